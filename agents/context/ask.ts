@@ -1,0 +1,78 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { backoffMs, SECOND_MS } from "../../core/clock.ts";
+import { type Model, ModelError, type ModelListener, type ModelReply, type ModelRequest } from "../models/model.ts";
+import type { Run } from "../run/run.ts";
+import type { Asking } from "./context.ts";
+import { liveText } from "./live-text.ts";
+import type { Prompt } from "./prompt.ts";
+import { isProvidersFault, type Providers } from "./providers.ts";
+
+const TRIES_WITHOUT_FALLBACK = 3;
+const LONGEST_WAIT_MS = 10 * SECOND_MS;
+
+/** One reply from the first model that gives one. Throws the last `ModelError` when none does. */
+export async function askModel(providers: Providers, prompt: Prompt, run: Run, asking: Asking): Promise<ModelReply> {
+  const models = providers.candidates(run.caller);
+  let failure: ModelError | undefined;
+  for (const model of models) {
+    const isLast = model === models.at(-1);
+    if (!providers.admits(model) && !isLast) continue;
+    let request = await prompt.fittedTo(model, false);
+    let overflowed = false;
+    for (let tries = 1; ; tries++) {
+      const startedAt = performance.now();
+      try {
+        const reply = await askOnce(providers, run, model, request, asking);
+        if (reply.refusedAuthor) await prompt.dropSignaturesOf(reply.refusedAuthor);
+        return reply;
+      } catch (error) {
+        if (!(error instanceof ModelError)) throw error;
+        if (failure && failure.partialText.length > error.partialText.length) error.partialText = failure.partialText;
+        failure = error;
+        const durationMs = Math.round(performance.now() - startedAt);
+        run.emit({ type: "model.failed", profile: model.profile, error: error.message, durationMs });
+      }
+      if (failure.fault === "overflow" && !overflowed) {
+        overflowed = true;
+        request = await prompt.fittedTo(model, true);
+        continue;
+      }
+      const waitMs = failure.retryAfterMs ?? backoffMs(tries, SECOND_MS / 2, LONGEST_WAIT_MS);
+      if (!isLast || !isProvidersFault(failure) || tries >= TRIES_WITHOUT_FALLBACK || waitMs > LONGEST_WAIT_MS) break;
+      await sleep(waitMs, undefined, { signal: run.signal });
+    }
+  }
+  throw failure;
+}
+
+async function askOnce(
+  providers: Providers,
+  run: Run,
+  model: Model,
+  request: ModelRequest,
+  { forbidTools, onToolCall }: Asking,
+): Promise<ModelReply> {
+  const startedAt = performance.now();
+  const live = liveText(run.runtime.redact, (progress) => run.show(progress));
+  live.onRestart();
+  const listener: ModelListener = {
+    ...live,
+    onToolCall(call) {
+      live.endRemark();
+      onToolCall(call);
+    },
+  };
+  const reply = await providers.attempt(run.caller, model, { ...request, forbidTools }, listener);
+  const { inputTokens, outputTokens } = reply.usage;
+  const durationMs = Math.round(performance.now() - startedAt);
+  run.emit({
+    type: "model.replied",
+    profile: model.profile,
+    model: model.modelId,
+    inputTokens,
+    outputTokens,
+    durationMs,
+    costUsd: model.cost(reply.usage) ?? undefined,
+  });
+  return reply;
+}

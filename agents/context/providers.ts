@@ -1,0 +1,70 @@
+import { Breaker } from "../../core/breaker.ts";
+import { SECOND_MS } from "../../core/clock.ts";
+import type { Runtime } from "../../core/runtime.ts";
+import type { Session } from "../../core/sessions/sessions.ts";
+import { type Model, ModelError, type ModelListener, type ModelReply, type ModelRequest } from "../models/model.ts";
+import type { Agent } from "../roster.ts";
+import type { Caller } from "../tools/call.ts";
+import { recordUsage } from "../usage/record.ts";
+
+const BREAKER = { failures: 3, restMs: 30 * SECOND_MS };
+
+export const isProvidersFault = ({ fault }: ModelError): boolean => fault === "unavailable" || fault === "rate_limited";
+
+/** The models, and what this process has seen of their health. */
+export class Providers {
+  readonly models: ReadonlyMap<string, Model>;
+  readonly #runtime: Runtime;
+  readonly #breakers: Map<string, Breaker>;
+
+  constructor(runtime: Runtime, models: ReadonlyMap<string, Model>) {
+    this.#runtime = runtime;
+    this.models = models;
+    this.#breakers = new Map([...models.keys()].map((id) => [id, new Breaker(runtime.clock, BREAKER)]));
+  }
+
+  /** The session's choice, then the agent's own. */
+  inOrder(agent: Agent | undefined, { profile }: Pick<Session, "profile">): Model[] {
+    const chosen = this.models.get(profile ?? "");
+    return [...new Set([...(chosen ? [chosen] : []), ...(agent?.models ?? [])])];
+  }
+
+  /** Those worth asking now. When all are resting, the first is asked all the same. */
+  candidates({ agent, session }: Caller): Model[] {
+    const all = this.inOrder(agent, session);
+    const awake = all.filter((model) => !this.isResting(model));
+    return awake.length > 0 ? awake : all.slice(0, 1);
+  }
+
+  isResting(model: Model): boolean {
+    return this.#breakers.get(model.profile)?.resting ?? false;
+  }
+
+  /** After a rest, true for one caller only until its attempt succeeds. */
+  admits(model: Model): boolean {
+    return this.#breakers.get(model.profile)?.admits() ?? true;
+  }
+
+  /** One call, with its cost and its bearing on the provider's health recorded. */
+  async attempt(caller: Caller, model: Model, request: ModelRequest, listener: ModelListener): Promise<ModelReply> {
+    const breaker = this.#breakers.get(model.profile);
+    const startedAt = performance.now();
+    try {
+      const reply = await model.reply(request, listener, caller.signal);
+      breaker?.succeeded();
+      await recordUsage(this.#runtime, caller, model, reply.usage, Math.round(performance.now() - startedAt));
+      if (reply.promptTruncated) {
+        this.#runtime.log.warn(
+          { profile: model.profile, countedTokens: reply.usage.inputTokens },
+          "The model's server seems to drop part of the prompt. Raise its context length, or lower context_window",
+        );
+      }
+      return reply;
+    } catch (error) {
+      if (!(error instanceof ModelError)) throw error;
+      if (isProvidersFault(error)) breaker?.failed();
+      if (error.usage) await recordUsage(this.#runtime, caller, model, error.usage);
+      throw error;
+    }
+  }
+}

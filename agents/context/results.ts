@@ -1,0 +1,97 @@
+import { randomUUID } from "node:crypto";
+import { and, eq, or, sql } from "drizzle-orm";
+import { z } from "zod";
+import { matchesGlob } from "../../core/glob.ts";
+import type { Runtime } from "../../core/runtime.ts";
+import { sessions } from "../../core/sessions/tables.ts";
+import { cleanText } from "../../core/text.ts";
+import { defineTool, type Tool, type ToolOutcome } from "../../core/tool.ts";
+import type { Caller, ToolStage } from "../tools/call.ts";
+import { digest } from "./digest.ts";
+import { results } from "./tables.ts";
+
+const READ_RESULT = "read_result";
+const LONGEST_SHOWN = 16_000;
+const LONGEST_STORED = 16_000_000;
+const PAGE_LENGTH = 12_000;
+const MATCHES_SHOWN = 30;
+const AROUND_MATCH = 150;
+
+/** Stores a large text, and gives what the model is shown in its place. */
+export async function keepText({ db, clock }: Runtime, caller: Caller, whole: string, id: string = randomUUID()) {
+  const text = cleanText(whole.slice(0, LONGEST_STORED));
+  await db
+    .insert(results)
+    .values({ id, sessionId: caller.session.id, text, createdAt: clock.now() })
+    .onConflictDoNothing();
+  const canRead = caller.agent.settings.tools.some((pattern) => matchesGlob(pattern, READ_RESULT));
+  const notes = [
+    `Too large to show, so this is a digest of result ${id}.`,
+    canRead ? `Page through or search it with ${READ_RESULT}.` : "Narrow the request to see more.",
+    whole.length > LONGEST_STORED && `Only the first ${LONGEST_STORED} of ${whole.length} characters were stored.`,
+  ];
+  return `[${notes.filter(Boolean).join(" ")}]\n${digest(whole)}`;
+}
+
+export const keepLargeResults =
+  (runtime: Runtime): ToolStage =>
+  async (call, next) => {
+    const outcome = await next(call);
+    const kept = async (text: string) => (text.length > LONGEST_SHOWN ? keepText(runtime, call, text) : text);
+    if (outcome.status === "ok") {
+      return { ...outcome, evidence: { ...outcome.evidence, text: await kept(outcome.evidence.text) } };
+    }
+    if (outcome.status === "empty") return { ...outcome, searched: await kept(outcome.searched) };
+    return { ...outcome, reason: await kept(outcome.reason) };
+  };
+
+export const readResult = ({ db }: Runtime): Tool =>
+  defineTool({
+    name: READ_RESULT,
+    description: "Read a page of a result or attachment that was too large to show, or search all of it.",
+    effect: "read",
+    parameters: z.strictObject({
+      id: z.uuid().describe("From its digest"),
+      offset: z.int().nonnegative().default(0).describe("The character to start at"),
+      search: z.string().max(200).optional().describe("Plain text, in any case; lists the lines that hold it"),
+    }),
+    async run({ id, offset, search }, { sessionId }) {
+      const parent = sql`(select parent_id from sessions asking where asking.id = ${sessionId})`;
+      const inFamily = or(eq(sessions.id, sessionId), eq(sessions.parentId, sessionId), eq(sessions.id, parent));
+      const [found] = await db
+        .select({ text: results.text })
+        .from(results)
+        .innerJoin(sessions, eq(sessions.id, results.sessionId))
+        .where(and(eq(results.id, id), inFamily));
+      if (!found) return { status: "failed", reason: `This conversation has no result ${id}.`, fault: "arguments" };
+      const { text } = found;
+      if (offset >= text.length)
+        return { status: "failed", reason: `It has only ${text.length} characters.`, fault: "arguments" };
+      const query = `result ${id} from offset ${offset}`;
+      return search ? matchesIn(text, offset, search, `"${search}" in ${query}`) : pageOf(text, offset, query);
+    },
+  });
+
+function pageOf(text: string, offset: number, query: string): ToolOutcome {
+  const end = offset + PAGE_LENGTH;
+  const partial = end < text.length ? `It has ${text.length} characters. Continue at offset ${end}.` : undefined;
+  return { status: "ok", evidence: { text: cleanText(text.slice(offset, end)), query, partial } };
+}
+
+function matchesIn(text: string, offset: number, search: string, query: string): ToolOutcome {
+  const wanted = search.toLowerCase();
+  const matches: { at: number; excerpt: string }[] = [];
+  let at = offset;
+  for (const line of text.slice(offset).split("\n")) {
+    const column = line.toLowerCase().indexOf(wanted);
+    const from = Math.max(0, column - AROUND_MATCH);
+    if (column >= 0) matches.push({ at: at + from, excerpt: line.slice(from, column + wanted.length + AROUND_MATCH) });
+    at += line.length + 1;
+  }
+  if (matches.length === 0) return { status: "empty", searched: query };
+  const listed = matches.slice(0, MATCHES_SHOWN).map(({ at, excerpt }) => `offset ${at}: ${excerpt}`);
+  const next = matches[MATCHES_SHOWN];
+  const partial = next && `The first ${MATCHES_SHOWN} are shown. Continue at offset ${next.at}.`;
+  const found = cleanText([`Matching lines: ${matches.length}`, ...listed].join("\n"));
+  return { status: "ok", evidence: { text: found, query, partial } };
+}

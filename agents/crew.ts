@@ -1,0 +1,126 @@
+import type { Command } from "../core/chat/command.ts";
+import type { Runtime } from "../core/runtime.ts";
+import type { Tool } from "../core/tool.ts";
+import type { Ability } from "./ability.ts";
+import type { AgentsConfig } from "./config.ts";
+import { type Context, openContext } from "./context/context.ts";
+import { Pool } from "./external/pool.ts";
+import { openAdvisor } from "./guard/advisor.ts";
+import { openGuard } from "./guard/guard.ts";
+import { type Hooks, openHooks } from "./hooks/hooks.ts";
+import { toolBreakers } from "./limits/tool-breakers.ts";
+import { openMcp } from "./mcp/mcp.ts";
+import { openApis } from "./openapi/openapi.ts";
+import { PluginsInForce } from "./plugins/in-force.ts";
+import { openPlugins } from "./plugins/plugins.ts";
+import { openRecall } from "./recall/recall.ts";
+import { buildRoster, type Roster } from "./roster.ts";
+import { openSandbox, sandboxToolNames } from "./sandbox/sandbox.ts";
+import { openSkills } from "./skills/skills.ts";
+import { answerCommand, askUser } from "./steering/questions.ts";
+import { steerCommand } from "./steering/steer.ts";
+import { DELEGATE, READ_EVIDENCE } from "./teams/members.ts";
+import { withinAskersRights } from "./teams/rights.ts";
+import { openTeams } from "./teams/teams.ts";
+import { auditCalls } from "./tools/audit-calls.ts";
+import { checkToolNames } from "./tools/names.ts";
+import { operatorTool } from "./tools/operator.ts";
+import { Toolbox } from "./tools/toolbox.ts";
+import { cost } from "./usage/cost-command.ts";
+import { webTools } from "./web/web.ts";
+
+/** What each of the agents' features is built from. */
+export interface Parts extends Roster {
+  runtime: Runtime;
+  config: AgentsConfig;
+  dataDir: string;
+  configFiles: string[];
+  plugins: PluginsInForce;
+}
+
+/** The agents with everything that attaches to their loop. Assembling it starts nothing, so a gateway has one too. */
+export interface Crew extends Parts {
+  toolbox: Toolbox;
+  context: Context;
+  hooks: Hooks;
+  abilities: Ability[];
+  external: Pool;
+  commands: Command[];
+  /** Starts what a gateway does in the background. */
+  startGatewayJobs(): void;
+  /** Starts what a worker does beside its sessions. A `visiting` one takes only its own. The returned function stops it. */
+  startWorkerJobs(visiting: boolean): () => Promise<void>;
+}
+
+export function assembleCrew(
+  runtime: Runtime,
+  config: AgentsConfig,
+  places: Pick<Parts, "dataDir" | "configFiles">,
+  opsTools: Tool[],
+): Crew {
+  const roster = buildRoster(config);
+  const plugins = new PluginsInForce({ runtime, config, ...places }, roster);
+  const parts: Parts = { runtime, config, ...places, ...roster, plugins };
+  const context = openContext(parts);
+  const hooks = openHooks(parts);
+  const mcp = openMcp(parts);
+  const external = new Pool(parts);
+  const guard = openGuard(parts, { advisor: openAdvisor(parts), onPermissionRequest: hooks.permissionRequest });
+  const abilities = [openRecall, openSkills, openTeams, openPlugins].map((open) => open(parts));
+
+  const operatorTools = Object.entries(config.tools).map(([id, tool]) => operatorTool(id, tool));
+  const builtIn = [
+    ...opsTools,
+    ...context.tools,
+    askUser,
+    ...webTools(parts),
+    ...abilities.flatMap(({ tools = [] }) => tools),
+  ];
+  checkToolNames(parts, [...builtIn.map(({ name }) => name), ...sandboxToolNames(parts), DELEGATE, READ_EVIDENCE]);
+  const toolbox = new Toolbox(
+    runtime,
+    // A team's own tool keeps its name, even if a later release adds a built-in one with the same.
+    [
+      () => [...operatorTools, ...builtIn],
+      ...abilities.flatMap(({ toolsFor }) => toolsFor ?? []),
+      openSandbox(parts),
+      openApis(parts),
+      mcp.tools,
+    ],
+    [
+      context.keepLargeResults,
+      auditCalls(runtime),
+      hooks.aroundTools,
+      withinAskersRights(parts),
+      guard.decide,
+      toolBreakers(parts),
+      guard.place,
+    ],
+  );
+
+  return {
+    ...parts,
+    toolbox,
+    context,
+    hooks,
+    abilities,
+    external,
+    commands: [
+      steerCommand,
+      answerCommand,
+      ...guard.commands,
+      ...context.commands,
+      cost(parts),
+      ...abilities.flatMap(({ commands = [] }) => commands),
+    ],
+    startGatewayJobs() {
+      for (const part of [guard, ...abilities]) part.startGatewayJobs?.();
+    },
+    startWorkerJobs(visiting) {
+      plugins.follow();
+      const stopJobs = guard.startWorkerJobs(toolbox, visiting);
+      const stopExternal = external.start();
+      return () => stopJobs().finally(stopExternal).finally(mcp.stop);
+    },
+  };
+}

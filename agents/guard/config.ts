@@ -1,0 +1,44 @@
+import { z } from "zod";
+import { duration, tablesOf, text } from "../../core/config/fields.ts";
+
+/** Tightest first. */
+export const DECISIONS = ["deny", "ask", "allow"] as const;
+
+const mode = z.enum(["manual", "auto_safe", "yolo"]);
+const someOf = <Item extends z.ZodType>(item: Item) => z.array(item).min(1, "must list at least one, or be left out");
+
+const policySchema = z.strictObject({
+  decision: z.enum(DECISIONS).describe("Of several rules that match, the tightest wins"),
+  tools: z.array(text).min(1, 'must list at least one name, or "*"').describe("Names or globs"),
+  args: z
+    .record(
+      text,
+      z.union(
+        [z.string().transform((glob) => [glob]), someOf(z.string())],
+        "must be a glob in quotes, or a list of them",
+      ),
+    )
+    .default({})
+    .describe("Each argument named here must match its glob, or one of its globs"),
+  agents: someOf(text).optional().describe("Names or globs. Default: every agent"),
+  roles: someOf(z.enum(["viewer", "operator", "admin"]))
+    .optional()
+    .describe("The asker's exact role. Default: every role"),
+  reason: text.optional().describe("Told to whoever is denied"),
+});
+
+export const guardSections = {
+  policies: tablesOf(policySchema),
+  approvals: z
+    .strictObject({
+      mode: mode.default("auto_safe").describe("What happens to a write that no policy matches"),
+      expires_after: duration.prefault("15m").describe("When an unanswered request becomes a no"),
+      two_person: z.boolean().default(false).describe("Two different operators must approve"),
+    })
+    .prefault({}),
+};
+
+/** Keys of an `[agents.*]` table. */
+export const guardAgentKeys = {
+  approval_mode: mode.optional().describe("Default: mode under [approvals]"),
+};

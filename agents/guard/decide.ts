@@ -1,0 +1,71 @@
+import { eq } from "drizzle-orm";
+import { approvals } from "../../core/approvals/tables.ts";
+import { theRow } from "../../core/db/rows.ts";
+import { currentRole } from "../../core/people/current-role.ts";
+import { hasRole } from "../../core/roles.ts";
+import type { Parts } from "../crew.ts";
+import type { Call, Reviewer, ToolStage } from "../tools/call.ts";
+import type { HeldJobs } from "./held-jobs.ts";
+import { digest, fingerprintOf } from "./identity.ts";
+import { changesProduction, refused } from "./outcomes.ts";
+import { needsPerson, ruleOn } from "./policy.ts";
+import { hasProposed, isPaused, propose } from "./propose.ts";
+import { isByCode } from "./run-checks.ts";
+
+export interface Reviewers {
+  /** Asked about a model's calls that policy has not denied. It never allows one. */
+  advisor: Reviewer;
+  /** Asked before people are. */
+  onPermissionRequest: Reviewer;
+}
+
+export const decideCalls =
+  (parts: Parts, held: HeldJobs, { advisor, onPermissionRequest }: Reviewers): ToolStage =>
+  async (call, next) => {
+    const isOurWrite = changesProduction(call.tool) && !isPaused(call);
+    const run = () => (isOurWrite ? held.writeOnce(call, next) : next(call));
+    const ruling = await ruleOn(parts, call);
+    if (ruling.decision === "deny") return refused(ruling.reason);
+
+    const job = held.jobOf(call);
+    if (call.approvalId) {
+      const isItsJob = isPaused(call) || job?.approvalId === call.approvalId;
+      const problem = isItsJob ? await recheck(parts, call, call.approvalId) : "An approval can be used only once.";
+      return problem ? refused(problem) : run();
+    }
+
+    const typed = job?.kind === "typed";
+    // A reviewer may answer differently when a run asks again, and the write must not then take both ways.
+    if (!typed && isOurWrite) {
+      if (await held.hasBegun(call)) return run();
+      if (await hasProposed(parts, call)) return propose(parts, call, typed);
+    }
+    const advice = typed || isByCode(call) ? undefined : await advisor(call);
+    if (advice?.verdict === "deny") return refused(advice.reason);
+    const concern = call.concern ?? (advice?.verdict === "ask" ? advice.reason : undefined);
+    if (ruling.decision === "allow" && !concern) return run();
+
+    if ((await call.stands) === false) return refused("The reply that asked for it was dropped.");
+    const review = await onPermissionRequest(call);
+    if (review?.verdict === "deny") return refused(review.reason);
+    const standsInForPeople =
+      review?.verdict === "allow" && !concern && !needsPerson(call) && !parts.config.approvals.two_person;
+    return standsInForPeople ? run() : propose(parts, { ...call, concern }, typed);
+  };
+
+/** Why a yes no longer holds, if it does not. */
+async function recheck({ runtime, config }: Parts, call: Call, id: string): Promise<string | undefined> {
+  const { db, directory } = runtime;
+  const { request, fingerprint, approvers } = theRow(await db.select().from(approvals).where(eq(approvals.id, id)));
+  if (digest(call.args) !== digest(request.args)) return "These are not the arguments that were approved.";
+  if (fingerprintOf(call.tool, config) !== fingerprint) {
+    return `The definition of ${request.tool} has changed since the request was made. Ask for it again.`;
+  }
+  if (config.approvals.two_person && approvers.length < 2) return "Two operators must now approve. Ask for it again.";
+  for (const { actor, account } of approvers) {
+    if (!hasRole(await currentRole(db, directory, actor, account), "operator")) {
+      return `${actor.name} approved this, but is no longer an operator. Ask for it again.`;
+    }
+  }
+  return undefined;
+}

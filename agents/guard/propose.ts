@@ -1,0 +1,123 @@
+import { randomInt, randomUUID } from "node:crypto";
+import { hostname } from "node:os";
+import { and, arrayContains, eq, gt, inArray, or } from "drizzle-orm";
+import { chatsOf, recordStep, slotOf } from "../../core/approvals/approvals.ts";
+import { requestCard, standing } from "../../core/approvals/cards.ts";
+import { type Approval, approvals, toolJobs } from "../../core/approvals/tables.ts";
+import { sameChat } from "../../core/chat/address.ts";
+import { later } from "../../core/clock.ts";
+import { theRow } from "../../core/db/rows.ts";
+import { inLanguage } from "../../core/language.ts";
+import { post } from "../../core/outbox/post.ts";
+import { type Tx, transact } from "../../core/runtime.ts";
+import { headed } from "../../core/sessions/audience.ts";
+import { sessionById } from "../../core/sessions/sessions.ts";
+import { sessions } from "../../core/sessions/tables.ts";
+import type { ToolOutcome } from "../../core/tool.ts";
+import type { Parts } from "../crew.ts";
+import type { Call } from "../tools/call.ts";
+import { digest, fingerprintOf, requestOf, survivesRedaction, withDefaults } from "./identity.ts";
+import { holdsSecret, refused } from "./outcomes.ts";
+
+/** An external agent's request for permission. Its own process waits, and makes the call if it is allowed to. */
+export type PausedCall = Call & { pause: Pick<Approval, "heldBy" | "host" | "resume"> };
+
+export const isPaused = (call: Call): call is PausedCall => "pause" in call;
+
+/** Without those that are easily mistaken for one another on a phone. */
+const ID_CHARACTERS = "23456789abcdefghjkmnpqrstuvwxyz";
+
+const idPart = () => Array.from({ length: 4 }, () => ID_CHARACTERS[randomInt(ID_CHARACTERS.length)]).join("");
+
+const waiting = ({ id }: Approval): ToolOutcome => ({
+  status: "waiting",
+  reason: `Waiting for approval: nothing has run yet. An operator can send /approve ${id} or /deny ${id}, and the outcome will follow in this conversation.`,
+});
+
+/** Whether this run has put this very call to people before. */
+export async function hasProposed({ runtime, config }: Parts, call: Call): Promise<boolean> {
+  const { tool, session, runId } = call;
+  const isThisCall = and(
+    eq(approvals.homeId, session.parentId ?? session.id),
+    eq(approvals.callKey, digest(fingerprintOf(tool, config), withDefaults(call))),
+    arrayContains(approvals.runIds, [runId]),
+  );
+  return (await runtime.db.$count(approvals, isThisCall)) > 0;
+}
+
+/** Files the call for people to decide, or joins an identical request. `typed` is a `/run`, as against a run's call. */
+export async function propose({ runtime, config }: Parts, call: Call, typed: boolean): Promise<ToolOutcome> {
+  const { tool, session, runId, agent, actor } = call;
+  const args = withDefaults(call);
+  if (!survivesRedaction(runtime, args)) return holdsSecret;
+  const fingerprint = fingerprintOf(tool, config);
+  // One yes answers one waiting process once, so such requests never merge.
+  const callKey = isPaused(call) ? randomUUID() : digest(fingerprint, args);
+  const homeId = session.parentId ?? session.id;
+
+  return transact(runtime, async (tx) => {
+    // The lock puts identical proposals, and a `/stop`, in one order.
+    const family = await tx
+      .select()
+      .from(sessions)
+      .where(inArray(sessions.id, [homeId, session.id]))
+      .for("no key update");
+    const isStopping = family.some(({ id, stopSeq, doneSeq }) => id === session.id && stopSeq > doneSeq);
+    if (call.signal.aborted || (isStopping && !typed)) return refused("It was stopped.");
+
+    const isOpen = and(eq(approvals.state, "pending"), gt(approvals.expiresAt, tx.now));
+    const [known] = await tx
+      .select()
+      .from(approvals)
+      .where(
+        and(
+          eq(approvals.homeId, homeId),
+          eq(approvals.callKey, callKey),
+          or(isOpen, arrayContains(approvals.runIds, [runId])),
+        ),
+      )
+      .orderBy(approvals.position)
+      .for("update");
+    if (known) return known.state === "pending" ? join(tx, known, call) : outcomeOf(tx, known);
+
+    const approval = theRow(
+      await tx
+        .insert(approvals)
+        .values({
+          id: `${idPart()}-${idPart()}`,
+          ...{ sessionId: session.id, homeId, callKey, fingerprint, runIds: [runId], chats: [] },
+          request: requestOf({ ...call, args }),
+          runOn: tool.runOn,
+          host: runtime.mode === "embedded" ? hostname() : null,
+          followUp: !typed && agent.models.length > 0,
+          approversNeeded: config.approvals.two_person ? 2 : 1,
+          createdAt: tx.now,
+          expiresAt: later(tx.now, config.approvals.expires_after),
+          ...(isPaused(call) && call.pause),
+        })
+        .returning(),
+    );
+    await recordStep(tx, approval, "requested", actor);
+    return join(tx, approval, call);
+  });
+}
+
+/** Shows the card in those of the caller's chats that do not have it yet. */
+async function join(tx: Tx, approval: Approval, { runId, origin }: Call): Promise<ToolOutcome> {
+  const { id, homeId, chats, runIds } = approval;
+  const to = (await chatsOf(tx, homeId, origin)).filter((chat) => !chats.some((shown) => sameChat(shown, chat)));
+  await tx
+    .update(approvals)
+    .set({ chats: [...chats, ...to], runIds: [...new Set([...runIds, runId])] })
+    .where(eq(approvals.id, id));
+  const say = headed(await sessionById(tx, homeId), requestCard(approval, tx.now));
+  await post(tx, { to, kind: "approval", say, sessionId: homeId, slot: slotOf(approval) });
+  return waiting(approval);
+}
+
+/** For a run that asks again, as a resumed one does, for what has been decided meanwhile. */
+async function outcomeOf(tx: Tx, approval: Approval): Promise<ToolOutcome> {
+  if (approval.state !== "approved") return refused(standing(approval, inLanguage("en")));
+  const [job] = await tx.select().from(toolJobs).where(eq(toolJobs.approvalId, approval.id));
+  return job?.outcome ?? { status: "waiting", reason: "This is approved and under way. The outcome will follow." };
+}

@@ -1,0 +1,69 @@
+import { randomUUID } from "node:crypto";
+import { z } from "zod";
+import { withTimeout } from "../../core/abort.ts";
+import type { BatchRequest, BatchResult, Check, Checked } from "../../core/checks/batches.ts";
+import { formatDuration } from "../../core/clock.ts";
+import { describeError } from "../../core/errors.ts";
+import type { Session } from "../../core/sessions/sessions.ts";
+import { callSignature, jsonSchemaOf, type Tool, type ToolArgs, type ToolOutcome } from "../../core/tool.ts";
+import type { Parts } from "../crew.ts";
+import type { Call } from "../tools/call.ts";
+import { findTool, type Toolbox } from "../tools/toolbox.ts";
+import { parametersOf } from "./identity.ts";
+import { refused } from "./outcomes.ts";
+
+/** A call that no model chose, so the advisor has nothing to review. */
+type CodeCall = Call & { byCode: true };
+
+export const isByCode = (call: Call): call is CodeCall => "byCode" in call;
+
+const choiceOfSource = z.object({ properties: z.object({ source: z.object({ enum: z.array(z.string()) }) }) });
+
+/** Makes all the calls at once, through the guard. Whatever is not back by the deadline has failed. */
+export async function runChecks(
+  { agents, plugins }: Parts,
+  toolbox: Toolbox,
+  session: Session,
+  request: BatchRequest,
+  stopping: AbortSignal,
+): Promise<BatchResult> {
+  const { actor, origin, deadlineMs, proposedBecause } = request;
+  await plugins.catchUp();
+  const agent = agents.get(request.agent);
+  if (!agent) {
+    const outcome = refused(`This worker has no agent named ${request.agent}. Give all processes the same config.`);
+    return { checks: request.checks.map((check) => ({ ...check, outcome })), agentHasModel: false };
+  }
+  const tools = await toolbox.toolsOf(agent);
+  const caller = { agent, actor, origin, session, runId: randomUUID() };
+
+  async function outcomeOf({ tool: name, args }: Check, signal: AbortSignal): Promise<ToolOutcome> {
+    const tool = findTool(tools, { name, args });
+    if ("problem" in tool) return { status: "failed", reason: tool.problem, fault: "arguments" };
+    if (tool.effect === "write" && !proposedBecause) return refused("It makes changes, and a check may only read.");
+    const call: CodeCall = { ...caller, signal, tool, args, concern: proposedBecause, byCode: true };
+    return toolbox.call(call).catch((error: unknown) => ({
+      status: "failed",
+      reason: signal.aborted ? `It gave no result within ${formatDuration(deadlineMs)}.` : describeError(error),
+    }));
+  }
+
+  const calls = proposedBecause ? request.checks : request.checks.flatMap((check) => fanOut(check, tools, request));
+  const distinct = new Map(calls.map((call) => [callSignature(call.tool, call.args), call]));
+  const checks: Checked[] = await withTimeout(deadlineMs, stopping, (signal) =>
+    Promise.all([...distinct.values()].map(async (call) => ({ ...call, outcome: await outcomeOf(call, signal) }))),
+  );
+  return { checks, agentHasModel: agent.models.length > 0 };
+}
+
+/** One call for each worker label and each source that has the tool. */
+function fanOut({ tool: name, args }: Check, tools: Tool[], { defaults = {} }: BatchRequest): Check[] {
+  return tools
+    .filter((tool) => tool.name === name || (tool.runOn && tool.name === `${name}_${tool.runOn}`))
+    .flatMap((tool) => {
+      const taken = Object.entries(defaults).filter(([key]) => key in parametersOf(tool).properties);
+      const sources = choiceOfSource.safeParse(jsonSchemaOf(tool)).data?.properties.source.enum;
+      const choices: ToolArgs[] = sources?.map((source) => ({ source })) ?? [{}];
+      return choices.map((choice) => ({ tool: tool.name, args: { ...Object.fromEntries(taken), ...choice, ...args } }));
+    });
+}

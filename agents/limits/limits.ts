@@ -1,0 +1,77 @@
+import { formatDuration } from "../../core/clock.ts";
+import type { Worded } from "../../core/language.ts";
+import type { Run } from "../run/run.ts";
+import { budgetOf, spentWithTeam } from "../teams/budget.ts";
+import { spentOnRun, spentToday } from "../usage/spent.ts";
+import { isRepeating } from "./repeats.ts";
+
+export interface Limit {
+  /** A clause such as "I reached the step limit". */
+  why: Worded<string>;
+  /** Nothing is left for the model to sum up with. */
+  exhausted: boolean;
+}
+
+/** The rest of a run's budget is kept for the model's summary. */
+const WORKING_SHARE = 0.8;
+
+/** The limit that forbids the run another step with tools, if any does. */
+export async function limitReached(run: Run): Promise<Limit | undefined> {
+  return (await dailyLimit(run)) ?? (await runBudget(run)) ?? stepLimit(run);
+}
+
+export function outOfTime({ agent }: Run): Limit {
+  const time = formatDuration(agent.settings.max_run_time);
+  return {
+    why: (t) => t(`I reached the time limit of ${time} (max_run_time)`, `已达到 ${time} 的时间上限（max_run_time）`),
+    exhausted: true,
+  };
+}
+
+export async function dailyLimit({ runtime, crew, agent, input }: Run): Promise<Limit | undefined> {
+  const { limits } = crew.config;
+  const spent = await spentToday(runtime.db, runtime.clock.now(), input.actor.id, agent.name);
+  const asker = input.actor.id === "system:alert" ? "alert" : "person";
+  const budgets: [key: string, used: number, most: number][] = [
+    ["limits.daily_tokens", spent.all.tokens, limits.daily_tokens],
+    ["limits.daily_usd", spent.all.usd, limits.daily_usd],
+    [`limits.${asker}_daily_tokens`, spent.actor.tokens, limits[`${asker}_daily_tokens`]],
+    [`limits.${asker}_daily_usd`, spent.actor.usd, limits[`${asker}_daily_usd`]],
+    [`agents.${agent.name}.daily_tokens`, spent.agent.tokens, agent.settings.daily_tokens],
+    [`agents.${agent.name}.daily_usd`, spent.agent.usd, agent.settings.daily_usd],
+  ];
+  const [key] = budgets.find(([, used, most]) => used >= most) ?? [];
+  if (!key) return undefined;
+  return {
+    why: (t) => t(`today's budget is spent until 00:00 UTC (${key})`, `今日预算已用完，UTC 0 点恢复（${key}）`),
+    exhausted: true,
+  };
+}
+
+async function runBudget(run: Run): Promise<Limit | undefined> {
+  if (run.steps === 0) return undefined;
+  const { max_run_time, members } = run.agent.settings;
+  const most = budgetOf(run);
+  const { tokens, usd } = await (members.length > 0 ? spentWithTeam : spentOnRun)(run.runtime.db, run.id);
+  const budgets: { share: number; why: Worded<string> }[] = [
+    { share: run.claim.ageMs / max_run_time, why: outOfTime(run).why },
+    {
+      share: tokens / most.tokens,
+      why: (t) => t("I reached this run's token limit (max_run_tokens)", "已达到单次 token 上限（max_run_tokens）"),
+    },
+    {
+      share: usd / most.usd,
+      why: (t) => t("I reached this run's cost limit (max_run_usd)", "已达到单次费用上限（max_run_usd）"),
+    },
+  ];
+  const [fullest] = budgets.filter(({ share }) => share >= WORKING_SHARE).sort((a, b) => b.share - a.share);
+  return fullest && { why: fullest.why, exhausted: fullest.share >= 1 };
+}
+
+function stepLimit({ steps, turns, agent: { settings } }: Run): Limit | undefined {
+  if (isRepeating(turns, settings.max_repeats)) {
+    return { why: (t) => t("I kept repeating the same calls", "我在重复相同的调用"), exhausted: false };
+  }
+  if (steps < settings.max_steps) return undefined;
+  return { why: (t) => t("I reached the step limit (max_steps)", "已达到步数上限（max_steps）"), exhausted: false };
+}

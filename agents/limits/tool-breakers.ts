@@ -1,0 +1,34 @@
+import { Breaker } from "../../core/breaker.ts";
+import { formatDuration } from "../../core/clock.ts";
+import { matchesGlob } from "../../core/glob.ts";
+import type { Parts } from "../crew.ts";
+import type { Call, ToolStage } from "../tools/call.ts";
+
+export function timed({ tool_timeouts }: Parts["config"]["limits"], call: Call): Call {
+  const [, timeoutMs] = Object.entries(tool_timeouts).find(([glob]) => matchesGlob(glob, call.tool.name)) ?? [];
+  return timeoutMs ? { ...call, tool: { ...call.tool, timeoutMs } } : call;
+}
+
+/** Gives a tool its configured timeout, and rests one that keeps failing by its own fault. */
+export function toolBreakers({ runtime, config: { limits } }: Parts): ToolStage {
+  const troubled = new Map<string, Breaker>();
+  const rules = { failures: limits.tool_failures, restMs: limits.tool_rest };
+
+  return async (call, next) => {
+    // One tool may serve several sources, and a dead one must not take the others with it.
+    const key = JSON.stringify([call.tool.name, call.args.source]);
+    // An approval is spent by its one attempt, so that attempt is made.
+    if (!call.approvalId && troubled.get(key)?.admits() === false) {
+      const reason = `${call.tool.name} keeps failing, so it is rested for ${formatDuration(rules.restMs)}.`;
+      return { status: "failed", reason, tryInstead: "Use another tool, or say that this could not be checked." };
+    }
+    const outcome = await next(timed(limits, call));
+    if (outcome.status === "ok" || outcome.status === "empty") troubled.delete(key);
+    if (outcome.status === "unknown" || (outcome.status === "failed" && !outcome.fault)) {
+      const breaker = troubled.get(key) ?? new Breaker(runtime.clock, rules);
+      troubled.set(key, breaker);
+      breaker.failed();
+    }
+    return outcome;
+  };
+}

@@ -1,0 +1,35 @@
+import type { ModelRequest, Usage } from "./model.ts";
+import type { Profile } from "./profiles.ts";
+import type { ToolCallAssembler } from "./tool-calls.ts";
+import type { Endpoint } from "./vendors.ts";
+import type { VisibleText } from "./visible-text.ts";
+
+/** A profile with its defaults worked out. */
+export interface Target extends Endpoint {
+  id: string;
+  profile: Profile;
+  /** Marks the opaque parts that this model made. */
+  author: string;
+  outputLimit: number;
+  seesImages: boolean;
+}
+
+/** A reply as it streams in. A protocol fills it, and what it holds survives a stream that breaks. */
+export interface Draft {
+  text: VisibleText;
+  calls: ToolCallAssembler;
+  reasoning: string;
+  usage: Partial<Omit<Usage, "estimated">>;
+  /** Unset until the vendor says why the reply ended. */
+  ending?: "complete" | "cut_off" | "filtered";
+  vendorData?: unknown;
+  refusedAuthor?: string;
+}
+
+export interface Exchange {
+  target: Target;
+  request: ModelRequest;
+  draft: Draft;
+  signal: AbortSignal;
+  fetch: typeof fetch;
+}

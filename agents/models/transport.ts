@@ -1,0 +1,72 @@
+import { formatDuration } from "../../core/clock.ts";
+import { plainRequest } from "../../core/net/plain-request.ts";
+import { modelError } from "./faults.ts";
+import type { Target } from "./protocol.ts";
+
+const WITHOUT_BODY = [204, 205, 304];
+
+/** What both SDKs would otherwise decide for themselves, or read from the environment. */
+export const sdkOptions = (target: Target, fetch: typeof globalThis.fetch) =>
+  ({
+    baseURL: target.baseUrl,
+    apiKey: "set-by-the-transport",
+    fetch,
+    maxRetries: 0,
+    timeout: target.profile.timeout,
+    logLevel: "off",
+  }) as const;
+
+/** The `fetch` for one reply. Its signal follows `cancel`, or aborts with a `ModelError` when the vendor is too slow. */
+export function openTransport(target: Target, cancel: AbortSignal) {
+  const controller = new AbortController();
+  // Not `AbortSignal.any`: Node keeps such a signal while it has a listener, and an SDK's listener holds the request.
+  const follow = () => controller.abort(cancel.reason);
+  cancel.addEventListener("abort", follow);
+  const limit = (key: "timeout" | "idle_timeout", cause: string) =>
+    setTimeout(() => {
+      const waited = formatDuration(target.profile[key]);
+      controller.abort(modelError(target, "unavailable", `${cause} ${waited}`, `Try again, or raise ${key}.`));
+    }, target.profile[key]);
+  const total = limit("timeout", "the reply was not finished after");
+  let silence: NodeJS.Timeout | undefined;
+
+  const watchedFetch: typeof fetch = async (url, init) => {
+    silence ??= limit("idle_timeout", "the vendor was silent for");
+    const request = { method: "POST", headers: headersFor(target), body: String(init?.body), signal: init?.signal };
+    // It follows no redirect, which would take the key to an address that nobody configured.
+    const { body, ...head } = await plainRequest(String(url), request);
+    silence.refresh();
+    return new Response(WITHOUT_BODY.includes(head.status) ? null : watched(body), head);
+  };
+
+  async function* watched(body: AsyncIterable<Uint8Array>) {
+    for await (const bytes of body) {
+      silence?.refresh();
+      yield bytes;
+    }
+  }
+
+  return {
+    fetch: watchedFetch,
+    signal: controller.signal,
+    close() {
+      cancel.removeEventListener("abort", follow);
+      clearTimeout(total);
+      clearTimeout(silence);
+    },
+  };
+}
+
+/** These replace the SDKs' own, which take in headers and account ids from variables meant for other programs. */
+function headersFor({ protocol, profile }: Target): Headers {
+  const headers = new Headers({
+    "content-type": "application/json",
+    accept: "application/json",
+    "user-agent": "dutyroom",
+  });
+  if (protocol === "anthropic") headers.set("anthropic-version", "2023-06-01");
+  if (profile.api_key && protocol === "anthropic") headers.set("x-api-key", profile.api_key);
+  if (profile.api_key && protocol === "openai") headers.set("authorization", `Bearer ${profile.api_key}`);
+  for (const [name, value] of Object.entries(profile.headers)) headers.set(name, value);
+  return headers;
+}

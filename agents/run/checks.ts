@@ -1,0 +1,108 @@
+import { and, asc, eq, sql } from "drizzle-orm";
+import { inlineCode, literal } from "../../core/chat/markdown.ts";
+import type { Translate } from "../../core/language.ts";
+import { events } from "../../core/mirror/tables.ts";
+import { clip, oneLine } from "../../core/text.ts";
+import { callSignature, type Evidence, type ToolArgs, type ToolOutcome } from "../../core/tool.ts";
+import { LOAD_SKILL } from "../skills/skill.ts";
+import type { Run } from "./run.ts";
+
+export interface Check {
+  tool: string;
+  args: ToolArgs;
+  outcome: ToolOutcome;
+}
+
+const LONGEST_RESULT = 1200;
+const LONGEST_LINE = 300;
+const MOST_LISTED = 10;
+
+export const paragraphs = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join("\n\n");
+
+/** Those of an interrupted attempt, which were mirrored with its checkpoints. */
+export async function recallChecks({ runtime, claim, id }: Run): Promise<Check[]> {
+  const rows = await runtime.db
+    .select({ event: events.event })
+    .from(events)
+    .where(and(eq(events.sessionId, claim.session.id), sql`${events.event}->>'runId' = ${id}`))
+    .orderBy(asc(events.at));
+  return rows.flatMap(({ event }) => (event.type === "tool.finished" ? [event] : []));
+}
+
+/** The last outcome of each distinct call, without the model's slips in its own arguments. */
+function standing({ checks, input }: Run): Check[] {
+  const signatureOf = ({ tool, args }: Omit<Check, "outcome">) => callSignature(tool, args);
+  const byCode = input.kind === "task" ? input.checks.map(signatureOf) : [];
+  // A skill says how to look, and is no evidence of anything.
+  const made = checks.filter(({ tool }) => tool !== LOAD_SKILL);
+  const latest = new Map(made.map((check) => [signatureOf(check), check]));
+  return [...latest.values()].filter(
+    (check) =>
+      check.outcome.status !== "failed" || check.outcome.fault !== "arguments" || byCode.includes(signatureOf(check)),
+  );
+}
+
+export const hasFailedCheck = (run: Run): boolean => standing(run).some(({ outcome }) => outcome.status === "failed");
+
+/** What the service adds under the model's words: nothing, for a question whose checks all worked. */
+export function footnotes(run: Run, t: Translate): string {
+  const checks = standing(run);
+  const gaps = checks.flatMap((check) => gapIn(check, t) ?? []);
+  if (run.input.kind !== "task") return listed(gaps, "\n", t);
+  const sources = checks.flatMap(({ outcome }) => sourceOf(outcome, t) ?? []);
+  // A report may be a mere reminder, which has no cause to find.
+  const unverified =
+    run.input.reportAs === "report" && checks.length === 0
+      ? t("Nothing was checked for this.", "以上内容未经任何检查。")
+      : t("⚠️ Unverified: no check succeeded, so the cause is unknown.", "⚠️ 未经验证：没有任何检查成功，原因未知。");
+  const basis =
+    sources.length > 0
+      ? `${t("**Checked**", "**依据**")}\n${listed(sources, "\n", t)}`
+      : !run.input.hasEvidence && unverified;
+  return paragraphs(basis, listed(gaps, "\n", t));
+}
+
+/** The results themselves, for when no model has put them into words. */
+export function measurements(run: Run, t: Translate): string {
+  const results = standing(run).map((check) => describeCheck(check, t));
+  return results.length > 0 ? paragraphs(t("**What I measured**", "**实测结果**"), listed(results, "\n\n", t)) : "";
+}
+
+function listed(items: string[], separator: string, t: Translate): string {
+  const distinct = [...new Set(items)];
+  const more = distinct.length - MOST_LISTED;
+  const rest = more > 0 ? [t(`…and ${more} more.`, `……另有 ${more} 项。`)] : [];
+  return [...distinct.slice(0, MOST_LISTED), ...rest].join(separator);
+}
+
+const brief = (text: string) => clip(oneLine(text), LONGEST_LINE);
+
+const queryAndRange = ({ query, range }: Evidence) =>
+  inlineCode(brief(query)) + (range ? ` ${range.from} – ${range.to}` : "");
+
+function gapIn({ tool, outcome }: Check, t: Translate): string | undefined {
+  const line = (label: string, why: string) => `${label}${inlineCode(tool)} ${literal(brief(why))}`;
+  if (outcome.status === "failed") return line(t("⚠️ Could not check: ", "⚠️ 无法检查："), outcome.reason);
+  if (outcome.status === "unknown") return line(t("⚠️ May have taken effect: ", "⚠️ 可能已生效："), outcome.reason);
+  if (outcome.status !== "ok" || !outcome.evidence.partial) return undefined;
+  return line(t("⚠️ Partial: ", "⚠️ 结果不完整："), outcome.evidence.partial);
+}
+
+function sourceOf(outcome: ToolOutcome, t: Translate): string | undefined {
+  if (outcome.status === "ok") return `- ${queryAndRange(outcome.evidence)}`;
+  if (outcome.status === "empty") return t("- Nothing found: ", "- 未找到：") + literal(brief(outcome.searched));
+  return undefined;
+}
+
+function describeCheck(check: Check, t: Translate): string {
+  const { outcome } = check;
+  if (outcome.status === "empty") return t("Nothing found: ", "未找到：") + literal(outcome.searched);
+  if (outcome.status !== "ok") return gapIn(check, t) ?? t("Not run: ", "未执行：") + literal(brief(outcome.reason));
+  const shown = clip(outcome.evidence.text, LONGEST_RESULT);
+  const lines = [
+    literal(shown),
+    gapIn(check, t),
+    !shown.includes(outcome.evidence.query) && queryAndRange(outcome.evidence),
+  ];
+  return lines.filter(Boolean).join("\n");
+}

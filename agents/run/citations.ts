@@ -1,0 +1,40 @@
+import { cite, citedIn, countEvidence, keepEvidence } from "../../core/checks/evidence.ts";
+import { inLanguage } from "../../core/language.ts";
+import { type Tx, transact } from "../../core/runtime.ts";
+import type { Session } from "../../core/sessions/sessions.ts";
+import { LOAD_SKILL } from "../skills/skill.ts";
+import { READ_EVIDENCE } from "../teams/members.ts";
+import { isDelegated } from "../teams/tasks.ts";
+import { type Check, paragraphs } from "./checks.ts";
+import type { Conclusion } from "./conclusion.ts";
+import type { Run } from "./run.ts";
+
+/** Once a conversation has numbered evidence, a model's results continue the numbers. Returns "[E7] ", or nothing. */
+export async function labelAsEvidence(
+  { runtime, input, claim: { session } }: Run,
+  { tool, args, outcome }: Check,
+): Promise<string> {
+  if (outcome.status !== "ok" || tool === READ_EVIDENCE || tool === LOAD_SKILL) return "";
+  // A team's members always number theirs, since they hand it over by reference.
+  if (!isDelegated(input) && (await countEvidence(runtime.db, session)) === 0) return "";
+  const number = await transact(runtime, (tx) => keepEvidence(tx, session, [{ tool, args, found: outcome.evidence }]));
+  return `${cite([number])} `;
+}
+
+export async function withCitationsChecked(tx: Tx, session: Session, conclusion: Conclusion): Promise<Conclusion> {
+  const cited = citedIn(conclusion.text(inLanguage("en")));
+  const highest = cited.length > 0 ? await countEvidence(tx, session) : 0;
+  const invented = cite(cited.filter((number) => number < 1 || number > highest));
+  if (!invented) return conclusion;
+  return {
+    ...conclusion,
+    text: (t) =>
+      paragraphs(
+        conclusion.text(t),
+        t(
+          `⚠️ There is no evidence ${invented}. Treat what cites it as unverified.`,
+          `⚠️ 证据 ${invented} 不存在，引用它的说法未经验证。`,
+        ),
+      ),
+  };
+}

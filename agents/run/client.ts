@@ -1,0 +1,73 @@
+import { runInNewContext } from "node:vm";
+import { z } from "zod";
+import { SECOND_MS } from "../../core/clock.ts";
+import { parseShallow } from "../../core/json.ts";
+import type { ClientTerms } from "../../core/sessions/client-terms.ts";
+import type { AssistantTurn, ToolCall, Turn } from "../../core/sessions/conversation.ts";
+import type { Tool } from "../../core/tool.ts";
+import { appendHistory, hasTurnsOf } from "../context/history.ts";
+import { askUser } from "../steering/questions.ts";
+import { withAttachments } from "./attachments.ts";
+import type { Run } from "./run.ts";
+
+/** Stores the turns that the client kept, apart from the run's own, so that they do not count as its steps. */
+export async function takeInEarlierTurns(run: Run): Promise<void> {
+  const { earlier } = run.client;
+  const { claim, runtime } = run;
+  if (!earlier || (await hasTurnsOf(runtime.db, claim.session, earlier.id))) return;
+  const turns: Turn[] = [];
+  for (const { attachments = [], ...turn } of earlier.turns) {
+    turns.push(turn.role === "user" ? await withAttachments(run, turn.text, attachments) : turn);
+  }
+  await claim.commit((tx) => appendHistory(tx, claim.session.id, earlier.id, turns));
+}
+
+export const isClientCall = ({ tools = [] }: ClientTerms, { name }: Pick<ToolCall, "name">): boolean =>
+  tools.some((tool) => tool.name === name);
+
+/** A client's tool takes the place of ours with its name. A question would be neither the JSON nor the call demanded. */
+export const leavesRoomFor = (client: ClientTerms, tool: Tool): boolean =>
+  !isClientCall(client, tool) && !(tool.name === askUser.name && (client.answerSchema || client.mustCall));
+
+export function withinCallLimit(client: ClientTerms, turn: AssistantTurn): AssistantTurn {
+  const surplus = client.oneCallAtMost ? turn.toolCalls.filter((call) => isClientCall(client, call)).slice(1) : [];
+  return { ...turn, toolCalls: turn.toolCalls.filter((call) => !surplus.includes(call)) };
+}
+
+const demandedCall = ({ tools = [] }: ClientTerms) =>
+  `Do not answer in words: end by calling ${tools.map(({ name }) => name).join(" or ")}.`;
+
+/** Asked for in words and checked here, since vendors' own switches differ and many servers ignore them. */
+export const instructionsOf = (client: ClientTerms): (string | undefined | false)[] => [
+  client.toolFree && "Here you cannot check or change anything. Work from the messages alone.",
+  client.instructions,
+  client.mustCall && demandedCall(client),
+  client.answerSchema &&
+    `Your final answer must be JSON alone, with no code fence, that fits this schema: ${JSON.stringify(client.answerSchema)}`,
+];
+
+/** The answer as the client wants it, or what to tell the model. */
+export function fitForClient(client: ClientTerms, answer: string): { text: string } | { blocked: string } {
+  if (client.mustCall) return { blocked: demandedCall(client) };
+  if (!client.answerSchema) return { text: answer };
+  const text = answer.trim().replace(/^```\w*\n(.*)\n```$/s, "$1");
+  let value: unknown;
+  try {
+    value = parseShallow(text);
+  } catch {
+    return { blocked: "The answer is not JSON. Send the JSON alone." };
+  }
+  const { error } = checkWithinBounds(z.fromJSONSchema(client.answerSchema), value);
+  return error ? { blocked: `The JSON does not fit the schema:\n${z.prettifyError(error)}` } : { text };
+}
+
+/** A client's `pattern` can backtrack for years, and a script's timeout is what can interrupt it. */
+function checkWithinBounds(schema: z.ZodType, value: unknown): z.ZodSafeParseResult<unknown> {
+  try {
+    return runInNewContext("check()", { check: () => schema.safeParse(value) }, { timeout: SECOND_MS });
+  } catch {
+    throw new Error(
+      "the answer could not be checked against the schema in time. Simplify its patterns and references.",
+    );
+  }
+}

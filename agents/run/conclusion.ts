@@ -1,0 +1,99 @@
+import { inlineCode, literal } from "../../core/chat/markdown.ts";
+import type { RunEnding } from "../../core/chat/message.ts";
+import type { Translate, Worded } from "../../core/language.ts";
+import type { ResultDetails } from "../../core/results/tables.ts";
+import type { ToolCall } from "../../core/sessions/conversation.ts";
+import type { Limit } from "../limits/limits.ts";
+import { describeQuestion, type Question } from "../steering/questions.ts";
+import { footnotes, hasFailedCheck, measurements, paragraphs } from "./checks.ts";
+import type { Run } from "./run.ts";
+
+/** How a run ended, and what its reader is told. */
+export interface Conclusion {
+  reason: RunEnding;
+  text: Worded<string>;
+  question?: Question;
+  /** What only an API client, or an errand's reader, is told. */
+  details?: ResultDetails;
+  whyNoWords?: Worded<string>;
+  couldNotLook?: boolean;
+}
+
+export const answered = (run: Run, text: string, cutOff: boolean): Conclusion => ({
+  reason: "answered",
+  text: (t) =>
+    paragraphs(
+      text,
+      cutOff && t("⚠️ The model's output limit cut this answer short.", "⚠️ 回答因模型输出上限被截断。"),
+      footnotes(run, t),
+    ),
+  details: { words: text, cutOff },
+  couldNotLook: hasFailedCheck(run),
+});
+
+export const asked = (run: Run, preamble: string, question: Question): Conclusion => ({
+  reason: "answered",
+  text: (t) => paragraphs(preamble, describeQuestion(question), footnotes(run, t)),
+  question,
+});
+
+export const handedOver = (words: string, calls: ToolCall[], cutOff: boolean): Conclusion => ({
+  reason: "answered",
+  text(t) {
+    const listed = calls.map(({ name, args }) => inlineCode(`${name} ${JSON.stringify(args)}`)).join(", ");
+    return paragraphs(words, t(`Asked the client to call ${listed}.`, `已请客户端调用 ${listed}。`));
+  },
+  details: { words, calls, cutOff },
+});
+
+const noModelUsed = (why: string, t: Translate) => t(`No model was used: ${why}`, `未使用模型：${why}`);
+
+/** Without the model's `summary`, the results so far speak for themselves. */
+export const limited = (run: Run, { why }: Limit, summary?: string): Conclusion => ({
+  reason: "limit",
+  text(t) {
+    const stopped = t(`⚠️ I stopped early: ${literal(why(t))}.`, `⚠️ 已提前停止：${literal(why(t))}。`);
+    if (summary) return paragraphs(summary, stopped, footnotes(run, t));
+    return paragraphs(
+      run.steps > 0 || run.signal.aborted ? stopped : noModelUsed(literal(why(t)), t),
+      measurements(run, t),
+    );
+  },
+  ...(summary ? { details: { words: summary } } : { whyNoWords: why }),
+});
+
+export const cancelled = (run: Run): Conclusion => ({
+  reason: "cancelled",
+  text: (t) => paragraphs(t("Stopped before I had an answer.", "已停止，未得出结论。"), measurements(run, t)),
+  whyNoWords: (t) => t("it was stopped", "已被停止"),
+});
+
+export const withoutModel = (run: Run): Conclusion => ({
+  reason: "no_model",
+  text: (t) =>
+    paragraphs(
+      t(
+        "No model is configured, so none was used. Set OPENAI_API_KEY or ANTHROPIC_API_KEY, or add a [profiles.main] table, and restart.",
+        "尚未配置模型，因此未使用模型。请设置 OPENAI_API_KEY 或 ANTHROPIC_API_KEY，或添加 [profiles.main]，然后重启。",
+      ),
+      measurements(run, t),
+    ),
+});
+
+export const gaveUp = (why: string): Conclusion => ({
+  reason: "failed",
+  text: (t) => t(`I could not answer this: ${literal(why)}`, `无法回答：${literal(why)}`),
+  whyNoWords: () => why,
+});
+
+export const failed = (run: Run, why: string, halfAnswer = ""): Conclusion => ({
+  reason: "failed",
+  text: (t) =>
+    paragraphs(
+      run.input.kind === "task" && run.steps === 0 && !halfAnswer ? noModelUsed(literal(why), t) : gaveUp(why).text(t),
+      halfAnswer && t("⚠️ Only half an answer arrived before the model broke off:", "⚠️ 模型中断，以下回答不完整："),
+      halfAnswer && literal(halfAnswer),
+      measurements(run, t),
+    ),
+  whyNoWords: () => why,
+});

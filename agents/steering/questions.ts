@@ -1,0 +1,91 @@
+import { and, eq, gt, sql } from "drizzle-orm";
+import { z } from "zod";
+import type { Command } from "../../core/chat/command.ts";
+import { literal } from "../../core/chat/markdown.ts";
+import type { Card } from "../../core/chat/message.ts";
+import type { Translate } from "../../core/language.ts";
+import type { Saying } from "../../core/outbox/post.ts";
+import type { Tx } from "../../core/runtime.ts";
+import { inbox } from "../../core/sessions/tables.ts";
+import { oneLine } from "../../core/text.ts";
+import { defineTool } from "../../core/tool.ts";
+import type { Claim } from "../worker/claim.ts";
+import { sayToAgent, withoutIncident } from "./say.ts";
+import { questions } from "./tables.ts";
+
+export const questionSchema = z.object({
+  question: z.string().trim().min(1).max(2000),
+  choices: z.array(z.string().trim().min(1).max(200)).max(8).default([]).describe("Short answers to choose from"),
+});
+
+export type Question = z.output<typeof questionSchema>;
+
+const numbered = (choices: string[]) => choices.map((choice, at) => `${at + 1}. ${oneLine(choice)}`).join("\n");
+
+export const describeQuestion = ({ question, choices }: Question): string =>
+  `${question}\n\n${numbered(choices.map(literal))}`.trim();
+
+/** The run that calls it posts the question as its reply. */
+export const askUser = defineTool({
+  name: "ask_user",
+  description:
+    "Ask the person one question when you cannot go on without their answer. This ends your turn; their reply is the next message.",
+  effect: "read",
+  parameters: questionSchema,
+  run: async ({ question, choices }) => ({
+    status: "ok",
+    evidence: { text: `Asked, and awaiting a reply: ${question}\n${numbered(choices)}`.trim(), query: question },
+  }),
+});
+
+const codeOf = ({ entry }: Claim) => entry.runId.slice(0, 8);
+
+export function choiceButtons(claim: Claim, { choices }: Question, t: Translate): Card {
+  const incident = claim.session.incident ? `#${claim.session.incident} ` : "";
+  return {
+    title: t("Choose one, or just reply", "请选择，或直接回复"),
+    actions: choices.map((label, at) => ({ label, command: `/answer ${incident}${codeOf(claim)} ${at + 1}` })),
+  };
+}
+
+export async function rememberQuestion(tx: Tx, claim: Claim, agent: string, question: Question): Promise<void> {
+  const sessionId = claim.session.id;
+  const afterSeq = sql`(select last_seq from sessions where id = ${sessionId})`;
+  const row = { ...tx.redact(question), code: codeOf(claim), agent, afterSeq };
+  await tx
+    .insert(questions)
+    .values({ sessionId, ...row })
+    .onConflictDoUpdate({ target: questions.sessionId, set: row });
+}
+
+const stale: Saying = (t) =>
+  t("That question is no longer open here. Tell me in words what you want.", "这个问题已失效，请直接用文字告诉我。");
+
+export const answerCommand: Command = {
+  name: "answer",
+  usage: "QUESTION NUMBER",
+  summary: (t) => t("pick one of the choices that I offered", "选择我给出的选项"),
+  role: "viewer",
+  async run(call) {
+    const { tx, session } = call;
+    const [, code, number] = /^(\w+)\s+(\d+)$/.exec(withoutIncident(call)) ?? [];
+    if (!code) return (t) => t("Press a choice's button, or just reply.", "请点击选项按钮，或直接回复。");
+    // The lock makes the second of two presses see the first one's message.
+    const [asked] = await tx
+      .select()
+      .from(questions)
+      .where(and(eq(questions.sessionId, session.id), eq(questions.code, code)))
+      .for("update");
+    if (!asked || (await hasMovedOn(tx, session.id, asked.afterSeq))) return stale;
+    const choice = asked.choices[Number(number) - 1];
+    const most = asked.choices.length;
+    if (!choice) return (t) => t(`Choose a number from 1 to ${most}.`, `请选择 1 到 ${most}。`);
+    await sayToAgent({ ...call, agent: asked.agent }, `${choice} (in answer to: ${asked.question})`);
+    return undefined;
+  },
+};
+
+async function hasMovedOn(tx: Tx, sessionId: string, afterSeq: number): Promise<boolean> {
+  const movesOn = sql`${inbox.input}->>'kind' in ('message', 'reset')`;
+  return (await tx.$count(inbox, and(eq(inbox.sessionId, sessionId), gt(inbox.seq, afterSeq), movesOn))) > 0;
+}

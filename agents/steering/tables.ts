@@ -1,0 +1,35 @@
+import { boolean, index, integer, jsonb, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
+
+/** Marks an inbox message as meant for the run ahead of it. Unless that run takes it, it has its turn like any other. */
+export const steers = pgTable(
+  "steers",
+  {
+    /** That of the message's own inbox entry. */
+    runId: uuid().primaryKey(),
+    /** Null once that run has declined it. */
+    targetRunId: uuid(),
+    /** Where it was said, which is the parent when it waits in an investigation's inbox. */
+    saidIn: uuid().notNull(),
+    taken: boolean().notNull().default(false),
+  },
+  (table) => [index().on(table.targetRunId)],
+);
+
+/** The latest question with choices that was put in each session. */
+export const questions = pgTable("questions", {
+  sessionId: uuid().primaryKey(),
+  /** Short enough for a button's command. */
+  code: text().notNull(),
+  agent: text().notNull(),
+  question: text().notNull(),
+  choices: jsonb().$type<string[]>().notNull(),
+  /** A message numbered above this came after the question, and so replied to it. */
+  afterSeq: integer().notNull(),
+});
+
+/** The last run that each person was told they are waiting behind. */
+export const queueNotices = pgTable(
+  "queue_notices",
+  { sessionId: uuid().notNull(), actorId: text().notNull(), runId: uuid().notNull() },
+  (table) => [primaryKey({ columns: [table.sessionId, table.actorId] })],
+);

@@ -1,0 +1,21 @@
+import type { Parts } from "../crew.ts";
+import { refused } from "../guard/outcomes.ts";
+import { ruleOn } from "../guard/policy.ts";
+import type { ToolStage } from "../tools/call.ts";
+import { taskBehind } from "./tasks.ts";
+
+/** A member's call is also ruled on as if each agent above it had made it, so delegating gets round no policy or mode. */
+export const withinAskersRights =
+  (parts: Parts): ToolStage =>
+  async (call, next) => {
+    let { concern } = call;
+    for (const name of (await taskBehind(parts.runtime.db, call.session))?.askers ?? []) {
+      const agent = parts.agents.get(name);
+      if (!agent) return refused(`The agent ${name}, which delegated this, is no longer configured.`);
+      const ruling = await ruleOn(parts, { ...call, agent });
+      if (ruling.decision === "deny") return refused(ruling.reason);
+      if (ruling.decision === "ask" && (await ruleOn(parts, call)).decision === "allow")
+        concern ??= `${call.agent.name} is working for ${name}, which needs approval for this.`;
+    }
+    return next({ ...call, concern });
+  };

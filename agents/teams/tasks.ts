@@ -1,0 +1,58 @@
+import { asc, eq } from "drizzle-orm";
+import { prepared, type Slots } from "../../core/db/prepared.ts";
+import type { Db } from "../../core/db/store.ts";
+import { TEAM_READER, taskIdOf } from "../../core/errands/delegated.ts";
+import type { Tx } from "../../core/runtime.ts";
+import type { MessageInput, TaskInput } from "../../core/sessions/input.ts";
+import type { Session } from "../../core/sessions/sessions.ts";
+import { cleanText, clipMiddle } from "../../core/text.ts";
+import { type Task, type TaskMessage, teamTasks } from "./tables.ts";
+
+const LONGEST_MESSAGE = 12_000;
+
+export const isDelegated = (input: MessageInput | TaskInput): boolean =>
+  input.kind === "task" && input.errand?.reader === TEAM_READER;
+
+export const isOpen = ({ state }: Task): boolean => state === "waiting" || state === "running";
+
+export const tasksOf = (db: Db, runId: string): Promise<Task[]> => tasksOfRun(db, { runId });
+
+const tasksOfRun = prepared((db, { runId }: Slots<"runId">) =>
+  db.select().from(teamTasks).where(eq(teamTasks.runId, runId)).orderBy(asc(teamTasks.id)),
+);
+
+export const taskById = async (db: Db, id: number): Promise<Task | undefined> =>
+  (await db.select().from(teamTasks).where(eq(teamTasks.id, id)))[0];
+
+/** The task that a member's session was opened for. */
+export async function taskBehind(db: Db, session: Session): Promise<Task | undefined> {
+  const id = taskIdOf(session);
+  return id === undefined ? undefined : taskById(db, id);
+}
+
+export const message = (tx: Tx, kind: TaskMessage["kind"], from: string | null, text: string): TaskMessage => ({
+  ...{ at: tx.now.toISOString(), kind, from },
+  text: clipMiddle(cleanText(tx.redact(text)), LONGEST_MESSAGE),
+});
+
+export function announce(tx: Tx, { id, homeId, state }: Task): void {
+  tx.record(homeId, { type: "record.changed", kind: "task", id: String(id), change: state });
+}
+
+/** Changes the row and `task` alike. The caller holds the lock on the asker's session, which guards all its tasks. */
+export async function change(tx: Tx, task: Task, changes: Partial<Omit<Task, "id">>, said?: TaskMessage) {
+  const messages = said ? [...task.messages, said] : task.messages;
+  Object.assign(task, changes, { messages });
+  task.endedAt ??= isOpen(task) ? null : tx.now;
+  await tx
+    .update(teamTasks)
+    .set({ ...changes, messages, endedAt: task.endedAt })
+    .where(eq(teamTasks.id, task.id));
+  if (changes.state) announce(tx, task);
+}
+
+/** For a model: how each task ended, and what its member said. */
+export const describeResults = (tasks: Task[]): string =>
+  tasks
+    .map(({ name, member, state, messages }) => `### ${name} (${member}): ${state}\n${messages.at(-1)?.text}`)
+    .join("\n\n");

@@ -1,0 +1,31 @@
+import { didYouMean } from "../../core/config/suggest.ts";
+import { matchesGlob } from "../../core/glob.ts";
+import type { Parts } from "../crew.ts";
+import { mayMatchToolOf } from "../mcp/foreign-tool.ts";
+import { mayBeOfPlugin } from "../plugins/layout/tool-names.ts";
+
+/** A rule that names nothing is only logged: its tool may be disabled. */
+export function checkToolNames({ runtime, config, agents }: Parts, builtIn: string[]): void {
+  const own = Object.keys(config.tools);
+
+  // A server's tools are not known until it has started.
+  const sourceIds = Object.keys({ ...config.mcp_servers, ...config.apis });
+  const mayBeDiscovered = (glob: string) => sourceIds.some((id) => mayMatchToolOf(id, glob));
+  for (const [id, policy] of Object.entries(config.policies)) {
+    const check = (noun: string, globs: string[], names: string[]) => {
+      for (const glob of globs.filter(
+        (glob) => !mayBeOfPlugin(glob) && !names.some((name) => matchesGlob(glob, name)),
+      )) {
+        runtime.log.error(
+          `[policies.${id}] names no ${noun} with "${glob}", so that will ${policy.decision} nothing.${didYouMean(glob, names)}`,
+        );
+      }
+    };
+    check(
+      "tool",
+      policy.tools.filter((glob) => !mayBeDiscovered(glob)),
+      [...builtIn, ...own],
+    );
+    check("agent", policy.agents ?? [], [...agents.keys()]);
+  }
+}

@@ -1,0 +1,58 @@
+import { z } from "zod";
+import { SECOND_MS } from "../../core/clock.ts";
+import { type Fetched, guardedFetch } from "../../core/net/guarded-fetch.ts";
+import { HostRefused } from "../../core/net/hosts.ts";
+import { cleanText, clip } from "../../core/text.ts";
+import { defineTool, faultOfStatus, type Tool, type ToolOutcome } from "../../core/tool.ts";
+import type { Parts } from "../crew.ts";
+import { htmlToText } from "./html.ts";
+
+export function webTools({ config: { web } }: Parts): Tool[] {
+  if (web.allowed_hosts.length === 0) return [];
+  const hosts = web.allowed_hosts.map(({ written }) => written).join(", ");
+  const limits = { allowed: web.allowed_hosts, timeoutMs: web.timeout, maxBytes: web.max_kb * 1024 };
+  return [
+    defineTool({
+      name: "fetch_url",
+      description: `Fetches a web page or an API's answer with GET, as text. Only these hosts are allowed: ${hosts}`,
+      effect: "read",
+      parameters: z.strictObject({ url: z.string().max(4000).describe("Starts with http:// or https://") }),
+      timeoutMs: web.timeout + SECOND_MS,
+      async run({ url }, { signal }) {
+        try {
+          return toOutcome(await guardedFetch(url, { ...limits, signal }));
+        } catch (error) {
+          if (error instanceof HostRefused) return { status: "refused", reason: error.message };
+          throw error;
+        }
+      },
+    }),
+  ];
+}
+
+function toOutcome({ url, status, headers, body, truncated }: Fetched): ToolOutcome {
+  const type = headers["content-type"]?.toLowerCase() ?? "text/plain";
+  if (!/^text\/|json|xml|yaml|javascript/.test(type)) {
+    return {
+      status: "failed",
+      reason: `${url} answered ${status} with ${clip(type, 100)}, which is not text.`,
+      fault: status < 500 ? "request" : undefined,
+    };
+  }
+  const decoded = decode(body, /charset="?([\w-]+)/.exec(type)?.[1]);
+  const text = cleanText(type.includes("html") ? htmlToText(decoded) : decoded);
+  if (status >= 300)
+    return { status: "failed", reason: `${url} answered ${status}. ${clip(text, 500)}`, fault: faultOfStatus(status) };
+  if (!text) return { status: "empty", searched: `${url} answered ${status} with no text.` };
+  const partial = truncated ? `Only the first ${body.length} bytes were read.` : undefined;
+  return { status: "ok", evidence: { text, query: `GET ${url}`, partial } };
+}
+
+function decode(body: Buffer, charset?: string): string {
+  try {
+    return new TextDecoder(charset).decode(body);
+  } catch {
+    // The server named a charset that does not exist.
+    return body.toString();
+  }
+}

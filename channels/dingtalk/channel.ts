@@ -1,0 +1,84 @@
+import type { PlatformCapabilities } from "../../core/chat/capabilities.ts";
+import { type Channel, ChannelError, type ChannelHost } from "../../core/chat/channel.ts";
+import { SECOND_MS } from "../../core/clock.ts";
+import { createApi } from "./api.ts";
+import { createCards, TEMPLATE_BUTTONS } from "./cards.ts";
+import { callbackHandler } from "./inbound.ts";
+import { markup } from "./markup.ts";
+import { plainSender } from "./outbound.ts";
+import { openRobot } from "./robot.ts";
+import type { AppSettings, DingtalkSettings } from "./settings.ts";
+
+const WITHOUT_TEMPLATE: PlatformCapabilities = {
+  // A message may hold 15,000 bytes; the rest is room for the preview, buttons' addresses and printed commands.
+  maxText: 12_000,
+  textUnit: "json_bytes",
+  markdown: true,
+  cards: "native",
+  maxButtons: 5,
+  images: true,
+  edits: false,
+  // Each update is a metered call.
+  streaming: false,
+  threads: false,
+  mentions: false,
+  directMessages: true,
+  idempotent: false,
+  accountRate: { count: 20, perMs: SECOND_MS },
+};
+
+const WITH_TEMPLATE: PlatformCapabilities = {
+  ...WITHOUT_TEMPLATE,
+  // DingTalk advises "3 K" for a card's content, and names no unit.
+  maxText: 3000,
+  textUnit: "utf16",
+  maxButtons: TEMPLATE_BUTTONS,
+  edits: true,
+  mentions: true,
+};
+
+export function open(settings: DingtalkSettings, host: ChannelHost): Channel | Promise<Channel> {
+  const { webhook_url, secret, client_id, client_secret, robot_code } = settings;
+  if (webhook_url && secret) return openRobot({ ...settings, webhook_url, secret }, host);
+  if (!client_id || !client_secret) throw new Error("A DingTalk app needs client_id and client_secret.");
+  return openApp({ ...settings, client_id, client_secret, robot_code: robot_code ?? client_id }, host);
+}
+
+async function openApp(settings: AppSettings, host: ChannelHost): Promise<Channel> {
+  const { mode, card_template_id, client_id, client_secret } = settings;
+  const api = createApi(settings, host);
+  const sendPlain = plainSender(api, settings);
+  const cards = card_template_id ? createCards(api, card_template_id, settings, host) : undefined;
+  // A card chooses how its presses come, and Stream needs no second address to be registered.
+  const stream = mode === "stream" || cards ? await import("./stream.ts") : undefined;
+  return {
+    capabilities: cards ? WITH_TEMPLATE : WITHOUT_TEMPLATE,
+    markup: { ...markup, mention: (_user, name) => markup.text(`@${name}`) },
+    connect: stream?.listener(api, cards, settings, host),
+    handleCallback: mode === "http" ? callbackHandler(client_secret, host) : undefined,
+    send: cards ? cardsFirst(cards.send, sendPlain, host) : sendPlain,
+    edit: cards?.edit,
+    download: ({ handle }, maxBytes, signal) => api.download(handle, maxBytes, signal),
+    async check(signal) {
+      await api.renewToken(signal);
+      // Token calls are not metered, and none that is free gives the robot's name.
+      return client_id;
+    },
+  };
+}
+
+/** Any text may be edited later, so all text goes as cards. A faulty template or a missing scope must not cost a page. */
+function cardsFirst(sendCard: Channel["send"], sendPlain: Channel["send"], host: ChannelHost): Channel["send"] {
+  return async (to, message, signal) => {
+    if (message.image) return sendPlain(to, message, signal);
+    try {
+      return await sendCard(to, message, signal);
+    } catch (err) {
+      if (!(err instanceof ChannelError && ["rejected", "credentials"].includes(err.fault))) throw err;
+      const receipt = await sendPlain(to, message, signal);
+      host.log.warn({ err }, "DingTalk refused a card, so it went as a plain message");
+      host.report(err);
+      return receipt;
+    }
+  };
+}

@@ -1,0 +1,56 @@
+import { z } from "zod";
+import { directUser } from "../../core/chat/address.ts";
+import { type Channel, ChannelError, type Outgoing } from "../../core/chat/channel.ts";
+import type { Api } from "./api.ts";
+import { toMarkdown } from "./markup.ts";
+import type { AppSettings } from "./settings.ts";
+
+const userIds = z.array(z.string()).nullish();
+const sent = z.object({
+  processQueryKey: z.string().nullish(),
+  invalidStaffIdList: userIds,
+  flowControlledStaffIdList: userIds,
+});
+
+/** The client of whoever opens this address sends the command as their own message. */
+const typing = (command: string): string => `dtmd://dingtalkclient/sendMessage?content=${encodeURIComponent(command)}`;
+
+/** DingTalk has a message type for each number of buttons. */
+function contentOf(message: Outgoing): [msgKey: string, param: object] {
+  const markdown = toMarkdown(message);
+  const actions = message.card?.actions ?? [];
+  const [first] = actions;
+  if (!first) return ["sampleMarkdown", markdown];
+  if (actions.length === 1) {
+    return ["sampleActionCard", { ...markdown, singleTitle: first.label, singleURL: typing(first.command) }];
+  }
+  const buttons = actions.flatMap(({ label, command }, index) => [
+    [`actionTitle${index + 1}`, label],
+    [`actionURL${index + 1}`, typing(command)],
+  ]);
+  return [`sampleActionCard${actions.length}`, { ...markdown, ...Object.fromEntries(buttons) }];
+}
+
+/** Messages that need no template. A message's `sessionWebhook` goes unused: it expires, and returns no id to quote. */
+export function plainSender(api: Api, { robot_code }: AppSettings): Channel["send"] {
+  return async ({ chat }, message, signal) => {
+    const [msgKey, param] = message.image
+      ? ["sampleImageMsg", { photoURL: await api.upload(message.image, signal) }]
+      : contentOf(message);
+    const user = directUser(chat);
+    const [path, recipient] = user
+      ? ["/v1.0/robot/oToMessages/batchSend", { userIds: [user] }]
+      : ["/v1.0/robot/groupMessages/send", { openConversationId: chat }];
+    const json = { ...recipient, robotCode: robot_code, msgKey, msgParam: JSON.stringify(param) };
+    const answer = await api.call(path, sent, { json, signal });
+
+    if (answer.invalidStaffIdList?.length) {
+      throw new ChannelError("rejected", `DingTalk knows no user ${user}; check the id, and the app's visibility.`);
+    }
+    if (answer.flowControlledStaffIdList?.length) {
+      throw new ChannelError("rate_limited", `DingTalk is holding back messages to ${user}.`);
+    }
+    if (!answer.processQueryKey) throw new ChannelError("unknown", "DingTalk did not confirm the message.");
+    return { ref: answer.processQueryKey };
+  };
+}

@@ -1,0 +1,103 @@
+import { ChannelType, InteractionResponseType, MessageType, Routes } from "discord.js";
+import { z } from "zod";
+import { directChat } from "../../core/chat/address.ts";
+import { type Attachment, ChannelError, type ChannelHost } from "../../core/chat/channel.ts";
+import { type Api, isRejected } from "./api.ts";
+import { commandOf } from "./markup.ts";
+import type { Memory } from "./memory.ts";
+import {
+  channelSchema,
+  type DiscordChannel,
+  type DiscordMessage,
+  messageSchema,
+  type Press,
+  snowflake,
+  type User,
+  withId,
+} from "./payloads.ts";
+
+const WRITTEN = [MessageType.Default, MessageType.Reply];
+const THREADS = [ChannelType.PublicThread, ChannelType.PrivateThread, ChannelType.AnnouncementThread];
+
+const placeSchema = channelSchema.extend({ guild_id: snowflake.optional() });
+const roleList = z.array(withId.extend({ tags: z.object({ bot_id: z.string().optional() }).nullish() }));
+
+export type Inbox = ReturnType<typeof createInbox>;
+
+/** Hands people's messages and presses to the host, for the length of one connection. */
+export function createInbox(api: Api, memory: Memory, host: ChannelHost, botId: string, signal: AbortSignal) {
+  // A message does not say whether its channel is a thread, or under what.
+  const channelOf = cached((id) => api.get(Routes.channel(id), placeSchema, { signal }));
+  // The bot's role has the bot's name, so people often pick it by mistake when they type @.
+  const ownRoleIn = cached(async (guildId) => {
+    const roles = await api.get(Routes.guildRoles(guildId), roleList, { signal });
+    return roles.find(({ tags }) => tags?.bot_id === botId)?.id;
+  });
+
+  async function store(message: DiscordMessage): Promise<void> {
+    const { id, author, content, referenced_message: quoted } = message;
+    const channel = await channelOf(message.channel_id);
+    const direct = channel.type === ChannelType.DM;
+    if (direct) await memory.noteDirectChannel(channel.id);
+    const role = channel.guild_id && message.mention_roles.length > 0 && (await ownRoleIn(channel.guild_id));
+    const text = content.replace(new RegExp(`<@(?:!?${botId}${role ? `|&${role}` : ""})>[:,]? ?`, "g"), "");
+    await host.receive({
+      ...whoAndWhere(author, channel),
+      id,
+      ref: id,
+      quoted: quoted?.id,
+      text: text.trim(),
+      addressed: direct || text !== content || quoted?.author.id === botId,
+      attachments: message.attachments.map((file) => ({
+        name: file.filename,
+        mediaType: file.content_type?.split(";")[0],
+        handle: `${channel.id}/${id}/${file.id}`,
+      })),
+      sentAt: message.timestamp,
+    });
+  }
+
+  return {
+    async storeMessage(message: DiscordMessage): Promise<void> {
+      if (message.author.bot || message.webhook_id || !WRITTEN.includes(message.type)) return;
+      await store(message).catch((error) => {
+        // Failing would replay this message for ever.
+        if (!isRejected(error)) throw error;
+        host.log.warn({ err: error, chat: message.channel_id }, "Skipped a message from a chat that is gone");
+      });
+    },
+
+    async storePress({ id, token, user, channel, message, data }: Press): Promise<void> {
+      const text = commandOf(data.custom_id);
+      await host.receive({ ...whoAndWhere(user, channel), id, quoted: message.id, text, addressed: true });
+      const body = { type: InteractionResponseType.DeferredMessageUpdate };
+      await api
+        .post(Routes.interactionCallback(id, token), z.unknown(), { body, signal })
+        .catch((error) => host.log.warn({ err: error }, "A button press is stored, but Discord shows it as failed"));
+    },
+  };
+}
+
+/** A file's URL expires, so the message is read again for a fresh one. */
+export async function download(api: Api, { handle }: Attachment, maxBytes: number, signal: AbortSignal) {
+  const [channelId = "", messageId = "", fileId] = handle.split("/");
+  const { attachments } = await api.get(Routes.channelMessage(channelId, messageId), messageSchema, { signal });
+  const file = attachments.find(({ id }) => id === fileId);
+  if (!file) throw new ChannelError("rejected", "The file was removed from its message; send it again.");
+  return api.download(file.url, maxBytes, { signal });
+}
+
+function whoAndWhere(user: User, { id, type, parent_id }: DiscordChannel) {
+  const who = { user: user.id, userName: user.global_name ?? user.username };
+  if (type === ChannelType.DM) return { ...who, chat: directChat(user.id) };
+  return parent_id && THREADS.includes(type) ? { ...who, chat: parent_id, thread: id } : { ...who, chat: id };
+}
+
+function cached<T>(lookUp: (id: string) => Promise<T>): (id: string) => Promise<T> {
+  const known = new Map<string, T>();
+  return async (id) => {
+    const value = known.get(id) ?? (await lookUp(id));
+    known.set(id, value);
+    return value;
+  };
+}

@@ -1,0 +1,78 @@
+import { GatewayDispatchEvents as Event, type GatewayDispatchPayload, Routes } from "discord.js";
+import { z } from "zod";
+import type { ChannelHost } from "../../core/chat/channel.ts";
+import type { Api } from "./api.ts";
+import { backfill } from "./backfill.ts";
+import { createInbox } from "./inbound.ts";
+import { spendLogin } from "./logins.ts";
+import type { Memory, Session } from "./memory.ts";
+import { messageSchema, pressSchema, readySchema, withId } from "./payloads.ts";
+import { openRelay } from "./relay.ts";
+import type { DiscordSettings } from "./settings.ts";
+import { type Ending, openShard } from "./shard.ts";
+
+const gatewaySchema = z.object({
+  url: z.url({ protocol: /^wss?$/ }),
+  session_start_limit: z.object({ remaining: z.number(), reset_after: z.number() }),
+});
+
+/** Resumes from the last event stored. Where Discord no longer can, logs in afresh and reads the gap from history. */
+export function listener(api: Api, memory: Memory, { token, proxy }: DiscordSettings, host: ChannelHost) {
+  async function listen(signal: AbortSignal, onOpen: () => void): Promise<void> {
+    const { id: botId } = await api.get("/users/@me", withId, { signal });
+    const gateway = await api.get(Routes.gatewayBot(), gatewaySchema, { signal });
+    const saved = memory.session(botId);
+    const resume = await saved.get();
+    if (!resume) await spendLogin(memory, host.clock, gateway.session_start_limit);
+    const inbox = createInbox(api, memory, host, botId, signal);
+
+    let end: (ending: Ending) => void = () => {};
+    const ended = new Promise<Ending>((resolve) => {
+      end = resolve;
+    });
+    const fail = (failure: unknown) => end({ failure });
+
+    async function store({ t, d }: GatewayDispatchPayload): Promise<void> {
+      if (t === Event.Ready) await backfill({ api, memory, inbox, log: host.log, signal }, readySchema.parse(d));
+      if (t !== Event.MessageCreate) return;
+      const message = messageSchema.safeParse(d).data;
+      if (!message) return host.log.warn("Skipped a malformed message from Discord");
+      await inbox.storeMessage(message);
+      await memory.cursor(botId).set(message.id);
+    }
+
+    let stored = Promise.resolve();
+    function onEvent(event: GatewayDispatchPayload, session: Session): void {
+      // A press must be answered within 3 s, so it does not wait its turn behind a backfill.
+      const press = event.t === Event.InteractionCreate ? pressSchema.safeParse(event.d).data : undefined;
+      const pressed = press && inbox.storePress(press);
+      pressed?.catch(fail);
+      stored = stored.then(async () => {
+        await (pressed ?? store(event));
+        await saved.set(session);
+        if (event.t === Event.Ready || event.t === Event.Resumed) onOpen();
+      });
+      stored.catch(fail);
+    }
+
+    const url = resume?.resumeURL ?? gateway.url;
+    const relay = proxy ? await openRelay(url, proxy, (failure) => end({ failure, sessionLost: true })) : undefined;
+    if (signal.aborted) return relay?.close();
+    const stop = () => end({});
+    signal.addEventListener("abort", stop);
+    const close = openShard({ url: relay?.url ?? url, token, resume, log: host.log, onEvent, onEnd: end });
+
+    const { failure, sessionLost } = await ended;
+    signal.removeEventListener("abort", stop);
+    await close();
+    relay?.close();
+    await stored;
+    if (sessionLost) await saved.set(null);
+    if (failure) throw failure;
+  }
+
+  return (signal: AbortSignal, onOpen: () => void) =>
+    listen(signal, onOpen).catch((error) => {
+      if (!signal.aborted) throw error;
+    });
+}

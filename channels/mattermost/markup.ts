@@ -1,0 +1,29 @@
+import type { Markup } from "../../core/chat/markup.ts";
+import { commonMark } from "../../core/chat/markups.ts";
+import type { Card, Severity } from "../../core/chat/message.ts";
+import { oneLine } from "../../core/text.ts";
+
+const COLORS: Record<Severity, string> = { critical: "#d24b4e", warning: "#ffbc1f", info: "#1c58d9", ok: "#3db887" };
+const SHORT_FIELD_LENGTH = 40;
+
+/** Any `@name` outside code pings, escaped or not, so a zero-width space parts the two. Email addresses stay whole. */
+const withoutPings = (text: string): string => text.replace(/(?<![a-z\d])@/gi, "@\u200b");
+
+export const markup: Markup = {
+  ...commonMark,
+  text: (value) => commonMark.text(withoutPings(value)),
+  // Pings go by username, which can change, so this id is swapped for one when the message is sent.
+  mention: (user) => `@${user}`,
+};
+
+/** A card as a message attachment. Its title and values are read as Markdown, its labels are not. */
+export const toAttachment = ({ title, severity, fields = [] }: Card, preview: string) => ({
+  fallback: withoutPings(preview),
+  color: severity && COLORS[severity],
+  title: markup.text(oneLine(title)),
+  fields: fields.map(({ label, value }) => ({
+    title: withoutPings(label),
+    value: markup.text(oneLine(value)),
+    short: value.length <= SHORT_FIELD_LENGTH,
+  })),
+});

@@ -1,0 +1,39 @@
+import { isValidSlackRequest } from "@slack/bolt";
+import type { Callback, CallbackReply, ChannelHost } from "../../core/chat/channel.ts";
+import { SECOND_MS } from "../../core/clock.ts";
+import { Refusal } from "../../core/errors.ts";
+import { parseBody, requireFresh } from "../kit/callback.ts";
+import { payloadSchema, type Receive } from "./receiver.ts";
+import type { SlackSettings } from "./settings.ts";
+
+/** One address serves as the Request URL of both Event Subscriptions and Interactivity. */
+export function callbackHandler(receive: Receive, { signing_secret = "" }: SlackSettings, { clock }: ChannelHost) {
+  function verify({ headers, body }: Callback): void {
+    const signedAtSeconds = Number(headers["x-slack-request-timestamp"]);
+    // Bolt accepts any timestamp in the future.
+    requireFresh(signedAtSeconds * SECOND_MS, clock);
+    const genuine = isValidSlackRequest({
+      signingSecret: signing_secret,
+      body: body.toString(),
+      headers: {
+        "x-slack-signature": headers["x-slack-signature"] ?? "",
+        "x-slack-request-timestamp": signedAtSeconds,
+      },
+      nowMilliseconds: clock.now().getTime(),
+    });
+    if (!genuine) throw new Refusal(401, "invalid_signature", "The signature does not match; check signing_secret.");
+  }
+
+  return async (callback: Callback): Promise<CallbackReply> => {
+    verify(callback);
+    const { headers, body } = callback;
+    const isForm = headers["content-type"]?.startsWith("application/x-www-form-urlencoded");
+    const payload = parseBody(
+      isForm ? (new URLSearchParams(body.toString()).get("payload") ?? "") : body,
+      payloadSchema,
+    );
+    if (payload.type === "url_verification") return { status: 200, body: { challenge: payload.challenge } };
+    await receive(payload);
+    return { status: 200 };
+  };
+}

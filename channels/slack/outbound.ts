@@ -1,0 +1,80 @@
+import { z } from "zod";
+import type { Channel } from "../../core/chat/channel.ts";
+import { channelFinder } from "../kit/direct.ts";
+import type { Api } from "./api.ts";
+import { contentOf } from "./content.ts";
+
+const PAGE_SIZE = 200;
+const MAX_PAGES_SEARCHED = 5;
+
+const opened = z.object({ channel: z.object({ id: z.string() }) });
+const posted = z.object({ ts: z.string() });
+const historyPage = z.object({
+  messages: z.array(
+    posted.extend({
+      metadata: z.object({ event_payload: z.object({ id: z.unknown().optional() }).optional() }).optional(),
+      files: z.array(z.object({ name: z.string().nullish() })).optional(),
+    }),
+  ),
+  response_metadata: z.object({ next_cursor: z.string().optional() }).optional(),
+});
+
+export function createSender(api: Api): Pick<Channel, "send" | "edit" | "findSent"> {
+  /** A post may be addressed to a user's id, but edits, uploads and history need the conversation's. */
+  const channelOf = channelFinder(async (user, signal) => {
+    const { channel } = await api.call(opened, signal, (slack) => slack.conversations.open({ users: user }));
+    return channel.id;
+  });
+
+  return {
+    async send(to, outgoing, signal) {
+      const { id, image } = outgoing;
+      const channel = await channelOf(to, signal);
+      if (image) {
+        // An upload takes no metadata, so its name carries the id. Slack shares it later, and gives no timestamp.
+        const file = { file: image.bytes, filename: `${id}-${image.name}`, title: image.name, alt_text: image.alt };
+        const place = to.thread ? { channel_id: channel, thread_ts: to.thread } : { channel_id: channel };
+        await api.call(z.unknown(), signal, (slack) => slack.filesUploadV2({ ...file, ...place }));
+        return {};
+      }
+      const { ts } = await api.call(posted, signal, (slack) =>
+        slack.chat.postMessage({
+          ...contentOf(outgoing),
+          channel,
+          thread_ts: to.thread,
+          metadata: { event_type: "dutyroom_message", event_payload: { id } },
+          // A preview would have Slack fetch whatever address an alert or a model wrote.
+          unfurl_links: false,
+          unfurl_media: false,
+        }),
+      );
+      return { ref: ts };
+    },
+
+    async edit(to, ts, outgoing, signal) {
+      const channel = await channelOf(to, signal);
+      // Unlike a post, an update is parsed as a person's typing unless told otherwise.
+      await api.call(posted, signal, (slack) =>
+        slack.chat.update({ ...contentOf(outgoing), channel, ts, parse: "none" }),
+      );
+    },
+
+    async findSent(to, id, signal) {
+      const channel = await channelOf(to, signal);
+      let cursor: string | undefined;
+      for (let pages = 0; pages < MAX_PAGES_SEARCHED; pages++) {
+        const query = { channel, cursor, limit: PAGE_SIZE, include_all_metadata: true };
+        const { messages, response_metadata } = await api.call(historyPage, signal, ({ conversations }) =>
+          to.thread ? conversations.replies({ ...query, ts: to.thread }) : conversations.history(query),
+        );
+        const sent = messages.find(
+          ({ metadata, files }) => metadata?.event_payload?.id === id || files?.[0]?.name?.startsWith(id),
+        );
+        if (sent) return { ref: sent.ts };
+        cursor = response_metadata?.next_cursor;
+        if (!cursor) break;
+      }
+      return undefined;
+    },
+  };
+}

@@ -1,0 +1,97 @@
+import { SocketModeClient } from "@slack/socket-mode";
+import { z } from "zod";
+import { ChannelError, type ChannelHost } from "../../core/chat/channel.ts";
+import { SECOND_MS } from "../../core/clock.ts";
+import { jsonString } from "../kit/callback.ts";
+import { proxyDispatcher } from "../kit/proxy.ts";
+import { type Api, silentLogger } from "./api.ts";
+import { failureOf } from "./failures.ts";
+import { payloadSchema, type Receive } from "./receiver.ts";
+import type { SlackSettings } from "./settings.ts";
+
+const HELLO_TIMEOUT_MS = 30 * SECOND_MS;
+
+const frameSchema = jsonString(z.object({ type: z.string(), reason: z.string().optional() }));
+
+interface Envelope {
+  body: unknown;
+  ack(): Promise<void>;
+}
+
+/** The stock client ends the process on a frame such as `null`, and when asked to leave drops pending acknowledgements. */
+class GuardedClient extends SocketModeClient {
+  protected override async onWebSocketMessage(...received: Parameters<SocketModeClient["onWebSocketMessage"]>) {
+    const frame = frameSchema.safeParse(received[0]).data;
+    if (!frame) this.emit("malformed");
+    else if (frame.type === "disconnect") this.emit("dismissed", frame.reason);
+    else await super.onWebSocketMessage(...received);
+  }
+}
+
+const lost = (what: string) => new ChannelError("unavailable", `Slack ${what}.`);
+
+/** Bolt's own receiver acknowledges before any listener runs, so this stands on the client beneath it. */
+export async function socketListener(api: Api, receive: Receive, settings: SlackSettings, { log }: ChannelHost) {
+  const dispatcher = await proxyDispatcher(settings.proxy);
+
+  async function store({ body, ack }: Envelope): Promise<void> {
+    try {
+      const payload = payloadSchema.safeParse(body).data;
+      if (payload) await receive(payload);
+      await ack();
+    } catch (err) {
+      log.warn({ err }, "Left an event unacknowledged, for Slack to send again");
+    }
+  }
+
+  async function listen(signal: AbortSignal, onOpen: () => void): Promise<void> {
+    // The socket opens with the other token, and would look healthy while no answer could be sent.
+    await api.me(signal);
+    signal.throwIfAborted();
+    const client = new GuardedClient({
+      appToken: settings.app_token ?? "",
+      clientOptions: api.clientOptions(signal),
+      dispatcher,
+      logger: silentLogger,
+      clientPingTimeout: 2 * settings.heartbeat,
+      // A reconnection of its own that fails is an unhandled rejection.
+      autoReconnectEnabled: false,
+    });
+
+    let end: (failure?: ChannelError) => void = () => {};
+    const ended = new Promise<ChannelError | undefined>((resolve) => {
+      end = resolve;
+    });
+    const stop = () => end();
+    signal.addEventListener("abort", stop);
+    const hello = setTimeout(() => end(lost("did not open the connection in time")), HELLO_TIMEOUT_MS);
+
+    let stored = Promise.resolve();
+    client.on("slack_event", (envelope: Envelope) => {
+      stored = stored.then(() => store(envelope));
+    });
+    client.on("malformed", () => log.warn("Skipped a malformed frame from Slack"));
+    client.on("dismissed", (reason) =>
+      end(reason === "link_disabled" ? lost("has Socket Mode switched off for this app; switch it on") : undefined),
+    );
+    client.on("disconnected", () => end(lost("closed the connection, or went silent")));
+    client.on("connected", () => {
+      clearTimeout(hello);
+      onOpen();
+    });
+    client.start().catch((error) => end(failureOf(error, "app_token")));
+
+    const failure = await ended;
+    clearTimeout(hello);
+    signal.removeEventListener("abort", stop);
+    client.removeAllListeners("slack_event");
+    await stored;
+    await client.disconnect();
+    if (failure) throw failure;
+  }
+
+  return (signal: AbortSignal, onOpen: () => void) =>
+    listen(signal, onOpen).catch((error) => {
+      if (!signal.aborted) throw error;
+    });
+}

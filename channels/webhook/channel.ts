@@ -1,0 +1,55 @@
+import type { PlatformCapabilities } from "../../core/chat/capabilities.ts";
+import { type Channel, ChannelError, type ChannelHost } from "../../core/chat/channel.ts";
+import { commonMark } from "../../core/chat/markups.ts";
+import { faultOfStatus } from "../kit/failures.ts";
+import { createHttp, type HttpAnswer } from "../kit/http.ts";
+import { parseInbound } from "./inbound.ts";
+import type { WebhookSettings } from "./settings.ts";
+import { authenticate, signatureHeaders } from "./signature.ts";
+
+const capabilities: PlatformCapabilities = {
+  maxText: 100_000,
+  textUnit: "code_points",
+  markdown: true,
+  cards: "alongside",
+  maxButtons: 10,
+  images: false,
+  edits: false,
+  streaming: false,
+  threads: false,
+  mentions: true,
+  directMessages: true,
+  idempotent: true,
+};
+
+export function open({ secret, reply_url, proxy }: WebhookSettings, host: ChannelHost): Channel {
+  const http = createHttp({ platform: "The webhook's receiver", proxy, clock: host.clock });
+  return {
+    capabilities,
+    sendersRetry: true,
+    markup: { ...commonMark, verbatim: true, mention: (user) => `@${user}` },
+
+    async handleCallback(callback) {
+      authenticate(callback, secret, host.clock);
+      const message = parseInbound(callback.body);
+      await host.receive(message);
+      return { status: 202, body: { id: message.id } };
+    },
+
+    async send({ chat, thread }, { id, replyTo, kind, text, card }, signal) {
+      const body = JSON.stringify({ id, chat, thread, replyTo, kind, text, card });
+      const headers = { "content-type": "application/json", ...signatureHeaders(secret, id, body, host.clock) };
+      const answer = await http.request(reply_url, { headers, body, signal });
+      if (!answer.ok) throw failure(answer);
+      return { ref: id };
+    },
+  };
+}
+
+function failure({ status, retryAfterMs }: HttpAnswer): ChannelError {
+  const fault = status === 403 ? "credentials" : faultOfStatus(status);
+  let remedy = "see its log for the reason";
+  if (fault === "credentials") remedy = "check that it verifies signatures with this channel's secret";
+  if (status < 400) remedy = "redirects are not followed, so set reply_url to the final address";
+  return new ChannelError(fault, `The webhook's receiver answered ${status}; ${remedy}.`, { retryAfterMs });
+}

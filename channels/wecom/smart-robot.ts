@@ -1,0 +1,81 @@
+import { decryptFile } from "@wecom/aibot-node-sdk";
+import { type Channel, ChannelError, type ChannelHost } from "../../core/chat/channel.ts";
+import { MINUTE_MS } from "../../core/clock.ts";
+import { inLanguage } from "../../core/language.ts";
+import { jsonString } from "../kit/callback.ts";
+import { createHttp } from "../kit/http.ts";
+import { createConnection } from "./connection.ts";
+import { PLATFORM } from "./errors.ts";
+import { frameSchema, mediaSchema, toInbound } from "./inbound.ts";
+import { smartRobotMarkup } from "./markup.ts";
+import { createSender } from "./outbound.ts";
+import type { SettingsOfMode } from "./settings.ts";
+
+const MAX_PADDING_BYTES = 32;
+
+/** There is no `check`: the only proof of the secret is to subscribe, which would evict a running server. */
+export function openSmartRobot(settings: SettingsOfMode["long_connection"], host: ChannelHost): Channel {
+  const http = createHttp({ platform: PLATFORM, proxy: settings.proxy, clock: host.clock });
+  const connection = createConnection(settings, store);
+  const sender = createSender(connection);
+
+  async function store(data: unknown, signal: AbortSignal): Promise<void> {
+    const frame = frameSchema.safeParse(data).data;
+    if (!frame) return host.log.warn("Skipped a malformed message from WeCom");
+    const message = toInbound(frame, settings.bot_name);
+    if (!message) return;
+    try {
+      await host.receive(message);
+    } catch (err) {
+      // WeCom never delivers twice, so only the writer can make up for this.
+      host.log.error({ err, chat: message.chat }, "Could not store a message from WeCom");
+      const t = inLanguage(settings.language);
+      const plea = t("Your message could not be saved; please send it again.", "消息未能保存，请重新发送。");
+      await sender
+        .push(message.chat, plea, signal)
+        .catch((err) => host.log.warn({ err, chat: message.chat }, "Could not ask for the message again"));
+    }
+  }
+
+  return {
+    capabilities: {
+      // The limit is 20,480; the rest is room for the Markdown around a card's title and fields.
+      maxText: 20_000,
+      textUnit: "bytes",
+      markdown: true,
+      cards: "native",
+      maxButtons: 6,
+      images: true,
+      // Only an unfinished reply, or a card within 5 s of a press, can be rewritten.
+      edits: false,
+      streaming: false,
+      threads: false,
+      mentions: false,
+      // A person can be written to only after writing to the robot.
+      directMessages: false,
+      idempotent: false,
+      // Half of WeCom's 30, because a send with buttons is two messages.
+      chatRate: { count: 15, perMs: MINUTE_MS },
+    },
+    markup: smartRobotMarkup,
+    connect: connection.hold,
+    send: sender.send,
+
+    /** The SDK's own download has no size limit, and ignores the proxy setting. */
+    async download({ handle }, maxBytes, signal) {
+      const { url, aeskey } = jsonString(mediaSchema).parse(handle);
+      const fetched = await http.download(url, maxBytes + MAX_PADDING_BYTES, { signal });
+      const bytes = aeskey ? decrypt(fetched, aeskey) : fetched;
+      if (bytes.length <= maxBytes) return bytes;
+      throw new ChannelError("rejected", `The file is over ${maxBytes} bytes; send a smaller one.`);
+    },
+  };
+}
+
+function decrypt(bytes: Buffer, key: string): Buffer {
+  try {
+    return decryptFile(bytes, key);
+  } catch {
+    throw new ChannelError("rejected", "The file from WeCom could not be decrypted; send it again.");
+  }
+}

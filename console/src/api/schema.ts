@@ -1,0 +1,5099 @@
+// Generated from /openapi.json by: npx vitest run src/http/console-types -u
+
+export interface Paths {
+  "/api/alert-deliveries": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {
+          limit?: number;
+          cursor?: string;
+          state?: "pending" | "handled" | "unreadable" | "failed";
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: AlertDelivery[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/messages": {
+    post: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            /**
+             * A question or a chat command
+             */
+            text: string;
+            /**
+             * Names a conversation that is private to the key
+             */
+            session?: string;
+            /**
+             * Speaks in this incident's session instead
+             */
+            incident?: number;
+            agent?: string;
+            /**
+             * Text files and images
+             *
+             * @maxItems 20
+             */
+            attachments?: {
+              name: string;
+              base64: string;
+            }[];
+            /**
+             * Answer with NDJSON as the run goes
+             */
+            stream?: boolean;
+          };
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              id: string;
+              sessionId: string | null;
+              kind: string;
+              text: string;
+              ending?: "answered" | "no_model" | "limit" | "cancelled" | "failed";
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/overview": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": Overview;
+          };
+        };
+      };
+    };
+  };
+  "/api/events": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {
+          after?: number;
+          types?: string;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "text/event-stream": unknown;
+          };
+        };
+      };
+    };
+  };
+  "/api/sessions/{id}/steps": {
+    get: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {
+          limit?: number;
+          cursor?: string;
+          before?: number;
+          from?: string;
+          only?: "messages" | "calls" | "problems";
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: MirrorLine[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+              /**
+               * The `before` of the page before
+               */
+              previous: number | null;
+              /**
+               * The agent of each session on this page that works for it
+               */
+              agents: {
+                [k: string]: string;
+              };
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/sessions": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {
+          q?: string;
+          kind?: "main" | "chat" | "incident" | "schedule";
+          limit?: number;
+          cursor?: string;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: Session[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/sessions/{id}": {
+    get: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": SessionDetail;
+          };
+        };
+      };
+    };
+  };
+  "/api/sessions/{id}/stop": {
+    post: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            /**
+             * How many were ended
+             */
+            "application/json": {
+              runs: number;
+              approvals: number;
+              calls: number;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/mirror": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {
+          after?: number;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/x-ndjson": unknown;
+          };
+        };
+      };
+    };
+  };
+  "/api/sessions/{id}/mirror": {
+    get: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {
+          after?: number;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/x-ndjson": unknown;
+          };
+        };
+      };
+    };
+  };
+  "/api/sessions/{id}/images/{fileId}": {
+    get: {
+      parameters: {
+        path: {
+          id: string;
+          fileId: string;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "image/png": unknown;
+          };
+        };
+      };
+    };
+  };
+  "/api/incidents": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {
+          limit?: number;
+          cursor?: string;
+          status?: string;
+          severity?: string;
+          service?: string;
+          assignee?: string;
+          q?: string;
+          from?: string;
+          to?: string;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: Incident[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/incidents/{id}": {
+    get: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": Incident;
+          };
+        };
+      };
+    };
+  };
+  "/api/incidents/{id}/alerts": {
+    get: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {
+          limit?: number;
+          cursor?: string;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: Alert[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/incidents/{id}/timeline": {
+    get: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {
+          limit?: number;
+          cursor?: string;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: TimelineEntry[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/incidents/{id}/postmortem": {
+    get: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {
+          language?: "en" | "zh";
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "text/markdown": unknown;
+          };
+        };
+      };
+    };
+  };
+  "/api/incidents/{id}/acknowledge": {
+    post: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              id: number;
+              title: string;
+              severity: "critical" | "warning" | "info";
+              status: "open" | "acknowledged" | "resolved" | "stale";
+              alertCount: number;
+              service: string | null;
+              storm: boolean;
+              relatedTo: number | null;
+              assignee: string | null;
+              agent: string;
+              sessionId: string | null;
+              startedAt: string;
+              openedAt: string;
+              acknowledgedAt: string | null;
+              acknowledgedBy: string | null;
+              acknowledgedUntil: string | null;
+              silencedUntil: string | null;
+              resolvedAt: string | null;
+              /**
+               * Null when its alerts recovered
+               */
+              resolvedBy: string | null;
+              timeToAcknowledgeSeconds: number | null;
+              timeToResolveSeconds: number | null;
+              /**
+               * What was done, in words
+               */
+              message: string;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/incidents/{id}/resolve": {
+    post: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              id: number;
+              title: string;
+              severity: "critical" | "warning" | "info";
+              status: "open" | "acknowledged" | "resolved" | "stale";
+              alertCount: number;
+              service: string | null;
+              storm: boolean;
+              relatedTo: number | null;
+              assignee: string | null;
+              agent: string;
+              sessionId: string | null;
+              startedAt: string;
+              openedAt: string;
+              acknowledgedAt: string | null;
+              acknowledgedBy: string | null;
+              acknowledgedUntil: string | null;
+              silencedUntil: string | null;
+              resolvedAt: string | null;
+              /**
+               * Null when its alerts recovered
+               */
+              resolvedBy: string | null;
+              timeToAcknowledgeSeconds: number | null;
+              timeToResolveSeconds: number | null;
+              /**
+               * What was done, in words
+               */
+              message: string;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/incidents/{id}/assign": {
+    post: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            assignee: string;
+          };
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              id: number;
+              title: string;
+              severity: "critical" | "warning" | "info";
+              status: "open" | "acknowledged" | "resolved" | "stale";
+              alertCount: number;
+              service: string | null;
+              storm: boolean;
+              relatedTo: number | null;
+              assignee: string | null;
+              agent: string;
+              sessionId: string | null;
+              startedAt: string;
+              openedAt: string;
+              acknowledgedAt: string | null;
+              acknowledgedBy: string | null;
+              acknowledgedUntil: string | null;
+              silencedUntil: string | null;
+              resolvedAt: string | null;
+              /**
+               * Null when its alerts recovered
+               */
+              resolvedBy: string | null;
+              timeToAcknowledgeSeconds: number | null;
+              timeToResolveSeconds: number | null;
+              /**
+               * What was done, in words
+               */
+              message: string;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/incidents/{id}/notes": {
+    post: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            text: string;
+          };
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              id: number;
+              title: string;
+              severity: "critical" | "warning" | "info";
+              status: "open" | "acknowledged" | "resolved" | "stale";
+              alertCount: number;
+              service: string | null;
+              storm: boolean;
+              relatedTo: number | null;
+              assignee: string | null;
+              agent: string;
+              sessionId: string | null;
+              startedAt: string;
+              openedAt: string;
+              acknowledgedAt: string | null;
+              acknowledgedBy: string | null;
+              acknowledgedUntil: string | null;
+              silencedUntil: string | null;
+              resolvedAt: string | null;
+              /**
+               * Null when its alerts recovered
+               */
+              resolvedBy: string | null;
+              timeToAcknowledgeSeconds: number | null;
+              timeToResolveSeconds: number | null;
+              /**
+               * What was done, in words
+               */
+              message: string;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/services": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: Service[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/incidents/{id}/conclusion": {
+    get: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {
+          language?: "en" | "zh";
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              conclusion: Conclusion | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/incidents/{id}/similar": {
+    get: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {
+          language?: "en" | "zh";
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: SimilarIncident[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/incidents/{id}/charts": {
+    get: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: {
+                /**
+                 * A path that needs the key
+                 */
+                url: string;
+                alt: string;
+              }[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/incidents/{id}/findings": {
+    get: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: Findings[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/incidents/{id}/evidence": {
+    get: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {
+          limit?: number;
+          cursor?: string;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: Evidence[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/incidents/{id}/chats": {
+    get: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: Address[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/silences": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {
+          limit?: number;
+          cursor?: string;
+          incidentId?: number;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: Silence[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+    post: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            /**
+             * Such as "2h". Default: the configured one
+             */
+            duration?: string;
+            reason?: string;
+            /**
+             * All must fit, such as env="prod" or team=~"pay.*"
+             *
+             * @maxItems 50
+             */
+            matchers: string[];
+            /**
+             * Default: now
+             */
+            startsAt?: string;
+            /**
+             * In place of a duration
+             */
+            endsAt?: string;
+          };
+        };
+      };
+      responses: {
+        201: {
+          content: {
+            "application/json": Silence;
+          };
+        };
+      };
+    };
+  };
+  "/api/silences/{id}": {
+    delete: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {};
+      };
+      responses: {
+        204: {
+          content: {};
+        };
+      };
+    };
+  };
+  "/api/incidents/{id}/silence": {
+    post: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            /**
+             * Such as "2h". Default: the configured one
+             */
+            duration?: string;
+            reason?: string;
+          } | null;
+        };
+      };
+      responses: {
+        201: {
+          content: {
+            "application/json": Silence;
+          };
+        };
+      };
+    };
+  };
+  "/api/rotas": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: Rota[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/rotas/{id}/shifts": {
+    get: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: Shift[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/rotas/{id}/overrides": {
+    post: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            /**
+             * The name of a person in the config
+             */
+            person: string;
+            /**
+             * Default: now
+             */
+            from?: string;
+            until: string;
+          };
+        };
+      };
+      responses: {
+        201: {
+          content: {
+            "application/json": Override;
+          };
+        };
+      };
+    };
+  };
+  "/api/overrides/{id}": {
+    delete: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {};
+      };
+      responses: {
+        204: {
+          content: {};
+        };
+      };
+    };
+  };
+  "/api/rotas/{id}/notes": {
+    post: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            text: string;
+          };
+        };
+      };
+      responses: {
+        204: {
+          content: {};
+        };
+      };
+    };
+  };
+  "/api/rotas/{id}/calendar": {
+    post: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": Rota;
+          };
+        };
+      };
+    };
+  };
+  "/api/escalations": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: Escalation[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/changes": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {
+          limit?: number;
+          cursor?: string;
+          from?: string;
+          to?: string;
+          service?: string;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: Change[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/channels": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: Channel[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/channels/{id}/check": {
+    post: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": Check;
+          };
+        };
+      };
+    };
+  };
+  "/api/channels/{id}/test": {
+    post: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            /**
+             * A chat's id, or @ and a user's id
+             */
+            chat: string;
+          };
+        };
+      };
+      responses: {
+        202: {
+          content: {
+            "application/json": Delivery;
+          };
+        };
+      };
+    };
+  };
+  "/api/deliveries": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {
+          limit?: number;
+          cursor?: string;
+          state?: "pending" | "sent" | "unknown" | "failed";
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: Delivery[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/deliveries/{id}": {
+    get: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": Delivery;
+          };
+        };
+      };
+    };
+  };
+  "/api/deliveries/{id}/retry": {
+    post: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": Delivery;
+          };
+        };
+      };
+    };
+  };
+  "/api/approvals": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {
+          limit?: number;
+          cursor?: string;
+          state?: "pending" | "approved" | "denied" | "expired" | "void";
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: Approval[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/approvals/{id}/approve": {
+    post: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": Approval;
+          };
+        };
+      };
+    };
+  };
+  "/api/approvals/{id}/deny": {
+    post: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": Approval;
+          };
+        };
+      };
+    };
+  };
+  "/api/usage": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {
+          by?: "person" | "agent" | "schedule" | "run" | "session" | "model" | "day";
+          from?: string;
+          to?: string;
+          limit?: number;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              by: "person" | "agent" | "schedule" | "run" | "session" | "model" | "day";
+              from: string;
+              to?: string;
+              /**
+               * Every call of the period, however it is grouped
+               */
+              overall: {
+                calls: number;
+                tokens: number;
+                inputTokens: number;
+                cachedTokens: number;
+                outputTokens: number;
+                /**
+                 * Leaves out the unpriced calls
+                 */
+                usd: number;
+                unpricedCalls: number;
+                estimatedCalls: number;
+                /**
+                 * How long a model call took
+                 */
+                meanMs: number | null;
+                p95Ms: number | null;
+              };
+              items: Usage[];
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/budgets": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              /**
+               * In UTC
+               */
+              day: string;
+              all: Budget;
+              agents: Budget[];
+              /**
+               * The 50 people, keys, schedules and so on that spent most
+               */
+              askers: Budget[];
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/response-times": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {
+          by?: "day" | "service" | "severity";
+          from?: string;
+          to?: string;
+          limit?: number;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              from: string;
+              overall: ResponseTimes;
+              /**
+               * The latest days, or the most incidents, first
+               */
+              items: {
+                incidents: number;
+                acknowledged: {
+                  count: number;
+                  medianSeconds: number | null;
+                  p90Seconds: number | null;
+                };
+                resolved: {
+                  count: number;
+                  medianSeconds: number | null;
+                  p90Seconds: number | null;
+                };
+                key: string | null;
+              }[];
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/sources": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: Source[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/disabled": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: {
+                section: string;
+                id: string;
+                reason: string;
+              }[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/sources/{id}/check": {
+    post: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": Check;
+          };
+        };
+      };
+    };
+  };
+  "/api/alerts/test": {
+    post: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            /**
+             * Default: warning
+             */
+            severity?: "critical" | "warning" | "info";
+          } | null;
+        };
+      };
+      responses: {
+        202: {
+          content: {
+            "application/json": {
+              /**
+               * The name of the alert
+               */
+              name: string;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/alert-sources/{id}/test": {
+    post: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            /**
+             * Default: warning
+             */
+            severity?: "critical" | "warning" | "info";
+          } | null;
+        };
+      };
+      responses: {
+        202: {
+          content: {
+            "application/json": {
+              /**
+               * The name of the alert
+               */
+              name: string;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/agents": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: Agent[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/tools": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {
+          agent?: string;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: Tool[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/tools/{name}/call": {
+    post: {
+      parameters: {
+        path: {
+          name: string;
+        };
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            /**
+             * Whose tools and policies apply
+             */
+            agent?: string;
+            args?: {
+              [k: string]: unknown;
+            };
+          };
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json":
+              | {
+                  status: "ok";
+                  evidence: {
+                    text: string;
+                    /**
+                     * The query or command behind it
+                     */
+                    query: string;
+                    range?: {
+                      from: string;
+                      to: string;
+                    };
+                    /**
+                     * What is missing from it
+                     */
+                    partial?: string;
+                    reading?: unknown;
+                  };
+                  host?: string;
+                }
+              | {
+                  status: "empty";
+                  searched: string;
+                  host?: string;
+                }
+              | {
+                  status: "failed" | "unknown" | "refused" | "waiting";
+                  reason: string;
+                  tryInstead?: string;
+                  fault?: "arguments" | "request";
+                  host?: string;
+                };
+          };
+        };
+      };
+    };
+  };
+  "/api/people": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: Person[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/accounts": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {
+          limit?: number;
+          cursor?: string;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: KnownAccount[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/accounts/{channel}/{user}": {
+    put: {
+      parameters: {
+        path: {
+          channel: string;
+          user: string;
+        };
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            role: "none" | "viewer" | "operator" | "admin";
+          };
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": KnownAccount;
+          };
+        };
+      };
+    };
+  };
+  "/api/access-requests": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {
+          limit?: number;
+          cursor?: string;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: AccessRequest[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/access-requests/{channel}/{user}": {
+    delete: {
+      parameters: {
+        path: {
+          channel: string;
+          user: string;
+        };
+        query?: {};
+      };
+      responses: {
+        204: {
+          content: {};
+        };
+      };
+    };
+  };
+  "/api/links": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {
+          limit?: number;
+          cursor?: string;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: AccountLink[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/links/{channel}/{user}": {
+    put: {
+      parameters: {
+        path: {
+          channel: string;
+          user: string;
+        };
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            /**
+             * person:NAME, or an account that has access, as CHANNEL:USER
+             */
+            linkedTo: string;
+          };
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": AccountLink;
+          };
+        };
+      };
+    };
+    delete: {
+      parameters: {
+        path: {
+          channel: string;
+          user: string;
+        };
+        query?: {};
+      };
+      responses: {
+        204: {
+          content: {};
+        };
+      };
+    };
+  };
+  "/api/pairings": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {
+          limit?: number;
+          cursor?: string;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: Pairing[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+    post: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            /**
+             * The chat that has the conversation
+             */
+            host: {
+              channel: string;
+              /**
+               * What /whoami shows there, after the channel and its colon
+               */
+              chat: string;
+            };
+            /**
+             * The chat that joins it
+             */
+            guest: {
+              channel: string;
+              /**
+               * What /whoami shows there, after the channel and its colon
+               */
+              chat: string;
+            };
+          };
+        };
+      };
+      responses: {
+        201: {
+          content: {
+            "application/json": Pairing;
+          };
+        };
+      };
+    };
+  };
+  "/api/pairings/{channel}/{chat}": {
+    delete: {
+      parameters: {
+        path: {
+          channel: string;
+          chat: string;
+        };
+        query?: {};
+      };
+      responses: {
+        204: {
+          content: {};
+        };
+      };
+    };
+  };
+  "/api/audit": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {
+          limit?: number;
+          cursor?: string;
+          q?: string;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: AuditEntry[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/audit/verify": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": AuditVerdict;
+          };
+        };
+      };
+    };
+  };
+  "/api/backup": {
+    post: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/gzip": unknown;
+          };
+        };
+      };
+    };
+  };
+  "/api/schedules": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {
+          limit?: number;
+          cursor?: string;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: {
+                cron?: string;
+                every?: string;
+                at?: string;
+                timezone: string;
+                skipDates: string[];
+                prompt?: string;
+                playbook?: string;
+                deliverTo: string[];
+                sees: string[];
+                timeout?: string;
+                agent: string;
+                owner?: string;
+                deliverWhen: "always" | "wrong" | "changed" | "wrong_or_changed";
+                id: string;
+                name: string;
+                state: "active" | "paused" | "finished";
+                pausedBecause: string | null;
+                /**
+                 * It can be edited and deleted only in the config
+                 */
+                inConfig: boolean;
+                nextRunAt: string | null;
+                overdue: boolean;
+                /**
+                 * In a row
+                 */
+                failures: number;
+                createdBy: string;
+                createdAt: string;
+                lastRun: {
+                  /**
+                   * Also the id of its report, once it has succeeded
+                   */
+                  id: string;
+                  dueAt: string;
+                  state:
+                    | "starting"
+                    | "checking"
+                    | "thinking"
+                    | "publishing"
+                    | "succeeded"
+                    | "quiet"
+                    | "failed"
+                    | "timed_out"
+                    | "missed"
+                    | "skipped";
+                  late: boolean;
+                  /**
+                   * Who ran it by hand
+                   */
+                  askedBy: string | null;
+                  startedAt: string;
+                  durationMs: number | null;
+                  tokens: number;
+                  /**
+                   * Null where the model's price is not known
+                   */
+                  costUsd: number | null;
+                  error: string | null;
+                  sessionId: string | null;
+                  /**
+                   * The worst of its deliveries
+                   */
+                  delivery: "pending" | "sent" | "unknown" | "failed" | "none";
+                  deliveries: {
+                    id: string;
+                    to: string;
+                    state: "pending" | "sent" | "unknown" | "failed";
+                    error: string | null;
+                  }[];
+                } | null;
+              }[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+    post: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            name: string;
+            /**
+             * Five fields, or six with seconds first
+             */
+            cron?: string;
+            /**
+             * A fixed interval, such as "30m"
+             */
+            every?: string;
+            /**
+             * One time, such as "2026-03-01T09:00"; with every, the first time
+             */
+            at?: string;
+            /**
+             * A zone's name. Default: incidents.timezone
+             */
+            timezone?: string;
+            /**
+             * Days with no run: "2026-10-01" or "2026-10-01..2026-10-07"
+             *
+             * @maxItems 1000
+             */
+            skipDates?: string[];
+            /**
+             * What the agent is asked at each run
+             */
+            prompt?: string;
+            /**
+             * health, capacity, incidents or another playbook
+             */
+            playbook?: string;
+            /**
+             * Anything but always keeps quiet when there is nothing to say
+             */
+            deliverWhen?: "always" | "wrong" | "changed" | "wrong_or_changed";
+            /**
+             * Schedules whose last report the agent is shown, or "previous"
+             *
+             * @maxItems 10
+             */
+            sees?: string[];
+            /**
+             * Default: 10m, or 3m with a playbook
+             */
+            timeout?: string;
+            /**
+             * Targets
+             *
+             * @minItems 1
+             * @maxItems 50
+             */
+            deliverTo: string[];
+            /**
+             * Whose tools and model are used
+             */
+            agent?: string;
+            /**
+             * The target that is told of failures. Default: its creator, else the admins
+             */
+            owner?: string;
+          };
+        };
+      };
+      responses: {
+        201: {
+          content: {
+            "application/json": {
+              cron?: string;
+              every?: string;
+              at?: string;
+              timezone: string;
+              skipDates: string[];
+              prompt?: string;
+              playbook?: string;
+              deliverTo: string[];
+              sees: string[];
+              timeout?: string;
+              agent: string;
+              owner?: string;
+              deliverWhen: "always" | "wrong" | "changed" | "wrong_or_changed";
+              id: string;
+              name: string;
+              state: "active" | "paused" | "finished";
+              pausedBecause: string | null;
+              /**
+               * It can be edited and deleted only in the config
+               */
+              inConfig: boolean;
+              nextRunAt: string | null;
+              overdue: boolean;
+              /**
+               * In a row
+               */
+              failures: number;
+              createdBy: string;
+              createdAt: string;
+              lastRun: {
+                /**
+                 * Also the id of its report, once it has succeeded
+                 */
+                id: string;
+                dueAt: string;
+                state:
+                  | "starting"
+                  | "checking"
+                  | "thinking"
+                  | "publishing"
+                  | "succeeded"
+                  | "quiet"
+                  | "failed"
+                  | "timed_out"
+                  | "missed"
+                  | "skipped";
+                late: boolean;
+                /**
+                 * Who ran it by hand
+                 */
+                askedBy: string | null;
+                startedAt: string;
+                durationMs: number | null;
+                tokens: number;
+                /**
+                 * Null where the model's price is not known
+                 */
+                costUsd: number | null;
+                error: string | null;
+                sessionId: string | null;
+                /**
+                 * The worst of its deliveries
+                 */
+                delivery: "pending" | "sent" | "unknown" | "failed" | "none";
+                deliveries: {
+                  id: string;
+                  to: string;
+                  state: "pending" | "sent" | "unknown" | "failed";
+                  error: string | null;
+                }[];
+              } | null;
+              nextRuns: {
+                at: string;
+                en: string;
+                zh: string;
+              }[];
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/schedules/preview": {
+    post: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            /**
+             * Five fields, or six with seconds first
+             */
+            cron?: string;
+            /**
+             * A fixed interval, such as "30m"
+             */
+            every?: string;
+            /**
+             * One time, such as "2026-03-01T09:00"; with every, the first time
+             */
+            at?: string;
+            /**
+             * A zone's name. Default: incidents.timezone
+             */
+            timezone?: string;
+            /**
+             * Days with no run: "2026-10-01" or "2026-10-01..2026-10-07"
+             *
+             * @maxItems 1000
+             */
+            skipDates?: string[];
+          };
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              timezone: string;
+              nextRuns: {
+                at: string;
+                en: string;
+                zh: string;
+              }[];
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/schedule-choices": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              playbooks: string[];
+              agents: string[];
+              /**
+               * Those that the config names, and `CHANNEL:` for a chat to follow. Empty below operator
+               */
+              targets: string[];
+              /**
+               * The default
+               */
+              timezone: string;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/schedules/{id}": {
+    get: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              cron?: string;
+              every?: string;
+              at?: string;
+              timezone: string;
+              skipDates: string[];
+              prompt?: string;
+              playbook?: string;
+              deliverTo: string[];
+              sees: string[];
+              timeout?: string;
+              agent: string;
+              owner?: string;
+              deliverWhen: "always" | "wrong" | "changed" | "wrong_or_changed";
+              id: string;
+              name: string;
+              state: "active" | "paused" | "finished";
+              pausedBecause: string | null;
+              /**
+               * It can be edited and deleted only in the config
+               */
+              inConfig: boolean;
+              nextRunAt: string | null;
+              overdue: boolean;
+              /**
+               * In a row
+               */
+              failures: number;
+              createdBy: string;
+              createdAt: string;
+              lastRun: {
+                /**
+                 * Also the id of its report, once it has succeeded
+                 */
+                id: string;
+                dueAt: string;
+                state:
+                  | "starting"
+                  | "checking"
+                  | "thinking"
+                  | "publishing"
+                  | "succeeded"
+                  | "quiet"
+                  | "failed"
+                  | "timed_out"
+                  | "missed"
+                  | "skipped";
+                late: boolean;
+                /**
+                 * Who ran it by hand
+                 */
+                askedBy: string | null;
+                startedAt: string;
+                durationMs: number | null;
+                tokens: number;
+                /**
+                 * Null where the model's price is not known
+                 */
+                costUsd: number | null;
+                error: string | null;
+                sessionId: string | null;
+                /**
+                 * The worst of its deliveries
+                 */
+                delivery: "pending" | "sent" | "unknown" | "failed" | "none";
+                deliveries: {
+                  id: string;
+                  to: string;
+                  state: "pending" | "sent" | "unknown" | "failed";
+                  error: string | null;
+                }[];
+              } | null;
+              nextRuns: {
+                at: string;
+                en: string;
+                zh: string;
+              }[];
+            };
+          };
+        };
+      };
+    };
+    patch: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            cron?: string | null;
+            every?: string | null;
+            at?: string | null;
+            timezone?: string;
+            skipDates?: string[];
+            prompt?: string | null;
+            playbook?: string | null;
+            deliverTo?: string[];
+            sees?: string[];
+            timeout?: string | null;
+            agent?: string;
+            owner?: string | null;
+            deliverWhen?: "always" | "wrong" | "changed" | "wrong_or_changed";
+          };
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              cron?: string;
+              every?: string;
+              at?: string;
+              timezone: string;
+              skipDates: string[];
+              prompt?: string;
+              playbook?: string;
+              deliverTo: string[];
+              sees: string[];
+              timeout?: string;
+              agent: string;
+              owner?: string;
+              deliverWhen: "always" | "wrong" | "changed" | "wrong_or_changed";
+              id: string;
+              name: string;
+              state: "active" | "paused" | "finished";
+              pausedBecause: string | null;
+              /**
+               * It can be edited and deleted only in the config
+               */
+              inConfig: boolean;
+              nextRunAt: string | null;
+              overdue: boolean;
+              /**
+               * In a row
+               */
+              failures: number;
+              createdBy: string;
+              createdAt: string;
+              lastRun: {
+                /**
+                 * Also the id of its report, once it has succeeded
+                 */
+                id: string;
+                dueAt: string;
+                state:
+                  | "starting"
+                  | "checking"
+                  | "thinking"
+                  | "publishing"
+                  | "succeeded"
+                  | "quiet"
+                  | "failed"
+                  | "timed_out"
+                  | "missed"
+                  | "skipped";
+                late: boolean;
+                /**
+                 * Who ran it by hand
+                 */
+                askedBy: string | null;
+                startedAt: string;
+                durationMs: number | null;
+                tokens: number;
+                /**
+                 * Null where the model's price is not known
+                 */
+                costUsd: number | null;
+                error: string | null;
+                sessionId: string | null;
+                /**
+                 * The worst of its deliveries
+                 */
+                delivery: "pending" | "sent" | "unknown" | "failed" | "none";
+                deliveries: {
+                  id: string;
+                  to: string;
+                  state: "pending" | "sent" | "unknown" | "failed";
+                  error: string | null;
+                }[];
+              } | null;
+              nextRuns: {
+                at: string;
+                en: string;
+                zh: string;
+              }[];
+            };
+          };
+        };
+      };
+    };
+    delete: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      responses: {
+        204: {
+          content: {};
+        };
+      };
+    };
+  };
+  "/api/schedules/{id}/pause": {
+    post: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              cron?: string;
+              every?: string;
+              at?: string;
+              timezone: string;
+              skipDates: string[];
+              prompt?: string;
+              playbook?: string;
+              deliverTo: string[];
+              sees: string[];
+              timeout?: string;
+              agent: string;
+              owner?: string;
+              deliverWhen: "always" | "wrong" | "changed" | "wrong_or_changed";
+              id: string;
+              name: string;
+              state: "active" | "paused" | "finished";
+              pausedBecause: string | null;
+              /**
+               * It can be edited and deleted only in the config
+               */
+              inConfig: boolean;
+              nextRunAt: string | null;
+              overdue: boolean;
+              /**
+               * In a row
+               */
+              failures: number;
+              createdBy: string;
+              createdAt: string;
+              lastRun: {
+                /**
+                 * Also the id of its report, once it has succeeded
+                 */
+                id: string;
+                dueAt: string;
+                state:
+                  | "starting"
+                  | "checking"
+                  | "thinking"
+                  | "publishing"
+                  | "succeeded"
+                  | "quiet"
+                  | "failed"
+                  | "timed_out"
+                  | "missed"
+                  | "skipped";
+                late: boolean;
+                /**
+                 * Who ran it by hand
+                 */
+                askedBy: string | null;
+                startedAt: string;
+                durationMs: number | null;
+                tokens: number;
+                /**
+                 * Null where the model's price is not known
+                 */
+                costUsd: number | null;
+                error: string | null;
+                sessionId: string | null;
+                /**
+                 * The worst of its deliveries
+                 */
+                delivery: "pending" | "sent" | "unknown" | "failed" | "none";
+                deliveries: {
+                  id: string;
+                  to: string;
+                  state: "pending" | "sent" | "unknown" | "failed";
+                  error: string | null;
+                }[];
+              } | null;
+              nextRuns: {
+                at: string;
+                en: string;
+                zh: string;
+              }[];
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/schedules/{id}/resume": {
+    post: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              cron?: string;
+              every?: string;
+              at?: string;
+              timezone: string;
+              skipDates: string[];
+              prompt?: string;
+              playbook?: string;
+              deliverTo: string[];
+              sees: string[];
+              timeout?: string;
+              agent: string;
+              owner?: string;
+              deliverWhen: "always" | "wrong" | "changed" | "wrong_or_changed";
+              id: string;
+              name: string;
+              state: "active" | "paused" | "finished";
+              pausedBecause: string | null;
+              /**
+               * It can be edited and deleted only in the config
+               */
+              inConfig: boolean;
+              nextRunAt: string | null;
+              overdue: boolean;
+              /**
+               * In a row
+               */
+              failures: number;
+              createdBy: string;
+              createdAt: string;
+              lastRun: {
+                /**
+                 * Also the id of its report, once it has succeeded
+                 */
+                id: string;
+                dueAt: string;
+                state:
+                  | "starting"
+                  | "checking"
+                  | "thinking"
+                  | "publishing"
+                  | "succeeded"
+                  | "quiet"
+                  | "failed"
+                  | "timed_out"
+                  | "missed"
+                  | "skipped";
+                late: boolean;
+                /**
+                 * Who ran it by hand
+                 */
+                askedBy: string | null;
+                startedAt: string;
+                durationMs: number | null;
+                tokens: number;
+                /**
+                 * Null where the model's price is not known
+                 */
+                costUsd: number | null;
+                error: string | null;
+                sessionId: string | null;
+                /**
+                 * The worst of its deliveries
+                 */
+                delivery: "pending" | "sent" | "unknown" | "failed" | "none";
+                deliveries: {
+                  id: string;
+                  to: string;
+                  state: "pending" | "sent" | "unknown" | "failed";
+                  error: string | null;
+                }[];
+              } | null;
+              nextRuns: {
+                at: string;
+                en: string;
+                zh: string;
+              }[];
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/schedules/{id}/run": {
+    post: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      responses: {
+        202: {
+          content: {
+            "application/json": {
+              /**
+               * Also the id of its report, once it has succeeded
+               */
+              id: string;
+              dueAt: string;
+              state:
+                | "starting"
+                | "checking"
+                | "thinking"
+                | "publishing"
+                | "succeeded"
+                | "quiet"
+                | "failed"
+                | "timed_out"
+                | "missed"
+                | "skipped";
+              late: boolean;
+              /**
+               * Who ran it by hand
+               */
+              askedBy: string | null;
+              startedAt: string;
+              durationMs: number | null;
+              tokens: number;
+              /**
+               * Null where the model's price is not known
+               */
+              costUsd: number | null;
+              output: string | null;
+              error: string | null;
+              sessionId: string | null;
+              /**
+               * The worst of its deliveries
+               */
+              delivery: "pending" | "sent" | "unknown" | "failed" | "none";
+              deliveries: {
+                id: string;
+                to: string;
+                state: "pending" | "sent" | "unknown" | "failed";
+                error: string | null;
+              }[];
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/schedules/{id}/runs": {
+    get: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {
+          limit?: number;
+          cursor?: string;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: {
+                /**
+                 * Also the id of its report, once it has succeeded
+                 */
+                id: string;
+                dueAt: string;
+                state:
+                  | "starting"
+                  | "checking"
+                  | "thinking"
+                  | "publishing"
+                  | "succeeded"
+                  | "quiet"
+                  | "failed"
+                  | "timed_out"
+                  | "missed"
+                  | "skipped";
+                late: boolean;
+                /**
+                 * Who ran it by hand
+                 */
+                askedBy: string | null;
+                startedAt: string;
+                durationMs: number | null;
+                tokens: number;
+                /**
+                 * Null where the model's price is not known
+                 */
+                costUsd: number | null;
+                output: string | null;
+                error: string | null;
+                sessionId: string | null;
+                /**
+                 * The worst of its deliveries
+                 */
+                delivery: "pending" | "sent" | "unknown" | "failed" | "none";
+                deliveries: {
+                  id: string;
+                  to: string;
+                  state: "pending" | "sent" | "unknown" | "failed";
+                  error: string | null;
+                }[];
+              }[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/reports": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {
+          limit?: number;
+          cursor?: string;
+          name?: string;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: {
+                id: string;
+                /**
+                 * The schedule's name
+                 */
+                name: string;
+                /**
+                 * Null for an agent's answer
+                 */
+                playbook: string | null;
+                tone: "critical" | "warning" | "unknown" | "info" | "ok";
+                verdict: {
+                  en: string;
+                  zh: string;
+                };
+                late: boolean;
+                sessionId: string;
+                dueAt: string;
+                createdAt: string;
+              }[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/reports/{id}/link": {
+    get: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {
+          lang?: "en" | "zh";
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              url: string;
+              expiresAt: string;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/runs": {
+    post: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            /**
+             * A question or a chat command
+             */
+            text: string;
+            /**
+             * Names a conversation that is private to the key
+             */
+            session?: string;
+            /**
+             * Speaks in this incident's session instead
+             */
+            incident?: number;
+            agent?: string;
+            /**
+             * Text files and images
+             *
+             * @maxItems 20
+             */
+            attachments?: {
+              name: string;
+              base64: string;
+            }[];
+          };
+        };
+      };
+      responses: {
+        202: {
+          content: {
+            "application/json": {
+              id: string;
+              sessionId: string;
+              session: string;
+              incident: number | null;
+            };
+          };
+        };
+      };
+    };
+    get: {
+      parameters: {
+        path?: {};
+        query?: {
+          limit?: number;
+          cursor?: string;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: {
+                id: string;
+                sessionId: string;
+                session: string;
+                incident: number | null;
+                createdAt: string;
+              }[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/conversations": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {
+          limit?: number;
+          cursor?: string;
+          name?: string;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: Conversation[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/runs/{id}": {
+    get: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              id: string;
+              sessionId: string;
+              session: string;
+              incident: number | null;
+              state: "queued" | "running" | "ended";
+              approvals: {
+                id: string;
+                state: string;
+                tool: string;
+                args: {
+                  [k: string]: unknown;
+                };
+                host: string | null;
+                runOn: string | null;
+                concern?: string;
+                approversNeeded: number;
+                expiresAt: string;
+              }[];
+              reply?: {
+                id: string;
+                sessionId: string | null;
+                kind: string;
+                text: string;
+                ending?: "answered" | "no_model" | "limit" | "cancelled" | "failed";
+              };
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/runs/{id}/events": {
+    get: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {
+          after?: string;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "text/event-stream": unknown;
+          };
+        };
+        204: {
+          content: {};
+        };
+      };
+    };
+  };
+  "/api/runs/{id}/steer": {
+    post: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            /**
+             * A question or a chat command
+             */
+            text: string;
+          };
+        };
+      };
+      responses: {
+        202: {
+          content: {
+            "application/json": {
+              id: string;
+              sessionId: string;
+              session: string;
+              incident: number | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/runs/{id}/stop": {
+    post: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              stopped: boolean;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/search": {
+    get: {
+      parameters: {
+        path?: {};
+        query: {
+          q: string;
+          kind?: "document" | "incident" | "message";
+          limit?: number;
+          cursor?: string;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: {
+                kind: "document" | "incident" | "message";
+                /**
+                 * Plain text around the match
+                 */
+                snippet: string;
+                /**
+                 * The author, the incident, or the file and heading
+                 */
+                citation: string;
+                /**
+                 * A message's author, an incident's title, or a passage's headings
+                 */
+                title: string;
+                at: string;
+                score: number;
+                sessionId: string | null;
+                incident: number | null;
+                base: string | null;
+                file: string | null;
+                /**
+                 * The route that gives its session, incident or file
+                 */
+                link: string;
+              }[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/knowledge-bases": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: {
+                id: string;
+                documents: number;
+                changedAt: string | null;
+              }[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/knowledge-bases/{id}/files": {
+    get: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {
+          limit?: number;
+          cursor?: string;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: {
+                file: string;
+                indexedAt: string;
+              }[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/knowledge-bases/{id}/document": {
+    get: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query: {
+          file: string;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              sections: {
+                heading: string;
+                text: string;
+              }[];
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/memory": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: {
+                id: number;
+                scope: "team" | "personal";
+                text: string;
+                createdBy: string;
+                createdAt: string;
+                editedBy: string | null;
+                editedAt: string | null;
+              }[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+    post: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            text: string;
+            scope?: "team" | "personal";
+          };
+        };
+      };
+      responses: {
+        201: {
+          content: {
+            "application/json": {
+              id: number;
+              scope: "team" | "personal";
+              text: string;
+              createdBy: string;
+              createdAt: string;
+              editedBy: string | null;
+              editedAt: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/memory/{id}": {
+    patch: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            text: string;
+          };
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              id: number;
+              scope: "team" | "personal";
+              text: string;
+              createdBy: string;
+              createdAt: string;
+              editedBy: string | null;
+              editedAt: string | null;
+            };
+          };
+        };
+      };
+    };
+    delete: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {};
+      };
+      responses: {
+        204: {
+          content: {};
+        };
+      };
+    };
+  };
+  "/api/lessons": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {
+          limit?: number;
+          cursor?: string;
+          only?: "waiting";
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: {
+                id: number;
+                name: string;
+                incidentId: number;
+                state: "proposed" | "rejected" | "active" | "archived";
+                activeVersion: number | null;
+                proposedVersion: number | null;
+                createdAt: string;
+              }[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/lessons/{id}": {
+    get: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              id: number;
+              name: string;
+              incidentId: number;
+              state: "proposed" | "rejected" | "active" | "archived";
+              activeVersion: number | null;
+              proposedVersion: number | null;
+              createdAt: string;
+              /**
+               * How the version in force has fared
+               */
+              record: {
+                standing: "doubted" | "trial" | "proven";
+                uses: number;
+                right: number;
+                wrong: number;
+                cleared: number;
+                firing: number;
+              } | null;
+              versions: {
+                version: number;
+                skill: string;
+                playbook: string;
+                proposedBy: string;
+                proposedAt: string;
+                approvedBy: string | null;
+              }[];
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/lessons/{id}/diff": {
+    get: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query: {
+          from: number;
+          to: number;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              diff: string;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/lessons/{id}/versions": {
+    post: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          /**
+           * What is left out stays as it is
+           */
+          "application/json": {
+            skill?: string;
+            playbook?: string;
+          };
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              id: number;
+              name: string;
+              incidentId: number;
+              state: "proposed" | "rejected" | "active" | "archived";
+              activeVersion: number | null;
+              proposedVersion: number | null;
+              createdAt: string;
+              /**
+               * How the version in force has fared
+               */
+              record: {
+                standing: "doubted" | "trial" | "proven";
+                uses: number;
+                right: number;
+                wrong: number;
+                cleared: number;
+                firing: number;
+              } | null;
+              versions: {
+                version: number;
+                skill: string;
+                playbook: string;
+                proposedBy: string;
+                proposedAt: string;
+                approvedBy: string | null;
+              }[];
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/lessons/{id}/decision": {
+    post: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            decision: "approve" | "reject" | "rollback" | "archive" | "restore";
+            /**
+             * The version that you have read, or that is to be rolled back to
+             */
+            version?: number;
+          };
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              id: number;
+              name: string;
+              incidentId: number;
+              state: "proposed" | "rejected" | "active" | "archived";
+              activeVersion: number | null;
+              proposedVersion: number | null;
+              createdAt: string;
+              /**
+               * How the version in force has fared
+               */
+              record: {
+                standing: "doubted" | "trial" | "proven";
+                uses: number;
+                right: number;
+                wrong: number;
+                cleared: number;
+                firing: number;
+              } | null;
+              versions: {
+                version: number;
+                skill: string;
+                playbook: string;
+                proposedBy: string;
+                proposedAt: string;
+                approvedBy: string | null;
+              }[];
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/incidents/{id}/cause": {
+    get: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              confirmed: {
+                cause: string;
+                fix: string | null;
+                evidence: number[];
+                confirmedBy: string;
+                confirmedAt: string;
+              } | null;
+              /**
+               * What the playbooks last blamed. `playbook` is empty unless it was a known cause
+               */
+              verdict: {
+                says: string;
+                playbook: string;
+                feedback: ("right" | "wrong") | null;
+              } | null;
+            };
+          };
+        };
+      };
+    };
+    post: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            cause: string;
+            fix?: string;
+            /**
+             * The numbers of the evidence that showed it
+             *
+             * @maxItems 5
+             */
+            evidence?: number[];
+          };
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              confirmed: {
+                cause: string;
+                fix: string | null;
+                evidence: number[];
+                confirmedBy: string;
+                confirmedAt: string;
+              } | null;
+              /**
+               * What the playbooks last blamed. `playbook` is empty unless it was a known cause
+               */
+              verdict: {
+                says: string;
+                playbook: string;
+                feedback: ("right" | "wrong") | null;
+              } | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/incidents/{id}/feedback": {
+    post: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            feedback: "right" | "wrong";
+          };
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              confirmed: {
+                cause: string;
+                fix: string | null;
+                evidence: number[];
+                confirmedBy: string;
+                confirmedAt: string;
+              } | null;
+              /**
+               * What the playbooks last blamed. `playbook` is empty unless it was a known cause
+               */
+              verdict: {
+                says: string;
+                playbook: string;
+                feedback: ("right" | "wrong") | null;
+              } | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/skills": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: {
+                name: string;
+                description: string;
+                origin: string;
+              }[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+              /**
+               * For admins: why skills were left out
+               */
+              problems: string[];
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/skills/{name}": {
+    get: {
+      parameters: {
+        path: {
+          name: string;
+        };
+        query?: {
+          file?: string;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              name: string;
+              description: string;
+              origin: string;
+              text: string;
+              files: string[];
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/board": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {
+          limit?: number;
+          cursor?: string;
+          sessionId?: string;
+          runId?: string;
+          state?: "waiting" | "running" | "done" | "failed" | "skipped" | "cancelled";
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: Task[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/board/{id}": {
+    get: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": Task;
+          };
+        };
+      };
+    };
+  };
+  "/api/board/{id}/evidence": {
+    get: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: Evidence[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/teams": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {
+          limit?: number;
+          cursor?: string;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: Team[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/teams/{id}": {
+    get: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              team: Team;
+              tasks: Task[];
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/board/{id}/cancel": {
+    post: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": Task;
+          };
+        };
+      };
+    };
+  };
+  "/api/marketplaces": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: Marketplace[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/plugins": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: Plugin[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+    post: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            /**
+             * NAME@MARKETPLACE, a folder's full path or a git URL
+             */
+            source: string;
+          };
+        };
+      };
+      responses: {
+        201: {
+          content: {
+            "application/json": Plugin;
+          };
+        };
+      };
+    };
+  };
+  "/api/plugins/{name}": {
+    get: {
+      parameters: {
+        path: {
+          name: string;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": Plugin;
+          };
+        };
+      };
+    };
+    delete: {
+      parameters: {
+        path: {
+          name: string;
+        };
+        query?: {};
+      };
+      responses: {
+        204: {
+          content: {};
+        };
+      };
+    };
+  };
+  "/api/plugins/{name}/diff": {
+    get: {
+      parameters: {
+        path: {
+          name: string;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              diff: string;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/plugins/{name}/enable": {
+    post: {
+      parameters: {
+        path: {
+          name: string;
+        };
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            /**
+             * The revision that you have read
+             */
+            revision: string;
+          };
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": Plugin;
+          };
+        };
+      };
+    };
+  };
+  "/api/plugins/{name}/disable": {
+    post: {
+      parameters: {
+        path: {
+          name: string;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": Plugin;
+          };
+        };
+      };
+    };
+  };
+  "/api/plugins/{name}/update": {
+    post: {
+      parameters: {
+        path: {
+          name: string;
+        };
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            /**
+             * NAME@MARKETPLACE, a folder's full path or a git URL
+             */
+            source?: string;
+          } | null;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": Plugin;
+          };
+        };
+      };
+    };
+  };
+  "/api/me": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": Me;
+          };
+        };
+      };
+    };
+  };
+  "/api/keys": {
+    post: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            name: string;
+            role: "viewer" | "operator" | "admin";
+            /**
+             * Default: never
+             */
+            expiresAt?: string;
+            /**
+             * At each gateway
+             */
+            requestsPerMinute?: number;
+          };
+        };
+      };
+      responses: {
+        201: {
+          content: {
+            "application/json": {
+              id: string;
+              /**
+               * Shown only here
+               */
+              key: string;
+            };
+          };
+        };
+      };
+    };
+    get: {
+      parameters: {
+        path?: {};
+        query?: {
+          limit?: number;
+          cursor?: string;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: ApiKey[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/keys/{id}": {
+    delete: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      responses: {
+        204: {
+          content: {};
+        };
+      };
+    };
+  };
+  "/auth/sign-in": {
+    post: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json":
+            | {
+                key: string;
+              }
+            | {
+                link: string;
+              };
+        };
+      };
+      responses: {
+        204: {
+          content: {};
+        };
+      };
+    };
+  };
+  "/auth/sign-out": {
+    post: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        204: {
+          content: {};
+        };
+      };
+    };
+  };
+  "/api/sign-ins/links": {
+    post: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        201: {
+          content: {
+            "application/json": {
+              url: string;
+              expiresAt: string;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/sign-ins": {
+    delete: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        204: {
+          content: {};
+        };
+      };
+    };
+  };
+  "/auth/oidc": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: {
+                label: string;
+                /**
+                 * Where signing in begins
+                 */
+                url: string;
+              }[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/auth/oidc/{id}": {
+    get: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {
+          next?: string;
+        };
+      };
+      responses: {
+        "2XX": {
+          content: {
+            /**
+             * Accepted
+             */
+            "application/json": {
+              [k: string]: unknown;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/auth/oidc/{id}/callback": {
+    get: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      responses: {
+        "2XX": {
+          content: {
+            /**
+             * Accepted
+             */
+            "application/json": {
+              [k: string]: unknown;
+            };
+          };
+        };
+      };
+    };
+  };
+}
+export interface AlertDelivery {
+  id: number;
+  source: string;
+  state: "pending" | "handled" | "unreadable" | "failed";
+  error: string | null;
+  /**
+   * The alerts as JSON, or the body that could not be read
+   */
+  content: string;
+  alertCount: number;
+  traceId: string;
+  receivedAt: string;
+}
+export interface Overview {
+  liveIncidentCount: number;
+  /**
+   * The newest 20 that are not resolved
+   */
+  liveIncidents: Incident[];
+  onCall: {
+    /**
+     * Who is on call now
+     */
+    person: string;
+    until: string | null;
+    next: string | null;
+    rota: string;
+  }[];
+  /**
+   * Null below operator
+   */
+  waitingApprovals: number | null;
+  channels: Channel[];
+  /**
+   * Null below admin
+   */
+  spentToday: Budget | null;
+  setup: {
+    hasModel: boolean;
+    hasChannel: boolean;
+    hasPeople: boolean;
+    hasDataSource: boolean;
+    hasAlertSource: boolean;
+    /**
+     * A model has been asked
+     */
+    hasAnswered: boolean;
+    hasHadIncident: boolean;
+  };
+}
+export interface Incident {
+  id: number;
+  title: string;
+  severity: "critical" | "warning" | "info";
+  status: "open" | "acknowledged" | "resolved" | "stale";
+  alertCount: number;
+  service: string | null;
+  storm: boolean;
+  relatedTo: number | null;
+  assignee: string | null;
+  agent: string;
+  sessionId: string | null;
+  startedAt: string;
+  openedAt: string;
+  acknowledgedAt: string | null;
+  acknowledgedBy: string | null;
+  acknowledgedUntil: string | null;
+  silencedUntil: string | null;
+  resolvedAt: string | null;
+  /**
+   * Null when its alerts recovered
+   */
+  resolvedBy: string | null;
+  timeToAcknowledgeSeconds: number | null;
+  timeToResolveSeconds: number | null;
+}
+export interface Channel {
+  id: string;
+  type: string;
+  state: "ok" | "connecting" | "failing" | "credentials" | "quota" | "stopped";
+  since?: string;
+  lastError?: string;
+  lastErrorAt?: string;
+  /**
+   * Messages that wait to be sent
+   */
+  pending: number;
+  quota?: {
+    used: number;
+    limit: number;
+  };
+}
+export interface Budget {
+  name: string;
+  tokens: number;
+  tokenLimit: number;
+  usd: number;
+  usdLimit: number;
+}
+/**
+ * Which fields it has depends on its type
+ */
+export interface MirrorLine {
+  seq: number;
+  at: string;
+  /**
+   * Such as message.in, model.replied, tool.finished or record.changed
+   */
+  type: string;
+  sessionId?: string;
+  traceId?: string;
+  id?: string;
+  runId?: string;
+  actor?: Actor;
+  by?: Actor;
+  from?: {
+    channel: string;
+    chat: string;
+    thread?: string;
+    ref?: string;
+  };
+  to?: Address;
+  kind?: string;
+  change?: string;
+  text?: string;
+  card?: Card;
+  image?: Image;
+  agent?: string;
+  model?: string;
+  inputTokens?: number;
+  outputTokens?: number;
+  costUsd?: number;
+  durationMs?: number;
+  tool?: string;
+  args?: {
+    [k: string]: unknown;
+  };
+  outcome?:
+    | {
+        status: "ok";
+        evidence: {
+          text: string;
+          /**
+           * The query or command behind it
+           */
+          query: string;
+          range?: {
+            from: string;
+            to: string;
+          };
+          /**
+           * What is missing from it
+           */
+          partial?: string;
+          reading?: unknown;
+        };
+        host?: string;
+      }
+    | {
+        status: "empty";
+        searched: string;
+        host?: string;
+      }
+    | {
+        status: "failed" | "unknown" | "refused" | "waiting";
+        reason: string;
+        tryInstead?: string;
+        fault?: "arguments" | "request";
+        host?: string;
+      };
+  state?: string;
+  reason?: string;
+  error?: string;
+  [k: string]: unknown;
+}
+export interface Actor {
+  /**
+   * Such as person:alice, slack:U024, key:ID or system:alert
+   */
+  id: string;
+  name: string;
+  role: "none" | "viewer" | "operator" | "admin";
+}
+export interface Address {
+  channel: string;
+  chat: string;
+  thread?: string;
+}
+/**
+ * Every string in it is plain text
+ */
+export interface Card {
+  title: string;
+  severity?: "critical" | "warning" | "info" | "ok";
+  fields?: {
+    label: string;
+    value: string;
+  }[];
+  table?: {
+    columns: string[];
+    rows: string[][];
+  };
+  actions?: {
+    label: string;
+    command: string;
+    style?: "primary" | "danger";
+  }[];
+}
+export interface Image {
+  fileId: string;
+  alt: string;
+}
+export interface Session {
+  id: string;
+  /**
+   * What it is of, such as chat:hook:ops, room:payments or incident:12
+   */
+  key: string;
+  /**
+   * Its incident's title, or how its first message began
+   */
+  title: string | null;
+  incident: number | null;
+  parentId: string | null;
+  pendingInputs: number;
+  createdAt: string;
+  activeAt: string;
+}
+export interface SessionDetail {
+  id: string;
+  /**
+   * What it is of, such as chat:hook:ops, room:payments or incident:12
+   */
+  key: string;
+  /**
+   * Its incident's title, or how its first message began
+   */
+  title: string | null;
+  incident: number | null;
+  parentId: string | null;
+  pendingInputs: number;
+  createdAt: string;
+  activeAt: string;
+  /**
+   * The chats that share it
+   */
+  chats: Address[];
+  spent: Spend;
+}
+/**
+ * With the sessions that work for it
+ */
+export interface Spend {
+  calls: number;
+  tokens: number;
+  inputTokens: number;
+  cachedTokens: number;
+  outputTokens: number;
+  /**
+   * Leaves out the unpriced calls
+   */
+  usd: number;
+  unpricedCalls: number;
+  estimatedCalls: number;
+}
+export interface Alert {
+  key: string;
+  source: string;
+  name: string;
+  severity: "critical" | "warning" | "info";
+  state: "firing" | "flapping" | "resolved";
+  startedAt: string;
+  endedAt: string | null;
+  silencedUntil: string | null;
+  summary?: string;
+  description?: string;
+  labels: {
+    [k: string]: string;
+  };
+  url?: string;
+  runbookUrl?: string;
+  query?: string;
+}
+export interface TimelineEntry {
+  at: string;
+  kind:
+    | "opened"
+    | "reopened"
+    | "worse"
+    | "widened"
+    | "ack_expired"
+    | "unsilenced"
+    | "alerts"
+    | "flapping"
+    | "acknowledged"
+    | "assigned"
+    | "silenced"
+    | "escalated"
+    | "note"
+    | "cause"
+    | "stale"
+    | "recovered"
+    | "resolved"
+    | "fired"
+    | "change"
+    | "findings"
+    | "approval";
+  by: string | null;
+  /**
+   * Markdown for findings, and otherwise plain text
+   */
+  text: string;
+}
+export interface Service {
+  name: string;
+  owner: string | null;
+  runbook: string | null;
+  labels: {
+    [k: string]: string;
+  };
+  dependencies: string[];
+  dependents: string[];
+  liveIncidents: number[];
+}
+export interface Conclusion {
+  at: string;
+  /**
+   * Absent when the checks were inconclusive
+   */
+  cause?: {
+    service: string;
+    kind: string;
+    says: string;
+    since?: string;
+    evidence: number[];
+  };
+  /**
+   * Markdown. Why the cause is uncertain or unknown
+   */
+  caveat?: string;
+  nextStep?: string;
+  chart?: MetricChart;
+  /**
+   * Markdown. The findings in full
+   */
+  report: string;
+}
+export interface MetricChart {
+  title: string;
+  unit: "ratio" | "bytes" | "seconds" | "per_second" | "cores" | "number";
+  lines: {
+    label: string;
+    /**
+     * Unix seconds
+     */
+    times: number[];
+    values: (number | null)[];
+  }[];
+  threshold?: number;
+  onset?: string;
+  /**
+   * When the service was deployed or otherwise changed
+   */
+  changedAt: string[];
+}
+export interface SimilarIncident {
+  id: number;
+  title: string;
+  startedAt: string;
+  /**
+   * Its cause and what was done, in Markdown
+   */
+  hindsight: string[];
+}
+export interface Findings {
+  at: string;
+  /**
+   * Markdown. [E3] cites the evidence with that number
+   */
+  text: string;
+  card?: Card;
+  chart?: {
+    /**
+     * A path that needs the key
+     */
+    url: string;
+    alt: string;
+  };
+}
+export interface Evidence {
+  text: string;
+  /**
+   * The query or command behind it
+   */
+  query: string;
+  range?: {
+    from: string;
+    to: string;
+  };
+  /**
+   * What is missing from it
+   */
+  partial?: string;
+  number: number;
+  tool: string;
+  createdAt: string;
+}
+export interface Silence {
+  id: number;
+  /**
+   * Of a maintenance window
+   */
+  matchers?: string[];
+  incidentId?: number | null;
+  /**
+   * The first few that an incident's silence covers
+   */
+  alerts?: string[];
+  alertCount?: number;
+  reason: string;
+  createdBy: string;
+  startsAt: string;
+  endsAt: string;
+}
+export interface Rota {
+  id: string;
+  people: string[];
+  timezone: string;
+  shift: "daily" | "weekly";
+  handover: string;
+  start: string;
+  /**
+   * Who is on call now
+   */
+  person: string;
+  until: string | null;
+  next: string | null;
+  overrides: Override[];
+  notes?: {
+    by: string;
+    text: string;
+  }[];
+  calendarUrl: string;
+}
+export interface Override {
+  person: string;
+  from: string;
+  until: string;
+  id: number;
+  rota: string;
+  by: string;
+}
+export interface Shift {
+  person: string;
+  from: string;
+  until: string;
+}
+export interface Escalation {
+  id: string;
+  notify: string[];
+  stepMs: number;
+  running: {
+    incidentId: number;
+    pagedAt: string;
+    paged: string[];
+    nextStepAt: string;
+  }[];
+}
+export interface Change {
+  id: number;
+  at: string;
+  kind: "deploy" | "config" | "flag";
+  service: string | null;
+  environment: string | null;
+  version: string | null;
+  summary: string;
+  author: string | null;
+  status: "started" | "succeeded" | "failed" | "cancelled";
+  url: string | null;
+}
+export interface Check {
+  result: "ok" | "failed" | "unchecked";
+  detail: string;
+}
+export interface Delivery {
+  id: string;
+  sessionId: string | null;
+  to: Address;
+  kind: "answer" | "relay" | "alert" | "findings" | "recovery" | "approval" | "report" | "notice";
+  /**
+   * Markdown
+   */
+  text: string;
+  card?: Card;
+  image?: Image;
+  ending?: string;
+  mentions?: {
+    name: string;
+    accounts: Account[];
+  }[];
+  state: "pending" | "sent" | "unknown" | "failed";
+  attempts: number;
+  error: string | null;
+  traceId: string;
+  createdAt: string;
+}
+export interface Account {
+  channel: string;
+  user: string;
+}
+export interface Approval {
+  id: string;
+  state: "pending" | "approved" | "denied" | "expired" | "void";
+  sessionId: string;
+  tool: string;
+  args: {
+    [k: string]: unknown;
+  };
+  /**
+   * The arguments for a person to read, with invisible characters escaped
+   */
+  argsShown: string;
+  /**
+   * Why the guard asks
+   */
+  concern?: string;
+  runOn: string | null;
+  host: string | null;
+  agent: string;
+  askedBy: Actor;
+  approvedBy: Actor[];
+  approversNeeded: number;
+  createdAt: string;
+  expiresAt: string;
+  /**
+   * In the list, once the call has ended
+   */
+  outcome?:
+    | (
+        | {
+            status: "ok";
+            evidence: {
+              text: string;
+              /**
+               * The query or command behind it
+               */
+              query: string;
+              range?: {
+                from: string;
+                to: string;
+              };
+              /**
+               * What is missing from it
+               */
+              partial?: string;
+              reading?: unknown;
+            };
+            host?: string;
+          }
+        | {
+            status: "empty";
+            searched: string;
+            host?: string;
+          }
+        | {
+            status: "failed" | "unknown" | "refused" | "waiting";
+            reason: string;
+            tryInstead?: string;
+            fault?: "arguments" | "request";
+            host?: string;
+          }
+      )
+    | null;
+}
+export interface Usage {
+  calls: number;
+  tokens: number;
+  inputTokens: number;
+  cachedTokens: number;
+  outputTokens: number;
+  /**
+   * Leaves out the unpriced calls
+   */
+  usd: number;
+  unpricedCalls: number;
+  estimatedCalls: number;
+  key: string;
+  /**
+   * How long a model call took
+   */
+  meanMs: number | null;
+  p95Ms: number | null;
+}
+export interface ResponseTimes {
+  incidents: number;
+  acknowledged: {
+    count: number;
+    medianSeconds: number | null;
+    p90Seconds: number | null;
+  };
+  resolved: {
+    count: number;
+    medianSeconds: number | null;
+    p90Seconds: number | null;
+  };
+}
+export interface Source {
+  id: string;
+  kind: "data" | "alerts" | "changes";
+  type: string;
+  /**
+   * The label of the workers that reach it
+   */
+  runOn?: string;
+  /**
+   * Where it posts; only a path without server.public_url
+   */
+  intakeUrl?: string;
+  deliverTo?: string[];
+}
+export interface Agent {
+  name: string;
+  isDefault: boolean;
+  /**
+   * In the order tried
+   */
+  models: {
+    profile: string;
+    model: string;
+  }[];
+  /**
+   * Names or globs
+   */
+  tools: string[];
+  maxSteps: number;
+}
+export interface Tool {
+  name: string;
+  description: string;
+  effect: "read" | "write";
+  runOn?: string;
+  /**
+   * A JSON Schema
+   */
+  parameters: {
+    [k: string]: unknown;
+  };
+}
+export interface Person {
+  name: string;
+  role: "none" | "viewer" | "operator" | "admin";
+  accounts: Account[];
+}
+export interface KnownAccount {
+  channel: string;
+  user: string;
+  /**
+   * What an admin granted to it
+   */
+  role: ("none" | "viewer" | "operator" | "admin") | null;
+  /**
+   * The actor that it acts as
+   */
+  linkedTo: string | null;
+}
+export interface AccessRequest {
+  channel: string;
+  user: string;
+  /**
+   * As the sender chose it
+   */
+  name: string;
+  chat: string;
+  at: string;
+}
+export interface AccountLink {
+  channel: string;
+  user: string;
+  /**
+   * The actor that it acts as
+   */
+  linkedTo: string;
+}
+export interface Pairing {
+  sessionId: string;
+  incident: number | null;
+  /**
+   * All that share the session
+   */
+  chats: Address[];
+}
+export interface AuditEntry {
+  seq: number;
+  at: string;
+  actor: Actor;
+  action: string;
+  sessionId?: string;
+  traceId?: string;
+  details: {
+    [k: string]: unknown;
+  };
+  keyId: string | null;
+  previous: string;
+  mac: string;
+}
+export interface AuditVerdict {
+  ok: boolean;
+  verified: number;
+  problem?: {
+    kind: string;
+    seq: number;
+    message: string;
+  };
+  /**
+   * What a good result does not prove
+   */
+  warnings: string[];
+}
+export interface Conversation {
+  /**
+   * As given in `session` or X-Session-Id
+   */
+  name: string;
+  sessionId: string;
+  /**
+   * How its first message began
+   */
+  title: string;
+  activeAt: string;
+}
+export interface Task {
+  id: number;
+  name: string;
+  state: "waiting" | "running" | "done" | "failed" | "skipped" | "cancelled";
+  member: string;
+  /**
+   * The agent that delegated it
+   */
+  askedBy: string;
+  /**
+   * The conversation that it works for
+   */
+  sessionId: string;
+  incident: number | null;
+  /**
+   * The run that delegated it
+   */
+  runId: string;
+  /**
+   * The task that this is a part of
+   */
+  parentId: number | null;
+  /**
+   * The tasks that must end first
+   */
+  dependsOn: number[];
+  /**
+   * That of the latest try
+   */
+  memberSessionId: string | null;
+  tries: number;
+  share: {
+    tokens: number;
+    usd: number;
+  } | null;
+  /**
+   * By the tries that have ended
+   */
+  spent: {
+    tokens: number;
+    usd: number;
+  };
+  messages: {
+    at: string;
+    kind: "brief" | "report" | "failure" | "notice";
+    from: string | null;
+    text: string;
+  }[];
+  createdAt: string;
+  endedAt: string | null;
+}
+export interface Team {
+  /**
+   * The run that delegated its tasks
+   */
+  id: string;
+  sessionId: string;
+  sessionKey: string;
+  incident: number | null;
+  /**
+   * Its incident's title, or how the question began
+   */
+  title: string | null;
+  /**
+   * Of the tasks that the run delegated itself
+   */
+  states: ("waiting" | "running" | "done" | "failed" | "skipped" | "cancelled")[];
+  createdAt: string;
+}
+export interface Marketplace {
+  name: string;
+  source: string;
+  /**
+   * Why it could not be read
+   */
+  problem: string | null;
+  plugins: {
+    name: string;
+    description: string;
+    /**
+     * May be empty
+     */
+    version: string;
+    /**
+     * What to install it by
+     */
+    source: string;
+    /**
+     * Why it cannot be installed
+     */
+    unsupported: string | null;
+  }[];
+}
+export interface Plugin {
+  name: string;
+  source: string;
+  /**
+   * It is waiting until an admin first agrees
+   */
+  state: "waiting" | "enabled" | "disabled";
+  /**
+   * The revision that was agreed to
+   */
+  current: PluginRevision | null;
+  /**
+   * The revision that waits for an admin
+   */
+  pending: PluginRevision | null;
+  /**
+   * From current to pending
+   */
+  changes: {
+    path: string;
+    change: "added" | "changed" | "removed";
+  }[];
+  agreedBy: string | null;
+  agreedAt: string | null;
+}
+export interface PluginRevision {
+  /**
+   * A digest of its content, by which an admin agrees to it
+   */
+  revision: string;
+  commit: string | null;
+  fetchedAt: string;
+  /**
+   * May be empty
+   */
+  version: string;
+  description: string;
+  hooks: {
+    event: string;
+    matcher: string | null;
+    /**
+     * The command line, or a remote server's URL and headers
+     */
+    runs: string;
+    /**
+     * The agreed revision does not have it in this form
+     */
+    isNew: boolean;
+  }[];
+  mcpServers: {
+    name: string;
+    /**
+     * The command line, or a remote server's URL and headers
+     */
+    runs: string;
+    /**
+     * The agreed revision does not have it in this form
+     */
+    isNew: boolean;
+  }[];
+  skills: {
+    name: string;
+    description: string;
+  }[];
+  commands: {
+    name: string;
+    description: string;
+  }[];
+  agents: {
+    name: string;
+    description: string;
+  }[];
+  playbooks: string[];
+  ignored: {
+    part: string;
+    reason: string;
+  }[];
+}
+export interface Me {
+  /**
+   * Such as person:alice, slack:U024, key:ID or system:alert
+   */
+  id: string;
+  name: string;
+  role: "none" | "viewer" | "operator" | "admin";
+  expiresAt: string | null;
+  requestsPerMinute: number | null;
+}
+export interface ApiKey {
+  id: string;
+  name: string;
+  role: "none" | "viewer" | "operator" | "admin";
+  requestsPerMinute: number;
+  createdAt: string;
+  expiresAt: string | null;
+  revokedAt: string | null;
+}

@@ -1,0 +1,58 @@
+import { CONSOLE_HEADER, send } from "../../api/client.ts";
+import { t } from "../../app/preferences.ts";
+
+/** A private conversation by its name, or an incident's. */
+export type Place = { session: string } | { incident: number };
+
+export type Heard =
+  | { kind: "text"; delta: string }
+  | { kind: "tool"; callId: string; name: string; args: Record<string, unknown> }
+  | { kind: "tool_end"; callId: string; status: string; summary: string };
+
+interface Chunk {
+  choices?: { delta: { content?: string } }[];
+  dutyroom?: Heard;
+  error?: { message: string };
+}
+
+export async function listAgents(): Promise<string[]> {
+  const response = await send(new Request("/v1/models", { headers: CONSOLE_HEADER }));
+  const { data }: { data: { id: string }[] } = await response.json();
+  return data.flatMap(({ id }) => (id.endsWith(":no-tools") ? [] : id));
+}
+
+/** Resolves once the server has taken the message in. */
+export async function ask(place: Place, model: string, content: string) {
+  const session: HeadersInit = "session" in place ? { "x-session-id": place.session } : {};
+  const dutyroom = { events: true, ...("incident" in place && place) };
+  const response = await send(
+    new Request("/v1/chat/completions", {
+      method: "POST",
+      headers: { ...CONSOLE_HEADER, ...session, "content-type": "application/json" },
+      body: JSON.stringify({ model, stream: true, messages: [{ role: "user", content }], dutyroom }),
+    }),
+  );
+  return { runId: response.headers.get("x-run-id") ?? "", answer: hear(response) };
+}
+
+async function* hear({ body }: Response): AsyncGenerator<Heard> {
+  const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
+  let unfinished = "";
+  for (;;) {
+    const text = (await reader?.read().catch(() => undefined))?.value;
+    if (text === undefined)
+      throw new Error(
+        t("The connection broke before the answer was complete. Ask again.", "回答未完成，连接已中断，请重新提问。"),
+      );
+    const lines = (unfinished + text).split("\n");
+    unfinished = lines.pop() ?? "";
+    for (const line of lines.filter((one) => one.startsWith("data: "))) {
+      if (line === "data: [DONE]") return;
+      const { choices, dutyroom, error }: Chunk = JSON.parse(line.slice("data: ".length));
+      if (error) throw new Error(error.message);
+      const delta = choices?.[0]?.delta.content;
+      if (delta) yield { kind: "text", delta };
+      if (dutyroom) yield dutyroom;
+    }
+  }
+}

@@ -1,0 +1,14 @@
+import type { Item } from "../../api/client.ts";
+import { t } from "../../app/preferences.ts";
+import { Status } from "../../shared/incident-badges.tsx";
+import { Badge } from "../../ui/badge.tsx";
+
+export type Incident = Item<"/api/incidents">;
+
+export const Standing = ({ incident: { status, silencedUntil, storm } }: { incident: Incident }) => (
+  <span className="inline-flex gap-1">
+    <Status of={status} />
+    {silencedUntil && <Badge>{t("Silenced", "已静默")}</Badge>}
+    {storm && <Badge tone="warning">{t("Storm", "告警风暴")}</Badge>}
+  </span>
+);

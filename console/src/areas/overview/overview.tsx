@@ -1,0 +1,67 @@
+import { type Answer, api, body } from "../../api/client.ts";
+import { useData } from "../../api/queries.ts";
+import { useCan } from "../../app/me.ts";
+import { t } from "../../app/preferences.ts";
+import { count, dollars } from "../../ui/format.ts";
+import { Page, Stats } from "../../ui/layout.tsx";
+import { Loaded } from "../../ui/states.tsx";
+import { Checklist } from "./checklist.tsx";
+import { Channels, LiveIncidents, OnCall, WaitingApprovals } from "./panels.tsx";
+
+export type Summary = Answer<"/api/overview">;
+
+function figuresOf({ liveIncidentCount, waitingApprovals, channels, spentToday }: Summary) {
+  const working = channels.filter(({ state }) => state === "ok").length;
+  return [
+    { label: t("Open incidents", "未解决的故障"), value: count(liveIncidentCount) },
+    waitingApprovals !== null && { label: t("Waiting approvals", "待审批"), value: count(waitingApprovals) },
+    {
+      label: t("Channels working", "正常的渠道"),
+      value: channels.length > 0 ? `${working} / ${channels.length}` : "–",
+    },
+    spentToday && {
+      label: t("Spent today", "今日花费"),
+      value: dollars(spentToday.usd),
+      note: t(`${count(spentToday.tokens)} tokens`, `${count(spentToday.tokens)} 个 token`),
+    },
+  ].flatMap((figure) => figure || []);
+}
+
+export default function Overview() {
+  const isAdmin = useCan("admin");
+  const overview = useData(["overview"], () => body(api.GET("/api/overview")), [
+    "incident",
+    "alert",
+    "approval",
+    "channel",
+    "run",
+  ]);
+  return (
+    <Page title={t("Overview", "概览")}>
+      <Loaded query={overview}>
+        {(summary) => {
+          const checklist = isAdmin && <Checklist setup={summary.setup} />;
+          // Once there is an incident, nothing may push it down the page.
+          const isQuiet = summary.liveIncidentCount === 0 && !summary.waitingApprovals;
+          return (
+            <>
+              <Stats items={figuresOf(summary)} />
+              <div className="grid items-start gap-4 lg:grid-cols-3">
+                <div className="flex min-w-0 flex-col gap-4 lg:col-span-2">
+                  {isQuiet && checklist}
+                  <LiveIncidents {...summary} />
+                  {Boolean(summary.waitingApprovals) && <WaitingApprovals />}
+                </div>
+                <div className="flex min-w-0 flex-col gap-4">
+                  <OnCall {...summary} />
+                  <Channels {...summary} />
+                  {!isQuiet && checklist}
+                </div>
+              </div>
+            </>
+          );
+        }}
+      </Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,17 @@
+import { CalendarClock } from "lucide-react";
+import type { Area } from "../../app/area.ts";
+import { t } from "../../app/preferences.ts";
+
+export const schedules: Area = {
+  label: () => t("Schedules", "定时任务"),
+  icon: CalendarClock,
+  key: "t",
+  views: [
+    { path: "/schedules", label: () => t("Schedules", "定时任务"), load: () => import("./list.tsx") },
+    { path: "/schedules/reports", label: () => t("Reports", "报告"), load: () => import("./reports.tsx") },
+    { path: "/schedules/reports/:id", load: () => import("./open-report.tsx") },
+    { path: "/schedules/new", needs: "operator", load: () => import("./create.tsx") },
+    { path: "/schedules/:id", load: () => import("./schedule.tsx") },
+    { path: "/schedules/:id/edit", needs: "operator", load: () => import("./edit.tsx") },
+  ],
+};

@@ -1,0 +1,80 @@
+import { and, eq, inArray, isNotNull, or } from "drizzle-orm";
+import { audit } from "../audit/audit.ts";
+import { type Address, sameChat } from "../chat/address.ts";
+import { inLanguage } from "../language.ts";
+import { type Destination, post } from "../outbox/post.ts";
+import type { Actor } from "../roles.ts";
+import type { Tx } from "../runtime.ts";
+import { audienceOf, headed } from "../sessions/audience.ts";
+import { enqueue, sessionById } from "../sessions/sessions.ts";
+import { decidedCard, standing, summarise } from "./cards.ts";
+import { type Approval, approvals, type Resumption, toolJobs } from "./tables.ts";
+
+export const GUARD: Actor = { id: "system:guard", name: "Dutyroom", role: "viewer" };
+
+export const slotOf = ({ id }: Approval): string => `approval:${id}`;
+
+/** The session's chats and the asker's own. None is marked as a reply, which an API client would take for its answer. */
+export async function chatsOf(tx: Tx, sessionId: string, asker?: Address): Promise<Destination[]> {
+  const shared = await audienceOf(tx, await sessionById(tx, sessionId));
+  if (!asker) return shared;
+  const { channel, chat, thread } = asker;
+  const own = shared.find((other) => sameChat(other, asker));
+  return [own && !thread ? own : { channel, chat, thread }, ...shared.filter((other) => other !== own)];
+}
+
+export async function recordStep(tx: Tx, approval: Approval, step: string, by: Actor): Promise<void> {
+  const { id, homeId: sessionId, state } = approval;
+  const { tool, args } = approval.request;
+  tx.record(sessionId, { type: "approval.changed", id, tool, args, state, by });
+  await audit(tx, { actor: by, action: `approval.${step}`, sessionId, details: { id, tool, args, state } });
+}
+
+/** Decides an approval whose row the caller has locked, and tells its chats. A no is also noted for the agent. */
+export async function closeApproval(
+  tx: Tx,
+  open: Approval,
+  state: Exclude<Approval["state"], "pending">,
+  by: Actor,
+): Promise<Approval> {
+  const approval = { ...open, state };
+  const { id, homeId, chats, request } = approval;
+  await tx.update(approvals).set({ state }).where(eq(approvals.id, id));
+  await recordStep(
+    tx,
+    approval,
+    { approved: "granted", denied: "denied", expired: "expired", void: "voided" }[state],
+    by,
+  );
+  const say = headed(await sessionById(tx, homeId), decidedCard(approval, by));
+  await post(tx, { to: chats, kind: "notice", say, sessionId: homeId, slot: slotOf(approval) });
+  if (approval.resume) {
+    const resumption: Resumption = { ...approval.resume, resumes: id };
+    if (open.state === "pending") await enqueue(tx, approval.sessionId, resumption);
+  } else if (state !== "approved") {
+    const ending = `${standing(approval, inLanguage("en"), by)} Do not take steps that depend on it.`;
+    await enqueue(tx, homeId, { kind: "note", text: `Request ${id} (${summarise(request)}): ${ending}` });
+  }
+  return approval;
+}
+
+/** Withdraws what the session and its children have proposed and no worker has begun. Returns how many that was. */
+export async function voidApprovals(tx: Tx, sessionId: string, by: Actor = GUARD): Promise<number> {
+  const isOurs = or(eq(approvals.homeId, sessionId), eq(approvals.sessionId, sessionId));
+  const isUnusedYes = and(eq(approvals.state, "approved"), isNotNull(approvals.heldBy));
+  // Locked first, so that a yes which is under way has queued its job before the queue is looked at.
+  const pending = await tx
+    .select()
+    .from(approvals)
+    .where(and(isOurs, or(eq(approvals.state, "pending"), isUnusedYes)))
+    .for("update");
+  const ours = tx.select({ id: approvals.id }).from(approvals).where(isOurs);
+  const unqueued = await tx
+    .delete(toolJobs)
+    .where(and(eq(toolJobs.state, "queued"), inArray(toolJobs.approvalId, ours)))
+    .returning();
+  const ids = unqueued.flatMap(({ approvalId }) => approvalId ?? []);
+  const unbegun = await tx.select().from(approvals).where(inArray(approvals.id, ids));
+  for (const approval of [...pending, ...unbegun]) await closeApproval(tx, approval, "void", by);
+  return pending.length + unbegun.length;
+}

@@ -1,0 +1,73 @@
+import { createHash } from "node:crypto";
+import { desc, sql } from "drizzle-orm";
+import { isTable } from "../config/table.ts";
+import type { Db } from "../db/store.ts";
+import { currentTraceId } from "../log.ts";
+import type { Tx } from "../runtime.ts";
+import { clip } from "../text.ts";
+import type { AuditEntry } from "./audit.ts";
+import { type AuditKey, auditKeyOf, SET_A_KEY, storedSecret } from "./key.ts";
+import { type AuditRow, auditLog } from "./tables.ts";
+
+const LARGEST_DETAIL_BYTES = 16 * 1024;
+const START_KEPT = 500;
+const ROWS_PER_INSERT = 1000;
+
+/** jsonb reorders keys, so what is signed has them in an order of our own. */
+const canonical = (value: unknown): string =>
+  JSON.stringify(value, (_key, item) =>
+    isTable(item) ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1))) : item,
+  );
+
+const macOf = (key: AuditKey, { seq, keyId, previous, entry }: Omit<AuditRow, "mac">): string =>
+  key.sign(canonical([seq, keyId, previous, entry]));
+
+export const isSignedWith = (key: AuditKey, row: AuditRow): boolean =>
+  row.keyId === key.id && row.mac === macOf(key, row);
+
+/** Stands for a text that is too large to keep, and still proves what it was. */
+export const digestOf = (text: string) => ({
+  sha256: createHash("sha256").update(text).digest("hex"),
+  bytes: Buffer.byteLength(text),
+  start: clip(text, START_KEPT),
+});
+
+function storable(tx: Tx, { actor: { id, name, role }, ...rest }: AuditEntry): AuditRow["entry"] {
+  const whole = { ...rest, actor: { id, name, role }, at: tx.now, traceId: currentTraceId() };
+  // Through JSON first, since the redactor does not look inside instances of classes.
+  const entry: AuditRow["entry"] = tx.redact(JSON.parse(JSON.stringify(whole)));
+  const details = Object.entries(entry.details).map(([detail, value]) => {
+    const json = canonical(value);
+    return [detail, Buffer.byteLength(json) > LARGEST_DETAIL_BYTES ? digestOf(json) : value];
+  });
+  return { ...entry, details: Object.fromEntries(details) };
+}
+
+export async function lastEntry(db: Db): Promise<AuditRow | undefined> {
+  const [last] = await db.select().from(auditLog).orderBy(desc(auditLog.seq)).limit(1);
+  return last;
+}
+
+/** A cluster makes no key, but uses the data folder's if the log came from embedded mode and is signed with it. */
+export async function inheritedSecret(db: Db, dataDir: string): Promise<string | undefined> {
+  const secret = await storedSecret(dataDir);
+  return secret && (await lastEntry(db))?.keyId === auditKeyOf(secret).id ? secret : undefined;
+}
+
+/** Must be the transaction's last step: whoever holds the chain's lock then waits for no other, and cannot deadlock. */
+export async function extendChain(tx: Tx, key: AuditKey): Promise<void> {
+  if (tx.audited.length === 0) return;
+  const entries = tx.audited.map((entry) => storable(tx, entry));
+  await tx.execute(sql`select pg_advisory_xact_lock(hashtext('dutyroom audit log'))`);
+  let last = await lastEntry(tx);
+  // An unkeyed entry after a keyed one could never be told from a forgery.
+  if (last?.keyId && !key.id) throw new Error(`The audit log is keyed, but this process has no key. ${SET_A_KEY}`);
+  const rows = entries.map((entry) => {
+    const unsigned = { seq: (last?.seq ?? 0) + 1, keyId: key.id, previous: last?.mac ?? "", entry };
+    last = { ...unsigned, mac: macOf(key, unsigned) };
+    return last;
+  });
+  for (let from = 0; from < rows.length; from += ROWS_PER_INSERT) {
+    await tx.insert(auditLog).values(rows.slice(from, from + ROWS_PER_INSERT));
+  }
+}

@@ -1,0 +1,138 @@
+import { z } from "zod";
+import { tablesOf } from "../config/fields.ts";
+import { didYouMean } from "../config/suggest.ts";
+import type { Db } from "../db/store.ts";
+import { inLanguage, type Translate } from "../language.ts";
+import { accountsOf } from "../people/accounts.ts";
+import { ROLES, type Role } from "../roles.ts";
+import { type Address, directChat, formatAddress, sameChat } from "./address.ts";
+import type { ChannelSettings } from "./channel-settings.ts";
+import { type NAMED_TARGETS, parseTarget, splitAtColon, TARGET_FORMS, type TargetResolver } from "./targets.ts";
+
+const onChannel = (form: string) =>
+  z.string().transform((value, context) => {
+    const parts = splitAtColon(value);
+    if (!parts) context.addIssue(`must have the form ${form}, where CHANNEL is the name of a [channels.*] table`);
+    return parts ?? z.NEVER;
+  });
+
+export const directorySections = {
+  people: tablesOf(
+    z.strictObject({
+      role: z.enum(ROLES).default("viewer").describe("What they may do, from any of their accounts"),
+      accounts: z
+        .array(onChannel("CHANNEL:USER").transform(([channel, user]) => ({ channel, user })))
+        .default([])
+        .describe("Each as CHANNEL:USER"),
+    }),
+  ),
+  rooms: tablesOf(
+    z.strictObject({
+      chats: z
+        .array(onChannel("CHANNEL:CHAT").transform(([channel, chat]) => ({ channel, chat })))
+        .min(1, "must name at least one chat")
+        .describe("The chats that share one conversation, each as CHANNEL:CHAT"),
+    }),
+  ),
+};
+
+export type DirectoryConfig = z.output<z.ZodObject<typeof directorySections>> & {
+  /** Disabled channels too: their messages wait in the outbox, and a worker needs none of their secrets. */
+  channels: Record<string, ChannelSettings>;
+  disabledChannels?: string[];
+};
+
+export interface Account {
+  channel: string;
+  user: string;
+}
+
+export const directChatWith = ({ channel, user }: Account): Address => ({ channel, chat: directChat(user) });
+
+export interface Person {
+  name: string;
+  role: Role;
+  accounts: Account[];
+}
+
+/** The channels, people and rooms that the config names. */
+export class Directory {
+  readonly channels: ReadonlyMap<string, ChannelSettings>;
+  readonly disabledChannels: readonly string[];
+  readonly people: ReadonlyMap<string, Person>;
+  readonly rooms: ReadonlyMap<string, Address[]>;
+  readonly #resolvers = new Map<string, TargetResolver>();
+
+  constructor({ channels, disabledChannels = [], people, rooms }: DirectoryConfig) {
+    this.channels = new Map(Object.entries(channels));
+    this.disabledChannels = disabledChannels;
+    this.people = new Map(Object.entries(people).map(([name, person]) => [name, { name, ...person }]));
+    this.rooms = new Map(Object.entries(rooms).map(([name, room]) => [name, room.chats]));
+    this.register("room", { names: Object.keys(rooms), resolve: async (_db, name) => this.rooms.get(name) ?? [] });
+    this.register("person", {
+      names: Object.keys(people),
+      resolve: async (db, name) => {
+        const person = this.people.get(name);
+        const accounts = person ? await accountsOf(db, person) : [];
+        const account = accounts.find(({ channel }) => !disabledChannels.includes(channel)) ?? accounts[0];
+        return account ? [directChatWith(account)] : [];
+      },
+    });
+  }
+
+  register(kind: (typeof NAMED_TARGETS)[number], resolver: TargetResolver): void {
+    this.#resolvers.set(kind, resolver);
+  }
+
+  wordsFor(channel: string): Translate {
+    return inLanguage(this.channels.get(channel)?.language ?? "en");
+  }
+
+  personWith({ channel, user }: Account): Person | undefined {
+    return [...this.people.values()].find(({ accounts }) =>
+      accounts.some((account) => account.channel === channel && account.user === user),
+    );
+  }
+
+  personActingAs(actorId: string): Person | undefined {
+    return this.people.get(/^person:(.+)/.exec(actorId)?.[1] ?? "");
+  }
+
+  /** As targets: whom to tell when nothing else says. */
+  admins(): string[] {
+    return [...this.people.values()].filter(({ role }) => role === "admin").map(({ name }) => `person:${name}`);
+  }
+
+  roomOf(address: Address): string | undefined {
+    return [...this.rooms].find(([, chats]) => chats.some((chat) => sameChat(chat, address)))?.[0];
+  }
+
+  problemWithChannel(channel: string): string | undefined {
+    if (this.channels.has(channel)) return undefined;
+    return `there is no [channels.${channel}] table.${didYouMean(channel, [...this.channels.keys()])}`;
+  }
+
+  /** Why `text` names nothing. `origin` counts as nothing here: whoever has an origin puts it in its place first. */
+  problemWithTarget(text: string): string | undefined {
+    const target = parseTarget(text);
+    if (!target || target.kind === "origin") return `"${text}" is not a target here. Write ${TARGET_FORMS}.`;
+    if (target.kind === "chat") return this.problemWithChannel(target.address.channel);
+    const names = this.#resolvers.get(target.kind)?.names ?? [];
+    if (!names.includes(target.name)) return `"${text}" names nothing in the config.${didYouMean(target.name, names)}`;
+    if (target.kind === "person" && this.people.get(target.name)?.accounts.length === 0) {
+      return `"${text}" cannot be reached. Give [people.${target.name}] an account.`;
+    }
+    return undefined;
+  }
+
+  /** Each place once, however many of the targets name it. */
+  async resolve(db: Db, targets: string[], now: Date): Promise<Address[]> {
+    const found: Address[] = [];
+    for (const target of targets.map(parseTarget)) {
+      if (!target || target.kind === "origin") continue;
+      if (target.kind === "chat") found.push(target.address);
+      else found.push(...((await this.#resolvers.get(target.kind)?.resolve(db, target.name, now)) ?? []));
+    }
+    return [...new Map(found.map((address) => [formatAddress(address), address])).values()];
+  }
+}

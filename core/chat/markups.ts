@@ -1,0 +1,39 @@
+import { codeBlock, inlineCode, linkAround, literal } from "./markdown.ts";
+import type { Markup } from "./markup.ts";
+import type { Severity } from "./message.ts";
+
+export const SEVERITY_MARKS: Record<Severity, string> = { critical: "🔴", warning: "🟠", info: "🔵", ok: "🟢" };
+
+const tableRow = (cells: string[]): string =>
+  `| ${cells.map((cell) => cell.replace(/\\.|\|/g, (match) => (match === "|" ? "\\|" : match))).join(" | ")} |`;
+
+/** GitHub's Markdown, with a newline as a line break. Markdown-like platforms spread it and override what differs. */
+export const commonMark: Markup = {
+  text: literal,
+  code: inlineCode,
+  codeBlock,
+  strong: (inner) => `**${inner}**`,
+  emphasis: (inner) => `*${inner}*`,
+  strike: (inner) => `~~${inner}~~`,
+  link: linkAround,
+  heading: (inner, depth) => `${"#".repeat(depth)} ${inner.replace(/ (?=#+$)/, " \\")}`,
+  quote: (inner) => `> ${inner.replaceAll("\n", "\n> ")}`,
+  table: ([header = [], ...rows]) => [header, header.map(() => "---"), ...rows].map(tableRow).join("\n"),
+  lineBreak: "\n",
+};
+
+const unchanged = (text: string): string => text;
+
+/** For a platform that shows every character as it is. */
+export const plainText: Markup = {
+  text: unchanged,
+  code: unchanged,
+  codeBlock: unchanged,
+  strong: unchanged,
+  emphasis: unchanged,
+  strike: unchanged,
+  link: (label, url) => (label === url ? url : `${label} (${url})`),
+  heading: unchanged,
+  quote: commonMark.quote,
+  lineBreak: "\n",
+};

@@ -1,0 +1,25 @@
+/** The caller's mistake. Its message names the cause and the remedy, and is shown to them as it is. */
+export class Refusal extends Error {
+  readonly status: number;
+  readonly code: string;
+
+  constructor(status: 400 | 401 | 403 | 404 | 409 | 413 | 429, code: string, message: string) {
+    super(message);
+    this.status = status;
+    this.code = code;
+  }
+}
+
+/** Wrong config or wrong use of the command line: the program prints the message and exits with 2. */
+export class UsageError extends Error {}
+
+/** One line for a person, with the causes that libraries tuck away ("fetch failed: connect ECONNREFUSED"). */
+export function describeError(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  const cause = error instanceof AggregateError ? error.errors[0] : error.cause;
+  if (cause === undefined) return error.message;
+  const reason = describeError(cause);
+  // drizzle puts the statement and its parameters, which are users' text, in its own message.
+  if (!error.message || error.message.startsWith("Failed query:")) return reason;
+  return error.message.includes(reason) ? error.message : `${error.message}: ${reason}`;
+}

@@ -1,0 +1,13 @@
+export const LANGUAGES = ["en", "zh"] as const;
+export type Language = (typeof LANGUAGES)[number];
+
+/** Picks the reader's wording. Both stand side by side in the code, so neither can be forgotten. */
+export type Translate = (english: string, chinese: string) => string;
+
+/** Something the product says. It is worded late, because one message can go to chats of either language. */
+export type Worded<T> = (t: Translate) => T;
+
+export const inLanguage =
+  (language: Language): Translate =>
+  (english, chinese) =>
+    language === "zh" ? chinese : english;

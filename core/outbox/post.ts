@@ -1,0 +1,75 @@
+import { randomUUID } from "node:crypto";
+import { type Address, API_CHANNEL, type Origin } from "../chat/address.ts";
+import type { Message, MessageKind } from "../chat/message.ts";
+import { inserter } from "../db/prepared.ts";
+import type { Translate, Worded } from "../language.ts";
+import { currentTraceId, newTraceId } from "../log.ts";
+import type { Tx } from "../runtime.ts";
+import { outbox } from "./tables.ts";
+
+/** A message, or just its Markdown, in one language or worded for each reader. */
+export type Saying = string | Message | Worded<string | Message>;
+
+export interface Destination extends Address {
+  /** The platform's id of the message that this answers. */
+  replyTo?: string;
+  /** Goes in the thread of the message in this slot, where the platform has threads. */
+  under?: string;
+}
+
+export interface Posting {
+  to: Destination[];
+  kind: MessageKind;
+  say: Saying;
+  /** Quoting the message, or answering in its thread, continues this session. */
+  sessionId?: string;
+  /** Names the message in its chat. A later posting to the same slot rewrites it, where the platform can. */
+  slot?: string;
+  /** Not worth a new message: where the slot cannot be rewritten, nothing is sent. */
+  onlyAsEdit?: boolean;
+  /** A UUID by which to ask `reachOf` whether it got through, for a sender that has another way to try. */
+  tag?: string;
+}
+
+const PAGES: MessageKind[] = ["alert", "recovery", "approval"];
+
+const insertDeliveries = inserter(outbox, [
+  ...(["id", "sessionId", "channel", "chat", "thread", "replyTo", "under", "slot", "onlyAsEdit", "tag"] as const),
+  ...(["kind", "message", "page", "state", "traceId", "dueAt", "createdAt"] as const),
+]);
+
+/** Findings are part of an incident's record, so with no chat to tell they are still kept, for the console to show. */
+const readersOf = (to: Destination[], kind: MessageKind): Destination[] =>
+  to.length === 0 && kind === "findings" ? [{ channel: API_CHANNEL, chat: "console" }] : to;
+
+export function word(saying: Saying, t: Translate): Message {
+  const said = typeof saying === "function" ? saying(t) : saying;
+  return typeof said === "string" ? { text: said } : said;
+}
+
+export const replyingTo = ({ ref, ...address }: Origin): Destination => ({ ...address, replyTo: ref });
+
+/** The only way out: a message is committed with the change that it reports, and sent afterwards. */
+export async function post(tx: Tx, ...postings: Posting[]): Promise<void> {
+  const rows = postings.flatMap(({ to, kind, say, sessionId, slot, onlyAsEdit = false, tag }) =>
+    readersOf(to, kind).map(({ channel, chat, thread, replyTo, under }): typeof outbox.$inferInsert => {
+      const id = randomUUID();
+      const message = tx.redact(word(say, tx.directory.wordsFor(channel)));
+      if (!onlyAsEdit)
+        tx.record(sessionId, { type: "message.out", id, to: { channel, chat, thread }, kind, replyTo, ...message });
+      tx.publish({ type: "outbox", channel, chat, sessionId });
+      return {
+        ...{ id, sessionId, channel, chat, thread, replyTo, under, slot, onlyAsEdit, tag, kind, message },
+        page: PAGES.includes(kind),
+        state: channel === API_CHANNEL ? "sent" : "pending",
+        traceId: currentTraceId() ?? newTraceId(),
+        dueAt: tx.now,
+        createdAt: tx.now,
+      };
+    }),
+  );
+  await insertDeliveries(tx, rows);
+}
+
+export const reply = (tx: Tx, origin: Origin, say: Saying, sessionId?: string): Promise<void> =>
+  post(tx, { to: [replyingTo(origin)], kind: "notice", say, sessionId });

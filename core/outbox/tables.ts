@@ -1,0 +1,53 @@
+import { sql } from "drizzle-orm";
+import { boolean, index, integer, jsonb, pgTable, text, uuid } from "drizzle-orm/pg-core";
+import type { Message, MessageKind } from "../chat/message.ts";
+import { instant, serial } from "../db/columns.ts";
+
+export const DELIVERY_STATES = ["pending", "sent", "unknown", "failed"] as const;
+
+/** One message for one chat. Rows that could not be delivered stay here, with the reason. */
+export const outbox = pgTable(
+  "outbox",
+  {
+    id: uuid().primaryKey(),
+    position: serial(),
+    sessionId: uuid(),
+    channel: text().notNull(),
+    chat: text().notNull(),
+    thread: text(),
+    replyTo: text(),
+    slot: text(),
+    onlyAsEdit: boolean().notNull().default(false),
+    under: text(),
+    kind: text().$type<MessageKind>().notNull(),
+    /** Goes ahead of everything else in its chat, and may use the reserved part of a rate. */
+    page: boolean().notNull(),
+    message: jsonb().$type<Message>().notNull(),
+    state: text({ enum: DELIVERY_STATES }).notNull(),
+    tag: uuid(),
+    /** It will not get its reader's attention soon, whatever its state: see `reachOf`. */
+    missed: boolean().notNull().default(false),
+    /** A split message resumes after these. */
+    partsSent: integer().notNull().default(0),
+    /** The platform refused the markup, so it goes as plain text. */
+    plain: boolean().notNull().default(false),
+    /** Failed tries of the current part, and how many of them may have been delivered all the same. */
+    attempts: integer().notNull().default(0),
+    unclearAttempts: integer().notNull().default(0),
+    failingSince: instant(),
+    error: text(),
+    dueAt: instant().notNull(),
+    traceId: text().notNull(),
+    createdAt: instant().notNull(),
+  },
+  (table) => [
+    index()
+      .on(table.channel, table.chat, table.page.desc().nullsFirst(), table.position)
+      .where(sql`${table.state} = 'pending'`),
+    index().on(table.position).where(sql`${table.state} in ('unknown', 'failed')`),
+    index().on(table.tag).where(sql`${table.tag} is not null`),
+    index().on(table.replyTo).where(sql`${table.channel} = 'api'`),
+  ],
+);
+
+export type Delivery = typeof outbox.$inferSelect;

@@ -1,0 +1,65 @@
+import { and, asc, eq, isNotNull } from "drizzle-orm";
+import type { Account, Directory, Person } from "../chat/directory.ts";
+import { splitAtColon } from "../chat/targets.ts";
+import { prepared, type Slots } from "../db/prepared.ts";
+import type { Db } from "../db/store.ts";
+import type { Actor, Role } from "../roles.ts";
+import { accounts } from "./tables.ts";
+
+const actorIdOf = (person: Person): string => `person:${person.name}`;
+const isAccount = ({ channel, user }: Account | Slots<keyof Account>) =>
+  and(eq(accounts.channel, channel), eq(accounts.user, user));
+
+/** Who an account is now. `name` is used for someone whom the config does not name. */
+export async function identify(db: Db, directory: Directory, account: Account, name: string): Promise<Actor> {
+  const configured = directory.personWith(account);
+  const known = configured ? undefined : await recordOf(db, account);
+  const person = configured ?? directory.personActingAs(known?.linkedTo ?? "");
+  if (person) return { id: actorIdOf(person), name: person.name, role: person.role };
+
+  // A granted role travels along a link. A channel's default role does not.
+  const [channel, user] = splitAtColon(known?.linkedTo ?? "") ?? [];
+  const followed = channel && user ? await recordOf(db, { channel, user }) : undefined;
+  const role = followed?.role ?? known?.role ?? directory.channels.get(account.channel)?.default_role ?? "none";
+  return { id: known?.linkedTo ?? `${account.channel}:${account.user}`, name, role };
+}
+
+/** Those in the config first, in its order, then those that were linked. */
+export async function accountsOf(db: Db, person: Person): Promise<Account[]> {
+  const linked = await db
+    .select({ channel: accounts.channel, user: accounts.user })
+    .from(accounts)
+    .where(eq(accounts.linkedTo, actorIdOf(person)))
+    .orderBy(asc(accounts.channel), asc(accounts.user));
+  return [...person.accounts, ...linked];
+}
+
+/** It also ends the account's link, so an admin can undo a stolen code, and never promotes whoever it was linked to. */
+export const grantRole = (db: Db, account: Account, role: Role): Promise<void> =>
+  save(db, account, { role, linkedTo: null });
+
+/** Returns false for an account that an admin has shut out. */
+export async function linkAccount(db: Db, account: Account, linkedTo: string): Promise<boolean> {
+  if ((await recordOf(db, account))?.role === "none") return false;
+  await save(db, account, { linkedTo });
+  return true;
+}
+
+/** Returns false when the account was linked to no other. */
+export async function unlinkAccount(db: Db, account: Account): Promise<boolean> {
+  const wasLinked = and(isAccount(account), isNotNull(accounts.linkedTo));
+  return (await db.update(accounts).set({ linkedTo: null }).where(wasLinked).returning()).length > 0;
+}
+
+const recordsOf = prepared((db, account: Slots<keyof Account>) => db.select().from(accounts).where(isAccount(account)));
+
+async function recordOf(db: Db, account: Account) {
+  return (await recordsOf(db, account))[0];
+}
+
+async function save(db: Db, { channel, user }: Account, set: Partial<typeof accounts.$inferInsert>): Promise<void> {
+  await db
+    .insert(accounts)
+    .values({ channel, user, ...set })
+    .onConflictDoUpdate({ target: [accounts.channel, accounts.user], set });
+}

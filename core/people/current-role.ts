@@ -1,0 +1,20 @@
+import { sql } from "drizzle-orm";
+import type { Account, Directory } from "../chat/directory.ts";
+import type { Db } from "../db/store.ts";
+import type { Actor, Role } from "../roles.ts";
+import { identify } from "./accounts.ts";
+
+const STORED_KEY = /^key:([\da-f-]{36})$/;
+
+/** The role that someone who acted earlier has now. A key from the environment or the terminal keeps its own. */
+export async function currentRole(db: Db, directory: Directory, actor: Actor, account?: Account): Promise<Role> {
+  if (account) return (await identify(db, directory, account, actor.name)).role;
+  const keyId = STORED_KEY.exec(actor.id)?.[1];
+  if (!keyId) return actor.role;
+  // The table is declared beside the HTTP server, which core may not import.
+  const [key] = await db
+    .select({ role: sql<Role>`role` })
+    .from(sql`api_keys`)
+    .where(sql`id = ${keyId} and revoked_at is null and (expires_at is null or expires_at > now())`);
+  return key?.role ?? "none";
+}

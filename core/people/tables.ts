@@ -1,0 +1,16 @@
+import { index, pgTable, primaryKey, text } from "drizzle-orm/pg-core";
+import { ROLES } from "../roles.ts";
+
+/** Accounts that `/grant` or `/link` made known. What `[people]` says of an account outranks this. */
+export const accounts = pgTable(
+  "accounts",
+  {
+    channel: text().notNull(),
+    user: text().notNull(),
+    /** What an admin granted to this very account. */
+    role: text({ enum: ROLES }),
+    /** The `Actor.id` that it acts as, by `/link`. */
+    linkedTo: text(),
+  },
+  (table) => [primaryKey({ columns: [table.channel, table.user] }), index().on(table.linkedTo)],
+);

@@ -1,0 +1,68 @@
+import { and, eq } from "drizzle-orm";
+import { type Address, sameChat } from "../chat/address.ts";
+import type { Message } from "../chat/message.ts";
+import { prepared, type Slots } from "../db/prepared.ts";
+import type { Worded } from "../language.ts";
+import { type Destination, type Saying, word } from "../outbox/post.ts";
+import type { Tx } from "../runtime.ts";
+import type { Session } from "./sessions.ts";
+import { sessionChats, sessions } from "./tables.ts";
+
+export const roomKey = (room: string): string => `room:${room}`;
+
+/** A direct chat's or an API key's own. Such a session is never shared: pairing starts a fresh one. */
+export const isPrivate = ({ key }: Pick<Session, "key">): boolean => /^chat:[^:]+:@/.test(key);
+
+const chatsOf = prepared((db, { id }: Slots<"id">) =>
+  db.select().from(sessionChats).where(eq(sessionChats.sessionId, id)),
+);
+
+/** Every chat that shares the session, leaving out `except`. */
+export async function audienceOf(
+  tx: Tx,
+  session: Pick<Session, "id" | "key">,
+  except?: Address,
+): Promise<Destination[]> {
+  const rows = await chatsOf(tx, session);
+  const joined = rows.map(({ channel, chat, thread, under }) => ({
+    channel,
+    chat,
+    thread: thread ?? undefined,
+    under: under ?? undefined,
+  }));
+  const room = [...tx.directory.rooms].find(([name]) => roomKey(name) === session.key)?.[1] ?? [];
+  const all = [...joined, ...room.filter((chat) => !joined.some((other) => sameChat(chat, other)))];
+  return all.filter((chat) => !except || !sameChat(chat, except));
+}
+
+export async function isSharedWith(tx: Tx, session: Session, chat: Address): Promise<boolean> {
+  return (await audienceOf(tx, session)).some((member) => sameChat(member, chat));
+}
+
+const openSessionsOf = prepared((db, { channel, chat }: Slots<"channel" | "chat">) =>
+  db
+    .select({ session: sessions })
+    .from(sessionChats)
+    .innerJoin(sessions, eq(sessions.id, sessionChats.sessionId))
+    .where(and(eq(sessionChats.channel, channel), eq(sessionChats.chat, chat), eq(sessions.open, true))),
+);
+
+/** The sessions of the incidents that were posted to the chat and are not over. */
+export async function openIncidentsIn(tx: Tx, chat: Address): Promise<Session[]> {
+  return (await openSessionsOf(tx, chat)).map(({ session }) => session);
+}
+
+export async function shareSession(tx: Tx, sessionId: string, chats: Destination[]): Promise<void> {
+  if (chats.length === 0) return;
+  const rows = chats.map(({ channel, chat, thread, under }) => ({ sessionId, channel, chat, thread, under }));
+  await tx.insert(sessionChats).values(rows).onConflictDoNothing();
+}
+
+/** Puts a heading such as "#12 · alice" above a message, so a reader of several conversations knows whose it is. */
+export function headed(session: Pick<Session, "incident">, say: Saying, byline?: Worded<string>): Worded<Message> {
+  return (t) => {
+    const message = word(say, t);
+    const heading = [session.incident && `#${session.incident}`, byline?.(t)].filter(Boolean).join(" · ");
+    return heading ? { ...message, text: `**${heading}**\n\n${message.text}` } : message;
+  };
+}

@@ -1,0 +1,76 @@
+import { randomUUID } from "node:crypto";
+import { and, eq, lt, or, type SQL, sql } from "drizzle-orm";
+import { prepared, type Slots } from "../db/prepared.ts";
+import { theRow } from "../db/rows.ts";
+import type { Db } from "../db/store.ts";
+import { currentTraceId, newTraceId } from "../log.ts";
+import type { Tx } from "../runtime.ts";
+import type { Input } from "./input.ts";
+import { inbox, sessions } from "./tables.ts";
+
+export type Session = typeof sessions.$inferSelect;
+
+export const hasWork = lt(sessions.doneSeq, sessions.lastSeq);
+
+const upsertSession = prepared(
+  (db, { key, parentId, incident, open, now }: Slots<"key" | "parentId" | "incident" | "open" | "now">) =>
+    db
+      .insert(sessions)
+      .values({ key, parentId, incident, open, createdAt: now, activeAt: now })
+      .onConflictDoUpdate({ target: sessions.key, set: { key } })
+      .returning(),
+);
+
+/** Finds or creates the session with this key, and locks it until the transaction ends. */
+export async function openSession(
+  tx: Tx,
+  key: string,
+  { parentId, incident, open = false }: Partial<Pick<Session, "parentId" | "incident" | "open">> = {},
+): Promise<Session> {
+  return theRow(await upsertSession(tx, { key, parentId, incident, open, now: tx.now }));
+}
+
+const insertInput = prepared(
+  (db, { sessionId, runId, input, traceId, now }: Slots<"sessionId" | "runId" | "input" | "traceId" | "now">) => {
+    const numbered = db.$with("numbered").as(
+      db
+        .update(sessions)
+        .set({ lastSeq: sql`${sessions.lastSeq} + 1`, activeAt: now })
+        .where(eq(sessions.id, sessionId))
+        .returning({ seq: sessions.lastSeq }),
+    );
+    const seq = sql`(select ${numbered.seq} from ${numbered})`;
+    return db.with(numbered).insert(inbox).values({ sessionId, seq, runId, input, traceId, createdAt: now });
+  },
+);
+
+/** The only way in. Taking the number locks the session's row, so numbers are in commit order. Returns the run's id. */
+export async function enqueue(tx: Tx, sessionId: string, given: Input): Promise<string> {
+  const runId = randomUUID();
+  // An address is the platform's, and must stay as it is even if it looks like a credential.
+  const input = JSON.stringify({ ...tx.redact(given), ...("origin" in given && { origin: given.origin }) });
+  await insertInput(tx, { sessionId, runId, input, traceId: currentTraceId() ?? newTraceId(), now: tx.now });
+  tx.wake(sessionId);
+  return runId;
+}
+
+/** Cancels what the session and its children are working on, on whichever worker. Returns how many runs that was. */
+export const stopRuns = (tx: Tx, sessionId: string): Promise<number> =>
+  stopSessions(tx, or(eq(sessions.id, sessionId), eq(sessions.parentId, sessionId)));
+
+export async function stopSessions(tx: Tx, which: SQL | undefined): Promise<number> {
+  const stopped = await tx
+    .update(sessions)
+    .set({ stopSeq: sql`${sessions.doneSeq} + 1` })
+    .where(and(which, hasWork))
+    .returning({ id: sessions.id, parked: sessions.parked });
+  for (const { id, parked } of stopped) {
+    if (parked) tx.wake(id);
+    else tx.publish({ type: "stop", sessionId: id });
+  }
+  return stopped.length;
+}
+
+export async function sessionById(db: Db, id: string): Promise<Session> {
+  return theRow(await db.select().from(sessions).where(eq(sessions.id, id)));
+}

@@ -1,0 +1,94 @@
+import type { Language } from "./language.ts";
+
+/** Plain text in each language, for words that are stored before their reader is known. */
+export type Phrase = Record<Language, string>;
+
+/** What users feel. A cause further down may explain it. */
+export const SYMPTOMS = ["errors", "latency", "traffic", "logs"] as const;
+
+export const FAULTS = [
+  "cpu",
+  "memory",
+  "gc",
+  "disk",
+  "down",
+  "crashing",
+  "node",
+  "certificate",
+  "deploy",
+  "canary",
+  "db_locks",
+  "db_connections",
+  "slow_queries",
+  "replication",
+  "cache_memory",
+  /** What a playbook's own `[cause]` recognises. */
+  "known_cause",
+] as const;
+
+export type SignKind = (typeof SYMPTOMS)[number] | (typeof FAULTS)[number];
+
+/** Something wrong that a tool measured. Whether it explains an incident is for a playbook to weigh. */
+export interface Sign {
+  kind: SignKind;
+  /** As the catalogue and the `service` label name it; a host's name where it belongs to no service. */
+  service: string;
+  instance?: string;
+  /** From 0 to 1: 0.3 is unusual, 0.6 is clearly wrong, and 1 is failing. */
+  strength: number;
+  /** RFC 3339. Absent when the data does not show when it began. */
+  since?: string;
+  /** One line with the figures: "CPU 98% of a core, up from 4%". */
+  says: Phrase;
+  /** A call that would mend it, where the tool knows one. It is only ever proposed. */
+  remedy?: { tool: string; args: Record<string, unknown> };
+}
+
+export interface Chart {
+  title: Phrase;
+  unit: "ratio" | "bytes" | "seconds" | "per_second" | "cores" | "number";
+  /** At most 5 lines of 120 points, since it is stored with the evidence. Times are Unix seconds; null is a gap. */
+  lines: { label: string; times: number[]; values: (number | null)[] }[];
+  threshold?: number;
+}
+
+/** How full something of a known capacity is. Shares are from 0 to 1. */
+export interface Usage {
+  /** Such as "node db-1:9100 /data". */
+  place: string;
+  resource: Phrase;
+  kind: "cpu" | "memory" | "disk";
+  share: number;
+  peak?: number;
+}
+
+/** Something that is full, or on its way there. Seconds count from now; null is never. */
+export interface Shortage extends Usage {
+  trend?: { perDay: number; seconds: number; earliestSeconds: number; latestSeconds: number | null };
+  chart?: Chart;
+}
+
+export interface Objective {
+  id: string;
+  service: string;
+  /** Absent when it could not be measured. Strength 0 is met, and `budgetLeft` is below 0 once overspent. */
+  standing?: { strength: number; budgetLeft: number };
+  says: Phrase;
+}
+
+/** A tool's result in a form that code can reason about. */
+export interface Reading {
+  /** What it looked for, and in which services. Each pair without a sign is ruled out. */
+  examined?: { kinds: SignKind[]; services: string[] };
+  /** Worst first, and at most 20. */
+  signs?: (Sign & { chart?: Chart })[];
+  /** Who was seen calling whom. */
+  calls?: [caller: string, callee: string][];
+  /** The rest is for reports, which show what is well too. Each list has the most pressing first. */
+  usage?: Usage[];
+  shortages?: Shortage[];
+  objectives?: Objective[];
+  /** `expiresAt` is RFC 3339. */
+  certificates?: { service: string; instance: string; expiresAt: string }[];
+  advice?: { direction: "grow" | "shrink"; subject: string; says: Phrase }[];
+}

@@ -1,0 +1,115 @@
+import { and, arrayContains, asc, eq, isNotNull, isNull, or, sql } from "drizzle-orm";
+import { standing } from "../../core/approvals/cards.ts";
+import { type Approval, approvals, toolJobs } from "../../core/approvals/tables.ts";
+import { codeBlock } from "../../core/chat/markdown.ts";
+import { theRow } from "../../core/db/rows.ts";
+import type { Db } from "../../core/db/store.ts";
+import { inLanguage } from "../../core/language.ts";
+import { events } from "../../core/mirror/tables.ts";
+import { runResults } from "../../core/results/tables.ts";
+import { describeOutcome, type ToolArgs, type ToolOutcome } from "../../core/tool.ts";
+import { type Reply, replyTo } from "./reply.ts";
+import { type ApiRun, type Entry, entryOf } from "./runs.ts";
+
+export type ApprovalView = ReturnType<typeof viewOf>;
+
+/** What is stored of a run, and so is never lost. */
+export type Fact =
+  /** A call that the agent made. It is stored a little after its `tool_end`. */
+  | { kind: "step"; tool: string; args: ToolArgs; outcome: ToolOutcome; durationMs: number }
+  /** Once when it is requested, and again if it is decided while the run lasts. */
+  | { kind: "approval"; approval: ApprovalView }
+  /** What an approved call gave. */
+  | { kind: "outcome"; tool: string; outcome: ToolOutcome };
+
+export interface RunRecord {
+  /** By a short key that never changes. */
+  facts: Map<string, Fact>;
+  entry?: Entry;
+  /** Set once the run is over. */
+  reply?: Reply;
+  result?: typeof runResults.$inferSelect;
+}
+
+function viewOf({ id, state, request: { tool, args, concern }, host, runOn, approversNeeded, expiresAt }: Approval) {
+  return { id, state, tool, args, host, runOn, concern, approversNeeded, expiresAt: expiresAt.toISOString() };
+}
+
+const approvalFact = (approval: Approval): [string, Fact] => [
+  `${approval.id}:${approval.state}`,
+  { kind: "approval", approval: viewOf(approval) },
+];
+
+/** The end is read first, so that a record with a reply lacks nothing that came before it. */
+export async function readRecord(db: Db, run: ApiRun, withSteps: boolean): Promise<RunRecord> {
+  const decision = run.approval && (await readDecision(db, run));
+  const entry = await entryOf(db, run);
+  const posted = run.approval ? undefined : await replyTo(db, run.id);
+  const facts = decision?.facts ?? [];
+  if (!entry && posted) facts.push(...(await typedRequests(db, run)));
+  if (!entry) return { facts: new Map(facts), reply: posted ?? decision?.reply };
+
+  const [result] = await db.select().from(runResults).where(eq(runResults.runId, entry.runId));
+  if (withSteps) facts.push(...(await stepsOf(db, entry)));
+  const proposed = await db
+    .select()
+    .from(approvals)
+    .where(and(eq(approvals.homeId, run.sessionId), arrayContains(approvals.runIds, [entry.runId])))
+    .orderBy(asc(approvals.position));
+  facts.push(...proposed.map(approvalFact));
+  const reported = run.approval &&
+    result && {
+      id: run.id,
+      sessionId: run.sessionId,
+      kind: "findings" as const,
+      text: result.text,
+      ending: result.ending,
+    };
+  return { facts: new Map(facts), entry, result, reply: posted ?? reported };
+}
+
+/** A `/run` has no place in the inbox: it is a job that proposes its call. */
+async function typedRequests(db: Db, { id, sessionId }: ApiRun): Promise<[string, Fact][]> {
+  const rows = await db
+    .select({ approval: approvals })
+    .from(approvals)
+    .innerJoin(toolJobs, sql`${toolJobs.id} = any(${approvals.runIds})`)
+    .where(and(eq(approvals.homeId, sessionId), sql`${toolJobs.request}->'origin'->>'ref' = ${id}`));
+  return rows.map(({ approval }) => approvalFact(approval));
+}
+
+/** Its `reply` is the last word unless the agent goes on, which is queued in the commit that stores the outcome. */
+async function readDecision(db: Db, { id, sessionId }: ApiRun) {
+  const { approval, outcome } = theRow(
+    await db
+      .select({ approval: approvals, outcome: toolJobs.outcome })
+      .from(approvals)
+      .leftJoin(toolJobs, eq(toolJobs.approvalId, approvals.id))
+      .where(eq(approvals.id, id)),
+  );
+  const facts = [approvalFact(approval)];
+  if (outcome) facts.push(["outcome", { kind: "outcome", tool: approval.request.tool, outcome }]);
+  const awaitsJob = approval.state === "approved" && !approval.resume && !outcome;
+  const isOver = approval.state !== "pending" && !awaitsJob;
+  const text = outcome ? codeBlock(describeOutcome(outcome)) : standing(approval, inLanguage("en"));
+  const reply: Reply | undefined = isOver ? { id, sessionId, kind: "notice", text } : undefined;
+  return { facts, reply };
+}
+
+async function stepsOf(db: Db, { sessionId, runId }: Entry): Promise<[string, Fact][]> {
+  // Spelled out so that each half can use its index.
+  const inSession = or(
+    and(eq(events.sessionId, sessionId), isNotNull(events.seq)),
+    and(eq(events.sessionId, sessionId), isNull(events.seq)),
+  );
+  const rows = await db
+    .select({ event: events.event })
+    .from(events)
+    .where(and(inSession, sql`${events.event} @> ${JSON.stringify({ type: "tool.finished", runId })}::text::jsonb`))
+    .orderBy(asc(events.id));
+  return rows.flatMap(({ event }, at): [string, Fact][] => {
+    if (event.type !== "tool.finished") return [];
+    const { tool, args, outcome, durationMs } = event;
+    return [[String(at), { kind: "step", tool, args, outcome, durationMs }]];
+  });
+}

@@ -1,0 +1,51 @@
+import { and, asc, eq } from "drizzle-orm";
+import { API_CHANNEL } from "../../core/chat/address.ts";
+import type { PlatformCapabilities } from "../../core/chat/capabilities.ts";
+import { commonMark } from "../../core/chat/markups.ts";
+import type { Message, MessageKind, RunEnding } from "../../core/chat/message.ts";
+import type { Db } from "../../core/db/store.ts";
+import { inLanguage } from "../../core/language.ts";
+import { outbox } from "../../core/outbox/tables.ts";
+import { render } from "../render/render.ts";
+
+const capabilities: PlatformCapabilities = {
+  maxText: Number.MAX_SAFE_INTEGER,
+  textUnit: "utf16",
+  markdown: true,
+  cards: "none",
+  maxButtons: 0,
+  images: false,
+  edits: false,
+  streaming: true,
+  threads: true,
+  mentions: false,
+  directMessages: false,
+  idempotent: true,
+};
+
+export interface Reply {
+  id: string;
+  sessionId: string | null;
+  kind: MessageKind;
+  text: string;
+  ending?: RunEnding;
+}
+
+export function asMarkdown(message: Message): string {
+  const markup = { ...commonMark, verbatim: true };
+  const parts = render(message, { channel: API_CHANNEL, capabilities, markup, t: inLanguage("en") });
+  return parts.map((part) => part.text).join("\n\n");
+}
+
+/** The first that the outbox holds. */
+export async function replyTo(db: Db, ref: string): Promise<Reply | undefined> {
+  const [found] = await db
+    .select()
+    .from(outbox)
+    .where(and(eq(outbox.channel, API_CHANNEL), eq(outbox.replyTo, ref)))
+    .orderBy(asc(outbox.position))
+    .limit(1);
+  if (!found) return undefined;
+  const { id, sessionId, kind, message } = found;
+  return { id, sessionId, kind, text: asMarkdown(message), ending: message.ending };
+}

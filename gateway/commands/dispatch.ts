@@ -1,0 +1,95 @@
+import { API_CHANNEL, type Origin } from "../../core/chat/address.ts";
+import type { Command, CommandCall } from "../../core/chat/command.ts";
+import { formatDuration, MINUTE_MS } from "../../core/clock.ts";
+import { nearest } from "../../core/config/suggest.ts";
+import { reply, type Saying } from "../../core/outbox/post.ts";
+import { hasRole } from "../../core/roles.ts";
+import type { Session } from "../../core/sessions/sessions.ts";
+
+export interface TypedCommand {
+  name: string;
+  args: string;
+  /** Absent for a name that is no command. */
+  command?: Command;
+  /** The closest real name, for one that is not. */
+  meant?: string;
+  /** The number written before it, as in `#12 /ack`. */
+  incident?: number;
+}
+
+/** Platforms redeliver and backfill hours later, when a command may no longer be what its sender wants. */
+const STALE_AFTER_MS = 15 * MINUTE_MS;
+
+/** `/stop` or `!stop`, full-width too, as Chinese keyboards type them, perhaps after `#12`. */
+const COMMAND = /^(?:#(\d{1,9})\s+)?[/!／！]([a-z]+)(?:\s+(.*))?$/is;
+
+export function parseCommand(text: string, commands: Command[]): TypedCommand | undefined {
+  const [, number, typed, args = ""] = COMMAND.exec(text) ?? [];
+  if (!typed) return undefined;
+  const name = typed.toLowerCase();
+  const incident = number === undefined ? undefined : Number(number);
+  const command = commands.find((known) => known.name === name);
+  if (command) return { name, args, command, incident };
+  const meant = nearest(
+    name,
+    commands.map((known) => known.name),
+  );
+  // "/tmp is full" is a question, whereas "/acc 12" is a slip.
+  const isSentence = args.includes(" ") || (args !== "" && !meant);
+  return isSentence ? undefined : { name, args, meant };
+}
+
+/** The session whose mirror gets a message and, for a command, its reply. */
+export const recordedIn = (session: Session, origin: Origin, command?: Command): string | undefined =>
+  command?.keptToChat && session.incident && origin.channel !== API_CHANNEL ? undefined : session.id;
+
+export async function runCommand(typed: TypedCommand, call: CommandCall, sentAt = call.tx.now): Promise<void> {
+  const answer = await answerTo(typed, call, call.tx.now.getTime() - sentAt.getTime());
+  if (answer) await reply(call.tx, call.origin, answer, recordedIn(call.session, call.origin, typed.command));
+}
+
+async function answerTo(
+  { name, command, meant, incident }: TypedCommand,
+  call: CommandCall,
+  ageMs: number,
+): Promise<Saying | undefined> {
+  if (!command) {
+    return (t) =>
+      t(
+        `There is no /${name} command.${meant ? ` Did you mean /${meant}?` : ""} /help lists them all.`,
+        `没有 /${name} 这个命令。${meant ? `是想用 /${meant} 吗？` : ""}发送 /help 查看全部命令。`,
+      );
+  }
+  if (!hasRole(call.actor.role, command.role)) {
+    return (t) =>
+      t(
+        `/${name} needs the ${command.role} role, and yours is ${call.actor.role}. Ask an admin to raise it.`,
+        `/${name} 需要 ${command.role} 角色，你目前是 ${call.actor.role}。请联系管理员调整。`,
+      );
+  }
+  // Run anyway, it would act on whichever conversation the message fell back to.
+  if (incident !== undefined && call.session.incident !== incident) {
+    return (t) =>
+      t(
+        `I did not run /${name}: #${incident} is not an incident that you can join from here. /incidents lists them.`,
+        `没有执行 /${name}：无法从这里加入故障 #${incident}。发送 /incidents 查看列表。`,
+      );
+  }
+  // The console shows an incident's talk from its mirror, so a reply that is kept out of it would never be seen.
+  if (command.keptToChat && call.session.incident && call.origin.channel === API_CHANNEL) {
+    return (t) =>
+      t(
+        `Others can read this incident. Send /${name} in a conversation of your own.`,
+        `其他人可以查看此故障，请在你自己的对话中发送 /${name}。`,
+      );
+  }
+  if (ageMs > STALE_AFTER_MS) {
+    const age = formatDuration(ageMs);
+    return (t) =>
+      t(
+        `This /${name} reached me ${age} late, so I did not run it. Send it again if you still mean it.`,
+        `这条 /${name} 迟到了 ${age}，因此没有执行。如仍需要，请重新发送。`,
+      );
+  }
+  return command.run({ ...call, pointedAt: incident ?? call.pointedAt });
+}

@@ -1,0 +1,91 @@
+import { API_CHANNEL } from "../../core/chat/address.ts";
+import type { Command } from "../../core/chat/command.ts";
+import { literal } from "../../core/chat/markdown.ts";
+import { post, reply, type Saying } from "../../core/outbox/post.ts";
+import type { Actor } from "../../core/roles.ts";
+import type { Tx } from "../../core/runtime.ts";
+import { audienceOf, headed } from "../../core/sessions/audience.ts";
+import type { MessageInput } from "../../core/sessions/input.ts";
+import { enqueue, type Session } from "../../core/sessions/sessions.ts";
+import { expectAttachments } from "../attachments/downloads.ts";
+import { rememberMessage, takesPartIn } from "../chat-messages.ts";
+import { parseCommand, recordedIn, runCommand } from "../commands/dispatch.ts";
+import { findSession, pointedIncident } from "./affinity.ts";
+import { type Arrival, originOf } from "./arrival.ts";
+import { isFirstDelivery } from "./dedupe.ts";
+import { identifySender, turnAway } from "./people.ts";
+import { type Routing, route } from "./routing.ts";
+
+export interface Reception extends Routing {
+  commands: Command[];
+}
+
+const greeting: Saying = (t) => t("I am here. Ask me something, or send /help.", "我在。请直接提问，或发送 /help。");
+
+const queued: Saying = (t) =>
+  t(
+    "My team is still on an earlier question, so this one waits. /board shows progress; /stop cancels that one.",
+    "团队仍在处理之前的问题，这条会排队。/board 查看进度，/stop 取消之前的问题。",
+  );
+
+/** The way in, stage by stage, in one transaction. Returns the session of a message that was taken. */
+export async function admit(tx: Tx, reception: Reception, arrival: Arrival): Promise<Session | undefined> {
+  const typed = arrival.chosen?.verbatim ? undefined : parseCommand(arrival.text, reception.commands);
+  if (!typed?.command && !(await isForUs(tx, arrival))) return undefined;
+  const [isNew, actor] = await Promise.all([isFirstDelivery(tx, arrival), identifySender(tx, arrival)]);
+  if (!isNew) return undefined;
+  if (actor.role === "none" && typed?.command?.role !== "none") return void (await turnAway(tx, arrival, actor));
+
+  const origin = originOf(arrival);
+  const session = arrival.chosen?.session ?? (await findSession(tx, arrival, actor));
+  const { id, text, user, sentAt } = arrival;
+  const attachments = arrival.attachments?.map(({ name }) => name);
+  const mirror = recordedIn(session, origin, typed?.command);
+  tx.record(mirror, { type: "message.in", id, from: origin, actor, text, attachments });
+
+  const agent = arrival.chosen?.input.agent ?? route(reception, arrival).agent;
+  const pointedAt = typed && (await pointedIncident(tx, arrival, actor));
+  if (typed) await runCommand(typed, { tx, args: typed.args, actor, origin, user, session, pointedAt, agent }, sentAt);
+  else if (!text && !attachments?.length) await reply(tx, origin, greeting, session.id);
+  else await handToAgent(tx, reception, arrival, actor, session);
+  return session;
+}
+
+async function isForUs(tx: Tx, arrival: Arrival): Promise<boolean> {
+  const { addressed, thread, capabilities } = arrival;
+  // Where we cannot open threads they are long-lived topics, which one answer does not make ours.
+  return addressed || (capabilities.threads && thread !== undefined && (await takesPartIn(tx, arrival, thread)));
+}
+
+async function handToAgent(tx: Tx, routing: Routing, arrival: Arrival, actor: Actor, session: Session): Promise<void> {
+  const origin = originOf(arrival);
+  const live = arrival.capabilities.streaming;
+  const attachments = await expectAttachments(tx, arrival, session.id);
+  const overheard = !arrival.addressed && session.incident !== null && { unaddressed: true };
+  const input: MessageInput = {
+    kind: "message",
+    ...route(routing, arrival),
+    attachments,
+    actor,
+    origin,
+    live,
+    ...arrival.chosen?.input,
+    ...overheard,
+  };
+  const [others] = await Promise.all([
+    audienceOf(tx, session, origin),
+    enqueue(tx, session.id, input),
+    arrival.ref && rememberMessage(tx, { ...origin, ref: arrival.ref, sessionId: session.id, at: tx.now }),
+  ]);
+  if (session.parked && !overheard && origin.channel !== API_CHANNEL) {
+    const { ref: _ref, ...chat } = origin;
+    await post(tx, { to: [chat], kind: "notice", say: headed(session, queued), sessionId: session.id });
+  }
+  const said = [arrival.text, ...(arrival.attachments ?? []).map(({ name }) => `📎 ${name}`)].join("\n").trim();
+  await post(tx, {
+    to: others,
+    kind: "relay",
+    say: headed(session, literal(said), () => literal(`${actor.name} (${arrival.channel})`)),
+    sessionId: session.id,
+  });
+}

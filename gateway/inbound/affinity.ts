@@ -1,0 +1,114 @@
+import { and, eq, isNull, or } from "drizzle-orm";
+import { type Address, directUser } from "../../core/chat/address.ts";
+import { prepared, type Slots } from "../../core/db/prepared.ts";
+import { type Actor, hasRole } from "../../core/roles.ts";
+import type { Tx } from "../../core/runtime.ts";
+import { isSharedWith, openIncidentsIn } from "../../core/sessions/audience.ts";
+import { openSession, type Session } from "../../core/sessions/sessions.ts";
+import { sessions } from "../../core/sessions/tables.ts";
+import { sessionOfMessage } from "../chat-messages.ts";
+import { focuses, pairings } from "../pairing/tables.ts";
+import { sessionOfQuotedReport } from "../quoted-reports.ts";
+import type { Arrival } from "./arrival.ts";
+import { belongsTo, defaultKey } from "./session-keys.ts";
+
+const isOpen = eq(sessions.open, true);
+
+type Rule = (tx: Tx, arrival: Arrival, actor: Actor) => Promise<Session | undefined>;
+
+const pointers: Rule[] = [quotedMessage, thread, pairedSession, focusedIncident];
+const rules: Rule[] = [namedIncident, ...pointers, onlyOpenIncident];
+
+/** The first rule with an answer decides. None depends on what the bot last posted, so a delivery never rebinds a chat. */
+export async function findSession(tx: Tx, arrival: Arrival, actor: Actor): Promise<Session> {
+  const answers = await Promise.all(rules.map((rule) => rule(tx, arrival, actor)));
+  return answers.find(Boolean) ?? openSession(tx, defaultKey(tx.directory, arrival));
+}
+
+export async function pointedIncident(tx: Tx, arrival: Arrival, actor: Actor): Promise<number | undefined> {
+  if (arrival.chosen?.session?.incident) return arrival.chosen.session.incident;
+  const answers = await Promise.all(pointers.map((rule) => rule(tx, arrival, actor)));
+  return answers.find((session) => session?.incident)?.incident ?? undefined;
+}
+
+/** A Chinese keyboard in its full-width mode writes `＃１２`. */
+export const withPlainNumbers = (text: string): string =>
+  text.replace(/[#＃][\d０-９]+/g, (number) => number.normalize("NFKC"));
+
+/** `#12` opening a message or a command's arguments names an incident. Further in, it could be a pull request. */
+async function namedIncident(tx: Tx, arrival: Arrival, actor: Actor) {
+  const leading = /^(?:[/!／！]\w+\s+)?#(\d{1,9})(?!\w)/.exec(arrival.text)?.[1];
+  if (leading) return joinableIncident(tx, Number(leading), arrival, actor);
+  const inside = /(?<![\w/&])#(\d{1,9})(?!\w)/.exec(arrival.text)?.[1];
+  if (!inside) return undefined;
+  return (await openIncidentsIn(tx, arrival)).find((session) => session.incident === Number(inside));
+}
+
+async function quotedMessage(tx: Tx, arrival: Arrival) {
+  if (arrival.quoted) return sessionBehind(tx, arrival, arrival.quoted);
+  return arrival.quotedWords ? sessionOfQuotedReport(tx, arrival, arrival.quotedWords) : undefined;
+}
+
+/** The session of the message that the thread hangs under, else the thread's own if it already has one. */
+async function thread(tx: Tx, arrival: Arrival) {
+  if (!arrival.thread) return undefined;
+  const root = await sessionBehind(tx, arrival, arrival.thread);
+  if (root || arrival.settings.session_scope !== "thread" || tx.directory.roomOf(arrival)) return root;
+  return (
+    await tx
+      .select()
+      .from(sessions)
+      .where(eq(sessions.key, defaultKey(tx.directory, arrival)))
+  )[0];
+}
+
+const pairingOf = prepared((db, { channel, chat }: Slots<"channel" | "chat">) =>
+  db
+    .select({ session: sessions })
+    .from(pairings)
+    .innerJoin(sessions, eq(sessions.id, pairings.sessionId))
+    .where(and(eq(pairings.channel, channel), eq(pairings.chat, chat), or(isNull(sessions.incident), isOpen))),
+);
+
+async function pairedSession(tx: Tx, arrival: Arrival) {
+  return (await pairingOf(tx, arrival))[0]?.session;
+}
+
+const focusOf = prepared((db, { channel, chat, user }: Slots<"channel" | "chat" | "user">) =>
+  db
+    .select({ session: sessions })
+    .from(focuses)
+    .innerJoin(sessions, eq(sessions.id, focuses.sessionId))
+    .where(and(eq(focuses.channel, channel), eq(focuses.chat, chat), eq(focuses.user, user), isOpen)),
+);
+
+async function focusedIncident(tx: Tx, arrival: Arrival) {
+  return (await focusOf(tx, arrival))[0]?.session;
+}
+
+/** Not in a direct chat: having been paged there must not make a person's private words public. */
+async function onlyOpenIncident(tx: Tx, arrival: Arrival) {
+  if (arrival.capabilities.threads || arrival.thread || directUser(arrival.chat)) return undefined;
+  const open = await openIncidentsIn(tx, arrival);
+  return open.length === 1 ? open[0] : undefined;
+}
+
+/** An old message opens neither another user's own session, nor one that the chat has since been unpaired from. */
+async function sessionBehind(tx: Tx, arrival: Arrival, ref: string): Promise<Session | undefined> {
+  const session = await sessionOfMessage(tx, arrival, ref);
+  if (!session || session.incident) return session;
+  if (!belongsTo(session, arrival)) return (await isSharedWith(tx, session, arrival)) ? session : undefined;
+  const isAnothers = arrival.settings.session_scope === "user" && session.key !== defaultKey(tx.directory, arrival);
+  return isAnothers ? undefined : session;
+}
+
+/** Speaking in an incident reaches all its chats. An operator may do so from anywhere, others from one of those chats. */
+export async function joinableIncident(
+  tx: Tx,
+  number: number,
+  from: Address,
+  actor: Actor,
+): Promise<Session | undefined> {
+  const [session] = await tx.select().from(sessions).where(eq(sessions.incident, number));
+  return session && (hasRole(actor.role, "operator") || (await isSharedWith(tx, session, from))) ? session : undefined;
+}

@@ -1,0 +1,28 @@
+import type { GatewayConfig } from "../config.ts";
+import type { Arrival } from "./arrival.ts";
+
+export interface Routing {
+  routes: GatewayConfig["routes"];
+  agents: string[];
+  defaultAgent: string;
+}
+
+/** Bounds what a careless pattern can cost on a pasted log. */
+const MATCHED_LENGTH = 2000;
+
+/** A leading `@agent`, else the first route whose every key matches, else the default. */
+export function route(
+  { routes, agents, defaultAgent }: Routing,
+  { channel, chat, text }: Pick<Arrival, "channel" | "chat" | "text">,
+) {
+  const [mention, name] = /^@([\w-]+)[\s,:，：]+(?=\S)/.exec(text) ?? [];
+  const named = agents.find((agent) => agent.toLowerCase() === name?.toLowerCase());
+  if (mention && named) return { agent: named, text: text.slice(mention.length) };
+  const matched = Object.values(routes).find(
+    (rule) =>
+      (rule.channel ?? channel) === channel &&
+      (rule.chat ?? chat) === chat &&
+      (rule.pattern?.test(text.slice(0, MATCHED_LENGTH)) ?? true),
+  );
+  return { agent: matched?.agent ?? defaultAgent, text };
+}

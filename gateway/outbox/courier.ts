@@ -1,0 +1,183 @@
+import type { Address } from "../../core/chat/address.ts";
+import { ChannelError, type Outgoing, type Receipt } from "../../core/chat/channel.ts";
+import { isStoreUnavailable } from "../../core/db/unavailable.ts";
+import { describeError } from "../../core/errors.ts";
+import type { Delivery } from "../../core/outbox/tables.ts";
+import { type Runtime, transact } from "../../core/runtime.ts";
+import { messageInSlot, rememberMessage } from "../chat-messages.ts";
+import type { GatewayConfig } from "../config.ts";
+import type { Line } from "../connections/line.ts";
+import { addressOf, markPartSent, updateDelivery } from "./deliveries.ts";
+import { type Draft, describeDraft } from "./drafts.ts";
+import type { Pace } from "./pace.ts";
+import { derivedId, nextPart } from "./parts.ts";
+import { countCall, noteExhausted } from "./quota.ts";
+import { afterFailure, LONGEST_PAUSE_MS } from "./retry.ts";
+import { noteLostPage } from "./warnings.ts";
+
+export type SendSettings = GatewayConfig["delivery"] & { publicUrl?: string };
+
+/** Takes a delivery to the platform, one part at a time, and stores what came of it. */
+export class Courier {
+  readonly #runtime: Runtime;
+  readonly #line: Line;
+  readonly #pace: Pace;
+  readonly #settings: SendSettings;
+  readonly #onDutySince: Date;
+
+  constructor(runtime: Runtime, line: Line, pace: Pace, settings: SendSettings) {
+    this.#runtime = runtime;
+    this.#line = line;
+    this.#pace = pace;
+    this.#settings = settings;
+    this.#onDutySince = runtime.clock.now();
+  }
+
+  /** A send ended unclear, or the channel's last owner may have died between sending this and storing its receipt. */
+  mayHaveSent({ unclearAttempts, createdAt }: Delivery): boolean {
+    return unclearAttempts > 0 || createdAt < this.#onDutySince;
+  }
+
+  /** Returns true once the delivery has left the queue, sent or not. */
+  async sendNextPart(delivery: Delivery): Promise<boolean> {
+    const to = await this.#placeOf(delivery);
+    let sent: Receipt & { isLast: boolean };
+    try {
+      const { outgoing, isLast } = await nextPart(this.#runtime, this.#line, delivery, this.#settings.publicUrl);
+      sent = { isLast, ...(outgoing && (await this.#transmit(delivery, to, outgoing))) };
+    } catch (error) {
+      if (!(error instanceof ChannelError) && isStoreUnavailable(error)) throw error;
+      return this.#storeFailure(delivery, error);
+    }
+    await this.#storeReceipt(delivery, to, sent);
+    return sent.isLast;
+  }
+
+  /** Returns false when the run should have no more drafts. A draft is never retried: the final message follows. */
+  async showDraft(draft: Draft): Promise<boolean> {
+    const { db, clock, log, directory } = this.#runtime;
+    const { runId: slot, sessionId, origin } = draft;
+    const { ref: replyTo, ...to } = origin;
+    const message = { text: describeDraft(draft, directory.wordsFor(to.channel)) };
+    const unsent = { id: derivedId(`${slot}/draft`), kind: "answer", message, plain: false, partsSent: 0 } as const;
+    try {
+      const { outgoing, isLast } = await nextPart(this.#runtime, this.#line, unsent, undefined);
+      if (!outgoing) return true;
+      if (await this.#rewrite(to, slot, outgoing)) return isLast;
+      const { ref } = await this.#postDraft(to, { ...outgoing, replyTo });
+      if (ref) await rememberMessage(db, { ...to, ref, sessionId, slot, at: clock.now() });
+      return ref !== undefined && isLast;
+    } catch (err) {
+      log.warn({ err, channel: to.channel }, "Could not show a draft; the answer will come whole");
+      this.#heed(to.chat, err);
+      return false;
+    }
+  }
+
+  /** A draft that arrived without a receipt would stay on screen beside the answer, so it is looked for. */
+  async #postDraft(to: Address, outgoing: Outgoing): Promise<Receipt> {
+    const { channel, capabilities } = this.#line;
+    const send = () => this.#call((signal) => channel.send(to, outgoing, signal));
+    try {
+      return await send();
+    } catch (error) {
+      if (!(error instanceof ChannelError && error.fault === "unknown")) throw error;
+      const found = capabilities.idempotent ? await send() : await channel.findSent?.(to, outgoing.id, this.#timeout());
+      if (!found) throw error;
+      return found;
+    }
+  }
+
+  async #transmit(delivery: Delivery, to: Address, outgoing: Outgoing): Promise<Receipt> {
+    const { channel } = this.#line;
+    const isFirst = delivery.partsSent === 0;
+    if (isFirst && delivery.slot && !outgoing.image) {
+      const rewritten = await this.#rewrite(to, delivery.slot, outgoing).catch((error) => {
+        // Deleted, or too old to edit: a new message says the same.
+        if (!(error instanceof ChannelError && error.fault === "rejected")) throw error;
+      });
+      if (rewritten) return {};
+    }
+    if (delivery.onlyAsEdit) return {};
+    if (this.mayHaveSent(delivery)) {
+      // Where history cannot be read, a possible double is better than a possible loss.
+      const found = await channel.findSent?.(to, outgoing.id, this.#timeout()).catch(() => undefined);
+      if (found) return found;
+    }
+    const replyTo = (isFirst && delivery.replyTo) || undefined;
+    return this.#call((signal) => channel.send(to, { ...outgoing, replyTo }, signal));
+  }
+
+  /** Returns false when there is nothing in the slot that can be edited. */
+  async #rewrite(to: Address, slot: string, outgoing: Outgoing): Promise<boolean> {
+    const { channel, capabilities } = this.#line;
+    const earlier = capabilities.edits ? await messageInSlot(this.#runtime.db, to, slot) : undefined;
+    if (!earlier) return false;
+    const place = { ...to, thread: earlier.thread ?? undefined };
+    await this.#call(async (signal) => channel.edit?.(place, earlier.ref, outgoing, signal));
+    return true;
+  }
+
+  async #call<T>(call: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    await countCall(this.#runtime, this.#line, this.#settings.notify);
+    return call(this.#timeout());
+  }
+
+  #timeout(): AbortSignal {
+    return AbortSignal.timeout(this.#settings.timeout);
+  }
+
+  #heed(chat: string, error: unknown): void {
+    if (error instanceof ChannelError && error.fault === "rate_limited")
+      this.#pace.pause(chat, Math.min(error.retryAfterMs ?? 0, LONGEST_PAUSE_MS));
+  }
+
+  async #placeOf(delivery: Delivery): Promise<Address> {
+    const to = addressOf(delivery);
+    if (!delivery.under || !this.#line.capabilities.threads) return to;
+    const anchor = await messageInSlot(this.#runtime.db, to, delivery.under);
+    return anchor ? { ...to, thread: anchor.thread ?? anchor.ref } : to;
+  }
+
+  #canNotify({ channel, message: { mentions = [] } }: Delivery): boolean {
+    return mentions.every(
+      ({ accounts }) => this.#line.capabilities.mentions && accounts.some((account) => account.channel === channel),
+    );
+  }
+
+  async #storeReceipt(delivery: Delivery, to: Address, { ref, isLast }: Receipt & { isLast: boolean }): Promise<void> {
+    const { id, sessionId, slot, partsSent } = delivery;
+    await transact(this.#runtime, (tx) =>
+      Promise.all([
+        ref && rememberMessage(tx, { ...to, ref, sessionId, slot: partsSent === 0 ? slot : null, at: tx.now }),
+        markPartSent(tx, delivery, isLast, !this.#canNotify(delivery)),
+      ]),
+    );
+    this.#line.health.set("sending", "ok");
+    if (isLast) this.#runtime.log.info({ deliveryId: id, channel: to.channel, chat: to.chat }, "Delivered");
+  }
+
+  async #storeFailure(delivery: Delivery, thrown: unknown): Promise<boolean> {
+    const { clock, log, redact } = this.#runtime;
+    const { capabilities, channel, health } = this.#line;
+    // Anything unclassified is a fault of ours with this one message, and must not hold up its chat.
+    const err = thrown instanceof ChannelError ? thrown : new ChannelError("rejected", describeError(thrown));
+    const next = afterFailure(delivery, err, {
+      now: clock.now(),
+      giveUpAfterMs: this.#settings.give_up_after,
+      safeToResend: capabilities.idempotent || channel.findSent !== undefined,
+    });
+    this.#heed(delivery.chat, err);
+    await transact(this.#runtime, async (tx) => {
+      const missed = next.state !== "pending" || err.fault === "credentials" || err.fault === "quota";
+      await updateDelivery(tx, delivery, { ...next, missed, error: redact(describeError(err)) });
+      if (err.fault === "quota") await noteExhausted(tx, delivery.channel, this.#settings.notify);
+      if (delivery.page && next.state !== "pending") await noteLostPage(tx, delivery, err, this.#settings.notify);
+    });
+    health.fail("sending", err);
+    const about = { err, deliveryId: delivery.id, channel: delivery.channel, chat: delivery.chat };
+    if (next.state === "pending") log.warn(about, "A send failed; it will be retried");
+    else log.error(about, `Gave up on a delivery; it is kept as ${next.state}`);
+    return next.state !== "pending";
+  }
+}

@@ -1,0 +1,108 @@
+import { and, asc, desc, eq, inArray, lt, lte, sql } from "drizzle-orm";
+import type { Address } from "../../core/chat/address.ts";
+import { later, MINUTE_MS } from "../../core/clock.ts";
+import { LIMIT, prepared, type Slots } from "../../core/db/prepared.ts";
+import type { Db } from "../../core/db/store.ts";
+import { type Delivery, outbox } from "../../core/outbox/tables.ts";
+import type { Runtime, Tx } from "../../core/runtime.ts";
+
+// Spelled out, so that a prepared query can use the index of pending rows.
+const isPending = sql`${outbox.state} = 'pending'`;
+
+export const addressOf = ({ channel, chat, thread }: Delivery): Address => ({
+  channel,
+  chat,
+  thread: thread ?? undefined,
+});
+
+const frontOfQueue = prepared((db, { channel, chat }: Slots<"channel" | "chat" | "limit">) =>
+  db
+    .select()
+    .from(outbox)
+    .where(and(isPending, eq(outbox.channel, channel), eq(outbox.chat, chat)))
+    .orderBy(desc(outbox.page), asc(outbox.position))
+    .limit(LIMIT),
+);
+
+/** The front of one chat's queue: pages first, then in the order posted. */
+export const nextInChat = (db: Db, { channel, chat }: Address, limit: number): Promise<Delivery[]> =>
+  frontOfQueue(db, { channel, chat, limit });
+
+/** A page that the platform has choked on for a minute must not hide other incidents' pages. Each keeps its own order. */
+export async function pageToOvertake({ db, clock }: Runtime, stuck: Delivery): Promise<Delivery | undefined> {
+  const now = clock.now();
+  if (!stuck.failingSince || stuck.dueAt <= now || later(stuck.failingSince, MINUTE_MS) > now) return undefined;
+  const queue = await nextInChat(db, addressOf(stuck), 100);
+  const isFirstOfItsSession = (delivery: Delivery) =>
+    queue.find(({ sessionId }) => sessionId === delivery.sessionId) === delivery;
+  return queue.find((delivery) => delivery.page && delivery.dueAt <= now && isFirstOfItsSession(delivery));
+}
+
+export async function chatsWithMail(db: Db, channel: string, now: Date): Promise<string[]> {
+  const rows = await db
+    .selectDistinct({ chat: outbox.chat })
+    .from(outbox)
+    .where(and(isPending, eq(outbox.channel, channel), lte(outbox.dueAt, now)));
+  return rows.map(({ chat }) => chat);
+}
+
+const countPart = prepared((db, { id, state, missed, partsSent }: Slots<"id" | "state" | "missed" | "partsSent">) =>
+  db
+    .update(outbox)
+    .set({ state, missed, partsSent, attempts: 0, unclearAttempts: 0, failingSince: null, error: null })
+    .where(and(eq(outbox.id, id), isPending))
+    .returning({ id: outbox.id }),
+);
+
+export async function markPartSent(tx: Tx, delivery: Delivery, isLast: boolean, missed: boolean): Promise<void> {
+  const state = isLast ? "sent" : "pending";
+  const changed = await countPart(tx, { id: delivery.id, state, missed, partsSent: delivery.partsSent + 1 });
+  if (changed.length > 0) recordEnding(tx, delivery, { state });
+}
+
+export async function updateDelivery(tx: Tx, delivery: Delivery, change: Partial<Delivery>): Promise<void> {
+  const changed = await tx
+    .update(outbox)
+    .set(change)
+    .where(and(eq(outbox.id, delivery.id), isPending))
+    .returning({ id: outbox.id });
+  if (changed.length > 0) recordEnding(tx, delivery, change);
+}
+
+function recordEnding(tx: Tx, delivery: Delivery, { state = "pending", error }: Partial<Delivery>): void {
+  if (state === "pending") return;
+  const ended = { id: delivery.id, to: addressOf(delivery), state, error: error ?? undefined };
+  const durationMs = tx.now.getTime() - delivery.createdAt.getTime();
+  tx.record(delivery.sessionId ?? undefined, {
+    type: "delivery.ended",
+    ...ended,
+    messageKind: delivery.kind,
+    durationMs,
+  });
+}
+
+/** For a rewrite that cannot be shown, or that a later one replaces. */
+export async function dropDelivery(db: Db, { id }: Delivery): Promise<void> {
+  await db.delete(outbox).where(eq(outbox.id, id));
+}
+
+/** Newest first. */
+export function listDeliveries(db: Db, states: Delivery["state"][], before: number | undefined, limit: number) {
+  return db
+    .select()
+    .from(outbox)
+    .where(and(inArray(outbox.state, states), before === undefined ? undefined : lt(outbox.position, before)))
+    .orderBy(desc(outbox.position))
+    .limit(limit);
+}
+
+/** Puts a failed or unknown delivery back in its queue, under the same id. */
+export async function retryDelivery(tx: Tx, id: string): Promise<Delivery | undefined> {
+  const [delivery] = await tx
+    .update(outbox)
+    .set({ state: "pending", attempts: 0, unclearAttempts: 0, failingSince: null, dueAt: tx.now })
+    .where(and(eq(outbox.id, id), inArray(outbox.state, ["unknown", "failed"])))
+    .returning();
+  if (delivery) tx.publish({ type: "outbox", channel: delivery.channel, chat: delivery.chat });
+  return delivery;
+}

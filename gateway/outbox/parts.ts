@@ -1,0 +1,49 @@
+import { createHash } from "node:crypto";
+import type { Outgoing } from "../../core/chat/channel.ts";
+import { publishImage, readFile } from "../../core/files/files.ts";
+import type { Delivery } from "../../core/outbox/tables.ts";
+import type { Runtime } from "../../core/runtime.ts";
+import type { Line } from "../connections/line.ts";
+import { render } from "../render/render.ts";
+
+const PLAIN_TEXT = { markdown: false, cards: "none", maxButtons: 0 } as const;
+
+export type Unsent = Pick<Delivery, "id" | "kind" | "message" | "plain" | "partsSent">;
+
+/** The next part of a message, ready for its platform. `outgoing` is absent when a message has nothing to show. */
+export async function nextPart(
+  { db, clock, directory }: Runtime,
+  { id: channel, capabilities, channel: { markup } }: Line,
+  { id, kind, message, plain, partsSent }: Unsent,
+  publicUrl: string | undefined,
+): Promise<{ outgoing?: Outgoing; isLast: boolean }> {
+  const linked = message.image && publicUrl && !capabilities.images ? message.image.fileId : undefined;
+  if (linked) await publishImage(db, linked, clock.now());
+  const parts = render(message, {
+    channel,
+    capabilities: { ...capabilities, ...(plain && PLAIN_TEXT) },
+    markup,
+    t: directory.wordsFor(channel),
+    imageUrl: linked && `${publicUrl}/files/${linked}`,
+  });
+  const isLast = partsSent + 1 >= parts.length;
+  const part = parts[partsSent];
+  if (!part) return { isLast };
+
+  const { image, ...rest } = part;
+  const outgoing: Outgoing = {
+    ...rest,
+    kind,
+    id: partsSent === 0 && !plain ? id : derivedId(`${id}/${partsSent}/${plain}`),
+  };
+  if (!image) return { outgoing, isLast };
+  const { name, mediaType, content } = (await readFile(db, image.fileId)) ?? {};
+  if (!name || !mediaType || !content) return { isLast };
+  return { outgoing: { ...outgoing, image: { name, mediaType, bytes: content, alt: image.alt } }, isLast };
+}
+
+/** A UUID that is the same on every retry. */
+export function derivedId(from: string): string {
+  const hex = createHash("sha256").update(from).digest("hex");
+  return hex.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, "$1-$2-4$3-8$4-$5");
+}

@@ -1,0 +1,45 @@
+import type { ChannelError } from "../../core/chat/channel.ts";
+import { backoffMs, HOUR_MS, later, MINUTE_MS, SECOND_MS } from "../../core/clock.ts";
+import type { Delivery } from "../../core/outbox/tables.ts";
+
+/** Where a resend can show twice: a doubled page is better than a lost one, but not without end. */
+const UNCLEAR_TRIES = { page: 5, other: 2 };
+
+/** A longer Retry-After is taken to be a mistake. */
+export const LONGEST_PAUSE_MS = HOUR_MS;
+
+export interface RetryPolicy {
+  now: Date;
+  giveUpAfterMs: number;
+  /** The platform drops a repeat, or can be asked whether the first arrived. */
+  safeToResend: boolean;
+}
+
+type Tries = Pick<Delivery, "page" | "plain" | "attempts" | "unclearAttempts" | "failingSince">;
+
+/** What becomes of a delivery after a failed send. */
+export function afterFailure(
+  delivery: Tries,
+  { fault, retryAfterMs }: ChannelError,
+  { now, giveUpAfterMs, safeToResend }: RetryPolicy,
+): Pick<Delivery, "state"> & Partial<Delivery> {
+  if (fault === "markup" && !delivery.plain) {
+    // Plain text splits at other places, so it starts over rather than risk a gap.
+    return { state: "pending", plain: true, partsSent: 0 };
+  }
+  const tries = {
+    attempts: delivery.attempts + 1,
+    unclearAttempts: delivery.unclearAttempts + (fault === "unknown" ? 1 : 0),
+    failingSince: delivery.failingSince ?? now,
+  };
+  const hopeless =
+    fault === "rejected" ||
+    fault === "markup" ||
+    now >= later(tries.failingSince, giveUpAfterMs) ||
+    (!safeToResend && tries.unclearAttempts >= UNCLEAR_TRIES[delivery.page ? "page" : "other"]);
+  if (hopeless) return { ...tries, state: tries.unclearAttempts > 0 ? "unknown" : "failed" };
+
+  const waitMs = fault === "quota" ? 10 * MINUTE_MS : backoffMs(tries.attempts, SECOND_MS / 2, 30 * SECOND_MS);
+  // A Retry-After of 0, or a date that has passed, would otherwise mean retrying with no pause at all.
+  return { ...tries, state: "pending", dueAt: later(now, Math.min(retryAfterMs || waitMs, LONGEST_PAUSE_MS)) };
+}

@@ -1,0 +1,125 @@
+import { KeyedPool } from "../../core/bus/keyed-pool.ts";
+import type { Lease } from "../../core/db/lease.ts";
+import { withTrace } from "../../core/log.ts";
+import type { Delivery } from "../../core/outbox/tables.ts";
+import type { Runtime } from "../../core/runtime.ts";
+import type { Line } from "../connections/line.ts";
+import { batchRelays } from "./batch.ts";
+import { Courier, type SendSettings } from "./courier.ts";
+import { chatsWithMail, dropDelivery, nextInChat, pageToOvertake } from "./deliveries.ts";
+import { Drafts } from "./drafts.ts";
+import { Pace, type Urgency } from "./pace.ts";
+
+/** Enough that chats which hang until their timeout leave room for the rest. */
+const CHATS_AT_ONCE = 256;
+const LARGEST_BATCH = 30;
+
+/** Empties one channel's outbox: each chat in order, at the platform's pace, and no chat waiting for another. */
+export class Sender {
+  readonly #runtime: Runtime;
+  readonly #line: Line;
+  readonly #lease: Lease;
+  readonly #pace: Pace;
+  readonly #drafts: Drafts;
+  readonly #courier: Courier;
+  readonly #chats: KeyedPool;
+  readonly #timers = new Map<string, NodeJS.Timeout>();
+  readonly #unsubscribes: (() => void)[];
+  #stopped = false;
+
+  constructor(runtime: Runtime, line: Line, lease: Lease, settings: SendSettings) {
+    const { bus, clock, log } = runtime;
+    this.#runtime = runtime;
+    this.#line = line;
+    this.#lease = lease;
+    this.#pace = new Pace(clock, line.capabilities);
+    this.#drafts = new Drafts(clock, line.capabilities);
+    this.#courier = new Courier(runtime, line, this.#pace, settings);
+    this.#chats = new KeyedPool(
+      CHATS_AT_ONCE,
+      (chat) => this.#drain(chat),
+      (err) => log.error({ err, channel: line.id }, "Could not work through the outbox; it will be retried"),
+    );
+    this.#unsubscribes = [
+      bus.subscribe("outbox", ({ channel, chat }) => {
+        if (channel === line.id) void this.#chats.run(chat);
+      }),
+      bus.subscribe("progress", (signal) => {
+        if (signal.origin.channel === line.id && this.#drafts.note(signal)) void this.#chats.run(signal.origin.chat);
+      }),
+    ];
+  }
+
+  /** Finds what no signal announced. */
+  async sweep(): Promise<void> {
+    const { db, clock } = this.#runtime;
+    this.#pace.forgetIdleChats();
+    this.#drafts.forgetAbandoned();
+    for (const chat of await chatsWithMail(db, this.#line.id, clock.now())) void this.#chats.run(chat);
+  }
+
+  /** Lets sends under way get their receipts. The rest stay in the outbox. */
+  async stop(): Promise<void> {
+    this.#stopped = true;
+    for (const unsubscribe of this.#unsubscribes) unsubscribe();
+    await this.#chats.idle();
+    for (const timer of this.#timers.values()) clearTimeout(timer);
+  }
+
+  /** The front of the queue is read again before every call, so a page that arrives meanwhile goes next. */
+  async #drain(chat: string): Promise<void> {
+    const { id: channel, capabilities } = this.#line;
+    const isPaced = capabilities.chatRate !== undefined || capabilities.accountRate !== undefined;
+    while (this.#onDuty()) {
+      const [first, ...following] = await nextInChat(this.#runtime.db, { channel, chat }, isPaced ? LARGEST_BATCH : 2);
+      if (!this.#onDuty()) return;
+      if (!first) return this.#showDraft(chat);
+      if (first.onlyAsEdit && (!capabilities.edits || following.some(({ slot }) => slot === first.slot))) {
+        await dropDelivery(this.#runtime.db, first);
+        continue;
+      }
+      const overtaker = await pageToOvertake(this.#runtime, first);
+      if (overtaker && this.#mayCall(chat, 0, "page")) {
+        await withTrace(overtaker.traceId, () => this.#send(overtaker, []));
+        continue;
+      }
+      if (!this.#mayCall(chat, first.dueAt.getTime(), first.page ? "page" : "message")) return;
+      const ended = await withTrace(first.traceId, () => this.#send(first, isPaced ? following : []));
+      if (ended && following.length === 0) return this.#showDraft(chat);
+    }
+  }
+
+  async #send(first: Delivery, following: Delivery[]): Promise<boolean> {
+    if (first.slot) this.#drafts.finish(first.slot);
+    // One that may already be out must keep its wording, or the platform would drop the batch as a repeat.
+    const mayBatch = !this.#courier.mayHaveSent(first);
+    return this.#courier.sendNextPart(
+      mayBatch ? await batchRelays(this.#runtime, first, following, this.#line.capabilities) : first,
+    );
+  }
+
+  async #showDraft(chat: string): Promise<void> {
+    const draft = this.#drafts.next(chat);
+    if (!draft || !this.#onDuty() || !this.#mayCall(chat, draft.dueAt, "draft")) return;
+    this.#drafts.markShown(draft);
+    if (!(await this.#courier.showDraft(draft))) this.#drafts.finish(draft.runId);
+    if (this.#drafts.next(chat)) void this.#chats.run(chat);
+  }
+
+  #onDuty(): boolean {
+    return !this.#stopped && this.#lease.held;
+  }
+
+  /** When it is too early, arranges to come back to the chat rather than sleep in it. */
+  #mayCall(chat: string, dueAt: number, urgency: Urgency): boolean {
+    const waitMs = Math.max(0, dueAt - this.#runtime.clock.now().getTime()) || this.#pace.take(chat, urgency);
+    if (waitMs === 0) return true;
+    const comeBack = () => {
+      this.#timers.delete(chat);
+      void this.#chats.run(chat);
+    };
+    clearTimeout(this.#timers.get(chat));
+    this.#timers.set(chat, setTimeout(comeBack, Math.min(waitMs, 2 ** 30)));
+    return false;
+  }
+}

@@ -1,0 +1,112 @@
+import { randomUUID } from "node:crypto";
+import { and, eq, exists, gt, isNotNull, isNull, or } from "drizzle-orm";
+import { audit } from "../../core/audit/audit.ts";
+import { type Address, directUser, formatAddress } from "../../core/chat/address.ts";
+import { inlineCode, literal } from "../../core/chat/markdown.ts";
+import { post, type Saying } from "../../core/outbox/post.ts";
+import type { Actor } from "../../core/roles.ts";
+import type { Tx } from "../../core/runtime.ts";
+import { audienceOf, roomKey, shareSession } from "../../core/sessions/audience.ts";
+import { openSession, type Session, sessionById } from "../../core/sessions/sessions.ts";
+import { sessionChats, sessions } from "../../core/sessions/tables.ts";
+import { belongsTo, isPersonal } from "../inbound/session-keys.ts";
+import { pairings } from "./tables.ts";
+
+/** A chat's conversation, put up for another chat to join. */
+export interface Offer {
+  host: Address;
+  sessionId: string;
+  by: Actor;
+}
+
+const named = ({ channel, chat }: Address) => inlineCode(formatAddress({ channel, chat }));
+
+/** For a query on `sessions`. */
+const hasPairings = (tx: Tx) => exists(tx.select().from(pairings).where(eq(pairings.sessionId, sessions.id)));
+
+/** Tells the chats that the guest joins. The `welcome` is for the caller to tell the guest. */
+export async function pairChats(tx: Tx, offer: Offer, guest: Address, actor: Actor) {
+  const { host } = offer;
+  await unpairChat(tx, guest, actor);
+
+  const offered = await sessionById(tx, offer.sessionId);
+  // What was said in private stays private.
+  const fresh = isPersonal(offered);
+  const session = fresh ? await openSession(tx, `pair:${randomUUID()}`) : offered;
+  const room = tx.directory.roomOf(host);
+  // The config keeps a room's chat there, and a row of ours would outlast the guest.
+  const isHostsRoom = room !== undefined && session.key === roomKey(room);
+  await shareSession(tx, session.id, isHostsRoom && !host.thread ? [guest] : [host, guest]);
+  const details = { chats: [host, guest].map(formatAddress), offeredBy: offer.by.id };
+  await audit(tx, { actor, action: "chat.paired", sessionId: session.id, details });
+  // A thread already leads to its session, and an incident must not capture the chat that it was posted to.
+  const hostFollows = fresh || (!host.thread && !session.incident && !isHostsRoom);
+  for (const { channel, chat } of hostFollows ? [host, guest] : [guest]) {
+    await tx
+      .insert(pairings)
+      .values({ channel, chat, sessionId: session.id })
+      .onConflictDoUpdate({ target: [pairings.channel, pairings.chat], set: { sessionId: session.id } });
+  }
+
+  const announcement =
+    (other: Address): Saying =>
+    (t) =>
+      t(
+        `${literal(actor.name)} paired this chat with ${named(other)}${fresh ? ", in a fresh conversation" : ""}. What you say to me here, and my answers, now show there too. /unpair ends it.`,
+        `${literal(actor.name)} 已将本会话与 ${named(other)} 配对${fresh ? "，并开始了新对话" : ""}。在这里对我说的话和我的回复都会同步过去。发送 /unpair 可解除。`,
+      );
+  await post(tx, {
+    to: await audienceOf(tx, session, guest),
+    kind: "notice",
+    say: announcement(guest),
+    sessionId: session.id,
+  });
+  return { session, welcome: announcement(host) };
+}
+
+/** Takes the chat out of everything that `/pair` put it in. Returns false when there was nothing. */
+export async function unpairChat(tx: Tx, chat: Address, by: Actor): Promise<boolean> {
+  const membership = and(
+    eq(sessionChats.channel, chat.channel),
+    eq(sessionChats.chat, chat.chat),
+    isNull(sessionChats.under),
+  );
+  // A page or a report also puts a chat in a session. An incident's group may be there as a host, with no row of its own.
+  const isByPairing = or(hasPairings(tx), directUser(chat.chat) ? undefined : isNotNull(sessions.incident));
+  const joined = await tx
+    .select({ session: sessions })
+    .from(sessionChats)
+    .innerJoin(sessions, eq(sessions.id, sessionChats.sessionId))
+    .where(and(membership, isByPairing));
+  const paired = await tx
+    .delete(pairings)
+    .where(and(eq(pairings.channel, chat.channel), eq(pairings.chat, chat.chat)))
+    .returning();
+  for (const { session } of joined) {
+    await tx.delete(sessionChats).where(and(membership, eq(sessionChats.sessionId, session.id)));
+    const others = await audienceOf(tx, session, chat);
+    await post(tx, {
+      to: others,
+      kind: "notice",
+      say: (t) =>
+        t(`${literal(by.name)} unpaired ${named(chat)}.`, `${literal(by.name)} 已解除与 ${named(chat)} 的配对。`),
+    });
+    // The chat's own session goes with it, and one chat alone is no pair.
+    if (belongsTo(session, chat) || others.length < 2) await dissolve(tx, session);
+  }
+  const left = joined.length + paired.length > 0;
+  if (left) await audit(tx, { actor: by, action: "chat.unpaired", details: { chat: formatAddress(chat) } });
+  return left;
+}
+
+async function dissolve(tx: Tx, { id }: Session): Promise<void> {
+  await tx.delete(pairings).where(eq(pairings.sessionId, id));
+  await tx.delete(sessionChats).where(and(eq(sessionChats.sessionId, id), isNull(sessionChats.under)));
+}
+
+/** The sessions that chats are paired into, by id. A pairing into an incident is over when the incident is. */
+export function pairedSessions(tx: Tx, limit: number, after?: string): Promise<Session[]> {
+  const isInForce = and(hasPairings(tx), or(isNull(sessions.incident), eq(sessions.open, true)));
+  const isNext = after ? gt(sessions.id, after) : undefined;
+  return tx.select().from(sessions).where(and(isInForce, isNext)).orderBy(sessions.id).limit(limit);
+}

@@ -1,0 +1,92 @@
+import { measure, type PlatformCapabilities } from "../../core/chat/capabilities.ts";
+import type { Outgoing } from "../../core/chat/channel.ts";
+import type { Markup } from "../../core/chat/markup.ts";
+import type { Card, Image, Message } from "../../core/chat/message.ts";
+import type { Translate } from "../../core/language.ts";
+import { clip, oneLine } from "../../core/text.ts";
+import { type Block, linkSpan, prose, textOf } from "./blocks.ts";
+import { cardClosing, cardOpening, clipCard, fitCard } from "./cards.ts";
+import { parseBlocks } from "./parse.ts";
+import { finished, type Passage, type Style, toPassages } from "./passages.ts";
+import { type Budget, paginate } from "./split.ts";
+
+export type Part = Pick<Outgoing, "text" | "preview" | "card" | "mentions"> & { image?: Image };
+
+export interface RenderTarget {
+  channel: string;
+  capabilities: PlatformCapabilities;
+  markup: Markup;
+  t: Translate;
+  /** Where a reader can see the message's image, for a channel that cannot show it. */
+  imageUrl?: string;
+}
+
+const PREVIEW_LENGTH = 80;
+
+/**
+ * Fits a message to a channel, as the platform messages to send in order; none if it says nothing.
+ * The same input always gives the same parts, so a sender can resume at any of them.
+ */
+export function render(message: Message, to: RenderTarget): Part[] {
+  const { capabilities, markup } = to;
+  const budget: Budget = { limit: capabilities.maxText, size: (text) => measure(text, capabilities.textUnit) };
+  const style: Style = { markup, formatted: capabilities.markdown, fits: (text) => budget.size(text) <= budget.limit };
+
+  const mentions = mentionPassages(message, to, style);
+  const card = placeCard(message.card, mentions, to, budget);
+  const keepsSource = markup.verbatim && style.formatted && style.fits(message.text);
+  const body = keepsSource ? [] : parseBlocks(message.text);
+  const imageNote = message.image && !capabilities.images ? [imageAsText(message.image, to)] : [];
+  const passages = [
+    ...mentions,
+    ...toPassages(card.rest ? cardOpening(card.rest) : [], style),
+    ...(keepsSource ? [finished(message.text)] : toPassages(body, style)),
+    ...toPassages([...imageNote, ...(card.rest ? cardClosing(card.rest) : [])], style),
+  ];
+
+  const gist = [message.card?.title, keepsSource ? message.text : body[0] && gistOf(body[0]), message.image?.alt];
+  const preview = previewOf(gist.find((text) => text?.trim()) ?? to.t("New message", "新消息"));
+  const parts = paginate(passages, budget, card.used).map(
+    (page, index): Part => ({ ...page, preview, ...(index === 0 && card.shown && { card: card.shown }) }),
+  );
+  if (!message.image || !capabilities.images) return parts;
+  return [...parts, { text: "", preview: previewOf(message.image.alt) || preview, mentions: [], image: message.image }];
+}
+
+function placeCard(
+  card: Card | undefined,
+  mentions: Passage[],
+  { capabilities, markup }: RenderTarget,
+  { limit, size }: Budget,
+): { shown?: Card; used?: number; rest?: Card } {
+  if (!card || capabilities.cards === "none") return { rest: card };
+  if (capabilities.cards === "alongside") return { shown: clipCard(card), rest: card };
+  const lead = mentions.map(({ text, write, joint }) => joint + write(0, text.length)).join("");
+  return fitCard(card, capabilities.maxButtons, {
+    limit: limit - Math.min(size(lead), Math.floor(limit / 2)),
+    // The channel will escape these strings, which can lengthen them.
+    size: (text) => Math.max(size(text), size(markup.text(oneLine(text)))),
+  });
+}
+
+function mentionPassages({ mentions = [] }: Message, to: RenderTarget, style: Style): Passage[] {
+  return mentions.flatMap((person) => {
+    const name = oneLine(person.name);
+    const user = to.capabilities.mentions ? person.accounts.find((a) => a.channel === to.channel)?.user : undefined;
+    const ping = user && to.markup.mention?.(user, name);
+    const passages = ping && style.fits(ping) ? [finished(ping)] : toPassages([prose({ text: name })], style);
+    return passages.map((passage) => ({ ...passage, joint: ping ? " " : ", ", mention: user }));
+  });
+}
+
+function imageAsText({ alt }: Image, { t, imageUrl }: RenderTarget): Block {
+  if (imageUrl) return prose(linkSpan(alt || t("Image", "图片"), imageUrl));
+  return prose({ text: t(`(An image cannot be shown here: ${alt})`, `（此处无法显示图片：${alt}）`) });
+}
+
+function gistOf(block: Block): string {
+  if (block.kind === "table") return block.header.map(textOf).join(" · ");
+  return block.kind === "code" ? block.text : textOf(block.spans);
+}
+
+const previewOf = (text: string): string => clip(oneLine(text.trimStart().slice(0, 1_000)), PREVIEW_LENGTH);

@@ -1,0 +1,41 @@
+import { createHash } from "node:crypto";
+
+/** Worst first. */
+export const ALERT_SEVERITIES = ["critical", "warning", "info"] as const;
+export type AlertSeverity = (typeof ALERT_SEVERITIES)[number];
+
+export type Labels = Record<string, string>;
+
+/** One alert's news, in one form for every sender. */
+export interface Alert {
+  /** The same for as long as it is the same trouble in the same place, whatever its values and times. */
+  identity: string;
+  /** `acknowledged`: somebody took it on in the sender's own system. */
+  status: "firing" | "resolved" | "acknowledged";
+  name: string;
+  severity: AlertSeverity;
+  summary?: string;
+  description?: string;
+  /** What routes, groups and silences match, together with the name and the severity. */
+  labels: Labels;
+  /** The alert's page in the sender's system. */
+  url?: string;
+  runbookUrl?: string;
+  /** The PromQL expression that fired. */
+  query?: string;
+  /** RFC 3339. */
+  startsAt?: string;
+  endsAt?: string;
+  /** The sender will never say that this one has ended. */
+  neverResolves?: boolean;
+}
+
+export const isWorse = (a: AlertSeverity, b: AlertSeverity): boolean =>
+  ALERT_SEVERITIES.indexOf(a) < ALERT_SEVERITIES.indexOf(b);
+
+/** A sender's own `alertname` and `severity` labels stand, so that a matcher means the same here as there. */
+export const labelsOf = ({ name, severity, labels }: Alert): Labels => ({ alertname: name, severity, ...labels });
+
+/** Short, and made from the whole of every value, so that clipping for display never merges two alerts. */
+export const digestOf = (value: unknown): string =>
+  createHash("sha256").update(JSON.stringify(value)).digest("base64url").slice(0, 24);

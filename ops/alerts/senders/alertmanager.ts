@@ -1,0 +1,47 @@
+import { z } from "zod";
+import { HOUR_MS } from "../../../core/clock.ts";
+import { type Alert, digestOf } from "../alert.ts";
+import { readBody, readEach } from "./body.ts";
+import { labelMap, severityOf, sorted, time, words } from "./fields.ts";
+import { type Sender, sourceKeys } from "./sender.ts";
+
+export const alertmanagerSettings = z.strictObject({ type: z.literal("alertmanager"), ...sourceKeys });
+
+export const alertGroup = z.object({ alerts: z.array(z.unknown()) });
+
+const member = z.object({
+  status: z.enum(["firing", "resolved"]),
+  labels: labelMap,
+  annotations: labelMap,
+  startsAt: time,
+  endsAt: time,
+  generatorURL: words,
+});
+
+/** Each member has a status of its own: a group marked firing can hold resolved alerts. */
+export function readMember(sent: unknown): Alert {
+  const { status, labels, annotations, startsAt, endsAt, generatorURL } = member.parse(sent);
+  return {
+    identity: digestOf(sorted(labels)),
+    status,
+    name: labels.alertname ?? "Unnamed alert",
+    severity: severityOf(labels.severity),
+    summary: annotations.summary,
+    description: annotations.description ?? annotations.message,
+    labels,
+    url: generatorURL,
+    runbookUrl: annotations.runbook_url,
+    query: new URLSearchParams(generatorURL?.split("?")[1]).get("g0.expr") ?? undefined,
+    startsAt,
+    endsAt: status === "resolved" ? endsAt : undefined,
+  };
+}
+
+export const alertmanager: Sender = {
+  // Two of its default four-hourly reminders missed.
+  staleAfterMs: 9 * HOUR_MS,
+  parse({ body }) {
+    const [alerts, unread] = readEach(alertGroup.parse(readBody(body)).alerts, readMember);
+    return { alerts, unread };
+  },
+};

@@ -1,0 +1,93 @@
+import { UsageError } from "../../../core/errors.ts";
+import type { Series } from "../series.ts";
+import { type Cell, type Row, refuse, splitRows } from "./cells.ts";
+import { decimalMarkOf, isMissing, isQuantity, readQuantity } from "./numbers.ts";
+import { looksLikeDate, looksLikeTime, readTimes } from "./times.ts";
+
+export interface Column extends Series {
+  name: string;
+  /** Units such as ms or GiB were turned into seconds or bytes. */
+  scaled: boolean;
+}
+
+export interface Table {
+  /** The columns of numbers, each oldest first. */
+  columns: Column[];
+  /** For each position in a column, its data row in the file, from 0. */
+  fileRows: number[];
+}
+
+const TIME_HEADING = /^(_?time|timestamp|date|date[ _]?time|ts|epoch|时间|日期|时间戳)( ?\(.*\))?$/i;
+const SUMMARY = /^((grand |sub)?total|sum|average|mean|合计|总计)(?![a-z])/i;
+const TIME_OF_DAY = /^\d\d?:\d\d/;
+
+/** Reads a time column and columns of numbers, as Grafana and spreadsheets export them. Throws `UsageError`. */
+export function parseTable(text: string): Table {
+  const { rows, delimiter } = splitRows(text);
+  const { headings, data } = findData(rows);
+  const cellsOf = (at: number): Cell[] => data.map(({ cells, line }) => ({ text: cells[at] ?? "", line }));
+  const sample = data[0]?.cells ?? [];
+  const timeAt = timeColumnOf(headings, sample);
+  const clockAt = sample.findIndex((cell) => TIME_OF_DAY.test(cell));
+  const times = readTimes(
+    data.map(({ cells, line }) => ({ text: `${cells[timeAt] ?? ""} ${cells[clockAt] ?? ""}`.trim(), line })),
+  );
+
+  const numeric = headings
+    .map((name, at) => ({ name: name || `column ${at + 1}`, at, cells: cellsOf(at) }))
+    // An unnamed first column is the row number that pandas and R write.
+    .filter(({ at }) => at !== timeAt && !(at === 0 && headings[0] === ""))
+    .filter(({ cells }) => cells.some((cell) => isQuantity(cell.text)));
+  if (numeric.length === 0) throw new UsageError("No column holds numbers. Export the values beside their times.");
+  const everyCell = numeric.flatMap(({ cells }) => cells);
+  const mark = decimalMarkOf(everyCell, delimiter);
+
+  const fileRows = times.map((_, row) => row).sort((a, b) => (times[a] ?? 0) - (times[b] ?? 0));
+  const inOrder = (values: number[]) => fileRows.map((row) => values[row] ?? Number.NaN);
+  const columns = numeric.map(({ name, cells }) => {
+    const quantities = cells.map((cell) => readQuantity(cell, mark));
+    const values = inOrder(quantities.map(({ value }) => value));
+    return { name, times: inOrder(times), values, scaled: quantities.some(({ scaled }) => scaled) };
+  });
+  return { columns, fileRows };
+}
+
+/** The heading is the row just above the data. Titles, repeated headings and rows of totals are left out. */
+function findData(rows: Row[]): { headings: string[]; data: Row[] } {
+  const isData = ({ cells }: Row) => {
+    const timeAt = cells.findIndex(looksLikeTime);
+    return timeAt >= 0 && cells.some((cell, at) => at !== timeAt && isQuantity(cell));
+  };
+  const named = rows.findIndex(
+    ({ cells }, at) => cells.some((cell) => TIME_HEADING.test(cell)) && rows[at + 1]?.cells.some(looksLikeTime),
+  );
+  let start = named >= 0 ? named + 1 : rows.findIndex(isData);
+  while (named < 0 && rows[start - 1]?.cells.every((cell, at) => (at ? isMissing(cell) : looksLikeTime(cell)))) start--;
+  const first = rows[start];
+  if (!first) {
+    const example = 'such as "2026-03-31 09:30:00,12.5"';
+    throw new UsageError(`No row holds a time and a number. Give a CSV file with a heading and rows ${example}.`);
+  }
+  const above = rows[start - 1]?.cells;
+  const headings = above && above.length > 1 ? above : first.cells.map((_, at) => `column ${at + 1}`);
+  const data = rows
+    .slice(start)
+    .filter(({ cells }) => !SUMMARY.test(cells[0] ?? "") || cells.some(looksLikeDate))
+    .filter(({ cells }) => !headings.every((heading, at) => heading === cells[at]));
+  const wide = data.find(({ cells }) => cells.slice(headings.length).some(Boolean));
+  if (wide) {
+    const problem = `has more cells than the ${headings.length} headings. Put quotes around values that hold a comma`;
+    throw refuse({ text: wide.cells.join(","), line: wide.line }, problem);
+  }
+  return { headings, data };
+}
+
+function timeColumnOf(headings: string[], sample: string[]): number {
+  const guesses = [
+    sample.findIndex((cell, at) => looksLikeTime(cell) && TIME_HEADING.test(headings[at] ?? "")),
+    sample.findIndex(looksLikeDate),
+    headings.findIndex((heading) => TIME_HEADING.test(heading)),
+    sample.findIndex((cell) => /^1\d{9}(\d{3})?$/.test(cell)),
+  ];
+  return guesses.find((at) => at >= 0) ?? 0;
+}

@@ -1,0 +1,105 @@
+import type { Lines } from "../lines.ts";
+import type { GcEvent } from "./event.ts";
+import { type HeapTrend, heapTrend, type PlacedEvent, secondsOf, sum } from "./heap-trend.ts";
+import { type Collector, readGcLog } from "./read.ts";
+import { type GcVerdict, verdictOf } from "./verdict.ts";
+
+export interface FullGc {
+  time?: string;
+  uptimeSeconds?: number;
+  cause: string;
+  pauseMs: number;
+  heapAfterBytes?: number;
+}
+
+export interface GcMeasures {
+  collector: Collector;
+  /** Includes mixed pauses, and young ones that went on to a Full GC. */
+  young: number;
+  /** Includes System.gc() and concurrent mode failures. */
+  full: number;
+  /** ZGC's allocation stalls and Shenandoah's degenerated cycles. */
+  stalls: number;
+  pauses: { count: number; totalMs: number; fullMs: number; worstMs: number; p99Ms: number };
+  /** From the first event to the last; absent, as is the share, when the log has no times. */
+  spanSeconds?: number;
+  gcTimeShare?: number;
+  fullGcs: FullGc[];
+  fullCauses: Record<string, number>;
+  /** The maximum heap if the log states it, or else the largest that it grew to. */
+  capacityBytes?: number;
+  /** Since the last start of the JVM. */
+  heapTrend?: HeapTrend;
+}
+
+export interface GcReport extends GcMeasures {
+  verdict: GcVerdict;
+  /** Set when a range was asked for but the log has no dates, so all of it was read. */
+  rangeIgnored?: true;
+}
+
+export async function analyzeGc(lines: Lines, range: { from?: Date; to?: Date } = {}): Promise<GcReport> {
+  const log = await readGcLog(lines);
+  const dated = log.events.some((event) => event.timeMs !== undefined);
+  const ranged = Boolean(range.from ?? range.to);
+  const inRange = ({ timeMs = Number.NaN }: GcEvent) =>
+    timeMs >= (range.from?.getTime() ?? 0) && timeMs <= (range.to?.getTime() ?? Number.POSITIVE_INFINITY);
+  const events = ranged && dated ? log.events.filter(inRange) : log.events;
+
+  const timed = dated || events.some((event) => event.uptimeSeconds !== undefined);
+  const runs = runsOf(events, timed);
+  const lastRun = runs.at(-1) ?? [];
+  const spanSeconds = timed ? round(sum(runs.map(secondsCovered))) : undefined;
+  const capacityBytes =
+    log.maxHeapBytes ?? (lastRun.reduce((most, event) => Math.max(most, event.capacityBytes ?? 0), 0) || undefined);
+  const fullGcs = events.filter((event) => event.full).map(toFullGc);
+  const fullCauses = new Map<string, number>();
+  for (const { cause } of fullGcs) fullCauses.set(cause, (fullCauses.get(cause) ?? 0) + 1);
+  const pausesMs = events.flatMap((event) => event.pauseMs || []).sort((a, b) => a - b);
+
+  const measures: GcMeasures = {
+    collector: log.collector,
+    young: events.filter((event) => event.young).length,
+    full: fullGcs.length,
+    stalls: events.filter((event) => event.stall).length,
+    pauses: {
+      count: pausesMs.length,
+      totalMs: round(sum(pausesMs)),
+      fullMs: round(sum(fullGcs.map((full) => full.pauseMs))),
+      worstMs: round(pausesMs.at(-1) ?? 0),
+      p99Ms: round(pausesMs[Math.ceil(0.99 * pausesMs.length) - 1] ?? 0),
+    },
+    spanSeconds,
+    // One pause alone would be all of the time.
+    gcTimeShare: spanSeconds && pausesMs.length > 1 ? Math.min(1, sum(pausesMs) / 1000 / spanSeconds) : undefined,
+    capacityBytes,
+    heapTrend: capacityBytes ? heapTrend(lastRun, capacityBytes, timed) : undefined,
+    fullCauses: Object.fromEntries(fullCauses),
+    fullGcs,
+  };
+  return { ...measures, verdict: verdictOf(measures), ...(ranged && !dated && { rangeIgnored: true }) };
+}
+
+/** Divides the events where the uptime falls back, which is where the JVM started again. */
+function runsOf(events: GcEvent[], timed: boolean): PlacedEvent[][] {
+  const runs: PlacedEvent[][] = [];
+  const hasUptime = events.some((event) => event.uptimeSeconds !== undefined);
+  for (const [index, event] of events.entries()) {
+    const stamp = hasUptime ? event.uptimeSeconds : event.timeMs && event.timeMs / 1000;
+    const atSeconds = timed ? stamp : index;
+    if (atSeconds === undefined) continue;
+    const previous = runs.at(-1)?.at(-1);
+    if (!previous || atSeconds < previous.atSeconds / 2) runs.push([]);
+    runs.at(-1)?.push({ ...event, atSeconds });
+  }
+  return runs;
+}
+
+const secondsCovered = (run: PlacedEvent[]) => secondsOf(run) + (run.at(-1)?.pauseMs ?? 0) / 1000;
+
+function toFullGc({ timeMs, uptimeSeconds, cause = "not logged", pauseMs, heapAfterBytes }: GcEvent): FullGc {
+  const time = timeMs === undefined ? undefined : new Date(timeMs).toISOString();
+  return { time, uptimeSeconds, cause, pauseMs: round(pauseMs), heapAfterBytes };
+}
+
+const round = (value: number) => Math.round(value * 1000) / 1000;

@@ -1,0 +1,53 @@
+import { randomUUID } from "node:crypto";
+import type { Callback } from "../../core/chat/channel.ts";
+import { Refusal } from "../../core/errors.ts";
+import type { Runtime } from "../../core/runtime.ts";
+import { clip, oneLine } from "../../core/text.ts";
+import { digestOf } from "../alerts/alert.ts";
+import { demandProof } from "../alerts/senders/proof.ts";
+import { keepUnread } from "../alerts/unread/keep.ts";
+import { CHANGE_SENDERS, type ChangeSource } from "./config.ts";
+import type { Change, ChangeSender } from "./senders/sender.ts";
+import { changes } from "./tables.ts";
+
+const ROWS_PER_INSERT = 1000;
+
+/** Checks and stores, and returns what to answer. */
+export async function acceptChanges(runtime: Runtime, id: string, source: ChangeSource, request: Callback) {
+  const proof = CHANGE_SENDERS[source.type].authenticate?.(request, source) ?? "absent";
+  demandProof(proof, request, source.secret, `change_sources.${id}`);
+  const { changes: reported = [], unread = [] } = read(request, source);
+  const rows = reported.map((change) => rowOf(runtime, id, change));
+  let stored = 0;
+  for (let from = 0; from < rows.length; from += ROWS_PER_INSERT) {
+    const insert = runtime.db.insert(changes).values(rows.slice(from, from + ROWS_PER_INSERT));
+    stored += (await insert.onConflictDoNothing().returning({ id: changes.id })).length;
+  }
+  const error = await keepUnread(runtime, `changes/${id}`, unread);
+  if (error && rows.length === 0) {
+    throw new Refusal(400, "unreadable_change", `This is not what a source of type ${source.type} sends: ${error}`);
+  }
+  return { stored, ...(error && { unreadable: unread.length, error }) };
+}
+
+function read(request: Callback, source: ChangeSource): ReturnType<ChangeSender["parse"]> {
+  try {
+    return CHANGE_SENDERS[source.type].parse(request, source);
+  } catch (cause) {
+    return { unread: [{ sent: request.body, cause }] };
+  }
+}
+
+function rowOf({ clock, redact }: Runtime, source: string, change: Change): typeof changes.$inferInsert {
+  const { id, at, summary, ...facts } = redact(change);
+  const now = clock.now();
+  return {
+    ...facts,
+    source,
+    // With neither an id nor a time, a repeat may well be the same flag switched again.
+    identity: (id ?? at) ? digestOf(change) : randomUUID(),
+    // A sender's clock that runs ahead must not hide a change from "the last hour".
+    at: at && new Date(at) < now ? new Date(at) : now,
+    summary: clip(oneLine(summary ?? [facts.service, facts.version].filter(Boolean).join(" ")), 500),
+  };
+}

@@ -1,0 +1,39 @@
+import { createRequire } from "node:module";
+import type { Chart } from "../../core/signs.ts";
+import { type ChartView, FONT, layOut } from "./layout.ts";
+
+const FONT_FILE = "@fontsource/noto-sans-sc/files/noto-sans-sc-chinese-simplified-400-normal.woff2";
+const PIXELS_PER_POINT = 2;
+
+let libraries: ReturnType<typeof loadLibraries> | undefined;
+
+/** A PNG that is legible at the width of a phone. */
+export async function renderChart(chart: Chart, view: ChartView): Promise<Buffer> {
+  libraries ??= loadLibraries();
+  const { echarts, createCanvas } = await libraries;
+  const { option, ...size } = layOut(chart, view);
+  const canvas = createCanvas(size.width, size.height);
+  // echarts asks for a browser's canvas, and uses only what this one has too.
+  const drawing = echarts.init(canvas as never, undefined, { ...size, devicePixelRatio: PIXELS_PER_POINT });
+  try {
+    drawing.setOption(option);
+    return await canvas.encode("png");
+  } finally {
+    drawing.dispose();
+  }
+}
+
+async function loadLibraries() {
+  const [echarts, { createCanvas, GlobalFonts }] = await Promise.all([
+    // The bundle is one file, where the package's main entry is hundreds.
+    import("echarts/dist/echarts.esm.min.mjs" as "echarts"),
+    import("@napi-rs/canvas"),
+  ]);
+  // A server seldom has a Chinese font, and a container often has no font at all.
+  if (!GlobalFonts.registerFromPath(createRequire(import.meta.url).resolve(FONT_FILE), FONT)) {
+    throw new Error(`The font for charts, ${FONT_FILE}, could not be read. Install Dutyroom again.`);
+  }
+  // Without a canvas to measure on, echarts guesses the width of text.
+  echarts.setPlatformAPI({ createCanvas: () => createCanvas(1, 1) as never });
+  return { echarts, createCanvas };
+}

@@ -1,0 +1,56 @@
+import { and, asc, count, desc, eq, getTableColumns, ne, type SQL, sql } from "drizzle-orm";
+import type { Db } from "../../core/db/store.ts";
+import type { Tracked } from "./news.ts";
+import { type AlertRow, alerts, incidents } from "./tables.ts";
+
+export const isActive = ne(alerts.state, "resolved");
+
+export const severityRank = sql<number>`array_position(array['critical', 'warning', 'info'], ${alerts.severity})`;
+
+/** Each key's row with the latest news, in whichever incident. */
+export async function latestAlerts(db: Db, keys: string[]): Promise<Map<string, Tracked>> {
+  const rows = await db
+    .selectDistinctOn([alerts.key], { ...getTableColumns(alerts), incidentResolvedAt: incidents.resolvedAt })
+    .from(alerts)
+    .innerJoin(incidents, eq(incidents.id, alerts.incidentId))
+    .where(sql`${alerts.key} = any(string_to_array(${keys.join()}, ','))`)
+    .orderBy(alerts.key, desc(alerts.deliveryId));
+  return new Map(rows.map((row) => [row.key, row]));
+}
+
+/** One statement with one parameter, however many rows. `told` is the review's to write, so it is left as it is. */
+export async function saveAlerts(db: Db, rows: Tracked[]): Promise<void> {
+  if (rows.length === 0) return;
+  await db.execute(sql`
+    insert into alerts (incident_id, key, source, name, severity, alert, firing, state, firings,
+                        started_at, ended_at, changed_at, silenced_until, delivery_id)
+    select * from json_to_recordset(${JSON.stringify(rows)}::text::json) as news(
+      "incidentId" int, key text, source text, name text, severity text, alert jsonb, firing boolean, state text, firings int,
+      "startedAt" timestamptz, "endedAt" timestamptz, "changedAt" timestamptz, "silencedUntil" timestamptz, "deliveryId" bigint)
+    on conflict (incident_id, key) do update set
+      name = excluded.name, severity = excluded.severity, alert = excluded.alert, firing = excluded.firing,
+      state = excluded.state, firings = excluded.firings, started_at = excluded.started_at, ended_at = excluded.ended_at,
+      changed_at = excluded.changed_at, delivery_id = excluded.delivery_id,
+      silenced_until = greatest(alerts.silenced_until, excluded.silenced_until)`);
+}
+
+/** Those that still fire first, then the worst, then the oldest. */
+export function worstAlerts(db: Db, incidentId: number, limit: number, only?: SQL): Promise<AlertRow[]> {
+  return db
+    .select()
+    .from(alerts)
+    .where(and(eq(alerts.incidentId, incidentId), only))
+    .orderBy(desc(isActive), severityRank, asc(alerts.startedAt), asc(alerts.key))
+    .limit(limit);
+}
+
+/** The worst kinds of alert that still fire, with their counts. */
+export function commonestAlerts(db: Db, incidentId: number, limit: number) {
+  return db
+    .select({ name: alerts.name, severity: alerts.severity, count: count() })
+    .from(alerts)
+    .where(and(eq(alerts.incidentId, incidentId), isActive))
+    .groupBy(alerts.name, alerts.severity)
+    .orderBy(severityRank, desc(count()), asc(alerts.name))
+    .limit(limit);
+}

@@ -1,0 +1,193 @@
+import { API_CHANNEL } from "../../core/chat/address.ts";
+import type { Command, CommandCall } from "../../core/chat/command.ts";
+import { literal } from "../../core/chat/markdown.ts";
+import { SEVERITY_MARKS } from "../../core/chat/markups.ts";
+import { formatDuration } from "../../core/clock.ts";
+import type { Translate } from "../../core/language.ts";
+import { reply, type Saying } from "../../core/outbox/post.ts";
+import { hasRole } from "../../core/roles.ts";
+import { isSharedWith } from "../../core/sessions/audience.ts";
+import { clip, oneLine } from "../../core/text.ts";
+import type { OpsConfig } from "../config.ts";
+import {
+  acknowledge,
+  addNote,
+  assign,
+  assigneeNamed,
+  type Doer,
+  LONGEST_NOTE,
+  noSuchPerson,
+  noteSchema,
+  resolve,
+} from "./actions.ts";
+import { incidentCard, titleOf, viewOf } from "./cards/card.ts";
+import { LIVE_STATUSES, listIncidents, sessionOf } from "./incidents.ts";
+import { pickIncident } from "./pick.ts";
+import { listEntries } from "./reports/lines.ts";
+import { askForNarrative } from "./reports/narrative.ts";
+import { draftPostmortem } from "./reports/postmortem.ts";
+import { timelineOf } from "./reports/timeline.ts";
+import { survey } from "./review/survey.ts";
+import type { Incident } from "./tables.ts";
+
+const INCIDENTS_SHOWN = 15;
+const ENTRIES_SHOWN = 5;
+const LONGEST_ENTRY = 140;
+
+/** A call that has found its incident. `args` no longer holds the number. */
+type IncidentCall = CommandCall & { incident: Incident; doer: Doer };
+
+export const incidentCommands = (config: OpsConfig, hasModel: boolean): Command[] => [
+  {
+    name: "incidents",
+    usage: "[all]",
+    summary: (t) => t("list the incidents that are not over", "列出未结束的故障"),
+    role: "viewer",
+    run: list,
+  },
+  {
+    name: "incident",
+    usage: "[N]",
+    summary: (t) => t("show an incident and its latest events", "查看故障及最新进展"),
+    role: "viewer",
+    run: onIncident((call) => show(call, config)),
+  },
+  {
+    name: "ack",
+    usage: "[N]",
+    summary: (t) => t("take an incident on, and stop its paging", "认领故障，停止呼叫"),
+    role: "operator",
+    run: onIncident(({ tx, incident, doer }) => acknowledge(tx, config, incident, doer)),
+  },
+  {
+    name: "resolve",
+    usage: "[N]",
+    summary: (t) => t("end an incident", "结束故障"),
+    role: "operator",
+    run: onIncident(({ tx, incident, doer }) => resolve(tx, config, incident, doer)),
+  },
+  {
+    name: "assign",
+    usage: "[N] PERSON|me",
+    summary: (t) => t("give an incident to somebody", "指派故障负责人"),
+    role: "operator",
+    run: onIncident((call) => handOver(call, config)),
+  },
+  {
+    name: "note",
+    usage: "[#N] TEXT",
+    summary: (t) => t("add to an incident's timeline", "在故障时间线上添加记录"),
+    role: "viewer",
+    run: onIncident((call) => note(call, config), { freeText: true }),
+  },
+  {
+    name: "postmortem",
+    usage: "[N]",
+    summary: (t) => t("draft an incident's review", "起草故障复盘"),
+    role: "viewer",
+    run: onIncident((call) => postmortem(call, config, hasModel)),
+  },
+];
+
+/** The reply belongs to the incident, whichever session the command came in, so quoting it means that incident. */
+function onIncident(run: (call: IncidentCall) => Promise<Saying>, reading?: { freeText: boolean }): Command["run"] {
+  return async (call) => {
+    const picked = await pickIncident(call, reading);
+    if ("refusal" in picked) return picked.refusal;
+    const { tx, actor, origin } = call;
+    const found = { ...call, incident: picked.incident, args: picked.rest, doer: { ...actor, from: origin } };
+    const answer = await run(found);
+    await reply(tx, origin, answer, (await maySpeak(found)) ? (picked.incident.sessionId ?? undefined) : undefined);
+    return undefined;
+  };
+}
+
+/** What is said in an incident reaches all its chats, so a viewer has to be in one of them. */
+const maySpeak = async ({ tx, actor, origin, incident }: IncidentCall): Promise<boolean> =>
+  hasRole(actor.role, "operator") || isSharedWith(tx, await sessionOf(tx, incident), origin);
+
+async function list({ tx, args }: CommandCall): Promise<Saying> {
+  const all = /^(all|全部)$/i.test(args);
+  if (args && !all)
+    return (t) =>
+      t("Send /incidents, /incidents all or /incident N.", "请发送 /incidents、/incidents all 或 /incident 编号。");
+  const found = await listIncidents(tx, { statuses: all ? undefined : LIVE_STATUSES, limit: INCIDENTS_SHOWN + 1 });
+  if (found.length === 0 && all) return (t) => t("There has been no incident yet.", "还没有任何故障。");
+  if (found.length === 0)
+    return (t) =>
+      t("No incident is open. /incidents all shows past ones.", "没有未结束的故障。发送 /incidents all 查看历史。");
+  return (t) => {
+    const lines = found.slice(0, INCIDENTS_SHOWN).map((incident) => lineOf(incident, tx.now, t));
+    const older = t(
+      "\n\nThere are older ones too; GET /api/incidents lists them.",
+      "\n\n还有更早的故障，见 GET /api/incidents。",
+    );
+    return lines.join("\n") + (found.length > INCIDENTS_SHOWN ? older : "");
+  };
+}
+
+function lineOf(incident: Incident, now: Date, t: Translate): string {
+  const { status, severity, acknowledgedBy, assignee, silencedUntil, startedAt, resolvedAt } = incident;
+  const standing = {
+    open: t("not acknowledged", "未认领"),
+    acknowledged: t(`acknowledged by ${acknowledgedBy}`, `${acknowledgedBy} 已认领`),
+    stale: t("stale", "已失联"),
+    resolved: t("over", "已结束"),
+  }[status];
+  const parts = [
+    clip(titleOf(incident, t), 80),
+    formatDuration((resolvedAt ?? now).getTime() - startedAt.getTime()),
+    standing,
+    silencedUntil && t("silenced", "静默中"),
+    assignee && t(`assigned to ${assignee}`, `负责人 ${assignee}`),
+  ];
+  return `- ${SEVERITY_MARKS[status === "resolved" ? "ok" : severity]} ${literal(oneLine(parts.filter(Boolean).join(" · ")))}`;
+}
+
+async function show({ tx, incident }: IncidentCall, config: OpsConfig): Promise<Saying> {
+  const view = await viewOf(tx, config, incident, await survey(tx, incident.id, tx.now));
+  const latest = (await timelineOf(tx, config, incident, tx.now)).slice(-ENTRIES_SHOWN);
+  return (t) => {
+    const { card, text } = incidentCard(view)(t);
+    const events = listEntries(latest, view.timeZone, t, LONGEST_ENTRY);
+    return { card, text: `${text}\n\n**${t("Latest", "最新进展")}**\n\n${events}` };
+  };
+}
+
+async function handOver({ tx, incident, doer, args }: IncidentCall, config: OpsConfig): Promise<Saying> {
+  const { id } = incident;
+  if (!args)
+    return (t) =>
+      t(
+        `To whom? Send /assign ${id} NAME, or /assign ${id} me.`,
+        `指派给谁？请发送 /assign ${id} 名字，或 /assign ${id} me。`,
+      );
+  const assignee = assigneeNamed(tx.directory, args, doer);
+  return assignee ? assign(tx, config, incident, doer, assignee) : (t) => literal(noSuchPerson(tx.directory, args)(t));
+}
+
+async function note(call: IncidentCall, config: OpsConfig): Promise<Saying> {
+  const { tx, incident, doer, args } = call;
+  const { id } = incident;
+  if (!(await maySpeak(call))) {
+    return (t) =>
+      t(`A viewer can add a note to #${id} only in one of its chats.`, `viewer 只能在 #${id} 所在的会话中添加记录。`);
+  }
+  const text = noteSchema.safeParse(args).data;
+  if (text) return addNote(tx, config, incident, doer, text);
+  return (t) =>
+    t(
+      `Send /note #${id} and then up to ${LONGEST_NOTE} characters.`,
+      `请发送 /note #${id} 加上内容，最多 ${LONGEST_NOTE} 字。`,
+    );
+}
+
+async function postmortem(call: IncidentCall, config: OpsConfig, hasModel: boolean): Promise<Saying> {
+  const { tx, incident, origin } = call;
+  const draft = await draftPostmortem(tx, config, incident, tx.now);
+  // An API client collects one reply, and would never see a second.
+  if (!hasModel || origin.channel === API_CHANNEL) return draft;
+  await askForNarrative(call, incident, draft);
+  return (t) =>
+    `${draft(t)}\n\n${t("I have asked the agent for a narrative, which follows here.", "已请智能体撰写经过，稍后发到这里。")}`;
+}

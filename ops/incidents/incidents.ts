@@ -1,0 +1,91 @@
+import { and, asc, desc, eq, gt, gte, inArray, lt, sql } from "drizzle-orm";
+import { z } from "zod";
+import type { Db } from "../../core/db/store.ts";
+import type { Tx } from "../../core/runtime.ts";
+import { enqueue, openSession, type Session } from "../../core/sessions/sessions.ts";
+import { type AlertRow, alerts, type Incident, incidents, timeline } from "./tables.ts";
+
+const LARGEST_ID = 2 ** 31 - 1;
+
+export const incidentNumber = z.int().min(1).max(LARGEST_ID);
+
+export const LIVE_STATUSES: Incident["status"][] = ["open", "acknowledged", "stale"];
+
+/** A stale incident stays stale when somebody takes it, so its status alone does not tell. */
+export const isAcknowledged = ({ status, acknowledgedUntil }: Incident): boolean =>
+  status === "acknowledged" || (status === "stale" && acknowledgedUntil !== null);
+
+/** For reading. `id` may be any whole number that somebody typed. */
+export async function findIncident(db: Db, id: number): Promise<Incident | undefined> {
+  return id > LARGEST_ID ? undefined : (await db.select().from(incidents).where(eq(incidents.id, id)))[0];
+}
+
+/** Every change to an incident or its alerts starts here, so two people, or a person and a timer, take turns. */
+export async function lockIncident(tx: Tx, id: number): Promise<Incident | undefined> {
+  const [incident] = await tx.select().from(incidents).where(eq(incidents.id, id)).for("update");
+  if (incident) incident.sessionId ??= (await sessionOf(tx, incident)).id;
+  return incident;
+}
+
+export async function saveIncident(tx: Tx, { id, ...columns }: Incident): Promise<void> {
+  await tx.update(incidents).set(columns).where(eq(incidents.id, id));
+}
+
+/** Also the slot of its card. */
+export const keyOf = ({ id }: Pick<Incident, "id">): string => `incident:${id}`;
+
+export const sessionOf = (tx: Tx, incident: Incident): Promise<Session> =>
+  openSession(tx, keyOf(incident), { incident: incident.id });
+
+/** Adds to the timeline, and to what the incident's agent knows. */
+export async function chronicle(
+  tx: Tx,
+  incident: Incident,
+  entry: Pick<typeof timeline.$inferInsert, "kind" | "by" | "text">,
+): Promise<void> {
+  await tx.insert(timeline).values({ ...tx.redact(entry), incidentId: incident.id, at: tx.now });
+  const heading = [`Incident #${incident.id}`, tx.now.toISOString(), entry.kind, entry.by && `by ${entry.by}`]
+    .filter(Boolean)
+    .join(", ");
+  if (incident.sessionId) await enqueue(tx, incident.sessionId, { kind: "note", text: `[${heading}] ${entry.text}` });
+}
+
+export interface IncidentFilter {
+  statuses?: Incident["status"][];
+  severities?: Incident["severity"][];
+  service?: string;
+  /** A part of the title, in any case. */
+  text?: string;
+  assignee?: string;
+  /** When it was opened. */
+  from?: Date;
+  to?: Date;
+  before?: number;
+  limit: number;
+}
+
+/** Newest first. */
+export function listIncidents(db: Db, filter: IncidentFilter): Promise<Incident[]> {
+  const { statuses, severities, service, text, assignee, from, to, before, limit } = filter;
+  const where = and(
+    statuses && inArray(incidents.status, statuses),
+    severities && inArray(incidents.severity, severities),
+    service === undefined ? undefined : eq(incidents.service, service),
+    text ? sql`strpos(lower(${incidents.title}), lower(${text})) > 0` : undefined,
+    assignee === undefined ? undefined : eq(incidents.assignee, assignee),
+    from && gte(incidents.openedAt, from),
+    to && lt(incidents.openedAt, to),
+    before === undefined ? undefined : lt(incidents.id, before),
+  );
+  return db.select().from(incidents).where(where).orderBy(desc(incidents.id)).limit(limit);
+}
+
+/** In the order of their keys, which stays the same while alerts come and go. */
+export function listAlerts(db: Db, id: number, limit: number, afterKey = ""): Promise<AlertRow[]> {
+  return db
+    .select()
+    .from(alerts)
+    .where(and(eq(alerts.incidentId, id), gt(alerts.key, afterKey)))
+    .orderBy(asc(alerts.key))
+    .limit(limit);
+}

@@ -1,0 +1,72 @@
+import { and, desc, eq, getTableColumns, ne } from "drizzle-orm";
+import type { Address } from "../../core/chat/address.ts";
+import type { CommandCall } from "../../core/chat/command.ts";
+import { literal } from "../../core/chat/markdown.ts";
+import type { Db } from "../../core/db/store.ts";
+import type { Translate } from "../../core/language.ts";
+import type { Saying } from "../../core/outbox/post.ts";
+import { sessionChats } from "../../core/sessions/tables.ts";
+import { clip, oneLine } from "../../core/text.ts";
+import { titleOf } from "./cards/card.ts";
+import { findIncident, lockIncident } from "./incidents.ts";
+import { type Incident, incidents } from "./tables.ts";
+
+export type Picked = { incident: Incident; rest: string } | { refusal: Saying };
+
+const CHOICES_SHOWN = 10;
+
+/** A whole word, so that `2h` is no number, and neither is the 2 of `2 hours`. */
+const LEADING_NUMBER =
+  /^(?:[#＃](\d+)(?!\w)[\s,:，：]*|(\d+)(?:$|\s+(?!\s|(?:[smhdw]|mins?|minutes?|hours?|days?)$)))/i;
+
+/**
+ * The incident that a command is about, locked, and the arguments after its number. Where the arguments are
+ * `freeText`, a leading number without `#` may be the text's own first word.
+ */
+export async function pickIncident(call: CommandCall, { freeText = false } = {}): Promise<Picked> {
+  const { tx, args, origin, pointedAt } = call;
+  const [written = "", marked, bare] = LEADING_NUMBER.exec(args) ?? [];
+  const live = await liveIncidentsIn(tx, origin);
+  const number = Number(marked ?? bare);
+  const isText =
+    freeText && bare && (pointedAt ? pointedAt !== number : (await findIncident(tx, number)) === undefined);
+  const isNumbered = written !== "" && !isText;
+
+  const id = isNumbered ? number : (pointedAt ?? (live.length === 1 ? live[0]?.id : undefined));
+  if (id === undefined) return { refusal: (t) => askWhich(live, t) };
+  const incident = (await findIncident(tx, id)) && (await lockIncident(tx, id));
+  if (incident) return { incident, rest: isNumbered ? args.slice(written.length) : args };
+  return {
+    refusal: (t) =>
+      t(`There is no incident #${id}. /incidents lists them.`, `没有 #${id} 这个故障。发送 /incidents 查看列表。`),
+  };
+}
+
+export function liveIncidentsIn(db: Db, { channel, chat }: Address): Promise<Incident[]> {
+  return db
+    .select(getTableColumns(incidents))
+    .from(incidents)
+    .innerJoin(sessionChats, eq(sessionChats.sessionId, incidents.sessionId))
+    .where(and(eq(sessionChats.channel, channel), eq(sessionChats.chat, chat), ne(incidents.status, "resolved")))
+    .orderBy(desc(incidents.id));
+}
+
+function askWhich(live: Incident[], t: Translate): string {
+  if (live.length === 0) {
+    return t(
+      "No incident is open in this chat. Give a number after the command; /incidents lists them.",
+      "本会话中没有未结束的故障。请在命令后加上编号；发送 /incidents 查看列表。",
+    );
+  }
+  const more = live.length - CHOICES_SHOWN;
+  return [
+    t("Which incident? Put its number after the command.", "是哪个故障？请在命令后加上编号。"),
+    live
+      .slice(0, CHOICES_SHOWN)
+      .map((incident) => `- ${literal(clip(oneLine(titleOf(incident, t)), 80))}`)
+      .join("\n"),
+    more > 0 && t(`and ${more} more`, `另有 ${more} 个`),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}

@@ -1,0 +1,45 @@
+import { literal } from "../../../core/chat/markdown.ts";
+import { formatTime } from "../../../core/clock.ts";
+import type { Translate } from "../../../core/language.ts";
+import { clip, oneLine } from "../../../core/text.ts";
+import type { Entry } from "./timeline.ts";
+
+const kindWords = (t: Translate): Record<Entry["kind"], string> => ({
+  fired: t("Alert fired", "告警触发"),
+  opened: t("Opened", "故障开启"),
+  reopened: t("Reopened", "重新打开"),
+  worse: t("Got worse", "级别升高"),
+  widened: t("New kinds of critical alert", "新增严重告警类型"),
+  ack_expired: t("Acknowledgement expired", "认领过期"),
+  unsilenced: t("Silence ended", "静默结束"),
+  alerts: t("Alerts changed", "告警变化"),
+  flapping: t("Flapping", "反复抖动"),
+  acknowledged: t("Acknowledged", "认领"),
+  assigned: t("Assigned", "指派"),
+  silenced: t("Silenced", "静默"),
+  escalated: t("Escalated", "升级"),
+  note: t("Note", "记录"),
+  cause: t("Cause", "原因"),
+  stale: t("Stale", "失联"),
+  recovered: t("Recovered", "恢复"),
+  resolved: t("Resolved", "解决"),
+  change: t("Change", "变更"),
+  findings: t("Findings", "排查结果"),
+  approval: t("Approval", "审批"),
+});
+
+/** A Markdown list with one line for each entry, whose text is cut at `longest` characters. */
+export function listEntries(
+  entries: Entry[],
+  timeZone: string,
+  t: Translate,
+  longest = Number.POSITIVE_INFINITY,
+): string {
+  const words = kindWords(t);
+  return entries
+    .map(({ at, kind, by, text }) => {
+      const said = oneLine(`${by ? `(${by}) ` : ""}${clip(text, longest)}`);
+      return `- ${formatTime(at, timeZone)} **${words[kind]}** ${literal(said)}`;
+    })
+    .join("\n");
+}

@@ -1,0 +1,108 @@
+import { and, asc, eq, inArray, isNotNull, isNull, or, sql } from "drizzle-orm";
+import { HOUR_MS, later } from "../../../core/clock.ts";
+import type { Db } from "../../../core/db/store.ts";
+import { events } from "../../../core/mirror/tables.ts";
+import { sessions } from "../../../core/sessions/tables.ts";
+import { clip } from "../../../core/text.ts";
+import { listChanges } from "../../changes/changes.ts";
+import type { OpsConfig } from "../../config.ts";
+import { dependenciesOf } from "../../services/catalogue.ts";
+import { placeOf } from "../cards/card.ts";
+import { alerts, type Incident, PAGE_REASONS, type TIMELINE_KINDS, timeline } from "../tables.ts";
+
+export interface Entry {
+  at: Date;
+  kind: (typeof TIMELINE_KINDS)[number] | "fired" | "change" | "findings" | "approval";
+  by: string | null;
+  /** Markdown for findings, and otherwise plain text. */
+  text: string;
+}
+
+export const CHANGES_LOOKBACK_MS = 2 * HOUR_MS;
+const CHANGES_SHOWN = 25;
+const ALERTS_SHOWN = 10;
+
+/** All that is known to have happened around an incident, oldest first. */
+export async function timelineOf(db: Db, config: OpsConfig, incident: Incident, now: Date): Promise<Entry[]> {
+  const entries = [
+    ...(await changesAround(db, config, incident, now)),
+    ...(await firstAlerts(db, incident)),
+    ...(await chronicled(db, incident)),
+    ...(await findingsAndApprovals(db, incident)),
+  ];
+  return entries.sort((a, b) => a.at.getTime() - b.at.getTime());
+}
+
+async function chronicled(db: Db, { id }: Incident): Promise<Entry[]> {
+  const rows = await db.select().from(timeline).where(eq(timeline.incidentId, id)).orderBy(asc(timeline.id));
+  // A page is stored with the agent's whole briefing, whose first line is the one for people.
+  const isPage = (kind: string) => PAGE_REASONS.some((reason) => reason === kind);
+  return rows.map(({ at, kind, by, text }) => ({
+    at,
+    kind,
+    by,
+    text: isPage(kind) ? text.replace(/\n.*/s, "") : text,
+  }));
+}
+
+async function firstAlerts(db: Db, { id, alertCount }: Incident): Promise<Entry[]> {
+  const rows = await db
+    .select()
+    .from(alerts)
+    .where(eq(alerts.incidentId, id))
+    .orderBy(asc(alerts.startedAt), asc(alerts.key))
+    .limit(ALERTS_SHOWN);
+  const more = alertCount > ALERTS_SHOWN ? `, and ${alertCount - ALERTS_SHOWN} more from then on` : "";
+  return rows.map(({ startedAt, name, severity, alert }, index) => ({
+    at: startedAt,
+    kind: "fired",
+    by: null,
+    text: `${clip(name, 80)} (${severity})${placeOf(alert) === name ? "" : ` ${placeOf(alert)}`}${index === ALERTS_SHOWN - 1 ? more : ""}`,
+  }));
+}
+
+/** Before and during are limited apart, so that a long incident does not crowd out the deploy that preceded it. */
+async function changesAround(db: Db, config: OpsConfig, incident: Incident, now: Date): Promise<Entry[]> {
+  const { service, startedAt, resolvedAt } = incident;
+  const services = service ? [service, ...dependenciesOf(config.services, service)] : undefined;
+  const between = (from: Date, to: Date) => listChanges(db, { from, to, services, limit: CHANGES_SHOWN });
+  const before = await between(later(startedAt, -CHANGES_LOOKBACK_MS), startedAt);
+  const during = await between(later(startedAt, 1), resolvedAt ?? now);
+  return [...during, ...before].reverse().map((change) => ({
+    at: change.at,
+    kind: "change",
+    by: change.author,
+    text: `${[change.service, change.environment, change.version, change.kind, change.status].filter(Boolean).join(" ")}: ${change.summary}`,
+  }));
+}
+
+async function findingsAndApprovals(db: Db, { sessionId }: Incident): Promise<Entry[]> {
+  if (!sessionId) return [];
+  const children = await db.select({ id: sessions.id }).from(sessions).where(eq(sessions.parentId, sessionId));
+  const isOurs = inArray(events.sessionId, [sessionId, ...children.map(({ id }) => id)]);
+  const rows = await db
+    .select({ at: events.at, event: events.event })
+    .from(events)
+    .where(
+      and(
+        // Events with and without a place in the mirror each have an index of their own.
+        or(and(isOurs, isNotNull(events.seq)), and(isOurs, isNull(events.seq))),
+        sql`(${events.event}->>'type' = 'approval.changed' or ${events.event}->>'kind' = 'findings')`,
+      ),
+    )
+    .orderBy(asc(events.id));
+
+  const entries: Entry[] = [];
+  for (const { at, event } of rows) {
+    if (event.type === "approval.changed") {
+      const text = `${event.state}: ${event.tool} ${clip(JSON.stringify(event.args), 300)}`;
+      entries.push({ at, kind: "approval", by: event.by?.name ?? null, text });
+    }
+    // The copies for several chats may differ in language, but share their instant.
+    const isCopy = entries.some((entry) => entry.kind === "findings" && entry.at.getTime() === at.getTime());
+    if (event.type === "message.out" && !isCopy) {
+      entries.push({ at, kind: "findings", by: null, text: event.text.replace(/^\*\*#\d+.*\*\*\n\n/, "") });
+    }
+  }
+  return entries;
+}

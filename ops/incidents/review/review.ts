@@ -1,0 +1,116 @@
+import { and, asc, eq, lte, sql } from "drizzle-orm";
+import { later, MINUTE_MS, SECOND_MS } from "../../../core/clock.ts";
+import { isStoreUnavailable } from "../../../core/db/unavailable.ts";
+import { newTraceId, withTrace } from "../../../core/log.ts";
+import { type Runtime, type Tx, transact } from "../../../core/runtime.ts";
+import type { Session } from "../../../core/sessions/sessions.ts";
+import type { OpsConfig } from "../../config.ts";
+import { lockIncident, saveIncident, sessionOf } from "../incidents.ts";
+import { alerts, type Incident, incidents } from "../tables.ts";
+import { linkToDependency } from "./dependencies.ts";
+import {
+  expireAcknowledgement,
+  followSeverity,
+  followSilence,
+  markStale,
+  recover,
+  trackSession,
+  withdrawProposals,
+} from "./status.ts";
+import { followStorm } from "./storm.ts";
+import { type Survey, survey } from "./survey.ts";
+import { page, reviseCard, tellChanges } from "./telling.ts";
+
+export interface Review {
+  tx: Tx;
+  config: OpsConfig;
+  /** Stages change it in place. */
+  incident: Incident;
+  session: Session;
+  alerts: Survey;
+  /** Asks for another review at this time. */
+  dueAt(time: Date | null): void;
+}
+
+export type Stage = (review: Review) => void | Promise<void>;
+
+const whileLive =
+  (stage: Stage): Stage =>
+  (review) =>
+    review.incident.status === "resolved" ? undefined : stage(review);
+
+/** First what is true of the incident, then what its chats should hear. */
+const stages = (): Stage[] => [
+  ...[
+    recover,
+    followSilence,
+    expireAcknowledgement,
+    followSeverity,
+    followStorm,
+    linkToDependency,
+    page,
+    tellChanges,
+    markStale,
+  ].map(whileLive),
+  withdrawProposals,
+  trackSession,
+  reviseCard,
+];
+
+/**
+ * Compares an incident with what its chats were told, says what is missing, and sets its timer. It follows every alert,
+ * every person's action and every timer alike, and running it twice says nothing twice.
+ */
+export async function review(tx: Tx, config: OpsConfig, id: number): Promise<void> {
+  const incident = await lockIncident(tx, id);
+  if (!incident) return;
+  const flapWindowMs = config.incidents.flap_window;
+  await settleFlapping(tx, id, flapWindowMs);
+  const [session, figures] = [await sessionOf(tx, incident), await survey(tx, id, tx.now)];
+
+  incident.dueAt = null;
+  const dueAt = (time: Date | null) => {
+    if (time && (!incident.dueAt || time < incident.dueAt)) incident.dueAt = time;
+  };
+  dueAt(figures.calmestFlapAt && later(figures.calmestFlapAt, flapWindowMs));
+  for (const stage of stages()) await stage({ tx, config, incident, session, alerts: figures, dueAt });
+  await saveIncident(tx, incident);
+  tx.record(undefined, { type: "record.changed", kind: "incident", id: String(id), change: incident.status });
+}
+
+async function settleFlapping(tx: Tx, id: number, flapWindowMs: number): Promise<void> {
+  await tx
+    .update(alerts)
+    .set({ state: sql`case when ${alerts.firing} then 'firing' else 'resolved' end` })
+    .where(
+      and(eq(alerts.incidentId, id), eq(alerts.state, "flapping"), lte(alerts.changedAt, later(tx.now, -flapWindowMs))),
+    );
+}
+
+export function reviewWhenDue(runtime: Runtime, config: OpsConfig): void {
+  const { db, clock, log, background } = runtime;
+  background.add({
+    name: "incidents",
+    everyMs: SECOND_MS,
+    exclusive: true,
+    async run() {
+      const due = await db
+        .select({ id: incidents.id })
+        .from(incidents)
+        .where(lte(incidents.dueAt, clock.now()))
+        .orderBy(asc(incidents.dueAt))
+        .limit(50);
+      for (const { id } of due) {
+        await withTrace(newTraceId(), () => transact(runtime, (tx) => review(tx, config, id))).catch(async (err) => {
+          if (isStoreUnavailable(err)) throw err;
+          log.error({ err, incident: id }, "Could not review an incident; it will be tried again in a minute");
+          await db
+            .update(incidents)
+            .set({ dueAt: later(clock.now(), MINUTE_MS) })
+            .where(eq(incidents.id, id));
+        });
+      }
+      return due.length > 0;
+    },
+  });
+}

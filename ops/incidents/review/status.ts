@@ -1,0 +1,82 @@
+import { eq } from "drizzle-orm";
+import { voidApprovals } from "../../../core/approvals/approvals.ts";
+import { HOUR_MS, later } from "../../../core/clock.ts";
+import { stopTeams } from "../../../core/errands/delegated.ts";
+import { post } from "../../../core/outbox/post.ts";
+import { audienceOf } from "../../../core/sessions/audience.ts";
+import { sessions } from "../../../core/sessions/tables.ts";
+import { isWorse } from "../../alerts/alert.ts";
+import { ALERT_ACTOR } from "../../playbooks/diagnose.ts";
+import { viewOf } from "../cards/card.ts";
+import { recoveryCard, staleNotice, timeBetween } from "../cards/notices.ts";
+import { chronicle, isAcknowledged } from "../incidents.ts";
+import type { Stage } from "./review.ts";
+import { inTheOpen, markTold } from "./telling.ts";
+
+/** A sender that was silenced too has had no chance to speak, so it gets this long once the silence ends. */
+const GRACE_AFTER_SILENCE_MS = HOUR_MS;
+
+export const recover: Stage = async ({ tx, config, incident, session, alerts }) => {
+  if (alerts.active > 0) return;
+  const view = await viewOf(tx, config, incident, alerts);
+  // A lone alert that came back has lasted since its return, and not through the calm before it.
+  const startedAt = (incident.alertCount === 1 && view.worst[0]?.startedAt) || incident.startedAt;
+  const lasted = timeBetween(startedAt, alerts.lastEndedAt ?? tx.now);
+  // Dated now and not by the sender, so that the time within which a return reopens it starts now.
+  Object.assign(incident, { status: "resolved", resolvedAt: tx.now, owes: null, pagedAt: null, silencedUntil: null });
+  await markTold(tx, incident);
+  await chronicle(tx, incident, { kind: "recovered", text: `after ${lasted}` });
+  const to = (await audienceOf(tx, session)).map(inTheOpen);
+  await post(tx, { to, kind: "recovery", say: recoveryCard(view, lasted), sessionId: session.id });
+};
+
+export const followSilence: Stage = ({ incident, alerts, dueAt }) => {
+  const wasSilenced = incident.silencedUntil !== null;
+  incident.silencedUntil = alerts.audible === 0 ? alerts.silenceEndsAt : null;
+  dueAt(alerts.silenceEndsAt);
+  if (incident.silencedUntil) {
+    incident.pagedAt = null;
+    const graceEndsAt = later(incident.silencedUntil, GRACE_AFTER_SILENCE_MS);
+    if (incident.staleAt && incident.staleAt < graceEndsAt) incident.staleAt = graceEndsAt;
+  } else if (wasSilenced && !isAcknowledged(incident)) incident.owes ??= "unsilenced";
+};
+
+export const expireAcknowledgement: Stage = ({ tx, incident, dueAt }) => {
+  const { acknowledgedUntil, status } = incident;
+  if (!acknowledgedUntil || acknowledgedUntil > tx.now) return dueAt(acknowledgedUntil);
+  incident.acknowledgedUntil = null;
+  if (status === "acknowledged") incident.status = "open";
+  if (status !== "open") incident.owes ??= "ack_expired";
+};
+
+export const followSeverity: Stage = ({ incident, alerts: { worstAudible } }) => {
+  if (!worstAudible || !isWorse(worstAudible, incident.severity)) return;
+  Object.assign(incident, { severity: worstAudible, status: "open", owes: incident.toldAt ? "worse" : "opened" });
+};
+
+/** No news is not good news: it is never called recovered, and escalation goes on. */
+export const markStale: Stage = async ({ tx, incident, session, dueAt }) => {
+  if (incident.status === "stale") return;
+  if (!incident.staleAt || incident.staleAt > tx.now) return dueAt(incident.staleAt);
+  incident.status = "stale";
+  await chronicle(tx, incident, { kind: "stale", text: "its sender has gone quiet without saying that it recovered" });
+  await post(tx, {
+    to: await audienceOf(tx, session),
+    kind: "notice",
+    say: staleNotice(incident),
+    sessionId: session.id,
+  });
+};
+
+/** Only at the moment that it ends, by recovery or by a person: what is proposed afterwards is meant. */
+export const withdrawProposals: Stage = async ({ tx, incident, session }) => {
+  if (incident.resolvedAt?.getTime() !== tx.now.getTime()) return;
+  // A person who asked a question still wants the answer.
+  await stopTeams(tx, session.id, ALERT_ACTOR);
+  await voidApprovals(tx, session.id);
+};
+
+export const trackSession: Stage = async ({ tx, incident, session }) => {
+  const open = incident.status === "open" || incident.status === "acknowledged";
+  if (open !== session.open) await tx.update(sessions).set({ open }).where(eq(sessions.id, session.id));
+};

@@ -1,0 +1,126 @@
+import { and, eq, type SQL, sql } from "drizzle-orm";
+import { sameChat } from "../../../core/chat/address.ts";
+import { later, MINUTE_MS } from "../../../core/clock.ts";
+import { inLanguage } from "../../../core/language.ts";
+import { type Destination, post } from "../../../core/outbox/post.ts";
+import type { Tx } from "../../../core/runtime.ts";
+import { audienceOf, shareSession } from "../../../core/sessions/audience.ts";
+import { digestOf } from "../../alerts/alert.ts";
+import { FEW_ALERTS } from "../../alerts/deliveries.ts";
+import { worstAlerts } from "../alert-rows.ts";
+import { briefing } from "../cards/briefing.ts";
+import { incidentCard, type View, viewOf } from "../cards/card.ts";
+import { changesNotice, describeChanges, repage } from "../cards/notices.ts";
+import { chronicle, isAcknowledged, keyOf } from "../incidents.ts";
+import { INVESTIGATIONS_JOB } from "../investigations.ts";
+import { alerts as alertsTable, type Incident } from "../tables.ts";
+import type { Review, Stage } from "./review.ts";
+import { isNewTrouble } from "./storm.ts";
+import { isAudible, isUntold } from "./survey.ts";
+
+const CHANGES_SHOWN = 5;
+
+/** The larger an incident, the less often it says that alerts came or went. Its card keeps count meanwhile. */
+function pauseMs({ alertCount, storm }: Incident): number {
+  if (alertCount > FEW_ALERTS) return 5 * MINUTE_MS;
+  return storm || alertCount > 3 ? MINUTE_MS : 0;
+}
+
+/** The chat itself, and not the thread under the card, where a page or its ending would go unseen. */
+export const inTheOpen = ({ under: _under, ...chat }: Destination): Destination => chat;
+
+export async function markTold(tx: Tx, { id }: Incident, only = sql`true`): Promise<void> {
+  await tx
+    .update(alertsTable)
+    .set({ told: sql`${alertsTable.state}` })
+    .where(and(eq(alertsTable.incidentId, id), isUntold, only));
+}
+
+/** A chat that is new to the incident gets its card. The others already have one, and are told why they are paged. */
+export const page: Stage = async (review) => {
+  const { tx, config, incident, session, alerts } = review;
+  const reason = incident.owes;
+  if (!reason || alerts.audible === 0) return;
+  incident.owes = null;
+  if (!isAcknowledged(incident)) {
+    // A storm that keeps widening must not keep sending its escalation back to the first person.
+    incident.pagedAt = (reason === "widened" && incident.pagedAt) || tx.now;
+    incident.acknowledgedUntil = null;
+  }
+  const view = await viewOf(tx, config, incident, alerts);
+  const changes = await untoldChanges(review, reason === "widened" ? isNewTrouble(tx, incident.id) : undefined);
+  const present = await audienceOf(tx, session);
+  await postCardToNewChats(review, view, present);
+  const say = repage(view, reason, changes);
+  await post(tx, { to: present.map(inTheOpen), kind: "alert", say, sessionId: session.id });
+  await chronicle(tx, incident, { kind: reason, text: briefing(view) });
+  await noteTold(review);
+  if (incident.investigation === "wanted") tx.publish({ type: "nudge", job: INVESTIGATIONS_JOB });
+};
+
+/** A chat has one card, so of two targets that are threads of one chat, the first gets it. */
+async function postCardToNewChats({ tx, incident, session }: Review, view: View, present: Destination[]) {
+  const targets = incident.targets.length > 0 ? incident.targets : tx.directory.admins();
+  const to: Destination[] = [];
+  for (const chat of await tx.directory.resolve(tx, targets, tx.now)) {
+    if (![...present, ...to].some((other) => sameChat(chat, other))) to.push(chat);
+  }
+  const slot = keyOf(incident);
+  const underCard = to.map((chat) => ({ ...chat, under: slot }));
+  await shareSession(tx, session.id, underCard);
+  await post(tx, { to, kind: "alert", say: incidentCard(view), sessionId: session.id, slot });
+  if (present.length === 0) incident.cardShown = fingerprint(view);
+}
+
+export const tellChanges: Stage = async (review) => {
+  const { tx, config, incident, session, alerts, dueAt } = review;
+  if (alerts.untold === 0 || !incident.toldAt) return;
+  const allowedAt = later(incident.toldAt, pauseMs(incident));
+  if (allowedAt > tx.now) return dueAt(allowedAt);
+
+  const changes = await untoldChanges(review);
+  const states = changes.shown.map(({ state }) => state);
+  const present = await audienceOf(tx, session);
+  // An alert that joined may have brought targets of its own.
+  if (states.includes("firing")) await postCardToNewChats(review, await viewOf(tx, config, incident, alerts), present);
+  await post(tx, {
+    to: present,
+    kind: states.every((state) => state === "resolved") ? "recovery" : "notice",
+    say: changesNotice(incident, changes, alerts.active),
+    sessionId: session.id,
+  });
+  await chronicle(tx, incident, {
+    kind: states.includes("flapping") ? "flapping" : "alerts",
+    text: describeChanges(changes, inLanguage("en")).join("\n"),
+  });
+  await noteTold(review);
+};
+
+export const reviseCard: Stage = async ({ tx, config, incident, session, alerts }) => {
+  if (!incident.toldAt) return;
+  const view = await viewOf(tx, config, incident, alerts);
+  if (fingerprint(view) === incident.cardShown) return;
+  incident.cardShown = fingerprint(view);
+  const to = (await audienceOf(tx, session)).filter(({ under }) => under).map(inTheOpen);
+  await post(tx, {
+    to,
+    kind: "notice",
+    say: incidentCard(view),
+    sessionId: session.id,
+    slot: keyOf(incident),
+    onlyAsEdit: true,
+  });
+};
+
+const fingerprint = (view: View) => digestOf(incidentCard(view)(inLanguage("en")));
+
+async function untoldChanges({ tx, incident, alerts }: Review, only?: SQL) {
+  const shown = await worstAlerts(tx, incident.id, CHANGES_SHOWN, and(isUntold, isAudible(tx.now), only));
+  return { shown, more: alerts.untold - shown.length };
+}
+
+async function noteTold({ tx, incident, alerts }: Review): Promise<void> {
+  await markTold(tx, incident, isAudible(tx.now));
+  incident.toldAt = tx.now;
+  alerts.untold = 0;
+}

@@ -1,0 +1,134 @@
+import { sql } from "drizzle-orm";
+import { bigint, boolean, index, integer, jsonb, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
+import { instant, serial } from "../../core/db/columns.ts";
+import { ALERT_SEVERITIES, type Alert } from "../alerts/alert.ts";
+
+export const INCIDENT_STATUSES = ["open", "acknowledged", "resolved", "stale"] as const;
+
+export const PAGE_REASONS = ["opened", "reopened", "worse", "widened", "ack_expired", "unsilenced"] as const;
+export type PageReason = (typeof PAGE_REASONS)[number];
+
+export const incidents = pgTable(
+  "incidents",
+  {
+    id: integer().primaryKey().generatedAlwaysAsIdentity(),
+    title: text().notNull(),
+    /** The worst that it has been. */
+    severity: text({ enum: ALERT_SEVERITIES }).notNull(),
+    status: text({ enum: INCIDENT_STATUSES }).notNull(),
+    alertCount: integer().notNull().default(0),
+    service: text(),
+    /** An incident on a service that this one's depends on, which was open at the same time. */
+    relatedTo: integer(),
+    /** It took in alerts that would otherwise have been many incidents. */
+    storm: boolean().notNull().default(false),
+
+    /** New alerts of this group join it until `joinableUntil`. */
+    group: text().notNull(),
+    joinableUntil: instant().notNull(),
+    /** The same for incidents that first went to the same targets: what a storm is counted by. */
+    audience: text().notNull(),
+    targets: jsonb().$type<string[]>().notNull(),
+    agent: text().notNull(),
+    escalation: text(),
+    investigation: text({ enum: ["wanted", "started"] }),
+
+    /** When its first alert began, by the sender's clock, and when we heard of it. */
+    startedAt: instant().notNull(),
+    openedAt: instant().notNull(),
+    /** The first acknowledgement, for the time to acknowledge. */
+    acknowledgedAt: instant(),
+    acknowledgedBy: text(),
+    acknowledgedUntil: instant(),
+    assignee: text(),
+    /** Set while everything that fires in it is silenced. */
+    silencedUntil: instant(),
+    resolvedAt: instant(),
+    /** Null when its alerts recovered. */
+    resolvedBy: text(),
+    /** Null when its sender does not repeat itself, so that silence means nothing. */
+    staleAt: instant(),
+
+    /** A page that is due, and goes out as soon as something in the incident is not silenced. */
+    owes: text({ enum: PAGE_REASONS }),
+    /** When the page that nobody has yet answered went out. Escalation runs while this is set. */
+    pagedAt: instant(),
+    /** When its chats were last told of its alerts; null until its card is posted. */
+    toldAt: instant(),
+    /** A digest of the card as last posted. */
+    cardShown: text(),
+    /** Its one timer: when it next needs a review. */
+    dueAt: instant(),
+    sessionId: uuid(),
+  },
+  (table) => [
+    index().on(table.group, table.joinableUntil),
+    index().on(table.audience, table.openedAt),
+    index().on(table.openedAt),
+    index().on(table.dueAt).where(sql`${table.dueAt} is not null`),
+    index().on(table.id).where(sql`${table.status} <> 'resolved'`),
+  ],
+);
+
+export type Incident = typeof incidents.$inferSelect;
+
+export const ALERT_STATES = ["firing", "flapping", "resolved"] as const;
+
+export const alerts = pgTable(
+  "alerts",
+  {
+    incidentId: integer().notNull(),
+    /** A digest of its source and identity. */
+    key: text().notNull(),
+    source: text().notNull(),
+    name: text().notNull(),
+    severity: text({ enum: ALERT_SEVERITIES }).notNull(),
+    /** The latest news of it while it fired. */
+    alert: jsonb().$type<Alert>().notNull(),
+    /** What the sender last said. While it flaps, `state` does not follow this. */
+    firing: boolean().notNull(),
+    state: text({ enum: ALERT_STATES }).notNull(),
+    /** The state that the chats know of. */
+    told: text({ enum: ALERT_STATES }),
+    /** How often it has fired in quick succession. */
+    firings: integer().notNull(),
+    startedAt: instant().notNull(),
+    endedAt: instant(),
+    changedAt: instant().notNull(),
+    silencedUntil: instant(),
+    /** Deliveries can be handled out of order, so news from an earlier one than this is dropped. */
+    deliveryId: bigint({ mode: "number" }).notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.incidentId, table.key] }), index().on(table.key)],
+);
+
+export type AlertRow = typeof alerts.$inferSelect;
+
+export const TIMELINE_KINDS = [
+  ...PAGE_REASONS,
+  "alerts",
+  "flapping",
+  "acknowledged",
+  "assigned",
+  "silenced",
+  "escalated",
+  "note",
+  "cause",
+  "stale",
+  "recovered",
+  "resolved",
+] as const;
+
+export const timeline = pgTable(
+  "timeline",
+  {
+    incidentId: integer().notNull(),
+    id: serial(),
+    at: instant().notNull(),
+    kind: text({ enum: TIMELINE_KINDS }).notNull(),
+    by: text(),
+    /** Plain text. */
+    text: text().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.incidentId, table.id] })],
+);

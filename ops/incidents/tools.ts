@@ -1,0 +1,200 @@
+import { z } from "zod";
+import { formatDuration, SECOND_MS } from "../../core/clock.ts";
+import { didYouMean } from "../../core/config/suggest.ts";
+import { inLanguage, type Worded } from "../../core/language.ts";
+import type { Actor } from "../../core/roles.ts";
+import { type Runtime, type Tx, transact } from "../../core/runtime.ts";
+import { clip } from "../../core/text.ts";
+import { defineTool, type Tool, type ToolOutcome } from "../../core/tool.ts";
+import { ALERT_SEVERITIES } from "../alerts/alert.ts";
+import type { OpsConfig } from "../config.ts";
+import { acknowledge, addNote, assign, assigneeNamed, noSuchPerson, noteSchema, resolve } from "./actions.ts";
+import { briefing } from "./cards/briefing.ts";
+import { viewOf } from "./cards/card.ts";
+import { findIncident, incidentNumber, LIVE_STATUSES, listIncidents, lockIncident } from "./incidents.ts";
+import { listEntries } from "./reports/lines.ts";
+import { draftPostmortem } from "./reports/postmortem.ts";
+import { RESPONSE_GROUPINGS, responseTimes } from "./reports/response-times.ts";
+import { listServices } from "./reports/services.ts";
+import { summaryOf } from "./reports/summary.ts";
+import { timelineOf } from "./reports/timeline.ts";
+import { survey } from "./review/survey.ts";
+import { INCIDENT_STATUSES } from "./tables.ts";
+
+const INCIDENTS_SHOWN = 30;
+const GROUPS_SHOWN = 31;
+const ENTRIES_SHOWN = 50;
+const LONGEST_ENTRY = 1000;
+
+const english = inLanguage("en");
+const wrong = (reason: string): ToolOutcome => ({ status: "failed", reason, fault: "arguments" });
+const noSuchIncident = (id: number) => wrong(`There is no incident #${id}. incident_list gives the numbers.`);
+
+export const incidentTools = (runtime: Runtime, config: OpsConfig): Tool[] => [
+  listTool(runtime),
+  readTool(runtime, config),
+  postmortemTool(runtime, config),
+  responseTimesTool(runtime),
+  actTool(runtime, config),
+  ...(Object.keys(config.services).length > 0 ? [serviceTool(runtime, config)] : []),
+];
+
+const listTool = ({ db }: Runtime) =>
+  defineTool({
+    name: "incident_list",
+    description: "Lists incidents, newest first. Without a status, those that are not over.",
+    effect: "read",
+    parameters: z.object({
+      status: z.enum(INCIDENT_STATUSES).optional(),
+      severity: z.enum(ALERT_SEVERITIES).optional(),
+      service: z.string().optional(),
+    }),
+    async run({ status, severity, service }) {
+      const filter = { statuses: status ? [status] : LIVE_STATUSES, severities: severity && [severity], service };
+      const found = await listIncidents(db, { ...filter, limit: INCIDENTS_SHOWN + 1 });
+      const query = `incidents ${JSON.stringify(filter)}`;
+      if (found.length === 0) return { status: "empty", searched: query };
+      const lines = found
+        .slice(0, INCIDENTS_SHOWN)
+        .map(({ id, title, severity, status, service, startedAt }) =>
+          [`#${id} ${clip(title, 120)}`, severity, status, service, `since ${startedAt.toISOString()}`]
+            .filter(Boolean)
+            .join(", "),
+        );
+      const partial = found.length > INCIDENTS_SHOWN ? `only the newest ${INCIDENTS_SHOWN}` : undefined;
+      return { status: "ok", evidence: { text: lines.join("\n"), query, partial } };
+    },
+  });
+
+const readTool = ({ db, clock }: Runtime, config: OpsConfig) =>
+  defineTool({
+    name: "incident_read",
+    description: "One incident: its state, worst alerts, and timeline of changes, findings, approvals and notes.",
+    effect: "read",
+    parameters: z.object({ id: incidentNumber }),
+    async run({ id }) {
+      const incident = await findIncident(db, id);
+      if (!incident) return noSuchIncident(id);
+      const view = await viewOf(db, config, incident, await survey(db, id, clock.now()));
+      const entries = await timelineOf(db, config, incident, clock.now());
+      const latest = listEntries(entries.slice(-ENTRIES_SHOWN), "UTC", english, LONGEST_ENTRY);
+      const text = [briefing(view), JSON.stringify(summaryOf(incident)), "Timeline:", latest].join("\n");
+      const partial =
+        entries.length > ENTRIES_SHOWN ? `the latest ${ENTRIES_SHOWN} of ${entries.length} entries` : undefined;
+      return { status: "ok", evidence: { text, query: `/incident ${id}`, partial } };
+    },
+  });
+
+const postmortemTool = ({ db, clock }: Runtime, config: OpsConfig) =>
+  defineTool({
+    name: "incident_postmortem",
+    description: "Drafts an incident's review in Markdown, from what was recorded.",
+    effect: "read",
+    parameters: z.object({ id: incidentNumber }),
+    async run({ id }) {
+      const incident = await findIncident(db, id);
+      if (!incident) return noSuchIncident(id);
+      const draft = await draftPostmortem(db, config, incident, clock.now());
+      return { status: "ok", evidence: { text: draft(english), query: `/postmortem ${id}` } };
+    },
+  });
+
+type Figures = Awaited<ReturnType<typeof responseTimes>>["overall"];
+
+function describeFigures(label: string, figures: Figures): string {
+  const times = (["acknowledged", "resolved"] as const).map((deed) => {
+    const { count, medianSeconds, p90Seconds } = figures[deed];
+    if (medianSeconds === null || p90Seconds === null) return `${count} ${deed}`;
+    return `${count} ${deed}, median ${formatDuration(medianSeconds * SECOND_MS)}, p90 ${formatDuration(p90Seconds * SECOND_MS)}`;
+  });
+  return [`${label}: ${figures.incidents} opened`, ...times].join("; ");
+}
+
+// Checked as RFC 3339, but not declared with its long pattern, which every prompt would carry twice.
+const moment = z.string().pipe(z.iso.datetime({ offset: true }));
+
+const responseTimesTool = ({ db, clock }: Runtime) =>
+  defineTool({
+    name: "incident_response_times",
+    description: "Time to acknowledge and to resolve, for the incidents opened in a period.",
+    effect: "read",
+    parameters: z.object({
+      by: z.enum(RESPONSE_GROUPINGS).default("service"),
+      from: moment.optional().describe("RFC 3339; default: 30 days ago"),
+      to: moment.optional(),
+    }),
+    async run(args) {
+      const [start, to] = [args.from, args.to].map((time) => (time ? new Date(time) : undefined));
+      const asked = { by: args.by, from: start, to, limit: GROUPS_SHOWN + 1 };
+      const { from, overall, items } = await responseTimes(db, clock.now(), asked);
+      const query = `incidents opened from ${from.toISOString()} to ${to?.toISOString() ?? "now"}, by ${args.by}`;
+      if (overall.incidents === 0) return { status: "empty", searched: query };
+      const groups = items.slice(0, GROUPS_SHOWN).map((group) => describeFigures(group.key ?? "No service", group));
+      const partial = items.length > GROUPS_SHOWN ? `only the first ${GROUPS_SHOWN} groups` : undefined;
+      return {
+        status: "ok",
+        evidence: { text: [describeFigures("All", overall), ...groups].join("\n"), query, partial },
+      };
+    },
+  });
+
+const actSchema = z.object({
+  id: incidentNumber,
+  action: z.enum(["acknowledge", "resolve", "assign", "note"]),
+  assignee: z.string().optional().describe('For assign: a person in the config, or "me" for the asker'),
+  text: noteSchema.optional().describe("For note"),
+});
+
+const actTool = (runtime: Runtime, config: OpsConfig) =>
+  defineTool({
+    name: "incident_act",
+    description:
+      "Acts on an incident in the asker's name, and tells its chats. Acknowledging and resolving stop its paging.",
+    effect: "write",
+    parameters: actSchema,
+    run: (args, { actor }) => transact(runtime, (tx) => act(tx, config, args, actor)),
+  });
+
+async function act(
+  tx: Tx,
+  config: OpsConfig,
+  { id, action, assignee = "", text }: z.output<typeof actSchema>,
+  actor: Actor,
+): Promise<ToolOutcome> {
+  const incident = await lockIncident(tx, id);
+  if (!incident) return noSuchIncident(id);
+  const done = (say: Worded<string>): ToolOutcome => ({
+    status: "ok",
+    evidence: { text: say(english), query: `${action} #${id}` },
+  });
+  switch (action) {
+    case "acknowledge":
+      return done(await acknowledge(tx, config, incident, actor));
+    case "resolve":
+      return done(await resolve(tx, config, incident, actor));
+    case "note":
+      return text ? done(await addNote(tx, config, incident, actor, text)) : wrong("A note needs its text.");
+    case "assign": {
+      const name = assigneeNamed(tx.directory, assignee, actor);
+      return name
+        ? done(await assign(tx, config, incident, actor, name))
+        : wrong(noSuchPerson(tx.directory, assignee)(english));
+    }
+  }
+}
+
+const serviceTool = ({ db }: Runtime, config: OpsConfig) =>
+  defineTool({
+    name: "service_lookup",
+    description:
+      "A service's owner, runbook, dependencies, dependents and live incidents. Without a name, lists the names.",
+    effect: "read",
+    parameters: z.object({ name: z.string().optional() }),
+    async run({ name }) {
+      const names = Object.keys(config.services);
+      if (!name) return { status: "ok", evidence: { text: names.join(", "), query: "services" } };
+      const service = (await listServices(db, config.services)).find((known) => known.name === name);
+      if (!service) return wrong(`The catalogue has no service named ${name}.${didYouMean(name, names)}`);
+      return { status: "ok", evidence: { text: JSON.stringify(service), query: `service ${name}` } };
+    },
+  });

@@ -1,0 +1,68 @@
+import { DAY_MS, formatDuration, HOUR_MS, SECOND_MS } from "../../core/clock.ts";
+import type { Sign } from "../../core/signs.ts";
+import { sum } from "../analysis/stats.ts";
+import { failedShare } from "../sources/prometheus/inspection/requests.ts";
+import type { Reader } from "../sources/prometheus/toolkit/reader.ts";
+import { type Slo, WINDOW } from "./config.ts";
+import { percent } from "./listing.ts";
+
+/** The burn rates at which 2%, 5% and 10% of a month's budget go in these times. */
+const ALARMS = [
+  { overMs: HOUR_MS, rate: 14.4, strength: 0.9 },
+  { overMs: 6 * HOUR_MS, rate: 6, strength: 0.6 },
+  { overMs: 3 * DAY_MS, rate: 1, strength: 0.3 },
+];
+/** An alarm also needs this last share of its time to burn, so that it ends soon after the errors do. */
+const RECENT_SHARE = 1 / 12;
+const SPENT_STRENGTH = 0.5;
+
+export type Budget = Pick<Sign, "says" | "strength"> & { budgetLeft: number };
+
+/** Strength 0 is well. Undefined when nothing was counted. */
+export async function budgetOf(id: string, slo: Slo, reader: Reader): Promise<Budget | undefined> {
+  const allowed = 1 - slo.objective / 100;
+  const burnOver = async (ms: number) => (await badShare(slo, Math.ceil(ms / SECOND_MS), reader)) / allowed;
+  const spent = await burnOver(slo.window);
+  if (Number.isNaN(spent)) return undefined;
+  const burns = await Promise.all(
+    ALARMS.filter(({ overMs }) => overMs <= slo.window).map(async (alarm) => {
+      const [whole, recent] = await Promise.all([burnOver(alarm.overMs), burnOver(alarm.overMs * RECENT_SHARE)]);
+      const shown = `${Number.isNaN(whole) ? "–" : `${Number(whole.toFixed(1))}×`} (${formatDuration(alarm.overMs)})`;
+      return { shown, strength: whole > alarm.rate && recent > alarm.rate ? alarm.strength : 0 };
+    }),
+  );
+  const burning = Math.max(0, ...burns.map(({ strength }) => strength));
+  const [en, zh] = burning
+    ? ["is burning its budget", "正在快速消耗错误预算"]
+    : spent > 1
+      ? ["is missed", "未达标"]
+      : ["is met", "达标"];
+  const [good, window, rates] = [
+    percent(1 - spent * allowed, 5),
+    formatDuration(slo.window),
+    burns.map(({ shown }) => shown).join(", ") || "–",
+  ];
+  const [leftEn, leftZh] =
+    spent > 1
+      ? [`budget overspent by ${percent(spent - 1)}`, `预算超支 ${percent(spent - 1)}`]
+      : [`${percent(1 - spent)} of the budget left`, `预算剩余 ${percent(1 - spent)}`];
+  return {
+    budgetLeft: 1 - spent,
+    strength: Math.max(burning, spent > 1 ? SPENT_STRENGTH : 0),
+    says: {
+      en: `SLO ${id} ${en}: ${good} good against ${slo.objective}% over ${window}, ${leftEn}; burn rate ${rates}`,
+      zh: `SLO ${id} ${zh}：${window} 内达成 ${good}（目标 ${slo.objective}%），${leftZh}；消耗速率 ${rates}`,
+    },
+  };
+}
+
+/** NaN when there were no events, or a query matches nothing. */
+async function badShare({ good, total, service }: Slo, seconds: number, reader: Reader): Promise<number> {
+  if (!good || !total) return failedShare(reader, service, seconds);
+  const count = async (query: string) => {
+    const samples = await reader.instant(query.replaceAll(WINDOW, `${seconds}s`));
+    return samples.length > 0 ? sum(samples.map(({ value }) => value)) : Number.NaN;
+  };
+  const [goodEvents, events] = await Promise.all([count(good), count(total)]);
+  return events > 0 ? Math.max(0, 1 - goodEvents / events) : Number.NaN;
+}

@@ -1,0 +1,43 @@
+import type { Runtime } from "../../core/runtime.ts";
+import type { OpsConfig } from "../config.ts";
+import type { Feature } from "../desk.ts";
+import { hostTools } from "../sources/host/tools.ts";
+import { capacityPeaks } from "../sources/prometheus/inspection/peaks.ts";
+import { prometheusSchema } from "../sources/prometheus/settings.ts";
+import { sourceTools } from "../sources/registry.ts";
+import { defineSource } from "../sources/source.ts";
+import { chartTool } from "./chart-tool.ts";
+import { fleetTool } from "./fleet.ts";
+import { probeTools } from "./probes/tools.ts";
+import { sloTool } from "./slo-tool.ts";
+
+/** The tools that need more of the config than one source's table. */
+export function inspectionFeature(runtime: Runtime, config: OpsConfig): Feature {
+  const { clock } = runtime;
+  const { timezone } = config.incidents;
+  const sources = Object.entries(config.sources).map(([id, settings]) => ({ ...settings, id }));
+  const ids = sources.filter(({ type }) => type === "prometheus").map(({ id }) => id);
+  const slos = Object.entries(config.slos).map(([id, slo]) => ({ ...slo, id, source: slo.source ?? ids[0] ?? "" }));
+
+  const pictures = defineSource(["prometheus"], prometheusSchema, (group) => [
+    capacityPeaks(timezone)(group, clock),
+    chartTool(runtime, timezone, group),
+  ]).tools(sources, clock);
+  const objectives = defineSource(["prometheus"], prometheusSchema, (group) => {
+    // One whose source is misspelt is kept, to be reported.
+    const own = slos.filter(({ source }) => !ids.includes(source) || group.sources.some(({ id }) => id === source));
+    return own.length > 0 ? [sloTool(own, group, clock)] : [];
+  }).tools(sources, clock);
+  const probes = probeTools(config.probes, clock);
+
+  const fleet = fleetTool([
+    // Each source by itself, since a tool that serves several asks only the first by default.
+    ...sources.map((source) => ({
+      name: source.id,
+      tools: sourceTools({ [source.id]: source }, clock).filter((tool) => !hostTools.includes(tool)),
+    })),
+    { name: "[slos]", tools: objectives },
+    { name: "[probes]", tools: probes },
+  ]);
+  return { tools: [...pictures, ...objectives, ...probes, ...fleet] };
+}

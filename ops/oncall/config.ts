@@ -1,0 +1,51 @@
+import { z } from "zod";
+import { duration, httpUrl, secret, tablesOf, text, timeZone } from "../../core/config/fields.ts";
+
+const LOCAL_TIME_FORM = 'must be a date and time in quotes, with no zone, such as "2026-03-01T09:00"';
+
+export const localTime = z.iso
+  .datetime({ local: true, precision: -1, error: LOCAL_TIME_FORM, abort: true })
+  .regex(/\d$/, { error: LOCAL_TIME_FORM, abort: true });
+
+const overrideSchema = z
+  .strictObject({ person: text, from: localTime, until: localTime })
+  .refine(({ from, until }) => from < until, { path: ["until"], error: "must be later than from" });
+
+const rotaSchema = z.strictObject({
+  people: z.array(text).min(1, "must name at least one person").describe("Names of [people.*] tables, in turn"),
+  timezone: timeZone.describe("The zone of the times in this table"),
+  shift: z.enum(["daily", "weekly"]).default("weekly").describe("How long each person is on call"),
+  handover: z.iso
+    .time({ precision: -1, error: 'must be a time of day in quotes, such as "09:00"' })
+    .default("09:00")
+    .describe("When a shift begins"),
+  start: z.iso
+    .date('must be a date in quotes, such as "2026-01-05"')
+    .describe("The day of the first person's first shift; weekly shifts change on this weekday"),
+  overrides: z.array(overrideSchema).default([]).describe("Who stands in, and when"),
+  deliver_to: z.array(text).default([]).describe("Who gets the hand-over note besides the incoming person"),
+});
+
+const escalationSchema = z.strictObject({
+  notify: z
+    .array(z.string().regex(/^(oncall|person):./, "must be oncall:ROTA or person:NAME"))
+    .min(1, "must name at least one rota or person")
+    .describe("Whom to page, in order; the other people of these rotas follow"),
+  step: duration.prefault("5m").describe("How long to wait for an acknowledgement after each mention or message"),
+});
+
+export const onCallSections = {
+  rotas: tablesOf(rotaSchema),
+  escalations: tablesOf(escalationSchema),
+  heartbeat: z
+    .strictObject({
+      url: secret(httpUrl).describe("Requested with GET for as long as Dutyroom can handle alerts"),
+      secret: secret(text).optional().describe("Sent as a Bearer token"),
+      interval: duration.prefault("1m").describe("The time between requests"),
+    })
+    .optional(),
+};
+
+export type Rota = z.output<typeof rotaSchema>;
+export type Rotas = Record<string, Rota>;
+export type Policy = z.output<typeof escalationSchema>;

@@ -1,0 +1,152 @@
+import { and, desc, gte, lte, ne } from "drizzle-orm";
+import { z } from "zod";
+import { audit, SERVER } from "../../core/audit/audit.ts";
+import { literal } from "../../core/chat/markdown.ts";
+import { SEVERITY_MARKS } from "../../core/chat/markups.ts";
+import { formatTime, SECOND_MS } from "../../core/clock.ts";
+import type { Translate, Worded } from "../../core/language.ts";
+import { post } from "../../core/outbox/post.ts";
+import type { Actor } from "../../core/roles.ts";
+import { type Runtime, type Tx, transact } from "../../core/runtime.ts";
+import { cleanText, clip, oneLine } from "../../core/text.ts";
+import type { OpsConfig } from "../config.ts";
+import { titleOf } from "../incidents/cards/card.ts";
+import { type Incident, incidents } from "../incidents/tables.ts";
+import { isLive } from "../silences/active.ts";
+import { silences } from "../silences/tables.ts";
+import { describeSilence } from "../silences/wording.ts";
+import { dropOverridesOfLeavers, HANDOVER_JOB } from "./overrides.ts";
+import { allRotas, dutyOf, lockRota, type NamedRota, stateOf, stintAt, updateRota } from "./rotas.ts";
+import type { Stint } from "./shifts.ts";
+import type { RotaState } from "./tables.ts";
+
+const SHOWN = 10;
+
+export const noteText = z.string().trim().min(1).max(2000);
+
+export async function leaveNote(tx: Tx, rota: NamedRota, written: string, actor: Actor): Promise<void> {
+  const { notes } = await lockRota(tx, rota);
+  const text = tx.redact(cleanText(written));
+  await updateRota(tx, rota, { notes: [...notes, { by: actor.name, text }] });
+  await audit(tx, { actor, action: "handover.noted", details: { rota: rota.id, text } });
+}
+
+const hasChanged = (state: RotaState, { person, from }: Stint) => person !== state.person || from > state.since;
+
+export function handOverWhenDue(runtime: Runtime, config: OpsConfig): void {
+  const { db, clock, background } = runtime;
+  const rotas = allRotas(config.rotas);
+  if (rotas.length === 0) return;
+  let leaversDropped = false;
+  background.add({
+    name: HANDOVER_JOB,
+    everyMs: 10 * SECOND_MS,
+    exclusive: true,
+    async run() {
+      if (!leaversDropped) await transact(runtime, dropOverridesOfLeavers);
+      leaversDropped = true;
+      for (const rota of rotas) {
+        const state = await stateOf(db, rota.id);
+        if (state && !hasChanged(state, await stintAt(db, rota, clock.now()))) continue;
+        await transact(runtime, (tx) => handOver(tx, rota));
+      }
+    },
+  });
+}
+
+/** Compares who is on call with who was last announced, so downtime of any length yields one note. */
+async function handOver(tx: Tx, rota: NamedRota): Promise<void> {
+  const outgoing = await lockRota(tx, rota);
+  const incoming = await stintAt(tx, rota, tx.now);
+  if (!hasChanged(outgoing, incoming)) return;
+  const since = incoming.from > outgoing.since ? incoming.from : tx.now;
+  await updateRota(tx, rota, { person: incoming.person, since, notes: [] });
+  const sections = [
+    await heading(tx, rota, outgoing),
+    ...outgoing.notes.map(
+      ({ by, text }) =>
+        () =>
+          `**${literal(by)}**: ${literal(text)}`,
+    ),
+    await openIncidents(tx),
+    await silencesInForce(tx, rota),
+    await shiftSummary(tx, rota, outgoing.since),
+  ];
+  await post(tx, {
+    to: await tx.directory.resolve(tx, [`person:${incoming.person}`, ...rota.deliver_to], tx.now),
+    kind: "report",
+    say: (t) =>
+      sections
+        .map((section) => section(t))
+        .filter(Boolean)
+        .join("\n\n"),
+  });
+  const details = { rota: rota.id, from: outgoing.person, to: incoming.person };
+  await audit(tx, { actor: SERVER, action: "handover.posted", details });
+}
+
+async function heading(tx: Tx, rota: NamedRota, outgoing: RotaState): Promise<Worded<string>> {
+  const { person, until } = await dutyOf(tx, rota, tx.now);
+  const change = literal(person === outgoing.person ? person : `${outgoing.person} → ${person}`);
+  const end = until && formatTime(until, rota.timezone);
+  return (t) =>
+    t(`**Hand-over, ${literal(rota.id)}**: ${change}`, `**${literal(rota.id)} 交接班**：${change}`) +
+    (end ? t(`, until ${end}`, `，至 ${end}`) : "");
+}
+
+function incidentLine(incident: Incident, t: Translate): string {
+  const { severity, status, acknowledgedBy: taker } = incident;
+  const state =
+    status === "acknowledged"
+      ? t(`acknowledged by ${taker}`, `${taker} 已认领`)
+      : status === "stale"
+        ? t("stale", "已失联")
+        : t("not acknowledged", "未认领");
+  return `- ${SEVERITY_MARKS[severity]} ${literal(`${clip(oneLine(titleOf(incident, t)), 100)} · ${state}`)}`;
+}
+
+function listed(title: string, lines: string[], total: number, t: Translate, joint = "\n"): string {
+  const more = total - lines.length;
+  return [`**${title}**`, lines.join(joint), more > 0 && t(`and ${more} more`, `另有 ${more} 条`)]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+async function openIncidents(tx: Tx): Promise<Worded<string>> {
+  const isOpen = ne(incidents.status, "resolved");
+  const total = await tx.$count(incidents, isOpen);
+  const newest = await tx.select().from(incidents).where(isOpen).orderBy(desc(incidents.id)).limit(SHOWN);
+  return (t) => {
+    if (total === 0) return t("No open incidents.", "没有未解决的故障。");
+    const lines = newest.map((incident) => incidentLine(incident, t));
+    return listed(t("Open incidents", "未解决的故障"), lines, total, t);
+  };
+}
+
+async function silencesInForce(tx: Tx, { timezone }: NamedRota): Promise<Worded<string>> {
+  const inForce = and(isLive(tx.now), lte(silences.startsAt, tx.now));
+  const total = await tx.$count(silences, inForce);
+  const endingFirst = await tx.select().from(silences).where(inForce).orderBy(silences.endsAt).limit(SHOWN);
+  return (t) => {
+    const entries = endingFirst.map((silence) => describeSilence(silence, timezone, t, 1));
+    return total === 0 ? "" : listed(t("Silences", "静默"), entries, total, t, "\n\n");
+  };
+}
+
+async function shiftSummary(tx: Tx, rota: NamedRota, since: Date): Promise<Worded<string>> {
+  const opened = await tx.$count(incidents, gte(incidents.openedAt, since));
+  const isOver = gte(incidents.resolvedAt, since);
+  const ended = await tx.$count(incidents, isOver);
+  const latest = await tx.select().from(incidents).where(isOver).orderBy(desc(incidents.resolvedAt)).limit(SHOWN);
+  const start = formatTime(since, rota.timezone);
+  return (t) => {
+    const title = t(
+      `Since ${start}: ${opened} opened, ${ended} ended`,
+      `自 ${start} 起：新增 ${opened} 个，结束 ${ended} 个`,
+    );
+    const lines = latest.map(
+      (incident) => `- ${SEVERITY_MARKS.ok} ${literal(clip(oneLine(titleOf(incident, t)), 100))}`,
+    );
+    return listed(title, lines, ended, t);
+  };
+}

@@ -1,0 +1,44 @@
+import { index, integer, jsonb, pgTable, text, uuid } from "drizzle-orm/pg-core";
+import { instant } from "../../core/db/columns.ts";
+
+/** Those made from chat, the API or a tool. The config's own are not stored. */
+export const overrides = pgTable(
+  "rota_overrides",
+  {
+    id: integer().primaryKey().generatedAlwaysAsIdentity(),
+    rota: text().notNull(),
+    person: text().notNull(),
+    from: instant().notNull(),
+    until: instant().notNull(),
+    by: text().notNull(),
+  },
+  (table) => [index().on(table.rota, table.until)],
+);
+
+export const rotaStates = pgTable("rota_states", {
+  rota: text().primaryKey(),
+  /** Who took over at the last hand-over that was announced, and when. */
+  person: text().notNull(),
+  since: instant().notNull(),
+  /** Left for the next hand-over note. */
+  notes: jsonb().$type<{ by: string; text: string }[]>().notNull(),
+  calendarToken: text().notNull(),
+});
+
+export type RotaState = typeof rotaStates.$inferSelect;
+
+/** One row for each incident whose page is unanswered. */
+export const escalations = pgTable("escalations", {
+  incidentId: integer().primaryKey(),
+  /** The page that this follows. When the incident has another, it starts over. */
+  pagedAt: instant().notNull(),
+  /** The people paged in this round. The last is the one whose turn it is. */
+  paged: jsonb().$type<string[]>().notNull(),
+  /** Which of their accounts was last messaged; null while they have only been mentioned. */
+  account: integer(),
+  /** The tag of the last posting, until it is known whether it got through. */
+  awaiting: uuid(),
+  dueAt: instant().notNull(),
+});
+
+export type Escalation = typeof escalations.$inferSelect;

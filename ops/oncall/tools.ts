@@ -1,0 +1,100 @@
+import { z } from "zod";
+import { inLanguage } from "../../core/language.ts";
+import { type Runtime, type Tx, transact } from "../../core/runtime.ts";
+import { defineTool, type Tool, type ToolOutcome } from "../../core/tool.ts";
+import type { OpsConfig } from "../config.ts";
+import { calendarLink } from "./calendar.ts";
+import { describeDuty, describeOverride } from "./commands.ts";
+import { leaveNote, noteText } from "./handover.ts";
+import { addOverride, overrideId, overrideRequest, removeOverride } from "./overrides.ts";
+import { allRotas, RotaRefusal, rotaNamed } from "./rotas.ts";
+import { escalations } from "./tables.ts";
+
+const english = inLanguage("en");
+
+export function onCallTools(runtime: Runtime, { rotas, escalations: policies }: OpsConfig, publicUrl?: string): Tool[] {
+  if (Object.keys(rotas).length === 0) return [];
+  const rota = z.string().describe(`One of: ${Object.keys(rotas).join(", ")}`);
+
+  async function outcomeOf(query: string, work: (tx: Tx) => Promise<string>): Promise<ToolOutcome> {
+    try {
+      return { status: "ok", evidence: { query, text: await transact(runtime, work) } };
+    } catch (error) {
+      if (!(error instanceof RotaRefusal)) throw error;
+      return { status: "failed", reason: error.message, fault: "arguments" };
+    }
+  }
+
+  return [
+    defineTool({
+      name: "oncall_show",
+      description:
+        "Who is on call in each rota, until when and who is next; overrides; escalation policies and who is being paged.",
+      effect: "read",
+      parameters: z.object({ at: overrideRequest.shape.from.describe("RFC 3339; default: now") }),
+      run: ({ at }) =>
+        outcomeOf(`on call ${at ?? "now"}`, async (tx) => {
+          const lines: string[] = [];
+          for (const each of allRotas(rotas))
+            lines.push((await describeDuty(tx, each, at ? new Date(at) : tx.now))(english));
+          for (const [id, { notify }] of Object.entries(policies)) lines.push(`Policy ${id}: ${notify.join(", ")}`);
+          for (const { incidentId, paged, dueAt } of await tx.select().from(escalations)) {
+            lines.push(`Incident #${incidentId} is paging ${paged.at(-1)}; next step at ${dueAt.toISOString()}`);
+          }
+          return lines.join("\n");
+        }),
+    }),
+    defineTool({
+      name: "oncall_calendar",
+      description: "A rota's iCalendar link, for a calendar app. Only in a direct chat.",
+      effect: "read",
+      parameters: z.object({ rota }),
+      async run(args, { isPrivate }) {
+        if (isPrivate)
+          return outcomeOf(`calendar of ${args.rota}`, (tx) =>
+            calendarLink(tx, rotaNamed(rotas, args.rota), publicUrl),
+          );
+        const reason = "Anyone with the link can read the calendar, so it is given only in a direct chat.";
+        return {
+          status: "failed",
+          reason,
+          tryInstead: "Have the asker send /oncall to the bot directly.",
+          fault: "request",
+        };
+      },
+    }),
+    defineTool({
+      name: "oncall_override",
+      description: "Puts a person on call in a rota for a time, in place of whoever's turn it is.",
+      effect: "write",
+      parameters: overrideRequest.extend({ rota }),
+      run: (args, { actor }) =>
+        outcomeOf(`override ${args.rota}`, async (tx) => {
+          const named = rotaNamed(rotas, args.rota);
+          return describeOverride(named, await addOverride(tx, named, args, actor))(english);
+        }),
+    }),
+    defineTool({
+      name: "oncall_remove_override",
+      description: "Removes an override by the number that oncall_show gives it.",
+      effect: "write",
+      parameters: z.object({ id: overrideId }),
+      run: ({ id }, { actor }) =>
+        outcomeOf(`remove override ${id}`, async (tx) => {
+          await removeOverride(tx, id, actor);
+          return `Override ${id} is removed.`;
+        }),
+    }),
+    defineTool({
+      name: "oncall_handover",
+      description: "Leaves a note that the next person on call gets at the hand-over.",
+      effect: "write",
+      parameters: z.object({ rota, text: noteText }),
+      run: (args, { actor }) =>
+        outcomeOf(`hand-over note for ${args.rota}`, async (tx) => {
+          await leaveNote(tx, rotaNamed(rotas, args.rota), args.text, actor);
+          return "Kept for the next hand-over.";
+        }),
+    }),
+  ];
+}

@@ -1,0 +1,103 @@
+import { and, desc, eq } from "drizzle-orm";
+import type { Command, CommandCall } from "../../core/chat/command.ts";
+import { codeBlock, inlineCode, literal } from "../../core/chat/markdown.ts";
+import { cite, countEvidence, evidenceOf } from "../../core/checks/evidence.ts";
+import { evidence } from "../../core/checks/tables.ts";
+import { later, MINUTE_MS } from "../../core/clock.ts";
+import { sessionById } from "../../core/sessions/sessions.ts";
+import { clip, clipMiddle, oneLine } from "../../core/text.ts";
+import type { OpsConfig } from "../config.ts";
+import { findIncident } from "../incidents/incidents.ts";
+import { liveIncidentsIn } from "../incidents/pick.ts";
+import { startDiagnosis, subjectOf } from "./diagnose.ts";
+import { showRange } from "./findings/words.ts";
+import type { Playbook } from "./load.ts";
+import { planFor } from "./plan.ts";
+import { withStored } from "./stored.ts";
+
+const MOST_LISTED = 30;
+const LONGEST_SHOWN = 3000;
+
+/** `#12` has already chosen the session. */
+const wordsOf = (args: string) => args.split(/\s+/).filter((word) => word && !/^#\d+$/.test(word));
+
+export const diagnoseCommand = (config: OpsConfig, files: Playbook[], awaitFindings: () => void): Command => ({
+  name: "diagnose",
+  usage: "SERVICE [playbook]",
+  summary: (t) => t("Check a service and rank the likely causes", "检查服务并列出可能原因"),
+  role: "viewer",
+  async run({ tx, args, actor, origin, session, agent }) {
+    const playbooks = await withStored(tx, files);
+    const [typed, named, ...extra] = wordsOf(args);
+    const incident = session.incident ? await findIncident(tx, session.incident) : undefined;
+    const isOfIncident = incident && (!typed || typed === incident.service);
+    if (extra.length > 0 || (!typed && !incident) || (named && !playbooks.some(({ name }) => name === named))) {
+      const names = playbooks.map(({ name }) => inlineCode(name)).join(", ");
+      return (t) =>
+        t(
+          `Send \`/diagnose SERVICE\`, or add one of these playbooks after it: ${names}.`,
+          `用法：\`/diagnose 服务名\`，其后可加一个排查手册：${names}。`,
+        );
+    }
+    const subject = isOfIncident ? await subjectOf(tx, incident) : { service: typed, labels: { service: typed ?? "" } };
+    const plan = planFor(playbooks, { since: later(tx.now, -15 * MINUTE_MS).toISOString(), ...subject }, named);
+    await startDiagnosis(tx, config, { sessionId: session.id, agent, actor, origin }, { subject, plan });
+    awaitFindings();
+    return undefined;
+  },
+});
+
+/** Findings reach chats whose conversation is not the incident's, as a direct chat's is not. */
+async function whoseEvidence({ tx, session, origin }: CommandCall) {
+  if (session.incident || (await countEvidence(tx, session)) > 0) return session;
+  const [only, another] = await liveIncidentsIn(tx, origin);
+  return only?.sessionId && !another ? sessionById(tx, only.sessionId) : session;
+}
+
+export const evidenceCommand = ({ incidents: { timezone } }: OpsConfig): Command => ({
+  name: "evidence",
+  usage: "[NUMBER]",
+  summary: (t) => t("List the numbered evidence, or show one in full", "列出已编号的证据，或查看某条的详情"),
+  role: "viewer",
+  async run(call) {
+    const { tx, args } = call;
+    const session = await whoseEvidence(call);
+    const [typed] = wordsOf(args);
+    const [number, count] = [
+      Number(/^\[?E?(\d{1,9})\]?$/i.exec(typed ?? "")?.[1] ?? 0),
+      await countEvidence(tx, session),
+    ];
+    const rows = await tx
+      .select()
+      .from(evidence)
+      .where(and(evidenceOf(session), typed ? eq(evidence.number, number) : undefined))
+      .orderBy(desc(evidence.number))
+      .limit(MOST_LISTED);
+    const [row] = rows;
+    return (t) => {
+      if (count === 0)
+        return t(
+          "There is no evidence here yet. `/diagnose SERVICE` gathers some.",
+          "这里还没有证据，可发送 `/diagnose 服务名` 收集。",
+        );
+      const hint = t(
+        `Send \`/evidence NUMBER\`, from 1 to ${count}.`,
+        `发送 \`/evidence 编号\` 查看详情（1 至 ${count}）。`,
+      );
+      if (!row) return hint;
+      if (typed) {
+        const { query, text, partial } = row.found;
+        const heading = `${cite([number])} ${inlineCode(row.tool)} ${showRange(row.found, timezone, t)}`;
+        const blocks = [query, text].map((block) => codeBlock(clipMiddle(block, LONGEST_SHOWN)));
+        return [heading, ...blocks, ...(partial ? [`⚠️ ${literal(partial)}`] : [])].join("\n\n");
+      }
+      const lines = rows
+        .toReversed()
+        .map(
+          ({ number, tool, found }) =>
+            `- ${cite([number])} ${inlineCode(tool)} ${literal(clip(oneLine(found.text), 80))}`,
+        );
+      return `${lines.join("\n")}\n\n${hint}`;
+    };
+  },
+});

@@ -1,0 +1,37 @@
+import { z } from "zod";
+import { MINUTE_MS } from "../../core/clock.ts";
+import { duration, filePath } from "../../core/config/fields.ts";
+import { describeError } from "../../core/errors.ts";
+import { loadPlaybooks } from "./load.ts";
+
+/** Here, so that `config check` finds a wrong playbook before a restart does. */
+function checkFiles(folders: string[], context: z.RefinementCtx): void {
+  try {
+    loadPlaybooks(folders);
+  } catch (error) {
+    context.addIssue(describeError(error));
+  }
+}
+
+export const playbookSections = {
+  playbooks: z
+    .strictObject({
+      folders: z
+        .array(filePath)
+        .superRefine(checkFiles)
+        .default([])
+        .describe("Folders of your own playbooks, one .toml file each"),
+      deadline: duration
+        .refine((ms) => ms <= 10 * MINUTE_MS, 'must be at most "10m"')
+        .prefault("10s")
+        .describe("How long findings wait for their slowest check"),
+      recheck_after: duration.prefault("3m").describe("How long after an approved write the alert is checked again"),
+    })
+    .prefault({}),
+  learning: z
+    .strictObject({
+      settle_for: duration.prefault("5m").describe("How long after an incident ends its checks should look healthy"),
+      archive_after: duration.prefault("180d").describe("How long a lesson may go unused before it is archived"),
+    })
+    .prefault({}),
+};

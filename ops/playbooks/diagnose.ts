@@ -1,0 +1,69 @@
+import { type BatchRequest, type Check, CheckRunner } from "../../core/checks/batches.ts";
+import { later } from "../../core/clock.ts";
+import type { Actor } from "../../core/roles.ts";
+import type { Tx } from "../../core/runtime.ts";
+import { labelsOf } from "../alerts/alert.ts";
+import type { OpsConfig } from "../config.ts";
+import { worstAlerts } from "../incidents/alert-rows.ts";
+import { lockIncident } from "../incidents/incidents.ts";
+import type { Incident } from "../incidents/tables.ts";
+import { LEAD_MS } from "../sources/logs/survey.ts";
+import { isLogSearch } from "./conditions.ts";
+import type { Playbook } from "./load.ts";
+import { type Plan, planFor, type Subject } from "./plan.ts";
+import { withStored } from "./stored.ts";
+import { diagnoses } from "./tables.ts";
+
+export const ALERT_ACTOR: Actor = { id: "system:alert", name: "alert", role: "viewer" };
+
+export interface Diagnosis {
+  subject: Pick<Subject, "service" | "since">;
+  plan: Omit<Plan, "checks">;
+  /** The incident whose investigation this opens. Absent when somebody asked. */
+  incident?: number;
+}
+
+export const diagnosisRunner = new CheckRunner<Diagnosis>("playbooks:findings");
+
+export async function subjectOf(tx: Tx, { id, service, startedAt }: Incident): Promise<Subject> {
+  const [worst] = await worstAlerts(tx, id, 1);
+  return {
+    service: service ?? undefined,
+    // A sender's clock may run ahead.
+    since: (startedAt < tx.now ? startedAt : tx.now).toISOString(),
+    query: worst?.alert.query,
+    labels: worst ? labelsOf(worst.alert) : {},
+  };
+}
+
+/** Other tools look back from `since` by themselves. A log search takes it exactly, and an alert follows its cause. */
+function withLead(check: Check, since?: string): Check {
+  if (!since || !isLogSearch(check.tool)) return check;
+  return { ...check, args: { since: later(new Date(since), -LEAD_MS).toISOString(), ...check.args } };
+}
+
+export function startDiagnosis(
+  tx: Tx,
+  config: OpsConfig,
+  { sessionId, ...caller }: Pick<BatchRequest, "agent" | "actor" | "origin"> & { sessionId: string },
+  { subject: { service, since }, plan: { checks, ...plan }, incident }: Diagnosis & { plan: Plan },
+): Promise<void> {
+  const request = {
+    ...caller,
+    checks: checks.map((check) => withLead(check, since)),
+    defaults: { since },
+    deadlineMs: config.playbooks.deadline,
+  };
+  return diagnosisRunner.ask(tx, { sessionId, request, purpose: { subject: { service, since }, plan, incident } });
+}
+
+export async function diagnoseIncident(tx: Tx, config: OpsConfig, playbooks: Playbook[], id: number): Promise<void> {
+  const incident = await lockIncident(tx, id);
+  if (!incident?.sessionId || incident.investigation !== "wanted") return;
+  const [isFirst] = await tx.insert(diagnoses).values({ incidentId: id }).onConflictDoNothing().returning();
+  if (!isFirst) return;
+  const subject = await subjectOf(tx, incident);
+  const caller = { sessionId: incident.sessionId, agent: incident.agent, actor: ALERT_ACTOR };
+  const plan = planFor(await withStored(tx, playbooks), subject);
+  await startDiagnosis(tx, config, caller, { subject, plan, incident: id });
+}

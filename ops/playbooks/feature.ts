@@ -1,0 +1,38 @@
+import type { Runtime } from "../../core/runtime.ts";
+import type { OpsConfig } from "../config.ts";
+import type { Feature, Surroundings } from "../desk.ts";
+import { archiveUnusedLessons } from "../learning/archive.ts";
+import { learningCommands } from "../learning/commands.ts";
+import { studyEndedIncidents } from "../learning/study.ts";
+import { diagnoseCommand, evidenceCommand } from "./commands.ts";
+import { conclude } from "./conclude.ts";
+import { diagnosisRunner } from "./diagnose.ts";
+import { loadPlaybooks } from "./load.ts";
+import { recheckAfterWrites } from "./recheck.ts";
+import { tellOfRefusedRemedies } from "./remedy.ts";
+
+export function playbooksFeature(runtime: Runtime, config: OpsConfig, { publicUrl }: Surroundings): Feature {
+  const playbooks = loadPlaybooks(config.playbooks.folders);
+  let isConcluding = false;
+  function startConcluding(apiOnly: boolean) {
+    if (!isConcluding)
+      diagnosisRunner.onResult(runtime, (batch) => conclude(runtime, config, batch, publicUrl), { apiOnly });
+    isConcluding = true;
+  }
+  return {
+    // A process that serves one command line starts no jobs, and must still answer its own `/diagnose`.
+    commands: [
+      diagnoseCommand(config, playbooks, () => startConcluding(true)),
+      evidenceCommand(config),
+      ...learningCommands(config),
+    ],
+    startJobs() {
+      startConcluding(false);
+      tellOfRefusedRemedies(runtime);
+      if (Object.keys(config.alert_sources).length === 0) return;
+      recheckAfterWrites(runtime, config);
+      studyEndedIncidents(runtime, config);
+      archiveUnusedLessons(runtime, config);
+    },
+  };
+}

@@ -1,0 +1,48 @@
+import { eq } from "drizzle-orm";
+import type { Db } from "../../../core/db/store.ts";
+import { inLanguage, type Language, type Translate } from "../../../core/language.ts";
+import type { Tx } from "../../../core/runtime.ts";
+import { type Conclusion, conclusions } from "../tables.ts";
+import { chartIn } from "./chart.ts";
+import type { Findings } from "./findings.ts";
+import { caveat, findingsMessage } from "./message.ts";
+import { nameOfKind } from "./words.ts";
+
+function conclusionIn(findings: Findings, timeZone: string, t: Translate): Conclusion {
+  const { verdict, advice, onset } = findings;
+  const drawn = chartIn(findings);
+  return {
+    cause: verdict && {
+      service: verdict.service,
+      kind: nameOfKind(verdict.kind, t),
+      says: t(verdict.says.en, verdict.says.zh),
+      since: verdict.since ?? onset,
+      evidence: verdict.evidence,
+    },
+    caveat: caveat(findings, t),
+    nextStep: advice && t(advice.en, advice.zh),
+    chart: drawn && {
+      ...drawn.chart,
+      title: t(drawn.chart.title.en, drawn.chart.title.zh),
+      changedAt: drawn.changedAt,
+      onset,
+    },
+    report: findingsMessage(findings, { timeZone }, t).text,
+  };
+}
+
+/** Kept apart from what the chats were told, which depends on their languages and on what they can display. */
+export async function keepConclusion(tx: Tx, incidentId: number, findings: Findings, timeZone: string): Promise<void> {
+  const wordedIn = (language: Language) => conclusionIn(findings, timeZone, inLanguage(language));
+  const news = { at: tx.now, worded: tx.redact({ en: wordedIn("en"), zh: wordedIn("zh") }) };
+  await tx
+    .insert(conclusions)
+    .values({ incidentId, ...news })
+    .onConflictDoUpdate({ target: conclusions.incidentId, set: news });
+  tx.record(undefined, { type: "record.changed", kind: "incident", id: String(incidentId), change: "diagnosed" });
+}
+
+export async function conclusionOf(db: Db, incidentId: number, language: Language) {
+  const [row] = await db.select().from(conclusions).where(eq(conclusions.incidentId, incidentId));
+  return row && { at: row.at, ...row.worded[language] };
+}

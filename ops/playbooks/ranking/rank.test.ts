@@ -1,0 +1,115 @@
+import { describe, expect, it } from "vitest";
+import { CallGraph, type Edge } from "./graph.ts";
+import { rank } from "./rank.ts";
+
+const at = (minutes: number) => new Date(Date.UTC(2026, 0, 5, 3) + minutes * 60_000).toISOString();
+const CALLS: Edge[] = [
+  ["web", "cart"],
+  ["web", "search"],
+  ["cart", "stock"],
+  ["stock", "db"],
+];
+
+const clue = (kind, service, minutes = -1, strength = 0.8) => ({
+  ...{ kind, service, strength, since: at(minutes), evidence: [1] },
+  says: { en: kind, zh: kind },
+});
+const slowChain = ["web", "cart", "stock"].map((service) => clue("latency", service));
+
+function ranked(clues, calls = CALLS, rest = {}) {
+  const examined = [{ kinds: ["latency" as const], services: ["web", "cart", "search", "stock"] }];
+  const ranking = rank({ service: "web", since: at(0), graph: new CallGraph(calls), clues, examined, ...rest });
+  const { verdict, ruledOut } = ranking;
+  return {
+    ...ranking,
+    blamed: verdict && `${verdict.service} ${verdict.kind}`,
+    cleared: ruledOut.map(({ service, kind, why }) => `${service} ${kind}: ${why}`),
+  };
+}
+
+describe("the likely cause", () => {
+  it.each([
+    ["the deepest symptom", slowChain, "stock latency"],
+    ["a fault, not its symptoms", [...slowChain, clue("cpu", "stock", -1, 0.5)], "stock cpu"],
+    [
+      "GC, not the CPU and memory that it uses",
+      [...slowChain, clue("cpu", "stock", -1, 1), clue("memory", "stock"), clue("gc", "stock", -1, 0.6)],
+      "stock gc",
+    ],
+    ["the deeper of two faults", [...slowChain, clue("memory", "cart", -1, 1), clue("db_locks", "db")], "db db_locks"],
+    [
+      "a deploy that errors followed",
+      [clue("errors", "web"), clue("errors", "cart"), clue("deploy", "cart", -2)],
+      "cart deploy",
+    ],
+    [
+      "a canary, not its deploy",
+      [clue("errors", "cart", -1, 1), clue("deploy", "cart", -2), clue("canary", "cart", -1, 0.6)],
+      "cart canary",
+    ],
+    ["a leak that began hours before", [...slowChain, clue("memory", "stock", -300)], "stock memory"],
+    ["a store that the graph does not know", [...slowChain, clue("cache_memory", "redis")], "redis cache_memory"],
+    [
+      "a failure, not a faint echo below it",
+      [clue("errors", "cart", -1, 1), clue("latency", "stock", -1, 0.3)],
+      "cart errors",
+    ],
+  ])("is %s", (_name, clues, blamed) => {
+    expect(ranked(clues).blamed).toBe(blamed);
+  });
+
+  it("is the deploy after which a service began to log errors, unless they are few and its metrics are calm", () => {
+    const clues = ["cart", "stock"].flatMap((service) => [clue("logs", service), clue("deploy", service, -2)]);
+    expect(ranked(clues)).toMatchObject({ blamed: "stock deploy", cleared: ["cart deploy: explained"] });
+    const examined = [{ kinds: ["errors"], services: ["cart", "stock"] }];
+    const few = clues.map((one) => ({ ...one, strength: 0.4 }));
+    expect(ranked(clues, CALLS, { examined }).blamed).toBe("stock deploy");
+    expect(ranked(few).blamed).toBe("stock deploy");
+    expect(ranked(few, CALLS, { examined }).blamed).toBeUndefined();
+    expect(ranked([{ ...clue("logs", "cart"), since: undefined }, clue("deploy", "cart", -2)]).blamed).toBeUndefined();
+  });
+
+  it("is a disk that still has room only when the alert is about that disk", () => {
+    const filling = (service) => clue("disk", service, -1, 0.3);
+    expect(ranked([...slowChain, filling("stock")]).blamed).toBe("stock latency");
+    expect(ranked([filling("web")]).blamed).toBeUndefined();
+    expect(ranked([filling("web"), filling("cart")], CALLS, { about: ["disk"] }).blamed).toBe("web disk");
+  });
+
+  it("is less sure with no graph, or with a rival as strong", () => {
+    expect(ranked([clue("down", "stock")])).toMatchObject({ blamed: "stock down", confident: true });
+    expect(ranked([clue("down", "stock")], [])).toMatchObject({
+      blamed: "stock down",
+      confident: false,
+      mapped: false,
+    });
+    expect(ranked([clue("down", "stock"), clue("down", "search")]).confident).toBe(false);
+  });
+
+  it("is found among services that call each other", () => {
+    expect(ranked(slowChain, [...CALLS, ["stock", "cart"]]).causes.map(({ service }) => service)).toEqual([
+      "cart",
+      "stock",
+    ]);
+  });
+
+  it("is nothing when the signs only repeat the alert, or hurt nobody", () => {
+    for (const clues of [[], [clue("errors", "web")], [clue("cpu", "stock", -1, 1), clue("deploy", "cart")]]) {
+      expect(ranked(clues)).toMatchObject({ blamed: undefined, confident: false });
+    }
+  });
+});
+
+it.each([
+  [clue("cpu", "batch", -1, 1), "batch cpu: unrelated"],
+  [clue("cpu", "search", -1, 1), "search cpu: harmless"],
+  [clue("disk", "search", -1, 1), "search disk: harmless"],
+  [clue("cpu", "stock", -120, 1), "stock cpu: early"],
+  [clue("cpu", "stock", 10, 1), "stock cpu: late"],
+  [clue("deploy", "search", -2), "search deploy: nothing_followed"],
+  [clue("deploy", "stock", 0), "stock deploy: nothing_followed"],
+  [clue("deploy", "stock", -60), "stock deploy: nothing_followed"],
+  [clue("deploy", "cart", -2), "cart deploy: explained"],
+])("rules out a decoy, and says why (%#)", (decoy, reason) => {
+  expect(ranked([...slowChain, decoy])).toMatchObject({ blamed: "stock latency", cleared: [reason] });
+});

@@ -1,0 +1,122 @@
+import { and, eq, inArray, ne, notExists, sql } from "drizzle-orm";
+import { summarise } from "../../core/approvals/cards.ts";
+import { approvals, toolJobs } from "../../core/approvals/tables.ts";
+import { inlineCode, literal } from "../../core/chat/markdown.ts";
+import { type Checked, CheckRunner } from "../../core/checks/batches.ts";
+import { cite } from "../../core/checks/evidence.ts";
+import { checkBatches } from "../../core/checks/tables.ts";
+import { later, SECOND_MS } from "../../core/clock.ts";
+import { inLanguage, type Translate } from "../../core/language.ts";
+import { post } from "../../core/outbox/post.ts";
+import { type Runtime, type Tx, transact } from "../../core/runtime.ts";
+import { audienceOf, headed } from "../../core/sessions/audience.ts";
+import { sessionById } from "../../core/sessions/sessions.ts";
+import { clip } from "../../core/text.ts";
+import type { OpsConfig } from "../config.ts";
+import { worstAlerts } from "../incidents/alert-rows.ts";
+import { chronicle, lockIncident } from "../incidents/incidents.ts";
+import { alerts, type Incident, incidents } from "../incidents/tables.ts";
+import { ALERT_ACTOR } from "./diagnose.ts";
+import type { Verdict } from "./tables.ts";
+import { judgeVerdict } from "./verdicts.ts";
+
+const MOST_ALERTS_READ = 50;
+
+/** `complete`: the queries cover every alert that was firing. */
+const recheckRunner = new CheckRunner<{ incident: number; write: string; complete: boolean }>("playbooks:rechecks");
+
+const firingIn = (tx: Tx, id: number) => worstAlerts(tx, id, MOST_ALERTS_READ, eq(alerts.firing, true));
+
+/** Says whether an approved write ended the alert, once it has had time to act. */
+export function recheckAfterWrites(runtime: Runtime, config: OpsConfig): void {
+  runtime.background.add({
+    name: "playbooks:writes",
+    everyMs: SECOND_MS,
+    exclusive: true,
+    async run() {
+      for (const write of await writesToFollow(runtime)) await transact(runtime, (tx) => schedule(tx, config, write));
+    },
+  });
+  recheckRunner.onResult(runtime, async ({ sessionId, purpose, result }) => async (tx) => {
+    const incident = await lockIncident(tx, purpose.incident);
+    if (!incident) return;
+    const { state, verdict } = judge(
+      incident,
+      (await firingIn(tx, incident.id)).length > 0,
+      result.checks,
+      purpose.complete,
+    );
+    if (state) await judgeVerdict(tx, incident.id, { recheck: state });
+    const write = inlineCode(purpose.write);
+    const say = (t: Translate) => t(`Rechecked after ${write}: `, `执行 ${write} 后复查：`) + verdict(t);
+    const session = await sessionById(tx, sessionId);
+    await post(tx, { to: await audienceOf(tx, session), kind: "notice", say: headed(session, say), sessionId });
+    await chronicle(tx, incident, { kind: "note", text: say(inLanguage("en")).replaceAll("**", "") });
+  });
+}
+
+function writesToFollow({ db }: Runtime) {
+  const key = sql<string>`'recheck:' || ${toolJobs.id}`;
+  return db
+    .select({ key, id: incidents.id, agent: incidents.agent, sessionId: approvals.homeId, call: toolJobs.request })
+    .from(incidents)
+    .innerJoin(approvals, eq(approvals.homeId, incidents.sessionId))
+    .innerJoin(toolJobs, eq(toolJobs.approvalId, approvals.id))
+    .where(
+      and(
+        ne(incidents.status, "resolved"),
+        eq(toolJobs.writing, true),
+        inArray(sql`${toolJobs.outcome}->>'status'`, ["ok", "empty", "unknown"]),
+        notExists(db.select({ id: checkBatches.id }).from(checkBatches).where(eq(checkBatches.key, key))),
+      ),
+    );
+}
+
+type Write = Awaited<ReturnType<typeof writesToFollow>>[number];
+
+async function schedule(tx: Tx, { playbooks }: OpsConfig, { key, id, agent, sessionId, call }: Write): Promise<void> {
+  const queries = (await firingIn(tx, id)).map(({ alert }) => alert.query);
+  const checks = queries.flatMap((query) => (query ? { tool: "prometheus_query", args: { query } } : []));
+  await recheckRunner.ask(tx, {
+    ...{ key, sessionId, dueAt: later(tx.now, playbooks.recheck_after) },
+    request: { checks, agent, actor: ALERT_ACTOR, deadlineMs: playbooks.deadline },
+    purpose: {
+      incident: id,
+      write: summarise(call),
+      complete: queries.length < MOST_ALERTS_READ && queries.every(Boolean),
+    },
+  });
+}
+
+/** No `state` when it is unknown. */
+function judge({ status }: Incident, isFiringHere: boolean, checks: Checked[], complete: boolean) {
+  const said = (state: Verdict["recheck"], en: string, zh: string) => ({ state, verdict: (t: Translate) => t(en, zh) });
+  if (!isFiringHere)
+    return said("cleared", "**cleared**. No alert is firing any more.", "**已恢复**，不再有告警触发。");
+  const matching = cite(checks.flatMap(({ number }) => number ?? []));
+  if (matching) {
+    return said(
+      "firing",
+      `**still firing**. The alert's query still matches ${matching}.`,
+      `**仍在告警**，告警查询仍有结果 ${matching}。`,
+    );
+  }
+  const [failure] = checks.flatMap(({ outcome }) => ("reason" in outcome ? literal(clip(outcome.reason, 200)) : []));
+  if (failure)
+    return said(null, `**unknown**. The alert's query failed: ${failure}`, `**状态未知**，告警查询失败：${failure}`);
+  if (complete && checks.length > 0) {
+    return said(
+      "cleared",
+      "**cleared**. The alert's query matches nothing now, though its sender has yet to confirm.",
+      "**已恢复**，告警查询已无结果，但告警源尚未确认。",
+    );
+  }
+  if (status === "stale" || status === "resolved") {
+    return said(
+      null,
+      "**unknown**. The alert's sender has not said how it stands.",
+      "**状态未知**，告警源没有报告最新状态。",
+    );
+  }
+  return said("firing", "**still firing**, as its sender last reported.", "**仍在告警**（以告警源最近一次报告为准）。");
+}

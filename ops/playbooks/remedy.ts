@@ -1,0 +1,33 @@
+import { chatsOf } from "../../core/approvals/approvals.ts";
+import { summarise } from "../../core/approvals/cards.ts";
+import { inlineCode, literal } from "../../core/chat/markdown.ts";
+import { CheckRunner } from "../../core/checks/batches.ts";
+import type { Batch } from "../../core/checks/tables.ts";
+import { post } from "../../core/outbox/post.ts";
+import type { Runtime, Tx } from "../../core/runtime.ts";
+import { headed } from "../../core/sessions/audience.ts";
+import { sessionById } from "../../core/sessions/sessions.ts";
+import type { Findings } from "./findings/findings.ts";
+
+const remedyRunner = new CheckRunner<object>("playbooks:remedies");
+
+/** Puts the remedy to the guard, which asks people whatever the approval mode. */
+export async function proposeRemedy(tx: Tx, { sessionId, request }: Batch, { remedy, verdict }: Findings) {
+  if (!remedy || !verdict) return;
+  const proposedBecause = `A playbook suggests it for ${verdict.service}: ${verdict.says.en}`;
+  await remedyRunner.ask(tx, { sessionId, request: { ...request, checks: [remedy], proposedBecause }, purpose: {} });
+}
+
+/** A proposal that the guard takes brings its own card. One that it turns down must not just vanish. */
+export function tellOfRefusedRemedies(runtime: Runtime): void {
+  remedyRunner.onResult(runtime, async ({ sessionId, request, result }) => async (tx) => {
+    for (const { outcome, ...call } of result.checks) {
+      if (outcome.status !== "refused" && outcome.status !== "failed") continue;
+      const [what, why] = [inlineCode(summarise({ ...request, ...call })), literal(outcome.reason)];
+      const say = headed(await sessionById(tx, sessionId), (t) =>
+        t(`I could not propose ${what}: ${why}`, `无法提请审批 ${what}：${why}`),
+      );
+      await post(tx, { to: await chatsOf(tx, sessionId, request.origin), kind: "notice", say, sessionId });
+    }
+  });
+}

@@ -1,0 +1,63 @@
+import { boolean, index, integer, jsonb, pgTable, primaryKey, text } from "drizzle-orm/pg-core";
+import { instant } from "../../core/db/columns.ts";
+import type { Language } from "../../core/language.ts";
+import type { Chart, SignKind } from "../../core/signs.ts";
+
+/** An incident's playbooks, from their start until its agent takes over. */
+export const diagnoses = pgTable("diagnoses", {
+  incidentId: integer().primaryKey(),
+  /** What the agent is to start from. Null while the checks run. */
+  findings: text(),
+});
+
+/** `caveat` and `report` are Markdown, and times are RFC 3339. */
+export interface Conclusion {
+  cause?: { service: string; kind: string; says: string; since?: string; evidence: number[] };
+  caveat?: string;
+  nextStep?: string;
+  chart?: Omit<Chart, "title"> & { title: string; onset?: string; changedAt: string[] };
+  report: string;
+}
+
+/** An incident's latest findings, for a page to lay out. */
+export const conclusions = pgTable("conclusions", {
+  incidentId: integer().primaryKey(),
+  at: instant().notNull(),
+  worded: jsonb().$type<Record<Language, Conclusion>>().notNull(),
+});
+
+/** The playbooks in force that are not files. */
+export const storedPlaybooks = pgTable(
+  "stored_playbooks",
+  {
+    /** Whoever put it here and will take it away, such as `lesson:3` or `plugin:NAME`. */
+    owner: text().notNull(),
+    name: text().notNull(),
+    toml: text().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.owner, table.name] })],
+);
+
+/** What an incident's findings blamed, and how that turned out. What a person confirmed is in `causes`. */
+export const verdicts = pgTable(
+  "verdicts",
+  {
+    incidentId: integer().notNull(),
+    /** The playbook whose `[cause]` it was, and that playbook's digest. Both are empty for any other cause. */
+    playbook: text().notNull(),
+    digest: text().notNull(),
+    service: text().notNull(),
+    kind: text().$type<SignKind>().notNull(),
+    /** False for a weak lead. */
+    likely: boolean().notNull(),
+    /** Plain text. */
+    says: text().notNull(),
+    evidence: integer().array().notNull(),
+    at: instant().notNull(),
+    feedback: text({ enum: ["right", "wrong"] }),
+    recheck: text({ enum: ["cleared", "firing"] }),
+  },
+  (table) => [primaryKey({ columns: [table.incidentId, table.playbook] }), index().on(table.playbook, table.at)],
+);
+
+export type Verdict = typeof verdicts.$inferSelect;

@@ -1,0 +1,15 @@
+import { z } from "zod";
+import { MINUTE_MS } from "../../core/clock.ts";
+import { duration } from "../../core/config/fields.ts";
+
+export const reportSections = {
+  reports: z
+    .strictObject({
+      link_lifetime: duration.prefault("7d").describe("How long the link to a report's page works"),
+      deadline: duration
+        .refine((ms) => ms <= 10 * MINUTE_MS, 'must be at most "10m"')
+        .prefault("1m")
+        .describe("How long a report waits for its slowest check"),
+    })
+    .prefault({}),
+};

@@ -1,0 +1,121 @@
+import { and, count, countDistinct, desc, eq, gt, isNull, type SQL, type SQLWrapper, sql, sum } from "drizzle-orm";
+import { theRow } from "../../../core/db/rows.ts";
+import type { Db } from "../../../core/db/store.ts";
+import { alerts, incidents } from "../../incidents/tables.ts";
+import { causes } from "../../learning/tables.ts";
+import { suspectsIn } from "../../playbooks/verdicts.ts";
+import type { Material } from "../sheet.ts";
+import { openedIn } from "./happenings.ts";
+
+const MOST_LISTED = 8;
+
+type Period = Pick<Material, "from" | "to">;
+
+const countOf = (condition: SQL) => sql`count(*) filter (where ${condition})`.mapWith(Number);
+
+/** Milliseconds from when Dutyroom heard of an incident. Null when none got that far. */
+const timeTo = (end: SQLWrapper, share: number): SQL<number | null> =>
+  sql`percentile_cont(${share}::float) within group (order by 1000 * extract(epoch from ${end} - ${incidents.openedAt}))`.mapWith(
+    Number,
+  );
+
+const timesTo = (end: SQLWrapper) => ({ count: count(end), medianMs: timeTo(end, 0.5), p90Ms: timeTo(end, 0.9) });
+
+export async function totalsOf(db: Db, period: Period) {
+  const ofSeverity = (severity: string) => countOf(sql`${incidents.severity} = ${severity}`);
+  return theRow(
+    await db
+      .select({
+        total: count(),
+        critical: ofSeverity("critical"),
+        warning: ofSeverity("warning"),
+        recoveredAlone: countOf(
+          sql`${incidents.status} = 'resolved' and ${incidents.acknowledgedAt} is null and ${incidents.resolvedBy} is null`,
+        ),
+        acknowledged: timesTo(incidents.acknowledgedAt),
+        resolved: timesTo(incidents.resolvedAt),
+      })
+      .from(incidents)
+      .where(openedIn(period)),
+  );
+}
+
+export type Totals = Awaited<ReturnType<typeof totalsOf>>;
+
+/** By whole days from the period's start. */
+export async function dailyCounts(db: Db, period: Period): Promise<Map<number, number>> {
+  const day = sql`floor(extract(epoch from ${incidents.openedAt} - ${period.from.toISOString()}::timestamptz) / 86400)`;
+  const rows = await db
+    .select({ day: day.mapWith(Number), count: count() })
+    .from(incidents)
+    .where(openedIn(period))
+    .groupBy(sql`1`);
+  return new Map(rows.map(({ day, count }) => [day, count]));
+}
+
+export const busiestServices = (db: Db, period: Period) =>
+  db
+    .select({ service: incidents.service, count: count(), medianMs: timeTo(incidents.resolvedAt, 0.5) })
+    .from(incidents)
+    .where(openedIn(period))
+    .groupBy(incidents.service)
+    .orderBy(desc(count()), incidents.service)
+    .limit(MOST_LISTED);
+
+export const noisiestAlerts = (db: Db, period: Period) =>
+  db
+    .select({
+      name: alerts.name,
+      firings: sum(alerts.firings).mapWith(Number),
+      incidents: countDistinct(incidents.id),
+      acknowledged: sql`count(distinct ${incidents.id}) filter (where ${incidents.acknowledgedAt} is not null)`.mapWith(
+        Number,
+      ),
+    })
+    .from(incidents)
+    .innerJoin(alerts, eq(alerts.incidentId, incidents.id))
+    .where(openedIn(period))
+    .groupBy(alerts.name)
+    .orderBy(desc(sum(alerts.firings)), alerts.name)
+    .limit(MOST_LISTED);
+
+/** What people confirmed, what playbooks suspected, and incidents that came back with neither. */
+export async function recurringCauses(db: Db, period: Period) {
+  const tally = {
+    count: count(),
+    latest: sql<number[]>`(array_agg(${incidents.id} order by ${incidents.id} desc))[1:5]`,
+  };
+  const suspects = suspectsIn(db);
+  const [recurs, commonest] = [gt(count(), 1), desc(count())];
+  const [confirmed, suspected, unexplained] = await Promise.all([
+    db
+      .select({ ...tally, cause: sql<string>`min(${causes.cause})` })
+      .from(incidents)
+      .innerJoin(causes, eq(causes.incidentId, incidents.id))
+      .where(openedIn(period))
+      .groupBy(sql`lower(btrim(${causes.cause}, ' .。'))`)
+      .having(recurs)
+      .orderBy(commonest)
+      .limit(MOST_LISTED),
+    db
+      .select({ ...tally, service: suspects.service, kind: suspects.kind })
+      .from(incidents)
+      .innerJoin(suspects, eq(suspects.incidentId, incidents.id))
+      .where(openedIn(period))
+      .groupBy(suspects.service, suspects.kind)
+      .having(recurs)
+      .orderBy(commonest)
+      .limit(MOST_LISTED),
+    db
+      .select({ ...tally, title: incidents.title })
+      .from(incidents)
+      .leftJoin(causes, eq(causes.incidentId, incidents.id))
+      .leftJoin(suspects, eq(suspects.incidentId, incidents.id))
+      .where(and(openedIn(period), isNull(causes.incidentId), isNull(suspects.incidentId)))
+      .groupBy(incidents.title)
+      .having(recurs)
+      .orderBy(commonest)
+      .limit(MOST_LISTED),
+  ]);
+  return { confirmed, suspected, unexplained };
+}

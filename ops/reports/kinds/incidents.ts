@@ -1,0 +1,168 @@
+import { DAY_MS, later, SECOND_MS } from "../../../core/clock.ts";
+import type { Translate } from "../../../core/language.ts";
+import type { Chart } from "../../../core/signs.ts";
+import { clip } from "../../../core/text.ts";
+import { nameOfKind } from "../../playbooks/findings/words.ts";
+import { counted } from "../../sources/host/readings.ts";
+import { type Material, type ReportKind, type Row, type Section, worstTone } from "../sheet.ts";
+import { listed, sentences, span } from "../words.ts";
+import { incidentRow, listSection, liveIncidents } from "./happenings.ts";
+import {
+  busiestServices,
+  dailyCounts,
+  noisiestAlerts,
+  recurringCauses,
+  type Totals,
+  totalsOf,
+} from "./incident-figures.ts";
+
+const times = (count: number, t: Translate) => t(`${count}×`, `${count} 次`);
+const duration = (ms: number | null, t: Translate) => (ms === null ? "–" : span(ms, t));
+
+export const incidentsReport = (): ReportKind => ({
+  firstPeriodMs: 30 * DAY_MS,
+  checks: () => [],
+  async gather(material) {
+    const { db, from, to } = material;
+    const [totals, before, days, services, noisiest, recurring, live] = await Promise.all([
+      totalsOf(db, material),
+      totalsOf(db, { from: later(from, from.getTime() - to.getTime()), to: from }),
+      dailyCounts(db, material),
+      busiestServices(db, material),
+      noisiestAlerts(db, material),
+      recurringCauses(db, material),
+      liveIncidents(db),
+    ]);
+    return (t) => {
+      const concerns = live.listed.map((incident) => incidentRow(incident, material, t));
+      const causes = causeRows(recurring, t);
+      const noise = noisiest.map(({ name, firings, incidents, acknowledged }) => ({
+        ...{ title: name, value: times(firings, t), share: firings / (noisiest[0]?.firings || 1) },
+        detail: t(
+          `in ${counted(incidents, "incident")}, ${acknowledged} acknowledged`,
+          `涉及 ${incidents} 起故障，${acknowledged} 起被认领`,
+        ),
+      }));
+      const byService = services.map(({ service, count, medianMs }) => ({
+        ...{ title: service ?? t("No service", "未关联服务"), value: String(count), share: count / totals.total },
+        detail:
+          medianMs === null
+            ? undefined
+            : t(`resolved in ${span(medianMs, t)} at the median`, `解决用时中位数 ${span(medianMs, t)}`),
+      }));
+      const top = (label: string, [row]: Row[]) =>
+        row ? [{ title: label, value: `${row.title} · ${row.value}` }] : [];
+      return {
+        title: t("Incident report", "故障报告"),
+        tone: worstTone([...concerns, { tone: totals.total > 0 ? "info" : "ok" }]),
+        verdict: verdictOf(totals, before, live.total, t),
+        period: { from: from.toISOString(), to: to.toISOString() },
+        figures: [
+          { label: t("Incidents", "故障"), value: String(totals.total) },
+          { label: t("Critical", "严重"), value: String(totals.critical) },
+          { label: t("Median to acknowledge", "认领用时中位数"), value: duration(totals.acknowledged.medianMs, t) },
+          { label: t("Median to resolve", "解决用时中位数"), value: duration(totals.resolved.medianMs, t) },
+        ],
+        concerns,
+        highlights: [
+          ...top(t("Noisiest alert", "最吵的告警"), noise),
+          ...top(t("Recurs most", "最常复发"), causes),
+          ...concerns,
+        ],
+        eventful: totals.total > 0,
+        sections: [
+          listSection(t("Still open", "尚未解决"), concerns, live.total, t),
+          { ...countsSection(totals, before, t), charts: totals.total > 0 ? dailyChart(days, material, t) : [] },
+          responseSection(totals, before, t),
+          listSection(t("Noisiest alerts", "最吵的告警"), noise, noise.length, t),
+          listSection(t("Recurring causes", "反复出现的原因"), causes, causes.length, t),
+          listSection(t("By service", "按服务"), byService, byService.length, t),
+        ],
+      };
+    };
+  },
+});
+
+function verdictOf({ total }: Totals, before: Totals, live: number, t: Translate): string {
+  const count = total > 0 ? t(counted(total, "incident"), `本期 ${total} 起故障`) : t("No incidents", "本期没有故障");
+  const trend = total > before.total ? t("up from", "多于") : total < before.total ? t("down from", "少于") : "";
+  const against = trend && t(`, ${trend} ${before.total} in the period before`, `，${trend}上期的 ${before.total} 起`);
+  return sentences([count + against + t(".", "。"), live > 0 && t(`${live} still open.`, `${live} 起尚未解决。`)], t);
+}
+
+function countsSection(totals: Totals, before: Totals, t: Translate): Section {
+  const row = (title: string, count: (totals: Totals) => number): Row => ({
+    title,
+    value: String(count(totals)),
+    detail: t(`${count(before)} in the period before`, `上期 ${count(before)}`),
+  });
+  return {
+    title: t("Counts", "数量"),
+    rows: [
+      row(t("Critical", "严重"), ({ critical }) => critical),
+      row(t("Warning", "警告"), ({ warning }) => warning),
+      row(t("Info", "提示"), ({ total, critical, warning }) => total - critical - warning),
+      row(t("Recovered with nobody's help", "无人处理即自行恢复"), ({ recoveredAlone }) => recoveredAlone),
+    ],
+  };
+}
+
+function responseSection(totals: Totals, before: Totals, t: Translate): Section {
+  function row(title: string, step: "acknowledged" | "resolved"): Row {
+    const { count, medianMs, p90Ms } = totals[step];
+    const [slow, earlier] = [duration(p90Ms, t), duration(before[step].medianMs, t)];
+    return {
+      title,
+      value: duration(medianMs, t),
+      detail: t(
+        `${count} of ${totals.total} ${step}; 90th percentile ${slow}; median before ${earlier}`,
+        `${totals.total} 起中 ${count} 起${step === "resolved" ? "已解决" : "被认领"}；P90 为 ${slow}；上期中位数 ${earlier}`,
+      ),
+    };
+  }
+  return {
+    title: t("Response", "响应"),
+    rows: [
+      row(t("Time to acknowledge", "认领用时"), "acknowledged"),
+      row(t("Time to resolve", "解决用时"), "resolved"),
+    ],
+    note: t("Medians, from when Dutyroom heard of each incident.", "均为中位数，从值班室收到告警时算起。"),
+  };
+}
+
+function causeRows({ confirmed, suspected, unexplained }: Awaited<ReturnType<typeof recurringCauses>>, t: Translate) {
+  const all = [
+    ...confirmed.map((group) => ({
+      ...group,
+      title: clip(group.cause, 200),
+      basis: t("Confirmed by a person", "经人工确认"),
+    })),
+    ...suspected.map((group) => ({
+      ...group,
+      title: `${group.service} (${nameOfKind(group.kind, t)})`,
+      basis: t("Suspected by the playbooks", "排查手册推断"),
+    })),
+    ...unexplained.map((group) => ({ ...group, basis: t("Came back, cause unknown", "反复发生，原因未知") })),
+  ];
+  return all
+    .sort((a, b) => b.count - a.count)
+    .map(({ title, count, basis, latest }): Row => {
+      const numbers = latest.map((id) => `#${id}`);
+      return {
+        title,
+        value: times(count, t),
+        detail: `${basis} · ${listed(numbers, t)}${count > latest.length ? " …" : ""}`,
+      };
+    });
+}
+
+function dailyChart(counts: Map<number, number>, { from, to }: Material, t: Translate): Chart[] {
+  const days = Array.from({ length: Math.ceil((to.getTime() - from.getTime()) / DAY_MS) }, (_, day) => day);
+  if (days.length < 3) return [];
+  const line = {
+    label: t("Opened", "新增"),
+    times: days.map((day) => later(from, day * DAY_MS).getTime() / SECOND_MS),
+    values: days.map((day) => counts.get(day) ?? 0),
+  };
+  return [{ title: { en: "Incidents a day", zh: "每日故障数" }, unit: "number", lines: [line] }];
+}

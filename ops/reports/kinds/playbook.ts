@@ -1,0 +1,94 @@
+import { createHash } from "node:crypto";
+import type { Checked } from "../../../core/checks/batches.ts";
+import { DAY_MS } from "../../../core/clock.ts";
+import type { Translate } from "../../../core/language.ts";
+import { clip } from "../../../core/text.ts";
+import { describeOutcome } from "../../../core/tool.ts";
+import { worstFirst } from "../../inspection/listing.ts";
+import { type Findings, findingsOf } from "../../playbooks/findings/findings.ts";
+import { nameOfKind } from "../../playbooks/findings/words.ts";
+import type { Playbook } from "../../playbooks/load.ts";
+import { planFor } from "../../playbooks/plan.ts";
+import type { Catalogue } from "../../services/catalogue.ts";
+import { collect, couldNotCheck, coverageOf, hasFailed } from "../coverage.ts";
+import { type ReportKind, type Row, worstTone } from "../sheet.ts";
+import { said, sentences } from "../words.ts";
+import { chartsOf, concernsOf } from "./signs.ts";
+
+const LONGEST_RESULT = 1500;
+
+/** A playbook's checks and its conclusion, with no alert to start from. */
+export function playbookReport(name: string, all: Playbook[], catalogue: Catalogue): ReportKind {
+  // A built-in playbook only adds to the general one, whereas a team's says all that it wants checked.
+  const isBuiltIn = all.some((playbook) => playbook.name === name && playbook.builtIn);
+  const playbooks = all.map((playbook) =>
+    playbook.name === name || (isBuiltIn && playbook.builtIn) ? playbook : { ...playbook, checks: [] },
+  );
+  const planFrom = (from: Date) => planFor(playbooks, { since: from.toISOString(), labels: {} }, name);
+  return {
+    firstPeriodMs: DAY_MS,
+    checks: (from) => planFrom(from).checks,
+    async gather({ checks: made, from, timeZone }) {
+      const findings = findingsOf({}, planFrom(from), made, catalogue);
+      const { checks } = findings;
+      const signs = worstFirst(collect(checks, ({ signs }) => signs));
+      const unjudged = checks.filter(({ outcome }) => outcome.status === "ok" && !outcome.evidence.reading);
+      return (t) => {
+        const { gaps, caveat } = coverageOf(checks, [], t);
+        const faults = concernsOf(signs, timeZone, t);
+        const concerns = [...faults, ...gaps];
+        const isUnjudged = concerns.length === 0 && (unjudged.length > 0 || !checks.some(({ number }) => number));
+        const results = checks.map((check) => resultOf(check, t));
+        const advice = findings.verdict && findings.advice && said(findings.advice, t);
+        return {
+          title: t(`Playbook ${name}`, `排查手册 ${name}`),
+          tone: checks.length === 0 ? "unknown" : isUnjudged ? "info" : worstTone(concerns),
+          verdict: sentences([conclusionOf(findings, faults.length, isUnjudged, t), caveat], t),
+          figures: [],
+          concerns,
+          highlights: isUnjudged ? results : undefined,
+          sections: [
+            ...(faults.length > 0 ? [{ title: t("Findings", "发现"), rows: faults, charts: chartsOf(signs) }] : []),
+            ...(advice ? [{ title: t("Next step", "下一步"), rows: [], note: advice }] : []),
+            ...(results.length > 0 ? [{ title: t("Checks", "检查项"), rows: results }] : []),
+          ],
+          digest: unjudged.length > 0 ? digestOf(unjudged) : undefined,
+        };
+      };
+    },
+  };
+}
+
+function conclusionOf({ checks, verdict }: Findings, faults: number, isUnjudged: boolean, t: Translate): string {
+  if (checks.length === 0) {
+    return t(
+      "Nothing was checked: the playbook's checks need an alert, or a source that is not configured.",
+      "未执行任何检查：该手册的检查需要告警信息，或所需的数据源未配置。",
+    );
+  }
+  if (faults > 0) {
+    const cause = verdict && `${verdict.service} (${nameOfKind(verdict.kind, t)})`;
+    const count = t(`Problems found: ${faults}.`, `发现 ${faults} 个问题。`);
+    return cause ? count + t(` The likeliest cause is ${cause}.`, `最可能的原因是 ${cause}。`) : count;
+  }
+  if (checks.some(hasFailed)) return t("The result is unknown.", "结果未知。");
+  return isUnjudged
+    ? t("Every check ran.", "各项检查均已执行。")
+    : t("No check found a fault.", "各项检查均未发现问题。");
+}
+
+function resultOf(check: Checked, t: Translate): Row {
+  const { tool, args, outcome, number } = check;
+  const title = typeof args.source === "string" ? `${tool} (${args.source})` : tool;
+  if ("reason" in outcome) return { title, tone: "unknown", value: couldNotCheck(t), detail: outcome.reason };
+  if (outcome.status === "empty") return { title, value: t("nothing found", "未查到数据"), detail: outcome.searched };
+  return { title, detail: clip(describeOutcome(outcome), LONGEST_RESULT), evidence: number };
+}
+
+/** Blind to figures and their units, which differ in every reading. */
+function digestOf(checks: Checked[]): string {
+  const texts = checks.map(({ outcome }) =>
+    describeOutcome(outcome).replace(/\d[\d.,:]*\s?([KMGTP]i?B|[a-zµ]{1,2}\b)?/g, ""),
+  );
+  return createHash("sha256").update(texts.join("\n")).digest("hex");
+}

@@ -1,0 +1,37 @@
+import { randomBytes, timingSafeEqual } from "node:crypto";
+import { type AuditKey, auditKeyOf } from "../../core/audit/key.ts";
+import { SECOND_MS } from "../../core/clock.ts";
+import { theRow } from "../../core/db/rows.ts";
+import type { Db } from "../../core/db/store.ts";
+import type { Runtime } from "../../core/runtime.ts";
+import { reportKeys } from "./tables.ts";
+
+const PATH = /^([\da-f-]{36})\/(\d{1,12})\/([\da-f]{32})$/;
+
+/** Anyone can sign with an unkeyed audit log's key, so such a cluster's replicas share one through the database. */
+export async function signingKey({ auditKey }: Pick<Runtime, "auditKey">, db: Db): Promise<AuditKey> {
+  if (auditKey.id) return auditKey;
+  const [stored] = await db.select().from(reportKeys);
+  if (stored) return auditKeyOf(stored.secret);
+  await db
+    .insert(reportKeys)
+    .values({ id: 1, secret: randomBytes(32).toString("hex") })
+    .onConflictDoNothing();
+  return auditKeyOf(theRow(await db.select().from(reportKeys)).secret);
+}
+
+const signatureOf = (key: AuditKey, id: string, expiry: string) => key.sign(`report link ${id} ${expiry}`).slice(0, 32);
+
+/** The signature is in the path, because in a query it would be masked as a secret on its way to the chat. */
+export function signedLink(key: AuditKey, id: string, expiresAt: Date, publicUrl = ""): string {
+  const expiry = String(Math.floor(expiresAt.getTime() / SECOND_MS));
+  return `${publicUrl}/reports/${id}/${expiry}/${signatureOf(key, id, expiry)}`;
+}
+
+/** `path` is what follows `/reports/`. */
+export function readLink(key: AuditKey, path: string, now: Date): { id: string } | "altered" | "expired" {
+  const [, id, expiry, signature] = PATH.exec(path) ?? [];
+  if (!id || !expiry || !signature) return "altered";
+  if (!timingSafeEqual(Buffer.from(signature), Buffer.from(signatureOf(key, id, expiry)))) return "altered";
+  return Number(expiry) * SECOND_MS > now.getTime() ? { id } : "expired";
+}

@@ -1,0 +1,86 @@
+import { later } from "../../core/clock.ts";
+import { theRow } from "../../core/db/rows.ts";
+import { inLanguage, type Language, type Translate } from "../../core/language.ts";
+import type { Runtime, Tx } from "../../core/runtime.ts";
+import type { OpsConfig } from "../config.ts";
+import type { Surroundings } from "../desk.ts";
+import { loadPlaybooks } from "../playbooks/load.ts";
+import { briefOf } from "./brief.ts";
+import { cardOf } from "./card.ts";
+import { compared } from "./differences.ts";
+import { BUILT_IN_REPORTS } from "./kinds/built-in.ts";
+import { playbookReport } from "./kinds/playbook.ts";
+import { signedLink, signingKey } from "./links.ts";
+import type { Commission, Press, Summary } from "./press.ts";
+import { evidenceIn, findReport } from "./reports.ts";
+import { isWrong, type Sheet } from "./sheet.ts";
+import { reports } from "./tables.ts";
+
+export function openPress(runtime: Runtime, config: OpsConfig, { publicUrl }: Surroundings): Press {
+  const { db, clock } = runtime;
+  const playbooks = loadPlaybooks(config.playbooks.folders);
+
+  function kindOf({ playbook = "", period }: Commission) {
+    const kind =
+      BUILT_IN_REPORTS.get(playbook)?.(config, clock) ?? playbookReport(playbook, playbooks, config.services);
+    const to = new Date(period.to);
+    return { kind, to, from: period.from ? new Date(period.from) : later(to, -kind.firstPeriodMs) };
+  }
+
+  return {
+    playbooks: () => [...new Set([...BUILT_IN_REPORTS.keys(), ...playbooks.map(({ name }) => name)])],
+
+    async checksFor(commission) {
+      const { kind, from } = kindOf(commission);
+      return { checks: kind.checks(from), deadlineMs: config.reports.deadline };
+    },
+
+    async compose(commission, checks) {
+      const { previousId, timezone: timeZone } = commission;
+      const { kind, from, to } = kindOf(commission);
+      const sheetIn = await kind.gather({ db, checks, from, to, now: clock.now(), timeZone });
+      const previous = previousId ? await findReport(db, previousId) : undefined;
+      const last = previous?.playbook === commission.playbook ? previous?.sheets : undefined;
+      const edition = (language: Language) =>
+        compared(sheetIn(inLanguage(language)), last?.[language], inLanguage(language));
+      const { sheet, changed } = edition("en");
+      const both = { en: sheet, zh: edition("zh").sheet };
+      return async (tx) => {
+        const found = { sheets: tx.redact(both), evidence: await evidenceIn(tx, commission.sessionId) };
+        await tx
+          .insert(reports)
+          .values({ ...rowOf(tx, commission), ...found })
+          .onConflictDoUpdate({ target: reports.id, set: found });
+        return { wrong: isWrong(sheet.tone), changed, brief: tx.redact(briefOf(sheet, checks, timeZone)) };
+      };
+    },
+
+    async publish(tx, commission, summary) {
+      const added = { summary: tx.redact(summary), evidence: await evidenceIn(tx, commission.sessionId) };
+      const sheetIn = (language: Language) => bareSheet(commission, summary, inLanguage(language));
+      const report = theRow(
+        await tx
+          .insert(reports)
+          .values({ ...rowOf(tx, commission), ...added, sheets: { en: sheetIn("en"), zh: sheetIn("zh") } })
+          .onConflictDoUpdate({ target: reports.id, set: added })
+          .returning(),
+      );
+      const expiresAt = later(tx.now, config.reports.link_lifetime);
+      const url = signedLink(await signingKey(runtime, tx), report.id, expiresAt, publicUrl);
+      return (t) => cardOf(report, url, t);
+    },
+  };
+}
+
+function rowOf({ now }: Tx, { id, name, playbook, timezone, period, late, isPrivate, sessionId }: Commission) {
+  return { id, name, playbook, timezone, late, isPrivate, sessionId, dueAt: new Date(period.to), createdAt: now };
+}
+
+/** For a report with no findings of code's. */
+function bareSheet({ name, playbook }: Commission, summary: Summary, t: Translate): Sheet {
+  const empty = { title: name, figures: [], concerns: [], sections: [] };
+  if (playbook) return { ...empty, tone: "unknown", verdict: t("The checks did not finish.", "检查未能完成。") };
+  return "missing" in summary
+    ? { ...empty, tone: "unknown", verdict: t("The agent gave no answer.", "智能体没有给出回答。") }
+    : { ...empty, tone: "info", verdict: t("The agent's answer", "智能体的回答") };
+}

@@ -1,0 +1,49 @@
+import type { BatchRequest, Checked } from "../../core/checks/batches.ts";
+import type { Saying } from "../../core/outbox/post.ts";
+import type { Tx } from "../../core/runtime.ts";
+import type { Phrase } from "../../core/signs.ts";
+
+/** One report that is wanted. It is plain JSON, so it can wait in a row. */
+export interface Commission {
+  /** A UUID that stays the same however often the work is retried. It names the report's page. */
+  id: string;
+  /** A built-in report, or any other playbook. Absent for a report that is only an agent's answer. */
+  playbook?: string;
+  /** The schedule's name. */
+  name: string;
+  timezone: string;
+  /** RFC 3339. `from` is the previous due time, and is absent on the first run. */
+  period: { from?: string; to: string };
+  /** The last report of the same schedule, to say what differs from it. */
+  previousId?: string;
+  /** It is a catch-up after downtime, and says so. */
+  late: boolean;
+  /** It is for one direct chat, so only admins find it through the API. */
+  isPrivate?: boolean;
+  /** Holds its evidence, and is where replies to it continue. */
+  sessionId: string;
+}
+
+/** What code found, before any model has seen it. */
+export interface Findings {
+  /** Something needs attention, or could not be checked. */
+  wrong: boolean;
+  /** What matters differs from the previous report. Readings that merely drift do not count. */
+  changed: boolean;
+  /** The findings as text for a model, with their evidence numbers. */
+  brief: string;
+}
+
+/** What a model added to a report, or why none did, as a clause: "none is configured". */
+export type Summary = { en: string; zh: string } | { missing: Phrase };
+
+/** Makes reports: `checksFor`, then `compose` with the results, then `publish`. A prompt alone needs only the last. */
+export interface Press {
+  /** What `playbook` may name. */
+  playbooks(): string[];
+  checksFor(commission: Commission): Promise<Pick<BatchRequest, "checks" | "defaults" | "deadlineMs">>;
+  /** May take its time, and may run twice. The change that it returns stores the findings. */
+  compose(commission: Commission, checks: Checked[]): Promise<(tx: Tx) => Promise<Findings>>;
+  /** Completes the page, and returns the short card that links to it. */
+  publish(tx: Tx, commission: Commission, summary: Summary): Promise<Saying>;
+}

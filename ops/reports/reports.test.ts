@@ -1,0 +1,86 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, it } from "vitest";
+import { startBackfilled } from "../../test/support/backfill.ts";
+import { tempDir, tidyAfterTest } from "../../test/support/cleanup.ts";
+import { startPressRoom } from "../../test/support/press.ts";
+import { describeWith } from "../../test/support/servers.ts";
+import { recordShopHistory, shopMetrics, shopToml } from "../../test/support/shop.ts";
+
+describeWith(["prometheus"], "reports from Prometheus", () => {
+  it("tells health and capacity, and never takes a dead source for a healthy one", { timeout: 120_000 }, async () => {
+    const end = new Date(Math.floor(Date.now() / 1000) * 1000);
+    const prometheus = await startBackfilled(end, shopMetrics(end));
+    tidyAfterTest(prometheus.stop);
+    const room = await startPressRoom({ toml: shopToml(prometheus.url) });
+
+    const health = await room.make({ playbook: "health" });
+    expect(health.en.text).toMatch(/^\*\*Unhealthy: search, checkout/);
+    expect(health.zh.text).toContain("2 个抓取目标中有 1 个不可用");
+    const page = await health.page();
+    for (const shown of ["SLO catalogue", "db-1 /data", "payments.example.com:443", "data:image/png"]) {
+      expect(page).toContain(shown);
+    }
+
+    const capacity = await room.make({ playbook: "capacity" });
+    expect(capacity.en.text).toContain("db-1 /data (disk) runs out in about 5d.");
+    expect(await capacity.page("zh")).toContain("建议提高到 880Mi");
+
+    await prometheus.stop();
+    const blind = await room.make({ playbook: "health", previousId: health.id });
+    expect(blind).toMatchObject({ wrong: true, changed: true });
+    expect(blind.en.text).toMatch(/^\*\*.*Could not check prom/);
+    expect(blind.brief).toContain("search: not seen now");
+    expect(blind.brief).not.toMatch(/cleared|Every target and probe is up/);
+  });
+});
+
+it("reports on incidents, the host and a team's playbook with no source", async () => {
+  const folder = tempDir();
+  writeFileSync(join(folder, "typo.toml"), 'checks = [{ tool = "host_memory" }, { tool = "hots_disk" }]');
+  const room = await startPressRoom({ toml: `[playbooks]\nfolders = ['${folder}']` });
+  await recordShopHistory(room.app.runtime.db, room.clock.now());
+
+  const { en, zh, brief } = await room.make({ playbook: "incidents" });
+  expect(zh.text).toContain("未使用模型：尚未配置。");
+  expect(en.text).toContain("7 incidents, up from 1 in the period before. 1 still open.");
+  expect(en.text).toContain("Median to acknowledge 5m · Median to resolve 25m");
+  for (const line of ["QueueBacklog: 21×", "checkout (deploy): 2×", "query threads: 2×"]) expect(brief).toContain(line);
+  expect(brief, "a suspect that was marked wrong").not.toContain("mail (deploy)");
+
+  const health = await room.make({ playbook: "health" });
+  for (const line of ["#7 HighErrorRate: resolved", "v2.14.0: succeeded"]) expect(health.brief).toContain(line);
+  // This machine may have a mount that cannot be read.
+  expect(health.brief).toMatch(/Dutyroom's host: (answered|seen in part)/);
+  expect(health.brief).not.toContain("v2.14.0: started");
+
+  const typo = await room.make({ playbook: "typo" });
+  expect(typo.en.text).toContain("Could not check hots_disk");
+  expect(typo).toMatchObject({ wrong: true, changed: true });
+  expect(await room.make({ playbook: "typo", previousId: typo.id })).toMatchObject({ wrong: true, changed: false });
+});
+
+it("shows an answer in the chat, and as inert HTML until its link expires", async () => {
+  const room = await startPressRoom();
+  const answer = "**Fine** <script>1</script> ![pic](https://example.com/a.png) [go](javascript:void)";
+  const report = await room.make({}, { en: answer, zh: "一切正常" });
+  expect(report.en.text).toContain(answer);
+  expect(await report.page("zh")).toContain("一切正常");
+  const response = await room.open(report.links.en);
+  expect(response.headers.get("content-security-policy")).toContain("default-src 'none'");
+  const page = await response.text();
+  expect(page).toContain("<strong>Fine</strong>");
+  expect(page).not.toMatch(/<script|<img|javascript:/);
+
+  const prolonged = report.links.en.replace(/\/(\d{10})\//, (_, expiry) => `/${Number(expiry) + 1}/`);
+  for (const link of [prolonged, report.links.en.slice(0, -20)]) expect((await room.open(link)).status).toBe(403);
+  await room.restart();
+  expect((await room.open(report.links.en)).status).toBe(200);
+  room.clock.advance("8d");
+  expect(await report.page("zh")).toContain("链接已过期");
+
+  expect((await room.get("/api/reports", "wrong")).status).toBe(401);
+  expect((await room.api("/api/reports")).items).toMatchObject([{ id: report.id, name: "morning" }]);
+  const { url } = await room.api(`/api/reports/${report.id}/link`);
+  expect((await room.open(url)).status).toBe(200);
+});

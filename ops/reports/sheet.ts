@@ -1,0 +1,75 @@
+import type { Check, Checked } from "../../core/checks/batches.ts";
+import type { Db } from "../../core/db/store.ts";
+import type { Worded } from "../../core/language.ts";
+import type { Chart } from "../../core/signs.ts";
+
+/** Worst first. `unknown` could not be checked, and `info` passes no judgement. */
+export const TONES = ["critical", "warning", "unknown", "info", "ok"] as const;
+export type Tone = (typeof TONES)[number];
+
+/** One line of a report. The same shape suits a phone, a chat and a model, which a wide table does not. */
+export interface Row {
+  title: string;
+  detail?: string;
+  /** A figure or a state, in a word or two. */
+  value?: string;
+  tone?: Tone;
+  /** From 0 to 1, drawn as a bar. */
+  share?: number;
+  evidence?: number;
+}
+
+export interface Section {
+  title: string;
+  rows: Row[];
+  /** Says why there are no rows, or what they leave out. */
+  note?: string;
+  charts?: Chart[];
+}
+
+/** A report in one language. Every string is plain text. It is a stored format: add fields, and remove none. */
+export interface Sheet {
+  title: string;
+  tone: Tone;
+  verdict: string;
+  figures: { label: string; value: string }[];
+  /** What needs attention, under keys that stay the same from one report to the next. */
+  concerns: (Row & { key: string; tone: Tone })[];
+  /** The card's lines, where those are not the concerns. */
+  highlights?: Row[];
+  sections: Section[];
+  /** The time that it covers, in RFC 3339. Absent when it is of the present alone. */
+  period?: { from: string; to: string };
+  /** Something happened in the period, even if it is over. */
+  eventful?: boolean;
+  /** Stands for results that code cannot judge, so that a change in them is still noticed. */
+  digest?: string;
+  /** What differs from the last report, in one line. */
+  news?: string;
+}
+
+export type Concern = Sheet["concerns"][number];
+
+/** What a report is made from. */
+export interface Material {
+  db: Db;
+  checks: Checked[];
+  from: Date;
+  to: Date;
+  now: Date;
+  timeZone: string;
+}
+
+export interface ReportKind {
+  /** The period of a first report, which has no previous one to start from. */
+  firstPeriodMs: number;
+  checks(from: Date): Check[];
+  gather(material: Material): Promise<Worded<Sheet>>;
+}
+
+export const byTone = <Item extends { tone?: Tone }>(items: Item[]): Item[] =>
+  items.toSorted((a, b) => TONES.indexOf(a.tone ?? "info") - TONES.indexOf(b.tone ?? "info"));
+
+export const worstTone = (items: { tone?: Tone }[]): Tone => byTone(items)[0]?.tone ?? "ok";
+
+export const isWrong = (tone: Tone): boolean => tone !== "ok" && tone !== "info";

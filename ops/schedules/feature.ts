@@ -1,0 +1,46 @@
+import { schedule as tickAt } from "node-cron";
+import { MINUTE_MS } from "../../core/clock.ts";
+import { type Runtime, transact } from "../../core/runtime.ts";
+import type { OpsConfig } from "../config.ts";
+import type { Feature, Surroundings } from "../desk.ts";
+import { openPress } from "../reports/open-press.ts";
+import { scheduleCommand } from "./commands.ts";
+import { claimDue } from "./due.ts";
+import { advanceRuns } from "./run/advance.ts";
+import { followConfig } from "./store.ts";
+import { scheduleTools } from "./tools.ts";
+
+const DUE_JOB = "schedules";
+
+export function schedulesFeature(runtime: Runtime, config: OpsConfig, around: Surroundings): Feature {
+  const press = openPress(runtime, config, around);
+  const choices = { config, playbooks: press.playbooks() };
+  return {
+    commands: [scheduleCommand(choices)],
+    tools: scheduleTools(runtime, choices),
+    startJobs() {
+      claimEachSecond(runtime, config);
+      advanceRuns(runtime, press);
+    },
+  };
+}
+
+/** node-cron only ticks, at the top of each second. Due times are in the database, so a lost tick loses nothing. */
+function claimEachSecond(runtime: Runtime, config: OpsConfig): void {
+  const { background } = runtime;
+  const ticker = tickAt("* * * * * *", () => void background.runNow(DUE_JOB), {
+    timezone: "UTC",
+    suppressMissedWarning: true,
+  });
+  let isConfigFollowed = false;
+  background.add({
+    name: DUE_JOB,
+    everyMs: MINUTE_MS,
+    onStop: () => ticker.destroy(),
+    async run() {
+      if (!isConfigFollowed) await transact(runtime, (tx) => followConfig(tx, config));
+      isConfigFollowed = true;
+      return claimDue(runtime);
+    },
+  });
+}

@@ -1,0 +1,41 @@
+import { eq } from "drizzle-orm";
+import { MINUTE_MS, parseDuration } from "../../../core/clock.ts";
+import type { Actor } from "../../../core/roles.ts";
+import type { Tx } from "../../../core/runtime.ts";
+import type { Commission } from "../../reports/press.ts";
+import type { Definition } from "../definition.ts";
+import { RUNS_JOB } from "../due.ts";
+import { type Run, type Schedule, scheduleRuns, schedules } from "../tables.ts";
+
+/** A run and its schedule, both locked. */
+export interface Held {
+  run: Run;
+  commission: Commission;
+  schedule: Schedule;
+}
+
+export type Step = (tx: Tx, held: Held) => Promise<void>;
+
+/** Undefined once the schedule has been deleted. */
+export async function hold(tx: Tx, runId: string): Promise<Held | undefined> {
+  const isRun = eq(scheduleRuns.id, runId);
+  const itsId = tx.select({ id: scheduleRuns.scheduleId }).from(scheduleRuns).where(isRun);
+  const [schedule] = await tx.select().from(schedules).where(eq(schedules.id, itsId)).for("no key update");
+  const [run] = await tx.select().from(scheduleRuns).where(isRun);
+  return schedule && run?.commission ? { run, commission: run.commission, schedule } : undefined;
+}
+
+export async function updateRun(tx: Tx, { run }: Held, change: Partial<Run>): Promise<void> {
+  await tx.update(scheduleRuns).set(change).where(eq(scheduleRuns.id, run.id));
+}
+
+export async function readyToPublish(tx: Tx, held: Held, change: Partial<Run>): Promise<void> {
+  await updateRun(tx, held, { ...change, state: "publishing", reviewAt: tx.now });
+  tx.publish({ type: "nudge", job: RUNS_JOB });
+}
+
+/** Whoever made it, a schedule runs as a viewer, with a daily budget of its own. */
+export const actorOf = ({ name }: Schedule): Actor => ({ id: `schedule:${name}`, name, role: "viewer" });
+
+export const timeoutOf = ({ timeout, playbook }: Definition): number =>
+  parseDuration(timeout ?? "") ?? (playbook ? 3 : 10) * MINUTE_MS;

@@ -1,0 +1,51 @@
+import { and, gt, inArray, isNotNull, isNull, or } from "drizzle-orm";
+import type { Tx } from "../../core/runtime.ts";
+import { digestOf, type Labels } from "../alerts/alert.ts";
+import { compileMatchers } from "../alerts/matchers.ts";
+import type { OpsConfig } from "../config.ts";
+import { silences } from "./tables.ts";
+
+/** In force, or still to come. */
+export const isLive = (now: Date) => and(isNull(silences.endedAt), gt(silences.endsAt, now));
+
+export const configuredWindows = ({ maintenance }: OpsConfig) =>
+  Object.entries(maintenance).map(([id, window]) => ({
+    configKey: `${id}:${digestOf(window)}`,
+    createdBy: `[maintenance.${id}]`,
+    matchers: window.matchers,
+    reason: window.reason,
+    startsAt: window.starts_at,
+    endsAt: window.ends_at,
+    endedAt: null,
+  }));
+
+/**
+ * Reads the maintenance windows, and says until when they cover an alert with these labels without a gap, counting
+ * from now or from the end of a silence that it already has. An incident's silence is kept on its alerts' rows.
+ */
+export async function activeSilences(
+  tx: Tx,
+  config: OpsConfig,
+): Promise<(labels: Labels, from?: Date) => Date | undefined> {
+  const configured = configuredWindows(config);
+  const keys = configured.map(({ configKey }) => configKey);
+  const stored = await tx
+    .select()
+    .from(silences)
+    .where(or(and(isNotNull(silences.matchers), isLive(tx.now)), inArray(silences.configKey, keys)));
+  // Alerts can arrive before a new config's windows have been stored.
+  const unstored = configured.filter(({ configKey }) => !stored.some((row) => row.configKey === configKey));
+  const windows = [...stored, ...unstored]
+    .flatMap(({ matchers, startsAt, endsAt, endedAt }) =>
+      matchers && !endedAt ? [{ startsAt, endsAt, fits: compileMatchers(matchers) }] : [],
+    )
+    .sort((a, b) => a.startsAt.getTime() - b.startsAt.getTime());
+
+  return (labels, from = tx.now) => {
+    let until = from;
+    for (const { startsAt, endsAt, fits } of windows) {
+      if (startsAt <= until && endsAt > until && fits(labels)) until = endsAt;
+    }
+    return until > tx.now ? until : undefined;
+  };
+}

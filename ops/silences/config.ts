@@ -1,0 +1,50 @@
+import { z } from "zod";
+import { duration, tablesOf } from "../../core/config/fields.ts";
+import { ALERT_SEVERITIES } from "../alerts/alert.ts";
+import { compileMatchers, type Matcher, matcherSchema } from "../alerts/matchers.ts";
+
+const NEEDS_OFFSET = "must be a date and time with its offset, such as 2026-03-01T22:00:00+08:00";
+
+export const timeWithOffset = z.iso.datetime({ offset: true, error: NEEDS_OFFSET });
+
+// A TOML date-time prints itself as it was written, so one without an offset is refused as such a string is.
+const configTime = z
+  .union([z.string(), z.date()], NEEDS_OFFSET)
+  .transform((time) => (typeof time === "string" ? time : time.toISOString()))
+  .pipe(timeWithOffset)
+  .transform((time) => new Date(time));
+
+/** Every alert has a name and a severity, so matchers that ask no more than that single nothing out. */
+export function matchesEverything(matchers: Matcher[]): boolean {
+  const fits = compileMatchers(matchers);
+  return fits({}) || ALERT_SEVERITIES.every((severity) => fits({ alertname: "AnyAlertAtAll", severity }));
+}
+
+const windowSchema = z
+  .strictObject({
+    matchers: z
+      .array(matcherSchema)
+      .refine((matchers) => !matchesEverything(matchers), {
+        error: `would match every alert, or nearly. Add one such as 'service="db"'`,
+        when: ({ issues }) => issues.length === 0,
+      })
+      .describe("All must fit the alert's labels"),
+    starts_at: configTime.describe("A date and time with its offset"),
+    ends_at: configTime.describe("A date and time with its offset"),
+    reason: z.string().default("").describe("Shown in /silences"),
+  })
+  .refine(({ starts_at, ends_at }) => ends_at > starts_at, {
+    path: ["ends_at"],
+    error: "must be after starts_at",
+    when: ({ issues }) => issues.length === 0,
+  });
+
+export const silenceSections = {
+  maintenance: tablesOf(windowSchema),
+  silences: z
+    .strictObject({
+      default_duration: duration.prefault("1h").describe("For a silence that names no duration"),
+      max_duration: duration.prefault("7d").describe("The longest silence or window by command, API or tool"),
+    })
+    .prefault({}),
+};

@@ -1,0 +1,95 @@
+import { and, asc, eq, inArray, lte } from "drizzle-orm";
+import { literal } from "../../../core/chat/markdown.ts";
+import { backoffMs, later, MINUTE_MS, SECOND_MS } from "../../../core/clock.ts";
+import { theRow } from "../../../core/db/rows.ts";
+import { describeError } from "../../../core/errors.ts";
+import type { Worded } from "../../../core/language.ts";
+import { type Destination, post } from "../../../core/outbox/post.ts";
+import { type Runtime, type Tx, transact } from "../../../core/runtime.ts";
+import { audienceOf } from "../../../core/sessions/audience.ts";
+import { openSession } from "../../../core/sessions/sessions.ts";
+import { keyOf } from "../../incidents/incidents.ts";
+import { alertmanagerClient } from "../../sources/alertmanager/client.ts";
+import type { Alertmanager } from "../../sources/alertmanager/settings.ts";
+import { type Copy, type Silence, silenceCopies, silences } from "../tables.ts";
+import { nameOf } from "../wording.ts";
+import { COPIES_JOB } from "./plan.ts";
+import { reconcile } from "./reconcile.ts";
+
+/** How soon an alert that a copy covers by accident is let out from under it. */
+const RECHECK_MS = MINUTE_MS;
+
+export function keepCopies(runtime: Runtime, alertmanagers: Alertmanager[]): void {
+  const { db, clock, log, redact, background } = runtime;
+  const ids = alertmanagers.map(({ id }) => id);
+  background.add({
+    name: COPIES_JOB,
+    everyMs: 5 * SECOND_MS,
+    exclusive: true,
+    async run() {
+      const [due] = await db
+        .select({ copy: silenceCopies, silence: silences })
+        .from(silenceCopies)
+        .innerJoin(silences, eq(silences.id, silenceCopies.silenceId))
+        .where(and(lte(silenceCopies.dueAt, clock.now()), inArray(silenceCopies.source, ids)))
+        .orderBy(asc(silenceCopies.dueAt))
+        .limit(1);
+      const source = alertmanagers.find(({ id }) => id === due?.copy.source);
+      if (!due || !source) return false;
+      const { copy, silence } = due;
+      if (silence.endsAt <= clock.now()) {
+        await db.delete(silenceCopies).where(eq(silenceCopies.id, copy.id));
+        return true;
+      }
+      const problem = await reconcile(alertmanagerClient(source, { redact }), silence, copy).then(
+        () => undefined,
+        describeError,
+      );
+      if (problem)
+        log.warn(
+          { err: problem, silence: silence.id },
+          "Could not write a silence to Alertmanager; it will be tried again",
+        );
+      await transact(runtime, (tx) => noteAttempt(tx, silence, copy, problem));
+      return true;
+    },
+  });
+}
+
+async function noteAttempt(tx: Tx, silence: Silence, copy: Copy, problem: string | undefined): Promise<void> {
+  const { endedAt } = theRow(await tx.select().from(silences).where(eq(silences.id, silence.id)).for("update"));
+  // It was ended during the attempt, so the copy stays due.
+  if (endedAt && !silence.endedAt) return;
+  const failures = problem ? copy.failures + 1 : 0;
+  const recheckAt = copy.exact && !endedAt ? later(tx.now, RECHECK_MS) : silence.endsAt;
+  const dueAt = problem ? later(tx.now, backoffMs(failures, 5 * SECOND_MS, 5 * MINUTE_MS)) : recheckAt;
+  await tx.update(silenceCopies).set({ failures, dueAt }).where(eq(silenceCopies.id, copy.id));
+  if (failures > 0 === copy.failures > 0) return;
+  await post(tx, { to: await concernedWith(tx, silence), kind: "notice", say: newsOf(silence, copy, problem) });
+}
+
+function newsOf(silence: Silence, { source }: Copy, problem: string | undefined): Worded<string> {
+  const [name, where] = [nameOf(silence), `Alertmanager "${literal(source)}"`];
+  if (!problem)
+    return silence.endedAt
+      ? (t) => t(`${name} has now ended in ${where} too.`, `${name} 在 ${where} 中也已结束。`)
+      : (t) => t(`${name} now holds in ${where} too.`, `${name} 已写入 ${where}。`);
+  const why = literal(problem);
+  return silence.endedAt
+    ? (t) =>
+        t(
+          `${name} has ended here, but may still hold in Alertmanager. I will keep trying. ${why}`,
+          `${name} 已在此处结束，但在 Alertmanager 中可能仍生效，将继续重试。${why}`,
+        )
+    : (t) =>
+        t(
+          `${name} holds only here for now. I will keep trying. ${why}`,
+          `${name} 目前仅在此处生效，将继续重试。${why}`,
+        );
+}
+
+async function concernedWith(tx: Tx, { incidentId, origin }: Silence): Promise<Destination[]> {
+  const session = incidentId && (await openSession(tx, keyOf({ id: incidentId }), { incident: incidentId }));
+  const chats = [...(origin ? [origin] : []), ...(session ? await audienceOf(tx, session, origin ?? undefined) : [])];
+  return chats.length > 0 ? chats : tx.directory.resolve(tx, tx.directory.admins(), tx.now);
+}

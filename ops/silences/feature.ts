@@ -1,0 +1,39 @@
+import { SECOND_MS } from "../../core/clock.ts";
+import { type Runtime, transact } from "../../core/runtime.ts";
+import type { OpsConfig } from "../config.ts";
+import type { Feature } from "../desk.ts";
+import { silenceCommands } from "./commands.ts";
+import { keepCopies } from "./copies/job.ts";
+import { alertmanagersOf } from "./copies/plan.ts";
+import { followConfig } from "./silences.ts";
+import { sweepNext } from "./sweep.ts";
+import { silenceTools } from "./tools.ts";
+
+export function silencesFeature(runtime: Runtime, config: OpsConfig): Feature {
+  const alertmanagers = alertmanagersOf(config);
+  const hasAlerts =
+    alertmanagers.length > 0 || Object.keys({ ...config.alert_sources, ...config.maintenance }).length > 0;
+  if (!hasAlerts) return { commands: silenceCommands(config) };
+  return {
+    commands: silenceCommands(config),
+    tools: silenceTools(runtime, config),
+    startJobs() {
+      sweepWhenDue(runtime, config);
+      if (alertmanagers.length > 0) keepCopies(runtime, alertmanagers);
+    },
+  };
+}
+
+/** Not exclusive: the gateway that starts with a new config is the one that must store its windows. */
+function sweepWhenDue(runtime: Runtime, config: OpsConfig): void {
+  let isConfigFollowed = false;
+  runtime.background.add({
+    name: "silences",
+    everyMs: 2 * SECOND_MS,
+    async run() {
+      if (!isConfigFollowed) await transact(runtime, (tx) => followConfig(tx, config));
+      isConfigFollowed = true;
+      return transact(runtime, (tx) => sweepNext(tx, config));
+    },
+  });
+}

@@ -1,0 +1,66 @@
+import { z } from "zod";
+import { inLanguage } from "../../core/language.ts";
+import { type Runtime, type Tx, transact } from "../../core/runtime.ts";
+import { defineTool, type Tool, type ToolOutcome } from "../../core/tool.ts";
+import type { OpsConfig } from "../config.ts";
+import { lockIncident } from "../incidents/incidents.ts";
+import { requestWindow, rowNumber, silenceRequest, termsOf, windowRequest } from "./requests.ts";
+import { endSilence, listSilences, type Outcome, silenceIncident } from "./silences.ts";
+import { describeSilence } from "./wording.ts";
+
+const SILENCES_LISTED = 50;
+const english = inLanguage("en");
+
+export function silenceTools(runtime: Runtime, config: OpsConfig): Tool[] {
+  async function act(query: string, change: (tx: Tx) => Promise<Outcome>): Promise<ToolOutcome> {
+    const outcome = await transact(runtime, change);
+    if ("refusal" in outcome) return { status: "failed", reason: outcome.refusal(english), fault: "arguments" };
+    return { status: "ok", evidence: { text: outcome.say(english), query } };
+  }
+  return [
+    defineTool({
+      name: "silence_list",
+      description: "List Dutyroom's silences and maintenance windows that are in force or still to come.",
+      effect: "read",
+      parameters: z.strictObject({}),
+      async run() {
+        const live = await listSilences(runtime.db, runtime.clock.now(), { limit: SILENCES_LISTED + 1 });
+        if (live.length === 0) return { status: "empty", searched: "silences and maintenance windows" };
+        const text = live
+          .slice(0, SILENCES_LISTED)
+          .map((silence) => describeSilence(silence, config.incidents.timezone, english))
+          .join("\n\n");
+        const partial = live.length > SILENCES_LISTED ? `The newest ${SILENCES_LISTED}.` : undefined;
+        return { status: "ok", evidence: { text, query: "/silences", partial } };
+      },
+    }),
+    defineTool({
+      name: "silence_incident",
+      description:
+        "Stop the alerts that now fire in one incident from paging, for a while. Any other alert still pages.",
+      effect: "write",
+      parameters: silenceRequest.extend({ incident: rowNumber.describe("Its number") }),
+      run: ({ incident: id, ...request }, { actor }) =>
+        act(`/silence ${id}`, async (tx) => {
+          const incident = await lockIncident(tx, id);
+          if (!incident) return { refusal: () => `There is no incident #${id}.` };
+          return silenceIncident(tx, config, incident, actor, termsOf(request));
+        }),
+    }),
+    defineTool({
+      name: "silence_maintenance",
+      description: "Plan a maintenance window, in which no alert that fits the matchers pages, new ones included.",
+      effect: "write",
+      parameters: windowRequest,
+      run: (request, { actor }) =>
+        act(`/maintenance ${request.matchers.join(" ")}`, (tx) => requestWindow(tx, config, actor, request)),
+    }),
+    defineTool({
+      name: "silence_end",
+      description: "End a silence or maintenance window early. What still fires then pages.",
+      effect: "write",
+      parameters: z.strictObject({ id: rowNumber.describe("3 for S3") }),
+      run: ({ id }, { actor }) => act(`/unsilence S${id}`, (tx) => endSilence(tx, config, id, actor)),
+    }),
+  ];
+}

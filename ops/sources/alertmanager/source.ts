@@ -1,0 +1,77 @@
+import { z } from "zod";
+import { SECOND_MS } from "../../../core/clock.ts";
+import { describeError } from "../../../core/errors.ts";
+import { clip } from "../../../core/text.ts";
+import { defineTool, type Tool } from "../../../core/tool.ts";
+import { compileMatchers, formatMatcher, matcherSchema } from "../../alerts/matchers.ts";
+import { defineSource, type SourceGroup } from "../source.ts";
+import { type AlertmanagerClient, alertmanagerClient, hasExpired } from "./client.ts";
+import { type AlertmanagerSettings, alertmanagerSchema } from "./settings.ts";
+
+const LINES_SHOWN = 50;
+
+const readArguments = z.strictObject({
+  list: z.enum(["alerts", "silences"]),
+  matchers: z
+    .array(
+      z.string().refine((written) => matcherSchema.safeParse(written).success, `must be a matcher such as env="prod"`),
+    )
+    .optional()
+    .describe('Only the alerts that fit all of these, such as env="prod"'),
+});
+
+type ReadArguments = z.output<typeof readArguments> & { source?: string };
+
+async function readLines(client: AlertmanagerClient, { list, matchers = [] }: ReadArguments): Promise<string[]> {
+  if (list === "silences") {
+    return (await client.silences())
+      .filter((silence) => !hasExpired(silence))
+      .map(
+        ({ status, endsAt, createdBy, matchers, comment }) =>
+          `${status.state} until ${endsAt}, by ${createdBy}: {${matchers.map(formatMatcher).join(", ")}} ${comment}`,
+      );
+  }
+  const fits = compileMatchers(z.array(matcherSchema).parse(matchers));
+  return (await client.alerts())
+    .filter(({ labels }) => fits(labels))
+    .map(({ status, startsAt, labels }) => `${status.state} since ${startsAt}: ${JSON.stringify(labels)}`);
+}
+
+function readTool({ sources, runOn, suffix }: SourceGroup<AlertmanagerSettings>): Tool {
+  const ids = sources.map(({ id }) => id);
+  return defineTool<ReadArguments>({
+    name: `alertmanager_read${suffix}`,
+    description: `List the alerts that fire now in Alertmanager (${ids.join(", ")}), suppressed ones included, or its silences.`,
+    effect: "read",
+    parameters:
+      ids.length > 1
+        ? readArguments.extend({ source: z.enum(ids).optional().describe(`Default: ${ids[0]}`) })
+        : readArguments,
+    timeoutMs: Math.max(...sources.map(({ timeout }) => timeout)) + SECOND_MS,
+    runOn,
+    async run(args, { signal, redact }) {
+      const source = sources.find(({ id }) => id === args.source) ?? sources[0];
+      const filters = args.list === "alerts" ? (args.matchers ?? []) : [];
+      const query = [`${args.list} in Alertmanager "${source.id}"`, ...filters].join(", ");
+      try {
+        const lines = await readLines(alertmanagerClient(source, { signal, redact }), args);
+        if (lines.length === 0) return { status: "empty", searched: query };
+        const text = lines
+          .slice(0, LINES_SHOWN)
+          .map((line) => clip(redact(line), 500))
+          .join("\n");
+        const partial = lines.length > LINES_SHOWN ? `The first ${LINES_SHOWN} of ${lines.length}.` : undefined;
+        return { status: "ok", evidence: { text, query, partial } };
+      } catch (error) {
+        signal.throwIfAborted();
+        return {
+          status: "failed",
+          reason: `${describeError(error)}.`,
+          tryInstead: `Check that it is running and that [sources.${source.id}] is right.`,
+        };
+      }
+    },
+  });
+}
+
+export const alertmanagerSource = defineSource(["alertmanager"], alertmanagerSchema, (group) => [readTool(group)]);

@@ -1,0 +1,67 @@
+import assert from "node:assert";
+import { expect, it } from "vitest";
+import { documentOf, indexSuite, LINES, NOW } from "../../../test/support/telemetry/log-suite.ts";
+import { serveMock } from "../../../test/support/telemetry/mock.ts";
+import { toolsOver } from "../../../test/support/tools-over.ts";
+
+const FIELDS = {
+  "@timestamp": "timeMs",
+  message: "message",
+  "service.name": "service",
+  "service.name.keyword": "service",
+  "log.level": "level",
+};
+
+function matches(line, clause) {
+  if (clause.bool)
+    return clause.bool.filter?.every((c) => matches(line, c)) ?? clause.bool.should.some((c) => matches(line, c));
+  const [[kind, body]] = Object.entries(clause);
+  const [[field, wanted]] = Object.entries(body);
+  const value = line[FIELDS[field]];
+  if (value === undefined) return false;
+  if (kind === "range") return value >= Date.parse(wanted.gte) && value < Date.parse(wanted.lt);
+  if (kind === "terms") return wanted.includes(value);
+  if (kind === "match") return wanted.split(" ").some((word) => value.includes(word));
+  assert.equal(kind, "match_phrase");
+  return field.endsWith(".keyword") ? value === wanted : value.includes(wanted);
+}
+
+function cluster({ path, query, json }, trouble) {
+  const [, index, action] = path.split("/");
+  if (index === "nothing") return [404, { error: { reason: "no such index [nothing]" }, status: 404 }];
+  if (action === "_field_caps") {
+    const known = query.fields.split(",").filter((name) => name in FIELDS);
+    return index === "logs-*"
+      ? { indices: ["logs-1"], fields: Object.fromEntries(known.map((name) => [name, {}])) }
+      : { indices: [], fields: {} };
+  }
+  assert(action === "_search" && json.from + json.size <= 10_000 && json.sort[0]["@timestamp"].order === "desc");
+  const found = LINES.filter((line) => matches(line, json.query)).sort((a, b) => b.timeMs - a.timeMs);
+  const hits = found
+    .map((line, at) => ({ _index: "logs-1", _id: `${at}`, _source: documentOf(line), sort: [line.timeMs, at] }))
+    .slice(json.from, json.from + json.size);
+  const total = json.track_total_hits ? { value: found.length, relation: "eq" } : undefined;
+  return { timed_out: false, _shards: { total: 2, failed: 0 }, hits: { total, hits }, ...trouble };
+}
+
+const open = async (trouble) => ({
+  type: "elasticsearch",
+  index: "logs-*",
+  url: await serveMock((request) => cluster(request, trouble)),
+});
+
+indexSuite(open);
+
+it.each([
+  [{ timed_out: true }, "ran out of time"],
+  [{ _shards: { total: 2, failed: 1, failures: [{ reason: { reason: "node left" } }] } }, "1 of 2 shards"],
+])("never tells a partial result as nothing found: %#", async (trouble, words) => {
+  const call = toolsOver({ logs: await open(trouble) }, NOW);
+  expect(await call("log_search", { text: "absent" })).toEqual({
+    status: "failed",
+    reason: expect.stringContaining(words),
+  });
+  const { partial, reading } = (await call("log_new_patterns", { service: "web" })).evidence;
+  expect(partial).toContain(words);
+  expect(reading.examined.services).toEqual([]);
+});

@@ -1,0 +1,150 @@
+import { z } from "zod";
+import { text } from "../../../core/config/fields.ts";
+import { clip } from "../../../core/text.ts";
+import { checkCredentials, epochMs, httpFields } from "../http.ts";
+import { fieldAt, levelNamed, parseLine } from "../logs/line.ts";
+import { Remote } from "../logs/remote.ts";
+import { LEVEL_WORDS, type LogEntry, type LogPage, type LogQuery, type LogStore, reaches } from "../logs/store.ts";
+import { isoTime, SourceFailure } from "../logs/survey.ts";
+import type { Named } from "../source.ts";
+
+const PAGE_HITS = 1000;
+const STACK_FIELDS = ["error.stack_trace", "stack_trace"];
+
+export const elasticsearchSchema = z
+  .strictObject({
+    type: z.enum(["elasticsearch", "opensearch"]),
+    ...httpFields,
+    url: httpFields.url.describe("The cluster's address"),
+    index: text.describe('An index, alias or pattern, such as "logs-*"'),
+    time_field: text.default("@timestamp").describe("The field with a line's time"),
+    message_field: text.default("message").describe("The field with a line's text"),
+    service_field: text.default("service.name").describe("The field that names a line's service"),
+    level_field: text.default("log.level").describe("The field with a line's level"),
+  })
+  .superRefine(checkCredentials);
+
+type Source = Named<z.output<typeof elasticsearchSchema>>;
+
+const fieldsReply = z.object({ indices: z.array(z.string()).optional(), fields: z.record(z.string(), z.unknown()) });
+const hit = z.object({
+  _index: z.string(),
+  _id: z.string(),
+  _source: z.unknown().optional(),
+  sort: z.tuple([epochMs], z.unknown()),
+});
+const searchReply = z.object({
+  timed_out: z.boolean(),
+  _shards: z.object({
+    total: z.number(),
+    failed: z.number(),
+    failures: z.array(z.object({ reason: z.object({ reason: z.string().nullish() }) })).default([]),
+  }),
+  hits: z.object({ total: z.object({ value: z.number() }).optional(), hits: z.array(hit) }),
+});
+
+export function elasticsearchStore(source: Source): LogStore {
+  const product = source.type === "opensearch" ? "OpenSearch" : "Elasticsearch";
+  return { id: source.id, read: (query, context) => readIndex(new Remote(product, source, context), source, query) };
+}
+
+async function readIndex(cluster: Remote, source: Source, query: LogQuery): Promise<LogPage> {
+  const index = `/${encodeURIComponent(source.index)}`;
+  const fields = await mappedFields(cluster, index, source, query);
+  const filter = filterFor(source, fields, query);
+  const search = {
+    query: { bool: { filter } },
+    sort: [{ [source.time_field]: { order: "desc", unmapped_type: "date", numeric_type: "date" } }, "_doc"],
+    _source: [source.message_field, source.service_field, source.level_field, ...STACK_FIELDS],
+    timeout: `${Math.ceil(source.timeout * 0.8)}ms`,
+  };
+  // Without a field for the level, the cluster can only find the lines that mention it.
+  const sifting = Boolean(query.level) && !fields.has(source.level_field);
+  const wanted = sifting ? Math.max(query.limit, PAGE_HITS) : query.limit;
+  const read = new Map<string, LogEntry>();
+  const gaps: string[] = [];
+  let total = 0;
+  // The limit is within the result window. A fixed preference keeps to the same replicas, and so to one order.
+  for (let from = 0; from === 0 || from < Math.min(wanted, total); from += PAGE_HITS) {
+    const page = { ...search, from, size: Math.min(PAGE_HITS, wanted - from), track_total_hits: from === 0 };
+    const reply = await cluster.ask(searchReply, `${index}/_search`, { preference: "dutyroom" }, page);
+    gaps.push(...gapsIn(reply, cluster));
+    total = reply.hits.total?.value ?? total;
+    for (const found of reply.hits.hits) read.set(`${found._index}/${found._id}`, entryOf(found, source));
+  }
+  const all = [...read.values()];
+  const matches = sifting ? all.filter((entry) => reaches(entry, query.level)) : all;
+  const entries = matches.slice(0, query.limit);
+  const cut = total > all.length;
+  return {
+    entries,
+    total: !sifting ? total : cut ? undefined : matches.length,
+    cutAtMs: matches.length > entries.length ? entries.at(-1)?.timeMs : cut ? all.at(-1)?.timeMs : undefined,
+    gaps,
+    query: `${source.index} ${JSON.stringify(search.query)}`,
+  };
+}
+
+/** A pattern that matches no index, or a field that none has, would find nothing and raise no error. */
+async function mappedFields(cluster: Remote, index: string, source: Source, query: LogQuery): Promise<Set<string>> {
+  const named = [source.time_field, source.message_field, source.service_field, source.level_field];
+  const asked = { fields: [...named, `${source.service_field}.keyword`].join(",") };
+  const { indices, fields } = await cluster.ask(fieldsReply, `${index}/_field_caps`, asked);
+  const table = `sources.${source.id}`;
+  if (indices?.length === 0)
+    throw new SourceFailure(`No index in ${cluster.name} matches ${source.index}. Check ${table}.index.`);
+  const needed = ["time_field", "message_field", ...(query.service ? (["service_field"] as const) : [])] as const;
+  const missing = needed.find((key) => !Object.hasOwn(fields, source[key]));
+  if (missing) {
+    const reason = `${source.index} in ${cluster.name} has no field ${source[missing]}. Set ${table}.${missing}.`;
+    throw new SourceFailure(reason, missing === "service_field" ? "request" : undefined);
+  }
+  return new Set(Object.keys(fields));
+}
+
+function filterFor(source: Source, fields: Set<string>, query: LogQuery): object[] {
+  const period = { gte: isoTime(query.fromMs), lt: isoTime(query.toMs), format: "strict_date_optional_time" };
+  const filter: object[] = [{ range: { [source.time_field]: period } }];
+  const keyword = `${source.service_field}.keyword`;
+  if (query.service)
+    filter.push({ match_phrase: { [fields.has(keyword) ? keyword : source.service_field]: query.service } });
+  if (query.text) {
+    const should = [source.message_field, ...STACK_FIELDS].map((field) => ({ match_phrase: { [field]: query.text } }));
+    filter.push({ bool: { should } });
+  }
+  if (query.level) {
+    const words = LEVEL_WORDS[query.level];
+    const spellings = words.flatMap((word) => [word, word.toUpperCase(), word.replace(/^./, (c) => c.toUpperCase())]);
+    filter.push(
+      fields.has(source.level_field)
+        ? { terms: { [source.level_field]: spellings } }
+        : { match: { [source.message_field]: words.join(" ") } },
+    );
+  }
+  return filter;
+}
+
+function gapsIn({ timed_out, _shards: shards }: z.output<typeof searchReply>, { name, redact }: Remote): string[] {
+  const reason = clip(redact(shards.failures[0]?.reason.reason ?? "no reason was given"), 200);
+  return [
+    ...(timed_out ? [`${name} ran out of time before it had searched everything.`] : []),
+    ...(shards.failed > 0 ? [`${shards.failed} of ${shards.total} shards of ${name} failed: ${reason}.`] : []),
+  ];
+}
+
+function entryOf({ _source: document, sort: [timeMs] }: z.output<typeof hit>, source: Source): LogEntry {
+  function field(name: string): string {
+    // Any field may hold several values, and a structured message is an object.
+    const values = [fieldAt(document, name) ?? []].flat();
+    return values.map((value) => (typeof value === "string" ? value : JSON.stringify(value))).join();
+  }
+  const line = field(source.message_field);
+  const { level, message } = parseLine(line, timeMs);
+  return {
+    timeMs,
+    service: field(source.service_field) || source.id,
+    level: levelNamed(fieldAt(document, source.level_field)) ?? level,
+    text: [line, ...STACK_FIELDS.map(field)].filter(Boolean).join("\n"),
+    message,
+  };
+}

@@ -1,0 +1,75 @@
+import { once } from "node:events";
+import { statfs } from "node:fs/promises";
+import { hostname } from "node:os";
+import { z } from "zod";
+import { withSignal } from "../../../core/abort.ts";
+import { describeError } from "../../../core/errors.ts";
+import type { Usage } from "../../../core/signs.ts";
+import { clip, oneLine } from "../../../core/text.ts";
+import type { Evidence } from "../../../core/tool.ts";
+import { isRemote, listMounts, type Mount } from "./mounts.ts";
+import { counted, outputOf, percent, showBytes } from "./readings.ts";
+
+const MOUNT_TIMEOUT_MS = 5000;
+const MAX_MOUNTS_SHOWN = 8;
+
+const count = z.number();
+const spaceSchema = z.object({ bsize: count, blocks: count, bfree: count, bavail: count, files: count, ffree: count });
+type Space = z.output<typeof spaceSchema>;
+
+export async function readDisk(signal: AbortSignal): Promise<Evidence> {
+  const mounts = await listMounts(signal);
+  const evidence = await describeDisks(mounts, spaceOf, AbortSignal.timeout(MOUNT_TIMEOUT_MS));
+  signal.throwIfAborted();
+  return evidence;
+}
+
+const PRINT_SPACE = `try { console.log(JSON.stringify(require("fs").statfsSync(process.argv[1]))) }
+catch (error) { console.error(error.code); process.exitCode = 1 }`;
+
+/** A call stuck on a dead file server would hold one of Node's four I/O threads for good, so a child makes it. */
+export async function spaceOf(mount: Mount, signal: AbortSignal): Promise<Space> {
+  if (!isRemote(mount)) return statfs(mount.path);
+  return spaceSchema.parse(JSON.parse(await outputOf([process.execPath, "-e", PRINT_SPACE, mount.path], signal)));
+}
+
+export async function describeDisks(mounts: Mount[], read: typeof spaceOf, deadline: AbortSignal): Promise<Evidence> {
+  const late = once(deadline, "abort").then(() => undefined);
+  const disks: ReturnType<typeof measure>[] = [];
+  const unread: string[] = [];
+  await Promise.all(
+    mounts.map(async (mount) => {
+      try {
+        const space = await Promise.race([withSignal([deadline], (signal) => read(mount, signal)), late]);
+        if (!space) unread.push(`${mount.path} did not answer and may be hung`);
+        else if (space.blocks > 0) disks.push(measure(mount.path, space));
+      } catch (error) {
+        const why = deadline.aborted ? "did not answer and may be hung" : `could not be read (${describeError(error)})`;
+        unread.push(`${mount.path} ${oneLine(why)}`);
+      }
+    }),
+  );
+  if (disks.length === 0) throw new Error(unread.join("; ") || "no filesystem is mounted");
+
+  disks.sort((a, b) => b.fullness - a.fullness);
+  const shown = disks.slice(0, MAX_MOUNTS_SHOWN).map(({ line }) => line);
+  const rest = disks.length - shown.length;
+  const gaps = [...unread, ...(rest > 0 ? [`${counted(rest, "emptier mount")} not shown`] : [])];
+  return {
+    text: `Disk on ${hostname()}: ${shown.join("\n")}`,
+    query: "df -h; df -i",
+    reading: { usage: disks.slice(0, MAX_MOUNTS_SHOWN).map(({ usage }) => usage) },
+    partial: clip(gaps.join("; "), 1000) || undefined,
+  };
+}
+
+function measure(path: string, { bsize, blocks, bfree, bavail, files, ffree }: Space) {
+  // As df counts it: blocks reserved for root are no use to a service.
+  const usable = blocks - bfree + bavail;
+  const [space, inodes] = [percent(blocks - bfree, usable), percent(files - ffree, files)];
+  const room = `${showBytes(bavail * bsize)} free of ${showBytes(usable * bsize)}`;
+  const line = `${path} is ${space}% full, ${room}${files > 0 ? `, inodes ${inodes}% used` : ""}`;
+  const resource = inodes > space ? { en: "inodes", zh: "inode" } : { en: "disk", zh: "磁盘" };
+  const usage: Usage = { place: `${hostname()} ${path}`, resource, kind: "disk", share: Math.max(space, inodes) / 100 };
+  return { line, usage, fullness: Math.max(space, inodes) };
+}

@@ -1,0 +1,46 @@
+import type { ToolOutcome } from "../../../core/tool.ts";
+import { groupBy } from "../../analysis/logs/merge.ts";
+import { belongsTo, EVENTS, type Event, PODS, workloadOf } from "./objects.ts";
+import { quote, report, type Survey, showTime } from "./survey.ts";
+
+/** Newer components write `series` and `eventTime`, older ones `count` and `lastTimestamp`. */
+const lastSeenMs = ({ series, lastTimestamp, eventTime, metadata }: Event): number =>
+  Date.parse(series?.lastObservedTime ?? lastTimestamp ?? eventTime ?? metadata.creationTimestamp);
+
+/** What a controller adds to a name: one or two parts from an alphabet with no vowels, or a pod's ordinal. */
+const GENERATED_ENDING = /(-[bcdfghj-np-tv-xz2-9]{6,10})?(-[bcdfghj-np-tv-xz2-9]{5}|-\d+)?$/;
+
+export async function checkEvents(survey: Survey): Promise<ToolOutcome> {
+  const { cluster, service, fromMs } = survey;
+  const [events, pods] = await Promise.all([cluster.list(EVENTS, "type=Warning"), cluster.list(PODS)]);
+  const owners = new Map(pods.map((pod) => [`${pod.metadata.namespace}/${pod.metadata.name}`, workloadOf(pod)]));
+  const wanted = new Set([service, ...pods.filter((pod) => belongsTo(pod, service)).map(workloadOf)]);
+
+  function subjectOf({ metadata, involvedObject: { kind, name = "" } }: Event): string {
+    if (kind !== "Pod" && kind !== "ReplicaSet") return name;
+    // An event outlives its pod.
+    return owners.get(`${metadata.namespace}/${name}`) ?? name.replace(GENERATED_ENDING, "");
+  }
+  const titleOf = (event: Event) =>
+    `${event.reason} on ${event.involvedObject.kind} ${event.metadata.namespace}/${subjectOf(event)}`;
+
+  const recent = events
+    .filter((event) => lastSeenMs(event) >= fromMs && (!service || wanted.has(subjectOf(event))))
+    .sort((a, b) => lastSeenMs(b) - lastSeenMs(a));
+  const groups = groupBy(recent, titleOf)
+    .flatMap((alike) => {
+      const times = alike.reduce((sum, { series, count }) => sum + (series?.count || count || 1), 0);
+      return alike.slice(0, 1).map((latest) => ({ latest, times }));
+    })
+    .sort((a, b) => b.times - a.times);
+  const period = `${service ? `for ${service} ` : ""}since ${showTime(fromMs)}`;
+  return report(survey, {
+    verdict: groups.length
+      ? `Kinds of warning ${period}: ${groups.length}`
+      : `No warnings ${period}; a cluster keeps events for an hour by default`,
+    lines: groups.map(
+      ({ latest, times }) =>
+        `- ${titleOf(latest)}, ${times}× in all, last at ${showTime(lastSeenMs(latest))}: ${quote(latest.message)}`,
+    ),
+  });
+}

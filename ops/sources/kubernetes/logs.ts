@@ -1,0 +1,109 @@
+import { setImmediate } from "node:timers/promises";
+import type { Redactor } from "../../../core/redact.ts";
+import type { ToolOutcome } from "../../../core/tool.ts";
+import { LogMiner, type LogPattern } from "../../analysis/logs/miner.ts";
+import { orSetback, Setback, withQuery } from "../rest-api.ts";
+import { pathTo } from "./cluster.ts";
+import { containersOf, PODS, type Pod } from "./objects.ts";
+import { troubleOf } from "./pod-trouble.ts";
+import { podsIn } from "./pods.ts";
+import { nothing, quote, report, type Survey, showTime, strongestFirst } from "./survey.ts";
+
+const MOST_LOGS = 5;
+const MOST_LINES = 2000;
+const MOST_BYTES = 2 ** 20;
+const PATTERNS_SHOWN = 4;
+const LAST_LINES_SHOWN = 3;
+
+interface Log {
+  pod: Pod;
+  container: string;
+  /** Of the run before the last restart. */
+  previous: boolean;
+}
+
+const titleOf = ({ pod: { metadata }, container, previous }: Log): string =>
+  `${metadata.namespace}/${metadata.name} ${container}${previous ? " (before its last restart)" : ""}`;
+
+export async function readLogs(
+  survey: Survey,
+  only: { pod?: string; container?: string },
+  redact: Redactor["redact"],
+): Promise<ToolOutcome> {
+  const isNarrowed = Boolean(survey.service || only.pod || only.container);
+  const logs = (await podsIn(survey))
+    .filter(({ metadata }) => !only.pod || metadata.name === only.pod)
+    .map((pod) => ({ pod, strength: troubleOf(pod, survey)?.strength ?? 0 }))
+    .filter(({ strength }) => isNarrowed || strength > 0)
+    .sort(strongestFirst)
+    .flatMap(({ pod }) => logsOf(pod, survey.fromMs))
+    .filter(({ container }) => !only.container || container === only.container);
+  if (logs.length === 0)
+    return nothing(survey, isNarrowed ? "matching containers that have run" : "troubled pods with logs");
+
+  const { gaps } = survey.cluster;
+  if (logs.length > MOST_LOGS) gaps.push(`Read ${MOST_LOGS} of ${logs.length} logs; name a pod or a container.`);
+  const results = await Promise.all(logs.slice(0, MOST_LOGS).map((log) => orSetback(summarise(log, survey, redact))));
+  const setbacks = results.filter((result) => result instanceof Setback);
+  if (setbacks.length === results.length) throw setbacks[0];
+  gaps.push(...setbacks.map(({ message }) => message));
+
+  const summaries = results.flatMap((result) => (result instanceof Setback ? [] : result));
+  const total = (key: "lineCount" | "errorCount") => summaries.reduce((sum, summary) => sum + summary[key], 0);
+  return report(survey, {
+    verdict: `${total("errorCount")} of ${total("lineCount")} log lines are errors`,
+    lines: summaries.flatMap(({ lines }) => lines),
+  });
+}
+
+function logsOf(pod: Pod, fromMs: number): Log[] {
+  const finishedSetUp = pod.status.initContainerStatuses.filter(({ state }) => state.terminated?.exitCode === 0);
+  return containersOf(pod)
+    .filter((status) => !finishedSetUp.includes(status))
+    .sort((a, b) => Number(a.ready) - Number(b.ready))
+    .flatMap(({ name: container, state, lastState: { terminated } }) => {
+      const diedLately = terminated && (state.waiting || Date.parse(terminated.finishedAt ?? "") >= fromMs);
+      return [...(diedLately ? [true] : []), ...(state.waiting ? [] : [false])].map((previous) => ({
+        pod,
+        container,
+        previous,
+      }));
+    });
+}
+
+const isError = ({ level }: LogPattern): boolean => level === "error" || level === "fatal";
+
+async function summarise(log: Log, { cluster, fromMs }: Survey, redact: Redactor["redact"]) {
+  const { pod, container, previous } = log;
+  const path = withQuery(`${pathTo(PODS, pod.metadata.namespace, pod.metadata.name)}/log`, {
+    container,
+    ...(previous ? { previous: "true" } : { sinceTime: showTime(fromMs) }),
+    tailLines: MOST_LINES,
+    limitBytes: MOST_BYTES,
+  });
+  cluster.queries.push(`GET ${path}`);
+  const body = await cluster.api.text(path);
+  const lines = redact(body)
+    .split("\n")
+    .filter((line) => line.trim());
+  if (Buffer.byteLength(body) >= MOST_BYTES)
+    cluster.gaps.push(`${titleOf(log)} was cut at 1 MiB, so its end is missing.`);
+  else if (lines.length >= MOST_LINES)
+    cluster.gaps.push(`Only the last ${MOST_LINES} lines of ${titleOf(log)} were read.`);
+
+  const miner = new LogMiner();
+  for (const [at, line] of lines.entries()) {
+    miner.add(line);
+    if (at % 250 === 249) await setImmediate();
+  }
+  const patterns = miner.patterns().sort((a, b) => Number(isError(b)) - Number(isError(a)));
+  return {
+    lineCount: lines.length,
+    errorCount: patterns.filter(isError).reduce((sum, { count }) => sum + count, 0),
+    lines: [
+      `${titleOf(log)}: lines: ${lines.length}, patterns: ${patterns.length}`,
+      ...patterns.slice(0, PATTERNS_SHOWN).map(({ count, example }) => `- ${count}× like: ${quote(example)}`),
+      ...(previous ? lines.slice(-LAST_LINES_SHOWN).map((line) => `  at the end: ${quote(line)}`) : []),
+    ],
+  };
+}

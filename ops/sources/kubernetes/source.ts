@@ -1,0 +1,114 @@
+import { z } from "zod";
+import { type Clock, MINUTE_MS } from "../../../core/clock.ts";
+import { text } from "../../../core/config/fields.ts";
+import { defineTool, type Tool, type ToolContext, type ToolOutcome } from "../../../core/tool.ts";
+import { outcomeOf } from "../rest-api.ts";
+import { defineSource, type SourceGroup } from "../source.ts";
+import { type Cluster, openCluster } from "./cluster.ts";
+import { checkEvents } from "./events.ts";
+import { readLogs } from "./logs.ts";
+import { checkNodes } from "./nodes.ts";
+import { checkPods } from "./pods.ts";
+import { checkRollouts } from "./rollouts.ts";
+import { type KubernetesSettings, kubernetesSchema, objectName } from "./settings.ts";
+import type { Survey } from "./survey.ts";
+import { restart, restartArguments, rollBack, rollbackArguments, scale, scaleArguments } from "./writes.ts";
+
+const DEFAULT_SINCE_MS = 15 * MINUTE_MS;
+/** An alert fires some minutes after its cause. */
+const LEAD_MS = 5 * MINUTE_MS;
+
+type Group = SourceGroup<KubernetesSettings>;
+
+const surveyArguments = z.strictObject({
+  service: text.optional().describe("A service or a workload. Default: all"),
+  namespace: objectName.optional(),
+  since: z.iso.datetime({ offset: true }).optional().describe("When the trouble began. Default: 15 minutes ago"),
+});
+const logArguments = surveyArguments.extend({ pod: objectName.optional(), container: objectName.optional() });
+
+export const kubernetesSource = defineSource(["kubernetes"], kubernetesSchema, (group, clock) => {
+  const [first, ...others] = group.sources.filter(({ allow_writes }) => allow_writes);
+  const writable: Group | undefined = first && { ...group, sources: [first, ...others] };
+  return [...readTools(group, clock), ...(writable ? writeTools(writable, group, clock) : [])];
+});
+
+/** Adds the choice of cluster. A write has no default where several are `configured`. */
+function toolMaker({ sources, runOn, suffix }: Group, effect: Tool["effect"], configured: number) {
+  const ids = sources.map(({ id }) => id);
+  const source = effect === "write" ? z.enum(ids) : z.enum(ids).optional().describe(`Default: ${ids[0]}`);
+  return <Schema extends z.ZodObject>(
+    name: string,
+    description: string,
+    schema: Schema,
+    run: (cluster: Cluster, args: z.output<Schema>, context: ToolContext) => Promise<ToolOutcome>,
+  ): Tool => {
+    type Args = z.output<Schema> & { source?: string; namespace?: string };
+    return defineTool<Args>({
+      name: name + suffix,
+      description,
+      effect,
+      parameters: (configured > 1 ? schema.extend({ source }) : schema) as z.ZodType as z.ZodType<Args>,
+      target: sources.map(({ id, url, kubeconfig, context }) => ({ id, url, kubeconfig, context })),
+      // A tool makes its requests in a few rounds.
+      timeoutMs: 3 * Math.max(...sources.map(({ timeout }) => timeout)),
+      runOn,
+      run: (args, context) => {
+        const chosen = sources.find(({ id }) => id === args.source) ?? sources[0];
+        return outcomeOf(async () => run(await openCluster(chosen, args.namespace, context), args, context));
+      },
+    });
+  };
+}
+
+function readTools(group: Group, clock: Clock): Tool[] {
+  const tool = toolMaker(group, "read", group.sources.length);
+  function survey(cluster: Cluster, { service, since }: z.output<typeof surveyArguments>): Survey {
+    const nowMs = clock.now().getTime();
+    return { cluster, service, nowMs, fromMs: (since ? Date.parse(since) : nowMs - DEFAULT_SINCE_MS) - LEAD_MS };
+  }
+  const rollbackOn = ({ source }: Cluster) =>
+    source.allow_writes
+      ? { tool: `k8s_rollback${group.suffix}`, args: group.sources.length > 1 ? { source: source.id } : {} }
+      : undefined;
+  return [
+    tool(
+      "k8s_pods",
+      "Find pods that crash, run out of memory, cannot start or are not ready, by workload.",
+      surveyArguments,
+      (cluster, args) => checkPods(survey(cluster, args)),
+    ),
+    tool("k8s_events", "Group recent Kubernetes warnings by workload and reason.", surveyArguments, (cluster, args) =>
+      checkEvents(survey(cluster, args)),
+    ),
+    tool(
+      "k8s_logs",
+      "Summarise container logs, from before a crash too. Default: the pods in trouble.",
+      logArguments,
+      (cluster, args, { redact }) => readLogs(survey(cluster, args), args, redact),
+    ),
+    tool(
+      "k8s_nodes",
+      "Find nodes that are not ready or under pressure, and the services on them.",
+      surveyArguments,
+      (cluster, args) => checkNodes(survey(cluster, args)),
+    ),
+    tool(
+      "k8s_rollout_history",
+      "List recent rollouts, or the revisions of one service's Deployments and what each changed.",
+      surveyArguments,
+      (cluster, args) => checkRollouts(survey(cluster, args), rollbackOn(cluster)),
+    ),
+  ];
+}
+
+function writeTools(writable: Group, all: Group, clock: Clock): Tool[] {
+  const tool = toolMaker(writable, "write", all.sources.length);
+  return [
+    tool("k8s_rollback", "Roll a Deployment back to a revision from k8s_rollout_history.", rollbackArguments, rollBack),
+    tool("k8s_restart", "Replace a workload's pods in a rolling restart.", restartArguments, (cluster, args) =>
+      restart(cluster, args, clock.now().getTime()),
+    ),
+    tool("k8s_scale", "Set a workload's number of replicas.", scaleArguments, scale),
+  ];
+}

@@ -1,0 +1,128 @@
+import { mkdirSync, utimesSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { expect, it } from "vitest";
+import { tempDir } from "../../../test/support/cleanup.ts";
+import { passwordAcross } from "../../../test/support/secrets.ts";
+import { toolsOver } from "../../../test/support/tools-over.ts";
+
+const NOW = Date.parse("2026-03-01T10:00:00Z");
+const ago = (seconds) => new Date(NOW - seconds * 1000).toISOString();
+/** A line for each second from `from` seconds ago until just before `to` seconds ago. */
+const each = (from, to, say) => Array.from({ length: from - to }, (_, n) => `${ago(from - n)} ${say(n)}`);
+const served = (n) => `INFO served order ${n} in ${n % 40}ms`;
+const refused = (n) => `ERROR connection to 10.0.0.${n % 9} refused`;
+
+function logs(files, paths = ["*.log"], table = {}) {
+  const dir = tempDir();
+  for (const [name, lines] of Object.entries(files)) {
+    const path = join(dir, name);
+    const text = `${lines.join("\n")}\n`;
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, name.endsWith(".gz") ? gzipSync(text) : text);
+    utimesSync(path, NOW / 1000, NOW / 1000);
+  }
+  return toolsOver({ files: { type: "log_files", paths: paths.map((path) => join(dir, path)), ...table } }, NOW);
+}
+
+it("counts matches in rotated and gzipped copies, and in no other file", async () => {
+  const call = logs(
+    {
+      "a/api.log": each(100, 0, refused),
+      "a/api.log.1": each(200, 100, refused),
+      "a/api.log.2.gz": each(1000, 200, refused),
+      "a/api.log.private": each(10, 0, refused),
+    },
+    ["*/api.log"],
+  );
+  const { evidence } = await call("log_search", { text: "REFUSED" });
+  expect(evidence.text).toMatch(/^900 log lines matched.\n2026-03-01T09:59:59.000Z \[api\]/);
+  expect(evidence.partial).toContain("newest 20");
+});
+
+it("keeps a stack trace with its first line", async () => {
+  const trace = [
+    `${ago(5)} ERROR failed`,
+    "java.io.IOException: at 2020-01-01 00:00:00",
+    "\tat a.Pool.take(Pool.java)",
+  ];
+  const call = logs({ "api.log": [...trace, ...each(4, 0, served)] });
+  const { evidence } = await call("log_search", { text: "Pool.take", level: "error" });
+  expect(evidence.text).toBe(`1 log line matched.\n${ago(5)} [api] ${trace.join("\n")}`);
+});
+
+it.each([
+  ["log_search", passwordAcross(770)],
+  ["log_patterns", `${"word ".repeat(43)}ghp_hunter${"q".repeat(30)}`],
+  ["log_new_patterns", passwordAcross(160)],
+])("masks a secret before %s shortens its line", async (tool, line) => {
+  const call = logs({ "api.log": [`${ago(5)} ERROR ${line}`] });
+  const outcome = await call(tool);
+  expect(outcome.status).toBe("ok");
+  expect(JSON.stringify(outcome)).not.toContain("hunter");
+});
+
+it("finds a period in the middle of a file too large to read, and says when it read only part", async () => {
+  const call = logs({ "api.log": each(9000, 0, (n) => `${served(n)} ${"x".repeat(1000)}`) });
+  const middle = await call("log_search", { since: ago(8900), until: ago(8800) });
+  expect(middle.evidence.text).toMatch(/^100 log lines/);
+  expect((await call("log_search", { since: ago(9000) })).evidence.text).toMatch(/^At least/);
+  expect((await call("log_search", { since: ago(9000), text: "order 1 " })).status).toBe("failed");
+});
+
+it("groups JSON lines by their message and service", async () => {
+  const line = (n) => JSON.stringify({ time: NOW - n - 1, level: 50, service: "cart", msg: `lost item ${n}` });
+  const call = logs({ "all.log": [3, 2, 1].map(line) });
+  expect((await call("log_patterns", { level: "error" })).evidence.text).toMatch(/3× \[cart\] lost item/);
+  expect((await call("log_patterns", { service: "other" })).status).toBe("empty");
+});
+
+it("blames a new error and not a chronic one, with a minute of history", async () => {
+  const call = logs({
+    "api.log": [...each(60, 12, served), ...each(12, 0, refused)],
+    "noisy.log": each(60, 0, (n) => `ERROR cannot renew lease ${n}`),
+  });
+  const { reading, partial } = (await call("log_new_patterns", { since: ago(2) })).evidence;
+  expect(reading.signs).toMatchObject([{ kind: "logs", service: "api", since: ago(12) }]);
+  expect(reading.examined.services.sort()).toEqual(["api", "noisy"]);
+  expect(partial).toBeUndefined();
+});
+
+it("takes a quiet log's silence as its baseline", async () => {
+  const call = logs({ "api.log": [`${ago(90_000)} INFO started`, ...each(200, 0, refused)] });
+  const { reading } = (await call("log_new_patterns", { since: ago(20) })).evidence;
+  expect(reading.signs).toMatchObject([{ service: "api", since: ago(200) }]);
+});
+
+it("does not blame a chronic error in a log that is both young and busy", async () => {
+  const chatter = each(60, 0, served).flatMap((line) => Array(90).fill(line));
+  const call = logs({ "api.log": chatter, "noisy.log": each(60, 0, refused) });
+  expect((await call("log_new_patterns", { since: ago(2) })).evidence.reading.signs).toEqual([]);
+});
+
+it("sees a surge of errors beneath more chatter than it can read", async () => {
+  const call = logs({
+    "api.log": [`${ago(3000)} ${refused(1)}`, ...each(400, 340, refused)],
+    "chatty.log": [...each(3600, 300, served), ...each(300, 0, served).flatMap((line) => Array(20).fill(line))],
+  });
+  const { text, reading, partial } = (await call("log_new_patterns", { since: ago(200) })).evidence;
+  expect(text).toContain("More frequent error [api] 60×, 1 before");
+  expect(reading.signs).toHaveLength(1);
+  expect(partial).toContain("sample");
+});
+
+it.each([
+  [{}, "No file matches"],
+  [{ "api.log": ["no time here"] }, "no time in a known format"],
+  [{ "api.log": each(8 * 3600 + 5, 8 * 3600, served) }, "time zone"],
+])("does not call it nothing when it could not look: %#", async (files, reason) => {
+  expect(await logs(files)("log_search")).toMatchObject({ status: "failed", reason: expect.stringContaining(reason) });
+});
+
+it("names a path that matches nothing beside what it found", async () => {
+  const call = logs({ "api.log": each(5, 0, served) }, ["api.log", "gone.log"], { service: "shop" });
+  expect((await call("log_search")).evidence).toMatchObject({
+    text: expect.stringMatching(/^At least 5 .*\[shop\]/s),
+    partial: expect.stringContaining("gone.log"),
+  });
+});

@@ -1,0 +1,105 @@
+import { z } from "zod";
+import type { Clock } from "../../../core/clock.ts";
+import { text } from "../../../core/config/fields.ts";
+import type { Redactor } from "../../../core/redact.ts";
+import { clip } from "../../../core/text.ts";
+import { defineTool, type Tool, type ToolOutcome } from "../../../core/tool.ts";
+import { eachLine } from "../../analysis/lines.ts";
+import { LogMiner } from "../../analysis/logs/miner.ts";
+import { sum } from "../../analysis/stats.ts";
+import { type LogEntry, type LogStore, newestFirst, redactedMessages, storesOf } from "./store.ts";
+import {
+  counted,
+  grouped,
+  isoTime,
+  nothingSeen,
+  periodSince,
+  scopeArguments,
+  seen,
+  survey,
+  timeArgument,
+} from "./survey.ts";
+
+const LINES_SHOWN = 20;
+const PATTERNS_SHOWN = 20;
+export const LINES_MINED = 5000;
+
+const filterArguments = scopeArguments.extend({
+  until: timeArgument.optional().describe("Default: now"),
+  text: text.max(500).optional().describe("Words that a line must contain, taken literally"),
+  level: z.enum(["error", "warn"]).optional().describe("Only this level and graver ones"),
+});
+
+interface Listing {
+  name: string;
+  description: string;
+  limit: number;
+  /** `entries` are the newest `limit` of each store. */
+  show(entries: LogEntry[], redact: Redactor["redact"]): Promise<{ used: number; lines: string[] }>;
+  leftOut(used: number): string;
+}
+
+export const searchTools = (stores: LogStore[], clock: Clock): Tool[] =>
+  [search, patterns].map((listing) => listingTool(listing, stores, clock));
+
+const search: Listing = {
+  name: "log_search",
+  description: "Count the log lines that match, and show the newest with their stack traces.",
+  limit: LINES_SHOWN,
+  async show(entries, redact) {
+    const lines = entries
+      .slice(0, LINES_SHOWN)
+      .map((entry) => `${isoTime(entry.timeMs)} [${entry.service}] ${clip(redact(entry.text), 800)}`);
+    return { used: lines.length, lines };
+  },
+  leftOut: (used) => `Only the newest ${used} are shown. Narrow by service, text, level or time, or use log_patterns.`,
+};
+
+const patterns: Listing = {
+  name: "log_patterns",
+  description: "Group log lines by the message that printed them, the most frequent first.",
+  limit: LINES_MINED,
+  async show(entries, redact) {
+    const found = [];
+    for (const [service, own] of grouped(entries, (entry) => entry.service)) {
+      const miner = new LogMiner();
+      await eachLine(await redactedMessages(own, redact), (line) => miner.add(line));
+      found.push(...miner.patterns().map((pattern) => ({ service, ...pattern })));
+    }
+    const lines = found
+      .sort((a, b) => b.count - a.count)
+      .slice(0, PATTERNS_SHOWN)
+      .map(({ count, service, template }) => `${count}× [${service}] ${clip(template, 240)}`);
+    if (found.length > lines.length) lines.push(`…and ${counted(found.length - lines.length, "rarer pattern")}.`);
+    return { used: entries.length, lines };
+  },
+  leftOut: (used) => `The patterns' counts are from a sample, the newest ${used} lines. Narrow by service or level.`,
+};
+
+function listingTool({ name, description, limit, show, leftOut }: Listing, stores: LogStore[], clock: Clock): Tool {
+  return defineTool({
+    name,
+    description,
+    effect: "read",
+    parameters: filterArguments,
+    async run({ since, until, ...filter }, { signal, redact }): Promise<ToolOutcome> {
+      if (since && until && Date.parse(until) <= Date.parse(since))
+        return { status: "failed", reason: "`until` must be later than `since`.", fault: "arguments" };
+      const period = periodSince(since, until ? { now: () => new Date(until) } : clock);
+      const asked = await survey(storesOf(stores, filter.service), { signal, redact }, (store, within) =>
+        store.read({ ...period, ...filter, limit }, within),
+      );
+      const entries = asked.answers.flatMap((page) => page.entries).sort(newestFirst);
+      const exact = asked.answers.every((page) => page.total !== undefined);
+      if (entries.length === 0) {
+        if (!exact)
+          asked.gaps.push("None of the newest lines match, and there are too many to read. Ask for less time.");
+        return nothingSeen(asked, "log lines", period);
+      }
+      const total = sum(asked.answers.map((page) => page.total ?? page.entries.length));
+      const { used, lines } = await show(entries, redact);
+      const verdict = `${exact && asked.gaps.length === 0 ? "" : "At least "}${counted(total, "log line")} matched.`;
+      return seen(asked, [verdict, ...lines], { period, caveats: [(!exact || used < total) && leftOut(used)] });
+    },
+  });
+}

@@ -1,0 +1,25 @@
+import { z } from "zod";
+import { elasticsearchSchema, elasticsearchStore } from "../elasticsearch/store.ts";
+import { logFileStore, logFilesSchema } from "../log-files/store.ts";
+import { lokiSchema, lokiStore } from "../loki/store.ts";
+import { defineSource, type Named } from "../source.ts";
+import { newPatternsTool } from "./new-patterns.ts";
+import { searchTools } from "./search.ts";
+import type { LogStore } from "./store.ts";
+
+const schema = z.discriminatedUnion("type", [lokiSchema, elasticsearchSchema, logFilesSchema]);
+
+export function openLogStore(source: Named<z.output<typeof schema>>): LogStore {
+  if (source.type === "log_files") return logFileStore(source);
+  return source.type === "loki" ? lokiStore(source) : elasticsearchStore(source);
+}
+
+export const logSource = defineSource(
+  ["loki", "elasticsearch", "opensearch", "log_files"],
+  schema,
+  ({ sources, runOn, suffix }, clock) => {
+    const stores = sources.map(openLogStore);
+    const tools = [...searchTools(stores, clock), newPatternsTool(stores, clock)];
+    return tools.map((tool) => ({ ...tool, name: tool.name + suffix, runOn }));
+  },
+);

@@ -1,0 +1,113 @@
+import { z } from "zod";
+import { withTimeout } from "../../../core/abort.ts";
+import { type Clock, MINUTE_MS, SECOND_MS } from "../../../core/clock.ts";
+import { text } from "../../../core/config/fields.ts";
+import { describeError } from "../../../core/errors.ts";
+import type { CallerFault, Evidence, ToolOutcome } from "../../../core/tool.ts";
+import type { ReadContext } from "../source.ts";
+
+/** How long before its alert a fault may have begun. */
+export const LEAD_MS = 5 * MINUTE_MS;
+/** Leaves a tool time to report the sources that did answer. */
+const SURVEY_LIMIT_MS = 27 * SECOND_MS;
+
+export const timeArgument = z.iso.datetime({
+  offset: true,
+  error: 'must be a time with its zone, such as "2026-03-01T09:30:00Z"',
+});
+
+export const scopeArguments = z.strictObject({
+  service: text.max(200).optional().describe("Default: all services"),
+  since: timeArgument.optional().describe("When the trouble began. Default: 15 minutes ago"),
+});
+
+export interface Period {
+  fromMs: number;
+  toMs: number;
+}
+
+/** Could not look. The message names the cause and the remedy. */
+export class SourceFailure extends Error {
+  readonly fault?: CallerFault;
+
+  constructor(message: string, fault?: CallerFault) {
+    super(message);
+    this.fault = fault;
+  }
+}
+
+/** From `since` until now. A start in the future, as another machine's clock may give, is taken as now. */
+export function periodSince(since: string | undefined, clock: Clock): Period {
+  const toMs = clock.now().getTime();
+  return { fromMs: Math.min(toMs, since ? Date.parse(since) : toMs - 15 * MINUTE_MS), toMs };
+}
+
+export const isoTime = (ms: number): string => new Date(ms).toISOString();
+export const rangeOf = ({ fromMs, toMs }: Period) => ({ from: isoTime(fromMs), to: isoTime(toMs) });
+export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+export interface Answer {
+  query: string;
+  /** What could not be read, in whole sentences. */
+  gaps: string[];
+}
+
+export interface Survey<Found extends Answer> extends Answer {
+  answers: Found[];
+  fault?: CallerFault;
+}
+
+/** Asks all sources at once. One that fails or hangs becomes a gap, and does not hide the others. */
+export async function survey<Source extends { id: string }, Found extends Answer>(
+  sources: Source[],
+  { signal, redact }: ReadContext,
+  ask: (source: Source, within: ReadContext) => Promise<Found>,
+): Promise<Survey<Found>> {
+  const results = await withTimeout(SURVEY_LIMIT_MS, signal, (within) =>
+    Promise.allSettled(sources.map((source) => ask(source, { signal: within, redact }))),
+  );
+  signal.throwIfAborted();
+  const answers = results.flatMap((result) => (result.status === "fulfilled" ? [result.value] : []));
+  const failures = results.flatMap((result, at) => {
+    if (result.status === "fulfilled") return [];
+    if (result.reason instanceof SourceFailure) return [result.reason];
+    return [new SourceFailure(`Source "${sources[at]?.id}" could not be read: ${describeError(result.reason)}`)];
+  });
+  return {
+    answers,
+    query: answers.map(({ query }) => query).join("\n"),
+    gaps: [...new Set([...failures.map(({ message }) => message), ...answers.flatMap(({ gaps }) => gaps)])],
+    fault: failures.every(({ fault }) => fault) ? failures[0]?.fault : undefined,
+  };
+}
+
+/** Having seen nothing means that there is nothing only where every source could be read. */
+export function nothingSeen({ gaps, fault, query }: Survey<Answer>, what: string, period?: Period): ToolOutcome {
+  if (gaps.length > 0) return { status: "failed", reason: gaps.join(" "), fault };
+  const when = period ? ` from ${isoTime(period.fromMs)} to ${isoTime(period.toMs)}` : "";
+  return { status: "empty", searched: `${what}${when} (${query || "no source holds this service"})` };
+}
+
+export function seen(
+  { query, gaps }: Answer,
+  lines: string[],
+  { period, caveats = [], reading }: { period?: Period; caveats?: (string | false)[] } & Pick<Evidence, "reading">,
+): ToolOutcome {
+  const partial = [...gaps, ...caveats].filter(Boolean).join(" ") || undefined;
+  return {
+    status: "ok",
+    evidence: { text: lines.join("\n"), query, range: period && rangeOf(period), partial, reading },
+  };
+}
+
+/** The items under each key, in their order. */
+export function grouped<Item>(items: Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}

@@ -1,0 +1,130 @@
+import { z } from "zod";
+import { checkCredentials, httpFields } from "../http.ts";
+import { levelNamed, parseLine } from "../logs/line.ts";
+import { Remote } from "../logs/remote.ts";
+import { LEVEL_WORDS, type LogEntry, type LogPage, type LogQuery, type LogStore, reaches } from "../logs/store.ts";
+import type { Named } from "../source.ts";
+
+const PAGE_LINES = 1000;
+const MOST_PAGES = 8;
+
+export const lokiSchema = z
+  .strictObject({
+    type: z.literal("loki"),
+    ...httpFields,
+    url: httpFields.url.describe("The address that /loki/api is found under"),
+    service_label: z
+      .string()
+      .regex(/^[a-z_]\w*$/i, "must be a label's name, such as app")
+      .default("service_name")
+      .describe("The label that names a stream's service"),
+  })
+  .superRefine(checkCredentials);
+
+type Source = Named<z.output<typeof lokiSchema>>;
+
+const resultOf = <Item extends z.ZodType>(item: Item) =>
+  z.object({ data: z.object({ result: z.array(item) }), warnings: z.array(z.string()).default([]) });
+const streamsReply = resultOf(
+  z.object({
+    stream: z.record(z.string(), z.string()),
+    values: z.array(z.tuple([z.string().regex(/^\d+$/), z.string()], z.unknown())),
+  }),
+);
+const countReply = resultOf(z.object({ value: z.tuple([z.number(), z.coerce.number()]) }));
+const valuesReply = z.object({ status: z.literal("success"), data: z.array(z.string()).nullish() });
+
+interface Row {
+  ns: bigint;
+  labels: Record<string, string>;
+  line: string;
+}
+
+const nanoseconds = (ms: number) => BigInt(ms) * 1_000_000n;
+const milliseconds = (ns: bigint) => Number(ns / 1_000_000n);
+
+export const lokiStore = (source: Source): LogStore => ({
+  id: source.id,
+  read: (query, context) => readLoki(new Remote("Loki", source, context), source, query),
+});
+
+async function readLoki(loki: Remote, { id, service_label: label }: Source, query: LogQuery): Promise<LogPage> {
+  const logQl = logQlFor(label, query);
+  const { rows, cut, gaps } = await readRows(loki, logQl, query);
+  const matches = rows.map((row) => entryOf(row, label)).filter((entry) => reaches(entry, query.level));
+  const entries = matches.slice(0, query.limit);
+  const oldestMs = matches.length > entries.length ? entries.at(-1)?.timeMs : milliseconds(rows.at(-1)?.ns ?? 0n);
+  if (rows.length === 0) {
+    const since = { start: `${nanoseconds(query.fromMs)}` };
+    const { data } = await loki.ask(valuesReply, `/loki/api/v1/label/${label}/values`, since);
+    if (!data?.length)
+      gaps.push(
+        `${loki.name} has no stream with the label ${label}. Check sources.${id}.service_label and the tenant.`,
+      );
+  }
+  // Loki's count for a level would include the lines that merely mention it.
+  const total = !cut ? matches.length : query.level ? undefined : await count(loki, logQl, query);
+  return { entries, total, cutAtMs: cut || matches.length > entries.length ? oldestMs : undefined, gaps, query: logQl };
+}
+
+function logQlFor(label: string, { service, text, level }: LogQuery): string {
+  const quote = JSON.stringify;
+  const stages = [service ? `{${label}=${quote(service)}}` : `{${label}=~".+"}`];
+  if (text) stages.push(`|~ ${quote(`(?i)${text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}`)}`);
+  if (level) {
+    // A level may be in the line or only in a label.
+    const words = LEVEL_WORDS[level].join("|");
+    const inLine = `(?i)(?P<level_word>${words}|exception|"level":[456]0|^[wef]\\d{4} )`;
+    stages.push(
+      `| regexp ${quote(inLine)} | level_word!="" or level=~"(?i)${words}" or detected_level=~"(?i)${words}"`,
+    );
+  }
+  return stages.join(" ");
+}
+
+/** Newest first. Loki has no cursor, so each page ends just after the oldest line of the one before. */
+async function readRows(loki: Remote, logQl: string, { fromMs, toMs, limit }: LogQuery) {
+  const rows: Row[] = [];
+  const gaps: string[] = [];
+  const keyOf = ({ labels, line }: Row) => JSON.stringify([labels, line]);
+  for (let page = 0; page < MOST_PAGES && rows.length < limit; page++) {
+    const oldestNs = rows.at(-1)?.ns;
+    const { data, warnings } = await loki.ask(streamsReply, "/loki/api/v1/query_range", {
+      query: logQl,
+      start: `${nanoseconds(fromMs)}`,
+      end: `${oldestNs ? oldestNs + 1n : nanoseconds(toMs)}`,
+      limit: `${PAGE_LINES}`,
+      direction: "backward",
+    });
+    gaps.push(...warnings.map((warning) => `${loki.name} warns: ${warning}.`));
+    const received = data.result
+      .flatMap(({ stream, values }) => values.map(([ns, line]) => ({ ns: BigInt(ns), labels: stream, line })))
+      .sort((a, b) => Number(b.ns - a.ns));
+    const known = new Set(rows.filter(({ ns }) => ns === oldestNs).map(keyOf));
+    const fresh = received.filter((row) => row.ns !== oldestNs || !known.has(keyOf(row)));
+    rows.push(...fresh);
+    if (received.length < PAGE_LINES) return { rows, gaps, cut: false };
+    if (fresh.length === 0) break;
+  }
+  return { rows, gaps, cut: true };
+}
+
+/** Undefined where Loki will not count so much. The lines are still worth having. */
+async function count(loki: Remote, logQl: string, { fromMs, toMs }: LogQuery): Promise<number | undefined> {
+  // A range leaves out its start and includes its end, which is the other way round from a search.
+  const query = { query: `sum(count_over_time(${logQl} [${toMs - fromMs}ms]))`, time: `${nanoseconds(toMs) - 1n}` };
+  const reply = await loki.ask(countReply, "/loki/api/v1/query", query).catch(() => undefined);
+  return reply?.warnings.length ? undefined : reply?.data.result[0]?.value[1];
+}
+
+function entryOf({ ns, labels, line }: Row, serviceLabel: string): LogEntry {
+  const timeMs = milliseconds(ns);
+  const { level, message } = parseLine(line, timeMs);
+  return {
+    timeMs,
+    service: labels[serviceLabel] ?? "unknown",
+    level: levelNamed(labels.level) ?? level ?? levelNamed(labels.detected_level),
+    text: line,
+    message,
+  };
+}

@@ -1,0 +1,83 @@
+import { TimedOut } from "../../../core/abort.ts";
+import { formatDuration } from "../../../core/clock.ts";
+import { describeError } from "../../../core/errors.ts";
+import { clip, oneLine } from "../../../core/text.ts";
+import type { ToolOutcome } from "../../../core/tool.ts";
+import { fetchFrom, MAX_REPLY_MIB, parseJson, readReply } from "../http.ts";
+import type { Named, ReadContext } from "../source.ts";
+import { errorReply, type SuccessReply, successReply } from "./reply.ts";
+import type { PrometheusSettings } from "./settings.ts";
+
+export const HOW_TO_NARROW = "Add label filters, or aggregate with sum by (…), count(…) or topk(10, …).";
+
+type Source = Named<PrometheusSettings>;
+type Failure = Extract<ToolOutcome, { status: "failed" }>;
+
+const failed = (reason: string, tryInstead: string, fault?: Failure["fault"]): Failure => ({
+  status: "failed",
+  reason,
+  tryInstead,
+  fault,
+});
+
+/** Throws only when `signal` aborts. No message holds the URL's credentials. */
+export async function askPrometheus(
+  source: Source,
+  endpoint: "query" | "query_range",
+  form: Record<string, string>,
+  { signal, redact }: ReadContext,
+): Promise<SuccessReply | Failure> {
+  const sent = new URLSearchParams({ ...form, timeout: String(source.timeout / 1000) });
+  try {
+    const { status, body } = await readReply(source.timeout, signal, (within) =>
+      fetchFrom(source, `/api/v1/${endpoint}`, { method: "POST", body: sent, signal: within }),
+    );
+    if (body !== undefined) return interpret(source, status, body, redact);
+    return failed(`The result is over ${MAX_REPLY_MIB} MiB, too large to count or rank.`, HOW_TO_NARROW, "request");
+  } catch (error) {
+    signal.throwIfAborted();
+    if (error instanceof TimedOut) {
+      return failed(
+        `Prometheus "${source.id}" did not answer within ${formatDuration(source.timeout)}.`,
+        `Ask for a shorter range or fewer series, or raise sources.${source.id}.timeout.`,
+      );
+    }
+    return failed(
+      `The connection to Prometheus "${source.id}" at ${new URL(source.url).origin} failed: ${describeError(error)}`,
+      `Check that it is running and that sources.${source.id}.url is right.`,
+    );
+  }
+}
+
+function interpret(
+  { id }: Source,
+  status: number,
+  body: string,
+  redact: ReadContext["redact"],
+): SuccessReply | Failure {
+  const name = `Prometheus "${id}"`;
+  const checkUrl = `Check that sources.${id}.url leads to the Prometheus API, with no login page before it.`;
+  if (status === 401 || status === 403) {
+    return failed(
+      `${name} refused access (HTTP ${status}).`,
+      `Check the token, or the username and password, under [sources.${id}].`,
+    );
+  }
+  if (status >= 300 && status < 400) return failed(`${name} answered with a redirect (HTTP ${status}).`, checkUrl);
+
+  const json = parseJson(body);
+  const success = successReply.safeParse(json).data;
+  if (success) return { ...success, warnings: redact(success.warnings), infos: redact(success.infos) };
+
+  const isBusy = status >= 500 || status === 429;
+  const tryLater = "It, or a proxy before it, is down or overloaded. Try again shortly, or ask for less.";
+  const refusal = errorReply.safeParse(json).data;
+  if (refusal) {
+    const reason = `${name} could not run the query: ${clip(redact(refusal.error), 1000)}`;
+    if (refusal.errorType === "timeout" || /too many samples/.test(refusal.error))
+      return failed(reason, HOW_TO_NARROW, "request");
+    return isBusy ? failed(reason, tryLater) : failed(reason, "Correct the PromQL and try again.", "arguments");
+  }
+  const content = /^\s*</.test(body) ? "an HTML page" : JSON.stringify(clip(oneLine(redact(body)), 200));
+  return failed(`${name} answered HTTP ${status} with ${content}, not a query result.`, isBusy ? tryLater : checkUrl);
+}

@@ -1,0 +1,17 @@
+import { formatDuration, SECOND_MS } from "../../../../core/clock.ts";
+import type { Chart } from "../../../../core/signs.ts";
+import { showBytes } from "../../host/readings.ts";
+
+const short = (value: number): number => (Math.abs(value) >= 100 ? Math.round(value) : Number(value.toPrecision(3)));
+
+export const show: Record<Chart["unit"], (value: number) => string> = {
+  ratio: (value) => `${Number((value * 100).toFixed(value < 0.1 || value > 0.99 ? 1 : 0))}%`,
+  bytes: showBytes,
+  seconds: (value) => {
+    if (value >= 60) return formatDuration(value * SECOND_MS);
+    return value >= 1 ? `${short(value)}s` : `${short(value * SECOND_MS)}ms`;
+  },
+  per_second: (value) => `${short(value)}/s`,
+  cores: (value) => `${Number(value.toFixed(2))} cores`,
+  number: (value) => String(short(value)),
+};

@@ -1,0 +1,28 @@
+import type { MetricsTool } from "../toolkit/tool.ts";
+import { metricAnomalies } from "./anomalies.ts";
+import { checkCanary } from "./canary.ts";
+import { rankCausesTool } from "./causes.ts";
+import { metricCompare } from "./compare.ts";
+import { checkCpu } from "./cpu.ts";
+import { serviceDependencies } from "./dependencies.ts";
+import { metricDiscover } from "./discover.ts";
+import { checkDisk } from "./disk.ts";
+import { checkGc } from "./gc.ts";
+import { checkLatency } from "./latency.ts";
+import { checkMemory } from "./memory.ts";
+import { checkRequests } from "./requests.ts";
+
+export const DIAGNOSIS_TOOLS: MetricsTool[] = [
+  metricDiscover,
+  metricCompare,
+  metricAnomalies,
+  rankCausesTool,
+  checkCpu,
+  checkMemory,
+  checkDisk,
+  checkGc,
+  checkRequests,
+  checkLatency,
+  checkCanary,
+  serviceDependencies,
+];

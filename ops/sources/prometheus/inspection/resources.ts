@@ -1,0 +1,145 @@
+import { z } from "zod";
+import { DAY_MS, formatDuration, parseDuration, SECOND_MS } from "../../../../core/clock.ts";
+import type { Usage } from "../../../../core/signs.ts";
+import { pointsOf } from "../../../analysis/series.ts";
+import { percent } from "../../../inspection/listing.ts";
+import { showBytes } from "../../host/readings.ts";
+import { RESOURCES as DIAGNOSED } from "../diagnosis/conventions.ts";
+import { BY_INSTANCE, firstLabel, instanceOf, type Labels, serviceOf } from "../toolkit/labels.ts";
+import type { Range, Reader } from "../toolkit/reader.ts";
+import { rangeOf, rateSecondsFor, scrapeSecondsOf } from "../toolkit/window.ts";
+
+/** A past to measure. `rateSeconds` is the range for `rate(…[…])`, and `subquery` spans the whole. */
+export interface History extends Range {
+  rateSeconds: number;
+  subquery: string;
+  /** How long it is, in words. */
+  span: string;
+}
+
+export interface Resource {
+  name: string;
+  chinese: string;
+  kind: "cpu" | "memory" | "disk";
+  /** A ratio is of a known capacity. The others are amounts, whose limit is unknown. */
+  unit: "ratio" | "cores" | "bytes";
+  query(history: History): string;
+}
+
+const BY_CONTAINER = "namespace, pod, container";
+const CONTAINERS = '{container!="", container!="POD"}';
+
+/** The first convention for something that diagnosis measures too. */
+const asDiagnosed =
+  (name: keyof typeof DIAGNOSED, by = BY_INSTANCE) =>
+  ({ rateSeconds }: History): string =>
+    DIAGNOSED[name]
+      .slice(0, 1)
+      .map(({ query }) => query.replaceAll("$by", by).replaceAll("$rate", `${rateSeconds}s`))
+      .join();
+
+export const containerCpu = asDiagnosed("cpuCores", BY_CONTAINER);
+export const containerMemory = ({ rateSeconds }: History): string =>
+  `max by (${BY_CONTAINER}) (max_over_time(container_memory_working_set_bytes${CONTAINERS}[${rateSeconds}s]))`;
+export const containerSetting = (setting: "requests" | "limits", resource: "cpu" | "memory"): string =>
+  `max by (${BY_CONTAINER}) (kube_pod_container_resource_${setting}{resource="${resource}"} > 0)`;
+export const hostCpu = asDiagnosed("hostCpuShare");
+export const hostMemory = (): string => "1 - node_memory_MemAvailable_bytes / node_memory_MemTotal_bytes";
+
+const share = (name: string, chinese: string, kind: Resource["kind"], query: Resource["query"]): Resource => ({
+  name,
+  chinese,
+  kind,
+  unit: "ratio",
+  query,
+});
+
+export const RESOURCES: Resource[] = [
+  share("host CPU", "主机 CPU", "cpu", hostCpu),
+  share("host memory", "主机内存", "memory", hostMemory),
+  share("disk", "磁盘", "disk", asDiagnosed("diskShare")),
+  share("inodes", "inode", "disk", asDiagnosed("inodeShare")),
+  share(
+    "volume",
+    "存储卷",
+    "disk",
+    () => "kubelet_volume_stats_used_bytes / (kubelet_volume_stats_capacity_bytes > 0)",
+  ),
+  share("CPU limit", "CPU 限额", "cpu", (history) => `${containerCpu(history)} / ${containerSetting("limits", "cpu")}`),
+  share(
+    "memory limit",
+    "内存限额",
+    "memory",
+    (history) => `${containerMemory(history)} / ${containerSetting("limits", "memory")}`,
+  ),
+  {
+    name: "process CPU",
+    chinese: "进程 CPU",
+    kind: "cpu",
+    unit: "cores",
+    query: ({ rateSeconds }) => `rate(process_cpu_seconds_total[${rateSeconds}s])`,
+  },
+  {
+    name: "process memory",
+    chinese: "进程内存",
+    kind: "memory",
+    unit: "bytes",
+    query: () => "process_resident_memory_bytes",
+  },
+];
+
+export function showAmount(value: number, unit: Resource["unit"]): string {
+  if (unit === "cores") return `${Number(value.toPrecision(2))} cores`;
+  return unit === "bytes" ? showBytes(value) : percent(value);
+}
+
+/** "node db-1:9100 /data" */
+export function placeOf(labels: Labels): string {
+  const place = [serviceOf(labels), instanceOf(labels), firstLabel(labels, ["mountpoint", "persistentvolumeclaim"])];
+  return [...new Set(place)].filter(Boolean).join(" ");
+}
+
+export const usageOf = ({ name, chinese, kind }: Resource, labels: Labels, share: number): Usage => ({
+  place: placeOf(labels),
+  resource: { en: name, zh: chinese },
+  kind,
+  share,
+});
+
+/** The same for a series whether or not a function has dropped its name. */
+export const keyOf = ({ __name__, ...labels }: Labels): string => JSON.stringify(Object.entries(labels).sort());
+
+export const rangeArgument = (usual: string) =>
+  z
+    .string()
+    .refine((range) => {
+      const ms = parseDuration(range) ?? 0;
+      return ms >= SECOND_MS && ms <= 366 * DAY_MS;
+    }, 'must be a duration of up to a year, such as "1h" or "7d"')
+    .default(usual)
+    .describe("How far to look back");
+
+/** As much of `range` as Prometheus has, in steps as fine as `maxSteps` allows. */
+export async function historyOf(reader: Reader, range: string, maxSteps = 300): Promise<History> {
+  const scrapeSeconds = await scrapeSecondsOf(reader);
+  const since = (from: number) => rangeOf(from, reader.now, scrapeSeconds, maxSteps);
+  const narrowed = async (wide: Range): Promise<Range> => {
+    const [targets] = await reader.aside().range("count(up)", wide);
+    const oldest = (targets && pointsOf(targets)[0]?.time) ?? wide.from;
+    // The history began at some time in the step before its first point.
+    const narrow = since(Math.max(wide.from, oldest - wide.step));
+    return narrow.step < wide.step / 2 ? narrowed(narrow) : since(oldest);
+  };
+  const found = await narrowed(since(reader.now - Math.round((parseDuration(range) ?? 0) / SECOND_MS)));
+  const seconds = found.to - found.from;
+  return {
+    ...found,
+    rateSeconds: rateSecondsFor(found.step, scrapeSeconds),
+    subquery: `[${seconds}s:${found.step}s]`,
+    span: formatDuration(seconds * SECOND_MS),
+  };
+}
+
+/** The courses of the `count` series that are highest now. A plain `topk` would choose anew at each step. */
+export const highestNow = (query: string, count: number, { to }: Range): string =>
+  `(${query}) and topk(${count}, last_over_time((${query})[2s:1s] @ ${to}))`;

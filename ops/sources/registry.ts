@@ -1,0 +1,42 @@
+import { z } from "zod";
+import type { Clock } from "../../core/clock.ts";
+import type { Tool } from "../../core/tool.ts";
+import { alertmanagerSource } from "./alertmanager/source.ts";
+import { databaseSource } from "./databases/source.ts";
+import { forgeSource } from "./forges/source.ts";
+import { gcLogSource } from "./gc-logs/source.ts";
+import { hostTools } from "./host/tools.ts";
+import { kubernetesSource } from "./kubernetes/source.ts";
+import { logSource } from "./logs/source.ts";
+import { prometheusSource } from "./prometheus/source.ts";
+import { redisSource } from "./redis/source.ts";
+import { traceSource } from "./traces/source.ts";
+
+const sourceTypes = [
+  prometheusSource,
+  alertmanagerSource,
+  logSource,
+  gcLogSource,
+  traceSource,
+  kubernetesSource,
+  forgeSource,
+  databaseSource,
+  redisSource,
+] as const;
+
+const [first, ...others] = sourceTypes;
+
+/** One `[sources.*]` table. */
+export const sourceSchema = z.discriminatedUnion("type", [first.schema, ...others.map(schemaOf)]);
+
+export type SourceSettings = z.output<typeof sourceSchema>;
+
+/** The host's tools, and those of the sources that are configured. */
+export function sourceTools(sources: Record<string, SourceSettings>, clock: Clock): Tool[] {
+  const named = Object.entries(sources).map(([id, settings]) => ({ ...settings, id }));
+  return [...hostTools, ...sourceTypes.flatMap((type) => type.tools(named, clock))];
+}
+
+function schemaOf(type: (typeof sourceTypes)[number]) {
+  return type.schema;
+}

@@ -1,0 +1,49 @@
+import { z } from "zod";
+import type { Clock } from "../../core/clock.ts";
+import type { Tool, ToolContext } from "../../core/tool.ts";
+
+/** The keys of every `[sources.*]` table. */
+export const sourceFields = {
+  run_on: z
+    .string()
+    .regex(/^[\w-]{1,40}$/, "use up to 40 letters, digits, _ and -, as the label may end a tool's name")
+    .optional()
+    .describe("Query this source only from a worker with this label"),
+};
+
+export type Named<Settings> = Settings & { id: string };
+
+/** What a source says is redacted before it is shortened, since half a secret would not be recognised. */
+export type ReadContext = Pick<ToolContext, "signal" | "redact">;
+
+/** Sources of one family that one worker can reach, and so one tool can serve. */
+export interface SourceGroup<Settings> {
+  sources: [Named<Settings>, ...Named<Settings>[]];
+  runOn?: string;
+  /** Ends the tool's name where there are several groups. */
+  suffix: string;
+}
+
+/** Types of source that share their tools, as all log stores do. `tools` is handed every source and picks its own. */
+export function defineSource<Schema extends z.ZodType<{ type: string; run_on?: string }>>(
+  types: z.output<Schema>["type"][],
+  schema: Schema,
+  toolsFor: (group: SourceGroup<z.output<Schema>>, clock: Clock) => Tool[],
+) {
+  const isOwn = (source: Named<{ type: string }>): source is Named<z.output<Schema>> => types.includes(source.type);
+  const tools = (sources: Named<{ type: string }>[], clock: Clock): Tool[] =>
+    groupByWorker<z.output<Schema>>(sources.filter(isOwn)).flatMap((group) => toolsFor(group, clock));
+  return { schema, tools };
+}
+
+function groupByWorker<Settings extends { run_on?: string }>(sources: Named<Settings>[]): SourceGroup<Settings>[] {
+  const labelsDiffer = new Set(sources.map((source) => source.run_on)).size > 1;
+  const groups: SourceGroup<Settings>[] = [];
+  for (const source of sources) {
+    const runOn = source.run_on;
+    const group = groups.find((other) => other.runOn === runOn);
+    if (group) group.sources.push(source);
+    else groups.push({ sources: [source], runOn, suffix: labelsDiffer && runOn ? `_${runOn}` : "" });
+  }
+  return groups;
+}

@@ -1,0 +1,19 @@
+import { z } from "zod";
+import { checkCredentials, httpFields } from "../http.ts";
+import { jaegerStore } from "../jaeger/store.ts";
+import { defineSource, type Named } from "../source.ts";
+import { tempoStore } from "../tempo/store.ts";
+import { traceDependenciesTool } from "./dependencies.ts";
+import { traceGetTool } from "./get.ts";
+import { traceSearchTool } from "./search.ts";
+
+const schema = z.strictObject({ type: z.enum(["jaeger", "tempo"]), ...httpFields }).superRefine(checkCredentials);
+
+export const openTraceStore = (source: Named<z.output<typeof schema>>) =>
+  source.type === "jaeger" ? jaegerStore(source) : tempoStore(source);
+
+export const traceSource = defineSource(["jaeger", "tempo"], schema, ({ sources, runOn, suffix }, clock) => {
+  const stores = sources.map(openTraceStore);
+  const tools = [traceSearchTool(stores, clock), traceGetTool(stores), traceDependenciesTool(stores, clock)];
+  return tools.map((tool) => ({ ...tool, name: tool.name + suffix, runOn }));
+});

@@ -1,0 +1,128 @@
+import { join } from "node:path";
+import type { DestinationStream } from "pino";
+import { agentNames, DEFAULT_AGENT } from "../agents/config.ts";
+import { assembleCrew, type Crew } from "../agents/crew.ts";
+import { handleInput } from "../agents/run/handle.ts";
+import { startWorker } from "../agents/worker/worker.ts";
+import { openChannel } from "../channels/registry.ts";
+import { RENEW_JOBS } from "../core/approvals/stop-jobs.ts";
+import { watchAuditLog } from "../core/audit/anchor.ts";
+import { type Clock, systemClock } from "../core/clock.ts";
+import { UsageError } from "../core/errors.ts";
+import type { Worded } from "../core/language.ts";
+import type { Runtime } from "../core/runtime.ts";
+import { type Gateway, startGateway } from "../gateway/gateway.ts";
+import { assembleDesk, type Desk } from "../ops/desk.ts";
+import type { Settings } from "./config.ts";
+import { serveApi, serveHealth } from "./http/server.ts";
+import { Keys } from "./keys/keys.ts";
+import { Metrics } from "./monitoring/metrics.ts";
+import { traceIfWanted } from "./monitoring/trace-if-wanted.ts";
+import { openRuntime } from "./open-runtime.ts";
+import { startRetention } from "./retention/retention.ts";
+import { SignIns } from "./sign-in/sign-ins.ts";
+
+export const PROCESS_ROLES = ["all", "gateway", "worker"] as const;
+
+export interface AppOptions {
+  /** A `visitor` serves one command line: it connects to no platform, and runs only that command's own messages. */
+  role: (typeof PROCESS_ROLES)[number] | "visitor";
+  clock?: Clock;
+  logTo?: DestinationStream;
+}
+
+export interface App {
+  runtime: Runtime;
+  keys: Keys;
+  signIns: SignIns;
+  crew: Crew;
+  /** Absent for a worker with no `health_port`. */
+  url?: string;
+  stop(): Promise<void>;
+}
+
+/** Wires one process. Whatever has started is stopped in reverse order, also when a later part fails to start. */
+export async function startApp(settings: Settings, { role, clock = systemClock, logTo }: AppOptions): Promise<App> {
+  if ((role === "gateway" || role === "worker") && !settings.cluster) {
+    throw new UsageError(`--role ${role} needs cluster mode. Set DUTYROOM_DATABASE_URL and DUTYROOM_REDIS_URL.`);
+  }
+  const visiting = role === "visitor";
+  const config = visiting ? { ...settings.config, channels: {}, alert_sources: {} } : settings.config;
+  const stops: (() => Promise<unknown>)[] = [];
+  const stop = async () => {
+    for (const step of stops.splice(0).reverse()) await step();
+  };
+  try {
+    const runtime = await openRuntime(settings, { clock, logTo, alone: visiting }, stops);
+    const metrics = new Metrics(runtime, config, role);
+    if (!visiting) stops.push(await traceIfWanted(runtime, config.monitoring, role));
+    if (!visiting) stops.push(await watchAuditLog(runtime, config.server.data_dir));
+    const keys = new Keys(runtime, settings.adminToken);
+    const signIns = new SignIns(runtime, keys, settings);
+    const desk = assembleDesk(runtime, config, {
+      hasModel: Object.values(config.profiles).some(({ enabled }) => enabled),
+      publicUrl: config.server.public_url,
+      workerPlaces: config.worker.concurrency,
+    });
+    const places = { dataDir: config.server.data_dir, configFiles: settings.files };
+    const crew = assembleCrew(runtime, config, places, desk.tools);
+
+    if (role === "all" || role === "gateway") {
+      crew.startGatewayJobs();
+      desk.startJobs();
+      startRetention(runtime, config.retention, config.server.data_dir);
+    }
+    const gateway = role === "worker" ? undefined : await startGatewayRole({ ...settings, config }, crew, desk);
+    if (gateway) stops.push(gateway.stop);
+    if (role !== "gateway") {
+      stops.push(crew.startWorkerJobs(visiting));
+      stops.push(startWorker(runtime, { ...config.worker, sweeps: !visiting }, (claim) => handleInput(crew, claim)));
+      // Other workers refuse a call for one of this worker's labels until it has announced them.
+      await runtime.background.runNow(RENEW_JOBS);
+    }
+    const server = await (gateway
+      ? serveApi({ runtime, config, gateway, crew, desk, keys, signIns, metrics })
+      : serveHealth(runtime, { config, keys, metrics }));
+    if (server) stops.push(server.close);
+    return { runtime, keys, signIns, crew, url: server?.url, stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
+
+function startGatewayRole(settings: Settings, crew: Crew, desk: Desk): Promise<Gateway> {
+  const { runtime } = crew;
+  const { config } = settings;
+  const { public_url, data_dir } = config.server;
+  return startGateway(runtime, {
+    ...config,
+    channels: Object.entries(config.channels).map(([id, channel]) => ({
+      id,
+      settings: channel,
+      callbackUrl: public_url && `${public_url}/channels/${id}`,
+      open: (host) => openChannel(channel, host),
+    })),
+    commands: [
+      { title: (t) => t("Incidents and on call", "故障与值班"), commands: desk.commands },
+      { title: (t) => t("The agent and its tools", "智能体与工具"), commands: crew.commands },
+    ],
+    statusLines: statusLines(settings, crew),
+    agents: agentNames(config),
+    defaultAgent: DEFAULT_AGENT,
+    publicUrl: public_url,
+    mirrorFolder: join(data_dir, "mirror"),
+  });
+}
+
+const statusLines =
+  ({ disabled }: Settings, { agents }: Crew): Worded<string[]> =>
+  (t) => [
+    ...[...agents.values()].map(({ name, models }) => {
+      const inUse = models.map(({ modelId }) => modelId).join(", ") || t("no model", "未配置模型");
+      return t(`Agent ${name}: ${inUse}`, `智能体 ${name}：${inUse}`);
+    }),
+    ...disabled.map(({ section, id, reason }) =>
+      t(`Disabled ${section}.${id}: ${reason}`, `已停用 ${section}.${id}：${reason}`),
+    ),
+  ];

@@ -1,0 +1,71 @@
+import type { FileHandle } from "node:fs/promises";
+import { join } from "node:path";
+import { sql } from "drizzle-orm";
+import { migrate, readMigrations } from "../../core/db/migrate.ts";
+import type { Db } from "../../core/db/store.ts";
+import { UsageError } from "../../core/errors.ts";
+import type { Settings } from "../config.ts";
+import { hasAuditKey, refuseOtherKey, writeAuditFiles } from "./audit-files.ts";
+import { migrationsIn, rowsOf, tablesIn, useNeutralSettings } from "./catalogue.ts";
+import { checkBackup, type Summary } from "./format.ts";
+import { loadRows } from "./load.ts";
+import { withStore } from "./store.ts";
+
+export interface RestoreOptions {
+  /** Goes ahead although the audit log's key is not at hand. */
+  lostKey?: boolean;
+  /** Default: this release's. */
+  migrations?: ReturnType<typeof readMigrations>;
+}
+
+/** One transaction builds the backup's own schema, fills it and migrates it, so a failure leaves nothing behind. */
+export async function restore(
+  settings: Settings,
+  file: FileHandle,
+  { lostKey, migrations = readMigrations() }: RestoreOptions = {},
+): Promise<Summary & { leftOut: string[]; isUnderOtherKey: boolean }> {
+  const { config, cluster } = settings;
+  const backup = await checkBackup(file);
+  if (backup.migrations > migrations.length) {
+    throw new UsageError(`The backup is newer than this program. Upgrade to Dutyroom ${backup.release} or later.`);
+  }
+  const isUnderOtherKey = !(await hasAuditKey(backup.audit, config));
+  if (isUnderOtherKey && !lostKey) refuseOtherKey(backup.audit, config);
+  // A cluster makes no key, and without one could add nothing to a signed log: every audited action would fail.
+  if (isUnderOtherKey && cluster && !config.audit.key) {
+    throw new UsageError(
+      "The audit log in the backup is signed, and cannot go on with no key. Set DUTYROOM_AUDIT_KEY to a new long random text, the same for every process.",
+    );
+  }
+
+  return withStore(settings, (store) =>
+    store.db
+      .transaction(async (tx) => {
+        await useNeutralSettings(tx);
+        await requireEmpty(tx, backup, settings);
+        await migrate(tx, migrations.slice(0, backup.migrations));
+        const leftOut = await loadRows(tx, file);
+        await migrate(tx, migrations);
+        // Nothing else gathers statistics before the first queries are planned.
+        await tx.execute(sql`analyze`);
+        // Before the commit, so that no crash leaves a log without its key.
+        await writeAuditFiles(backup.audit, store, config);
+        return { ...backup, leftOut, isUnderOtherKey };
+      })
+      .catch((cause) => {
+        throw cause instanceof UsageError ? cause : new Error("Nothing was restored", { cause });
+      }),
+  );
+}
+
+async function requireEmpty(tx: Db, backup: Summary, { cluster, config }: Settings): Promise<void> {
+  const remedy = cluster
+    ? "Create a new database, and name it in DUTYROOM_DATABASE_URL."
+    : `Move ${join(config.server.data_dir, "db")} out of the way, or set another data_dir.`;
+  const refusal = (cause: string) => new UsageError(`The database is not empty: ${cause}. ${remedy}`);
+  for (const { name } of await tablesIn(tx)) {
+    const rows = await rowsOf(tx, sql`select 1 from ${sql.identifier(name)} limit 1`);
+    if (rows.length > 0) throw refusal(`its table ${name} has rows, and a restore never overwrites`);
+  }
+  if ((await migrationsIn(tx)).length > backup.migrations) throw refusal("it has the tables of a later release");
+}

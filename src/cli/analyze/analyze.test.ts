@@ -1,0 +1,87 @@
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { gzipSync } from "node:zlib";
+import { afterAll, expect, it, vi } from "vitest";
+import { UsageError } from "../../../core/errors.ts";
+import { START } from "../../../test/support/series.ts";
+import { runCli } from "../cli.ts";
+
+const folder = mkdtempSync(join(tmpdir(), "dutyroom-metrics-"));
+afterAll(() => rmSync(folder, { recursive: true }));
+
+function file(name: string, content: string | Buffer): string {
+  writeFileSync(join(folder, name), content);
+  return join(folder, name);
+}
+
+/** Forty minutes, newest first. */
+const csv = (headings: string, cellsAt: (minute: number) => string) =>
+  [
+    `time,${headings}`,
+    ...Array.from({ length: 40 }, (_, row) => `${START + (39 - row) * 60},${cellsAt(39 - row)}`),
+  ].join("\n");
+
+async function analyze(...args: string[]): Promise<string> {
+  const log = vi.spyOn(console, "log").mockImplementation(() => {});
+  try {
+    await runCli(["analyze", ...args]);
+    return log.mock.calls.join("\n");
+  } finally {
+    log.mockRestore();
+  }
+}
+
+const slow = csv("web|latency,db|latency", (minute) => (minute < 30 ? "50 ms,40 ms" : "1.1 s,1 s"));
+const metrics = file("metrics.csv.gz", gzipSync(slow));
+const disk = file(
+  "disk.csv",
+  csv("used", (minute) => `${minute + 1} GiB`),
+);
+
+it("ranks causes with a case file, and finds the time without one", async () => {
+  const known = file("case.json", JSON.stringify({ incidentAt: START + 1800, target: null, edges: [["web", "db"]] }));
+  const { ranking } = JSON.parse(await analyze("rca", metrics, "--case", known, "--json"));
+  expect(ranking[0]).toEqual({ service: "db", score: expect.any(Number), why: expect.stringContaining("0.04 to 1") });
+  expect(await analyze("rca", metrics)).toContain("began at 2026-03-02 00:30:00 UTC");
+});
+
+it("counts an anomaly's row in the file's order", async () => {
+  const spike = file(
+    "spike.csv",
+    csv("cpu", (minute) => (minute === 30 ? "95%" : "10%")),
+  );
+  expect(JSON.parse(await analyze("anomalies", spike, "--json"))).toEqual({
+    anomalies: [{ row: 9, time: START + 1800, value: 95 }],
+  });
+});
+
+it("says when a disk will be full", async () => {
+  expect(await analyze("forecast", disk, "--limit", "100GiB")).toContain("in about 1h, on 2026-03-02 01:39:00 UTC");
+});
+
+it("groups a log's lines, and says which pattern each has", async () => {
+  const log = file("api.log", "INFO served order 1\nERROR disk is full\nINFO served order 2\n");
+  expect(await analyze("logs", log)).toMatch(/^Lines: 3. Patterns: 2.*2 +info +INFO served order/s);
+  expect(JSON.parse(await analyze("logs", log, "--lines", "--json")).lines).toEqual([1, 2, 1]);
+});
+
+it("finds the leak in a GC log, and refuses a file that is none", async () => {
+  const log = fileURLToPath(new URL("../../../ops/analysis/gc/fixtures/leak-g1.log.gz", import.meta.url));
+  expect(await analyze("gc", log)).toMatch(/leak.*Latest Full GCs/s);
+  await expect(analyze("gc", disk)).rejects.toThrow("holds no JVM garbage collections");
+});
+
+it.each([
+  [/Give --limit one too/, ["forecast", disk, "--limit", "100"]],
+  [/--limit needs the level/, ["forecast", disk]],
+  [/2 columns of numbers/, ["anomalies", metrics]],
+  [/no such file/, ["anomalies", join(folder, "absent.csv")]],
+  [/Give a time between 2026-03-02 00:03:00 UTC and/, ["rca", metrics, "--at", "2020-01-01"]],
+  [/A case file looks like/, ["rca", metrics, "--case", disk]],
+])("refuses bad input with %s", async (message, args) => {
+  const error = await analyze(...args).catch((thrown) => thrown);
+  expect(error).toBeInstanceOf(UsageError);
+  expect(error.message).toMatch(message);
+});

@@ -1,0 +1,34 @@
+import { loadSettings } from "../config.ts";
+import type { Flags } from "./cli.ts";
+
+const SECTIONS = [
+  "profiles",
+  "agents",
+  "channels",
+  "people",
+  "oidc",
+  "rooms",
+  "alert_sources",
+  "alert_routes",
+  "change_sources",
+  "services",
+  "rotas",
+  "sources",
+  "tools",
+  "mcp_servers",
+  "policies",
+] as const;
+
+export async function run(flags: Flags): Promise<void> {
+  const { config, files, disabled, cluster } = await loadSettings(flags.config);
+  const rows = [
+    ["files", files.join(", ") || "none, so the defaults apply"],
+    ["mode", cluster ? "cluster" : "embedded"],
+    ...SECTIONS.map((section) => [section, Object.keys(config[section]).join(", ")]),
+  ];
+  console.log(
+    disabled.length > 0 ? "The configuration is valid, but parts are disabled." : "The configuration is valid.",
+  );
+  for (const [label = "", value] of rows) if (value) console.log(`  ${label.padEnd(16)}${value}`);
+  for (const { section, id, reason } of disabled) console.error(`Warning: [${section}.${id}] is disabled: ${reason}`);
+}

@@ -1,0 +1,21 @@
+import { once } from "node:events";
+import { z } from "zod";
+import { UsageError } from "../../core/errors.ts";
+import type { MirrorLine } from "../../core/mirror/events.ts";
+import { transcribe } from "../../gateway/mirror/transcript.ts";
+import type { Flags } from "./cli.ts";
+import { withClient } from "./client.ts";
+import { printable } from "./terminal.ts";
+
+export async function run({ config, session, json }: Flags): Promise<void> {
+  if (session && !z.uuid().safeParse(session).success) {
+    throw new UsageError("Here --session takes a session's id. Find it with --json, or in GET /api/sessions.");
+  }
+  const path = session ? `/api/sessions/${encodeURIComponent(session)}/mirror` : "/api/mirror";
+  await withClient(config, async (client) => {
+    for await (const line of client.lines<MirrorLine>(path)) {
+      const text = json ? JSON.stringify(line) : printable(transcribe(line) ?? "");
+      if (text && !process.stdout.write(`${text}\n`)) await once(process.stdout, "drain");
+    }
+  });
+}

@@ -1,0 +1,42 @@
+import { type FileHandle, open, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { keyFile } from "../../core/audit/key.ts";
+import { describeError, UsageError } from "../../core/errors.ts";
+import { scratchFile } from "../backup/file.ts";
+import { restore } from "../backup/restore.ts";
+import { loadSettings } from "../config.ts";
+import type { Flags } from "./cli.ts";
+import { printable } from "./terminal.ts";
+
+export async function run(flags: Flags, [path = "-"]: string[]): Promise<void> {
+  if (process.env.DUTYROOM_URL) {
+    throw new UsageError("restore writes to a database, not to the server at DUTYROOM_URL. Unset that variable.");
+  }
+  const settings = await loadSettings(flags.config);
+  const { config, cluster } = settings;
+  const file = await openBackup(path).catch((error) => {
+    throw new UsageError(`Cannot read ${path} (${describeError(error)}). Check the path and its permissions.`);
+  });
+  const done = await restore(settings, file, { lostKey: flags["lost-key"] }).finally(() => file.close());
+  const lines = [
+    `Restored the backup of ${done.createdAt} (Dutyroom ${done.release}, ${done.rows} rows) into ${cluster ? "Postgres" : config.server.data_dir}.`,
+    done.leftOut.length > 0 && `Left out tables that are not Dutyroom's: ${done.leftOut.join(", ")}.`,
+    cluster &&
+      done.audit.key &&
+      !config.audit.key &&
+      `Every process needs the audit key. Set DUTYROOM_AUDIT_KEY to the text of ${keyFile(config.server.data_dir)}.`,
+    done.isUnderOtherKey &&
+      "The old audit entries will not verify under the new key, so the audit log is no longer pruned.",
+    "Make sure that the old installation is stopped, then run: dutyroom serve",
+  ];
+  console.log(printable(lines.filter(Boolean).join("\n")));
+}
+
+/** A backup is checked before it is loaded, so one that comes through a pipe is stored first. */
+async function openBackup(path: string): Promise<FileHandle> {
+  const named = path === "-" ? undefined : await open(path);
+  if (named && (await named.stat()).isFile()) return named;
+  const copy = await scratchFile(tmpdir());
+  await writeFile(copy, named?.createReadStream() ?? process.stdin);
+  return copy;
+}

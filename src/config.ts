@@ -1,0 +1,111 @@
+import { homedir } from "node:os";
+import { z } from "zod";
+import { agentSections } from "../agents/config.ts";
+import { profilesFromEnv } from "../agents/models/profiles.ts";
+import { channelSchema } from "../channels/registry.ts";
+import { SHORTEST_AUDIT_KEY } from "../core/audit/key.ts";
+import { directorySections } from "../core/chat/directory.ts";
+import { baseUrl, duration, filePath, secret, tablesOf, text } from "../core/config/fields.ts";
+import { type LoadedConfig, loadConfig } from "../core/config/load.ts";
+import { UsageError } from "../core/errors.ts";
+import { gatewaySections } from "../gateway/config.ts";
+import { opsSections } from "../ops/config.ts";
+import { checkReferences } from "./config-references.ts";
+import { monitoringSchema } from "./monitoring/config.ts";
+import { retentionSchema } from "./retention/config.ts";
+import { providerSchema } from "./sign-in/config.ts";
+
+const MIB = 1024 * 1024;
+
+const serverSchema = z.strictObject({
+  host: text.default("127.0.0.1").describe("The address to listen on"),
+  port: z.int().min(0).max(65_535).default(8787).describe("0 picks a free one"),
+  data_dir: filePath.prefault("~/.dutyroom/data").describe("Holds mirror/, and in embedded mode the database"),
+  public_url: baseUrl.optional().describe("Where platforms and people reach this server"),
+  sign_in_lifetime: duration.prefault("30d").describe("How long a key or a link keeps a browser signed in"),
+  log_level: z.enum(["debug", "info", "warn", "error"]).default("info").describe("JSON lines go to stderr"),
+  max_body_bytes: z.int().positive().default(MIB).describe("The largest request, apart from alerts"),
+  max_alert_body_bytes: z
+    .int()
+    .positive()
+    .default(32 * MIB)
+    .describe("The largest alert request"),
+});
+
+const AUDIT_KEY_RULE = `must be at least ${SHORTEST_AUDIT_KEY} characters long. Make one with: openssl rand -hex 32`;
+
+const auditSchema = z.strictObject({
+  key: secret(z.string().min(SHORTEST_AUDIT_KEY, AUDIT_KEY_RULE))
+    .optional()
+    .describe("Signs the audit log. Default: DUTYROOM_AUDIT_KEY, else in embedded mode one made in the data folder"),
+});
+
+export const configSchema = z.strictObject({
+  server: serverSchema.prefault({}),
+  audit: auditSchema.prefault({}),
+  monitoring: monitoringSchema.prefault({}),
+  retention: retentionSchema.prefault({}),
+  oidc: tablesOf(providerSchema),
+  channels: tablesOf(channelSchema),
+  ...directorySections,
+  ...gatewaySections,
+  ...agentSections,
+  ...opsSections,
+});
+
+export type Config = z.output<typeof configSchema>;
+
+export type Environment = Record<string, string | undefined>;
+
+/** Everything that the files and the environment say. */
+export interface Settings extends LoadedConfig<Config> {
+  cluster?: { databaseUrl: string; redisUrl: string };
+  adminToken?: string;
+}
+
+export async function loadSettings(file: string | undefined, env: Environment = process.env): Promise<Settings> {
+  const loaded = await loadConfig(configSchema, {
+    file,
+    env,
+    cwd: process.cwd(),
+    home: homedir(),
+    check: checkReferences,
+  });
+  const { config, disabled, secrets } = loaded;
+  const namesProfiles =
+    Object.keys(config.profiles).length > 0 || disabled.some(({ section }) => section === "profiles");
+  if (!namesProfiles) config.profiles = profilesFromEnv(env);
+
+  config.audit.key ??= auditKeyFrom(env);
+  const cluster = clusterFrom(env);
+  const adminToken = env.DUTYROOM_ADMIN_TOKEN?.trim() || undefined;
+  const urls = [
+    ...Object.values(cluster ?? {}),
+    ...Object.values(config.sources).flatMap((source) => ("url" in source && source.url) || []),
+  ];
+  const passwords = urls.map((url) => (URL.canParse(url) ? new URL(url).password : ""));
+  const fromEnv = [adminToken, config.audit.key, env.OPENAI_API_KEY, env.ANTHROPIC_API_KEY, ...passwords];
+  return { ...loaded, cluster, adminToken, secrets: [...secrets, ...fromEnv.flatMap((value) => value || [])] };
+}
+
+function auditKeyFrom(env: Environment): string | undefined {
+  const key = env.DUTYROOM_AUDIT_KEY?.trim() || undefined;
+  if (key && key.length < SHORTEST_AUDIT_KEY) throw new UsageError(`DUTYROOM_AUDIT_KEY ${AUDIT_KEY_RULE}`);
+  return key;
+}
+
+function clusterFrom({ DUTYROOM_DATABASE_URL: databaseUrl, DUTYROOM_REDIS_URL: redisUrl }: Environment) {
+  if (!databaseUrl && !redisUrl) return undefined;
+  if (!databaseUrl || !redisUrl) {
+    throw new UsageError(
+      `${databaseUrl ? "DUTYROOM_REDIS_URL" : "DUTYROOM_DATABASE_URL"} is not set. Set both DUTYROOM_DATABASE_URL and DUTYROOM_REDIS_URL for cluster mode, or neither for embedded mode.`,
+    );
+  }
+  if (!/^postgres(ql)?:/.test(databaseUrl) || !URL.canParse(databaseUrl)) {
+    throw new UsageError("DUTYROOM_DATABASE_URL must have the form postgres://USER:PASSWORD@HOST:5432/DATABASE.");
+  }
+  if (!/^rediss?:/.test(redisUrl) || !URL.canParse(redisUrl)) {
+    throw new UsageError("DUTYROOM_REDIS_URL must have the form redis://HOST:6379.");
+  }
+  return { databaseUrl, redisUrl };
+}

@@ -1,0 +1,42 @@
+import { describeError } from "../../core/errors.ts";
+import type { Redactor } from "../../core/redact.ts";
+import { Client } from "../cli/client.ts";
+import { findServer } from "../cli/local-server.ts";
+import type { Settings } from "../config.ts";
+import { examineAudit } from "./audit.ts";
+import { examineChannels } from "./channels.ts";
+import type { Finding } from "./finding.ts";
+import { examineKnowledge } from "./knowledge.ts";
+import { examineMcp } from "./mcp.ts";
+import { examineModels } from "./models.ts";
+import { examineSandbox } from "./sandbox.ts";
+import { examineSenders, examineSources } from "./sources.ts";
+import { examineStorage } from "./storage.ts";
+
+/** All checks start at once. Their findings come in a fixed order, so a slow one hides only those after it. */
+export async function* examineAll(settings: Settings, redactor: Redactor): AsyncGenerator<Finding> {
+  const { config, files, disabled } = settings;
+  yield { subject: "config", result: "ok", detail: files.join(", ") || "no file, so the defaults apply" };
+  for (const { section, id, reason } of disabled) {
+    yield { subject: `${section}.${id}`, result: "failed", detail: reason };
+  }
+  const running = await findServer(config.server.data_dir);
+  yield running
+    ? { subject: "server", result: "ok", detail: `running at ${running.url}` }
+    : { subject: "server", result: "unchecked", detail: "not running on this data folder" };
+
+  const checks = Object.entries({
+    storage: examineStorage(settings, running),
+    audit: examineAudit(settings),
+    channels: examineChannels(config, running && new Client(running), redactor),
+    senders: Promise.resolve(examineSenders(config)),
+    sources: examineSources(config, redactor),
+    knowledge: examineKnowledge(config),
+    sandbox: examineSandbox(config),
+    mcp: examineMcp(config, redactor),
+    models: examineModels(settings),
+  }).map(([subject, check]) =>
+    check.catch((error): Finding[] => [{ subject, result: "failed", detail: describeError(error) }]),
+  );
+  for (const check of checks) yield* await check;
+}

@@ -1,0 +1,23 @@
+import type { ServerSettings } from "../../agents/mcp/config.ts";
+import { Connection } from "../../agents/mcp/connection.ts";
+import { fillVariables } from "../../agents/mcp/variables.ts";
+import type { Redactor } from "../../core/redact.ts";
+import type { Config } from "../config.ts";
+import { examine, type Finding } from "./finding.ts";
+
+export function examineMcp({ mcp_servers, disabled_mcp_servers }: Config, redactor: Redactor): Promise<Finding[]> {
+  const enabled = Object.entries(mcp_servers).filter(([id]) => !disabled_mcp_servers.includes(id));
+  const findings = enabled.map(([id, settings]) => {
+    const keys = settings.url ? "url and headers" : "command, args and env";
+    const remedy = `Check ${keys} under [mcp_servers.${id}], or add it to disabled_mcp_servers.`;
+    return examine(`MCP server ${id}`, () => countTools(settings, redactor), remedy);
+  });
+  return Promise.all(findings);
+}
+
+async function countTools(settings: ServerSettings, redactor: Redactor): Promise<string> {
+  const [env, headers] = [fillVariables(settings.env, redactor), fillVariables(settings.headers, redactor)];
+  const connection = new Connection({ ...settings, env, headers }, { toolsChanged() {}, lost() {} });
+  const tools = await connection.listTools().finally(() => connection.close());
+  return `tools: ${tools.length}`;
+}

@@ -1,0 +1,27 @@
+import { createModel, type Profile } from "../../agents/models/profiles.ts";
+import { MINUTE_MS } from "../../core/clock.ts";
+import type { Settings } from "../config.ts";
+import { examine, type Finding } from "./finding.ts";
+
+/** Long enough for a local server to load its model. */
+const PATIENCE_MS = MINUTE_MS;
+
+export async function examineModels({ config, disabled }: Settings): Promise<Finding[]> {
+  const enabled = Object.entries(config.profiles).filter(([, profile]) => profile.enabled);
+  if (enabled.length === 0 && !disabled.some(({ section }) => section === "profiles")) {
+    const detail = "none, so answers are measurements only. Set OPENAI_API_KEY or ANTHROPIC_API_KEY, or add a profile.";
+    return [{ subject: "model", result: "unchecked", detail }];
+  }
+  return Promise.all(enabled.map(([id, profile]) => examine(`model ${id}`, () => askOnce(id, profile))));
+}
+
+/** Only a real question shows that the key, the model's name and the credit are all good. A failure has its remedy. */
+async function askOnce(id: string, profile: Profile): Promise<string> {
+  const model = createModel(id, { ...profile, timeout: Math.min(profile.timeout, PATIENCE_MS) });
+  await model.reply(
+    { system: "This is a connection test.", turns: [{ role: "user", text: "Answer with the word OK." }], tools: [] },
+    { onText() {}, onRestart() {}, onToolCall() {} },
+    new AbortController().signal,
+  );
+  return `${model.modelId} answers`;
+}

@@ -1,0 +1,124 @@
+import { randomUUID } from "node:crypto";
+import { readFileSync } from "node:fs";
+import {
+  type AgentContext,
+  agent,
+  type InitializeResponse,
+  PROTOCOL_VERSION,
+  type PromptRequest,
+  RequestError,
+  type StopReason,
+} from "@agentclientprotocol/sdk";
+import { eq } from "drizzle-orm";
+import { fromPackageRoot } from "../../../core/db/package-root.ts";
+import { isStoreUnavailable } from "../../../core/db/unavailable.ts";
+import { Refusal } from "../../../core/errors.ts";
+import type { RateLimits } from "../../../core/rate-limits.ts";
+import type { Actor } from "../../../core/roles.ts";
+import { transact } from "../../../core/runtime.ts";
+import { openSession } from "../../../core/sessions/sessions.ts";
+import { sessions } from "../../../core/sessions/tables.ts";
+import { type Ending, Turn } from "../../turn/turn.ts";
+import type { Services } from "../api.ts";
+import { bodyLimitWithUploads, sessionName } from "../routes/messages.ts";
+import { ownKeyPrefix } from "../visibility.ts";
+import { conversationOf, type Peer } from "./conversation.ts";
+import { readPrompt } from "./prompt.ts";
+import { commandsFor, replayOf } from "./updates.ts";
+import { tell, viewerOf } from "./viewer.ts";
+
+const INTERNAL_ERROR = -32603;
+const INVALID_PARAMS = -32602;
+/** JSON-RPC codes by a refusal's HTTP status. */
+const CODES: Record<number, number> = { 401: -32000, 404: -32002 };
+
+const HELLO: InitializeResponse = {
+  protocolVersion: PROTOCOL_VERSION,
+  agentInfo: {
+    name: "dutyroom",
+    title: "Dutyroom",
+    version: JSON.parse(readFileSync(fromPackageRoot("package.json"), "utf8")).version,
+  },
+  agentCapabilities: { loadSession: true, promptCapabilities: { image: true, embeddedContext: true } },
+  authMethods: [],
+};
+
+/** Dutyroom as one connection's agent. The editor's folder and MCP servers are not used: tools come from our config. */
+export function agentFor(services: Services, peer: Peer, limits: RateLimits) {
+  const { runtime, gateway } = services;
+  const turns = new Set<{ sessionId: string; cancel(): void }>();
+
+  /** Every request is authenticated and counted, as one over HTTP would be. */
+  async function serve<Result>(work: (actor: Actor) => Promise<Result>): Promise<Result> {
+    try {
+      const { actor, requestsPerMinute } = await peer.identify();
+      const waitSeconds = requestsPerMinute ? limits.take(actor.id, requestsPerMinute) : 0;
+      if (waitSeconds === 0) return await work(actor);
+      throw new Refusal(429, "rate_limited", `This key has made too many requests. Wait ${waitSeconds} s.`);
+    } catch (err) {
+      if (err instanceof RequestError) throw err;
+      if (err instanceof Refusal) {
+        throw new RequestError(CODES[err.status] ?? INVALID_PARAMS, runtime.redact(err.message), { code: err.code });
+      }
+      if (!peer.gone.aborted) runtime.log.error({ err }, "An editor's request failed");
+      const problem = isStoreUnavailable(err) ? "The database is unavailable." : "Something went wrong here.";
+      throw new RequestError(INTERNAL_ERROR, `${problem} Try again; the server's log has the cause.`);
+    }
+  }
+
+  /** Another key's session is refused as one that does not exist. */
+  async function ownSession(actor: Actor, name: string) {
+    const isIt = eq(sessions.key, ownKeyPrefix(actor) + name);
+    const [session] = sessionName.safeParse(name).success ? await runtime.db.select().from(sessions).where(isIt) : [];
+    if (!session) throw new Refusal(404, "no_such_session", "This key has no session with that id. Start a new one.");
+    return session;
+  }
+
+  async function prompt({ sessionId, prompt }: PromptRequest, editor: AgentContext) {
+    // Before any wait, since the cancel may be the very next message.
+    const cancelled = new AbortController();
+    const turn = { sessionId, cancel: () => cancelled.abort() };
+    turns.add(turn);
+    return serve(async (actor) => {
+      await ownSession(actor, sessionId);
+      const said = readPrompt(prompt, bodyLimitWithUploads(services));
+      const viewer = viewerOf(editor, sessionId, turn.cancel);
+      const last = await new Turn(conversationOf(services, peer, actor, sessionId), viewer, cancelled.signal).take(
+        said,
+      );
+      return { stopReason: cancelled.signal.aborted ? "cancelled" : stopReasonOf(last) } as const;
+    }).finally(() => turns.delete(turn));
+  }
+
+  return agent()
+    .onRequest("initialize", () => HELLO)
+    .onRequest("authenticate", () => serve(async () => ({})))
+    .onRequest("session/new", ({ client }) =>
+      serve(async (actor) => {
+        const sessionId = `editor-${randomUUID()}`;
+        await transact(runtime, (tx) => openSession(tx, ownKeyPrefix(actor) + sessionId));
+        // After the response, which is where the editor learns the id.
+        setImmediate(() => tell(client, sessionId, commandsFor(actor.role, gateway.commands)));
+        return { sessionId };
+      }),
+    )
+    .onRequest("session/load", ({ params: { sessionId }, client }) =>
+      serve(async (actor) => {
+        const replay = await replayOf(runtime.db, (await ownSession(actor, sessionId)).id);
+        for (const update of [...replay, commandsFor(actor.role, gateway.commands)])
+          await tell(client, sessionId, update);
+        return {};
+      }),
+    )
+    .onRequest("session/prompt", ({ params, client }) => prompt(params, client))
+    .onNotification("session/cancel", ({ params }) => {
+      for (const turn of turns) if (turn.sessionId === params.sessionId) turn.cancel();
+    });
+}
+
+function stopReasonOf({ ending, isCutOff, text }: Ending): StopReason {
+  if (ending === "failed") throw new RequestError(INTERNAL_ERROR, text.split("\n")[0] ?? "", { code: "run_failed" });
+  if (ending === "cancelled") return "cancelled";
+  if (ending === "limit") return "max_turn_requests";
+  return isCutOff ? "max_tokens" : "end_turn";
+}

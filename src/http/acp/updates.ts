@@ -1,0 +1,83 @@
+import type { SessionUpdate, ToolCall, ToolCallStatus } from "@agentclientprotocol/sdk";
+import { and, asc, eq, isNotNull, isNull, or } from "drizzle-orm";
+import { API_CHANNEL } from "../../../core/chat/address.ts";
+import type { Command } from "../../../core/chat/command.ts";
+import { codeBlock } from "../../../core/chat/markdown.ts";
+import type { Db } from "../../../core/db/store.ts";
+import { inLanguage } from "../../../core/language.ts";
+import type { MirrorEvent } from "../../../core/mirror/events.ts";
+import { events } from "../../../core/mirror/tables.ts";
+import { hasRole, type Role } from "../../../core/roles.ts";
+import { asMarkdown } from "../../../gateway/api/reply.ts";
+import { type Call, endOf, titleOf } from "../../turn/calls.ts";
+
+const STATUSES: Record<Call["status"], ToolCallStatus> = {
+  running: "in_progress",
+  waiting: "pending",
+  ok: "completed",
+  empty: "completed",
+  failed: "failed",
+  unknown: "failed",
+  refused: "failed",
+};
+
+export const chunk = (from: "user" | "agent", text: string): SessionUpdate => ({
+  sessionUpdate: `${from}_message_chunk`,
+  content: { type: "text", text },
+});
+
+/** Editors render content as Markdown, which a tool's output is not. */
+export const asContent = (text: string): ToolCall["content"] => [
+  { type: "content", content: { type: "text", text: codeBlock(text) } },
+];
+
+export const asToolCall = (call: Call): ToolCall => ({
+  toolCallId: call.id,
+  title: titleOf(call),
+  status: STATUSES[call.status],
+  rawInput: call.args,
+  content: call.result ? asContent(call.result) : [],
+});
+
+/** An editor may refuse to send a `/command` that it was not told of. */
+export const commandsFor = (role: Role, commands: readonly Command[]): SessionUpdate => ({
+  sessionUpdate: "available_commands_update",
+  availableCommands: commands
+    .filter((command) => hasRole(role, command.role))
+    .map(({ name, summary, usage }) => ({
+      name,
+      description: summary(inLanguage("en")),
+      ...(usage && { input: { hint: usage } }),
+    })),
+});
+
+/** The session as its editor saw it, with what the mirror has yet to number. Nothing is run again. */
+export async function replayOf(db: Db, sessionId: string): Promise<SessionUpdate[]> {
+  // Spelled out so that each half can use its index.
+  const isIts = or(...[isNotNull, isNull].map((is) => and(eq(events.sessionId, sessionId), is(events.seq))));
+  const rows = await db
+    .select({ id: events.id, event: events.event })
+    .from(events)
+    .where(isIts)
+    .orderBy(asc(events.id));
+  return rows.flatMap(({ id, event }) => replayed(event, `earlier-${id}`) ?? []);
+}
+
+function replayed(event: MirrorEvent, id: string): SessionUpdate | undefined {
+  switch (event.type) {
+    case "message.in":
+      return chunk("user", event.text);
+    case "message.out": {
+      const isShown = event.to.channel === API_CHANNEL && (event.kind !== "notice" || event.replyTo);
+      return isShown ? chunk("agent", `${asMarkdown(event)}\n\n`) : undefined;
+    }
+    case "tool.finished": {
+      // A proposal is told by its card, and has an event of its own if it went on to run.
+      const { tool, args, outcome } = event;
+      if (outcome.status === "waiting") return undefined;
+      return { sessionUpdate: "tool_call", ...asToolCall({ id, tool, args, ...endOf(outcome) }) };
+    }
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,49 @@
+import { eq } from "drizzle-orm";
+import { survivesRedaction } from "../../agents/guard/identity.ts";
+import { awaitOutcome, queueJob } from "../../agents/guard/jobs.ts";
+import { holdsSecret } from "../../agents/guard/outcomes.ts";
+import type { Agent, Roster } from "../../agents/roster.ts";
+import { askUser } from "../../agents/steering/questions.ts";
+import { DELEGATE } from "../../agents/teams/members.ts";
+import { type ToolRequest, toolJobs } from "../../core/approvals/tables.ts";
+import { API_CHANNEL, directChat } from "../../core/chat/address.ts";
+import { later, SECOND_MS } from "../../core/clock.ts";
+import { didYouMean } from "../../core/config/suggest.ts";
+import { Refusal } from "../../core/errors.ts";
+import { type Runtime, transact } from "../../core/runtime.ts";
+import { openSession } from "../../core/sessions/sessions.ts";
+import type { Tool, ToolOutcome } from "../../core/tool.ts";
+import type { Services } from "./api.ts";
+import { ownKeyPrefix } from "./visibility.ts";
+
+const TAKEN_WITHIN_MS = 30 * SECOND_MS;
+
+export function agentNamed({ agents }: Roster, name: string): Agent {
+  const agent = agents.get(name);
+  if (agent) return agent;
+  const hint = didYouMean(name, [...agents.keys()]) || " GET /api/agents lists them.";
+  throw new Refusal(404, "no_such_agent", `There is no agent named "${name}".${hint}`);
+}
+
+/** The agent's tools that mean something outside a run. */
+export async function callableTools(crew: Services["crew"], agent: Agent): Promise<Tool[]> {
+  return (await crew.toolbox.toolsOf(agent)).filter(({ name }) => name !== askUser.name && name !== DELEGATE);
+}
+
+/** Has a worker make the call as it would a `/run`, in a session that is private to the actor. */
+export async function callTool(
+  runtime: Runtime,
+  surface: "mcp" | "playground",
+  request: Omit<ToolRequest, "origin">,
+  signal: AbortSignal,
+): Promise<ToolOutcome> {
+  if (!survivesRedaction(runtime, request.args)) return holdsSecret;
+  // No session that a client names has a dot.
+  const origin = { channel: API_CHANNEL, chat: directChat(request.actor.id), thread: `tools.${surface}` };
+  const { id } = await transact(runtime, async (tx) => {
+    const { id: sessionId } = await openSession(tx, ownKeyPrefix(request.actor) + origin.thread);
+    const startBy = later(tx.now, TAKEN_WITHIN_MS);
+    return queueJob(tx, { kind: "typed", sessionId, request: { ...request, origin }, startBy });
+  });
+  return awaitOutcome(runtime, eq(toolJobs.id, id), signal);
+}

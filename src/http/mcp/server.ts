@@ -1,0 +1,51 @@
+import { createMcpHandler, type McpHttpHandler, Server } from "@modelcontextprotocol/server";
+import type { Agent } from "../../../agents/roster.ts";
+import { findTool } from "../../../agents/tools/toolbox.ts";
+import type { Actor } from "../../../core/roles.ts";
+import { describeOutcome, jsonSchemaOf, type ToolOutcome } from "../../../core/tool.ts";
+import type { Services } from "../api.ts";
+import { callableTools, callTool } from "../call-tool.ts";
+
+const INSTRUCTIONS =
+  "Dutyroom is an on-call assistant. These tools read its incidents, history and monitoring, and change nothing.";
+
+/** Serves one request and keeps nothing, so that the next may go to any gateway. */
+export function mcpHandler({ runtime, crew }: Services, agent: Agent, actor: Actor, left: AbortSignal): McpHttpHandler {
+  const readTools = async () => (await callableTools(crew, agent)).filter(({ effect }) => effect === "read");
+
+  function openServer(): Server {
+    // The low-level server, since a tool's arguments are checked by its own schema, which need not come from zod.
+    const server = new Server(
+      { name: "dutyroom", version: "1" },
+      { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
+    );
+    server.setRequestHandler("tools/list", async () => ({
+      tools: (await readTools()).map((tool) => ({
+        name: tool.name,
+        description: tool.description,
+        inputSchema: { ...jsonSchemaOf(tool), type: "object" as const },
+        annotations: { readOnlyHint: true },
+      })),
+    }));
+    server.setRequestHandler("tools/call", async ({ params: { name, arguments: args = {} } }) => {
+      const tool = findTool(await readTools(), { name, args });
+      if ("problem" in tool) return resultOf({ status: "refused", reason: runtime.redact(tool.problem) });
+      const request = { agent: agent.name, actor, tool: name, args };
+      return resultOf(await callTool(runtime, "mcp", request, left).catch(hidden));
+    });
+    return server;
+  }
+
+  /** The SDK would send the client a database error's text, with its statement. */
+  function hidden(err: unknown): ToolOutcome {
+    if (!left.aborted) runtime.log.error({ err }, "A tool call from an MCP client failed");
+    return { status: "failed", reason: "Something went wrong in Dutyroom, and is in its log. Try again shortly." };
+  }
+
+  return createMcpHandler(openServer, { onerror: (err) => runtime.log.debug({ err }, "Refused an MCP request") });
+}
+
+const resultOf = (outcome: ToolOutcome) => ({
+  content: [{ type: "text" as const, text: describeOutcome(outcome) }],
+  isError: outcome.status !== "ok" && outcome.status !== "empty",
+});

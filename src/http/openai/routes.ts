@@ -1,0 +1,73 @@
+import { z } from "zod";
+import { SECOND_MS } from "../../../core/clock.ts";
+import type { Routes } from "../api.ts";
+import { bodyLimitWithUploads } from "../routes/messages.ts";
+import { chatDialect, chatRequestSchema, completionSchema } from "./chat-completions.ts";
+import { findModel, modelNames } from "./models.ts";
+import { answerSchemaOf, refuseUnsupported } from "./parameters.ts";
+import { placeAfter } from "./previous.ts";
+import { headersSchema as headers, questionOf } from "./question.ts";
+import { respond } from "./respond.ts";
+import { messagesOf, responseRequestSchema, responseSchema, responsesDialect } from "./responses.ts";
+
+const config = { role: "viewer" } as const;
+const tags = ["OpenAI-compatible"];
+const modelSchema = z.object({ id: z.string(), object: z.string(), created: z.int(), owned_by: z.string() });
+
+export const openAiRoutes: Routes = async (server, services) => {
+  const { runtime, crew } = services;
+  const asking = { config, bodyLimit: bodyLimitWithUploads(services) };
+  const now = () => Math.floor(runtime.clock.now().getTime() / SECOND_MS);
+  const created = now();
+  const model = (id: string) => ({ id, object: "model", created, owned_by: "dutyroom" });
+
+  const listed = z.object({ object: z.string(), data: z.array(modelSchema) });
+  const list = { summary: "List the agents as models", tags, response: { 200: listed } };
+  server.get("/v1/models", { config, schema: list }, async () => ({
+    object: "list",
+    data: modelNames(crew).map(model),
+  }));
+
+  const show = { summary: "Show a model", tags, params: z.object({ id: z.string() }), response: { 200: modelSchema } };
+  server.get("/v1/models/:id", { config, schema: show }, async ({ params: { id } }) => {
+    findModel(crew, id);
+    return model(id);
+  });
+
+  const chat = {
+    summary: "Chat with an agent",
+    tags,
+    headers,
+    body: chatRequestSchema,
+    response: { 200: completionSchema },
+  };
+  server.post("/v1/chat/completions", { ...asking, schema: chat }, async (request, reply) => {
+    const { body } = request;
+    const question = questionOf(crew, request, {
+      messages: body.messages,
+      answerSchema: answerSchemaOf(body.response_format, "response_format"),
+      outputLimit: body.max_completion_tokens ?? body.max_tokens,
+      stop: [body.stop ?? []].flat().filter(Boolean),
+    });
+    return respond(services, reply, body, question, ({ id }) => chatDialect(body, id, now()));
+  });
+
+  const create = {
+    summary: "Ask an agent for a response",
+    tags,
+    headers,
+    body: responseRequestSchema,
+    response: { 200: responseSchema },
+  };
+  server.post("/v1/responses", { ...asking, schema: create }, async (request, reply) => {
+    const { body, actor } = request;
+    refuseUnsupported({ verbosity: body.text?.verbosity });
+    const question = questionOf(crew, request, {
+      messages: messagesOf(body),
+      answerSchema: answerSchemaOf(body.text?.format, "text.format"),
+      outputLimit: body.max_output_tokens,
+      previous: body.previous_response_id ? await placeAfter(runtime.db, actor, body.previous_response_id) : undefined,
+    });
+    return respond(services, reply, body, question, ({ id }) => responsesDialect(body, id, now()));
+  });
+};

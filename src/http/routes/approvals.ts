@@ -1,0 +1,88 @@
+import { z } from "zod";
+import { decideApproval, listApprovals, VERDICTS } from "../../../agents/guard/decisions.ts";
+import { showArgs, standing } from "../../../core/approvals/cards.ts";
+import { APPROVAL_STATES, type Approval } from "../../../core/approvals/tables.ts";
+import { Refusal } from "../../../core/errors.ts";
+import { inLanguage } from "../../../core/language.ts";
+import { transact } from "../../../core/runtime.ts";
+import { listOf, operator, page, paging, type Routes } from "../api.ts";
+import { actorSchema, jsonObject, outcomeSchema } from "../schemas.ts";
+
+const tags = ["Approvals"];
+const querystring = paging.extend({ state: z.enum(APPROVAL_STATES).default("pending") });
+const params = z.object({ id: z.string().regex(/^[a-z\d-]+$/i, "must be letters, digits and dashes") });
+
+const approvalSchema = z
+  .object({
+    id: z.string(),
+    state: z.enum(APPROVAL_STATES),
+    sessionId: z.string(),
+    tool: z.string(),
+    args: jsonObject,
+    argsShown: z.string().describe("The arguments for a person to read, with invisible characters escaped"),
+    concern: z.string().optional().describe("Why the guard asks"),
+    runOn: z.string().nullable(),
+    host: z.string().nullable(),
+    agent: z.string(),
+    askedBy: actorSchema,
+    approvedBy: z.array(actorSchema),
+    approversNeeded: z.int(),
+    createdAt: z.date(),
+    expiresAt: z.date(),
+    outcome: outcomeSchema.nullish().describe("In the list, once the call has ended"),
+  })
+  .meta({ id: "Approval" });
+
+function show(approval: Approval) {
+  const { id, state, homeId: sessionId, runOn, host, approversNeeded, createdAt, expiresAt } = approval;
+  const { tool, args, agent, concern, actor: askedBy } = approval.request;
+  const approvedBy = approval.approvers.map(({ actor }) => actor);
+  return {
+    id,
+    state,
+    sessionId,
+    tool,
+    args,
+    argsShown: showArgs(args),
+    concern,
+    runOn,
+    host,
+    agent,
+    askedBy,
+    approvedBy,
+    approversNeeded,
+    createdAt,
+    expiresAt,
+  };
+}
+
+export const approvalRoutes: Routes = async (server, { runtime }) => {
+  server.get(
+    "/api/approvals",
+    {
+      config: operator,
+      schema: { summary: "List requests for approval", tags, querystring, response: { 200: listOf(approvalSchema) } },
+    },
+    async ({ query: { state, limit, cursor } }) =>
+      page(
+        await listApprovals(runtime.db, state, limit, cursor),
+        limit,
+        ({ approval }) => approval.position,
+        ({ approval, outcome }) => ({ ...show(approval), outcome }),
+      ),
+  );
+
+  for (const verdict of VERDICTS) {
+    const summary = verdict === "approve" ? "Let a proposed change run" : "Refuse a proposed change";
+    const schema = { summary, tags, params, response: { 200: approvalSchema } };
+    server.post(`/api/approvals/:id/${verdict}`, { config: operator, schema }, async ({ params: { id }, actor }) => {
+      const decided = await transact(runtime, (tx) => decideApproval(tx, id, verdict, { actor }));
+      if (!decided)
+        throw new Refusal(404, "no_such_approval", "No request has this id. GET /api/approvals lists them.");
+      const { result, approval } = decided;
+      if (result === "taken") return show(approval);
+      const code = result === "late" ? "approval_closed" : "already_approved";
+      throw new Refusal(409, code, standing(approval, inLanguage("en")));
+    });
+  }
+};

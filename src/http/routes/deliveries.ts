@@ -1,0 +1,78 @@
+import { eq } from "drizzle-orm";
+import { z } from "zod";
+import { audit } from "../../../core/audit/audit.ts";
+import { Refusal } from "../../../core/errors.ts";
+import { DELIVERY_STATES, type Delivery, outbox } from "../../../core/outbox/tables.ts";
+import { transact } from "../../../core/runtime.ts";
+import { addressOf, listDeliveries, retryDelivery } from "../../../gateway/outbox/deliveries.ts";
+import { byUuid, listOf, page, paging, type Routes } from "../api.ts";
+import { accountSchema, addressSchema, cardSchema, imageSchema, messageKindSchema } from "../schemas.ts";
+
+const filter = paging.extend({ state: z.enum(DELIVERY_STATES).optional() });
+
+const tags = ["Channels"];
+
+export const deliverySchema = z
+  .object({
+    id: z.string(),
+    sessionId: z.string().nullable(),
+    to: addressSchema,
+    kind: messageKindSchema,
+    text: z.string().describe("Markdown"),
+    card: cardSchema.optional(),
+    image: imageSchema.optional(),
+    ending: z.string().optional(),
+    mentions: z.array(z.object({ name: z.string(), accounts: z.array(accountSchema) })).optional(),
+    state: z.enum(DELIVERY_STATES),
+    attempts: z.int(),
+    error: z.string().nullable(),
+    traceId: z.string(),
+    createdAt: z.date(),
+  })
+  .meta({ id: "Delivery" });
+
+const one = { tags, params: byUuid, response: { 200: deliverySchema } };
+
+export function showDelivery(delivery: Delivery) {
+  const { id, sessionId, kind, message, state, attempts, error, traceId, createdAt } = delivery;
+  return { id, sessionId, to: addressOf(delivery), kind, ...message, state, attempts, error, traceId, createdAt };
+}
+
+export const deliveryRoutes: Routes = async (server, { runtime }) => {
+  server.get(
+    "/api/deliveries",
+    {
+      schema: {
+        summary: "List failed and unknown deliveries, or those in a state",
+        tags,
+        querystring: filter,
+        response: { 200: listOf(deliverySchema) },
+      },
+    },
+    async ({ query: { state, cursor, limit } }) => {
+      const rows = await listDeliveries(runtime.db, state ? [state] : ["unknown", "failed"], cursor, limit);
+      return page(rows, limit, ({ position }) => position, showDelivery);
+    },
+  );
+
+  server.get("/api/deliveries/:id", { schema: { summary: "One delivery", ...one } }, async ({ params }) => {
+    const [delivery] = await runtime.db.select().from(outbox).where(eq(outbox.id, params.id));
+    if (!delivery) throw new Refusal(404, "no_such_delivery", "No delivery has this id.");
+    return showDelivery(delivery);
+  });
+
+  server.post(
+    "/api/deliveries/:id/retry",
+    { schema: { summary: "Send a delivery again", ...one } },
+    async ({ params, actor }) => {
+      const delivery = await transact(runtime, async (tx) => {
+        const retried = await retryDelivery(tx, params.id);
+        if (retried)
+          await audit(tx, { actor, action: "delivery.retried", details: { id: retried.id, to: addressOf(retried) } });
+        return retried;
+      });
+      if (!delivery) throw new Refusal(404, "no_such_delivery", "No failed or unknown delivery has this id.");
+      return showDelivery(delivery);
+    },
+  );
+};

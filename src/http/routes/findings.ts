@@ -1,0 +1,184 @@
+import { and, desc, eq, gt, inArray, isNotNull, sql } from "drizzle-orm";
+import { z } from "zod";
+import type { Image } from "../../../core/chat/message.ts";
+import { evidence } from "../../../core/checks/tables.ts";
+import { inLanguage, LANGUAGES } from "../../../core/language.ts";
+import { events } from "../../../core/mirror/tables.ts";
+import { transact } from "../../../core/runtime.ts";
+import { audienceOf } from "../../../core/sessions/audience.ts";
+import { findIncident, keyOf } from "../../../ops/incidents/incidents.ts";
+import { hindsightOf, similarIncidents } from "../../../ops/incidents/similar.ts";
+import { conclusionOf } from "../../../ops/playbooks/findings/conclusion.ts";
+import { listOf, page, paging, type Routes, viewer, whole } from "../api.ts";
+import { addressSchema, cardSchema, evidenceSchema } from "../schemas.ts";
+import { familyOf } from "../visibility.ts";
+import { conclusionSchema } from "./conclusion-schema.ts";
+import { byIncident, existing } from "./incidents.ts";
+
+const about = { tags: ["Incidents"], params: byIncident };
+const worded = { ...about, querystring: z.object({ language: z.enum(LANGUAGES).default("en") }) };
+
+const pictureSchema = z.object({ url: z.string().describe("A path that needs the key"), alt: z.string() });
+const pictureOf = (sessionId: string, { fileId, alt }: Image) => ({
+  url: `/api/sessions/${sessionId}/images/${fileId}`,
+  alt,
+});
+
+const similarSchema = z
+  .object({
+    id: z.int(),
+    title: z.string(),
+    startedAt: z.date(),
+    hindsight: z.array(z.string()).describe("Its cause and what was done, in Markdown"),
+  })
+  .meta({ id: "SimilarIncident" });
+
+const findingsSchema = z
+  .object({
+    at: z.date(),
+    text: z.string().describe("Markdown. [E3] cites the evidence with that number"),
+    card: cardSchema.optional(),
+    chart: pictureSchema.optional(),
+  })
+  .meta({ id: "Findings" });
+
+export const numberedSchema = evidenceSchema
+  .extend({ number: z.int(), tool: z.string(), createdAt: z.date() })
+  .meta({ id: "Evidence" });
+
+export const findingsRoutes: Routes = async (server, { runtime }) => {
+  const { db, background } = runtime;
+  const read = async (id: number) => existing(await findIncident(db, id));
+
+  async function inMirrorOf(sessionId: string) {
+    await background.runNow("mirror:sequence");
+    return and(inArray(events.sessionId, await familyOf(db, sessionId)), isNotNull(events.seq));
+  }
+
+  server.get(
+    "/api/incidents/:id/conclusion",
+    {
+      config: viewer,
+      schema: {
+        summary: "The playbooks' latest findings, with their chart as data",
+        ...worded,
+        response: { 200: z.object({ conclusion: conclusionSchema.nullable() }) },
+      },
+    },
+    async ({ params, query }) => ({
+      conclusion: (await conclusionOf(db, (await read(params.id)).id, query.language)) ?? null,
+    }),
+  );
+
+  server.get(
+    "/api/incidents/:id/similar",
+    {
+      config: viewer,
+      schema: {
+        summary: "Resolved incidents in which the same alert fired",
+        ...worded,
+        response: { 200: listOf(similarSchema) },
+      },
+    },
+    async ({ params, query }) => {
+      const records = await similarIncidents(db, (await read(params.id)).id);
+      const t = inLanguage(query.language);
+      return whole(records.map((record) => ({ ...record.incident, hindsight: hindsightOf(record, t) })));
+    },
+  );
+
+  server.get(
+    "/api/incidents/:id/charts",
+    {
+      config: viewer,
+      schema: {
+        summary: "The latest of each chart that the agent drew",
+        ...about,
+        response: { 200: listOf(pictureSchema) },
+      },
+    },
+    async ({ params }) => {
+      const { sessionId } = await read(params.id);
+      if (!sessionId) return whole([]);
+      const title = sql`${events.event}->'image'->>'alt'`;
+      const rows = await db
+        .selectDistinctOn([title], { image: sql<Image>`${events.event}->'image'` })
+        .from(events)
+        .where(and(await inMirrorOf(sessionId), sql`${events.event}->>'kind' = 'notice'`, isNotNull(title)))
+        .orderBy(title, desc(events.seq));
+      return whole(rows.map(({ image }) => pictureOf(sessionId, image)));
+    },
+  );
+
+  server.get(
+    "/api/incidents/:id/findings",
+    {
+      config: viewer,
+      schema: {
+        summary: "What the playbooks and the agent found, oldest first",
+        ...about,
+        response: { 200: listOf(findingsSchema) },
+      },
+    },
+    async ({ params }) => {
+      const { sessionId } = await read(params.id);
+      if (!sessionId) return whole([]);
+      const isOurs = await inMirrorOf(sessionId);
+      // The copies for several chats share their instant.
+      const rows = await db
+        .selectDistinctOn([events.at])
+        .from(events)
+        .where(and(isOurs, sql`${events.event}->>'kind' = 'findings'`))
+        .orderBy(events.at, sql`${events.event}->'image' is null`, events.seq);
+      return whole(
+        rows.flatMap(({ at, event }) => {
+          if (event.type !== "message.out") return [];
+          const { text, card, image } = event;
+          return { at, text, card, chart: image && pictureOf(sessionId, image) };
+        }),
+      );
+    },
+  );
+
+  server.get(
+    "/api/incidents/:id/evidence",
+    {
+      config: viewer,
+      schema: {
+        summary: "The checks that findings cite",
+        ...about,
+        querystring: paging,
+        response: { 200: listOf(numberedSchema) },
+      },
+    },
+    async ({ params, query: { limit, cursor = 0 } }) => {
+      const { sessionId } = await read(params.id);
+      if (!sessionId) return whole([]);
+      const rows = await db
+        .select()
+        .from(evidence)
+        .where(and(eq(evidence.sessionId, sessionId), gt(evidence.number, cursor)))
+        .orderBy(evidence.number)
+        .limit(limit);
+      return page(
+        rows,
+        limit,
+        ({ number }) => number,
+        ({ found, ...row }) => ({ ...row, ...found }),
+      );
+    },
+  );
+
+  server.get(
+    "/api/incidents/:id/chats",
+    {
+      config: viewer,
+      schema: { summary: "The chats that share an incident", ...about, response: { 200: listOf(addressSchema) } },
+    },
+    async ({ params }) => {
+      const incident = await read(params.id);
+      const { sessionId: id } = incident;
+      return whole(id ? await transact(runtime, (tx) => audienceOf(tx, { id, key: keyOf(incident) })) : []);
+    },
+  );
+};

@@ -1,0 +1,72 @@
+import { z } from "zod";
+import { ALERT_SEVERITIES } from "../../../ops/alerts/alert.ts";
+import { ALERT_STATES, INCIDENT_STATUSES, TIMELINE_KINDS } from "../../../ops/incidents/tables.ts";
+
+const severity = z.enum(ALERT_SEVERITIES).meta({ id: "Severity" });
+const labels = z.record(z.string(), z.string());
+
+export const incidentSchema = z
+  .object({
+    id: z.int(),
+    title: z.string(),
+    severity,
+    status: z.enum(INCIDENT_STATUSES),
+    alertCount: z.int(),
+    service: z.string().nullable(),
+    storm: z.boolean(),
+    relatedTo: z.int().nullable(),
+    assignee: z.string().nullable(),
+    agent: z.string(),
+    sessionId: z.string().nullable(),
+    startedAt: z.date(),
+    openedAt: z.date(),
+    acknowledgedAt: z.date().nullable(),
+    acknowledgedBy: z.string().nullable(),
+    acknowledgedUntil: z.date().nullable(),
+    silencedUntil: z.date().nullable(),
+    resolvedAt: z.date().nullable(),
+    resolvedBy: z.string().nullable().describe("Null when its alerts recovered"),
+    timeToAcknowledgeSeconds: z.number().nullable(),
+    timeToResolveSeconds: z.number().nullable(),
+  })
+  .meta({ id: "Incident" });
+
+export const alertSchema = z
+  .object({
+    key: z.string(),
+    source: z.string(),
+    name: z.string(),
+    severity,
+    state: z.enum(ALERT_STATES),
+    startedAt: z.date(),
+    endedAt: z.date().nullable(),
+    silencedUntil: z.date().nullable(),
+    summary: z.string().optional(),
+    description: z.string().optional(),
+    labels,
+    url: z.string().optional(),
+    runbookUrl: z.string().optional(),
+    query: z.string().optional(),
+  })
+  .meta({ id: "Alert" });
+
+export const entrySchema = z
+  .object({
+    at: z.date(),
+    kind: z.enum([...TIMELINE_KINDS, "fired", "change", "findings", "approval"]),
+    by: z.string().nullable(),
+    text: z.string().describe("Markdown for findings, and otherwise plain text"),
+  })
+  .meta({ id: "TimelineEntry" });
+
+export const serviceSchema = z
+  .object({
+    name: z.string(),
+    owner: z.string().nullable(),
+    runbook: z.string().nullable(),
+    labels,
+    dependencies: z.array(z.string()),
+    dependents: z.array(z.string()),
+    liveIncidents: z.array(z.int()),
+  })
+  .meta({ id: "Service" });

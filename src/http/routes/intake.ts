@@ -1,0 +1,111 @@
+import type { FastifyRequest } from "fastify";
+import { z } from "zod";
+import type { Callback } from "../../../core/chat/channel.ts";
+import { Refusal } from "../../../core/errors.ts";
+import { acceptAlerts } from "../../../ops/alerts/intake.ts";
+import { TryAgain } from "../../../ops/alerts/senders/sender.ts";
+import { alertDeliveries } from "../../../ops/alerts/tables.ts";
+import { listAlertDeliveries } from "../../../ops/alerts/unread/notify.ts";
+import { acceptChanges } from "../../../ops/changes/intake.ts";
+import { byName, listOf, page, paging, type Routes, viewer } from "../api.ts";
+
+import { sendError } from "../errors.ts";
+
+/** Senders prove themselves with a secret of their own, not with an API key. */
+const open = (summary: string) => ({
+  config: { role: "public" as const },
+  schema: { summary, tags: ["Intake"], params: byName },
+});
+
+const stateSchema = z.enum(alertDeliveries.state.enumValues);
+
+const deliverySchema = z
+  .object({
+    id: z.int(),
+    source: z.string(),
+    state: stateSchema,
+    error: z.string().nullable(),
+    content: z.string().describe("The alerts as JSON, or the body that could not be read"),
+    alertCount: z.int(),
+    traceId: z.string(),
+    receivedAt: z.date(),
+  })
+  .meta({ id: "AlertDelivery" });
+
+const firstOfEach = (values: object) =>
+  Object.fromEntries(Object.entries(values).map(([name, value]) => [name, Array.isArray(value) ? value[0] : value]));
+
+const callbackOf = ({ headers, query, body }: FastifyRequest): Callback => ({
+  headers: firstOfEach(headers),
+  query: firstOfEach(query ?? {}),
+  body: Buffer.isBuffer(body) ? body : Buffer.alloc(0),
+});
+
+function sourceNamed<Source>(id: string, sources: Record<string, Source>, section: string): Source {
+  const source = Object.hasOwn(sources, id) ? sources[id] : undefined;
+  if (!source) throw new Refusal(404, "no_such_source", `There is no enabled [${section}.${id}] table in the config.`);
+  return source;
+}
+
+export const intakeRoutes: Routes = async (server, { runtime, config, gateway }) => {
+  // Signatures are over the raw bytes, and senders mislabel their content.
+  server.removeAllContentTypeParsers();
+  server.addContentTypeParser("*", { parseAs: "buffer" }, (_request, body, done) => done(null, body));
+
+  server.post("/channels/:id", open("A chat platform's callback"), async (request, reply) => {
+    const { id } = request.params;
+    const channel = gateway.lines.get(id)?.channel;
+    if (!channel?.handleCallback) {
+      const remedy = "Check its name, its mode, and the log for a missing secret.";
+      throw new Refusal(404, "no_such_channel", `No running channel named "${id}" takes callbacks. ${remedy}`);
+    }
+    const { status, body } = await channel.handleCallback(callbackOf(request));
+    return reply.status(status).send(body);
+  });
+
+  // Clients of PagerDuty's Events API add its path to whatever base they are given.
+  for (const path of ["/alerts/:id", "/alerts/:id/v2/enqueue"]) {
+    server.post(
+      path,
+      { ...open("Take in alerts"), bodyLimit: config.server.max_alert_body_bytes },
+      async (request, reply) => {
+        const { id } = request.params;
+        const source = sourceNamed(id, config.alert_sources, "alert_sources");
+        try {
+          const { status, body } = await acceptAlerts(runtime, id, source, callbackOf(request));
+          return reply.status(status).send(body);
+        } catch (err) {
+          if (!(err instanceof TryAgain)) throw err;
+          runtime.log.warn({ err, source: id }, "Could not check an alert delivery; its sender is told to retry");
+          return sendError(reply, 503, "cannot_verify", "This could not be checked just now. Send it again shortly.");
+        }
+      },
+    );
+  }
+
+  server.post("/changes/:id", open("Take in deploys and other changes"), async (request) => {
+    const { id } = request.params;
+    return acceptChanges(runtime, id, sourceNamed(id, config.change_sources, "change_sources"), callbackOf(request));
+  });
+
+  const states = paging.extend({ state: stateSchema.optional() });
+  server.get(
+    "/api/alert-deliveries",
+    {
+      config: viewer,
+      schema: {
+        summary: "List what sources sent and was not used, or that in a state",
+        tags: ["Sources"],
+        querystring: states,
+        response: { 200: listOf(deliverySchema) },
+      },
+    },
+    async ({ query }) =>
+      page(
+        await listAlertDeliveries(runtime.db, query),
+        query.limit,
+        ({ id }) => id,
+        (delivery) => delivery,
+      ),
+  );
+};

@@ -1,0 +1,78 @@
+import { z } from "zod";
+import { Refusal } from "../../../core/errors.ts";
+import { DEFAULT_REQUESTS_PER_MINUTE } from "../../keys/tables.ts";
+import { byUuid, dateOrTime, listOf, noContent, page, pageSize, plainText, type Routes, viewer } from "../api.ts";
+import { authenticate } from "../auth.ts";
+import { actorSchema, roleSchema } from "../schemas.ts";
+
+const tags = ["Keys"];
+
+const newKey = z.object({
+  name: plainText.trim().min(1).max(100),
+  role: z.enum(["viewer", "operator", "admin"]),
+  expiresAt: dateOrTime.optional().describe("Default: never"),
+  requestsPerMinute: z.int().min(1).max(10_000_000).default(DEFAULT_REQUESTS_PER_MINUTE).describe("At each gateway"),
+});
+
+const keySchema = z
+  .object({
+    id: z.string(),
+    name: z.string(),
+    role: roleSchema,
+    requestsPerMinute: z.int(),
+    createdAt: z.date(),
+    expiresAt: z.date().nullable(),
+    revokedAt: z.date().nullable(),
+  })
+  .meta({ id: "ApiKey" });
+
+const meSchema = actorSchema
+  .extend({ expiresAt: z.date().nullable(), requestsPerMinute: z.int().nullable() })
+  .meta({ id: "Me" });
+
+export const keyRoutes: Routes = async (server, services) => {
+  const { runtime, keys } = services;
+  server.get(
+    "/api/me",
+    { config: viewer, schema: { summary: "Who the caller is", tags, response: { 200: meSchema } } },
+    async (request) => {
+      const { actor, expiresAt = null, requestsPerMinute = null } = await authenticate(services, request);
+      return { ...actor, expiresAt, requestsPerMinute };
+    },
+  );
+
+  const created = z.object({ id: z.string(), key: z.string().describe("Shown only here") });
+  server.post(
+    "/api/keys",
+    { schema: { summary: "Make a key", tags, body: newKey, response: { 201: created } } },
+    async ({ body: { name, role, ...limits }, actor }, reply) => {
+      if (limits.expiresAt && limits.expiresAt <= runtime.clock.now()) {
+        throw new Refusal(400, "invalid_request", "expiresAt has passed. Give a later time, or leave it out.");
+      }
+      return reply.status(201).send(await keys.create(name, role, actor, limits));
+    },
+  );
+
+  const querystring = z.object({ limit: pageSize, cursor: z.uuid().optional() });
+  server.get(
+    "/api/keys",
+    { schema: { summary: "List the keys, oldest first", tags, querystring, response: { 200: listOf(keySchema) } } },
+    async ({ query: { limit, cursor } }) =>
+      page(
+        await keys.list(limit, cursor),
+        limit,
+        ({ id }) => id,
+        (key) => key,
+      ),
+  );
+
+  server.delete(
+    "/api/keys/:id",
+    { schema: { summary: "Revoke a key", tags, params: byUuid, response: noContent } },
+    async ({ params, actor }, reply) => {
+      if (!(await keys.revoke(params.id, actor)))
+        throw new Refusal(404, "no_such_key", "There is no key with this id.");
+      return reply.status(204).send();
+    },
+  );
+};

@@ -1,0 +1,45 @@
+import type { FastifyInstance } from "fastify";
+import { prometheusContentType } from "prom-client";
+import { Refusal } from "../../../core/errors.ts";
+import { hasRole } from "../../../core/roles.ts";
+import { bearerToken, sameSecret } from "../../../core/secrets.ts";
+import { answerIn, type Services } from "../api.ts";
+
+export type MetricsServices = Pick<Services, "config" | "keys" | "metrics">;
+
+const REMEDY = "Send monitoring.metrics_token or an admin's key in the Authorization header, as a Bearer token.";
+
+/** Counts the server's requests, and serves the metrics. They show spending, which only admins may see. */
+export function serveMetrics(server: FastifyInstance, { config, keys, metrics }: MetricsServices): void {
+  const { metrics_token, public_metrics } = config.monitoring;
+
+  /** The token is checked without the database, since a scrape matters most when that is down. */
+  async function demandReader(key: string | undefined): Promise<void> {
+    if (public_metrics || sameSecret(key, metrics_token)) return;
+    const actor = key && (await keys.actorFor(key));
+    if (!actor)
+      throw new Refusal(401, "invalid_api_key", `${key ? "This key is unknown." : "No key was sent."} ${REMEDY}`);
+    if (!hasRole(actor.role, "admin"))
+      throw new Refusal(403, "insufficient_role", `This key is ${actor.role}. ${REMEDY}`);
+  }
+
+  server.addHook("onResponse", (request, reply, done) => {
+    metrics.countRequest(request.routeOptions.url ?? "unknown", reply.statusCode);
+    done();
+  });
+  server.get(
+    "/metrics",
+    {
+      config: { role: "public" },
+      schema: {
+        summary: "Prometheus metrics, for the metrics token or an admin's key",
+        tags: ["Server"],
+        response: answerIn("text/plain"),
+      },
+    },
+    async (request, reply) => {
+      await demandReader(bearerToken(request.headers.authorization));
+      return reply.type(prometheusContentType).send(await metrics.scrape());
+    },
+  );
+}

@@ -1,0 +1,67 @@
+import { Readable } from "node:stream";
+import { and, inArray, isNotNull, sql } from "drizzle-orm";
+import { z } from "zod";
+import { Refusal } from "../../../core/errors.ts";
+import { isImage, readFile } from "../../../core/files/files.ts";
+import { events } from "../../../core/mirror/tables.ts";
+import { type MirrorRange, readMirror, toNdjson } from "../../../gateway/mirror/read.ts";
+import { answerIn, byUuid, type Routes, viewer } from "../api.ts";
+import { familyOf, sessionSeenBy } from "../visibility.ts";
+
+const tags = ["Sessions"];
+const NDJSON = "application/x-ndjson";
+const seq = z.coerce.number().int().min(0).default(0);
+const download = { tags, querystring: z.object({ after: seq }), response: answerIn(NDJSON) };
+
+const fileCalled = (name: string) => ({
+  "content-type": NDJSON,
+  "content-disposition": `attachment; filename="${name}.ndjson"`,
+});
+
+export const mirrorRoutes: Routes = async (server, { runtime: { db, background } }) => {
+  async function* ndjson(range: MirrorRange) {
+    await background.runNow("mirror:sequence");
+    for await (const lines of readMirror(db, range)) yield toNdjson(lines);
+  }
+
+  server.get(
+    "/api/mirror",
+    { schema: { summary: "Download the whole mirror", ...download } },
+    async ({ query }, reply) => reply.headers(fileCalled("mirror")).send(Readable.from(ndjson(query))),
+  );
+
+  server.get(
+    "/api/sessions/:id/mirror",
+    { config: viewer, schema: { summary: "Download a session's mirror", params: byUuid, ...download } },
+    async ({ params, query, actor }, reply) => {
+      const { id: sessionId } = await sessionSeenBy(db, actor, params.id);
+      return reply.headers(fileCalled(`session-${sessionId}`)).send(Readable.from(ndjson({ ...query, sessionId })));
+    },
+  );
+
+  server.get(
+    "/api/sessions/:id/images/:fileId",
+    {
+      config: viewer,
+      schema: {
+        summary: "A chart that was posted in a session",
+        tags,
+        params: byUuid.extend({ fileId: z.uuid() }),
+        response: answerIn("image/png"),
+      },
+    },
+    async ({ params, actor }, reply) => {
+      const { id } = await sessionSeenBy(db, actor, params.id);
+      const isPosted = and(
+        inArray(events.sessionId, await familyOf(db, id)),
+        isNotNull(events.seq),
+        sql`${events.event}->'image'->>'fileId' = ${params.fileId}`,
+      );
+      const file = (await db.$count(events, isPosted)) > 0 ? await readFile(db, params.fileId) : undefined;
+      if (!file?.mediaType || !isImage(file))
+        throw new Refusal(404, "no_such_file", "This session has no image with this id.");
+      const headers = { "x-content-type-options": "nosniff", "cache-control": "private, max-age=3600" };
+      return reply.type(file.mediaType).headers(headers).send(file.content);
+    },
+  );
+};

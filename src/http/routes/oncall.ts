@@ -1,0 +1,198 @@
+import { eq } from "drizzle-orm";
+import { z } from "zod";
+import { later } from "../../../core/clock.ts";
+import { Refusal } from "../../../core/errors.ts";
+import { type Tx, transact } from "../../../core/runtime.ts";
+import { sameSecret } from "../../../core/secrets.ts";
+import { incidents } from "../../../ops/incidents/tables.ts";
+import { calendarLink, calendarOf, replaceCalendarLink } from "../../../ops/oncall/calendar.ts";
+import { leaveNote, noteText } from "../../../ops/oncall/handover.ts";
+import { addOverride, overrideId, overrideRequest, removeOverride } from "../../../ops/oncall/overrides.ts";
+import {
+  allRotas,
+  dutyOf,
+  LOOK_AHEAD_MS,
+  type NamedRota,
+  rotaNamed,
+  scheduleOf,
+  stateOf,
+} from "../../../ops/oncall/rotas.ts";
+import { escalations } from "../../../ops/oncall/tables.ts";
+import { answerIn, listOf, noContent, operator, byName as params, type Routes, viewer } from "../api.ts";
+
+const tags = ["On call"];
+
+const shiftSchema = z.object({ person: z.string(), from: z.date(), until: z.date() }).meta({ id: "Shift" });
+const overrideSchema = shiftSchema.extend({ id: z.int(), rota: z.string(), by: z.string() }).meta({ id: "Override" });
+
+export const dutySchema = z.object({
+  person: z.string().describe("Who is on call now"),
+  until: z.date().nullable(),
+  next: z.string().nullable(),
+});
+
+const rotaSchema = z
+  .object({
+    id: z.string(),
+    people: z.array(z.string()),
+    timezone: z.string(),
+    shift: z.enum(["daily", "weekly"]),
+    handover: z.string(),
+    start: z.string(),
+    ...dutySchema.shape,
+    overrides: z.array(overrideSchema),
+    notes: z.array(z.object({ by: z.string(), text: z.string() })).optional(),
+    calendarUrl: z.string(),
+  })
+  .meta({ id: "Rota" });
+
+const escalationSchema = z
+  .object({
+    id: z.string(),
+    notify: z.array(z.string()),
+    stepMs: z.number(),
+    running: z.array(
+      z.object({ incidentId: z.int(), pagedAt: z.date(), paged: z.array(z.string()), nextStepAt: z.date() }),
+    ),
+  })
+  .meta({ id: "Escalation" });
+
+export const onCallRoutes: Routes = async (server, { runtime, config }) => {
+  const { db, clock } = runtime;
+  const named = (id: string) => rotaNamed(config.rotas, id);
+
+  async function show(tx: Tx, rota: NamedRota) {
+    const { id, people, timezone, shift, handover, start } = rota;
+    const calendarUrl = await calendarLink(tx, rota, config.server.public_url);
+    const notes = (await stateOf(tx, id))?.notes;
+    return { id, people, timezone, shift, handover, start, ...(await dutyOf(tx, rota, tx.now)), notes, calendarUrl };
+  }
+
+  server.get(
+    "/api/rotas",
+    {
+      config: viewer,
+      schema: { summary: "List the rotas and who is on call", tags, response: { 200: listOf(rotaSchema) } },
+    },
+    async () => ({
+      items: await Promise.all(allRotas(config.rotas).map((rota) => transact(runtime, (tx) => show(tx, rota)))),
+      next: null,
+    }),
+  );
+
+  server.get(
+    "/api/rotas/:id/shifts",
+    {
+      config: viewer,
+      schema: { summary: "List a rota's coming shifts", tags, params, response: { 200: listOf(shiftSchema) } },
+    },
+    async ({ params }) => {
+      const stints = await scheduleOf(db, named(params.id), clock.now(), later(clock.now(), LOOK_AHEAD_MS));
+      return { items: stints.map(({ source: _source, ...stint }) => stint), next: null };
+    },
+  );
+
+  server.post(
+    "/api/rotas/:id/overrides",
+    {
+      config: operator,
+      schema: {
+        summary: "Have somebody stand in",
+        tags,
+        params,
+        body: overrideRequest,
+        response: { 201: overrideSchema },
+      },
+    },
+    async ({ params, body, actor }, reply) =>
+      reply.status(201).send(await transact(runtime, (tx) => addOverride(tx, named(params.id), body, actor))),
+  );
+
+  server.delete(
+    "/api/overrides/:id",
+    {
+      config: operator,
+      schema: { summary: "End an override", tags, params: z.object({ id: overrideId }), response: noContent },
+    },
+    async ({ params, actor }, reply) => {
+      await transact(runtime, (tx) => removeOverride(tx, params.id, actor));
+      return reply.status(204).send();
+    },
+  );
+
+  server.post(
+    "/api/rotas/:id/notes",
+    {
+      config: operator,
+      schema: {
+        summary: "Leave a note for the next hand-over",
+        tags,
+        params,
+        body: z.object({ text: noteText }),
+        response: noContent,
+      },
+    },
+    async ({ params, body, actor }, reply) => {
+      await transact(runtime, (tx) => leaveNote(tx, named(params.id), body.text, actor));
+      return reply.status(204).send();
+    },
+  );
+
+  server.post(
+    "/api/rotas/:id/calendar",
+    { schema: { summary: "Replace a rota's calendar link", tags, params, response: { 200: rotaSchema } } },
+    ({ params, actor }) =>
+      transact(runtime, async (tx) => {
+        await replaceCalendarLink(tx, named(params.id), actor);
+        return show(tx, named(params.id));
+      }),
+  );
+
+  server.get(
+    "/api/escalations",
+    {
+      config: viewer,
+      schema: {
+        summary: "List the escalation policies and whom they are paging",
+        tags,
+        response: { 200: listOf(escalationSchema) },
+      },
+    },
+    async () => {
+      const { incidentId, pagedAt, paged, dueAt: nextStepAt } = escalations;
+      const running = await db
+        .select({ policy: incidents.escalation, paging: { incidentId, pagedAt, paged, nextStepAt } })
+        .from(escalations)
+        .innerJoin(incidents, eq(incidents.id, incidentId));
+      const items = Object.entries(config.escalations).map(([id, { notify, step: stepMs }]) => ({
+        ...{ id, notify, stepMs },
+        running: running.filter(({ policy }) => policy === id).map(({ paging }) => paging),
+      }));
+      return { items, next: null };
+    },
+  );
+
+  server.get(
+    "/calendars/:id/:token/oncall.ics",
+    {
+      config: { role: "public" },
+      schema: {
+        summary: "A rota as a calendar",
+        tags,
+        params: params.extend({ token: z.string() }),
+        response: answerIn("text/calendar"),
+      },
+    },
+    async ({ params: { id, token } }, reply) => {
+      const state = Object.hasOwn(config.rotas, id) ? await stateOf(db, id) : undefined;
+      if (!sameSecret(token, state?.calendarToken)) {
+        throw new Refusal(
+          404,
+          "no_such_calendar",
+          "This link is wrong or was replaced. Send /oncall to the bot directly for the current one.",
+        );
+      }
+      return reply.type("text/calendar; charset=utf-8").send(await calendarOf(db, named(id), clock.now()));
+    },
+  );
+};

@@ -1,0 +1,116 @@
+import { and, eq } from "drizzle-orm";
+import { z } from "zod";
+import { audit } from "../../../core/audit/audit.ts";
+import { Refusal } from "../../../core/errors.ts";
+import { accountsOf } from "../../../core/people/accounts.ts";
+import { accounts } from "../../../core/people/tables.ts";
+import { transact } from "../../../core/runtime.ts";
+import { grantAccess } from "../../../gateway/commands/grant.ts";
+import { accessRequests } from "../../../gateway/inbound/tables.ts";
+import { listOf, noContent, operator, page, type Routes, whole } from "../api.ts";
+import { accountSchema, roleSchema } from "../schemas.ts";
+import { accountPaging, after, byAccount, cursorOf } from "./account-paging.ts";
+
+const tags = ["People"];
+
+const personSchema = z
+  .object({ name: z.string(), role: roleSchema, accounts: z.array(accountSchema) })
+  .meta({ id: "Person" });
+
+const knownAccountSchema = accountSchema
+  .extend({
+    role: roleSchema.nullable().describe("What an admin granted to it"),
+    linkedTo: z.string().nullable().describe("The actor that it acts as"),
+  })
+  .meta({ id: "KnownAccount" });
+
+const accessRequestSchema = accountSchema
+  .extend({ name: z.string().describe("As the sender chose it"), chat: z.string(), at: z.date() })
+  .meta({ id: "AccessRequest" });
+
+export const peopleRoutes: Routes = async (server, { runtime }) => {
+  const { db, directory } = runtime;
+
+  server.get(
+    "/api/people",
+    {
+      config: operator,
+      schema: { summary: "List the people in the config", tags, response: { 200: listOf(personSchema) } },
+    },
+    async () => {
+      const people = [...directory.people.values()];
+      return whole(await Promise.all(people.map(async (one) => ({ ...one, accounts: await accountsOf(db, one) }))));
+    },
+  );
+
+  server.get(
+    "/api/accounts",
+    {
+      schema: {
+        summary: "List the accounts that were granted a role or linked",
+        tags,
+        querystring: accountPaging,
+        response: { 200: listOf(knownAccountSchema) },
+      },
+    },
+    async ({ query: { limit, cursor } }) => {
+      const all = db.select().from(accounts).where(after(accounts, cursor));
+      return page(await all.orderBy(accounts.channel, accounts.user).limit(limit), limit, cursorOf, (row) => row);
+    },
+  );
+
+  server.put(
+    "/api/accounts/:channel/:user",
+    {
+      schema: {
+        summary: "Give an account a role, or shut it out with `none`",
+        tags,
+        params: byAccount,
+        body: z.strictObject({ role: roleSchema }),
+        response: { 200: knownAccountSchema },
+      },
+    },
+    async ({ params: account, body: { role }, actor }) => {
+      const problem = directory.problemWithChannel(account.channel);
+      if (problem) throw new Refusal(404, "no_such_channel", `Nothing was granted: ${problem}`);
+      const person = directory.personWith(account);
+      if (person) {
+        const message = `That account takes its role from [people.${person.name}] in the config. Change it there.`;
+        throw new Refusal(409, "set_in_config", message);
+      }
+      await transact(runtime, (tx) => grantAccess(tx, account, role, actor));
+      return { ...account, role, linkedTo: null };
+    },
+  );
+
+  server.get(
+    "/api/access-requests",
+    {
+      schema: {
+        summary: "List who was turned away and waits for a role",
+        tags,
+        querystring: accountPaging,
+        response: { 200: listOf(accessRequestSchema) },
+      },
+    },
+    async ({ query: { limit, cursor } }) => {
+      const { channel, user } = accessRequests;
+      const all = db.select().from(accessRequests).where(after(accessRequests, cursor));
+      return page(await all.orderBy(channel, user).limit(limit), limit, cursorOf, (row) => row);
+    },
+  );
+
+  server.delete(
+    "/api/access-requests/:channel/:user",
+    { schema: { summary: "Dismiss a request for access", tags, params: byAccount, response: noContent } },
+    async ({ params: account, actor }, reply) => {
+      await transact(runtime, async (tx) => {
+        const theirs = and(eq(accessRequests.channel, account.channel), eq(accessRequests.user, account.user));
+        const [dismissed] = await tx.delete(accessRequests).where(theirs).returning();
+        if (!dismissed) throw new Refusal(404, "no_such_request", "This account is not waiting for access.");
+        await audit(tx, { actor, action: "access.dismissed", details: { account: cursorOf(account) } });
+      });
+      return reply.status(204).send();
+    },
+  );
+};

@@ -1,0 +1,177 @@
+import { z } from "zod";
+import { fetchPlugin } from "../../../agents/plugins/fetch/fetch.ts";
+import { browse } from "../../../agents/plugins/fetch/marketplace.ts";
+import { diffOf, FILE_CHANGES } from "../../../agents/plugins/files.ts";
+import {
+  disable,
+  enable,
+  findPlugin,
+  install,
+  listPlugins,
+  PLUGIN_STATES,
+  type Plugin,
+  remove,
+  sourceOf,
+  update,
+} from "../../../agents/plugins/installed.ts";
+import { reviewOf } from "../../../agents/plugins/review.ts";
+import { type Tx, transact } from "../../../core/runtime.ts";
+import { listOf, noContent, plainText, type Routes, whole } from "../api.ts";
+
+const tags = ["Plugins"];
+const params = z.object({ name: plainText });
+const source = plainText.trim().min(1).max(1000).describe("NAME@MARKETPLACE, a folder's full path or a git URL");
+const prompts = z.array(z.object({ name: z.string(), description: z.string() }));
+const program = {
+  runs: z.string().describe("The command line, or a remote server's URL and headers"),
+  isNew: z.boolean().describe("The agreed revision does not have it in this form"),
+};
+
+const revisionSchema = z
+  .object({
+    revision: z.string().describe("A digest of its content, by which an admin agrees to it"),
+    commit: z.string().nullable(),
+    fetchedAt: z.date(),
+    version: z.string().describe("May be empty"),
+    description: z.string(),
+    hooks: z.array(z.object({ event: z.string(), matcher: z.string().nullable(), ...program })),
+    mcpServers: z.array(z.object({ name: z.string(), ...program })),
+    skills: prompts,
+    commands: prompts,
+    agents: prompts,
+    playbooks: z.array(z.string()),
+    ignored: z.array(z.object({ part: z.string(), reason: z.string() })),
+  })
+  .meta({ id: "PluginRevision" });
+
+const pluginSchema = z
+  .object({
+    name: z.string(),
+    source: z.string(),
+    state: z.enum(PLUGIN_STATES).describe("It is waiting until an admin first agrees"),
+    current: revisionSchema.nullable().describe("The revision that was agreed to"),
+    pending: revisionSchema.nullable().describe("The revision that waits for an admin"),
+    changes: z.array(z.object({ path: z.string(), change: z.enum(FILE_CHANGES) })).describe("From current to pending"),
+    agreedBy: z.string().nullable(),
+    agreedAt: z.date().nullable(),
+  })
+  .meta({ id: "Plugin" });
+
+const marketplaceSchema = z
+  .object({
+    name: z.string(),
+    source: z.string(),
+    problem: z.string().nullable().describe("Why it could not be read"),
+    plugins: z.array(
+      z.object({
+        name: z.string(),
+        description: z.string(),
+        version: z.string().describe("May be empty"),
+        source: z.string().describe("What to install it by"),
+        unsupported: z.string().nullable().describe("Why it cannot be installed"),
+      }),
+    ),
+  })
+  .meta({ id: "Marketplace" });
+
+const response = { 200: pluginSchema };
+
+export const pluginRoutes: Routes = async (server, { runtime, crew, config: { marketplaces, plugins: grants } }) => {
+  const { db } = runtime;
+  const closing = new AbortController();
+  server.addHook("preClose", async () => closing.abort());
+
+  const review = (plugin: Plugin) => reviewOf(db, grants, plugin);
+  const apply = <T>(change: (tx: Tx) => Promise<T>) => transact(runtime, change).finally(() => crew.plugins.catchUp());
+  const changed = async (change: (tx: Tx) => Promise<Plugin>) => review(await apply(change));
+
+  server.get(
+    "/api/marketplaces",
+    {
+      schema: { summary: "Fetch what each marketplace offers", tags, response: { 200: listOf(marketplaceSchema) } },
+    },
+    async () => whole(runtime.redact(await browse(marketplaces, closing.signal))),
+  );
+
+  server.get(
+    "/api/plugins",
+    { schema: { summary: "List the installed plugins", tags, response: { 200: listOf(pluginSchema) } } },
+    async () => whole(await Promise.all((await listPlugins(db)).map(review))),
+  );
+
+  server.post(
+    "/api/plugins",
+    {
+      schema: {
+        summary: "Install a plugin, which does nothing until it is enabled",
+        ...{ tags, body: z.strictObject({ source }), response: { 201: pluginSchema } },
+      },
+    },
+    async ({ body, actor }, reply) => {
+      const fetched = await fetchPlugin(marketplaces, body.source, closing.signal);
+      return reply.status(201).send(await changed((tx) => install(tx, fetched, actor)));
+    },
+  );
+
+  server.get(
+    "/api/plugins/:name",
+    { schema: { summary: "Read what a plugin brings and runs", tags, params, response } },
+    async ({ params }) => review(await findPlugin(db, params.name)),
+  );
+
+  server.get(
+    "/api/plugins/:name/diff",
+    {
+      schema: {
+        summary: "Read what the waiting revision changes, or all of a first one",
+        ...{ tags, params, response: { 200: z.object({ diff: z.string() }) } },
+      },
+    },
+    async ({ params }) => {
+      const { current, pending } = await findPlugin(db, params.name);
+      return { diff: pending ? await diffOf(db, current, pending) : "" };
+    },
+  );
+
+  server.post(
+    "/api/plugins/:name/enable",
+    {
+      schema: {
+        summary: "Agree to a revision of a plugin, and put it in force",
+        ...{ tags, params, response },
+        body: z.strictObject({ revision: z.string().describe("The revision that you have read") }),
+      },
+    },
+    ({ params, body, actor }) => changed((tx) => enable(tx, params.name, body.revision, actor)),
+  );
+
+  server.post(
+    "/api/plugins/:name/disable",
+    { schema: { summary: "Take a plugin out of force, and keep it", tags, params, response } },
+    ({ params, actor }) => changed((tx) => disable(tx, params.name, actor)),
+  );
+
+  server.post(
+    "/api/plugins/:name/update",
+    {
+      schema: {
+        summary: "Fetch a plugin again; a new revision waits while the old one stays in force",
+        ...{ tags, params, response, body: z.strictObject({ source: source.optional() }).nullish() },
+      },
+    },
+    async ({ params: { name }, body, actor }) => {
+      const known = sourceOf(await findPlugin(db, name));
+      const fetched = await fetchPlugin(marketplaces, body?.source ?? known, closing.signal);
+      return changed((tx) => update(tx, name, fetched, actor));
+    },
+  );
+
+  server.delete(
+    "/api/plugins/:name",
+    { schema: { summary: "Remove a plugin with its files", tags, params, response: noContent } },
+    async ({ params, actor }, reply) => {
+      await apply((tx) => remove(tx, params.name, actor));
+      return reply.status(204).send();
+    },
+  );
+};

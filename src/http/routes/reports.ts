@@ -1,0 +1,100 @@
+import { z } from "zod";
+import { later } from "../../../core/clock.ts";
+import { Refusal } from "../../../core/errors.ts";
+import { inLanguage, LANGUAGES } from "../../../core/language.ts";
+import { readLink, signedLink, signingKey } from "../../../ops/reports/links.ts";
+import { PAGE_HEADERS, refusalPage } from "../../../ops/reports/page/frame.ts";
+import { reportPage } from "../../../ops/reports/page/page.ts";
+import { findReport, listReports } from "../../../ops/reports/reports.ts";
+import { TONES } from "../../../ops/reports/sheet.ts";
+import { byUuid, listOf, page, paging, type Routes, viewer } from "../api.ts";
+
+const tags = ["Reports"];
+const language = z.enum(LANGUAGES);
+
+const reportItem = z.object({
+  id: z.uuid(),
+  name: z.string().describe("The schedule's name"),
+  playbook: z.string().nullable().describe("Null for an agent's answer"),
+  tone: z.enum(TONES),
+  verdict: z.object({ en: z.string(), zh: z.string() }),
+  late: z.boolean(),
+  sessionId: z.uuid(),
+  dueAt: z.date(),
+  createdAt: z.date(),
+});
+
+const STATUSES = { altered: 403, expired: 410, gone: 404 };
+
+export const reportRoutes: Routes = async (server, { runtime, config }) => {
+  const { db, clock, log } = runtime;
+
+  server.get(
+    "/api/reports",
+    {
+      config: viewer,
+      schema: {
+        summary: "List reports, newest first",
+        tags,
+        querystring: paging.extend({ name: z.string().optional().describe("Only this schedule's") }),
+        response: { 200: listOf(reportItem) },
+      },
+    },
+    async ({ query, actor }) =>
+      page(
+        await listReports(db, actor.role === "admin", query),
+        query.limit,
+        ({ number }) => number,
+        ({ number: _number, ...item }) => item,
+      ),
+  );
+
+  server.get(
+    "/api/reports/:id/link",
+    {
+      config: viewer,
+      schema: {
+        summary: "Get a fresh signed link to a report's page",
+        tags,
+        params: byUuid,
+        querystring: z.object({ lang: language.optional() }),
+        response: { 200: z.object({ url: z.string(), expiresAt: z.date() }) },
+      },
+    },
+    async ({ params, query: { lang }, actor }) => {
+      const report = await findReport(db, params.id);
+      if (!report || (report.isPrivate && actor.role !== "admin"))
+        throw new Refusal(404, "no_such_report", "No report has this id. GET /api/reports lists them.");
+      const expiresAt = later(clock.now(), config.reports.link_lifetime);
+      const url = signedLink(await signingKey(runtime, db), report.id, expiresAt, config.server.public_url);
+      return { url: lang ? `${url}?lang=${lang}` : url, expiresAt };
+    },
+  );
+
+  // A wildcard, so that a link that was cut short gets a page too.
+  server.get(
+    "/reports/*",
+    {
+      config: { role: "public" },
+      schema: {
+        summary: "Show a report's HTML page to whoever has its signed link",
+        tags,
+        params: z.object({ "*": z.string() }),
+        querystring: z.object({ lang: language.optional().catch(undefined) }),
+      },
+    },
+    async ({ params, query, headers }, reply) => {
+      const lang = query.lang ?? (/^zh/i.test(headers["accept-language"] ?? "") ? "zh" : "en");
+      const link = readLink(await signingKey(runtime, db), params["*"], clock.now());
+      const report = typeof link === "string" ? link : ((await findReport(db, link.id)) ?? "gone");
+      if (typeof report === "string") {
+        return reply
+          .status(STATUSES[report])
+          .headers(PAGE_HEADERS)
+          .send(refusalPage(report, inLanguage(lang)));
+      }
+      const body = await reportPage(report, lang, log);
+      return reply.headers(PAGE_HEADERS).send(body);
+    },
+  );
+};

@@ -1,0 +1,150 @@
+import { z } from "zod";
+import { describeError, Refusal } from "../../../core/errors.ts";
+import { followRun } from "../../../gateway/api/follow.ts";
+import { readRecord } from "../../../gateway/api/record.ts";
+import { type ApiRun, findRun, listConversations, listRuns } from "../../../gateway/api/runs.ts";
+import { startRun } from "../../../gateway/api/start.ts";
+import { isQueued, stopRun } from "../../../gateway/api/stop.ts";
+import { answerIn, listOf, noContent, page, paging, plainText, type Routes } from "../api.ts";
+import { streamEvents, whenClosed } from "../sse.ts";
+import { bodyLimitWithUploads, questionOf, replySchema, saidSchema } from "./messages.ts";
+
+const config = { role: "viewer" } as const;
+const tags = ["Runs"];
+const params = z.object({
+  id: z
+    .string()
+    .regex(/^[a-z\d-]{1,100}$/i, "must be letters, digits and dashes")
+    .describe("A run's id, or an approval's for what comes of it"),
+});
+
+const runSchema = z.object({
+  id: z.string(),
+  sessionId: z.string(),
+  session: z.string(),
+  incident: z.int().nullable(),
+});
+
+const conversationSchema = z
+  .object({
+    name: z.string().describe("As given in `session` or X-Session-Id"),
+    sessionId: z.string(),
+    title: z.string().describe("How its first message began"),
+    activeAt: z.date(),
+  })
+  .meta({ id: "Conversation" });
+
+const stateSchema = runSchema.extend({
+  state: z.enum(["queued", "running", "ended"]),
+  approvals: z.array(
+    z.object({
+      id: z.string(),
+      state: z.string(),
+      tool: z.string(),
+      args: z.record(z.string(), z.unknown()),
+      host: z.string().nullable(),
+      runOn: z.string().nullable(),
+      concern: z.string().optional(),
+      approversNeeded: z.int(),
+      expiresAt: z.string(),
+    }),
+  ),
+  reply: replySchema.optional(),
+});
+
+export const runRoutes: Routes = async (server, services) => {
+  const { runtime, gateway } = services;
+  const { db } = runtime;
+
+  async function stateOf(run: ApiRun): Promise<z.output<typeof stateSchema>> {
+    const { facts, entry, reply } = await readRecord(db, run, false);
+    const approvals = [...facts.values()].flatMap((fact) => (fact.kind === "approval" ? [fact.approval] : []));
+    if (reply) return { ...run, state: "ended", approvals, reply };
+    return { ...run, state: entry && !(await isQueued(db, entry)) ? "running" : "queued", approvals };
+  }
+
+  const start = { summary: "Start a run without waiting for it", tags, body: saidSchema, response: { 202: runSchema } };
+  server.post(
+    "/api/runs",
+    { config, bodyLimit: bodyLimitWithUploads(services), schema: start },
+    async ({ body, actor }, reply) =>
+      reply.status(202).send(await startRun(runtime, gateway, questionOf(services, actor, body))),
+  );
+
+  const listed = listOf(runSchema.extend({ createdAt: z.date() }));
+  const list = { summary: "List this key's runs", tags, querystring: paging, response: { 200: listed } };
+  server.get("/api/runs", { config, schema: list }, async ({ query: { limit, cursor }, actor }) =>
+    page(
+      await listRuns(db, actor, limit, cursor),
+      limit,
+      ({ position }) => position,
+      (run) => run,
+    ),
+  );
+
+  const conversations = {
+    summary: "List this key's conversations, the last spoken in first",
+    tags,
+    querystring: paging.extend({ name: plainText.optional() }),
+    response: { 200: listOf(conversationSchema) },
+  };
+  server.get("/api/conversations", { config, schema: conversations }, async ({ query, actor }) =>
+    page(
+      await listConversations(db, actor, query),
+      query.limit,
+      ({ position }) => position,
+      (conversation) => conversation,
+    ),
+  );
+
+  const show = {
+    summary: "Show a run, with its reply once it has ended",
+    tags,
+    params,
+    response: { 200: stateSchema },
+  };
+  server.get("/api/runs/:id", { config, schema: show }, async ({ params, actor }) =>
+    stateOf(await findRun(db, actor, params.id)),
+  );
+
+  const querystring = z.object({ after: z.string().optional().describe("An event's id, like Last-Event-ID") });
+  const follow = { summary: "Follow a run as server-sent events", tags, params, querystring };
+  const response = { ...answerIn("text/event-stream"), ...noContent };
+  server.get(
+    "/api/runs/:id/events",
+    { config, schema: { ...follow, response } },
+    async ({ params, query, headers, actor }, reply) => {
+      const signal = whenClosed(reply);
+      const run = await findRun(db, actor, params.id);
+      const after = headers["last-event-id"]?.toString() ?? query.after;
+      // The status that tells an EventSource to stop reconnecting.
+      if (after === "end") return reply.status(204).send();
+      return streamEvents(reply, (send) =>
+        followRun(runtime, run, { signal, after, steps: true, onEvent: (event, id) => send(event, { id }) }).then(
+          (ended) => send({ kind: "reply", reply: ended.reply }, { id: "end" }),
+          (error) => send({ kind: "error", message: runtime.redact(describeError(error)) }),
+        ),
+      );
+    },
+  );
+
+  const body = saidSchema.pick({ text: true });
+  const steer = { summary: "Add to what a run is working on", tags, params, body, response: { 202: runSchema } };
+  server.post("/api/runs/:id/steer", { config, schema: steer }, async ({ params, body, actor }, reply) => {
+    const run = await findRun(db, actor, params.id);
+    const { state, session, incident } = await stateOf(run);
+    if (state !== "running") {
+      throw new Refusal(409, "not_running", `This run is ${state}, so it cannot be steered. Start another instead.`);
+    }
+    const text = `/steer ${body.text}`;
+    // Keeps a text that starts with `#12` in this run's session.
+    const client = { history: [], leadIn: [] };
+    await startRun(runtime, gateway, { actor, text, session, incident: incident ?? undefined, client });
+    return reply.status(202).send(run);
+  });
+
+  const stop = { summary: "Stop a run", tags, params, response: { 200: z.object({ stopped: z.boolean() }) } };
+  server.post("/api/runs/:id/stop", { config, schema: stop }, async ({ params, actor }) => ({
+    stopped: await stopRun(runtime, await findRun(db, actor, params.id), actor),
+  }));
+};

@@ -1,0 +1,145 @@
+import { and, desc, eq, inArray, isNotNull, isNull, not, or, sql } from "drizzle-orm";
+import { z } from "zod";
+import { spentOn } from "../../../agents/usage/spent.ts";
+import { usage } from "../../../agents/usage/tables.ts";
+import { stopWork } from "../../../core/approvals/stop-jobs.ts";
+import { audit } from "../../../core/audit/audit.ts";
+import { theRow } from "../../../core/db/rows.ts";
+import { transact } from "../../../core/runtime.ts";
+import { audienceOf } from "../../../core/sessions/audience.ts";
+import { sessions } from "../../../core/sessions/tables.ts";
+import { byUuid, listOf, operator, page, pageSize, plainText, type Routes, viewer } from "../api.ts";
+import { addressSchema, spendSchema } from "../schemas.ts";
+import { familyOf, sessionSeenBy, visibleTo } from "../visibility.ts";
+import { stepRoutes } from "./steps.ts";
+
+const tags = ["Sessions"];
+
+const querystring = z.object({
+  q: plainText.trim().max(200).optional().describe("A part of its key or of a message in it, in any case"),
+  kind: z
+    .enum(["main", "chat", "incident", "schedule"])
+    .optional()
+    .describe("Each leaves out the sessions that work for another; `main` is all the rest"),
+  limit: pageSize,
+  cursor: z.uuid().optional(),
+});
+
+const sessionSchema = z
+  .object({
+    id: z.string(),
+    key: z.string().describe("What it is of, such as chat:hook:ops, room:payments or incident:12"),
+    title: z.string().nullable().describe("Its incident's title, or how its first message began"),
+    incident: z.int().nullable(),
+    parentId: z.string().nullable(),
+    pendingInputs: z.int(),
+    createdAt: z.date(),
+    activeAt: z.date(),
+  })
+  .meta({ id: "Session" });
+
+const detailSchema = sessionSchema
+  .extend({
+    chats: z.array(addressSchema).describe("The chats that share it"),
+    spent: spendSchema.describe("With the sessions that work for it"),
+  })
+  .meta({ id: "SessionDetail" });
+
+// Written out, since drizzle leaves the table off a column in a select list, which a subquery would misread.
+const itsEvents = sql`from events where events.session_id = sessions.id and events.seq is not null`;
+
+const { id, key, incident, parentId, createdAt, activeAt } = sessions;
+/** For a query on `sessions`. */
+export const sessionTitle = sql<string | null>`coalesce(
+  (select title from incidents where incidents.id = sessions.incident),
+  (select left(event->>'text', 200) ${itsEvents} and event->>'type' = 'message.in' order by seq limit 1))`;
+
+const columns = {
+  ...{ id, key, incident, parentId, createdAt, activeAt },
+  pendingInputs: sql<number>`${sessions.lastSeq} - ${sessions.doneSeq}`,
+  title: sessionTitle,
+};
+
+const isScheduled = sql`starts_with(${key}, 'schedule:')`;
+const KINDS = {
+  main: undefined,
+  chat: and(isNull(incident), not(isScheduled)),
+  incident: isNotNull(incident),
+  schedule: isScheduled,
+};
+
+const mentions = (text: string) =>
+  or(
+    sql`strpos(lower(${key}), lower(${text})) > 0`,
+    sql`exists (select ${itsEvents}
+      and strpos(lower(concat(event->'card'->>'title', ' ', event->>'text')), lower(${text})) > 0)`,
+  );
+
+export const sessionRoutes: Routes = async (server, services) => {
+  const { runtime } = services;
+  const { db } = runtime;
+  await stepRoutes(server, services);
+
+  server.get(
+    "/api/sessions",
+    {
+      config: viewer,
+      schema: {
+        summary: "List the sessions, newest first",
+        tags,
+        querystring,
+        response: { 200: listOf(sessionSchema) },
+      },
+    },
+    async ({ query: { q, kind, cursor, limit }, actor }) => {
+      const older = cursor
+        ? sql`(created_at, id) < (select created_at, id from sessions where id = ${cursor})`
+        : undefined;
+      const rows = await db
+        .select(columns)
+        .from(sessions)
+        .where(and(visibleTo(actor), older, kind && and(isNull(parentId), KINDS[kind]), q ? mentions(q) : undefined))
+        .orderBy(desc(createdAt), desc(id))
+        .limit(limit);
+      return page(
+        rows,
+        limit,
+        (row) => row.id,
+        (row) => row,
+      );
+    },
+  );
+
+  server.get(
+    "/api/sessions/:id",
+    {
+      config: viewer,
+      schema: { summary: "A session with its chats and cost", tags, params: byUuid, response: { 200: detailSchema } },
+    },
+    async ({ params, actor }) => {
+      const session = await sessionSeenBy(db, actor, params.id);
+      return {
+        ...theRow(await db.select(columns).from(sessions).where(eq(id, session.id))),
+        chats: await transact(runtime, (tx) => audienceOf(tx, session)),
+        spent: await spentOn(db, inArray(usage.sessionId, await familyOf(db, session.id))),
+      };
+    },
+  );
+
+  const stopped = z.object({ runs: z.int(), approvals: z.int(), calls: z.int() }).describe("How many were ended");
+  server.post(
+    "/api/sessions/:id/stop",
+    {
+      config: operator,
+      schema: { summary: "Stop a session's work, as /stop does", tags, params: byUuid, response: { 200: stopped } },
+    },
+    async ({ params, actor }) => {
+      const session = await sessionSeenBy(db, actor, params.id);
+      return transact(runtime, async (tx) => {
+        const ended = await stopWork(tx, session.id, actor);
+        await audit(tx, { actor, action: "session.stopped", details: { id: session.id, ...ended } });
+        return ended;
+      });
+    },
+  );
+};

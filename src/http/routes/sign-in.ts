@@ -1,0 +1,72 @@
+import type { FastifyRequest } from "fastify";
+import { z } from "zod";
+import { Refusal } from "../../../core/errors.ts";
+import { linkTo } from "../../sign-in/sign-ins.ts";
+import { noContent, type Routes } from "../api.ts";
+import { addressedAs, demandOwnPage, readCookie, SIGN_IN_COOKIE, setSignInCookie } from "../cookies.ts";
+
+const tags = ["Console"];
+
+const WRONG_KEY = "This key is unknown or revoked, or has expired. An admin can make another.";
+const WRONG_LINK = "This link has been used, or has expired. Run `dutyroom console` for another.";
+
+export const signInRoutes: Routes = async (server, services) => {
+  const { signIns, config } = services;
+  const { public_url } = config.server;
+  const fromConsole = {
+    config: { role: "public" as const },
+    onRequest: async (request: FastifyRequest) => demandOwnPage(request, public_url),
+  };
+
+  const proof = z.union(
+    [z.strictObject({ key: z.string().trim() }), z.strictObject({ link: z.string() })],
+    "must be an object with either key or link",
+  );
+  server.post(
+    "/auth/sign-in",
+    {
+      ...fromConsole,
+      schema: { summary: "Exchange a key or a link's token for a cookie", tags, body: proof, response: noContent },
+    },
+    async (request, reply) => {
+      const { body, ip } = request;
+      const ticket = await ("key" in body ? signIns.withKey(body.key, ip) : signIns.withLink(body.link, ip));
+      if (!ticket) throw new Refusal(401, "sign_in_refused", "key" in body ? WRONG_KEY : WRONG_LINK);
+      setSignInCookie(services, reply, addressedAs(request, public_url), ticket);
+      return reply.status(204).send();
+    },
+  );
+
+  server.post(
+    "/auth/sign-out",
+    { ...fromConsole, schema: { summary: "End this browser's sign-in", tags, response: noContent } },
+    async (request, reply) => {
+      await signIns.end(readCookie(request, SIGN_IN_COOKIE) ?? "");
+      setSignInCookie(services, reply, addressedAs(request, public_url));
+      return reply.status(204).send();
+    },
+  );
+
+  const link = z.object({ url: z.string(), expiresAt: z.date() });
+  server.post(
+    "/api/sign-ins/links",
+    { schema: { summary: "Make a one-time link that signs in as this key", tags, response: { 201: link } } },
+    async (request, reply) => {
+      if (!request.actor.id.startsWith("key:")) {
+        throw new Refusal(403, "needs_key", "A link stands for a key. Send an admin's key as a Bearer token.");
+      }
+      const ticket = await signIns.makeLink(request.actor);
+      const url = linkTo(public_url ?? addressedAs(request, public_url), ticket);
+      return reply.status(201).send({ url, expiresAt: ticket.expiresAt });
+    },
+  );
+
+  server.delete(
+    "/api/sign-ins",
+    { schema: { summary: "Sign every browser out, and void every link", tags, response: noContent } },
+    async ({ actor }, reply) => {
+      await signIns.endAll(actor);
+      return reply.status(204).send();
+    },
+  );
+};

@@ -1,0 +1,54 @@
+import { z } from "zod";
+import { findSkill, readShelf } from "../../../agents/skills/shelf.ts";
+import { readSkillFile } from "../../../agents/skills/skill.ts";
+import { listOf, type Routes } from "../api.ts";
+import { causeRoutes } from "./causes.ts";
+import { lessonRoutes } from "./lessons.ts";
+
+const tags = ["Skills"];
+const config = { role: "viewer" } as const;
+const params = z.object({ name: z.string() });
+const skill = z.object({ name: z.string(), description: z.string(), origin: z.string() });
+
+export const skillRoutes: Routes = async (server, services) => {
+  const { crew, runtime } = services;
+  await lessonRoutes(server, services);
+  await causeRoutes(server, services);
+
+  server.get(
+    "/api/skills",
+    {
+      config,
+      schema: {
+        summary: "List the skills that agents are offered",
+        tags,
+        response: {
+          200: listOf(skill).extend({ problems: z.array(z.string()).describe("For admins: why skills were left out") }),
+        },
+      },
+    },
+    async ({ actor }) => {
+      const { skills, problems } = await readShelf(crew);
+      const items = skills.map(({ name, description, origin }) => ({ name, description, origin }));
+      return runtime.redact({ items, next: null, problems: actor.role === "admin" ? problems : [] });
+    },
+  );
+
+  server.get(
+    "/api/skills/:name",
+    {
+      config,
+      schema: {
+        summary: "Read a skill, or another of its files",
+        ...{ tags, params, querystring: z.object({ file: z.string().optional() }) },
+        response: { 200: skill.extend({ text: z.string(), files: z.array(z.string()) }) },
+      },
+    },
+    async ({ params, query: { file } }) => {
+      const found = await findSkill(crew, params.name);
+      const { name, description, origin, body } = found;
+      const text = file ? await readSkillFile(found, file) : body;
+      return runtime.redact({ name, description, origin, text, files: await found.files() });
+    },
+  );
+};

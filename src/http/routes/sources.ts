@@ -1,0 +1,111 @@
+import { z } from "zod";
+import { Refusal } from "../../../core/errors.ts";
+import { ALERT_SEVERITIES } from "../../../ops/alerts/alert.ts";
+import { sendTestAlert } from "../../../ops/alerts/test-alerts.ts";
+import { examineSource } from "../../doctor/sources.ts";
+import { byName, listOf, operator, type Routes, viewer, whole } from "../api.ts";
+import { checkSchema } from "./channels.ts";
+
+const tags = ["Sources"];
+
+const sourceSchema = z
+  .object({
+    id: z.string(),
+    kind: z.enum(["data", "alerts", "changes"]),
+    type: z.string(),
+    runOn: z.string().optional().describe("The label of the workers that reach it"),
+    intakeUrl: z.string().optional().describe("Where it posts; only a path without server.public_url"),
+    deliverTo: z.array(z.string()).optional(),
+  })
+  .meta({ id: "Source" });
+
+const disabledSchema = z.object({ section: z.string(), id: z.string(), reason: z.string() });
+
+type Source = z.output<typeof sourceSchema>;
+
+export const sourceRoutes: Routes = async (server, { runtime, config }) => {
+  const intake = (kind: "alerts" | "changes", id: string, type: string): Source => ({
+    ...{ id, kind, type },
+    intakeUrl: `${config.server.public_url ?? ""}/${kind}/${id}`,
+  });
+
+  server.get(
+    "/api/sources",
+    {
+      config: viewer,
+      schema: {
+        summary: "List the enabled data, alert and change sources",
+        tags,
+        response: { 200: listOf(sourceSchema) },
+      },
+    },
+    async () =>
+      whole([
+        ...Object.entries(config.sources).map(
+          ([id, { type, run_on }]): Source => ({ id, kind: "data", type, runOn: run_on }),
+        ),
+        ...Object.entries(config.alert_sources).map(([id, { type, deliver_to }]) => ({
+          ...intake("alerts", id, type),
+          deliverTo: deliver_to,
+        })),
+        ...Object.entries(config.change_sources).map(([id, { type }]) => intake("changes", id, type)),
+      ]),
+  );
+
+  server.get(
+    "/api/disabled",
+    {
+      config: viewer,
+      schema: {
+        summary: "List the tables of the config that a missing secret has disabled",
+        tags,
+        response: { 200: listOf(disabledSchema) },
+      },
+    },
+    async () => whole(runtime.redact(runtime.disabled)),
+  );
+
+  server.post(
+    "/api/sources/:id/check",
+    {
+      schema: {
+        summary: "Try a data source's address and credentials",
+        description: "The gateway makes the same small read as `dutyroom doctor`.",
+        tags,
+        params: byName,
+        response: { 200: checkSchema },
+      },
+    },
+    async ({ params: { id } }) => {
+      const settings = Object.hasOwn(config.sources, id) && config.sources[id];
+      if (!settings)
+        throw new Refusal(404, "no_such_source", `There is no enabled [sources.${id}] table in the config.`);
+      return runtime.redact(await examineSource(id, settings, config.worker.labels, runtime.redact));
+    },
+  );
+
+  const testing = {
+    description: "It is routed, paged and investigated like a real one. Resolve its incident afterwards.",
+    tags,
+    body: z.strictObject({ severity: z.enum(ALERT_SEVERITIES).optional().describe("Default: warning") }).nullish(),
+    response: { 202: z.object({ name: z.string().describe("The name of the alert") }) },
+  };
+
+  server.post(
+    "/api/alerts/test",
+    { config: operator, schema: { summary: "Send a test alert that needs no alert source", ...testing } },
+    async ({ body, actor }, reply) =>
+      reply.status(202).send({ name: await sendTestAlert(runtime, actor, { ...body }) }),
+  );
+
+  server.post(
+    "/api/alert-sources/:id/test",
+    { config: operator, schema: { summary: "Send a test alert", params: byName, ...testing } },
+    async ({ params: { id }, body, actor }, reply) => {
+      if (!Object.hasOwn(config.alert_sources, id)) {
+        throw new Refusal(404, "no_such_source", `There is no enabled [alert_sources.${id}] table in the config.`);
+      }
+      return reply.status(202).send({ name: await sendTestAlert(runtime, actor, { ...body, source: id }) });
+    },
+  );
+};

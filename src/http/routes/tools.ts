@@ -1,0 +1,90 @@
+import { z } from "zod";
+import { DEFAULT_AGENT } from "../../../agents/config.ts";
+import { findTool } from "../../../agents/tools/toolbox.ts";
+import { Refusal } from "../../../core/errors.ts";
+import { jsonSchemaOf } from "../../../core/tool.ts";
+import { listOf, type Routes, viewer, whole } from "../api.ts";
+import { agentNamed, callableTools, callTool } from "../call-tool.ts";
+import { jsonObject, outcomeSchema } from "../schemas.ts";
+import { whenClosed } from "../sse.ts";
+
+const tags = ["Agents and tools"];
+const agentName = z.string().default(DEFAULT_AGENT).describe("Whose tools and policies apply");
+
+const agentSchema = z
+  .object({
+    name: z.string(),
+    isDefault: z.boolean(),
+    models: z.array(z.object({ profile: z.string(), model: z.string() })).describe("In the order tried"),
+    tools: z.array(z.string()).describe("Names or globs"),
+    maxSteps: z.int(),
+  })
+  .meta({ id: "Agent" });
+
+const toolSchema = z
+  .object({
+    name: z.string(),
+    description: z.string(),
+    effect: z.enum(["read", "write"]),
+    runOn: z.string().optional(),
+    parameters: jsonObject.describe("A JSON Schema"),
+  })
+  .meta({ id: "Tool" });
+
+export const toolRoutes: Routes = async (server, { runtime, crew }) => {
+  server.get(
+    "/api/agents",
+    { config: viewer, schema: { summary: "List the agents", tags, response: { 200: listOf(agentSchema) } } },
+    async () =>
+      whole(
+        [...crew.agents.values()].map(({ name, models, settings }) => ({
+          name,
+          isDefault: name === DEFAULT_AGENT,
+          models: models.map(({ profile, modelId }) => ({ profile, model: modelId })),
+          tools: settings.tools,
+          maxSteps: settings.max_steps,
+        })),
+      ),
+  );
+
+  server.get(
+    "/api/tools",
+    {
+      config: viewer,
+      schema: {
+        summary: "List an agent's tools",
+        tags,
+        querystring: z.object({ agent: agentName }),
+        response: { 200: listOf(toolSchema) },
+      },
+    },
+    async ({ query }) => {
+      const tools = await callableTools(crew, agentNamed(crew, query.agent));
+      return whole(tools.map((tool) => ({ ...tool, parameters: jsonSchemaOf(tool) })));
+    },
+  );
+
+  server.post(
+    "/api/tools/:name/call",
+    {
+      config: viewer,
+      schema: {
+        summary: "Call a tool with no model",
+        description: "It passes the guard like any call. One that needs approval has the status `waiting`.",
+        tags,
+        params: z.object({ name: z.string() }),
+        body: z.strictObject({ agent: agentName, args: jsonObject.default({}) }),
+        response: { 200: outcomeSchema },
+      },
+    },
+    async ({ params: { name }, body: { agent, args }, actor }, reply) => {
+      const tools = await callableTools(crew, agentNamed(crew, agent));
+      const tool = findTool(tools, { name, args });
+      if (!("problem" in tool)) {
+        return callTool(runtime, "playground", { agent, actor, tool: name, args }, whenClosed(reply));
+      }
+      const exists = tools.some((known) => known.name === name);
+      throw new Refusal(exists ? 400 : 404, exists ? "invalid_arguments" : "no_such_tool", tool.problem);
+    },
+  );
+};

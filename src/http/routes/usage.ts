@@ -1,0 +1,103 @@
+import { and, desc, eq, sql } from "drizzle-orm";
+import { z } from "zod";
+import type { Parts } from "../../../agents/crew.ts";
+import { GROUPINGS, usageBy, usageInAll } from "../../../agents/usage/report.ts";
+import { dayOf } from "../../../agents/usage/spent.ts";
+import { dailyUsage } from "../../../agents/usage/tables.ts";
+import { dateOrTime, pageSize, type Routes } from "../api.ts";
+import { spendSchema } from "../schemas.ts";
+
+const tags = ["Usage"];
+const SPENDERS_SHOWN = 50;
+
+const querystring = z.object({
+  by: z.enum(GROUPINGS).default("person"),
+  from: dateOrTime.optional().describe("Default: the start of today in UTC"),
+  to: dateOrTime.optional(),
+  limit: pageSize,
+});
+
+const usageSchema = spendSchema
+  .extend({
+    key: z.string(),
+    meanMs: z.number().nullable().describe("How long a model call took"),
+    p95Ms: z.number().nullable(),
+  })
+  .meta({ id: "Usage" });
+
+export const budgetSchema = z
+  .object({ name: z.string(), tokens: z.number(), tokenLimit: z.number(), usd: z.number(), usdLimit: z.number() })
+  .meta({ id: "Budget" });
+
+const budgetsSchema = z.object({
+  day: z.string().describe("In UTC"),
+  all: budgetSchema,
+  agents: z.array(budgetSchema),
+  askers: z.array(budgetSchema).describe(`The ${SPENDERS_SHOWN} people, keys, schedules and so on that spent most`),
+});
+
+export async function budgetsToday({ runtime: { db, clock }, config: { limits }, agents }: Parts) {
+  const day = dayOf(clock.now());
+  const spent = (prefix: string) =>
+    db
+      .select()
+      .from(dailyUsage)
+      .where(and(eq(dailyUsage.day, day), sql`starts_with(${dailyUsage.scope}, ${prefix})`))
+      .orderBy(desc(dailyUsage.usd), desc(dailyUsage.tokens));
+  const [[all], byAgent, byAsker] = [
+    await spent("all"),
+    await spent("agent:"),
+    await spent("actor:").limit(SPENDERS_SHOWN),
+  ];
+  const budget = (name: string, used: typeof all, tokenLimit: number, usdLimit: number) => ({
+    ...{ name, tokenLimit, usdLimit },
+    tokens: used?.tokens ?? 0,
+    usd: used?.usd ?? 0,
+  });
+  return {
+    day,
+    all: budget("all", all, limits.daily_tokens, limits.daily_usd),
+    agents: [...agents.values()].map(({ name, settings }) => {
+      const used = byAgent.find(({ scope }) => scope === `agent:${name}`);
+      return budget(name, used, settings.daily_tokens, settings.daily_usd);
+    }),
+    askers: byAsker.map((used) => {
+      const name = used.scope.slice("actor:".length);
+      const kind = name === "system:alert" ? "alert" : "person";
+      return budget(name, used, limits[`${kind}_daily_tokens`], limits[`${kind}_daily_usd`]);
+    }),
+  };
+}
+
+export const usageRoutes: Routes = async (server, { runtime: { db, clock }, crew }) => {
+  const report = z.object({
+    by: z.enum(GROUPINGS),
+    from: z.date(),
+    to: z.date().optional(),
+    overall: usageSchema.omit({ key: true }).describe("Every call of the period, however it is grouped"),
+    items: z.array(usageSchema),
+  });
+  server.get(
+    "/api/usage",
+    {
+      schema: {
+        summary: "Add up the model calls' tokens, cost and time",
+        tags,
+        querystring,
+        response: { 200: report },
+      },
+    },
+    async ({ query }) => {
+      const from = query.from ?? new Date(dayOf(clock.now()));
+      const asked = { ...query, from };
+      const [overall, items] = await Promise.all([usageInAll(db, asked), usageBy(db, asked)]);
+      return { ...asked, overall, items };
+    },
+  );
+
+  server.get(
+    "/api/budgets",
+    { schema: { summary: "Today's spending against each daily budget", tags, response: { 200: budgetsSchema } } },
+    () => budgetsToday(crew),
+  );
+};

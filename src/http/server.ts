@@ -1,0 +1,176 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { sql } from "drizzle-orm";
+import { type FastifyInstance, fastify } from "fastify";
+import { serializerCompiler, validatorCompiler } from "fastify-type-provider-zod";
+import { z } from "zod";
+import { SECOND_MS } from "../../core/clock.ts";
+import { describeError, UsageError } from "../../core/errors.ts";
+import { nestsTooDeeply, tooDeep } from "../../core/json.ts";
+import { newTraceId, withTrace } from "../../core/log.ts";
+import type { Runtime } from "../../core/runtime.ts";
+import type { Config } from "../config.ts";
+import { acpRoutes } from "./acp/routes.ts";
+import type { Services } from "./api.ts";
+import { authorise } from "./auth.ts";
+import { consoleRoutes } from "./console.ts";
+import { answerErrors, sendError } from "./errors.ts";
+import { eventRoutes } from "./events/routes.ts";
+import { mcpRoutes } from "./mcp/routes.ts";
+import { openAiRoutes } from "./openai/routes.ts";
+import { serveOpenApi } from "./openapi.ts";
+import { approvalRoutes } from "./routes/approvals.ts";
+import { auditRoutes } from "./routes/audit.ts";
+import { backupRoutes } from "./routes/backup.ts";
+import { boardRoutes } from "./routes/board.ts";
+import { changeRoutes } from "./routes/changes.ts";
+import { channelRoutes } from "./routes/channels.ts";
+import { deliveryRoutes } from "./routes/deliveries.ts";
+import { findingsRoutes } from "./routes/findings.ts";
+import { incidentRoutes } from "./routes/incidents.ts";
+import { intakeRoutes } from "./routes/intake.ts";
+import { keyRoutes } from "./routes/keys.ts";
+import { linkRoutes } from "./routes/links.ts";
+import { messageRoutes } from "./routes/messages.ts";
+import { type MetricsServices, serveMetrics } from "./routes/metrics.ts";
+import { mirrorRoutes } from "./routes/mirror.ts";
+import { onCallRoutes } from "./routes/oncall.ts";
+import { overviewRoutes } from "./routes/overview.ts";
+import { pairingRoutes } from "./routes/pairings.ts";
+import { peopleRoutes } from "./routes/people.ts";
+import { pluginRoutes } from "./routes/plugins.ts";
+import { recallRoutes } from "./routes/recall.ts";
+import { reportRoutes } from "./routes/reports.ts";
+import { responseTimeRoutes } from "./routes/response-times.ts";
+import { runRoutes } from "./routes/runs.ts";
+import { scheduleRoutes } from "./routes/schedules.ts";
+import { sessionRoutes } from "./routes/sessions.ts";
+import { signInRoutes } from "./routes/sign-in.ts";
+import { silenceRoutes } from "./routes/silences.ts";
+import { singleSignOnRoutes } from "./routes/single-sign-on.ts";
+import { skillRoutes } from "./routes/skills.ts";
+import { sourceRoutes } from "./routes/sources.ts";
+import { toolRoutes } from "./routes/tools.ts";
+import { usageRoutes } from "./routes/usage.ts";
+
+const ROUTES = [
+  intakeRoutes,
+  messageRoutes,
+  overviewRoutes,
+  eventRoutes,
+  sessionRoutes,
+  mirrorRoutes,
+  incidentRoutes,
+  findingsRoutes,
+  silenceRoutes,
+  onCallRoutes,
+  changeRoutes,
+  channelRoutes,
+  deliveryRoutes,
+  approvalRoutes,
+  usageRoutes,
+  responseTimeRoutes,
+  sourceRoutes,
+  toolRoutes,
+  peopleRoutes,
+  linkRoutes,
+  pairingRoutes,
+  auditRoutes,
+  backupRoutes,
+  scheduleRoutes,
+  reportRoutes,
+  runRoutes,
+  recallRoutes,
+  skillRoutes,
+  boardRoutes,
+  pluginRoutes,
+  openAiRoutes,
+  mcpRoutes,
+  acpRoutes,
+  keyRoutes,
+  signInRoutes,
+  singleSignOnRoutes,
+  consoleRoutes,
+];
+const READY_WITHIN_MS = 3 * SECOND_MS;
+const DRAIN_MS = 3 * SECOND_MS;
+
+export interface Listening {
+  url: string;
+  close(): Promise<void>;
+}
+
+export async function serveApi(services: Services): Promise<Listening> {
+  const { runtime, config } = services;
+  const server = createServer(runtime, config);
+  serveOpenApi(server);
+  addHealthRoutes(server, runtime);
+  serveMetrics(server, services);
+  server.addHook("onRequest", authorise(services));
+  for (const routes of ROUTES) await server.register(routes, services);
+  return listen(server, config.server.host, config.server.port);
+}
+
+/** A worker has a port of its own, or none, so that it can share a host and a config with a gateway. */
+export async function serveHealth(runtime: Runtime, services: MetricsServices): Promise<Listening | undefined> {
+  const { config } = services;
+  const port = config.worker.health_port;
+  if (port === undefined) return undefined;
+  const server = createServer(runtime, config);
+  addHealthRoutes(server, runtime);
+  serveMetrics(server, services);
+  return listen(server, config.server.host, port);
+}
+
+function createServer(runtime: Runtime, config: Config): FastifyInstance {
+  const server = fastify({
+    bodyLimit: config.server.max_body_bytes,
+    requestTimeout: 60 * SECOND_MS,
+    genReqId: newTraceId,
+    frameworkErrors: (error, _request, reply) => sendError(reply as never, 400, "invalid_request", error.message),
+  });
+  server.setValidatorCompiler(validatorCompiler);
+  server.setSerializerCompiler(serializerCompiler);
+  answerErrors(server, runtime);
+  const parseJson = server.getDefaultJsonParser("error", "error");
+  server.addContentTypeParser<string>("application/json", { parseAs: "string" }, (request, body, done) =>
+    nestsTooDeeply(body) ? done(tooDeep()) : parseJson(request, body, done),
+  );
+  // After the body is read, since reading it leaves the asynchronous context.
+  server.addHook("preValidation", (request, reply, next) => {
+    reply.header("x-trace-id", request.id);
+    withTrace(request.id, next);
+  });
+  return server;
+}
+
+function addHealthRoutes(server: FastifyInstance, runtime: Runtime): void {
+  const probe = (summary: string) => ({
+    config: { role: "public" as const },
+    schema: { summary, tags: ["Server"], response: { 200: z.object({ status: z.string() }) } },
+  });
+  server.get("/healthz", probe("Whether the process is alive"), async () => ({ status: "ok" }));
+  server.get("/readyz", probe("Whether it can accept work"), async (_request, reply) => {
+    const answered = runtime.db.execute(sql`select 1`).then(
+      () => true,
+      () => false,
+    );
+    if (await Promise.race([answered, sleep(READY_WITHIN_MS, false, { ref: false })])) return { status: "ready" };
+    return sendError(reply, 503, "store_unavailable", "The database does not answer.");
+  });
+}
+
+async function listen(server: FastifyInstance, host: string, port: number): Promise<Listening> {
+  const url = await server.listen({ host, port }).catch((error) => {
+    throw new UsageError(
+      `Cannot listen on ${host}:${port} (${describeError(error)}). Choose another host or port in the config.`,
+    );
+  });
+  return {
+    url,
+    async close() {
+      const cutOff = setTimeout(() => server.server.closeAllConnections(), DRAIN_MS);
+      await server.close();
+      clearTimeout(cutOff);
+    },
+  };
+}

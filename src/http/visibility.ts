@@ -1,0 +1,44 @@
+import { eq, inArray, isNotNull, or, type SQL, sql } from "drizzle-orm";
+import { API_CHANNEL, directChat } from "../../core/chat/address.ts";
+import type { Db } from "../../core/db/store.ts";
+import { Refusal } from "../../core/errors.ts";
+import type { Actor } from "../../core/roles.ts";
+import { type Session, sessionById } from "../../core/sessions/sessions.ts";
+import { sessions } from "../../core/sessions/tables.ts";
+
+// Chats' conversations are for admins. Other keys see incidents, and what they said themselves.
+
+/** The key of each of an API client's own sessions starts so. */
+export const ownKeyPrefix = ({ id }: Actor): string => `chat:${API_CHANNEL}:${directChat(id)}#`;
+
+/** `home` is a session's parent if it has one, and otherwise the session itself. */
+export const maySee = (actor: Actor, home: Pick<Session, "key" | "incident">): boolean =>
+  actor.role === "admin" || home.incident !== null || home.key.startsWith(ownKeyPrefix(actor));
+
+/** `maySee`, for a query. */
+export const visibleTo = (actor: Actor): SQL | undefined =>
+  actor.role === "admin"
+    ? undefined
+    : or(isNotNull(sessions.incident), sql`starts_with(${sessions.key}, ${ownKeyPrefix(actor)})`);
+
+/** One that the actor may not see is answered like one that does not exist. */
+export async function sessionSeenBy(db: Db, actor: Actor, id: string): Promise<Session> {
+  const [session] = await db.select().from(sessions).where(eq(sessions.id, id));
+  if (session && maySee(actor, session.parentId ? await sessionById(db, session.parentId) : session)) return session;
+  throw new Refusal(404, "no_such_session", "This key sees no session with this id. GET /api/sessions lists them.");
+}
+
+/** The ids of a session and of those that work for it. */
+export async function familyOf(db: Db, id: string): Promise<string[]> {
+  const children = await db.select({ id: sessions.id }).from(sessions).where(eq(sessions.parentId, id));
+  return [id, ...children.map((child) => child.id)];
+}
+
+/** The `home` of each of these sessions, by the session's id. */
+export async function homesOf(db: Db, ids: string[]): Promise<Map<string, Session>> {
+  const read = async (wanted: string[]) =>
+    wanted.length > 0 ? db.select().from(sessions).where(inArray(sessions.id, wanted)) : [];
+  const own = await read([...new Set(ids)]);
+  const parents = await read(own.flatMap(({ parentId }) => parentId ?? []));
+  return new Map(own.map((session) => [session.id, parents.find(({ id }) => id === session.parentId) ?? session]));
+}

@@ -1,0 +1,22 @@
+import { index, integer, pgTable, text, uuid } from "drizzle-orm/pg-core";
+import { instant } from "../../core/db/columns.ts";
+import { ROLES } from "../../core/roles.ts";
+
+export const DEFAULT_REQUESTS_PER_MINUTE = 12_000;
+
+export const apiKeys = pgTable(
+  "api_keys",
+  {
+    id: uuid().primaryKey().defaultRandom(),
+    name: text().notNull(),
+    role: text({ enum: ROLES }).notNull(),
+    /** SHA-256 is enough, since a key is 256 random bits. */
+    hash: text().notNull().unique(),
+    createdAt: instant().notNull(),
+    revokedAt: instant(),
+    expiresAt: instant(),
+    /** At each gateway. */
+    requestsPerMinute: integer().notNull().default(DEFAULT_REQUESTS_PER_MINUTE),
+  },
+  (table) => [index().on(table.createdAt, table.id)],
+);

@@ -1,0 +1,89 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { sql } from "drizzle-orm";
+import { collectDefaultMetrics, Registry } from "prom-client";
+import { SECOND_MS } from "../../core/clock.ts";
+import { packageVersion } from "../../core/db/package-root.ts";
+import { isStoreUnavailable } from "../../core/db/unavailable.ts";
+import type { Runtime } from "../../core/runtime.ts";
+import type { Config } from "../config.ts";
+import { countActivity } from "./activity.ts";
+import { instrumentsIn } from "./instruments.ts";
+import { readStored } from "./stored.ts";
+
+/** Well inside the 10 s that Prometheus allows a scrape by default. */
+const DATABASE_PATIENCE_MS = 3 * SECOND_MS;
+
+let ofProcess: Registry | undefined;
+
+/** Begun by the first scrape, because they sample the event loop from then on. */
+function processMetrics(): Registry {
+  if (ofProcess) return ofProcess;
+  ofProcess = new Registry();
+  collectDefaultMetrics({ register: ofProcess });
+  // Gauges that are named like counters, which promtool objects to.
+  for (const kind of ["handles", "requests", "resources"]) ofProcess.removeSingleMetric(`nodejs_active_${kind}_total`);
+  return ofProcess;
+}
+
+/** One process's Prometheus metrics. The database is asked only during a scrape. */
+export class Metrics {
+  readonly #activity = new Registry();
+  readonly #requests = instrumentsIn(this.#activity).counter("http_requests", "Requests answered", "route", "status");
+  readonly #version = packageVersion();
+  readonly #runtime: Runtime;
+  readonly #config: Config;
+  readonly #role: string;
+  #reading: Promise<Registry | undefined> | undefined;
+
+  constructor(runtime: Runtime, config: Config, role: string) {
+    this.#runtime = runtime;
+    this.#config = config;
+    this.#role = role;
+    countActivity(this.#activity, runtime, config);
+  }
+
+  /** `route` is the pattern, such as `/alerts/:id`, since a path is the sender's to choose. */
+  countRequest(route: string, status: number): void {
+    this.#requests.inc({ route, status });
+  }
+
+  async scrape(): Promise<string> {
+    // Scrapes share a reading, so they do not pile up on a database that hangs.
+    this.#reading ??= this.#askDatabase().finally(() => (this.#reading = undefined));
+    const stored = await Promise.race([this.#reading, sleep(DATABASE_PATIENCE_MS, undefined, { ref: false })]);
+    const health = this.#health(stored !== undefined);
+    return Registry.merge([health, this.#activity, ...(stored ? [stored] : []), processMetrics()]).metrics();
+  }
+
+  async #askDatabase(): Promise<Registry | undefined> {
+    const { db, log } = this.#runtime;
+    try {
+      // Workers are many, and would only repeat what a gateway says.
+      return await (this.#role === "worker"
+        ? db.execute(sql`select 1`).then(() => new Registry())
+        : readStored(this.#runtime));
+    } catch (err) {
+      if (!isStoreUnavailable(err)) log.error({ err }, "Could not read metrics from the database");
+      return undefined;
+    }
+  }
+
+  #health(databaseAnswered: boolean): Registry {
+    const { mode, bus, background, disabled } = this.#runtime;
+    const registry = new Registry();
+    const { gauge, counter } = instrumentsIn(registry);
+    const role = this.#role;
+    gauge("info", "Always 1", "version", "mode", "role").set({ version: this.#version, mode, role }, 1);
+    gauge("database_up", "Whether the database answered this scrape").set(Number(databaseAnswered));
+    if (mode === "cluster") gauge("redis_up", "Whether Redis is connected").set(Number(bus.isConnected()));
+    if (role !== "gateway") gauge("worker_places", "worker.concurrency").set(this.#config.worker.concurrency);
+    gauge("config_disabled_tables", "Tables of the config that are left out for want of a secret").set(disabled.length);
+    const failures = counter("background_failures", "Failed turns of a background job", "name");
+    const failing = gauge("background_failing", "Whether a background job failed its last turn", "name");
+    for (const { name, failedTurns, isFailing } of background.health()) {
+      failures.inc({ name }, failedTurns);
+      failing.set({ name }, Number(isFailing));
+    }
+    return registry;
+  }
+}

@@ -1,0 +1,43 @@
+import type { DestinationStream } from "pino";
+import { inheritedSecret } from "../core/audit/chain.ts";
+import { auditKeyOf, secretInFolder } from "../core/audit/key.ts";
+import { Background } from "../core/background.ts";
+import { openBus } from "../core/bus/open.ts";
+import type { Clock } from "../core/clock.ts";
+import { forgetLeases } from "../core/db/lease.ts";
+import { openStore } from "../core/db/open.ts";
+import { createLog } from "../core/log.ts";
+import { createRedactor } from "../core/redact.ts";
+import type { Runtime } from "../core/runtime.ts";
+import { Telemetry } from "../core/telemetry.ts";
+import type { Settings } from "./config.ts";
+import { directoryOf } from "./config-references.ts";
+
+/** Adds to `stops` how to close each part that it opens. A process that is `alone` hears no other's wake-ups. */
+export async function openRuntime(
+  { config, cluster, secrets, disabled }: Settings,
+  { clock, logTo, alone }: { clock: Clock; logTo?: DestinationStream; alone: boolean },
+  stops: (() => Promise<unknown>)[],
+): Promise<Runtime> {
+  let redactor = createRedactor(secrets);
+  const log = createLog({ level: config.server.log_level, redact: (value) => redactor.redact(value), to: logTo });
+  for (const { section, id, reason } of disabled) log.error(`[${section}.${id}] is disabled: ${reason}`);
+
+  const store = await openStore({ dataDir: config.server.data_dir, databaseUrl: cluster?.databaseUrl, log });
+  stops.push(() => store.close());
+  const { db, mode } = store;
+  if (mode === "embedded") await forgetLeases(db);
+  const { data_dir: dataDir } = config.server;
+  const auditSecret = config.audit.key ?? (await (cluster ? inheritedSecret(db, dataDir) : secretInFolder(dataDir)));
+  // Not through `addSecret`, which forgets.
+  if (auditSecret) redactor = createRedactor([...secrets, auditSecret]);
+  const auditKey = auditKeyOf(auditSecret);
+
+  const bus = await openBus({ redisUrl: alone ? undefined : cluster?.redisUrl, log });
+  stops.push(() => bus.close());
+  const background = new Background(db, bus, log);
+  stops.push(() => background.stop());
+  const directory = directoryOf(config, disabled);
+  const telemetry = new Telemetry(log);
+  return { ...redactor, mode, db, bus, clock, log, background, telemetry, auditKey, directory, disabled };
+}

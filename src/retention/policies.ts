@@ -1,0 +1,39 @@
+import { sql } from "drizzle-orm";
+import { dailyUsage, usage } from "../../agents/usage/tables.ts";
+import { received } from "../../gateway/inbound/tables.ts";
+import { codes } from "../../gateway/pairing/tables.ts";
+import { alertDeliveries } from "../../ops/alerts/tables.ts";
+import { reports } from "../../ops/reports/tables.ts";
+import { signIns } from "../sign-in/tables.ts";
+import { oldAuditEntries } from "./audit.ts";
+import { conversationPolicies } from "./conversations.ts";
+import { isAtRest } from "./in-use.ts";
+import { incidentPolicies } from "./incidents.ts";
+import { byAge, onceExpired, type Policy } from "./policy.ts";
+
+/** In the order of a sweep. Every table is either pruned here or listed in `NOT_SWEPT`, which a test checks. */
+export const POLICIES: Policy[] = [
+  onceExpired(signIns.expiresAt),
+  onceExpired(codes.expiresAt),
+  byAge("intake", received.at),
+  byAge("intake", alertDeliveries.receivedAt, sql`state <> 'pending'`),
+  ...incidentPolicies,
+  ...conversationPolicies,
+  byAge("reports", reports.createdAt),
+  byAge("usage", usage.at, isAtRest(usage.sessionId)),
+  byAge("usage", dailyUsage.day),
+  oldAuditEntries,
+];
+
+/** The other tables, by the reason that age does not end their rows. */
+export const NOT_SWEPT = {
+  "a queue, whose rows go when they are done": ["downloads", "errand_results", "plugin_requests", "schedule_proposals"],
+  "made by people, and theirs to remove": [
+    ...["accounts", "access_requests", "api_keys", "pairings", "schedules", "memory_notes"],
+    ...["lessons", "lesson_versions", "stored_playbooks", "plugins", "plugin_revisions", "plugin_files"],
+  ],
+  "the present state of something in the config": [
+    ...["channel_health", "channel_memory", "channel_usage", "knowledge_files", "rota_states", "unread_notices"],
+    ...["leases", "report_keys", "search_counters"],
+  ],
+};

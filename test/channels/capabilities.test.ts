@@ -1,0 +1,81 @@
+import { readFileSync } from "node:fs";
+import { expect, it } from "vitest";
+import { channelSchema } from "../../channels/registry.ts";
+import type { PlatformCapabilities, Rate } from "../../core/chat/capabilities.ts";
+import { assembleRig } from "./contract/rig.ts";
+import { startDingtalkEmulator } from "./dingtalk/emulator.ts";
+import { startRobotEmulator } from "./dingtalk/robot-emulator.ts";
+import { startDiscordEmulator } from "./discord/emulator.ts";
+import type { StartEmulator } from "./emulator.ts";
+import { startFeishuEmulator } from "./feishu/emulator.ts";
+import { startMattermostEmulator } from "./mattermost/emulator.ts";
+import { startSlackHttpEmulator, startSlackSocketEmulator } from "./slack/emulator.ts";
+import { telegramEmulator } from "./telegram/emulator.ts";
+import { startWebhookEmulator } from "./webhook/emulator.ts";
+import { startGroupRobotEmulator } from "./wecom/group-robot-emulator.ts";
+import { startSmartRobotEmulator } from "./wecom/smart-robot-emulator.ts";
+
+const MODES: Record<string, StartEmulator> = {
+  "DingTalk `stream`": startDingtalkEmulator,
+  "DingTalk `http`": (clock) => startDingtalkEmulator(clock, { mode: "http" }),
+  "DingTalk with a card template": (clock) => startDingtalkEmulator(clock, { template: true }),
+  "DingTalk `group_robot`": startRobotEmulator,
+  "Feishu `long_connection`": startFeishuEmulator,
+  "Feishu `http`": (clock) => startFeishuEmulator(clock, "http"),
+  "Slack `socket`": startSlackSocketEmulator,
+  "Slack `http`": startSlackHttpEmulator,
+  "Telegram `polling`": telegramEmulator("polling"),
+  "Telegram `webhook`": telegramEmulator("webhook"),
+  Discord: startDiscordEmulator,
+  Mattermost: startMattermostEmulator,
+  "WeCom `long_connection`": startSmartRobotEmulator,
+  "WeCom `group_robot`": startGroupRobotEmulator,
+  Webhook: startWebhookEmulator,
+};
+
+const UNITS = { code_points: "characters", utf16: "UTF-16 units", bytes: "bytes", json_bytes: "escaped bytes" };
+const CARDS = { native: "yes", alongside: "as data", none: "no" };
+const yes = (able: unknown) => (able ? "yes" : "no");
+const rate = (limit?: Rate) => (limit ? `${limit.count} in ${limit.perMs / 1000} s` : "");
+const streaming = (can: PlatformCapabilities) => (can.edits && !can.streaming ? "opt-in" : yes(can.streaming));
+
+it("the docs' table says what each channel declares", async () => {
+  const declared: Record<string, string>[] = [];
+  const types = new Set();
+  for (const [name, start] of Object.entries(MODES)) {
+    const { channel, emulator, stop } = await assembleRig(start);
+    await stop();
+    types.add(emulator.settings.type);
+    const can = channel.capabilities;
+    declared.push({
+      Channel: name,
+      Hears: yes(channel.connect ?? channel.handleCallback),
+      "Files in": yes(channel.download),
+      "Images out": yes(can.images),
+      Cards: CARDS[can.cards],
+      Buttons: String(can.maxButtons),
+      Edits: yes(can.edits),
+      Streaming: streaming(can),
+      Threads: yes(can.threads),
+      Mentions: yes(can.mentions),
+      "Starts DMs": yes(can.directMessages),
+      "Repeat guard": can.idempotent ? "id" : channel.findSent ? "history" : "none",
+      "One message": `${can.maxText} ${UNITS[can.textUnit]}`,
+      "Rate in a chat": rate(can.chatRate),
+      "Rate in all": rate(can.accountRate),
+    });
+  }
+  expect(types.size).toBe(channelSchema.options.length);
+
+  const page = readFileSync(new URL("../../docs/channels/README.md", import.meta.url), "utf8");
+  const [header = [], , ...rows] = (/^\| Channel .*?\n\n/ms.exec(page)?.[0] ?? "")
+    .trim()
+    .split("\n")
+    .map((line) =>
+      line
+        .split("|")
+        .slice(1, -1)
+        .map((cell) => cell.trim()),
+    );
+  expect(rows.map((cells) => Object.fromEntries(header.map((column, n) => [column, cells[n]])))).toEqual(declared);
+});

@@ -1,0 +1,66 @@
+import { directUser } from "../../../core/chat/address.ts";
+import { type Clock, HOUR_MS } from "../../../core/clock.ts";
+import type { Post, Said } from "../emulator.ts";
+import { newId } from "./robot-emulator.ts";
+
+export type Organisation = ReturnType<typeof createOrganisation>;
+
+/** One organisation with one app: its people, its group and what the robot has posted there. */
+export function createOrganisation(clock: Clock) {
+  const [corpId, clientId] = [newId("ding"), newId("ding")];
+  const users: [string, string] = ["manager4711", "0215083917"];
+  const group = `${newId("cid")}+/==`;
+  const files = new Map<string, Buffer>();
+  /** For each card's `outTrackId`, the id of the message that carries it. */
+  const carriers = new Map<string, string>();
+
+  function contentOf({ text, mention, quote, file }: Said) {
+    if (!file) {
+      const quoting = quote && { isReplyMsg: true, repliedMsg: { msgId: newId("msg"), msgType: "interactiveCard" } };
+      const originalProcessQueryKey = quote && (carriers.get(quote) ?? quote);
+      return { msgtype: "text", text: { content: mention ? ` ${text}` : text, ...quoting }, originalProcessQueryKey };
+    }
+    const downloadCode = newId();
+    files.set(downloadCode, file.bytes);
+    if (!file.mediaType.startsWith("image/"))
+      return { msgtype: "file", content: { downloadCode, fileName: file.name } };
+    if (!text && !mention) return { msgtype: "picture", content: { downloadCode } };
+    const richText = [...(mention ? [{ text: "@值班室" }] : []), { text }, { type: "picture", downloadCode }];
+    return { msgtype: "richText", content: { richText } };
+  }
+
+  return {
+    corpId,
+    clientId,
+    users,
+    group,
+    files,
+    carriers,
+    templateId: `${newId()}.schema`,
+    groups: new Set([group]),
+    posts: [] as Post[],
+    /** For each post, the command behind each button's label. */
+    commands: new WeakMap<Post, Map<string, string>>(),
+
+    /** What the robot is pushed when someone writes. */
+    messageOf(said: Said) {
+      const direct = directUser(said.chat) !== undefined;
+      return {
+        ...contentOf(said),
+        msgId: newId("msg"),
+        conversationId: direct ? `cidDirect${said.user}` : said.chat,
+        conversationType: direct ? "1" : "2",
+        createAt: clock.now().getTime(),
+        senderId: `$:LWCP_v1:$${said.user}`,
+        senderStaffId: said.user,
+        senderNick: said.user === users[0] ? "小李" : "小王",
+        senderCorpId: corpId,
+        chatbotCorpId: corpId,
+        chatbotUserId: "$:LWCP_v1:$robot",
+        robotCode: clientId,
+        isInAtList: direct ? undefined : true,
+        sessionWebhookExpiredTime: clock.now().getTime() + 1.5 * HOUR_MS,
+      };
+    },
+  };
+}

@@ -1,0 +1,108 @@
+import { expect, it } from "vitest";
+import { systemClock } from "../../core/clock.ts";
+import { createRedactor } from "../../core/redact.ts";
+import { describeOutcome } from "../../core/tool.ts";
+import { silenceCopies } from "../../ops/silences/tables.ts";
+import { sourceSchema, sourceTools } from "../../ops/sources/registry.ts";
+import { ALERT_SECRET, alert, alertSourceToml, fire } from "../support/alerts.ts";
+import { startDutyroom } from "../support/dutyroom.ts";
+import { describeWith, freePort, startAlertmanager } from "../support/servers.ts";
+
+const NO_RECEIVER = "{ route: { receiver: nobody }, receivers: [{ name: nobody }] }";
+
+async function startBeside() {
+  const port = await freePort();
+  const url = `http://127.0.0.1:${port}`;
+  const room = await startDutyroom({
+    toml: `${alertSourceToml(["hook:ops"], "investigate = false")}[sources.main]\ntype = "alertmanager"\nurl = "${url}"`,
+  });
+  const get = async (path: string) => (await fetch(`${url}/api/v2/${path}`)).json();
+  async function raise(labels: object, endsAt?: Date) {
+    const body = JSON.stringify([{ labels, endsAt }]);
+    const response = await fetch(`${url}/api/v2/alerts`, {
+      method: "POST",
+      headers: { "content-type": "application/json" },
+      body,
+    });
+    expect(response.status).toBe(200);
+  }
+  return {
+    room,
+    url,
+    raise,
+    start: (config = NO_RECEIVER) => startAlertmanager(config, port),
+    held: async () => (await get("silences")).filter(({ status }) => status.state !== "expired"),
+    muted: async () => (await get("alerts?active=false")).map(({ labels }) => labels),
+  };
+}
+
+describeWith(["alertmanager"], "with a real Alertmanager", () => {
+  it("an alert fires, is silenced from chat there too and no wider, is unsilenced, and recovers", async () => {
+    const { room, url, start, raise, held, muted } = await startBeside();
+    await start(`
+route: { receiver: room, group_by: ["..."], group_wait: 0s, group_interval: 1s }
+receivers: [{ name: room, webhook_configs: [{ url: "${room.app.url}/alerts/am?token=${ALERT_SECRET}" }] }]`);
+    const labels = { alertname: "DiskFull", path: 'C:\\logs "a.*" (x|y)' };
+    await raise(labels);
+    await room.heard(({ kind }) => kind === "alert");
+    await room.ask("/silence 2h resizing");
+    await expect.poll(muted).toEqual([labels]);
+    expect(await held()).toMatchObject([{ createdBy: "alice", comment: expect.stringContaining("resizing") }]);
+
+    const sources = { main: sourceSchema.parse({ type: "alertmanager", url }) };
+    const tool = sourceTools(sources, systemClock).find(({ name }) => name === "alertmanager_read");
+    const read = async (args) =>
+      describeOutcome(
+        await tool.run(args, { signal: new AbortController().signal, redact: createRedactor([]).redact }),
+      );
+    expect(await read({ list: "alerts" })).toMatch(/suppressed.*DiskFull/);
+    expect(await read({ list: "alerts", matchers: ["alertname=Other"] })).toContain("Nothing found");
+    expect(await read({ list: "silences" })).toMatch(/by alice.*resizing/);
+
+    const wider = { ...labels, cluster: "eu" };
+    await raise(wider);
+    room.clock.advance("61s");
+    await room.settle();
+    expect(await muted()).toEqual([labels]);
+    await room.heard(({ kind, text }) => kind === "alert" && text.includes("#2"));
+
+    await room.ask("/unsilence 1");
+    await expect.poll(held).toEqual([]);
+    await room.heard(({ text }) => text.includes("no longer silenced"));
+    await raise(labels, new Date());
+    await room.heard(({ kind, text }) => kind === "recovery" && text.includes("#1"));
+  });
+
+  it("the chat hears once that it is down, and the silence is written later, and only once", async () => {
+    const { room, start, held } = await startBeside();
+    await fire(room, alert("Down", { instance: "a" }), alert("Down", { instance: `b?${ALERT_SECRET}` }));
+    await room.settle();
+    expect((await room.ask("/silence 2h")).text).toContain("For 1 of its alerts it holds only here");
+    await room.settle();
+    room.clock.advance("1m");
+    await room.settle();
+    expect(room.seenIn("ops").filter(({ text }) => text.includes("only here for now"))).toHaveLength(1);
+
+    await start();
+    await room.restart();
+    room.clock.advance("1m");
+    await room.heard(({ text }) => text.includes("S1 now holds in"));
+    const written = await held();
+    expect(written).toHaveLength(1);
+    // What a crash between the write and its record leaves behind.
+    await room.app.runtime.db.update(silenceCopies).set({ dueAt: room.clock.now() });
+    await room.settle();
+    expect(await held()).toEqual(written);
+  });
+
+  it("a window spares alerts that only lack a severity there, and a refusal is told", async () => {
+    const { room, start, raise, muted } = await startBeside();
+    await start();
+    const critical = { alertname: "Down", env: "test", severity: "critical" };
+    await Promise.all([raise(critical), raise({ alertname: "Down", env: "test" })]);
+    await room.ask('/maintenance 1h env=test severity!~"warn.*"');
+    await expect.poll(muted).toEqual([critical]);
+    await room.ask('/maintenance 1h env=~"(?!prod)x.+"');
+    expect((await room.heard(({ text }) => text.includes("S2 holds only here"))).text).toContain("HTTP 400");
+  });
+});

@@ -1,0 +1,200 @@
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { z } from "zod";
+import { readTypedCall } from "../../agents/guard/typed-call.ts";
+import { parseGitUrl, pathWithin } from "../../agents/plugins/fetch/address.ts";
+import { fillCommand } from "../../agents/tools/command-template.ts";
+import { auditKeyOf } from "../../core/audit/key.ts";
+import { formatAddress } from "../../core/chat/address.ts";
+import { parseTarget } from "../../core/chat/targets.ts";
+import { cite, citedIn } from "../../core/checks/evidence.ts";
+import { DAY_MS, formatDuration, later, parseDuration } from "../../core/clock.ts";
+import { matchesGlob } from "../../core/glob.ts";
+import { inLanguage } from "../../core/language.ts";
+import { hostRule } from "../../core/net/hosts.ts";
+import { queriesOf, termsOf } from "../../core/search/tokens.ts";
+import { parseCommand } from "../../gateway/commands/dispatch.ts";
+import { compileMatchers, formatMatcher, matcherSchema } from "../../ops/alerts/matchers.ts";
+import { parseAddress } from "../../ops/inspection/probes/address.ts";
+import { readConfirmation } from "../../ops/learning/commands.ts";
+import { fillIn } from "../../ops/playbooks/template.ts";
+import { readLink, signedLink } from "../../ops/reports/links.ts";
+import { timingFields } from "../../ops/schedules/definition.ts";
+import { ScheduleRefusal } from "../../ops/schedules/refusal.ts";
+import { calendarOf } from "../../ops/schedules/timing.ts";
+import { parseOptions } from "../../ops/schedules/typed.ts";
+import { parseWindow } from "../../ops/silences/commands.ts";
+import { paging } from "../../src/http/api.ts";
+import { anyText, expectStorable, forAll, mangled, unlessRefused } from "../support/properties.ts";
+
+const word = fc.stringMatching(/^[a-z][\w-]{0,8}$/);
+
+describe("durations", () => {
+  it("are refused, or lead to a time that can be stored", () =>
+    forAll(mangled("30s", "1h30m", "1.5d", "2w 250ms"), (text) => {
+      const ms = parseDuration(text) ?? 0;
+      for (const step of [ms, -ms]) expectStorable(later(new Date("2026-03-01"), step));
+    }));
+
+  it("read back as printed, to within the two units shown", () =>
+    forAll(fc.nat({ max: 1000 * DAY_MS }), (ms) => {
+      const printed = formatDuration(ms);
+      expect(formatDuration(parseDuration(printed))).toBe(printed);
+      expect(parseDuration(printed)).toBeGreaterThanOrEqual(ms / 2);
+      expect(parseDuration(printed)).toBeLessThanOrEqual(ms);
+    }));
+});
+
+it("prints a target as it was written", () =>
+  forAll(mangled("slack:#ops#17.2", "ding:cid:AbC==", "room:payments", "oncall:db", "origin"), (text) => {
+    const { kind, address, name } = parseTarget(text) ?? {};
+    if (kind) expect(address ? formatAddress(address) : [kind, name].filter(Boolean).join(":")).toBe(text);
+  }));
+
+describe("matchers", () => {
+  it("are refused, or can be used and printed", () =>
+    forAll(mangled('env="prod"', "team=~pay.*", 'path!~"/a(b|c)\\d+"', "a != b"), (text) => {
+      const { data: matcher } = matcherSchema.safeParse(text);
+      if (!matcher) return;
+      expect(compileMatchers([matcher])({})).toBeTypeOf("boolean");
+      expect(matcherSchema.parse(formatMatcher(matcher))).toEqual(matcher);
+    }));
+
+  it("carry any value", () =>
+    forAll(fc.record({ name: word, operator: fc.constant("="), value: anyText }), (matcher) =>
+      expect(matcherSchema.parse(formatMatcher(matcher))).toEqual(matcher),
+    ));
+});
+
+describe("commands", () => {
+  const commands = [{ name: "ack" }, { name: "stop" }];
+
+  it("are only what starts with a command's mark and name", () =>
+    forAll(mangled("/ack 12", "!STOP", "／acc 12", "/tmp is full"), (text) => {
+      const typed = parseCommand(text, commands);
+      if (typed)
+        expect([text.slice(1).toLowerCase().startsWith(typed.name), text.endsWith(typed.args)]).toEqual([true, true]);
+    }));
+
+  it("keep their arguments as typed", () =>
+    forAll(fc.tuple(fc.constantFrom(..."/!／！"), anyText), ([mark, args]) =>
+      expect(parseCommand(`${mark}Ack ${args}`, commands)).toMatchObject({ name: "ack", args: args.trimStart() }),
+    ));
+});
+
+describe("the arguments of /run", () => {
+  const parameters = z.object({ name: z.string(), count: z.int().optional(), tags: z.array(z.string()).optional() });
+  const tools = [{ name: "scale", description: "Scales", effect: "read", parameters }];
+
+  it("fit the tool, or get help", () =>
+    forAll(mangled('scale name="a b" count=3', `scale name=“x” tags='["a"]'`), (line) => {
+      const { help, args } = readTypedCall(line, tools);
+      expect(help ? help(inLanguage("en")).length > 0 : parameters.safeParse(args).success).toBe(true);
+    }));
+
+  it("carry any value in quotes", () =>
+    forAll(fc.record({ name: anyText, count: fc.integer() }), ({ name, count }) => {
+      const line = `scale name="${name.replace(/["\\]/g, "\\$&")}" count=${count}`;
+      expect(readTypedCall(line, tools).args).toEqual({ name, count });
+    }));
+});
+
+describe("schedules", () => {
+  it("take known options only", () =>
+    forAll(mangled('cron="0 9 * * *" to=a:b,room:c Sum up', "every=5m prompt=“Look” sees="), async (text) => {
+      const options = await unlessRefused(() => parseOptions(text), ScheduleRefusal);
+      for (const key of Object.keys(options ?? {})) expect(key).toMatch(/^(cron|every|deliverTo|prompt|sees)$/);
+    }));
+
+  it("refuse a timing, or give times that move forward", () => {
+    const timing = fc.oneof(
+      fc.record({ cron: mangled("0 9 * * 1-5", "*/20 30 2 1,15 * *") }),
+      fc.record({ every: mangled("90m"), skipDates: fc.tuple(mangled("2026-03-08..2026-03-09")) }),
+      fc.record({ at: mangled("2026-03-08T02:30", "2027-01-01T09:00:00+08:00") }),
+    );
+    const [schema, now] = [z.object(timingFields), new Date("2026-03-08T05:00:00Z")];
+    return forAll(timing, (written) => {
+      const { data } = schema.safeParse(written);
+      const next = data && calendarOf({ ...data, timezone: "America/New_York" }, now)(now);
+      if (next) expect(next.getTime()).toBeGreaterThan(now.getTime());
+      expectStorable(next);
+    });
+  });
+});
+
+it("reads a maintenance window with no matcher left in its reason, or none", () =>
+  forAll(mangled('2h service="db" env=~prod.* upgrade', '2026-03-01T22:00:00+08:00 2h service="db"'), (text) => {
+    const window = parseWindow(text);
+    if (!window) return;
+    expect(window.reason).not.toMatch(/=|!~/);
+    for (const time of [window.startsAt, window.endsAt]) expectStorable(time);
+  }));
+
+it("reads an allowed host as a plain name or a range, with a port in range, or not at all", () =>
+  forAll(mangled("wiki.example.com", "*.example.com:8443", "10.0.0.0/8", "[::1]:443"), (text) => {
+    const { name, suffix, port = 1 } = hostRule.safeParse(text).data ?? {};
+    expect(name ?? suffix ?? "a").toMatch(/^[\w.-]+$/);
+    expect(port > 0 && port < 65_536).toBe(true);
+  }));
+
+it("opens a report only by the link that was signed", () => {
+  const [key, id] = [auditKeyOf("a key for tests"), "12345678-1234-1234-1234-123456789abc"];
+  const signed = signedLink(key, id, new Date("2026-04-01")).replace("/reports/", "");
+  return forAll(mangled(signed), (path) =>
+    expect(readLink(key, path, new Date("2026-03-31"))).toEqual(path === signed ? { id } : "altered"),
+  );
+});
+
+it("does not hang on a long run of spaces", () => {
+  const spaces = " ".repeat(500_000);
+  expect(matcherSchema.safeParse(`a=${spaces}b${spaces}"`).success).toBe(false);
+  expect(readConfirmation(`a${spaces}b`)).toBeUndefined();
+  expect(parseOptions(`to="a${spaces}b"`).deliverTo).toHaveLength(1);
+});
+
+it("reads back citations", () =>
+  forAll(fc.uniqueArray(fc.nat()), (numbers) =>
+    expect(citedIn(cite(numbers))).toEqual(numbers.toSorted((a, b) => a - b)),
+  ));
+
+it("reads a cause whose evidence the database can look up", () =>
+  forAll(mangled("E3 [E4] the pool was full; fix: restart"), (text) => {
+    for (const number of readConfirmation(text)?.evidence ?? []) expect(number).toBeLessThan(2 ** 31);
+  }));
+
+it("matches a glob as the regular expression would", () =>
+  forAll(fc.tuple(fc.stringMatching(/^[ab*]{0,6}$/), fc.stringMatching(/^[ab]{0,6}$/)), ([glob, name]) =>
+    expect(matchesGlob(glob, name)).toBe(new RegExp(`^${glob.replaceAll("*", ".*")}$`).test(name)),
+  ));
+
+it("turns any search into a query that the database can hold", () =>
+  forAll(mangled('"connection pool" 支付网关 10.0.0.71'), (text) =>
+    expect(JSON.stringify(queriesOf("m0", termsOf(text), ["everyone"]))).not.toMatch(/\\u0000|\\ud800/),
+  ));
+
+it("reads a host and a port in range, or nothing", () =>
+  forAll(mangled("db:5432", "[::1]:443"), (text) =>
+    expect(parseAddress(text)?.port ?? 1).toSatisfy((port) => port > 0 && port < 65_536),
+  ));
+
+it("reads no folder that leads out of a plugin", () =>
+  forAll(mangled("a/../b/./c", "a/b/../../..", "https://git.example.com/a.git#v1:a/../b"), (text) => {
+    for (const path of [pathWithin(text), parseGitUrl(text)?.path])
+      expect(path ?? "").not.toMatch(/^\/|(^|\/)\.\.(\/|$)/);
+  }));
+
+it("fills a template with any value as it is", () =>
+  forAll(anyText.filter(Boolean), (value) => {
+    expect(fillCommand(["restart", "{name}"], new Map([["name", value]]))).toEqual(["restart", value]);
+    const { args } = fillIn({ query: '{"job":"{service}"}' }, new Map([["service", value]]));
+    expect(JSON.parse(args.query)).toEqual({ job: value });
+  }));
+
+it("takes a cursor that fits its column, and every one that it gave", async () => {
+  await forAll(mangled("12", "2147483647"), (cursor) =>
+    expect(paging.safeParse({ cursor }).data?.cursor ?? 0).toSatisfy(
+      (number) => number === (number | 0) && number >= 0,
+    ),
+  );
+  await forAll(fc.nat(), (number) => expect(paging.parse({ cursor: String(number) }).cursor).toBe(number));
+});

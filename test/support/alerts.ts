@@ -1,0 +1,58 @@
+import { expect } from "vitest";
+import { type Dutyroom, type Plan, startDutyroom } from "./dutyroom.ts";
+
+export const ALERT_SECRET = "alert-secret-for-tests";
+
+export const alertSourceToml = (targets: string[], keys = "") =>
+  `[alert_sources.am]\ntype = "alertmanager"\nsecret = "${ALERT_SECRET}"\ndeliver_to = ${JSON.stringify(targets)}\n${keys}\n`;
+
+export const alert = (alertname: string, labels: Record<string, string> = {}, rest: object = {}) => ({
+  status: "firing",
+  labels: { alertname, severity: "critical", ...labels },
+  annotations: { summary: `${alertname} is firing` },
+  startsAt: new Date().toISOString(),
+  endsAt: "0001-01-01T00:00:00Z",
+  ...rest,
+});
+
+/** A body as Alertmanager posts it. */
+export const alertmanagerBody = (...alerts: ReturnType<typeof alert>[]) => ({
+  version: "4",
+  status: alerts.some(({ status }) => status === "firing") ? "firing" : "resolved",
+  groupLabels: { alertname: alerts[0]?.labels.alertname },
+  alerts,
+});
+
+export async function fire(room: Pick<Dutyroom, "post">, ...alerts) {
+  expect((await room.post("/alerts/am", alertmanagerBody(...alerts), ALERT_SECRET)).status).toBe(200);
+}
+
+/** The product with one Alertmanager that posts to the chat `ops`. Each step waits until all of it has been said. */
+export async function startWatch({ toml = "", ...plan }: Plan = {}) {
+  const source = alertSourceToml(["hook:ops"], `investigate = ${plan.script !== undefined}`);
+  const room = await startDutyroom({ ...plan, toml: source + toml });
+  const send =
+    (fields: () => object) =>
+    async (...alerts) => {
+      await fire(room, ...alerts.map((one) => ({ ...one, ...fields() })));
+      await room.settle();
+    };
+  const now = () => room.clock.now().toISOString();
+  let read = 0;
+  return {
+    room,
+    firing: send(() => ({ startsAt: now() })),
+    recovered: send(() => ({ status: "resolved", endsAt: now() })),
+    async after(duration: string) {
+      room.clock.advance(duration);
+      await room.settle();
+    },
+    /** What the chat has heard since the last call. */
+    news() {
+      const unread = room.seenIn("ops").slice(read);
+      read += unread.length;
+      return unread.map(({ text }) => text);
+    },
+    cards: (kind = "alert") => room.seenIn("ops").flatMap((body) => (body.kind === kind ? body.text : [])),
+  };
+}

@@ -1,0 +1,44 @@
+import { execFile } from "node:child_process";
+import { chown, mkdtemp, realpath, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { promisify } from "node:util";
+import { freePort, startDaemon } from "./daemon.ts";
+import { requireProgram } from "./programs.ts";
+
+const run = promisify(execFile);
+
+/** Postgres refuses to run as root. */
+async function handOverIfRoot(dir: string) {
+  if (process.getuid?.() !== 0) return {};
+  const idOfNobody = async (flag: string) => Number((await run("id", [flag, "nobody"])).stdout);
+  const user = { uid: await idOfNobody("-u"), gid: await idOfNobody("-g") };
+  await chown(dir, user.uid, user.gid);
+  return user;
+}
+
+/** A server of one's own, to restart. Most tests want `freshDatabaseUrl`, which is far cheaper. */
+export async function startPostgres() {
+  const initdb = await realpath(requireProgram("postgres"));
+  const dir = await mkdtemp(join(tmpdir(), "dutyroom-postgres-"));
+  const options = { cwd: dir, env: { ...process.env, LC_ALL: "C" }, ...(await handOverIfRoot(dir)) };
+  await run(initdb, ["-D", dir, "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-sync"], options);
+  const port = await freePort();
+  const settings = ["listen_addresses=127.0.0.1", "unix_socket_directories=", "fsync=off", "max_connections=300"];
+  const args = ["-D", dir, "-p", `${port}`, ...settings.flatMap((setting) => ["-c", setting])];
+  const daemon = await startDaemon(join(dirname(initdb), "postgres"), args, {
+    ...options,
+    isReady: (output) => output.includes("ready to accept connections"),
+    stopSignal: "SIGINT",
+  });
+  return {
+    url: `postgres://postgres@127.0.0.1:${port}/postgres`,
+    /** Takes it down until `restart`. */
+    halt: daemon.stop,
+    restart: daemon.restart,
+    async stop() {
+      await daemon.stop();
+      await rm(dir, { recursive: true, force: true });
+    },
+  };
+}

@@ -1,0 +1,67 @@
+import { randomUUID } from "node:crypto";
+import { expect } from "vitest";
+import { type Checked, CheckRunner } from "../../core/checks/batches.ts";
+import { inLanguage } from "../../core/language.ts";
+import { word } from "../../core/outbox/post.ts";
+import { transact } from "../../core/runtime.ts";
+import { openSession } from "../../core/sessions/sessions.ts";
+import { openPress } from "../../ops/reports/open-press.ts";
+import type { Commission, Summary } from "../../ops/reports/press.ts";
+import { loadSettings } from "../../src/config.ts";
+import { type Plan, startDutyroom } from "./dutyroom.ts";
+
+const PUBLIC_URL = "https://duty.example.com";
+
+/** The product, and a way to have it make one report with no schedule behind it. */
+export async function startPressRoom(plan: Plan = {}) {
+  const room = await startDutyroom({ server: `public_url = "${PUBLIC_URL}"`, ...plan });
+  const { runtime } = room.app;
+  const { config } = await loadSettings(room.writeConfig(), room.env);
+  const press = openPress(runtime, config, { hasModel: false, workerPlaces: 1, publicUrl: config.server.public_url });
+  const runner = new CheckRunner<string>("test:reports");
+  const results = new Map<string, Checked[]>();
+  runner.onResult(
+    runtime,
+    async ({ purpose, result }) =>
+      async () =>
+        void results.set(purpose, result.checks),
+  );
+
+  async function findingsFor(commission: Commission) {
+    const { id, sessionId } = commission;
+    const actor = { id: "system:schedule", name: "schedule", role: "viewer" } as const;
+    const request = { ...(await press.checksFor(commission)), agent: "sre", actor };
+    await transact(runtime, (tx) => runner.ask(tx, { sessionId, request, purpose: id }));
+    await expect.poll(() => results.has(id), { timeout: 70_000 }).toBe(true);
+    return transact(runtime, await press.compose(commission, results.get(id) ?? []));
+  }
+
+  const open = (url: string) => fetch(`${room.app.url}${url.replace(PUBLIC_URL, "")}`);
+
+  async function make(
+    wanted: Partial<Commission>,
+    summary: Summary = { missing: { en: "none is configured", zh: "尚未配置" } },
+  ) {
+    const id = randomUUID();
+    const session = await transact(runtime, (tx) => openSession(tx, id));
+    const period = { to: room.clock.now().toISOString() };
+    const commission = {
+      id,
+      name: "morning",
+      timezone: "Asia/Shanghai",
+      late: false,
+      period,
+      sessionId: session.id,
+      ...wanted,
+    };
+    const findings = commission.playbook ? await findingsFor(commission) : undefined;
+    const saying = await transact(runtime, (tx) => press.publish(tx, commission, summary));
+    // As the outbox would store it.
+    const [en, zh] = (["en", "zh"] as const).map((language) => runtime.redact(word(saying, inLanguage(language))));
+    const linkIn = ({ text }: { text: string }) => /[^\s(`]*\/reports\/[^\s)`]+/.exec(text)?.[0] ?? "";
+    const links = { en: linkIn(en), zh: linkIn(zh) };
+    const page = async (language: "en" | "zh" = "en") => (await open(links[language])).text();
+    return { id, ...findings, en, zh, links, page };
+  }
+  return Object.assign(room, { press, make, open });
+}

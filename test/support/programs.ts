@@ -1,0 +1,40 @@
+import { existsSync, readdirSync } from "node:fs";
+import { delimiter, join } from "node:path";
+
+const PROGRAMS = {
+  postgres: { names: ["initdb"], debianPackage: "postgresql" },
+  redis: { names: ["redis-server"], debianPackage: "redis-server" },
+  bubblewrap: { names: ["bwrap"], debianPackage: "bubblewrap" },
+  mariadb: { names: ["mariadbd"], debianPackage: "mariadb-server" },
+  nodeExporter: { names: ["prometheus-node-exporter", "node_exporter"], debianPackage: "prometheus-node-exporter" },
+  chromium: { names: ["chromium", "chromium-browser", "google-chrome"], debianPackage: "chromium" },
+  compose: { names: ["docker-compose"], debianPackage: "docker-compose-plugin" },
+  sqlite: { names: ["sqlite3"], debianPackage: "sqlite3" },
+  java: { names: ["javac"], debianPackage: "default-jdk-headless" },
+  prometheus: { names: ["prometheus"], debianPackage: "prometheus" },
+  promtool: { names: ["promtool"], debianPackage: "prometheus" },
+  alertmanager: { names: ["prometheus-alertmanager", "alertmanager"], debianPackage: "prometheus-alertmanager" },
+};
+
+export type Program = keyof typeof PROGRAMS;
+
+/** Debian keeps these off the PATH. */
+function postgresFolders() {
+  const root = "/usr/lib/postgresql";
+  return existsSync(root) ? readdirSync(root).map((version) => join(root, version, "bin")) : [];
+}
+
+export function findProgram(program: Program) {
+  return [...(process.env.PATH ?? "").split(delimiter), "/usr/sbin", ...postgresFolders()]
+    .flatMap((folder) => PROGRAMS[program].names.map((name) => join(folder, name)))
+    .find((path) => existsSync(path));
+}
+
+export const installAdvice = (missing: Program[]) =>
+  `needs ${missing.join(" and ")}: apt install ${missing.map((program) => PROGRAMS[program].debianPackage).join(" ")}`;
+
+export function requireProgram(program: Program) {
+  const path = findProgram(program);
+  if (!path) throw new Error(`This test ${installAdvice([program])}`);
+  return path;
+}

@@ -1,0 +1,46 @@
+import { availableParallelism } from "node:os";
+import { defineConfig } from "vitest/config";
+
+const EVERY_TEST = "{src,channels,gateway,agents,ops,core,test}/**/*.test.ts";
+
+/** These need servers that Debian does not have, such as Kubernetes and OpenSearch. */
+const HEAVY = "{ops,test}/**/*.heavy.test.ts";
+
+/** These kill and restart whole servers, which takes minutes. CI runs them as a step of their own. */
+const CRASHES = "test/e2e/{crashes,approval-crashes,schedule-replicas}.test.ts";
+
+/** These replace a module, or depend on being the first to load one. */
+const ISOLATED = ["core/db/embedded.test.ts", "ops/charts/render.test.ts", "test/e2e/playbooks.test.ts"];
+
+/** What `--mode <name>` runs in place of the usual suite. */
+const RUN_APART: Record<string, string> = { heavy: HEAVY, crashes: CRASHES };
+
+export default defineConfig(({ mode }) => ({
+  test: {
+    globalSetup: "test/support/global-setup.ts",
+    // Much of a test's time is spent waiting on a server, so even two cores keep three files busy.
+    maxWorkers: Math.max(3, Math.min(8, availableParallelism())),
+    projects:
+      mode in RUN_APART
+        ? [project(mode, { include: [RUN_APART[mode]] })]
+        : [
+            // Loading the product afresh for every file would take a fifth of the run.
+            project("shared", {
+              include: [EVERY_TEST],
+              exclude: [HEAVY, CRASHES, ...ISOLATED],
+              isolate: false,
+              unstubEnvs: true,
+            }),
+            project("isolated", { include: ISOLATED }),
+          ],
+  },
+}));
+
+function project(name: string, files: object) {
+  // Tests start real servers, often on a small and busy machine. These limits are only there to end a hang.
+  const limits = { testTimeout: 120_000, hookTimeout: 120_000, expect: { poll: { timeout: 30_000, interval: 25 } } };
+  // A folder in which to keep compiled sources between runs, for whoever runs one file again and again.
+  const cache = process.env.VITEST_CACHE;
+  const experimental = { fsModuleCache: Boolean(cache), fsModuleCachePath: cache };
+  return { test: { name, experimental, ...limits, ...files } };
+}
