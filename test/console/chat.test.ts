@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { alert, alertSourceToml, fire } from "../support/alerts.ts";
 import { restarter, restartTool } from "../support/approvals.ts";
-import { describeInBrowser, openConsole } from "../support/browser.ts";
+import { describeInBrowser, openConsole, PHONE } from "../support/browser.ts";
 import { startDutyroom } from "../support/dutyroom.ts";
 import { gate } from "../support/gate.ts";
 
@@ -86,5 +86,32 @@ describeInBrowser("the console's chat", () => {
     const viewer = await openConsole(room, "/chat?incident=1", { key });
     await viewer.shows(/The SRE.*needs the operator role.*Your conversations\s+None/s);
     expect(await viewer.locator("main textarea, main button:visible").count()).toBe(0);
+  });
+
+  it("goes on answering while a phone is away, and can still be stopped after a reload", async () => {
+    const rest = gate();
+    const room = await startDutyroom({
+      script: ({ lastUserText }) =>
+        lastUserText.endsWith("forever")
+          ? { text: "To begin with, the first thing", cut: "stall" }
+          : { text: ["The disk ", "is nearly full"], holdAfterToolCalls: rest.opened },
+    });
+    const page = await openConsole(room, "/chat", PHONE);
+    async function askAndLeave(question: string, firstWords: string) {
+      await page.getByLabel("Message").fill(question);
+      await page.press("Send");
+      await page.shows(firstWords);
+      await page.reload();
+      await page.shows(/Working…/);
+    }
+
+    await askAndLeave("How is the disk?", "The disk");
+    rest.open();
+    await expect.poll(() => page.getByRole("log").innerText()).toMatch(/^How is the disk\?\s+The disk is nearly full$/);
+
+    await askAndLeave("Think forever", "To begin with");
+    await page.press("Stop");
+    await page.shows(/nearly full.*Think forever.*Stopped/s);
+    await page.getByRole("button", { name: "Send" }).waitFor();
   });
 });

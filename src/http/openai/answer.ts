@@ -35,8 +35,9 @@ export interface Answer {
 }
 
 export interface Watcher {
-  /** Aborts when the client leaves, which stops the run. */
+  /** Aborts when the client leaves, which stops the run unless `keepsRunning`. */
   signal: AbortSignal;
+  keepsRunning?: boolean;
   /** Absent when the answer is wanted whole. */
   onText?: (delta: string) => void;
   onEvent: (event: RunEvent) => void;
@@ -59,7 +60,7 @@ export async function ask({ runtime, gateway, config }: Services, question: Ques
   // What has been streamed cannot be taken back, so an answer that may yet be sent back waits until it has passed.
   const isReviewed = client?.answerSchema || client?.mustCall || Object.keys(config.hooks.Stop).length > 0;
 
-  async function answer({ signal, onText, onEvent }: Watcher): Promise<Answer> {
+  async function answer({ signal, keepsRunning, onText, onEvent }: Watcher): Promise<Answer> {
     const showsDrafts = Boolean(onText) && !isReviewed;
     const transcript = new Transcript(onText, showsDrafts);
     const note = (text: string) => client?.answerSchema || transcript.add(text);
@@ -73,7 +74,7 @@ export async function ask({ runtime, gateway, config }: Services, question: Ques
     }
     const follow = (followed: ApiRun) =>
       followRun(runtime, followed, { signal, onEvent: hear }).catch(async (error) => {
-        if (signal.aborted) await stopRun(runtime, followed, actor);
+        if (signal.aborted && !keepsRunning) await stopRun(runtime, followed, actor);
         throw error;
       });
 

@@ -69,6 +69,7 @@ export const commonSchema = z.looseObject({
     .strictObject({
       events: z.boolean().optional().describe("Adds tool steps and approvals as data"),
       incident: z.int32().positive().optional().describe("Speaks in this incident's session"),
+      keep_running: z.boolean().optional().describe("The run goes on if the connection closes"),
     })
     .optional(),
 });

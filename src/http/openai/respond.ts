@@ -29,6 +29,7 @@ export async function respond(
   dialectFor: (run: ApiRun) => Dialect,
 ): Promise<FastifyReply> {
   const signal = whenClosed(reply);
+  const connection = { signal, keepsRunning: dutyroom?.keep_running };
   const { run, answer } = await ask(services, question);
   const dialect = dialectFor(run);
   const failure = (error: unknown) => asFailure(services.runtime, error, signal.aborted);
@@ -41,12 +42,14 @@ export async function respond(
     return streamEvents(reply, (send) => {
       const { text, extra, end, fail } = dialect.open(send);
       const onEvent = (event: RunEvent) => isWanted(event) && extra(event);
-      return answer({ signal, onText: text, onEvent }).then(end, (error) => fail(failure(error)));
+      return answer({ ...connection, onText: text, onEvent }).then(end, (error) => fail(failure(error)));
     });
   }
   const events: RunEvent[] = [];
   try {
-    const whole = dialect.whole(await answer({ signal, onEvent: (event) => isWanted(event) && events.push(event) }));
+    const whole = dialect.whole(
+      await answer({ ...connection, onEvent: (event) => isWanted(event) && events.push(event) }),
+    );
     return reply.send({ ...whole, ...((dutyroom?.events || events.length > 0) && { dutyroom: { events } }) });
   } catch (error) {
     const { status, body } = failure(error);

@@ -1,5 +1,4 @@
 import { CONSOLE_HEADER, send } from "../../api/client.ts";
-import { t } from "../../app/preferences.ts";
 
 /** A private conversation by its name, or an incident's. */
 export type Place = { session: string } | { incident: number };
@@ -24,7 +23,8 @@ export async function listAgents(): Promise<string[]> {
 /** Resolves once the server has taken the message in. */
 export async function ask(place: Place, model: string, content: string) {
   const session: HeadersInit = "session" in place ? { "x-session-id": place.session } : {};
-  const dutyroom = { events: true, ...("incident" in place && place) };
+  // A phone drops its connections when its screen locks, and the answer must be there when it wakes.
+  const dutyroom = { events: true, keep_running: true, ...("incident" in place && place) };
   const response = await send(
     new Request("/v1/chat/completions", {
       method: "POST",
@@ -35,15 +35,13 @@ export async function ask(place: Place, model: string, content: string) {
   return { runId: response.headers.get("x-run-id") ?? "", answer: hear(response) };
 }
 
+/** Just ends if the connection breaks: the rest of the answer is stored. */
 async function* hear({ body }: Response): AsyncGenerator<Heard> {
   const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
   let unfinished = "";
   for (;;) {
     const text = (await reader?.read().catch(() => undefined))?.value;
-    if (text === undefined)
-      throw new Error(
-        t("The connection broke before the answer was complete. Ask again.", "回答未完成，连接已中断，请重新提问。"),
-      );
+    if (text === undefined) return;
     const lines = (unfinished + text).split("\n");
     unfinished = lines.pop() ?? "";
     for (const line of lines.filter((one) => one.startsWith("data: "))) {

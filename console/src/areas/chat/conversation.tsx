@@ -8,7 +8,7 @@ import { Empty, Failure, Loaded } from "../../ui/states.tsx";
 import { listAgents, type Place } from "./completions.ts";
 import { Composer } from "./composer.tsx";
 import { isWorking, storedItems } from "./items.ts";
-import { type Stored, useStored } from "./stored.ts";
+import { type Stored, useOwnRun, useStored } from "./stored.ts";
 import { Said } from "./transcript.tsx";
 import { startTurn, type Turn, useTurn } from "./turns.ts";
 
@@ -27,6 +27,8 @@ export function Conversation({ place, usualAgent }: { place: Place; usualAgent?:
   const agent = [chosen, usualAgent ?? lastHeard, DEFAULT_AGENT, ...agents].find(
     (name) => name && agents.includes(name),
   );
+  const ownRun = useOwnRun(lines);
+  const runId = turn && !turn.error ? turn.runId : ownRun;
   const { content, followEnd } = useFollowing();
 
   function say(text: string) {
@@ -38,6 +40,7 @@ export function Conversation({ place, usualAgent }: { place: Place; usualAgent?:
     <div ref={content} className="flex min-w-0 flex-1 flex-col gap-3">
       <div role="log" aria-label={t("Conversation", "对话内容")} className="flex-1 space-y-3">
         <Loaded query={stored}>{(data) => <Items stored={data} turn={turn} incident={incident} />}</Loaded>
+        {(runId || isWorking(lines)) && <p className="text-muted">{t("Working…", "处理中…")}</p>}
       </div>
       {canSpeak ? (
         <div className="sticky bottom-14 -mb-4 bg-canvas pt-2 pb-3 md:bottom-0 md:-mb-6 md:pb-4">
@@ -47,7 +50,7 @@ export function Conversation({ place, usualAgent }: { place: Place; usualAgent?:
                 ? t("Ask about it. The incident's chats see this.", "就此故障提问，其群聊也会看到。")
                 : t("Ask a question, or send /help", "提问，或发送 /help")
             }
-            runId={turn?.error ? undefined : turn?.runId}
+            runId={runId}
             say={models.isPending ? undefined : say}
           >
             <Select
@@ -88,7 +91,6 @@ function Items({ stored: { sessionId, lines }, turn, incident }: { stored: Store
         <Said key={item.key} {...{ item, sessionId, incident }} />
       ))}
       {turn?.error && !isExplained && <Failure error={turn.error} />}
-      {(streaming || isWorking(lines)) && <p className="text-muted">{t("Working…", "处理中…")}</p>}
     </>
   );
 }

@@ -1,6 +1,7 @@
 import { api, body } from "../../api/client.ts";
 import { queryClient, useData } from "../../api/queries.ts";
 import type { MirrorLine } from "../../api/schema.ts";
+import { useMe } from "../../app/me.ts";
 import type { Place } from "./completions.ts";
 import { keyOf } from "./turns.ts";
 
@@ -36,4 +37,22 @@ async function catchUp(place: Place, known?: Stored): Promise<Stored> {
 export function useStored(place: Place) {
   const key = ["transcript", keyOf(place)];
   return useData(key, () => catchUp(place, queryClient.getQueryData(key)), ["message", "tool", "approval", "run"]);
+}
+
+/**
+ * The run that is still answering one's last question, for a page that has lost its stream. The server is asked, as a
+ * run is not in the mirror before its first checkpoint.
+ */
+export function useOwnRun(lines: MirrorLine[]): string | undefined {
+  const me = useMe();
+  const asked = lines.findLast(
+    ({ type, from, actor }) => type === "message.in" && from?.channel === "api" && actor?.id === me.id,
+  );
+  const id = lines.some(({ replyTo }) => replyTo === asked?.id) ? undefined : asked?.id;
+  const run = useData(
+    ["own run", id],
+    async () => (id ? body(api.GET("/api/runs/{id}", { params: { path: { id } } })) : null),
+    ["message"],
+  );
+  return run.data && run.data.state !== "ended" ? id : undefined;
 }

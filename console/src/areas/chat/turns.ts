@@ -11,7 +11,7 @@ export interface Turn {
   error?: Error;
 }
 
-// Closing a stream stops its run, so turns outlive the page: one can look at an incident and come back.
+// Turns outlive the page, so that one can look at an incident and come back to the words so far.
 const turns = new Map<string, Turn>();
 const changes = new EventTarget();
 
@@ -35,7 +35,6 @@ export const useTurn = (place: Place): Turn | undefined =>
 export async function startTurn(place: Place, agent: string, text: string): Promise<void> {
   const { runId, answer } = await ask(place, agent, text);
   let items: Item[] = [{ key: runId, kind: "question", text }];
-  const confirmLeaving = (event: Event) => event.preventDefault();
   async function follow() {
     for await (const heard of answer) {
       items = withHeard(items, heard);
@@ -43,12 +42,10 @@ export async function startTurn(place: Place, agent: string, text: string): Prom
     }
   }
   async function end(error?: Error) {
-    removeEventListener("beforeunload", confirmLeaving);
     // The streamed words stay until the stored ones can take their place.
     await queryClient.invalidateQueries({ queryKey: ["transcript", keyOf(place)] });
     show(place, error && { runId, items, error });
   }
-  addEventListener("beforeunload", confirmLeaving);
   show(place, { runId, items });
   void follow().then(() => end(), end);
 }
