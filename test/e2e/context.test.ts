@@ -97,6 +97,20 @@ describe.each(["openai", "anthropic"] as const)("with %s first", (vendor) => {
   });
 });
 
+it("compacts from auto_compact_threshold, and not before", async () => {
+  async function stagesAt(threshold: number) {
+    const { room, model, stages } = await start("openai", () => (model.requests.length < 8 ? CALL : "Done"), {
+      first: "context_window = 40000",
+      code: 'console.log("word ".repeat(800))',
+      agent: `auto_compact_threshold = ${threshold}`,
+    });
+    expect((await room.ask("why is it slow")).text).toBe("Done");
+    return stages();
+  }
+  expect(await stagesAt(0.5)).toEqual([]);
+  expect(await stagesAt(0.15)).not.toEqual([]);
+});
+
 it("does not hold a bad request against a vendor, and still asks when all are resting", async () => {
   const { room, model } = await start("openai", () => ({ status: 400 }));
   for (const question of ["a", "b", "c"]) await room.ask(question);
