@@ -1,4 +1,5 @@
 import { describeError } from "../../core/errors.ts";
+import { withoutCutWord } from "../../core/redact/cut.ts";
 import type { Redactor } from "../../core/redact.ts";
 import { clip } from "../../core/text.ts";
 import { faultOfStatus, type Tool, type ToolOutcome } from "../../core/tool.ts";
@@ -62,7 +63,8 @@ export async function operationTool(id: string, api: ApiSettings, operation: Ope
 function textOf({ bytes, type, isCut }: Reply): string | undefined {
   try {
     const charset = /charset="?([\w-]+)/i.exec(type)?.[1] ?? "utf-8";
-    return new TextDecoder(charset, { fatal: true }).decode(bytes, { stream: isCut }).trim();
+    const text = new TextDecoder(charset, { fatal: true }).decode(bytes, { stream: isCut });
+    return (isCut ? withoutCutWord(text) : text).trim();
   } catch {
     return undefined;
   }

@@ -2,6 +2,8 @@ import { z } from "zod";
 import { SECOND_MS } from "../../core/clock.ts";
 import { type Fetched, guardedFetch } from "../../core/net/guarded-fetch.ts";
 import { HostRefused } from "../../core/net/hosts.ts";
+import { withoutCutWord } from "../../core/redact/cut.ts";
+import type { Redactor } from "../../core/redact.ts";
 import { cleanText, clip } from "../../core/text.ts";
 import { defineTool, faultOfStatus, type Tool, type ToolOutcome } from "../../core/tool.ts";
 import type { Parts } from "../crew.ts";
@@ -18,9 +20,9 @@ export function webTools({ config: { web } }: Parts): Tool[] {
       effect: "read",
       parameters: z.strictObject({ url: z.string().max(4000).describe("Starts with http:// or https://") }),
       timeoutMs: web.timeout + SECOND_MS,
-      async run({ url }, { signal }) {
+      async run({ url }, { signal, redact }) {
         try {
-          return toOutcome(await guardedFetch(url, { ...limits, signal }));
+          return toOutcome(await guardedFetch(url, { ...limits, signal }), redact);
         } catch (error) {
           if (error instanceof HostRefused) return { status: "refused", reason: error.message };
           throw error;
@@ -30,7 +32,7 @@ export function webTools({ config: { web } }: Parts): Tool[] {
   ];
 }
 
-function toOutcome({ url, status, headers, body, truncated }: Fetched): ToolOutcome {
+function toOutcome({ url, status, headers, body, truncated }: Fetched, redact: Redactor["redact"]): ToolOutcome {
   const type = headers["content-type"]?.toLowerCase() ?? "text/plain";
   if (!/^text\/|json|xml|yaml|javascript/.test(type)) {
     return {
@@ -40,9 +42,14 @@ function toOutcome({ url, status, headers, body, truncated }: Fetched): ToolOutc
     };
   }
   const decoded = decode(body, /charset="?([\w-]+)/.exec(type)?.[1]);
-  const text = cleanText(type.includes("html") ? htmlToText(decoded) : decoded);
+  const whole = truncated ? withoutCutWord(decoded) : decoded;
+  const text = cleanText(type.includes("html") ? htmlToText(whole) : whole);
   if (status >= 300)
-    return { status: "failed", reason: `${url} answered ${status}. ${clip(text, 500)}`, fault: faultOfStatus(status) };
+    return {
+      status: "failed",
+      reason: `${url} answered ${status}. ${clip(redact(text), 500)}`,
+      fault: faultOfStatus(status),
+    };
   if (!text) return { status: "empty", searched: `${url} answered ${status} with no text.` };
   const partial = truncated ? `Only the first ${body.length} bytes were read.` : undefined;
   return { status: "ok", evidence: { text, query: `GET ${url}`, partial } };

@@ -5,6 +5,7 @@ import { describe, expect, it } from "vitest";
 import { fromPackageRoot } from "../../core/db/package-root.ts";
 import { createRedactor } from "../../core/redact.ts";
 import { tempDir } from "../support/cleanup.ts";
+import { passwordAcross } from "../support/secrets.ts";
 import { serveOnLoopback, startToolRoom } from "../support/tool-room.ts";
 
 const DOCUMENT = fromPackageRoot("test/support/deploys-api.yaml");
@@ -17,6 +18,7 @@ async function startApi(document = (url) => `document_url = "${url}/spec"`) {
     if (request.url.endsWith("moved")) return response.writeHead(302, { location: "/elsewhere" }).end();
     if (/\/\d{3}$/.test(request.url)) return response.writeHead(Number(request.url.slice(-3))).end();
     if (request.url.endsWith("slow")) return response.write("{");
+    if (request.url.endsWith("leaky")) return response.end(passwordAcross(256 * 1024));
     response.end(request.url.endsWith("huge") ? "好".repeat(200_000) : `healthy ${request.headers["x-key"]}`);
   });
   const room = await startToolRoom(`[apis.deploys]\n${document(url)}\nbase_url = "${url}/v1/"
@@ -67,12 +69,11 @@ describe("an internal API", () => {
     expect(await room.use("deploys__getService", { name: "slow" })).toContain("no result within 3s");
     expect(requests).toHaveLength(2);
     const get = (await room.toolsOf()).find(({ name }) => name === "deploys__getService");
-    const { evidence } = await get.run(
-      { name: "huge" },
-      { signal: new AbortController().signal, redact: createRedactor([]).redact },
-    );
+    const context = { signal: new AbortController().signal, redact: createRedactor([]).redact };
+    const { evidence } = await get.run({ name: "huge" }, context);
     expect(evidence.partial).toContain("first 256 KB");
     expect(Buffer.byteLength(evidence.text)).toBeLessThan(257 * 1024);
+    expect((await get.run({ name: "leaky" }, context)).evidence.text.slice(-50)).toBe("x".repeat(50));
   });
 
   it("blames a 404 on the call, and does not take a write's 504 for a failure", async () => {

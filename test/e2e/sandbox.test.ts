@@ -178,4 +178,14 @@ describe("fetch_url", () => {
     expect(await call("fetch_url", { url: `http://${other.host}/` })).toContain("not among the allowed hosts");
     expect(other.paths).toEqual([]);
   });
+
+  it("shows no part of a password that a limit cuts through", async () => {
+    const [long, refusing] = [await serve(passwordAcross(1024)), await serve(passwordAcross(500))];
+    const { call } = await start(`[web]\nallowed_hosts = ["${long.host}", "${refusing.host}"]\nmax_kb = 1`);
+    const page = await call("fetch_url", { url: `http://${long.host}/` });
+    expect(page).toMatch(/x{964}.*first 1024 bytes/s);
+    const refusal = await call("fetch_url", { url: `http://${refusing.host}/gone` });
+    expect(page + refusal).not.toContain("hunter");
+    expect(refusal).toContain("postgres://app:[redacted]@db");
+  });
 });
