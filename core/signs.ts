@@ -38,6 +38,8 @@ export interface Sign {
   strength: number;
   /** RFC 3339. Absent when the data does not show when it began. */
   since?: string;
+  /** It has since come down. */
+  over?: boolean;
   /** One line with the figures: "CPU 98% of a core, up from 4%". */
   says: Phrase;
   /** A call that would mend it, where the tool knows one. It is only ever proposed. */

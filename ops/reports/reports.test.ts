@@ -1,11 +1,13 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
+import { inLanguage } from "../../core/language.ts";
 import { startBackfilled } from "../../test/support/backfill.ts";
 import { tempDir, tidyAfterTest } from "../../test/support/cleanup.ts";
 import { startPressRoom } from "../../test/support/press.ts";
 import { describeWith } from "../../test/support/servers.ts";
 import { recordShopHistory, shopMetrics, shopToml } from "../../test/support/shop.ts";
+import { incidentsReport } from "./kinds/incidents.ts";
 
 describeWith(["prometheus"], "reports from Prometheus", () => {
   it("tells health and capacity, and never takes a dead source for a healthy one", { timeout: 120_000 }, async () => {
@@ -17,6 +19,7 @@ describeWith(["prometheus"], "reports from Prometheus", () => {
     const health = await room.make({ playbook: "health" });
     expect(health.en.text).toMatch(/^\*\*Unhealthy: search, checkout/);
     expect(health.zh.text).toContain("2 个抓取目标中有 1 个不可用");
+    expect(health.en.text, "checkout burns its budget, and has not spent it").toContain("SLOs met 2/2");
     const page = await health.page();
     for (const shown of ["SLO catalogue", "db-1 /data", "payments.example.com:443", "data:image/png"]) {
       expect(page).toContain(shown);
@@ -32,6 +35,35 @@ describeWith(["prometheus"], "reports from Prometheus", () => {
     expect(blind.en.text).toMatch(/^\*\*.*Could not check prom/);
     expect(blind.brief).toContain("search: not seen now");
     expect(blind.brief).not.toMatch(/cleared|Every target and probe is up/);
+  });
+
+  it("finds faults that have lasted since the night, and passes over a day's tides and restarts", async () => {
+    const [end, HOUR] = [new Date(Math.floor(Date.now() / 1000) * 1000), 3600];
+    const seconds = 50 * HOUR;
+    const during = (ago, from, to = 0) => Math.max(0, from * HOUR - Math.max(ago, to * HOUR));
+    const series = {};
+    for (const service of ["checkout", "search", "mail", "web"]) {
+      const [labels, only] = [`service="${service}",instance="a"`, (name, value) => (name === service ? value : 0)];
+      const served = (ago) => 10 * (seconds - ago) + only("web", 60 * during(ago, 4));
+      const isRestarting = (ago) => service === "web" && [6, 9, 12].includes(ago / HOUR);
+      series[`up{${labels}}`] = (ago) => Number(!isRestarting(ago) && !only("mail", ago < 5 * HOUR));
+      series[`http_requests_total{${labels},code="200"}`] = served;
+      series[`http_requests_total{${labels},code="500"}`] = (ago) =>
+        only("checkout", 2.5 * during(ago, 5)) + only("web", 2.5 * during(ago, 9, 7));
+      series[`http_request_duration_seconds_count{${labels}}`] = served;
+      series[`http_request_duration_seconds_sum{${labels}}`] = (ago) =>
+        0.04 * served(ago) + only("search", 40 * during(ago, 5));
+    }
+    const prometheus = await startBackfilled(end, { seconds, step: 60, series });
+    tidyAfterTest(prometheus.stop);
+    const room = await startPressRoom({ toml: `[sources.prom]\ntype = "prometheus"\nurl = "${prometheus.url}"` });
+
+    const { en, brief } = await room.make({ playbook: "health" });
+    expect(en.text).toContain("Healthy services 1/4");
+    expect(brief).toMatch(/checkout: .*Error rate 20%, up from 0%.*, since /);
+    expect(brief).toMatch(/search: .*Mean latency 4.04s, up from 40ms.*, since /);
+    expect(brief).toMatch(/mail: .*1 of 1 targets down \(a\), since /);
+    expect(brief.split("\n[E1] ")[0], "what the shorter look could not date").not.toContain("not up at any time");
   });
 });
 
@@ -58,6 +90,18 @@ it("reports on incidents, the host and a team's playbook with no source", async 
   expect(typo.en.text).toContain("Could not check hots_disk");
   expect(typo).toMatchObject({ wrong: true, changed: true });
   expect(await room.make({ playbook: "typo", previousId: typo.id })).toMatchObject({ wrong: true, changed: false });
+});
+
+it("charts an incident on the day on which it opened in the report's zone", async () => {
+  const { db } = (await startPressRoom()).app.runtime;
+  // The newest open at 01:48 and 08:51 on 10 March in Shanghai, before that day's report.
+  const to = new Date("2026-03-10T09:00:00+08:00");
+  await recordShopHistory(db, to);
+  const period = { from: new Date("2026-03-03T09:00:00+08:00"), to };
+  const sheetIn = await incidentsReport().gather({ db, checks: [], ...period, now: to, timeZone: "Asia/Shanghai" });
+  const [{ times, values }] = sheetIn(inLanguage("en")).sections.flatMap(({ charts = [] }) => charts)[0].lines;
+  expect(values).toEqual([0, 1, 0, 0, 0, 0, 0, 2]);
+  expect(new Date(times.at(-1) * 1000)).toEqual(new Date("2026-03-10T00:00:00+08:00"));
 });
 
 it("shows an answer in the chat, and as inert HTML until its link expires", async () => {

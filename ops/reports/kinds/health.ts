@@ -16,6 +16,7 @@ import {
   servicesSection,
   targetsSection,
 } from "./health-sections.ts";
+import { lookBack, signsWithLasting } from "./lasting.ts";
 import { chartsOf, concernsOf, distinct } from "./signs.ts";
 import { HOST_TOOLS, hostName, isOfHost, usageRows } from "./usage.ts";
 
@@ -30,12 +31,12 @@ const CHECKS: Check[] = [
 export function healthReport(config: OpsConfig, clock: Clock): ReportKind {
   return {
     firstPeriodMs: DAY_MS,
-    checks: () => CHECKS,
+    checks: () => [...CHECKS, ...lookBack(clock.now())],
     async gather(material) {
       const { db, checks, from, to, timeZone } = material;
       const [incidents, changes] = await Promise.all([incidentsOf(db, material), changesOf(db, material)]);
       const ofServices = checks.filter((check) => !isOf(check, "check_slo"));
-      const signs = worstFirst(collect(ofServices, ({ signs }) => signs));
+      const signs = worstFirst(signsWithLasting(ofServices));
       const examined = new Set(
         collect(checks, ({ examined }) => examined && [examined]).flatMap(({ services }) => services),
       );
@@ -72,7 +73,7 @@ export function healthReport(config: OpsConfig, clock: Clock): ReportKind {
           ...concern,
           title: serviceOf.get(concern.key) ?? concern.title,
         }));
-        const met = objectives.rows.filter(({ tone }) => tone === "ok").length;
+        const met = ofSlos.filter(({ standing }) => standing && standing.budgetLeft > 0).length;
         const objectiveCount = Object.keys(config.slos).length;
         const measured = (value: string) => (isBlind ? t("unknown", "未知") : value);
         return {

@@ -42,9 +42,10 @@ export async function totalsOf(db: Db, period: Period) {
 
 export type Totals = Awaited<ReturnType<typeof totalsOf>>;
 
-/** By whole days from the period's start. */
-export async function dailyCounts(db: Db, period: Period): Promise<Map<number, number>> {
-  const day = sql`floor(extract(epoch from ${incidents.openedAt} - ${period.from.toISOString()}::timestamptz) / 86400)`;
+/** By the place in `midnights`, from 0, of the day on which each was opened. */
+export async function dailyCounts(db: Db, period: Period, midnights: Date[]): Promise<Map<number, number>> {
+  const bounds = `{${midnights.map((midnight) => midnight.toISOString()).join(",")}}`;
+  const day = sql`width_bucket(${incidents.openedAt}, ${bounds}::text::timestamptz[]) - 1`;
   const rows = await db
     .select({ day: day.mapWith(Number), count: count() })
     .from(incidents)

@@ -2,6 +2,7 @@ import { DAY_MS, later, SECOND_MS } from "../../../core/clock.ts";
 import type { Translate } from "../../../core/language.ts";
 import type { Chart } from "../../../core/signs.ts";
 import { clip } from "../../../core/text.ts";
+import { instantOf, wallMs } from "../../oncall/local-time.ts";
 import { nameOfKind } from "../../playbooks/findings/words.ts";
 import { counted } from "../../sources/host/readings.ts";
 import { type Material, type ReportKind, type Row, type Section, worstTone } from "../sheet.ts";
@@ -24,10 +25,11 @@ export const incidentsReport = (): ReportKind => ({
   checks: () => [],
   async gather(material) {
     const { db, from, to } = material;
+    const midnights = midnightsOf(material);
     const [totals, before, days, services, noisiest, recurring, live] = await Promise.all([
       totalsOf(db, material),
       totalsOf(db, { from: later(from, from.getTime() - to.getTime()), to: from }),
-      dailyCounts(db, material),
+      dailyCounts(db, material, midnights),
       busiestServices(db, material),
       noisiestAlerts(db, material),
       recurringCauses(db, material),
@@ -72,7 +74,7 @@ export const incidentsReport = (): ReportKind => ({
         eventful: totals.total > 0,
         sections: [
           listSection(t("Still open", "尚未解决"), concerns, live.total, t),
-          { ...countsSection(totals, before, t), charts: totals.total > 0 ? dailyChart(days, material, t) : [] },
+          { ...countsSection(totals, before, t), charts: totals.total > 0 ? dailyChart(days, midnights, t) : [] },
           responseSection(totals, before, t),
           listSection(t("Noisiest alerts", "最吵的告警"), noise, noise.length, t),
           listSection(t("Recurring causes", "反复出现的原因"), causes, causes.length, t),
@@ -156,13 +158,19 @@ function causeRows({ confirmed, suspected, unexplained }: Awaited<ReturnType<typ
     });
 }
 
-function dailyChart(counts: Map<number, number>, { from, to }: Material, t: Translate): Chart[] {
-  const days = Array.from({ length: Math.ceil((to.getTime() - from.getTime()) / DAY_MS) }, (_, day) => day);
-  if (days.length < 3) return [];
+/** The start of each calendar day that the period touches. */
+function midnightsOf({ from, to, timeZone }: Material): Date[] {
+  const dayOf = (ms: number) => Math.floor(wallMs(ms, timeZone) / DAY_MS);
+  const [first, last] = [dayOf(from.getTime()), dayOf(to.getTime() - 1)];
+  return Array.from({ length: last - first + 1 }, (_, day) => instantOf((first + day) * DAY_MS, timeZone));
+}
+
+function dailyChart(counts: Map<number, number>, midnights: Date[], t: Translate): Chart[] {
+  if (midnights.length < 3) return [];
   const line = {
     label: t("Opened", "新增"),
-    times: days.map((day) => later(from, day * DAY_MS).getTime() / SECOND_MS),
-    values: days.map((day) => counts.get(day) ?? 0),
+    times: midnights.map((midnight) => midnight.getTime() / SECOND_MS),
+    values: midnights.map((_, day) => counts.get(day) ?? 0),
   };
   return [{ title: { en: "Incidents a day", zh: "每日故障数" }, unit: "number", lines: [line] }];
 }

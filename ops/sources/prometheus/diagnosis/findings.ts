@@ -51,6 +51,7 @@ export function findingOf(
     instance: subject.instance,
     strength: Number((over ? strength / 2 : strength).toFixed(2)),
     since: onset === undefined ? undefined : timeOf(onset),
+    over: over || undefined,
     says: { en: clauses.map(({ en }) => en).join(", "), zh: clauses.map(({ zh }) => zh).join("，") },
     chart: chartOf(title, unit, [{ ...subject, label: nameOf(subject) }], threshold),
   };
