@@ -65,6 +65,7 @@ describeInBothModes("an alert, with no model", (mode) => {
     await room.settle();
     expect(findingsIn(room)).toHaveLength(1);
     expect((await room.ask("/evidence E2")).text).toContain("Result of cpu");
+    expect((await room.ask("/incident 1")).text).toMatch(/\*\*Findings\*\* stock \(cpu\): cpu is bad/);
   });
 });
 
@@ -148,6 +149,17 @@ describe("findings", () => {
 });
 
 describe("/diagnose", () => {
+  it("does not call a service normal that no check saw", async () => {
+    const reading = { examined: { kinds: ["errors"], services: ["checkout"] } };
+    const room = await start([
+      tool("check_requests", async () => ({ status: "ok", evidence: { text: "Calm", query: "errors", reading } })),
+    ]);
+    expect((await room.ask("/diagnose checkout")).text).toContain("Checked and normal: errors");
+    const { text } = await room.ask("/diagnose chekout");
+    expect(text).toMatch(/No check saw a service named `chekout`.*Did you mean `checkout`\?/);
+    expect(text).not.toContain("normal");
+  });
+
   it("asks every source and worker label, adds the team's playbook, and neither writes nor passes a policy", async () => {
     const [folder, asked] = [tempDir(), []];
     const checks =

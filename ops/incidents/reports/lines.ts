@@ -2,6 +2,7 @@ import { literal } from "../../../core/chat/markdown.ts";
 import { formatTime } from "../../../core/clock.ts";
 import type { Translate } from "../../../core/language.ts";
 import { clip, oneLine } from "../../../core/text.ts";
+import { ownWordsOf } from "../record.ts";
 import type { Entry } from "./timeline.ts";
 
 const kindWords = (t: Translate): Record<Entry["kind"], string> => ({
@@ -28,6 +29,12 @@ const kindWords = (t: Translate): Record<Entry["kind"], string> => ({
   approval: t("Approval", "审批"),
 });
 
+/** A playbook's likeliest cause, or else the opening words, as plain text. */
+function gistOf(findings: string): string {
+  const cause = /^\*\*(?:Likely causes|可能原因)\*\*\n1\. (.+)/m.exec(findings)?.[1];
+  return ownWordsOf({ text: cause ?? findings.replace(/\n\n.*/s, "") });
+}
+
 /** A Markdown list with one line for each entry, whose text is cut at `longest` characters. */
 export function listEntries(
   entries: Entry[],
@@ -38,7 +45,7 @@ export function listEntries(
   const words = kindWords(t);
   return entries
     .map(({ at, kind, by, text }) => {
-      const said = oneLine(`${by ? `(${by}) ` : ""}${clip(text, longest)}`);
+      const said = oneLine(`${by ? `(${by}) ` : ""}${clip(kind === "findings" ? gistOf(text) : text, longest)}`);
       return `- ${formatTime(at, timeZone)} **${words[kind]}** ${literal(said)}`;
     })
     .join("\n");

@@ -1,4 +1,5 @@
 import type { Checked } from "../../../core/checks/batches.ts";
+import { nearest } from "../../../core/config/suggest.ts";
 import type { Phrase, SignKind } from "../../../core/signs.ts";
 import type { Catalogue } from "../../services/catalogue.ts";
 import { type KnownCause, recognise } from "../known-causes.ts";
@@ -9,6 +10,8 @@ import { type Ranking, rank } from "../ranking/rank.ts";
 
 export interface Findings extends Ranking {
   service?: string;
+  /** The checks saw other services and not this one, as when its name is misspelt. */
+  unseen?: { meant?: string };
   playbooks: string[];
   checks: Checked[];
   changes: Clue[];
@@ -36,7 +39,9 @@ export function findingsOf(
   const examined = readings.flatMap(({ examined }) => examined ?? []);
   const ranking = rank({ service, since, about: plan.about, graph, clues, examined });
 
-  const matters = (name: string) => !ranking.mapped || graph.needs(service ?? "", name);
+  const seen = [...examined.flatMap(({ services }) => services), ...clues.map((clue) => clue.service)];
+  const isUnseen = service !== undefined && !ranking.mapped && seen.length > 0 && !seen.includes(service);
+  const matters = (name: string) => (ranking.mapped ? graph.needs(service ?? "", name) : !isUnseen);
   const lookedFor = new Set(examined.flatMap(({ kinds, services }) => (services.some(matters) ? kinds : [])));
   const { verdict } = ranking;
   const advice =
@@ -45,6 +50,7 @@ export function findingsOf(
   return {
     ...ranking,
     service,
+    unseen: isUnseen ? { meant: nearest(service, seen) } : undefined,
     playbooks: plan.playbooks,
     checks: [...made, ...plan.withheld, ...missing(plan.expected, made)],
     changes: clues.filter(({ kind }) => kind === "deploy"),

@@ -110,9 +110,19 @@ function cardOf({ verdict, onset, service }: Findings, { incident, timeZone }: S
 }
 
 /** How far to trust the card. */
-export function caveat({ checks, verdict, confident, mapped }: Findings, t: Translate): string | undefined {
+export function caveat(
+  { checks, service = "", unseen, verdict, confident, mapped }: Findings,
+  t: Translate,
+): string | undefined {
   if (!checks.some(({ outcome }) => outcome.status === "ok")) {
     return t("⚠️ No check succeeded, so the cause is unknown.", "⚠️ 没有任何检查成功，原因未知。");
+  }
+  if (unseen) {
+    const [name, meant] = [inlineCode(clip(service, 80)), unseen.meant && inlineCode(clip(unseen.meant, 80))];
+    return t(
+      `⚠️ No check saw a service named ${name}, so what follows is about others.${meant ? ` Did you mean ${meant}?` : ""}`,
+      `⚠️ 各项检查均未发现名为 ${name} 的服务，以下内容来自其他服务。${meant ? `是指 ${meant} 吗？` : ""}`,
+    );
   }
   if (!verdict) return t("Nothing that was measured explains it.", "已有的测量结果不足以说明原因。");
   if (confident) return undefined;

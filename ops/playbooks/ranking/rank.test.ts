@@ -100,6 +100,11 @@ describe("the likely cause", () => {
   });
 });
 
+it("does not clear a deploy whose service could not be measured", () => {
+  expect(ranked([clue("deploy", "cart", -2)]).cleared).toEqual(["cart deploy: nothing_followed"]);
+  expect(ranked([clue("deploy", "cart", -2)], CALLS, { examined: [] }).cleared).toEqual([]);
+});
+
 it.each([
   [clue("cpu", "batch", -1, 1), "batch cpu: unrelated"],
   [clue("cpu", "search", -1, 1), "search cpu: harmless"],

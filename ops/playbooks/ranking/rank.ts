@@ -9,6 +9,7 @@ import {
   STORE_FAULTS,
   showsHarm,
   type Weighed,
+  wasExamined,
   weigh,
 } from "./weigh.ts";
 
@@ -75,7 +76,8 @@ export function rank(scene: Scene): Ranking {
     if (own) guilty.push({ ...blame(deploy, own), score: own.score });
     // A release may well be what brought its own service's fault, so it stays on the list, below that fault.
     else if (by?.service === deploy.service) guilty.push({ ...deploy, score: by.score * KNOCK_ON_WEIGHT });
-    else ruledOut.push(by ? { ...deploy, why: "explained", by } : { ...deploy, why: "nothing_followed" });
+    else if (by) ruledOut.push({ ...deploy, why: "explained", by });
+    else if (wasWatched(deploy, scene)) ruledOut.push({ ...deploy, why: "nothing_followed" });
   }
   guilty.sort((a, b) => byScore(a, b) || Date.parse(b.since ?? "") - Date.parse(a.since ?? ""));
 
@@ -137,6 +139,10 @@ const symptomExplains = (deeper: Weighed, symptom: Weighed, scene: Scene): boole
   showsHarm(deeper, scene) &&
   scene.graph.isDeeper(deeper.service, symptom.service) &&
   deeper.score >= symptom.score * (deeper.kind === symptom.kind ? 0.5 : 0.8);
+
+/** Nothing is seen to follow a deploy whose service nobody could measure, and that does not clear it. */
+const wasWatched = ({ service }: Weighed, scene: Scene): boolean =>
+  (["errors", "latency", "logs"] as const).some((kind) => wasExamined(service, kind, scene));
 
 function follows(symptom: Weighed, deploy: Weighed, onset: string | undefined): boolean {
   const afterMs = Date.parse(symptom.since ?? onset ?? "") - Date.parse(deploy.since ?? "");

@@ -47,7 +47,7 @@ const BY_TIMING = { near: 1, unknown: 0.85, early: 0.35, late: 0.35 };
 
 export const isMapped = ({ service, graph }: Scene): boolean => service !== undefined && graph.has(service);
 
-const wasExamined = (service: string, kind: SignKind, { examined }: Scene): boolean =>
+export const wasExamined = (service: string, kind: SignKind, { examined }: Scene): boolean =>
   examined.some(({ kinds, services }) => kinds.includes(kind) && services.includes(service));
 
 /** Where metrics show no harm, the errors that a service began to log stand in, though a few do not outweigh metrics. */
