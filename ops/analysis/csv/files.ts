@@ -21,7 +21,9 @@ export const readSeries = (path: string): Promise<{ column: Column; fileRows: Ta
     const [column, second] = columns;
     if (column && !second) return { column, fileRows };
     const names = `"${column?.name}" and "${second?.name}"`;
-    throw new UsageError(`It has ${columns.length} columns of numbers, such as ${names}. Keep the time and only one.`);
+    throw new UsageError(
+      `It has ${columns.length} columns of numbers, such as ${names}. Keep the time and only one series.`,
+    );
   });
 
 export const readSeriesByService = (path: string): Promise<SeriesByService> =>

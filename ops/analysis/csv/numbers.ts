@@ -1,3 +1,4 @@
+import { rounded } from "../stats.ts";
 import { type Cell, refuse } from "./cells.ts";
 
 export type DecimalMark = "." | ",";
@@ -34,7 +35,10 @@ const PLAIN_UNIT = / ?(B|b|bytes?|bits?|bps|req|reqps|ops|rps|qps|iops|io|p|c|%|
 export interface Quantity {
   /** In seconds or bytes where a unit was given, so that "340 ms" and "1.2 s" compare. A percentage stays as it is. */
   value: number;
-  scaled: boolean;
+  /** As it was written, such as GiB. */
+  unit: string;
+  /** What one of that unit is worth. */
+  scale: number;
 }
 
 export function parseQuantity(text: string, mark: DecimalMark): Quantity | undefined {
@@ -44,8 +48,11 @@ export function parseQuantity(text: string, mark: DecimalMark): Quantity | undef
   const scale = SCALES.get(unit) ?? SCALES.get(unit.replace(/s$/, "")) ?? (prefix ? SCALES.get(prefix) : 1);
   const bare = digits.replace(mark === "." ? /[^\d.]/g : /[^\d,]/g, "").replace(",", ".");
   const value = Number(`${sign}${bare}${exponent}`) * (scale ?? Number.NaN);
-  return Number.isFinite(value) ? { value, scaled: scale !== 1 } : undefined;
+  return scale && Number.isFinite(value) ? { value, unit, scale } : undefined;
 }
+
+export const showIn = ({ unit, scale }: Pick<Quantity, "unit" | "scale">, value: number): string =>
+  `${rounded(value / scale)}${/^\p{L}/u.test(unit) ? " " : ""}${unit}`;
 
 /** Undoes what spreadsheets do: a true minus sign, a negative in brackets, an apostrophe that marks text. */
 const plain = (text: string) =>
@@ -72,7 +79,7 @@ export function decimalMarkOf(cells: Cell[], delimiter: string): DecimalMark {
 }
 
 export function readQuantity(cell: Cell, mark: DecimalMark): Quantity {
-  if (isMissing(cell.text)) return { value: Number.NaN, scaled: false };
+  if (isMissing(cell.text)) return { value: Number.NaN, unit: "", scale: 1 };
   const quantity = parseQuantity(cell.text, mark);
   if (quantity) return quantity;
   throw refuse(cell, `is not a number like 1234${mark}5, 12${mark}5% or 340 ms. Correct it, or leave the cell empty`);

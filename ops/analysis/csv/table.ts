@@ -1,13 +1,14 @@
 import { UsageError } from "../../../core/errors.ts";
 import type { Series } from "../series.ts";
 import { type Cell, type Row, refuse, splitRows } from "./cells.ts";
-import { decimalMarkOf, isMissing, isQuantity, readQuantity } from "./numbers.ts";
+import { headingOf, splitByLabels } from "./long-format.ts";
+import { decimalMarkOf, isMissing, isQuantity, type Quantity, readQuantity } from "./numbers.ts";
 import { looksLikeDate, looksLikeTime, readTimes } from "./times.ts";
 
 export interface Column extends Series {
   name: string;
-  /** Units such as ms or GiB were turned into seconds or bytes. */
-  scaled: boolean;
+  /** The unit in which the file gives its latest values. */
+  written: Pick<Quantity, "unit" | "scale">;
 }
 
 export interface Table {
@@ -33,21 +34,30 @@ export function parseTable(text: string): Table {
     data.map(({ cells, line }) => ({ text: `${cells[timeAt] ?? ""} ${cells[clockAt] ?? ""}`.trim(), line })),
   );
 
-  const numeric = headings
+  const others = headings
     .map((name, at) => ({ name: name || `column ${at + 1}`, at, cells: cellsOf(at) }))
     // An unnamed first column is the row number that pandas and R write.
-    .filter(({ at }) => at !== timeAt && !(at === 0 && headings[0] === ""))
-    .filter(({ cells }) => cells.some((cell) => isQuantity(cell.text)));
+    .filter(({ at }) => at !== timeAt && !(at === 0 && headings[0] === ""));
+  const numeric = others.filter(({ cells }) => cells.some((cell) => isQuantity(cell.text)));
   if (numeric.length === 0) throw new UsageError("No column holds numbers. Export the values beside their times.");
   const everyCell = numeric.flatMap(({ cells }) => cells);
   const mark = decimalMarkOf(everyCell, delimiter);
 
   const fileRows = times.map((_, row) => row).sort((a, b) => (times[a] ?? 0) - (times[b] ?? 0));
-  const inOrder = (values: number[]) => fileRows.map((row) => values[row] ?? Number.NaN);
-  const columns = numeric.map(({ name, cells }) => {
+  const texts = others.filter((column) => column.at !== clockAt && !numeric.includes(column));
+  const parts = splitByLabels(fileRows, times, texts);
+  const columns = numeric.flatMap(({ name, cells }) => {
     const quantities = cells.map((cell) => readQuantity(cell, mark));
-    const values = inOrder(quantities.map(({ value }) => value));
-    return { name, times: inOrder(times), values, scaled: quantities.some(({ scaled }) => scaled) };
+    return parts.map((part): Column => {
+      const own = part.rows.flatMap((row) => quantities[row] ?? []);
+      const { unit = "", scale = 1 } = own.findLast((quantity) => quantity.unit) ?? {};
+      return {
+        name: headingOf(part, name),
+        times: part.rows.map((row) => times[row] ?? Number.NaN),
+        values: own.map(({ value }) => value),
+        written: { unit, scale },
+      };
+    });
   });
   return { columns, fileRows };
 }

@@ -75,6 +75,8 @@ function lostCalls(witness: Service): Clue[] {
 }
 
 function sideSignals(witness: Service): Clue[] {
+  // A panel of one metric heads its columns with services alone, and then that metric is all there is to go by.
+  if (witness.shifts.every(({ kind }) => kind === "other")) return clue(witness, "other", witness, 1);
   return (["host", "requests", "activity", "other"] as const).flatMap((kind) =>
     clue(witness, kind, witness, CIRCUMSTANTIAL),
   );

@@ -61,6 +61,29 @@ it("says when a disk will be full", async () => {
   expect(await analyze("forecast", disk, "--limit", "100GiB")).toContain("in about 1h, on 2026-03-02 01:39:00 UTC");
 });
 
+it("forecasts in the file's own unit, and takes a percentage of a ratio", async () => {
+  expect(await analyze("forecast", disk, "--limit", "100GiB")).toMatch(/used was 40 GiB.*1440 GiB a day.*of 100 GiB/s);
+  const ratio = file(
+    "ratio.csv",
+    csv("used", (minute) => String((minute + 1) / 100)),
+  );
+  expect(await analyze("forecast", ratio, "--limit", "90%")).toContain("ceiling of 0.9 in about 50m");
+});
+
+it.each([
+  ["whose columns name services alone", csv("web,db", (minute) => `50 ms,${minute < 30 ? 10 : 410} ms`)],
+  [
+    "with a row for each time and service",
+    [
+      csv("zone,service,latency", () => "a,web,50"),
+      csv("zone,service,latency", (minute) => `b,db,${minute < 30 ? 10 : 410}`),
+    ].join("\n"),
+  ],
+])("names the culprit in a file %s", async (_, content) => {
+  const { ranking } = JSON.parse(await analyze("rca", file("panel.csv", content), "--json"));
+  expect(ranking).toMatchObject([{ service: "db", score: expect.toSatisfy((score) => score >= 3) }]);
+});
+
 it("groups a log's lines, and says which pattern each has", async () => {
   const log = file("api.log", "INFO served order 1\nERROR disk is full\nINFO served order 2\n");
   expect(await analyze("logs", log)).toMatch(/^Lines: 3. Patterns: 2.*2 +info +INFO served order/s);
