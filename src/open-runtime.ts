@@ -10,6 +10,7 @@ import { createLog } from "../core/log.ts";
 import { createRedactor } from "../core/redact.ts";
 import type { Runtime } from "../core/runtime.ts";
 import { Telemetry } from "../core/telemetry.ts";
+import { opsWarnings } from "../ops/warnings.ts";
 import type { Settings } from "./config.ts";
 import { directoryOf } from "./config-references.ts";
 
@@ -38,6 +39,7 @@ export async function openRuntime(
   const background = new Background(db, bus, log);
   stops.push(() => background.stop());
   const directory = directoryOf(config, disabled);
+  for (const warning of opsWarnings(config, directory)) log.warn(warning);
   const telemetry = new Telemetry(log);
   return { ...redactor, mode, db, bus, clock, log, background, telemetry, auditKey, directory, disabled };
 }

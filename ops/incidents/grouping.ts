@@ -44,8 +44,10 @@ async function houseWave(tx: Tx, audience: string, wave: Group[], threshold: num
     gt(incidents.openedAt, later(tx.now, -STORM_WINDOW_MS)),
   );
   const { opened } = theRow(await tx.select({ opened: count() }).from(incidents).where(lately));
-  const stormId = (await joinableIncidents(tx, [audience])).get(audience);
-  const isStorm = stormId !== undefined || opened + wave.length > threshold;
+  // An incident has one escalation policy, so each policy has its own storm, or only one team would be paged.
+  const stormOf = ({ routed: { escalation } }: Newcomer) => `${audience}${escalation ? `:${escalation}` : ""}`;
+  const storms = await joinableIncidents(tx, [...new Set(wave.flat().map(stormOf))]);
+  const isStorm = storms.size > 0 || opened + wave.length > threshold;
   const standsOut = (group: Group) => group.some(({ row, alone }) => alone && row.severity === "critical");
   const exceptions = Math.max(0, Math.min(EXCEPTIONS, threshold + EXCEPTIONS - opened));
   const apart = new Set(isStorm ? wave.filter(standsOut).slice(0, exceptions) : wave);
@@ -55,11 +57,10 @@ async function houseWave(tx: Tx, audience: string, wave: Group[], threshold: num
     const id = await open(tx, group, { group: routed.group, audience, service: routed.service });
     await join(tx, id, group, routed.groupWindowMs);
   }
-  const [first, ...rest] = wave.filter((group) => !apart.has(group)).flat();
-  if (!first) return;
-  const storm: Group = [first, ...rest];
-  const id = stormId ?? (await open(tx, storm, { group: audience, audience, storm: true, title: "Alert storm" }));
-  await join(tx, id, storm, STORM_WINDOW_MS);
+  for (const [key, storm] of gather(wave.filter((group) => !apart.has(group)).flat(), stormOf)) {
+    const id = storms.get(key) ?? (await open(tx, storm, { group: key, audience, storm: true, title: "Alert storm" }));
+    await join(tx, id, storm, STORM_WINDOW_MS);
+  }
 }
 
 async function open(

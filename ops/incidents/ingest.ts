@@ -98,7 +98,13 @@ async function noteNews(tx: Tx, config: OpsConfig, id: number, members: Newcomer
 function noteFiring(incident: Incident, firing: Newcomer[], config: OpsConfig, now: Date): void {
   const routes = firing.map(({ routed }) => routed);
   incident.targets = [...new Set([...incident.targets, ...routes.flatMap(({ targets }) => targets)])];
-  incident.escalation ??= routes.find(({ escalation }) => escalation)?.escalation ?? null;
+  let { severity } = incident;
+  for (const { row, routed } of firing) {
+    // Whoever is paged for a critical alert is paged too for a warning that turns into one.
+    if (!routed.escalation || (incident.escalation && !isWorse(row.severity, severity))) continue;
+    incident.escalation = routed.escalation;
+    if (isWorse(row.severity, severity)) severity = row.severity;
+  }
   const investigated = routes.find(({ investigate }) => investigate);
   if (investigated && !incident.investigation) {
     incident.investigation = "wanted";

@@ -4,6 +4,7 @@ import { link, literal } from "../../core/chat/markdown.ts";
 import { formatTime, later, parseDuration } from "../../core/clock.ts";
 import type { Db } from "../../core/db/store.ts";
 import type { Worded } from "../../core/language.ts";
+import { assigneeNamed } from "../incidents/actions.ts";
 import { calendarLink } from "./calendar.ts";
 import { localTime, type Rotas } from "./config.ts";
 import { leaveNote, noteText } from "./handover.ts";
@@ -75,7 +76,8 @@ export function onCallCommands(rotas: Rotas, publicUrl: string | undefined): Com
     const start = localTime.safeParse(words.at(-1)).data;
     if (start) words.pop();
     if (!lengthMs || words.length > 1) return (t) => `${t("Write", "用法：")} \`/override ${OVERRIDE_USAGE}\``;
-    const person = words[0]?.replace(/^@/, "") ?? tx.directory.personActingAs(actor.id)?.name ?? actor.id;
+    const [written = "me"] = words;
+    const person = assigneeNamed(tx.directory, written, actor) ?? written.replace(/^@/, "");
     const from = start ? localInstant(start, rota.timezone) : tx.now;
     const added = await addOverride(tx, rota, { person, from, until: later(from, lengthMs) }, actor);
     return (t) => literal(`${rota.id} · ${describeOverride(rota, added)(t)}`);

@@ -1,4 +1,6 @@
+import { opsWarnings } from "../../ops/warnings.ts";
 import { loadSettings } from "../config.ts";
+import { directoryOf } from "../config-references.ts";
 import type { Flags } from "./cli.ts";
 
 const SECTIONS = [
@@ -31,4 +33,5 @@ export async function run(flags: Flags): Promise<void> {
   );
   for (const [label = "", value] of rows) if (value) console.log(`  ${label.padEnd(16)}${value}`);
   for (const { section, id, reason } of disabled) console.error(`Warning: [${section}.${id}] is disabled: ${reason}`);
+  for (const warning of opsWarnings(config, directoryOf(config, disabled))) console.error(`Warning: ${warning}`);
 }

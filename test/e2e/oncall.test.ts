@@ -87,6 +87,39 @@ describe("escalation", () => {
     expect(pages(room)).toEqual(["mention alice"]);
   });
 
+  const twoPolicies = (keysOfBobs) => `${pagingToml()}[escalations.bobs]\nnotify = ["person:bob"]
+    [alert_routes.bobs]\nescalation = "bobs"\n${keysOfBobs}`;
+
+  test("a warning that turns critical pages by the critical alert's policy", async () => {
+    const room = await startDutyroom({ toml: twoPolicies('severity = ["critical"]') });
+    await fire(room, alert("DiskFull", { severity: "warning" }));
+    await pass(room, "0s");
+    await fire(room, alert("DiskFull"));
+    await pass(room, "1m");
+    expect(pages(room)).toEqual(["mention alice", "mention bob"]);
+    expect((await room.api("/api/incidents")).items).toHaveLength(1);
+  });
+
+  test("a storm that spans two teams pages both", async () => {
+    const room = await startDutyroom({ toml: twoPolicies(`matchers = ['team="db"']`) });
+    for (const team of ["web", "db"]) {
+      await fire(room, ...Array.from({ length: 12 }, (_, n) => alert(`${team}${n}`, { team })));
+      await pass(room, "0s");
+    }
+    expect(pages(room)).toEqual(["mention alice", "mention bob"]);
+    expect((await room.api("/api/incidents")).items).toHaveLength(2);
+  });
+
+  test("the log warns of a viewer on a rota, and of a source whose alerts could reach nobody", async () => {
+    const warningsOf = async (toml) =>
+      (await startDutyroom({ toml })).logs.flatMap(
+        ({ msg }) => /(?<=\[)(people|alert_sources)\.\w+/.exec(msg)?.[0] ?? [],
+      );
+    expect(await warningsOf(pagingToml())).toEqual([]);
+    const unheard = `${alertSourceToml([])}[people.root]\nrole = "viewer"\n`;
+    expect(await warningsOf(unheard + rotaToml().replace("bob", "vera"))).toEqual(["alert_sources.am", "people.vera"]);
+  });
+
   test("a storm that keeps widening still moves on to the next step", async () => {
     const room = await startDutyroom({ toml: pagingToml() });
     const storm = (name) => fire(room, ...Array.from({ length: 12 }, (_, n) => alert(`${name}${n}`)));
@@ -294,6 +327,7 @@ describe("rotas", () => {
     expect((await room.heard(({ kind }) => kind === "alert")).chat).toBe("@bob");
     await room.ask("/override remove 1");
     expect((await room.api("/api/rotas")).items).toMatchObject([{ person: "alice", next: "bob", overrides: [] }]);
+    expect((await room.ask("/override me 2099-01-01T09:00 2h", { user: "bob" })).text).toContain("Override 2: bob");
     expect(
       (
         await room.post(
