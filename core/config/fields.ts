@@ -48,6 +48,8 @@ export const tablesOf = <Entry extends z.ZodType>(entry: Entry) =>
   z.record(z.string().regex(/^[\w-]+$/, "use only letters, digits, _ and - in this name"), entry).default({});
 
 function isTimeZone(name: string): boolean {
+  // Intl takes CST for Chicago and BST for Dhaka.
+  if (/^(?!GMT)[a-z]{2}T$/i.test(name)) return false;
   try {
     return /^[a-z]/i.test(new Intl.DateTimeFormat("en", { timeZone: name }).resolvedOptions().timeZone);
   } catch {

@@ -20,16 +20,18 @@ export interface TypedCommand {
 /** Platforms redeliver and backfill hours later, when a command may no longer be what its sender wants. */
 const STALE_AFTER_MS = 15 * MINUTE_MS;
 
-/** `/stop` or `!stop`, full-width too, as Chinese keyboards type them, perhaps after `#12`. */
-const COMMAND = /^(?:#(\d{1,9})\s+)?[/!／！]([a-z]+)(?:\s+(.*))?$/is;
+/** `/stop` or `!stop`, full-width too, as Chinese keyboards type them, perhaps after `#12`. A number may touch it. */
+const COMMAND = /^(?:#(\d{1,9})\s+)?[/!／！]([a-z]+)(?:(\s+|(?=#?\d+(?:\s|$)))(.*))?$/is;
 
 export function parseCommand(text: string, commands: Command[]): TypedCommand | undefined {
-  const [, number, typed, args = ""] = COMMAND.exec(text) ?? [];
+  const [, number, typed, gap, args = ""] = COMMAND.exec(text) ?? [];
   if (!typed) return undefined;
   const name = typed.toLowerCase();
   const incident = number === undefined ? undefined : Number(number);
   const command = commands.find((known) => known.name === name);
   if (command) return { name, args, command, incident };
+  // "/data1" is a path.
+  if (gap === "") return undefined;
   const meant = nearest(
     name,
     commands.map((known) => known.name),

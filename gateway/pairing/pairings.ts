@@ -48,12 +48,13 @@ export async function pairChats(tx: Tx, offer: Offer, guest: Address, actor: Act
       .onConflictDoUpdate({ target: [pairings.channel, pairings.chat], set: { sessionId: session.id } });
   }
 
+  const { incident } = session;
   const announcement =
     (other: Address): Saying =>
     (t) =>
       t(
-        `${literal(actor.name)} paired this chat with ${named(other)}${fresh ? ", in a fresh conversation" : ""}. What you say to me here, and my answers, now show there too. /unpair ends it.`,
-        `${literal(actor.name)} 已将本会话与 ${named(other)} 配对${fresh ? "，并开始了新对话" : ""}。在这里对我说的话和我的回复都会同步过去。发送 /unpair 可解除。`,
+        `${literal(actor.name)} paired this chat with ${named(other)}${fresh ? ", in a fresh conversation" : ""}${incident ? `, until #${incident} is over` : ""}. What you say to me here, and my answers, now show there too. /unpair ends it.`,
+        `${literal(actor.name)} 已将本会话与 ${named(other)} 配对${fresh ? "，并开始了新对话" : ""}${incident ? `，直到 #${incident} 结束` : ""}。在这里对我说的话和我的回复都会同步过去。发送 /unpair 可解除。`,
       );
   await post(tx, {
     to: await audienceOf(tx, session, guest),

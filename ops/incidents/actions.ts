@@ -101,8 +101,8 @@ export async function resolve(tx: Tx, config: OpsConfig, incident: Incident, doe
     incident.status === "stale"
       ? t(" If it fires again, it reopens.", "若再次触发，将重新打开。")
       : t(
-          ` ⚠️ ${firing} still firing, so the sender's next reminder reopens it. /silence keeps it quiet.`,
-          `⚠️ 仍有 ${active} 条告警未恢复，告警源下次提醒时将重新打开。可用 /silence 静默。`,
+          ` ⚠️ ${firing} still firing, so the sender's next reminder reopens it. /silence ${id} 2h keeps it quiet.`,
+          `⚠️ 仍有 ${active} 条告警未恢复，告警源下次提醒时将重新打开。可用 /silence ${id} 2h 静默。`,
         );
   return commitDeed(tx, config, { ...incident, ...ending, ...timers }, doer, {
     kind: "resolved",

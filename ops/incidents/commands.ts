@@ -57,14 +57,14 @@ export const incidentCommands = (config: OpsConfig, hasModel: boolean): Command[
     usage: "[N]",
     summary: (t) => t("take an incident on, and stop its paging", "认领故障，停止呼叫"),
     role: "operator",
-    run: onIncident(({ tx, incident, doer }) => acknowledge(tx, config, incident, doer)),
+    run: onOneIncident(({ tx, incident, doer }) => acknowledge(tx, config, incident, doer)),
   },
   {
     name: "resolve",
     usage: "[N]",
     summary: (t) => t("end an incident", "结束故障"),
     role: "operator",
-    run: onIncident(({ tx, incident, doer }) => resolve(tx, config, incident, doer)),
+    run: onOneIncident(({ tx, incident, doer }) => resolve(tx, config, incident, doer)),
   },
   {
     name: "assign",
@@ -101,6 +101,17 @@ function onIncident(run: (call: IncidentCall) => Promise<Saying>, reading?: { fr
     return undefined;
   };
 }
+
+/** For a command that reads no more than the number. A further one may be the incident that was meant. */
+const onOneIncident = (run: (call: IncidentCall) => Promise<Saying>): Command["run"] =>
+  onIncident(async (call) => {
+    if (!/^#?[\d０-９]+(?![\da-z])/i.test(call.args)) return run(call);
+    return (t) =>
+      t(
+        "Nothing was done. Give one incident's number, by itself, and repeat the command for another.",
+        "未执行任何操作。请只写一个故障编号；如有多个，请分别发送。",
+      );
+  });
 
 /** What is said in an incident reaches all its chats, so a viewer has to be in one of them. */
 const maySpeak = async ({ tx, actor, origin, incident }: IncidentCall): Promise<boolean> =>

@@ -17,7 +17,7 @@ const CHOICES_SHOWN = 10;
 
 /** A whole word, so that `2h` is no number, and neither is the 2 of `2 hours`. */
 const LEADING_NUMBER =
-  /^(?:[#＃](\d+)(?!\w)[\s,:，：]*|(\d+)(?:$|\s+(?!\s|(?:[smhdw]|mins?|minutes?|hours?|days?)$)))/i;
+  /^(?:[#＃](\d+)(?!\w)[\s,:，：]*|(\d+)(?:$|[,:;，：；。](?!\d)\s*|\s+(?!\s|(?:[smhdw]|mins?|minutes?|hours?|days?|小时|分钟|天)$)))/i;
 
 /**
  * The incident that a command is about, locked, and the arguments after its number. Where the arguments are
@@ -25,7 +25,8 @@ const LEADING_NUMBER =
  */
 export async function pickIncident(call: CommandCall, { freeText = false } = {}): Promise<Picked> {
   const { tx, args, origin, pointedAt } = call;
-  const [written = "", marked, bare] = LEADING_NUMBER.exec(args) ?? [];
+  const [written = "", marked, bare] =
+    LEADING_NUMBER.exec(args.replace(/^[０-９]+/, (digits) => digits.normalize("NFKC"))) ?? [];
   const live = await liveIncidentsIn(tx, origin);
   const number = Number(marked ?? bare);
   const isText =

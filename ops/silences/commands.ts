@@ -10,6 +10,8 @@ import { describeSilence } from "./wording.ts";
 
 const SILENCES_LISTED = 15;
 const MATCHER = /^([^\s=!~",]+(?:=~|!~|!=|=)(?:"(?:[^"\\]|\\.)*"|[^\s"]*[^\s",]))(?:[\s,]+|$)/;
+/** Shown back as the reason, it would read as if the silence lasted that long. */
+const HOLDS_DURATION = /\b\d+ ?[mhd]\b|\b(minutes?|hours?|days?)\b|[\d一两二三四五六七八九十半] ?个?(小时|分钟|天)/i;
 const WINDOW_EXAMPLES =
   '\n\n- `/maintenance 2h service="db" upgrade`\n- `/maintenance 2026-03-01T22:00:00+08:00 2h service="db"`';
 
@@ -54,11 +56,14 @@ export const silenceCommands = (config: OpsConfig): Command[] => [
     async run(call) {
       const picked = await pickIncident(call);
       if ("refusal" in picked) return picked.refusal;
-      const [word, rest] = firstWord(picked.rest);
+      const [word, rest] = firstWord(picked.rest.replace(/^for\s+(?=\d)/i, ""));
       const durationMs = parseDuration(word);
-      if (!durationMs && /^[-\d]/.test(word))
+      if (!durationMs && (/^[-\d０-９]/.test(word) || HOLDS_DURATION.test(picked.rest)))
         return (t) =>
-          t("Give the duration as 30m, 2h or 1d. Nothing was silenced.", "时长请写成 30m、2h 或 1d。未做静默。");
+          t(
+            "Give the duration as 30m, 2h or 1d, before any reason. Nothing was silenced.",
+            "时长请写成 30m、2h 或 1d，放在原因之前。未做静默。",
+          );
       const asked = { durationMs, reason: durationMs ? rest : picked.rest };
       return replyOf(await silenceIncident(call.tx, config, picked.incident, doerOf(call), asked));
     },

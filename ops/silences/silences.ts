@@ -10,7 +10,7 @@ import { formatMatcher, type Matcher } from "../alerts/matchers.ts";
 import type { OpsConfig } from "../config.ts";
 import { commitDeed, type Doer } from "../incidents/actions.ts";
 import { isActive, severityRank } from "../incidents/alert-rows.ts";
-import { lockIncident } from "../incidents/incidents.ts";
+import { isAcknowledged, lockIncident } from "../incidents/incidents.ts";
 import { alerts, type Incident } from "../incidents/tables.ts";
 import { configuredWindows, isLive } from "./active.ts";
 import { matchesEverything } from "./config.ts";
@@ -42,11 +42,12 @@ export async function silenceIncident(
   asked: { durationMs?: number; reason: string },
 ): Promise<Outcome> {
   const { id } = incident;
-  if (incident.status === "resolved") return { refusal: (t) => t(`#${id} is already over.`, `#${id} 已经结束。`) };
   const { default_duration, max_duration } = config.silences;
   const { durationMs = default_duration, reason } = asked;
   const isFiring = and(eq(alerts.incidentId, id), isActive);
   const firing = await tx.select().from(alerts).where(isFiring).orderBy(severityRank, asc(alerts.startedAt));
+  // One that a person resolved while it fires would page again at its sender's next reminder.
+  if (firing.length === 0) return { refusal: (t) => t(`#${id} is already over.`, `#${id} 已经结束。`) };
   const shown = firing.slice(0, ALERTS_SHOWN).map(({ alert }) => showMatchers(equalTo(labelsOf(alert))));
   const silence = theRow(
     await tx
@@ -83,7 +84,7 @@ export async function silenceIncident(
           `其中 ${onlyHere} 条告警仅在此处静默，未写入 Alertmanager。`,
         ),
       t(
-        `Any other alert still pages. To end it: /unsilence ${nameOf(silence)}`,
+        `Any other alert ${isAcknowledged(incident) ? "is still posted" : "still pages"}. To end it: /unsilence ${nameOf(silence)}`,
         `其他告警仍会通知。提前结束：/unsilence ${nameOf(silence)}`,
       ),
     ]

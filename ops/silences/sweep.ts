@@ -79,7 +79,7 @@ async function alertsUnder(tx: Tx, { id, matchers }: Silence) {
     .where(
       and(
         matchers ? undefined : inArray(alerts.key, ownKeys),
-        or(and(isActive, ne(incidents.status, "resolved")), gt(alerts.silencedUntil, tx.now)),
+        or(and(isActive, matchers ? ne(incidents.status, "resolved") : undefined), gt(alerts.silencedUntil, tx.now)),
       ),
     );
   const fits = compileMatchers(matchers ?? []);

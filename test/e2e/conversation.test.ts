@@ -134,6 +134,7 @@ describe("who is answered, and by whom", () => {
     expect((await room.ask("/stauts")).text).toContain("Did you mean /status?");
     expect((await room.ask("/stop")).text).toContain("Nothing is running");
     expect((await room.ask("/tmp is full")).text).toBe("/tmp is full");
+    expect((await room.ask("/data1")).text).toBe("/tmp is full, /data1");
   });
 
   it("reports this host's real health when it has no model, and says so", async () => {

@@ -61,6 +61,19 @@ describe("acting on an incident from a chat", () => {
     expect((await room.ask("/incidents all")).text).toMatch(/#2 HighCpu.*over/);
   });
 
+  it("acts on the incident that was named, however its number is typed, or on none", async () => {
+    const room = await roomWith(["DiskFull", "HighCpu", "HighLoad"]);
+    const { id: replyTo } = await room.ask("/incident 3");
+    const said = async (text) => (await room.ask(text, { replyTo })).text;
+    for (const text of ["/ack 1 2", "/resolve 1,2", "/resolve 1已回滚"])
+      expect(await said(text)).toContain("Nothing was done");
+    expect(await said("/ack １")).toContain("acknowledged #1");
+    expect(await said("/ack2")).toContain("acknowledged #2");
+    expect(await said("/resolve 1, rolled back")).toContain("resolved #1");
+    expect(await said("/resolve 2，已回滚")).toContain("resolved #2");
+    expect(await room.api("/api/incidents/3")).toMatchObject({ status: "open" });
+  });
+
   it("tells the assignee, who answers by quoting it", async () => {
     const room = await roomWith(["DiskFull"]);
     expect((await room.ask("/assign bobb")).text).toMatch(/nobody in the config.*bob/);

@@ -154,3 +154,11 @@ describe("language", () => {
     expect((await zh.heard(({ kind }) => kind === "alert")).text).toContain("开始于");
   });
 });
+
+it("says that a pairing made in an incident's conversation ends with the incident", async () => {
+  const room = await startDutyroom({ toml: alertSourceToml(["hook:a"], "investigate = false") });
+  await fire(room, alert("DiskFull"));
+  await room.heard(({ kind }) => kind === "alert");
+  const code = commandIn(await room.ask("#1 /pair", { chat: "a" }));
+  expect((await room.ask(code, { chat: "b" })).text).toContain("until #1 is over");
+});

@@ -51,6 +51,20 @@ describe("a silence", () => {
     await room.ask("/silence 1 1h");
     await fire(room, alert("DiskFull", { instance: "db-1", mount: "/var" }));
     expect(await pagesAfter(room)).toBe(3);
+    expect(room.seenIn("ops").at(-1).text).toContain("An alert that no silence covers");
+  });
+
+  it("keeps quiet what was resolved while it fires, for as long as was meant", async () => {
+    const room = await paged();
+    expect((await room.ask("/resolve")).text).toContain("/silence 1 2h keeps it quiet");
+    for (const slip of ["两小时", "2 小时", "resizing for 8h"]) {
+      expect((await room.ask(`/silence 1 ${slip}`)).text).toContain("Nothing was silenced");
+    }
+    await room.ask("/silence 1 for 2h");
+    await fire(room, disk);
+    expect(await pagesAfter(room)).toBe(1);
+    expect(await pagesAfter(room, "119m")).toBe(1);
+    expect(await pagesAfter(room, "2m")).toBe(2);
   });
 
   it("is capped, bounded in print, and pages once the last one is ended", async () => {

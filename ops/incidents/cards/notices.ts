@@ -73,7 +73,9 @@ export const repage =
         `The acknowledgement by ${taker} has expired, and it has not recovered.`,
         `${taker} 的认领已到期，仍未恢复。`,
       ),
-      unsilenced: t("It is no longer silenced, and has not recovered.", "已不在静默中，仍未恢复。"),
+      unsilenced: figures.silenceEndsAt
+        ? t("An alert that no silence covers is firing.", "有未被静默的告警正在触发。")
+        : t("It is no longer silenced, and has not recovered.", "已不在静默中，仍未恢复。"),
     };
     return {
       card: { title: headlineOf(view, t), severity: incident.severity, actions: actionsOf(incident, t) },
