@@ -118,8 +118,10 @@ function startGatewayRole(settings: Settings, crew: Crew, desk: Desk): Promise<G
 const statusLines =
   ({ disabled }: Settings, { agents }: Crew): Worded<string[]> =>
   (t) => [
-    ...[...agents.values()].map(({ name, models }) => {
-      const inUse = models.map(({ modelId }) => modelId).join(", ") || t("no model", "未配置模型");
+    ...[...agents.values()].map(({ name, models, settings }) => {
+      const inUse = settings.acp
+        ? t("external", "外部智能体")
+        : models.map(({ modelId }) => modelId).join(", ") || t("no model", "未配置模型");
       return t(`Agent ${name}: ${inUse}`, `智能体 ${name}：${inUse}`);
     }),
     ...disabled.map(({ section, id, reason }) =>

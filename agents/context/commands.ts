@@ -8,6 +8,7 @@ import { hasRole } from "../../core/roles.ts";
 import type { Tx } from "../../core/runtime.ts";
 import { headed } from "../../core/sessions/audience.ts";
 import type { CompactInput } from "../../core/sessions/input.ts";
+import { isOneOff, wouldNotLast } from "../../core/sessions/one-off.ts";
 import { enqueue } from "../../core/sessions/sessions.ts";
 import { sessions } from "../../core/sessions/tables.ts";
 import { clip } from "../../core/text.ts";
@@ -23,7 +24,9 @@ export const modelCommand = ({ agents, models }: Parts, providers: Providers): C
   usage: "[PROFILE|default]",
   summary: (t) => t("show or choose this conversation's model", "查看或切换本对话的模型"),
   role: "viewer",
-  async run({ tx, args, actor, session, agent }) {
+  onSession: true,
+  async run(call) {
+    const { tx, args, actor, session, agent } = call;
     const choices = [...models.keys(), "default"].map((id) => inlineCode(id)).join(", ");
     let { profile } = session;
     if (args) {
@@ -34,6 +37,7 @@ export const modelCommand = ({ agents, models }: Parts, providers: Providers): C
         const name = inlineCode(clip(args, 60));
         return (t) => t(`There is no profile ${name}. Choose from ${choices}.`, `没有 ${name}，可选：${choices}。`);
       }
+      if (isOneOff(call)) return wouldNotLast;
       profile = args === "default" ? null : args;
       await tx.update(sessions).set({ profile }).where(eq(sessions.id, session.id));
       await audit(tx, { actor, action: "model.chosen", sessionId: session.id, details: { profile } });
@@ -49,6 +53,7 @@ export const compactCommand: Command = {
   name: "compact",
   summary: (t) => t("summarise the conversation to save tokens", "总结对话以节省 token"),
   role: "viewer",
+  onSession: true,
   async run({ tx, session, actor, origin, agent }) {
     await enqueue(tx, session.id, { kind: "compact", actor, origin, agent });
     return undefined;
@@ -65,7 +70,7 @@ export async function compactOnRequest(parts: Parts, providers: Providers, claim
     claim.finish(async (tx) => {
       await store?.(tx);
       const to = [replyingTo(input.origin)];
-      await post(tx, { to, kind: "answer", say: headed(session, say), sessionId: session.id });
+      await post(tx, { to, kind: "notice", say: headed(session, say), sessionId: session.id });
     });
   const nothingToSave: Worded<string> = (t) => t("There is too little here to compact.", "内容很少，无需压缩。");
   const unchanged: Worded<string> = (t) =>

@@ -8,6 +8,7 @@ import { formatDuration, later, MINUTE_MS } from "../../core/clock.ts";
 import { post, type Saying } from "../../core/outbox/post.ts";
 import { hasRole } from "../../core/roles.ts";
 import { audienceOf, headed } from "../../core/sessions/audience.ts";
+import { isOneOff, wouldNotLast } from "../../core/sessions/one-off.ts";
 import { enqueue } from "../../core/sessions/sessions.ts";
 import { sessions } from "../../core/sessions/tables.ts";
 import { decideApproval, listApprovals, mayDecideFrom, type Verdict } from "./decisions.ts";
@@ -69,8 +70,11 @@ const plan: Command = {
   usage: "[off]",
   summary: (t) => t("forbid writes in this conversation", "禁止本对话中的写操作"),
   role: "operator",
-  async run({ tx, args, session, actor, origin }) {
-    const word = withoutIncident(args).toLowerCase();
+  onSession: true,
+  async run(call) {
+    const { tx, args, session, actor, origin } = call;
+    if (isOneOff(call)) return wouldNotLast;
+    const word = args.toLowerCase();
     if (!["", "on", "off"].includes(word)) {
       return (t) => t("Send /plan or /plan off. Nothing has changed.", "请发送 /plan 或 /plan off。当前设置未改变。");
     }
@@ -94,8 +98,8 @@ const run: Command = {
   usage: "TOOL key=value ...",
   summary: (t) => t("call a tool with no model", "不经模型直接调用工具"),
   role: "viewer",
-  async run({ tx, args, session, agent, actor, origin }) {
-    const line = withoutIncident(args);
+  onSession: true,
+  async run({ tx, args: line, session, agent, actor, origin }) {
     if (tx.redact(line) !== line) {
       return (t) =>
         t(

@@ -4,11 +4,12 @@ import { and, arrayContains, eq, gt, inArray, or } from "drizzle-orm";
 import { chatsOf, recordStep, slotOf } from "../../core/approvals/approvals.ts";
 import { requestCard, standing } from "../../core/approvals/cards.ts";
 import { type Approval, approvals, toolJobs } from "../../core/approvals/tables.ts";
-import { sameChat } from "../../core/chat/address.ts";
+import { API_CHANNEL, directUser, sameChat } from "../../core/chat/address.ts";
 import { later } from "../../core/clock.ts";
 import { theRow } from "../../core/db/rows.ts";
-import { inLanguage } from "../../core/language.ts";
+import { inLanguage, type Worded } from "../../core/language.ts";
 import { post } from "../../core/outbox/post.ts";
+import { hasRole } from "../../core/roles.ts";
 import { type Tx, transact } from "../../core/runtime.ts";
 import { headed } from "../../core/sessions/audience.ts";
 import { sessionById } from "../../core/sessions/sessions.ts";
@@ -33,6 +34,12 @@ const waiting = ({ id }: Approval): ToolOutcome => ({
   status: "waiting",
   reason: `Waiting for approval: nothing has run yet. An operator can send /approve ${id} or /deny ${id}, and the outcome will follow in this conversation.`,
 });
+
+const unseenByOthers: Worded<string> = (t) =>
+  t(
+    "Nobody else sees this chat, and you cannot approve this alone. Have an operator decide it in the console, or ask again in a group.",
+    "其他人看不到本会话，而你无法独自批准。请让操作员在控制台中处理，或在群里重新提出。",
+  );
 
 /** Whether this run has put this very call to people before. */
 export async function hasProposed({ runtime, config }: Parts, call: Call): Promise<boolean> {
@@ -103,7 +110,7 @@ export async function propose({ runtime, config }: Parts, call: Call, typed: boo
 }
 
 /** Shows the card in those of the caller's chats that do not have it yet. */
-async function join(tx: Tx, approval: Approval, { runId, origin }: Call): Promise<ToolOutcome> {
+async function join(tx: Tx, approval: Approval, { runId, origin, actor }: Call): Promise<ToolOutcome> {
   const { id, homeId, chats, runIds } = approval;
   const to = (await chatsOf(tx, homeId, origin)).filter((chat) => !chats.some((shown) => sameChat(shown, chat)));
   await tx
@@ -112,6 +119,11 @@ async function join(tx: Tx, approval: Approval, { runId, origin }: Call): Promis
     .where(eq(approvals.id, id));
   const say = headed(await sessionById(tx, homeId), requestCard(approval, tx.now));
   await post(tx, { to, kind: "approval", say, sessionId: homeId, slot: slotOf(approval) });
+  const [only, another] = [...chats, ...to];
+  const isPrivate = only && !another && only.channel !== API_CHANNEL && directUser(only.chat);
+  if (isPrivate && (approval.approversNeeded > 1 || !hasRole(actor.role, "operator"))) {
+    await post(tx, { to, kind: "notice", say: unseenByOthers, sessionId: homeId });
+  }
   return waiting(approval);
 }
 

@@ -2,6 +2,7 @@ import { and, asc, eq, sql } from "drizzle-orm";
 import { inlineCode, literal } from "../../core/chat/markdown.ts";
 import type { Translate } from "../../core/language.ts";
 import { events } from "../../core/mirror/tables.ts";
+import type { TaskInput } from "../../core/sessions/input.ts";
 import { clip, oneLine } from "../../core/text.ts";
 import { callSignature, type Evidence, type ToolArgs, type ToolOutcome } from "../../core/tool.ts";
 import { LOAD_SKILL } from "../skills/skill.ts";
@@ -50,16 +51,19 @@ export function footnotes(run: Run, t: Translate): string {
   const gaps = checks.flatMap((check) => gapIn(check, t) ?? []);
   if (run.input.kind !== "task") return listed(gaps, "\n", t);
   const sources = checks.flatMap(({ outcome }) => sourceOf(outcome, t) ?? []);
-  // A report may be a mere reminder, which has no cause to find.
-  const unverified =
-    run.input.reportAs === "report" && checks.length === 0
-      ? t("Nothing was checked for this.", "以上内容未经任何检查。")
-      : t("⚠️ Unverified: no check succeeded, so the cause is unknown.", "⚠️ 未经验证：没有任何检查成功，原因未知。");
   const basis =
     sources.length > 0
       ? `${t("**Checked**", "**依据**")}\n${listed(sources, "\n", t)}`
-      : !run.input.hasEvidence && unverified;
+      : !run.input.hasEvidence && unverified(run.input, checks.length, t);
   return paragraphs(basis, listed(gaps, "\n", t));
+}
+
+function unverified({ follows, reportAs }: TaskInput, checksTried: number, t: Translate): string {
+  if (follows) return t("The effect was not checked.", "尚未检查变更的效果。");
+  // A report may be a mere reminder, which has no cause to find.
+  return reportAs === "report" && checksTried === 0
+    ? t("Nothing was checked for this.", "以上内容未经任何检查。")
+    : t("⚠️ Unverified: no check succeeded, so the cause is unknown.", "⚠️ 未经验证：没有任何检查成功，原因未知。");
 }
 
 /** The results themselves, for when no model has put them into words. */

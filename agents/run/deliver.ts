@@ -1,3 +1,4 @@
+import { chatsOf } from "../../core/approvals/approvals.ts";
 import { literal } from "../../core/chat/markdown.ts";
 import { handBack } from "../../core/errands/errands.ts";
 import { inLanguage, type Translate, type Worded } from "../../core/language.ts";
@@ -56,16 +57,18 @@ async function answer(
   );
 }
 
-async function report(tx: Tx, { reportTo, reportAs }: TaskInput, { text }: Conclusion) {
+async function report(tx: Tx, { reportTo, reportAs, origin, follows }: TaskInput, { text }: Conclusion) {
   const session = await sessionById(tx, reportTo);
   await enqueue(tx, session.id, {
     kind: "note",
     text: `Posted to the chat as ${reportAs}:\n${text(inLanguage("en"))}`,
   });
+  const byline: Worded<string> = (t) => (reportAs === "findings" ? t("Findings", "排查结果") : t("Report", "报告"));
   await post(tx, {
-    to: await audienceOf(tx, session),
+    to: await chatsOf(tx, session.id, origin),
     kind: reportAs,
-    say: headed(session, text, (t) => (reportAs === "findings" ? t("Findings", "排查结果") : t("Report", "报告"))),
+    // What follows a change that somebody asked for is only the rest of their answer.
+    say: headed(session, text, follows && !session.incident ? undefined : byline),
     sessionId: session.id,
   });
 }

@@ -23,6 +23,8 @@ import { ToolCalls } from "./tool-calls.ts";
 /** Starts without progress after which an input is taken to be what kills its workers. */
 const MOST_ATTEMPTS = 5;
 
+const STOPPED = "[That request was stopped. Do not carry on with it unless you are asked again.]";
+
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 const HOST_CHECKS = ["host_cpu", "host_memory", "host_disk"].map((tool) => ({ tool, args: {} }));
@@ -116,7 +118,11 @@ async function open(run: Run, canThink: boolean): Promise<Conclusion | undefined
 
 function brokenOff(run: Run, error: unknown): Conclusion {
   if (error instanceof Parked) throw error;
-  if (run.claim.signal.reason instanceof Stopped) return cancelled(run);
+  if (run.claim.signal.reason instanceof Stopped) {
+    // The question stays in the history, where it would read as still waiting to be carried out.
+    if (run.turns.length > 0) run.add({ role: "user", text: STOPPED });
+    return cancelled(run);
+  }
   run.claim.signal.throwIfAborted();
   if (run.signal.aborted) return limited(run, outOfTime(run));
   if (error instanceof ModelError) return failed(run, error.message, error.partialText);

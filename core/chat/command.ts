@@ -30,6 +30,8 @@ export interface Command {
   role: Role;
   /** It or its reply may hold what is one chat's alone, so neither enters an incident's mirror, which every key reads. */
   keptToChat?: true;
+  /** It acts on the session, so a `#12` that opens its arguments counts as one before it, and is not among `args`. */
+  onSession?: true;
   /** Returns the reply, or nothing when the reply comes another way. */
   run(call: CommandCall): Promise<Saying | undefined>;
 }

@@ -37,7 +37,7 @@ export interface TaskInput {
   errand?: Errand;
   /** The approval whose outcome it takes up. API clients follow it under that id. */
   follows?: string;
-  /** The chat of the person that a delegated task works for, where its proposals are shown. */
+  /** The chat of the person that it works for, where its proposals and its report are shown. */
   origin?: Origin;
   /** A delegated task's share of its asker's budget. */
   budget?: Budget;

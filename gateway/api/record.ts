@@ -1,4 +1,4 @@
-import { and, arrayContains, asc, eq, isNotNull, isNull, or, sql } from "drizzle-orm";
+import { and, arrayContains, asc, eq, isNotNull, isNull, ne, or, sql } from "drizzle-orm";
 import { standing } from "../../core/approvals/cards.ts";
 import { type Approval, approvals, toolJobs } from "../../core/approvals/tables.ts";
 import { codeBlock } from "../../core/chat/markdown.ts";
@@ -31,8 +31,11 @@ export interface RunRecord {
   result?: typeof runResults.$inferSelect;
 }
 
-function viewOf({ id, state, request: { tool, args, concern }, host, runOn, approversNeeded, expiresAt }: Approval) {
-  return { id, state, tool, args, host, runOn, concern, approversNeeded, expiresAt: expiresAt.toISOString() };
+function viewOf({ id, state, request, host, runOn, approversNeeded, expiresAt, resume }: Approval) {
+  const { tool, args, concern } = request;
+  // An external member of the team waits for the decision, and the run waits for the member.
+  const holdsRun = resume?.kind === "task" || undefined;
+  return { id, state, tool, args, host, runOn, concern, approversNeeded, holdsRun, expiresAt: expiresAt.toISOString() };
 }
 
 const approvalFact = (approval: Approval): [string, Fact] => [
@@ -51,10 +54,14 @@ export async function readRecord(db: Db, run: ApiRun, withSteps: boolean): Promi
 
   const [result] = await db.select().from(runResults).where(eq(runResults.runId, entry.runId));
   if (withSteps) facts.push(...(await stepsOf(db, entry)));
+  const isOfItsTeam = and(
+    ne(approvals.sessionId, approvals.homeId),
+    sql`${approvals.request}->'origin'->>'ref' = ${run.id}`,
+  );
   const proposed = await db
     .select()
     .from(approvals)
-    .where(and(eq(approvals.homeId, run.sessionId), arrayContains(approvals.runIds, [entry.runId])))
+    .where(and(eq(approvals.homeId, run.sessionId), or(arrayContains(approvals.runIds, [entry.runId]), isOfItsTeam)))
     .orderBy(asc(approvals.position));
   facts.push(...proposed.map(approvalFact));
   const reported = run.approval &&

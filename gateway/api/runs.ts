@@ -4,6 +4,7 @@ import { approvals } from "../../core/approvals/tables.ts";
 import type { Db } from "../../core/db/store.ts";
 import { Refusal } from "../../core/errors.ts";
 import { type Actor, hasRole } from "../../core/roles.ts";
+import { ONE_OFF } from "../../core/sessions/one-off.ts";
 import { inbox, sessions } from "../../core/sessions/tables.ts";
 import { apiRuns } from "./tables.ts";
 
@@ -49,7 +50,7 @@ export function listConversations(db: Db, actor: Actor, query: { name?: string; 
       and(
         eq(apiRuns.actorId, actor.id),
         isNull(sessions.incident),
-        name ? eq(session, name) : notLike(session, "once.%"),
+        name ? eq(session, name) : notLike(session, `${ONE_OFF}%`),
       ),
     )
     .groupBy(session, sessions.id)

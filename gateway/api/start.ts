@@ -10,7 +10,7 @@ import { type Runtime, type Tx, transact } from "../../core/runtime.ts";
 import type { ClientTerms } from "../../core/sessions/client-terms.ts";
 import type { Turn } from "../../core/sessions/conversation.ts";
 import { openSession, type Session } from "../../core/sessions/sessions.ts";
-import { inbox } from "../../core/sessions/tables.ts";
+import { inbox, sessions } from "../../core/sessions/tables.ts";
 import { clip, oneLine } from "../../core/text.ts";
 import type { Gateway } from "../gateway.ts";
 import { joinableIncident } from "../inbound/affinity.ts";
@@ -38,6 +38,8 @@ export interface Question {
   /** Default: as routed for a chat. */
   agent?: string;
   attachments?: Upload[];
+  /** Those of the conversation that this one branches from. */
+  settings?: Pick<Session, "planOnly" | "profile">;
   /** For a client that keeps the conversation itself. Its text then chooses no session, as a leading `#12` would. */
   client?: Omit<ClientTerms, "earlier"> & {
     /** Taken only into a private session that has none yet. */
@@ -61,6 +63,7 @@ export async function startRun(runtime: Runtime, gateway: Gateway, question: Que
   };
   return transact(runtime, async (tx) => {
     const chosen = await chosenSession(tx, question, arrival);
+    if (chosen && question.settings) await tx.update(sessions).set(question.settings).where(eq(sessions.id, chosen.id));
     const input = {
       ...(agent && { agent, text }),
       attachments: await storeUploads(tx, attachments),

@@ -27,8 +27,9 @@ export const startAfresh: Command = {
   name: "new",
   summary: (t) => t("start a fresh conversation", "开始新对话"),
   role: "viewer",
+  onSession: true,
   async run({ tx, session, actor, origin, args }) {
-    if (!/^(#\d+)?$/.test(args)) {
+    if (args) {
       return (t) =>
         t(
           "Send /new by itself, then your question. Nothing has changed.",
@@ -53,6 +54,7 @@ export const stop: Command = {
   name: "stop",
   summary: (t) => t("stop what I am working on", "停止当前任务"),
   role: "viewer",
+  onSession: true,
   async run({ tx, session, actor }) {
     const { runs, approvals: voided, calls } = await stopWork(tx, session.id, actor);
     if (runs + calls === 0) {

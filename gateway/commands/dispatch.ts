@@ -13,7 +13,7 @@ export interface TypedCommand {
   command?: Command;
   /** The closest real name, for one that is not. */
   meant?: string;
-  /** The number written before it, as in `#12 /ack`. */
+  /** The number written before it, as in `#12 /ack`, or after one that acts on the session. */
   incident?: number;
 }
 
@@ -29,6 +29,8 @@ export function parseCommand(text: string, commands: Command[]): TypedCommand | 
   const name = typed.toLowerCase();
   const incident = number === undefined ? undefined : Number(number);
   const command = commands.find((known) => known.name === name);
+  const after = command?.onSession && /^#(\d{1,9})(?:\s+|$)/.exec(args);
+  if (after) return { name, args: args.slice(after[0].length), command, incident: Number(after[1]) };
   if (command) return { name, args, command, incident };
   // "/data1" is a path.
   if (gap === "") return undefined;

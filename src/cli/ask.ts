@@ -1,8 +1,8 @@
-import { randomUUID } from "node:crypto";
 import { UsageError } from "../../core/errors.ts";
 import { readContent } from "../../core/files/content.ts";
-import type { Call } from "../turn/calls.ts";
-import { type Said, stillOpen, Turn } from "../turn/turn.ts";
+import { oneOffName } from "../../core/sessions/one-off.ts";
+import { type Call, stillOpen } from "../turn/calls.ts";
+import { type Said, Turn } from "../turn/turn.ts";
 import type { Flags } from "./cli.ts";
 import { withClient } from "./client.ts";
 import { conversationAt, placeOf } from "./conversation.ts";
@@ -15,7 +15,7 @@ import { legible, printableJson } from "./terminal.ts";
 const LONGEST_PIPED_QUESTION = 4000;
 
 export async function run(flags: Flags, words: string[]): Promise<void> {
-  const place = placeOf(flags, randomUUID());
+  const place = placeOf(flags, oneOffName());
   const said = await saidIn(words);
   await withClient(flags.config, async (client) => {
     const conversation = conversationAt(client, place);
@@ -26,7 +26,12 @@ export async function run(flags: Flags, words: string[]): Promise<void> {
       }
       // A script gets the answer alone, with none of the remarks and drafts on the way to it.
       const calls = new Map<string, Call>();
-      const turn = new Turn(conversation, { text() {}, call: (call) => calls.set(call.id, call) }, cancelled);
+      function note(call: Call) {
+        calls.set(call.id, call);
+        const approval = turn.approvals.get(call.approvalId ?? "");
+        if (approval?.holdsRun) console.error(legible(stillOpen(approval)));
+      }
+      const turn = new Turn(conversation, { text() {}, call: note }, cancelled);
       const reply = await turn.take(said);
       const approvals = [...turn.approvals.values()];
       const tools = [...calls.values()].map(({ tool, args, status, result }) => ({ tool, args, status, result }));

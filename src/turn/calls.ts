@@ -1,4 +1,5 @@
 import { showArgs } from "../../core/approvals/cards.ts";
+import { inlineCode } from "../../core/chat/markdown.ts";
 import { clip, clipMiddle, oneLine } from "../../core/text.ts";
 import { describeOutcome, type ToolArgs, type ToolOutcome } from "../../core/tool.ts";
 import type { RunEvent } from "../../gateway/api/follow.ts";
@@ -20,6 +21,9 @@ export interface Call {
 
 export const titleOf = ({ tool, args }: Pick<Call, "tool" | "args">): string =>
   clip(Object.keys(args).length > 0 ? `${tool} ${showArgs(args, 0)}` : tool, LONGEST_TITLE);
+
+export const stillOpen = (approval: ApprovalView): string =>
+  `${inlineCode(titleOf(approval))} waits for an operator to send \`/approve ${approval.id}\` or \`/deny ${approval.id}\`.`;
 
 /** All that a person needs to decide, as plain text. The arguments are never cut. */
 export function describeRequest({ tool, args, runOn, host, concern, approversNeeded }: ApprovalView): string {

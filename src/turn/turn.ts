@@ -1,12 +1,11 @@
 import type { Verdict } from "../../agents/guard/decisions.ts";
 import { withSignal } from "../../core/abort.ts";
-import { inlineCode } from "../../core/chat/markdown.ts";
 import type { RunEvent } from "../../gateway/api/follow.ts";
 import type { ApprovalView } from "../../gateway/api/record.ts";
 import type { Reply } from "../../gateway/api/reply.ts";
 import { DECISION } from "../http/openai/decision.ts";
 import { Transcript } from "../http/openai/transcript.ts";
-import { type Call, endOf, OpenCalls, titleOf } from "./calls.ts";
+import { type Call, endOf, OpenCalls, stillOpen } from "./calls.ts";
 
 const STATE_AFTER = { approve: "approved", deny: "denied" } as const;
 const INCIDENT_HEADING = /^\*\*#\d+\*\*\n\n/;
@@ -55,6 +54,7 @@ export class Turn {
   readonly #cancelled: AbortSignal;
   readonly #calls: OpenCalls;
   readonly #transcript: Transcript;
+  readonly #holding = new Map<string, { call: Call; moot: AbortController }>();
   /** It was cancelled while following a request, whose approved call may be under way. */
   #wasBrokenOff = false;
 
@@ -106,11 +106,30 @@ export class Turn {
       runId = id;
       if (this.#cancelled.aborted) stop();
     };
+    const hear: Hear = (event) => {
+      this.#hear(event);
+      if (event.kind === "approval" && event.approval.holdsRun) this.#putAtOnce(event.approval);
+    };
     this.#cancelled.addEventListener("abort", stop);
     try {
-      return this.#conclude(await this.#conversation.say(said, (event) => this.#hear(event), onStart));
+      return this.#conclude(await this.#conversation.say(said, hear, onStart));
     } finally {
+      for (const { moot } of this.#holding.values()) moot.abort();
       this.#cancelled.removeEventListener("abort", stop);
+    }
+  }
+
+  /** For a request that holds up the reply, and so cannot be put after it. */
+  #putAtOnce(approval: ApprovalView): void {
+    const held = this.#holding.get(approval.id);
+    if (approval.state === "pending") {
+      const [call, moot] = [this.#calls.awaiting(approval), new AbortController()];
+      this.#holding.set(approval.id, { call, moot });
+      // It fails only when the server is out of reach, which the run's own stream reports.
+      this.#put(approval, call, moot.signal).catch(() => {});
+    } else if (held) {
+      held.moot.abort();
+      this.#calls.tell({ ...held.call, status: approval.state === "approved" ? "running" : "refused" });
     }
   }
 
@@ -186,6 +205,3 @@ export class Turn {
     return reply;
   }
 }
-
-export const stillOpen = (approval: ApprovalView): string =>
-  `${inlineCode(titleOf(approval))} waits for an operator to send \`/approve ${approval.id}\` or \`/deny ${approval.id}\`.`;

@@ -105,6 +105,38 @@ describe("a request", () => {
       .toMatchObject({ text: expect.stringContaining("Denied"), buttons: [] });
   });
 
+  it("is followed up in the thread that asked, as an answer whose effect was not checked", async () => {
+    const room = await start("", { hook: 'session_scope = "chat"' });
+    const followUps = () => room.seenIn("ops").filter(({ text }) => text.includes("All is well now"));
+    for (const [at, thread] of ["monday", "friday"].entries()) {
+      await room.say(`/approve ${idIn(await room.ask(`restart ${thread}`, { thread }))}`, { thread });
+      await expect.poll(followUps).toHaveLength(at + 1);
+    }
+    const text = "All is well now\n\nThe effect was not checked.";
+    expect(followUps()).toMatchObject([
+      { thread: "monday", text },
+      { thread: "friday", text },
+    ]);
+  });
+
+  it("tells a viewer in a direct chat that no operator sees it", async () => {
+    const room = await start();
+    for (const user of ["alice", "vera"]) await room.ask("restart api", { chat: `@${user}`, user });
+    await room.settle();
+    const told = room.receiver.received.filter(({ text }) => text.includes("Nobody else sees this chat"));
+    expect(told.map(({ chat }) => chat)).toEqual(["@vera"]);
+  });
+
+  it("outlasts a command for an incident that does not exist", async () => {
+    const room = await start();
+    const id = idIn(await room.ask("restart api"));
+    for (const name of ["stop", "new", "plan", "model"]) {
+      expect(await room.text(`/${name} #99`)).toContain(`I did not run /${name}: #99`);
+    }
+    await room.say(`/approve ${id}`);
+    await expect.poll(room.runs).toEqual(["api"]);
+  });
+
   it("is refused when its arguments hold a secret", async () => {
     const room = await start();
     expect(await room.text(`/run restart name=${ADMIN_TOKEN}`)).toContain("looks like a secret");

@@ -322,3 +322,17 @@ it.runIf(quickestMode === cluster)("streams, counts a team's tokens and stops wi
   await expect(endless.on("content", () => endless.abort()).done()).rejects.toThrow(/aborted/);
   await expect.poll(() => installation.model.requests.at(-1)?.signal.aborted).toBe(true);
 });
+
+it("promises plan mode only where it lasts, and keeps it in a branch", async () => {
+  const restart = restartTool();
+  const room = await startDutyroom({ script: restarter, toml: `${restart.toml}[approvals]\nmode = "yolo"` });
+  const { responses } = clientOf(room);
+  expect((await responses.create({ model, input: "/plan" })).output_text).toMatch(/Nothing has changed.*X-Session-Id/);
+
+  const planned = await responses.create({ model, input: "/plan" }, { headers: { "x-session-id": "careful" } });
+  for (const input of ["restart api", "restart web"]) {
+    const { output_text } = await responses.create({ model, input, previous_response_id: planned.id });
+    expect(output_text).toContain("plan mode");
+  }
+  expect(restart.runs()).toEqual([]);
+});

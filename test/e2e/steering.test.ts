@@ -133,3 +133,16 @@ describe("ask_user", () => {
     expect((await room.ask(question.card?.actions?.[0]?.command ?? "")).text).toContain("no longer open");
   });
 });
+
+it("tells the model that a stopped request is no longer wanted", async () => {
+  const room = await startDutyroom({
+    script: ({ lastUserText }) => (lastUserText.includes("disk") ? lastUserText : { text: "Well", cut: "stall" }),
+  });
+  const stopped = await room.say("restart the api");
+  await expect.poll(() => room.model.requests).toHaveLength(1);
+  await room.say("/stop");
+  await room.replyTo(stopped);
+  await room.ask("is the disk ok?");
+  const shown = room.model.requests[1].turns.map(({ text }) => text).join("\n");
+  expect(shown).toMatch(/restart the api\s+\[That request was stopped.*is the disk ok/s);
+});

@@ -10,6 +10,7 @@ import { Turn, type Viewer } from "../../src/turn/turn.ts";
 import { alert, alertSourceToml, fire } from "../support/alerts.ts";
 import { idIn, restarter, restartTool } from "../support/approvals.ts";
 import { tempDir, tidyAfterTest } from "../support/cleanup.ts";
+import { coder } from "../support/coder.ts";
 import { ADMIN_TOKEN, type Dutyroom, startDutyroom } from "../support/dutyroom.ts";
 import { runProgram } from "../support/program.ts";
 import { echo } from "../support/scripts.ts";
@@ -142,4 +143,29 @@ it("asks no viewer to approve, never calls an open request withdrawn, and outliv
   await room.heard(({ kind }) => kind === "alert");
   expect(await interrupted(local, "#1 restart db")).toMatchObject({ wasAsked: true, status: "waiting" });
   expect(await pending()).toContainEqual(expect.objectContaining({ args: { name: "db" } }));
+});
+
+it("puts the requests of a team's members to the asker, even one that holds up the reply", async () => {
+  const [agent, tool] = [coder(), restartTool()];
+  const room = await startDutyroom({
+    toml: `${agent.toml}${tool.toml}[agents.sre]\nmembers = ["coder", "fixer"]\n[agents.fixer]`,
+    script(asked) {
+      const member = /ask the (\w+)$/.exec(asked.lastUserText)?.[1];
+      if (asked.lastUserText.includes("reports follow")) return asked.lastUserText;
+      if (!member) return restarter({ ...asked, lastUserText: `${asked.lastUserText} web` });
+      return {
+        toolCalls: [{ name: "delegate", args: { tasks: [{ name: member, member, brief: "Prepare the fix" }] } }],
+      };
+    },
+  });
+  const client = new Client({ url: room.app.url, key: ADMIN_TOKEN });
+  const asked: string[] = [];
+  const viewer: Viewer = { text() {}, call() {}, decide: async ({ tool }) => asked.push(tool) && "approve" };
+  const take = (text: string) =>
+    new Turn(conversationAt(client, { session: "terminal" }), viewer, new AbortController().signal).take({ text });
+
+  expect((await take("ask the coder")).text).toContain("The fix is ready.");
+  expect((await room.ask("/status")).text).toContain("Agent coder: external");
+  await take("ask the fixer");
+  expect([asked, agent.answers(), tool.runs()]).toEqual([["coder_edit", "restart"], ["allow_once"], ["web"]]);
 });

@@ -2933,6 +2933,10 @@ export interface Paths {
                 runOn: string | null;
                 concern?: string;
                 approversNeeded: number;
+                /**
+                 * The run gives no reply until this is decided
+                 */
+                holdsRun?: true;
                 expiresAt: string;
               }[];
               reply?: {

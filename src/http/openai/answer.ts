@@ -17,6 +17,7 @@ import { asMarkdown } from "../../../gateway/api/reply.ts";
 import { type ApiRun, findRun } from "../../../gateway/api/runs.ts";
 import { type Question, startRun } from "../../../gateway/api/start.ts";
 import { stopRun } from "../../../gateway/api/stop.ts";
+import { stillOpen } from "../../turn/calls.ts";
 import type { Services } from "../api.ts";
 import { DECISION } from "./decision.ts";
 import { failureOf } from "./failure.ts";
@@ -70,6 +71,8 @@ export async function ask({ runtime, gateway, config }: Services, question: Ques
         note(codeBlock(clipMiddle(describeOutcome(event.outcome), LONGEST_OUTCOME)));
         transcript.showsDrafts = showsDrafts;
       }
+      const isHeld = event.kind === "approval" && event.approval.holdsRun && event.approval.state === "pending";
+      if (isHeld && onText) note(stillOpen(event.approval));
       if (event.kind !== "text") onEvent(event);
     }
     const follow = (followed: ApiRun) =>

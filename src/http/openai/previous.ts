@@ -42,7 +42,8 @@ export async function placeAfter(db: Db, actor: Actor, responseId: string): Prom
   const runIds = new Set(before.map(({ runId }) => runId));
   const rows = await loadRows(db, session, 0, MOST_TURNS_COPIED);
   const kept = rows.slice(0, rows.findLastIndex(({ runId }) => runIds.has(runId)) + 1);
-  return { history: kept.map(({ turn }) => copyOf(turn)) };
+  const { planOnly, profile } = session;
+  return { history: kept.map(({ turn }) => copyOf(turn)), settings: { planOnly, profile } };
 }
 
 /** A vendor's signatures would not survive the inbox's redaction, and images travel as files. */

@@ -1,8 +1,8 @@
-import { randomUUID } from "node:crypto";
 import type { FastifyRequest } from "fastify";
 import { z } from "zod";
 import type { Roster } from "../../../agents/roster.ts";
 import type { ClientTerms } from "../../../core/sessions/client-terms.ts";
+import { oneOffName } from "../../../core/sessions/one-off.ts";
 import type { Question, UploadedTurn } from "../../../gateway/api/start.ts";
 import { type ChatMessage, readMessages } from "./messages.ts";
 import { findModel, isExternal } from "./models.ts";
@@ -21,6 +21,7 @@ export interface Place {
   session?: string;
   incident?: number;
   history?: UploadedTurn[];
+  settings?: Question["settings"];
 }
 
 /** What the two endpoints spell differently. */
@@ -41,7 +42,7 @@ export function questionOf(
   const { agent, toolFree } = findModel(roster, body.model);
   // A front end sends the same headers with its requests for titles and tags, which have no place in the conversation.
   const chosen: Place = toolFree ? {} : { session: headers["x-session-id"], incident: body.dutyroom?.incident };
-  const { session, incident, history = [] } = previous ?? chosen;
+  const { session, incident, history = [], settings } = previous ?? chosen;
   const said = readMessages(messages, Boolean(previous || session || incident));
   const sampling = {
     temperature: body.temperature ?? undefined,
@@ -54,7 +55,7 @@ export function questionOf(
   if (history.length > 0) client.history = history;
   return {
     ...said,
-    ...{ actor, agent: agent.name, session: session || `once.${randomUUID()}`, incident },
+    ...{ actor, agent: agent.name, session: session || oneOffName(), incident, settings },
     client: isExternal(agent) ? forExternalAgent(client) : client,
   };
 }

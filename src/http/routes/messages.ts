@@ -8,7 +8,7 @@ import { type Question, startRun } from "../../../gateway/api/start.ts";
 import type { Routes, Services } from "../api.ts";
 import { KEEP_ALIVE_MS, whenClosed } from "../sse.ts";
 
-export const sessionName = z.string().regex(/^[\w-]{1,100}$/, "use up to 100 letters, digits, _ and -");
+export const sessionName = z.string().regex(/^(once\.)?[\w-]{1,100}$/, "use up to 100 letters, digits, _ and -");
 
 export const saidSchema = z.object({
   text: z.string().trim().min(1).describe("A question or a chat command"),

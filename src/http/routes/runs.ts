@@ -46,6 +46,7 @@ const stateSchema = runSchema.extend({
       runOn: z.string().nullable(),
       concern: z.string().optional(),
       approversNeeded: z.int(),
+      holdsRun: z.literal(true).optional().describe("The run gives no reply until this is decided"),
       expiresAt: z.string(),
     }),
   ),
