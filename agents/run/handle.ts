@@ -99,6 +99,8 @@ async function begin(run: Run): Promise<Conclusion> {
 async function open(run: Run, canThink: boolean): Promise<Conclusion | undefined> {
   const { input, claim } = run;
   run.signal.throwIfAborted();
+  // Without a model there is nothing to add to people's talk among themselves.
+  if (!canThink && input.kind === "message" && input.unaddressed) return UNANSWERED;
   const wanted = input.kind === "task" ? input.checks : canThink ? [] : HOST_CHECKS;
   const offered = wanted.filter(({ tool }) => run.tools.some(({ name }) => name === tool));
   await new ToolCalls(run).check(offered.map(({ tool, args }) => ({ name: tool, args })));

@@ -10,7 +10,11 @@ export const severityRank = sql<number>`array_position(array['critical', 'warnin
 /** Each key's row with the latest news, in whichever incident. */
 export async function latestAlerts(db: Db, keys: string[]): Promise<Map<string, Tracked>> {
   const rows = await db
-    .selectDistinctOn([alerts.key], { ...getTableColumns(alerts), incidentResolvedAt: incidents.resolvedAt })
+    .selectDistinctOn([alerts.key], {
+      ...getTableColumns(alerts),
+      incidentResolvedAt: incidents.resolvedAt,
+      incidentSeverity: incidents.severity,
+    })
     .from(alerts)
     .innerJoin(incidents, eq(incidents.id, alerts.incidentId))
     .where(sql`${alerts.key} = any(string_to_array(${keys.join()}, ','))`)

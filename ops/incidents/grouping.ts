@@ -3,7 +3,7 @@ import { later, MINUTE_MS } from "../../core/clock.ts";
 import { theRow } from "../../core/db/rows.ts";
 import type { Tx } from "../../core/runtime.ts";
 import { clip, oneLine } from "../../core/text.ts";
-import { digestOf, isWorse } from "../alerts/alert.ts";
+import { type Alert, digestOf, isWorse } from "../alerts/alert.ts";
 import type { Tracked } from "./news.ts";
 import type { Routed } from "./routing.ts";
 import { incidents } from "./tables.ts";
@@ -63,6 +63,9 @@ async function houseWave(tx: Tx, audience: string, wave: Group[], threshold: num
   }
 }
 
+export const titleFor = ({ name, summary }: Alert, isAlone: boolean): string =>
+  clip(oneLine(summary && summary !== name && isAlone ? `${name}: ${summary}` : name), 200);
+
 async function open(
   tx: Tx,
   group: Group,
@@ -71,9 +74,8 @@ async function open(
   const { row, routed } = group.reduce((worst, next) =>
     isWorse(next.row.severity, worst.row.severity) ? next : worst,
   );
-  const { name, summary } = row.alert;
   const values = {
-    title: clip(oneLine(summary && summary !== name && group.length === 1 ? `${name}: ${summary}` : name), 200),
+    title: titleFor(row.alert, group.length === 1),
     severity: row.severity,
     status: "open",
     owes: "opened",

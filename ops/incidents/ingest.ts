@@ -7,9 +7,10 @@ import type { OpsConfig } from "../config.ts";
 import { activeSilences } from "../silences/active.ts";
 import { acknowledge } from "./actions.ts";
 import { latestAlerts, saveAlerts } from "./alert-rows.ts";
-import { gather, house, type Newcomer } from "./grouping.ts";
+import { gather, house, type Newcomer, titleFor } from "./grouping.ts";
 import { lockIncident, saveIncident } from "./incidents.ts";
-import { applyNews, type Tracked } from "./news.ts";
+import { applyNews, type News, type Tracked } from "./news.ts";
+import { isRelapse } from "./relapse.ts";
 import { review } from "./review/review.ts";
 import { routerFor } from "./routing.ts";
 import type { Incident } from "./tables.ts";
@@ -47,6 +48,7 @@ export async function ingest(tx: Tx, config: OpsConfig, deliveries: Delivered[])
         await acknowledge(tx, config, incident, { id: `system:${news.source}`, name: news.source, role: "operator" });
       continue;
     }
+    if (isLateCopy(config, before, news)) continue;
     const row = applyNews(before, news, tx.now, config.incidents.flap_window);
     if (!row) continue;
     row.silencedUntil = latest(row.silencedUntil, silencedUntil(labelsOf(row.alert)));
@@ -70,6 +72,13 @@ export async function ingest(tx: Tx, config: OpsConfig, deliveries: Delivered[])
   for (const id of reviews) await review(tx, config, id);
 }
 
+/** A retry of a firing that has since recovered. Other senders give an alert's first start each time that it fires. */
+function isLateCopy(config: OpsConfig, before: Tracked | undefined, { source: id, alert }: News): boolean {
+  const [source, known] = [config.alert_sources[id], before?.alert.startsAt];
+  if (alert.status !== "firing" || before?.firing || !source || !senderOf(source).datesEachEvent) return false;
+  return alert.startsAt !== undefined && known !== undefined && alert.startsAt <= known;
+}
+
 /** Returns true when the incident needs its review now. */
 async function noteNews(tx: Tx, config: OpsConfig, id: number, members: Newcomer[]): Promise<boolean> {
   const incident = await lockIncident(tx, id);
@@ -86,12 +95,16 @@ async function noteNews(tx: Tx, config: OpsConfig, id: number, members: Newcomer
   });
 
   if (firing.length > 0) noteFiring(incident, firing, config, tx.now);
-  const isPressing =
-    incident.owes !== null || resolved > 0 || firing.some(({ row }) => isWorse(row.severity, incident.severity));
+  const rows = firing.map(({ row }) => row);
+  if (await isRelapse(tx, incident, rows, config.incidents.flap_window))
+    Object.assign(incident, { status: "open", owes: "worse" });
+  const willPage = incident.owes !== null || rows.some(({ severity }) => isWorse(severity, incident.severity));
+  // The reason that it gave when it first fired may not be the reason now.
+  if (willPage && rows[0] && incident.alertCount === 1) incident.title = titleFor(rows[0].alert, true);
   const soon = later(tx.now, LARGE_REVIEW_MS);
   if (!incident.dueAt || incident.dueAt > soon) incident.dueAt = soon;
   await saveIncident(tx, incident);
-  return isPressing || incident.alertCount <= FEW_ALERTS;
+  return willPage || resolved > 0 || incident.alertCount <= FEW_ALERTS;
 }
 
 /** A later alert can fit routes that the first did not, and it shows that the trouble is not over. */

@@ -1,5 +1,5 @@
 import { DAY_MS, later } from "../../core/clock.ts";
-import type { Alert } from "../alerts/alert.ts";
+import { type Alert, type AlertSeverity, isWorse } from "../alerts/alert.ts";
 import type { AlertRow } from "./tables.ts";
 
 /** The third firing in quick succession is flapping. */
@@ -19,6 +19,7 @@ export interface News {
 export type Tracked = Omit<AlertRow, "incidentId"> & {
   incidentId?: number;
   incidentResolvedAt?: Date | null;
+  incidentSeverity?: AlertSeverity;
   /** Where a new alert was when it last fired. */
   formerIncidentId?: number;
 };
@@ -44,11 +45,12 @@ export function applyNews(
 
   const latest = { ...news, name: alert.name, severity: alert.severity, firing: true, endedAt: null };
   const afresh = { state: "firing", firings: 1, startedAt: timeOf(alert.startsAt), changedAt: now } as const;
-  if (!before || isHistory(before, now, flapWindowMs)) {
+  if (!before || isHistory(before, now, flapWindowMs) || isMilderReturn(before, alert)) {
     const silencedUntil = before?.silencedUntil ?? null;
     return { ...latest, ...afresh, told: null, silencedUntil, formerIncidentId: before?.incidentId };
   }
-  if (before.firing) return { ...before, ...latest };
+  if (before.firing)
+    return { ...before, ...latest, changedAt: before.severity === alert.severity ? before.changedAt : now };
 
   const firings = later(before.changedAt, flapWindowMs) > now ? before.firings + 1 : 1;
   if (firings < FLAPPING_FROM && before.state !== "flapping") return { ...before, ...latest, ...afresh, firings };
@@ -60,3 +62,7 @@ function isHistory({ incidentResolvedAt, firing, state, changedAt }: Tracked, no
   if (incidentResolvedAt) return later(incidentResolvedAt, firing ? OVERRULED_FOR_MS : flapWindowMs) < now;
   return state === "resolved" && later(changedAt, flapWindowMs) < now;
 }
+
+/** Reopened, the incident would page with a severity and a policy that no longer apply. */
+const isMilderReturn = ({ incidentResolvedAt, incidentSeverity, firing }: Tracked, { severity }: Alert): boolean =>
+  Boolean(incidentResolvedAt && !firing && incidentSeverity && isWorse(incidentSeverity, severity));

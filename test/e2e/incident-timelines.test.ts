@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { sessionChats } from "../../core/sessions/tables.ts";
 import { startSlackSocketEmulator } from "../channels/slack/emulator.ts";
-import { alert, alertSourceToml, fire, startWatch } from "../support/alerts.ts";
+import { ALERT_SECRET, alert, alertSourceToml, fire, startWatch } from "../support/alerts.ts";
 import { idIn, restarter, restartTool } from "../support/approvals.ts";
 import { startDutyroom } from "../support/dutyroom.ts";
 import { gate } from "../support/gate.ts";
@@ -192,6 +192,16 @@ labels = { job = "postgres" }`,
     await firing(alert("Slow", { service: "orders" }));
     expect(news()).toEqual([expect.stringMatching(/#3 Slow.*May follow from.*#2/s)]);
   });
+
+  it("move the link to a dependency's worse incident", async () => {
+    const { firing, after, news } = await startWatch({ toml: '[services.shop]\ndependencies = ["db"]\n[services.db]' });
+    await firing(alert("Bloat", { service: "db", severity: "warning" }));
+    await firing(alert("Errors", { service: "shop" }));
+    expect(news().at(-1)).toMatch(/#2 Errors.*May follow from.*#1/s);
+    await firing(alert("Down", { service: "db" }));
+    await after("1s");
+    expect(news().at(-1)).toContain("may follow from #3 on db");
+  });
 });
 
 it("keeps one card in each chat up to date, and shows a press in one chat in the other", async () => {
@@ -219,4 +229,69 @@ it("keeps one card in each chat up to date, and shows a press in one chat in the
   await fire(room, { ...cpu, status: "resolved" });
   await showEverywhere(/^[^%]*While it fired: CPU 97%[^%]*$/);
   expect(cards().flatMap(({ buttons }) => buttons)).toEqual([]);
+});
+
+describe("a change of severity", () => {
+  const [warning, critical] = ["warning", "critical"].map((severity) => alert("Disk", { severity, host: "a" }));
+
+  it("pages when an acknowledged incident is critical again after a while, and not while it wavers", async () => {
+    const { room, firing, recovered, after, cards } = await startWatch();
+    await firing(warning, critical);
+    await room.ask("/ack");
+    for (const [calm, pages] of [
+      ["5m", 1],
+      ["20m", 2],
+    ] as const) {
+      await recovered(critical);
+      await after(calm);
+      await firing(critical);
+      await firing(warning, critical);
+      expect(cards()).toHaveLength(pages);
+    }
+    expect(cards()[1]).toContain("It is now critical");
+  });
+
+  it("does not page as critical for a warning that returns alone", async () => {
+    const { room, firing, recovered } = await startWatch();
+    await firing(warning, critical);
+    await recovered(warning, critical);
+    await firing(warning);
+    expect((await room.api("/api/incidents")).items).toMatchObject([
+      { id: 2, severity: "warning", status: "open" },
+      { id: 1, severity: "critical", status: "resolved" },
+    ]);
+  });
+});
+
+it("gives the present reason when it pages again, and takes a retry after the recovery for none", async () => {
+  const room = await startDutyroom({
+    toml: `[alert_sources.kuma]\ntype = "uptime_kuma"\nsecret = "${ALERT_SECRET}"\ndeliver_to = ["hook:ops"]\ninvestigate = false`,
+  });
+  const [DOWN, UP] = [0, 1];
+  async function pagesAfter(status: number, msg: string, minute: number) {
+    const heartbeat = { status, msg, time: `2026-03-01 09:0${minute}:00` };
+    await room.post("/alerts/kuma", { heartbeat, monitor: { id: 1, name: "Shop" }, msg }, ALERT_SECRET);
+    await room.settle();
+    return room.seenIn("ops").flatMap(({ kind, text }) => (kind === "alert" ? text : []));
+  }
+  await pagesAfter(DOWN, "timeout", 1);
+  await pagesAfter(UP, "200 - OK", 2);
+  expect(await pagesAfter(DOWN, "timeout", 1)).toEqual([expect.stringContaining("Shop: timeout")]);
+  expect((await pagesAfter(DOWN, "certificate has expired", 3))[1]).toMatch(/Shop: certificate has expired.*again/s);
+});
+
+it("leaves people's talk in an incident's thread alone when it has no model", async () => {
+  const { room, slack } = await startWithPlatforms(
+    { slack: startSlackSocketEmulator },
+    { toml: ({ slack }) => alertSourceToml([`slack:${slack.groups[0]}`], "investigate = false") },
+  );
+  await fire(room, alert("Slow"));
+  const { ref: thread } = await slack.seen("Slow");
+  await room.settle();
+  await slack.say("bob, lunch?", { mention: false, thread });
+  await slack.say("and you?", { mention: true, thread });
+  await slack.seen("No model is configured");
+  await room.settle();
+  expect((await room.mirror()).filter(({ type }) => type === "message.in")).toHaveLength(2);
+  expect(slack.emulator.posts.filter(({ text }) => text.includes("No model is configured"))).toHaveLength(1);
 });

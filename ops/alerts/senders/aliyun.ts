@@ -82,6 +82,7 @@ function readEvent(sent: unknown): Alert {
 }
 
 export const aliyun: Sender = {
+  datesEachEvent: true,
   // Two of its default daily reminders missed.
   staleAfterMs: 49 * HOUR_MS,
   parse({ body }) {

@@ -57,6 +57,7 @@ function readAlarm(sent: unknown, severity: AlertSeverity): Alert {
 }
 
 export const cloudwatch: Sender<z.output<typeof cloudwatchSettings>> = {
+  datesEachEvent: true,
   authenticate({ body }, settings) {
     const envelope = snsEnvelope.safeParse(peekBody(body)).data;
     return envelope ? snsProof(envelope, settings) : "absent";

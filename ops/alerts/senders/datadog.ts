@@ -27,6 +27,7 @@ const event = z.object({
 const TITLE_PREFIX = /^(\[(P\d|TEST|(Re-)?(Triggered|Warn|No Data|Recovered|Renotify)[^\]]*)\]\s*)+/i;
 
 export const datadog: Sender = {
+  datesEachEvent: true,
   parse({ body }) {
     const { monitor_id, transition, scope, title, type, priority, host, tags, ...rest } = event.parse(readBody(body));
     if (TITLE_PREFIX.exec(title)?.[0].includes("[TEST]")) return { test: title };
@@ -36,7 +37,7 @@ export const datadog: Sender = {
       identity: digestOf([monitor_id, scope.sort()]),
       status: isRecovered ? "resolved" : "firing",
       name: title.replace(TITLE_PREFIX, "") || title,
-      severity: usual === "critical" && /Warn|No Data/.test(transition) ? "warning" : usual,
+      severity: usual === "critical" && (type === "warning" || /Warn|No Data/.test(transition)) ? "warning" : usual,
       description: rest.message?.replace(/^%%%\s*|\s*%%%$/g, ""),
       labels: { ...labelsFrom({ host }), ...labelsFromTags([...tags, ...scope.filter((tag) => tag !== "*")], ":") },
       url: rest.link,

@@ -33,6 +33,8 @@ export interface Reading {
 export interface Sender<Settings extends SourceKeys = SourceKeys> {
   /** Set for a sender that repeats itself while an alert fires, so that its silence means something. */
   staleAfterMs?: number;
+  /** An alert's `startsAt` is when this event happened, so a retry can be told from a new firing. */
+  datesEachEvent?: true;
   /** The sender's own proof, such as a signature. Without one, the request needs the plain secret. */
   authenticate?(request: Callback, settings: Settings, runtime: Runtime): Proof | Promise<Proof>;
   /** Throws for a body that it cannot read, which is then kept with the reason. */

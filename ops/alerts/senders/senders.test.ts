@@ -236,6 +236,13 @@ it("expects no end to a Sentry event, but lets the issue's resolution be one", a
   expect(plugin.alerts).toMatchObject([{ identity: fired.identity, labels: { service: "web" } }]);
 });
 
+it("does not take Datadog's reminder of a warning for a critical alert", async () => {
+  const reminder = { ALERT_ID: "5", ALERT_TRANSITION: "Renotify", ALERT_PRIORITY: "P1", EVENT_TITLE: "Disk" };
+  const severityAt = async (ALERT_TYPE) =>
+    (await read("datadog", datadogBody({ ...reminder, ALERT_TYPE }))).alerts[0].severity;
+  expect([await severityAt("warning"), await severityAt("error")]).toEqual(["warning", "critical"]);
+});
+
 it("does not take CloudWatch's missing data for a recovery", async () => {
   const sent = { ...SENDERS.cloudwatch.body("a", false, 1), NewStateValue: "INSUFFICIENT_DATA", OKActions: [] };
   expect((await read("cloudwatch", sent)).alerts).toMatchObject([

@@ -39,6 +39,7 @@ function readMessage(summary: string): Reading {
 }
 
 export const uptimeKuma: Sender = {
+  datesEachEvent: true,
   async parse(request) {
     const { msg, heartbeat, monitor } = notification.parse(await readNotification(request));
     if (!heartbeat || !monitor) return readMessage(msg);

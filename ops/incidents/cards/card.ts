@@ -39,7 +39,9 @@ export function headlineOf({ incident, worst }: View, t: Translate): string {
   const { title, status, alertCount } = incident;
   if (status !== "resolved" && alertCount === 1) return titleOf(incident, t);
   const names = worst.map(({ name }) => clip(oneLine(name), 200));
-  const name = names.find((name) => `${title}: `.startsWith(`${name}: `)) ?? title.replace(/: .*/, "");
+  const name =
+    names.find((name) => `${title}: `.startsWith(`${name}: `)) ??
+    ((alertCount === 1 && names[0]) || title.replace(/: .*/, ""));
   return titleOf({ ...incident, title: name }, t);
 }
 

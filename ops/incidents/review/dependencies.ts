@@ -1,9 +1,11 @@
-import { and, asc, inArray, isNull, ne } from "drizzle-orm";
+import { and, asc, inArray, ne } from "drizzle-orm";
 import { post } from "../../../core/outbox/post.ts";
+import type { Tx } from "../../../core/runtime.ts";
 import { audienceOf } from "../../../core/sessions/audience.ts";
+import { ALERT_SEVERITIES } from "../../alerts/alert.ts";
 import { dependenciesOf } from "../../services/catalogue.ts";
 import { dependencyNotice } from "../cards/notices.ts";
-import { incidents } from "../tables.ts";
+import { type Incident, incidents } from "../tables.ts";
 import type { Stage } from "./review.ts";
 
 const isLive = ne(incidents.status, "resolved");
@@ -12,24 +14,34 @@ const isLive = ne(incidents.status, "resolved");
 export const linkToDependency: Stage = async ({ tx, config: { services }, incident, session }) => {
   const { service } = incident;
   if (!service || !Object.hasOwn(services, service)) return;
-  if (!incident.relatedTo) {
-    const needed = dependenciesOf(services, service);
-    const below = await tx
-      .select()
-      .from(incidents)
-      .where(and(isLive, inArray(incidents.service, needed)))
-      .orderBy(asc(incidents.id));
-    incident.relatedTo = needed.flatMap((name) => below.filter((other) => other.service === name))[0]?.id ?? null;
-    const cause = below.find(({ id }) => id === incident.relatedTo);
-    if (cause && incident.toldAt) {
-      const to = await audienceOf(tx, session);
-      await post(tx, { to, kind: "notice", say: dependencyNotice(incident, cause), sessionId: session.id });
-    }
+  const cause = await likeliestBelow(tx, dependenciesOf(services, service), incident.relatedTo);
+  if (cause && cause.id !== incident.relatedTo) {
+    incident.relatedTo = cause.id;
+    const to = incident.toldAt ? await audienceOf(tx, session) : [];
+    await post(tx, { to, kind: "notice", say: dependencyNotice(incident, cause), sessionId: session.id });
   }
   if (incident.owes !== "opened" && incident.owes !== "reopened") return;
   const dependents = Object.keys(services).filter((name) => dependenciesOf(services, name).includes(service));
   await tx
     .update(incidents)
     .set({ dueAt: tx.now })
-    .where(and(isLive, isNull(incidents.relatedTo), inArray(incidents.service, dependents)));
+    .where(and(isLive, inArray(incidents.service, dependents)));
 };
+
+/** One that is not stale, then the worst. Among equals the link stays as it is, or else goes to the nearest service. */
+async function likeliestBelow(tx: Tx, needed: string[], linked: number | null): Promise<Incident | undefined> {
+  if (needed.length === 0) return undefined;
+  const below = await tx
+    .select()
+    .from(incidents)
+    .where(and(isLive, inArray(incidents.service, needed)))
+    .orderBy(asc(incidents.id));
+  const by = (rank: (one: Incident) => number | boolean, a: Incident, b: Incident) => Number(rank(a)) - Number(rank(b));
+  return below.sort(
+    (a, b) =>
+      by(({ status }) => status === "stale", a, b) ||
+      by(({ severity }) => ALERT_SEVERITIES.indexOf(severity), a, b) ||
+      by(({ id }) => id !== linked, a, b) ||
+      by(({ service }) => needed.indexOf(service ?? ""), a, b),
+  )[0];
+}
