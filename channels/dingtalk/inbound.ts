@@ -10,6 +10,7 @@ import {
 import { Refusal } from "../../core/errors.ts";
 import { sameSecret } from "../../core/secrets.ts";
 import { parseBody, requireFresh } from "../kit/callback.ts";
+import { withQuote } from "../kit/quote.ts";
 import { cardCarriedBy } from "./cards.ts";
 import { RAISE_QUOTA } from "./failures.ts";
 import { sign } from "./signature.ts";
@@ -82,7 +83,8 @@ export async function hear(push: z.output<typeof pushSchema>, host: ChannelHost)
     quoted: quoted && ((await cardCarriedBy(host, quoted)) ?? quoted),
     user,
     userName: push.senderNick ?? undefined,
-    text,
+    // What the robot said itself is known by its id.
+    text: push.originalProcessQueryKey ? text : withQuote(text, push.text?.repliedMsg?.content?.text ?? undefined),
     // A group delivers only what mentions the robot.
     addressed: true,
     attachments,

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { directChat } from "../../core/chat/address.ts";
 import type { Attachment, Inbound } from "../../core/chat/channel.ts";
-import { looksLikeCommand } from "../../core/chat/command.ts";
 import { SECOND_MS } from "../../core/clock.ts";
+import { withQuote } from "../kit/quote.ts";
 
 const id = z.string().min(1);
 const words = z.object({ content: z.string() });
@@ -78,7 +78,3 @@ const filesOf = (from?: Content): Attachment[] =>
 /** A mention is plain text, and nothing in the message says what the robot is called. */
 const mentionOf = (botName?: string): RegExp =>
   botName ? new RegExp(`@${botName.replace(/\W/g, "\\$&")}(?:\\s|$)`) : /^@\S+/;
-
-/** A quote has words but no id. After a command they would be read as its arguments. */
-const withQuote = (text: string, quote?: string): string =>
-  quote && !looksLikeCommand(text) ? `${text}\n\n${quote.replace(/^/gm, "> ")}`.trim() : text;

@@ -82,6 +82,8 @@ describe("what dingtalk delivers", SLOW, () => {
       attachments: [{ name: "app.log", handle: "code1" }],
     });
     expect(await rig.heard("and this")).toMatchObject({ attachments: [] });
+    quoting("what is it?", { msgId: "msg2", content: { text: "ORA-00060" } });
+    expect(await rig.heard("what is it?\n\n> ORA-00060")).toMatchObject({ quoted: "msg2" });
   });
 
   it("hears a voice message as the words that DingTalk made of it", async () => {

@@ -1,0 +1,5 @@
+import { looksLikeCommand } from "../../core/chat/command.ts";
+
+/** Passes on what a message quotes, except after a command, where it would be read as arguments. */
+export const withQuote = (text: string, quote?: string): string =>
+  quote && !looksLikeCommand(text) ? `${text}\n\n${quote.replace(/^/gm, "> ")}`.trim() : text;
