@@ -14,6 +14,8 @@ export interface Evidence {
   range?: { from: string; to: string };
   /** What is missing, when the result is not the whole picture. */
   partial?: string;
+  /** It is partial because a whole source could not be read. */
+  missedSource?: boolean;
   reading?: Reading;
 }
 
@@ -98,6 +100,25 @@ export function jsonSchemaOf(tool: Tool): Record<string, unknown> {
     jsonSchemas.set(tool.parameters, z.toJSONSchema(tool.parameters, { io: "input" }));
   }
   const { $schema: _dialect, ...schema } = tool.jsonSchema ?? jsonSchemas.get(tool.parameters) ?? {};
+  return schema;
+}
+
+/** Unicode classes and named groups are written otherwise, or not at all, outside JavaScript. */
+const OWN_DIALECT = /\\[pP]\{|\(\?</;
+const portableSchemas = new WeakMap<object, Record<string, unknown>>();
+
+/**
+ * For a model. A vendor refuses the whole request over one pattern that it cannot compile, and a pattern beside a format
+ * only costs tokens. Calls are still checked against both.
+ */
+export function portableSchemaOf(tool: Tool): Record<string, unknown> {
+  function withoutPatterns(this: { format?: unknown }, key: string, value: unknown) {
+    const isPattern = key === "pattern" && typeof value === "string";
+    return isPattern && (this.format || OWN_DIALECT.test(value)) ? undefined : value;
+  }
+  const source = tool.jsonSchema ?? tool.parameters;
+  const schema = portableSchemas.get(source) ?? JSON.parse(JSON.stringify(jsonSchemaOf(tool), withoutPatterns));
+  portableSchemas.set(source, schema);
   return schema;
 }
 

@@ -1,5 +1,5 @@
 import type { Turn } from "../../core/sessions/conversation.ts";
-import { jsonSchemaOf } from "../../core/tool.ts";
+import { portableSchemaOf } from "../../core/tool.ts";
 import type { Model, ModelRequest } from "../models/model.ts";
 import { estimateTokens } from "../models/tokens.ts";
 import type { Run } from "../run/run.ts";
@@ -36,7 +36,7 @@ export class Prompt {
     const own = tools.map((tool) => ({
       name: tool.name,
       description: tool.description,
-      jsonSchema: jsonSchemaOf(tool),
+      jsonSchema: portableSchemaOf(tool),
     }));
     const fixed = {
       system,

@@ -2,7 +2,7 @@ import { createMcpHandler, type McpHttpHandler, Server } from "@modelcontextprot
 import type { Agent } from "../../../agents/roster.ts";
 import { findTool } from "../../../agents/tools/toolbox.ts";
 import type { Actor } from "../../../core/roles.ts";
-import { describeOutcome, jsonSchemaOf, type ToolOutcome } from "../../../core/tool.ts";
+import { describeOutcome, portableSchemaOf, type ToolOutcome } from "../../../core/tool.ts";
 import type { Services } from "../api.ts";
 import { callableTools, callTool } from "../call-tool.ts";
 
@@ -23,7 +23,7 @@ export function mcpHandler({ runtime, crew }: Services, agent: Agent, actor: Act
       tools: (await readTools()).map((tool) => ({
         name: tool.name,
         description: tool.description,
-        inputSchema: { ...jsonSchemaOf(tool), type: "object" as const },
+        inputSchema: { ...portableSchemaOf(tool), type: "object" as const },
         annotations: { readOnlyHint: true },
       })),
     }));
