@@ -20,6 +20,6 @@ export function describeError(error: unknown): string {
   if (cause === undefined) return error.message;
   const reason = describeError(cause);
   // drizzle puts the statement and its parameters, which are users' text, in its own message.
-  if (!error.message || error.message.startsWith("Failed query:")) return reason;
+  if (/^$|^Failed query:|^All promises were rejected$/.test(error.message)) return reason;
   return error.message.includes(reason) ? error.message : `${error.message}: ${reason}`;
 }

@@ -4,7 +4,7 @@ import { MINUTE_MS } from "../../../core/clock.ts";
 import { text } from "../../../core/config/fields.ts";
 import { describeError } from "../../../core/errors.ts";
 import { eachLine } from "../../analysis/lines.ts";
-import { parseLine } from "../logs/line.ts";
+import { parseLine, TIME_KEYS } from "../logs/line.ts";
 import { type LogEntry, type LogPage, type LogQuery, type LogStore, newestFirst, reaches } from "../logs/store.ts";
 import { type Named, sourceFields } from "../source.ts";
 import { findFiles, type LogFile, pathsField } from "./find.ts";
@@ -93,7 +93,10 @@ async function scan(file: LogFile, source: Source, query: LogQuery, bytes: numbe
   });
   finish();
 
-  if (firstMs === undefined) throw new Error("its lines have no time in a known format, such as RFC 3339");
+  if (firstMs === undefined)
+    throw new Error(
+      `its lines have no time in a known format, such as RFC 3339, or in JSON under one of ${TIME_KEYS.join(", ")}`,
+    );
   const writtenInPeriod = file.modifiedMs > query.fromMs + MINUTE_MS && file.modifiedMs <= query.toMs;
   const driftMs = Math.abs(file.modifiedMs - (entry?.timeMs ?? 0));
   // Zones differ by half an hour or more.

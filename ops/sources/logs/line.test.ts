@@ -15,6 +15,8 @@ it.each([
   ['time="2026-03-01T09:30:00Z" level=info msg=up', UTC, "info"],
   [`{"ts":${UTC / 1000 + 0.5},"level":"error","msg":"lost"}`, UTC + 500, "error"],
   ['{"log":"FATAL out of memory\\n","time":"2026-03-01T09:30:00.000000001Z"}', UTC, "fatal"],
+  ['{"Timestamp":"2026-03-01T09:30:00Z","Level":"Error","MessageTemplate":"lost"}', UTC, "error"],
+  ['{"t":{"$date":"2026-03-01T09:30:00.000+00:00"},"msg":"up"}', UTC, undefined],
   ["2026-13-45 09:30:00 INFO no such day", undefined, "info"],
 ])("reads the time and level of %s", (line, timeMs, level) => {
   expect(parseLine(line, UTC)).toMatchObject({ timeMs, level });

@@ -17,17 +17,22 @@ const KLOG_LEVELS: Record<string, Level> = { I: "info", W: "warn", E: "error", F
 const NUMBERED_LEVELS: (Level | undefined)[] = [undefined, "debug", "debug", "info", "warn", "error", "fatal"];
 const THROWN = /(?:Exception|[a-z]Error)(?::|$)/;
 
+export const TIME_KEYS = ["@timestamp", "timestamp", "Timestamp", "time", "ts", "@t", "asctime", "t.$date"];
+
 /** Reads a line of text or of JSON. `nowMs` gives a year to the stamps that have none. */
 export function parseLine(raw: string, nowMs: number): ParsedLine {
   const fields = raw.startsWith("{") ? jsonObject.safeParse(parseJson(raw)).data : undefined;
   if (!fields) return parseText(raw, nowMs);
   const first = (...names: string[]) => names.map((name) => fieldAt(fields, name)).find(isScalar);
-  const said = [first("msg", "message", "log", "event", "body"), first("err.message", "error.message", "err", "error")];
+  const said = [
+    first("msg", "message", "log", "event", "body", "RenderedMessage", "MessageTemplate"),
+    first("err.message", "error.message", "err", "error"),
+  ];
   const inner = parseText(said.filter(Boolean).join(": ") || raw, nowMs);
   return {
-    timeMs: timeOfField(first("@timestamp", "timestamp", "time", "ts", "@t", "asctime"), nowMs),
+    timeMs: timeOfField(first(...TIME_KEYS), nowMs),
     service: first("service", "service.name", "service_name", "app")?.toString(),
-    level: levelNamed(first("level", "log.level", "severity", "levelname", "lvl")) ?? inner.level,
+    level: levelNamed(first("level", "log.level", "severity", "levelname", "lvl", "Level")) ?? inner.level,
     message: inner.message,
   };
 }

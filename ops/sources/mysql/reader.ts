@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { z } from "zod";
 import { Rejected } from "../databases/engine.ts";
 import { BadStatement, collectRows, type Reader, type Row } from "../databases/rows.ts";
@@ -11,6 +12,13 @@ function check(sql: string): void {
   if (!/^[\s(]*(select|with)\b/i.test(sql)) throw new BadStatement("the statement must begin with SELECT or WITH");
   if (/\/\*(m?!|\+)/i.test(sql)) throw new BadStatement("executable comments and optimizer hints are not allowed");
   if (/\b(outfile|dumpfile)\b/i.test(sql)) throw new BadStatement("OUTFILE and DUMPFILE are not allowed");
+}
+
+/** As text, a bit or a binary id would come out blank or mangled. */
+function textOf(type: string, bytes: Buffer | null): string | null {
+  if (!bytes) return null;
+  if (type === "BIT") return String(BigInt(`0x0${bytes.toString("hex")}`));
+  return isUtf8(bytes) && !bytes.includes(0) ? bytes.toString() : `0x${bytes.toString("hex")}`;
 }
 
 export const mysqlReader: Reader = {
@@ -29,7 +37,7 @@ export const mysqlReader: Reader = {
       // A statement's own LIMIT overrides this one, and is then stopped by hanging up.
       client.query(`set sql_select_limit = ${sink.limit}`).on("error", sink.fail);
       client
-        .query({ sql, rowsAsArray: true, typeCast: (field) => field.string("utf8") })
+        .query({ sql, rowsAsArray: true, typeCast: (field) => textOf(field.type, field.buffer()) })
         .on("fields", (fields?: { name: string }[]) => {
           columns = fields?.map(({ name }) => name) ?? [];
         })
