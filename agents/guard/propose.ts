@@ -1,18 +1,16 @@
 import { randomInt, randomUUID } from "node:crypto";
 import { hostname } from "node:os";
 import { and, arrayContains, eq, gt, inArray, or } from "drizzle-orm";
-import { chatsOf, recordStep, slotOf } from "../../core/approvals/approvals.ts";
-import { requestCard, standing } from "../../core/approvals/cards.ts";
+import { chatsOf, recordStep, showRequest } from "../../core/approvals/approvals.ts";
+import { standing } from "../../core/approvals/cards.ts";
 import { type Approval, approvals, toolJobs } from "../../core/approvals/tables.ts";
-import { API_CHANNEL, directUser, sameChat } from "../../core/chat/address.ts";
+import { API_CHANNEL, directUser } from "../../core/chat/address.ts";
 import { later } from "../../core/clock.ts";
 import { theRow } from "../../core/db/rows.ts";
 import { inLanguage, type Worded } from "../../core/language.ts";
 import { post } from "../../core/outbox/post.ts";
 import { hasRole } from "../../core/roles.ts";
 import { type Tx, transact } from "../../core/runtime.ts";
-import { headed } from "../../core/sessions/audience.ts";
-import { sessionById } from "../../core/sessions/sessions.ts";
 import { sessions } from "../../core/sessions/tables.ts";
 import type { ToolOutcome } from "../../core/tool.ts";
 import type { Parts } from "../crew.ts";
@@ -109,16 +107,14 @@ export async function propose({ runtime, config }: Parts, call: Call, typed: boo
   });
 }
 
-/** Shows the card in those of the caller's chats that do not have it yet. */
+/** Adds the caller's run, and its chats, to those that wait for the decision. */
 async function join(tx: Tx, approval: Approval, { runId, origin, actor }: Call): Promise<ToolOutcome> {
   const { id, homeId, chats, runIds } = approval;
-  const to = (await chatsOf(tx, homeId, origin)).filter((chat) => !chats.some((shown) => sameChat(shown, chat)));
   await tx
     .update(approvals)
-    .set({ chats: [...chats, ...to], runIds: [...new Set([...runIds, runId])] })
+    .set({ runIds: [...new Set([...runIds, runId])] })
     .where(eq(approvals.id, id));
-  const say = headed(await sessionById(tx, homeId), requestCard(approval, tx.now));
-  await post(tx, { to, kind: "approval", say, sessionId: homeId, slot: slotOf(approval) });
+  const to = await showRequest(tx, approval, await chatsOf(tx, homeId, origin));
   const [only, another] = [...chats, ...to];
   const isPrivate = only && !another && only.channel !== API_CHANNEL && directUser(only.chat);
   if (isPrivate && (approval.approversNeeded > 1 || !hasRole(actor.role, "operator"))) {

@@ -43,7 +43,10 @@ function standing({ checks, input }: Run): Check[] {
   );
 }
 
-export const hasFailedCheck = (run: Run): boolean => standing(run).some(({ outcome }) => outcome.status === "failed");
+export const hasFailedCheck = (run: Run): boolean =>
+  standing(run).some(
+    ({ outcome }) => outcome.status === "failed" || (outcome.status === "ok" && outcome.evidence.missedSource),
+  );
 
 /** What the service adds under the model's words: nothing, for a question whose checks all worked. */
 export function footnotes(run: Run, t: Translate): string {

@@ -7,7 +7,7 @@ import type { Actor } from "../roles.ts";
 import type { Tx } from "../runtime.ts";
 import { audienceOf, headed } from "../sessions/audience.ts";
 import { enqueue, sessionById } from "../sessions/sessions.ts";
-import { decidedCard, standing, summarise } from "./cards.ts";
+import { decidedCard, requestCard, standing, summarise } from "./cards.ts";
 import { type Approval, approvals, type Resumption, toolJobs } from "./tables.ts";
 
 export const GUARD: Actor = { id: "system:guard", name: "Dutyroom", role: "viewer" };
@@ -22,6 +22,27 @@ export async function chatsOf(tx: Tx, sessionId: string, asker?: Address): Promi
   const own = shared.find((other) => sameChat(other, asker));
   return [own && !thread ? own : { channel, chat, thread }, ...shared.filter((other) => other !== own)];
 }
+
+/** Shows the card in those of these chats that do not have it yet. */
+export async function showRequest(tx: Tx, approval: Approval, among: Destination[]): Promise<Destination[]> {
+  const { id, homeId, chats } = approval;
+  const to = among.filter((chat) => !chats.some((shown) => sameChat(shown, chat)));
+  await tx
+    .update(approvals)
+    .set({ chats: [...chats, ...to] })
+    .where(eq(approvals.id, id));
+  const say = headed(await sessionById(tx, homeId), requestCard(approval, tx.now));
+  await post(tx, { to, kind: "approval", say, sessionId: homeId, slot: slotOf(approval) });
+  return to;
+}
+
+export const openRequestsOf = (tx: Tx, homeId: string): Promise<Approval[]> =>
+  tx
+    .select()
+    .from(approvals)
+    .where(and(eq(approvals.homeId, homeId), eq(approvals.state, "pending")))
+    .orderBy(approvals.position)
+    .for("update");
 
 export async function recordStep(tx: Tx, approval: Approval, step: string, by: Actor): Promise<void> {
   const { id, homeId: sessionId, state } = approval;

@@ -135,6 +135,7 @@ function verdictOf(checked: Checked[], uncovered: string[]): ToolOutcome {
       text: lines.join("\n"),
       query: perVantage(checked).join("\n"),
       partial: [...failures, ...caveats, partial].filter(Boolean).join("\n") || undefined,
+      missedSource: failed.length > 0 || evidence.some(({ missedSource }) => missedSource) || undefined,
       reading: { signs: listed.map(({ chart: _chart, ...sign }) => sign) },
     },
   };

@@ -4,7 +4,7 @@ import { audit } from "../../core/audit/audit.ts";
 import { DAY_MS, later } from "../../core/clock.ts";
 import { didYouMean } from "../../core/config/suggest.ts";
 import { theRow } from "../../core/db/rows.ts";
-import type { Actor } from "../../core/roles.ts";
+import { type Actor, hasRole } from "../../core/roles.ts";
 import type { Tx } from "../../core/runtime.ts";
 import { lockRota, type NamedRota, RotaRefusal } from "./rotas.ts";
 import { overrides } from "./tables.ts";
@@ -42,6 +42,14 @@ export async function addOverride(tx: Tx, rota: NamedRota, { person, ...wanted }
       t(
         `"${person}" cannot be paged.${didYouMean(person, known) || " Name someone who has a [people.*] table with an account."}`,
         `无法通知“${person}”。请指定在 [people.*] 中配置了账号的人。`,
+      ),
+    );
+  }
+  if (!hasRole(tx.directory.people.get(person)?.role ?? "none", "operator")) {
+    throw new RotaRefusal(400, "not_an_operator", (t) =>
+      t(
+        `${person} is a viewer, and so could not acknowledge a page. Give them the operator role first.`,
+        `${person} 是 viewer，无法认领告警。请先授予 operator 角色。`,
       ),
     );
   }

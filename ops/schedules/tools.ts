@@ -1,5 +1,7 @@
 import { z } from "zod";
+import { API_CHANNEL, directUser } from "../../core/chat/address.ts";
 import { inLanguage } from "../../core/language.ts";
+import { hasRole } from "../../core/roles.ts";
 import { type Runtime, transact } from "../../core/runtime.ts";
 import { isPrivate } from "../../core/sessions/audience.ts";
 import { sessionById } from "../../core/sessions/sessions.ts";
@@ -29,8 +31,7 @@ export const scheduleTools = (runtime: Runtime, choices: Choices): Tool[] => [
   }),
   defineTool({
     name: "schedule_propose",
-    description:
-      "Draft a recurring or one-off job that reports to this chat. People are shown it and confirm it. Its prompt must stand alone, since a run sees nothing of this conversation.",
+    description: `Draft a recurring or one-off job that reports to this chat. People are shown it and confirm it. Its prompt must stand alone, since a run sees nothing of this conversation. Messages are stamped in UTC, but a time with no offset is read in the team's zone, ${choices.config.incidents.timezone}.`,
     effect: "write",
     // It only asks. The confirmation is the approval.
     confined: true,
@@ -38,6 +39,8 @@ export const scheduleTools = (runtime: Runtime, choices: Choices): Tool[] => [
     parameters: z.strictObject({ name: scheduleName, ...timingFields, ...workFields }),
     async run({ name, ...draft }, { origin, actor, agent, runId, sessionId }) {
       if (!origin) return { status: "refused", reason: "Only a person in a chat can ask for a schedule." };
+      if (origin.channel !== API_CHANNEL && directUser(origin.chat) && !hasRole(actor.role, "operator"))
+        return { status: "refused", reason: "An operator must confirm a schedule. Ask for it in a chat that has one." };
       return transact(runtime, async (tx) => {
         const asked = { ...draft, agent, deliverTo: ["origin"], owner: ownerFor(tx, actor, origin) };
         const definition = await vet(tx, choices, seenIn(origin), asked, origin);

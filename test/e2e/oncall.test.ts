@@ -322,6 +322,7 @@ describe("rotas", () => {
     const room = await startDutyroom({ toml: rotaToml() + alertSourceToml(["oncall:primary"]) });
     expect((await room.ask("/oncall")).text).toMatch(/^primary: alice is on call until .* UTC, then bob\.$/);
     expect((await room.ask("/override bobb 2h")).text).toMatch(/Did you mean.*bob/);
+    expect((await room.ask("/override vera 2h")).text).toContain("could not acknowledge");
     expect((await room.ask("/override 2h", { user: "bob" })).text).toContain("Override 1: bob");
     await fire(room, alert("DiskFull"));
     expect((await room.heard(({ kind }) => kind === "alert")).chat).toBe("@bob");

@@ -1,4 +1,6 @@
 import { once } from "node:events";
+import { utimesSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { sql } from "drizzle-orm";
 import { stringify } from "smol-toml";
 import { expect, it } from "vitest";
@@ -7,7 +9,9 @@ import { transact } from "../../core/runtime.ts";
 import { followConfig } from "../../ops/schedules/store.ts";
 import { loadSettings } from "../../src/config.ts";
 import { startSmartRobotEmulator } from "../channels/wecom/smart-robot-emulator.ts";
-import { tidyAfterTest } from "../support/cleanup.ts";
+import { idIn, restartTool } from "../support/approvals.ts";
+import { tempDir, tidyAfterTest } from "../support/cleanup.ts";
+import { freePort } from "../support/daemon.ts";
 import { ADMIN_TOKEN, install, type Plan, startDutyroom } from "../support/dutyroom.ts";
 import { gate } from "../support/gate.ts";
 import type { ScriptedRequest } from "../support/scripted-model/script.ts";
@@ -197,6 +201,7 @@ it("is drafted by the agent, and runs in the asking thread once an operator has 
     },
   });
   expect((await room.ask("send it elsewhere")).text).toContain("deliverTo");
+  expect((await room.ask("check disks", { chat: "@vera", user: "vera" })).text).toContain("in a chat that has one");
   const here = { chat: "dba", thread: "t1" };
   await room.say("check disks each weekday at nine", { ...here, user: "vera" });
   const { text, card } = await room.heard((body) => body.card?.title.includes("disks"));
@@ -377,6 +382,30 @@ it("says nothing on a quiet day, unless it could not look, and shows one job ano
 
   await passTo("2027-04-01T09:00:00Z");
   expect(briefs.find((brief) => brief.includes('job "digest"'))).toContain("已合并");
+});
+
+it("is not quiet about bad news beside the mark, a source that it missed, or a change that it proposed", async () => {
+  const [restart, logs] = [restartTool(), tempDir()];
+  const [log, writtenAt] = [join(logs, "api.log"), new Date("2027-03-02T08:59:00Z")];
+  writeFileSync(log, `${writtenAt.toISOString()} ERROR lost\n`);
+  utimesSync(log, writtenAt, writtenAt);
+  let [answer, call] = ["**Disks**\nNOTHING_TO_REPORT\n\n**Database**\nReplication is down.", ""];
+  const { room, create, passTo, states, reports } = await startAt("2027-03-01T08:00:00Z", {
+    toml: `${restart.toml}[sources.here]\ntype = "log_files"\npaths = ['${logs}/*.log']
+      [sources.gone]\ntype = "loki"\nurl = "http://127.0.0.1:${await freePort()}"`,
+    script: ({ toolResults }) => (call && toolResults.length === 0 ? { toolCalls: [{ name: call }] } : answer),
+  });
+  await create("watch", { deliverWhen: "wrong" });
+  await passTo("2027-03-01T09:00:00Z");
+  [answer, call] = ["NOTHING_TO_REPORT", "log_search"];
+  await passTo("2027-03-02T09:00:00Z");
+  call = "restart";
+  await passTo("2027-03-03T09:00:00Z");
+  expect(await states("watch")).toEqual(["succeeded", "succeeded", "succeeded"]);
+  expect(reports()[0].text).toMatch(/\*\*Disks\*\*\s+\*\*Database\*\*\s+Replication is down/);
+  expect(reports()[1].text).toMatch(/Partial.*gone/);
+  await room.say(`/approve ${idIn(await room.heard(({ kind, chat }) => kind === "approval" && chat === "ops"))}`);
+  await expect.poll(restart.runs).toEqual(["db"]);
 });
 
 it("delivers a built-in report past a stalled model and a spent budget, and asks none on a quiet day", async () => {

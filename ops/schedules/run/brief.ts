@@ -13,7 +13,7 @@ const CHINESE_FOLLOWS = "CHINESE_VERSION";
 const LONGEST_SEEN = 8000;
 
 /** Models dress a mark up in Markdown. */
-const NOTHING_LINE = new RegExp(`^[*_\`"' ]*${NOTHING}[*_\`"'.。 ]*$`, "m");
+const NOTHING_LINE = new RegExp(`^[*_\`"' ]*${NOTHING}[*_\`"'.。 ]*$`, "gm");
 const CHINESE_MARK = new RegExp(`[*\`]*${CHINESE_FOLLOWS}[*\`:]*`);
 
 /** Whether the report goes out whatever a model says. */
@@ -74,7 +74,9 @@ async function languageFor(tx: Tx, { deliverTo }: Definition): Promise<string> {
     : `Write in ${first}.`;
 }
 
-export const saysNothing = ({ words = "" }: Answer): boolean => NOTHING_LINE.test(words);
+/** The mark beside other words may stand for one part of the report, while another is bad news. */
+export const saysNothing = ({ words = "" }: Answer): boolean =>
+  words.includes(NOTHING) && !/[\p{L}\p{N}]/u.test(words.replace(NOTHING_LINE, ""));
 
 /** Each language's part of the model's words, with the service's footnotes and without our marks. */
 export function inEachLanguage({ text, words = "" }: Answer): Phrase {

@@ -1,3 +1,4 @@
+import { openRequestsOf, showRequest } from "../../../core/approvals/approvals.ts";
 import { inlineCode, literal } from "../../../core/chat/markdown.ts";
 import { formatTime, HOUR_MS, later, MINUTE_MS, SECOND_MS } from "../../../core/clock.ts";
 import { theRow } from "../../../core/db/rows.ts";
@@ -30,7 +31,8 @@ export async function publish(tx: Tx, press: Press, held: Held): Promise<void> {
   if (answer?.ending === "answered") {
     // A model that could not look cannot vouch for a quiet day.
     const isQuiet = !answer.couldNotLook && (saysNothing(answer) || (await isRepeat(tx, held)));
-    if (isQuiet && !mustDeliver(definition, findings)) return keepQuiet(tx, held);
+    const hasProposed = (await openRequestsOf(tx, held.commission.sessionId)).length > 0;
+    if (isQuiet && !hasProposed && !mustDeliver(definition, findings)) return keepQuiet(tx, held);
     return report(tx, press, held, inEachLanguage(answer));
   }
   if (!answer && !mustDeliver(definition, findings)) return keepQuiet(tx, held);
@@ -84,6 +86,8 @@ async function send(tx: Tx, held: Held, say: Saying, change: Partial<Run>): Prom
   // A quote of the report, or an answer in its thread, now continues where the report was made.
   const readers = to.map((place) => ({ ...place, under: id }));
   await shareSession(tx, sessionId, readers);
+  // The run had no chats yet when it made them.
+  for (const request of await openRequestsOf(tx, sessionId)) await showRequest(tx, request, to);
   const { card, text } = word(say, english);
   const known = [card?.title, text, held.run.findings && `The findings behind it:\n${held.run.findings.brief}`];
   const note = ["This report was posted. What follows are people's replies to it.", ...known].filter(Boolean);

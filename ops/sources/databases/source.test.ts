@@ -98,6 +98,7 @@ for (const { type, program, start, sleep } of engines) {
       const { evidence } = await both("db_locks");
       expect(evidence.partial).toMatch(/^gone could not be read: .*ECONNREFUSED/);
       expect(evidence.partial).not.toContain("hunter2");
+      expect(evidence.missedSource).toBe(true);
       expect(evidence.reading.examined.services).toEqual(["shop"]);
       expect((await both("db_locks", { source: "gone" })).status).toBe("failed");
       expect((await both("db_locks", { service: "other" })).status).toBe("empty");
@@ -211,6 +212,14 @@ for (const { type, program, start, sleep } of engines) {
         expect(await answer(numbers(2), { max_rows: 3 })).toMatch(/: 3 rows\n[\s\S]*: 97 more rows/);
         expect(await answer(`${numbers(9)} limit 1000000000`)).toContain("At least 1000 more rows");
       });
+
+      if (type === "mysql")
+        it("shows bits as numbers, and bytes in hex", async () => {
+          await admin.send("create table flags (paid bit(1), id binary(2))");
+          await admin.send("insert into flags values (1, 0xff01), (0, null)");
+          expect(await answer("select * from flags")).toContain("paid | id\n1 | 0xff01\n0 | NULL");
+          await admin.send("drop table flags");
+        });
 
       it("masks a secret before it shortens a value", async () => {
         expect(await answer(`select '${passwordAcross(300)}' as dsn`)).toContain("app:[redacted]@db");

@@ -117,6 +117,7 @@ export function surveyTool<Settings extends StoreSettings>(
           text: found.map((finding) => showFinding(finding.source.id, finding)).join("\n\n"),
           query: [...queries].join(";\n"),
           partial: [...failures, ...gaps].join(" ") || undefined,
+          missedSource: failures.length > 0 || undefined,
           reading: { examined: { kinds, services }, signs: signs.slice(0, MAX_SIGNS) },
         },
       };

@@ -50,6 +50,7 @@ export interface Answer {
   query: string;
   /** What could not be read, in whole sentences. */
   gaps: string[];
+  missedSource?: boolean;
 }
 
 export interface Survey<Found extends Answer> extends Answer {
@@ -77,6 +78,7 @@ export async function survey<Source extends { id: string }, Found extends Answer
     answers,
     query: answers.map(({ query }) => query).join("\n"),
     gaps: [...new Set([...failures.map(({ message }) => message), ...answers.flatMap(({ gaps }) => gaps)])],
+    missedSource: failures.length > 0 || undefined,
     fault: failures.every(({ fault }) => fault) ? failures[0]?.fault : undefined,
   };
 }
@@ -89,14 +91,14 @@ export function nothingSeen({ gaps, fault, query }: Survey<Answer>, what: string
 }
 
 export function seen(
-  { query, gaps }: Answer,
+  { query, gaps, missedSource }: Answer,
   lines: string[],
   { period, caveats = [], reading }: { period?: Period; caveats?: (string | false)[] } & Pick<Evidence, "reading">,
 ): ToolOutcome {
   const partial = [...gaps, ...caveats].filter(Boolean).join(" ") || undefined;
   return {
     status: "ok",
-    evidence: { text: lines.join("\n"), query, range: period && rangeOf(period), partial, reading },
+    evidence: { text: lines.join("\n"), query, range: period && rangeOf(period), partial, missedSource, reading },
   };
 }
 
