@@ -103,8 +103,8 @@ export function jsonSchemaOf(tool: Tool): Record<string, unknown> {
   return schema;
 }
 
-/** Unicode classes and named groups are written otherwise, or not at all, outside JavaScript. */
-const OWN_DIALECT = /\\[pP]\{|\(\?</;
+/** Unicode classes, numbered escapes and lookarounds are written otherwise, or not at all, outside JavaScript. */
+const OWN_DIALECT = /\\[pP]\{|\\\d|\(\?[<=!]/;
 const portableSchemas = new WeakMap<object, Record<string, unknown>>();
 
 /**
