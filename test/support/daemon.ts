@@ -1,16 +1,33 @@
 import { type ChildProcess, type SpawnOptions, spawn } from "node:child_process";
+import { randomInt } from "node:crypto";
 import { once } from "node:events";
-import { type AddressInfo, createServer } from "node:net";
+import { createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 
 const STARTUP_LIMIT_MS = 60_000;
 
+/** Below the range from which the system serves `listen(0)` and outgoing connections, either of which could take ours. */
+const FIRST_PORT = 12_000;
+const PORTS = 10_000;
+
+async function listenOn(port: number) {
+  const server = createServer().listen(port, "127.0.0.1").unref();
+  return once(server, "listening").then(
+    () => server,
+    () => undefined,
+  );
+}
+
+/** It stays free until it is used, and between restarts: this process holds its twin, which warns the other tests off. */
 export async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
+  for (let tries = 0; tries < 1000; tries++) {
+    const port = FIRST_PORT + randomInt(PORTS);
+    const trial = (await listenOn(port + PORTS)) && (await listenOn(port));
+    if (!trial) continue;
+    await once(trial.close(), "close");
+    return port;
+  }
+  throw new Error(`Found no port from ${FIRST_PORT} on that can be listened on at 127.0.0.1.`);
 }
 
 const running = new Map<ChildProcess, NodeJS.Signals>();
