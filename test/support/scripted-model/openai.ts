@@ -98,7 +98,7 @@ export const openAi: Dialect = {
   read(received, issued) {
     const body = bodySchema.parse(received);
     demand(body.tools || !body.tool_choice, "'tool_choice' is only allowed when 'tools' are specified.");
-    const unreadable = /"pattern":"[^"]*\\p\{/.exec(JSON.stringify(received.tools ?? []))?.[0];
+    const unreadable = /"pattern":"[^"]*\\p\{/.exec(JSON.stringify((received as { tools?: unknown }).tools ?? []))?.[0];
     demand(!unreadable, `Invalid schema for function: ${unreadable} is not a 'regex'.`);
     return {
       model: body.model,
