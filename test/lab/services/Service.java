@@ -38,8 +38,8 @@ public class Service {
   }
 
   static Void serveOrder(HttpExchange exchange, long start, PrintStream log) throws Exception {
-    // More than a full heap has free, so that even a fast machine cannot collect as quickly as orders come.
-    for (int page = 0; page < 1000; page++) scratch = new byte[8192];
+    // Several times what a full heap has free, so that even a fast machine cannot collect as quickly as orders come.
+    for (int page = 0; page < 3000; page++) scratch = new byte[8192];
     Thread.sleep(15);
     double seconds = (System.nanoTime() - start) / 1e9;
     synchronized (counts) {
