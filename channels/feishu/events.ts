@@ -3,8 +3,10 @@ import { directChat } from "../../core/chat/address.ts";
 import type { ChannelHost, Inbound } from "../../core/chat/channel.ts";
 import { SECOND_MS } from "../../core/clock.ts";
 import { inLanguage } from "../../core/language.ts";
+import { nameFinder } from "../kit/names.ts";
 import type { Api } from "./api.ts";
 import { contentSchema, readContent } from "./content.ts";
+import { withQuoted } from "./quotes.ts";
 import type { FeishuSettings } from "./settings.ts";
 
 const LOOKUP_TIMEOUT_MS = 10 * SECOND_MS;
@@ -14,6 +16,8 @@ const unlessEmpty = z
   .string()
   .nullish()
   .transform((id) => id || undefined);
+
+const contact = z.object({ data: z.object({ user: z.object({ name: z.string().optional() }) }) });
 
 const envelope = z.object({ header: z.object({ event_id: z.string(), event_type: z.string() }), event: z.unknown() });
 
@@ -47,6 +51,10 @@ export type EventHandler = (payload: unknown) => Promise<object | undefined>;
 
 export function eventHandler(api: Api, { language }: FeishuSettings, host: ChannelHost): EventHandler {
   const skip = (what: string) => void host.log.warn(`Skipped ${what} from Feishu that could not be read`);
+  const nameOf = nameFinder("Feishu", host, async (id, signal) => {
+    const path = `/contact/v3/users/${encodeURIComponent(id)}?user_id_type=open_id`;
+    return (await api.call(path, contact, { signal })).data.user.name;
+  });
 
   async function onMessage(event: unknown): Promise<undefined> {
     const { sender, message } = messageEvent.safeParse(event).data ?? {};
@@ -58,7 +66,11 @@ export function eventHandler(api: Api, { language }: FeishuSettings, host: Chann
 
     const botId = message.mentions?.length ? await api.botId(AbortSignal.timeout(LOOKUP_TIMEOUT_MS)) : undefined;
     const { text, attachments } = readContent(message.message_id, content);
-    await host.receive({ ...describe(message, user, text, botId), attachments });
+    const [inbound, userName] = await Promise.all([
+      withQuoted(api, host, { ...describe(message, user, text, botId), attachments }),
+      nameOf(user),
+    ]);
+    await host.receive({ ...inbound, userName });
   }
 
   async function onPress(id: string, event: unknown) {
@@ -68,7 +80,16 @@ export function eventHandler(api: Api, { language }: FeishuSettings, host: Chann
     const { command, direct, thread } = press.action.value;
     const chat = direct ? directChat(user) : press.context.open_chat_id;
     const quoted = press.context.open_message_id;
-    await host.receive({ id, chat, thread, quoted, user, text: command, addressed: true });
+    await host.receive({
+      id,
+      chat,
+      thread,
+      quoted,
+      user,
+      userName: await nameOf(user),
+      text: command,
+      addressed: true,
+    });
     return { toast: { type: "info", content: inLanguage(language)(`Sent ${command}`, `已发送 ${command}`) } };
   }
 

@@ -1,11 +1,10 @@
 import { z } from "zod";
 import { ChannelError, type ChannelHost, type Inbound } from "../../core/chat/channel.ts";
 import { SECOND_MS } from "../../core/clock.ts";
+import { nameFinder } from "../kit/names.ts";
 import type { Api } from "./api.ts";
 import { fromMessage, fromPress, messageSchema, pressSchema, writtenByPerson } from "./inbound.ts";
 
-/** Slack waits three seconds for an acknowledgement, and storing must fit in them too. */
-const NAME_TIMEOUT_MS = SECOND_MS;
 const IDENTITY_TIMEOUT_MS = 10 * SECOND_MS;
 
 /** What both modes deliver: an event or an interaction. */
@@ -21,21 +20,10 @@ const userInfo = z.object({
 
 export function createReceiver(api: Api, host: ChannelHost): Receive {
   let botUser: string | undefined;
-  const names = new Map<string, string | undefined>();
-
-  /** Events carry no names, and a message matters more than its author's. */
-  async function nameOf(id: string): Promise<string | undefined> {
-    if (names.has(id)) return names.get(id);
-    try {
-      const signal = AbortSignal.timeout(NAME_TIMEOUT_MS);
-      const { user } = await api.call(userInfo, signal, (slack) => slack.users.info({ user: id }));
-      names.set(id, user.profile?.display_name || user.name);
-    } catch (error) {
-      host.log.warn({ err: error }, "Could not look up a name in Slack");
-      if (error instanceof ChannelError && error.fault === "rejected") names.set(id, undefined);
-    }
-    return names.get(id);
-  }
+  const nameOf = nameFinder("Slack", host, async (id, signal) => {
+    const { user } = await api.call(userInfo, signal, (slack) => slack.users.info({ user: id }));
+    return user.profile?.display_name || user.name;
+  });
 
   function wellFormed<T>(schema: z.ZodType<T>, value: unknown): T | undefined {
     const { success, data } = schema.safeParse(value);

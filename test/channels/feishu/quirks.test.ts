@@ -51,6 +51,28 @@ describe("what people write on Feishu", { timeout: 60_000 }, () => {
     expect(await rig.channel.download?.(need(message.attachments?.[0], "an image"), 1000, rig.signal)).toEqual(PNG);
   });
 
+  it("has its author's name where the app may read it", async () => {
+    const rig = await start();
+    const [known, hidden] = rig.emulator.users;
+    expect((await rig.hear("first", { user: known })).userName).toBe("小王");
+    expect((await rig.hear("second", { user: hidden })).userName).toBeUndefined();
+  });
+
+  it("comes with the words or the file that it quotes, unless it is a command", async () => {
+    const rig = await start();
+    const { messageEvent } = rig.emulator.tenant;
+    const quoting = (said, overrides = {}) => hear(rig, { parent_id: messageEvent(said).ref, ...overrides });
+    const [error, file] = [
+      rig.said("ORA-00060"),
+      { name: "app.log", mediaType: "text/plain", bytes: Buffer.from("lost") },
+    ];
+    expect((await quoting(error)).text).toBe("hello\n\n> @值班室 ORA-00060");
+    expect((await quoting(error, { content: JSON.stringify({ text: "/ack" }) })).text).toBe("/ack");
+    const { attachments } = await quoting({ ...error, file });
+    expect(await rig.channel.download?.(need(attachments?.[0], "a file"), 1000, rig.signal)).toEqual(file.bytes);
+    expect((await hear(rig, { parent_id: "om_recalled" })).text).toBe("hello");
+  });
+
   it("takes a new topic for a thread, and a quoted reply for none", async () => {
     const rig = await start();
     const topic = await hear(rig, { thread_id: "omt_1" });

@@ -102,7 +102,17 @@ export function restApi(tenant: Tenant, gate: ReturnType<typeof sendGate>, clock
     const goodUntilMs = state.tokens.get(request.headers.authorization?.replace("Bearer ", "") ?? "") ?? 0;
     if (state.revoked || goodUntilMs < nowMs()) return refusal(99991663, "Invalid access token for authorization");
     if (state.quotaSpent) return refusal(99991403, "This month's API call quota has been exceeded", 429);
+    const user = /^GET \/contact\/v3\/users\/(\w+)$/.exec(route)?.[1];
+    if (user) {
+      const isKnown = user === users[0] && request.query.get("user_id_type") === "open_id";
+      return isKnown ? success({ user: { name: "小王" } }) : refusal(41050, "no user authority error");
+    }
     switch (route) {
+      case "GET /im/v1/messages/:om": {
+        const card = { msg_type: "interactive", body: { content: "{}" }, sender: { sender_type: "app" } };
+        const found = messages.get(ref);
+        return found ? success({ items: [found.written ?? card] }) : refusal(230011, "The message was withdrawn");
+      }
       case "GET /bot/v3/info":
         return { body: { code: 0, msg: "ok", bot: tenant.bot } };
       case "POST /im/v1/messages":

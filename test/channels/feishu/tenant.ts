@@ -15,7 +15,7 @@ export function createTenant(clock: Clock) {
   const bot = { open_id: newId("ou_"), app_name: "值班室" };
   const users: [string, string] = [newId("ou_"), newId("ou_")];
   const group = newId("oc_");
-  const messages = new Map<string, { chat: string; thread?: string }>();
+  const messages = new Map<string, { chat: string; thread?: string; written?: object }>();
   const files = new Map<string, Buffer>();
   const posts: Shown[] = [];
   const chatId = (chat: string) => directUser(chat)?.replace("ou_", "oc_") ?? chat;
@@ -43,7 +43,6 @@ export function createTenant(clock: Clock) {
   function messageEvent(said: Said, overrides: object = {}) {
     const { chat, thread, quote } = said;
     const ref = newId("om_");
-    messages.set(ref, { chat, thread });
     const [message_type, content] = contentOf(ref, said);
     const sender = {
       sender_id: { open_id: said.bot === "self" ? bot.open_id : said.user },
@@ -62,6 +61,11 @@ export function createTenant(clock: Clock) {
       mentions: said.mention ? [{ key: "@_user_1", id: { open_id: bot.open_id }, name: bot.app_name }] : undefined,
       ...overrides,
     };
+    const written = {
+      ...{ msg_type: message.message_type, body: { content: message.content }, mentions: message.mentions },
+      sender: { sender_type: said.bot ? "app" : "user" },
+    };
+    messages.set(ref, { chat, thread, written });
     return { ref, event: envelope("im.message.receive_v1", { sender, message }) };
   }
 
