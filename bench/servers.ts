@@ -38,21 +38,22 @@ export class Servers {
   }
 
   /** The program built in `checkout`. Its Alertmanager source `am` posts incidents to `chat`, and investigates none. */
-  async serve({ checkout = ".", toml = "", env = {} }) {
-    const [cwd, port, chat] = [this.folder(), await freePort(), await startWebhookReceiver(SECRET)];
+  async serve({ checkout = ".", toml = "", env = {}, dataDir: cwd = this.folder() }) {
+    const [port, chat] = [await freePort(), await startWebhookReceiver(SECRET)];
     this.afterwards(chat.stop);
     const config = `server = { port = ${port}, data_dir = '${cwd}' }
       channels.hook = { type = "webhook", secret = "${SECRET}", reply_url = "${chat.url}" }
       alert_sources.am = { type = "alertmanager", secret = "${SECRET}", deliver_to = ["hook:ops"], investigate = false }
       ${toml}`;
     writeFileSync(join(cwd, "config.toml"), config);
-    await this.start(process.execPath, [resolve(checkout, "dist/src/main.js"), "serve", "--config", "config.toml"], {
+    const args = [resolve(checkout, "dist/src/main.js"), "serve", "--config", "config.toml"];
+    const program = await this.start(process.execPath, args, {
       cwd,
       env: { HOME: cwd, DUTYROOM_ADMIN_TOKEN: SECRET, ...env },
       isReady: says('"msg":"Ready"'),
       stopSignal: "SIGTERM",
     });
-    return { url: `http://127.0.0.1:${port}`, chat };
+    return { url: `http://127.0.0.1:${port}`, chat, program };
   }
 
   afterwards(...undo: (() => Promise<void>)[]) {

@@ -4,6 +4,7 @@ import { z } from "zod";
 import { claimOf } from "../../test/lab/grade.ts";
 import type { WebhookBody } from "../../test/support/webhook-receiver.ts";
 import { seconds } from "../measure.ts";
+import { slowestPageDuring } from "../pages.ts";
 import { Servers } from "../servers.ts";
 import { startProduct } from "./product.ts";
 import { startSystem } from "./prometheus.ts";
@@ -46,7 +47,7 @@ async function measure(servers: Servers, size: number) {
   console.log(`${culprit.name} is ${fault} (${FAULTS[fault]}), ${culprit.layer} calls below ${front.name}.`);
   console.log(`Decoys: ${unrelated.name} fails elsewhere, ${busy.name} is busy, ${chronic.name} was never well.`);
   console.log("\n| Measure | Result | Target | |\n|---|---|---|---|");
-  const { investigate, slowestPageDuring } = await startProduct(servers, system, product);
+  const { investigate, pageUnrelated } = await startProduct(servers, system, product);
 
   const misses: WebhookBody[] = [];
   for (let turn = 0; turn <= LATER_ALERTS; turn++) {
@@ -65,7 +66,7 @@ async function measure(servers: Servers, size: number) {
   for (const expr of [system.rule.expr, system.careless.large, system.careless.huge]) {
     const series = await system.countOf(expr);
     const all = Promise.all(Array.from({ length: AT_ONCE }, () => investigate(expr)));
-    const pageMs = await slowestPageDuring(all);
+    const pageMs = await slowestPageDuring(all, pageUnrelated);
     report(
       `Slowest page beside ${AT_ONCE} investigations, of a rule with ${series} series`,
       `${seconds(pageMs)} (last findings after ${seconds(Math.max(...(await all).map(({ ms }) => ms)))})`,

@@ -78,7 +78,7 @@ const daysIn = async (folder: string): Promise<string[]> =>
 
 /** Numbers are given without gaps, so one that is missing below a later line was pruned. */
 async function wasPruned(db: Db, { seq }: Mark): Promise<boolean> {
-  const [next] = await mirrorPage(db, seq - 1, 1);
+  const [next] = (await mirrorPage(db, seq - 1)).lines;
   return next !== undefined && next.seq > seq;
 }
 

@@ -1,10 +1,22 @@
-import { and, asc, eq, gt, inArray } from "drizzle-orm";
+import { and, asc, eq, gt, inArray, lte, sql } from "drizzle-orm";
+import pLimit, { type LimitFunction } from "p-limit";
 import type { Db } from "../../core/db/store.ts";
 import type { MirrorLine } from "../../core/mirror/events.ts";
 import { events } from "../../core/mirror/tables.ts";
 import { sessions } from "../../core/sessions/tables.ts";
 
-const PAGE = 500;
+const PAGE_LINES = 500;
+/** A page ends with the line that reaches this size. Each reader holds one, however slowly it reads. */
+export const PAGE_BYTES = 128 * 1024;
+
+/** Readers take turns, so that however many there are, an alert's statement waits behind one page at most. */
+const turns = new WeakMap<Db, LimitFunction>();
+
+export interface MirrorPage {
+  lines: MirrorLine[];
+  /** More may be waiting already. */
+  isFull: boolean;
+}
 
 export interface MirrorRange {
   after: number;
@@ -17,20 +29,32 @@ export async function* readMirror(db: Db, { after, sessionId }: MirrorRange): As
   const children = sessionId ? await db.select().from(sessions).where(eq(sessions.parentId, sessionId)) : [];
   const family = sessionId ? [sessionId, ...children.map(({ id }) => id)] : undefined;
   for (let last: number | undefined = after; last !== undefined; ) {
-    const lines = await mirrorPage(db, last, PAGE, family);
+    const { lines, isFull }: MirrorPage = await mirrorPage(db, last, family);
     if (lines.length > 0) yield lines;
-    last = lines[PAGE - 1]?.seq;
+    last = isFull ? lines.at(-1)?.seq : undefined;
   }
 }
 
-export async function mirrorPage(db: Db, after: number, limit: number, sessionIds?: string[]): Promise<MirrorLine[]> {
-  const rows = await db
-    .select()
-    .from(events)
-    .where(and(gt(events.seq, after), sessionIds && inArray(events.sessionId, sessionIds)))
-    .orderBy(asc(events.seq))
-    .limit(limit);
-  return rows.map(toLine);
+export async function mirrorPage(db: Db, after: number, sessionIds?: string[]): Promise<MirrorPage> {
+  const isWanted = and(gt(events.seq, after), sessionIds && inArray(events.sessionId, sessionIds));
+  // The outer limit ends the sum early, so the lines beyond the page are never unpacked.
+  const fullAt = sql<string | null>`(
+    select seq from (
+      select seq, sum(octet_length(event::text)) over (order by seq rows unbounded preceding) as bytes
+      from (select seq, event from ${events} where ${isWanted} order by seq limit ${sql.raw(`${PAGE_LINES}`)}) next) summed
+    where bytes >= ${PAGE_BYTES} order by seq limit 1)`;
+  const inTurn = turns.get(db) ?? pLimit(1);
+  turns.set(db, inTurn);
+  const rows = await inTurn(() =>
+    db
+      .select({ row: events, bytes: sql<number>`octet_length(${events.event}::text)` })
+      .from(events)
+      .where(and(isWanted, lte(events.seq, sql`coalesce(${fullAt}, ${Number.MAX_SAFE_INTEGER})`)))
+      .orderBy(asc(events.seq))
+      .limit(PAGE_LINES),
+  );
+  const isFull = rows.length === PAGE_LINES || rows.reduce((sum, { bytes }) => sum + bytes, 0) >= PAGE_BYTES;
+  return { lines: rows.map(({ row }) => toLine(row)), isFull };
 }
 
 export async function isInMirror(db: Db, { seq, at }: Pick<MirrorLine, "seq" | "at">): Promise<boolean> {

@@ -52,6 +52,7 @@ import { sourceRoutes } from "./routes/sources.ts";
 import { toolRoutes } from "./routes/tools.ts";
 import { topologyRoutes } from "./routes/topology.ts";
 import { usageRoutes } from "./routes/usage.ts";
+import { dropUnreadAnswers } from "./unread.ts";
 
 const ROUTES = [
   intakeRoutes,
@@ -133,6 +134,7 @@ function createServer(runtime: Runtime, config: Config): FastifyInstance {
   server.setValidatorCompiler(validatorCompiler);
   server.setSerializerCompiler(serializerCompiler);
   answerErrors(server, runtime);
+  dropUnreadAnswers(server, runtime);
   const parseJson = server.getDefaultJsonParser("error", "error");
   server.addContentTypeParser<string>("application/json", { parseAs: "string" }, (request, body, done) =>
     nestsTooDeeply(body) ? done(tooDeep()) : parseJson(request, body, done),

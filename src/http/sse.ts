@@ -5,6 +5,8 @@ import { SECOND_MS } from "../../core/clock.ts";
 /** Well inside the minute after which proxies commonly hang up. */
 export const KEEP_ALIVE_MS = 10 * SECOND_MS;
 
+const MOST_WAITING_BYTES = 4 * 2 ** 20;
+
 export type Send = (...event: Parameters<typeof frameOf>) => void;
 
 export function frameOf(data: object | string, { event, id }: { event?: string; id?: string | number } = {}): string {
@@ -27,13 +29,22 @@ export function whenClosed({ raw }: FastifyReply): AbortSignal {
   return closed.signal;
 }
 
+/** The body of an answer whose source cannot wait, such as a run. A client that falls too far behind is hung up on. */
+export function liveBody(reply: FastifyReply) {
+  const body = new PassThrough();
+  function write(text: string): void {
+    if (body.writableLength > MOST_WAITING_BYTES) reply.raw.destroy();
+    else body.write(text);
+  }
+  return { body, write };
+}
+
 /** Answers with server-sent events for as long as `work` lasts. It must report its own failure. */
 export function streamEvents(reply: FastifyReply, work: (send: Send) => Promise<void>): FastifyReply {
-  const body = new PassThrough();
-  const keepAlive = () => body.write(": keep-alive\n\n");
+  const { body, write } = liveBody(reply);
+  const keepAlive = () => write(": keep-alive\n\n");
   const timer = setInterval(keepAlive, KEEP_ALIVE_MS);
-  const send: Send = (...event) => void body.write(frameOf(...event));
-  void work(send).finally(() => {
+  void work((...event) => write(frameOf(...event))).finally(() => {
     clearInterval(timer);
     body.end();
   });

@@ -9,7 +9,6 @@ import { mirrorPage } from "../../../gateway/mirror/read.ts";
 import { homesOf, maySee } from "../visibility.ts";
 
 const POLL_MS = 250;
-const PAGE = 500;
 
 export interface News {
   entries: { line: MirrorLine; home?: Session }[];
@@ -38,13 +37,13 @@ export class Feed {
   }
 
   async read(after: number): Promise<News> {
-    const lines = await mirrorPage(this.#db, after, PAGE);
+    const { lines, isFull } = await mirrorPage(this.#db, after);
     const homes = await homesOf(
       this.#db,
       lines.flatMap(({ sessionId }) => sessionId ?? []),
     );
     const entries = lines.map((line) => ({ line, home: homes.get(line.sessionId ?? "") }));
-    return { entries, isBehind: lines.length === PAGE };
+    return { entries, isBehind: isFull };
   }
 
   readOnNextBeat(after: number): Promise<News> {

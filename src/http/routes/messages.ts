@@ -1,4 +1,3 @@
-import { PassThrough } from "node:stream";
 import { z } from "zod";
 import { describeError, Refusal } from "../../../core/errors.ts";
 import type { Actor } from "../../../core/roles.ts";
@@ -6,7 +5,7 @@ import { followRun, type RunEvent } from "../../../gateway/api/follow.ts";
 import type { Reply } from "../../../gateway/api/reply.ts";
 import { type Question, startRun } from "../../../gateway/api/start.ts";
 import type { Routes, Services } from "../api.ts";
-import { KEEP_ALIVE_MS, whenClosed } from "../sse.ts";
+import { KEEP_ALIVE_MS, liveBody, whenClosed } from "../sse.ts";
 
 export const sessionName = z.string().regex(/^(once\.)?[\w-]{1,100}$/, "use up to 100 letters, digits, _ and -");
 
@@ -60,7 +59,7 @@ export const messageRoutes: Routes = async (server, services) => {
     reply.header("x-run-id", run.id);
     if (!body.stream) return (await followRun(runtime, run, { signal })).reply;
 
-    const lines = new PassThrough();
+    const lines = liveBody(reply);
     const write = (line: StreamLine) => lines.write(`${JSON.stringify(line)}\n`);
     const keepAlive = setInterval(() => write({ progress: { kind: "text", delta: "" } }), KEEP_ALIVE_MS);
     followRun(runtime, run, { signal, onEvent: (progress) => write({ progress }) })
@@ -70,10 +69,10 @@ export const messageRoutes: Routes = async (server, services) => {
       )
       .finally(() => {
         clearInterval(keepAlive);
-        lines.end();
+        lines.body.end();
       });
     // Sends the headers now, so that a run which is still queued can be stopped by its id.
     write({ progress: { kind: "restart" } });
-    return reply.type("application/x-ndjson").send(lines as never);
+    return reply.type("application/x-ndjson").send(lines.body as never);
   });
 };
