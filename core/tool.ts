@@ -103,8 +103,8 @@ export function jsonSchemaOf(tool: Tool): Record<string, unknown> {
   return schema;
 }
 
-/** Unicode classes, numbered escapes and lookarounds are written otherwise, or not at all, outside JavaScript. */
-const OWN_DIALECT = /\\[pP]\{|\\\d|\(\?[<=!]/;
+/** Unicode classes, numbered escapes, lookarounds, flags and RE2's own forms differ from one engine to the next. */
+const OWN_DIALECT = /\\[pPQAz\d]|\\x\{|\(\?[^:]|\[:\^?[a-z]+:\]/;
 const portableSchemas = new WeakMap<object, Record<string, unknown>>();
 
 /**

@@ -1,14 +1,6 @@
 import { z } from "zod";
 import { duration, platformId, tablesOf, text } from "../core/config/fields.ts";
-
-const pattern = text.transform((source, context) => {
-  try {
-    return new RegExp(source, "i");
-  } catch (error) {
-    context.addIssue(`must be a regular expression (${(error as Error).message})`);
-    return z.NEVER;
-  }
-});
+import { patternText } from "../core/pattern.ts";
 
 export const gatewaySections = {
   routes: tablesOf(
@@ -16,7 +8,7 @@ export const gatewaySections = {
       agent: text.describe("The agent that answers when every other key matches"),
       channel: text.optional().describe("Default: any"),
       chat: platformId.optional().describe("Default: any"),
-      pattern: pattern.optional().describe("A regular expression, matched ignoring case"),
+      pattern: patternText.optional().describe("An RE2 pattern, matched ignoring case"),
     }),
   ),
   delivery: z

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { z } from "zod";
 import type { Table } from "../../core/config/table.ts";
 import { matchesGlob } from "../../core/glob.ts";
+import { type SchemaCheck, schemaCompiler } from "../../core/json-schema.ts";
 import type { Tool, ToolArgs } from "../../core/tool.ts";
 import { plainObjectSchema } from "./schema.ts";
 
@@ -30,13 +31,13 @@ export function toolName(sourceId: string, name: string): string {
 /** From a mended schema. Arguments are checked and never coerced or filled in, so what was approved is what is sent. */
 export async function parametersFrom(schema: Table): Promise<Pick<Tool, "parameters" | "jsonSchema">> {
   const jsonSchema = plainObjectSchema(schema);
-  const { AjvJsonSchemaValidator } = await import("@modelcontextprotocol/client/validators/ajv");
-  let validate: ((args: unknown) => { errorMessage?: string }) | undefined;
+  const compile = await schemaCompiler();
+  let check: SchemaCheck | undefined;
   const parameters = z.custom<ToolArgs>().superRefine((args, context) => {
     // Compiled at the first call, since most of a server's tools are never called.
-    validate ??= new AjvJsonSchemaValidator().getValidator({ ...schema, type: "object" });
-    const { errorMessage } = validate(args);
-    if (errorMessage) context.addIssue(errorMessage);
+    check ??= compile({ ...schema, type: "object" });
+    const problem = check(args);
+    if (problem) context.addIssue(problem);
   });
   return { parameters, jsonSchema };
 }

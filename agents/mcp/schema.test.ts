@@ -32,6 +32,17 @@ it("hides alternatives at the top from the model, enforces them, and alters no a
   expect(parameters.parse({ b: 2, extra: "3" })).toEqual({ b: 2, extra: "3" });
 });
 
+it("checks a pattern without backtracking, and leaves to the server those that RE2 cannot run", async () => {
+  const properties = {
+    pod: { pattern: "^([a-z0-9]+-?)+\\.staging$" },
+    name: { pattern: "^(?!x)", not: { pattern: "^(?=y)" } },
+    tags: { patternProperties: { "^(?!_)": {} }, additionalProperties: false },
+  };
+  const { parameters } = await parametersFrom(mendSchema({ properties }));
+  expect(parameters.safeParse({ pod: "a".repeat(200) }).error?.message).toContain("pod must match");
+  expect(parameters.safeParse({ pod: "a.staging", name: "n", tags: { a: 1 } }).success).toBe(true);
+});
+
 it.each([{ type: "string" }, { properties: { "a b": {} } }])("drops a tool with the schema %j", (schema) =>
   expect(parametersFrom(mendSchema(schema))).rejects.toThrow(/not an object|parameter name/),
 );

@@ -1,18 +1,19 @@
 import querystring from "node:querystring";
 import { z } from "zod";
 import { isTable, type Table, valueAt } from "../../core/config/table.ts";
+import { CHECKED_FORMATS, isSchemaPattern } from "../../core/json-schema.ts";
 
 /** References can multiply a small document without end. Beyond these bounds they stand for "any value". */
 const MOST_NODES = 400;
 const DEEPEST_REFERENCE = 6;
 
-function isPattern(source: string): boolean {
-  try {
-    return Boolean(new RegExp(source, "u"));
-  } catch {
-    return false;
-  }
-}
+const patternsIn = (node: unknown, depth = 0): unknown[] =>
+  node && typeof node === "object" && depth < DEEPEST_REFERENCE
+    ? Object.entries(node).flatMap(([key, child]) => (key === "pattern" ? [child] : patternsIn(child, depth + 1)))
+    : [];
+/** A pattern that RE2 cannot run, as with a lookahead, is left to the tool's server to check. */
+const losesPattern = (node: unknown): boolean =>
+  patternsIn(node).some((source) => typeof source === "string" && !isSchemaPattern(source));
 
 const typeName = z.enum(["string", "number", "integer", "boolean", "object", "array", "null"]);
 const each = (keywords: string, rule: z.ZodType) => keywords.split(" ").map((keyword) => [keyword, rule] as const);
@@ -26,8 +27,8 @@ const PLAIN_KEYWORDS = new Map([
   ...each("multipleOf", z.number().positive()),
   ...each("minLength maxLength minItems maxItems minProperties maxProperties", z.int().min(0)),
   ...each("uniqueItems", z.boolean()),
-  ...each("pattern", z.string().refine(isPattern)),
-  ...each("format", z.enum(["date-time", "date", "time", "duration", "email", "uri", "uuid", "ipv4", "ipv6"])),
+  ...each("pattern", z.string().refine(isSchemaPattern)),
+  ...each("format", z.enum(CHECKED_FORMATS)),
 ]);
 
 const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
@@ -74,15 +75,18 @@ function mendKeywords(node: Table, mend: (child: unknown) => Table): Table {
   // OpenAPI requires a read-only property in responses alone.
   const isRequired = (name: unknown) => typeof name === "string" && !tableOf(properties[name]).readOnly;
   if (Array.isArray(node.required)) schema.required = [...new Set(node.required.filter(isRequired))];
-  const patterned = Object.entries(tableOf(node.patternProperties)).filter(([pattern]) => isPattern(pattern));
+  const named = Object.entries(tableOf(node.patternProperties));
+  const patterned = named.filter(([pattern]) => isSchemaPattern(pattern));
   if (patterned.length > 0) schema.patternProperties = mendEach(patterned);
-  if ("additionalProperties" in node) {
+  // The names that a lost pattern allowed would count as additional.
+  if ("additionalProperties" in node && patterned.length === named.length) {
     schema.additionalProperties = node.additionalProperties !== false && mend(node.additionalProperties);
   }
 
   if (node.items || types.includes("array")) schema.items = mend(node.items);
   for (const key of ["not", "if", "then", "else", "propertyNames"]) {
-    if (isTable(node[key])) schema[key] = mend(node[key]);
+    // Without its pattern, a `not` or an `if` would refuse right values.
+    if (isTable(node[key]) && !(["not", "if"].includes(key) && losesPattern(node[key]))) schema[key] = mend(node[key]);
   }
   // Mending loosens options, so that a right value might fit two of a oneOf.
   const lists = { prefixItems: node.prefixItems ?? node.items, allOf: node.allOf, anyOf: node.anyOf ?? node.oneOf };

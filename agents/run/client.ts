@@ -1,7 +1,5 @@
-import { runInNewContext } from "node:vm";
-import { z } from "zod";
-import { SECOND_MS } from "../../core/clock.ts";
 import { parseShallow } from "../../core/json.ts";
+import { schemaCompiler } from "../../core/json-schema.ts";
 import type { ClientTerms } from "../../core/sessions/client-terms.ts";
 import type { AssistantTurn, ToolCall, Turn } from "../../core/sessions/conversation.ts";
 import type { Tool } from "../../core/tool.ts";
@@ -47,7 +45,10 @@ export const instructionsOf = (client: ClientTerms): (string | undefined | false
 ];
 
 /** The answer as the client wants it, or what to tell the model. */
-export function fitForClient(client: ClientTerms, answer: string): { text: string } | { blocked: string } {
+export async function fitForClient(
+  client: ClientTerms,
+  answer: string,
+): Promise<{ text: string } | { blocked: string }> {
   if (client.mustCall) return { blocked: demandedCall(client) };
   if (!client.answerSchema) return { text: answer };
   const text = answer.trim().replace(/^```\w*\n(.*)\n```$/s, "$1");
@@ -57,17 +58,7 @@ export function fitForClient(client: ClientTerms, answer: string): { text: strin
   } catch {
     return { blocked: "The answer is not JSON. Send the JSON alone." };
   }
-  const { error } = checkWithinBounds(z.fromJSONSchema(client.answerSchema), value);
-  return error ? { blocked: `The JSON does not fit the schema:\n${z.prettifyError(error)}` } : { text };
-}
-
-/** A client's `pattern` can backtrack for years, and a script's timeout is what can interrupt it. */
-function checkWithinBounds(schema: z.ZodType, value: unknown): z.ZodSafeParseResult<unknown> {
-  try {
-    return runInNewContext("check()", { check: () => schema.safeParse(value) }, { timeout: SECOND_MS });
-  } catch {
-    throw new Error(
-      "the answer could not be checked against the schema in time. Simplify its patterns and references.",
-    );
-  }
+  const compile = await schemaCompiler();
+  const problem = compile(client.answerSchema)(value);
+  return problem ? { blocked: `The JSON does not fit the schema: ${problem}` } : { text };
 }

@@ -49,7 +49,7 @@ async function step(run: Run) {
 async function review(run: Run, answer: string, cutOff: boolean) {
   const passed = await run.crew.hooks.beforeAnswer(run.caller, answer);
   if ("blocked" in passed) return { ...passed, by: "a hook" };
-  return cutOff ? passed : { ...fitForClient(run.client, passed.text), by: "a check of the requested format" };
+  return cutOff ? passed : { ...(await fitForClient(run.client, passed.text)), by: "a check of the requested format" };
 }
 
 /** Undefined when the model gives no summary that may be shown. */

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Db } from "../../core/db/store.ts";
-import { describeError, Refusal } from "../../core/errors.ts";
+import { Refusal } from "../../core/errors.ts";
+import { patternText } from "../../core/pattern.ts";
 import { cleanText, clip } from "../../core/text.ts";
 import { defineTool, type Tool, type ToolContext, type ToolOutcome } from "../../core/tool.ts";
 import { KB, type SandboxLimits } from "./config.ts";
@@ -40,14 +41,6 @@ function replaceOnce(content: Buffer, oldText: string, newText: string): Buffer 
     throw new Refusal(400, "many_matches", "old_text occurs more than once. Include more around it.");
   const rest = content.subarray(at + Buffer.byteLength(oldText));
   return Buffer.concat([content.subarray(0, at), Buffer.from(newText), rest]);
-}
-
-function regExpOf(source: string, ignoreCase: boolean): RegExp {
-  try {
-    return new RegExp(source, ignoreCase ? "i" : "");
-  } catch (error) {
-    throw new Refusal(400, "bad_pattern", describeError(error));
-  }
 }
 
 export function fileTools(db: Db, limits: SandboxLimits): Tool[] {
@@ -124,23 +117,26 @@ export function fileTools(db: Db, limits: SandboxLimits): Tool[] {
     }),
     defineTool({
       name: "grep",
-      description: "Finds the lines of the workspace's text files that match a JavaScript regular expression.",
+      description:
+        "Finds the lines of the workspace's text files that match a regular expression (RE2: no lookarounds or backreferences).",
       effect: "read",
       parameters: z.strictObject({
-        pattern: z.string().min(1).max(1000),
+        pattern: patternText,
         glob: workspacePath.prefault("**"),
         ignore_case: z.boolean().default(false),
       }),
-      async run({ pattern: source, glob, ignore_case }, context) {
-        const pattern = regExpOf(source, ignore_case);
+      async run({ pattern, glob, ignore_case: ignoreCase }, context) {
         const files = (await workspaceOf(context).all())
           .filter(({ path, content }) => matchesPath(glob, path) && isText(content))
           .map(({ path, content }) => ({ path, text: content.toString() }));
-        const matches = await searchInThread({ pattern, files, maxMatches: MAX_MATCHES + 1 }, context.signal);
+        const matches = await searchInThread(
+          { pattern, ignoreCase, files, maxMatches: MAX_MATCHES + 1 },
+          context.signal,
+        );
         const lines = matches.map(
           ({ path, lineNumber, line }) => `${path}:${lineNumber}: ${clip(context.redact(line), MATCH_LENGTH)}`,
         );
-        return listing(`grep ${pattern} ${glob}`, lines, MAX_MATCHES);
+        return listing(`grep /${pattern}/${ignoreCase ? "i" : ""} ${glob}`, lines, MAX_MATCHES);
       },
     }),
   ];

@@ -3,9 +3,11 @@ import { Worker } from "node:worker_threads";
 import { TimedOut, withTimeout } from "../../core/abort.ts";
 import { formatDuration, SECOND_MS } from "../../core/clock.ts";
 import { Refusal } from "../../core/errors.ts";
+import { compilePattern } from "../../core/pattern.ts";
 
 interface Search {
-  pattern: RegExp;
+  pattern: string;
+  ignoreCase: boolean;
   files: { path: string; text: string }[];
   maxMatches: number;
 }
@@ -18,24 +20,32 @@ export interface Match {
 
 const SEARCH_MS = 3 * SECOND_MS;
 
-/** Runs from its own source text, so it may use nothing outside itself. */
-function findMatches({ pattern, files, maxMatches }: Search): Match[] {
+/** Exported for the thread, which loads this module. */
+export function findMatches({ pattern, ignoreCase, files, maxMatches }: Search): Match[] {
+  const { occursIn } = compilePattern(pattern, { ignoreCase });
   const matches: Match[] = [];
   for (const { path, text } of files) {
     for (const [at, line] of text.split("\n").entries()) {
-      if (pattern.test(line)) matches.push({ path, lineNumber: at + 1, line });
+      if (occursIn(line)) matches.push({ path, lineNumber: at + 1, line });
       if (matches.length === maxMatches) return matches;
     }
   }
   return matches;
 }
 
-/** A regular expression can backtrack for years, and only ending its thread interrupts it. */
+const THREAD = `import { parentPort, workerData } from "node:worker_threads";
+  const { findMatches } = await import(workerData);
+  parentPort.once("message", (search) => parentPort.postMessage(findMatches(search)));
+  parentPort.postMessage("ready");`;
+
+/** Even in linear time, a large pattern on a full workspace would hold up the process. A thread of its own can be ended. */
 export async function searchInThread(search: Search, signal: AbortSignal): Promise<Match[]> {
-  const source = `const { parentPort, workerData } = require("node:worker_threads");
-    parentPort.postMessage((${findMatches})(workerData));`;
-  const worker = new Worker(source, { eval: true, execArgv: [], workerData: search });
+  const worker = new Worker(new URL(`data:text/javascript,${encodeURIComponent(THREAD)}`), {
+    workerData: import.meta.url,
+  });
   try {
+    await once(worker, "message", { signal });
+    worker.postMessage(search);
     const [matches] = await withTimeout(SEARCH_MS, signal, (within) => once(worker, "message", { signal: within }));
     return matches;
   } catch (error) {

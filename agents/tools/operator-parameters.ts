@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { text } from "../../core/config/fields.ts";
+import { compilePattern, patternText } from "../../core/pattern.ts";
 
 const scalar = z.union([z.string(), z.number(), z.boolean()], "must be text, a number, true or false");
 
@@ -7,10 +8,7 @@ const fields = z.strictObject({
   type: z.enum(["string", "integer", "number", "boolean"]).default("string").describe("The kind of value"),
   description: text.optional().describe("What the value means, for the model"),
   enum: z.array(scalar).min(1, "must list at least one value").optional().describe("The only values allowed"),
-  pattern: text
-    .refine(isPattern, { error: "must be a valid regular expression", abort: true })
-    .optional()
-    .describe("A regular expression that the whole string must match"),
+  pattern: patternText.optional().describe("An RE2 pattern that the whole string must match"),
   minimum: z.number().optional().describe("The least number allowed"),
   maximum: z.number().optional().describe("The greatest number allowed"),
   default: scalar.optional().describe("Used when the model gives no value"),
@@ -55,19 +53,12 @@ function typedValue({ type, pattern, minimum, maximum }: Parameter): z.ZodType {
   if (type === "boolean") return z.boolean();
   if (type === "string") {
     const string = z.string().refine((value) => !value.includes("\0"), "must not contain a NUL character");
-    return pattern ? string.regex(new RegExp(`^(?:${pattern})$`)) : string;
+    if (!pattern) return string;
+    const whole = `^(?:${pattern})$`;
+    return string.refine(compilePattern(pattern).fits, `must match the pattern ${whole}`).meta({ pattern: whole });
   }
   let number = type === "integer" ? z.int() : z.number();
   if (minimum !== undefined) number = number.min(minimum);
   if (maximum !== undefined) number = number.max(maximum);
   return number;
-}
-
-function isPattern(source: string): boolean {
-  try {
-    new RegExp(source);
-    return true;
-  } catch {
-    return false;
-  }
 }

@@ -55,6 +55,7 @@ describe("arguments", () => {
     [{}, { a: "x\0" }, "NUL"],
     [{}, { a: "x", extra: 1 }, "extra"],
     [{}, {}, "expected string"],
+    [{ pattern: "([a-z0-9]+-?)+\\.staging" }, { a: "a".repeat(200) }, "pattern"],
     [{ pattern: "api|web" }, { a: "api\nmore" }, "pattern"],
     [{ enum: ["api", "web"] }, { a: "db" }, "api"],
     [{ type: "integer", maximum: 5 }, { a: 6 }, "5"],

@@ -1,3 +1,4 @@
+import { compilePattern } from "../../core/pattern.ts";
 import type { GatewayConfig } from "../config.ts";
 import type { Arrival } from "./arrival.ts";
 
@@ -22,7 +23,7 @@ export function route(
     (rule) =>
       (rule.channel ?? channel) === channel &&
       (rule.chat ?? chat) === chat &&
-      (rule.pattern?.test(text.slice(0, MATCHED_LENGTH)) ?? true),
+      (!rule.pattern || compilePattern(rule.pattern, { ignoreCase: true }).occursIn(text.slice(0, MATCHED_LENGTH))),
   );
   return { agent: matched?.agent ?? defaultAgent, text };
 }

@@ -180,7 +180,7 @@ it("reports a failure as an error even after the 200, and a cut-off answer as le
       if (lastUserText.includes("long")) return { text: "It began when", cutOff: true };
       if (lastUserText.includes("dear")) return { text: "Yes", usage: { inputTokens: 900_000 } };
       if (turns[0]?.text.includes("stubborn")) return '{"healthy":"very"}';
-      if (lastUserText.includes("tangled")) return JSON.stringify(`${"a".repeat(60)}!`);
+      if (turns[0]?.text.includes("tangled")) return JSON.stringify(`${"a".repeat(60)}!`);
       return { status: 400, error: "the model fell over" };
     },
   });
@@ -195,7 +195,9 @@ it("reports a failure as an error even after the 200, and a cut-off answer as le
   const response_format = zodResponseFormat(z.object({ healthy: z.boolean() }), "h");
   await expect(client.chat.completions.create({ ...asking("stubborn"), response_format })).rejects.toThrow(/not fit/);
   const format = { type: "json_schema" as const, name: "s", schema: { type: "string", pattern: "^(a+)+$" } };
-  await expect(client.responses.create({ model, input: "tangled", text: { format } })).rejects.toThrow(/Simplify/);
+  await expect(client.responses.create({ model, input: "tangled", text: { format } })).rejects.toThrow(/not fit/);
+  const lookahead = { format: { ...format, schema: { type: "string", pattern: "^(?!a)" } } };
+  await expect(client.responses.create({ model, input: "hi", text: lookahead })).rejects.toThrow(/400.*no lookarounds/);
   expect((await streamed(room, asking("long"))).at(-2).choices[0].finish_reason).toBe("length");
   expect((await client.responses.create({ model, input: "long" })).status).toBe("incomplete");
   await client.chat.completions.create(asking("dear"));

@@ -74,7 +74,9 @@ describe("the workspace", () => {
     expect(await write("c")).toContain("in 2 files");
     expect(await call("read_file", { path: "c" })).toContain("has no file");
     expect(await call("read_file", { path: "a" })).toContain("cut at 1 KB");
-    expect(await call("grep", { pattern: "^(a+)+$" })).toContain("Use a simpler pattern");
+    expect(await call("grep", { pattern: "^(a+)+$" })).toContain("Nothing found");
+    expect(await call("grep", { pattern: "(?i)^A+!$" })).toContain("a:1: aaa");
+    expect(await call("grep", { pattern: "a(?=!)" })).toContain("no lookarounds");
   });
 
   it("offers no shell without bubblewrap, and doctor says what to install", async () => {

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { text } from "../../../core/config/fields.ts";
+import { patternText } from "../../../core/pattern.ts";
 import { FAULTS, type Phrase, SYMPTOMS } from "../../../core/signs.ts";
 
 const SELECTOR = /^([A-Za-z_][\w:.-]*)(?:\{(.*)\})?$/s;
@@ -13,15 +14,6 @@ export function splitSelector(selector: string): { metric: string; match: string
 const selector = z.string().regex(SELECTOR, `must be a metric's name, or one with matchers: 'jobs_total{lane="fast"}'`);
 const labels = z.array(z.string().regex(/^[A-Za-z_][\w.]*$/, "must be a label's name"));
 const kind = z.enum([...SYMPTOMS, ...FAULTS]);
-
-const isPattern = (source: string) => {
-  try {
-    return Boolean(new RegExp(source));
-  } catch {
-    return false;
-  }
-};
-const pattern = text.refine(isPattern, "must be a regular expression");
 
 const service = labels.optional().describe("The labels that name the service, first found. Default: its subject");
 const level = {
@@ -39,7 +31,7 @@ const requests = z
     in_flight: selector.optional().describe("A gauge of how many are under way, which with their rate tells the mean"),
     unit: z.enum(["s", "ms", "us", "ns"]).optional().describe("Default: as the name says, or else seconds"),
     outcome: labels.optional().describe("The labels that say how a request ended, if not the usual ones"),
-    failed: pattern.optional().describe("Matches a whole value of `outcome` that is a failure"),
+    failed: patternText.optional().describe("Matches a whole value of `outcome` that is a failure"),
     failures: z.array(selector).optional().describe("Counters of failed requests, where no label tells"),
     successes: selector.optional().describe("A counter of those that did not fail"),
     side: z.enum(["served", "sent"]).optional().describe("Who counts: the one that answers (default), or its caller"),
@@ -94,7 +86,7 @@ const health = z.strictObject({
 
 const ignored = z.strictObject({
   shape: z.literal("ignored"),
-  names: pattern.describe("Matches the whole names of metrics that are not to be read"),
+  names: patternText.describe("Matches the whole names of metrics that are not to be read"),
 });
 
 /** What one exporter's metrics mean. */

@@ -1,3 +1,4 @@
+import { compilePattern } from "../../../core/pattern.ts";
 import type { FamilyOf } from "./family.ts";
 import type { Labels } from "./subject.ts";
 
@@ -37,7 +38,7 @@ export const isOutcomeLabel = (name: string): boolean => Object.hasOwn(FAILURES,
 
 /** Tells by its labels whether a series of that family counts failures. */
 export function failureTest({ outcome = [], failed }: Pick<FamilyOf<"requests">, "outcome" | "failed">) {
-  const own = failed ? new RegExp(`^(?:${failed})$`) : undefined;
+  const own = failed ? { test: compilePattern(failed).fits } : undefined;
   const tests = [
     ...outcome.map((name) => [name, own ?? FAILURES[name.replaceAll(".", "_")] ?? FAILED] as const),
     ...Object.entries(FAILURES).flatMap(([name, bad]) =>

@@ -1,4 +1,5 @@
 import { distinctBy } from "../../../core/collections.ts";
+import { compilePattern } from "../../../core/pattern.ts";
 import { type Family, type FamilyOf, type Recognised, splitSelector } from "./family.ts";
 import { KNOWN_LEVELS } from "./known-levels.ts";
 import { KNOWN_REQUESTS } from "./known-requests.ts";
@@ -44,9 +45,9 @@ export function namesSought(configured: Record<string, Family>): string[] {
 /** A team's own families first, then the well-known ones, then whatever has a shape. Each metric is claimed once. */
 export function recognise(inventory: Inventory, configured: Record<string, Family>): Recognised[] {
   const ignored = Object.values(configured).flatMap((family) =>
-    family.shape === "ignored" ? new RegExp(`^(?:${family.names})$`) : [],
+    family.shape === "ignored" ? compilePattern(family.names) : [],
   );
-  const left = new Map([...inventory].filter(([name]) => !ignored.some((names) => names.test(name))));
+  const left = new Map([...inventory].filter(([name]) => !ignored.some((names) => names.fits(name))));
   function claim(by: Recognised["by"], families: [string, Family][]): Recognised[] {
     const spellings = new Map([...left.keys()].map((name) => [name.replaceAll(".", "_"), name]));
     const found = families.flatMap(([name, family]) => {

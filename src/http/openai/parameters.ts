@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { describeError, Refusal } from "../../../core/errors.ts";
+import { schemaCompiler } from "../../../core/json-schema.ts";
 import type { ClientTerms } from "../../../core/sessions/client-terms.ts";
 
 export const unsupported = (name: string, why: string): Refusal =>
@@ -97,12 +98,13 @@ export function toolTerms({ tools: given, tool_choice: choice, parallel_tool_cal
   return tools.length > 0 ? { tools, mustCall, oneCallAtMost: parallel_tool_calls === false } : {};
 }
 
-export function answerSchemaOf(format: z.output<typeof formatSchema> | null | undefined, parameter: string) {
+export async function answerSchemaOf(format: z.output<typeof formatSchema> | null | undefined, parameter: string) {
   if (!format || format.type === "text") return undefined;
   const schema = format.type === "json_object" ? { type: "object" } : (format.json_schema ?? format).schema;
   if (!schema) throw new Refusal(400, "invalid_request", `${parameter} of type json_schema has no schema. Add one.`);
+  const compile = await schemaCompiler();
   try {
-    z.fromJSONSchema(schema);
+    compile(schema);
   } catch (error) {
     throw unsupported(`This ${parameter}`, `answers cannot be checked against its schema (${describeError(error)}).`);
   }

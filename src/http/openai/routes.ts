@@ -45,7 +45,7 @@ export const openAiRoutes: Routes = async (server, services) => {
     const { body } = request;
     const question = questionOf(crew, request, {
       messages: body.messages,
-      answerSchema: answerSchemaOf(body.response_format, "response_format"),
+      answerSchema: await answerSchemaOf(body.response_format, "response_format"),
       outputLimit: body.max_completion_tokens ?? body.max_tokens,
       stop: [body.stop ?? []].flat().filter(Boolean),
     });
@@ -64,7 +64,7 @@ export const openAiRoutes: Routes = async (server, services) => {
     refuseUnsupported({ verbosity: body.text?.verbosity });
     const question = questionOf(crew, request, {
       messages: messagesOf(body),
-      answerSchema: answerSchemaOf(body.text?.format, "text.format"),
+      answerSchema: await answerSchemaOf(body.text?.format, "text.format"),
       outputLimit: body.max_output_tokens,
       previous: body.previous_response_id ? await placeAfter(runtime.db, actor, body.previous_response_id) : undefined,
     });
