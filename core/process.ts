@@ -1,7 +1,8 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { Socket } from "node:net";
-import type { Readable } from "node:stream";
+import type { Stream } from "node:stream";
+import type { Excerpt } from "./redact/cut.ts";
 import { cleanText } from "./text.ts";
 
 export interface ProcessRequest {
@@ -20,17 +21,13 @@ export interface ProcessRequest {
   signal: AbortSignal;
 }
 
-export interface Output {
-  text: string;
-  omittedBytes: number;
-}
-
 export interface ProcessResult {
   /** Null when a signal ended the program. */
   exitCode: number | null;
   killedBy: NodeJS.Signals | null;
-  stdout: Output;
-  stderr: Output;
+  /** As they were written. `readableStart` and `readableEnd` make them fit to show. */
+  stdout: Excerpt;
+  stderr: Excerpt;
 }
 
 /** A daemon that the program left running holds the pipes open for good, so their end is awaited only this long. */
@@ -98,7 +95,7 @@ export function whyNotStarted(error: NodeJS.ErrnoException, program: string, cwd
   return `The program ${program} did not start: ${error.message}`;
 }
 
-function keepStart(stream: Readable, maxBytes: number): () => Output {
+function keepStart(stream: Stream, maxBytes: number): () => Excerpt {
   const chunks: Buffer[] = [];
   let totalBytes = 0;
   stream.on("data", (chunk: Buffer) => {
@@ -113,7 +110,7 @@ function keepStart(stream: Readable, maxBytes: number): () => Output {
   };
 }
 
-export function keepEnd(stream: Readable, maxBytes: number): () => Output {
+export function keepEnd(stream: Stream, maxBytes: number): () => Excerpt {
   let bytes = Buffer.alloc(0);
   let totalBytes = 0;
   stream.on("data", (chunk: Buffer) => {
@@ -131,7 +128,7 @@ export function keepEnd(stream: Readable, maxBytes: number): () => Output {
 /** In UTF-8, every byte of a character but its first is 10xxxxxx. */
 const continuesCharacter = (byte = 0): boolean => byte >> 6 === 0b10;
 
-const toOutput = (kept: Buffer, totalBytes: number): Output => ({
+const toOutput = (kept: Buffer, totalBytes: number): Excerpt => ({
   text: cleanText(kept.toString()),
   omittedBytes: totalBytes - kept.length,
 });

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { KEY_BODY, KEY_LINES, keyPartsIn } from "../test/support/secrets.ts";
 import { createRedactor } from "./redact.ts";
 
 const { redact } = createRedactor([]);
@@ -33,6 +34,18 @@ const LEAKS = [
   '{"name": "API_TOKEN", "value": "«abc123»"}',
   "SECRET_KEY_BASE=«abc123» ENCRYPTION_KEY=«abc123»",
   "密码是«abc123»",
+  "\u001b[36mpassword \u001b[0m=«hunter2»",
+  "\u001b[2mtoken\u001b(B\u001b[m\u001b[2m=\u001b[0m«abc123»\u001b[0m done",
+  "\u009b36mpassword\u009b0m=«hunter2»",
+  "password\u001b]8;;\u0007=«hunter2»",
+  "ESC[36mpassword ESC[0m=«hunter2»",
+  "password\\u001b[0m=«hunter2» password\\\\u001B[0m=«hunter2» password\\x1b[0m=«hunter2»",
+  "password#033[0m=«hunter2» password^[[0m=«hunter2» password[0m=«hunter2»",
+  "pass\u200bword\u0008=«hun\u2060ter2» 👩‍💻",
+  "password\u00a0＝\u3000«hunter2»",
+  "password\\u003d«hunter2»",
+  `«ghp_${random(10)}\u001b[01;31m\u001b[K${random(26)}»`,
+  `x\u200b«ghp_${random(36)}»`,
   "mysql --password «hunter2» -h db",
   `«${pem("BEGIN")}\n${random(64)}\nab==\n${pem("END")}» done`,
   `«${pem("BEGIN")}\n${random(64)}»\nand the paste was cut`,
@@ -56,6 +69,9 @@ const LEAKS = [
 
 const ORDINARY = [
   "token expired",
+  "\u001b[31mred\u001b[0m 👨‍👩‍👧 می\u200cخواهم printf '\\033[1m'",
+  `-----BEGIN CERTIFICATE-----\n${KEY_BODY.join("\n")}\n-----END CERTIFICATE-----`,
+  `next page, which is asked for with the cursor that follows this rather long sentence: ${KEY_BODY[0]}`,
   'certificate in secret="payments-tls" expires; namespace=shop secret=payments-tls',
   "- name: LOG_LEVEL\n  value: debug",
   "max_tokens: 4096, inputTokens=12, max_token=4096",
@@ -99,7 +115,7 @@ describe("credentials by their shape", () => {
     );
   });
 
-  it.each(["a", "token=", 'pwd:"', "://a:", "eyJ-", "Bearer ", `${pem("BEGIN")} `])(
+  it.each(["a", "token=", 'pwd:"', "://a:", "eyJ-", "Bearer ", "\u001b]", "\u200b", `${pem("BEGIN")} `])(
     "finds a key after a megabyte of %j",
     (filler) => {
       const key = `dr_${random(43)}`;
@@ -107,6 +123,26 @@ describe("credentials by their shape", () => {
     },
     60_000,
   );
+});
+
+describe("part of a private key", () => {
+  const layouts = {
+    plain: (lines) => lines.join("\n"),
+    stamped: (lines) => lines.map((line) => `2026-03-01T10:00:00Z stderr F ${line}`).join("\r\n"),
+    coloured: (lines) => lines.map((line) => `\u001b[31m${line}\u001b[0m`).join("\n"),
+    "JSON lines": (lines) => lines.map((log) => JSON.stringify({ log: `${log}\n`, stream: "stderr" })).join("\n"),
+    "one JSON string": (lines) => JSON.stringify(lines.join("\n")),
+  };
+
+  it.each(Object.entries(layouts))("is masked wherever it was cut: %s", (_name, layOut) => {
+    for (let from = 0; from < KEY_LINES.length; from++) {
+      for (let to = from + 3; to <= KEY_LINES.length; to++) {
+        const masked = redact(layOut(["starting", ...KEY_LINES.slice(from, to), "at Pool NullPointerException"]));
+        expect(keyPartsIn(masked)).toEqual([]);
+        expect(masked).toMatch(/starting.*NullPointerException/s);
+      }
+    }
+  });
 });
 
 describe("configured secrets", () => {

@@ -1,5 +1,7 @@
 import { findKnown, formsOf } from "./redact/known.ts";
+import { normalise } from "./redact/normalise.ts";
 import { findPairs, findVariables, isSecretField, isSecretName } from "./redact/pairs.ts";
+import { findPrivateKeys } from "./redact/private-keys.ts";
 import { findShapes } from "./redact/shapes.ts";
 import { MASK, maskSpans, type Span } from "./redact/spans.ts";
 import { cleanText } from "./text.ts";
@@ -54,14 +56,22 @@ export function createRedactor(secrets: string[]): Redactor {
   const added = new Map<string, string[]>();
   let forms = configured;
 
+  function secretsIn(text: string): Span[] {
+    const spans: Span[] = [];
+    findKnown(text, forms, spans);
+    findShapes(text, spans);
+    findPrivateKeys(text, spans);
+    findPairs(text, spans);
+    findVariables(text, spans);
+    return spans;
+  }
+
+  /** Reads the text as it is written and as it is seen, and changes nothing but the secrets. */
   function redactText(original: string): string {
     let text = cleanText(original);
     for (let pass = 0; pass < MOST_PASSES; pass++) {
-      const spans: Span[] = [];
-      findKnown(text, forms, spans);
-      findShapes(text, spans);
-      findPairs(text, spans);
-      findVariables(text, spans);
+      const seen = normalise(text);
+      const spans = seen ? secretsIn(text).concat(secretsIn(seen.text).map(seen.original)) : secretsIn(text);
       const masked = maskSpans(text, spans);
       if (masked === text) break;
       text = masked;

@@ -1,4 +1,4 @@
-import { cleanText, clip } from "../../core/text.ts";
+import { clip, sliceWhole } from "../../core/text.ts";
 
 const END_LENGTH = 2000;
 const SHAPE_LENGTH = 160;
@@ -19,13 +19,11 @@ export function digest(text: string): string {
     if (shape) counts.set(shape, (counts.get(shape) ?? 0) + 1);
   }
   const commonest = [...counts].sort(([, a], [, b]) => b - a).slice(0, SHAPES_SHOWN);
-  return cleanText(
-    [
-      `Size: ${Buffer.byteLength(text)} bytes in ${lines.length} lines.`,
-      `Most frequent of ${counts.size} line shapes (# stands for a number or an id):`,
-      ...commonest.map(([shape, count]) => `${count} × ${shape}`),
-      `Start:\n${text.slice(0, END_LENGTH)}`,
-      `End:\n${text.slice(-END_LENGTH)}`,
-    ].join("\n"),
-  );
+  return [
+    `Size: ${Buffer.byteLength(text)} bytes in ${lines.length} lines.`,
+    `Most frequent of ${counts.size} line shapes (# stands for a number or an id):`,
+    ...commonest.map(([shape, count]) => `${count} × ${shape}`),
+    `Start:\n${sliceWhole(text, 0, END_LENGTH)}`,
+    `End:\n${sliceWhole(text, text.length - END_LENGTH)}`,
+  ].join("\n");
 }

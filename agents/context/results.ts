@@ -4,7 +4,7 @@ import { z } from "zod";
 import { matchesGlob } from "../../core/glob.ts";
 import type { Runtime } from "../../core/runtime.ts";
 import { sessions } from "../../core/sessions/tables.ts";
-import { cleanText } from "../../core/text.ts";
+import { characterStart, cleanText, sliceWhole } from "../../core/text.ts";
 import { defineTool, type Tool, type ToolOutcome } from "../../core/tool.ts";
 import type { Caller, ToolStage } from "../tools/call.ts";
 import { digest } from "./digest.ts";
@@ -19,7 +19,7 @@ const AROUND_MATCH = 150;
 
 /** Stores a large text, and gives what the model is shown in its place. */
 export async function keepText({ db, clock }: Runtime, caller: Caller, whole: string, id: string = randomUUID()) {
-  const text = cleanText(whole.slice(0, LONGEST_STORED));
+  const text = cleanText(sliceWhole(whole, 0, LONGEST_STORED));
   await db
     .insert(results)
     .values({ id, sessionId: caller.session.id, text, createdAt: clock.now() })
@@ -73,25 +73,26 @@ export const readResult = ({ db }: Runtime): Tool =>
   });
 
 function pageOf(text: string, offset: number, query: string): ToolOutcome {
-  const end = offset + PAGE_LENGTH;
+  const end = characterStart(text, offset + PAGE_LENGTH);
   const partial = end < text.length ? `It has ${text.length} characters. Continue at offset ${end}.` : undefined;
-  return { status: "ok", evidence: { text: cleanText(text.slice(offset, end)), query, partial } };
+  return { status: "ok", evidence: { text: text.slice(characterStart(text, offset), end), query, partial } };
 }
 
 function matchesIn(text: string, offset: number, search: string, query: string): ToolOutcome {
   const wanted = search.toLowerCase();
   const matches: { at: number; excerpt: string }[] = [];
-  let at = offset;
-  for (const line of text.slice(offset).split("\n")) {
+  let at = characterStart(text, offset);
+  for (const line of text.slice(at).split("\n")) {
     const column = line.toLowerCase().indexOf(wanted);
-    const from = Math.max(0, column - AROUND_MATCH);
-    if (column >= 0) matches.push({ at: at + from, excerpt: line.slice(from, column + wanted.length + AROUND_MATCH) });
+    const from = characterStart(line, Math.max(0, column - AROUND_MATCH));
+    if (column >= 0)
+      matches.push({ at: at + from, excerpt: sliceWhole(line, from, column + wanted.length + AROUND_MATCH) });
     at += line.length + 1;
   }
   if (matches.length === 0) return { status: "empty", searched: query };
   const listed = matches.slice(0, MATCHES_SHOWN).map(({ at, excerpt }) => `offset ${at}: ${excerpt}`);
   const next = matches[MATCHES_SHOWN];
   const partial = next && `The first ${MATCHES_SHOWN} are shown. Continue at offset ${next.at}.`;
-  const found = cleanText([`Matching lines: ${matches.length}`, ...listed].join("\n"));
+  const found = [`Matching lines: ${matches.length}`, ...listed].join("\n");
   return { status: "ok", evidence: { text: found, query, partial } };
 }

@@ -10,6 +10,7 @@ import type {
 } from "@agentclientprotocol/sdk";
 import { formatDuration } from "../../core/clock.ts";
 import { describeError } from "../../core/errors.ts";
+import type { Redactor } from "../../core/redact.ts";
 import type { AcpSettings } from "./config.ts";
 import { openTransport, type Transport } from "./transport.ts";
 
@@ -38,10 +39,15 @@ export class Link {
   readonly #queue: Happening[] = [];
   readonly #arrivals = new EventEmitter();
   readonly #unanswered = new Set<Permission>();
+  readonly #redact: Redactor["redact"];
   #transport?: Transport;
   #connection?: ClientConnection;
   #sessionId = "";
   #turn: "none" | "open" | "cancelled" = "none";
+
+  constructor(redact: Redactor["redact"]) {
+    this.#redact = redact;
+  }
 
   /** Its reason says why, in a sentence. */
   get closed(): AbortSignal {
@@ -113,7 +119,7 @@ export class Link {
 
   async #connect(acp: AcpSettings): Promise<void> {
     const { client, PROTOCOL_VERSION } = await import("@agentclientprotocol/sdk");
-    const transport = await openTransport(acp);
+    const transport = await openTransport(acp, this.#redact);
     if (this.closed.aborted) transport.end();
     this.closed.throwIfAborted();
     this.#transport = transport;

@@ -72,7 +72,7 @@ export class Pool {
     this.#makeRoom(run.agent.name, acp);
 
     const name = holdName(id, run.agent.name);
-    const [link, holder] = [new Link(), newHolder(this.#runtime)];
+    const [link, holder] = [new Link(this.#runtime.redact), newHolder(this.#runtime)];
     const seat: Seat = {
       ...{ link, agent: run.agent.name, acp, holder, isHeld: false, historyAfter },
       ...{ seenRuns: new Set(), calls: new Map(), spentUsd: 0 },

@@ -1,5 +1,6 @@
 import type { PromptResponse, SessionUpdate, ToolCallUpdate } from "@agentclientprotocol/sdk";
 import { z } from "zod";
+import { readable } from "../../core/redact/cut.ts";
 import { clip, clipMiddle, oneLine } from "../../core/text.ts";
 import { describeOutcome, type ToolOutcome } from "../../core/tool.ts";
 import { liveText } from "../context/live-text.ts";
@@ -102,7 +103,7 @@ export class Transcript {
     this.#seat.calls.delete(call.toolCallId);
     const [name, title] = [toolName(this.#seat, call), this.#titleOf(call)];
     const args = { title, ...(call.rawInput != null && { input: call.rawInput }) };
-    const text = clipMiddle(run.runtime.redact(resultOf(call)), LONGEST_RESULT);
+    const text = clipMiddle(readable(resultOf(call), run.runtime.redact), LONGEST_RESULT);
     const failed = call.status === "failed";
     // A failed command is an ordinary step of the agent's work, and no gap in its answer.
     const outcome: ToolOutcome = failed

@@ -6,6 +6,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Stream } from "@agentclientprotocol/sdk";
 import { keepAlive } from "../../core/heartbeat.ts";
 import { keepEnd, killGroup, whyNotStarted } from "../../core/process.ts";
+import { MARGIN_BYTES, readableEnd } from "../../core/redact/cut.ts";
+import type { Redactor } from "../../core/redact.ts";
 import { environmentOf } from "../tools/variables.ts";
 import type { AcpSettings } from "./config.ts";
 
@@ -21,9 +23,10 @@ export interface Transport {
   end(): void;
 }
 
-export const openTransport = (acp: AcpSettings): Promise<Transport> => (acp.url ? dial(acp.url, acp) : launch(acp));
+export const openTransport = (acp: AcpSettings, redact: Redactor["redact"]): Promise<Transport> =>
+  acp.url ? dial(acp.url, acp) : launch(acp, redact);
 
-async function launch(acp: AcpSettings): Promise<Transport> {
+async function launch(acp: AcpSettings, redact: Redactor["redact"]): Promise<Transport> {
   const { ndJsonStream } = await import("@agentclientprotocol/sdk");
   const [program = "", ...args] = acp.command ?? [];
   // Detached, it leads a process group, so that one kill reaches the commands that it runs too.
@@ -31,7 +34,7 @@ async function launch(acp: AcpSettings): Promise<Transport> {
   await once(child, "spawn").catch((error) => {
     throw new Error(whyNotStarted(error, program, acp.cwd));
   });
-  const stderr = keepEnd(child.stderr, STDERR_BYTES);
+  const stderr = keepEnd(child.stderr, STDERR_BYTES + MARGIN_BYTES);
   const closed = new Promise((resolve) => child.on("close", resolve));
   child.stdin.on("error", () => {});
   return {
@@ -40,7 +43,8 @@ async function launch(acp: AcpSettings): Promise<Transport> {
     gone: new Promise((resolve) => child.on("exit", resolve)).then(async () => {
       await Promise.race([closed, sleep(LAST_WORDS_MS)]);
       const ending = child.signalCode ? `was ended by ${child.signalCode}` : `exited with code ${child.exitCode}`;
-      return `Its program ${ending}. ${stderr().text.trim().split("\n").slice(-3).join("\n")}`.trim();
+      const { text } = readableEnd(stderr(), redact, STDERR_BYTES);
+      return `Its program ${ending}. ${text.trim().split("\n").slice(-3).join("\n")}`.trim();
     }),
     end: () => killGroup(child),
   };

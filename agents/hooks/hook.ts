@@ -3,6 +3,7 @@ import { formatDuration } from "../../core/clock.ts";
 import { describeError } from "../../core/errors.ts";
 import { matchesGlob } from "../../core/glob.ts";
 import { runProcess } from "../../core/process.ts";
+import { readableEnd } from "../../core/redact/cut.ts";
 import type { Runtime } from "../../core/runtime.ts";
 import { clip } from "../../core/text.ts";
 import { auditFor } from "../tools/audit-calls.ts";
@@ -79,7 +80,7 @@ export class Hook {
         ? new Error(`It gave no answer within ${formatDuration(timeoutMs)}.`)
         : error;
     });
-    const answer = readAnswer(this.#event, result);
+    const answer = readAnswer(this.#event, { ...result, stderr: readableEnd(result.stderr, this.#runtime.redact) });
     return this.#settings.cannotAllow ? { ...answer, allowed: false } : answer;
   }
 }

@@ -3,6 +3,9 @@ import type { CallToolResult, Client, Transport } from "@modelcontextprotocol/cl
 import { z } from "zod";
 import { formatDuration, MINUTE_MS, SECOND_MS } from "../../core/clock.ts";
 import { describeError } from "../../core/errors.ts";
+import { keepEnd } from "../../core/process.ts";
+import { type Excerpt, MARGIN_BYTES, readableEnd } from "../../core/redact/cut.ts";
+import type { Redactor } from "../../core/redact.ts";
 import type { ToolArgs } from "../../core/tool.ts";
 import type { ServerSettings } from "./config.ts";
 
@@ -10,7 +13,7 @@ import type { ServerSettings } from "./config.ts";
 const START_TIMEOUT_MS = MINUTE_MS;
 const GOODBYE_MS = SECOND_MS;
 const MOST_PAGES = 100;
-const STDERR_KEPT = 1000;
+const STDERR_BYTES = 1000;
 
 /** Looser than the SDK's own, which refuses the whole list for one bad tool. */
 const toolPage = z.object({ tools: z.array(z.unknown()), nextCursor: z.string().nullish() });
@@ -24,15 +27,17 @@ interface Events {
 /** One life of a server's process, or one session with a remote server. */
 export class Connection {
   readonly #settings: ServerSettings;
+  readonly #redact: Redactor["redact"];
   readonly #events: Events;
   readonly #client: Promise<Client>;
   readonly #closing = new AbortController();
   #transport?: Transport & { terminateSession?(): Promise<void> };
-  #stderr = "";
+  #stderr = (): Excerpt => ({ text: "", omittedBytes: 0 });
   #requests = 0;
   #isLost = false;
 
-  constructor(settings: ServerSettings, events: Events) {
+  constructor(settings: ServerSettings, redact: Redactor["redact"], events: Events) {
+    this.#redact = redact;
     this.#settings = settings;
     this.#events = events;
     this.#client = this.#connect();
@@ -93,7 +98,8 @@ export class Connection {
   }
 
   #lose(error: unknown): string {
-    const reason = [describeError(error), this.#stderr.trim()].filter(Boolean).join("\nIts last output: ");
+    const lastWords = readableEnd(this.#stderr(), this.#redact, STDERR_BYTES).text.trim();
+    const reason = [describeError(error), lastWords].filter(Boolean).join("\nIts last output: ");
     if (!this.#isLost && !this.#closing.signal.aborted) this.#events.lost(reason);
     this.#isLost = true;
     return reason;
@@ -136,11 +142,7 @@ export class Connection {
     const { StdioClientTransport } = await import("@modelcontextprotocol/client/stdio");
     // The SDK adds only PATH, HOME and the like to `env`.
     const stdio = new StdioClientTransport({ command, args, env, cwd, stderr: "pipe" });
-    stdio.stderr?.on("data", (chunk) => {
-      const all = this.#stderr + chunk;
-      // Whole lines go, since the redactor would not know the tail of a secret.
-      this.#stderr = all.length > STDERR_KEPT ? all.slice(-STDERR_KEPT).replace(/^.*/, "") : all;
-    });
+    if (stdio.stderr) this.#stderr = keepEnd(stdio.stderr, STDERR_BYTES + MARGIN_BYTES);
     return stdio;
   }
 }

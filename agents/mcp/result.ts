@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/client";
+import { readable } from "../../core/redact/cut.ts";
 import type { Redactor } from "../../core/redact.ts";
 import { clipMiddle } from "../../core/text.ts";
 import type { Tool, ToolOutcome } from "../../core/tool.ts";
@@ -36,7 +37,7 @@ export function outcomeOf(
   if (structured !== undefined && !texts.some((text) => spells(text, structured))) {
     texts.push(JSON.stringify(structured));
   }
-  const text = redact(texts.join("\n").trim());
+  const text = readable(texts.join("\n"), redact).trim();
   if (result.isError) {
     return {
       status: "failed",

@@ -102,7 +102,7 @@ export class McpServer {
       this.#runtime.background.add({ name: `mcp:${this.id}`, everyMs: IDLE_CHECK_MS, run: () => this.#restIfIdle() });
     this.#hasStarted = true;
     this.#answeredAtMs = this.#nowMs;
-    this.#connection = new Connection(this.#settings, {
+    this.#connection = new Connection(this.#settings, this.#runtime.redact, {
       toolsChanged: () => this.#discovery.markStale(),
       lost: (reason) => {
         this.#connection = undefined;

@@ -1,5 +1,5 @@
 import { describeError } from "../../core/errors.ts";
-import { withoutCutWord } from "../../core/redact/cut.ts";
+import { type Excerpt, MARGIN_BYTES, readableStart } from "../../core/redact/cut.ts";
 import type { Redactor } from "../../core/redact.ts";
 import { clip } from "../../core/text.ts";
 import { faultOfStatus, type Tool, type ToolOutcome } from "../../core/tool.ts";
@@ -45,7 +45,7 @@ export async function operationTool(id: string, api: ApiSettings, operation: Ope
       const query = [method, url, body].filter(Boolean).join(" ");
       try {
         return outcomeOf(
-          await send(url, { method, headers, body, signal }, MAX_RESPONSE_KB * 1024),
+          await send(url, { method, headers, body, signal }, MAX_RESPONSE_KB * 1024 + MARGIN_BYTES),
           query,
           effect,
           redact,
@@ -60,27 +60,29 @@ export async function operationTool(id: string, api: ApiSettings, operation: Ope
 }
 
 /** Undefined for bytes that are not text in the charset that the reply names. */
-function textOf({ bytes, type, isCut }: Reply): string | undefined {
+function textOf({ bytes, type, isCut }: Reply, redact: Redactor["redact"]): Excerpt | undefined {
   try {
     const charset = /charset="?([\w-]+)/i.exec(type)?.[1] ?? "utf-8";
     const text = new TextDecoder(charset, { fatal: true }).decode(bytes, { stream: isCut });
-    return (isCut ? withoutCutWord(text) : text).trim();
+    return readableStart({ text, omittedBytes: Number(isCut) }, redact, MAX_RESPONSE_KB * 1024);
   } catch {
     return undefined;
   }
 }
 
 function outcomeOf(reply: Reply, query: string, effect: Tool["effect"], redact: Redactor["redact"]): ToolOutcome {
-  const text = textOf(reply);
+  const read = textOf(reply, redact);
+  const text = read?.text.trim();
   const withStatus = (body = "") => `${describeStatus(reply.status)}\n${body}`.trim();
   if (reply.status >= 300) {
-    const reason = clip(withStatus(redact(text)), LONGEST_ERROR);
+    const reason = clip(withStatus(text), LONGEST_ERROR);
     if (effect === "write" && PROXY_GAVE_UP.includes(reply.status)) return { status: "unknown", reason };
     return { status: "failed", reason, fault: faultOfStatus(reply.status) };
   }
   if (effect === "read" && (text === "" || text === "[]")) return { status: "empty", searched: query };
   let partial: string | undefined;
-  if (text === undefined) partial = `The body (${reply.type || "no type"}) is not text, and is not shown.`;
-  else if (reply.isCut) partial = `Only the first ${MAX_RESPONSE_KB} KB were read. Narrow the request to see the rest.`;
+  if (!read) partial = `The body (${reply.type || "no type"}) is not text, and is not shown.`;
+  else if (read.omittedBytes > 0)
+    partial = `Only the first ${MAX_RESPONSE_KB} KB were read. Narrow the request to see the rest.`;
   return { status: "ok", evidence: { text: withStatus(text), query, partial } };
 }

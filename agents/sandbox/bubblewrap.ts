@@ -2,7 +2,8 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { SECOND_MS } from "../../core/clock.ts";
 import { describeError } from "../../core/errors.ts";
-import { type Output, runProcess } from "../../core/process.ts";
+import { runProcess } from "../../core/process.ts";
+import { type Excerpt, MARGIN_BYTES } from "../../core/redact/cut.ts";
 import { clip, oneLine } from "../../core/text.ts";
 import { KB, MB, type SandboxLimits } from "./config.ts";
 import { mountArguments, NODE_FOLDER, programPaths } from "./mounts.ts";
@@ -12,7 +13,7 @@ import type { WorkspaceFile } from "./workspace.ts";
 
 export interface Execution {
   /** stdout and stderr together; a long one keeps its end. */
-  output: Output;
+  output: Excerpt;
   /** Absent when the sandbox did not start, or its supervisor died. */
   report?: Report;
 }
@@ -118,7 +119,7 @@ async function execute(setup: Setup, argv: string[], files: WorkspaceFile[], sig
     cwd: "/",
     userId,
     maxOutputBytes: 2 * job.maxBytes + job.maxFiles * KB,
-    maxErrorBytes: limits.max_output_kb * KB,
+    maxErrorBytes: limits.max_output_kb * KB + MARGIN_BYTES,
     signal,
   });
   try {

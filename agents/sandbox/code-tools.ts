@@ -2,10 +2,11 @@ import { z } from "zod";
 import { formatDuration } from "../../core/clock.ts";
 import type { Db } from "../../core/db/store.ts";
 import { Refusal } from "../../core/errors.ts";
-import { cleanText, clip } from "../../core/text.ts";
+import { readableEnd } from "../../core/redact/cut.ts";
+import { clip } from "../../core/text.ts";
 import { defineTool, type Tool, type ToolContext, type ToolOutcome } from "../../core/tool.ts";
 import { type Bubblewrap, OVERHEAD_MS } from "./bubblewrap.ts";
-import type { SandboxLimits } from "./config.ts";
+import { KB, type SandboxLimits } from "./config.ts";
 import { tidyPath } from "./paths.ts";
 import type { Report } from "./supervisor.ts";
 import { describeCapacity, Workspace } from "./workspace.ts";
@@ -56,9 +57,10 @@ async function save(workspace: Workspace, { changes }: Report, limits: SandboxLi
 }
 
 export function codeTools(db: Db, limits: SandboxLimits, bubblewrap: Bubblewrap): Tool[] {
-  async function run(argv: string[], code: string, { sessionId, signal }: ToolContext): Promise<ToolOutcome> {
+  async function run(argv: string[], code: string, { sessionId, signal, redact }: ToolContext): Promise<ToolOutcome> {
     const workspace = new Workspace(db, limits, sessionId);
-    const { output, report } = await bubblewrap.execute([...argv, code], await workspace.all(), signal);
+    const { output: written, report } = await bubblewrap.execute([...argv, code], await workspace.all(), signal);
+    const output = readableEnd(written, redact, limits.max_output_kb * KB);
     if (!report) return { status: "failed", reason: `The sandbox ended early, and saved nothing. ${output.text}` };
 
     const notes = [
@@ -66,7 +68,7 @@ export function codeTools(db: Db, limits: SandboxLimits, bubblewrap: Bubblewrap)
       ...(report.exitCode === 0 ? [] : limitsMet(output.text, limits)),
       ...(await save(workspace, report, limits)),
     ];
-    const text = cleanText([output.text.trimEnd() || "(no output)", ...notes].join("\n"));
+    const text = [output.text.trimEnd() || "(no output)", ...notes].join("\n");
     const partial =
       output.omittedBytes > 0
         ? `Output is limited to ${limits.max_output_kb} KB, so its first ${output.omittedBytes} bytes are left out.`

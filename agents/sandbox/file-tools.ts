@@ -1,8 +1,9 @@
+import { setImmediate } from "node:timers/promises";
 import { z } from "zod";
 import type { Db } from "../../core/db/store.ts";
 import { Refusal } from "../../core/errors.ts";
 import { patternText } from "../../core/pattern.ts";
-import { cleanText, clip } from "../../core/text.ts";
+import { cleanText, clip, firstBytes } from "../../core/text.ts";
 import { defineTool, type Tool, type ToolContext, type ToolOutcome } from "../../core/tool.ts";
 import { KB, type SandboxLimits } from "./config.ts";
 import { matchesPath, workspacePath } from "./paths.ts";
@@ -26,16 +27,16 @@ function fitLines(lines: string[], maxBytes: number): { text: string; count: num
     usedBytes += Buffer.byteLength(line) + 1;
     return usedBytes > maxBytes;
   });
-  if (overflow === 0)
-    return { text: Buffer.from(lines[0] ?? "").toString("utf8", 0, maxBytes), count: 1, isLineCut: true };
+  if (overflow === 0) return { text: firstBytes(lines[0] ?? "", maxBytes), count: 1, isLineCut: true };
   const count = overflow < 0 ? lines.length : overflow;
   return { text: lines.slice(0, count).join("\n"), count, isLineCut: false };
 }
 
 /** Works on bytes, so that the rest of a file stays as it is whatever its encoding. */
-function replaceOnce(content: Buffer, oldText: string, newText: string): Buffer {
+function replaceOnce(content: Buffer, oldText: string, newText: string, { redact }: ToolContext): Buffer {
   const at = content.indexOf(oldText);
-  if (at < 0)
+  // A match in masked text would confirm a guess at it.
+  if (at < 0 || !redact(content.toString()).includes(oldText))
     throw new Refusal(400, "no_match", "old_text is not in the file. Read the file, and copy the text exactly.");
   if (content.includes(oldText, at + 1))
     throw new Refusal(400, "many_matches", "old_text occurs more than once. Include more around it.");
@@ -68,7 +69,7 @@ export function fileTools(db: Db, limits: SandboxLimits): Tool[] {
         if (!isText(content))
           return { status: "failed", reason: `${path} is ${content.length} bytes of binary data.`, fault: "request" };
         if (content.length === 0) return { status: "empty", searched: `${path} is empty.` };
-        const lines = content.toString().replace(/\n$/, "").split("\n");
+        const lines = context.redact(content.toString()).replace(/\n$/, "").split("\n");
         if (from_line > lines.length) return { status: "empty", searched: `${path} ends at line ${lines.length}.` };
 
         const { text, count, isLineCut } = fitLines(lines.slice(from_line - 1, from_line - 1 + max_lines), maxBytes);
@@ -99,7 +100,7 @@ export function fileTools(db: Db, limits: SandboxLimits): Tool[] {
       parameters: z.strictObject({ path: workspacePath, old_text: z.string().min(1), new_text: z.string() }),
       async run({ path, old_text, new_text }, context) {
         await workspaceOf(context).change(async (read) => ({
-          written: [{ path, content: replaceOnce(await read(path), old_text, new_text) }],
+          written: [{ path, content: replaceOnce(await read(path), old_text, new_text, context) }],
         }));
         return ok(`edit_file ${path}`, `Edited ${path}.`);
       },
@@ -126,16 +127,18 @@ export function fileTools(db: Db, limits: SandboxLimits): Tool[] {
         ignore_case: z.boolean().default(false),
       }),
       async run({ pattern, glob, ignore_case: ignoreCase }, context) {
-        const files = (await workspaceOf(context).all())
-          .filter(({ path, content }) => matchesPath(glob, path) && isText(content))
-          .map(({ path, content }) => ({ path, text: content.toString() }));
+        const files = [];
+        for (const { path, content } of await workspaceOf(context).all()) {
+          // Masked first, or a pattern could spell out a hidden value.
+          if (matchesPath(glob, path) && isText(content))
+            files.push({ path, text: context.redact(content.toString()) });
+          await setImmediate();
+        }
         const matches = await searchInThread(
           { pattern, ignoreCase, files, maxMatches: MAX_MATCHES + 1 },
           context.signal,
         );
-        const lines = matches.map(
-          ({ path, lineNumber, line }) => `${path}:${lineNumber}: ${clip(context.redact(line), MATCH_LENGTH)}`,
-        );
+        const lines = matches.map(({ path, lineNumber, line }) => `${path}:${lineNumber}: ${clip(line, MATCH_LENGTH)}`);
         return listing(`grep /${pattern}/${ignoreCase ? "i" : ""} ${glob}`, lines, MAX_MATCHES);
       },
     }),

@@ -5,7 +5,7 @@ import { TEAM_READER, taskIdOf } from "../../core/errands/delegated.ts";
 import type { Tx } from "../../core/runtime.ts";
 import type { MessageInput, TaskInput } from "../../core/sessions/input.ts";
 import type { Session } from "../../core/sessions/sessions.ts";
-import { cleanText, clipMiddle } from "../../core/text.ts";
+import { clipMiddle } from "../../core/text.ts";
 import { type Task, type TaskMessage, teamTasks } from "./tables.ts";
 
 const LONGEST_MESSAGE = 12_000;
@@ -32,7 +32,7 @@ export async function taskBehind(db: Db, session: Session): Promise<Task | undef
 
 export const message = (tx: Tx, kind: TaskMessage["kind"], from: string | null, text: string): TaskMessage => ({
   ...{ at: tx.now.toISOString(), kind, from },
-  text: clipMiddle(cleanText(tx.redact(text)), LONGEST_MESSAGE),
+  text: clipMiddle(tx.redact(text), LONGEST_MESSAGE),
 });
 
 export function announce(tx: Tx, { id, homeId, state }: Task): void {

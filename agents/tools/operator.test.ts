@@ -1,10 +1,13 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are the shell's, and must reach the command unchanged
 import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { createRedactor } from "../../core/redact.ts";
 import { jsonSchemaOf } from "../../core/tool.ts";
 import { operatorTool, operatorToolSchema } from "./operator.ts";
 
+const { redact } = createRedactor([]);
 const declare = (table) => operatorTool("mine", operatorToolSchema.parse({ description: "A tool", ...table }));
-const run = (tool, args = {}) => tool.run(tool.parameters.parse(args), { signal: new AbortController().signal });
+const run = (tool, args = {}) =>
+  tool.run(tool.parameters.parse(args), { signal: new AbortController().signal, redact });
 const script = (source, table) => declare({ command: ["sh", "-c", source], ...table });
 const echo = (words, parameters) => declare({ command: ["printf", "<%s>", ...words], parameters });
 const printed = async (tool, args) => (await run(tool, args)).evidence.text;

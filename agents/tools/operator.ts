@@ -2,6 +2,7 @@ import { z } from "zod";
 import { duration, filePath, text } from "../../core/config/fields.ts";
 import { describeError } from "../../core/errors.ts";
 import { type ProcessResult, runProcess } from "../../core/process.ts";
+import { readableEnd, readableStart } from "../../core/redact/cut.ts";
 import { defineTool, type Tool, type ToolArgs, type ToolOutcome } from "../../core/tool.ts";
 import {
   fillCommand,
@@ -53,12 +54,16 @@ export function operatorTool(id: string, settings: OperatorToolSettings): Tool {
     parameters: argumentsSchema(settings),
     timeoutMs: settings.timeout,
     runOn: settings.run_on,
-    async run(args, { signal }) {
+    async run(args, { signal, redact }) {
       const argv = fillCommand(settings.command, valuesOf(settings, args));
       const env = environmentOf(settings);
       try {
         const result = await runProcess({ argv, env, cwd: settings.cwd, maxOutputBytes: MAX_OUTPUT_BYTES, signal });
-        return outcomeOf(result, showCommand(argv), settings);
+        return outcomeOf(
+          { ...result, stdout: readableStart(result.stdout, redact), stderr: readableEnd(result.stderr, redact) },
+          showCommand(argv),
+          settings,
+        );
       } catch (error) {
         signal.throwIfAborted();
         return { status: "failed", reason: describeError(error) };

@@ -2,9 +2,9 @@ import { z } from "zod";
 import { SECOND_MS } from "../../core/clock.ts";
 import { type Fetched, guardedFetch } from "../../core/net/guarded-fetch.ts";
 import { HostRefused } from "../../core/net/hosts.ts";
-import { withoutCutWord } from "../../core/redact/cut.ts";
+import { MARGIN_BYTES, readableStart } from "../../core/redact/cut.ts";
 import type { Redactor } from "../../core/redact.ts";
-import { cleanText, clip } from "../../core/text.ts";
+import { clip } from "../../core/text.ts";
 import { defineTool, faultOfStatus, type Tool, type ToolOutcome } from "../../core/tool.ts";
 import type { Parts } from "../crew.ts";
 import { htmlToText } from "./html.ts";
@@ -12,7 +12,8 @@ import { htmlToText } from "./html.ts";
 export function webTools({ config: { web } }: Parts): Tool[] {
   if (web.allowed_hosts.length === 0) return [];
   const hosts = web.allowed_hosts.map(({ written }) => written).join(", ");
-  const limits = { allowed: web.allowed_hosts, timeoutMs: web.timeout, maxBytes: web.max_kb * 1024 };
+  const maxBytes = web.max_kb * 1024;
+  const limits = { allowed: web.allowed_hosts, timeoutMs: web.timeout, maxBytes: maxBytes + MARGIN_BYTES };
   return [
     defineTool({
       name: "fetch_url",
@@ -22,7 +23,7 @@ export function webTools({ config: { web } }: Parts): Tool[] {
       timeoutMs: web.timeout + SECOND_MS,
       async run({ url }, { signal, redact }) {
         try {
-          return toOutcome(await guardedFetch(url, { ...limits, signal }), redact);
+          return toOutcome(await guardedFetch(url, { ...limits, signal }), maxBytes, redact);
         } catch (error) {
           if (error instanceof HostRefused) return { status: "refused", reason: error.message };
           throw error;
@@ -32,7 +33,11 @@ export function webTools({ config: { web } }: Parts): Tool[] {
   ];
 }
 
-function toOutcome({ url, status, headers, body, truncated }: Fetched, redact: Redactor["redact"]): ToolOutcome {
+function toOutcome(
+  { url, status, headers, body, truncated }: Fetched,
+  maxBytes: number,
+  redact: Redactor["redact"],
+): ToolOutcome {
   const type = headers["content-type"]?.toLowerCase() ?? "text/plain";
   if (!/^text\/|json|xml|yaml|javascript/.test(type)) {
     return {
@@ -42,16 +47,16 @@ function toOutcome({ url, status, headers, body, truncated }: Fetched, redact: R
     };
   }
   const decoded = decode(body, /charset="?([\w-]+)/.exec(type)?.[1]);
-  const whole = truncated ? withoutCutWord(decoded) : decoded;
-  const text = cleanText(type.includes("html") ? htmlToText(whole) : whole);
+  const read = { text: type.includes("html") ? htmlToText(decoded) : decoded, omittedBytes: Number(truncated) };
+  const { text, omittedBytes } = readableStart(read, redact, maxBytes);
   if (status >= 300)
     return {
       status: "failed",
-      reason: `${url} answered ${status}. ${clip(redact(text), 500)}`,
+      reason: `${url} answered ${status}. ${clip(text, 500)}`,
       fault: faultOfStatus(status),
     };
-  if (!text) return { status: "empty", searched: `${url} answered ${status} with no text.` };
-  const partial = truncated ? `Only the first ${body.length} bytes were read.` : undefined;
+  if (!text && !truncated) return { status: "empty", searched: `${url} answered ${status} with no text.` };
+  const partial = omittedBytes > 0 ? `Only the first ${maxBytes} bytes were read.` : undefined;
   return { status: "ok", evidence: { text, query: `GET ${url}`, partial } };
 }
 

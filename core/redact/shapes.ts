@@ -45,26 +45,10 @@ const SHAPES = [
 ];
 
 const BASIC = /\bBasic {1,8}([A-Za-z0-9+/]{8}[A-Za-z0-9+/=]*)/g;
-const PRIVATE_KEY = /-----BEGIN [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)?-----/g;
-const PRIVATE_KEY_END = /-----END [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)?-----/g;
-const CUT_OFF_BODY = /(?:(?:\s|\\[rn]){1,32}(?:[A-Za-z0-9+/=]{16,8192}|(?:Proc-Type|DEK-Info): [\w,-]{1,80})){0,500}/y;
-
-function findPrivateKeys(text: string, spans: Span[]): void {
-  let done = 0;
-  let endsRemain = true;
-  for (const begin of text.matchAll(PRIVATE_KEY)) {
-    if (begin.index < done) continue;
-    PRIVATE_KEY_END.lastIndex = CUT_OFF_BODY.lastIndex = begin.index + begin[0].length;
-    endsRemain &&= PRIVATE_KEY_END.test(text);
-    if (!endsRemain) CUT_OFF_BODY.test(text);
-    done = (endsRemain ? PRIVATE_KEY_END : CUT_OFF_BODY).lastIndex;
-    spans.push([begin.index, done]);
-  }
-}
 
 /** Part of every shape above. One search for these spares most text all the others. */
 const HINT =
-  /dr_|eyJ|A[KS]IA|LTAI|AIza|ya29|GOCSPX|gh[pousr]_|github_pat|gl\w{1,2}t-|xox|xapp|sk-|whsec|hook|robot|(?::|%3A)AA|:\/\/|authorization|bearer|basic|cookie|--[ptab]/i;
+  /dr_|eyJ|A[KS]IA|LTAI|AIza|ya29|GOCSPX|gh[pousr]_|github_pat|gl\w{1,2}t-|xox|xapp|sk-|whsec|hook|robot|(?::|%3A)AA|:\/\/|authorization|bearer|basic|cookie|--[pta]/i;
 
 export function findShapes(text: string, spans: Span[]): void {
   if (!HINT.test(text)) return;
@@ -78,5 +62,4 @@ export function findShapes(text: string, spans: Span[]): void {
     const isLogin = /^[ -9;-~]*:[ -~]*$/.test(Buffer.from(encoded, "base64").toString("latin1"));
     if (isLogin) spans.push([index + whole.length - encoded.length, index + whole.length]);
   }
-  findPrivateKeys(text, spans);
 }

@@ -1,6 +1,6 @@
 import { type SQL, sql } from "drizzle-orm";
 import type { Db } from "../db/store.ts";
-import { cleanText, clip, oneLine } from "../text.ts";
+import { clip, oneLine, sliceWhole } from "../text.ts";
 import { type Entry, inPieces, SHELF_SIZE, shelfName, tokensOf } from "./entries.ts";
 import { ENTRY_KINDS, type EntryKind, searchCounters, searchEntries } from "./tables.ts";
 import { queriesOf, type Term, termsOf, withWordsApart } from "./tokens.ts";
@@ -112,5 +112,5 @@ function snippetOf(text: string, terms: Term[]): string {
   const termsNear = (from: number) => places.filter((at) => at >= from && at < from + SNIPPET_LENGTH - SNIPPET_LEAD);
   const [best = 0] = places.toSorted((a, b) => termsNear(b).length - termsNear(a).length || a - b);
   const from = Math.max(0, best - SNIPPET_LEAD);
-  return cleanText(clip((from > 0 ? "…" : "") + line.slice(from).replace(/^\p{Surrogate}/u, ""), SNIPPET_LENGTH));
+  return clip((from > 0 ? "…" : "") + sliceWhole(line, from), SNIPPET_LENGTH);
 }

@@ -27,7 +27,7 @@ const jobOf = (channel: string) => `downloads:${channel}`;
 export async function expectAttachments(tx: Tx, arrival: Arrival, sessionId: string): Promise<string[]> {
   const ids: string[] = [];
   for (const { name: given, ...rest } of arrival.attachments ?? []) {
-    const name = tx.redact(clip(oneLine(given), 200));
+    const name = clip(oneLine(tx.redact(given)), 200);
     const { id } = theRow(await tx.insert(files).values({ name, createdAt: tx.now }).returning({ id: files.id }));
     const download = { fileId: id, channel: arrival.channel, attachment: { name, ...rest }, sessionId };
     await tx.insert(downloads).values({ ...download, origin: originOf(arrival), dueAt: tx.now });

@@ -89,4 +89,4 @@ function gistOf(block: Block): string {
   return block.kind === "code" ? block.text : textOf(block.spans);
 }
 
-const previewOf = (text: string): string => clip(oneLine(text.trimStart().slice(0, 1_000)), PREVIEW_LENGTH);
+const previewOf = (text: string): string => clip(oneLine(clip(text.trimStart(), 1_000)), PREVIEW_LENGTH);

@@ -1,5 +1,6 @@
 import type { Check, Checked } from "../../core/checks/batches.ts";
 import type { evidence } from "../../core/checks/tables.ts";
+import { sliceWhole } from "../../core/text.ts";
 import { figuresIn, isLogSearch, isPromQuery, sightingsOf } from "../diagnosis/playbooks/conditions.ts";
 import type { Condition } from "../diagnosis/playbooks/load.ts";
 
@@ -65,7 +66,7 @@ function phrasesIn(text: string, names: string[]): string[] {
   const nameless = names.reduce((rest, name) => rest.replaceAll(name, "\n"), text);
   const phrases = nameless
     .split(/\n|\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)\b(?: [A-Z][a-z]{2}\b)?|[\w.:-]*\d[\w.:-]*/)
-    .map((phrase) => phrase.replace(/^\P{L}+|\P{L}+$/gu, "").slice(0, LONGEST_PHRASE))
+    .map((phrase) => sliceWhole(phrase.replace(/^\P{L}+|\P{L}+$/gu, ""), 0, LONGEST_PHRASE))
     .filter(({ length }) => length >= SHORTEST_PHRASE);
   return [...new Set(phrases)].sort((a, b) => Number(TROUBLE.test(b)) - Number(TROUBLE.test(a)) || b.length - a.length);
 }

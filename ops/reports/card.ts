@@ -1,7 +1,7 @@
 import { inlineCode, link, literal } from "../../core/chat/markdown.ts";
 import type { Message, Severity } from "../../core/chat/message.ts";
 import type { Language, Translate } from "../../core/language.ts";
-import { clip, oneLine } from "../../core/text.ts";
+import { clip, oneLine, sliceWhole } from "../../core/text.ts";
 import { byTone, type Row, type Sheet, type Tone } from "./sheet.ts";
 import type { Report } from "./tables.ts";
 import { andMore, day, lateNotice, lineOf, MARKS, noModelNotice, said } from "./words.ts";
@@ -59,6 +59,6 @@ function linesOf({ concerns, highlights }: Sheet, t: Translate): string {
 /** A cut could leave a fence open, which would swallow the link, so a long summary ends before its first one. */
 function opening(markdown: string): string {
   if (markdown.length <= LONGEST_SUMMARY) return markdown;
-  const [prose = ""] = markdown.slice(0, LONGEST_SUMMARY).split(/```|~~~/);
+  const [prose = ""] = sliceWhole(markdown, 0, LONGEST_SUMMARY).split(/```|~~~/);
   return `${prose.replace(/\n[^\n]*$/, "").trimEnd()} …`;
 }

@@ -17,7 +17,7 @@ export function examineMcp({ mcp_servers, disabled_mcp_servers }: Config, redact
 
 async function countTools(settings: ServerSettings, redactor: Redactor): Promise<string> {
   const [env, headers] = [fillVariables(settings.env, redactor), fillVariables(settings.headers, redactor)];
-  const connection = new Connection({ ...settings, env, headers }, { toolsChanged() {}, lost() {} });
+  const connection = new Connection({ ...settings, env, headers }, redactor.redact, { toolsChanged() {}, lost() {} });
   const tools = await connection.listTools().finally(() => connection.close());
   return `tools: ${tools.length}`;
 }

@@ -73,7 +73,9 @@ describe("an internal API", () => {
     const { evidence } = await get.run({ name: "huge" }, context);
     expect(evidence.partial).toContain("first 256 KB");
     expect(Buffer.byteLength(evidence.text)).toBeLessThan(257 * 1024);
-    expect((await get.run({ name: "leaky" }, context)).evidence.text.slice(-50)).toBe("x".repeat(50));
+    expect((await get.run({ name: "leaky" }, context)).evidence.text.slice(-50)).toMatch(
+      /x postgres:..app:\[redacted\]@db$/,
+    );
   });
 
   it("blames a 404 on the call, and does not take a write's 504 for a failure", async () => {

@@ -185,7 +185,7 @@ describe("fetch_url", () => {
     const [long, refusing] = [await serve(passwordAcross(1024)), await serve(passwordAcross(500))];
     const { call } = await start(`[web]\nallowed_hosts = ["${long.host}", "${refusing.host}"]\nmax_kb = 1`);
     const page = await call("fetch_url", { url: `http://${long.host}/` });
-    expect(page).toMatch(/x{964}.*first 1024 bytes/s);
+    expect(page).toMatch(/x{964} postgres:..app:\[redacted\]@db/);
     const refusal = await call("fetch_url", { url: `http://${refusing.host}/gone` });
     expect(page + refusal).not.toContain("hunter");
     expect(refusal).toContain("postgres://app:[redacted]@db");

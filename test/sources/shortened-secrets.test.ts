@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { expect, it, onTestFinished } from "vitest";
 import { passwordAcross } from "../support/secrets.ts";
+import { serveMock } from "../support/telemetry/mock.ts";
 import { toolsOf } from "./call-tools.ts";
 
 const at = new Date().toISOString();
@@ -51,4 +52,13 @@ it.each([
 
   expect(said).toContain("postgres://app:");
   expect(said).not.toContain("hunter");
+});
+
+it("lets no matcher of alertmanager_read find a masked value", async () => {
+  const alert = { labels: { dsn: "postgres://app:hunter2A@db" }, startsAt: at, status: { state: "active" } };
+  const url = await serveMock(() => JSON.stringify([alert]));
+  const { call } = toolsOf({ main: { type: "alertmanager", url } });
+  const statusOf = async (matcher) => (await call("alertmanager_read", { list: "alerts", matchers: [matcher] })).status;
+  expect(await statusOf('dsn=~".*app.*"')).toBe("ok");
+  expect(await statusOf('dsn=~".*hunter2A.*"')).toBe("empty");
 });

@@ -72,7 +72,7 @@ export async function report(tx: Tx, press: Press, held: Held, summary: Summary,
 export async function fail(tx: Tx, held: Held, why: Worded<string>, change: Partial<Run> = {}): Promise<void> {
   const { run, schedule, commission } = held;
   const [name, due] = [literal(schedule.name), formatTime(run.dueAt, commission.timezone)];
-  const error = tx.redact(clip(unescaped(why(english)), 2000));
+  const error = clip(tx.redact(unescaped(why(english))), 2000);
   const say: Saying = (t) =>
     `${t(`⚠️ **${name}**, due ${due}, did not finish.`, `⚠️ **${name}**（${due}）未能完成。`)}\n\n${why(t)}`;
   await send(tx, held, say, { state: "failed", error, ...change });

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { SECOND_MS } from "../../../core/clock.ts";
 import { describeError } from "../../../core/errors.ts";
+import type { Redactor } from "../../../core/redact.ts";
 import { clip } from "../../../core/text.ts";
 import { defineTool, type Tool } from "../../../core/tool.ts";
 import { compileMatchers, formatMatcher, matcherSchema } from "../../alerts/matchers.ts";
@@ -22,7 +23,11 @@ const readArguments = z.strictObject({
 
 type ReadArguments = z.output<typeof readArguments> & { source?: string };
 
-async function readLines(client: AlertmanagerClient, { list, matchers = [] }: ReadArguments): Promise<string[]> {
+async function readLines(
+  client: AlertmanagerClient,
+  { list, matchers = [] }: ReadArguments,
+  redact: Redactor["redact"],
+): Promise<string[]> {
   if (list === "silences") {
     return (await client.silences())
       .filter((silence) => !hasExpired(silence))
@@ -32,7 +37,8 @@ async function readLines(client: AlertmanagerClient, { list, matchers = [] }: Re
       );
   }
   const fits = compileMatchers(z.array(matcherSchema).parse(matchers));
-  return (await client.alerts())
+  // Masked first, or a pattern could spell out a hidden value.
+  return redact(await client.alerts())
     .filter(({ labels }) => fits(labels))
     .map(({ status, startsAt, labels }) => `${status.state} since ${startsAt}: ${JSON.stringify(labels)}`);
 }
@@ -54,7 +60,7 @@ function readTool({ sources, runOn, suffix }: SourceGroup<AlertmanagerSettings>)
       const filters = args.list === "alerts" ? (args.matchers ?? []) : [];
       const query = [`${args.list} in Alertmanager "${source.id}"`, ...filters].join(", ");
       try {
-        const lines = await readLines(alertmanagerClient(source, { signal, redact }), args);
+        const lines = await readLines(alertmanagerClient(source, { signal, redact }), args, redact);
         if (lines.length === 0) return { status: "empty", searched: query };
         const text = lines
           .slice(0, LINES_SHOWN)

@@ -2,6 +2,8 @@ import { z } from "zod";
 import { TimedOut, withDeadline } from "../../../core/abort.ts";
 import { text } from "../../../core/config/fields.ts";
 import { describeError } from "../../../core/errors.ts";
+import { isSecretField } from "../../../core/redact/pairs.ts";
+import { MASK } from "../../../core/redact/spans.ts";
 import { oneLine } from "../../../core/text.ts";
 import { defineTool, type Tool, type ToolContext, type ToolOutcome } from "../../../core/tool.ts";
 import { mysqlReader } from "../mysql/reader.ts";
@@ -64,12 +66,18 @@ export function questionTools({ sources, runOn, suffix }: SourceGroup<DatabaseSe
       description: `Run one read-only SELECT (${dialects}). Few rows come back, so aggregate in SQL.`,
       parameters: z.strictObject({ source, sql: text.max(20_000).regex(/^[^\0]*$/, "must not contain NUL") }),
       run({ source: id, sql }, context) {
-        const show = (found: Table) => showRows(context.redact(found));
+        const show = (found: Table) => showRows(context.redact(withoutSecretColumns(found)));
         return ask(pick(id), { sql, maxRows: pick(id).questions.max_rows, sought: `rows of ${sql}`, show }, context);
       },
     }),
   ];
 }
+
+/** A cell is not beside its column's name, by which alone a password is known. */
+const withoutSecretColumns = (table: Table): Table => ({
+  ...table,
+  rows: table.rows.map((row) => row.map((cell, at) => (isSecretField(table.columns[at] ?? "", cell) ? MASK : cell))),
+});
 
 function glossaryOf({ id, questions }: Source, context: ToolContext): ToolOutcome {
   const account = accountFor(questions, context);

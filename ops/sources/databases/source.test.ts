@@ -184,6 +184,10 @@ for (const { type, program, start, sleep } of engines) {
         expect(await note("operator", false, noViewer)).toMatch(/^Not run: .*direct message/);
       });
 
+      it("masks a column that is named like a secret", async () => {
+        expect(await answer("select 'ann' as name, 'hunter2' as password")).toMatch(/\nann \| \[redacted\]$/);
+      });
+
       it("shows and reads only what the account may", async () => {
         const reader = { viewer_url: urlOf("reader") };
         expect((await ask("db_schema", {}, reader)).evidence.text).toMatch(/1 table\norders\(id int[^,]*\)$/);

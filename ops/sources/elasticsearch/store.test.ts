@@ -1,6 +1,7 @@
 import assert from "node:assert";
 import { expect, it } from "vitest";
 import { documentOf, indexSuite, LINES, NOW } from "../../../test/support/telemetry/log-suite.ts";
+import { maskingSuite } from "../../../test/support/telemetry/masking-suite.ts";
 import { serveMock } from "../../../test/support/telemetry/mock.ts";
 import { toolsOver } from "../../../test/support/tools-over.ts";
 
@@ -26,7 +27,7 @@ function matches(line, clause) {
   return field.endsWith(".keyword") ? value === wanted : value.includes(wanted);
 }
 
-function cluster({ path, query, json }, trouble) {
+function cluster({ path, query, json }, trouble, lines) {
   const [, index, action] = path.split("/");
   if (index === "nothing") return [404, { error: { reason: "no such index [nothing]" }, status: 404 }];
   if (action === "_field_caps") {
@@ -36,7 +37,7 @@ function cluster({ path, query, json }, trouble) {
       : { indices: [], fields: {} };
   }
   assert(action === "_search" && json.from + json.size <= 10_000 && json.sort[0]["@timestamp"].order === "desc");
-  const found = LINES.filter((line) => matches(line, json.query)).sort((a, b) => b.timeMs - a.timeMs);
+  const found = lines.filter((line) => matches(line, json.query)).sort((a, b) => b.timeMs - a.timeMs);
   const hits = found
     .map((line, at) => ({ _index: "logs-1", _id: `${at}`, _source: documentOf(line), sort: [line.timeMs, at] }))
     .slice(json.from, json.from + json.size);
@@ -44,13 +45,14 @@ function cluster({ path, query, json }, trouble) {
   return { timed_out: false, _shards: { total: 2, failed: 0 }, hits: { total, hits }, ...trouble };
 }
 
-const open = async (trouble) => ({
+const open = async (trouble, lines = LINES) => ({
   type: "elasticsearch",
   index: "logs-*",
-  url: await serveMock((request) => cluster(request, trouble)),
+  url: await serveMock((request) => cluster(request, trouble, lines)),
 });
 
 indexSuite(open);
+maskingSuite((lines) => open(undefined, lines));
 
 it.each([
   [{ timed_out: true }, "ran out of time"],

@@ -5,7 +5,8 @@ import { boundsOf, subjectOf } from "../../diagnosis/topology/subject.ts";
 import { checkCredentials, epochMs, httpFields } from "../http.ts";
 import { fieldAt, levelNamed, parseLine } from "../logs/line.ts";
 import { Remote } from "../logs/remote.ts";
-import { LEVEL_WORDS, type LogEntry, type LogPage, type LogQuery, type LogStore, reaches } from "../logs/store.ts";
+import { type Candidates, readServed } from "../logs/served.ts";
+import { holdsText, LEVEL_WORDS, type LogEntry, type LogQuery, type LogStore } from "../logs/store.ts";
 import { isoTime, SourceFailure } from "../logs/survey.ts";
 import type { Named } from "../source.ts";
 
@@ -55,10 +56,21 @@ const searchReply = z.object({
 
 export function elasticsearchStore(source: Source): LogStore {
   const product = source.type === "opensearch" ? "OpenSearch" : "Elasticsearch";
-  return { id: source.id, read: (query, context) => readIndex(new Remote(product, source, context), source, query) };
+  return {
+    id: source.id,
+    read(query, context) {
+      const cluster = new Remote(product, source, context);
+      return readServed({ find: (asked) => find(cluster, source, asked), matches: holdsPhrase }, query, context.redact);
+    },
+  };
 }
 
-async function readIndex(cluster: Remote, source: Source, query: LogQuery): Promise<LogPage> {
+const wordsOf = (text: string): string => text.replace(/[^\p{L}\p{N}]+/gu, " ").trim();
+
+/** A phrase is found whatever stands between its words. */
+const holdsPhrase = (line: string, text: string): boolean => holdsText(wordsOf(line), wordsOf(text) || text);
+
+async function find(cluster: Remote, source: Source, query: LogQuery): Promise<Candidates> {
   const index = `/${encodeURIComponent(source.index)}`;
   const fields = await mappedFields(cluster, index, source, query);
   const filter = filterFor(source, fields, query);
@@ -82,14 +94,11 @@ async function readIndex(cluster: Remote, source: Source, query: LogQuery): Prom
     total = reply.hits.total?.value ?? total;
     for (const found of reply.hits.hits) read.set(`${found._index}/${found._id}`, entryOf(found, source));
   }
-  const all = [...read.values()];
-  const matches = sifting ? all.filter((entry) => reaches(entry, query.level)) : all;
-  const entries = matches.slice(0, query.limit);
-  const cut = total > all.length;
   return {
-    entries,
-    total: !sifting ? total : cut ? undefined : matches.length,
-    cutAtMs: matches.length > entries.length ? entries.at(-1)?.timeMs : cut ? all.at(-1)?.timeMs : undefined,
+    entries: [...read.values()],
+    cut: total > read.size,
+    guessedLevel: sifting,
+    count: async () => total,
     gaps,
     query: `${source.index} ${JSON.stringify(search.query)}`,
   };

@@ -1,7 +1,9 @@
 import { setImmediate } from "node:timers/promises";
+import { readableStart } from "../../../core/redact/cut.ts";
 import type { Redactor } from "../../../core/redact.ts";
 import type { ToolOutcome } from "../../../core/tool.ts";
 import { LogMiner, type LogPattern } from "../../analysis/logs/miner.ts";
+import { maskKeyLines } from "../logs/mask.ts";
 import { orSetback, Setback, withQuery } from "../rest-api.ts";
 import { pathTo } from "./cluster.ts";
 import { containersOf, PODS, type Pod } from "./objects.ts";
@@ -83,11 +85,12 @@ async function summarise(log: Log, { cluster, fromMs }: Survey, redact: Redactor
   });
   cluster.queries.push(`GET ${path}`);
   const body = await cluster.api.text(path);
-  const lines = redact(body)
+  const isCut = Buffer.byteLength(body) >= MOST_BYTES;
+  const { text } = readableStart({ text: body, omittedBytes: Number(isCut) }, redact);
+  const lines = maskKeyLines(text)
     .split("\n")
     .filter((line) => line.trim());
-  if (Buffer.byteLength(body) >= MOST_BYTES)
-    cluster.gaps.push(`${titleOf(log)} was cut at 1 MiB, so its end is missing.`);
+  if (isCut) cluster.gaps.push(`${titleOf(log)} was cut at 1 MiB, so its end is missing.`);
   else if (lines.length >= MOST_LINES)
     cluster.gaps.push(`Only the last ${MOST_LINES} lines of ${titleOf(log)} were read.`);
 

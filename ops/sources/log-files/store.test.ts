@@ -4,6 +4,7 @@ import { gzipSync } from "node:zlib";
 import { expect, it } from "vitest";
 import { tempDir } from "../../../test/support/cleanup.ts";
 import { passwordAcross } from "../../../test/support/secrets.ts";
+import { maskingSuite } from "../../../test/support/telemetry/masking-suite.ts";
 import { toolsOver } from "../../../test/support/tools-over.ts";
 
 const NOW = Date.parse("2026-03-01T10:00:00Z");
@@ -125,4 +126,18 @@ it("names a path that matches nothing beside what it found", async () => {
     text: expect.stringMatching(/^At least 5 .*\[shop\]/s),
     partial: expect.stringContaining("gone.log"),
   });
+});
+
+maskingSuite((lines) => {
+  const path = join(tempDir(), "cart.log");
+  writeFileSync(
+    path,
+    lines.map(({ timeMs, message }) => `${new Date(timeMs).toISOString()} ERROR ${message}\n`).join(""),
+  );
+  return { type: "log_files", paths: [path] };
+});
+
+it("finds words that a colour stands between", async () => {
+  const call = logs({ "api.log": [`${ago(5)} \u001b[31mconnection\u001b[0m refused`] });
+  expect((await call("log_search", { text: "connection refused" })).evidence.text).toMatch(/ connection refused$/);
 });

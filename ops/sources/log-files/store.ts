@@ -3,10 +3,21 @@ import { z } from "zod";
 import { MINUTE_MS } from "../../../core/clock.ts";
 import { text } from "../../../core/config/fields.ts";
 import { describeError } from "../../../core/errors.ts";
+import { withoutTerminalCodes } from "../../../core/redact/normalise.ts";
+import { clip } from "../../../core/text.ts";
 import { eachLine } from "../../analysis/lines.ts";
 import { parseLine, TIME_KEYS } from "../logs/line.ts";
-import { type LogEntry, type LogPage, type LogQuery, type LogStore, newestFirst, reaches } from "../logs/store.ts";
-import { type Named, sourceFields } from "../source.ts";
+import { KEY_WRITTEN_MS, maskEntry, maskLine, showsKey } from "../logs/mask.ts";
+import {
+  holdsText,
+  type LogEntry,
+  type LogPage,
+  type LogQuery,
+  type LogStore,
+  newestFirst,
+  reaches,
+} from "../logs/store.ts";
+import { type Named, type ReadContext, sourceFields } from "../source.ts";
 import { findFiles, type LogFile, pathsField } from "./find.ts";
 import { sliceOf } from "./slice.ts";
 
@@ -24,26 +35,34 @@ export const logFilesSchema = z.strictObject({
 
 type Source = Named<z.output<typeof logFilesSchema>>;
 
+/** An entry as it was written. */
+type Scanned = LogEntry & { isNearKey: boolean };
+
+const shortened = (entry: LogEntry): LogEntry => ({ ...entry, text: clip(entry.text, LONGEST_ENTRY) });
+
 export const logFileStore = (source: Source): LogStore => ({
   id: source.id,
   service: source.service,
-  read: (query, { signal }) => readFiles(source, query, signal),
+  read: (query, context) => readFiles(source, query, context),
 });
 
-async function readFiles(source: Source, query: LogQuery, signal: AbortSignal): Promise<LogPage> {
+async function readFiles(source: Source, query: LogQuery, { signal, redact }: ReadContext): Promise<LogPage> {
   const { files, gaps } = await findFiles(source);
   const written = files.filter((file) => file.bytes > 0 && file.modifiedMs >= query.fromMs - MINUTE_MS);
   if (written.length > MOST_FILES) gaps.push(`Only the newest ${MOST_FILES} of ${written.length} files were read.`);
   const mostBytes = Math.floor(Math.min(MOST_BYTES_A_FILE, MOST_BYTES / Math.min(MOST_FILES, written.length)));
 
-  const wanted = query.text?.toLowerCase() ?? "";
-  let entries: LogEntry[] = [];
+  let entries: Scanned[] = [];
   let total = 0;
   let unreadBeforeMs = 0;
   const keepNewest = () => entries.sort(newestFirst).slice(0, query.limit);
-  const collect = (entry: LogEntry) => {
+  const mask = ({ isNearKey, ...entry }: Scanned) => maskEntry(entry, redact, isNearKey);
+  // Masking costs more than searching, so it is spent on the lines that could match.
+  const holds = (entry: Scanned, text: string) =>
+    holdsText(withoutTerminalCodes(entry.text), text) && holdsText(maskLine(entry.text, redact, entry.isNearKey), text);
+  const collect = (entry: Scanned) => {
     if (query.service && entry.service !== query.service) return;
-    if (!reaches(entry, query.level) || !entry.text.toLowerCase().includes(wanted)) return;
+    if (!reaches(entry, query.level) || (query.text && !holds(entry, query.text))) return;
     total++;
     if (entries.push(entry) > 2 * query.limit) entries = keepNewest();
   };
@@ -58,8 +77,10 @@ async function readFiles(source: Source, query: LogQuery, signal: AbortSignal): 
   entries = keepNewest();
   const cutAtMs = Math.max(unreadBeforeMs, total > entries.length ? (entries.at(-1)?.timeMs ?? 0) : 0);
   const filters = JSON.stringify({ service: query.service, text: query.text, level: query.level });
+  const masked: LogEntry[] = [];
+  await eachLine(entries, (entry) => masked.push(shortened(mask(entry))));
   return {
-    entries,
+    entries: masked,
     total: unreadBeforeMs ? undefined : total,
     cutAtMs: cutAtMs || undefined,
     gaps,
@@ -68,10 +89,11 @@ async function readFiles(source: Source, query: LogQuery, signal: AbortSignal): 
 }
 
 /** Visits the file's entries in the period. Returns the time before which some were left unread, or else 0. */
-async function scan(file: LogFile, source: Source, query: LogQuery, bytes: number, visit: (entry: LogEntry) => void) {
+async function scan(file: LogFile, source: Source, query: LogQuery, bytes: number, visit: (entry: Scanned) => void) {
   const { lines, cut } = await sliceOf(file, query, bytes);
   const fileService = basename(file.path).replace(/(?<=.)\..*/, "");
-  let entry: LogEntry | undefined;
+  let entry: Scanned | undefined;
+  let keyMs = Number.NEGATIVE_INFINITY;
   let firstMs: number | undefined;
   let visited = false;
   const finish = () => {
@@ -79,13 +101,14 @@ async function scan(file: LogFile, source: Source, query: LogQuery, bytes: numbe
     visited = true;
     visit(entry);
   };
-  await eachLine(lines, (whole) => {
-    const { timeMs, level, message, service = fileService } = parseLine(whole, file.modifiedMs);
-    const line = whole.slice(0, LONGEST_ENTRY);
+  await eachLine(lines, (line) => {
+    const { timeMs, level, message, service = fileService } = parseLine(line, file.modifiedMs);
     if (timeMs !== undefined) {
       finish();
       firstMs ??= timeMs;
-      entry = { timeMs, level, message, text: line, service: source.service ?? service };
+      if (showsKey(line)) keyMs = timeMs;
+      const isNearKey = Math.abs(timeMs - keyMs) <= KEY_WRITTEN_MS;
+      entry = { timeMs, level, message, text: line, service: source.service ?? service, isNearKey };
     } else if (entry && line && entry.text.length < LONGEST_ENTRY) {
       entry.text += `\n${line}`;
       entry.level ??= level;

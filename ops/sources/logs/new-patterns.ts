@@ -1,6 +1,5 @@
 import { type Clock, DAY_MS, HOUR_MS, SECOND_MS } from "../../../core/clock.ts";
 import { grouped } from "../../../core/collections.ts";
-import type { Redactor } from "../../../core/redact.ts";
 import type { Sign } from "../../../core/signs.ts";
 import { clip } from "../../../core/text.ts";
 import { defineTool, type Tool } from "../../../core/tool.ts";
@@ -10,15 +9,7 @@ import { boundsByService, nearTo } from "../../diagnosis/signals/traces/nearby.t
 import type { ReadContext } from "../source.ts";
 import { alertedArguments, MOST_SIGNS } from "./findings.ts";
 import { LINES_MINED } from "./search.ts";
-import {
-  type LogEntry,
-  type LogPage,
-  type LogQuery,
-  type LogStore,
-  reaches,
-  redactedMessages,
-  storesOf,
-} from "./store.ts";
+import { type LogEntry, type LogPage, type LogQuery, type LogStore, reaches, storesOf } from "./store.ts";
 import { counted, isoTime, LEAD_MS, nothingSeen, type Period, periodSince, seen, survey } from "./survey.ts";
 
 const BASELINE_MS = HOUR_MS;
@@ -79,11 +70,11 @@ export function newPatternsTool(stores: LogStore[], clock: Clock): Tool {
       const leadMs = Math.min(LEAD_MS, (sinceMs - startMs) / 3);
       const splitMs = hasHistory ? Math.round(sinceMs - leadMs) : startMs;
       const changes: Change[] = [];
-      for (const { errors } of asked.answers) changes.push(...(await compare(errors, startMs, splitMs, true, redact)));
+      for (const { errors } of asked.answers) changes.push(...(await compare(errors, startMs, splitMs, true)));
       changes.sort((a, b) => b.after - a.after);
       const bounds = boundsByService(entries);
       const signs = signsOf(changes, hasHistory).map((sign) => ({ ...sign, ...bounds.get(sign.service) }));
-      for (const { rest } of asked.answers) changes.push(...(await compare(rest, startMs, splitMs, false, redact)));
+      for (const { rest } of asked.answers) changes.push(...(await compare(rest, startMs, splitMs, false)));
 
       const services = [...new Set(entries.map((entry) => entry.service))];
       // A service's missing lines may be the very ones that would have been a sign.
@@ -122,20 +113,14 @@ async function readStretches(store: LogStore, query: LogQuery, within: ReadConte
   return { query: all.query, gaps, errors: stretch(grave, true), rest: stretch(all, false) };
 }
 
-async function compare(
-  stretches: Stretch[],
-  startMs: number,
-  splitMs: number,
-  isError: boolean,
-  redact: Redactor["redact"],
-): Promise<Change[]> {
+async function compare(stretches: Stretch[], startMs: number, splitMs: number, isError: boolean): Promise<Change[]> {
   const readMs = (from: number, to: number) =>
     Math.max(1, sum(stretches.map(({ fromMs, toMs }) => Math.max(0, Math.min(to, toMs) - Math.max(from, fromMs)))));
   const afterPerBefore = readMs(splitMs, Number.POSITIVE_INFINITY) / readMs(startMs, splitMs);
   const entries = stretches.flatMap((stretch) => stretch.entries);
   const changes: Change[] = [];
   for (const [service, own] of grouped(entries, (entry) => entry.service)) {
-    const messages = await redactedMessages(own, redact);
+    const messages = own.map(({ message }) => message);
     const split = own.filter(({ timeMs }) => timeMs < splitMs).length;
     const whole = stretches.at(-1)?.cut === false;
     for (const change of await newPatternsOffThread({ messages, split, afterPerBefore })) {

@@ -2,13 +2,12 @@ import { z } from "zod";
 import type { Clock } from "../../../core/clock.ts";
 import { grouped } from "../../../core/collections.ts";
 import { text } from "../../../core/config/fields.ts";
-import type { Redactor } from "../../../core/redact.ts";
 import { clip } from "../../../core/text.ts";
 import { defineTool, type Tool, type ToolOutcome } from "../../../core/tool.ts";
 import { eachLine } from "../../analysis/lines.ts";
 import { LogMiner } from "../../analysis/logs/miner.ts";
 import { sum } from "../../analysis/stats.ts";
-import { type LogEntry, type LogStore, newestFirst, redactedMessages, storesOf } from "./store.ts";
+import { type LogEntry, type LogStore, newestFirst, storesOf } from "./store.ts";
 import { counted, isoTime, nothingSeen, periodSince, scopeArguments, seen, survey, timeArgument } from "./survey.ts";
 
 const LINES_SHOWN = 20;
@@ -17,7 +16,10 @@ export const LINES_MINED = 5000;
 
 const filterArguments = scopeArguments.extend({
   until: timeArgument.optional().describe("Default: now"),
-  text: text.max(500).optional().describe("Words that a line must contain, taken literally"),
+  text: text
+    .max(500)
+    .optional()
+    .describe("Words that a line must contain, taken literally. Masked secrets are not searched"),
   level: z.enum(["error", "warn"]).optional().describe("Only this level and graver ones"),
 });
 
@@ -26,7 +28,7 @@ interface Listing {
   description: string;
   limit: number;
   /** `entries` are the newest `limit` of each store. */
-  show(entries: LogEntry[], redact: Redactor["redact"]): Promise<{ used: number; lines: string[] }>;
+  show(entries: LogEntry[]): Promise<{ used: number; lines: string[] }>;
   leftOut(used: number): string;
 }
 
@@ -37,10 +39,10 @@ const search: Listing = {
   name: "log_search",
   description: "Count the log lines that match, and show the newest with their stack traces.",
   limit: LINES_SHOWN,
-  async show(entries, redact) {
+  async show(entries) {
     const lines = entries
       .slice(0, LINES_SHOWN)
-      .map((entry) => `${isoTime(entry.timeMs)} [${entry.service}] ${clip(redact(entry.text), 800)}`);
+      .map((entry) => `${isoTime(entry.timeMs)} [${entry.service}] ${clip(entry.text, 800)}`);
     return { used: lines.length, lines };
   },
   leftOut: (used) => `Only the newest ${used} are shown. Narrow by service, text, level or time, or use log_patterns.`,
@@ -50,11 +52,11 @@ const patterns: Listing = {
   name: "log_patterns",
   description: "Group log lines by the message that printed them, the most frequent first.",
   limit: LINES_MINED,
-  async show(entries, redact) {
+  async show(entries) {
     const found = [];
     for (const [service, own] of grouped(entries, (entry) => entry.service)) {
       const miner = new LogMiner();
-      await eachLine(await redactedMessages(own, redact), (line) => miner.add(line));
+      await eachLine(own, ({ message }) => miner.add(message));
       found.push(...miner.patterns().map((pattern) => ({ service, ...pattern })));
     }
     const lines = found
@@ -87,8 +89,8 @@ function listingTool({ name, description, limit, show, leftOut }: Listing, store
           asked.gaps.push("None of the newest lines match, and there are too many to read. Ask for less time.");
         return nothingSeen(asked, "log lines", period);
       }
-      const total = sum(asked.answers.map((page) => page.total ?? page.entries.length));
-      const { used, lines } = await show(entries, redact);
+      const total = sum(asked.answers.map((page) => page.total ?? page.atLeast ?? page.entries.length));
+      const { used, lines } = await show(entries);
       const verdict = `${exact && asked.gaps.length === 0 ? "" : "At least "}${counted(total, "log line")} matched.`;
       return seen(asked, [verdict, ...lines], { period, caveats: [(!exact || used < total) && leftOut(used)] });
     },

@@ -1,6 +1,4 @@
-import type { Redactor } from "../../../core/redact.ts";
 import type { Bounds } from "../../../core/signs.ts";
-import { eachLine } from "../../analysis/lines.ts";
 import type { Level } from "../../analysis/logs/words.ts";
 import type { ReadContext } from "../source.ts";
 import type { Answer, Period } from "./survey.ts";
@@ -35,6 +33,8 @@ export interface LogPage extends Answer {
   entries: LogEntry[];
   /** All matches in the period. Absent when the store could not count them. */
   total?: number;
+  /** Without `total`, how many were counted. Default: the entries. */
+  atLeast?: number;
   /** Set when the result was cut: matches before this time are missing. */
   cutAtMs?: number;
 }
@@ -43,18 +43,8 @@ export interface LogStore {
   id: string;
   /** Set where the store holds the lines of one service only. */
   service?: string;
-  /** Throws when it could not look. */
+  /** Gives masked entries, and `text` finds nothing that is masked. Throws when it could not look. */
   read(query: LogQuery, context: ReadContext): Promise<LogPage>;
-}
-
-/** Masks before anything is shortened or made a pattern of, either of which can leave part of a secret. */
-export async function redactedMessages(entries: LogEntry[], redact: Redactor["redact"]): Promise<string[]> {
-  const messages: string[] = [];
-  await eachLine(
-    entries.map(({ message }) => message),
-    (message) => messages.push(redact(message)),
-  );
-  return messages;
 }
 
 const ERROR_WORDS = ["error", "err", "severe", "fatal", "panic", "emerg", "crit", "critical"];
@@ -64,6 +54,8 @@ export const LEVEL_WORDS = { error: ERROR_WORDS, warn: [...ERROR_WORDS, "warn", 
 
 export const reaches = ({ level }: { level?: Level }, least?: LeastLevel): boolean =>
   !least || LEVEL_WORDS[least].includes(level ?? "");
+
+export const holdsText = (line: string, text: string): boolean => line.toLowerCase().includes(text.toLowerCase());
 
 export const newestFirst = (a: LogEntry, b: LogEntry): number => b.timeMs - a.timeMs;
 

@@ -7,6 +7,7 @@ import { tablesOf } from "../../../core/config/fields.ts";
 import { loadConfig } from "../../../core/config/load.ts";
 import { tempDir } from "../../../test/support/cleanup.ts";
 import { LINES, logStoreSuite, NOW } from "../../../test/support/telemetry/log-suite.ts";
+import { maskingSuite } from "../../../test/support/telemetry/masking-suite.ts";
 import { serveMock } from "../../../test/support/telemetry/mock.ts";
 import { toolsOver } from "../../../test/support/tools-over.ts";
 import { sourceSchema } from "../registry.ts";
@@ -19,27 +20,28 @@ const LOG_QL = new RegExp(
 const regexOf = (quoted = '""') => new RegExp(JSON.parse(quoted).replace("(?i)", "").replace("?P<", "?<"), "i");
 const nsOf = (line) => BigInt(line.timeMs) * 1_000_000n;
 
-function select(logQl, start, end) {
+function select(lines, logQl, start, end) {
   const [, label, service, text, inLine, inLabel] = LOG_QL.exec(logQl) ?? assert.fail("parse error");
   const [wanted, levelWord, level] = [text, inLine, inLabel].map(regexOf);
-  return LINES.filter((line) => label === "service_name" && nsOf(line) >= start && nsOf(line) < end)
+  return lines
+    .filter((line) => label === "service_name" && nsOf(line) >= start && nsOf(line) < end)
     .filter((line) => (!service || line.service === JSON.parse(service)) && wanted.test(line.message))
     .filter((line) => levelWord.test(line.message) || level.test(line.level))
     .sort((a, b) => b.timeMs - a.timeMs);
 }
 
-function loki({ path, query, headers }) {
+function loki({ path, query, headers }, lines = LINES) {
   if (headers["x-scope-orgid"] !== "shop") return [401, "no org id"];
   if (path.includes("/label/"))
     return { status: "success", data: path.includes("service_name") ? ["cart"] : undefined };
   if (path === "/loki/api/v1/query") {
     const [, logQl, ms] = /^sum\(count_over_time\((.*) \[(\d+)ms\]\)\)$/.exec(query.query);
     const end = BigInt(query.time) + 1n;
-    return { data: { result: [{ value: [0, `${select(logQl, end - BigInt(ms) * 1_000_000n, end).length}`] }] } };
+    return { data: { result: [{ value: [0, `${select(lines, logQl, end - BigInt(ms) * 1_000_000n, end).length}`] }] } };
   }
   assert(path === "/loki/api/v1/query_range" && query.direction === "backward" && Number(query.limit) <= 5000);
   const streams = {};
-  for (const line of select(query.query, BigInt(query.start), BigInt(query.end)).slice(0, Number(query.limit))) {
+  for (const line of select(lines, query.query, BigInt(query.start), BigInt(query.end)).slice(0, Number(query.limit))) {
     const key = line.service + line.level;
     streams[key] ??= { stream: { service_name: line.service, level: line.level }, values: [] };
     streams[key].values.push([`${nsOf(line)}`, line.message, {}]);
@@ -54,6 +56,7 @@ const open = async (answer = loki) => ({
 });
 
 logStoreSuite(() => open());
+maskingSuite((lines) => open((request) => loki(request, lines)));
 
 it.each([
   [{ service_label: "app" }, loki, "sources.logs.service_label"],

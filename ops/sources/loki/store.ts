@@ -4,7 +4,8 @@ import { boundsOf, subjectOf } from "../../diagnosis/topology/subject.ts";
 import { checkCredentials, httpFields } from "../http.ts";
 import { levelNamed, parseLine } from "../logs/line.ts";
 import { Remote } from "../logs/remote.ts";
-import { LEVEL_WORDS, type LogEntry, type LogPage, type LogQuery, type LogStore, reaches } from "../logs/store.ts";
+import { type Candidates, readServed } from "../logs/served.ts";
+import { holdsText, LEVEL_WORDS, type LogEntry, type LogQuery, type LogStore } from "../logs/store.ts";
 import type { Named } from "../source.ts";
 
 const PAGE_LINES = 1000;
@@ -47,20 +48,19 @@ const milliseconds = (ns: bigint) => Number(ns / 1_000_000n);
 
 export const lokiStore = (source: Source): LogStore => ({
   id: source.id,
-  read: (query, context) => readLoki(new Remote("Loki", source, context), source, query),
+  read(query, context) {
+    const loki = new Remote("Loki", source, context);
+    return readServed({ find: (asked) => find(loki, source, asked), matches: holdsText }, query, context.redact);
+  },
 });
 
-async function readLoki(loki: Remote, { id, service_label: label }: Source, query: LogQuery): Promise<LogPage> {
+async function find(loki: Remote, { id, service_label: label }: Source, query: LogQuery): Promise<Candidates> {
   const logQl = logQlFor(label, query);
   const { rows, cut, gaps } = await readRows(loki, logQl, query);
   const origins = new Map(
     [...new Set(rows.map(({ labels }) => labels))].map((labels) => [labels, originOf(labels, label)]),
   );
-  const matches = rows
-    .map((row) => entryOf(row, origins.get(row.labels) ?? originOf(row.labels, label)))
-    .filter((entry) => reaches(entry, query.level));
-  const entries = matches.slice(0, query.limit);
-  const oldestMs = matches.length > entries.length ? entries.at(-1)?.timeMs : milliseconds(rows.at(-1)?.ns ?? 0n);
+  const entries = rows.map((row) => entryOf(row, origins.get(row.labels) ?? originOf(row.labels, label)));
   if (rows.length === 0) {
     const since = { start: `${nanoseconds(query.fromMs)}` };
     const { data } = await loki.ask(valuesReply, `/loki/api/v1/label/${label}/values`, since);
@@ -69,9 +69,14 @@ async function readLoki(loki: Remote, { id, service_label: label }: Source, quer
         `${loki.name} has no stream with the label ${label}. Check sources.${id}.service_label and the tenant.`,
       );
   }
-  // Loki's count for a level would include the lines that merely mention it.
-  const total = !cut ? matches.length : query.level || query.uncounted ? undefined : await count(loki, logQl, query);
-  return { entries, total, cutAtMs: cut || matches.length > entries.length ? oldestMs : undefined, gaps, query: logQl };
+  return {
+    entries,
+    cut,
+    guessedLevel: Boolean(query.level),
+    count: () => count(loki, logQl, query),
+    gaps,
+    query: logQl,
+  };
 }
 
 function logQlFor(label: string, { service, text, level }: LogQuery): string {

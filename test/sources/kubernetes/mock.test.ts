@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { tempDir } from "../../support/cleanup.ts";
-import { passwordAcross } from "../../support/secrets.ts";
+import { KEY_BODY, keyPartsIn, passwordAcross } from "../../support/secrets.ts";
 import { toolsOf } from "../call-tools.ts";
 import { cluster } from "./api-server.ts";
 import { ago, died, looping, meta, pod, unready } from "./objects.ts";
@@ -110,6 +110,24 @@ describe("reading", () => {
     expect((await call("k8s_logs")).said).toMatch(
       /^1 of 51 log lines are errors.*last restart.*1× like: FATAL.*50× like: INFO/s,
     );
+  });
+
+  it.each([
+    ["a password behind a colour", "\u001b[36mpassword \u001b[0m=hunter2"],
+    [
+      "a key that began before the lines that were read",
+      KEY_BODY.slice(-3)
+        .map((line) => `${ago(1)} ${line}`)
+        .join("\n")
+        .concat("\n-----END PRIVATE KEY-----"),
+    ],
+    ["one line of a key", `${ago(1)} ${KEY_BODY[3]}`],
+  ])("masks %s in a container's log", async (_what, previous) => {
+    const { call } = await cluster({ pods: [pod("cart", "a", looping)], logs: { previous } });
+    const { said } = await call("k8s_logs");
+    expect(said).toContain("[redacted]");
+    expect(said).not.toContain("hunter");
+    expect(keyPartsIn(said)).toEqual([]);
   });
 
   it("masks a secret before it shortens a container's line", async () => {

@@ -2,6 +2,7 @@ import { type CSSProperties, useId, useLayoutEffect, useRef, useState } from "re
 import { Link } from "react-router";
 import type { Task } from "../../api/schema.ts";
 import { t } from "../../app/preferences.ts";
+import { startOf } from "../../shared/start-of.ts";
 import { type Box, edgesOf, pathBetween, stagesOf } from "./layout.ts";
 import { State } from "./states.tsx";
 
@@ -98,9 +99,7 @@ function Card({ teamId, task, tasks }: { teamId: string; task: Task; tasks: Task
       </span>
       <span className="text-xs text-muted wrap-anywhere">{facts.filter(Boolean).join(" · ")}</span>
       <span className="line-clamp-2 wrap-anywhere">
-        {messages
-          .at(-1)
-          ?.text.slice(0, 300)
+        {startOf(messages.at(-1)?.text ?? "", 300)
           .split("\n\n")[0]
           ?.replace(/\*\*|`/g, "")}
       </span>

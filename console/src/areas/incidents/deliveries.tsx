@@ -1,6 +1,7 @@
 import { api, body, type Item } from "../../api/client.ts";
 import { useList } from "../../api/queries.ts";
 import { t } from "../../app/preferences.ts";
+import { startOf } from "../../shared/start-of.ts";
 import { badgesFor } from "../../ui/badge.tsx";
 import { SelectFilter, useFilter } from "../../ui/filters.tsx";
 import { dateTime } from "../../ui/format.ts";
@@ -23,7 +24,7 @@ const State = badgesFor<Delivery["state"]>({
 
 function laidOut({ state, content }: Delivery): string {
   if (content.length > LONGEST_SHOWN) {
-    return `${content.slice(0, LONGEST_SHOWN)}\n${t("… GET /api/alert-deliveries has the rest.", "… 完整内容见 GET /api/alert-deliveries。")}`;
+    return `${startOf(content, LONGEST_SHOWN)}\n${t("… GET /api/alert-deliveries has the rest.", "… 完整内容见 GET /api/alert-deliveries。")}`;
   }
   try {
     // What could not be read is shown as it came, since its form may be the fault.

@@ -1,0 +1,75 @@
+import { withoutTerminalCodes } from "../../../core/redact/normalise.ts";
+import { hasKeyEdge, KEY_MARK } from "../../../core/redact/private-keys.ts";
+import type { Redactor } from "../../../core/redact.ts";
+import { eachLine } from "../../analysis/lines.ts";
+import { KEY_WRITTEN_MS, maskEntry, mayBeOfKey } from "./mask.ts";
+import { type LogEntry, type LogPage, type LogQuery, reaches } from "./store.ts";
+import type { Answer } from "./survey.ts";
+
+/** A server's own count of a text would include the masked matches, so they are counted here, up to this many. */
+const MOST_COUNTED = 1000;
+/** How far a search reads on past masked matches. */
+const MOST_READ = 8000;
+
+/** What a server finds by the lines as they were written, secrets included. */
+export interface Candidates extends Answer {
+  /** Newest first. There may be more than were asked for. */
+  entries: LogEntry[];
+  /** It has older ones too. */
+  cut: boolean;
+  /** It cannot tell a line's level, so it gave those that mention it. */
+  guessedLevel: boolean;
+  count(): Promise<number | undefined>;
+}
+
+export interface LogServer {
+  find(query: LogQuery): Promise<Candidates>;
+  /** Whether its search for `text` would find this line. */
+  matches(line: string, text: string): boolean;
+}
+
+/** Masks a server's lines, and gives the answer that it would have given had it held them masked. */
+export async function readServed(server: LogServer, query: LogQuery, redact: Redactor["redact"]): Promise<LogPage> {
+  const { text, level, limit, uncounted } = query;
+  async function readUpTo(most: number) {
+    const found = await server.find({ ...query, limit: most });
+    const isNearKey = await keysAround(server, query, found);
+    const visible: LogEntry[] = [];
+    await eachLine(found.entries, (written) => {
+      const entry = maskEntry(written, redact, isNearKey(written));
+      const isIntact = () => entry.text === withoutTerminalCodes(written.text);
+      if (!text || isIntact() || server.matches(entry.text, text)) visible.push(entry);
+    });
+    return { found, visible, hidAny: visible.length < found.entries.length };
+  }
+
+  const most = text ? Math.max(limit, MOST_COUNTED) : limit;
+  const first = await readUpTo(most);
+  const readsOn = first.found.cut && first.hidAny && first.visible.length < most;
+  const { found, visible, hidAny } = readsOn ? await readUpTo(MOST_READ) : first;
+  // That masked matches used up the reading is not told: it would confirm a guess at one.
+  const cut = (found.cut && !hidAny) || (text !== undefined && visible.length >= most);
+  const read = text ? visible.slice(0, most) : visible;
+  const matches = found.guessedLevel ? read.filter((entry) => reaches(entry, level)) : read;
+  const entries = matches.slice(0, limit);
+  const cutAtMs = matches.length > entries.length ? entries.at(-1)?.timeMs : cut ? read.at(-1)?.timeMs : undefined;
+  const page = { entries, cutAtMs, gaps: found.gaps, query: found.query };
+  if (!cut) return { ...page, total: matches.length };
+  if (text) return { ...page, atLeast: matches.length };
+  return { ...page, total: found.guessedLevel || uncounted ? undefined : await found.count() };
+}
+
+/** A filter or a period may keep a key's first and last line out of the result, so the server is asked for them. */
+async function keysAround(server: LogServer, { service }: LogQuery, { entries }: Candidates) {
+  const doubtful = entries.filter(mayBeOfKey);
+  const [newest, oldest] = [doubtful[0], doubtful.at(-1)];
+  if (!newest || !oldest) return () => false;
+  const period = { fromMs: oldest.timeMs - KEY_WRITTEN_MS, toMs: newest.timeMs + KEY_WRITTEN_MS };
+  const edges = await server.find({ ...period, service, text: KEY_MARK, limit: MOST_COUNTED }).catch(() => undefined);
+  if (!edges || edges.cut) return mayBeOfKey;
+  const keys = edges.entries.filter(({ text }) => hasKeyEdge(text));
+  const stretchOf = ({ service, timeMs }: LogEntry, step = 0) =>
+    `${Math.floor(timeMs / KEY_WRITTEN_MS) + step} ${service}`;
+  const stretches = new Set(keys.flatMap((key) => [-1, 0, 1].map((step) => stretchOf(key, step))));
+  return (entry: LogEntry) => stretches.has(stretchOf(entry));
+}
