@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { duration, tablesOf, text, timeZone } from "../../core/config/fields.ts";
 import { ALERT_SEVERITIES } from "../alerts/alert.ts";
-import { matcherSchema } from "../alerts/matchers.ts";
+import { matcherList } from "../alerts/matcher-syntax.ts";
 
 const routeSchema = z.strictObject({
-  matchers: z.array(matcherSchema).default([]).describe("All must fit the alert's labels"),
+  matchers: matcherList.default([]).describe("All must fit the alert's labels"),
   severity: z.array(z.enum(ALERT_SEVERITIES)).optional().describe("Default: any"),
   sources: z.array(text).optional().describe("Default: any"),
   deliver_to: z.array(text).default([]).describe("Every route that fits adds its targets"),

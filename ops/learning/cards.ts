@@ -4,8 +4,8 @@ import type { Db } from "../../core/db/store.ts";
 import type { Translate } from "../../core/language.ts";
 import { post, type Saying } from "../../core/outbox/post.ts";
 import type { Tx } from "../../core/runtime.ts";
-import { formatMatcher } from "../alerts/matchers.ts";
-import { parsePlaybook } from "../diagnosis/playbooks/load.ts";
+import { formatMatchers } from "../alerts/matchers.ts";
+import { NO_ALERT, parseStoredPlaybook } from "../diagnosis/playbooks/load.ts";
 import type { Standing } from "../diagnosis/verdicts.ts";
 import { showCall, showCondition } from "./draft.ts";
 import { recordOf, stateOf, versionsOf } from "./lessons.ts";
@@ -31,7 +31,7 @@ export async function lessonCard(db: Db, lesson: Lesson): Promise<Saying> {
   const { id, name, incidentId, proposedVersion, activeVersion } = lesson;
   const versions = await versionsOf(db, lesson);
   const shown = versions.find(({ version }) => version === (proposedVersion ?? activeVersion)) ?? versions[0];
-  const { matchers, checks, cause } = parsePlaybook(name, shown?.playbook ?? "");
+  const { matchers, checks, cause } = parseStoredPlaybook(name, shown?.playbook ?? "");
   const record = await recordOf(db, lesson);
   return (t) => {
     const actions: Action[] = [
@@ -41,7 +41,10 @@ export async function lessonCard(db: Db, lesson: Lesson): Promise<Saying> {
     const steps = checks.map(({ shows, ...check }) =>
       `- ${inlineCode(showCall(check))} ${shows ? literal(showCondition(shows, t)) : ""}`.trimEnd(),
     );
-    const alerts = matchers.map((matcher) => inlineCode(formatMatcher(matcher))).join(" ");
+    const alerts =
+      matchers === NO_ALERT
+        ? t("no alert, until a new version mends its matchers", "（匹配条件无效，新版本修正前不适用于任何告警）")
+        : inlineCode(formatMatchers(matchers));
     const parts = [
       cause
         ? t(

@@ -5,7 +5,7 @@ import { Refusal } from "../../core/errors.ts";
 import type { Worded } from "../../core/language.ts";
 import type { Actor } from "../../core/roles.ts";
 import type { Tx } from "../../core/runtime.ts";
-import { parsePlaybook } from "../diagnosis/playbooks/load.ts";
+import { parseStoredPlaybook } from "../diagnosis/playbooks/load.ts";
 import { storePlaybooks } from "../diagnosis/playbooks/stored.ts";
 import { trackRecord } from "../diagnosis/verdicts.ts";
 import { type Lesson, type LessonVersion, lessons, lessonVersions } from "./tables.ts";
@@ -49,7 +49,7 @@ export async function recordOf(db: Db, { id, name, activeVersion }: Lesson) {
     .select()
     .from(lessonVersions)
     .where(and(eq(lessonVersions.lessonId, id), eq(lessonVersions.version, activeVersion)));
-  return active ? trackRecord(db, { playbook: name, digest: parsePlaybook(name, active.playbook).digest }) : null;
+  return active ? trackRecord(db, { playbook: name, digest: parseStoredPlaybook(name, active.playbook).digest }) : null;
 }
 
 /** Every change to a locked lesson ends here, so the playbook in force always follows it. */

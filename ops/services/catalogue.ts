@@ -21,14 +21,17 @@ export const serviceSchema = z.strictObject({
 export type Service = z.output<typeof serviceSchema>;
 export type Catalogue = Record<string, Service>;
 
-const NAMING_LABELS = ["service", "app", "job"];
+export const NAMING_LABELS = ["service", "app", "job"];
+
+/** An exporter's name is not, unless the exporter is itself the alert's `workload`. */
+export const isOwnName = (name: string, workload = name): boolean =>
+  [name, workload].includes(subjectOf({ service: name }).workload ?? "");
 
 /** The service that an alert is about, which the catalogue need not know. An alert on a machine has none. */
 export function serviceOf(catalogue: Catalogue, labels: Labels): string | undefined {
   const { workload } = subjectOf(labels);
-  const isOwnName = (name: string) => [name, workload ?? name].includes(subjectOf({ service: name }).workload ?? "");
   const listed = NAMING_LABELS.flatMap((label) => labels[label] || []).find(
-    (name) => takesByName(entryOf(catalogue, name)) && isOwnName(name),
+    (name) => takesByName(entryOf(catalogue, name)) && isOwnName(name, workload),
   );
   return closestEntry(catalogue, labels) ?? listed ?? (isOnlyJob(workload, labels) ? undefined : workload);
 }

@@ -3,6 +3,7 @@ import type { Tx } from "../../core/runtime.ts";
 import { digestOf } from "../alerts/alert.ts";
 import { compileMatchers, type Matchable } from "../alerts/matchers.ts";
 import type { OpsConfig } from "../config.ts";
+import { breadthOf } from "./scope.ts";
 import { silences } from "./tables.ts";
 
 /** In force, or still to come. */
@@ -13,6 +14,7 @@ export const configuredWindows = ({ maintenance }: OpsConfig) =>
     configKey: `${id}:${digestOf(window)}`,
     createdBy: `[maintenance.${id}]`,
     matchers: window.matchers,
+    isConfirmed: window.confirm,
     reason: window.reason,
     startsAt: window.starts_at,
     endsAt: window.ends_at,
@@ -34,7 +36,9 @@ export async function activeSilences(
     .from(silences)
     .where(or(and(isNotNull(silences.matchers), isLive(tx.now)), inArray(silences.configKey, keys)));
   // Alerts can arrive before a new config's windows have been stored.
-  const unstored = configured.filter(({ configKey }) => !stored.some((row) => row.configKey === configKey));
+  const unstored = configured
+    .filter(({ configKey }) => !stored.some((row) => row.configKey === configKey))
+    .filter((window) => window.isConfirmed || !breadthOf(window));
   const windows = [...stored, ...unstored]
     .flatMap(({ matchers, startsAt, endsAt, endedAt }) =>
       matchers && !endedAt ? [{ startsAt, endsAt, fits: compileMatchers(matchers) }] : [],

@@ -1,19 +1,16 @@
 import type { Command, CommandCall } from "../../core/chat/command.ts";
-import { parseDuration } from "../../core/clock.ts";
+import { plainWords } from "../../core/chat/keyboard.ts";
 import type { Worded } from "../../core/language.ts";
 import type { OpsConfig } from "../config.ts";
 import type { Doer } from "../incidents/actions.ts";
 import { pickIncident } from "../incidents/pick.ts";
-import { requestWindow, windowRequest } from "./requests.ts";
+import { requestWindow } from "./requests.ts";
 import { endSilence, listSilences, type Outcome, silenceIncident } from "./silences.ts";
+import { parseSilence, parseWindow } from "./typed.ts";
+import { confirmWindow } from "./windows.ts";
 import { describeSilence } from "./wording.ts";
 
 const SILENCES_LISTED = 15;
-const MATCHER = /^([^\s=!~",]+(?:=~|!~|!=|=)(?:"(?:[^"\\]|\\.)*"|[^\s"]*[^\s",]))(?:[\s,]+|$)/;
-/** Shown back as the reason, it would read as if the silence lasted that long. */
-const HOLDS_DURATION = /\b\d+ ?[mhd]\b|\b(minutes?|hours?|days?)\b|[\d一两二三四五六七八九十半] ?个?(小时|分钟|天)/i;
-const WINDOW_EXAMPLES =
-  '\n\n- `/maintenance 2h service="db" upgrade`\n- `/maintenance 2026-03-01T22:00:00+08:00 2h service="db"`';
 
 const doerOf = ({ actor, origin: { channel, chat, thread } }: CommandCall): Doer => ({
   ...actor,
@@ -21,31 +18,6 @@ const doerOf = ({ actor, origin: { channel, chat, thread } }: CommandCall): Doer
 });
 
 const replyOf = (outcome: Outcome): Worded<string> => ("refusal" in outcome ? outcome.refusal : outcome.say);
-
-function firstWord(text: string): [word: string, rest: string] {
-  const [word = ""] = text.split(/\s/, 1);
-  return [word, text.slice(word.length).trim()];
-}
-
-/** `[START] DURATION|END MATCHER… [reason]` */
-export function parseWindow(args: string) {
-  const [first, afterFirst] = firstWord(args);
-  const startsAt = parseDuration(first) ? undefined : first;
-  let [end, rest] = startsAt ? firstWord(afterFirst) : [first, afterFirst];
-  const matchers: string[] = [];
-  for (let found = MATCHER.exec(rest); found?.[1]; found = MATCHER.exec(rest)) {
-    matchers.push(found[1]);
-    rest = rest.slice(found[0].length);
-  }
-  // A mistyped matcher that was taken for the reason would leave the window wider than was meant.
-  if (/=|!~|[“”]/.test(rest) || /[“”]/.test(matchers.join())) return undefined;
-  return windowRequest.safeParse({
-    startsAt,
-    [parseDuration(end) ? "duration" : "endsAt"]: end,
-    matchers,
-    reason: rest,
-  }).data;
-}
 
 export const silenceCommands = (config: OpsConfig): Command[] => [
   {
@@ -56,15 +28,8 @@ export const silenceCommands = (config: OpsConfig): Command[] => [
     async run(call) {
       const picked = await pickIncident(call);
       if ("refusal" in picked) return picked.refusal;
-      const [word, rest] = firstWord(picked.rest.replace(/^for\s+(?=\d)/i, ""));
-      const durationMs = parseDuration(word);
-      if (!durationMs && (/^[-\d０-９]/.test(word) || HOLDS_DURATION.test(picked.rest)))
-        return (t) =>
-          t(
-            "Give the duration as 30m, 2h or 1d, before any reason. Nothing was silenced.",
-            "时长请写成 30m、2h 或 1d，放在原因之前。未做静默。",
-          );
-      const asked = { durationMs, reason: durationMs ? rest : picked.rest };
+      const asked = parseSilence(picked.rest);
+      if ("refusal" in asked) return asked.refusal;
       return replyOf(await silenceIncident(call.tx, config, picked.incident, doerOf(call), asked));
     },
   },
@@ -114,13 +79,11 @@ export const silenceCommands = (config: OpsConfig): Command[] => [
     summary: (t) => t("plan a maintenance window", "设置维护窗口"),
     role: "operator",
     async run(call) {
+      const [, confirmed] = /^(?:confirm|确认)\s*s?(\d{1,9})$/i.exec(plainWords(call.args)) ?? [];
+      if (confirmed) return replyOf(await confirmWindow(call.tx, config, doerOf(call), Number(confirmed)));
       const request = parseWindow(call.args);
-      if (request) return replyOf(await requestWindow(call.tx, config, doerOf(call), request));
-      return (t) =>
-        t(
-          "Give a duration, then matchers in straight quotes, then a reason with no = in it:",
-          "请依次写时长、匹配条件（英文引号）和原因（不含 =）：",
-        ) + WINDOW_EXAMPLES;
+      const outcome = "refusal" in request ? request : await requestWindow(call.tx, config, doerOf(call), request);
+      return "question" in outcome ? outcome.question : replyOf(outcome);
     },
   },
 ];

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { duration, tablesOf } from "../../core/config/fields.ts";
-import { ALERT_SEVERITIES } from "../alerts/alert.ts";
-import { compileMatchers, type Matcher, matcherSchema } from "../alerts/matchers.ts";
+import { matcherList } from "../alerts/matcher-syntax.ts";
+import { singlesNothingOut } from "./scope.ts";
 
 const NEEDS_OFFSET = "must be a date and time with its offset, such as 2026-03-01T22:00:00+08:00";
 
@@ -14,24 +14,18 @@ const configTime = z
   .pipe(timeWithOffset)
   .transform((time) => new Date(time));
 
-/** Every alert has a name and a severity, so matchers that ask no more than that single nothing out. */
-export function matchesEverything(matchers: Matcher[]): boolean {
-  const fits = compileMatchers(matchers);
-  return fits({}) || ALERT_SEVERITIES.every((severity) => fits({ alertname: "AnyAlertAtAll", severity }));
-}
-
 const windowSchema = z
   .strictObject({
-    matchers: z
-      .array(matcherSchema)
-      .refine((matchers) => !matchesEverything(matchers), {
-        error: `would match every alert, or nearly. Add one such as 'service="db"'`,
+    matchers: matcherList
+      .refine((matchers) => !singlesNothingOut(matchers), {
+        error: `would match every alert, or every alert of a severity. Add one such as 'service="db"'`,
         when: ({ issues }) => issues.length === 0,
       })
       .describe("All must fit the alert's labels"),
     starts_at: configTime.describe("A date and time with its offset"),
     ends_at: configTime.describe("A date and time with its offset"),
     reason: z.string().default("").describe("Shown in /silences"),
+    confirm: z.boolean().optional().describe("Lets a very broad window hold without a confirmation in chat"),
   })
   .refine(({ starts_at, ends_at }) => ends_at > starts_at, {
     path: ["ends_at"],

@@ -5,7 +5,7 @@ import type { Feature } from "../desk.ts";
 import { silenceCommands } from "./commands.ts";
 import { keepCopies } from "./copies/job.ts";
 import { alertmanagersOf } from "./copies/plan.ts";
-import { followConfig } from "./silences.ts";
+import { followConfig } from "./follow-config.ts";
 import { sweepNext } from "./sweep.ts";
 import { silenceTools } from "./tools.ts";
 

@@ -1,14 +1,21 @@
 import { z } from "zod";
+import type { Message } from "../../core/chat/message.ts";
 import { later, parseDuration } from "../../core/clock.ts";
+import { theRow } from "../../core/db/rows.ts";
+import type { Worded } from "../../core/language.ts";
 import type { Tx } from "../../core/runtime.ts";
 import { cleanText } from "../../core/text.ts";
-import { matcherSchema } from "../alerts/matchers.ts";
+import { matcherList, writtenMatchers } from "../alerts/matcher-syntax.ts";
 import type { OpsConfig } from "../config.ts";
 import type { Doer } from "../incidents/actions.ts";
 import { timeWithOffset } from "./config.ts";
-import { type Outcome, planWindow } from "./silences.ts";
+import { type Coverage, coverageOf } from "./coverage.ts";
+import type { Outcome } from "./silences.ts";
+import { askToConfirm, confirmDeadline, openWindow, problemWith, storeWindow, type Window } from "./windows.ts";
 
 // What the API and the tools take. These check without converting, so that checked arguments can be checked again.
+
+const LONGEST_MATCHERS = 10_000;
 
 export const rowNumber = z
   .int()
@@ -24,40 +31,62 @@ export const silenceRequest = z.strictObject({
   reason: z.string().max(1000).optional(),
 });
 
-const writtenMatcher = z
-  .string()
-  .max(1000)
-  .refine(
-    (written) => written === cleanText(written) && matcherSchema.safeParse(written).success,
-    'must be a matcher such as env="prod" or team=~"pay.*"',
-  );
-
 export const windowRequest = silenceRequest
   .extend({
-    matchers: z.array(writtenMatcher).max(50).describe('All must fit, such as env="prod" or team=~"pay.*"'),
+    matchers: writtenMatchers.describe('All must fit, such as env="prod" or team=~"pay.*"'),
     startsAt: timeWithOffset.optional().describe("Default: now"),
     endsAt: timeWithOffset.optional().describe("In place of a duration"),
   })
-  .refine(({ duration, endsAt }) => !(duration && endsAt), "give either duration or endsAt");
+  .refine(({ duration, endsAt }) => !(duration && endsAt), "give either duration or endsAt")
+  .refine(({ matchers }) => matchers.join("").length <= LONGEST_MATCHERS, {
+    path: ["matchers"],
+    error: `must have at most ${LONGEST_MATCHERS} characters in all`,
+  })
+  .refine(({ matchers }) => matchers.every((written) => written === cleanText(written)), {
+    path: ["matchers"],
+    error: "must hold no NUL or broken character",
+  });
+
+export type WindowRequest = z.output<typeof windowRequest>;
 
 export const termsOf = ({ duration = "", reason = "" }: z.output<typeof silenceRequest>) => ({
   durationMs: parseDuration(duration),
   reason,
 });
 
-export function requestWindow(
+type Assessed = { window: Window; coverage: Coverage };
+
+/** Stores nothing. */
+export async function assessWindow(
   tx: Tx,
   config: OpsConfig,
   doer: Doer,
-  request: z.output<typeof windowRequest>,
-): Promise<Outcome> {
+  request: WindowRequest,
+): Promise<Assessed | { refusal: Worded<string> }> {
   const { durationMs = config.silences.default_duration, reason } = termsOf(request);
   const startsAt = new Date(request.startsAt ?? tx.now);
   const endsAt = new Date(request.endsAt ?? later(startsAt, durationMs));
-  return planWindow(tx, config, doer, {
-    matchers: z.array(matcherSchema).parse(request.matchers),
-    startsAt,
-    endsAt,
-    reason,
-  });
+  const span = { matchers: matcherList.parse(request.matchers), startsAt, endsAt };
+  const refusal = problemWith(tx, config, span);
+  if (refusal) return { refusal };
+  const window = { ...span, startsAt: startsAt > tx.now ? startsAt : tx.now, reason, createdBy: doer.name };
+  return { window, coverage: await coverageOf(tx, config, window) };
+}
+
+export const planWindow = async (tx: Tx, config: OpsConfig, doer: Doer, { window, coverage }: Assessed) =>
+  openWindow(tx, config, doer, theRow(await storeWindow(tx, doer, window)), coverage);
+
+/** For a chat and for the agent, where a very broad window waits until a person has seen what it covers. */
+export async function requestWindow(
+  tx: Tx,
+  config: OpsConfig,
+  doer: Doer,
+  request: WindowRequest,
+): Promise<Outcome | { question: Worded<Message> }> {
+  const assessed = await assessWindow(tx, config, doer, request);
+  if ("refusal" in assessed) return assessed;
+  const { window, coverage } = assessed;
+  if (!coverage.breadth) return planWindow(tx, config, doer, assessed);
+  const waiting = theRow(await storeWindow(tx, doer, window, confirmDeadline(tx, window)));
+  return { question: askToConfirm(config, waiting, coverage) };
 }

@@ -24,6 +24,8 @@ export const silences = pgTable(
     endsAt: instant().notNull(),
     /** Set when it was ended early. */
     endedAt: instant(),
+    /** Set while a very broad window waits for a confirmation. It counts as ended until then. */
+    confirmBy: instant(),
     /** When the alerts that it covers must next be brought in line with it. */
     sweepAt: instant(),
   },
@@ -46,7 +48,7 @@ export const silenceCopies = pgTable(
     id: uuid().primaryKey().defaultRandom(),
     silenceId: integer().notNull(),
     source: text().notNull(),
-    /** Each becomes one silence there. */
+    /** Each becomes one silence there. With none, what was written is withdrawn. */
     matcherSets: jsonb().$type<Matcher[][]>().notNull(),
     /** Each set stands for one alert, and must not cover another that has more labels. */
     exact: boolean().notNull(),

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { inLanguage } from "../../core/language.ts";
+import { post } from "../../core/outbox/post.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime.ts";
 import { defineTool, type Tool, type ToolOutcome } from "../../core/tool.ts";
 import type { OpsConfig } from "../config.ts";
@@ -52,8 +53,18 @@ export function silenceTools(runtime: Runtime, config: OpsConfig): Tool[] {
       description: "Plan a maintenance window, in which no alert that fits the matchers pages, new ones included.",
       effect: "write",
       parameters: windowRequest,
-      run: (request, { actor }) =>
-        act(`/maintenance ${request.matchers.join(" ")}`, (tx) => requestWindow(tx, config, actor, request)),
+      run: (request, { actor, origin }) =>
+        act(`/maintenance ${request.matchers.join(" ")}`, async (tx) => {
+          const from = origin && { channel: origin.channel, chat: origin.chat, thread: origin.thread };
+          const outcome = await requestWindow(tx, config, { ...actor, from }, request);
+          if (!("question" in outcome)) return outcome;
+          // Whoever approved the call has not seen what it covers, and a model must not confirm for them.
+          if (from) await post(tx, { to: [from], kind: "notice", say: outcome.question });
+          const { text, card } = outcome.question(english);
+          return {
+            refusal: () => `Nothing is silenced until an operator sends ${card?.actions?.[0]?.command}\n\n${text}`,
+          };
+        }),
     }),
     defineTool({
       name: "silence_end",

@@ -1,14 +1,16 @@
-import { literal } from "../../core/chat/markdown.ts";
+import { inlineCode, literal } from "../../core/chat/markdown.ts";
 import { formatTime } from "../../core/clock.ts";
 import type { Translate } from "../../core/language.ts";
 import { clip, oneLine } from "../../core/text.ts";
-import { formatMatcher, type Matcher } from "../alerts/matchers.ts";
+import { formatMatchers, type Matcher } from "../alerts/matchers.ts";
 import type { Silence } from "./tables.ts";
 
 /** The letter keeps a silence's number from being taken for an incident's. */
 export const nameOf = ({ id }: Pick<Silence, "id">): string => `S${id}`;
 
-export const showMatchers = (matchers: Matcher[]): string => clip(matchers.map(formatMatcher).join(", "), 300);
+export const showMatchers = (matchers: Matcher[]): string => clip(formatMatchers(matchers), 1000);
+
+export const paragraphs = (...parts: (string | false)[]): string => parts.filter(Boolean).join("\n\n");
 
 /** For the timeline. */
 export function recordOf(silence: Silence): string {
@@ -28,12 +30,14 @@ export function describeSilence(
   const what = incidentId
     ? t(`#${incidentId} is silenced until ${until}`, `#${incidentId} 静默至 ${until}`)
     : t(`Maintenance from ${from} to ${until}`, `维护窗口 ${from} 至 ${until}`);
+  // A window's are whole, so that they can be copied into another.
+  const lines = silence.matchers ? [formatMatchers(silence.matchers)] : shown.slice(0, linesShown);
   const more = silence.notShown + Math.max(0, shown.length - linesShown);
   return [
     [`**${nameOf(silence)}**`, what, literal(createdBy), literal(clip(oneLine(reason), 200))]
       .filter(Boolean)
       .join(" · "),
-    ...shown.slice(0, linesShown).map((line) => `- ${literal(line)}`),
+    ...lines.map((line) => `- ${inlineCode(line)}`),
     ...(more > 0 ? [t(`- and ${more} more alerts`, `- 另有 ${more} 条告警`)] : []),
   ].join("\n");
 }

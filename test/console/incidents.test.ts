@@ -87,6 +87,14 @@ describeWith(["prometheus"], "with metrics to read", () =>
       await fill("Matchers", 'service="mail"\n\nenv=prod');
       await submit();
       await page.shows('service="mail", env="prod"');
+      await page.press("Plan maintenance");
+      await fill("Matchers", 'severity="critical"');
+      await expect.poll(() => page.getByRole("dialog").innerText()).toContain("every alert of a severity");
+      await fill("Matchers", 'region="prod-eu", team!="db"');
+      await page.getByRole("dialog").getByLabel("Silence all this").check();
+      expect(await page.getByRole("dialog").innerText()).toMatch(/very broad.*would have covered no alert/s);
+      await submit();
+      await page.shows('region="prod-eu", team!="db"');
 
       await room.post("/alerts/am", HOSTILE, ALERT_SECRET);
       for (let more = 0; more < 25; more++) await room.post("/alerts/am", "{", ALERT_SECRET);

@@ -2,6 +2,8 @@ import { expect, it } from "vitest";
 import { systemClock } from "../../core/clock.ts";
 import { createRedactor } from "../../core/redact.ts";
 import { describeOutcome } from "../../core/tool.ts";
+import { matcherList } from "../../ops/alerts/matcher-syntax.ts";
+import { compileMatchers } from "../../ops/alerts/matchers.ts";
 import { silenceCopies } from "../../ops/silences/tables.ts";
 import { sourceSchema, sourceTools } from "../../ops/sources/registry.ts";
 import { ALERT_SECRET, alert, alertSourceToml, fire } from "../support/alerts.ts";
@@ -10,11 +12,11 @@ import { describeWith, freePort, startAlertmanager } from "../support/servers.ts
 
 const NO_RECEIVER = "{ route: { receiver: nobody }, receivers: [{ name: nobody }] }";
 
-async function startBeside() {
+async function startBeside(toml = "") {
   const port = await freePort();
   const url = `http://127.0.0.1:${port}`;
   const room = await startDutyroom({
-    toml: `${alertSourceToml(["hook:ops"], "investigate = false")}[sources.main]\ntype = "alertmanager"\nurl = "${url}"`,
+    toml: `${alertSourceToml(["hook:ops"], "investigate = false")}[sources.main]\ntype = "alertmanager"\nurl = "${url}"\n${toml}`,
   });
   const get = async (path: string) => (await fetch(`${url}/api/v2/${path}`)).json();
   async function raise(labels: object, endsAt?: Date) {
@@ -101,10 +103,53 @@ receivers: [{ name: room, webhook_configs: [{ url: "${room.app.url}/alerts/am?to
     const elsewhere = { alertname: "Down", env: "dev" };
     await raise({ alertname: "KubePodCrashLooping", env: "test", pod: "stock-6f6cfc45b-h5m2n" });
     await raise(elsewhere);
-    await room.ask("/maintenance 1h env=test service!=stock");
+    expect((await room.ask("/maintenance 1h env=test service!=stock")).text).toContain("holds only here");
     await room.ask("/maintenance 1h env=dev");
     await expect.poll(muted).toContainEqual(elsewhere);
     expect(await muted()).toEqual([elsewhere]);
+  });
+
+  it("a window on a service of the catalogue mutes there its alerts and no other's, and an outdated copy is replaced", async () => {
+    const { room, start, raise, held, muted } = await startBeside(`
+      [services.orders-db]\nlabels = { job = "postgres", database = "orders" }
+      [services.orders-replica]\nlabels = { job = "postgres", database = "orders", role = "replica" }`);
+    await start();
+    const primary = { alertname: "Down", job: "postgres", database: "orders" };
+    const named = { alertname: "Named", service: "orders-db" };
+    for (const labels of [primary, named, { ...primary, role: "replica" }, { ...primary, database: "users" }])
+      await raise(labels);
+    await room.ask('/maintenance 1h service="orders-db"');
+    const expectOnlyOurs = () => expect.poll(async () => new Set(await muted())).toEqual(new Set([primary, named]));
+    await expectOnlyOurs();
+
+    const before = (await held()).map(({ id }) => id);
+    await room.app.runtime.db
+      .update(silenceCopies)
+      .set({ matcherSets: [[{ name: "job", operator: "=", value: "postgres" }]] });
+    await room.restart();
+    await room.settle();
+    await expect.poll(async () => (await held()).map(({ id }) => before.includes(id))).toEqual([false, false]);
+    await expectOnlyOurs();
+    await room.ask("/unsilence S1");
+    await expect.poll(held).toEqual([]);
+  });
+
+  it("a matcher fits the alerts that it fits there", async () => {
+    const { url, start, raise } = await startBeside();
+    await start();
+    const all = ["dev", "DEV", "devel", "a\nb", "a-b", "C:\\temp", 'say "hi"', "disk full", "生产", "x,y"].map(
+      (env) => ({ alertname: "A", env }),
+    );
+    for (const labels of [...all, { alertname: "A" }]) await raise(labels);
+    const written = String.raw`env=dev; env="dev"; env = dev; env!=dev; env=; env!=""; env=~dev; env=~"(?i)dev"; env!~"dev|a-b"; env=~"a.b"
+      env!~"a.b"; env=~"(?s)a.b"; env="a\nb"; env="C:\temp"; env="C:\\temp"; env=C:\\temp; env="say \"hi\""; env=disk full
+      env=~"\p{Han}+"; env=~"[[:lower:]]+"; env=~"\w+\s\w+"; env=~"^dev$"; env="x,y"`;
+    for (const matcher of written.split(/;\s|\n\s*/)) {
+      const there = await (await fetch(`${url}/api/v2/alerts?filter=${encodeURIComponent(matcher)}`)).json();
+      const here = [...all, { alertname: "A" }].filter(compileMatchers(matcherList.parse([matcher])));
+      expect(here.length, matcher).toBeGreaterThan(0);
+      expect(new Set(here), matcher).toEqual(new Set(there.map(({ labels }) => labels)));
+    }
   });
 
   it("a window spares alerts that only lack a severity there, and a refusal is told", async () => {
@@ -114,7 +159,7 @@ receivers: [{ name: room, webhook_configs: [{ url: "${room.app.url}/alerts/am?to
     await Promise.all([raise(critical), raise({ alertname: "Down", env: "test" })]);
     await room.ask('/maintenance 1h env=test severity!~"warn.*"');
     await expect.poll(muted).toEqual([critical]);
-    await room.ask('/maintenance 1h env=~"(?!prod)x.+"');
+    await room.ask('/maintenance 1h "k8s.zone"=a');
     expect((await room.heard(({ text }) => text.includes("S2 holds only here"))).text).toContain("HTTP 400");
   });
 });

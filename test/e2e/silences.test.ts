@@ -160,7 +160,10 @@ describe("a maintenance window", () => {
     expect((await room.api("/api/incidents")).items).toHaveLength(2);
     expect((await room.api("/api/silences")).items).toHaveLength(1);
     expect(await pagesAfter(room, "61m")).toBe(1);
-    expect(room.seenIn("ops").map(({ text }) => text)).toEqual([expect.stringContaining("DiskFull")]);
+    expect(room.seenIn("ops").map(({ text }) => text)).toEqual([
+      expect.stringContaining("Maintenance from"),
+      expect.stringContaining("DiskFull"),
+    ]);
   });
 
   it("follows the config when it is edited or removed", async () => {
@@ -212,6 +215,7 @@ describe("a maintenance window", () => {
   it.each([
     ["['a=b']", "2026-03-01T22:00:00", "with its offset"],
     ["['a=b']", "2026-03-03T22:00:00Z", "after starts_at"],
+    ["['severity=critical']", "2026-03-01T22:00:00Z", "every alert of a severity"],
     ["[]", "2026-03-01T22:00:00Z", "every alert"],
     ["['a=~\"(\"']", "2026-03-01T22:00:00Z", "wrong regular expression"],
   ])("in the config is refused for %s from %s", (matchers, start, message) => {

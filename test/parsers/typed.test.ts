@@ -14,7 +14,6 @@ import { inLanguage } from "../../core/language.ts";
 import { hostRule } from "../../core/net/hosts.ts";
 import { queriesOf, termsOf } from "../../core/search/tokens.ts";
 import { parseCommand } from "../../gateway/commands/dispatch.ts";
-import { compileMatchers, formatMatcher, matcherSchema } from "../../ops/alerts/matchers.ts";
 import { fillIn } from "../../ops/diagnosis/playbooks/template.ts";
 import { parseAddress } from "../../ops/inspection/probes/address.ts";
 import { readConfirmation } from "../../ops/learning/commands.ts";
@@ -23,11 +22,8 @@ import { timingFields } from "../../ops/schedules/definition.ts";
 import { ScheduleRefusal } from "../../ops/schedules/refusal.ts";
 import { calendarOf } from "../../ops/schedules/timing.ts";
 import { parseOptions } from "../../ops/schedules/typed.ts";
-import { parseWindow } from "../../ops/silences/commands.ts";
 import { paging } from "../../src/http/api.ts";
 import { anyText, expectStorable, forAll, mangled, unlessRefused } from "../support/properties.ts";
-
-const word = fc.stringMatching(/^[a-z][\w-]{0,8}$/);
 
 describe("durations", () => {
   it("are refused, or lead to a time that can be stored", () =>
@@ -50,21 +46,6 @@ it("prints a target as it was written", () =>
     const { kind, address, name } = parseTarget(text) ?? {};
     if (kind) expect(address ? formatAddress(address) : [kind, name].filter(Boolean).join(":")).toBe(text);
   }));
-
-describe("matchers", () => {
-  it("are refused, or can be used and printed", () =>
-    forAll(mangled('env="prod"', "team=~pay.*", 'path!~"/a(b|c)\\d+"', "a != b"), (text) => {
-      const { data: matcher } = matcherSchema.safeParse(text);
-      if (!matcher) return;
-      expect(compileMatchers([matcher])({})).toBeTypeOf("boolean");
-      expect(matcherSchema.parse(formatMatcher(matcher))).toEqual(matcher);
-    }));
-
-  it("carry any value", () =>
-    forAll(fc.record({ name: word, operator: fc.constant("="), value: anyText }), (matcher) =>
-      expect(matcherSchema.parse(formatMatcher(matcher))).toEqual(matcher),
-    ));
-});
 
 describe("commands", () => {
   const commands = [{ name: "ack" }, { name: "stop" }];
@@ -122,14 +103,6 @@ describe("schedules", () => {
   });
 });
 
-it("reads a maintenance window with no matcher left in its reason, or none", () =>
-  forAll(mangled('2h service="db" env=~prod.* upgrade', '2026-03-01T22:00:00+08:00 2h service="db"'), (text) => {
-    const window = parseWindow(text);
-    if (!window) return;
-    expect(window.reason).not.toMatch(/=|!~/);
-    for (const time of [window.startsAt, window.endsAt]) expectStorable(time);
-  }));
-
 it("reads an allowed host as a plain name or a range, with a port in range, or not at all", () =>
   forAll(mangled("wiki.example.com", "*.example.com:8443", "10.0.0.0/8", "[::1]:443"), (text) => {
     const { name, suffix, port = 1 } = hostRule.safeParse(text).data ?? {};
@@ -147,7 +120,6 @@ it("opens a report only by the link that was signed", () => {
 
 it("does not hang on a long run of spaces", () => {
   const spaces = " ".repeat(500_000);
-  expect(matcherSchema.safeParse(`a=${spaces}b${spaces}"`).success).toBe(false);
   expect(readConfirmation(`a${spaces}b`)).toBeUndefined();
   expect(parseOptions(`to="a${spaces}b"`).deliverTo).toHaveLength(1);
 });

@@ -796,8 +796,65 @@ export interface Paths {
             reason?: string;
             /**
              * All must fit, such as env="prod" or team=~"pay.*"
-             *
-             * @maxItems 50
+             */
+            matchers: string[];
+            /**
+             * Default: now
+             */
+            startsAt?: string;
+            /**
+             * In place of a duration
+             */
+            endsAt?: string;
+            /**
+             * Plans it even if it is very broad
+             */
+            confirm?: boolean;
+          };
+        };
+      };
+      responses: {
+        201: {
+          content: {
+            "application/json": {
+              id: number;
+              /**
+               * Of a maintenance window
+               */
+              matchers?: string[];
+              incidentId?: number | null;
+              /**
+               * The first few that an incident's silence covers
+               */
+              alerts?: string[];
+              alertCount?: number;
+              reason: string;
+              createdBy: string;
+              startsAt: string;
+              endsAt: string;
+              coverage: WindowCoverage;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/silences/preview": {
+    post: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            /**
+             * Such as "2h". Default: the configured one
+             */
+            duration?: string;
+            reason?: string;
+            /**
+             * All must fit, such as env="prod" or team=~"pay.*"
              */
             matchers: string[];
             /**
@@ -812,9 +869,9 @@ export interface Paths {
         };
       };
       responses: {
-        201: {
+        200: {
           content: {
-            "application/json": Silence;
+            "application/json": WindowCoverage;
           };
         };
       };
@@ -4634,6 +4691,31 @@ export interface Silence {
   createdBy: string;
   startsAt: string;
   endsAt: string;
+}
+export interface WindowCoverage {
+  /**
+   * How many alerts of the last 7 days fit it
+   */
+  alerts: number;
+  /**
+   * How many of those still fire
+   */
+  firing: number;
+  /**
+   * Those that it affects, which are told
+   */
+  targets: string[];
+  /**
+   * It is planned only with `confirm`
+   */
+  veryBroad: boolean;
+  /**
+   * All this in Markdown
+   */
+  summary: {
+    en: string;
+    zh: string;
+  };
 }
 export interface Rota {
   id: string;

@@ -4,7 +4,7 @@ import { expect, it } from "vitest";
 import { systemClock } from "../../../core/clock.ts";
 import { tempDir } from "../../../test/support/cleanup.ts";
 import { sourceSchema, sourceTools } from "../../sources/registry.ts";
-import { loadPlaybooks } from "./load.ts";
+import { loadPlaybooks, parsePlaybook, parseStoredPlaybook } from "./load.ts";
 import { planFor } from "./plan.ts";
 
 function withOwn(toml: string, name = "ours") {
@@ -71,4 +71,18 @@ it("keeps a label's value as data, and leaves out a check whose label is missing
   const { checks, withheld } = planFor(withOwn(toml, "general"), { service: "shop", labels: { pod } });
   expect(checks.map(({ args }) => args.a)).toEqual([pod, String.raw`up{pod="\"} or {service}\\"}`]);
   expect(withheld).toMatchObject([{ tool: "bare", outcome: { status: "refused" } }]);
+});
+
+it("fits a playbook to the service that the catalogue names, whatever the alert's labels", () => {
+  const ours = { ...parsePlaybook("ours", `matchers = ["{service='orders-db', job=postgres}"]`), unfamiliar: [] };
+  const chosenFor = (service: string) => planFor([ours], { service, labels: { job: "postgres" } }).playbooks;
+  expect([chosenFor("orders-db"), chosenFor("users-db")]).toEqual([["ours"], []]);
+});
+
+it("opens a stored playbook whose matchers are now refused, and runs it for no alert", () => {
+  const written = `matchers = ['alertname=~"(?!Test).+"']\nadvice = [{ en = "Look" }]`;
+  expect(() => parsePlaybook("old", written)).toThrow(/old\.toml:1: matchers.*no lookarounds/);
+  const stored = { ...parseStoredPlaybook("old", written), unfamiliar: [] };
+  expect(stored.advice).toHaveLength(1);
+  expect(planFor([stored], { labels: { alertname: "Down" } }).playbooks).toEqual([]);
 });

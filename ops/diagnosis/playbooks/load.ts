@@ -4,13 +4,15 @@ import { z } from "zod";
 import { text } from "../../../core/config/fields.ts";
 import { explain, problemsOf } from "../../../core/config/problems.ts";
 import { didYouMean } from "../../../core/config/suggest.ts";
+import type { Table } from "../../../core/config/table.ts";
 import { dotted } from "../../../core/config/table.ts";
 import { decodeText, lineOf, parseToml } from "../../../core/config/toml.ts";
 import { fromPackageRoot } from "../../../core/db/package-root.ts";
 import { describeError, UsageError } from "../../../core/errors.ts";
 import { FAULTS, SYMPTOMS } from "../../../core/signs.ts";
 import { digestOf } from "../../alerts/alert.ts";
-import { matcherSchema } from "../../alerts/matchers.ts";
+import { matcherList } from "../../alerts/matcher-syntax.ts";
+import type { Matcher } from "../../alerts/matchers.ts";
 import { unknownPlaceholder } from "./template.ts";
 
 const table = <Shape extends z.ZodRawShape>(shape: Shape) =>
@@ -49,7 +51,7 @@ const conditionSchema = table({
 export type Condition = z.output<typeof conditionSchema>;
 
 const playbookSchema = table({
-  matchers: z.array(matcherSchema).default([]),
+  matchers: matcherList.default([]),
   checks: z.array(table({ ...call, shows: conditionSchema.optional() })).default([]),
   advice: z.array(table({ kinds: z.array(kind).optional(), en: text, zh: text.optional() })).default([]),
   cause: table({
@@ -106,7 +108,20 @@ function readFolder(folder: string, builtIn: boolean): Parsed[] {
 
 /** Throws a `UsageError` that names the line of `file` and a remedy. */
 export function parsePlaybook(name: string, written: string, file = `${name}.toml`): Parsed {
-  const input = parseToml(written, file);
+  return playbookOf(name, parseToml(written, file), written, file);
+}
+
+/** In place of matchers that an earlier release stored and this one refuses. */
+export const NO_ALERT: Matcher[] = [{ name: "alertname", operator: "!~", value: "(?s).*" }];
+
+/** For one that was checked when it was stored, and must stay open to reading and mending. */
+export function parseStoredPlaybook(name: string, written: string): Parsed {
+  const file = `${name}.toml`;
+  const { matchers = [], ...input } = parseToml(written, file);
+  return { ...playbookOf(name, input, written, file), matchers: matcherList.safeParse(matchers).data ?? NO_ALERT };
+}
+
+function playbookOf(name: string, input: Table, written: string, file: string): Parsed {
   const { data, error } = playbookSchema.safeParse(input, { error: explain });
   if (data) return { ...data, name, builtIn: false, digest: digestOf([data.checks, data.cause?.says]) };
   const lines = problemsOf(error.issues, input).map(({ path, message }) => {

@@ -60,10 +60,12 @@ async function noteAttempt(tx: Tx, silence: Silence, copy: Copy, problem: string
   const { endedAt } = theRow(await tx.select().from(silences).where(eq(silences.id, silence.id)).for("update"));
   // It was ended during the attempt, so the copy stays due.
   if (endedAt && !silence.endedAt) return;
+  // One that was outdated during the attempt stays due too.
+  const isUnchanged = and(eq(silenceCopies.id, copy.id), eq(silenceCopies.matcherSets, copy.matcherSets));
   const failures = problem ? copy.failures + 1 : 0;
   const recheckAt = copy.exact && !endedAt ? later(tx.now, RECHECK_MS) : silence.endsAt;
   const dueAt = problem ? later(tx.now, backoffMs(failures, 5 * SECOND_MS, 5 * MINUTE_MS)) : recheckAt;
-  await tx.update(silenceCopies).set({ failures, dueAt }).where(eq(silenceCopies.id, copy.id));
+  await tx.update(silenceCopies).set({ failures, dueAt }).where(isUnchanged);
   if (failures > 0 === copy.failures > 0) return;
   await post(tx, { to: await concernedWith(tx, silence), kind: "notice", say: newsOf(silence, copy, problem) });
 }

@@ -1,20 +1,18 @@
-import { eq } from "drizzle-orm";
+import { and, eq, inArray } from "drizzle-orm";
 import { MASK } from "../../../core/redact/spans.ts";
 import type { Tx } from "../../../core/runtime.ts";
 import type { Labels } from "../../alerts/alert.ts";
-import { compileMatchers, type Matcher } from "../../alerts/matchers.ts";
+import { equalTo, formatMatchers, type Matcher } from "../../alerts/matchers.ts";
 import type { OpsConfig } from "../../config.ts";
 import type { AlertRow } from "../../incidents/tables.ts";
 import type { Alertmanager } from "../../sources/alertmanager/settings.ts";
 import { type Silence, silenceCopies } from "../tables.ts";
+import { translateWindow } from "./translate.ts";
 
 export const COPIES_JOB = "silence-copies";
 
 /** Each alert takes a silence of its own there, since merged matchers would cover combinations that do not fire yet. */
 const MOST_ALERTS_COPIED = 100;
-
-export const equalTo = (labels: Labels): Matcher[] =>
-  Object.entries(labels).map(([name, value]) => ({ name, operator: "=", value }));
 
 export const alertmanagersOf = ({ sources }: OpsConfig): Alertmanager[] =>
   Object.entries(sources).flatMap(([id, source]) => (source.type === "alertmanager" ? [{ ...source, id }] : []));
@@ -48,22 +46,23 @@ export async function copyAlerts(tx: Tx, config: OpsConfig, silence: Silence, ro
 /** A masked label would match nothing there, and leaving it out would match too much. */
 const isWhole = (labels: Labels): boolean => Object.keys(labels).length > 0 && !JSON.stringify(labels).includes(MASK);
 
-export async function copyWindow(tx: Tx, config: OpsConfig, silence: Silence, matchers: Matcher[]): Promise<void> {
-  if (matchers.some((matcher) => matcher.value.includes(MASK) || sparesService(matcher))) return;
-  for (const { id } of alertmanagersOf(config)) await planCopy(tx, silence, id, [matchers.flatMap(noBroaderThere)]);
-}
-
-/** Alertmanager knows only the label, and would silence an exporter's alerts about the service that is to be spared. */
-const sparesService = ({ name, operator, value }: Matcher) =>
-  name === "service" && operator.startsWith("!") && value !== "";
-
-function noBroaderThere(matcher: Matcher): Matcher[] {
-  const { name, operator, value } = matcher;
-  // Here a dot matches a line break. There it does not, which would let more through a negation.
-  const same = operator === "!~" ? { ...matcher, value: `(?s:${value})` } : matcher;
-  // Here these two labels are never missing.
-  const fitsOnlyThere = (name === "alertname" || name === "severity") && compileMatchers([matcher])({});
-  return fitsOnlyThere ? [same, { name, operator: "=~", value: ".+" }] : [same];
+/** Also replaces a copy that the catalogue has outdated. Returns whether there are Alertmanagers, and none can hold it. */
+export async function copyWindow(tx: Tx, config: OpsConfig, silence: Silence): Promise<boolean> {
+  const ids = alertmanagersOf(config).map(({ id }) => id);
+  if (ids.length === 0) return false;
+  const sets = translateWindow(config.services, silence.matchers ?? []);
+  const printed = (matcherSets: Matcher[][]) => matcherSets.map(formatMatchers).join("\n");
+  const copies = await tx
+    .select()
+    .from(silenceCopies)
+    .where(and(eq(silenceCopies.silenceId, silence.id), inArray(silenceCopies.source, ids)));
+  const current = copies.filter(({ matcherSets }) => printed(matcherSets) === printed(sets));
+  for (const copy of copies) {
+    if (!current.includes(copy) && copy.matcherSets.length > 0)
+      await tx.update(silenceCopies).set({ matcherSets: [], dueAt: tx.now }).where(eq(silenceCopies.id, copy.id));
+  }
+  for (const id of ids) if (!current.some(({ source }) => source === id)) await planCopy(tx, silence, id, sets);
+  return sets.length === 0;
 }
 
 async function planCopy(tx: Tx, silence: Silence, source: string, matcherSets: Matcher[][]): Promise<void> {

@@ -7,7 +7,7 @@ import { nameOf } from "../wording.ts";
 /** Makes Alertmanager hold what it should of a silence. It looks before it writes, so it can be repeated from any point. */
 export async function reconcile(client: AlertmanagerClient, silence: Silence, copy: Copy): Promise<void> {
   const ours = (await client.silences()).filter(({ comment }) => comment.includes(copy.id));
-  if (silence.endedAt) {
+  if (silence.endedAt || copy.matcherSets.length === 0) {
     for (const remote of ours) if (!hasExpired(remote)) await client.expire(remote.id);
     return;
   }

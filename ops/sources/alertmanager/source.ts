@@ -4,7 +4,8 @@ import { describeError } from "../../../core/errors.ts";
 import type { Redactor } from "../../../core/redact.ts";
 import { clip } from "../../../core/text.ts";
 import { defineTool, type Tool } from "../../../core/tool.ts";
-import { compileMatchers, formatMatcher, matcherSchema } from "../../alerts/matchers.ts";
+import { matcherList, writtenMatchers } from "../../alerts/matcher-syntax.ts";
+import { compileMatchers, formatMatchers } from "../../alerts/matchers.ts";
 import { defineSource, type SourceGroup } from "../source.ts";
 import { type AlertmanagerClient, alertmanagerClient, hasExpired } from "./client.ts";
 import { type AlertmanagerSettings, alertmanagerSchema } from "./settings.ts";
@@ -13,12 +14,7 @@ const LINES_SHOWN = 50;
 
 const readArguments = z.strictObject({
   list: z.enum(["alerts", "silences"]),
-  matchers: z
-    .array(
-      z.string().refine((written) => matcherSchema.safeParse(written).success, `must be a matcher such as env="prod"`),
-    )
-    .optional()
-    .describe('Only the alerts that fit all of these, such as env="prod"'),
+  matchers: writtenMatchers.optional().describe('Only the alerts that fit all of these, such as env="prod"'),
 });
 
 type ReadArguments = z.output<typeof readArguments> & { source?: string };
@@ -33,10 +29,10 @@ async function readLines(
       .filter((silence) => !hasExpired(silence))
       .map(
         ({ status, endsAt, createdBy, matchers, comment }) =>
-          `${status.state} until ${endsAt}, by ${createdBy}: {${matchers.map(formatMatcher).join(", ")}} ${comment}`,
+          `${status.state} until ${endsAt}, by ${createdBy}: {${formatMatchers(matchers)}} ${comment}`,
       );
   }
-  const fits = compileMatchers(z.array(matcherSchema).parse(matchers));
+  const fits = compileMatchers(matcherList.parse(matchers));
   // Masked first, or a pattern could spell out a hidden value.
   return redact(await client.alerts())
     .filter(({ labels }) => fits(labels))

@@ -1,12 +1,22 @@
 import { z } from "zod";
 import { Refusal } from "../../../core/errors.ts";
-import { inLanguage } from "../../../core/language.ts";
+import { inLanguage, type Translate, type Worded } from "../../../core/language.ts";
 import { transact } from "../../../core/runtime.ts";
 import { formatMatcher } from "../../../ops/alerts/matchers.ts";
 import { lockIncident } from "../../../ops/incidents/incidents.ts";
-import { requestWindow, rowNumber, silenceRequest, termsOf, windowRequest } from "../../../ops/silences/requests.ts";
-import { endSilence, listSilences, type Outcome, silenceIncident } from "../../../ops/silences/silences.ts";
+import type { Coverage } from "../../../ops/silences/coverage.ts";
+import { describeBreadth, describeCoverage } from "../../../ops/silences/coverage-words.ts";
+import {
+  assessWindow,
+  planWindow,
+  rowNumber,
+  silenceRequest,
+  termsOf,
+  windowRequest,
+} from "../../../ops/silences/requests.ts";
+import { endSilence, listSilences, silenceIncident } from "../../../ops/silences/silences.ts";
 import type { Silence } from "../../../ops/silences/tables.ts";
+import { paragraphs } from "../../../ops/silences/wording.ts";
 import { listOf, noContent, operator, page, paging, type Routes, viewer } from "../api.ts";
 import { existing } from "./incidents.ts";
 
@@ -34,9 +44,34 @@ function show({ id, incidentId, matchers, shown, notShown, reason, createdBy, st
   return { id, ...scope, reason, createdBy, startsAt, endsAt };
 }
 
-function silenceOf(outcome: Outcome, status: 400 | 404 | 409, code: string): Silence {
+const coverageSchema = z
+  .object({
+    alerts: z.int().describe("How many alerts of the last 7 days fit it"),
+    firing: z.int().describe("How many of those still fire"),
+    targets: z.array(z.string()).describe("Those that it affects, which are told"),
+    veryBroad: z.boolean().describe("It is planned only with `confirm`"),
+    summary: z.object({ en: z.string(), zh: z.string() }).describe("All this in Markdown"),
+  })
+  .meta({ id: "WindowCoverage" });
+
+const confirmableRequest = windowRequest.safeExtend({
+  confirm: z.boolean().optional().describe("Plans it even if it is very broad"),
+});
+
+function showCoverage(coverage: Coverage): z.output<typeof coverageSchema> {
+  const { alerts, firing, targets, breadth } = coverage;
+  const say = (t: Translate) => paragraphs(describeBreadth(coverage, t), describeCoverage(coverage, t));
+  const summary = { en: say(inLanguage("en")), zh: say(inLanguage("zh")) };
+  return { alerts, firing, targets, veryBroad: breadth !== undefined, summary };
+}
+
+function unlessRefused<Done extends object>(
+  outcome: Done | { refusal: Worded<string> },
+  status: 400 | 404 | 409,
+  code: string,
+): Done {
   if ("refusal" in outcome) throw new Refusal(status, code, outcome.refusal(inLanguage("en")));
-  return outcome.silence;
+  return outcome;
 }
 
 export const silenceRoutes: Routes = async (server, { runtime, config }) => {
@@ -64,11 +99,41 @@ export const silenceRoutes: Routes = async (server, { runtime, config }) => {
     "/api/silences",
     {
       config: operator,
-      schema: { summary: "Plan a maintenance window", tags, body: windowRequest, response: { 201: silenceSchema } },
+      schema: {
+        summary: "Plan a maintenance window",
+        tags,
+        body: confirmableRequest,
+        response: { 201: silenceSchema.extend({ coverage: coverageSchema }) },
+      },
     },
-    async ({ body, actor }, reply) => {
-      const outcome = await transact(runtime, (tx) => requestWindow(tx, config, actor, body));
-      return reply.status(201).send(show(silenceOf(outcome, 400, "invalid_window")));
+    async ({ body: { confirm, ...request }, actor }, reply) => {
+      const planned = await transact(runtime, async (tx) => {
+        const assessed = unlessRefused(await assessWindow(tx, config, actor, request), 400, "invalid_window");
+        const coverage = showCoverage(assessed.coverage);
+        if (coverage.veryBroad && !confirm) {
+          const remedy = 'Nothing was silenced. Narrow it, or send it again with "confirm": true.';
+          throw new Refusal(409, "needs_confirmation", paragraphs(coverage.summary.en, remedy));
+        }
+        return { ...show((await planWindow(tx, config, actor, assessed)).silence), coverage };
+      });
+      return reply.status(201).send(planned);
+    },
+  );
+
+  server.post(
+    "/api/silences/preview",
+    {
+      config: operator,
+      schema: {
+        summary: "Show what a window would have covered lately",
+        tags,
+        body: windowRequest,
+        response: { 200: coverageSchema },
+      },
+    },
+    async ({ body, actor }) => {
+      const assessed = await transact(runtime, (tx) => assessWindow(tx, config, actor, body));
+      return showCoverage(unlessRefused(assessed, 400, "invalid_window").coverage);
     },
   );
 
@@ -76,7 +141,7 @@ export const silenceRoutes: Routes = async (server, { runtime, config }) => {
     "/api/silences/:id",
     { config: operator, schema: { summary: "End a silence", tags, params, response: noContent } },
     async ({ params, actor }, reply) => {
-      silenceOf(await transact(runtime, (tx) => endSilence(tx, config, params.id, actor)), 404, "no_such_silence");
+      unlessRefused(await transact(runtime, (tx) => endSilence(tx, config, params.id, actor)), 404, "no_such_silence");
       return reply.status(204).send();
     },
   );
@@ -98,7 +163,7 @@ export const silenceRoutes: Routes = async (server, { runtime, config }) => {
         const incident = existing(await lockIncident(tx, params.id));
         return silenceIncident(tx, config, incident, actor, termsOf(body ?? {}));
       });
-      return reply.status(201).send(show(silenceOf(outcome, 409, "incident_over")));
+      return reply.status(201).send(show(unlessRefused(outcome, 409, "incident_over").silence));
     },
   );
 };

@@ -2,12 +2,13 @@ import { t } from "../../app/preferences.ts";
 import { Field, Select } from "../../ui/fields.tsx";
 
 /** The terms of a silence, as the fields `duration` and `reason`. */
-export const SilenceTerms = () => (
+export const SilenceTerms = ({ onDuration }: { onDuration?(duration: string): void }) => (
   <>
     <Select
       name="duration"
       label={t("For", "时长")}
       defaultValue="1h"
+      onChange={onDuration}
       options={[
         ["30m", t("30 minutes", "30 分钟")],
         ["1h", t("1 hour", "1 小时")],

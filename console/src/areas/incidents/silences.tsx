@@ -1,25 +1,23 @@
-import { Plus } from "lucide-react";
 import { Link } from "react-router";
 import { api, body, type Item } from "../../api/client.ts";
 import { useList } from "../../api/queries.ts";
 import { t } from "../../app/preferences.ts";
-import { Action, FormAction } from "../../ui/actions.tsx";
-import { Field } from "../../ui/fields.tsx";
+import { Action } from "../../ui/actions.tsx";
 import { dateTime } from "../../ui/format.ts";
 import { Page, Panel } from "../../ui/layout.tsx";
 import { Empty } from "../../ui/states.tsx";
 import { type Column, PagedTable } from "../../ui/table.tsx";
 import { Time } from "../../ui/time.tsx";
-import { instantOf, MomentField, SilenceTerms } from "./fields.tsx";
+import { PlanWindow } from "./plan-window.tsx";
 
 type Silence = Item<"/api/silences">;
 
 const Scope = ({ matchers, incidentId, alerts = [], alertCount = 0 }: Silence) =>
   matchers ? (
-    <code className="text-xs">{matchers.join(", ")}</code>
+    <code className="text-xs whitespace-pre-wrap wrap-anywhere">{matchers.join(", ")}</code>
   ) : (
     <Link to={`/incidents/${incidentId}`} className="link">
-      #{incidentId} {alerts.join(", ")}
+      #{incidentId} {alerts.map((labels) => `{${labels}}`).join(" ")}
       {alertCount > alerts.length && t(` and ${alertCount - alerts.length} more`, ` 等 ${alertCount} 条`)}
     </Link>
   );
@@ -43,41 +41,6 @@ const columns = (): Column<Silence>[] => [
     ),
   },
 ];
-
-const PlanWindow = () => (
-  <FormAction
-    needs="operator"
-    look="primary"
-    icon={Plus}
-    label={t("Plan maintenance", "计划维护")}
-    title={t("Plan a maintenance window", "计划维护窗口")}
-    run={(value) =>
-      api.POST("/api/silences", {
-        body: {
-          matchers: value("matchers")
-            .split("\n")
-            .flatMap((line) => line.trim() || []),
-          startsAt: value("startsAt") ? instantOf(value("startsAt")) : undefined,
-          duration: value("duration"),
-          reason: value("reason"),
-        },
-      })
-    }
-  >
-    <Field
-      name="matchers"
-      label={t("Matchers", "匹配条件")}
-      hint={t("One on each line. An alert is silenced if all of them fit.", "每行一条，全部符合的告警才会被静默。")}
-      placeholder={'service="checkout"\nenv=~"prod.*"'}
-      rows={3}
-      mono
-      isRequired
-      autoFocus
-    />
-    <MomentField name="startsAt" label={t("Starts", "开始")} />
-    <SilenceTerms />
-  </FormAction>
-);
 
 export default function Silences() {
   const list = useList(["silences"], (cursor) => body(api.GET("/api/silences", { params: { query: { cursor } } })), [

@@ -1,14 +1,14 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { useEffect, useId, useState } from "react";
+import { useId } from "react";
 import { api, body } from "../../api/client.ts";
 import { locale, t } from "../../app/preferences.ts";
 import { Field, type Options, Select } from "../../ui/fields.tsx";
 import { Panel } from "../../ui/layout.tsx";
+import { useAfterTyping } from "../../ui/typing.ts";
 import type { Schedule } from "./queries.ts";
 import { draftOf, type TimingDraft, timingOf } from "./timing.ts";
 import { NextTimes, timingInWords } from "./words.tsx";
 
-const TYPING_PAUSE_MS = 200;
 const ZONES = [...new Set(["UTC", ...Intl.supportedValuesOf("timeZone")])];
 
 /** By cron's numbers. 1 January 2024 was a Monday. */
@@ -115,11 +115,7 @@ export function When({ draft, onChange, saved }: Props) {
 }
 
 function Preview({ draft, saved }: Omit<Props, "onChange">) {
-  const [typed, setTyped] = useState(draft);
-  useEffect(() => {
-    const timer = setTimeout(setTyped, TYPING_PAUSE_MS, draft);
-    return () => clearTimeout(timer);
-  }, [draft]);
+  const typed = useAfterTyping(draft);
   const timing = timingOf(typed);
   // An interval that is left alone goes on counting from when it was set, which a preview cannot know.
   const isKept = saved?.state === "active" && JSON.stringify(timing) === JSON.stringify(timingOf(draftOf(saved)));

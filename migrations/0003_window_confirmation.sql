@@ -1,0 +1,1 @@
+ALTER TABLE "silences" ADD COLUMN "confirm_by" timestamp (3) with time zone;

@@ -1,0 +1,93 @@
+import { desc, eq, gt, or, sql } from "drizzle-orm";
+import { DAY_MS, later } from "../../core/clock.ts";
+import { grouped } from "../../core/collections.ts";
+import type { Tx } from "../../core/runtime.ts";
+import type { Alert, Labels } from "../alerts/alert.ts";
+import { compileMatchers } from "../alerts/matchers.ts";
+import type { OpsConfig } from "../config.ts";
+import { routerFor } from "../incidents/routing.ts";
+import { alerts } from "../incidents/tables.ts";
+import { matchableOf } from "../services/catalogue.ts";
+import { foreseenTargets } from "./foresee.ts";
+import { type Breadth, breadthOf, isPinned, type Span } from "./scope.ts";
+
+export const LOOKBACK_DAYS = 7;
+/** It is read while a chat's message is taken in, so a storm must not make it slow. */
+const MOST_READ = 5000;
+
+const MANY_SERVICES = 5;
+const MANY_TEAMS = 3;
+const MANY_ALERTS = 10;
+
+/** What a window would have covered lately, and whom it concerns. */
+export interface Coverage {
+  alerts: number;
+  /** All the alerts that were looked at. */
+  outOf: number;
+  /** There were more, and these are the newest. */
+  isSample: boolean;
+  firing: number;
+  services: number;
+  /** The most frequent first. */
+  kinds: { name: string; service?: string; count: number }[];
+  /** Those of its labels that no alert had, which may be misspelt. */
+  unknownLabels: string[];
+  targets: string[];
+  /** Why it is very broad, if it is. */
+  breadth?: Breadth | "services" | "teams" | "share";
+}
+
+async function recentAlerts(tx: Tx, config: OpsConfig) {
+  const { source, name, severity, firing } = alerts;
+  const rows = await tx
+    .select({ source, name, severity, firing, labels: sql<Labels>`${alerts.alert}->'labels'` })
+    .from(alerts)
+    .where(or(gt(alerts.changedAt, later(tx.now, -LOOKBACK_DAYS * DAY_MS)), eq(firing, true)))
+    .orderBy(desc(alerts.incidentId))
+    .limit(MOST_READ);
+  return rows.map(({ source, firing, ...row }) => {
+    const alert: Alert = { ...row, identity: "", status: "firing" };
+    return { source, firing, alert, labels: matchableOf(config.services, alert) };
+  });
+}
+
+export async function coverageOf(tx: Tx, config: OpsConfig, span: Span): Promise<Coverage> {
+  const { matchers } = span;
+  const [recent, fits, route] = [await recentAlerts(tx, config), compileMatchers(matchers), routerFor(config)];
+  const covered = recent
+    .filter(({ labels }) => fits(labels))
+    .map(({ source, alert, firing }) => {
+      const { service, targets } = route(source, alert);
+      return { name: alert.name, firing, service, targets };
+    });
+  const services = new Set(covered.flatMap(({ service }) => service ?? [])).size;
+  const teams = new Set(covered.flatMap(({ targets }) => targets.toSorted().join() || [])).size;
+
+  function seenBreadth(): Coverage["breadth"] {
+    if (services >= MANY_SERVICES) return "services";
+    if (isPinned(matchers)) return undefined;
+    if (teams >= MANY_TEAMS) return "teams";
+    const isOneRule = new Set(covered.map(({ name }) => name)).size === 1;
+    return covered.length >= MANY_ALERTS && covered.length > recent.length / 2 && !isOneRule ? "share" : undefined;
+  }
+  const breadth = breadthOf(span) ?? seenBreadth();
+  const foreseen = foreseenTargets(config, matchers, {
+    isBroad: breadth !== undefined,
+    hasHistory: covered.length > 0,
+  });
+  const names = [...new Set(matchers.map(({ name }) => name))];
+  return {
+    alerts: covered.length,
+    outOf: recent.length,
+    isSample: recent.length === MOST_READ,
+    firing: covered.filter(({ firing }) => firing).length,
+    services,
+    kinds: [...grouped(covered, ({ name, service }) => `${name}\n${service}`).values()]
+      .flatMap((same) => same.slice(0, 1).map(({ name, service }) => ({ name, service, count: same.length })))
+      .sort((a, b) => b.count - a.count),
+    unknownLabels:
+      recent.length > 0 ? names.filter((name) => !recent.some(({ labels }) => Object.hasOwn(labels, name))) : [],
+    targets: [...new Set([...covered.flatMap(({ targets }) => targets), ...foreseen])],
+    breadth,
+  };
+}
