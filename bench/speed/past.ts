@@ -1,14 +1,22 @@
 import { sql } from "drizzle-orm";
 import { pino } from "pino";
 import { openStore } from "../../core/db/open.ts";
+import type { Db } from "../../core/db/store.ts";
 import type { Site } from "./site.ts";
 
 const TURNS_A_SESSION = 50;
 const TURNS_AT_ONCE = 50_000;
 
-/** Stores old turns, each a question and its answer, in the tables that a turn reads. The product must be stopped. */
+/** The product must be stopped. */
 export async function storePast({ store }: Site, messages: number): Promise<void> {
   const { db, close } = await openStore({ ...store, log: pino({ level: "error" }) });
+  await storeTurns(db, messages);
+  await db.execute(sql`vacuum (analyze)`);
+  await close();
+}
+
+/** Stores old turns, each a question and its answer, in the tables that a turn reads. */
+export async function storeTurns(db: Db, messages: number): Promise<void> {
   for (let first = 0; first < messages / 2; first += TURNS_AT_ONCE) {
     const turns = sql.raw(`(
       select n, md5('session' || n / ${TURNS_A_SESSION})::uuid as session, md5('run' || n)::uuid as run,
@@ -34,6 +42,4 @@ export async function storePast({ store }: Site, messages: number): Promise<void
     }
     await db.execute(sql`checkpoint`);
   }
-  await db.execute(sql`vacuum (analyze)`);
-  await close();
 }

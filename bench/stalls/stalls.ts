@@ -6,12 +6,14 @@ import { describeError } from "../../core/errors.ts";
 import { seconds } from "../measure.ts";
 import { pagerOf, slowestPageDuring } from "../pages.ts";
 import { memoryMb, Servers } from "../servers.ts";
+import { backup } from "./backup.ts";
 import type { Case } from "./case.ts";
 import { unreadStream } from "./unread-streams.ts";
 
 const CASES: Case[] = [
   unreadStream("unread-events", "/api/events?after=0"),
   unreadStream("unread-mirror", "/api/mirror"),
+  backup,
 ];
 
 const PAGE_WITHIN_MS = 2000;

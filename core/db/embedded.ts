@@ -1,14 +1,16 @@
 import { join, resolve } from "node:path";
 import type { PGlite } from "@electric-sql/pglite";
+import { sql } from "drizzle-orm";
 import { drizzle } from "drizzle-orm/pglite";
 import { MINUTE_MS } from "../clock.ts";
 import { UsageError } from "../errors.ts";
 import { lockFolder } from "../folder-lock.ts";
 import type { Log } from "../log.ts";
+import { forgetEarlierRows } from "./earlier-rows.ts";
 import { migrate } from "./migrate.ts";
 import { PgliteClient } from "./pglite-client.ts";
 import { PgliteThread } from "./pglite-thread.ts";
-import type { Store } from "./store.ts";
+import type { Db, Store } from "./store.ts";
 
 export const UPKEEP_INTERVAL_MS = 5 * MINUTE_MS;
 
@@ -23,13 +25,15 @@ export async function openEmbeddedStore(dataDir: string, log: Log, prepare = mig
   const client = new PgliteClient(() => new PgliteThread(join(resolve(dataDir), "db"), log));
   // drizzle calls only `query` and `transaction`.
   const db = drizzle({ client: client as unknown as PGlite, casing: "snake_case" });
-  const upkeep = setInterval(() => keepUp(client, log), UPKEEP_INTERVAL_MS).unref();
+  const upkeep = setInterval(() => keepUp(db, log), UPKEEP_INTERVAL_MS).unref();
   const close = async () => {
     clearInterval(upkeep);
     await client.close();
     await unlock();
   };
   try {
+    // A backup that a crash cut short has left its journal.
+    await forgetEarlierRows(db);
     await prepare(db);
   } catch (cause) {
     await close();
@@ -39,11 +43,23 @@ export async function openEmbeddedStore(dataDir: string, log: Log, prepare = mig
   return { mode: "embedded", db, close };
 }
 
-/** PGlite has no background processes, so dead rows and the write-ahead log would grow for ever. */
-async function keepUp(client: PgliteClient, log: Log): Promise<void> {
+/** Statistics are stale by autovacuum's own rule. A backup's journal may have gone by the time its turn comes. */
+const TABLES = sql`
+  select relid::regclass::text as name, n_mod_since_analyze > 50 + 0.1 * greatest(reltuples, 0) as "isStale"
+  from pg_stat_all_tables join pg_class on pg_class.oid = relid where relkind = 'r' and schemaname <> 'dutyroom_snapshot'`;
+
+/**
+ * PGlite has no background processes, so dead rows and the write-ahead log would grow for ever. It goes table by
+ * table, since alerts wait for each statement.
+ */
+async function keepUp(db: Db, log: Log): Promise<void> {
   try {
-    await client.query("vacuum (analyze)");
-    await client.query("checkpoint");
+    const { rows } = (await db.execute(TABLES)) as { rows: { name: string; isStale: boolean }[] };
+    for (const { name, isStale } of rows) {
+      await db.execute(sql.raw(`vacuum ${name}`));
+      if (isStale) await db.execute(sql.raw(`analyze ${name}`));
+    }
+    await db.execute(sql`checkpoint`);
   } catch (err) {
     log.warn({ err }, "Could not vacuum the database");
   }

@@ -3,7 +3,6 @@ import pLimit, { type LimitFunction } from "p-limit";
 import type { Db } from "../../core/db/store.ts";
 import type { MirrorLine } from "../../core/mirror/events.ts";
 import { events } from "../../core/mirror/tables.ts";
-import { sessions } from "../../core/sessions/tables.ts";
 
 const PAGE_LINES = 500;
 /** A page ends with the line that reaches this size. Each reader holds one, however slowly it reads. */
@@ -20,16 +19,14 @@ export interface MirrorPage {
 
 export interface MirrorRange {
   after: number;
-  /** With the sessions that work for it, so an incident's replay includes its investigation. */
-  sessionId?: string;
+  /** Default: all. */
+  sessionIds?: string[];
 }
 
 /** The mirror in order, a page at a time. */
-export async function* readMirror(db: Db, { after, sessionId }: MirrorRange): AsyncGenerator<MirrorLine[]> {
-  const children = sessionId ? await db.select().from(sessions).where(eq(sessions.parentId, sessionId)) : [];
-  const family = sessionId ? [sessionId, ...children.map(({ id }) => id)] : undefined;
+export async function* readMirror(db: Db, { after, sessionIds }: MirrorRange): AsyncGenerator<MirrorLine[]> {
   for (let last: number | undefined = after; last !== undefined; ) {
-    const { lines, isFull }: MirrorPage = await mirrorPage(db, last, family);
+    const { lines, isFull }: MirrorPage = await mirrorPage(db, last, sessionIds);
     if (lines.length > 0) yield lines;
     last = isFull ? lines.at(-1)?.seq : undefined;
   }

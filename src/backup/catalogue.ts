@@ -51,6 +51,19 @@ export function tablesIn(db: Db): Promise<Table[]> {
   );
 }
 
+/** How many blocks of 8 kB each of these tables has on disk. */
+export async function blocksIn(db: Db, tables: string[]): Promise<Record<string, number>> {
+  const rows = await rowsOf<{ name: string; blocks: number }>(
+    db,
+    sql`select name, (pg_relation_size(quote_ident(name)::regclass) / current_setting('block_size')::int)::int as blocks
+        from jsonb_array_elements_text(${JSON.stringify(tables)}::text::jsonb) name`,
+  );
+  return Object.fromEntries(rows.map(({ name, blocks }) => [name, blocks]));
+}
+
+/** The `ctid` at which a block starts. */
+export const placeOf = (block: number): SQL => sql`${`(${block},0)`}::text::tid`;
+
 /** The last number that each sequence gave out, or null. */
 export async function sequencesIn(db: Db): Promise<Record<string, string | null>> {
   const rows = await rowsOf<{ name: string; last: string | null }>(

@@ -1,17 +1,36 @@
-import { randomUUID } from "node:crypto";
 import { desc, type SQL, sql } from "drizzle-orm";
 import { auditLog } from "../../core/audit/tables.ts";
 import type { Db } from "../../core/db/store.ts";
 import { UsageError } from "../../core/errors.ts";
-import { listed, migrationsIn, rowsOf, sequencesIn, type Table, tablesIn, useNeutralSettings } from "./catalogue.ts";
+import {
+  type Column,
+  listed,
+  migrationsIn,
+  rowsOf,
+  sequencesIn,
+  type Table,
+  tablesIn,
+  useNeutralSettings,
+} from "./catalogue.ts";
 
-const PAGE_BYTES = 16 * 2 ** 20;
+const PAGE_BYTES = 4 * 2 ** 20;
 const MOST_ROWS_A_PAGE = 2000;
+
+/** A stretch of the backup's text, in which each row is a line: a JSON list of texts. */
+export interface Page {
+  text: string;
+  /** How many end in it. */
+  rows: number;
+}
+
+export const pageOf = (rows: { json: string }[]): Page => ({
+  text: rows.map(({ json }) => `${json}\n`).join(""),
+  rows: rows.length,
+});
 
 /** The database at one moment. */
 export interface Snapshot extends Awaited<ReturnType<typeof outline>> {
-  /** Each row is a JSON list of texts. */
-  pagesOf(table: Table): AsyncIterable<{ json: string }[]>;
+  pagesOf(table: Table): AsyncIterable<Page>;
 }
 
 /** The snapshot can be read until `work` ends. */
@@ -27,9 +46,10 @@ export const inOneTransaction: TakeSnapshot = (db, work) =>
       await useNeutralSettings(tx);
       async function* pagesOf(table: Table) {
         const from = sql`${sql.identifier(table.name)}`;
-        const pageRows = await rowsAPage(tx, table, from);
+        const pageRows = await rowsAPage(tx, table);
         await tx.execute(sql`declare backup no scroll cursor for select ${asJson(table)} from ${from}`);
-        yield* untilEmpty(() => rowsOf(tx, sql.raw(`fetch ${pageRows} from backup`)));
+        const fetchPage = () => rowsOf<{ json: string }>(tx, sql.raw(`fetch ${pageRows} from backup`));
+        for (let page = await fetchPage(); page.length > 0; page = await fetchPage()) yield pageOf(page);
         await tx.execute(sql`close backup`);
       }
       await work({ ...(await outline(tx)), pagesOf });
@@ -37,42 +57,7 @@ export const inOneTransaction: TakeSnapshot = (db, work) =>
     { isolationLevel: "repeatable read", accessMode: "read only" },
   );
 
-/**
- * For an embedded database that is serving. Its one session would be held for as long as the backup takes, so it is
- * held only to copy the tables, which is many times quicker. The copies are read between the server's own queries.
- */
-export const fromCopies: TakeSnapshot = async (db, work) => {
-  const copies = new Map<Table, SQL>();
-  const found = await db.transaction(async (tx) => {
-    const found = await outline(tx);
-    for (const table of found.tables) {
-      const copy = sql`${sql.identifier(`backup ${randomUUID()}`)}`;
-      await tx.execute(
-        sql`create temporary table ${copy} as
-            select row_number() over () as backup_row, * from ${sql.identifier(table.name)}`,
-      );
-      copies.set(table, copy);
-    }
-    return found;
-  });
-
-  async function* pagesOf(table: Table) {
-    const copy = copies.get(table);
-    if (!copy) throw new Error(`${table.name} was not copied`);
-    const pageRows = await rowsAPage(db, table, copy);
-    await db.execute(sql`create index on ${copy} (backup_row)`);
-    yield* untilEmpty((rowsRead) =>
-      db.transaction(async (tx) => {
-        await useNeutralSettings(tx);
-        const next = sql`backup_row between ${rowsRead + 1} and ${rowsRead + pageRows}`;
-        return rowsOf(tx, sql`select ${asJson(table)} from ${copy} where ${next}`);
-      }),
-    );
-  }
-  await work({ ...found, pagesOf }).finally(() => db.execute(sql`drop table ${listed([...copies.values()])}`));
-};
-
-async function outline(tx: Db) {
+export async function outline(tx: Db) {
   const { length: migrations } = await migrationsIn(tx);
   if (migrations === 0) throw nothingToBackUp("this database");
   const [last] = await tx.select({ keyId: auditLog.keyId }).from(auditLog).orderBy(desc(auditLog.seq)).limit(1);
@@ -80,27 +65,25 @@ async function outline(tx: Db) {
 }
 
 /** Every type has a text form that Postgres reads back exactly, so no value passes through a JavaScript type. */
-const asJson = ({ columns }: Table) =>
+export const asJson = ({ columns }: Table) =>
   sql`array_to_json(array[${listed(columns.map(({ name }) => sql`${sql.identifier(name)}::text`))}])::text as json`;
 
-async function* untilEmpty(readPage: (rowsRead: number) => Promise<{ json: string }[]>) {
-  for (let rowsRead = 0; ; ) {
-    const page = await readPage(rowsRead);
-    if (page.length === 0) return;
-    rowsRead += page.length;
-    yield page;
-  }
+export const isString = ({ type }: Column): boolean => type === "text" || type === "bytea";
+
+/** As it is stored, so that no large value has to be unpacked. */
+export function bytesOfRow({ columns }: Table): SQL {
+  const sizes = columns.map((column) => {
+    const sizeOf = isString(column) ? sql`octet_length` : sql`pg_column_size`;
+    return sql`coalesce(${sizeOf}(${sql.identifier(column.name)}), 0)`;
+  });
+  return sql.join(sizes, sql` + `);
 }
 
 /** As many as fit if all are as large as the largest, since a row may hold a whole file. */
-async function rowsAPage(db: Db, { columns }: Table, from: SQL): Promise<number> {
-  const sizes = columns.map(({ name, type }) => {
-    const sizeOf = ["text", "bytea"].includes(type) ? sql`octet_length` : sql`pg_column_size`;
-    return sql`coalesce(${sizeOf}(${sql.identifier(name)}), 0)`;
-  });
+async function rowsAPage(db: Db, table: Table): Promise<number> {
   const [largest] = await rowsOf<{ bytes: number | null }>(
     db,
-    sql`select max(${sql.join(sizes, sql` + `)}) as bytes from ${from}`,
+    sql`select max(${bytesOfRow(table)}) as bytes from ${sql.identifier(table.name)}`,
   );
   return Math.min(MOST_ROWS_A_PAGE, Math.ceil(PAGE_BYTES / (largest?.bytes || 1)));
 }

@@ -1,9 +1,8 @@
 import { getTableName, type SQL, sql } from "drizzle-orm";
 import type { AnyPgColumn, PgTable } from "drizzle-orm/pg-core";
-import { theRow } from "../../core/db/rows.ts";
 import type { Db } from "../../core/db/store.ts";
 import type { Runtime } from "../../core/runtime.ts";
-import { rowsOf } from "../backup/catalogue.ts";
+import { blocksIn, placeOf, rowsOf } from "../backup/catalogue.ts";
 import type { Retention } from "./config.ts";
 
 /** Of 8 kB each: some hundreds of rows. */
@@ -30,11 +29,10 @@ export interface Policy {
  * the table, with no index by age for each message to pay for. A row that moves meanwhile waits for the next sweep.
  */
 export async function* slicesOf(db: Db, table: PgTable, pagesInSlice = PAGES_IN_SLICE): AsyncGenerator<SQL> {
-  const size = sql`pg_relation_size(${getTableName(table)}::text::regclass) / current_setting('block_size')::int`;
-  const { pages } = theRow(await rowsOf<{ pages: number }>(db, sql`select (${size})::int as pages`));
-  const startOf = (page: number) => sql`${`(${page},0)`}::text::tid`;
+  const name = getTableName(table);
+  const { [name]: pages = 0 } = await blocksIn(db, [name]);
   for (let page = 0; page < pages; page += pagesInSlice) {
-    yield sql`${table}.ctid >= ${startOf(page)} and ${table}.ctid < ${startOf(page + pagesInSlice)}`;
+    yield sql`${table}.ctid >= ${placeOf(page)} and ${table}.ctid < ${placeOf(page + pagesInSlice)}`;
   }
 }
 

@@ -1,10 +1,8 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { Readable } from "node:stream";
 import { gzipSync } from "node:zlib";
 import { expect, it } from "vitest";
 import { migrate } from "../../core/db/migrate.ts";
-import { fromCopies } from "../../src/backup/snapshot.ts";
 import { withStore } from "../../src/backup/store.ts";
 import { leaveCard } from "../../src/cli/local-server.ts";
 import { tempDir } from "../support/cleanup.ts";
@@ -63,11 +61,6 @@ describeWith(["postgres", "redis"], "a backup", () => {
     expect([modeOf(path), leftovers]).toEqual([0o600, []]);
     expect((await first.api("/api/audit")).items[0].action).toBe("backup.requested");
     const mirror = await first.mirror();
-    await fromCopies(first.app.runtime.db, async ({ tables, pagesOf }) => {
-      await first.api("/api/keys", { name: "made meanwhile", role: "viewer" });
-      const keys = await Readable.from(pagesOf(tables.find(({ name }) => name === "api_keys"))).toArray();
-      expect(keys.flat()).toEqual([{ json: expect.stringContaining("dashboard") }]);
-    });
     await first.app.stop();
 
     const cluster = await bareCluster();

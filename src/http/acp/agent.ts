@@ -104,9 +104,9 @@ export function agentFor(services: Services, peer: Peer, limits: RateLimits) {
     )
     .onRequest("session/load", ({ params: { sessionId }, client }) =>
       serve(async (actor) => {
-        const replay = await replayOf(runtime.db, (await ownSession(actor, sessionId)).id);
-        for (const update of [...replay, commandsFor(actor.role, gateway.commands)])
-          await tell(client, sessionId, update);
+        const { id } = await ownSession(actor, sessionId);
+        for await (const update of replayOf(runtime.db, id)) await tell(client, sessionId, update);
+        await tell(client, sessionId, commandsFor(actor.role, gateway.commands));
         return {};
       }),
     )

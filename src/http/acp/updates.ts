@@ -1,5 +1,5 @@
 import type { SessionUpdate, ToolCall, ToolCallStatus } from "@agentclientprotocol/sdk";
-import { and, asc, eq, isNotNull, isNull, or } from "drizzle-orm";
+import { and, asc, eq, gt, isNull, or } from "drizzle-orm";
 import { API_CHANNEL } from "../../../core/chat/address.ts";
 import type { Command } from "../../../core/chat/command.ts";
 import { codeBlock } from "../../../core/chat/markdown.ts";
@@ -9,6 +9,7 @@ import type { MirrorEvent } from "../../../core/mirror/events.ts";
 import { events } from "../../../core/mirror/tables.ts";
 import { hasRole, type Role } from "../../../core/roles.ts";
 import { asMarkdown } from "../../../gateway/api/reply.ts";
+import { readMirror } from "../../../gateway/mirror/read.ts";
 import { type Call, endOf, titleOf } from "../../turn/calls.ts";
 
 const STATUSES: Record<Call["status"], ToolCallStatus> = {
@@ -52,15 +53,19 @@ export const commandsFor = (role: Role, commands: readonly Command[]): SessionUp
 });
 
 /** The session as its editor saw it, with what the mirror has yet to number. Nothing is run again. */
-export async function replayOf(db: Db, sessionId: string): Promise<SessionUpdate[]> {
+export async function* replayOf(db: Db, sessionId: string): AsyncGenerator<SessionUpdate> {
+  let [after, count] = [0, 0];
+  const updatesOf = (some: MirrorEvent[]) => some.flatMap((event) => replayed(event, `earlier-${++count}`) ?? []);
+  for await (const lines of readMirror(db, { after, sessionIds: [sessionId] })) {
+    yield* updatesOf(lines);
+    after = lines.at(-1)?.seq ?? after;
+  }
   // Spelled out so that each half can use its index.
-  const isIts = or(...[isNotNull, isNull].map((is) => and(eq(events.sessionId, sessionId), is(events.seq))));
-  const rows = await db
-    .select({ id: events.id, event: events.event })
-    .from(events)
-    .where(isIts)
-    .orderBy(asc(events.id));
-  return rows.flatMap(({ id, event }) => replayed(event, `earlier-${id}`) ?? []);
+  const isNewer = or(
+    ...[gt(events.seq, after), isNull(events.seq)].map((is) => and(eq(events.sessionId, sessionId), is)),
+  );
+  const newer = await db.select({ event: events.event }).from(events).where(isNewer).orderBy(asc(events.id));
+  yield* updatesOf(newer.map(({ event }) => event));
 }
 
 function replayed(event: MirrorEvent, id: string): SessionUpdate | undefined {

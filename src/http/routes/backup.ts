@@ -1,20 +1,39 @@
-import { mkdir } from "node:fs/promises";
+import { once } from "node:events";
+import { type FileHandle, mkdir } from "node:fs/promises";
+import type { FastifyReply } from "fastify";
+import pLimit from "p-limit";
 import { audit } from "../../../core/audit/audit.ts";
 import { transact } from "../../../core/runtime.ts";
 import { dump } from "../../backup/dump.ts";
 import { scratchFile } from "../../backup/file.ts";
-import { fromCopies, inOneTransaction } from "../../backup/snapshot.ts";
+import { inShortTurns } from "../../backup/in-turns.ts";
+import { inOneTransaction } from "../../backup/snapshot.ts";
 import { answerIn, type Routes } from "../api.ts";
+import { whenClosed } from "../sse.ts";
 
 const GZIP = "application/gzip";
 
 export const backupRoutes: Routes = async (server, { runtime, config }) => {
+  // Each takes room on the disk until its client has it all, or has gone.
+  const oneAtATime = pLimit(1);
+
+  async function sendBackup(reply: FastifyReply, file: FileHandle, closed: AbortSignal) {
+    const takeSnapshot = runtime.mode === "embedded" ? inShortTurns : inOneTransaction;
+    await dump(runtime, config, file, { takeSnapshot, signal: closed });
+    const headers = { "content-length": (await file.stat()).size, "cache-control": "no-store" };
+    reply
+      .type(GZIP)
+      .headers(headers)
+      .send(file.createReadStream({ start: 0 }));
+    if (!closed.aborted) await once(closed, "abort");
+  }
+
   server.post(
     "/api/backup",
     {
       schema: {
         summary: "Take a backup",
-        description: "The file that `dutyroom restore` reads. An embedded database pauses while it is written.",
+        description: "The file that `dutyroom restore` reads. Requests are served one at a time.",
         tags: ["Server"],
         response: answerIn(GZIP),
       },
@@ -22,18 +41,14 @@ export const backupRoutes: Routes = async (server, { runtime, config }) => {
     async ({ actor }, reply) => {
       await transact(runtime, (tx) => audit(tx, { actor, action: "backup.requested", details: {} }));
       await mkdir(config.server.data_dir, { recursive: true, mode: 0o700 });
-      const file = await scratchFile(config.server.data_dir);
-      try {
-        await dump(runtime, config, file, runtime.mode === "embedded" ? fromCopies : inOneTransaction);
-      } catch (error) {
-        await file.close();
-        throw error;
-      }
-      const headers = { "content-length": (await file.stat()).size, "cache-control": "no-store" };
-      return reply
-        .type(GZIP)
-        .headers(headers)
-        .send(file.createReadStream({ start: 0 }));
+      const closed = whenClosed(reply);
+      await oneAtATime(async () => {
+        const file = await scratchFile(config.server.data_dir);
+        await sendBackup(reply, file, closed).finally(() => file.close());
+      }).catch((error) => {
+        if (!closed.aborted) throw error;
+      });
+      return reply;
     },
   );
 };

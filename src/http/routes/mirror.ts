@@ -35,7 +35,9 @@ export const mirrorRoutes: Routes = async (server, { runtime: { db, background }
     { config: viewer, schema: { summary: "Download a session's mirror", params: byUuid, ...download } },
     async ({ params, query, actor }, reply) => {
       const { id: sessionId } = await sessionSeenBy(db, actor, params.id);
-      return reply.headers(fileCalled(`session-${sessionId}`)).send(Readable.from(ndjson({ ...query, sessionId })));
+      // With the sessions that work for it, so an incident's replay includes its investigation.
+      const sessionIds = await familyOf(db, sessionId);
+      return reply.headers(fileCalled(`session-${sessionId}`)).send(Readable.from(ndjson({ ...query, sessionIds })));
     },
   );
 
