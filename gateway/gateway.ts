@@ -14,7 +14,6 @@ import type { GatewayConfig } from "./config.ts";
 import { type ChannelEntry, type Line, openLine } from "./connections/line.ts";
 import { supervise } from "./connections/supervisor.ts";
 import { admit } from "./inbound/admit.ts";
-import { withPlainNumbers } from "./inbound/affinity.ts";
 import type { Arrival } from "./inbound/arrival.ts";
 import { Exporter } from "./mirror/exporter.ts";
 import { sequenceEvents } from "./mirror/sequencer.ts";
@@ -58,7 +57,7 @@ export async function startGateway(runtime: Runtime, options: GatewayOptions): P
 
   const receive: Gateway["receive"] = (raw) =>
     withTrace(currentTraceId() ?? newTraceId(), async () => {
-      const text = withPlainNumbers(redact(raw.text)).trim();
+      const text = redact(raw.text).trim();
       const arrival = { ...raw, text, userName: raw.userName && cleanText(raw.userName) };
       const session = await transact(runtime, (tx) => admit(tx, reception, arrival));
       if (session) log.info({ channel: raw.channel, chat: raw.chat, sessionId: session.id }, "Message stored");

@@ -96,6 +96,7 @@ const plan: Command = {
 const run: Command = {
   name: "run",
   usage: "TOOL key=value ...",
+  freeText: true,
   summary: (t) => t("call a tool with no model", "不经模型直接调用工具"),
   role: "viewer",
   onSession: true,

@@ -1,3 +1,4 @@
+import { plainWords } from "../../core/chat/keyboard.ts";
 import { codeBlock, inlineCode, literal } from "../../core/chat/markdown.ts";
 import { parseShallow } from "../../core/json.ts";
 import type { Worded } from "../../core/language.ts";
@@ -7,12 +8,13 @@ import { findTool } from "../tools/toolbox.ts";
 import { parametersOf } from "./identity.ts";
 
 /** Phones turn straight quotes into curly ones. */
-const PAIR = /([^\s=]+)=(?:"((?:\\.|[^"\\])*)"|'([^']*)'|“([^”]*)”|‘([^’]*)’|((?!["'“‘])\S*))(?:\s+|$)/gsy;
+const PAIR = /([^\s=＝]+)[=＝](?:"((?:\\.|[^"\\])*)"|'([^']*)'|“([^”]*)”|‘([^’]*)’|((?!["'“‘])\S*))(?:\s+|$)/gsy;
 const LONGEST_DESCRIPTION = 200;
 
 /** Reads `TOOL key=value ...`. What is not a valid call gets help, and nothing is guessed. */
 export function readTypedCall(line: string, tools: Tool[]): { tool: Tool; args: ToolArgs } | { help: Worded<string> } {
-  const [, name = "", rest = ""] = /^(\S*)\s*(.*)$/s.exec(line) ?? [];
+  const [, written = "", rest = ""] = /^(\S*)\s*(.*)$/s.exec(line) ?? [];
+  const name = plainWords(written);
   const tool = tools.find((known) => known.name === name);
   if (!tool) {
     const missing = findTool(tools, { name, args: {} });
@@ -52,7 +54,7 @@ export function readTypedCall(line: string, tools: Tool[]): { tool: Tool; args: 
 function typed(text: string, type: unknown): unknown {
   if ([type].flat().includes("string")) return text;
   try {
-    return parseShallow(text);
+    return parseShallow(/^[[{"]/.test(text) ? text : plainWords(text));
   } catch {
     return text;
   }

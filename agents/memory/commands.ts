@@ -1,4 +1,5 @@
 import type { Command } from "../../core/chat/command.ts";
+import { halfWidth, plainWords } from "../../core/chat/keyboard.ts";
 import { literal } from "../../core/chat/markdown.ts";
 import type { Translate, Worded } from "../../core/language.ts";
 import { isDirect } from "../recall/visibility.ts";
@@ -6,16 +7,17 @@ import { addNote, editNote, listNotes, removeNote, SCOPES, type Scope, scopeOf }
 import type { Note } from "./tables.ts";
 
 /** The colon tells these from a note's own first word, as in "team lead is on leave". */
-const LEAD = /^(?:(team|团队)|(me|personal|我|个人)|m(\d{1,9}))\s*[:：]\s*/i;
+const LEAD = /^(?:(team|团队)|(me|personal|我|个人)|m(\d{1,9}))\s*:\s*/i;
 
 const remember: Command = {
   name: "remember",
   usage: "[team:|me:|M3:] TEXT",
+  freeText: true,
   summary: (t) => t("save a note for the agent, or rewrite one", "保存或改写一条给智能体的笔记"),
   role: "viewer",
   keptToChat: true,
   async run({ tx, args, actor, origin }) {
-    const [lead = "", team, personal, id] = LEAD.exec(args) ?? [];
+    const [lead = "", team, personal, id] = LEAD.exec(halfWidth(args)) ?? [];
     const text = args.slice(lead.length);
     if (!text) {
       return (t) =>
@@ -46,13 +48,14 @@ const saved =
 const forget: Command = {
   name: "forget",
   usage: "M3",
+  freeText: true,
   summary: (t) => t("remove a note", "删除一条笔记"),
   role: "viewer",
   keptToChat: true,
   async run({ tx, args, actor, origin }) {
     const visible = await listNotes(tx, isDirect(origin) ? actor : undefined);
     const quoted = visible.filter(({ text }) => args && text.toLowerCase().includes(args.toLowerCase()));
-    const id = /^m?(\d{1,9})$/i.exec(args)?.[1] ?? (quoted.length === 1 ? quoted[0]?.id : undefined);
+    const id = /^m?(\d{1,9})$/i.exec(plainWords(args))?.[1] ?? (quoted.length === 1 ? quoted[0]?.id : undefined);
     if (id === undefined) {
       return (t) =>
         t(

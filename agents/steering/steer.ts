@@ -11,6 +11,7 @@ import { steers } from "./tables.ts";
 export const steerCommand: Command = {
   name: "steer",
   usage: "TEXT",
+  freeText: true,
   summary: (t) => t("add to what I am working on", "给当前任务补充说明"),
   role: "viewer",
   async run(call) {

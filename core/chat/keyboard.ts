@@ -13,3 +13,6 @@ export function withoutEnding(text: string): string {
 /** Names, numbers and durations as they were meant. Brackets stay, as a Chinese name may hold them. */
 export const plainWords = (text: string): string =>
   withoutEnding(text).replace(/[０-９Ａ-Ｚａ-ｚ＃＠：＿－．／＋＝\u3000]+/g, halfWidth);
+
+/** `＃１２` as `#12` where it opens the text, which is otherwise left alone. */
+export const withPlainNumber = (text: string): string => text.replace(/^[#＃][\d０-９]+/, halfWidth);

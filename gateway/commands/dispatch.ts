@@ -1,5 +1,6 @@
 import { API_CHANNEL, type Origin } from "../../core/chat/address.ts";
-import type { Command, CommandCall } from "../../core/chat/command.ts";
+import { type Command, type CommandCall, splitCommand } from "../../core/chat/command.ts";
+import { plainWords, withPlainNumber } from "../../core/chat/keyboard.ts";
 import { formatDuration, MINUTE_MS } from "../../core/clock.ts";
 import { nearest } from "../../core/config/suggest.ts";
 import { reply, type Saying } from "../../core/outbox/post.ts";
@@ -20,26 +21,21 @@ export interface TypedCommand {
 /** Platforms redeliver and backfill hours later, when a command may no longer be what its sender wants. */
 const STALE_AFTER_MS = 15 * MINUTE_MS;
 
-/** `/stop` or `!stop`, full-width too, as Chinese keyboards type them, perhaps after `#12`. A number may touch it. */
-const COMMAND = /^(?:#(\d{1,9})\s+)?[/!／！]([a-z]+)(?:(\s+|(?=#?\d+(?:\s|$)))(.*))?$/is;
-
 export function parseCommand(text: string, commands: Command[]): TypedCommand | undefined {
-  const [, number, typed, gap, args = ""] = COMMAND.exec(text) ?? [];
-  if (!typed) return undefined;
-  const name = typed.toLowerCase();
-  const incident = number === undefined ? undefined : Number(number);
+  const written = splitCommand(text);
+  if (!written) return undefined;
+  const { name, args, incident } = written;
   const command = commands.find((known) => known.name === name);
-  const after = command?.onSession && /^#(\d{1,9})(?:\s+|$)/.exec(args);
+  const after = command?.onSession && /^#(\d{1,9})(?:[\s,，。]+|[.!！]*$)/.exec(withPlainNumber(args));
   if (after) return { name, args: args.slice(after[0].length), command, incident: Number(after[1]) };
   if (command) return { name, args, command, incident };
-  // "/data1" is a path.
-  if (gap === "") return undefined;
+  if (written.isDoubtful) return undefined;
   const meant = nearest(
     name,
     commands.map((known) => known.name),
   );
   // "/tmp is full" is a question, whereas "/acc 12" is a slip.
-  const isSentence = args.includes(" ") || (args !== "" && !meant);
+  const isSentence = /\s/.test(args) || (args !== "" && !meant);
   return isSentence ? undefined : { name, args, meant };
 }
 
@@ -95,5 +91,6 @@ async function answerTo(
         `这条 /${name} 迟到了 ${age}，因此没有执行。如仍需要，请重新发送。`,
       );
   }
-  return command.run({ ...call, pointedAt: incident ?? call.pointedAt });
+  const args = command.freeText ? withPlainNumber(call.args) : plainWords(call.args);
+  return command.run({ ...call, args, pointedAt: incident ?? call.pointedAt });
 }

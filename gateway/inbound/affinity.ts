@@ -1,5 +1,7 @@
 import { and, eq, isNull, or } from "drizzle-orm";
 import { type Address, directUser } from "../../core/chat/address.ts";
+import { splitCommand } from "../../core/chat/command.ts";
+import { halfWidth } from "../../core/chat/keyboard.ts";
 import { prepared, type Slots } from "../../core/db/prepared.ts";
 import { type Actor, hasRole } from "../../core/roles.ts";
 import type { Tx } from "../../core/runtime.ts";
@@ -31,15 +33,14 @@ export async function pointedIncident(tx: Tx, arrival: Arrival, actor: Actor): P
   return answers.find((session) => session?.incident)?.incident ?? undefined;
 }
 
-/** A Chinese keyboard in its full-width mode writes `＃１２`. */
-export const withPlainNumbers = (text: string): string =>
-  text.replace(/[#＃][\d０-９]+/g, (number) => number.normalize("NFKC"));
-
 /** `#12` opening a message or a command's arguments names an incident. Further in, it could be a pull request. */
 async function namedIncident(tx: Tx, arrival: Arrival, actor: Actor) {
-  const leading = /^(?:[/!／！]\w+\s+)?#(\d{1,9})(?!\w)/.exec(arrival.text)?.[1];
+  const text = halfWidth(arrival.text);
+  const leading = [text, halfWidth(splitCommand(arrival.text)?.args ?? "")]
+    .map((part) => /^#(\d{1,9})(?!\w)/.exec(part)?.[1])
+    .find(Boolean);
   if (leading) return joinableIncident(tx, Number(leading), arrival, actor);
-  const inside = /(?<![\w/&])#(\d{1,9})(?!\w)/.exec(arrival.text)?.[1];
+  const inside = /(?<![\w/&])#(\d{1,9})(?!\w)/.exec(text)?.[1];
   if (!inside) return undefined;
   return (await openIncidentsIn(tx, arrival)).find((session) => session.incident === Number(inside));
 }

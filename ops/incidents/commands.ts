@@ -76,6 +76,7 @@ export const incidentCommands = (config: OpsConfig, hasModel: boolean): Command[
   {
     name: "note",
     usage: "[#N] TEXT",
+    freeText: true,
     summary: (t) => t("add to an incident's timeline", "在故障时间线上添加记录"),
     role: "viewer",
     run: onIncident((call) => note(call, config), { freeText: true }),

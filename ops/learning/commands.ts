@@ -1,4 +1,5 @@
 import type { Command, CommandCall } from "../../core/chat/command.ts";
+import { halfWidth } from "../../core/chat/keyboard.ts";
 import { codeBlock, inlineCode } from "../../core/chat/markdown.ts";
 import type { Worded } from "../../core/language.ts";
 import { reply, type Saying } from "../../core/outbox/post.ts";
@@ -12,7 +13,8 @@ import { DECISIONS, decide, differences, findLesson, listLessons, versionsOf } f
 
 const MOST_LISTED = 30;
 const LONGEST_DIFF = 8000;
-const CITATIONS = /[[【]E\d{1,9}[\]】]|^(?:E\d{1,9}\b[\s,，、:：]*)+|(?:[\s,，、]+E\d{1,9})+\s*$/gi;
+const CITATIONS =
+  /[[【][EＥ][\d０-９]{1,9}[\]】]|^(?:[EＥ][\d０-９]{1,9}(?![\w０-９])[\s,，、:：]*)+|(?:[\s,，、]+[EＥ][\d０-９]{1,9})+[\s。]*$/gi;
 const FIX = /[\s;；,，.。]*(?:\bfix|修复|解决)\s*[:：]/i;
 
 /** Reads `E3 E5 the cause; fix: the fix`. A bare E3 in mid-sentence is left alone, as it may be an error's code. */
@@ -22,7 +24,7 @@ export function readConfirmation(written: string) {
   const evidence: number[] = [];
   const [cause, ...fix] = written.split(FIX).map((part) =>
     part.replace(CITATIONS, (cited) => {
-      evidence.push(...(cited.match(/\d+/g) ?? []).map(Number));
+      evidence.push(...(halfWidth(cited).match(/\d+/g) ?? []).map(Number));
       return " ";
     }),
   );
@@ -39,6 +41,7 @@ export const learningCommands = (config: OpsConfig): Command[] => [
   {
     name: "cause",
     usage: "[#N] E3 CAUSE[; fix: FIX]",
+    freeText: true,
     summary: (t) => t("confirm an incident's cause, so that it can be learned", "确认故障原因，以便学习"),
     role: "operator",
     async run(call) {

@@ -125,6 +125,7 @@ export function onCallCommands(rotas: Rotas, publicUrl: string | undefined): Com
     {
       name: "handover",
       usage: "[ROTA] TEXT",
+      freeText: true,
       summary: (t) => t("leave a note for the next shift", "给下一班留言"),
       role: "operator",
       run: answering(handover),

@@ -143,6 +143,7 @@ export function scheduleCommand(choices: Choices): Command {
   return {
     name: "schedule",
     usage: "[add|show|edit|pause|resume|run|delete NAME]",
+    freeText: true,
     summary: (t) => t("list or manage scheduled reports", "查看或管理定时报告"),
     role: "viewer",
     keptToChat: true,

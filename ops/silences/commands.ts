@@ -23,10 +23,13 @@ export const silenceCommands = (config: OpsConfig): Command[] => [
   {
     name: "silence",
     usage: "[N] [2h] [reason]",
+    freeText: true,
     summary: (t) => t("silence an incident's alerts for a while", "暂时静默某个故障的告警"),
     role: "operator",
     async run(call) {
-      const picked = await pickIncident(call);
+      const plain = plainWords(call.args);
+      // With no reason, all of it is numbers.
+      const picked = await pickIncident(/^[#\d\s]*$/.test(plain) ? { ...call, args: plain } : call);
       if ("refusal" in picked) return picked.refusal;
       const asked = parseSilence(picked.rest);
       if ("refusal" in asked) return asked.refusal;
@@ -76,6 +79,7 @@ export const silenceCommands = (config: OpsConfig): Command[] => [
   {
     name: "maintenance",
     usage: "[start] 2h label=value… [reason]",
+    freeText: true,
     summary: (t) => t("plan a maintenance window", "设置维护窗口"),
     role: "operator",
     async run(call) {

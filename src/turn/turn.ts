@@ -3,7 +3,7 @@ import { withSignal } from "../../core/abort.ts";
 import type { RunEvent } from "../../gateway/api/follow.ts";
 import type { ApprovalView } from "../../gateway/api/record.ts";
 import type { Reply } from "../../gateway/api/reply.ts";
-import { DECISION } from "../http/openai/decision.ts";
+import { decidedBy } from "../http/openai/decision.ts";
 import { Transcript } from "../http/openai/transcript.ts";
 import { type Call, endOf, OpenCalls, stillOpen } from "./calls.ts";
 
@@ -90,7 +90,7 @@ export class Turn {
 
   /** The open request that a typed `/approve` or `/deny` is about to count for. */
   async #requestDecidedBy({ text }: Said): Promise<string | undefined> {
-    const id = DECISION.exec(text.trim())?.[1]?.toLowerCase();
+    const id = decidedBy(text);
     return id && (await this.#conversation.mayDecide()) && (await this.#isOpen(id)) ? id : undefined;
   }
 

@@ -6,6 +6,7 @@ import { parseGitUrl, pathWithin } from "../../agents/plugins/fetch/address.ts";
 import { fillCommand } from "../../agents/tools/command-template.ts";
 import { auditKeyOf } from "../../core/audit/key.ts";
 import { formatAddress } from "../../core/chat/address.ts";
+import { halfWidth, plainWords } from "../../core/chat/keyboard.ts";
 import { parseTarget } from "../../core/chat/targets.ts";
 import { cite, citedIn } from "../../core/checks/evidence.ts";
 import { DAY_MS, formatDuration, later, parseDuration } from "../../core/clock.ts";
@@ -23,6 +24,7 @@ import { ScheduleRefusal } from "../../ops/schedules/refusal.ts";
 import { calendarOf } from "../../ops/schedules/timing.ts";
 import { parseOptions } from "../../ops/schedules/typed.ts";
 import { paging } from "../../src/http/api.ts";
+import { decidedBy } from "../../src/http/openai/decision.ts";
 import { anyText, expectStorable, forAll, mangled, unlessRefused } from "../support/properties.ts";
 
 describe("durations", () => {
@@ -54,13 +56,60 @@ describe("commands", () => {
     forAll(mangled("/ack 12", "!STOP", "／acc 12", "/tmp is full"), (text) => {
       const typed = parseCommand(text, commands);
       if (typed)
-        expect([text.slice(1).toLowerCase().startsWith(typed.name), text.endsWith(typed.args)]).toEqual([true, true]);
+        expect([halfWidth(text).slice(1).toLowerCase().startsWith(typed.name), text.endsWith(typed.args)]).toEqual([
+          true,
+          true,
+        ]);
     }));
 
   it("keep their arguments as typed", () =>
     forAll(fc.tuple(fc.constantFrom(..."/!／！"), anyText), ([mark, args]) =>
       expect(parseCommand(`${mark}Ack ${args}`, commands)).toMatchObject({ name: "ack", args: args.trimStart() }),
     ));
+
+  it.each([
+    "/ack。",
+    "／ａｃｋ！",
+    "！ack？",
+    "、ack",
+    "/ack.",
+    "/ack!!",
+    "/ack～",
+    "/ack……",
+    "/ack\u3000",
+    "＃１２／ack。",
+    "#12，/ack",
+  ])("include %s", (text) =>
+    expect(parseCommand(text, commands)).toMatchObject({ command: { name: "ack" }, args: "" }),
+  );
+
+  it.each([
+    "/ack.txt",
+    "/ack:look",
+    "/ack是什么",
+    "/ack？是什么",
+    "/ack/x",
+    "/data１",
+    "/tmp，满了",
+    "、hello",
+    "/tmp　满　了",
+  ])("do not include %s", (text) => expect(parseCommand(text, commands)).toBeUndefined());
+
+  it("of every kind read what a Chinese keyboard types", () => {
+    const tools = [
+      { name: "scale", description: "Scales", effect: "read", parameters: z.object({ count: z.int().optional() }) },
+    ];
+    expect(readTypedCall("scale count＝３。", tools).args).toEqual({ count: 3 });
+    expect(readTypedCall("scale。", tools).args).toEqual({});
+    expect(parseOptions("every＝５m cron=“０ ９ * * ?” 看看１号机。")).toEqual({
+      every: "5m",
+      cron: "0 9 * * ?",
+      prompt: "看看１号机。",
+    });
+    expect(readConfirmation("Ｅ３，连接池满了。")).toMatchObject({ evidence: [3], cause: "连接池满了。" });
+    expect(decidedBy("／approve　ａｂ－１２。")).toBe("ab-12");
+    expect(["install ../a/..", "支付（华东）。"].map(plainWords)).toEqual(["install ../a/..", "支付（华东）"]);
+  });
 });
 
 describe("the arguments of /run", () => {

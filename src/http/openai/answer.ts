@@ -19,7 +19,7 @@ import { type Question, startRun } from "../../../gateway/api/start.ts";
 import { stopRun } from "../../../gateway/api/stop.ts";
 import { stillOpen } from "../../turn/calls.ts";
 import type { Services } from "../api.ts";
-import { DECISION } from "./decision.ts";
+import { decidedBy } from "./decision.ts";
 import { failureOf } from "./failure.ts";
 import { unsupported } from "./parameters.ts";
 import { Transcript } from "./transcript.ts";
@@ -113,7 +113,7 @@ const withIds = ({ db }: Runtime, ids: string[]) =>
 
 /** The approval that the message is about to decide. Its id is all that ties a stateless message to it. */
 async function pendingRequestIn(runtime: Runtime, { text, actor, client }: Question): Promise<string | undefined> {
-  const id = DECISION.exec(text.trim())?.[1]?.toLowerCase();
+  const id = decidedBy(text);
   if (!id || client?.toolFree || !hasRole(actor.role, "operator")) return undefined;
   return (await stateOfApproval(runtime.db, id)) === "pending" ? id : undefined;
 }
