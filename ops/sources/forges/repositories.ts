@@ -80,6 +80,8 @@ export async function askEach(
     ...setbacks.map(({ message }) => message),
     ...answers.flatMap(({ path, gaps = [] }) => gaps.map((gap) => `${path}: ${gap}`)),
   ];
+  if (found.length === 0 && repositories.length > MOST_AT_ONCE)
+    return cannot(`Nothing so far. ${gaps.join(" ")}`, undefined, "arguments").outcome;
   if (found.length === 0) return { status: "empty", searched: [query, ...gaps].join("\n") };
   const text = found.map(({ path, lines }) => `${path}: ${lines.join("\n")}`).join("\n\n");
   return { status: "ok", evidence: { text, query, partial: gaps.join(" ") || undefined } };

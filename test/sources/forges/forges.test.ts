@@ -1,5 +1,6 @@
 import { describe, expect, it, onTestFinished } from "vitest";
 import { startServer } from "../../channels/support/server.ts";
+import { serveMock } from "../../support/telemetry/mock.ts";
 import { toolsOf } from "../call-tools.ts";
 
 const NOW = "2026-03-01T12:00:00Z";
@@ -197,4 +198,13 @@ describe.each(["github", "gitlab"] as const)("%s", (type) => {
     expect((await call("open_ticket", { service: "cart", title: "t", body: "b" })).status).toBe("unknown");
     expect(server.visits).toHaveLength(1);
   });
+});
+
+it("does not call it nothing found while some repositories were not asked", async () => {
+  const url = await serveMock(() => "[]");
+  const statusWith = async (count) => {
+    const repositories = Array.from({ length: count }, (_, at) => `acme/service${at}`);
+    return (await toolsOf({ main: { type: "github", url, repositories } }).call("git_pull_request")).status;
+  };
+  expect([await statusWith(5), await statusWith(6)]).toEqual(["empty", "failed"]);
 });
