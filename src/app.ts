@@ -19,6 +19,7 @@ import { Keys } from "./keys/keys.ts";
 import { Metrics } from "./monitoring/metrics.ts";
 import { traceIfWanted } from "./monitoring/trace-if-wanted.ts";
 import { openRuntime } from "./open-runtime.ts";
+import { endRemovedAccess } from "./people/removals.ts";
 import { startRetention } from "./retention/retention.ts";
 import { SignIns } from "./sign-in/sign-ins.ts";
 
@@ -68,6 +69,7 @@ export async function startApp(settings: Settings, { role, clock = systemClock, 
     const crew = assembleCrew(runtime, config, places, desk.tools);
 
     if (role === "all" || role === "gateway") {
+      await endRemovedAccess(runtime);
       crew.startGatewayJobs();
       desk.startJobs();
       startRetention(runtime, config.retention, config.server.data_dir);

@@ -98,6 +98,11 @@ export class Directory {
     return this.people.get(/^person:(.+)/.exec(actorId)?.[1] ?? "");
   }
 
+  /** The id is that of a person whom the config no longer names. */
+  isRemoved(actorId: string): boolean {
+    return actorId.startsWith("person:") && !this.personActingAs(actorId);
+  }
+
   /** As targets: whom to tell when nothing else says. */
   admins(): string[] {
     return [...this.people.values()].filter(({ role }) => role === "admin").map(({ name }) => `person:${name}`);

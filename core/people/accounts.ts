@@ -7,13 +7,15 @@ import type { Actor, Role } from "../roles.ts";
 import { accounts } from "./tables.ts";
 
 const actorIdOf = (person: Person): string => `person:${person.name}`;
+const writtenAs = ({ channel, user }: Account): string => `${channel}:${user}`;
 const isAccount = ({ channel, user }: Account | Slots<keyof Account>) =>
   and(eq(accounts.channel, channel), eq(accounts.user, user));
 
 /** Who an account is now. `name` is used for someone whom the config does not name. */
 export async function identify(db: Db, directory: Directory, account: Account, name: string): Promise<Actor> {
   const configured = directory.personWith(account);
-  const known = configured ? undefined : await recordOf(db, account);
+  const stored = configured ? undefined : await recordOf(db, account);
+  const known = directory.isRemoved(stored?.linkedTo ?? "") ? undefined : stored;
   const person = configured ?? directory.personActingAs(known?.linkedTo ?? "");
   if (person) return { id: actorIdOf(person), name: person.name, role: person.role };
 
@@ -21,7 +23,7 @@ export async function identify(db: Db, directory: Directory, account: Account, n
   const [channel, user] = splitAtColon(known?.linkedTo ?? "") ?? [];
   const followed = channel && user ? await recordOf(db, { channel, user }) : undefined;
   const role = followed?.role ?? known?.role ?? directory.channels.get(account.channel)?.default_role ?? "none";
-  return { id: known?.linkedTo ?? `${account.channel}:${account.user}`, name, role };
+  return { id: known?.linkedTo ?? writtenAs(account), name, role };
 }
 
 /** Those in the config first, in its order, then those that were linked. */
@@ -32,6 +34,41 @@ export async function accountsOf(db: Db, person: Person): Promise<Account[]> {
     .where(eq(accounts.linkedTo, actorIdOf(person)))
     .orderBy(asc(accounts.channel), asc(accounts.user));
   return [...person.accounts, ...linked];
+}
+
+/**
+ * Has `[people]` replace, for good, what `/grant` and `/link` gave its accounts. Returns the accounts that it has stopped
+ * naming, and those that were linked to a person who is gone. They are strangers again.
+ */
+export async function followConfig(db: Db, directory: Directory): Promise<{ account: Account; person: string }[]> {
+  const rows = await db.select().from(accounts).orderBy(accounts.channel, accounts.user).for("update");
+  const stored = new Map(rows.map((row) => [writtenAs(row), row]));
+  const owners = new Map<string, Person>();
+  // A refusal is kept, since forgetting it could open a channel's default role.
+  const reset = (account: Account, person: string | null) =>
+    save(db, account, {
+      role: stored.get(writtenAs(account))?.role === "none" ? "none" : null,
+      linkedTo: null,
+      person,
+    });
+  for (const person of directory.people.values()) {
+    for (const account of person.accounts) {
+      owners.set(writtenAs(account), person);
+      if (stored.get(writtenAs(account))?.person !== person.name) await reset(account, person.name);
+    }
+  }
+  const removed = [];
+  for (const { channel, user, person, linkedTo } of rows) {
+    const account = { channel, user };
+    if (owners.has(writtenAs(account))) continue;
+    const followed = owners.get(linkedTo ?? "");
+    const former = person ?? (linkedTo && directory.isRemoved(linkedTo) ? splitAtColon(linkedTo)?.[1] : undefined);
+    if (former) {
+      await reset(account, null);
+      removed.push({ account, person: former });
+    } else if (followed) await save(db, account, { linkedTo: actorIdOf(followed) });
+  }
+  return removed;
 }
 
 /** It also ends the account's link, so an admin can undo a stolen code, and never promotes whoever it was linked to. */

@@ -9,6 +9,7 @@ const STORED_KEY = /^key:([\da-f-]{36})$/;
 /** The role that someone who acted earlier has now. A key from the environment or the terminal keeps its own. */
 export async function currentRole(db: Db, directory: Directory, actor: Actor, account?: Account): Promise<Role> {
   if (account) return (await identify(db, directory, account, actor.name)).role;
+  if (directory.isRemoved(actor.id)) return "none";
   const keyId = STORED_KEY.exec(actor.id)?.[1];
   if (!keyId) return actor.role;
   // The table is declared beside the HTTP server, which core may not import.

@@ -11,6 +11,8 @@ export const accounts = pgTable(
     role: text({ enum: ROLES }),
     /** The `Actor.id` that it acts as, by `/link`. */
     linkedTo: text(),
+    /** Whose account `[people]` last said that it is, so that its removal from there is noticed. */
+    person: text(),
   },
   (table) => [primaryKey({ columns: [table.channel, table.user] }), index().on(table.linkedTo)],
 );

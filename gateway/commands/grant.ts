@@ -1,7 +1,7 @@
 import { and, desc, eq } from "drizzle-orm";
 import { audit } from "../../core/audit/audit.ts";
 import type { Command } from "../../core/chat/command.ts";
-import type { Account } from "../../core/chat/directory.ts";
+import { type Account, directChatWith } from "../../core/chat/directory.ts";
 import { inlineCode, literal } from "../../core/chat/markdown.ts";
 import { splitAtColon } from "../../core/chat/targets.ts";
 import { post, type Saying } from "../../core/outbox/post.ts";
@@ -9,6 +9,7 @@ import { grantRole } from "../../core/people/accounts.ts";
 import { type Actor, ROLES, type Role } from "../../core/roles.ts";
 import type { Tx } from "../../core/runtime.ts";
 import { accessRequests } from "../inbound/tables.ts";
+import { leaveConversations } from "../pairing/pairings.ts";
 
 const REQUESTS_SHOWN = 20;
 
@@ -50,7 +51,8 @@ export async function grantAccess(tx: Tx, { channel, user }: Account, role: Role
   await grantRole(tx, { channel, user }, role);
   tx.record(undefined, { type: "access.granted", by: actor, account, role });
   await audit(tx, { actor, action: "role.granted", details: { account, role } });
-  if (role !== "none") await welcome(tx, channel, user, role);
+  if (role === "none") await leaveConversations(tx, directChatWith({ channel, user }), actor);
+  else await welcome(tx, channel, user, role);
 }
 
 async function welcome(tx: Tx, channel: string, user: string, role: string): Promise<void> {

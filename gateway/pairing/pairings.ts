@@ -100,6 +100,12 @@ export async function unpairChat(tx: Tx, chat: Address, by: Actor): Promise<bool
   return left;
 }
 
+/** For the direct chat of someone who has lost access: it hears no more of pairs, or of incidents it was paged for. */
+export async function leaveConversations(tx: Tx, chat: Address, by: Actor): Promise<void> {
+  await unpairChat(tx, chat, by);
+  await tx.delete(sessionChats).where(and(eq(sessionChats.channel, chat.channel), eq(sessionChats.chat, chat.chat)));
+}
+
 async function dissolve(tx: Tx, { id }: Session): Promise<void> {
   await tx.delete(pairings).where(eq(pairings.sessionId, id));
   await tx.delete(sessionChats).where(and(eq(sessionChats.sessionId, id), isNull(sessionChats.under)));

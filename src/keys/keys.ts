@@ -3,7 +3,7 @@ import { and, asc, eq, gt, isNull, or, type SQL, sql } from "drizzle-orm";
 import { audit, SERVER } from "../../core/audit/audit.ts";
 import { theRow } from "../../core/db/rows.ts";
 import type { Actor, Role } from "../../core/roles.ts";
-import { type Runtime, transact } from "../../core/runtime.ts";
+import { type Runtime, type Tx, transact } from "../../core/runtime.ts";
 import { sameSecret } from "../../core/secrets.ts";
 import { apiKeys } from "./tables.ts";
 
@@ -24,6 +24,11 @@ export interface KeyLimits {
 /** Whoever presented a key. The keys of the environment and of the terminal have no limits. */
 export interface Holder extends KeyLimits {
   actor: Actor;
+}
+
+async function personBehind(tx: Tx, { id }: Actor): Promise<string | undefined> {
+  const [key] = await tx.select().from(apiKeys).where(sql`'key:' || ${apiKeys.id} = ${id}`);
+  return key?.person ?? tx.directory.personActingAs(id)?.name;
 }
 
 export class Keys {
@@ -99,7 +104,7 @@ export class Keys {
 
   #insert(key: string, details: { id?: string; name: string; role: Role } & KeyLimits, by: Actor) {
     return transact(this.#runtime, async (tx) => {
-      const row = { ...details, hash: hashOf(key), createdAt: tx.now };
+      const row = { ...details, person: await personBehind(tx, by), hash: hashOf(key), createdAt: tx.now };
       const inserted = await tx.insert(apiKeys).values(row).onConflictDoNothing().returning({ id: apiKeys.id });
       const expiresAt = details.expiresAt?.toISOString();
       for (const { id } of inserted)

@@ -12,6 +12,8 @@ export const apiKeys = pgTable(
     role: text({ enum: ROLES }).notNull(),
     /** SHA-256 is enough, since a key is 256 random bits. */
     hash: text().notNull().unique(),
+    /** The one under `[people]` who made it, or made the key that did. It is revoked when they are removed. */
+    person: text(),
     createdAt: instant().notNull(),
     revokedAt: instant(),
     expiresAt: instant(),

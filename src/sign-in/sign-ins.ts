@@ -92,7 +92,7 @@ export class SignIns {
   }
 
   async #stillHolder(token: string, row: Row): Promise<Holder | undefined> {
-    if (row.seal !== this.#seal(token, row)) return undefined;
+    if (row.seal !== this.#seal(token, row) || this.#runtime.directory.isRemoved(row.actor.id)) return undefined;
     return row.provider ? { actor: row.actor } : this.#keys.recheck(row.actor);
   }
 

@@ -1,4 +1,4 @@
-import { and, eq } from "drizzle-orm";
+import { and, eq, isNotNull, or } from "drizzle-orm";
 import { z } from "zod";
 import { audit } from "../../../core/audit/audit.ts";
 import { Refusal } from "../../../core/errors.ts";
@@ -54,7 +54,11 @@ export const peopleRoutes: Routes = async (server, { runtime }) => {
       },
     },
     async ({ query: { limit, cursor } }) => {
-      const all = db.select().from(accounts).where(after(accounts, cursor));
+      const isKnown = or(isNotNull(accounts.role), isNotNull(accounts.linkedTo));
+      const all = db
+        .select()
+        .from(accounts)
+        .where(and(isKnown, after(accounts, cursor)));
       return page(await all.orderBy(accounts.channel, accounts.user).limit(limit), limit, cursorOf, (row) => row);
     },
   );
