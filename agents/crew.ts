@@ -3,6 +3,7 @@ import type { Runtime } from "../core/runtime.ts";
 import type { Tool } from "../core/tool.ts";
 import type { Ability } from "./ability.ts";
 import type { AgentsConfig } from "./config.ts";
+import { briefOnIncident } from "./context/aside.ts";
 import { type Context, openContext } from "./context/context.ts";
 import { Pool } from "./external/pool.ts";
 import { openAdvisor } from "./guard/advisor.ts";
@@ -67,6 +68,7 @@ export function assembleCrew(
   const external = new Pool(parts);
   const guard = openGuard(parts, { advisor: openAdvisor(parts), onPermissionRequest: hooks.permissionRequest });
   const abilities = [openRecall, openSkills, openTeams, openPlugins].map((open) => open(parts));
+  abilities.push({ briefing: ({ session }) => briefOnIncident(runtime.db, session) });
 
   const operatorTools = Object.entries(config.tools).map(([id, tool]) => operatorTool(id, tool));
   const builtIn = [

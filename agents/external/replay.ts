@@ -1,6 +1,7 @@
 import type { ContentBlock } from "@agentclientprotocol/sdk";
 import type { Turn } from "../../core/sessions/conversation.ts";
 import { clipMiddle } from "../../core/text.ts";
+import { briefOnIncident } from "../context/aside.ts";
 import { loadHistory } from "../context/history.ts";
 import type { Run } from "../run/run.ts";
 import type { Seat } from "./pool.ts";
@@ -32,6 +33,7 @@ export async function promptFor(run: Run, { seenRuns, link }: Seat, isRestart: b
   const images = turns.flatMap((turn) => (turn.role === "user" && turn.images) || []);
   const texts = [
     ...instructions,
+    (await briefOnIncident(runtime.db, claim.session)) ?? "",
     (input.kind === "message" && input.client?.instructions) || "",
     record && `${PREFACE}\n<history>\n${record}\n</history>`,
     images.length > 0 && !link.takesImages ? "[The attached images cannot be shown to you. Say so.]" : "",

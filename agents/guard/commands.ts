@@ -72,7 +72,8 @@ const plan: Command = {
   role: "operator",
   onSession: true,
   async run(call) {
-    const { tx, args, session, actor, origin } = call;
+    const { tx, args, actor, origin } = call;
+    const session = call.shared ?? call.session;
     if (isOneOff(call)) return wouldNotLast;
     const word = args.toLowerCase();
     if (!["", "on", "off"].includes(word)) {

@@ -4,6 +4,7 @@ import { type ToolJob, toolJobs } from "../../core/approvals/tables.ts";
 import { leaseEnd } from "../../core/db/lease.ts";
 import { describeError } from "../../core/errors.ts";
 import { type Runtime, transact } from "../../core/runtime.ts";
+import { sessions } from "../../core/sessions/tables.ts";
 import type { ToolOutcome } from "../../core/tool.ts";
 import type { Call, ToolStage } from "../tools/call.ts";
 import { digest, requestOf, withDefaults } from "./identity.ts";
@@ -52,22 +53,28 @@ export class HeldJobs {
 
   /** Records the intent, then writes. Whoever asks for the same write in the same run gets the first one's outcome. */
   readonly writeOnce: ToolStage = async (call, next) => {
-    const { db, clock, redact } = this.#runtime;
     call.signal.throwIfAborted();
     const own = this.jobOf(call);
     if (own) return (await this.#markWriting(own)) ? next(call) : refused("It was stopped.");
 
     const onceKey = onceKeyOf(call);
-    const [job] = await db
-      .insert(toolJobs)
-      .values({
-        ...{ kind: "allowed", state: "running", writing: true, onceKey, leasedUntil: leaseEnd },
-        sessionId: call.session.id,
-        request: requestOf({ ...call, args: redact(call.args) }),
-        createdAt: clock.now(),
-      })
-      .onConflictDoNothing()
-      .returning();
+    const job = await transact(this.#runtime, async (tx) => {
+      // The lock puts a write and a stop in one order: the stop sees the write, or the write never begins.
+      const [session] = await tx.select().from(sessions).where(eq(sessions.id, call.session.id)).for("share");
+      if (session && session.stopSeq > session.doneSeq) return "stopped";
+      const [inserted] = await tx
+        .insert(toolJobs)
+        .values({
+          ...{ kind: "allowed", state: "running", writing: true, onceKey, leasedUntil: leaseEnd },
+          sessionId: call.session.id,
+          request: requestOf({ ...call, args: tx.redact(call.args) }),
+          createdAt: tx.now,
+        })
+        .onConflictDoNothing()
+        .returning();
+      return inserted;
+    });
+    if (job === "stopped") return refused("It was stopped.");
     if (!job) return notRepeated(await awaitOutcome(this.#runtime, eq(toolJobs.onceKey, onceKey), call.signal));
     const outcome = await this.carry(job, (held) =>
       withSignal([call.signal, held], (signal) => next({ ...call, signal })),

@@ -1,6 +1,7 @@
-import { and, eq, inArray } from "drizzle-orm";
+import { and, eq, inArray, or } from "drizzle-orm";
 import { matchesGlob } from "../../core/glob.ts";
 import { type Actor, hasRole } from "../../core/roles.ts";
+import { asideAbout } from "../../core/sessions/aside.ts";
 import { sessions } from "../../core/sessions/tables.ts";
 import type { AgentsConfig } from "../config.ts";
 import type { Parts } from "../crew.ts";
@@ -50,6 +51,10 @@ function matches({ tools, agents = ["*"], roles, args }: Policy, call: Call): bo
 
 /** Read afresh, since `/plan` may have arrived after the run began. */
 async function isPlanOnly({ runtime }: Parts, { session }: Call): Promise<boolean> {
-  const family = inArray(sessions.id, [session.id, session.parentId ?? session.id]);
+  const about = asideAbout(session);
+  const family = or(
+    inArray(sessions.id, [session.id, session.parentId ?? session.id]),
+    about ? eq(sessions.incident, about) : undefined,
+  );
   return (await runtime.db.$count(sessions, and(family, eq(sessions.planOnly, true)))) > 0;
 }

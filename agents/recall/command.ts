@@ -18,12 +18,12 @@ export const recallCommand: Command = {
   summary: (t) => t("search past messages, incidents and runbooks", "搜索历史消息、故障和文档"),
   role: "viewer",
   keptToChat: true,
-  async run({ tx, args, origin, actor, session }) {
+  async run({ tx, args, origin, actor, session, shared = session }) {
     const query = clip(oneLine(args), LONGEST_QUERY);
     if (termsOf(query).length === 0) {
       return (t) => t("Give some words to look for, as in `/recall full gc`.", "请给出关键词，例如 `/recall 连接池`。");
     }
-    const hits = await find(tx, { query, tags: seenFrom(tx.directory, origin, actor, session.id), limit: HITS_SHOWN });
+    const hits = await find(tx, { query, tags: seenFrom(tx.directory, origin, actor, shared.id), limit: HITS_SHOWN });
     if (hits.length > 0) return (t) => hits.map((hit) => show(hit, tx.now, t)).join("\n\n");
     return (t) =>
       t(

@@ -3,6 +3,7 @@ import type { Directory } from "../../core/chat/directory.ts";
 import type { Actor } from "../../core/roles.ts";
 import type { Tx } from "../../core/runtime.ts";
 import { EVERYONE } from "../../core/search/entries.ts";
+import { sharedSessionOf } from "../../core/sessions/aside.ts";
 import { audienceOf } from "../../core/sessions/audience.ts";
 import { sessionById } from "../../core/sessions/sessions.ts";
 import type { ToolContext } from "../../core/tool.ts";
@@ -42,7 +43,7 @@ export async function seenByAgent(tx: Tx, { sessionId, actor, origin, isPrivate 
   if (chat && !home.incident) {
     const circle = circleOf(tx.directory, chat);
     const staysInside = (await audienceOf(tx, home)).every((hearer) => circle.some((own) => sameChat(own, hearer)));
-    if (staysInside) return seenFrom(tx.directory, chat, actor, home.id);
+    if (staysInside) return seenFrom(tx.directory, chat, actor, ((await sharedSessionOf(tx, home)) ?? home).id);
   }
   return [EVERYONE, sessionTag(home.id)];
 }

@@ -1,4 +1,4 @@
-import { and, eq, gt, sql } from "drizzle-orm";
+import { and, eq, gt, inArray, sql } from "drizzle-orm";
 import { z } from "zod";
 import type { Command } from "../../core/chat/command.ts";
 import { literal } from "../../core/chat/markdown.ts";
@@ -6,6 +6,7 @@ import type { Card } from "../../core/chat/message.ts";
 import type { Translate } from "../../core/language.ts";
 import type { Saying } from "../../core/outbox/post.ts";
 import type { Tx } from "../../core/runtime.ts";
+import { incidentOf } from "../../core/sessions/aside.ts";
 import { inbox } from "../../core/sessions/tables.ts";
 import { oneLine } from "../../core/text.ts";
 import { defineTool } from "../../core/tool.ts";
@@ -41,7 +42,8 @@ export const askUser = defineTool({
 const codeOf = ({ entry }: Claim) => entry.runId.slice(0, 8);
 
 export function choiceButtons(claim: Claim, { choices }: Question, t: Translate): Card {
-  const incident = claim.session.incident ? `#${claim.session.incident} ` : "";
+  const number = incidentOf(claim.session);
+  const incident = number ? `#${number} ` : "";
   return {
     title: t("Choose one, or just reply", "请选择，或直接回复"),
     actions: choices.map((label, at) => ({ label, command: `/answer ${incident}${codeOf(claim)} ${at + 1}` })),
@@ -67,16 +69,16 @@ export const answerCommand: Command = {
   summary: (t) => t("pick one of the choices that I offered", "选择我给出的选项"),
   role: "viewer",
   async run(call) {
-    const { tx, session } = call;
+    const { tx, session, shared = session } = call;
     const [, code, number] = /^(\w+)\s+(\d+)$/.exec(withoutIncident(call)) ?? [];
     if (!code) return (t) => t("Press a choice's button, or just reply.", "请点击选项按钮，或直接回复。");
     // The lock makes the second of two presses see the first one's message.
     const [asked] = await tx
       .select()
       .from(questions)
-      .where(and(eq(questions.sessionId, session.id), eq(questions.code, code)))
+      .where(and(inArray(questions.sessionId, [session.id, shared.id]), eq(questions.code, code)))
       .for("update");
-    if (!asked || (await hasMovedOn(tx, session.id, asked.afterSeq))) return stale;
+    if (!asked || (await hasMovedOn(tx, asked.sessionId, asked.afterSeq))) return stale;
     const choice = asked.choices[Number(number) - 1];
     const most = asked.choices.length;
     if (!choice) return (t) => t(`Choose a number from 1 to ${most}.`, `请选择 1 到 ${most}。`);

@@ -1,6 +1,7 @@
 import type { CommandCall } from "../../core/chat/command.ts";
 import { literal } from "../../core/chat/markdown.ts";
 import { post } from "../../core/outbox/post.ts";
+import { incidentOf } from "../../core/sessions/aside.ts";
 import { audienceOf, headed } from "../../core/sessions/audience.ts";
 import { enqueue } from "../../core/sessions/sessions.ts";
 
@@ -17,5 +18,7 @@ export async function sayToAgent(call: CommandCall, text: string, inboxOf = call
 }
 
 /** A leading `#12` has already chosen the session. */
-export const withoutIncident = ({ args, session }: CommandCall): string =>
-  session.incident ? args.replace(new RegExp(`^#${session.incident}(\\s+|$)`), "") : args;
+export function withoutIncident({ args, session }: CommandCall): string {
+  const incident = incidentOf(session);
+  return incident ? args.replace(new RegExp(`^#${incident}(\\s+|$)`), "") : args;
+}

@@ -1,4 +1,4 @@
-import { and, desc, eq } from "drizzle-orm";
+import { and, desc, eq, inArray } from "drizzle-orm";
 import type { Command } from "../../core/chat/command.ts";
 import { literal } from "../../core/chat/markdown.ts";
 import type { Translate } from "../../core/language.ts";
@@ -15,13 +15,15 @@ export const boardCommand: Command = {
   summary: (t) => t("the team's tasks here, or one task's messages", "查看团队任务，或某个任务的消息"),
   role: "viewer",
   async run(call) {
-    const { tx, session } = call;
+    const { tx, session, shared = session } = call;
     const asked = withoutIncident(call);
     const id = /^T?(\d{1,9})$/i.exec(asked)?.[1];
     const tasks = await tx
       .select()
       .from(teamTasks)
-      .where(and(eq(teamTasks.homeId, session.id), asked ? eq(teamTasks.id, Number(id ?? 0)) : undefined))
+      .where(
+        and(inArray(teamTasks.homeId, [session.id, shared.id]), asked ? eq(teamTasks.id, Number(id ?? 0)) : undefined),
+      )
       .orderBy(desc(teamTasks.id))
       .limit(MOST_SHOWN);
     return headed(session, (t) => {

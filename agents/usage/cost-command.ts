@@ -10,9 +10,10 @@ export const cost = ({ config: { limits } }: Parts): Command => ({
   name: "cost",
   summary: (t) => t("tokens and money spent", "用量和费用"),
   role: "viewer",
-  async run({ tx, session, actor }) {
+  async run({ tx, session, shared = session, actor }) {
     const isToday = gte(usage.at, new Date(dayOf(tx.now)));
-    const isFamily = or(eq(sessions.id, session.id), eq(sessions.parentId, session.id));
+    const homes = [session.id, shared.id];
+    const isFamily = or(inArray(sessions.id, homes), inArray(sessions.parentId, homes));
     const here = await spentOn(
       tx,
       inArray(usage.sessionId, tx.select({ id: sessions.id }).from(sessions).where(isFamily)),

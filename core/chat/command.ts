@@ -15,7 +15,10 @@ export interface CommandCall {
   origin: Origin;
   /** The sender's id on the origin's platform. */
   user: string;
+  /** From a direct chat, an incident leads to an aside about it. */
   session: Session;
+  /** For an aside, the incident's own session. Nothing that the sender wrote may be put in it. */
+  shared?: Session;
   /** The incident of the quote, thread, pair or focus. `session` may instead come from the text, or be a default. */
   pointedAt?: number;
   /** The agent that a question from here would go to. */

@@ -5,6 +5,7 @@ import { prepared, type Slots } from "../db/prepared.ts";
 import type { Worded } from "../language.ts";
 import { type Destination, type Saying, word } from "../outbox/post.ts";
 import type { Tx } from "../runtime.ts";
+import { incidentOf } from "./aside.ts";
 import type { Session } from "./sessions.ts";
 import { sessionChats, sessions } from "./tables.ts";
 
@@ -59,10 +60,15 @@ export async function shareSession(tx: Tx, sessionId: string, chats: Destination
 }
 
 /** Puts a heading such as "#12 · alice" above a message, so a reader of several conversations knows whose it is. */
-export function headed(session: Pick<Session, "incident">, say: Saying, byline?: Worded<string>): Worded<Message> {
+export function headed(
+  session: Pick<Session, "key" | "incident">,
+  say: Saying,
+  byline?: Worded<string>,
+): Worded<Message> {
   return (t) => {
     const message = word(say, t);
-    const heading = [session.incident && `#${session.incident}`, byline?.(t)].filter(Boolean).join(" · ");
+    const incident = incidentOf(session);
+    const heading = [incident && `#${incident}`, byline?.(t)].filter(Boolean).join(" · ");
     return heading ? { ...message, text: `**${heading}**\n\n${message.text}` } : message;
   };
 }

@@ -4,7 +4,7 @@ import { theRow } from "../../core/db/rows.ts";
 import type { Db } from "../../core/db/store.ts";
 import { post, replyingTo } from "../../core/outbox/post.ts";
 import { runResults } from "../../core/results/tables.ts";
-import type { Actor } from "../../core/roles.ts";
+import { type Actor, hasRole } from "../../core/roles.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime.ts";
 import { sessionById } from "../../core/sessions/sessions.ts";
 import { inbox, sessions } from "../../core/sessions/tables.ts";
@@ -22,12 +22,14 @@ export function stopRun(runtime: Runtime, run: ApiRun, by: Actor): Promise<boole
     const { doneSeq } = theRow(await tx.select().from(sessions).where(itsSession).for("no key update"));
     const entry = await entryOf(tx, run);
     if (!entry || entry.seq <= doneSeq || entry.input.kind === "note") return false;
+    // It takes an operator's decision to an external agent.
+    if ("resumes" in entry.input && !hasRole(by.role, "operator")) return false;
     if (entry.seq > doneSeq + 1) await withdraw(tx, entry, by);
     else if (run.incident) {
       // The incident's investigation and its requests for approval are other people's too.
       await tx.update(sessions).set({ stopSeq: entry.seq }).where(itsSession);
       tx.publish({ type: "stop", sessionId });
-    } else await stopWork(tx, sessionId, by);
+    } else return (await stopWork(tx, sessionId, by)).runs > 0;
     return true;
   });
 }

@@ -1,10 +1,11 @@
-import { stopWork } from "../../core/approvals/stop-jobs.ts";
+import { type Stopped, stopWork } from "../../core/approvals/stop-jobs.ts";
 import { formatAddress } from "../../core/chat/address.ts";
 import type { Command } from "../../core/chat/command.ts";
 import { inlineCode, literal } from "../../core/chat/markdown.ts";
+import type { Worded } from "../../core/language.ts";
 import { post } from "../../core/outbox/post.ts";
 import { audienceOf, headed } from "../../core/sessions/audience.ts";
-import { enqueue } from "../../core/sessions/sessions.ts";
+import { enqueue, type Session } from "../../core/sessions/sessions.ts";
 
 export const whoami: Command = {
   name: "whoami",
@@ -55,15 +56,31 @@ export const stop: Command = {
   summary: (t) => t("stop what I am working on", "停止当前任务"),
   role: "viewer",
   onSession: true,
-  async run({ tx, session, actor }) {
-    const { runs, approvals: voided, calls } = await stopWork(tx, session.id, actor);
-    if (runs + calls === 0) {
-      return voided > 0
-        ? (t) => t(`Requests for approval withdrawn: ${voided}.`, `已撤回 ${voided} 个待审批请求。`)
-        : (t) => t("Nothing is running here.", "这里没有正在进行的任务。");
-    }
-    const waiting = session.lastSeq - session.doneSeq - 1;
-    if (waiting <= 0) return (t) => t("Stopping.", "正在停止。");
-    return (t) => t(`Stopping. Still waiting their turn: ${waiting}.`, `正在停止。还有 ${waiting} 条消息在排队。`);
+  async run({ tx, session, shared, actor }) {
+    const own = await stopWork(tx, session.id, actor);
+    const foundWork = own.runs + own.approvals + own.calls > 0 || own.isPartial;
+    return foundWork || !shared
+      ? describeStop(own, session)
+      : describeStop(await stopWork(tx, shared.id, actor), shared);
   },
 };
+
+const describeStop =
+  ({ runs, approvals, calls, isPartial }: Stopped, { lastSeq, doneSeq }: Session): Worded<string> =>
+  (t) => {
+    const isStopping = runs + calls > 0;
+    const waiting = lastSeq - doneSeq - 1;
+    const said = [
+      isStopping && t("Stopping.", "正在停止。"),
+      isStopping && waiting > 0 && t(`Still waiting their turn: ${waiting}.`, `还有 ${waiting} 条消息在排队。`),
+      !isStopping &&
+        approvals > 0 &&
+        t(`Requests for approval withdrawn: ${approvals}.`, `已撤回 ${approvals} 个待审批请求。`),
+      isPartial &&
+        t(
+          "A change that is under way or waits for approval goes on: only an operator can stop it.",
+          "正在执行或等待审批的变更不受影响，只有 operator 才能停止。",
+        ),
+    ];
+    return said.filter(Boolean).join(t(" ", "")) || t("Nothing is running here.", "这里没有正在进行的任务。");
+  };

@@ -5,6 +5,7 @@ import { formatDuration, MINUTE_MS } from "../../core/clock.ts";
 import { nearest } from "../../core/config/suggest.ts";
 import { reply, type Saying } from "../../core/outbox/post.ts";
 import { hasRole } from "../../core/roles.ts";
+import { incidentOf } from "../../core/sessions/aside.ts";
 import type { Session } from "../../core/sessions/sessions.ts";
 
 export interface TypedCommand {
@@ -68,7 +69,7 @@ async function answerTo(
       );
   }
   // Run anyway, it would act on whichever conversation the message fell back to.
-  if (incident !== undefined && call.session.incident !== incident) {
+  if (incident !== undefined && incidentOf(call.session) !== incident) {
     return (t) =>
       t(
         `I did not run /${name}: #${incident} is not an incident that you can join from here. /incidents lists them.`,

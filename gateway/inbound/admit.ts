@@ -4,6 +4,7 @@ import { literal } from "../../core/chat/markdown.ts";
 import { post, reply, type Saying } from "../../core/outbox/post.ts";
 import type { Actor } from "../../core/roles.ts";
 import type { Tx } from "../../core/runtime.ts";
+import { asideAbout, sharedSessionOf } from "../../core/sessions/aside.ts";
 import { audienceOf, headed } from "../../core/sessions/audience.ts";
 import type { MessageInput } from "../../core/sessions/input.ts";
 import { enqueue, type Session } from "../../core/sessions/sessions.ts";
@@ -28,6 +29,14 @@ const queued: Saying = (t) =>
     "团队仍在处理之前的问题，这条会排队。/board 查看进度，/stop 取消之前的问题。",
   );
 
+const keptPrivate =
+  (incident: number): Saying =>
+  (t) =>
+    t(
+      `What we say here about #${incident} stays between us. To tell its chats, send /note #${incident} and your words.`,
+      `这里关于 #${incident} 的对话不会同步出去。如需告知它的各个会话，请发送 /note #${incident} 加上内容。`,
+    );
+
 /** The way in, stage by stage, in one transaction. Returns the session of a message that was taken. */
 export async function admit(tx: Tx, reception: Reception, arrival: Arrival): Promise<Session | undefined> {
   const typed = arrival.chosen?.verbatim ? undefined : parseCommand(arrival.text, reception.commands);
@@ -45,7 +54,9 @@ export async function admit(tx: Tx, reception: Reception, arrival: Arrival): Pro
 
   const agent = arrival.chosen?.input.agent ?? route(reception, arrival).agent;
   const pointedAt = typed && (await pointedIncident(tx, arrival, actor));
-  if (typed) await runCommand(typed, { tx, args: typed.args, actor, origin, user, session, pointedAt, agent }, sentAt);
+  const shared = typed && (await sharedSessionOf(tx, session));
+  if (typed)
+    await runCommand(typed, { tx, args: typed.args, actor, origin, user, session, shared, pointedAt, agent }, sentAt);
   else if (!text && !attachments?.length) await reply(tx, origin, greeting, session.id);
   else await handToAgent(tx, reception, arrival, actor, session);
   return session;
@@ -77,10 +88,11 @@ async function handToAgent(tx: Tx, routing: Routing, arrival: Arrival, actor: Ac
     enqueue(tx, session.id, input),
     arrival.ref && rememberMessage(tx, { ...origin, ref: arrival.ref, sessionId: session.id, at: tx.now }),
   ]);
-  if (session.parked && !overheard && origin.channel !== API_CHANNEL) {
-    const { ref: _ref, ...chat } = origin;
+  const { ref: _ref, ...chat } = origin;
+  if (session.parked && !overheard && origin.channel !== API_CHANNEL)
     await post(tx, { to: [chat], kind: "notice", say: headed(session, queued), sessionId: session.id });
-  }
+  const about = session.lastSeq === 0 && asideAbout(session);
+  if (about) await post(tx, { to: [chat], kind: "notice", say: keptPrivate(about), sessionId: session.id });
   const said = [arrival.text, ...(arrival.attachments ?? []).map(({ name }) => `📎 ${name}`)].join("\n").trim();
   await post(tx, {
     to: others,

@@ -1,10 +1,11 @@
 import { and, eq, isNull, or } from "drizzle-orm";
-import { type Address, directUser } from "../../core/chat/address.ts";
+import { type Address, API_CHANNEL, directUser } from "../../core/chat/address.ts";
 import { splitCommand } from "../../core/chat/command.ts";
 import { halfWidth } from "../../core/chat/keyboard.ts";
 import { prepared, type Slots } from "../../core/db/prepared.ts";
 import { type Actor, hasRole } from "../../core/roles.ts";
 import type { Tx } from "../../core/runtime.ts";
+import { asideKey, sharedSessionOf } from "../../core/sessions/aside.ts";
 import { isSharedWith, openIncidentsIn } from "../../core/sessions/audience.ts";
 import { openSession, type Session } from "../../core/sessions/sessions.ts";
 import { sessions } from "../../core/sessions/tables.ts";
@@ -12,7 +13,7 @@ import { sessionOfMessage } from "../chat-messages.ts";
 import { focuses, pairings } from "../pairing/tables.ts";
 import { sessionOfQuotedReport } from "../quoted-reports.ts";
 import type { Arrival } from "./arrival.ts";
-import { belongsTo, defaultKey } from "./session-keys.ts";
+import { belongsTo, chatKey, defaultKey } from "./session-keys.ts";
 
 const isOpen = eq(sessions.open, true);
 
@@ -24,7 +25,11 @@ const rules: Rule[] = [namedIncident, ...pointers, onlyOpenIncident];
 /** The first rule with an answer decides. None depends on what the bot last posted, so a delivery never rebinds a chat. */
 export async function findSession(tx: Tx, arrival: Arrival, actor: Actor): Promise<Session> {
   const answers = await Promise.all(rules.map((rule) => rule(tx, arrival, actor)));
-  return answers.find(Boolean) ?? openSession(tx, defaultKey(tx.directory, arrival));
+  const found = answers.find(Boolean);
+  if (!found) return openSession(tx, defaultKey(tx.directory, arrival));
+  const isPairedWithIt = answers[rules.indexOf(pairedSession)]?.id === found.id;
+  const isPrivate = directUser(arrival.chat) && arrival.channel !== API_CHANNEL && !isPairedWithIt;
+  return found.incident && isPrivate ? openSession(tx, asideKey(chatKey(arrival), found.incident)) : found;
 }
 
 export async function pointedIncident(tx: Tx, arrival: Arrival, actor: Actor): Promise<number | undefined> {
@@ -87,7 +92,7 @@ async function focusedIncident(tx: Tx, arrival: Arrival) {
   return (await focusOf(tx, arrival))[0]?.session;
 }
 
-/** Not in a direct chat: having been paged there must not make a person's private words public. */
+/** Not in a direct chat: having been paged there does not make all that a person asks be about the incident. */
 async function onlyOpenIncident(tx: Tx, arrival: Arrival) {
   if (arrival.capabilities.threads || arrival.thread || directUser(arrival.chat)) return undefined;
   const open = await openIncidentsIn(tx, arrival);
@@ -98,6 +103,8 @@ async function onlyOpenIncident(tx: Tx, arrival: Arrival) {
 async function sessionBehind(tx: Tx, arrival: Arrival, ref: string): Promise<Session | undefined> {
   const session = await sessionOfMessage(tx, arrival, ref);
   if (!session || session.incident) return session;
+  const shared = await sharedSessionOf(tx, session);
+  if (shared) return shared;
   if (!belongsTo(session, arrival)) return (await isSharedWith(tx, session, arrival)) ? session : undefined;
   const isAnothers = arrival.settings.session_scope === "user" && session.key !== defaultKey(tx.directory, arrival);
   return isAnothers ? undefined : session;

@@ -7,7 +7,7 @@ import type { Arrival } from "./arrival.ts";
 /** So that no chat's id can spell another chat's thread (`#`) or user (`/`). */
 const escaped = (id: string) => id.replace(/[%#/]/g, encodeURIComponent);
 
-const chatKey = ({ channel, chat }: Address) => `chat:${channel}:${escaped(chat)}`;
+export const chatKey = ({ channel, chat }: Address) => `chat:${channel}:${escaped(chat)}`;
 
 /** The session of a message that nothing ties to another. */
 export function defaultKey(directory: Directory, arrival: Arrival): string {

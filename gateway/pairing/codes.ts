@@ -14,14 +14,14 @@ const LENGTH = 10;
 export type Code = typeof codes.$inferSelect;
 
 export async function issueCode(
-  { tx, session, actor, origin }: CommandCall,
+  { tx, session, shared = session, actor, origin }: CommandCall,
   purpose: Code["purpose"],
 ): Promise<string> {
   const code = Array.from({ length: LENGTH }, () => ALPHABET[randomInt(ALPHABET.length)]).join("");
   const { ref: _ref, ...issuedIn } = origin;
   const expiresAt = later(tx.now, CODE_MINUTES * MINUTE_MS);
   await tx.delete(codes).where(lt(codes.expiresAt, tx.now));
-  await tx.insert(codes).values({ code, purpose, sessionId: session.id, issuedBy: actor, issuedIn, expiresAt });
+  await tx.insert(codes).values({ code, purpose, sessionId: shared.id, issuedBy: actor, issuedIn, expiresAt });
   return code;
 }
 

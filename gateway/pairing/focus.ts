@@ -1,4 +1,5 @@
 import { and, eq } from "drizzle-orm";
+import { API_CHANNEL, directUser } from "../../core/chat/address.ts";
 import type { Command } from "../../core/chat/command.ts";
 import { openIncidentsIn } from "../../core/sessions/audience.ts";
 import { joinableIncident } from "../inbound/affinity.ts";
@@ -38,6 +39,13 @@ export const focus: Command = {
         t(
           `This chat's /pair comes before a focus. Start a message with #${number}, or /unpair.`,
           `本会话的 /pair 优先于聚焦。请以 #${number} 开头发消息，或先 /unpair。`,
+        );
+    }
+    if (!paired && directUser(chat) && channel !== API_CHANNEL) {
+      return (t) =>
+        t(
+          `Your messages here are now about #${number}, until it ends or you send /focus off. They stay private; /note tells its chats.`,
+          `你在这里的消息将围绕 #${number}，直到故障结束或你发送 /focus off。内容不会同步出去；可用 /note 告知它的各个会话。`,
         );
     }
     return (t) =>

@@ -26,10 +26,10 @@ export const diagnoseCommand = (config: OpsConfig, files: Playbook[], awaitFindi
   usage: "SERVICE [playbook]",
   summary: (t) => t("Check a service and rank the likely causes", "检查服务并列出可能原因"),
   role: "viewer",
-  async run({ tx, args, actor, origin, session, agent }) {
+  async run({ tx, args, actor, origin, session, shared = session, agent }) {
     const playbooks = await withStored(tx, files);
     const [typed, named, ...extra] = wordsOf(args);
-    const incident = session.incident ? await findIncident(tx, session.incident) : undefined;
+    const incident = shared.incident ? await findIncident(tx, shared.incident) : undefined;
     const isOfIncident = incident && (!typed || typed === incident.service);
     if (extra.length > 0 || (!typed && !incident) || (named && !playbooks.some(({ name }) => name === named))) {
       const names = playbooks.map(({ name }) => inlineCode(name)).join(", ");
@@ -48,8 +48,9 @@ export const diagnoseCommand = (config: OpsConfig, files: Playbook[], awaitFindi
 });
 
 /** Findings reach chats whose conversation is not the incident's, as a direct chat's is not. */
-async function whoseEvidence({ tx, session, origin }: CommandCall) {
+async function whoseEvidence({ tx, session, shared, origin }: CommandCall) {
   if (session.incident || (await countEvidence(tx, session)) > 0) return session;
+  if (shared) return shared;
   const [only, another] = await liveIncidentsIn(tx, origin);
   return only?.sessionId && !another ? sessionById(tx, only.sessionId) : session;
 }

@@ -1,6 +1,7 @@
 import type { Command, CommandCall } from "../../core/chat/command.ts";
 import { halfWidth } from "../../core/chat/keyboard.ts";
 import { codeBlock, inlineCode } from "../../core/chat/markdown.ts";
+import { countEvidence } from "../../core/checks/evidence.ts";
 import type { Worded } from "../../core/language.ts";
 import { reply, type Saying } from "../../core/outbox/post.ts";
 import { hasRole } from "../../core/roles.ts";
@@ -37,6 +38,12 @@ const causeHelp: Worded<string> = (t) =>
     `用法：\`/cause E3 原因；修复：办法\`。最多指明 ${MOST_EVIDENCE} 条证据，每段文字不超过 ${LONGEST_CAUSE} 字，修复办法可省略。`,
   );
 
+const ownNumbers: Worded<string> = (t) =>
+  t(
+    "Nothing was confirmed: this private conversation numbers its evidence apart from the incident's. Send /cause in one of the incident's groups.",
+    "未确认：这段私聊的证据编号与故障的不同。请在故障所在的群里发送 /cause。",
+  );
+
 export const learningCommands = (config: OpsConfig): Command[] => [
   {
     name: "cause",
@@ -50,6 +57,7 @@ export const learningCommands = (config: OpsConfig): Command[] => [
       const told = readConfirmation(picked.rest);
       if (!told) return causeHelp;
       const { tx, actor, origin } = call;
+      if (call.shared && told.evidence.length > 0 && (await countEvidence(tx, call.session)) > 0) return ownNumbers;
       const answer = await confirmCause(tx, config, picked.incident, { ...actor, from: origin }, told);
       await reply(tx, origin, "said" in answer ? answer.said : answer.refusal, picked.incident.sessionId ?? undefined);
       return undefined;

@@ -98,9 +98,9 @@ describe("recall", () => {
     await fire(room, alert("DiskFull"));
     await room.settle();
     await room.ask("#1 walrus in-incident", { chat: "dba", user: "bob" });
-    for (const chat of ["ops", "@alice"]) {
-      expect(places((await room.ask("#1 find walrus", { chat })).text)).toEqual(["incident"]);
-    }
+    const foundIn = async (chat: string) => places((await room.ask("#1 find walrus", { chat })).text);
+    expect(await foundIn("ops")).toEqual(["incident"]);
+    expect(await foundIn("@alice")).toEqual(["direct", "incident"]);
     expect(places((await room.ask("/recall walrus")).text)).toEqual(["incident", "ops"]);
     const direct = async (text: string) => (await room.ask(text, { chat: "@alice" })).text;
     await direct("/focus 1");
