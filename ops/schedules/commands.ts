@@ -70,7 +70,7 @@ type Verb = (call: Call, name: string, rest: string) => Promise<Worded<string>>;
 const show: Verb = async ({ tx, sight }, name) => {
   const schedule = await findSchedule(tx, sight, name);
   const { definition } = schedule;
-  const runs = await historyOf(tx, schedule.id, RUNS_LISTED);
+  const runs = await historyOf(tx, sight, schedule, RUNS_LISTED);
   return (t) =>
     [
       `**${literal(schedule.name)}** · ${describeState(schedule, isOverdue(schedule, tx.now), t)}`,

@@ -1,8 +1,9 @@
-import { and, asc, desc, eq, inArray, lt, sql } from "drizzle-orm";
+import { and, asc, desc, eq, inArray, isNotNull, lt, or, sql } from "drizzle-orm";
 import { formatAddress } from "../../core/chat/address.ts";
 import type { Db } from "../../core/db/store.ts";
 import { type Delivery, outbox } from "../../core/outbox/tables.ts";
-import { type Run, scheduleRuns, schedules } from "./tables.ts";
+import type { Sight } from "./privacy.ts";
+import { type Run, type Schedule, scheduleRuns, schedules } from "./tables.ts";
 
 export interface Sending {
   id: string;
@@ -21,24 +22,41 @@ export type RunRecord = Run & {
 
 const WORST_FIRST = ["failed", "unknown", "pending", "sent"] as const;
 
-export async function lastRunIn(db: Db, name: string, state: Run["state"]): Promise<Run | undefined> {
-  const itsId = db.select({ id: schedules.id }).from(schedules).where(eq(schedules.name, name));
+/** What ran while a schedule was private stays out of sight once others can see the schedule. */
+const wasShared = sql`${scheduleRuns.commission}->>'isPrivate' is distinct from 'true'`;
+
+/** For a run of `reader`, which is shown a private run only if it reports to the same direct chat alone. */
+export async function lastRunIn(
+  db: Db,
+  reader: Schedule,
+  state: Run["state"],
+  name = reader.name,
+): Promise<Run | undefined> {
+  const [its] = await db.select().from(schedules).where(eq(schedules.name, name));
+  if (!its) return undefined;
+  const isSameChat = its.privateTo !== null && its.privateTo === reader.privateTo;
   const [run] = await db
     .select()
     .from(scheduleRuns)
-    .where(and(eq(scheduleRuns.scheduleId, itsId), eq(scheduleRuns.state, state)))
+    .where(and(eq(scheduleRuns.scheduleId, its.id), eq(scheduleRuns.state, state), isSameChat ? undefined : wasShared))
     .orderBy(desc(scheduleRuns.position))
     .limit(1);
   return run;
 }
 
 /** Newest first. */
-export async function historyOf(db: Db, scheduleId: string, limit: number, before?: number): Promise<RunRecord[]> {
+export async function historyOf(
+  db: Db,
+  sight: Sight,
+  { id, privateTo }: Schedule,
+  limit: number,
+  before?: number,
+): Promise<RunRecord[]> {
   const isOlder = before === undefined ? undefined : lt(scheduleRuns.position, before);
   const runs = await db
     .select()
     .from(scheduleRuns)
-    .where(and(eq(scheduleRuns.scheduleId, scheduleId), isOlder))
+    .where(and(eq(scheduleRuns.scheduleId, id), isOlder, sight && privateTo === null ? wasShared : undefined))
     .orderBy(desc(scheduleRuns.position))
     .limit(limit);
   return withDeliveries(db, runs);
@@ -52,7 +70,7 @@ export async function latestRuns(db: Db, of: { id: string }[]): Promise<Map<stri
     .select({ run: scheduleRuns })
     .from(schedules)
     .innerJoin(scheduleRuns, eq(scheduleRuns.id, newest))
-    .where(inArray(schedules.id, ids));
+    .where(and(inArray(schedules.id, ids), or(wasShared, isNotNull(schedules.privateTo))));
   const runs = rows.map(({ run }) => run);
   return new Map((await withDeliveries(db, runs)).map((run) => [run.scheduleId, run]));
 }

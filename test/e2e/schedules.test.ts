@@ -263,8 +263,15 @@ it("keeps one that is made in a direct chat from everybody else, until it is giv
   for (const path of ["schedules/offer", "schedules/offer/runs", `reports/${report.id}/link`]) {
     expect((await room.get(`/api/${path}`, key)).status).toBe(404);
   }
-  await reply("/schedule edit offer to=origin,hook:ops", "alice");
-  expect((await room.get("/api/schedules/offer", key)).status).toBe(200);
+  await reply("/schedule edit offer to=origin,hook:ops sees=previous", "alice");
+  expect(await room.api("/api/schedules/offer", null, key)).toMatchObject({ name: "offer", lastRun: null });
+  expect((await room.api("/api/schedules/offer/runs", null, key)).items).toEqual([]);
+  expect((await room.api("/api/schedules/offer/runs")).items).toMatchObject([
+    { output: expect.stringContaining("Not yet.") },
+  ]);
+  await passTo("2027-03-02T09:00:00Z");
+  expect(room.model.requests.at(-1).lastUserText).toContain("There is no earlier report");
+  expect((await room.api("/api/schedules/offer/runs", null, key)).items).toHaveLength(1);
 });
 
 it("knows which report is quoted on WeCom, which gives a quote's words alone", async () => {
@@ -439,4 +446,16 @@ it("delivers a built-in report past a stalled model and a spent budget, and asks
   ]);
   expect(await runs("summary")).toMatchObject(Array(3).fill({ state: "succeeded", delivery: "sent" }));
   expect([calls, reports("alarm")]).toEqual([2, []]);
+});
+
+it("says in the verdict that a playbook's checks which need an alert were left out", async () => {
+  const folder = tempDir();
+  const checks = [{ tool: "host_memory" }, { tool: "host_disk", args: { path: "{labels.mountpoint}" } }];
+  writeFileSync(join(folder, "ours.toml"), stringify({ checks }));
+  const { room, passTo, reports } = await startAt("2027-03-01T08:00:00Z", {
+    toml: stringify({ playbooks: { folders: [folder] } }),
+  });
+  await room.ask('/schedule add ours cron="0 9 * * *" timezone=UTC playbook=ours');
+  await passTo("2027-03-01T09:00:00Z");
+  expect(reports()[0].text).toContain("Checks left out, as they need an alert: 1.");
 });

@@ -29,7 +29,10 @@ export function playbookReport(name: string, all: Playbook[], catalogue: Catalog
     firstPeriodMs: DAY_MS,
     checks: (from) => planFrom(from).checks,
     async gather({ checks: made, from, timeZone }) {
-      const findings = await findingsOf({}, planFrom(from), made, catalogue);
+      const plan = planFrom(from);
+      const findings = await findingsOf({}, plan, made, catalogue);
+      const asked = isBuiltIn ? 0 : playbooks.flatMap(({ checks }) => checks).length;
+      const leftOut = asked - plan.checks.length - plan.withheld.length;
       const { checks } = findings;
       const signs = worstFirst(collect(checks, ({ signs }) => signs));
       const unjudged = checks.filter(({ outcome }) => outcome.status === "ok" && !outcome.evidence.reading);
@@ -40,10 +43,14 @@ export function playbookReport(name: string, all: Playbook[], catalogue: Catalog
         const isUnjudged = concerns.length === 0 && (unjudged.length > 0 || !checks.some(({ number }) => number));
         const results = checks.map((check) => resultOf(check, t));
         const advice = findings.verdict && findings.advice && said(findings.advice, t);
+        const skipped =
+          leftOut > 0 && checks.length > 0
+            ? t(`Checks left out, as they need an alert: ${leftOut}.`, `有 ${leftOut} 项检查需要告警信息，未执行。`)
+            : undefined;
         return {
           title: t(`Playbook ${name}`, `排查手册 ${name}`),
           tone: checks.length === 0 ? "unknown" : isUnjudged ? "info" : worstTone(concerns),
-          verdict: sentences([conclusionOf(findings, faults.length, isUnjudged, t), caveat], t),
+          verdict: sentences([conclusionOf(findings, faults.length, isUnjudged, t), skipped, caveat], t),
           figures: [],
           concerns,
           highlights: isUnjudged ? results : undefined,

@@ -39,11 +39,12 @@ export async function briefFor(tx: Tx, held: Held, findings?: Findings): Promise
     .join("\n\n");
 }
 
-async function reportsSeen(tx: Tx, { schedule: { name: own, definition } }: Held): Promise<string[]> {
+async function reportsSeen(tx: Tx, { schedule }: Held): Promise<string[]> {
+  const { name: own, definition } = schedule;
   const wanted = [...definition.sees, ...(definition.deliverWhen.includes("changed") ? [own] : [])];
   const seen: string[] = [];
   for (const name of new Set(wanted.map((name) => (name === PREVIOUS ? own : name)))) {
-    const run = await lastRunIn(tx, name, "succeeded");
+    const run = await lastRunIn(tx, schedule, "succeeded", name);
     const whose = name === own ? "this job" : `the job "${name}"`;
     seen.push(
       run?.output

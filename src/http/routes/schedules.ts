@@ -251,7 +251,7 @@ export const scheduleRoutes: Routes = async (server, { runtime, config }) => {
     async ({ params, actor }, reply) => {
       const run = await change(actor, params.id, async (tx, schedule) => {
         await runNow(tx, actor, schedule);
-        return theRow(await historyOf(tx, schedule.id, 1));
+        return theRow(await historyOf(tx, seenBy(actor), schedule, 1));
       });
       return reply.status(202).send(showRun(run));
     },
@@ -270,8 +270,8 @@ export const scheduleRoutes: Routes = async (server, { runtime, config }) => {
       },
     },
     async ({ params, query: { limit, cursor }, actor }) => {
-      const { id } = await findSchedule(db, seenBy(actor), params.id);
-      return page(await historyOf(db, id, limit, cursor), limit, (run) => run.position, showRun);
+      const schedule = await findSchedule(db, seenBy(actor), params.id);
+      return page(await historyOf(db, seenBy(actor), schedule, limit, cursor), limit, (run) => run.position, showRun);
     },
   );
 };
