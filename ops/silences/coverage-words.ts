@@ -48,5 +48,5 @@ export function describeBreadth({ breadth, services }: Coverage, t: Translate): 
     teams: t("it covers the alerts of several teams", "它覆盖多个团队的告警"),
     share: t("it covers most alerts", "它覆盖大部分告警"),
   }[breadth];
-  return t(`This window is very broad: ${why}.`, `这个窗口范围很大：${why}。`);
+  return t(`This window is **very broad**: ${why}.`, `这个窗口**范围很大**：${why}。`);
 }

@@ -94,7 +94,9 @@ describeWith(["prometheus"], "with metrics to read", () =>
       await page.getByRole("dialog").getByLabel("Silence all this").check();
       expect(await page.getByRole("dialog").innerText()).toMatch(/very broad.*would have covered no alert/s);
       await submit();
-      await page.shows('region="prod-eu", team!="db"');
+      const broad = page.getByRole("row").filter({ hasText: 'region="prod-eu", team!="db"' });
+      await broad.getByRole("button", { name: "End" }).click();
+      await broad.waitFor({ state: "detached" });
 
       await room.post("/alerts/am", HOSTILE, ALERT_SECRET);
       for (let more = 0; more < 25; more++) await room.post("/alerts/am", "{", ALERT_SECRET);

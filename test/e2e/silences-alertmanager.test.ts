@@ -63,7 +63,7 @@ receivers: [{ name: room, webhook_configs: [{ url: "${room.app.url}/alerts/am?to
 
     const wider = { ...labels, cluster: "eu" };
     await raise(wider);
-    room.clock.advance("61s");
+    room.clock.advance("16s");
     await room.settle();
     expect(await muted()).toEqual([labels]);
     await room.heard(({ kind, text }) => kind === "alert" && text.includes("#2"));

@@ -173,7 +173,7 @@ describe("a very broad window", () => {
   it("is known by what fired lately, and the API plans it only with confirm", async () => {
     const { room, firing, inForce } = await start();
     const breadthOf = async (matcher: string, duration = "1h") =>
-      /very broad: (.*)\./.exec(
+      /very broad\*\*: (.*)\./.exec(
         (await room.api("/api/silences/preview", { matchers: [matcher], duration })).summary.en,
       )?.[1];
     await firing(

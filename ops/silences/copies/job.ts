@@ -16,8 +16,8 @@ import { nameOf } from "../wording.ts";
 import { COPIES_JOB } from "./plan.ts";
 import { reconcile } from "./reconcile.ts";
 
-/** How soon an alert that a copy covers by accident is let out from under it. */
-const RECHECK_MS = MINUTE_MS;
+/** How soon an alert that a copy covers by accident is let out: within Alertmanager's default `group_wait` of 30 s. */
+const RECHECK_MS = 15 * SECOND_MS;
 
 export function keepCopies(runtime: Runtime, alertmanagers: Alertmanager[]): void {
   const { db, clock, log, redact, background } = runtime;
