@@ -1,6 +1,8 @@
 /** The product's time: retries, expiries and timestamps. Leases use the database's clock, which every process shares. */
 export interface Clock {
   now(): Date;
+  /** Counts time as it passes, whatever `now` is set to. Default: `performance.now`. */
+  runningMs?(): number;
 }
 
 export const systemClock: Clock = { now: () => new Date() };

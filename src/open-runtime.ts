@@ -1,17 +1,19 @@
 import type { DestinationStream } from "pino";
 import { inheritedSecret } from "../core/audit/chain.ts";
-import { auditKeyOf, secretInFolder } from "../core/audit/key.ts";
+import { auditKeyOf, secretInFolder, storedSecret } from "../core/audit/key.ts";
 import { Background } from "../core/background.ts";
 import { openBus } from "../core/bus/open.ts";
 import type { Clock } from "../core/clock.ts";
 import { forgetLeases } from "../core/db/lease.ts";
 import { openStore } from "../core/db/open.ts";
+import type { Store } from "../core/db/store.ts";
 import { createLog } from "../core/log.ts";
 import { createRedactor } from "../core/redact.ts";
 import type { Runtime } from "../core/runtime.ts";
 import { Telemetry } from "../core/telemetry.ts";
 import { opsWarnings } from "../ops/warnings.ts";
-import type { Settings } from "./config.ts";
+import { awaitedKeyId } from "./backup/first-start.ts";
+import type { Config, Settings } from "./config.ts";
 import { directoryOf } from "./config-references.ts";
 
 /** Adds to `stops` how to close each part that it opens. A process that is `alone` hears no other's wake-ups. */
@@ -28,8 +30,7 @@ export async function openRuntime(
   stops.push(() => store.close());
   const { db, mode } = store;
   if (mode === "embedded") await forgetLeases(db);
-  const { data_dir: dataDir } = config.server;
-  const auditSecret = config.audit.key ?? (await (cluster ? inheritedSecret(db, dataDir) : secretInFolder(dataDir)));
+  const auditSecret = await auditSecretFor(store, config);
   // Not through `addSecret`, which forgets.
   if (auditSecret) redactor = createRedactor([...secrets, auditSecret]);
   const auditKey = auditKeyOf(auditSecret);
@@ -42,4 +43,13 @@ export async function openRuntime(
   for (const warning of opsWarnings(config, directory)) log.warn(warning);
   const telemetry = new Telemetry(log);
   return { ...redactor, mode, db, bus, clock, log, background, telemetry, auditKey, directory, disabled };
+}
+
+async function auditSecretFor({ db, mode }: Store, { audit, server }: Config): Promise<string | undefined> {
+  const { data_dir: dataDir } = server;
+  const awaited = await awaitedKeyId(db);
+  if (!awaited) return audit.key ?? (mode === "cluster" ? inheritedSecret(db, dataDir) : secretInFolder(dataDir));
+  // One entry under another key, even a mistyped one, would keep the restored log from ever verifying.
+  const offered = audit.key ?? (await storedSecret(dataDir));
+  return auditKeyOf(offered).id === awaited ? offered : undefined;
 }

@@ -68,7 +68,14 @@ export async function closeApproval(
     by,
   );
   const say = headed(await sessionById(tx, homeId), decidedCard(approval, by));
-  await post(tx, { to: chats, kind: "notice", say, sessionId: homeId, slot: slotOf(approval) });
+  await post(tx, {
+    to: chats,
+    kind: "notice",
+    say,
+    sessionId: homeId,
+    slot: slotOf(approval),
+    onlyAsEdit: approval.restored,
+  });
   if (approval.resume) {
     const resumption: Resumption = { ...approval.resume, resumes: id };
     if (open.state === "pending") await enqueue(tx, approval.sessionId, resumption);

@@ -77,7 +77,12 @@ export function standing(approval: Approval, t: Translate, by?: Actor): string {
     case "expired":
       return t("Expired without approval. Nothing was run.", "已过期，视为拒绝，未执行。");
     case "void":
-      return t("Withdrawn. Nothing was run.", "已撤回，未执行。");
+      return approval.restored
+        ? t(
+            "Voided, because a backup was restored. It may have run after the backup was taken, so check before asking again.",
+            "因恢复了备份，此请求已作废。它可能在备份之后执行过，请先确认再重新发起。",
+          )
+        : t("Withdrawn. Nothing was run.", "已撤回，未执行。");
   }
 }
 

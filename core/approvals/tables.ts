@@ -57,6 +57,8 @@ export const approvals = pgTable(
     /** Where its card went. */
     chats: jsonb().$type<Destination[]>().notNull(),
     state: text({ enum: APPROVAL_STATES }).notNull().default("pending"),
+    /** Voided by a restore, so it may have run in the installation that was backed up. */
+    restored: boolean().notNull().default(false),
     approversNeeded: integer().notNull(),
     approvers: jsonb().$type<Approver[]>().notNull().default([]),
     createdAt: instant().notNull(),

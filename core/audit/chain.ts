@@ -13,6 +13,11 @@ const LARGEST_DETAIL_BYTES = 16 * 1024;
 const START_KEPT = 500;
 const ROWS_PER_INSERT = 1000;
 
+/** The only entry with which a keyed log may go on unkeyed. */
+export const RESTORED = "backup.restored";
+/** Keyed again, it vouches for the unkeyed entries just before it. */
+export const KEY_GIVEN = "audit.key_given";
+
 /** jsonb reorders keys, so what is signed has them in an order of our own. */
 const canonical = (value: unknown): string =>
   JSON.stringify(value, (_key, item) =>
@@ -60,8 +65,9 @@ export async function extendChain(tx: Tx, key: AuditKey): Promise<void> {
   const entries = tx.audited.map((entry) => storable(tx, entry));
   await tx.execute(sql`select pg_advisory_xact_lock(hashtext('dutyroom audit log'))`);
   let last = await lastEntry(tx);
-  // An unkeyed entry after a keyed one could never be told from a forgery.
-  if (last?.keyId && !key.id) throw new Error(`The audit log is keyed, but this process has no key. ${SET_A_KEY}`);
+  // Any other unkeyed entry after a keyed one could never be told from a forgery.
+  if (last?.keyId && !key.id && entries[0]?.action !== RESTORED)
+    throw new Error(`The audit log is keyed, but this process has no key. ${SET_A_KEY}`);
   const rows = entries.map((entry) => {
     const unsigned = { seq: (last?.seq ?? 0) + 1, keyId: key.id, previous: last?.mac ?? "", entry };
     last = { ...unsigned, mac: macOf(key, unsigned) };

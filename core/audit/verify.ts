@@ -2,7 +2,7 @@ import { asc, gt } from "drizzle-orm";
 import type { Db } from "../db/store.ts";
 import type { Runtime } from "../runtime.ts";
 import { anchorFile, anchorHolds, readAnchor } from "./anchor.ts";
-import { isSignedWith } from "./chain.ts";
+import { isSignedWith, KEY_GIVEN, RESTORED } from "./chain.ts";
 import { lastCheckpoint, prunedThrough } from "./checkpoint.ts";
 import { type AuditKey, auditKeyOf, UNKEYED } from "./key.ts";
 import { type AuditRow, auditLog } from "./tables.ts";
@@ -38,11 +38,15 @@ async function* entriesAfter(db: Db, seq: number): AsyncGenerator<AuditRow> {
   }
 }
 
+const forged = (seq: number): Problem => ({
+  kind: "unkeyed",
+  seq,
+  message: `Entry ${seq} is unkeyed but follows keyed ones, so it is forged.`,
+});
+
 function damageAt(seq: number, row: AuditRow, before: AuditRow | undefined, key: AuditKey): Problem | undefined {
   if (row.seq !== seq) return { kind: "missing", seq, message: `Entry ${seq} is missing.` };
-  if (before?.keyId && !row.keyId) {
-    return { kind: "unkeyed", seq, message: `Entry ${seq} is unkeyed but follows keyed ones, so it is forged.` };
-  }
+  if (before?.keyId && !row.keyId && row.entry.action !== RESTORED) return forged(seq);
   const signer = [key, NO_KEY].find(({ id }) => id === row.keyId);
   if (signer && !isSignedWith(signer, row)) return { kind: "altered", seq, message: `Entry ${seq} was altered.` };
   if (before && row.previous !== before.mac) {
@@ -57,16 +61,26 @@ async function walk({ db, auditKey }: Runtime, start: number) {
   let verified = 0;
   let [last, lastUnkeyed, firstKeyed, firstForeign]: (AuditRow | undefined)[] = [];
   let damage: Problem | undefined;
+  /** The first of the unkeyed entries that follow ours, until one of ours vouches for them. */
+  let unvouched: number | undefined;
+  const vouched: { from: number; through: number }[] = [];
   for await (const row of entriesAfter(db, start)) {
     damage = damageAt((last?.seq ?? start) + 1, row, last, auditKey);
     if (damage) break;
+    if (!row.keyId && last?.keyId && last.keyId === auditKey.id) unvouched = row.seq;
+    if (row.keyId && unvouched) {
+      if (row.keyId !== auditKey.id || row.entry.action !== KEY_GIVEN) break;
+      vouched.push({ from: unvouched, through: row.seq - 1 });
+      unvouched = undefined;
+    }
     last = row;
     if (row.keyId && row.keyId !== auditKey.id) firstForeign ??= row;
     else verified++;
-    if (!row.keyId) lastUnkeyed = row;
-    else if (row.keyId === auditKey.id) firstKeyed ??= row;
+    if (!row.keyId && !firstKeyed && !firstForeign) lastUnkeyed = row;
+    else if (row.keyId && row.keyId === auditKey.id) firstKeyed ??= row;
   }
-  return { verified, damage, end: last?.seq ?? start, lastUnkeyed, firstKeyed, firstForeign };
+  if (unvouched) damage ??= forged(unvouched);
+  return { verified, damage, end: last?.seq ?? start, lastUnkeyed, firstKeyed, firstForeign, vouched };
 }
 
 function wrongKey({ seq, keyId }: AuditRow, key: AuditKey, fitsOthers: boolean): Problem {
@@ -82,7 +96,7 @@ export async function verifyAudit(runtime: Runtime, dataDir: string): Promise<Ve
   const file = anchorFile(runtime, dataDir);
   const anchor = await readAnchor(file);
   const start = prunedThrough(await lastCheckpoint(runtime.db));
-  const { verified, damage, end, lastUnkeyed, firstKeyed, firstForeign } = await walk(runtime, start);
+  const { verified, damage, end, lastUnkeyed, firstKeyed, firstForeign, vouched } = await walk(runtime, start);
   // Retention may have taken entries from under the walk.
   if (damage && prunedThrough(await lastCheckpoint(runtime.db)) > start) return verifyAudit(runtime, dataDir);
 
@@ -107,6 +121,10 @@ export async function verifyAudit(runtime: Runtime, dataDir: string): Promise<Ve
     auditKey.id &&
       lastUnkeyed &&
       `Entries ${start + 1} to ${lastUnkeyed.seq} are unkeyed, and could be rewritten until ${firstKeyed?.entry.at ?? "now"}. If you had set a key before then, they are forged.`,
+    ...vouched.map(
+      ({ from, through }) =>
+        `Entries ${from} to ${through} were written after a restore, and were unkeyed until the key was given. If you restored nothing then, they are forged.`,
+    ),
     !anchor && "This data folder has no anchor yet, so entries cut off the end would not show.",
     start > 0 && `Entries up to ${start} were pruned.`,
   ];

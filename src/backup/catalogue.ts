@@ -83,10 +83,12 @@ export function foreignKeysIn(db: Db): Promise<{ owner: string; name: string; de
   );
 }
 
+export const hasTable = async (db: Db, name: string): Promise<boolean> =>
+  (await rowsOf(db, sql`select 1 where to_regclass(${name}) is not null`)).length > 0;
+
 /** The hashes of the migrations that have run; none in a database that Dutyroom has never started on. */
 export async function migrationsIn(db: Db): Promise<string[]> {
-  const found = await rowsOf(db, sql`select 1 where to_regclass(${MIGRATIONS}) is not null`);
-  if (found.length === 0) return [];
+  if (!(await hasTable(db, MIGRATIONS))) return [];
   const rows = await rowsOf<{ hash: string }>(db, sql`select hash from ${sql.identifier(MIGRATIONS)}`);
   return rows.map(({ hash }) => hash);
 }

@@ -1,13 +1,23 @@
 import { type FileHandle, writeFile } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
-import { auditKeyOf } from "../../core/audit/key.ts";
+import { anchorFile } from "../../core/audit/anchor.ts";
+import { readIfThere } from "../../core/audit/files.ts";
 import { packageVersion } from "../../core/db/package-root.ts";
 import type { Store } from "../../core/db/store.ts";
 import type { Config } from "../config.ts";
-import { readAuditFiles } from "./audit-files.ts";
 import { type End, FORMAT, type Header, type TableStart } from "./format.ts";
 import { inOneTransaction, type Snapshot, type TakeSnapshot } from "./snapshot.ts";
+
+/** Their rows are left out, and made again as needed. */
+const NOT_SAVED = [
+  // Whoever read these could sign a link to any report, or redeem a code.
+  ...["report_keys", "codes"],
+  // Somebody who has signed out since must not be signed in again.
+  "sign_ins",
+  // These describe the database, and not its data.
+  ...["restores", "database_sizes"],
+];
 
 /** To a file and never to a socket, so that no slow reader keeps the snapshot open. */
 export async function dump(
@@ -17,12 +27,12 @@ export async function dump(
   { takeSnapshot = inOneTransaction, signal }: { takeSnapshot?: TakeSnapshot; signal?: AbortSignal } = {},
 ): Promise<void> {
   signal?.throwIfAborted();
-  const { key, anchor } = await readAuditFiles(store, config);
+  // Before the snapshot, or it could name an entry that the backup lacks.
+  const anchor = await readIfThere(anchorFile(store, config.server.data_dir));
   const stamp = { ...FORMAT, release: packageVersion(), createdAt: new Date().toISOString() };
   await takeSnapshot(store.db, (snapshot) => {
     const { migrations, keyId } = snapshot;
-    const audit = { keyId, key: auditKeyOf(key).id === keyId ? key : undefined, anchor };
-    const text = textOf({ ...stamp, migrations, audit }, snapshot);
+    const text = textOf({ ...stamp, migrations, audit: { keyId, anchor } }, snapshot);
     return pipeline(text, createGzip({ level: 3 }), (bytes) => writeFile(file, bytes), { signal });
   });
 }
@@ -32,7 +42,7 @@ const line = (part: Header | TableStart | End) => `${JSON.stringify(part)}\n`;
 async function* textOf(header: Header, { tables, pagesOf, sequences }: Snapshot): AsyncGenerator<string> {
   yield line(header);
   let rows = 0;
-  for (const table of tables) {
+  for (const table of tables.filter(({ name }) => !NOT_SAVED.includes(name))) {
     yield line({ table: table.name, columns: table.columns.map(({ name }) => name) });
     for await (const page of pagesOf(table)) {
       rows += page.rows;

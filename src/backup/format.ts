@@ -6,7 +6,7 @@ import { describeError, UsageError } from "../../core/errors.ts";
 import { parseJson } from "../../ops/sources/http.ts";
 import { chunksOf } from "./file.ts";
 
-export const FORMAT = { format: "dutyroom-backup", version: 1 } as const;
+export const FORMAT = { format: "dutyroom-backup", version: 2 } as const;
 
 /** What every version of the format starts with. */
 const stampSchema = z.object({ format: z.literal(FORMAT.format), version: z.int(), release: z.string() });
@@ -15,7 +15,12 @@ const headerSchema = stampSchema.extend({
   createdAt: z.iso.datetime(),
   /** How many had run. Each release only appends to them, so the count names the schema. */
   migrations: z.int().positive(),
-  audit: z.object({ keyId: z.string().nullable(), key: z.string().optional(), anchor: z.string().optional() }),
+  audit: z.object({
+    keyId: z.string().nullable(),
+    /** Only in version 1. */
+    key: z.string().optional(),
+    anchor: z.string().optional(),
+  }),
 });
 const tableSchema = z.object({ table: z.string(), columns: z.array(z.string()).min(1) });
 const endSchema = z.object({ sequences: z.record(z.string(), z.string().nullable()), rows: z.int() });

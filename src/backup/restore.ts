@@ -1,21 +1,30 @@
 import type { FileHandle } from "node:fs/promises";
 import { join } from "node:path";
-import { sql } from "drizzle-orm";
+import { getTableName, sql } from "drizzle-orm";
 import { migrate, readMigrations } from "../../core/db/migrate.ts";
 import type { Db } from "../../core/db/store.ts";
 import { UsageError } from "../../core/errors.ts";
 import type { Settings } from "../config.ts";
 import { hasAuditKey, refuseOtherKey, writeAuditFiles } from "./audit-files.ts";
-import { migrationsIn, rowsOf, tablesIn, useNeutralSettings } from "./catalogue.ts";
+import { hasTable, migrationsIn, rowsOf, tablesIn, useNeutralSettings } from "./catalogue.ts";
 import { checkBackup, type Summary } from "./format.ts";
 import { loadRows } from "./load.ts";
 import { withStore } from "./store.ts";
+import { restores } from "./tables.ts";
+import { type UnderWay, underWayIn } from "./under-way.ts";
 
 export interface RestoreOptions {
-  /** Goes ahead although the audit log's key is not at hand. */
+  /** The audit log goes on under a new key, and does not wait for its own. */
   lostKey?: boolean;
   /** Default: this release's. */
   migrations?: ReturnType<typeof readMigrations>;
+}
+
+export interface Restored extends Summary {
+  leftOut: string[];
+  /** What the first start will void. */
+  underWay: UnderWay;
+  auditKey: "at hand" | "awaited" | "lost";
 }
 
 /** One transaction builds the backup's own schema, fills it and migrates it, so a failure leaves nothing behind. */
@@ -23,16 +32,16 @@ export async function restore(
   settings: Settings,
   file: FileHandle,
   { lostKey, migrations = readMigrations() }: RestoreOptions = {},
-): Promise<Summary & { leftOut: string[]; isUnderOtherKey: boolean }> {
+): Promise<Restored> {
   const { config, cluster } = settings;
   const backup = await checkBackup(file);
   if (backup.migrations > migrations.length) {
     throw new UsageError(`The backup is newer than this program. Upgrade to Dutyroom ${backup.release} or later.`);
   }
-  const isUnderOtherKey = !(await hasAuditKey(backup.audit, config));
-  if (isUnderOtherKey && !lostKey) refuseOtherKey(backup.audit, config);
+  const auditKey = (await hasAuditKey(backup.audit, config)) ? "at hand" : lostKey ? "lost" : "awaited";
+  if (auditKey === "awaited" && config.audit.key) refuseOtherKey(backup.audit);
   // A cluster makes no key, and without one could add nothing to a signed log: every audited action would fail.
-  if (isUnderOtherKey && cluster && !config.audit.key) {
+  if (auditKey === "lost" && cluster && !config.audit.key) {
     throw new UsageError(
       "The audit log in the backup is signed, and cannot go on with no key. Set DUTYROOM_AUDIT_KEY to a new long random text, the same for every process.",
     );
@@ -46,16 +55,23 @@ export async function restore(
         await migrate(tx, migrations.slice(0, backup.migrations));
         const leftOut = await loadRows(tx, file);
         await migrate(tx, migrations);
+        const underWay = await leaveForFirstStart(tx, backup, auditKey === "lost" ? null : backup.audit.keyId);
         // Nothing else gathers statistics before the first queries are planned.
         await tx.execute(sql`analyze`);
         // Before the commit, so that no crash leaves a log without its key.
         await writeAuditFiles(backup.audit, store, config);
-        return { ...backup, leftOut, isUnderOtherKey };
+        return { ...backup, leftOut, underWay, auditKey } as const;
       })
       .catch((cause) => {
         throw cause instanceof UsageError ? cause : new Error("Nothing was restored", { cause });
       }),
   );
+}
+
+async function leaveForFirstStart(tx: Db, { createdAt }: Summary, keyId: string | null): Promise<UnderWay> {
+  if (!(await hasTable(tx, getTableName(restores)))) return { requests: [], calls: [] };
+  await tx.insert(restores).values({ backupAt: new Date(createdAt), keyId });
+  return underWayIn(tx);
 }
 
 async function requireEmpty(tx: Db, backup: Summary, { cluster, config }: Settings): Promise<void> {

@@ -1,4 +1,4 @@
-import { desc, type SQL, sql } from "drizzle-orm";
+import { desc, isNotNull, type SQL, sql } from "drizzle-orm";
 import { auditLog } from "../../core/audit/tables.ts";
 import type { Db } from "../../core/db/store.ts";
 import { UsageError } from "../../core/errors.ts";
@@ -60,7 +60,13 @@ export const inOneTransaction: TakeSnapshot = (db, work) =>
 export async function outline(tx: Db) {
   const { length: migrations } = await migrationsIn(tx);
   if (migrations === 0) throw nothingToBackUp("this database");
-  const [last] = await tx.select({ keyId: auditLog.keyId }).from(auditLog).orderBy(desc(auditLog.seq)).limit(1);
+  // The entries at the end are unkeyed while a restored log waits for its key.
+  const [last] = await tx
+    .select({ keyId: auditLog.keyId })
+    .from(auditLog)
+    .where(isNotNull(auditLog.keyId))
+    .orderBy(desc(auditLog.seq))
+    .limit(1);
   return { migrations, keyId: last?.keyId ?? null, tables: await tablesIn(tx), sequences: await sequencesIn(tx) };
 }
 

@@ -14,6 +14,9 @@ import type { Flags } from "./cli.ts";
 import { withClient } from "./client.ts";
 import { findServer } from "./local-server.ts";
 
+const KEEP_THE_KEY =
+  "The audit key is not in it, and a restored log verifies only with that. Keep a copy elsewhere: of the configured key, or else of audit.key in the data folder.";
+
 export async function run({ config, force }: Flags, [target = "."]: string[]): Promise<void> {
   if (target === "-") return toStandardOutput(config);
   const stamp = new Date().toISOString().replace(/[-:]|\.\d+/g, "");
@@ -29,11 +32,11 @@ export async function run({ config, force }: Flags, [target = "."]: string[]): P
     throw new UsageError(`Cannot write ${path} (${describeError(error)}). Check the folder and its permissions.`);
   });
   try {
-    const { rows, audit } = await take(config, file);
+    const { rows } = await take(config, file);
     await file.sync();
     await rename(draft, path);
     console.log(`Backed up ${rows} rows to ${path}.`);
-    if (audit.keyId && !audit.key) console.log("The audit key is not in it. A restore needs that too.");
+    console.log(KEEP_THE_KEY);
   } finally {
     await file.close();
     await rm(draft, { force: true });

@@ -1,9 +1,12 @@
 import { type FileHandle, open, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
+import { summarise } from "../../core/approvals/cards.ts";
 import { keyFile } from "../../core/audit/key.ts";
 import { describeError, UsageError } from "../../core/errors.ts";
 import { scratchFile } from "../backup/file.ts";
+import { awaitsKey } from "../backup/first-start.ts";
 import { restore } from "../backup/restore.ts";
+import type { UnderWay } from "../backup/under-way.ts";
 import { loadSettings } from "../config.ts";
 import type { Flags } from "./cli.ts";
 import { printable } from "./terminal.ts";
@@ -25,11 +28,23 @@ export async function run(flags: Flags, [path = "-"]: string[]): Promise<void> {
       done.audit.key &&
       !config.audit.key &&
       `Every process needs the audit key. Set DUTYROOM_AUDIT_KEY to the text of ${keyFile(config.server.data_dir)}.`,
-    done.isUnderOtherKey &&
+    ...whatIsVoided(done.underWay),
+    "API keys and roles are as they were then. Revoke again any that were revoked since.",
+    done.auditKey === "awaited" && awaitsKey(done.audit.keyId),
+    done.auditKey === "lost" &&
       "The old audit entries will not verify under the new key, so the audit log is no longer pruned.",
     "Make sure that the old installation is stopped, then run: dutyroom serve",
   ];
   console.log(printable(lines.filter(Boolean).join("\n")));
+}
+
+function whatIsVoided({ requests, calls }: UnderWay): string[] {
+  if (requests.length + calls.length === 0) return ["No request was approved or pending, so none is voided."];
+  return [
+    "These are voided, since they may have run after the backup. Their chats are told when Dutyroom starts.",
+    ...requests.map(({ id, state, request }) => `  Request ${id}, ${state}: ${summarise(request)}`),
+    ...calls.map(({ line, request }) => `  Call under way: ${line ?? summarise(request)}`),
+  ];
 }
 
 /** A backup is checked before it is loaded, so one that comes through a pipe is stored first. */

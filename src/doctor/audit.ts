@@ -1,10 +1,14 @@
-import { keyFile, storedSecret, UNKEYED } from "../../core/audit/key.ts";
+import { auditKeyOf, keyFile, storedSecret, UNKEYED } from "../../core/audit/key.ts";
+import { awaitsKey } from "../backup/first-start.ts";
 import type { Settings } from "../config.ts";
 import type { Finding } from "./finding.ts";
 
-export async function examineAudit({ config, cluster }: Settings): Promise<Finding[]> {
+export async function examineAudit({ config, cluster }: Settings, awaitedKeyId?: string): Promise<Finding[]> {
   const subject = "audit";
   const { data_dir: dataDir } = config.server;
+  if (awaitedKeyId && auditKeyOf(config.audit.key ?? (await storedSecret(dataDir))).id !== awaitedKeyId) {
+    return [{ subject, result: "failed", detail: awaitsKey(awaitedKeyId) }];
+  }
   if (config.audit.key) return [{ subject, result: "ok", detail: "signed with the configured key" }];
   if (!cluster) return [{ subject, result: "ok", detail: "signed with audit.key in the data folder" }];
   const shareKey = `Only this data folder has a key. Set DUTYROOM_AUDIT_KEY to the text of ${keyFile(dataDir)} for every process.`;

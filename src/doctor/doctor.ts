@@ -5,13 +5,15 @@ import { findServer } from "../cli/local-server.ts";
 import type { Settings } from "../config.ts";
 import { examineAudit } from "./audit.ts";
 import { examineChannels } from "./channels.ts";
-import type { Finding } from "./finding.ts";
+import { examine, type Finding } from "./finding.ts";
+import { judgeGrowth } from "./growth.ts";
 import { examineKnowledge } from "./knowledge.ts";
 import { examineMcp } from "./mcp.ts";
 import { examineModels } from "./models.ts";
 import { examineSandbox } from "./sandbox.ts";
 import { examineSenders, examineSources } from "./sources.ts";
 import { examineStorage } from "./storage.ts";
+import { readStored } from "./stored.ts";
 
 /** All checks start at once. Their findings come in a fixed order, so a slow one hides only those after it. */
 export async function* examineAll(settings: Settings, redactor: Redactor): AsyncGenerator<Finding> {
@@ -25,9 +27,15 @@ export async function* examineAll(settings: Settings, redactor: Redactor): Async
     ? { subject: "server", result: "ok", detail: `running at ${running.url}` }
     : { subject: "server", result: "unchecked", detail: "not running on this data folder" };
 
+  const storage = examineStorage(settings, running);
+  // Afterwards, since an embedded database opens for one at a time. If it does not open, that has been said.
+  const stored = storage.then(() => readStored(settings, running)).catch(() => undefined);
   const checks = Object.entries({
-    storage: examineStorage(settings, running),
-    audit: examineAudit(settings),
+    storage,
+    growth: stored.then(async (growth) =>
+      growth ? [await examine("database size", () => judgeGrowth(growth, settings))] : [],
+    ),
+    audit: stored.then((found) => examineAudit(settings, found?.awaitedAuditKey)),
     channels: examineChannels(config, running && new Client(running), redactor),
     senders: Promise.resolve(examineSenders(config)),
     sources: examineSources(config, redactor),

@@ -49,6 +49,7 @@ import { silenceRoutes } from "./routes/silences.ts";
 import { singleSignOnRoutes } from "./routes/single-sign-on.ts";
 import { skillRoutes } from "./routes/skills.ts";
 import { sourceRoutes } from "./routes/sources.ts";
+import { storageRoutes } from "./routes/storage.ts";
 import { toolRoutes } from "./routes/tools.ts";
 import { topologyRoutes } from "./routes/topology.ts";
 import { usageRoutes } from "./routes/usage.ts";
@@ -79,6 +80,7 @@ const ROUTES = [
   pairingRoutes,
   auditRoutes,
   backupRoutes,
+  storageRoutes,
   scheduleRoutes,
   reportRoutes,
   runRoutes,

@@ -11,17 +11,18 @@ const period = z.string(RULE).transform((written, context) => {
   return ms;
 });
 
-const keeps = (what: string, byDefault: string) =>
+const keeps = (what: string, byDefault = FOREVER) =>
   period.prefault(byDefault).describe(`How long ${what} are kept: a duration, or "${FOREVER}"`);
 
+/** By default only raw intake and copies expire. */
 export const retentionSchema = z.strictObject({
   intake: keeps("alert requests and the ids of received messages", "30d"),
-  conversations: keeps("messages, runs, files and approvals", "90d"),
+  conversations: keeps("messages, runs, files and approvals"),
   mirror_files: keeps("the mirror's daily files", "90d"),
-  incidents: keeps("ended incidents, their conversations, silences and changes", "400d"),
-  reports: keeps("reports", "400d"),
-  usage: keeps("the records of model calls", "400d"),
-  audit: keeps("audit entries", "400d"),
+  incidents: keeps("ended incidents, their conversations, silences and changes"),
+  reports: keeps("reports"),
+  usage: keeps("the records of model calls"),
+  audit: keeps("audit entries"),
 });
 
 export type Retention = z.output<typeof retentionSchema>;

@@ -83,8 +83,8 @@ const TIME_TO_RETRY_MS = 7 * DAY_MS;
 const oldDeliveries: Policy = {
   tables: [outbox],
   period,
-  prune({ runtime: { db, clock }, before }) {
-    const isGivenUp = sql`state in ('unknown', 'failed') and ${isBefore(outbox.dueAt, later(clock.now(), -TIME_TO_RETRY_MS))}`;
+  prune({ runtime: { db }, now, before }) {
+    const isGivenUp = sql`state in ('unknown', 'failed') and ${isBefore(outbox.dueAt, later(now, -TIME_TO_RETRY_MS))}`;
     const isOld = sql`${isBefore(outbox.createdAt, before[period])} and ${isAtRest(outbox.sessionId)}`;
     return deleteInSlices(db, outbox, sql`(state = 'sent' or ${isGivenUp}) and ${isOld}`);
   },
@@ -102,10 +102,10 @@ const FILES_IN_USE = sql`
 const oldFiles: Policy = {
   tables: [files],
   period,
-  async *prune({ runtime: { db, clock }, before }) {
+  async *prune({ runtime: { db }, now, before }) {
     const inUse = (await rowsOf<{ id: string | null }>(db, FILES_IN_USE)).flatMap(({ id }) => id ?? []);
     const isOld = sql`${isBefore(files.createdAt, before[period])}
-      and (${files.publicUntil} is null or ${isBefore(files.publicUntil, clock.now())})
+      and (${files.publicUntil} is null or ${isBefore(files.publicUntil, now)})
       and ${files.id}::text <> all(string_to_array(${inUse.join()}, ','))`;
     // Contents are stored apart from their rows, so one page stands for many megabytes.
     yield* deleteInSlices(db, files, isOld, 1);

@@ -7,6 +7,7 @@ import { reports } from "../../ops/reports/tables.ts";
 import { signIns } from "../sign-in/tables.ts";
 import { oldAuditEntries } from "./audit.ts";
 import { conversationPolicies } from "./conversations.ts";
+import { noteSize } from "./growth.ts";
 import { isAtRest } from "./in-use.ts";
 import { incidentPolicies } from "./incidents.ts";
 import { byAge, onceExpired, type Policy } from "./policy.ts";
@@ -23,6 +24,7 @@ export const POLICIES: Policy[] = [
   byAge("usage", usage.at, isAtRest(usage.sessionId)),
   byAge("usage", dailyUsage.day),
   oldAuditEntries,
+  noteSize,
 ];
 
 /** The other tables, by the reason that age does not end their rows. */
@@ -34,6 +36,6 @@ export const NOT_SWEPT = {
   ],
   "the present state of something in the config": [
     ...["channel_health", "channel_memory", "channel_usage", "knowledge_files", "rota_states", "unread_notices"],
-    ...["leases", "report_keys", "search_counters"],
+    ...["leases", "report_keys", "restores", "search_counters", "sweep_clock"],
   ],
 };

@@ -11,6 +11,8 @@ const PAGES_IN_SLICE = 16;
 export interface Sweep {
   runtime: Runtime;
   dataDir: string;
+  /** Never the system's time, which may have jumped. */
+  now: Date;
   /** For each period, the time before which a row is old. */
   before: Record<keyof Retention, Date>;
 }
@@ -57,7 +59,7 @@ export const byAge = (period: keyof Retention, time: AnyPgColumn, ...conditions:
 
 export const onceExpired = (expiresAt: AnyPgColumn): Policy => ({
   tables: [expiresAt.table],
-  prune: ({ runtime: { db, clock } }) => deleteInSlices(db, expiresAt.table, isBefore(expiresAt, clock.now())),
+  prune: ({ runtime: { db }, now }) => deleteInSlices(db, expiresAt.table, isBefore(expiresAt, now)),
 });
 
 export const isIn = (column: AnyPgColumn, value: AnyPgColumn): SQL =>

@@ -1,23 +1,34 @@
 import { join } from "node:path";
 import { getTableName } from "drizzle-orm";
-import { DAY_MS, HOUR_MS, later, MINUTE_MS } from "../../core/clock.ts";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../core/clock.ts";
 import { isStoreUnavailable } from "../../core/db/unavailable.ts";
 import type { Runtime } from "../../core/runtime.ts";
 import { pruneDayFiles } from "../../gateway/mirror/exporter.ts";
 import type { Retention } from "./config.ts";
 import { POLICIES } from "./policies.ts";
 import type { Sweep } from "./policy.ts";
+import { TrustedTime } from "./trusted-time.ts";
 
 /** Time for the work that a start finds waiting, and for whoever restored an old backup to think again. */
 const FIRST_SWEEP_AFTER_MS = 10 * MINUTE_MS;
 
+const startOf = (keptMs: number, now: Date) => new Date(Math.max(0, now.getTime() - keptMs));
+
 /** Prunes the database once a day, and this gateway's own mirror files. */
 export function startRetention(runtime: Runtime, retention: Retention, dataDir: string): void {
-  const { background, clock } = runtime;
-  const startOf = (keptMs: number) => new Date(Math.max(0, clock.now().getTime() - keptMs));
-  const firstAt = later(clock.now(), FIRST_SWEEP_AFTER_MS);
-  let dueAt = firstAt;
+  const { background } = runtime;
+  const time = new TrustedTime(runtime);
+  const firstAtMs = time.runningMs() + FIRST_SWEEP_AFTER_MS;
+  let dueAtMs = firstAtMs;
   let steps: AsyncGenerator | undefined;
+
+  function sweepAt(now: Date) {
+    const before = Object.fromEntries(Object.entries(retention).map(([period, ms]) => [period, startOf(ms, now)]));
+    return sweepOnce({ runtime, dataDir, now, before: before as Sweep["before"] }, retention);
+  }
+
+  // Often, so that a restart loses little of the count.
+  background.add({ name: "retention:clock", everyMs: MINUTE_MS, run: () => time.now() });
 
   background.add({
     name: "retention",
@@ -25,14 +36,13 @@ export function startRetention(runtime: Runtime, retention: Retention, dataDir: 
     exclusive: true,
     // A turn is one step, so the lease is renewed and a shutdown is heeded between any two.
     async run() {
-      if (clock.now() < dueAt) return false;
-      const before = Object.fromEntries(Object.entries(retention).map(([period, ms]) => [period, startOf(ms)]));
-      steps ??= sweepOnce({ runtime, dataDir, before: before as Sweep["before"] }, retention);
+      if (time.runningMs() < dueAtMs) return false;
+      steps ??= sweepAt(await time.now());
       const { done } = await steps.next().catch((error) => {
         steps = undefined;
         throw error;
       });
-      if (done) [steps, dueAt] = [undefined, later(clock.now(), DAY_MS)];
+      if (done) [steps, dueAtMs] = [undefined, time.runningMs() + DAY_MS];
       return !done;
     },
   });
@@ -40,7 +50,10 @@ export function startRetention(runtime: Runtime, retention: Retention, dataDir: 
   background.add({
     name: "retention:files",
     everyMs: HOUR_MS,
-    run: async () => clock.now() >= firstAt && pruneDayFiles(join(dataDir, "mirror"), startOf(retention.mirror_files)),
+    async run() {
+      if (time.runningMs() < firstAtMs) return;
+      await pruneDayFiles(join(dataDir, "mirror"), startOf(retention.mirror_files, await time.now()));
+    },
   });
 }
 

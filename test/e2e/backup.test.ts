@@ -63,32 +63,35 @@ describeWith(["postgres", "redis"], "a backup", () => {
     const mirror = await first.mirror();
     await first.app.stop();
 
+    const key = readFileSync(join(first.dataDir, "audit.key"), "utf8").trim();
+    expect(linesIn(path).join()).not.toContain(key);
+    expect(taken.stdout).toContain("The audit key is not in it");
+
     const cluster = await bareCluster();
     const otherKey = await settingsOf(cluster, { DUTYROOM_AUDIT_KEY: "not the key of that log" });
-    await expect(restoreFrom(path, otherKey)).rejects.toThrow("Set DUTYROOM_AUDIT_KEY to the text of audit.key");
+    await expect(restoreFrom(path, otherKey)).rejects.toThrow("Set DUTYROOM_AUDIT_KEY to the old installation's key");
     const restored = await runProgram(
       ["restore", "-", "--config", configFor(cluster)],
       cluster.env,
       readFileSync(path),
     );
-    expect(restored).toMatchObject({ code: 0, stdout: expect.stringContaining("Every process needs the audit key") });
-    expect(modeOf(join(cluster.dataDir, "audit.key"))).toBe(0o600);
+    expect(restored).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining("goes on unkeyed until it has that key"),
+    });
     const again = newPath();
     await backUpTo(again, await settingsOf(cluster));
     expect(linesIn(again).slice(1).sort()).toEqual(linesIn(path).slice(1).sort());
 
-    // The first server's leases would take ten seconds to run out.
-    await (await connectTo(cluster.env.DUTYROOM_DATABASE_URL)).send("delete from leases");
+    cluster.env.DUTYROOM_AUDIT_KEY = key;
     const second = await startOn(cluster);
     await expectToCarryOn(second, mirror);
-    const key = readFileSync(join(cluster.dataDir, "audit.key"), "utf8").trim();
-    await backUpTo(again, await settingsOf(cluster, { DUTYROOM_AUDIT_KEY: key }));
+    await backUpTo(again, await settingsOf(cluster));
     expect(linesIn(again).join()).not.toContain(key);
 
     const home = await embedded.prepare();
     writeFileSync(join(home.dataDir, "audit-embedded.anchor"), '{"seq":9999,"keyId":null,"mac":"of another log"}');
-    await expect(restoreFrom(again, await settingsOf(home))).rejects.toThrow("--lost-key");
-    home.env = { DUTYROOM_AUDIT_KEY: key };
+    writeFileSync(join(home.dataDir, "audit.key"), key);
     await restoreFrom(again, await settingsOf(home));
     await expectToCarryOn(await startOn(home), await second.mirror());
   });
@@ -113,7 +116,7 @@ describeWith(["postgres", "redis"], "a backup", () => {
     await room.api("/api/keys", { name: "after", role: "viewer" });
     await room.app.runtime.background.runNow("audit:anchor");
     expect((await room.api("/api/keys")).items.map(({ name }) => name).sort()).toEqual(["after", "before"]);
-    expect(await room.api("/api/audit/verify")).toMatchObject({ verified: 1, problem: { kind: "wrong_key", seq: 1 } });
+    expect(await room.api("/api/audit/verify")).toMatchObject({ verified: 2, problem: { kind: "wrong_key", seq: 1 } });
     expect(room.logs.filter(({ level }) => level === "error")).toEqual([]);
     await (await connectTo(store.env.DUTYROOM_DATABASE_URL)).send(
       `update audit_log set entry = jsonb_set(entry, '{action}', '"other"') where seq = 3`,
@@ -179,7 +182,7 @@ describeWith(["postgres", "redis"], "a backup", () => {
       [Buffer.from(whole).fill(0, whole.length - 8, whole.length - 4), "damaged (incorrect data check)"],
       [packed(lines.slice(0, -1)), "its last line is missing"],
       [packed(lines.filter((line) => line !== '["1"]')), "it has 1 of 2 rows"],
-      [edited('"version":1', '"version":2'), /format 2.*Upgrade to Dutyroom/],
+      [edited('"version":2', '"version":3'), /format 3.*Upgrade to Dutyroom/],
       [edited('"migrations":1', '"migrations":2'), /newer than this program. Upgrade/],
       [edited('"score"', '"mark"'), "A children.mark"],
       [edited('["1"]', '["2"]'), "Nothing was restored"],

@@ -34,8 +34,49 @@ async function sweptTablesWithRows(room: Dutyroom) {
   return (await column(room, probes.join(" union all "))).sort();
 }
 
+it("by default keeps what people wrote or decided for ever, and lets raw intake and copies go", async () => {
+  const room = await startOn(await quickestMode.prepare());
+  await liveIn(room);
+  await room.ask("/resolve 1", { chat: "alerts" });
+  room.clock.advance("1d");
+  await room.ask("/whoami");
+  await room.settle();
+  const counts = async () => {
+    const probes = (await tablesIn(room.app.runtime.db)).map(
+      ({ name }) => `select '${name}', count(*)::int from ${name}`,
+    );
+    return Object.fromEntries((await query(room, probes.join(" union all "))).map(Object.values));
+  };
+  const days = () => readdirSync(join(room.dataDir, "mirror")).filter((name) => name.endsWith(".ndjson"));
+  const [before, [firstDay]] = [await counts(), days()];
+
+  await sweepAfter(room, "3650d");
+  const after = await counts();
+  const kept = Object.values(NOT_SWEPT).flat();
+  const shrunk = Object.keys(before).filter((table) => after[table] < before[table] && !kept.includes(table));
+  expect(shrunk).toEqual(["alert_deliveries", "received"]);
+  expect(days()).not.toContain(firstDay);
+});
+
+it("never prunes a page that waits for its chat, or the ended incident that it is for", async () => {
+  const room = await startDutyroom({
+    toml: `${alertSourceToml(["hook:alerts"], "investigate = false")}
+      [retention]\nconversations = "1d"\nincidents = "1d"`,
+  });
+  await fire(room, alert("DiskFull"));
+  await room.settle();
+  await room.api("/api/incidents/1/resolve", {});
+  await room.settle();
+  await query(room, "update outbox set state = 'pending', due_at = now() + interval '99 years' where kind = 'alert'");
+  await sweepAfter(room, "30d");
+  expect(await column(room, "select state from outbox where kind = 'alert'")).toEqual(["pending"]);
+  expect(await column(room, "select id from incidents")).toEqual([1]);
+});
+
 it("prunes a day's work as its periods end, and carries on from there", async () => {
-  const room = await startOn(await embedded.prepare());
+  const periods = ["incidents", "reports", "usage", "audit"].map((period) => `${period} = "400d"`);
+  const toml = ["", "[retention]", 'conversations = "90d"', ...periods].join("\n");
+  const room = await startOn(await embedded.prepare(), { toml });
   await liveIn(room);
   await room.api("/v1/chat/completions", { model: "sre", messages: [{ role: "user", content: "stateless" }] });
   for (const action of ["run", "pause"]) {
@@ -78,7 +119,13 @@ it("prunes a day's work as its periods end, and carries on from there", async ()
   await sweepAfter(room, "401d");
   expect(await column(room, "select seq::int from events")).toEqual([lastSeq]);
   expect(await column(room, "select state from schedule_runs")).toHaveLength(1);
-  expect(await sweptTablesWithRows(room)).toEqual(["audit_log", "events", "schedule_runs", "sessions"]);
+  expect(await sweptTablesWithRows(room)).toEqual([
+    "audit_log",
+    "database_sizes",
+    "events",
+    "schedule_runs",
+    "sessions",
+  ]);
   expect(await column(room, "select key from sessions")).toEqual(["chat:hook:last"]);
 
   // As on a gateway that was away for longer than the mirror is kept.
@@ -155,7 +202,7 @@ it("keeps what is open, waiting or cited however old, and what was not delivered
 
 it("backs up a pruned audit log, still finds tampering in it, and prunes no further then", async () => {
   const env = { DUTYROOM_AUDIT_KEY: "an-audit-key-for-tests" };
-  const room = await startDutyroom({ env });
+  const room = await startDutyroom({ env, toml: '[retention]\naudit = "400d"' });
   const addKeys = (...names: string[]) =>
     Promise.all(names.map((name) => room.api("/api/keys", { name, role: "viewer" })));
   await addKeys("a", "b", "c");

@@ -29,11 +29,16 @@ export interface Plan {
 
 /** Keeps running, so that timers and rate limits work, and can be pushed forward. */
 export function testClock() {
-  let aheadMs = 0;
+  let [aheadMs, wrongByMs] = [0, 0];
   return {
-    now: () => new Date(Date.now() + aheadMs),
+    now: () => new Date(Date.now() + aheadMs + wrongByMs),
+    runningMs: () => performance.now() + aheadMs,
     advance(duration: string) {
       aheadMs += parseDuration(duration) ?? Number.NaN;
+    },
+    /** Changes the time that it shows while none passes, as a wrong clock or downtime does. `-` sets it back. */
+    jump(duration: string) {
+      wrongByMs += (duration.startsWith("-") ? -1 : 1) * (parseDuration(duration.replace("-", "")) ?? Number.NaN);
     },
   };
 }

@@ -1949,6 +1949,41 @@ export interface Paths {
       };
     };
   };
+  "/api/storage": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              /**
+               * What the tables and their indexes take on disk
+               */
+              bytes: number;
+              largest: {
+                table: string;
+                bytes: number;
+              }[];
+              /**
+               * Absent until the size has been noted on two days
+               */
+              recent?: {
+                days: number;
+                bytesADay: number;
+              };
+              /**
+               * The id of the key that a restored audit log waits for
+               */
+              awaitedAuditKey?: string;
+            };
+          };
+        };
+      };
+    };
+  };
   "/api/schedules": {
     get: {
       parameters: {

@@ -1,0 +1,50 @@
+import { rm } from "node:fs/promises";
+import { anchorFile, anchorHolds, readAnchor } from "../../core/audit/anchor.ts";
+import { audit, SERVER } from "../../core/audit/audit.ts";
+import { KEY_GIVEN, lastEntry, RESTORED } from "../../core/audit/chain.ts";
+import { forgetLeases } from "../../core/db/lease.ts";
+import type { Db } from "../../core/db/store.ts";
+import { type Runtime, transact } from "../../core/runtime.ts";
+import { restores } from "./tables.ts";
+import { underWayIn, voidUnderWay } from "./under-way.ts";
+
+/** The id of the key that a restored audit log waits for. */
+export const awaitedKeyId = async (db: Db): Promise<string | undefined> =>
+  (await db.select().from(restores))[0]?.keyId ?? undefined;
+
+export const awaitsKey = (keyId: string | null): string =>
+  `The restored audit log is signed with key ${keyId}, and goes on unkeyed until it has that key. Set DUTYROOM_AUDIT_KEY to the old installation's key, or to the text of its audit.key, and start Dutyroom with it.`;
+
+/**
+ * Every process calls it before it takes any work. It is no part of the restore itself, which may run without the
+ * server's channels or its audit key.
+ */
+export async function takeUpRestore(runtime: Runtime, dataDir: string): Promise<void> {
+  const { db, auditKey, log } = runtime;
+  if ((await db.$count(restores)) === 0) return;
+  const file = anchorFile(runtime, dataDir);
+  const anchor = await readAnchor(file);
+  // A machine that has run without the key has no keyed anchor. So here, unkeyed entries at the end are not ours.
+  const hasRunKeyed = anchor?.keyId && (await anchorHolds(runtime, anchor));
+
+  await transact(runtime, async (tx) => {
+    const [restore] = await tx.select().from(restores).for("update");
+    if (!restore) return;
+    const { backupAt, isVoided, keyId } = restore;
+    const lacksKey = keyId && keyId !== auditKey.id;
+    if (lacksKey) {
+      log.error(awaitsKey(keyId));
+      if (hasRunKeyed) await rm(file, { force: true });
+    } else if (keyId && !hasRunKeyed && (await lastEntry(tx))?.keyId === null) {
+      await audit(tx, { actor: SERVER, action: KEY_GIVEN, details: {} });
+    }
+    if (!isVoided) {
+      const underWay = await underWayIn(tx);
+      const details = { backupAt, requests: underWay.requests.map(({ id }) => id), calls: underWay.calls.length };
+      await audit(tx, { actor: SERVER, action: RESTORED, details });
+      await voidUnderWay(tx, underWay);
+      await forgetLeases(tx);
+    }
+    await (lacksKey ? tx.update(restores).set({ isVoided: true }) : tx.delete(restores));
+  });
+}

@@ -1,0 +1,29 @@
+import { z } from "zod";
+import type { Db } from "../../core/db/store.ts";
+import { hasTable } from "../backup/catalogue.ts";
+import { awaitedKeyId } from "../backup/first-start.ts";
+import { hasEmbeddedDatabase, withStore } from "../backup/store.ts";
+import { Client } from "../cli/client.ts";
+import type { ServerCard } from "../cli/local-server.ts";
+import type { Settings } from "../config.ts";
+import { growthOf, growthSchema } from "../retention/growth.ts";
+
+export const storedSchema = growthSchema.extend({
+  awaitedAuditKey: z.string().optional().describe("The id of the key that a restored audit log waits for"),
+});
+
+export type Stored = z.output<typeof storedSchema>;
+
+/** The database may have yet to be migrated. */
+export const storedIn = async (db: Db): Promise<Stored> => ({
+  ...(await growthOf(db)),
+  awaitedAuditKey: (await hasTable(db, "restores")) ? await awaitedKeyId(db) : undefined,
+});
+
+/** Undefined while nothing is stored. Only its server can read an embedded database that is in use. */
+export async function readStored(settings: Settings, running: ServerCard | undefined): Promise<Stored | undefined> {
+  if (!settings.cluster && running) return new Client(running).json<Stored>("/api/storage");
+  if (!settings.cluster && !hasEmbeddedDatabase(settings)) return undefined;
+  const stored = await withStore(settings, ({ db }) => storedIn(db));
+  return stored.bytes > 0 ? stored : undefined;
+}
