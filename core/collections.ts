@@ -1,6 +1,8 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+
 /** The items under each key, in their order. */
-export function grouped<Item>(items: Iterable<Item>, keyOf: (item: Item) => string): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
+export function grouped<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, [Item, ...Item[]]> {
+  const groups = new Map<Key, [Item, ...Item[]]>();
   for (const item of items) {
     const key = keyOf(item);
     if (!groups.get(key)?.push(item)) groups.set(key, [item]);
@@ -11,3 +13,18 @@ export function grouped<Item>(items: Iterable<Item>, keyOf: (item: Item) => stri
 /** The first item of each key. */
 export const distinctBy = <Item>(items: Item[], keyOf: (item: Item) => string): Item[] =>
   [...grouped(items, keyOf).values()].flatMap((same) => same.slice(0, 1));
+
+const LONGEST_TURN_MS = 10;
+
+/** `map` for a list of a sender's choosing: other work gets its turn meanwhile. */
+export async function mapGently<Item, Result>(items: Item[], change: (item: Item) => Result): Promise<Result[]> {
+  const results: Result[] = [];
+  let turnBegan = performance.now();
+  for (const item of items) {
+    results.push(change(item));
+    if (performance.now() - turnBegan < LONGEST_TURN_MS) continue;
+    await nextTurn();
+    turnBegan = performance.now();
+  }
+  return results;
+}

@@ -46,8 +46,7 @@ const DEADLOCK_RETRIES = 3;
 
 const insertEvents = inserter(events, ["sessionId", "traceId", "at", "event"]);
 
-export const isDeadlock = (error: unknown): boolean =>
-  (error as { cause?: { code?: string } }).cause?.code === DEADLOCK;
+const isDeadlock = (error: unknown): boolean => (error as { cause?: { code?: string } }).cause?.code === DEADLOCK;
 
 /** `work` runs again after a deadlock, so it must have no effect outside `tx`. */
 export async function transact<T>(runtime: Runtime, work: (tx: Tx) => Promise<T>): Promise<T> {

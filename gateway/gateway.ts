@@ -17,6 +17,7 @@ import { admit } from "./inbound/admit.ts";
 import type { Arrival } from "./inbound/arrival.ts";
 import { Exporter } from "./mirror/exporter.ts";
 import { sequenceEvents } from "./mirror/sequencer.ts";
+import { watchOutbox } from "./outbox/watch.ts";
 import { focus } from "./pairing/focus.ts";
 import { link, unlink } from "./pairing/link.ts";
 import { pair, unpair } from "./pairing/pair.ts";
@@ -74,6 +75,8 @@ export async function startGateway(runtime: Runtime, options: GatewayOptions): P
   }
   const supervised = [...lines.values()].map((line) => supervise(runtime, line, { ...delivery, publicUrl }));
   for (const line of lines.values()) fetchAttachments(runtime, line, delivery.max_attachment_bytes);
+
+  if (lines.size > 0) watchOutbox(runtime, delivery.notify);
 
   const exporter = new Exporter(db, log, options.mirrorFolder);
   background.add({ name: "mirror:sequence", everyMs: SECOND_MS / 2, exclusive: true, run: () => sequenceEvents(db) });

@@ -3,10 +3,13 @@ import type { Runtime } from "../core/runtime.ts";
 import type { Tool } from "../core/tool.ts";
 import { handleDeliveries } from "./alerts/deliveries.ts";
 import { onceAlertsCanCome } from "./alerts/wake.ts";
+import { pageForLostWatchdogs } from "./alerts/watchdog.ts";
 import { changesFeature } from "./changes/feature.ts";
 import type { OpsConfig } from "./config.ts";
 import { playbooksFeature } from "./diagnosis/feature.ts";
+import { askAfterSilences } from "./incidents/after-silence.ts";
 import { incidentsFeature } from "./incidents/feature.ts";
+import { followConfig } from "./incidents/follow-config.ts";
 import { investigateWorstFirst } from "./incidents/investigations.ts";
 import { reviewWhenDue } from "./incidents/review/review.ts";
 import { inspectionFeature } from "./inspection/feature.ts";
@@ -48,7 +51,10 @@ export function assembleDesk(runtime: Runtime, config: OpsConfig, around: Surrou
     tools: [...sourceTools(config.sources, runtime.clock), ...features.flatMap(({ tools = [] }) => tools)],
     startJobs() {
       onceAlertsCanCome(runtime, config, () => {
+        followConfig(runtime, config);
+        pageForLostWatchdogs(runtime, config);
         handleDeliveries(runtime, config);
+        askAfterSilences(runtime, config);
         reviewWhenDue(runtime, config);
         investigateWorstFirst(runtime, config, around.workerPlaces);
       });

@@ -1,14 +1,20 @@
 import type { Directory } from "../core/chat/directory.ts";
 import type { References } from "../core/config/references.ts";
 import type { OpsConfig } from "./config.ts";
+import { NO_ESCALATION } from "./incidents/config.ts";
 import { PREVIOUS } from "./schedules/definition.ts";
 import { playbooksOf, problemWithPlaybook } from "./schedules/vet.ts";
 
 export function checkOpsReferences(config: OpsConfig, directory: Directory, agents: string[], check: References): void {
+  const policies = [...Object.keys(config.escalations), NO_ESCALATION];
+  check.report(
+    ["escalations", NO_ESCALATION],
+    NO_ESCALATION in config.escalations && `"${NO_ESCALATION}" means no escalation. Choose another name.`,
+  );
   for (const section of ["alert_sources", "alert_routes", "services"] as const) {
     for (const [id, entry] of Object.entries(config[section])) {
       check.each([section, id, "deliver_to"], entry.deliver_to, (target) => directory.problemWithTarget(target));
-      check.table([section, id, "escalation"], entry.escalation, "escalations", Object.keys(config.escalations));
+      check.table([section, id, "escalation"], entry.escalation, "escalations", policies);
       if ("agent" in entry) check.table([section, id, "agent"], entry.agent, "agents", agents);
     }
   }

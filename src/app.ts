@@ -15,6 +15,8 @@ import { type Gateway, startGateway } from "../gateway/gateway.ts";
 import { assembleDesk, type Desk } from "../ops/desk.ts";
 import { takeUpRestore } from "./backup/first-start.ts";
 import type { Settings } from "./config.ts";
+import { healthOf } from "./health/health.ts";
+import { sendHeartbeats } from "./health/heartbeat.ts";
 import { serveApi, serveHealth } from "./http/server.ts";
 import { Keys } from "./keys/keys.ts";
 import { Metrics } from "./monitoring/metrics.ts";
@@ -78,6 +80,8 @@ export async function startApp(settings: Settings, { role, clock = systemClock, 
     }
     const gateway = role === "worker" ? undefined : await startGatewayRole({ ...settings, config }, crew, desk);
     if (gateway) stops.push(gateway.stop);
+    const health = healthOf(runtime, config, gateway !== undefined);
+    if (gateway && !visiting) sendHeartbeats(runtime, config, health);
     if (role !== "gateway") {
       stops.push(crew.startWorkerJobs(visiting));
       stops.push(startWorker(runtime, { ...config.worker, sweeps: !visiting }, (claim) => handleInput(crew, claim)));
@@ -85,8 +89,8 @@ export async function startApp(settings: Settings, { role, clock = systemClock, 
       await runtime.background.runNow(RENEW_JOBS);
     }
     const server = await (gateway
-      ? serveApi({ runtime, config, gateway, crew, desk, keys, signIns, metrics })
-      : serveHealth(runtime, { config, keys, metrics }));
+      ? serveApi({ runtime, config, gateway, crew, desk, keys, signIns, metrics, health })
+      : serveHealth(runtime, { config, keys, metrics, health }));
     if (server) stops.push(server.close);
     return { runtime, keys, signIns, crew, url: server?.url, stop };
   } catch (error) {

@@ -1,4 +1,4 @@
-import { isStoreUnavailable } from "../../core/db/unavailable.ts";
+import { mayPass } from "../../core/db/unavailable.ts";
 import { describeError } from "../../core/errors.ts";
 import type { MessageInput, TaskInput } from "../../core/sessions/input.ts";
 import { enqueue } from "../../core/sessions/sessions.ts";
@@ -56,7 +56,7 @@ export async function handleInput(crew: Crew, claim: Claim): Promise<void> {
     runtime.log.info({ sessionId: session.id, runId, reason }, "Run ended");
   } catch (err) {
     if (err instanceof Parked) return;
-    if (err instanceof Interrupted || isStoreUnavailable(err)) throw err;
+    if (err instanceof Interrupted || mayPass(err)) throw err;
     runtime.log.error({ err, sessionId: session.id, runId }, "Gave up on an input");
     await giveUp(claim, input, describeError(err));
   }

@@ -7,7 +7,16 @@ const SYSTEM_CODES = /^(ECONN[A-Z]+|EPIPE|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|E(HOST|N
 /** pg gives these no code. */
 const DRIVER_MESSAGES = /^(Connection terminated|Client .* is not queryable|timeout exceeded when|Cannot use a pool)/;
 
+/** A lost race or a deadlock, a lock that was not had in time, a statement that timed out or was cancelled. */
+const INTERRUPTED = /^(40|55P03|57014)/;
+
 /** True when the same request may succeed later; false for a bug or bad data, which would fail again. */
+export function mayPass(error: unknown): boolean {
+  if (!(error instanceof Error)) return false;
+  return isStoreUnavailable(error) || ("code" in error && INTERRUPTED.test(String(error.code))) || mayPass(error.cause);
+}
+
+/** The fault is the whole store's, and has nothing to do with the request that met it. */
 export function isStoreUnavailable(error: unknown): boolean {
   if (!(error instanceof Error)) return false;
   if (error instanceof StoreUnavailable || DRIVER_MESSAGES.test(error.message)) return true;

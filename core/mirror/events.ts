@@ -17,6 +17,8 @@ export type MirrorEvent =
       state: "sent" | "unknown" | "failed";
       error?: string;
       messageKind?: MessageKind;
+      /** Shared by the copies of a posting whose arrival somebody waits for. */
+      tag?: string;
       /** Since it was queued. */
       durationMs?: number;
     }

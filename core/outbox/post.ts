@@ -29,13 +29,17 @@ export interface Posting {
   onlyAsEdit?: boolean;
   /** A UUID by which to ask `reachOf` whether it got through, for a sender that has another way to try. */
   tag?: string;
+  /** It pages for an incident, and is tried ahead of all else until it arrives or `relaxPages` lets it go. */
+  live?: boolean;
+  /** For a digest: its lines, by the session that each stands for. */
+  endings?: Record<string, string>;
 }
 
 const PAGES: MessageKind[] = ["alert", "recovery", "approval"];
 
 const insertDeliveries = inserter(outbox, [
   ...(["id", "sessionId", "channel", "chat", "thread", "replyTo", "under", "slot", "onlyAsEdit", "tag"] as const),
-  ...(["kind", "message", "page", "state", "traceId", "dueAt", "createdAt"] as const),
+  ...(["kind", "message", "page", "live", "endings", "state", "traceId", "dueAt", "createdAt"] as const),
 ]);
 
 /** Findings are part of an incident's record, so with no chat to tell they are still kept, for the console to show. */
@@ -51,7 +55,7 @@ export const replyingTo = ({ ref, ...address }: Origin): Destination => ({ ...ad
 
 /** The only way out: a message is committed with the change that it reports, and sent afterwards. */
 export async function post(tx: Tx, ...postings: Posting[]): Promise<void> {
-  const rows = postings.flatMap(({ to, kind, say, sessionId, slot, onlyAsEdit = false, tag }) =>
+  const rows = postings.flatMap(({ to, kind, say, sessionId, slot, onlyAsEdit = false, tag, live = false, endings }) =>
     readersOf(to, kind).map(({ channel, chat, thread, replyTo, under }): typeof outbox.$inferInsert => {
       const id = randomUUID();
       const message = tx.redact(word(say, tx.directory.wordsFor(channel)));
@@ -61,6 +65,8 @@ export async function post(tx: Tx, ...postings: Posting[]): Promise<void> {
       return {
         ...{ id, sessionId, channel, chat, thread, replyTo, under, slot, onlyAsEdit, tag, kind, message },
         page: PAGES.includes(kind),
+        live: live && channel !== API_CHANNEL,
+        endings,
         state: channel === API_CHANNEL ? "sent" : "pending",
         traceId: currentTraceId() ?? newTraceId(),
         dueAt: tx.now,
@@ -73,3 +79,8 @@ export async function post(tx: Tx, ...postings: Posting[]): Promise<void> {
 
 export const reply = (tx: Tx, origin: Origin, say: Saying, sessionId?: string): Promise<void> =>
   post(tx, { to: [replyingTo(origin)], kind: "notice", say, sessionId });
+
+/** Each admin directly, unless other targets are given. */
+export async function tellAdmins(tx: Tx, say: Saying, targets = tx.directory.admins()): Promise<void> {
+  await post(tx, { to: await tx.directory.resolve(tx, targets, tx.now), kind: "notice", say });
+}

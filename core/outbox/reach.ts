@@ -1,8 +1,7 @@
-import { and, eq, isNotNull } from "drizzle-orm";
-import type { Address } from "../chat/address.ts";
+import { and, eq, type SQL } from "drizzle-orm";
 import { later, SECOND_MS } from "../clock.ts";
 import type { Tx } from "../runtime.ts";
-import { outbox } from "./tables.ts";
+import { type Delivery, outbox } from "./tables.ts";
 
 const PATIENCE_MS = 30 * SECOND_MS;
 
@@ -23,16 +22,17 @@ export async function reachOf(tx: Tx, tag: string): Promise<"reached" | "waiting
   return mayYetArrive ? "waiting" : "missed";
 }
 
-/** Takes a session's tagged postings out of the queue, in every chat or in one, so that they do not arrive late. */
-export async function withdraw(tx: Tx, sessionId: string, only?: Address): Promise<void> {
-  const ending = { state: "failed", error: "Withdrawn: it was no longer needed." } as const;
-  const inChat = only && and(eq(outbox.channel, only.channel), eq(outbox.chat, only.chat));
+/** Takes postings out of the queue, so that they do not arrive late. */
+export async function withdraw(tx: Tx, which: SQL | undefined, why = "it was no longer needed"): Promise<Delivery[]> {
+  const ending = { state: "failed", error: `Withdrawn: ${why}.` } as const;
   const withdrawn = await tx
     .update(outbox)
-    .set(ending)
-    .where(and(eq(outbox.state, "pending"), eq(outbox.sessionId, sessionId), isNotNull(outbox.tag), inChat))
+    .set({ ...ending, live: false })
+    .where(and(eq(outbox.state, "pending"), which))
     .returning();
-  for (const { id, channel, chat } of withdrawn) {
-    tx.record(sessionId, { type: "delivery.ended", id, to: { channel, chat }, ...ending });
+  for (const { id, sessionId, channel, chat, kind: messageKind, tag } of withdrawn) {
+    const about = { id, to: { channel, chat }, messageKind, tag: tag ?? undefined };
+    tx.record(sessionId ?? undefined, { type: "delivery.ended", ...about, ...ending });
   }
+  return withdrawn;
 }

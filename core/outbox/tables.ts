@@ -22,6 +22,12 @@ export const outbox = pgTable(
     kind: text().$type<MessageKind>().notNull(),
     /** Goes ahead of everything else in its chat, and may use the reserved part of a rate. */
     page: boolean().notNull(),
+    /** A page of an incident that nobody has answered. It goes first of all, and is never given up. */
+    live: boolean().notNull().default(false),
+    /** Where its incident has ended, the line that stands for it in a digest, by session. A digest has several. */
+    endings: jsonb().$type<Record<string, string>>(),
+    /** Admins have heard that it has not arrived. */
+    reported: boolean().notNull().default(false),
     message: jsonb().$type<Message>().notNull(),
     state: text({ enum: DELIVERY_STATES }).notNull(),
     tag: uuid(),
@@ -42,8 +48,9 @@ export const outbox = pgTable(
   },
   (table) => [
     index()
-      .on(table.channel, table.chat, table.page.desc().nullsFirst(), table.position)
+      .on(table.channel, table.chat, table.live.desc().nullsFirst(), table.page.desc().nullsFirst(), table.position)
       .where(sql`${table.state} = 'pending'`),
+    index().on(table.sessionId).where(sql`${table.live} or (${table.page} and ${table.state} = 'pending')`),
     index().on(table.position).where(sql`${table.state} in ('unknown', 'failed')`),
     index().on(table.tag).where(sql`${table.tag} is not null`),
     index().on(table.replyTo).where(sql`${table.channel} = 'api'`),

@@ -1,6 +1,6 @@
 import type { Address } from "../../core/chat/address.ts";
 import { ChannelError, type Outgoing, type Receipt } from "../../core/chat/channel.ts";
-import { isStoreUnavailable } from "../../core/db/unavailable.ts";
+import { mayPass } from "../../core/db/unavailable.ts";
 import { describeError } from "../../core/errors.ts";
 import type { Delivery } from "../../core/outbox/tables.ts";
 import { type Runtime, transact } from "../../core/runtime.ts";
@@ -46,7 +46,7 @@ export class Courier {
       const { outgoing, isLast } = await nextPart(this.#runtime, this.#line, delivery, this.#settings.publicUrl);
       sent = { isLast, ...(outgoing && (await this.#transmit(delivery, to, outgoing))) };
     } catch (error) {
-      if (!(error instanceof ChannelError) && isStoreUnavailable(error)) throw error;
+      if (!(error instanceof ChannelError) && mayPass(error)) throw error;
       return this.#storeFailure(delivery, error);
     }
     await this.#storeReceipt(delivery, to, sent);
@@ -170,9 +170,11 @@ export class Courier {
     this.#heed(delivery.chat, err);
     await transact(this.#runtime, async (tx) => {
       const missed = next.state !== "pending" || err.fault === "credentials" || err.fault === "quota";
-      await updateDelivery(tx, delivery, { ...next, missed, error: redact(describeError(err)) });
+      const isLost = delivery.page && next.state !== "pending" && !delivery.reported;
+      const error = redact(describeError(err));
+      await updateDelivery(tx, delivery, { ...next, missed, error, ...(isLost && { reported: true }) });
       if (err.fault === "quota") await noteExhausted(tx, delivery.channel, this.#settings.notify);
-      if (delivery.page && next.state !== "pending") await noteLostPage(tx, delivery, err, this.#settings.notify);
+      if (isLost) await noteLostPage(tx, { ...delivery, error }, this.#settings.notify);
     });
     health.fail("sending", err);
     const about = { err, deliveryId: delivery.id, channel: delivery.channel, chat: delivery.chat };

@@ -1,8 +1,9 @@
-import { and, asc, desc, eq, inArray, lt, lte, sql } from "drizzle-orm";
+import { and, asc, desc, eq, gt, inArray, lt, lte, or, sql } from "drizzle-orm";
 import type { Address } from "../../core/chat/address.ts";
 import { later, MINUTE_MS } from "../../core/clock.ts";
 import { LIMIT, prepared, type Slots } from "../../core/db/prepared.ts";
 import type { Db } from "../../core/db/store.ts";
+import { isLive } from "../../core/outbox/live-pages.ts";
 import { type Delivery, outbox } from "../../core/outbox/tables.ts";
 import type { Runtime, Tx } from "../../core/runtime.ts";
 
@@ -20,22 +21,36 @@ const frontOfQueue = prepared((db, { channel, chat }: Slots<"channel" | "chat" |
     .select()
     .from(outbox)
     .where(and(isPending, eq(outbox.channel, channel), eq(outbox.chat, chat)))
-    .orderBy(desc(outbox.page), asc(outbox.position))
+    .orderBy(desc(outbox.live), desc(outbox.page), asc(outbox.position))
     .limit(LIMIT),
 );
 
-/** The front of one chat's queue: pages first, then in the order posted. */
+/** The front of one chat's queue: live pages, then other pages, then the rest, each in the order posted. */
 export const nextInChat = (db: Db, { channel, chat }: Address, limit: number): Promise<Delivery[]> =>
   frontOfQueue(db, { channel, chat, limit });
 
-/** A page that the platform has choked on for a minute must not hide other incidents' pages. Each keeps its own order. */
-export async function pageToOvertake({ db, clock }: Runtime, stuck: Delivery): Promise<Delivery | undefined> {
+/**
+ * A page that the platform has choked on for a minute must not hide other incidents' pages, or hold up the chat for
+ * good. Talk passes it only `justAfterTry`, so that when an outage ends, the page still arrives first.
+ */
+export async function deliveryToOvertake({ db, clock }: Runtime, stuck: Delivery, justAfterTry: boolean) {
   const now = clock.now();
-  if (!stuck.failingSince || stuck.dueAt <= now || later(stuck.failingSince, MINUTE_MS) > now) return undefined;
+  const { page, failingSince, dueAt } = stuck;
+  if (!page || !failingSince || dueAt <= now || later(failingSince, MINUTE_MS) > now) return undefined;
   const queue = await nextInChat(db, addressOf(stuck), 100);
   const isFirstOfItsSession = (delivery: Delivery) =>
     queue.find(({ sessionId }) => sessionId === delivery.sessionId) === delivery;
-  return queue.find((delivery) => delivery.page && delivery.dueAt <= now && isFirstOfItsSession(delivery));
+  const pages = queue.filter((delivery) => delivery.page && !delivery.endings && isFirstOfItsSession(delivery));
+  const talk = justAfterTry ? queue.filter(({ page, onlyAsEdit }) => !page && !onlyAsEdit).slice(0, 1) : [];
+  return [...pages, ...talk].find((delivery) => delivery.dueAt <= now);
+}
+
+/** For after the clock was set back, when what waits would otherwise wait for as long again. */
+export async function makeAllDue(db: Db, channel: string, now: Date): Promise<void> {
+  await db
+    .update(outbox)
+    .set({ dueAt: now })
+    .where(and(or(isPending, isLive), eq(outbox.channel, channel), gt(outbox.dueAt, now)));
 }
 
 export async function chatsWithMail(db: Db, channel: string, now: Date): Promise<string[]> {
@@ -49,7 +64,10 @@ export async function chatsWithMail(db: Db, channel: string, now: Date): Promise
 const countPart = prepared((db, { id, state, missed, partsSent }: Slots<"id" | "state" | "missed" | "partsSent">) =>
   db
     .update(outbox)
-    .set({ state, missed, partsSent, attempts: 0, unclearAttempts: 0, failingSince: null, error: null })
+    .set({
+      ...{ state, missed, partsSent, attempts: 0, unclearAttempts: 0, failingSince: null, error: null },
+      live: sql`${isLive} and ${state} = 'pending'`,
+    })
     .where(and(eq(outbox.id, id), isPending))
     .returning({ id: outbox.id }),
 );
@@ -77,6 +95,7 @@ function recordEnding(tx: Tx, delivery: Delivery, { state = "pending", error }: 
     type: "delivery.ended",
     ...ended,
     messageKind: delivery.kind,
+    tag: delivery.tag ?? undefined,
     durationMs,
   });
 }

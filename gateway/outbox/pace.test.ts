@@ -44,3 +44,12 @@ it("holds even a page for as long as the platform asked, in that chat only", () 
   pass(3000);
   expect(pace.take("a", "page")).toBe(0);
 });
+
+it("waits no longer than its rate or pause says when the clock is set back", () => {
+  let now = new Date("2030-01-02T00:00:00Z");
+  const pace = new Pace({ now: () => now }, { chatRate: { count: 1, perMs: 3000 } });
+  pace.take("rated", "page");
+  pace.pause("paused", 5000);
+  now = new Date("2030-01-01T00:00:00Z");
+  expect([pace.take("rated", "page"), pace.take("paused", "page")]).toEqual([3100, 5000]);
+});

@@ -19,6 +19,8 @@ class Window {
   waitMs(now: number, urgency: Urgency): number {
     const { count, perMs } = this.#rate;
     const allowed = Math.max(1, Math.floor(count * SHARES[urgency]));
+    // Calls in the future are from before the clock was set back.
+    this.#calls = this.#calls.map((at) => Math.min(at, now));
     const limiting = this.#calls.at(-allowed);
     return limiting === undefined ? 0 : Math.max(0, limiting + perMs + MARGIN_MS - now);
   }
@@ -38,7 +40,7 @@ export class Pace {
   readonly #chatRate: Rate | undefined;
   readonly #account: Window | undefined;
   readonly #chats = new Map<string, Window>();
-  readonly #pausedUntil = new Map<string, number>();
+  readonly #pauses = new Map<string, { from: number; ms: number }>();
 
   constructor(clock: Clock, { chatRate, accountRate }: Pick<PlatformCapabilities, "chatRate" | "accountRate">) {
     this.#clock = clock;
@@ -51,7 +53,9 @@ export class Pace {
     const now = this.#clock.now().getTime();
     if (this.#chatRate && !this.#chats.has(chat)) this.#chats.set(chat, new Window(this.#chatRate));
     const windows = [this.#chats.get(chat), this.#account].filter((window) => window !== undefined);
-    const pausedMs = (this.#pausedUntil.get(chat) ?? 0) - now;
+    const pause = this.#pauses.get(chat);
+    if (pause) pause.from = Math.min(pause.from, now);
+    const pausedMs = pause ? pause.from + pause.ms - now : 0;
     const waitMs = Math.max(0, pausedMs, ...windows.map((window) => window.waitMs(now, urgency)));
     if (waitMs === 0) for (const window of windows) window.add(now);
     return waitMs;
@@ -59,12 +63,12 @@ export class Pace {
 
   /** The platform asked for a pause. It holds for pages too: ignoring one can get a bot blocked for longer. */
   pause(chat: string, ms: number): void {
-    this.#pausedUntil.set(chat, this.#clock.now().getTime() + ms);
+    this.#pauses.set(chat, { from: this.#clock.now().getTime(), ms });
   }
 
   forgetIdleChats(): void {
     const now = this.#clock.now().getTime();
     for (const [chat, window] of this.#chats) if (window.isIdle(now)) this.#chats.delete(chat);
-    for (const [chat, until] of this.#pausedUntil) if (until < now) this.#pausedUntil.delete(chat);
+    for (const [chat, { from, ms }] of this.#pauses) if (from + ms < now) this.#pauses.delete(chat);
   }
 }

@@ -1,9 +1,9 @@
 import { and, eq, sql } from "drizzle-orm";
 import { theRow } from "../../core/db/rows.ts";
+import { tellAdmins } from "../../core/outbox/post.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime.ts";
 import type { Line } from "../connections/line.ts";
 import { channelUsage, monthOf } from "./tables.ts";
-import { tellOperators } from "./warnings.ts";
 
 const WARN_AT = 0.8;
 
@@ -28,11 +28,14 @@ export async function countCall(runtime: Runtime, { id: channel, settings }: Lin
       .set({ warned: true })
       .where(and(eq(channelUsage.channel, channel), eq(channelUsage.month, month)));
     runtime.log.warn({ channel, calls, quota }, "The channel has used most of its monthly quota");
-    await tellOperators(tx, notify, (t) =>
-      t(
-        `⚠️ Channel ${channel} has used ${calls} of its ${quota} calls this month. When they run out, alerts stop arriving there. Raise the quota, or send less through it.`,
-        `⚠️ 渠道 ${channel} 本月已调用 ${calls} 次，额度为 ${quota} 次。用完后告警将无法送达，请提高额度或减少用量。`,
-      ),
+    await tellAdmins(
+      tx,
+      (t) =>
+        t(
+          `⚠️ Channel ${channel} has used ${calls} of its ${quota} calls this month. When they run out, alerts stop arriving there. Raise the quota, or send less through it.`,
+          `⚠️ 渠道 ${channel} 本月已调用 ${calls} 次，额度为 ${quota} 次。用完后告警将无法送达，请提高额度或减少用量。`,
+        ),
+      notify,
     );
   });
 }
@@ -45,10 +48,13 @@ export async function noteExhausted(tx: Tx, channel: string, notify?: string[]):
     .onConflictDoUpdate({ target: perMonth, set: { exhausted: true }, setWhere: eq(channelUsage.exhausted, false) })
     .returning();
   if (first.length === 0) return;
-  await tellOperators(tx, notify, (t) =>
-    t(
-      `⚠️ Channel ${channel} has run out of quota, so its messages are waiting. Raise the quota on the platform.`,
-      `⚠️ 渠道 ${channel} 的额度已用完，消息正在排队等待。请到平台上提高额度。`,
-    ),
+  await tellAdmins(
+    tx,
+    (t) =>
+      t(
+        `⚠️ Channel ${channel} has run out of quota, so its messages are waiting. Raise the quota on the platform.`,
+        `⚠️ 渠道 ${channel} 的额度已用完，消息正在排队等待。请到平台上提高额度。`,
+      ),
+    notify,
   );
 }

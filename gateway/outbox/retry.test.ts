@@ -4,7 +4,15 @@ import { DAY_MS, HOUR_MS } from "../../core/clock.ts";
 import { afterFailure } from "./retry.ts";
 
 const now = new Date("2030-01-01T00:00:00Z");
-const fresh = { page: false, plain: false, attempts: 0, unclearAttempts: 0, failingSince: null };
+const fresh = {
+  page: false,
+  live: false,
+  endings: null,
+  plain: false,
+  attempts: 0,
+  unclearAttempts: 0,
+  failingSince: null,
+};
 
 /** Fails a delivery until it leaves the queue, or fifty times. */
 function failRepeatedly(fault: ChannelFault, { page = false, safeToResend = false } = {}) {

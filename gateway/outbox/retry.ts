@@ -2,11 +2,14 @@ import type { ChannelError } from "../../core/chat/channel.ts";
 import { backoffMs, HOUR_MS, later, MINUTE_MS, SECOND_MS } from "../../core/clock.ts";
 import type { Delivery } from "../../core/outbox/tables.ts";
 
-/** Where a resend can show twice: a doubled page is better than a lost one, but not without end. */
+/** Where a resend can show twice: a doubled page is better than a lost one, but not every few seconds. */
 const UNCLEAR_TRIES = { page: 5, other: 2 };
 
 /** A longer Retry-After is taken to be a mistake. */
 export const LONGEST_PAUSE_MS = HOUR_MS;
+
+/** How long a live page that was refused, or that may have shown already, stays out of its chat's queue. */
+const REST_MS = 2 * MINUTE_MS;
 
 export interface RetryPolicy {
   now: Date;
@@ -15,7 +18,7 @@ export interface RetryPolicy {
   safeToResend: boolean;
 }
 
-type Tries = Pick<Delivery, "page" | "plain" | "attempts" | "unclearAttempts" | "failingSince">;
+type Tries = Pick<Delivery, "page" | "live" | "endings" | "plain" | "attempts" | "unclearAttempts" | "failingSince">;
 
 /** What becomes of a delivery after a failed send. */
 export function afterFailure(
@@ -32,12 +35,15 @@ export function afterFailure(
     unclearAttempts: delivery.unclearAttempts + (fault === "unknown" ? 1 : 0),
     failingSince: delivery.failingSince ?? now,
   };
+  // Without the ending, the chat would believe for good that the incident is still on.
+  const hasTimeLimit = !delivery.live && !delivery.endings;
   const hopeless =
     fault === "rejected" ||
     fault === "markup" ||
-    now >= later(tries.failingSince, giveUpAfterMs) ||
+    (hasTimeLimit && now >= later(tries.failingSince, giveUpAfterMs)) ||
     (!safeToResend && tries.unclearAttempts >= UNCLEAR_TRIES[delivery.page ? "page" : "other"]);
-  if (hopeless) return { ...tries, state: tries.unclearAttempts > 0 ? "unknown" : "failed" };
+  if (hopeless)
+    return { ...tries, state: tries.unclearAttempts > 0 ? "unknown" : "failed", dueAt: later(now, REST_MS) };
 
   const waitMs = fault === "quota" ? 10 * MINUTE_MS : backoffMs(tries.attempts, SECOND_MS / 2, 30 * SECOND_MS);
   // A Retry-After of 0, or a date that has passed, would otherwise mean retrying with no pause at all.

@@ -6,7 +6,8 @@ import type { Runtime } from "../../core/runtime.ts";
 import type { Line } from "../connections/line.ts";
 import { batchRelays } from "./batch.ts";
 import { Courier, type SendSettings } from "./courier.ts";
-import { chatsWithMail, dropDelivery, nextInChat, pageToOvertake } from "./deliveries.ts";
+import { chatsWithMail, deliveryToOvertake, dropDelivery, makeAllDue, nextInChat } from "./deliveries.ts";
+import { foldEnded } from "./digest.ts";
 import { Drafts } from "./drafts.ts";
 import { Pace, type Urgency } from "./pace.ts";
 
@@ -26,6 +27,7 @@ export class Sender {
   readonly #timers = new Map<string, NodeJS.Timeout>();
   readonly #unsubscribes: (() => void)[];
   #stopped = false;
+  #sweptAt: Date | undefined;
 
   constructor(runtime: Runtime, line: Line, lease: Lease, settings: SendSettings) {
     const { bus, clock, log } = runtime;
@@ -53,6 +55,8 @@ export class Sender {
   /** Finds what no signal announced. */
   async sweep(): Promise<void> {
     const { db, clock } = this.#runtime;
+    if (this.#sweptAt && clock.now() < this.#sweptAt) await makeAllDue(db, this.#line.id, clock.now());
+    this.#sweptAt = clock.now();
     this.#pace.forgetIdleChats();
     this.#drafts.forgetAbandoned();
     for (const chat of await chatsWithMail(db, this.#line.id, clock.now())) void this.#chats.run(chat);
@@ -70,6 +74,7 @@ export class Sender {
   async #drain(chat: string): Promise<void> {
     const { id: channel, capabilities } = this.#line;
     const isPaced = capabilities.chatRate !== undefined || capabilities.accountRate !== undefined;
+    let justTriedFirst = false;
     while (this.#onDuty()) {
       const [first, ...following] = await nextInChat(this.#runtime.db, { channel, chat }, isPaced ? LARGEST_BATCH : 2);
       if (!this.#onDuty()) return;
@@ -78,13 +83,16 @@ export class Sender {
         await dropDelivery(this.#runtime.db, first);
         continue;
       }
-      const overtaker = await pageToOvertake(this.#runtime, first);
-      if (overtaker && this.#mayCall(chat, 0, "page")) {
-        await withTrace(overtaker.traceId, () => this.#send(overtaker, []));
+      if (await foldEnded(this.#runtime, first)) continue;
+      const overtaker: Delivery | undefined = await deliveryToOvertake(this.#runtime, first, justTriedFirst);
+      if (overtaker && this.#mayCall(chat, 0, overtaker.page ? "page" : "message")) {
+        const ended = await withTrace(overtaker.traceId, () => this.#send(overtaker, []));
+        justTriedFirst &&= ended;
         continue;
       }
       if (!this.#mayCall(chat, first.dueAt.getTime(), first.page ? "page" : "message")) return;
       const ended = await withTrace(first.traceId, () => this.#send(first, isPaced ? following : []));
+      justTriedFirst = !ended;
       if (ended && following.length === 0) return this.#showDraft(chat);
     }
   }

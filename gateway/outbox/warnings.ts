@@ -1,23 +1,36 @@
 import { formatAddress } from "../../core/chat/address.ts";
 import { inlineCode, literal } from "../../core/chat/markdown.ts";
-import { describeError } from "../../core/errors.ts";
-import { post, type Saying } from "../../core/outbox/post.ts";
+import { tellAdmins } from "../../core/outbox/post.ts";
 import type { Delivery } from "../../core/outbox/tables.ts";
 import type { Tx } from "../../core/runtime.ts";
 import { clip } from "../../core/text.ts";
 import { addressOf } from "./deliveries.ts";
 
-/** `notify` is the `[delivery]` key; without it every admin is told directly. */
-export async function tellOperators(tx: Tx, notify: string[] | undefined, say: Saying): Promise<void> {
-  const targets = notify ?? tx.directory.admins();
-  await post(tx, { to: await tx.directory.resolve(tx, targets, tx.now), kind: "notice", say });
+/** `notify` is the `[delivery]` key. */
+export function noteLostPage(tx: Tx, delivery: Delivery, notify: string[] | undefined): Promise<void> {
+  const { message, error, live, tag } = delivery;
+  const what = literal(message.card?.title ?? clip(message.text, 120));
+  const where = inlineCode(formatAddress(addressOf(delivery)));
+  return tellAdmins(
+    tx,
+    (t) => {
+      const why = error ? literal(error) : t("it has not had its turn. See /status.", "尚未轮到发送，请查看 /status。");
+      const next = live && !tag ? t("\n\nI will keep trying.", "\n\n将继续重试。") : "";
+      return t(`⚠️ ${where} may not have received "${what}": ${why}`, `⚠️ ${where} 可能没有收到“${what}”：${why}`) + next;
+    },
+    notify,
+  );
 }
 
-export function noteLostPage(tx: Tx, delivery: Delivery, error: unknown, notify: string[] | undefined): Promise<void> {
-  const what = literal(delivery.message.card?.title ?? clip(delivery.message.text, 120));
-  const where = inlineCode(formatAddress(addressOf(delivery)));
-  const why = literal(describeError(error));
-  return tellOperators(tx, notify, (t) =>
-    t(`⚠️ ${where} may not have received "${what}": ${why}`, `⚠️ ${where} 可能没有收到“${what}”：${why}`),
+export function noteStranded(tx: Tx, channel: string, total: number, notify: string[] | undefined): Promise<void> {
+  const [name, messages] = [inlineCode(channel), total === 1 ? "1 message" : `${total} messages`];
+  return tellAdmins(
+    tx,
+    (t) =>
+      t(
+        `⚠️ Channel ${name} is no longer in the config, so ${messages} for it did not go out. Open incidents were posted to their present chats. See \`GET /api/deliveries\`.`,
+        `⚠️ 渠道 ${name} 已不在配置中，发往该渠道的 ${total} 条消息未能送出。未结束的故障已发往当前配置的群聊。详见 \`GET /api/deliveries\`。`,
+      ),
+    notify,
   );
 }

@@ -4,6 +4,9 @@ import { createHash } from "node:crypto";
 export const ALERT_SEVERITIES = ["critical", "warning", "info"] as const;
 export type AlertSeverity = (typeof ALERT_SEVERITIES)[number];
 
+/** A request or an incident with no more than this is about something in particular, and is not part of a flood. */
+export const FEW_ALERTS = 10;
+
 export type Labels = Record<string, string>;
 
 /** One alert's news, in one form for every sender. */
@@ -28,6 +31,8 @@ export interface Alert {
   endsAt?: string;
   /** The sender will never say that this one has ended. */
   neverResolves?: boolean;
+  /** Raised here about its source, so it has no reminders and the source knows nothing of it. */
+  isOurs?: true;
 }
 
 export const isWorse = (a: AlertSeverity, b: AlertSeverity): boolean =>

@@ -1,59 +1,75 @@
 import { and, asc, eq, inArray, sql } from "drizzle-orm";
-import { SECOND_MS } from "../../core/clock.ts";
-import type { Db } from "../../core/db/store.ts";
-import { isStoreUnavailable } from "../../core/db/unavailable.ts";
+import { backoffMs, later, SECOND_MS } from "../../core/clock.ts";
+import { isStoreUnavailable, mayPass } from "../../core/db/unavailable.ts";
 import { describeError } from "../../core/errors.ts";
 import { withTrace } from "../../core/log.ts";
-import { isDeadlock, type Runtime, transact } from "../../core/runtime.ts";
+import { type Runtime, type Tx, transact } from "../../core/runtime.ts";
 import type { OpsConfig } from "../config.ts";
+import type { Delivered } from "../incidents/hearing.ts";
 import { ingest } from "../incidents/ingest.ts";
+import { presentNameOf } from "../incidents/renamed-sources.ts";
 import type { Alert } from "./alert.ts";
+import { isPending, LONGEST_RETRY_MS, nextBatch } from "./backlog.ts";
+import { DELIVERIES_JOB } from "./store.ts";
 import { alertDeliveries } from "./tables.ts";
+import { UNREAD_JOB } from "./unread/notify.ts";
 import { NO_SOURCE } from "./wake.ts";
 
-export const DELIVERIES_JOB = "alerts";
-
-/** A request or an incident with no more than this is about something in particular, and is not part of a flood. */
-export const FEW_ALERTS = 10;
-
-/** Large enough to keep up with a flood, small enough that an urgent delivery is soon next. */
-const ALERTS_PER_BATCH = 2000;
-const DELIVERIES_PER_BATCH = 200;
 const INGEST_LOCK = 0x64757479;
+/** Of a delivery that has shown itself to touch more incidents than one turn takes. */
+const ALERTS_PER_LATER_TURN = 200;
 
-const isPending = eq(alertDeliveries.state, "pending");
+const among = (ids: number[]) => and(inArray(alertDeliveries.id, ids), isPending);
 
 /** Turns stored deliveries into incidents. It runs in the gateway, so pages survive dead workers. */
 export function handleDeliveries(runtime: Runtime, config: OpsConfig): void {
-  const { db, log, redact, background } = runtime;
+  const { db, clock, background } = runtime;
   const sources = [...Object.keys(config.alert_sources), NO_SOURCE];
+  /** What is left of deliveries that take several turns. Lost in a crash, it only makes them start over. */
+  const unfinished = new Map<number, Alert[]>();
+
+  /** Returns what is left of each. */
+  async function takeTurn(tx: Tx, ids: number[]): Promise<Map<number, Alert[]>> {
+    // Two gateways can overlap for a moment, and must not both open an incident for one alert.
+    await tx.execute(sql`select pg_advisory_xact_lock(${sql.raw(String(INGEST_LOCK))})`);
+    const { id, source, alertCount, receivedAt } = alertDeliveries;
+    const isNew = inArray(
+      id,
+      ids.filter((one) => !unfinished.has(one)),
+    );
+    const content = sql<string>`case when ${isNew} then ${alertDeliveries.content} else '[]' end`;
+    const rows = await tx
+      .select({ id, source, alertCount, receivedAt, content })
+      .from(alertDeliveries)
+      .where(among(ids))
+      .orderBy(asc(id));
+    const batch = rows.map(
+      ({ content, ...row }): Delivered => ({
+        ...row,
+        source: presentNameOf(runtime, config, row.source),
+        alerts: unfinished.get(row.id)?.slice(0, ALERTS_PER_LATER_TURN) ?? JSON.parse(content),
+      }),
+    );
+    const putOff = await ingest(tx, config, batch);
+    const left = new Map<number, Alert[]>();
+    for (const { id } of rows) {
+      const alerts = [...(putOff.get(id) ?? []), ...(unfinished.get(id)?.slice(ALERTS_PER_LATER_TURN) ?? [])];
+      if (alerts.length > 0) left.set(id, alerts);
+    }
+    const done = ids.filter((one) => !left.has(one));
+    await tx.update(alertDeliveries).set({ state: "handled", error: null }).where(among(done));
+    return left;
+  }
 
   async function handle(ids: number[]): Promise<void> {
-    const these = and(inArray(alertDeliveries.id, ids), isPending);
     try {
-      await transact(runtime, async (tx) => {
-        // Two gateways can overlap for a moment, and must not both open an incident for one alert.
-        await tx.execute(sql`select pg_advisory_xact_lock(${sql.raw(String(INGEST_LOCK))})`);
-        const won = await tx.update(alertDeliveries).set({ state: "handled" }).where(these).returning();
-        const batch = won.map(({ id, source, content }) => ({ id, source, alerts: JSON.parse(content) as Alert[] }));
-        await ingest(
-          tx,
-          config,
-          batch.sort((a, b) => a.id - b.id),
-        );
-      });
+      const left = await transact(runtime, (tx) => takeTurn(tx, ids));
+      for (const id of ids) unfinished.delete(id);
+      for (const [id, alerts] of left) unfinished.set(id, alerts);
     } catch (err) {
-      // Neither is the fault of the delivery, which stays pending for the next round.
-      if (isStoreUnavailable(err) || isDeadlock(err)) throw err;
-      if (ids.length > 1) {
-        for (const id of ids) await handle([id]);
-        return;
-      }
-      log.error({ err, deliveryId: ids[0] }, "Could not handle an alert delivery; it is kept as failed");
-      await db
-        .update(alertDeliveries)
-        .set({ state: "failed", error: redact(describeError(err)) })
-        .where(these);
+      if (isStoreUnavailable(err)) throw err;
+      if (ids.length === 1) await noteFailure(runtime, ids, err);
+      else for (const id of ids) await handle([id]);
     }
   }
 
@@ -63,34 +79,36 @@ export function handleDeliveries(runtime: Runtime, config: OpsConfig): void {
     // A gateway that only takes test alerts must not keep the job from one that takes real ones.
     exclusive: sources.length > 1,
     async run() {
-      const batch = await nextBatch(db, sources);
+      const batch = await nextBatch(db, sources, clock.now(), unfinished.size > 0);
       if (batch[0]) await withTrace(batch[0].traceId, () => handle(batch.map(({ id }) => id)));
+      else unfinished.clear();
       return batch.length > 0;
     },
   });
 }
 
-/** In the order received, but for urgent ones passing a backlog. One that ends an alert goes alone, so both are told. */
-async function nextBatch(db: Db, sources: string[]) {
-  const { id, alertCount, onlyFiring, urgent, traceId } = alertDeliveries;
-  const waiting = db.select({ id, alertCount, onlyFiring, urgent, traceId }).from(alertDeliveries);
-  const ours = and(isPending, inArray(alertDeliveries.source, sources));
-  const oldest = await waiting.where(ours).orderBy(asc(id)).limit(DELIVERIES_PER_BATCH);
+/** A fault that may pass is tried again without end, while later deliveries go on. */
+async function noteFailure({ db, bus, clock, log, redact }: Runtime, ids: number[], err: unknown): Promise<void> {
+  const [failed] = await db.select({ attempts: alertDeliveries.attempts }).from(alertDeliveries).where(among(ids));
+  const attempts = (failed?.attempts ?? 0) + 1;
+  const state = mayPass(err) ? "pending" : "failed";
+  const retryAt = later(clock.now(), backoffMs(attempts, SECOND_MS / 4, LONGEST_RETRY_MS));
+  const outcome = state === "failed" ? "it is kept as failed" : "it will be tried again";
+  log.error({ err, deliveryId: ids[0] }, `Could not handle an alert delivery; ${outcome}`);
+  await db
+    .update(alertDeliveries)
+    .set({ state, attempts, retryAt, error: redact(describeError(err)) })
+    .where(among(ids));
+  bus.publish({ type: "nudge", job: UNREAD_JOB });
+}
 
-  const batch: typeof oldest = [];
-  let alerts = 0;
-  for (const delivery of oldest) {
-    alerts += delivery.alertCount;
-    if (batch.length > 0 && (!delivery.onlyFiring || !batch[0]?.onlyFiring || alerts > ALERTS_PER_BATCH)) break;
-    batch.push(delivery);
-  }
-  const backlog = oldest.reduce((sum, delivery) => sum + delivery.alertCount, 0);
-  if (backlog <= ALERTS_PER_BATCH) return batch;
-  const passing = await db
-    .select({ id, traceId })
-    .from(alertDeliveries)
-    .where(and(ours, eq(urgent, true)))
-    .orderBy(asc(id))
-    .limit(DELIVERIES_PER_BATCH);
-  return passing.length > 0 ? passing : batch;
+/** Returns false unless the delivery had failed. News that has been overtaken since changes nothing. */
+export async function replayDelivery(tx: Tx, id: number): Promise<boolean> {
+  const replayed = await tx
+    .update(alertDeliveries)
+    .set({ state: "pending", attempts: 0, retryAt: null })
+    .where(and(eq(alertDeliveries.id, id), eq(alertDeliveries.state, "failed")))
+    .returning({ id: alertDeliveries.id });
+  tx.publish({ type: "nudge", job: DELIVERIES_JOB });
+  return replayed.length > 0;
 }

@@ -1,17 +1,21 @@
 import type { Callback, CallbackReply } from "../../core/chat/channel.ts";
 import { literal } from "../../core/chat/markdown.ts";
+import { mapGently } from "../../core/collections.ts";
 import { Refusal } from "../../core/errors.ts";
-import { currentTraceId, newTraceId } from "../../core/log.ts";
 import { post } from "../../core/outbox/post.ts";
 import { type Runtime, transact } from "../../core/runtime.ts";
 import { clip, oneLine } from "../../core/text.ts";
 import type { Alert } from "./alert.ts";
-import { DELIVERIES_JOB, FEW_ALERTS } from "./deliveries.ts";
+import { withRealName } from "./names.ts";
+import { refuseHuge } from "./senders/body.ts";
 import { demandProof } from "./senders/proof.ts";
 import { senderOf } from "./senders/registry.ts";
 import { type Reading, type SourceKeys, TryAgain } from "./senders/sender.ts";
-import { alertDeliveries } from "./tables.ts";
+import { storeAlerts } from "./store.ts";
 import { keepUnread } from "./unread/keep.ts";
+
+/** What one transaction can turn into incidents without holding up a page. */
+const LARGEST_PIECE = 4000;
 
 /** Checks, stores and answers. The sender waits for nothing else. */
 export async function acceptAlerts(
@@ -20,10 +24,11 @@ export async function acceptAlerts(
   source: SourceKeys,
   request: Callback,
 ): Promise<CallbackReply> {
+  refuseHuge(request.body);
   const proof = (await senderOf(source).authenticate?.(request, source, runtime)) ?? "absent";
   demandProof(proof, request, source.secret, `alert_sources.${id}`);
   const { alerts = [], unread = [], test, reply } = await read(request, source);
-  if (alerts.length > 0) await storeAlerts(runtime, id, alerts);
+  if (alerts.length > 0) await storeInPieces(runtime, id, alerts);
   if (test !== undefined) await showTest(runtime, id, source, test);
   const error = await keepUnread(runtime, id, unread);
   if (error && alerts.length === 0) {
@@ -36,25 +41,19 @@ async function read(request: Callback, source: SourceKeys): Promise<Reading> {
   try {
     return await senderOf(source).parse(request, source);
   } catch (cause) {
-    if (cause instanceof TryAgain) throw cause;
+    if (cause instanceof TryAgain || cause instanceof Refusal) throw cause;
     return { unread: [{ sent: request.body, cause }] };
   }
 }
 
-export async function storeAlerts(
-  { db, bus, clock, log, redact }: Runtime,
-  source: string,
-  alerts: Alert[],
-): Promise<void> {
-  const delivery = { source, traceId: currentTraceId() ?? newTraceId(), receivedAt: clock.now() };
-  const onlyFiring = alerts.every(({ status }) => status === "firing");
-  const urgent = onlyFiring && alerts.length <= FEW_ALERTS && alerts.some(({ severity }) => severity === "critical");
-  const content = JSON.stringify(redact(alerts));
-  await db
-    .insert(alertDeliveries)
-    .values({ ...delivery, content, alertCount: alerts.length, onlyFiring, urgent, state: "pending" });
-  bus.publish({ type: "nudge", job: DELIVERIES_JOB });
-  log.info({ source, alerts: alerts.length }, "Alerts stored");
+/** In equal pieces, so that the last of a flood is not taken for a request about something in particular. */
+async function storeInPieces(runtime: Runtime, source: string, alerts: Alert[]): Promise<void> {
+  const size = Math.ceil(alerts.length / Math.ceil(alerts.length / LARGEST_PIECE));
+  for (let from = 0; from < alerts.length; from += size) {
+    const piece = await mapGently(alerts.slice(from, from + size), (alert) => withRealName(runtime.redact(alert)));
+    await transact(runtime, (tx) => storeAlerts(tx, source, piece));
+  }
+  runtime.log.info({ source, alerts: alerts.length }, "Alerts stored");
 }
 
 /** Shows that the way to the chat works, without an incident that would page or be investigated. */

@@ -1,6 +1,7 @@
 import { sql } from "drizzle-orm";
-import { boolean, index, integer, pgTable, text } from "drizzle-orm/pg-core";
+import { boolean, index, integer, jsonb, pgTable, primaryKey, text } from "drizzle-orm/pg-core";
 import { instant, serial } from "../../core/db/columns.ts";
+import type { Alert } from "./alert.ts";
 
 /** Each request from an alert source, stored before it is answered and handled afterwards. */
 export const alertDeliveries = pgTable(
@@ -11,12 +12,15 @@ export const alertDeliveries = pgTable(
     /** The parsed alerts as JSON, or the body of a request that could not be parsed. Redacted. */
     content: text().notNull(),
     alertCount: integer().notNull().default(0),
-    /** It ends nothing, so it can be handled together with others, or ahead of them. */
+    /** It ends nothing, so it can be handled together with others. */
     onlyFiring: boolean().notNull().default(false),
     /** A few critical alerts, which must not wait behind a flood. */
     urgent: boolean().notNull().default(false),
     state: text({ enum: ["pending", "handled", "unreadable", "failed"] }).notNull(),
     error: text(),
+    /** Tries that ended in a fault which may pass, and when the next is due. */
+    attempts: integer().notNull().default(0),
+    retryAt: instant(),
     traceId: text().notNull(),
     receivedAt: instant().notNull(),
   },
@@ -24,4 +28,18 @@ export const alertDeliveries = pgTable(
     index().on(table.id).where(sql`${table.state} = 'pending'`),
     index("alert_deliveries_trouble_index").on(table.receivedAt).where(sql`${table.state} in ('unreadable', 'failed')`),
   ],
+);
+
+/** The latest beat of each Watchdog that is alive. */
+export const watchdogs = pgTable(
+  "watchdogs",
+  {
+    source: text().notNull(),
+    /** Tells apart the clusters behind one source. */
+    place: text().notNull(),
+    alert: jsonb().$type<Alert>().notNull(),
+    heardAt: instant().notNull(),
+    gapsMs: jsonb().$type<number[]>().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.source, table.place] })],
 );

@@ -3,7 +3,7 @@ import { audit } from "../../core/audit/audit.ts";
 import type { Actor } from "../../core/roles.ts";
 import { type Runtime, transact } from "../../core/runtime.ts";
 import type { Alert, AlertSeverity } from "./alert.ts";
-import { storeAlerts } from "./intake.ts";
+import { storeAlerts } from "./store.ts";
 import { NO_SOURCE, WAKE_ALERT_JOBS } from "./wake.ts";
 
 /** It is routed, paged and investigated like a real one. Returns the alert's name. */
@@ -21,8 +21,10 @@ export async function sendTestAlert(
     labels: {},
     neverResolves: true,
   };
-  await transact(runtime, (tx) => audit(tx, { actor, action: "alert.tested", details: { source } }));
-  await storeAlerts(runtime, source, [alert]);
+  await transact(runtime, async (tx) => {
+    await audit(tx, { actor, action: "alert.tested", details: { source } });
+    await storeAlerts(tx, source, [tx.redact(alert)]);
+  });
   runtime.bus.publish({ type: "nudge", job: WAKE_ALERT_JOBS });
   return alert.name;
 }

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Callback } from "../../core/chat/channel.ts";
+import { mapGently } from "../../core/collections.ts";
 import { Refusal } from "../../core/errors.ts";
 import type { Runtime } from "../../core/runtime.ts";
 import { clip, oneLine } from "../../core/text.ts";
@@ -7,7 +8,7 @@ import { digestOf } from "../alerts/alert.ts";
 import { demandProof } from "../alerts/senders/proof.ts";
 import { keepUnread } from "../alerts/unread/keep.ts";
 import { CHANGE_SENDERS, type ChangeSource } from "./config.ts";
-import type { Change, ChangeSender } from "./senders/sender.ts";
+import type { Change, ChangeReading } from "./senders/sender.ts";
 import { changes } from "./tables.ts";
 
 const ROWS_PER_INSERT = 1000;
@@ -16,8 +17,8 @@ const ROWS_PER_INSERT = 1000;
 export async function acceptChanges(runtime: Runtime, id: string, source: ChangeSource, request: Callback) {
   const proof = CHANGE_SENDERS[source.type].authenticate?.(request, source) ?? "absent";
   demandProof(proof, request, source.secret, `change_sources.${id}`);
-  const { changes: reported = [], unread = [] } = read(request, source);
-  const rows = reported.map((change) => rowOf(runtime, id, change));
+  const { changes: reported = [], unread = [] } = await read(request, source);
+  const rows = await mapGently(reported, (change) => rowOf(runtime, id, change));
   let stored = 0;
   for (let from = 0; from < rows.length; from += ROWS_PER_INSERT) {
     const insert = runtime.db.insert(changes).values(rows.slice(from, from + ROWS_PER_INSERT));
@@ -30,10 +31,11 @@ export async function acceptChanges(runtime: Runtime, id: string, source: Change
   return { stored, ...(error && { unreadable: unread.length, error }) };
 }
 
-function read(request: Callback, source: ChangeSource): ReturnType<ChangeSender["parse"]> {
+async function read(request: Callback, source: ChangeSource): Promise<ChangeReading> {
   try {
-    return CHANGE_SENDERS[source.type].parse(request, source);
+    return await CHANGE_SENDERS[source.type].parse(request, source);
   } catch (cause) {
+    if (cause instanceof Refusal) throw cause;
     return { unread: [{ sent: request.body, cause }] };
   }
 }

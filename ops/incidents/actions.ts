@@ -12,8 +12,10 @@ import type { Tx } from "../../core/runtime.ts";
 import { audienceOf } from "../../core/sessions/audience.ts";
 import { cleanText, clip } from "../../core/text.ts";
 import type { OpsConfig } from "../config.ts";
+import { coverAlerts } from "./alert-rows.ts";
 import { actionsOf, titleOf } from "./cards/card.ts";
-import { chronicle, isAcknowledged, saveIncident, sessionOf } from "./incidents.ts";
+import { chronicle, isAcknowledged, lockIncident, saveIncident, sessionOf } from "./incidents.ts";
+import type { Tracked } from "./news.ts";
 import { review } from "./review/review.ts";
 import { survey } from "./review/survey.ts";
 import type { Incident, TIMELINE_KINDS } from "./tables.ts";
@@ -61,6 +63,7 @@ export async function acknowledge(tx: Tx, config: OpsConfig, incident: Incident,
     const first = literal(acknowledgedBy ?? "");
     return (t) => t(`${first} has already acknowledged #${id}.`, `#${id} 已由 ${first} 认领。`);
   }
+  await coverAlerts(tx, id);
   const acknowledgedUntil = later(tx.now, config.incidents.ack_expires_after);
   const [who, until] = [literal(doer.name), formatTime(acknowledgedUntil, config.incidents.timezone)];
   const taken = {
@@ -89,13 +92,25 @@ export async function acknowledge(tx: Tx, config: OpsConfig, incident: Incident,
   );
 }
 
+/** Given in the sender's own system, it answers for one alert. The incident is taken once all that fires in it is. */
+export async function acknowledgeAtSender(tx: Tx, config: OpsConfig, { incidentId, key, source }: Tracked) {
+  const incident = incidentId && (await lockIncident(tx, incidentId));
+  if (!incident) return;
+  await coverAlerts(tx, incident.id, key);
+  if ((await survey(tx, incident.id, tx.now)).unanswered > 0) return;
+  await acknowledge(tx, config, incident, { id: `system:${source}`, name: source, role: "operator" });
+}
+
+export const endedBy = (incident: Incident, resolvedBy: string, resolvedAt: Date): Incident => ({
+  ...{ ...incident, status: "resolved", resolvedAt, resolvedBy },
+  ...{ owes: null, pagedAt: null, acknowledgedUntil: null, silencedUntil: null },
+});
+
 export async function resolve(tx: Tx, config: OpsConfig, incident: Incident, doer: Doer): Promise<Worded<string>> {
   if (incident.status === "resolved") return alreadyOver(incident);
   const { id } = incident;
   const { active } = await survey(tx, id, tx.now);
   const [who, lasted] = [literal(doer.name), formatDuration(tx.now.getTime() - incident.startedAt.getTime())];
-  const ending = { status: "resolved", resolvedAt: tx.now, resolvedBy: doer.name } as const;
-  const timers = { owes: null, pagedAt: null, acknowledgedUntil: null, silencedUntil: null };
   const firing = active === 1 ? "1 alert is" : `${active} alerts are`;
   const warning: Worded<string> = (t) =>
     incident.status === "stale"
@@ -104,7 +119,7 @@ export async function resolve(tx: Tx, config: OpsConfig, incident: Incident, doe
           ` ⚠️ ${firing} still firing, so the sender's next reminder reopens it. /silence ${id} 2h keeps it quiet.`,
           `⚠️ 仍有 ${active} 条告警未恢复，告警源下次提醒时将重新打开。可用 /silence ${id} 2h 静默。`,
         );
-  return commitDeed(tx, config, { ...incident, ...ending, ...timers }, doer, {
+  return commitDeed(tx, config, endedBy(incident, doer.name, tx.now), doer, {
     kind: "resolved",
     text: `after ${lasted}, with ${active} of ${incident.alertCount} alerts not recovered`,
     say: (t) =>

@@ -1,9 +1,13 @@
-import { and, asc, count, desc, eq, getTableColumns, ne, type SQL, sql } from "drizzle-orm";
+import { and, asc, type Column, count, desc, eq, getTableColumns, ne, type SQL, sql } from "drizzle-orm";
 import type { Db } from "../../core/db/store.ts";
 import type { Tracked } from "./news.ts";
 import { type AlertRow, alerts, incidents } from "./tables.ts";
 
 export const isActive = ne(alerts.state, "resolved");
+
+/** One parameter, however many digests. */
+export const isAmong = (column: Column, digests: string[]): SQL =>
+  sql`${column} = any(string_to_array(${digests.join()}, ','))`;
 
 export const severityRank = sql<number>`array_position(array['critical', 'warning', 'info'], ${alerts.severity})`;
 
@@ -17,25 +21,36 @@ export async function latestAlerts(db: Db, keys: string[]): Promise<Map<string, 
     })
     .from(alerts)
     .innerJoin(incidents, eq(incidents.id, alerts.incidentId))
-    .where(sql`${alerts.key} = any(string_to_array(${keys.join()}, ','))`)
+    .where(isAmong(alerts.key, keys))
     .orderBy(alerts.key, desc(alerts.deliveryId));
   return new Map(rows.map((row) => [row.key, row]));
 }
 
-/** One statement with one parameter, however many rows. `told` is the review's to write, so it is left as it is. */
+/** One statement with one parameter, however many rows. What reviews and acknowledgements write is left as it is. */
 export async function saveAlerts(db: Db, rows: Tracked[]): Promise<void> {
   if (rows.length === 0) return;
   await db.execute(sql`
-    insert into alerts (incident_id, key, source, name, severity, alert, firing, state, firings,
-                        started_at, ended_at, changed_at, silenced_until, delivery_id)
+    insert into alerts (incident_id, key, source, name, severity, subject, alert, firing, state, firings,
+                        first_started_at, first_severity, started_at, ended_at, changed_at,
+                        heard_at, gaps_ms, stale_at, silenced_until, delivery_id)
     select * from json_to_recordset(${JSON.stringify(rows)}::text::json) as news(
-      "incidentId" int, key text, source text, name text, severity text, alert jsonb, firing boolean, state text, firings int,
-      "startedAt" timestamptz, "endedAt" timestamptz, "changedAt" timestamptz, "silencedUntil" timestamptz, "deliveryId" bigint)
+      "incidentId" int, key text, source text, name text, severity text, subject text, alert jsonb, firing boolean, state text, firings int,
+      "firstStartedAt" timestamptz, "firstSeverity" text, "startedAt" timestamptz, "endedAt" timestamptz, "changedAt" timestamptz,
+      "heardAt" timestamptz, "gapsMs" jsonb, "staleAt" timestamptz, "silencedUntil" timestamptz, "deliveryId" bigint)
     on conflict (incident_id, key) do update set
-      name = excluded.name, severity = excluded.severity, alert = excluded.alert, firing = excluded.firing,
-      state = excluded.state, firings = excluded.firings, started_at = excluded.started_at, ended_at = excluded.ended_at,
-      changed_at = excluded.changed_at, delivery_id = excluded.delivery_id,
+      name = excluded.name, severity = excluded.severity, subject = excluded.subject, alert = excluded.alert,
+      firing = excluded.firing, state = excluded.state, firings = excluded.firings, started_at = excluded.started_at,
+      ended_at = excluded.ended_at, changed_at = excluded.changed_at, heard_at = excluded.heard_at,
+      gaps_ms = excluded.gaps_ms, stale_at = excluded.stale_at, delivery_id = excluded.delivery_id,
       silenced_until = greatest(alerts.silenced_until, excluded.silenced_until)`);
+}
+
+/** Records that somebody has answered for what fires now: all of it, or the one alert with this key. */
+export async function coverAlerts(db: Db, incidentId: number, key?: string): Promise<void> {
+  await db
+    .update(alerts)
+    .set({ acknowledgedAs: sql`case when ${isActive} then ${alerts.severity} end` })
+    .where(and(eq(alerts.incidentId, incidentId), key === undefined ? undefined : eq(alerts.key, key)));
 }
 
 /** Those that still fire first, then the worst, then the oldest. */

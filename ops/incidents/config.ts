@@ -3,17 +3,30 @@ import { duration, tablesOf, text, timeZone } from "../../core/config/fields.ts"
 import { ALERT_SEVERITIES } from "../alerts/alert.ts";
 import { matcherList } from "../alerts/matcher-syntax.ts";
 
-const routeSchema = z.strictObject({
-  matchers: matcherList.default([]).describe("All must fit the alert's labels"),
-  severity: z.array(z.enum(ALERT_SEVERITIES)).optional().describe("Default: any"),
-  sources: z.array(text).optional().describe("Default: any"),
-  deliver_to: z.array(text).default([]).describe("Every route that fits adds its targets"),
-  agent: text.optional().describe("For this and the keys below, the first route that fits and sets one decides"),
-  escalation: text.optional(),
-  investigate: z.boolean().optional(),
-  group_by: z.array(text).optional(),
-  group_window: duration.optional(),
-});
+/** In place of a policy's name. */
+export const NO_ESCALATION = "none";
+
+const routeSchema = z
+  .strictObject({
+    matchers: matcherList.default([]).describe("All must fit the alert's labels"),
+    severity: z.array(z.enum(ALERT_SEVERITIES)).optional().describe("Default: any"),
+    sources: z.array(text).optional().describe("Default: any"),
+    deliver_to: z.array(text).default([]).describe("Every route that fits adds its targets"),
+    escalation: text.optional().describe('Every route that fits adds its policy; "none" leaves out the default ones'),
+    drop: z.boolean().default(false).describe("What fits opens no incident, whatever other routes say"),
+    agent: text.optional().describe("For this and the keys below, the first route that fits and sets one decides"),
+    investigate: z.boolean().optional(),
+    group_by: z.array(text).optional(),
+    group_window: duration.optional(),
+  })
+  .refine(({ drop, matchers, severity, sources }) => !drop || matchers.length > 0 || severity || sources, {
+    path: ["drop"],
+    error: "would drop every alert. Give the route matchers, a severity or sources",
+  })
+  .refine(({ drop, deliver_to }) => !drop || deliver_to.length === 0, {
+    path: ["drop"],
+    error: "contradicts deliver_to. Remove one of them",
+  });
 
 export const incidentSections = {
   alert_routes: tablesOf(routeSchema),

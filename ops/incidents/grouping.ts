@@ -1,12 +1,15 @@
 import { and, count, desc, eq, gt, ne, sql } from "drizzle-orm";
 import { later, MINUTE_MS } from "../../core/clock.ts";
+import { grouped } from "../../core/collections.ts";
 import { theRow } from "../../core/db/rows.ts";
 import type { Tx } from "../../core/runtime.ts";
 import { clip, oneLine } from "../../core/text.ts";
 import { type Alert, digestOf, isWorse } from "../alerts/alert.ts";
+import type { OpsConfig } from "../config.ts";
+import { isActive, isAmong } from "./alert-rows.ts";
 import type { Tracked } from "./news.ts";
-import type { Routed } from "./routing.ts";
-import { incidents } from "./tables.ts";
+import { type Routed, routingDigest } from "./routing.ts";
+import { alerts, incidents } from "./tables.ts";
 
 const STORM_WINDOW_MS = MINUTE_MS;
 /** Cards, beyond the threshold, for critical alerts that arrive by themselves during a storm. */
@@ -21,46 +24,86 @@ export interface Newcomer {
 
 type Group = [Newcomer, ...Newcomer[]];
 
-/** Gives each new alert an incident: its group's, a new one, or in a storm the one that stands for them all. */
-export async function house(tx: Tx, newcomers: Newcomer[], stormThreshold: number): Promise<void> {
-  const groups = gather(newcomers, ({ routed }) => routed.group);
+/** Each incident costs a dozen statements, and nothing else can page during a transaction of the embedded store. */
+export const INCIDENTS_PER_TURN = 20;
+
+const isCritical = (group: Group) => group.some(({ row }) => row.severity === "critical");
+
+/**
+ * Gives each new alert an incident: its group's, a new one, or in a storm the one that stands for them all. Critical
+ * alerts come first, and those that this turn has no room for are left without.
+ */
+export async function house(tx: Tx, config: OpsConfig, newcomers: Newcomer[]): Promise<void> {
+  await joinPredecessors(tx, newcomers);
+  const groups = grouped(
+    newcomers.filter(({ row }) => !row.incidentId),
+    ({ routed }) => routed.group,
+  );
   const joinable = await joinableIncidents(tx, [...groups.keys()]);
+  const worstFirst = [...groups.values()].sort((a, b) => Number(isCritical(b)) - Number(isCritical(a)));
   const homeless: Group[] = [];
-  for (const [key, group] of groups) {
-    const id = joinable.get(key);
-    if (id) await join(tx, id, group, group[0].routed.groupWindowMs);
-    else homeless.push(group);
+  let joined = 0;
+  for (const group of worstFirst) {
+    const id = joinable.get(group[0].routed.group);
+    if (!id) homeless.push(group);
+    else if (joined++ < INCIDENTS_PER_TURN) await join(tx, id, group, group[0].routed.groupWindowMs);
   }
-  for (const [audience, wave] of gather(homeless, (group) => audienceOf(group, tx.now))) {
-    await houseWave(tx, digestOf(audience), wave, stormThreshold);
+  let opened = 0;
+  for (const [audience, wave] of grouped(homeless, (group) => audienceOf(group, tx.now))) {
+    if (opened < INCIDENTS_PER_TURN) opened += await houseWave(tx, config, digestOf(audience), wave);
   }
 }
 
-/** Groups that would each open an incident in the same chats. */
-async function houseWave(tx: Tx, audience: string, wave: Group[], threshold: number): Promise<void> {
+/** A replacement pod joins the acknowledged incident of the pod before it, however old that is. */
+async function joinPredecessors(tx: Tx, newcomers: Newcomer[]): Promise<void> {
+  if (newcomers.length === 0) return;
+  const taken = await tx
+    .selectDistinct({ id: incidents.id, group: incidents.group, subject: alerts.subject })
+    .from(incidents)
+    .innerJoin(alerts, eq(alerts.incidentId, incidents.id))
+    .where(
+      and(
+        isAmong(incidents.group, [...new Set(newcomers.map(({ routed }) => routed.group))]),
+        eq(incidents.status, "acknowledged"),
+        isActive,
+      ),
+    );
+  const homes = new Map(taken.map(({ id, group, subject }) => [`${group} ${subject}`, id]));
+  for (const [id, group] of grouped(newcomers, ({ routed, row }) => homes.get(`${routed.group} ${row.subject}`))) {
+    if (id) await join(tx, id, group, group[0].routed.groupWindowMs);
+  }
+}
+
+/** Groups that would each open an incident in the same chats. Returns how many incidents took them in. */
+async function houseWave(tx: Tx, config: OpsConfig, audience: string, wave: Group[]): Promise<number> {
+  const threshold = config.incidents.storm_threshold;
+  const common = { audience, routedUnder: routingDigest(config, tx.directory) };
   const lately = and(
     eq(incidents.audience, audience),
     eq(incidents.storm, false),
     gt(incidents.openedAt, later(tx.now, -STORM_WINDOW_MS)),
   );
   const { opened } = theRow(await tx.select({ opened: count() }).from(incidents).where(lately));
-  // An incident has one escalation policy, so each policy has its own storm, or only one team would be paged.
-  const stormOf = ({ routed: { escalation } }: Newcomer) => `${audience}${escalation ? `:${escalation}` : ""}`;
+  // Each team has its own storm, so that one team's acknowledgement does not answer for another's trouble.
+  const stormOf = ({ routed }: Newcomer) => [audience, ...routed.policies].join(":");
   const storms = await joinableIncidents(tx, [...new Set(wave.flat().map(stormOf))]);
   const isStorm = storms.size > 0 || opened + wave.length > threshold;
   const standsOut = (group: Group) => group.some(({ row, alone }) => alone && row.severity === "critical");
   const exceptions = Math.max(0, Math.min(EXCEPTIONS, threshold + EXCEPTIONS - opened));
   const apart = new Set(isStorm ? wave.filter(standsOut).slice(0, exceptions) : wave);
 
-  for (const group of apart) {
+  const ownCards = [...apart].slice(0, INCIDENTS_PER_TURN);
+  for (const group of ownCards) {
     const { routed } = group[0];
-    const id = await open(tx, group, { group: routed.group, audience, service: routed.service });
+    const id = await open(tx, group, { ...common, group: routed.group, service: routed.service });
     await join(tx, id, group, routed.groupWindowMs);
   }
-  for (const [key, storm] of gather(wave.filter((group) => !apart.has(group)).flat(), stormOf)) {
-    const id = storms.get(key) ?? (await open(tx, storm, { group: key, audience, storm: true, title: "Alert storm" }));
+  const together = grouped(wave.filter((group) => !apart.has(group)).flat(), stormOf);
+  for (const [key, storm] of together) {
+    const id = storms.get(key) ?? (await open(tx, storm, { ...common, group: key, storm: true, title: "Alert storm" }));
     await join(tx, id, storm, STORM_WINDOW_MS);
   }
+  return ownCards.length + together.size;
 }
 
 export const titleFor = ({ name, summary }: Alert, isAlone: boolean): string =>
@@ -82,7 +125,7 @@ async function open(
     targets: routed.targets,
     agent: routed.agent,
     investigation: routed.investigate ? "wanted" : null,
-    escalation: routed.escalation,
+    policies: routed.policies,
     startedAt: new Date(
       group.reduce((earliest, { row }) => Math.min(earliest, row.startedAt.getTime()), tx.now.getTime()),
     ),
@@ -109,13 +152,7 @@ async function joinableIncidents(tx: Tx, groups: string[]): Promise<Map<string, 
   const rows = await tx
     .selectDistinctOn([incidents.group], { group: incidents.group, id: incidents.id })
     .from(incidents)
-    .where(
-      and(
-        sql`${incidents.group} = any(string_to_array(${groups.join()}, ','))`,
-        gt(incidents.joinableUntil, tx.now),
-        ne(incidents.status, "resolved"),
-      ),
-    )
+    .where(and(isAmong(incidents.group, groups), gt(incidents.joinableUntil, tx.now), ne(incidents.status, "resolved")))
     .orderBy(incidents.group, desc(incidents.id));
   return new Map(rows.map(({ group, id }) => [group, id]));
 }
@@ -123,12 +160,3 @@ async function joinableIncidents(tx: Tx, groups: string[]): Promise<Map<string, 
 /** Silenced alerts make no noise, so they are counted apart. */
 const audienceOf = ([{ routed, row }]: Group, now: Date): string =>
   JSON.stringify([routed.targets.toSorted(), row.silencedUntil !== null && row.silencedUntil > now]);
-
-export function gather<Item, Key>(items: Item[], keyOf: (item: Item) => Key): Map<Key, [Item, ...Item[]]> {
-  const gathered = new Map<Key, [Item, ...Item[]]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!gathered.get(key)?.push(item)) gathered.set(key, [item]);
-  }
-  return gathered;
-}

@@ -41,7 +41,7 @@ export const sessionOf = (tx: Tx, incident: Incident): Promise<Session> =>
 export async function chronicle(
   tx: Tx,
   incident: Incident,
-  entry: Pick<typeof timeline.$inferInsert, "kind" | "by" | "text">,
+  entry: Pick<typeof timeline.$inferInsert, "kind" | "by" | "text" | "tag">,
 ): Promise<void> {
   await tx.insert(timeline).values({ ...tx.redact(entry), incidentId: incident.id, at: tx.now });
   const heading = [`Incident #${incident.id}`, tx.now.toISOString(), entry.kind, entry.by && `by ${entry.by}`]

@@ -1,5 +1,6 @@
 import { DAY_MS, later } from "../../core/clock.ts";
 import { type Alert, type AlertSeverity, isWorse } from "../alerts/alert.ts";
+import { subjectKeyOf } from "./subject.ts";
 import type { AlertRow } from "./tables.ts";
 
 /** The third firing in quick succession is flapping. */
@@ -13,6 +14,7 @@ export interface News {
   source: string;
   deliveryId: number;
   alert: Alert;
+  heardAt: Date;
 }
 
 /** An alert's row. One that has no incident yet is new. */
@@ -30,6 +32,7 @@ export function applyNews(
   news: News,
   now: Date,
   flapWindowMs: number,
+  reminders: Pick<AlertRow, "gapsMs" | "staleAt">,
 ): Tracked | undefined {
   const { alert, deliveryId } = news;
   if (before && before.deliveryId > deliveryId) return undefined;
@@ -43,11 +46,13 @@ export function applyNews(
     return { ...before, deliveryId, firing: false, state, endedAt: timeOf(alert.endsAt), changedAt: now };
   }
 
-  const latest = { ...news, name: alert.name, severity: alert.severity, firing: true, endedAt: null };
+  const { name, severity } = alert;
+  const latest = { ...news, ...reminders, name, severity, subject: subjectKeyOf(alert), firing: true, endedAt: null };
   const afresh = { state: "firing", firings: 1, startedAt: timeOf(alert.startsAt), changedAt: now } as const;
   if (!before || isHistory(before, now, flapWindowMs) || isMilderReturn(before, alert)) {
     const silencedUntil = before?.silencedUntil ?? null;
-    return { ...latest, ...afresh, told: null, silencedUntil, formerIncidentId: before?.incidentId };
+    const first = { firstStartedAt: afresh.startedAt, firstSeverity: severity, told: null, acknowledgedAs: null };
+    return { ...latest, ...afresh, ...first, silencedUntil, formerIncidentId: before?.incidentId };
   }
   if (before.firing)
     return { ...before, ...latest, changedAt: before.severity === alert.severity ? before.changedAt : now };

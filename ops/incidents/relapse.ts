@@ -1,7 +1,7 @@
-import { and, eq, gt, or, sql } from "drizzle-orm";
+import { and, eq, gt, or } from "drizzle-orm";
 import { later } from "../../core/clock.ts";
 import type { Tx } from "../../core/runtime.ts";
-import { isActive } from "./alert-rows.ts";
+import { isActive, isAmong } from "./alert-rows.ts";
 import type { Tracked } from "./news.ts";
 import { alerts, type Incident } from "./tables.ts";
 
@@ -17,7 +17,7 @@ export async function isRelapse(tx: Tx, incident: Incident, firing: Tracked[], f
   });
   if (keys.length === 0) return false;
   const isAsBad = eq(alerts.severity, incident.severity);
-  const isOneOfThem = sql`${alerts.key} = any(string_to_array(${keys.join()}, ','))`;
+  const isOneOfThem = isAmong(alerts.key, keys);
   const changedLately = gt(alerts.changedAt, later(tx.now, -flapWindowMs));
   const [known] = await tx
     .select({ key: alerts.key })

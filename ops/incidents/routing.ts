@@ -1,7 +1,12 @@
-import { type Alert, digestOf, labelsOf } from "../alerts/alert.ts";
+import type { Directory } from "../../core/chat/directory.ts";
+import { type Alert, type AlertSeverity, digestOf, isWorse, labelsOf } from "../alerts/alert.ts";
 import { compileMatchers, withService } from "../alerts/matchers.ts";
+import { kindOf } from "../alerts/names.ts";
+import { isPlumbing } from "../alerts/watchdog.ts";
 import type { OpsConfig } from "../config.ts";
 import { entryOf, serviceOf } from "../services/catalogue.ts";
+import { NO_ESCALATION } from "./config.ts";
+import type { Incident } from "./tables.ts";
 
 /** Where an alert goes, and with which others. */
 export interface Routed {
@@ -10,8 +15,37 @@ export interface Routed {
   targets: string[];
   service?: string;
   agent: string;
-  escalation?: string;
+  policies: string[];
   investigate: boolean;
+  dropped: boolean;
+}
+
+type Route = OpsConfig["alert_routes"][string];
+
+const namesSeverity = ({ severity, matchers }: Route) =>
+  severity !== undefined || matchers.some(({ name, operator }) => name === "severity" && operator.startsWith("="));
+
+/** Each team's route pages. "none" turns off the defaults: `fallback`, and routes that have no matchers. */
+function policiesFor({ severity }: Alert, fitting: Route[], fallback: string | undefined): string[] {
+  const isOff = fitting.some(({ escalation }) => escalation === NO_ESCALATION);
+  const named = fitting
+    .filter((route) => (severity !== "info" || namesSeverity(route)) && (!isOff || route.matchers.length > 0))
+    .flatMap(({ escalation }) => escalation ?? []);
+  const usual = fallback && severity !== "info" && !isOff ? [fallback] : [];
+  return [...new Set(named.length > 0 ? named : usual)].filter((policy) => policy !== NO_ESCALATION);
+}
+
+/** Whoever is paged for a critical alert is paged too for a warning that turns into one, in place of the warning's. */
+export function policiesAfter(
+  before: Pick<Incident, "policies" | "severity">,
+  joining: { severity: AlertSeverity; policies: string[] }[],
+): string[] {
+  let { policies, severity } = before;
+  for (const next of joining.filter(({ policies }) => policies.length > 0)) {
+    if (isWorse(next.severity, severity) || policies.length === 0) ({ policies, severity } = next);
+    else if (next.severity === severity) policies = [...new Set([...policies, ...next.policies])];
+  }
+  return policies;
 }
 
 export function routerFor({ alert_routes, alert_sources, services, incidents }: OpsConfig) {
@@ -35,7 +69,8 @@ export function routerFor({ alert_routes, alert_sources, services, incidents }: 
     const owner = entryOf(services, service);
     const routed = fitting.flatMap((route) => route.deliver_to);
     const groupBy = first(byLabels, "group_by") ?? incidents.group_by;
-    const values = groupBy.map((label) => (label === "service" ? service : labels[label]));
+    const meant: Record<string, string | undefined> = { ...labels, service, alertname: kindOf(alert) };
+    const values = groupBy.map((label) => meant[label]);
     return {
       group: digestOf([sourceId, byLabels.map(({ id }) => id), values]),
       groupWindowMs: first(byLabels, "group_window") ?? incidents.group_window,
@@ -44,8 +79,24 @@ export function routerFor({ alert_routes, alert_sources, services, incidents }: 
       ],
       service,
       agent: first(fitting, "agent") ?? source?.agent ?? "sre",
-      escalation: first(fitting, "escalation") ?? owner?.escalation ?? source?.escalation,
+      policies: policiesFor(alert, fitting, owner?.escalation ?? source?.escalation),
+      dropped: isPlumbing(alert) || fitting.some(({ drop }) => drop),
       investigate: first(fitting, "investigate") ?? source?.investigate ?? true,
     };
   };
+}
+
+const digests = new WeakMap<OpsConfig, string>();
+
+/** Changes with anything in the config that decides who hears of an incident. */
+export function routingDigest(config: OpsConfig, { channels, rooms, people }: Directory): string {
+  const { alert_routes, alert_sources, services, escalations } = config;
+  const digest =
+    digests.get(config) ??
+    digestOf([
+      [alert_routes, services, Object.keys(escalations), [...channels.keys()], [...rooms], [...people]],
+      Object.entries(alert_sources).map(([id, { deliver_to, escalation }]) => [id, deliver_to, escalation]),
+    ]);
+  digests.set(config, digest);
+  return digest;
 }

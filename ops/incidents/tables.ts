@@ -30,7 +30,10 @@ export const incidents = pgTable(
     audience: text().notNull(),
     targets: jsonb().$type<string[]>().notNull(),
     agent: text().notNull(),
-    escalation: text(),
+    /** The escalation policies that page for it, side by side. */
+    policies: jsonb().$type<string[]>().notNull().default([]),
+    /** A digest of the config that chose its targets and policies. */
+    routedUnder: text(),
     investigation: text({ enum: ["wanted", "started"] }),
 
     /** When its first alert began, by the sender's clock, and when we heard of it. */
@@ -46,13 +49,15 @@ export const incidents = pgTable(
     resolvedAt: instant(),
     /** Null when its alerts recovered. */
     resolvedBy: text(),
-    /** Null when its sender does not repeat itself, so that silence means nothing. */
+    /** It is not stale before this, whatever its alerts say. */
     staleAt: instant(),
 
     /** A page that is due, and goes out as soon as something in the incident is not silenced. */
     owes: text({ enum: PAGE_REASONS }),
     /** When the page that nobody has yet answered went out. Escalation runs while this is set. */
     pagedAt: instant(),
+    /** When it last paged for trouble that joined it. */
+    widenedAt: instant(),
     /** When its chats were last told of its alerts; null until its card is posted. */
     toldAt: instant(),
     /** A digest of the card as last posted. */
@@ -83,6 +88,10 @@ export const alerts = pgTable(
     source: text().notNull(),
     name: text().notNull(),
     severity: text({ enum: ALERT_SEVERITIES }).notNull(),
+    /** What is in trouble, which outlives a pod. Null until a row of an earlier release is next heard of. */
+    subject: text(),
+    /** Its severity when the incident was last acknowledged, if it fired then. */
+    acknowledgedAs: text({ enum: ALERT_SEVERITIES }),
     /** The latest news of it while it fired. */
     alert: jsonb().$type<Alert>().notNull(),
     /** What the sender last said. While it flaps, `state` does not follow this. */
@@ -92,15 +101,37 @@ export const alerts = pgTable(
     told: text({ enum: ALERT_STATES }),
     /** How often it has fired in quick succession. */
     firings: integer().notNull(),
+    /** Its first firing in this incident, and its latest. */
+    firstStartedAt: instant().notNull(),
+    firstSeverity: text({ enum: ALERT_SEVERITIES }).notNull(),
     startedAt: instant().notNull(),
     endedAt: instant(),
     changedAt: instant().notNull(),
+    /** When its sender last said that it fires, and how far apart the latest reminders were. */
+    heardAt: instant().notNull(),
+    gapsMs: jsonb().$type<number[]>().notNull().default([]),
+    /** Null when its sender does not repeat itself, so that silence means nothing. */
+    staleAt: instant(),
     silencedUntil: instant(),
     /** Deliveries can be handled out of order, so news from an earlier one than this is dropped. */
     deliveryId: bigint({ mode: "number" }).notNull(),
   },
-  (table) => [primaryKey({ columns: [table.incidentId, table.key] }), index().on(table.key)],
+  (table) => [
+    primaryKey({ columns: [table.incidentId, table.key] }),
+    index().on(table.key),
+    index("alerts_firing_identity_index").on(sql`(${table.alert}->>'identity')`).where(sql`${table.firing}`),
+    index().on(table.silencedUntil).where(sql`${table.firing} and ${table.silencedUntil} is not null`),
+  ],
 );
+
+/** The latest word that an alert has ended, kept so that an older firing which arrives after it opens nothing. */
+export const recoveries = pgTable("recoveries", {
+  key: text().primaryKey(),
+  deliveryId: bigint({ mode: "number" }).notNull(),
+  /** By the sender's clock. Null where it cannot be held against a firing's start. */
+  endedAt: instant(),
+  heardAt: instant().notNull(),
+});
 
 export type AlertRow = typeof alerts.$inferSelect;
 
@@ -111,6 +142,8 @@ export const TIMELINE_KINDS = [
   "acknowledged",
   "assigned",
   "silenced",
+  "silence_ended",
+  "rerouted",
   "escalated",
   "note",
   "cause",
@@ -129,6 +162,8 @@ export const timeline = pgTable(
     by: text(),
     /** Plain text. */
     text: text().notNull(),
+    /** That of the posting which the entry speaks of. */
+    tag: uuid(),
   },
   (table) => [primaryKey({ columns: [table.incidentId, table.id] })],
 );

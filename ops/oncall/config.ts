@@ -39,7 +39,7 @@ export const onCallSections = {
   escalations: tablesOf(escalationSchema),
   heartbeat: z
     .strictObject({
-      url: secret(httpUrl).describe("Requested with GET for as long as Dutyroom can handle alerts"),
+      url: secret(httpUrl).describe("Requested with GET for as long as Dutyroom can store alerts and deliver pages"),
       secret: secret(text).optional().describe("Sent as a Bearer token"),
       interval: duration.prefault("1m").describe("The time between requests"),
     })

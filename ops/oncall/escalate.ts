@@ -1,8 +1,9 @@
-import { and, eq, inArray, isNotNull, lte, ne, or, sql } from "drizzle-orm";
+import { and, eq, inArray, isNotNull, ne, notBetween, notInArray, or, sql } from "drizzle-orm";
 import { later, SECOND_MS } from "../../core/clock.ts";
 import { isStoreUnavailable } from "../../core/db/unavailable.ts";
 import { newTraceId, withTrace } from "../../core/log.ts";
 import { reachOf, withdraw } from "../../core/outbox/reach.ts";
+import { outbox } from "../../core/outbox/tables.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime.ts";
 import type { OpsConfig } from "../config.ts";
 import { chronicle, lockIncident } from "../incidents/incidents.ts";
@@ -15,34 +16,38 @@ import { type Escalation, escalations } from "./tables.ts";
 
 type Step = Pick<Escalation, "paged" | "account" | "awaiting">;
 
+/** More than a round of any ladder, so no chat is left with an old page. */
+const TAGS_KEPT = 50;
+
 export function escalateWhenDue(runtime: Runtime, config: OpsConfig): void {
   const { db, clock, log, background } = runtime;
   const policies = Object.keys(config.escalations);
   if (policies.length === 0) return;
-  const isUnanswered = and(
+  const hasPolicy = sql`${incidents.policies} ? ${escalations.policy}`;
+  const isCurrent = and(eq(escalations.incidentId, incidents.id), eq(escalations.pagedAt, incidents.pagedAt));
+  const isWanting = and(
     ne(incidents.status, "resolved"),
     isNotNull(incidents.pagedAt),
-    inArray(incidents.escalation, policies),
+    sql`exists (
+      select from jsonb_array_elements_text(${incidents.policies}) as wanted(policy)
+      where ${inArray(sql`wanted.policy`, policies)}
+        and not exists (select from ${escalations} where ${isCurrent} and ${escalations.policy} = wanted.policy))`,
   );
-  const isOutdated = sql`${escalations.pagedAt} is distinct from ${incidents.pagedAt}`;
-  const isItsIncident = eq(escalations.incidentId, incidents.id);
+  const isOutdated = sql`(${isCurrent} and ${hasPolicy}) is not true`;
+  const longestStepMs = Math.max(...Object.values(config.escalations).map(({ step }) => step));
 
   background.add({
     name: "escalations",
     everyMs: SECOND_MS,
     exclusive: true,
     async run() {
+      const isDue = notBetween(escalations.dueAt, later(clock.now(), 1), later(clock.now(), longestStepMs));
       const running = db
         .select({ id: incidents.id })
         .from(escalations)
-        .innerJoin(incidents, isItsIncident)
-        .where(or(isOutdated, isNotNull(escalations.awaiting), lte(escalations.dueAt, clock.now())));
-      const due = await db
-        .select({ id: incidents.id })
-        .from(incidents)
-        .leftJoin(escalations, isItsIncident)
-        .where(and(isUnanswered, isOutdated))
-        .union(running);
+        .innerJoin(incidents, eq(escalations.incidentId, incidents.id))
+        .where(or(isOutdated, isNotNull(escalations.awaiting), isDue));
+      const due = await db.select({ id: incidents.id }).from(incidents).where(isWanting).union(running);
       for (const { id } of due) {
         await withTrace(newTraceId(), () => transact(runtime, (tx) => escalate(tx, config, id))).catch((err) => {
           if (isStoreUnavailable(err)) throw err;
@@ -53,35 +58,54 @@ export function escalateWhenDue(runtime: Runtime, config: OpsConfig): void {
   });
 }
 
-/** Takes at most one step, and times the next from now, so downtime is not made up for with a burst. */
 async function escalate(tx: Tx, config: OpsConfig, incidentId: number): Promise<void> {
   const incident = await lockIncident(tx, incidentId);
   if (!incident?.sessionId) return;
   const { pagedAt, sessionId } = incident;
+  const inForce = Object.entries(config.escalations).filter(([id]) => pagedAt && incident.policies.includes(id));
   const isOurs = eq(escalations.incidentId, incidentId);
-  const policy = config.escalations[incident.escalation ?? ""];
-  if (!pagedAt || !policy) {
-    await tx.delete(escalations).where(isOurs);
-    return withdraw(tx, sessionId);
-  }
+  const isOver = notInArray(
+    escalations.policy,
+    inForce.map(([id]) => id),
+  );
+  const ended = await tx.delete(escalations).where(and(isOurs, isOver)).returning();
+  const isTagged =
+    inForce.length === 0
+      ? isNotNull(outbox.tag)
+      : inArray(
+          outbox.tag,
+          ended.flatMap(({ tags }) => tags),
+        );
+  if (ended.length > 0) await withdraw(tx, and(eq(outbox.sessionId, sessionId), isTagged));
+  if (!pagedAt) return;
 
-  const [last] = await tx.select().from(escalations).where(isOurs);
-  const paging = { tx, config, incident, sessionId };
-  let step: Step | undefined;
-  if (last?.pagedAt.getTime() !== pagedAt.getTime()) step = await nextPerson(paging, policy, []);
-  else if (last.dueAt <= tx.now) step = await afterWaiting(paging, policy, last);
-  else if (last.awaiting) {
-    const reach = await reachOf(tx, last.awaiting);
-    if (reach === "waiting") return;
-    if (reach === "missed") {
-      await dropRefusingChat(paging, last.awaiting);
-      step = await afterMissing(paging, policy, last);
-    }
-    if (!step) await tx.update(escalations).set({ awaiting: null }).where(isOurs);
+  const running = await tx.select().from(escalations).where(isOurs);
+  for (const [id, policy] of inForce) {
+    const last = running.find((row) => row.policy === id);
+    const paging = { tx, config, incident, sessionId, tags: last?.tags ?? [] };
+    const row = await nextStep(paging, policy, last?.pagedAt.getTime() === pagedAt.getTime() ? last : undefined);
+    if (!row) continue;
+    const values = { ...row, incidentId, policy: id, pagedAt, tags: paging.tags.slice(-TAGS_KEPT) };
+    const target = [escalations.incidentId, escalations.policy];
+    await tx.insert(escalations).values(values).onConflictDoUpdate({ target, set: values });
   }
-  if (!step) return;
-  const row = { ...step, incidentId, pagedAt, dueAt: later(tx.now, policy.step) };
-  await tx.insert(escalations).values(row).onConflictDoUpdate({ target: escalations.incidentId, set: row });
+}
+
+/** Takes at most one step, and times the next from now, so downtime is not made up for with a burst. */
+async function nextStep(paging: Paging, policy: Policy, last: Escalation | undefined) {
+  const { tx } = paging;
+  const dueAt = later(tx.now, policy.step);
+  const timed = (step: Step | undefined) => step && { ...step, dueAt };
+  if (!last) return timed(await nextPerson(paging, policy, []));
+  if (last.dueAt <= tx.now) return timed(await afterWaiting(paging, policy, last));
+  // The clock was set back, or the step was shortened.
+  if (last.dueAt > dueAt) return { ...last, dueAt };
+  if (!last.awaiting) return undefined;
+  const reach = await reachOf(tx, last.awaiting);
+  if (reach === "waiting") return undefined;
+  if (reach === "reached") return { ...last, awaiting: null };
+  await dropRefusingChat(paging, last.awaiting);
+  return timed(await afterMissing(paging, policy, last)) ?? { ...last, awaiting: null };
 }
 
 async function afterWaiting(paging: Paging, policy: Policy, { paged, account }: Step): Promise<Step | undefined> {

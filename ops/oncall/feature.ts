@@ -4,7 +4,6 @@ import type { Feature, Surroundings } from "../desk.ts";
 import { onCallCommands } from "./commands.ts";
 import { escalateWhenDue } from "./escalate.ts";
 import { handOverWhenDue } from "./handover.ts";
-import { sendHeartbeats } from "./heartbeat.ts";
 import { onCallTools } from "./tools.ts";
 
 export function onCallFeature(runtime: Runtime, config: OpsConfig, { publicUrl }: Surroundings): Feature {
@@ -14,7 +13,6 @@ export function onCallFeature(runtime: Runtime, config: OpsConfig, { publicUrl }
     startJobs() {
       handOverWhenDue(runtime, config);
       escalateWhenDue(runtime, config);
-      sendHeartbeats(runtime, config);
     },
   };
 }

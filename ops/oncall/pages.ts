@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
-import { and, eq, isNull } from "drizzle-orm";
+import { and, eq, inArray, isNull, or } from "drizzle-orm";
 import { type Address, directUser } from "../../core/chat/address.ts";
 import { type Account, directChatWith } from "../../core/chat/directory.ts";
 import { literal } from "../../core/chat/markdown.ts";
+import { isIn } from "../../core/outbox/live-pages.ts";
 import { post, type Saying } from "../../core/outbox/post.ts";
 import { withdraw } from "../../core/outbox/reach.ts";
 import { outbox } from "../../core/outbox/tables.ts";
@@ -23,6 +24,8 @@ export interface Paging {
   /** Locked. */
   incident: Incident;
   sessionId: string;
+  /** Those of this policy's postings. Each new one is added. */
+  tags: string[];
 }
 
 async function accountsNamed(tx: Tx, name: string): Promise<Account[]> {
@@ -70,11 +73,12 @@ export async function dropRefusingChat({ tx, sessionId }: Paging, tag: string): 
   }
 }
 
-async function send({ tx, incident, sessionId }: Paging, to: Address[], deed: string, say: Saying): Promise<string> {
+async function send({ tx, incident, sessionId, tags }: Paging, to: Address[], deed: string, say: Saying) {
   // A chat that comes back after an outage gets the latest page, and not every one that it missed.
-  for (const chat of to) await withdraw(tx, sessionId, chat);
+  if (tags.length > 0) await withdraw(tx, and(inArray(outbox.tag, tags), or(...to.map(isIn))));
   const tag = randomUUID();
-  await post(tx, { to, kind: "alert", say, sessionId, tag });
-  await chronicle(tx, incident, { kind: "escalated", text: deed });
+  tags.push(tag);
+  await post(tx, { to, kind: "alert", say, sessionId, tag, live: true });
+  await chronicle(tx, incident, { kind: "escalated", text: deed, tag });
   return tag;
 }

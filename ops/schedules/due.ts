@@ -1,7 +1,7 @@
 import { createHash, randomUUID } from "node:crypto";
 import { and, asc, eq, lte } from "drizzle-orm";
 import { later, MINUTE_MS } from "../../core/clock.ts";
-import { isStoreUnavailable } from "../../core/db/unavailable.ts";
+import { mayPass } from "../../core/db/unavailable.ts";
 import { describeError } from "../../core/errors.ts";
 import type { Actor } from "../../core/roles.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime.ts";
@@ -47,7 +47,7 @@ export async function claimDue(runtime: Runtime): Promise<boolean> {
         if (schedule) await work(tx, schedule);
       });
     await ifStillDue(claim).catch((error: unknown) => {
-      if (isStoreUnavailable(error)) throw error;
+      if (mayPass(error)) throw error;
       return ifStillDue((tx, schedule) => giveUp(tx, schedule, describeError(error)));
     });
   }

@@ -106,7 +106,7 @@ export async function endSilence(tx: Tx, config: OpsConfig, id: number, doer: Do
   await withdrawCopies(tx, silence);
   // Over all alerts, as a window may no longer fit some that it covered under another catalogue or release.
   await sweep(tx, config, { ...silence, matchers: silence.matchers && [] }, incident?.id);
-  if (incident) await commitDeed(tx, config, incident, doer, { kind: "silenced", text: recordOf(silence), say });
+  if (incident) await commitDeed(tx, config, incident, doer, { kind: "silence_ended", text: recordOf(silence), say });
   const { from: _from, ...actor } = doer;
   await audit(tx, { actor, action: "silence.ended", details: { silence: id } });
   return { silence, say };

@@ -25,7 +25,7 @@ async function restamp(tx: Tx, config: OpsConfig, silence: Silence): Promise<Inc
   const changes = covered.flatMap(({ incidentId, key, alert, silencedUntil }) => {
     const until = coveredUntil(matchableOf(config.services, alert), held.get(key) ?? undefined);
     const before = silencedUntil && silencedUntil > tx.now ? silencedUntil : undefined;
-    return until?.getTime() === before?.getTime() ? [] : [{ incidentId, key, until }];
+    return until?.getTime() === before?.getTime() ? [] : [{ incidentId, key, until: until ?? tx.now }];
   });
   const changed: Incident[] = [];
   for (const id of [...new Set(changes.map(({ incidentId }) => incidentId))].sort((a, b) => a - b)) {
@@ -43,7 +43,7 @@ async function restamp(tx: Tx, config: OpsConfig, silence: Silence): Promise<Inc
 export async function sweep(tx: Tx, config: OpsConfig, silence: Silence, reviewedByCaller?: number): Promise<void> {
   for (const incident of await restamp(tx, config, silence)) {
     if (incident.id === reviewedByCaller || incident.status === "resolved") continue;
-    await chronicle(tx, incident, { kind: "silenced", text: recordOf(silence) });
+    await chronicle(tx, incident, { kind: silence.endedAt ? "silence_ended" : "silenced", text: recordOf(silence) });
     await review(tx, config, incident.id);
   }
   const changedAt = silence.endedAt ?? silence.startsAt;

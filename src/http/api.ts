@@ -8,6 +8,7 @@ import { cleanText } from "../../core/text.ts";
 import type { Gateway } from "../../gateway/gateway.ts";
 import type { Desk } from "../../ops/desk.ts";
 import type { Config } from "../config.ts";
+import type { Health } from "../health/health.ts";
 import type { Keys } from "../keys/keys.ts";
 import type { Metrics } from "../monitoring/metrics.ts";
 import type { SignIns } from "../sign-in/sign-ins.ts";
@@ -32,6 +33,7 @@ export interface Services {
   keys: Keys;
   signIns: SignIns;
   metrics: Metrics;
+  health(): Promise<Health>;
 }
 
 export type Routes = FastifyPluginAsyncZod<Services>;

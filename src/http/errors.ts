@@ -1,5 +1,5 @@
 import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
-import { isStoreUnavailable } from "../../core/db/unavailable.ts";
+import { mayPass } from "../../core/db/unavailable.ts";
 import { Refusal } from "../../core/errors.ts";
 import { TooFast } from "../../core/rate-limits.ts";
 import type { Runtime } from "../../core/runtime.ts";
@@ -30,7 +30,7 @@ export function answerErrors(server: FastifyInstance, { log, redact }: Runtime):
     }
     log.error({ err, route }, "A request failed");
     // Senders such as Alertmanager retry a 5xx and drop a 429.
-    return isStoreUnavailable(err)
+    return mayPass(err)
       ? sendError(
           reply.header("retry-after", 2),
           503,

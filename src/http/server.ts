@@ -1,5 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { sql } from "drizzle-orm";
 import { type FastifyInstance, fastify } from "fastify";
 import { serializerCompiler, validatorCompiler } from "fastify-type-provider-zod";
 import { z } from "zod";
@@ -96,7 +94,6 @@ const ROUTES = [
   singleSignOnRoutes,
   consoleRoutes,
 ];
-const READY_WITHIN_MS = 3 * SECOND_MS;
 const DRAIN_MS = 3 * SECOND_MS;
 
 export interface Listening {
@@ -108,7 +105,7 @@ export async function serveApi(services: Services): Promise<Listening> {
   const { runtime, config } = services;
   const server = createServer(runtime, config);
   serveOpenApi(server);
-  addHealthRoutes(server, runtime);
+  addHealthRoutes(server, services);
   serveMetrics(server, services);
   server.addHook("onRequest", authorise(services));
   for (const routes of ROUTES) await server.register(routes, services);
@@ -116,12 +113,15 @@ export async function serveApi(services: Services): Promise<Listening> {
 }
 
 /** A worker has a port of its own, or none, so that it can share a host and a config with a gateway. */
-export async function serveHealth(runtime: Runtime, services: MetricsServices): Promise<Listening | undefined> {
+export async function serveHealth(
+  runtime: Runtime,
+  services: MetricsServices & Pick<Services, "health">,
+): Promise<Listening | undefined> {
   const { config } = services;
   const port = config.worker.health_port;
   if (port === undefined) return undefined;
   const server = createServer(runtime, config);
-  addHealthRoutes(server, runtime);
+  addHealthRoutes(server, services);
   serveMetrics(server, services);
   return listen(server, config.server.host, port);
 }
@@ -149,19 +149,17 @@ function createServer(runtime: Runtime, config: Config): FastifyInstance {
   return server;
 }
 
-function addHealthRoutes(server: FastifyInstance, runtime: Runtime): void {
+function addHealthRoutes(server: FastifyInstance, { health }: Pick<Services, "health">): void {
+  const answer = z.object({ status: z.string(), problems: z.array(z.string()).optional() });
   const probe = (summary: string) => ({
     config: { role: "public" as const },
-    schema: { summary, tags: ["Server"], response: { 200: z.object({ status: z.string() }) } },
+    schema: { summary, tags: ["Server"], response: { 200: answer } },
   });
   server.get("/healthz", probe("Whether the process is alive"), async () => ({ status: "ok" }));
   server.get("/readyz", probe("Whether it can accept work"), async (_request, reply) => {
-    const answered = runtime.db.execute(sql`select 1`).then(
-      () => true,
-      () => false,
-    );
-    if (await Promise.race([answered, sleep(READY_WITHIN_MS, false, { ref: false })])) return { status: "ready" };
-    return sendError(reply, 503, "store_unavailable", "The database does not answer.");
+    const { acceptsWork, problems } = await health();
+    if (!acceptsWork) return sendError(reply, 503, "store_unavailable", problems.join(" "));
+    return problems.length > 0 ? { status: "degraded", problems } : { status: "ready" };
   });
 }
 

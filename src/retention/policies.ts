@@ -3,6 +3,7 @@ import { dailyUsage, usage } from "../../agents/usage/tables.ts";
 import { received } from "../../gateway/inbound/tables.ts";
 import { codes } from "../../gateway/pairing/tables.ts";
 import { alertDeliveries } from "../../ops/alerts/tables.ts";
+import { recoveries } from "../../ops/incidents/tables.ts";
 import { reports } from "../../ops/reports/tables.ts";
 import { signIns } from "../sign-in/tables.ts";
 import { oldAuditEntries } from "./audit.ts";
@@ -18,6 +19,7 @@ export const POLICIES: Policy[] = [
   onceExpired(codes.expiresAt),
   byAge("intake", received.at),
   byAge("intake", alertDeliveries.receivedAt, sql`state <> 'pending'`),
+  byAge("intake", recoveries.heardAt),
   ...incidentPolicies,
   ...conversationPolicies,
   byAge("reports", reports.createdAt),
@@ -36,6 +38,6 @@ export const NOT_SWEPT = {
   ],
   "the present state of something in the config": [
     ...["channel_health", "channel_memory", "channel_usage", "knowledge_files", "rota_states", "unread_notices"],
-    ...["leases", "report_keys", "restores", "search_counters", "sweep_clock"],
+    ...["leases", "report_keys", "restores", "search_counters", "sweep_clock", "watchdogs"],
   ],
 };

@@ -117,7 +117,9 @@ describeInBothModes("a postmortem", (mode) => {
     await room.ask("/resolve");
 
     const { items } = await room.api("/api/incidents/1/timeline");
-    expect(items.map(({ kind }) => kind).join()).toBe("change,fired,opened,findings,acknowledged,note,resolved");
+    expect(items.map(({ kind }) => kind).join()).toBe(
+      "change,fired,opened,paged,paged,findings,acknowledged,note,resolved",
+    );
     const draft = await (await room.get("/api/incidents/1/postmortem")).text();
     expect(draft).toMatch(/Time to acknowledge: 5m.*Time to resolve: 15m.*## Changes.*db 10 minutes before/s);
     expect(draft).toContain(String.raw`(alice) freed \*all\* the logs`);

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { alertDeliveries } from "../../ops/alerts/tables.ts";
-import { alert, fire, startWatch } from "../support/alerts.ts";
+import { ALERT_SECRET, alert, fire, startWatch } from "../support/alerts.ts";
 import { gate } from "../support/gate.ts";
 
 const many = (length, make) => Array.from({ length }, (_, n) => make(n));
@@ -35,24 +35,26 @@ describe("a storm", () => {
     ]);
   });
 
-  it("pages again for a critical alert of a new kind, though acknowledged, and at most twice a minute", async () => {
+  it("pages again for any new critical alert once acknowledged, then for new kinds at most twice a minute", async () => {
     const { room, firing, after, cards } = await startWatch();
     const hosts = (name, from) => many(12, (n) => alert(name, { host: `h${from + n}` }));
     await firing(...many(20, (n) => alert(`Rule${n}`)));
     await room.ask("/ack 1");
     await firing(...hosts("Rule0", 0));
-    await after("40s");
-    expect(cards()).toHaveLength(1);
-
-    await firing(...hosts("Rule0", 12), ...hosts("PaymentsDown", 0));
-    await after("5s");
-    expect(cards().slice(1)).toEqual([expect.stringMatching(/of a new kind.*PaymentsDown/s)]);
+    expect(cards().slice(1)).toEqual([expect.stringMatching(/Rule0 host=h.*and 7 more/s)]);
     expect((await room.api("/api/incidents/1")).status).toBe("open");
+    await firing(...hosts("Rule0", 12));
+    await after("40s");
+    expect(cards()).toHaveLength(2);
+
+    await firing(...hosts("Rule0", 24), ...hosts("PaymentsDown", 0));
+    await after("5s");
+    expect(cards().slice(2)).toEqual([expect.stringMatching(/of a new kind.*PaymentsDown/s)]);
     await firing(...hosts("LoginDown", 0));
     await after("5s");
-    expect(cards()).toHaveLength(2);
+    expect(cards()).toHaveLength(3);
     await after("25s");
-    expect(cards().slice(2)).toEqual([expect.stringContaining("LoginDown")]);
+    expect(cards().slice(3)).toEqual([expect.stringContaining("LoginDown")]);
   });
 
   it.each([
@@ -65,6 +67,52 @@ describe("a storm", () => {
     expect(news().length).toBeLessThanOrEqual(mostMessages);
     const { items } = await room.api("/api/incidents");
     expect(items.reduce((sum, { alertCount }) => sum + alertCount, 0)).toBe(200);
+  });
+});
+
+describe("a huge request", () => {
+  it.each([
+    ["members", 300_000, "50000 members"],
+    ["objects", 5_000_000, "500000 objects"],
+  ])("with too many %s is refused with the remedy", async (_what, length, limit) => {
+    const { room } = await startWatch();
+    const response = await room.post("/alerts/am", `{"alerts":[${"{},".repeat(length)}{}]}`, ALERT_SECRET);
+    expect([response.status, (await response.json()).error.message]).toEqual([
+      413,
+      expect.stringMatching(`${limit}.*smaller parts`),
+    ]);
+  });
+
+  it("of unreadable members counts them all, and pages for the one that can be read", async () => {
+    const { room, cards } = await startWatch();
+    const response = await room.post(
+      "/alerts/am",
+      { alerts: [...many(3000, () => ({})), alert("Down")] },
+      ALERT_SECRET,
+    );
+    expect(await response.json()).toMatchObject({ stored: 1, unreadable: 3000 });
+    await room.settle();
+    expect(cards()).toHaveLength(1);
+  });
+
+  it("of separate incidents pages the worst first, lets another by, and loses none across a restart", async () => {
+    const { room, cards } = await startWatch({ toml: "[incidents]\nstorm_threshold = 10000" });
+    const flood = many(250, (n) => alert(`Rule${n}`, { severity: n === 249 ? "critical" : "warning" }));
+    await fire(room, ...flood);
+    await fire(room, alert("Unrelated", { severity: "warning" }));
+    await room.heard(({ text }) => text.includes("Unrelated"));
+    expect([cards()[0], cards().findIndex((text) => text.includes("Unrelated")) < 200]).toEqual([
+      expect.stringContaining("Rule249"),
+      true,
+    ]);
+    await room.restart();
+    await room.settle();
+    expect(new Set(cards()).size).toBe(251);
+    await fire(room, ...flood.map((one) => ({ ...one, status: "resolved" })));
+    await room.settle();
+    expect((await room.api("/api/incidents?status=open")).items).toMatchObject([
+      { title: expect.stringContaining("Unrelated") },
+    ]);
   });
 });
 

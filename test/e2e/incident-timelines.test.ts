@@ -66,12 +66,13 @@ describe("an alert's life", () => {
   it("goes stale across a restart, is never called recovered, and pages when it fires again", async () => {
     const { room, firing, after, news } = await startWatch();
     await firing(alert("Down"));
-    await after("8h");
+    await after("24h");
     expect(news()).toHaveLength(1);
     await room.restart();
     await after("61m");
-    await after("1d");
     expect(news()).toEqual([expect.stringContaining("#1 is stale")]);
+    await after("1d");
+    expect(news()).toEqual([]);
     await firing(alert("Down"));
     expect(room.seenIn("ops").at(-1)).toMatchObject({ kind: "alert", text: expect.stringContaining("firing again") });
   });

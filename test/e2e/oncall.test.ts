@@ -1,5 +1,4 @@
 import { describe, expect, test } from "vitest";
-import { alertDeliveries } from "../../ops/alerts/tables.ts";
 import { timeline } from "../../ops/incidents/tables.ts";
 import { startApp } from "../../src/app.ts";
 import { loadSettings } from "../../src/config.ts";
@@ -170,7 +169,7 @@ describe("escalation", () => {
     await fire(room, alert("DiskFull"));
     await pass(room, "0s");
     expect(pages(room)).toEqual(["mention alice", "@alice", "mention alice"]);
-    await pass(room, "20h");
+    await pass(room, "26h");
     expect((await room.api("/api/incidents")).items[0].status).toBe("stale");
     await pass(room, "5m");
     expect(pages(room).slice(3)).toEqual(["@alice", "mention bob"]);
@@ -393,31 +392,4 @@ describe("rotas", () => {
     for (const meant of ["primary", "bob", "night"])
       expect(message).toMatch(new RegExp(`Did you mean \\W?${meant}\\b`));
   });
-});
-
-test("the heartbeat keeps its interval, and stops while stored alerts are stuck", async () => {
-  const beats = [];
-  const url = await serveOnLoopback((request, response) => {
-    beats.push(request.headers.authorization);
-    response.end();
-  });
-  const room = await startDutyroom({
-    toml: `[heartbeat]\nurl = "${url}/ping"\nsecret = "beat-secret"\n${alertSourceToml(["hook:ops"])}`,
-  });
-  await pass(room, "30s");
-  expect(beats).toEqual(["Bearer beat-secret"]);
-  await pass(room, "30s");
-  expect(beats).toHaveLength(2);
-
-  const { db, background } = room.app.runtime;
-  await background.finish("alerts");
-  await db
-    .insert(alertDeliveries)
-    .values({ source: "am", content: "[]", state: "pending", traceId: "t", receivedAt: room.clock.now() });
-  room.clock.advance("2m");
-  await background.runAll();
-  expect(beats).toHaveLength(2);
-  await room.restart();
-  await pass(room, "0s");
-  expect(beats).toHaveLength(3);
 });

@@ -39,6 +39,29 @@ async function startBeside(toml = "") {
 }
 
 describeWith(["alertmanager"], "with a real Alertmanager", () => {
+  it("a silence ends with a page only for what still fires there, or when it cannot be asked", async () => {
+    const { room, start, raise } = await startBeside();
+    const alertmanager = await start();
+    const names = ["Cleared", "Firing", "Unasked"];
+    await raise(alert("Firing").labels, new Date(Date.now() + 3_600_000));
+    for (const name of names) await fire(room, alert(name));
+    await room.settle();
+    for (const [at, length] of ["1h", "1h", "2h"].entries()) await room.ask(`/silence ${at + 1} ${length}`);
+    async function newsAfter(duration) {
+      const before = room.seenIn("ops").length;
+      room.clock.advance(duration);
+      await room.settle();
+      await room.settle();
+      return room
+        .seenIn("ops")
+        .slice(before)
+        .flatMap(({ kind, card }) => (card ? `${kind} ${/#\d/.exec(card.title)}` : []));
+    }
+    expect((await newsAfter("61m")).sort()).toEqual(["alert #2", "recovery #1"]);
+    await alertmanager.stop();
+    expect(await newsAfter("1h")).toEqual(["alert #3"]);
+  });
+
   it("an alert fires, is silenced from chat there too and no wider, is unsilenced, and recovers", async () => {
     const { room, url, start, raise, held, muted } = await startBeside();
     await start(`

@@ -85,7 +85,7 @@ describe("a silence", () => {
   it("leaves an alert that cleared unheard stale, never recovered, and its next firing pages", async () => {
     const room = await paged();
     await room.ask("/silence 12h");
-    const before = await pagesAfter(room, "14h");
+    const before = await pagesAfter(room, "26h");
     expect((await room.api("/api/incidents")).items).toMatchObject([{ status: "stale" }]);
     expect(room.seenIn("ops").map(({ kind }) => kind)).not.toContain("recovery");
     await fire(room, disk);

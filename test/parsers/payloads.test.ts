@@ -143,7 +143,7 @@ it.each(Object.entries(CHANGES))("refuses a change from %s, or reads one that ca
   const { source } = changeSections.change_sources.parse({ source: { type, secret: "secret" } });
   const headers = { "x-github-event": "deployment_status", "x-gitlab-event": "Deployment Hook" };
   const read = (body) => CHANGE_SENDERS[type].parse({ headers, query: {}, body: Buffer.from(body) }, source);
-  expect(read(JSON.stringify(sample)).changes).toMatchObject([{ service: "api" }]);
+  expect((await read(JSON.stringify(sample))).changes).toMatchObject([{ service: "api" }]);
   await forAll(fc.oneof(mangledJson(sample), mangled(JSON.stringify(sample))), async (body) => {
     const { changes = [] } = (await unlessRefused(() => read(body), Error, ZodError)) ?? {};
     for (const change of changes) expectStorable(change.at);

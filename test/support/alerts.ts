@@ -28,8 +28,8 @@ export async function fire(room: Pick<Dutyroom, "post">, ...alerts) {
 }
 
 /** The product with one Alertmanager that posts to the chat `ops`. Each step waits until all of it has been said. */
-export async function startWatch({ toml = "", ...plan }: Plan = {}) {
-  const source = alertSourceToml(["hook:ops"], `investigate = ${plan.script !== undefined}`);
+export async function startWatch({ toml = "", sourceKeys = "", ...plan }: Plan & { sourceKeys?: string } = {}) {
+  const source = alertSourceToml(["hook:ops"], `investigate = ${plan.script !== undefined}\n${sourceKeys}`);
   const room = await startDutyroom({ ...plan, toml: source + toml });
   const send =
     (fields: () => object) =>
@@ -56,3 +56,14 @@ export async function startWatch({ toml = "", ...plan }: Plan = {}) {
     cards: (kind = "alert") => room.seenIn("ops").flatMap((body) => (body.kind === kind ? body.text : [])),
   };
 }
+
+/** The policy `NAME` for each of these people, which pages that person alone. */
+export const policiesToml = (...people: string[]) =>
+  people.map((name) => `[escalations.${name}]\nnotify = ["person:${name}"]\n`).join("");
+
+/** Whom escalations have mentioned, in order. */
+export const mentioned = (room: Pick<Dutyroom, "receiver">, chat = "ops") =>
+  room.receiver.received.flatMap((body) => (body.chat === chat && /@(\w+).*needs you/s.exec(body.text)?.[1]) || []);
+
+export const timelineOf = async (room: Pick<Dutyroom, "api">, id = 1) =>
+  (await room.api(`/api/incidents/${id}/timeline`)).items.map(({ kind, text }) => `${kind}: ${text}`);

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { parseDuration } from "../../core/clock.ts";
@@ -158,8 +158,9 @@ export async function startDutyroom({
     get app() {
       return app;
     },
-    async restart() {
+    async restart(editConfig = (toml: string) => toml) {
       await app.stop();
+      writeFileSync(file, editConfig(readFileSync(file, "utf8")));
       app = await start();
     },
     /** Waits until all that is due has been done and delivered, so a test can assert that nothing more was said. */

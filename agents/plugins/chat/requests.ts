@@ -1,7 +1,7 @@
 import { eq } from "drizzle-orm";
 import { literal } from "../../../core/chat/markdown.ts";
 import { SECOND_MS } from "../../../core/clock.ts";
-import { isStoreUnavailable } from "../../../core/db/unavailable.ts";
+import { mayPass } from "../../../core/db/unavailable.ts";
 import { describeError, Refusal } from "../../../core/errors.ts";
 import { reply, type Saying } from "../../../core/outbox/post.ts";
 import { type Tx, transact } from "../../../core/runtime.ts";
@@ -44,7 +44,7 @@ export function serveRequests(host: Host): void {
       await end(asked, ending);
     } catch (err) {
       if (stopping.signal.aborted) return false;
-      if (isStoreUnavailable(err)) throw err;
+      if (mayPass(err)) throw err;
       if (!(err instanceof Refusal)) runtime.log.error({ err }, "A /plugin command failed");
       await end(asked, async () => literal(describeError(err)));
     }

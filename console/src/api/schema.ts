@@ -26,6 +26,21 @@ export interface Paths {
       };
     };
   };
+  "/api/alert-deliveries/{id}/replay": {
+    post: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {};
+      };
+      responses: {
+        204: {
+          content: {};
+        };
+      };
+    };
+  };
   "/api/messages": {
     post: {
       parameters: {
@@ -4585,6 +4600,8 @@ export interface TimelineEntry {
     | "acknowledged"
     | "assigned"
     | "silenced"
+    | "silence_ended"
+    | "rerouted"
     | "escalated"
     | "note"
     | "cause"
@@ -4592,6 +4609,8 @@ export interface TimelineEntry {
     | "recovered"
     | "resolved"
     | "fired"
+    | "paged"
+    | "undelivered"
     | "change"
     | "findings"
     | "approval";

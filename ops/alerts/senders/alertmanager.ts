@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { HOUR_MS } from "../../../core/clock.ts";
 import { type Alert, digestOf } from "../alert.ts";
+import { UNNAMED } from "../names.ts";
 import { readBody, readEach } from "./body.ts";
 import { labelMap, severityOf, sorted, time, words } from "./fields.ts";
 import { type Sender, sourceKeys } from "./sender.ts";
@@ -24,7 +25,7 @@ export function readMember(sent: unknown): Alert {
   return {
     identity: digestOf(sorted(labels)),
     status,
-    name: labels.alertname ?? "Unnamed alert",
+    name: labels.alertname ?? UNNAMED,
     severity: severityOf(labels.severity),
     summary: annotations.summary,
     description: annotations.description ?? annotations.message,
@@ -37,11 +38,11 @@ export function readMember(sent: unknown): Alert {
   };
 }
 
-export const alertmanager: Sender = {
-  // Two of its default four-hourly reminders missed.
-  staleAfterMs: 9 * HOUR_MS,
-  parse({ body }) {
-    const [alerts, unread] = readEach(alertGroup.parse(readBody(body)).alerts, readMember);
+export const alertmanager = {
+  // As kube-prometheus sets it. Its own default is shorter.
+  remindsEveryMs: 12 * HOUR_MS,
+  async parse({ body }) {
+    const [alerts, unread] = await readEach(alertGroup.parse(readBody(body)).alerts, readMember);
     return { alerts, unread };
   },
-};
+} satisfies Sender;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { HOUR_MS } from "../../../core/clock.ts";
+import { DAY_MS } from "../../../core/clock.ts";
 import { type Alert, digestOf } from "../alert.ts";
 import { parseJson, readBody } from "./body.ts";
 import { labelMap, labelsFrom, labelsFromTags, severityOf, sorted, time, word, words } from "./fields.ts";
@@ -83,8 +83,7 @@ function readEvent(sent: unknown): Alert {
 
 export const aliyun: Sender = {
   datesEachEvent: true,
-  // Two of its default daily reminders missed.
-  staleAfterMs: 49 * HOUR_MS,
+  remindsEveryMs: DAY_MS,
   parse({ body }) {
     const sent = z.looseObject({}).parse(readBody(body));
     return { alerts: [sent.alert ? readEvent(sent) : readThreshold(sent)] };

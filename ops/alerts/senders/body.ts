@@ -1,4 +1,25 @@
+import { mapGently } from "../../../core/collections.ts";
+import { Refusal } from "../../../core/errors.ts";
 import { nestsTooDeeply, TOO_DEEP } from "../../../core/json.ts";
+
+const MOST_MEMBERS = 50_000;
+/** Each costs far more memory than the two bytes that it takes to send. A member has a few. */
+const MOST_OBJECTS = 10 * MOST_MEMBERS;
+/** An error weighs far more than its member, so unreadable ones beyond these are only counted. */
+export const UNREAD_KEPT = 100;
+
+const tooMany = (what: string) =>
+  new Refusal(413, "too_many_members", `The request has more than ${what}. Send it in smaller parts.`);
+
+/** Before anything is built from the body. Brackets within text count too, which takes no parsing. */
+export function refuseHuge(body: Buffer): void {
+  let objects = 0;
+  for (const bracket of "{[") {
+    for (let at = body.indexOf(bracket); at >= 0; at = body.indexOf(bracket, at + 1)) {
+      if (++objects > MOST_OBJECTS) throw tooMany(`${MOST_OBJECTS} objects and lists`);
+    }
+  }
+}
 
 /** Something that was sent and could not be read. */
 export interface Unread {
@@ -41,15 +62,17 @@ export function peekBody(body: Buffer): unknown {
 }
 
 /** Reads one member or a list of them. A bad member does not take its neighbours with it. */
-export function readEach<Item>(members: unknown, read: (member: unknown) => Item): [Item[], Unread[]] {
+export async function readEach<Item>(members: unknown, read: (member: unknown) => Item): Promise<[Item[], Unread[]]> {
+  const all: unknown[] = Array.isArray(members) ? members : [members];
+  if (all.length > MOST_MEMBERS) throw tooMany(`${MOST_MEMBERS} members`);
   const items: Item[] = [];
   const unread: Unread[] = [];
-  for (const sent of Array.isArray(members) ? members : [members]) {
+  await mapGently(all, (sent) => {
     try {
       items.push(read(sent));
     } catch (cause) {
-      unread.push({ sent, cause });
+      unread.push(unread[UNREAD_KEPT] ?? { sent, cause });
     }
-  }
+  });
   return [items, unread];
 }

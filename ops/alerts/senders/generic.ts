@@ -74,8 +74,8 @@ function readAlert(sent: unknown, settings: z.output<typeof genericSettings>): A
 
 export const generic: Sender<z.output<typeof genericSettings>> = {
   authenticate: hubSignatureProof,
-  parse({ body }, settings) {
-    const [alerts, unread] = readEach(membersOf(readBody(body), settings.fields.alerts), (sent) =>
+  async parse({ body }, settings) {
+    const [alerts, unread] = await readEach(membersOf(readBody(body), settings.fields.alerts), (sent) =>
       readAlert(sent, settings),
     );
     return { alerts, unread };

@@ -28,7 +28,7 @@ function readAlert(sent: unknown): Alert {
 const isTest = ({ labels }: Alert) => labels.alertname === "TestAlert" && labels.instance === "Grafana";
 
 export const grafana: Sender<z.output<typeof grafanaSettings>> = {
-  staleAfterMs: alertmanager.staleAfterMs,
+  remindsEveryMs: alertmanager.remindsEveryMs,
   authenticate({ headers, body }, { secret, signature_header, timestamp_header }, { clock }) {
     if (!timestamp_header) return hmacProof(headers[signature_header], secret, body);
     const seconds = headers[timestamp_header];
@@ -36,8 +36,8 @@ export const grafana: Sender<z.output<typeof grafanaSettings>> = {
     const isFresh = Math.abs(clock.now().getTime() - Number(seconds) * SECOND_MS) <= SIGNATURE_LASTS_MS;
     return proof === "valid" && !isFresh ? { wrong: "The signed time is over five minutes from this clock." } : proof;
   },
-  parse({ body }) {
-    const [alerts, unread] = readEach(alertGroup.parse(readBody(body)).alerts, readAlert);
+  async parse({ body }) {
+    const [alerts, unread] = await readEach(alertGroup.parse(readBody(body)).alerts, readAlert);
     return { alerts: alerts.filter((alert) => !isTest(alert)), unread, test: alerts.find(isTest)?.name };
   },
 };

@@ -49,10 +49,9 @@ function readEvent(sent: unknown): Alert {
 }
 
 export const nightingale: Sender = {
-  // Two of its default hourly reminders missed.
-  staleAfterMs: 3 * HOUR_MS,
-  parse({ body }) {
-    const [alerts, unread] = readEach(readBody(body), readEvent);
+  remindsEveryMs: HOUR_MS,
+  async parse({ body }) {
+    const [alerts, unread] = await readEach(readBody(body), readEvent);
     return { alerts, unread };
   },
 };

@@ -13,7 +13,9 @@ export const sourceKeys = {
   agent: text.default("sre").describe("The agent that investigates, unless a route names one"),
   investigate: z.boolean().default(true).describe("Whether a new incident is investigated without being asked"),
   escalation: text.optional().describe("The escalation policy, unless a route or a service names one"),
-  stale_after: duration.optional().describe("How long without news makes an incident stale; default: the sender's"),
+  stale_after: duration
+    .optional()
+    .describe("How long without news makes an alert stale or a Watchdog lost; default: two missed reminders"),
 };
 
 export type SourceKeys = z.output<z.ZodObject<typeof sourceKeys>> & { type: string };
@@ -31,8 +33,8 @@ export interface Reading {
 
 /** A kind of system that sends alerts. */
 export interface Sender<Settings extends SourceKeys = SourceKeys> {
-  /** Set for a sender that repeats itself while an alert fires, so that its silence means something. */
-  staleAfterMs?: number;
+  /** Set for a sender that repeats itself while an alert fires: how often, until it has shown its own rhythm. */
+  remindsEveryMs?: number;
   /** An alert's `startsAt` is when this event happened, so a retry can be told from a new firing. */
   datesEachEvent?: true;
   /** The sender's own proof, such as a signature. Without one, the request needs the plain secret. */

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { type Alert, digestOf } from "../alert.ts";
+import { UNNAMED } from "../names.ts";
 import { parseJson, readBody } from "./body.ts";
 import { labelsFrom, word, words } from "./fields.ts";
 import { type Sender, sourceKeys } from "./sender.ts";
@@ -41,7 +42,7 @@ export const zabbix: Sender = {
       // Not the event, which is new each time, so that flapping shows.
       identity: digestOf(trigger_id ? [trigger_id, host] : event_id),
       status: isUpdate ? "acknowledged" : isProblem ? "firing" : "resolved",
-      name: rest.event_name ?? "Unnamed alert",
+      name: rest.event_name ?? UNNAMED,
       severity: SEVERITIES[Number(rest.severity)] ?? "warning",
       summary: rest.data,
       description: rest.description,

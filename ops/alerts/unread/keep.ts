@@ -4,7 +4,7 @@ import { currentTraceId, newTraceId } from "../../../core/log.ts";
 import { MASK } from "../../../core/redact/spans.ts";
 import type { Runtime } from "../../../core/runtime.ts";
 import { clip, oneLine } from "../../../core/text.ts";
-import { peekBody, textOf, type Unread } from "../senders/body.ts";
+import { peekBody, textOf, UNREAD_KEPT, type Unread } from "../senders/body.ts";
 import { alertDeliveries } from "../tables.ts";
 import { UNREAD_JOB } from "./notify.ts";
 
@@ -24,7 +24,8 @@ export async function keepUnread(runtime: Runtime, source: string, unread: Unrea
   if (!unread[0]) return undefined;
   const { cause, sent } = unread[0];
   const error = clip(redact(oneLine(cause instanceof z.ZodError ? z.prettifyError(cause) : describeError(cause))), 300);
-  const whole = withoutCredentials(runtime, unread.length === 1 ? sent : unread.map((member) => member.sent));
+  const kept = unread.slice(0, UNREAD_KEPT).map((member) => member.sent);
+  const whole = withoutCredentials(runtime, unread.length === 1 ? sent : kept);
   await db.insert(alertDeliveries).values({
     source,
     content: clip(whole, KEPT_CHARACTERS),
@@ -38,9 +39,9 @@ export async function keepUnread(runtime: Runtime, source: string, unread: Unrea
 }
 
 function withoutCredentials({ redact }: Runtime, sent: unknown): string {
-  const value = Buffer.isBuffer(sent) ? peekBody(sent) : sent;
+  const value = Buffer.isBuffer(sent) ? peekBody(sent.subarray(0, 4 * KEPT_CHARACTERS)) : sent;
   if (value === undefined && Buffer.isBuffer(sent)) {
-    const text = textOf(sent).slice(0, 2 * KEPT_CHARACTERS);
+    const text = textOf(sent.subarray(0, 4 * KEPT_CHARACTERS));
     return redact(text.replace(FROM_HOLDER_ON, `$1${MASK}`).replace(CREDENTIAL_IN_TEXT, `$1${MASK}`));
   }
   return JSON.stringify(redact(value), (name, field) => (PRIVATE_FIELD.test(name) ? MASK : field)) ?? "";

@@ -1,8 +1,9 @@
-import { and, count, desc, eq, gt, inArray, isNull, lt, lte, or, sql } from "drizzle-orm";
+import { and, count, desc, eq, gt, gte, inArray, isNull, lt, lte, or, type SQL, sql } from "drizzle-orm";
 import { literal } from "../../../core/chat/markdown.ts";
 import { HOUR_MS, later, MINUTE_MS } from "../../../core/clock.ts";
 import type { Db } from "../../../core/db/store.ts";
-import { post } from "../../../core/outbox/post.ts";
+import type { Worded } from "../../../core/language.ts";
+import { tellAdmins } from "../../../core/outbox/post.ts";
 import { type Runtime, type Tx, transact } from "../../../core/runtime.ts";
 import { alertDeliveries } from "../tables.ts";
 import { unreadNotices } from "./tables.ts";
@@ -25,24 +26,73 @@ export function listAlertDeliveries(db: Db, query: { state?: State; cursor?: num
     .limit(query.limit);
 }
 
-/** A lost alert must not be a silent one. What comes within the hour after a notice is counted in the next. */
+/** By the third try, a fault that may pass is worth a person's look. */
+const TRIES_BEFORE_TELLING = 3;
+
+interface Trouble {
+  /** Follows the source's name in `unreadNotices`, so that one trouble never keeps another quiet. */
+  suffix: string;
+  which: SQL | undefined;
+  pauseMs: number;
+  say(total: number, source: string, reason: string, latest: number): Worded<string>;
+}
+
+const deliveries = (total: number) => `${total} ${total === 1 ? "delivery" : "deliveries"}`;
+
+const TROUBLES: Trouble[] = [
+  {
+    suffix: "",
+    which: eq(alertDeliveries.state, "unreadable"),
+    pauseMs: HOUR_MS,
+    say: (total, source, reason) => (t) =>
+      t(
+        `Could not use ${deliveries(total)} from ${source}. Latest reason: ${reason}\n\nSee \`GET /api/alert-deliveries\`.`,
+        `来自 ${source} 的 ${total} 条推送无法处理。最近的原因：${reason}\n\n详见 \`GET /api/alert-deliveries\`。`,
+      ),
+  },
+  {
+    suffix: " failed",
+    which: eq(alertDeliveries.state, "failed"),
+    pauseMs: MINUTE_MS,
+    say: (total, source, reason, latest) => (t) =>
+      t(
+        `⚠️ Nobody was paged for ${deliveries(total)} of alerts from ${source}. Latest reason: ${reason}\n\nReplay under Raw deliveries in the console, or with \`POST /api/alert-deliveries/${latest}/replay\`.`,
+        `⚠️ 来自 ${source} 的 ${total} 条告警推送处理失败，未通知任何人。最近的原因：${reason}\n\n可在控制台的“原始推送”中重放，或调用 \`POST /api/alert-deliveries/${latest}/replay\`。`,
+      ),
+  },
+  {
+    suffix: " delayed",
+    which: and(eq(alertDeliveries.state, "pending"), gte(alertDeliveries.attempts, TRIES_BEFORE_TELLING)),
+    pauseMs: 10 * MINUTE_MS,
+    say: (total, source, reason) => (t) =>
+      t(
+        `⚠️ Nobody has been paged yet for ${deliveries(total)} of alerts from ${source}. I will keep trying. Latest reason: ${reason}`,
+        `⚠️ 来自 ${source} 的 ${total} 条告警推送尚未处理成功，将继续重试。最近的原因：${reason}`,
+      ),
+  },
+];
+
+/** A lost alert must not be a silent one. What comes within the pause after a notice is counted in the next. */
 export function tellAdminsOfUnread(runtime: Runtime): void {
   runtime.background.add({
     name: UNREAD_JOB,
-    everyMs: 5 * MINUTE_MS,
+    everyMs: MINUTE_MS,
     async run() {
-      for (const untold of await untoldBySource(runtime.db, runtime.clock.now())) {
-        await transact(runtime, (tx) => tell(tx, untold));
+      for (const trouble of TROUBLES) {
+        for (const untold of await untoldBySource(runtime.db, trouble, runtime.clock.now())) {
+          await transact(runtime, (tx) => tell(tx, trouble, untold));
+        }
       }
     },
   });
 }
 
-const mayBeTold = (now: Date) => lte(unreadNotices.toldAt, later(now, -HOUR_MS));
+const mayBeTold = ({ pauseMs }: Trouble, now: Date) =>
+  or(lte(unreadNotices.toldAt, later(now, -pauseMs)), gt(unreadNotices.toldAt, later(now, pauseMs)));
 
-function untoldBySource(db: Db, now: Date) {
-  const { id, source, state, error } = alertDeliveries;
-  const isDue = or(isNull(unreadNotices.source), and(gt(id, unreadNotices.deliveryId), mayBeTold(now)));
+function untoldBySource(db: Db, trouble: Trouble, now: Date) {
+  const { id, source, error } = alertDeliveries;
+  const isDue = or(isNull(unreadNotices.source), and(gt(id, unreadNotices.deliveryId), mayBeTold(trouble, now)));
   return db
     .select({
       source,
@@ -51,29 +101,19 @@ function untoldBySource(db: Db, now: Date) {
       error: sql<string>`coalesce((array_agg(${error} order by ${id} desc))[1], '')`,
     })
     .from(alertDeliveries)
-    .leftJoin(unreadNotices, eq(unreadNotices.source, source))
-    .where(and(inArray(state, UNREAD), isDue))
+    .leftJoin(unreadNotices, eq(unreadNotices.source, sql`${source} || ${trouble.suffix}`))
+    .where(and(trouble.which, isDue))
     .groupBy(source);
 }
 
-async function tell(tx: Tx, untold: Awaited<ReturnType<typeof untoldBySource>>[number]): Promise<void> {
-  const { source, total, deliveryId } = untold;
+async function tell(tx: Tx, trouble: Trouble, untold: Awaited<ReturnType<typeof untoldBySource>>[number]) {
+  const { source, total, deliveryId, error } = untold;
   const told = { deliveryId, toldAt: tx.now };
   // Of several gateways, the one whose write counts does the telling.
   const won = await tx
     .insert(unreadNotices)
-    .values({ source, ...told })
-    .onConflictDoUpdate({ target: unreadNotices.source, set: told, setWhere: mayBeTold(tx.now) })
+    .values({ source: source + trouble.suffix, ...told })
+    .onConflictDoUpdate({ target: unreadNotices.source, set: told, setWhere: mayBeTold(trouble, tx.now) })
     .returning();
-  if (won.length === 0) return;
-  const [name, reason] = [literal(source), literal(untold.error)];
-  await post(tx, {
-    to: await tx.directory.resolve(tx, tx.directory.admins(), tx.now),
-    kind: "notice",
-    say: (t) =>
-      t(
-        `Could not use ${total} ${total === 1 ? "delivery" : "deliveries"} from ${name}. Latest reason: ${reason}\n\nSee \`GET /api/alert-deliveries\`.`,
-        `来自 ${name} 的 ${total} 条推送无法处理。最近的原因：${reason}\n\n详见 \`GET /api/alert-deliveries\`。`,
-      ),
-  });
+  if (won.length > 0) await tellAdmins(tx, trouble.say(total, literal(source), literal(error), deliveryId));
 }

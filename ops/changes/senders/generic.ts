@@ -50,8 +50,8 @@ const mapped = z
 
 export const generic: ChangeSender<z.output<typeof genericSettings>> = {
   authenticate: hubSignatureProof,
-  parse({ body }, { fields, kind }) {
-    const [changes, unread] = readEach(membersOf(readBody(body), fields.changes), (sent): Change => {
+  async parse({ body }, { fields, kind }) {
+    const [changes, unread] = await readEach(membersOf(readBody(body), fields.changes), (sent): Change => {
       const change = mapped.parse(mapFields(sent, fields));
       return { ...change, kind: change.kind ?? kind };
     });

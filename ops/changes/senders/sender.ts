@@ -21,7 +21,12 @@ export interface Change extends Omit<typeof changes.$inferInsert, "id" | "source
 export interface ChangeSender<Settings = { secret: string }> {
   authenticate?(request: Callback, settings: Settings): Proof;
   /** Throws for a body that it cannot read. An event that is no change yields none. */
-  parse(request: Callback, settings: Settings): { changes?: Change[]; unread?: Unread[] };
+  parse(request: Callback, settings: Settings): ChangeReading | Promise<ChangeReading>;
+}
+
+export interface ChangeReading {
+  changes?: Change[];
+  unread?: Unread[];
 }
 
 const STATUS_WORDS: [Change["status"], RegExp][] = [

@@ -1,9 +1,10 @@
 import { literal } from "../../../core/chat/markdown.ts";
 import type { Message } from "../../../core/chat/message.ts";
-import { formatDuration, SECOND_MS } from "../../../core/clock.ts";
+import { formatDuration, formatTime, SECOND_MS } from "../../../core/clock.ts";
 import type { Translate, Worded } from "../../../core/language.ts";
+import { clip } from "../../../core/text.ts";
 import type { AlertRow, Incident, PageReason } from "../tables.ts";
-import { actionsOf, headlineOf, nameAndPlace, severityWord, tally, type View } from "./card.ts";
+import { actionsOf, headlineOf, nameAndPlace, severityWord, statusOf, tally, type View } from "./card.ts";
 
 /** Alerts whose state the chats have not heard of: the worst few, and how many more. */
 export interface Changes {
@@ -68,7 +69,9 @@ export const repage =
       opened: t("It is firing.", "正在告警。"),
       reopened: t("It is firing again.", "再次告警。"),
       worse: t(`It is now ${severity}.`, `已升级为${severity}。`),
-      widened: t("Critical alerts of a new kind have joined it.", "新增了其他类型的严重告警。"),
+      widened: incident.storm
+        ? t("Critical alerts of a new kind have joined it.", "新增了其他类型的严重告警。")
+        : t(`It has spread since ${taker} acknowledged it.`, `${taker} 认领之后，影响范围扩大。`),
       ack_expired: t(
         `The acknowledgement by ${taker} has expired, and it has not recovered.`,
         `${taker} 的认领已到期，仍未恢复。`,
@@ -115,3 +118,13 @@ export const staleNotice =
       `**#${id} is stale.** Its sender has gone quiet without saying that it recovered. Check it, then send /resolve ${id}.`,
       `**#${id} 已失联。** 告警源长时间没有消息，也没有通知恢复。请确认后发送 /resolve ${id}。`,
     );
+
+/** Stands for an incident in the digest of a chat that could not be told in time. */
+export const endingLine =
+  (view: View): Worded<string> =>
+  (t) => {
+    const { startedAt, resolvedAt } = view.incident;
+    const [since, lasted] = [formatTime(startedAt, view.timeZone), timeBetween(startedAt, resolvedAt ?? startedAt)];
+    const what = literal(`${clip(headlineOf(view, t), 100)} · ${statusOf(view, t)}`);
+    return t(`${what} after ${lasted}, from ${since}`, `${what}，${since} 起持续 ${lasted}`);
+  };

@@ -10,7 +10,15 @@ import type { Incident } from "../tables.ts";
 import { listEntries } from "./lines.ts";
 import { CHANGES_LOOKBACK_MS, type Entry, timelineOf } from "./timeline.ts";
 
-const ACTIONS: Entry["kind"][] = ["acknowledged", "assigned", "silenced", "escalated", "approval", "resolved"];
+const ACTIONS: Entry["kind"][] = [
+  "acknowledged",
+  "assigned",
+  "silenced",
+  "silence_ended",
+  "escalated",
+  "approval",
+  "resolved",
+];
 const ENTRIES_AT_EACH_END = 40;
 const LONGEST_TIMELINE_TEXT = 200;
 

@@ -1,4 +1,4 @@
-import { and, asc, eq, inArray, isNotNull, isNull, or, sql } from "drizzle-orm";
+import { asc, eq, sql } from "drizzle-orm";
 import { HOUR_MS, later } from "../../../core/clock.ts";
 import type { Db } from "../../../core/db/store.ts";
 import { events } from "../../../core/mirror/tables.ts";
@@ -9,10 +9,15 @@ import type { OpsConfig } from "../../config.ts";
 import { dependenciesOf } from "../../services/catalogue.ts";
 import { placeOf } from "../cards/card.ts";
 import { alerts, type Incident, PAGE_REASONS, type TIMELINE_KINDS, timeline } from "../tables.ts";
+import { eventsOf } from "./events.ts";
+import { pagesOf } from "./pages.ts";
+
+/** Not written to the timeline, but read from other records. */
+export const DERIVED_KINDS = ["fired", "paged", "undelivered", "change", "findings", "approval"] as const;
 
 export interface Entry {
   at: Date;
-  kind: (typeof TIMELINE_KINDS)[number] | "fired" | "change" | "findings" | "approval";
+  kind: (typeof TIMELINE_KINDS)[number] | (typeof DERIVED_KINDS)[number];
   by: string | null;
   /** Markdown for findings, and otherwise plain text. */
   text: string;
@@ -24,24 +29,26 @@ const ALERTS_SHOWN = 10;
 
 /** All that is known to have happened around an incident, oldest first. */
 export async function timelineOf(db: Db, config: OpsConfig, incident: Incident, now: Date): Promise<Entry[]> {
+  const pages = await pagesOf(db, incident);
   const entries = [
     ...(await changesAround(db, config, incident, now)),
     ...(await firstAlerts(db, incident)),
-    ...(await chronicled(db, incident)),
+    ...(await chronicled(db, incident, pages.undeliveredTags)),
+    ...pages.entries,
     ...(await findingsAndApprovals(db, incident)),
   ];
   return entries.sort((a, b) => a.at.getTime() - b.at.getTime());
 }
 
-async function chronicled(db: Db, { id }: Incident): Promise<Entry[]> {
+async function chronicled(db: Db, { id }: Incident, undeliveredTags: Set<string | null>): Promise<Entry[]> {
   const rows = await db.select().from(timeline).where(eq(timeline.incidentId, id)).orderBy(asc(timeline.id));
   // A page is stored with the agent's whole briefing, whose first line is the one for people.
   const isPage = (kind: string) => PAGE_REASONS.some((reason) => reason === kind);
-  return rows.map(({ at, kind, by, text }) => ({
+  return rows.map(({ at, kind, by, text, tag }) => ({
     at,
     kind,
     by,
-    text: isPage(kind) ? text.replace(/\n.*/s, "") : text,
+    text: isPage(kind) ? text.replace(/\n.*/s, "") : text + (undeliveredTags.has(tag) ? " (not delivered)" : ""),
   }));
 }
 
@@ -50,11 +57,11 @@ async function firstAlerts(db: Db, { id, alertCount }: Incident): Promise<Entry[
     .select()
     .from(alerts)
     .where(eq(alerts.incidentId, id))
-    .orderBy(asc(alerts.startedAt), asc(alerts.key))
+    .orderBy(asc(alerts.firstStartedAt), asc(alerts.key))
     .limit(ALERTS_SHOWN);
   const more = alertCount > ALERTS_SHOWN ? `, and ${alertCount - ALERTS_SHOWN} more from then on` : "";
-  return rows.map(({ startedAt, name, severity, alert }, index) => ({
-    at: startedAt,
+  return rows.map(({ firstStartedAt, name, firstSeverity: severity, alert }, index) => ({
+    at: firstStartedAt,
     kind: "fired",
     by: null,
     text: `${clip(name, 80)} (${severity})${placeOf(alert) === name ? "" : ` ${placeOf(alert)}`}${index === ALERTS_SHOWN - 1 ? more : ""}`,
@@ -79,18 +86,11 @@ async function changesAround(db: Db, config: OpsConfig, incident: Incident, now:
 async function findingsAndApprovals(db: Db, { sessionId }: Incident): Promise<Entry[]> {
   if (!sessionId) return [];
   const children = await db.select({ id: sessions.id }).from(sessions).where(eq(sessions.parentId, sessionId));
-  const isOurs = inArray(events.sessionId, [sessionId, ...children.map(({ id }) => id)]);
-  const rows = await db
-    .select({ at: events.at, event: events.event })
-    .from(events)
-    .where(
-      and(
-        // Events with and without a place in the mirror each have an index of their own.
-        or(and(isOurs, isNotNull(events.seq)), and(isOurs, isNull(events.seq))),
-        sql`(${events.event}->>'type' = 'approval.changed' or ${events.event}->>'kind' = 'findings')`,
-      ),
-    )
-    .orderBy(asc(events.id));
+  const rows = await eventsOf(
+    db,
+    [sessionId, ...children.map(({ id }) => id)],
+    sql`(${events.event}->>'type' = 'approval.changed' or ${events.event}->>'kind' = 'findings')`,
+  );
 
   const entries: Entry[] = [];
   for (const { at, event } of rows) {

@@ -1,10 +1,11 @@
 import { and, asc, eq, lte, sql } from "drizzle-orm";
 import { later, MINUTE_MS, SECOND_MS } from "../../../core/clock.ts";
-import { isStoreUnavailable } from "../../../core/db/unavailable.ts";
+import { isStoreUnavailable, mayPass } from "../../../core/db/unavailable.ts";
 import { newTraceId, withTrace } from "../../../core/log.ts";
 import { type Runtime, type Tx, transact } from "../../../core/runtime.ts";
 import type { Session } from "../../../core/sessions/sessions.ts";
 import type { OpsConfig } from "../../config.ts";
+import { askableSources } from "../../sources/alertmanager/senders.ts";
 import { lockIncident, saveIncident, sessionOf } from "../incidents.ts";
 import { alerts, type Incident, incidents } from "../tables.ts";
 import { linkToDependency } from "./dependencies.ts";
@@ -17,9 +18,10 @@ import {
   trackSession,
   withdrawProposals,
 } from "./status.ts";
-import { followStorm } from "./storm.ts";
 import { type Survey, survey } from "./survey.ts";
 import { page, reviseCard, tellChanges } from "./telling.ts";
+import { releasePages } from "./unsent.ts";
+import { followWidening } from "./widening.ts";
 
 export interface Review {
   tx: Tx;
@@ -46,12 +48,13 @@ const stages = (): Stage[] => [
     followSilence,
     expireAcknowledgement,
     followSeverity,
-    followStorm,
+    followWidening,
     linkToDependency,
     page,
     tellChanges,
     markStale,
   ].map(whileLive),
+  releasePages,
   withdrawProposals,
   trackSession,
   reviseCard,
@@ -66,7 +69,7 @@ export async function review(tx: Tx, config: OpsConfig, id: number): Promise<voi
   if (!incident) return;
   const flapWindowMs = config.incidents.flap_window;
   await settleFlapping(tx, id, flapWindowMs);
-  const [session, figures] = [await sessionOf(tx, incident), await survey(tx, id, tx.now)];
+  const [session, figures] = [await sessionOf(tx, incident), await survey(tx, id, tx.now, askableSources(config))];
 
   incident.dueAt = null;
   const dueAt = (time: Date | null) => {
@@ -103,10 +106,10 @@ export function reviewWhenDue(runtime: Runtime, config: OpsConfig): void {
       for (const { id } of due) {
         await withTrace(newTraceId(), () => transact(runtime, (tx) => review(tx, config, id))).catch(async (err) => {
           if (isStoreUnavailable(err)) throw err;
-          log.error({ err, incident: id }, "Could not review an incident; it will be tried again in a minute");
+          log.error({ err, incident: id }, "Could not review an incident; it will be tried again");
           await db
             .update(incidents)
-            .set({ dueAt: later(clock.now(), MINUTE_MS) })
+            .set({ dueAt: later(clock.now(), mayPass(err) ? SECOND_MS : MINUTE_MS) })
             .where(eq(incidents.id, id));
         });
       }

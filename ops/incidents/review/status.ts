@@ -10,6 +10,7 @@ import { ALERT_ACTOR } from "../../diagnosis/diagnose.ts";
 import { viewOf } from "../cards/card.ts";
 import { recoveryCard, staleNotice, timeBetween } from "../cards/notices.ts";
 import { chronicle, isAcknowledged } from "../incidents.ts";
+import { alerts as alertsTable } from "../tables.ts";
 import type { Stage } from "./review.ts";
 import { inTheOpen, markTold } from "./telling.ts";
 
@@ -36,15 +37,15 @@ export const followSilence: Stage = ({ incident, alerts, dueAt }) => {
   dueAt(alerts.silenceEndsAt);
   if (incident.silencedUntil) {
     incident.pagedAt = null;
-    const graceEndsAt = later(incident.silencedUntil, GRACE_AFTER_SILENCE_MS);
-    if (incident.staleAt && incident.staleAt < graceEndsAt) incident.staleAt = graceEndsAt;
+    incident.staleAt = later(incident.silencedUntil, GRACE_AFTER_SILENCE_MS);
   } else if (wasSilenced && !isAcknowledged(incident)) incident.owes ??= "unsilenced";
 };
 
-export const expireAcknowledgement: Stage = ({ tx, incident, dueAt }) => {
+export const expireAcknowledgement: Stage = async ({ tx, incident, dueAt }) => {
   const { acknowledgedUntil, status } = incident;
   if (!acknowledgedUntil || acknowledgedUntil > tx.now) return dueAt(acknowledgedUntil);
   incident.acknowledgedUntil = null;
+  await tx.update(alertsTable).set({ acknowledgedAs: null }).where(eq(alertsTable.incidentId, incident.id));
   if (status === "acknowledged") incident.status = "open";
   if (status !== "open") incident.owes ??= "ack_expired";
 };
@@ -55,9 +56,10 @@ export const followSeverity: Stage = ({ incident, alerts: { worstAudible } }) =>
 };
 
 /** No news is not good news: it is never called recovered, and escalation goes on. */
-export const markStale: Stage = async ({ tx, incident, session, dueAt }) => {
-  if (incident.status === "stale") return;
-  if (!incident.staleAt || incident.staleAt > tx.now) return dueAt(incident.staleAt);
+export const markStale: Stage = async ({ tx, incident, session, alerts, dueAt }) => {
+  if (incident.status === "stale" || !alerts.staleAt) return;
+  const notYet = [alerts.staleAt, incident.staleAt].find((time) => time && time > tx.now);
+  if (notYet) return dueAt(notYet);
   incident.status = "stale";
   await chronicle(tx, incident, { kind: "stale", text: "its sender has gone quiet without saying that it recovered" });
   await post(tx, {

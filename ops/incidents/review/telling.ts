@@ -1,22 +1,22 @@
-import { and, eq, type SQL, sql } from "drizzle-orm";
+import { and, eq, sql } from "drizzle-orm";
 import { sameChat } from "../../../core/chat/address.ts";
 import { later, MINUTE_MS } from "../../../core/clock.ts";
 import { inLanguage } from "../../../core/language.ts";
+import { resumePages } from "../../../core/outbox/live-pages.ts";
 import { type Destination, post } from "../../../core/outbox/post.ts";
 import type { Tx } from "../../../core/runtime.ts";
 import { audienceOf, shareSession } from "../../../core/sessions/audience.ts";
-import { digestOf } from "../../alerts/alert.ts";
-import { FEW_ALERTS } from "../../alerts/deliveries.ts";
+import { digestOf, FEW_ALERTS } from "../../alerts/alert.ts";
 import { worstAlerts } from "../alert-rows.ts";
 import { briefing } from "../cards/briefing.ts";
 import { incidentCard, type View, viewOf } from "../cards/card.ts";
-import { changesNotice, describeChanges, repage } from "../cards/notices.ts";
+import { type Changes, changesNotice, describeChanges, repage } from "../cards/notices.ts";
 import { chronicle, isAcknowledged, keyOf } from "../incidents.ts";
 import { INVESTIGATIONS_JOB } from "../investigations.ts";
 import { alerts as alertsTable, type Incident } from "../tables.ts";
 import type { Review, Stage } from "./review.ts";
-import { isNewTrouble } from "./storm.ts";
 import { isAudible, isUntold } from "./survey.ts";
+import { isNewTrouble } from "./widening.ts";
 
 const CHANGES_SHOWN = 5;
 
@@ -40,7 +40,8 @@ export async function markTold(tx: Tx, { id }: Incident, only = sql`true`): Prom
 export const page: Stage = async (review) => {
   const { tx, config, incident, session, alerts } = review;
   const reason = incident.owes;
-  if (!reason || alerts.audible === 0) return;
+  if (!reason || alerts.audible <= alerts.unconfirmed) return;
+  const changes = reason === "widened" ? await newTrouble(review) : await untoldChanges(review);
   incident.owes = null;
   if (!isAcknowledged(incident)) {
     // A storm that keeps widening must not keep sending its escalation back to the first person.
@@ -48,35 +49,45 @@ export const page: Stage = async (review) => {
     incident.acknowledgedUntil = null;
   }
   const view = await viewOf(tx, config, incident, alerts);
-  const changes = await untoldChanges(review, reason === "widened" ? isNewTrouble(tx, incident.id) : undefined);
   const present = await audienceOf(tx, session);
+  if (incident.toldAt) await resumePages(tx, session.id);
   await postCardToNewChats(review, view, present);
   const say = repage(view, reason, changes);
-  await post(tx, { to: present.map(inTheOpen), kind: "alert", say, sessionId: session.id });
+  await post(tx, { to: present.map(inTheOpen), kind: "alert", say, sessionId: session.id, live: true });
   await chronicle(tx, incident, { kind: reason, text: briefing(view) });
   await noteTold(review);
   if (incident.investigation === "wanted") tx.publish({ type: "nudge", job: INVESTIGATIONS_JOB });
 };
 
 /** A chat has one card, so of two targets that are threads of one chat, the first gets it. */
-async function postCardToNewChats({ tx, incident, session }: Review, view: View, present: Destination[]) {
-  const targets = incident.targets.length > 0 ? incident.targets : tx.directory.admins();
+export async function postCardToNewChats(
+  { tx, incident, session }: Pick<Review, "tx" | "incident" | "session">,
+  view: View,
+  present: Destination[],
+): Promise<Destination[]> {
   const to: Destination[] = [];
-  for (const chat of await tx.directory.resolve(tx, targets, tx.now)) {
+  for (const chat of await chatsFor(tx, incident)) {
     if (![...present, ...to].some((other) => sameChat(chat, other))) to.push(chat);
   }
   const slot = keyOf(incident);
   const underCard = to.map((chat) => ({ ...chat, under: slot }));
   await shareSession(tx, session.id, underCard);
-  await post(tx, { to, kind: "alert", say: incidentCard(view), sessionId: session.id, slot });
+  await post(tx, { to, kind: "alert", say: incidentCard(view), sessionId: session.id, slot, live: true });
   if (present.length === 0) incident.cardShown = fingerprint(view);
+  return to;
+}
+
+/** The admins, where its targets lead nowhere. */
+export async function chatsFor(tx: Tx, { targets }: Incident): Promise<Destination[]> {
+  const chats = await tx.directory.resolve(tx, targets, tx.now);
+  return chats.length > 0 ? chats : tx.directory.resolve(tx, tx.directory.admins(), tx.now);
 }
 
 export const tellChanges: Stage = async (review) => {
   const { tx, config, incident, session, alerts, dueAt } = review;
-  if (alerts.untold === 0 || !incident.toldAt) return;
+  if (alerts.untold === 0 || !incident.toldAt || alerts.unconfirmed > 0) return;
   const allowedAt = later(incident.toldAt, pauseMs(incident));
-  if (allowedAt > tx.now) return dueAt(allowedAt);
+  if (allowedAt > tx.now && incident.toldAt <= tx.now) return dueAt(allowedAt);
 
   const changes = await untoldChanges(review);
   const states = changes.shown.map(({ state }) => state);
@@ -114,9 +125,14 @@ export const reviseCard: Stage = async ({ tx, config, incident, session, alerts 
 
 const fingerprint = (view: View) => digestOf(incidentCard(view)(inLanguage("en")));
 
-async function untoldChanges({ tx, incident, alerts }: Review, only?: SQL) {
-  const shown = await worstAlerts(tx, incident.id, CHANGES_SHOWN, and(isUntold, isAudible(tx.now), only));
+async function untoldChanges({ tx, incident, alerts }: Review): Promise<Changes> {
+  const shown = await worstAlerts(tx, incident.id, CHANGES_SHOWN, and(isUntold, isAudible(tx.now)));
   return { shown, more: alerts.untold - shown.length };
+}
+
+async function newTrouble({ tx, incident }: Review): Promise<Changes> {
+  const shown = await worstAlerts(tx, incident.id, CHANGES_SHOWN, isNewTrouble(tx, incident));
+  return { shown, more: (await tx.$count(alertsTable, isNewTrouble(tx, incident))) - shown.length };
 }
 
 async function noteTold({ tx, incident, alerts }: Review): Promise<void> {

@@ -1,7 +1,7 @@
 import { asc, lte } from "drizzle-orm";
 import { literal } from "../../../core/chat/markdown.ts";
 import { formatDuration, later, SECOND_MS } from "../../../core/clock.ts";
-import { isStoreUnavailable } from "../../../core/db/unavailable.ts";
+import { mayPass } from "../../../core/db/unavailable.ts";
 import { onErrandResult } from "../../../core/errands/errands.ts";
 import { describeError } from "../../../core/errors.ts";
 import type { Worded } from "../../../core/language.ts";
@@ -24,7 +24,7 @@ export function advanceRuns(runtime: Runtime, press: Press): void {
 
   /** A step that breaks fails its run, and holds up no other. */
   function failure(err: unknown): Step {
-    if (isStoreUnavailable(err)) throw err;
+    if (mayPass(err)) throw err;
     log.error({ err }, "A step of a scheduled run failed");
     return (tx, held) =>
       held.run.endedAt ? updateRun(tx, held, { reviewAt: null }) : fail(tx, held, () => literal(describeError(err)));

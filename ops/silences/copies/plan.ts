@@ -5,7 +5,7 @@ import type { Labels } from "../../alerts/alert.ts";
 import { equalTo, formatMatchers, type Matcher } from "../../alerts/matchers.ts";
 import type { OpsConfig } from "../../config.ts";
 import type { AlertRow } from "../../incidents/tables.ts";
-import type { Alertmanager } from "../../sources/alertmanager/settings.ts";
+import { alertmanagersOf } from "../../sources/alertmanager/senders.ts";
 import { type Silence, silenceCopies } from "../tables.ts";
 import { translateWindow } from "./translate.ts";
 
@@ -14,20 +14,15 @@ export const COPIES_JOB = "silence-copies";
 /** Each alert takes a silence of its own there, since merged matchers would cover combinations that do not fire yet. */
 const MOST_ALERTS_COPIED = 100;
 
-export const alertmanagersOf = ({ sources }: OpsConfig): Alertmanager[] =>
-  Object.entries(sources).flatMap(([id, source]) => (source.type === "alertmanager" ? [{ ...source, id }] : []));
-
 /** Returns how many alerts came from an Alertmanager and cannot be silenced there. */
 export async function copyAlerts(tx: Tx, config: OpsConfig, silence: Silence, rows: AlertRow[]): Promise<number> {
   const alertmanagers = alertmanagersOf(config);
   if (alertmanagers.length === 0) return 0;
-  const senders = Object.entries(config.alert_sources).flatMap(([id, { type }]) =>
-    type === "alertmanager" ? [id] : [],
+  const theirs = rows.filter(
+    ({ source, alert }) => config.alert_sources[source]?.type === "alertmanager" && !alert.isOurs,
   );
-  const theirs = rows.filter(({ source }) => senders.includes(source));
-  const isOnlyPair = senders.length === 1 && alertmanagers.length === 1;
   const uncopied = new Set(theirs);
-  for (const { id, alert_sources = isOnlyPair ? senders : [id] } of alertmanagers) {
+  for (const { id, alert_sources } of alertmanagers) {
     const copied = theirs
       .filter(({ source, alert }) => alert_sources.includes(source) && isWhole(alert.labels))
       .slice(0, MOST_ALERTS_COPIED);

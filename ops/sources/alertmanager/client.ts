@@ -56,6 +56,8 @@ export function alertmanagerClient(
 
   return {
     alerts: () => ask("GET", "alerts", z.array(alertReply)),
+    /** Its API calls the time of its start `uptime`. */
+    startedAt: async () => (await ask("GET", "status", z.object({ uptime: z.coerce.date() }))).uptime,
     silences: () => ask("GET", "silences", z.array(silenceReply)),
     expire: (id: string) => ask("DELETE", `silence/${encodeURIComponent(id)}`, z.unknown()),
     /** With an `id`, it replaces that silence. */

@@ -11,7 +11,7 @@ import {
 } from "@agentclientprotocol/sdk";
 import { eq } from "drizzle-orm";
 import { fromPackageRoot } from "../../../core/db/package-root.ts";
-import { isStoreUnavailable } from "../../../core/db/unavailable.ts";
+import { mayPass } from "../../../core/db/unavailable.ts";
 import { Refusal } from "../../../core/errors.ts";
 import type { RateLimits } from "../../../core/rate-limits.ts";
 import type { Actor } from "../../../core/roles.ts";
@@ -61,7 +61,7 @@ export function agentFor(services: Services, peer: Peer, limits: RateLimits) {
         throw new RequestError(CODES[err.status] ?? INVALID_PARAMS, runtime.redact(err.message), { code: err.code });
       }
       if (!peer.gone.aborted) runtime.log.error({ err }, "An editor's request failed");
-      const problem = isStoreUnavailable(err) ? "The database is unavailable." : "Something went wrong here.";
+      const problem = mayPass(err) ? "The database is unavailable." : "Something went wrong here.";
       throw new RequestError(INTERNAL_ERROR, `${problem} Try again; the server's log has the cause.`);
     }
   }

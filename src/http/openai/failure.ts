@@ -1,4 +1,4 @@
-import { isStoreUnavailable } from "../../../core/db/unavailable.ts";
+import { mayPass } from "../../../core/db/unavailable.ts";
 import { currentTraceId } from "../../../core/log.ts";
 import type { Runtime } from "../../../core/runtime.ts";
 import type { Ended } from "../../../gateway/api/follow.ts";
@@ -33,6 +33,6 @@ export function failureOf({ result }: Ended, modelCalls: number, wantsJson: bool
 export function asFailure({ log }: Runtime, err: unknown, clientLeft: boolean): Failure {
   if (err instanceof Failure) return err;
   if (!clientLeft) log.error({ err }, "Lost sight of a run");
-  const problem = isStoreUnavailable(err) ? "The database is unavailable." : "Something went wrong here.";
+  const problem = mayPass(err) ? "The database is unavailable." : "Something went wrong here.";
   return new Failure(500, "internal_error", `${problem} The run may go on; its trace is ${currentTraceId()}.`);
 }

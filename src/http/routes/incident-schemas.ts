@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { ALERT_SEVERITIES } from "../../../ops/alerts/alert.ts";
+import { DERIVED_KINDS } from "../../../ops/incidents/reports/timeline.ts";
 import { ALERT_STATES, INCIDENT_STATUSES, TIMELINE_KINDS } from "../../../ops/incidents/tables.ts";
 
 const severity = z.enum(ALERT_SEVERITIES).meta({ id: "Severity" });
@@ -53,7 +54,7 @@ export const alertSchema = z
 export const entrySchema = z
   .object({
     at: z.date(),
-    kind: z.enum([...TIMELINE_KINDS, "fired", "change", "findings", "approval"]),
+    kind: z.enum([...TIMELINE_KINDS, ...DERIVED_KINDS]),
     by: z.string().nullable(),
     text: z.string().describe("Markdown for findings, and otherwise plain text"),
   })

@@ -1,13 +1,16 @@
 import type { FastifyRequest } from "fastify";
 import { z } from "zod";
+import { audit } from "../../../core/audit/audit.ts";
 import type { Callback } from "../../../core/chat/channel.ts";
 import { Refusal } from "../../../core/errors.ts";
+import { transact } from "../../../core/runtime.ts";
+import { replayDelivery } from "../../../ops/alerts/deliveries.ts";
 import { acceptAlerts } from "../../../ops/alerts/intake.ts";
 import { TryAgain } from "../../../ops/alerts/senders/sender.ts";
 import { alertDeliveries } from "../../../ops/alerts/tables.ts";
 import { listAlertDeliveries } from "../../../ops/alerts/unread/notify.ts";
 import { acceptChanges } from "../../../ops/changes/intake.ts";
-import { byName, listOf, page, paging, type Routes, viewer } from "../api.ts";
+import { byName, listOf, noContent, operator, page, paging, type Routes, viewer } from "../api.ts";
 
 import { sendError } from "../errors.ts";
 
@@ -107,5 +110,27 @@ export const intakeRoutes: Routes = async (server, { runtime, config, gateway })
         ({ id }) => id,
         (delivery) => delivery,
       ),
+  );
+
+  server.post(
+    "/api/alert-deliveries/:id/replay",
+    {
+      config: operator,
+      schema: {
+        summary: "Handle a failed delivery of alerts again",
+        tags: ["Sources"],
+        params: z.object({ id: z.coerce.number().int().positive() }),
+        response: noContent,
+      },
+    },
+    async ({ params: { id }, actor }, reply) => {
+      await transact(runtime, async (tx) => {
+        if (!(await replayDelivery(tx, id))) {
+          throw new Refusal(404, "no_such_delivery", "No failed delivery has this id. See GET /api/alert-deliveries.");
+        }
+        await audit(tx, { actor, action: "alert.replayed", details: { delivery: id } });
+      });
+      return reply.status(204).send();
+    },
   );
 };

@@ -1,10 +1,8 @@
-import { eq } from "drizzle-orm";
 import { z } from "zod";
 import { later } from "../../../core/clock.ts";
 import { Refusal } from "../../../core/errors.ts";
 import { type Tx, transact } from "../../../core/runtime.ts";
 import { sameSecret } from "../../../core/secrets.ts";
-import { incidents } from "../../../ops/incidents/tables.ts";
 import { calendarLink, calendarOf, replaceCalendarLink } from "../../../ops/oncall/calendar.ts";
 import { leaveNote, noteText } from "../../../ops/oncall/handover.ts";
 import { addOverride, overrideId, overrideRequest, removeOverride } from "../../../ops/oncall/overrides.ts";
@@ -161,9 +159,8 @@ export const onCallRoutes: Routes = async (server, { runtime, config }) => {
     async () => {
       const { incidentId, pagedAt, paged, dueAt: nextStepAt } = escalations;
       const running = await db
-        .select({ policy: incidents.escalation, paging: { incidentId, pagedAt, paged, nextStepAt } })
-        .from(escalations)
-        .innerJoin(incidents, eq(incidents.id, incidentId));
+        .select({ policy: escalations.policy, paging: { incidentId, pagedAt, paged, nextStepAt } })
+        .from(escalations);
       const items = Object.entries(config.escalations).map(([id, { notify, step: stepMs }]) => ({
         ...{ id, notify, stepMs },
         running: running.filter(({ policy }) => policy === id).map(({ paging }) => paging),

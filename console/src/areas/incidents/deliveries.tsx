@@ -2,6 +2,7 @@ import { api, body, type Item } from "../../api/client.ts";
 import { useList } from "../../api/queries.ts";
 import { t } from "../../app/preferences.ts";
 import { startOf } from "../../shared/start-of.ts";
+import { Action } from "../../ui/actions.tsx";
 import { badgesFor } from "../../ui/badge.tsx";
 import { SelectFilter, useFilter } from "../../ui/filters.tsx";
 import { dateTime } from "../../ui/format.ts";
@@ -35,7 +36,7 @@ function laidOut({ state, content }: Delivery): string {
 }
 
 function Row({ delivery }: { delivery: Delivery }) {
-  const { source, state, error, alertCount, receivedAt, traceId } = delivery;
+  const { id, source, state, error, alertCount, receivedAt, traceId } = delivery;
   const summary = (
     <>
       <span className="font-medium">{source}</span>
@@ -55,6 +56,14 @@ function Row({ delivery }: { delivery: Delivery }) {
           [t("Trace id", "追踪 ID"), traceId],
         ]}
       />
+      {state === "failed" && (
+        <Action
+          needs="operator"
+          label={t("Replay", "重放")}
+          done={t("It is being handled again.", "已重新处理。")}
+          run={() => api.POST("/api/alert-deliveries/{id}/replay", { params: { path: { id } } })}
+        />
+      )}
       <Code>{laidOut(delivery)}</Code>
     </Disclosure>
   );

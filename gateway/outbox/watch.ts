@@ -1,0 +1,66 @@
+import { and, asc, eq, inArray, isNull, lte, notInArray, sql } from "drizzle-orm";
+import { later, MINUTE_MS, SECOND_MS } from "../../core/clock.ts";
+import { grouped } from "../../core/collections.ts";
+import { leases } from "../../core/db/tables.ts";
+import { isIn, isLive } from "../../core/outbox/live-pages.ts";
+import { withdraw } from "../../core/outbox/reach.ts";
+import { outbox } from "../../core/outbox/tables.ts";
+import { type Runtime, type Tx, transact } from "../../core/runtime.ts";
+import { channelLeaseName } from "../connections/health.ts";
+import { addressOf } from "./deliveries.ts";
+import { noteLostPage, noteStranded } from "./warnings.ts";
+
+const TELL_AFTER_MS = MINUTE_MS;
+
+/** An escalation has other ways to try, and replaces its own postings. */
+const isOwed = and(isLive, isNull(outbox.tag));
+
+/** Looks after what no channel's sender will. `notify` is the `[delivery]` key. */
+export function watchOutbox(runtime: Runtime, notify: string[] | undefined): void {
+  runtime.background.add({
+    name: "outbox:watch",
+    everyMs: 5 * SECOND_MS,
+    exclusive: true,
+    run: () =>
+      transact(runtime, async (tx) => {
+        await requeueRefusedPages(tx);
+        await failStranded(tx, notify);
+        await reportLatePages(tx, notify);
+      }),
+  });
+}
+
+async function requeueRefusedPages(tx: Tx): Promise<void> {
+  const requeued = await tx
+    .update(outbox)
+    .set({ state: "pending" })
+    .where(and(isOwed, inArray(outbox.state, ["failed", "unknown"]), lte(outbox.dueAt, tx.now)))
+    .returning({ channel: outbox.channel, chat: outbox.chat });
+  for (const to of requeued) tx.publish({ type: "outbox", ...to });
+}
+
+/** A gateway whose config differs may still be running the channel. */
+async function failStranded(tx: Tx, notify: string[] | undefined): Promise<void> {
+  const isRun = sql`exists (
+    select from ${leases} where ${leases.name} = ${channelLeaseName("")} || ${outbox.channel} and ${leases.expiresAt} > now())`;
+  const isStranded = and(notInArray(outbox.channel, [...tx.directory.channels.keys()]), sql`not ${isRun}`);
+  const stranded = await withdraw(tx, isStranded, "its channel is no longer in the config");
+  for (const [channel, its] of grouped(stranded, ({ channel }) => channel)) {
+    await noteStranded(tx, channel, its.length, notify);
+  }
+}
+
+/** Once for each chat, while it has pages waiting. */
+async function reportLatePages(tx: Tx, notify: string[] | undefined): Promise<void> {
+  const isLate = and(isOwed, lte(outbox.createdAt, later(tx.now, -TELL_AFTER_MS)));
+  const oldest = await tx
+    .selectDistinctOn([outbox.channel, outbox.chat])
+    .from(outbox)
+    .where(isLate)
+    .orderBy(outbox.channel, outbox.chat, sql`${outbox.reported} desc`, asc(outbox.position));
+  for (const delivery of oldest) {
+    const isUnreported = and(isLate, isIn(addressOf(delivery)), eq(outbox.reported, false));
+    await tx.update(outbox).set({ reported: true }).where(isUnreported);
+    if (!delivery.reported) await noteLostPage(tx, delivery, notify);
+  }
+}

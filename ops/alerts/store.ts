@@ -1,0 +1,19 @@
+import { currentTraceId, newTraceId } from "../../core/log.ts";
+import type { Tx } from "../../core/runtime.ts";
+import { type Alert, FEW_ALERTS } from "./alert.ts";
+import { alertDeliveries } from "./tables.ts";
+
+export const DELIVERIES_JOB = "alerts";
+
+/** `alerts` must be redacted already. */
+export async function storeAlerts(tx: Tx, source: string, alerts: Alert[]): Promise<void> {
+  const onlyFiring = alerts.every(({ status }) => status === "firing");
+  const urgent =
+    alerts.length <= FEW_ALERTS &&
+    alerts.some(({ status, severity }) => status === "firing" && severity === "critical");
+  await tx.insert(alertDeliveries).values({
+    ...{ source, content: JSON.stringify(alerts), alertCount: alerts.length, onlyFiring, urgent },
+    ...{ state: "pending", traceId: currentTraceId() ?? newTraceId(), receivedAt: tx.now },
+  });
+  tx.publish({ type: "nudge", job: DELIVERIES_JOB });
+}

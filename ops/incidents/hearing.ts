@@ -1,0 +1,85 @@
+import { DAY_MS, HOUR_MS, later } from "../../core/clock.ts";
+import type { Tx } from "../../core/runtime.ts";
+import { type Alert, digestOf, FEW_ALERTS, labelsOf } from "../alerts/alert.ts";
+import { withService } from "../alerts/matchers.ts";
+import { hear, patienceMs } from "../alerts/rhythm.ts";
+import { senderOf } from "../alerts/senders/registry.ts";
+import { hearWatchdogs, isPlumbing } from "../alerts/watchdog.ts";
+import type { OpsConfig } from "../config.ts";
+import { activeSilences } from "../silences/active.ts";
+import { acknowledgeAtSender } from "./actions.ts";
+import { latestAlerts } from "./alert-rows.ts";
+import type { Newcomer } from "./grouping.ts";
+import { openRecoveries } from "./late-news.ts";
+import { applyNews, type News, type Tracked } from "./news.ts";
+import { adoptOrphans } from "./renamed-sources.ts";
+import { routerFor } from "./routing.ts";
+
+const SOONEST_STALE_MS = HOUR_MS;
+
+export interface Delivered {
+  id: number;
+  source: string;
+  receivedAt: Date;
+  /** Of the whole delivery, where `alerts` is a part. */
+  alertCount: number;
+  alerts: Alert[];
+}
+
+/** An alert's row as the news leaves it, with that news. */
+export type Change = Newcomer & { news: News[] };
+
+async function newsIn(tx: Tx, { id, source, receivedAt, alerts }: Delivered): Promise<News[]> {
+  const losses = await hearWatchdogs(tx, source, alerts, receivedAt);
+  return [...alerts.filter((alert) => !isPlumbing(alert)), ...losses].map((alert) => ({
+    ...{ key: digestOf([source, alert.identity]), source, alert },
+    ...{ deliveryId: id, heardAt: receivedAt },
+  }));
+}
+
+/** Works out what deliveries change of their alerts, and stores none of those changes. */
+export async function hearDeliveries(tx: Tx, config: OpsConfig, deliveries: Delivered[]): Promise<Change[]> {
+  const heard: { news: News[]; alone: boolean }[] = [];
+  for (const one of deliveries) heard.push({ news: await newsIn(tx, one), alone: one.alertCount <= FEW_ALERTS });
+  const all = heard.flatMap(({ news }) => news);
+  const keys = all.map(({ key }) => key);
+  let known = await latestAlerts(tx, keys);
+  const unknown = all.filter(({ key }) => !known.get(key)?.firing);
+  if (await adoptOrphans(tx, config, unknown)) known = await latestAlerts(tx, keys);
+  const [recoveries, silencedUntil] = [await openRecoveries(tx, config, keys), await activeSilences(tx, config)];
+  const route = routerFor(config);
+
+  const changes = new Map<string, Change>();
+  for (const { news: itsNews, alone } of heard) {
+    const isReminder = itsNews.every(({ key, alert }) => alert.status === "firing" && known.get(key)?.firing);
+    for (const news of itsNews) {
+      const earlier = changes.get(news.key);
+      const [before, { status }] = [earlier?.row ?? known.get(news.key), news.alert];
+      if (status === "acknowledged") {
+        if (before) await acknowledgeAtSender(tx, config, before);
+        continue;
+      }
+      if (status === "resolved") recoveries.note(news, before);
+      else if (recoveries.isLate(news, before)) continue;
+      const reminders = remindersOf(config, before, news, isReminder);
+      const row = applyNews(before, news, tx.now, config.incidents.flap_window, reminders);
+      const routed = row && route(news.source, row.alert);
+      if (!routed || (routed.dropped && row.firing)) continue;
+      row.silencedUntil = latest(row.silencedUntil, silencedUntil(withService(labelsOf(row.alert), routed.service)));
+      changes.set(news.key, { row, routed, alone, news: [...(earlier?.news ?? []), news] });
+    }
+  }
+  await recoveries.save();
+  return [...changes.values()];
+}
+
+function remindersOf(config: OpsConfig, before: Tracked | undefined, news: News, isReminder: boolean) {
+  const { alert, heardAt } = news;
+  const [source, rhythm] = [config.alert_sources[news.source], hear(before, heardAt, isReminder)];
+  const everyMs = source && senderOf(source).remindsEveryMs;
+  const usualMs = alert.neverResolves ? DAY_MS : everyMs && Math.max(SOONEST_STALE_MS, patienceMs(rhythm, everyMs));
+  const waitMs = source?.stale_after ?? usualMs;
+  return { gapsMs: rhythm.gapsMs, staleAt: waitMs && !alert.isOurs ? later(heardAt, waitMs) : null };
+}
+
+const latest = (a: Date | null, b: Date | undefined): Date | null => (b && (!a || b > a) ? b : a);
