@@ -13,6 +13,12 @@ export const HEADERS = { authorization: `Bearer ${SECRET}`, "content-type": "app
 
 export const says = (words: string) => (output: string) => output.includes(words);
 
+/** Postgres refuses to run as root. */
+export function postgresUser() {
+  const nobody = (flag: string) => Number(execFileSync("id", [flag, "nobody"]));
+  return process.getuid?.() === 0 ? { uid: nobody("-u"), gid: nobody("-g") } : undefined;
+}
+
 /** Real servers on loopback, all stopped and removed by `stop`. */
 export class Servers {
   readonly #undo: (() => Promise<void>)[] = [];
@@ -67,9 +73,7 @@ export class Servers {
   /** With its default settings, so every commit is flushed to disk. */
   async postgres() {
     const [initdb, cwd, port] = [realpathSync(requireProgram("postgres")), this.folder(), await freePort()];
-    // Postgres refuses to run as root.
-    const nobody = (flag: string) => Number(execFileSync("id", [flag, "nobody"]));
-    const user = process.getuid?.() === 0 ? { uid: nobody("-u"), gid: nobody("-g") } : undefined;
+    const user = postgresUser();
     if (user) chownSync(cwd, user.uid, user.gid);
     const options = { cwd, env: { LC_ALL: "C" }, ...user };
     execFileSync(initdb, ["-D", cwd, "-U", "postgres", "-A", "trust", "-E", "UTF8"], options);

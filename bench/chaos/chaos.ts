@@ -13,6 +13,7 @@ import { type Finding, verify } from "./verify.ts";
 const RESUME_WITHIN_MS = 20_000;
 const PATIENCE_MS = 90_000;
 const MOST_GROWTH = 1.1;
+const DISK_MB_PER_MESSAGE = 0.03;
 
 const count = z.coerce.number().positive();
 const flagsSchema = z.object({
@@ -77,13 +78,14 @@ async function watchMemory({ members }: Fleet, isOver: () => boolean): Promise<v
 const servers = new Servers();
 try {
   console.log(`Seed ${flags.seed}`);
-  const fleet = await startFleet(servers);
+  const messages = flags.soak ? flags.soak * 60 * flags.rate : flags.messages;
+  const fleet = await startFleet(servers, Math.ceil(128 + messages * DISK_MB_PER_MESSAGE));
   const traffic = new Traffic(fleet);
   // The stand-ins keep every request for tests to read, which would not fit in memory here.
   setInterval(() => fleet.model.requests.splice(0), 1000).unref();
   let isOver = false;
   const alongside = flags.soak ? watchMemory(fleet, () => isOver) : breakThings(fleet, traffic, () => isOver);
-  await traffic.run(flags.soak ? flags.soak * 60 * flags.rate : flags.messages, flags.rate);
+  await traffic.run(messages, flags.rate);
   isOver = true;
   await alongside;
 

@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Redis } from "ioredis";
-import { type Fleet, script } from "./fleet.ts";
+import type { WebhookBody } from "../../test/support/webhook-receiver.ts";
+import { type Fleet, GIVE_UP_AFTER_MS, query, script } from "./fleet.ts";
 import { postTo, type Traffic } from "./traffic.ts";
 
 const OUTAGE_MS = 4000;
@@ -68,6 +69,56 @@ async function crashPostgres({ fleet, complain }: Scene): Promise<void> {
   }
 }
 
+const closeAlertsChat = ({ fleet, traffic }: Scene) =>
+  Object.assign(fleet.chat, { respond: (body: WebhookBody) => (body.chat === "alerts" ? 503 : traffic.hear(body)) });
+
+const uniquely = (name: string) => `${name}${randomUUID().slice(0, 8)}`;
+
+const longChatOutage: Fault = async (scene) => {
+  closeAlertsChat(scene);
+  await scene.traffic.alert(uniquely("Outage"));
+  await sleep(1.5 * GIVE_UP_AFTER_MS);
+  scene.fleet.chat.respond = scene.traffic.hear;
+  return undefined;
+};
+
+async function fillDisk({ fleet, complain }: Scene): Promise<void> {
+  fleet.disk.fill();
+  for (const { name, url } of fleet.gateways) {
+    const { status } = await fetch(`${url}/readyz`);
+    if (status !== 503) complain(`With the disk full, ${name}'s /readyz answered ${status} and not 503.`);
+  }
+}
+
+/** As when a migration or a report holds a table, on a server that sets a limit for everyone. */
+const statementTimeout: Fault = async ({ fleet: { postgres }, traffic }) => {
+  const limitTo = async (limit: string) => {
+    await query(postgres.url, `alter system set statement_timeout = ${limit}`);
+    await query(postgres.url, "select pg_reload_conf()");
+  };
+  await limitTo("'500ms'");
+  const hold = `set statement_timeout = 0; begin; lock table incidents; select pg_sleep(${OUTAGE_MS / 1000}); commit`;
+  await Promise.all([query(postgres.url, hold), sleep(500).then(() => traffic.alert(uniquely("Timeout")))]);
+  await limitTo("default");
+  return undefined;
+};
+
+/** The alert source, its channel and its policy all get new names, with one page still queued and one recovery to come. */
+const changeConfig: Fault = async (scene) => {
+  const { fleet, traffic } = scene;
+  const ending = uniquely("Renamed");
+  closeAlertsChat(scene);
+  for (const name of [ending, uniquely("Queued")]) await traffic.alert(name);
+  await sleep(1000);
+  await Promise.all(fleet.gateways.map(({ stop }) => stop()));
+  fleet.edition++;
+  fleet.chat.respond = traffic.hear;
+  for (const { configure } of fleet.members) configure(fleet.edition);
+  await Promise.all(fleet.gateways.map(({ restart }) => restart()));
+  await traffic.alert(ending, "resolved");
+  return undefined;
+};
+
 export const FAULTS: Record<string, Fault> = {
   "kill a worker": kill("workers"),
   "kill a gateway": kill("gateways"),
@@ -87,4 +138,8 @@ export const FAULTS: Record<string, Fault> = {
   "the model hangs": modelDoes(never),
   "the platform fails": platformDoes(() => 500),
   "the platform hangs": platformDoes(never),
+  "a long chat outage": longChatOutage,
+  "a full disk": outage(fillDisk, ({ fleet }) => fleet.disk.free()),
+  "a statement timeout": statementTimeout,
+  "a changed config": changeConfig,
 };

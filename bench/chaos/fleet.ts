@@ -1,14 +1,25 @@
 import { writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import pg from "pg";
 import { freePort } from "../../test/support/daemon.ts";
 import { type Script, startScriptedModel } from "../../test/support/scripted-model/server.ts";
 import { startWebhookReceiver } from "../../test/support/webhook-receiver.ts";
 import { SECRET, type Servers, says } from "../servers.ts";
+import { startDisk } from "./disk.ts";
 
 const ROLES = ["gateway", "gateway", "worker", "worker", "worker"];
 /** Long enough that a worker has runs under way whenever it is killed or frozen. */
 const THINKING_MS = 500;
+
+/** Longer than any outage but the long one. */
+export const GIVE_UP_AFTER_MS = 20_000;
+
+export async function query<Row extends object>(url: string, text: string): Promise<Row[]> {
+  const client = new pg.Client(url);
+  await client.connect();
+  return (await client.query<Row>(text).finally(() => client.end())).rows;
+}
 
 /** Echoes a message's last word, and proposes the write tool when told to restart something. */
 export const script: Script = async ({ lastUserText, toolResults }) => {
@@ -19,17 +30,24 @@ export const script: Script = async ({ lastUserText, toolResults }) => {
 };
 
 /** Two gateways and three workers on Postgres and Redis, with a chat and a model. */
-export async function startFleet(servers: Servers) {
-  const [postgres, redis] = [await servers.postgres(), await servers.redis()];
+export async function startFleet(servers: Servers, diskMb: number) {
+  const [disk, server, redis] = [await startDisk(servers, diskMb), await servers.postgres(), await servers.redis()];
+  await query(server.url, `create tablespace small location '${disk.path}'`);
+  await query(server.url, "create database dutyroom tablespace small");
+  const postgres = { ...server, url: new URL("dutyroom", server.url).href };
   const [chat, model] = [await startWebhookReceiver(SECRET), await startScriptedModel(script)];
   servers.afterwards(chat.stop, model.stop);
   const writesFile = join(servers.folder(), "writes");
   writeFileSync(writesFile, "");
   // The timeouts are what ends a hang, so they are set below the 20 s in which work must resume.
-  const shared = `
-    delivery.timeout = "5s"
+  const configOf = (edition: number) => `
+    delivery = { timeout = "5s", give_up_after = "${GIVE_UP_AFTER_MS}ms" }
+    incidents.storm_threshold = 1000
     channels.hook = { type = "webhook", secret = "${SECRET}", reply_url = "${chat.url}", default_role = "operator" }
-    alert_sources.am = { type = "alertmanager", secret = "${SECRET}", deliver_to = ["hook:alerts"], investigate = false }
+    channels.pager${edition} = { type = "webhook", secret = "${SECRET}", reply_url = "${chat.url}" }
+    people.alice = { role = "operator", accounts = ["hook:alice"] }
+    escalations.night${edition} = { notify = ["person:alice"] }
+    alert_sources.am${edition} = { type = "alertmanager", secret = "${SECRET}", deliver_to = ["pager${edition}:alerts"], escalation = "night${edition}", investigate = false }
     schedules.tick = { cron = "*/10 * * * * *", prompt = "Say tick", deliver_to = ["hook:reports"] }
     ${model.profileToml("main")}idle_timeout = "5s"
     [tools.restart]
@@ -45,15 +63,20 @@ export async function startFleet(servers: Servers) {
   const members = await Promise.all(
     ROLES.map(async (role, at) => {
       const [cwd, port] = [servers.folder(), await freePort()];
-      writeFileSync(join(cwd, "config.toml"), `server = { port = ${port}, data_dir = '${cwd}' }${shared}`);
+      const configure = (edition: number) =>
+        writeFileSync(join(cwd, "config.toml"), `server = { port = ${port}, data_dir = '${cwd}' }${configOf(edition)}`);
+      configure(1);
       const args = [resolve("dist/src/main.js"), "serve", "--config", "config.toml", "--role", role];
       const options = { cwd, env: { ...env, HOME: cwd }, isReady: says('"msg":"Ready"') };
       const daemon = await servers.start(process.execPath, args, options);
-      return { ...daemon, role, name: `${role} ${at + 1}`, dataDir: cwd, url: `http://127.0.0.1:${port}` };
+      return { ...daemon, configure, role, name: `${role} ${at + 1}`, dataDir: cwd, url: `http://127.0.0.1:${port}` };
     }),
   );
   const withRole = (wanted: string) => members.filter(({ role }) => role === wanted);
   return {
+    /** The number in the names of the alert source, its channel and its policy. */
+    edition: 1,
+    disk,
     postgres,
     redis,
     chat,

@@ -25,12 +25,14 @@ export class Traffic {
   readonly acknowledged = new Map<string, string[]>();
   readonly unanswered = new Set<string>();
   readonly alerts: string[] = [];
+  readonly recovered = new Set<string>();
   /** What the chat accepted, repeats included. */
   readonly heard: WebhookBody[] = [];
   readonly approvals = new Set<string>();
   readonly statuses = new Set<number>();
   readonly #fleet: Fleet;
   readonly #answered = new Set<string>();
+  readonly #startedAt = new Date().toISOString();
   #turn = 0;
 
   constructor(fleet: Fleet) {
@@ -49,7 +51,7 @@ export class Traffic {
       this.approvals.add(approval);
       // Two people press the button at once.
       for (const user of ["one", "other"]) {
-        void this.#send("/channels/hook", {
+        void this.#send(() => "/channels/hook", {
           id: `${user}-${approval}`,
           chat: body.chat,
           user,
@@ -67,7 +69,7 @@ export class Traffic {
       for (let count = 0; !isOver; count++) await Promise.all([act(count), sleep(ms)]);
     };
     const others = [
-      every(ALERT_EVERY_MS, (count) => this.#alert(`Fault${count}X`)),
+      every(ALERT_EVERY_MS, (count) => this.#alertNumber(count)),
       every(WRITE_EVERY_MS, (count) => this.#say(`writes-${count}`, `w${count}`, `restart w${count}`)),
     ];
     const chats = Array.from({ length: CHATS }, async (_, chat) => {
@@ -81,22 +83,28 @@ export class Traffic {
   }
 
   async #say(chat: string, id: string, text = `say ${id}`): Promise<void> {
-    await this.#send("/channels/hook", { id, chat, user: `user-of-${chat}`, text });
+    await this.#send(() => "/channels/hook", { id, chat, user: `user-of-${chat}`, text });
     this.acknowledged.set(chat, [...(this.acknowledged.get(chat) ?? []), id]);
     if (!this.#answered.has(id)) this.unanswered.add(id);
   }
 
-  async #alert(alertname: string): Promise<void> {
-    const labels = { alertname, severity: "critical" };
-    const alerts = [{ status: "firing", labels, annotations: {}, startsAt: new Date().toISOString() }];
-    await this.#send("/alerts/am", { version: "4", status: "firing", alerts });
-    this.alerts.push(alertname);
+  /** Every third recovers. */
+  async #alertNumber(count: number): Promise<void> {
+    await this.alert(`Fault${count}X`);
+    if (count % 3 === 1) await this.alert(`Fault${count - 1}X`, "resolved");
   }
 
-  async #send(path: string, body: object): Promise<void> {
+  async alert(alertname: string, status: "firing" | "resolved" = "firing"): Promise<void> {
+    const alerts = [{ status, labels: { alertname, severity: "critical" }, startsAt: this.#startedAt }];
+    await this.#send(() => `/alerts/am${this.#fleet.edition}`, { version: "4", status, alerts });
+    if (status === "firing") this.alerts.push(alertname);
+    else this.recovered.add(alertname);
+  }
+
+  async #send(path: () => string, body: object): Promise<void> {
     const { gateways } = this.#fleet;
     for (let turn = this.#turn++; ; turn++) {
-      const status = await postTo(`${gateways[turn % gateways.length]?.url}${path}`, body);
+      const status = await postTo(`${gateways[turn % gateways.length]?.url}${path()}`, body);
       this.statuses.add(status);
       if (status === 200 || status === 202) return;
       await sleep(250);

@@ -1,10 +1,9 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import pg from "pg";
 import type { Verdict } from "../../core/audit/verify.ts";
 import type { MirrorLine } from "../../core/mirror/events.ts";
 import { HEADERS } from "../servers.ts";
-import type { Fleet } from "./fleet.ts";
+import { type Fleet, query } from "./fleet.ts";
 import type { Traffic } from "./traffic.ts";
 
 /** What was counted, and what is wrong with it. */
@@ -18,12 +17,6 @@ const repeatsIn = <T>(items: T[]) => items.filter((item, at) => items.indexOf(it
 
 /** A message may arrive twice under one id, and a reader drops the repeat. */
 const distinct = ({ heard }: Traffic) => [...new Map(heard.map((body) => [body.id, body])).values()];
-
-async function query<Row extends object>({ postgres }: Fleet, text: string): Promise<Row[]> {
-  const client = new pg.Client(postgres.url);
-  await client.connect();
-  return (await client.query<Row>(text).finally(() => client.end())).rows;
-}
 
 function messages(_fleet: Fleet, traffic: Traffic): Finding {
   const all = distinct(traffic);
@@ -42,18 +35,41 @@ function messages(_fleet: Fleet, traffic: Traffic): Finding {
 }
 
 async function alerts(fleet: Fleet, traffic: Traffic): Promise<Finding> {
-  const stored = await query<{ name: string }>(fleet, "select name from alerts");
+  const stored = await query<{ name: string }>(fleet.postgres.url, "select name from alerts");
   const told = distinct(traffic).filter(({ chat }) => chat === "alerts");
   const problems = traffic.alerts.flatMap((name) => [
     ...(stored.filter((alert) => alert.name === name).length === 1 ? [] : [`${name} is not stored exactly once.`]),
-    ...(told.some(({ text }) => text.includes(name)) ? [] : [`The chat never heard of ${name}.`]),
+    ...(told.some(({ text }) => text.includes(name)) || traffic.recovered.has(name)
+      ? []
+      : [`The chat never heard of ${name}.`]),
   ]);
   return { counted: `${traffic.alerts.length} alerts`, problems };
 }
 
+async function pages({ postgres, edition }: Fleet, traffic: Traffic): Promise<Finding> {
+  const incidents = await query<{ id: number; name: string; status: string; escalatesBy: string | null }>(
+    postgres.url,
+    `select id, name, status, policy as "escalatesBy"
+     from incidents join alerts on alerts.incident_id = id left join escalations on escalations.incident_id = id`,
+  );
+  const cards = traffic.heard.flatMap(({ chat, kind, card }) => (chat === "alerts" && kind === "alert" && card) || []);
+  const firing = incidents.filter(({ name, status }) => !traffic.recovered.has(name) && status !== "acknowledged");
+  const problems = [
+    ...firing.flatMap(({ id, escalatesBy }) => [
+      ...(cards.some(({ title }) => title.startsWith(`#${id} `)) ? [] : [`#${id} fires, and no page was delivered.`]),
+      ...(escalatesBy === `night${edition}` ? [] : [`#${id} fires, and escalates by ${escalatesBy}.`]),
+    ]),
+    ...incidents.flatMap(({ id, name, status }) =>
+      traffic.recovered.has(name) === (status === "resolved") ? [] : `#${id} is ${status}, against its sender's word.`,
+    ),
+    ...(firing.length === 0 ? ["No incident is left firing."] : []),
+  ];
+  return { counted: `${firing.length} unacknowledged firing incidents, each with a delivered page`, problems };
+}
+
 async function writes(fleet: Fleet): Promise<Finding> {
   const approvals = await query<{ id: string; state: string; name: string; outcome: string | null }>(
-    fleet,
+    fleet.postgres.url,
     `select approvals.id, approvals.state, approvals.request->'args'->>'name' as name, outcome->>'status' as outcome
      from approvals left join tool_jobs on approval_id = approvals.id`,
   );
@@ -73,7 +89,7 @@ async function writes(fleet: Fleet): Promise<Finding> {
 
 async function schedules(fleet: Fleet, traffic: Traffic): Promise<Finding> {
   const runs = await query<{ due: string; reports: string[] }>(
-    fleet,
+    fleet.postgres.url,
     `select due_at::text as due, array(select id::text from outbox where tag = runs.id) as reports
      from schedule_runs runs where state <> 'skipped'`,
   );
@@ -119,4 +135,4 @@ async function audit({ gateways }: Fleet): Promise<Finding> {
 }
 
 export const verify = (fleet: Fleet, traffic: Traffic): Promise<Finding[]> =>
-  Promise.all([messages, alerts, writes, schedules, mirror, audit].map((check) => check(fleet, traffic)));
+  Promise.all([messages, alerts, pages, writes, schedules, mirror, audit].map((check) => check(fleet, traffic)));

@@ -4,6 +4,8 @@ import type { WebhookReceiver } from "../../test/support/webhook-receiver.ts";
 /** A load that must not hold up an unrelated page. */
 export interface Case {
   name: string;
+  /** More config. */
+  toml?: string;
   /** Fills the database before the program starts. */
   store?(db: Db): Promise<void>;
   /** Lasts as long as the load does, and says in a few words what came of it. The source `am` posts to the chat `ops`. */

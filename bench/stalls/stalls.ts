@@ -8,12 +8,17 @@ import { pagerOf, slowestPageDuring } from "../pages.ts";
 import { memoryMb, Servers } from "../servers.ts";
 import { backup } from "./backup.ts";
 import type { Case } from "./case.ts";
+import { distinctAlerts, emptyAlerts } from "./large-requests.ts";
 import { unreadStream } from "./unread-streams.ts";
 
 const CASES: Case[] = [
   unreadStream("unread-events", "/api/events?after=0"),
   unreadStream("unread-mirror", "/api/mirror"),
   backup,
+  emptyAlerts("empty-refused", 300_000),
+  emptyAlerts("empty-read", 50_000),
+  distinctAlerts("storm", 50_000),
+  distinctAlerts("incidents", 5000, "incidents.storm_threshold = 10000"),
 ];
 
 const PAGE_WITHIN_MS = 2000;
@@ -36,7 +41,7 @@ const { values: flags } = parseArgs({
   options: { only: { type: "string" }, mode: { type: "string" }, product: { type: "string" } },
 });
 
-async function startProgram(servers: Servers, { store }: Case, mode: Mode) {
+async function startProgram(servers: Servers, { store, toml = "" }: Case, mode: Mode) {
   const dataDir = servers.folder();
   const databaseUrl = mode === "cluster" ? (await servers.postgres()).url : undefined;
   const { db, close } = await openStore({ dataDir, databaseUrl, log: pino({ level: "error" }) });
@@ -44,7 +49,7 @@ async function startProgram(servers: Servers, { store }: Case, mode: Mode) {
   await db.execute("vacuum (analyze)");
   await close();
   const env = databaseUrl && { DUTYROOM_DATABASE_URL: databaseUrl, DUTYROOM_REDIS_URL: (await servers.redis()).url };
-  return servers.serve({ checkout: flags.product, toml: ROUTES, env, dataDir });
+  return servers.serve({ checkout: flags.product, toml: `${ROUTES}\n${toml}`, env, dataDir });
 }
 
 /** Kills the program at a cap, as a container's limit would. WebAssembly reserves too much space for `ulimit -v`. */

@@ -155,7 +155,9 @@ describe("sending", () => {
     room.clock.advance("11m");
     await room.settle();
     expect(feishu.emulator.posts).toMatchObject([{ text: expect.stringContaining("DiskFull") }]);
-    expect(room.seenIn("@root")).toMatchObject([{ text: expect.stringContaining("feishu has run out of quota") }]);
+    const [quota, ...ofPages] = room.seenIn("@root");
+    expect(ofPages.filter(({ text }) => !text.includes('may not have received "#1'))).toEqual([]);
+    expect([quota]).toMatchObject([{ text: expect.stringContaining("feishu has run out of quota") }]);
     await expect.poll(report).toMatchObject({ state: "ok", pending: 0 });
   });
 
