@@ -1,26 +1,39 @@
 import { drizzle } from "drizzle-orm/node-postgres";
+import { PgDialect } from "drizzle-orm/pg-core";
 import pg from "pg";
 import { SECOND_MS } from "../clock.ts";
 import { UsageError } from "../errors.ts";
 import type { Log } from "../log.ts";
 import { migrate } from "./migrate.ts";
 import { PgClient } from "./pg-client.ts";
+import { requireOwnSessions } from "./pooler.ts";
+import { NEUTRAL_SETTINGS, setAll } from "./settings.ts";
 import type { Db, Store } from "./store.ts";
 
+/** Not sent as startup parameters, which a pooler refuses or drops. */
+const SET_UP = new PgDialect().sqlToQuery(
+  // Without the timeout a frozen process keeps its row locks, and nobody can take over its sessions.
+  setAll({ ...NEUTRAL_SETTINGS, idle_in_transaction_session_timeout: "10s" }, "session"),
+);
+
 export async function openClusterStore(databaseUrl: string, log: Log, prepare = migrate): Promise<Store> {
-  const pool = new pg.Pool({
+  const connection = {
     connectionString: databaseUrl,
     application_name: "dutyroom",
     connectionTimeoutMillis: 10 * SECOND_MS,
+  };
+  const pool = new pg.Pool({
+    ...connection,
     pipeline: true,
     keepAlive: true,
     keepAliveInitialDelayMillis: 10 * SECOND_MS,
-    // Otherwise a frozen process keeps its row locks, and nobody can take over its sessions.
-    idle_in_transaction_session_timeout: 10 * SECOND_MS,
+    async onConnect(client) {
+      // The pool hears only idle clients, and an unheard error ends the process. A borrower learns from its next query.
+      client.on("error", () => {});
+      await client.query(SET_UP.sql, SET_UP.params);
+    },
   });
   pool.on("error", (err) => log.warn({ err }, "Lost an idle connection to Postgres"));
-  // The pool hears only idle clients, and an unheard error ends the process. A borrower learns from its next query.
-  pool.on("connect", (client) => client.on("error", () => {}));
 
   const { query, transaction } = new PgClient(pool);
   const db: Db = Object.assign(drizzle({ client: { query } as pg.Pool, casing: "snake_case" }), { transaction });
@@ -28,6 +41,7 @@ export async function openClusterStore(databaseUrl: string, log: Log, prepare = 
     if (!pool.ending) await pool.end();
   };
   try {
+    await requireOwnSessions(connection);
     await prepare(db);
   } catch (cause) {
     await close();

@@ -1,4 +1,5 @@
 import { type SQL, sql } from "drizzle-orm";
+import { NEUTRAL_SETTINGS, setAll } from "../../core/db/settings.ts";
 import type { Db } from "../../core/db/store.ts";
 
 /** Says which migrations have run, so it describes the data and is no part of it. */
@@ -24,17 +25,8 @@ export const listed = (items: SQL[]): SQL => sql.join(items, sql`, `);
 
 /** For the rest of the transaction, values read and print alike on every server, and no time limit ends the work. */
 export async function useNeutralSettings(tx: Db): Promise<void> {
-  const settings = {
-    DateStyle: "ISO, YMD",
-    IntervalStyle: "postgres",
-    TimeZone: "UTC",
-    extra_float_digits: "3",
-    bytea_output: "hex",
-    statement_timeout: "0",
-    idle_in_transaction_session_timeout: "0",
-  };
-  const changes = Object.entries(settings).map(([name, value]) => sql`set_config(${name}, ${value}, true)`);
-  await tx.execute(sql`select ${listed(changes)}`);
+  const unlimited = { statement_timeout: "0", idle_in_transaction_session_timeout: "0" };
+  await tx.execute(setAll({ ...NEUTRAL_SETTINGS, ...unlimited }, "transaction"));
 }
 
 /** Every table of the schema, but for those that belong to an extension. */

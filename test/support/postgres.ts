@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { chown, mkdtemp, realpath, rm } from "node:fs/promises";
+import { chown, mkdtemp, realpath, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
@@ -8,7 +8,7 @@ import { requireProgram } from "./programs.ts";
 
 const run = promisify(execFile);
 
-/** Postgres refuses to run as root. */
+/** Postgres and PgBouncer refuse to run as root. */
 async function handOverIfRoot(dir: string) {
   if (process.getuid?.() !== 0) return {};
   const idOfNobody = async (flag: string) => Number((await run("id", [flag, "nobody"])).stdout);
@@ -46,4 +46,22 @@ export async function startPostgres({ maxConnections = 300 } = {}) {
       await rm(dir, { recursive: true, force: true });
     },
   };
+}
+
+/** In front of one database, with more lines for `[pgbouncer]`. Resolves with that database's URL through it. */
+export async function startPgBouncer(databaseUrl: string, ...settings: string[]) {
+  const [url, port] = [new URL(databaseUrl), await freePort()];
+  const dir = await mkdtemp(join(tmpdir(), "dutyroom-pgbouncer-"));
+  const lines = [
+    ...["[databases]", `* = host=${url.hostname} port=${url.port} user=${url.username}`],
+    ...["[pgbouncer]", "listen_addr = 127.0.0.1", `listen_port = ${port}`, "unix_socket_dir =", "auth_type = any"],
+  ];
+  await writeFile(join(dir, "pgbouncer.ini"), [...lines, ...settings, ""].join("\n"));
+  const daemon = await startDaemon(requireProgram("pgbouncer"), ["pgbouncer.ini"], {
+    cwd: dir,
+    ...(await handOverIfRoot(dir)),
+    isReady: (output) => output.includes("process up"),
+  });
+  url.port = `${port}`;
+  return { url: url.href, stop: () => daemon.stop().then(() => rm(dir, { recursive: true, force: true })) };
 }

@@ -9,6 +9,7 @@ const exporter = (of: string) => ({
 
 const PROGRAMS = {
   postgres: { names: ["initdb"], debianPackage: "postgresql" },
+  pgbouncer: { names: ["pgbouncer"], debianPackage: "pgbouncer" },
   redis: { names: ["redis-server"], debianPackage: "redis-server" },
   bubblewrap: { names: ["bwrap"], debianPackage: "bubblewrap" },
   mariadb: { names: ["mariadbd"], debianPackage: "mariadb-server" },

@@ -6,6 +6,13 @@ const TOO_MANY_CONNECTIONS = "53300";
 /** Raises the same code for a limit on this one account, which says nothing about the server. */
 const ACCOUNT_CHECK = "InitializeSessionUserId";
 
+/**
+ * For one transaction only, since behind a pooler the next on this backend may be the application's. Dates print
+ * unmistakably, and those in a query are still read in the server's own order.
+ */
+export const localSettings = (timeoutMs: number): string =>
+  `set local statement_timeout = ${timeoutMs}; set local datestyle = 'ISO'`;
+
 export async function connectPostgres(
   url: string,
   timeoutMs: number,
@@ -28,11 +35,12 @@ export async function connectPostgres(
   }
 
   await client.connect().catch(classify);
-  await client.query(`set statement_timeout = ${timeoutMs}`);
   return {
     client,
     async rows<Row>(row: z.ZodType<Row>, sql: string) {
-      return row.array().parse((await client.query(sql).catch(classify)).rows);
+      // Statements that are sent together are one transaction, and each has a result.
+      const results = await client.query(`${localSettings(timeoutMs)}; ${sql}`).catch(classify);
+      return row.array().parse([results].flat().at(-1)?.rows);
     },
   };
 }

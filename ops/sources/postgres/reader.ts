@@ -1,5 +1,5 @@
 import { BadStatement, collectRows, type Reader, type Row } from "../databases/rows.ts";
-import { connectPostgres } from "./connection.ts";
+import { connectPostgres, localSettings } from "./connection.ts";
 
 /**
  * Before Postgres 16, set_config can reset a transaction to writable. The others could spell it out of sight: the
@@ -16,7 +16,7 @@ export const postgresReader: Reader = {
     const blame = (error: Error) => (error instanceof pg.DatabaseError ? new BadStatement(error.message) : error);
 
     // It is never committed: closing the connection rolls it back.
-    await client.query("begin read only");
+    await client.query(`begin read only; ${localSettings(timeoutMs)}`);
     // The extended protocol takes one statement, and a cursor takes only a query that changes nothing.
     const declare = { text: `declare answer no scroll cursor for\n${sql}`, queryMode: "extended" };
     await client.query(declare).catch((error) => Promise.reject(blame(error)));
