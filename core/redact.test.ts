@@ -129,6 +129,7 @@ describe("part of a private key", () => {
   const layouts = {
     plain: (lines) => lines.join("\n"),
     stamped: (lines) => lines.map((line) => `2026-03-01T10:00:00Z stderr F ${line}`).join("\r\n"),
+    logfmt: (lines) => lines.map((line) => `level=info msg=${line} caller=main.go:12`).join("\n"),
     coloured: (lines) => lines.map((line) => `\u001b[31m${line}\u001b[0m`).join("\n"),
     "JSON lines": (lines) => lines.map((log) => JSON.stringify({ log: `${log}\n`, stream: "stderr" })).join("\n"),
     "one JSON string": (lines) => JSON.stringify(lines.join("\n")),

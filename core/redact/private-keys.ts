@@ -8,10 +8,16 @@ const END = /-----END [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)?-----/g;
 const CUT_OFF_BODY = /(?:(?:\s|\\[rn]){1,32}(?:[A-Za-z0-9+/=]{16,8192}|(?:Proc-Type|DEK-Info): [\w,-]{1,80})){0,500}/y;
 
 const EDGE = /-----(?:BEGIN|END) [A-Z0-9 ]{1,48}-----/;
-/** Base64 that ends a line, or a quoted field of one. Whatever a logger puts before it does not matter. */
-const LAST_WORD = /(?<=^|[\s"':|>\]=]|\\[nt])[A-Za-z0-9+/]{2,128}={0,2}(?=[ \t]{0,8}(?:$|[\r\n"']|\\{1,4}[rn"]))/g;
-const EDGE_OR_WORD = new RegExp(`${EDGE.source}|${LAST_WORD.source}`, "g");
-const LONG_WORD = /(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{64}/;
+const WORD_START = /(?<=^|[\s"':|>\]=]|\\[nt])/;
+const LINE_END = /[ \t]{0,8}(?:$|[\r\n"']|\\{1,4}[rn"])/;
+/** Base64 amid whatever a logger puts around it. A short word counts only at the end of a line or a quoted field. */
+const WORD = new RegExp(
+  `${WORD_START.source}[A-Za-z0-9+/]{2,128}={0,2}(?:(?=${LINE_END.source})|(?<=[A-Za-z0-9+/=]{16})(?=[\\s,;]))`,
+  "g",
+);
+const EDGE_OR_WORD = new RegExp(`${EDGE.source}|${WORD.source}`, "g");
+const FULL_LINE = 64;
+const IS_BASE64 = Array.from({ length: 128 }, (_, code) => /[A-Za-z0-9+/]/.test(String.fromCharCode(code)));
 /** The most that lies between two lines of one key: a stamp, a JSON envelope, or a few lines of another thread. */
 const LONGEST_GAP = 600;
 
@@ -26,7 +32,18 @@ function looksEncoded(word: string): boolean {
 
 /** As wide as PEM or OpenSSH wraps a key, and with more capitals than a path or a class's name has. */
 const isFullLine = (word: string): boolean =>
-  (word.length === 64 || word.length === 70) && /[a-z]/.test(word) && word.replace(/[^A-Z]/g, "").length >= 12;
+  (word.length === FULL_LINE || word.length === 70) && /[a-z]/.test(word) && word.replace(/[^A-Z]/g, "").length >= 12;
+
+/** Whether a full line could be in it. Reading each stretch from its end skips most of an ordinary text. */
+export function hasLongWord(text: string): boolean {
+  for (let start = 0; start + FULL_LINE <= text.length; ) {
+    let at = start + FULL_LINE - 1;
+    while (at >= start && IS_BASE64[text.charCodeAt(at)]) at--;
+    if (at < start) return true;
+    start = at + 1;
+  }
+  return false;
+}
 
 function findWholeKeys(text: string, spans: Span[]): void {
   let done = 0;
@@ -73,7 +90,7 @@ function findPartsOfKeys(text: string, spans: Span[]): void {
 export function findPrivateKeys(text: string, spans: Span[]): void {
   const isMarked = text.includes(KEY_MARK);
   if (isMarked) findWholeKeys(text, spans);
-  if (isMarked || (text.length > 128 && LONG_WORD.test(text))) findPartsOfKeys(text, spans);
+  if (isMarked || hasLongWord(text)) findPartsOfKeys(text, spans);
 }
 
 export const hasKeyEdge = (text: string): boolean => text.includes(KEY_MARK) && EDGE.test(text);
@@ -84,7 +101,7 @@ export const hasKeyEdge = (text: string): boolean => text.includes(KEY_MARK) && 
  */
 export function keyWordsIn(line: string): { sure: Span[]; possible: Span[] } {
   const [sure, possible]: [Span[], Span[]] = [[], []];
-  for (const { 0: word, index } of line.matchAll(LAST_WORD)) {
+  for (const { 0: word, index } of line.matchAll(WORD)) {
     if (looksEncoded(word)) (isFullLine(word) ? sure : possible).push([index, index + word.length]);
   }
   return { sure, possible };

@@ -1,7 +1,7 @@
 import { MINUTE_MS } from "../../../core/clock.ts";
 import { readable } from "../../../core/redact/cut.ts";
 import { withoutTerminalCodes } from "../../../core/redact/normalise.ts";
-import { hasKeyEdge, keyWordsIn } from "../../../core/redact/private-keys.ts";
+import { hasKeyEdge, hasLongWord, keyWordsIn } from "../../../core/redact/private-keys.ts";
 import { maskSpans } from "../../../core/redact/spans.ts";
 import type { Redactor } from "../../../core/redact.ts";
 import type { LogEntry } from "./store.ts";
@@ -11,13 +11,14 @@ export const KEY_WRITTEN_MS = MINUTE_MS;
 
 /** It is the first, the last or a full line of a private key. */
 export const showsKey = (line: string): boolean =>
-  hasKeyEdge(line) || (line.length >= 64 && keyWordsIn(withoutTerminalCodes(line)).sure.length > 0);
+  hasKeyEdge(line) || (hasLongWord(line) && keyWordsIn(withoutTerminalCodes(line)).sure.length > 0);
 
 /** Only its neighbours tell whether it is part of a key. */
 export const mayBeOfKey = ({ message }: LogEntry): boolean => keyWordsIn(message).possible.length > 0;
 
 /** In a log even one line that looks like a key's is masked, since a filter or a period may have hidden the rest. */
 export function maskKeyLines(text: string, isNearKey = false): string {
+  if (!isNearKey && !hasLongWord(text)) return text;
   const { sure, possible } = keyWordsIn(text);
   return maskSpans(text, isNearKey ? sure.concat(possible) : sure);
 }
