@@ -13,7 +13,7 @@ export const awaitedKeyId = async (db: Db): Promise<string | undefined> =>
   (await db.select().from(restores))[0]?.keyId ?? undefined;
 
 export const awaitsKey = (keyId: string | null): string =>
-  `The restored audit log is signed with key ${keyId}, and goes on unkeyed until it has that key. Set DUTYROOM_AUDIT_KEY to the old installation's key, or to the text of its audit.key, and start Dutyroom with it.`;
+  `The restored audit log is signed with key ${keyId}, and goes on unkeyed until it has that key. Put the old audit.key in the data folder, or set DUTYROOM_AUDIT_KEY to the old key for good, and start Dutyroom again.`;
 
 /**
  * Every process calls it before it takes any work. It is no part of the restore itself, which may run without the

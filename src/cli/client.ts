@@ -19,8 +19,11 @@ export class Client {
     return (await (await this.request(path, body)).json()) as Body;
   }
 
+  /** Waits for as long as the server takes to make them, where `fetch` would give up after five minutes. */
   async bytes(path: string, body?: object): Promise<Readable> {
-    return Readable.from((await this.request(path, body)).body ?? []);
+    const { Agent } = await import("undici");
+    const dispatcher = new Agent({ headersTimeout: 0 }) as unknown as RequestInit["dispatcher"];
+    return Readable.from((await this.request(path, body, { dispatcher })).body ?? []);
   }
 
   async *lines<Line>(path: string): AsyncGenerator<Line> {
@@ -29,18 +32,18 @@ export class Client {
 
   /** The data of server-sent events. */
   async *events<Event>(path: string, signal: AbortSignal): AsyncGenerator<Event> {
-    for await (const line of linesOf(await this.request(path, undefined, signal))) {
+    for await (const line of linesOf(await this.request(path, undefined, { signal }))) {
       if (line.startsWith("data: ")) yield JSON.parse(line.slice("data: ".length)) as Event;
     }
   }
 
   /** Throws a refusal in the server's own words. */
-  async request(path: string, body?: object, signal?: AbortSignal): Promise<Response> {
+  async request(path: string, body?: object, how: Pick<RequestInit, "signal" | "dispatcher"> = {}): Promise<Response> {
     if (this.#dataDir) this.card = (await readCard(this.#dataDir)) ?? this.card;
     const { url, key } = this.card;
     const headers = { authorization: `Bearer ${key}`, "content-type": "application/json" };
     const request = body ? { method: "POST", headers, body: JSON.stringify(body) } : { headers };
-    const response = await fetch(`${url}${path}`, { ...request, signal }).catch((error) => {
+    const response = await fetch(`${url}${path}`, { ...request, ...how }).catch((error) => {
       throw unreachable(url, error);
     });
     if (!response.ok) throw await refusalIn(response.json(), url, response.status);

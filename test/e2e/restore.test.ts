@@ -1,10 +1,11 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { sql } from "drizzle-orm";
 import { expect, it } from "vitest";
 import { audit, SERVER } from "../../core/audit/audit.ts";
 import { RESTORED } from "../../core/audit/chain.ts";
 import { auditKeyOf } from "../../core/audit/key.ts";
+import { fromPackageRoot } from "../../core/db/package-root.ts";
 import { transact } from "../../core/runtime.ts";
 import { rowsOf } from "../../src/backup/catalogue.ts";
 import { restores } from "../../src/backup/tables.ts";
@@ -12,7 +13,7 @@ import { idIn, restarter, restartTool } from "../support/approvals.ts";
 import { tempDir } from "../support/cleanup.ts";
 import { ADMIN_TOKEN, type Dutyroom, type Plan, startDutyroom } from "../support/dutyroom.ts";
 import { gate } from "../support/gate.ts";
-import { configFor, linesIn, restoreFrom, settingsOf } from "../support/lived-in.ts";
+import { bareCluster, configFor, linesIn, restoreFrom, settingsOf } from "../support/lived-in.ts";
 import { runProgram } from "../support/program.ts";
 import { describeWith } from "../support/servers.ts";
 import { cluster, describeInBothModes, type Mode } from "../support/stores.ts";
@@ -117,6 +118,16 @@ describeWith(["postgres", "redis"], "a restore", () => {
     await old.ask("/pair");
     expect(await rowsOf(db, sql`select from codes`)).toHaveLength(1);
     expect(linesIn(await backUp(old)).join("\n")).not.toMatch(/what-signs-the-links|of-a-cookie|"table":"codes"/);
+  });
+
+  it("takes the audit key from a backup of the first release, which holds it", async () => {
+    const store = await bareCluster();
+    const path = fromPackageRoot("test/fixtures/stored-data/0.1.0/backup.ndjson.gz");
+    const otherKey = await settingsOf(store, { DUTYROOM_AUDIT_KEY: KEY });
+    await expect(restoreFrom(path, otherKey)).rejects.toThrow("in the first line of the backup");
+    const restored = await runProgram(["restore", path, "--config", configFor(store)], store.env);
+    expect(restored).toMatchObject({ code: 0, stdout: expect.stringContaining("Every process needs the audit key") });
+    expect(statSync(join(store.dataDir, "audit.key")).mode & 0o777).toBe(0o600);
   });
 
   it("takes no forged entries for those of a restore", async () => {
