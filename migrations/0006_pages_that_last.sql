@@ -35,7 +35,7 @@ ALTER TABLE "escalations" ADD COLUMN "policy" text;--> statement-breakpoint
 ALTER TABLE "escalations" ADD COLUMN "tags" jsonb DEFAULT '[]'::jsonb NOT NULL;--> statement-breakpoint
 CREATE INDEX "outbox_channel_chat_live_page_position_index" ON "outbox" USING btree ("channel","chat","live" DESC NULLS FIRST,"page" DESC NULLS FIRST,"position") WHERE "outbox"."state" = 'pending';--> statement-breakpoint
 CREATE INDEX "outbox_session_id_index" ON "outbox" USING btree ("session_id") WHERE "outbox"."live" or ("outbox"."page" and "outbox"."state" = 'pending');--> statement-breakpoint
-CREATE INDEX "alerts_firing_identity_index" ON "alerts" USING btree (("alert"->>'identity')) WHERE "alerts"."firing";--> statement-breakpoint
+CREATE INDEX "alerts_source_index" ON "alerts" USING btree ("source") WHERE "alerts"."firing";--> statement-breakpoint
 CREATE INDEX "alerts_silenced_until_index" ON "alerts" USING btree ("silenced_until") WHERE "alerts"."firing" and "alerts"."silenced_until" is not null;--> statement-breakpoint
 UPDATE "alerts" SET
 	"first_started_at" = CASE WHEN "incidents"."alert_count" = 1 THEN least("incidents"."started_at", "alerts"."started_at") ELSE "alerts"."started_at" END,

@@ -16,6 +16,7 @@ import { keepUnread } from "./unread/keep.ts";
 
 /** What one transaction can turn into incidents without holding up a page. */
 const LARGEST_PIECE = 4000;
+const LONGEST_LABEL = 4096;
 
 /** Checks, stores and answers. The sender waits for nothing else. */
 export async function acceptAlerts(
@@ -46,11 +47,20 @@ async function read(request: Callback, source: SourceKeys): Promise<Reading> {
   }
 }
 
+/** Every route's and window's pattern runs over them. The alert's identity was made from the whole. */
+const withShortLabels = ({ name, labels, ...alert }: Alert): Alert => ({
+  ...alert,
+  name: clip(name, LONGEST_LABEL),
+  labels: Object.fromEntries(Object.entries(labels).map(([label, value]) => [label, clip(value, LONGEST_LABEL)])),
+});
+
 /** In equal pieces, so that the last of a flood is not taken for a request about something in particular. */
 async function storeInPieces(runtime: Runtime, source: string, alerts: Alert[]): Promise<void> {
   const size = Math.ceil(alerts.length / Math.ceil(alerts.length / LARGEST_PIECE));
   for (let from = 0; from < alerts.length; from += size) {
-    const piece = await mapGently(alerts.slice(from, from + size), (alert) => withRealName(runtime.redact(alert)));
+    const piece = await mapGently(alerts.slice(from, from + size), (alert) =>
+      withRealName(withShortLabels(runtime.redact(alert))),
+    );
     await transact(runtime, (tx) => storeAlerts(tx, source, piece));
   }
   runtime.log.info({ source, alerts: alerts.length }, "Alerts stored");

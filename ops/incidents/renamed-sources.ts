@@ -1,9 +1,9 @@
-import { sql } from "drizzle-orm";
-import { rowsOf } from "../../core/db/rows.ts";
+import { and, notInArray, sql } from "drizzle-orm";
 import type { Runtime, Tx } from "../../core/runtime.ts";
 import { NO_SOURCE } from "../alerts/wake.ts";
 import type { OpsConfig } from "../config.ts";
 import type { News } from "./news.ts";
+import { alerts } from "./tables.ts";
 
 /** A source that has left the config can only have become the one that is there now, if there is just one. */
 export function presentNameOf({ disabled }: Runtime, { alert_sources }: OpsConfig, source: string): string {
@@ -15,25 +15,26 @@ export function presentNameOf({ disabled }: Runtime, { alert_sources }: OpsConfi
 /** Hands what still fires under a source that has left the config to the source that now speaks of it. */
 export async function adoptOrphans(tx: Tx, config: OpsConfig, unknown: News[]): Promise<boolean> {
   if (unknown.length === 0) return false;
-  const claims = unknown.map(({ key, source, alert: { identity } }) => ({ key, source, identity }));
-  const present = JSON.stringify([...Object.keys(config.alert_sources), NO_SOURCE]);
-  const rows = await rowsOf(
-    tx,
-    sql`
-    with orphans as (
-      select distinct on (alerts.incident_id, claim.key) alerts.incident_id, alerts.key as old_key, claim.key, claim.source
-      from json_to_recordset(${JSON.stringify(claims)}::text::json) as claim(key text, source text, identity text)
-      join alerts on alerts.firing and alerts.alert->>'identity' = claim.identity
-      where not ${present}::text::jsonb ? alerts.source
-        and not exists (select from alerts twin where twin.incident_id = alerts.incident_id and twin.key = claim.key)
+  const orphans = await tx
+    .select({ incidentId: alerts.incidentId, oldKey: alerts.key, identity: sql<string>`${alerts.alert}->>'identity'` })
+    .from(alerts)
+    .where(and(sql`${alerts.firing}`, notInArray(alerts.source, [...Object.keys(config.alert_sources), NO_SOURCE])));
+  const claims = new Map(unknown.map(({ key, source, alert }) => [alert.identity, { key, source }]));
+  const moves = orphans.flatMap(({ identity, ...row }) =>
+    claims.has(identity) ? { ...row, ...claims.get(identity) } : [],
+  );
+  if (moves.length === 0) return false;
+  await tx.execute(sql`
+    with moves as (
+      select distinct on ("incidentId", key) * from json_to_recordset(${JSON.stringify(moves)}::text::json)
+        as move("incidentId" int, "oldKey" text, key text, source text)
+      where not exists (select from alerts where incident_id = move."incidentId" and alerts.key = move.key)
     ), silenced as (
       insert into silenced_alerts (silence_id, key)
-      select silence_id, orphans.key from silenced_alerts join orphans on old_key = silenced_alerts.key
+      select silence_id, moves.key from silenced_alerts join moves on "oldKey" = silenced_alerts.key
       on conflict do nothing
     )
-    update alerts set key = orphans.key, source = orphans.source from orphans
-    where alerts.incident_id = orphans.incident_id and alerts.key = old_key
-    returning alerts.key`,
-  );
-  return rows.length > 0;
+    update alerts set key = moves.key, source = moves.source from moves
+    where incident_id = "incidentId" and alerts.key = "oldKey"`);
+  return true;
 }

@@ -119,7 +119,7 @@ export const alerts = pgTable(
   (table) => [
     primaryKey({ columns: [table.incidentId, table.key] }),
     index().on(table.key),
-    index("alerts_firing_identity_index").on(sql`(${table.alert}->>'identity')`).where(sql`${table.firing}`),
+    index().on(table.source).where(sql`${table.firing}`),
     index().on(table.silencedUntil).where(sql`${table.firing} and ${table.silencedUntil} is not null`),
   ],
 );

@@ -51,5 +51,7 @@ export function foreseenTargets(
     .filter((alert) => fits(matchableOf(config.services, alert)));
   // A made-up alert lacks the labels that a real one is routed by, so real ones know better whether a default applies.
   const route = routerFor(hasHistory && !isBroad ? { ...config, alert_sources: {} } : config);
-  return Object.keys(config.alert_sources).flatMap((source) => madeUp.flatMap((alert) => route(source, alert).targets));
+  return Object.keys(config.alert_sources).flatMap((source) =>
+    madeUp.map((alert) => route(source, alert)).flatMap(({ targets, dropped }) => (dropped ? [] : targets)),
+  );
 }

@@ -6,6 +6,8 @@ import { clip } from "../../../core/text.ts";
 import type { AlertRow, Incident, PageReason } from "../tables.ts";
 import { actionsOf, headlineOf, nameAndPlace, severityWord, statusOf, tally, type View } from "./card.ts";
 
+export const CHANGES_SHOWN = 5;
+
 /** Alerts whose state the chats have not heard of: the worst few, and how many more. */
 export interface Changes {
   shown: AlertRow[];

@@ -10,15 +10,13 @@ import { digestOf, FEW_ALERTS } from "../../alerts/alert.ts";
 import { worstAlerts } from "../alert-rows.ts";
 import { briefing } from "../cards/briefing.ts";
 import { incidentCard, type View, viewOf } from "../cards/card.ts";
-import { type Changes, changesNotice, describeChanges, repage } from "../cards/notices.ts";
+import { CHANGES_SHOWN, type Changes, changesNotice, describeChanges, repage } from "../cards/notices.ts";
 import { chronicle, isAcknowledged, keyOf } from "../incidents.ts";
 import { INVESTIGATIONS_JOB } from "../investigations.ts";
 import { alerts as alertsTable, type Incident } from "../tables.ts";
 import type { Review, Stage } from "./review.ts";
 import { isAudible, isUntold } from "./survey.ts";
-import { isNewTrouble } from "./widening.ts";
-
-const CHANGES_SHOWN = 5;
+import { newTroubleIn } from "./widening.ts";
 
 /** The larger an incident, the less often it says that alerts came or went. Its card keeps count meanwhile. */
 function pauseMs({ alertCount, storm }: Incident): number {
@@ -41,7 +39,7 @@ export const page: Stage = async (review) => {
   const { tx, config, incident, session, alerts } = review;
   const reason = incident.owes;
   if (!reason || alerts.audible <= alerts.unconfirmed) return;
-  const changes = reason === "widened" ? await newTrouble(review) : await untoldChanges(review);
+  const changes = reason === "widened" ? await newTroubleIn(tx, incident) : await untoldChanges(review);
   incident.owes = null;
   if (!isAcknowledged(incident)) {
     // A storm that keeps widening must not keep sending its escalation back to the first person.
@@ -128,11 +126,6 @@ const fingerprint = (view: View) => digestOf(incidentCard(view)(inLanguage("en")
 async function untoldChanges({ tx, incident, alerts }: Review): Promise<Changes> {
   const shown = await worstAlerts(tx, incident.id, CHANGES_SHOWN, and(isUntold, isAudible(tx.now)));
   return { shown, more: alerts.untold - shown.length };
-}
-
-async function newTrouble({ tx, incident }: Review): Promise<Changes> {
-  const shown = await worstAlerts(tx, incident.id, CHANGES_SHOWN, isNewTrouble(tx, incident));
-  return { shown, more: (await tx.$count(alertsTable, isNewTrouble(tx, incident))) - shown.length };
 }
 
 async function noteTold({ tx, incident, alerts }: Review): Promise<void> {
