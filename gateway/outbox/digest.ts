@@ -39,7 +39,8 @@ export async function foldEnded(runtime: Runtime, first: Delivery): Promise<bool
   if (!first.endings || first.dueAt > clock.now() || (!isLate && first.kind !== "alert")) return false;
 
   const to = addressOf(first);
-  const isEnded = and(isUnsentPage, isIn(to), isNotNull(outbox.endings));
+  const isThere = and(isIn(to), to.thread ? eq(outbox.thread, to.thread) : isNull(outbox.thread));
+  const isEnded = and(isUnsentPage, isThere, isNotNull(outbox.endings));
   const { sessionId, kind, endings: lines } = outbox;
   const ended = await db.select({ sessionId, kind, lines }).from(outbox).where(isEnded).orderBy(asc(outbox.position));
   const endings: Record<string, string> = Object.assign({}, ...ended.map((row) => row.lines));
@@ -56,7 +57,7 @@ export async function foldEnded(runtime: Runtime, first: Delivery): Promise<bool
     and(isNull(outbox.replyTo), eq(outbox.onlyAsEdit, false), eq(outbox.live, false)),
   );
   await transact(runtime, async (tx) => {
-    const isReplaced = and(isIn(to), or(isAboutThem, and(isEnded, isNull(outbox.sessionId))));
+    const isReplaced = and(isThere, or(isAboutThem, and(isEnded, isNull(outbox.sessionId))));
     await withdraw(tx, isReplaced, "a digest says that it has ended");
     if (inOrder.length > 0) await post(tx, { to: [to], kind: "recovery", say, endings });
   });

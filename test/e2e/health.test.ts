@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, it } from "vitest";
 import { alertDeliveries } from "../../ops/alerts/tables.ts";
 import { problemWithFolder } from "../../src/health/storage.ts";
-import { alert, fire, startWatch } from "../support/alerts.ts";
+import { ALERT_SECRET, alert, fire, startWatch } from "../support/alerts.ts";
 import { tempDir } from "../support/cleanup.ts";
 import { describeInBothModes } from "../support/stores.ts";
 import { serveOnLoopback } from "../support/tool-room.ts";
@@ -69,6 +69,13 @@ it.each([
   const { room, beatsAfter, readiness } = await startMonitored();
   await room.restart(edit);
   expect([await beatsAfter("1m"), await readiness()]).toEqual([0, expect.stringMatching(/degraded.*reach no chat/)]);
+});
+
+it("has the sender of a source that lacks its secret try again, and is not well meanwhile", async () => {
+  const { room, readiness } = await startMonitored();
+  await room.restart((toml) => toml.replace(`secret = "${ALERT_SECRET}"`, 'secret_env = "NOT_SET"'));
+  const statuses = ["am", "other"].map(async (id) => (await room.post(`/alerts/${id}`, {}, ALERT_SECRET)).status);
+  expect([await Promise.all(statuses), await readiness()]).toEqual([[503, 404], expect.stringContaining("disabled")]);
 });
 
 describeInBothModes("a database with a full disk", (mode) => {

@@ -170,7 +170,7 @@ deliver_to = ["hook:minor"]`,
     await firing(alert("Lag", { team: "db", env: "dev" }));
     await firing(alert("Lag", { team: "db", severity: "info" }));
     const cardsIn = (chat) => room.seenIn(chat).flatMap(({ card }) => card?.title.split(" ")[0] ?? []);
-    expect(["db", "ops", "minor"].map(cardsIn)).toEqual([["#1"], ["#2"], ["#1"]]);
+    expect(["db", "ops", "minor"].map(cardsIn)).toEqual([["#1", "#1"], ["#2"], ["#1"]]);
     expect((await room.api("/api/incidents")).items.map(({ agent }) => agent)).toEqual(["sre", "dba"]);
   });
 

@@ -165,6 +165,17 @@ describe("routes", () => {
     expect([direct(), mentioned(room, "db").length]).toEqual([[1, 1], 2]);
   });
 
+  it("to two threads of one chat page in both, and end in both", async () => {
+    const { room, firing, recovered } = await startWatch({
+      toml: ["db", "pay"].map((team) => route(team, `deliver_to = ["hook:teams#${team}"]`)).join(""),
+    });
+    await firing(alert("Locks", { severity: "warning" }));
+    await firing(alert("Locks"));
+    await recovered(alert("Locks"), alert("Locks", { severity: "warning" }));
+    const kindsIn = (team) => room.seenIn("teams").flatMap(({ thread, kind }) => (thread === team ? kind : []));
+    expect(["db", "pay"].map((team) => kindsIn(team).join())).toEqual(["alert,alert,recovery", "alert,alert,recovery"]);
+  });
+
   it("escalate info only where they name its severity, can turn the default off, and can drop", async () => {
     const { room, firing, after } = await startWatch({
       sourceKeys: 'escalation = "root"',

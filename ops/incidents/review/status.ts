@@ -12,7 +12,7 @@ import { recoveryCard, staleNotice, timeBetween } from "../cards/notices.ts";
 import { chronicle, isAcknowledged } from "../incidents.ts";
 import { alerts as alertsTable } from "../tables.ts";
 import type { Stage } from "./review.ts";
-import { inTheOpen, markTold } from "./telling.ts";
+import { markTold, placesToWake } from "./telling.ts";
 
 /** A sender that was silenced too has had no chance to speak, so it gets this long once the silence ends. */
 const GRACE_AFTER_SILENCE_MS = HOUR_MS;
@@ -27,7 +27,7 @@ export const recover: Stage = async ({ tx, config, incident, session, alerts }) 
   Object.assign(incident, { status: "resolved", resolvedAt: tx.now, owes: null, pagedAt: null, silencedUntil: null });
   await markTold(tx, incident);
   await chronicle(tx, incident, { kind: "recovered", text: `after ${lasted}` });
-  const to = (await audienceOf(tx, session)).map(inTheOpen);
+  const to = await placesToWake(tx, incident, await audienceOf(tx, session));
   await post(tx, { to, kind: "recovery", say: recoveryCard(view, lasted), sessionId: session.id });
 };
 

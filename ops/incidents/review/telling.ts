@@ -25,7 +25,18 @@ function pauseMs({ alertCount, storm }: Incident): number {
 }
 
 /** The chat itself, and not the thread under the card, where a page or its ending would go unseen. */
-export const inTheOpen = ({ under: _under, ...chat }: Destination): Destination => chat;
+const inTheOpen = ({ under: _under, ...chat }: Destination): Destination => chat;
+
+/** Targets that are further threads of these chats, as two teams' topics in one group are. */
+async function otherThreads(tx: Tx, incident: Incident, chats: Destination[]): Promise<Destination[]> {
+  const targets = await chatsFor(tx, incident);
+  return targets.filter((target) => chats.some((chat) => sameChat(chat, target) && chat.thread !== target.thread));
+}
+
+/** Where a page or its ending goes. */
+export async function placesToWake(tx: Tx, incident: Incident, chats: Destination[]): Promise<Destination[]> {
+  return chats.length > 0 ? [...chats.map(inTheOpen), ...(await otherThreads(tx, incident, chats))] : [];
+}
 
 export async function markTold(tx: Tx, { id }: Incident, only = sql`true`): Promise<void> {
   await tx
@@ -51,13 +62,19 @@ export const page: Stage = async (review) => {
   if (incident.toldAt) await resumePages(tx, session.id);
   await postCardToNewChats(review, view, present);
   const say = repage(view, reason, changes);
-  await post(tx, { to: present.map(inTheOpen), kind: "alert", say, sessionId: session.id, live: true });
+  await post(tx, {
+    to: await placesToWake(tx, incident, present),
+    kind: "alert",
+    say,
+    sessionId: session.id,
+    live: true,
+  });
   await chronicle(tx, incident, { kind: reason, text: briefing(view) });
   await noteTold(review);
   if (incident.investigation === "wanted") tx.publish({ type: "nudge", job: INVESTIGATIONS_JOB });
 };
 
-/** A chat has one card, so of two targets that are threads of one chat, the first gets it. */
+/** A chat has one card that is kept up to date. Of two targets that are threads of one chat, the second gets a copy. */
 export async function postCardToNewChats(
   { tx, incident, session }: Pick<Review, "tx" | "incident" | "session">,
   view: View,
@@ -70,7 +87,9 @@ export async function postCardToNewChats(
   const slot = keyOf(incident);
   const underCard = to.map((chat) => ({ ...chat, under: slot }));
   await shareSession(tx, session.id, underCard);
-  await post(tx, { to, kind: "alert", say: incidentCard(view), sessionId: session.id, slot, live: true });
+  const card = { kind: "alert", say: incidentCard(view), sessionId: session.id, live: true } as const;
+  const copies = to.length > 0 ? await otherThreads(tx, incident, to) : [];
+  await post(tx, { ...card, to, slot }, { ...card, to: copies });
   if (present.length === 0) incident.cardShown = fingerprint(view);
   return to;
 }

@@ -44,13 +44,17 @@ const callbackOf = ({ headers, query, body }: FastifyRequest): Callback => ({
   body: Buffer.isBuffer(body) ? body : Buffer.alloc(0),
 });
 
-function sourceNamed<Source>(id: string, sources: Record<string, Source>, section: string): Source {
-  const source = Object.hasOwn(sources, id) ? sources[id] : undefined;
-  if (!source) throw new Refusal(404, "no_such_source", `There is no enabled [${section}.${id}] table in the config.`);
-  return source;
-}
-
 export const intakeRoutes: Routes = async (server, { runtime, config, gateway }) => {
+  function sourceNamed<Source>(id: string, sources: Record<string, Source>, section: string): Source {
+    const source = Object.hasOwn(sources, id) ? sources[id] : undefined;
+    if (source) return source;
+    // Senders drop what gets a 404, and keep what gets a 503.
+    if (runtime.disabled.some((table) => table.section === section && table.id === id)) {
+      throw new Refusal(503, "source_disabled", `[${section}.${id}] is disabled. The log says which secret it lacks.`);
+    }
+    throw new Refusal(404, "no_such_source", `There is no [${section}.${id}] table in the config.`);
+  }
+
   // Signatures are over the raw bytes, and senders mislabel their content.
   server.removeAllContentTypeParsers();
   server.addContentTypeParser("*", { parseAs: "buffer" }, (_request, body, done) => done(null, body));
