@@ -18,12 +18,19 @@ const SPENT_STRENGTH = 0.5;
 
 export type Budget = Pick<Sign, "says" | "strength"> & { budgetLeft: number };
 
-/** Strength 0 is well. Undefined when nothing was counted. */
-export async function budgetOf(id: string, slo: Slo, reader: Reader): Promise<Budget | undefined> {
+/** Strength 0 is well. `gap` says why it cannot be measured. */
+export async function budgetOf(id: string, slo: Slo, reader: Reader): Promise<Budget | { gap: string }> {
   const allowed = 1 - slo.objective / 100;
-  const burnOver = async (ms: number) => (await badShare(slo, Math.ceil(ms / SECOND_MS), reader)) / allowed;
-  const spent = await burnOver(slo.window);
-  if (Number.isNaN(spent)) return undefined;
+  const shareOver = (ms: number) => badShare(slo, Math.ceil(ms / SECOND_MS), reader);
+  const bad = await shareOver(slo.window);
+  if (bad === undefined)
+    return {
+      gap: `events were counted, but the good query matches nothing. Either all failed, or correct [slos.${id}].`,
+    };
+  if (Number.isNaN(bad)) return { gap: `no events were counted. Check the service or the queries of [slos.${id}].` };
+  const spent = bad / allowed;
+  // The query is sound, so its series is gone for want of a success, as after a restart into failure.
+  const burnOver = async (ms: number) => ((await shareOver(ms)) ?? 1) / allowed;
   const burns = await Promise.all(
     ALARMS.filter(({ overMs }) => overMs <= slo.window).map(async (alarm) => {
       const [whole, recent] = await Promise.all([burnOver(alarm.overMs), burnOver(alarm.overMs * RECENT_SHARE)]);
@@ -56,13 +63,14 @@ export async function budgetOf(id: string, slo: Slo, reader: Reader): Promise<Bu
   };
 }
 
-/** NaN when there were no events, or a query matches nothing. */
-async function badShare({ good, total, service }: Slo, seconds: number, reader: Reader): Promise<number> {
+/** NaN when there were no events. Undefined when there were, and the good query matches nothing. */
+async function badShare({ good, total, service }: Slo, seconds: number, reader: Reader): Promise<number | undefined> {
   if (!good || !total) return failedShare(reader, service, seconds);
   const count = async (query: string) => {
     const samples = await reader.instant(query.replaceAll(WINDOW, `${seconds}s`));
     return samples.length > 0 ? sum(samples.map(({ value }) => value)) : Number.NaN;
   };
   const [goodEvents, events] = await Promise.all([count(good), count(total)]);
+  if (events > 0 && Number.isNaN(goodEvents)) return undefined;
   return events > 0 ? Math.max(0, 1 - goodEvents / events) : Number.NaN;
 }

@@ -1,6 +1,7 @@
 import type { Runtime } from "../../core/runtime.ts";
 import type { OpsConfig } from "../config.ts";
 import type { Feature } from "../desk.ts";
+import { LIVE_STATUSES, listIncidents } from "../incidents/incidents.ts";
 import { hostTools } from "../sources/host/tools.ts";
 import { capacityPeaks } from "../sources/prometheus/inspection/peaks.ts";
 import { prometheusSchema } from "../sources/prometheus/settings.ts";
@@ -10,6 +11,8 @@ import { chartTool } from "./chart-tool.ts";
 import { fleetTool } from "./fleet.ts";
 import { probeTools } from "./probes/tools.ts";
 import { sloTool } from "./slo-tool.ts";
+
+const MOST_INCIDENTS = 1000;
 
 /** The tools that need more of the config than one source's table. */
 export function inspectionFeature(runtime: Runtime, config: OpsConfig): Feature {
@@ -30,14 +33,17 @@ export function inspectionFeature(runtime: Runtime, config: OpsConfig): Feature 
   }).tools(sources, clock);
   const probes = probeTools(config.probes, clock);
 
-  const fleet = fleetTool([
-    // Each source by itself, since a tool that serves several asks only the first by default.
-    ...sources.map((source) => ({
-      name: source.id,
-      tools: sourceTools({ [source.id]: source }, clock).filter((tool) => !hostTools.includes(tool)),
-    })),
-    { name: "[slos]", tools: objectives },
-    { name: "[probes]", tools: probes },
-  ]);
+  const fleet = fleetTool(
+    [
+      // Each source by itself, since a tool that serves several asks only the first by default.
+      ...sources.map((source) => ({
+        name: source.id,
+        tools: sourceTools({ [source.id]: source }, clock).filter((tool) => !hostTools.includes(tool)),
+      })),
+      { name: "[slos]", tools: objectives },
+      { name: "[probes]", tools: probes },
+    ],
+    (service) => listIncidents(runtime.db, { statuses: LIVE_STATUSES, service, limit: MOST_INCIDENTS }),
+  );
   return { tools: [...pictures, ...objectives, ...probes, ...fleet] };
 }

@@ -15,6 +15,7 @@ import {
 import { commonCause } from "../diagnosis/findings/findings.ts";
 import { likeliestCause } from "../diagnosis/findings/words.ts";
 import { CLEARLY_WRONG } from "../diagnosis/signals/strength.ts";
+import type { Incident } from "../incidents/tables.ts";
 import { scopeArguments } from "../sources/prometheus/toolkit/tool.ts";
 import { describeSign, shortList, worstFirst } from "./listing.ts";
 
@@ -50,7 +51,7 @@ interface Checked {
   outcome: ToolOutcome;
 }
 
-export function fleetTool(vantages: Vantage[]): Tool[] {
+export function fleetTool(vantages: Vantage[], openIncidents: (service?: string) => Promise<Incident[]>): Tool[] {
   const checks = vantages.flatMap(({ name, tools }) =>
     tools
       .filter((tool) => [...HEALTH_CHECKS, ROLL_CALL.name].some((check) => tool.name.startsWith(check)))
@@ -79,6 +80,7 @@ export function fleetTool(vantages: Vantage[]): Tool[] {
         return verdictOf(
           checked.filter(({ tool, outcome }) => tool !== ROLL_CALL.name || !["ok", "empty"].includes(outcome.status)),
           uncovered.map(({ name }) => name),
+          await openIncidents(args.service),
         );
       },
     }),
@@ -109,7 +111,10 @@ async function attempt(tool: Tool, args: ToolArgs, context: ToolContext): Promis
 const masked = (outcome: ToolOutcome, { redact }: ToolContext): ToolOutcome =>
   "reason" in outcome ? { ...outcome, reason: redact(outcome.reason) } : outcome;
 
-async function verdictOf(checked: Checked[], uncovered: string[]): Promise<ToolOutcome> {
+const isGrave = ({ severity, status }: Incident): boolean => severity === "critical" && status !== "stale";
+
+/** An alert may watch what no check measures, so an open incident counts too. */
+async function verdictOf(checked: Checked[], uncovered: string[], open: Incident[]): Promise<ToolOutcome> {
   const evidence = checked.flatMap(({ outcome }) => (outcome.status === "ok" ? [outcome.evidence] : []));
   const having = (...statuses: ToolOutcome["status"][]) =>
     checked.filter(({ outcome }) => statuses.includes(outcome.status));
@@ -118,7 +123,8 @@ async function verdictOf(checked: Checked[], uncovered: string[]): Promise<ToolO
   if (evidence.length === 0) {
     if (failed.length > 0)
       return { status: "failed", reason: `The fleet's health is unknown.\n${failures.join("\n")}` };
-    return { status: "empty", searched: `anything to measure in ${perVantage(checked).join("; ")}` };
+    if (open.length === 0)
+      return { status: "empty", searched: `anything to measure in ${perVantage(checked).join("; ")}` };
   }
 
   const signs = worstFirst(evidence.flatMap(({ reading }) => reading?.signs ?? []));
@@ -126,12 +132,18 @@ async function verdictOf(checked: Checked[], uncovered: string[]): Promise<ToolO
   const caveats = checked.flatMap(({ tool, outcome }) =>
     outcome.status === "ok" && outcome.evidence.partial ? [`${tool}: ${clip(outcome.evidence.partial, 300)}`] : [],
   );
-  const troubled = [...new Set(listed.map(({ service }) => service))].join(", ");
+  const incidents = shortList(open.toSorted((a, b) => Number(isGrave(b)) - Number(isGrave(a))));
+  const names = [
+    ...listed.map(({ service }) => service),
+    ...incidents.listed.map(({ id, service }) => service ?? `#${id}`),
+  ];
+  const troubled = [...new Set(names)].join(", ");
   const verdict = () => {
     const unseen = failed.length > 0 ? ` ${failed.length} of ${checked.length} checks could not look.` : "";
-    if (signs.some(({ strength }) => strength >= CLEARLY_WRONG)) return `Unhealthy: ${troubled}.${unseen}`;
+    if (signs.some(({ strength }) => strength >= CLEARLY_WRONG) || open.some(isGrave))
+      return `Unhealthy: ${troubled}.${unseen}`;
     if (failed.length > 0) return `Unknown:${unseen}`;
-    if (signs.length > 0) return `Needs attention: ${troubled}.`;
+    if (signs.length + open.length > 0) return `Needs attention: ${troubled}.`;
     return caveats.length > 0 ? "No fault found, but some checks saw only a part." : "Healthy: no check found a fault.";
   };
   const cause = await commonCause(evidence.flatMap(({ reading }) => reading ?? []));
@@ -140,6 +152,10 @@ async function verdictOf(checked: Checked[], uncovered: string[]): Promise<ToolO
     verdict(),
     ...listed.map(describeSign),
     ...(cause ? [likeliestCause(cause, inLanguage("en"))] : []),
+    ...section(
+      "Open incidents",
+      incidents.listed.map(({ id, title, severity }) => `#${id} ${title} (${severity})`),
+    ),
     ...section("Checked", perVantage(having("ok"))),
     ...section("Nothing to measure", perVantage(having("empty"))),
     ...section("No health check exists for", uncovered),
@@ -149,7 +165,7 @@ async function verdictOf(checked: Checked[], uncovered: string[]): Promise<ToolO
     evidence: {
       text: lines.join("\n"),
       query: perVantage(checked).join("\n"),
-      partial: [...failures, ...caveats, partial].filter(Boolean).join("\n") || undefined,
+      partial: [...failures, ...caveats, partial, incidents.partial].filter(Boolean).join("\n") || undefined,
       missedSource: failed.length > 0 || evidence.some(({ missedSource }) => missedSource) || undefined,
       reading: { signs: listed.map(({ chart: _chart, ...sign }) => sign) },
     },

@@ -6,9 +6,11 @@ import { createRedactor } from "../../core/redact.ts";
 import { transact } from "../../core/runtime.ts";
 import { shareSession } from "../../core/sessions/audience.ts";
 import { openSession } from "../../core/sessions/sessions.ts";
+import { alert, startWatch } from "../../test/support/alerts.ts";
 import { startBackfilled } from "../../test/support/backfill.ts";
+import { startDutyroom } from "../../test/support/dutyroom.ts";
 import { describeWith, freePort } from "../../test/support/servers.ts";
-import { startToolRoom } from "../../test/support/tool-room.ts";
+import { serveOnLoopback, startToolRoom } from "../../test/support/tool-room.ts";
 import { changes } from "../changes/tables.ts";
 import { opsSections } from "../config.ts";
 import { inspectionFeature } from "./feature.ts";
@@ -36,17 +38,27 @@ describeWith(["prometheus"], "inspection", () => {
         'grpc_server_handled_total{service="pay",grpc_code="OK"}': counter(5),
         'jobs_total{result="done"}': counter(1),
         'jobs_total{result="lost"}': counter(1, 10 * 3600, 9 * 3600),
+        // Restarted 20 minutes ago, it has failed ever since, and so has not yet counted a success.
+        'mails_total{result="done"}': (ago) => (ago > 1200 ? counter(1)(ago) : undefined),
+        'mails_total{result="lost"}': counter(1, 1200),
       },
     });
   });
   afterAll(() => prometheus.stop());
 
-  function use(name, { sources, ...tables }, args = {}) {
+  function use(name, { sources, ...tables }, args = {}, runtime = {}) {
     const config = z
       .object(opsSections)
       .parse({ sources: { main: { type: "prometheus", url: prometheus.url }, ...sources }, ...tables });
-    const tool = inspectionFeature({ clock: { now: () => NOW } }, config).tools.find((tool) => tool.name === name);
+    const tool = inspectionFeature({ ...runtime, clock: { now: () => NOW } }, config).tools.find(
+      (tool) => tool.name === name,
+    );
     return tool.run(args, { signal: new AbortController().signal, redact: createRedactor([]).redact });
+  }
+
+  async function startFleet() {
+    const { runtime } = (await startDutyroom()).app;
+    return (tables, args = {}) => use("fleet_health", tables, args, runtime);
   }
 
   const slo = (service, window = "1d") => ({ service, objective: 99.9, window });
@@ -74,6 +86,17 @@ describeWith(["prometheus"], "inspection", () => {
     expect(partial).toBeUndefined();
   });
 
+  it("sees a budget burn when nothing succeeds, and the series of successes is gone", async () => {
+    const [good, total] = ['increase(mails_total{result="done"}[$window])', "increase(mails_total[$window])"];
+    const { text } = (await use("check_slo", { slos: { mails: { objective: 99, window: "2d", good, total } } }))
+      .evidence;
+    expect(text).toContain("SLO mails is burning its budget");
+    const misspelt = { ...jobs, good: 'increase(jobs_total{result="doen"}[$window])' };
+    expect((await use("check_slo", { slos: { misspelt } })).reason).toMatch(
+      /good query matches nothing.*\[slos.misspelt\]/,
+    );
+  });
+
   it("never calls an objective met that it could not measure, and says when history is short", async () => {
     const slos = {
       typo: slo("wbe"),
@@ -92,33 +115,55 @@ describeWith(["prometheus"], "inspection", () => {
   });
 
   it("gives the fleet's verdict first", async () => {
-    expect((await use("fleet_health", {})).evidence.text).toMatch(/^Unhealthy: cart\.\ncart: 1 of 1 targets down/);
-    expect((await use("fleet_health", {}, { service: "web" })).evidence.text).toMatch(/^Healthy/);
-    expect((await use("fleet_health", {}, { service: "nobody" })).status).toBe("empty");
+    const fleet = await startFleet();
+    expect((await fleet({})).evidence.text).toMatch(/^Unhealthy: cart\.\ncart: 1 of 1 targets down/);
+    expect((await fleet({}, { service: "web" })).evidence.text).toMatch(/^Healthy/);
+    expect((await fleet({}, { service: "nobody" })).status).toBe("empty");
   });
 
   it("never calls a fleet healthy while one of its sources is out of reach", async () => {
+    const fleet = await startFleet();
     const dead = { type: "prometheus", url: `http://127.0.0.1:${await freePort()}` };
     for (const second of [
       dead,
       { ...dead, type: "alertmanager" },
       { type: "prometheus", url: prometheus.url, run_on: "dmz" },
     ]) {
-      expect((await use("fleet_health", { sources: { second } }, { service: "web" })).evidence).toMatchObject({
+      expect((await fleet({ sources: { second } }, { service: "web" })).evidence).toMatchObject({
         text: expect.stringMatching(/^Unknown: \d+ of \d+ checks could not look/),
         partial: expect.stringMatching(/^second \(/),
       });
     }
-    expect((await use("fleet_health", { sources: { main: dead } })).status).toBe("failed");
+    expect((await fleet({ sources: { main: dead } })).status).toBe("failed");
+  });
+
+  it("never calls a fleet healthy while an incident is open", async () => {
+    const probe = `[probes.targets.shop]\nhttp = "${await serveOnLoopback((_request, response) => response.end())}"\n`;
+    const { room, firing, recovered } = await startWatch({ toml: probe });
+    const verdict = async (args = "") => (await room.ask(`/run fleet_health ${args}`)).text;
+    expect(await verdict()).toContain("Healthy: no check");
+
+    const [stuck, slow] = [
+      alert("PayoutsStuck", { service: "shop" }),
+      alert("Slow", { service: "mail", severity: "warning" }),
+    ];
+    await firing(slow);
+    expect(await verdict()).toMatch(/Needs attention: mail\..*#1 Slow/s);
+    expect(await verdict("service=shop")).toContain("Healthy: no check");
+    await firing(stuck);
+    expect(await verdict("service=shop")).toMatch(/Unhealthy: shop\..*#2 PayoutsStuck/s);
+    await recovered(slow, stuck);
+    await expect.poll(verdict).toContain("Healthy: no check");
   });
 
   it("asks each kind of source in a way that it understands", async () => {
+    const fleet = await startFleet();
     const address = `127.0.0.1:${await freePort()}`;
     const schemes = { redis: "redis://", postgres: "postgres://me@", jaeger: "http://" };
     const sources = Object.fromEntries(
       Object.entries(schemes).map(([type, scheme]) => [type, { type, url: scheme + address }]),
     );
-    const { partial } = (await use("fleet_health", { sources }, { since: "2026-03-02T11:50:00Z" })).evidence;
+    const { partial } = (await fleet({ sources }, { since: "2026-03-02T11:50:00Z" })).evidence;
     for (const type of Object.keys(schemes))
       expect(partial).toMatch(new RegExp(`^${type} .*(ECONNREFUSED|closed)`, "m"));
   });

@@ -56,7 +56,7 @@ async function measure(slo: NamedSlo, reader: Reader): Promise<Measured> {
   const { id, service = id, window } = slo;
   try {
     const [budget, history] = await Promise.all([budgetOf(id, slo, reader), historyOf(reader, `${window}ms`)]);
-    if (!budget) return { gap: `SLO ${id}: no events were counted. Check the service or the queries of [slos.${id}].` };
+    if ("gap" in budget) return { gap: `SLO ${id}: ${budget.gap}` };
     const asked = reader.ok("");
     const { query = "", partial = "" } = asked.status === "ok" ? asked.evidence : {};
     const isShort = (history.to - history.from + 2 * history.step) * SECOND_MS < window;
