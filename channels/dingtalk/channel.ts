@@ -1,9 +1,10 @@
 import type { PlatformCapabilities } from "../../core/chat/capabilities.ts";
 import { type Channel, ChannelError, type ChannelHost } from "../../core/chat/channel.ts";
 import { SECOND_MS } from "../../core/clock.ts";
+import { unlessUnreadable } from "../kit/unreadable.ts";
 import { createApi } from "./api.ts";
 import { createCards, TEMPLATE_BUTTONS } from "./cards.ts";
-import { callbackHandler } from "./inbound.ts";
+import { callbackHandler, hearer } from "./inbound.ts";
 import { markup } from "./markup.ts";
 import { plainSender } from "./outbound.ts";
 import { openRobot } from "./robot.ts";
@@ -48,17 +49,18 @@ async function openApp(settings: AppSettings, host: ChannelHost): Promise<Channe
   const { mode, card_template_id, client_id, client_secret } = settings;
   const api = createApi(settings, host);
   const sendPlain = plainSender(api, settings);
+  const hear = hearer(sendPlain, settings, host);
   const cards = card_template_id ? createCards(api, card_template_id, settings, host) : undefined;
   // A card chooses how its presses come, and Stream needs no second address to be registered.
   const stream = mode === "stream" || cards ? await import("./stream.ts") : undefined;
   return {
     capabilities: cards ? WITH_TEMPLATE : WITHOUT_TEMPLATE,
     markup: { ...markup, mention: (_user, name) => markup.text(`@${name}`) },
-    connect: stream?.listener(api, cards, settings, host),
-    handleCallback: mode === "http" ? callbackHandler(client_secret, host) : undefined,
+    connect: stream?.listener(api, hear, cards, settings, host),
+    handleCallback: mode === "http" ? callbackHandler(hear, client_secret, host) : undefined,
     send: cards ? cardsFirst(cards.send, sendPlain, host) : sendPlain,
     edit: cards?.edit,
-    download: ({ handle }, maxBytes, signal) => api.download(handle, maxBytes, signal),
+    download: unlessUnreadable(({ handle }, maxBytes, signal) => api.download(handle, maxBytes, signal)),
     async check(signal) {
       await api.renewToken(signal);
       // Token calls are not metered, and none that is free gives the robot's name.

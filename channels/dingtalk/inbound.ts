@@ -1,22 +1,30 @@
+import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { directChat } from "../../core/chat/address.ts";
 import {
   type Attachment,
   type Callback,
   type CallbackReply,
+  type Channel,
   ChannelError,
   type ChannelHost,
+  type Outgoing,
 } from "../../core/chat/channel.ts";
+import { SECOND_MS } from "../../core/clock.ts";
 import { Refusal } from "../../core/errors.ts";
 import { sameSecret } from "../../core/secrets.ts";
+import { askAgain } from "../kit/ask-again.ts";
 import { parseBody, requireFresh } from "../kit/callback.ts";
 import { withQuote } from "../kit/quote.ts";
+import { unreadable } from "../kit/unreadable.ts";
 import { cardCarriedBy } from "./cards.ts";
 import { RAISE_QUOTA } from "./failures.ts";
+import type { AppSettings } from "./settings.ts";
 import { sign } from "./signature.ts";
 
 const DIRECT_CHAT = "1";
 const QUOTA_SPENT = 20001;
+const PLEA_TIMEOUT_MS = 5 * SECOND_MS;
 
 const optionalText = z.string().nullish();
 const piece = z.object({ text: optionalText, downloadCode: optionalText, fileName: optionalText });
@@ -55,22 +63,41 @@ function textOf({ text, content, conversationType }: Message): string {
 /** A quoted message's files count too: a group has no other way to hand the robot a file. */
 function attachmentsOf({ msgtype, text, content }: Message): Attachment[] {
   const own = msgtype === "audio" || msgtype === "video" ? undefined : content;
-  return [own, text?.repliedMsg?.content]
+  const files = [own, text?.repliedMsg?.content]
     .flatMap((holder) => holder?.richText ?? holder ?? [])
     .flatMap(({ downloadCode, fileName }) => (downloadCode ? { name: fileName ?? "image", handle: downloadCode } : []));
+  const isUnheard = msgtype === "video" || (msgtype === "audio" && !content?.recognition);
+  return isUnheard ? [unreadable(msgtype), ...files] : files;
 }
 
 /** Resolves once a person's message is stored. */
-export async function hear(push: z.output<typeof pushSchema>, host: ChannelHost): Promise<void> {
-  if ("errorCode" in push) {
-    const said = "DingTalk withholds people's messages, because the month's Webhook and Stream quota is spent";
-    return host.report(new ChannelError("quota", `${said}; ${RAISE_QUOTA}.`));
-  }
-  const user = push.senderStaffId;
-  // A staff id is unique only within an organisation, so an outsider's could be an operator's. Robots have none.
-  if (!user || (push.senderCorpId && push.senderCorpId !== push.chatbotCorpId)) {
-    return host.log.warn("Skipped a DingTalk message: its sender is an outsider, or the app is not yet published");
-  }
+export type Hear = (push: z.output<typeof pushSchema>) => Promise<void>;
+
+export const hearer =
+  (send: Channel["send"], { language }: AppSettings, host: ChannelHost): Hear =>
+  async (push) => {
+    if ("errorCode" in push) {
+      const said = "DingTalk withholds people's messages, because the month's Webhook and Stream quota is spent";
+      return host.report(new ChannelError("quota", `${said}; ${RAISE_QUOTA}.`));
+    }
+    const user = push.senderStaffId;
+    // A staff id is unique only within an organisation, so an outsider's could be an operator's. Robots have none.
+    if (!user || (push.senderCorpId && push.senderCorpId !== push.chatbotCorpId)) {
+      return host.log.warn("Skipped a DingTalk message: its sender is an outsider, or the app is not yet published");
+    }
+    const chat = push.conversationType === DIRECT_CHAT ? directChat(user) : push.conversationId;
+    try {
+      await store(push, chat, user, host);
+    } catch (error) {
+      await askAgain(host, language, (text) => {
+        const plea: Outgoing = { id: randomUUID(), kind: "notice", text, preview: text, mentions: [] };
+        return send({ channel: host.id, chat }, plea, AbortSignal.timeout(PLEA_TIMEOUT_MS));
+      });
+      throw error;
+    }
+  };
+
+async function store(push: Message, chat: string, user: string, host: ChannelHost): Promise<void> {
   const [text, attachments] = [textOf(push), attachmentsOf(push)];
   if (!text && attachments.length === 0 && push.msgtype !== "text") {
     return host.log.info({ type: push.msgtype }, "Skipped a DingTalk message with no text, image or file");
@@ -79,7 +106,7 @@ export async function hear(push: z.output<typeof pushSchema>, host: ChannelHost)
   await host.receive({
     id: push.msgId,
     ref: push.msgId,
-    chat: push.conversationType === DIRECT_CHAT ? directChat(user) : push.conversationId,
+    chat,
     quoted: quoted && ((await cardCarriedBy(host, quoted)) ?? quoted),
     user,
     userName: push.senderNick ?? undefined,
@@ -93,13 +120,13 @@ export async function hear(push: z.output<typeof pushSchema>, host: ChannelHost)
 }
 
 /** The signature leaves out the body, so it is honoured for minutes and not for DingTalk's hour. */
-export function callbackHandler(clientSecret: string, host: ChannelHost) {
+export function callbackHandler(hear: Hear, clientSecret: string, host: ChannelHost) {
   return async ({ headers: { timestamp = "", sign: signature }, body }: Callback): Promise<CallbackReply> => {
     if (!sameSecret(signature, sign(timestamp, clientSecret))) {
       throw new Refusal(401, "invalid_signature", "The sign header does not match; check client_secret.");
     }
     requireFresh(Number(timestamp), host.clock);
-    await hear(parseBody(body, pushSchema), host);
+    await hear(parseBody(body, pushSchema));
     return { status: 200, body: { msgtype: "empty" } };
   };
 }

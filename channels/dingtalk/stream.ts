@@ -6,7 +6,7 @@ import { holdSocket, type Socket } from "../kit/socket.ts";
 import type { Api } from "./api.ts";
 import { type Cards, pressSchema } from "./cards.ts";
 import { PLATFORM } from "./failures.ts";
-import { hear, pushSchema } from "./inbound.ts";
+import { type Hear, pushSchema } from "./inbound.ts";
 import type { AppSettings } from "./settings.ts";
 
 const frameSchema = z.object({
@@ -26,13 +26,13 @@ function clientOn(socket: Socket, { client_id, client_secret }: AppSettings): DW
   return client;
 }
 
-export function listener(api: Api, cards: Cards | undefined, settings: AppSettings, host: ChannelHost) {
+export function listener(api: Api, hear: Hear, cards: Cards | undefined, settings: AppSettings, host: ChannelHost) {
   const topics = [settings.mode === "stream" && TOPIC_ROBOT, cards && TOPIC_CARD].filter(Boolean);
   const subscriptions = topics.map((topic) => ({ type: "CALLBACK", topic }));
 
   async function store({ headers: { topic, messageId }, data }: Frame): Promise<void> {
     const push = topic === TOPIC_ROBOT && jsonString(pushSchema).safeParse(data).data;
-    if (push) return hear(push, host);
+    if (push) return hear(push);
     const press = topic === TOPIC_CARD && jsonString(pressSchema).safeParse(data).data;
     if (press && cards) return cards.hearPress(press, messageId);
     const hint = topic === TOPIC_CARD ? "; each button of the template needs a command parameter" : "";

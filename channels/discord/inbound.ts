@@ -2,6 +2,7 @@ import { ChannelType, InteractionResponseType, MessageType, Routes } from "disco
 import { z } from "zod";
 import { directChat } from "../../core/chat/address.ts";
 import { type Attachment, ChannelError, type ChannelHost } from "../../core/chat/channel.ts";
+import { withQuote } from "../kit/quote.ts";
 import { type Api, isRejected } from "./api.ts";
 import { commandOf } from "./markup.ts";
 import type { Memory } from "./memory.ts";
@@ -41,18 +42,22 @@ export function createInbox(api: Api, memory: Memory, host: ChannelHost, botId: 
     if (direct) await memory.noteDirectChannel(channel.id);
     const role = channel.guild_id && message.mention_roles.length > 0 && (await ownRoleIn(channel.guild_id));
     const text = content.replace(new RegExp(`<@(?:!?${botId}${role ? `|&${role}` : ""})>[:,]? ?`, "g"), "");
+    // What the bot said itself is known by its id.
+    const passedOn = quoted && quoted.author.id !== botId ? quoted : undefined;
     await host.receive({
       ...whoAndWhere(author, channel),
       id,
       ref: id,
       quoted: quoted?.id,
-      text: text.trim(),
+      text: withQuote(text.trim(), passedOn?.content),
       addressed: direct || text !== content || quoted?.author.id === botId,
-      attachments: message.attachments.map((file) => ({
-        name: file.filename,
-        mediaType: file.content_type?.split(";")[0],
-        handle: `${channel.id}/${id}/${file.id}`,
-      })),
+      attachments: [message, ...(passedOn ? [passedOn] : [])].flatMap((holder) =>
+        holder.attachments.map((file) => ({
+          name: file.filename,
+          mediaType: file.content_type?.split(";")[0],
+          handle: `${channel.id}/${holder.id}/${file.id}`,
+        })),
+      ),
       sentAt: message.timestamp,
     });
   }

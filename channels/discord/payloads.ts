@@ -19,17 +19,21 @@ export const channelSchema = withId.extend({
 });
 export type DiscordChannel = z.output<typeof channelSchema>;
 
+const content = z.object({
+  content: z.string(),
+  attachments: z.array(withId.extend({ filename: z.string(), content_type: z.string().optional(), url: z.url() })),
+});
+
 export const messageSchema = withId.extend({
+  ...content.shape,
   channel_id: snowflake,
   type: z.int(),
   author: userSchema,
   webhook_id: snowflake.optional(),
-  content: z.string(),
   timestamp: z.coerce.date(),
   mention_roles: z.array(snowflake),
   embeds: z.array(z.object({ title: z.string().optional() })),
-  attachments: z.array(withId.extend({ filename: z.string(), content_type: z.string().optional(), url: z.url() })),
-  referenced_message: withId.extend({ author: withId }).nullish(),
+  referenced_message: withId.extend({ ...content.shape, author: withId }).nullish(),
 });
 export type DiscordMessage = z.output<typeof messageSchema>;
 

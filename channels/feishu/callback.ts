@@ -24,11 +24,12 @@ const notFromFeishu = () =>
 /** The SDK's own adapters check neither the token nor the time, and answer 200 to a bad signature. */
 export function callbackHandler(handle: EventHandler, settings: FeishuSettings, { clock }: ChannelHost) {
   const { app_id, encrypt_key, verification_token } = settings;
-  const isOurs = (token: string) => verification_token !== undefined && sameSecret(token, verification_token);
+  if (!encrypt_key || !verification_token) throw new Error("HTTP mode needs verification_token and encrypt_key.");
+  const isOurs = (token: string) => sameSecret(token, verification_token);
 
-  function read(body: Buffer) {
+  function read(body: Buffer, key: string) {
     try {
-      return parseBody(encrypt_key ? decrypt(body, encrypt_key) : body, payloadSchema);
+      return parseBody(decrypt(body, key), payloadSchema);
     } catch {
       throw notFromFeishu();
     }
@@ -42,13 +43,13 @@ export function callbackHandler(handle: EventHandler, settings: FeishuSettings, 
   }
 
   return async (callback: Callback): Promise<CallbackReply> => {
-    const payload = read(callback.body);
+    const payload = read(callback.body, encrypt_key);
     if ("challenge" in payload) {
       // The console's check of the address comes unsigned.
       if (!isOurs(payload.token)) throw notFromFeishu();
       return { status: 200, body: { challenge: payload.challenge } };
     }
-    if (encrypt_key) requireSignature(callback, encrypt_key);
+    requireSignature(callback, encrypt_key);
     if (!isOurs(payload.header.token) || payload.header.app_id !== app_id) throw notFromFeishu();
     return { status: 200, body: (await handle(payload)) ?? {} };
   };

@@ -1,5 +1,6 @@
 import type { Channel, ChannelHost } from "../../core/chat/channel.ts";
 import { SECOND_MS } from "../../core/clock.ts";
+import { unlessUnreadable } from "../kit/unreadable.ts";
 import { createApi } from "./api.ts";
 import { callbackHandler } from "./callback.ts";
 import { connector } from "./connection.ts";
@@ -36,7 +37,7 @@ export function open(settings: FeishuSettings, host: ChannelHost): Channel {
       ? { handleCallback: callbackHandler(handle, settings, host) }
       : { connect: connector(api, handle, settings, host) }),
     ...createSender(api),
-    download: (attachment, maxBytes, signal) => api.download(attachment.handle, maxBytes, signal),
+    download: unlessUnreadable(({ handle }, maxBytes, signal) => api.download(handle, maxBytes, signal)),
     check: async (signal) => (await api.bot(signal)).app_name,
   };
 }

@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Attachment } from "../../core/chat/channel.ts";
 import { cleanText } from "../../core/text.ts";
 import { jsonString } from "../kit/callback.ts";
+import { unreadable } from "../kit/unreadable.ts";
 
 const postNode = z.object({
   tag: z.string(),
@@ -15,12 +16,15 @@ const post = z.object({ title: z.string().nullish(), content: z.array(z.array(po
 const holding = <Type extends string, Content extends z.ZodType>(type: Type, content: Content) =>
   z.object({ message_type: z.literal(type), content: jsonString(content) });
 
-/** The kinds of message that can be read. */
+const UNREADABLE = { audio: "audio", media: "video", interactive: "card", merge_forward: "forwarded chat" };
+
+/** The kinds of message that can be read, and those of which the sender must hear that they cannot. */
 export const contentSchema = z.discriminatedUnion("message_type", [
   holding("text", z.object({ text: z.string() })),
   holding("post", post),
   holding("image", z.object({ image_key: z.string() })),
   holding("file", z.object({ file_key: z.string(), file_name: z.string() })),
+  z.object({ message_type: z.enum(["audio", "media", "interactive", "merge_forward"]) }),
 ]);
 
 /** The words, with mentions still as placeholders, and the files, each with its API path as the handle. */
@@ -44,6 +48,8 @@ export function readContent(messageId: string, message: z.output<typeof contentS
         attachments: imageKeys.map((key) => resource("image", key)),
       };
     }
+    default:
+      return { text: "", attachments: [unreadable(UNREADABLE[message.message_type])] };
   }
 }
 

@@ -1,8 +1,9 @@
 import { z } from "zod";
-import type { ChannelHost, Inbound } from "../../core/chat/channel.ts";
+import { ChannelError, type ChannelHost, type Inbound } from "../../core/chat/channel.ts";
 import { looksLikeCommand } from "../../core/chat/command.ts";
 import { LOOKUP_BEFORE_STORING_MS } from "../kit/names.ts";
 import { withQuote } from "../kit/quote.ts";
+import { unreadable } from "../kit/unreadable.ts";
 import type { Api } from "./api.ts";
 import { contentSchema, readContent } from "./content.ts";
 
@@ -37,6 +38,8 @@ export async function withQuoted(api: Api, host: ChannelHost, message: Inbound):
     return { ...message, text: withQuote(text, words), attachments: [...attachments, ...(quote.attachments ?? [])] };
   } catch (error) {
     host.log.warn({ err: error }, "Could not read a quoted message in Feishu");
-    return message;
+    // An app without the scope is refused for every quote, also one of its own card, which is known by its id.
+    const isRefused = error instanceof ChannelError && error.fault === "rejected";
+    return isRefused ? message : { ...message, attachments: [...attachments, unreadable("quoted message")] };
   }
 }

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { directChat } from "../../core/chat/address.ts";
 import type { Inbound } from "../../core/chat/channel.ts";
 import { SECOND_MS } from "../../core/clock.ts";
+import { withQuote } from "../kit/quote.ts";
 import { fromMrkdwn } from "./markup.ts";
 
 const timestamp = z.string().regex(/^\d{1,11}\.\d+$/);
@@ -14,13 +15,24 @@ export const writtenByPerson = z.object({
   bot_id: z.null().optional(),
 });
 
+const files = z.array(withId.extend({ name: z.string().nullish(), mimetype: z.string().nullish() })).optional();
+
+/** A forwarded message is undocumented, so a strange one must not cost the message that carries it. */
+const forward = z.object({
+  is_share: z.literal(true),
+  text: z.string().optional(),
+  fallback: z.string().optional(),
+  files,
+});
+
 export const messageSchema = z.object({
   channel: z.string().min(1),
   user: z.string().min(1),
   ts: timestamp,
   thread_ts: timestamp.optional(),
   text: z.string().default(""),
-  files: z.array(withId.extend({ name: z.string().nullish(), mimetype: z.string().nullish() })).optional(),
+  files,
+  attachments: z.array(forward.optional().catch(undefined)).optional().catch(undefined),
 });
 
 export const pressSchema = z.object({
@@ -38,7 +50,9 @@ const chatOf = (channel: string, user: string): string => (isDirect(channel) ? d
 const threadOf = (ts: string, threadTs: string | undefined) => (threadTs === ts ? undefined : threadTs);
 
 export function fromMessage(message: z.output<typeof messageSchema>, botUser: string): Inbound {
-  const { channel, user, ts, thread_ts, files } = message;
+  const { channel, user, ts, thread_ts } = message;
+  const forwards = message.attachments?.flatMap((attachment) => attachment ?? []) ?? [];
+  const forwarded = forwards.map(({ text, fallback }) => fromMrkdwn(text || fallback || "")).join("\n\n");
   const text = message.text.replace(/<@(\w+)(?:\|[^>]*)?>[:,]? ?/g, (ping, id) => (id === botUser ? "" : ping));
   return {
     // Not the event's id: one mention can come as both `message` and `app_mention`.
@@ -47,13 +61,15 @@ export function fromMessage(message: z.output<typeof messageSchema>, botUser: st
     chat: chatOf(channel, user),
     thread: threadOf(ts, thread_ts),
     user,
-    text: fromMrkdwn(text).trim(),
+    text: withQuote(fromMrkdwn(text).trim(), forwarded.trim()),
     addressed: isDirect(channel) || text !== message.text,
-    attachments: files?.map(({ id, name, mimetype }) => ({
-      name: name ?? id,
-      mediaType: mimetype ?? undefined,
-      handle: id,
-    })),
+    attachments: [message, ...forwards]
+      .flatMap(({ files }) => files ?? [])
+      .map(({ id, name, mimetype }) => ({
+        name: name ?? id,
+        mediaType: mimetype ?? undefined,
+        handle: id,
+      })),
     sentAt: new Date(Number(ts) * SECOND_MS),
   };
 }

@@ -44,6 +44,9 @@ export async function socketListener(api: Api, receive: Receive, settings: Slack
     }
   }
 
+  /** Closes the connection that Slack has dismissed. It is heard until the next is open, so that nothing falls between. */
+  let closeDismissed: (() => Promise<void>) | undefined;
+
   async function listen(signal: AbortSignal, onOpen: () => void): Promise<void> {
     // The socket opens with the other token, and would look healthy while no answer could be sent.
     await api.me(signal);
@@ -77,6 +80,7 @@ export async function socketListener(api: Api, receive: Receive, settings: Slack
     client.on("disconnected", () => end(lost("closed the connection, or went silent")));
     client.on("connected", () => {
       clearTimeout(hello);
+      void closeDismissed?.();
       onOpen();
     });
     client.start().catch((error) => end(failureOf(error, "app_token")));
@@ -84,10 +88,21 @@ export async function socketListener(api: Api, receive: Receive, settings: Slack
     const failure = await ended;
     clearTimeout(hello);
     signal.removeEventListener("abort", stop);
-    client.removeAllListeners("slack_event");
-    await stored;
-    await client.disconnect();
-    if (failure) throw failure;
+    async function close(): Promise<void> {
+      signal.removeEventListener("abort", close);
+      if (closeDismissed === close) closeDismissed = undefined;
+      client.removeAllListeners("slack_event").removeAllListeners("connected");
+      await stored;
+      await client.disconnect().catch((err) => log.warn({ err }, "Could not close a connection to Slack"));
+    }
+    if (failure || signal.aborted) {
+      await close();
+      if (failure) throw failure;
+      return;
+    }
+    void closeDismissed?.();
+    closeDismissed = close;
+    signal.addEventListener("abort", close);
   }
 
   return (signal: AbortSignal, onOpen: () => void) =>

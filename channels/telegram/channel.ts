@@ -1,5 +1,6 @@
 import type { Channel, ChannelHost } from "../../core/chat/channel.ts";
 import { SECOND_MS } from "../../core/clock.ts";
+import { unlessUnreadable } from "../kit/unreadable.ts";
 import { createApi } from "./api.ts";
 import { markup } from "./markup.ts";
 import { createSender } from "./outbound.ts";
@@ -46,7 +47,7 @@ export async function open(settings: TelegramSettings, host: ChannelHost): Promi
     },
     handleCallback: polls ? undefined : webhookHandler(api, settings, host),
     ...createSender(api, host),
-    download: api.download,
+    download: unlessUnreadable(api.download),
     check: async (signal) => `@${(await api.fetchBot(signal)).username}`,
   };
 }

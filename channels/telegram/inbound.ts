@@ -2,6 +2,8 @@ import { z } from "zod";
 import { directChat } from "../../core/chat/address.ts";
 import type { Attachment, Inbound } from "../../core/chat/channel.ts";
 import { SECOND_MS } from "../../core/clock.ts";
+import { withQuote } from "../kit/quote.ts";
+import { unreadable } from "../kit/unreadable.ts";
 import type { Bot } from "./api.ts";
 
 /** `/stop`, or `/stop@some_bot` as Telegram's clients write it in a group. */
@@ -22,21 +24,30 @@ const placeSchema = z.object({
   is_topic_message: z.boolean().optional(),
 });
 
-export const messageSchema = placeSchema.extend({
-  date: z.int(),
+const present = z.object({}).optional();
+
+const contentSchema = z.object({
   from: userSchema.optional(),
-  sender_chat: z.object({}).optional(),
   text: z.string().optional(),
-  entities,
   caption: z.string().optional(),
-  caption_entities: entities,
-  reply_to_message: z
-    .object({ message_id: z.int(), from: userSchema.optional(), forum_topic_created: z.object({}).optional() })
-    .optional(),
   photo: z.array(z.object({ file_id: z.string() })).optional(),
   document: z
     .object({ file_id: z.string(), file_name: z.string().optional(), mime_type: z.string().optional() })
     .optional(),
+  voice: present,
+  audio: present,
+  video: present,
+  video_note: present,
+});
+type Content = z.output<typeof contentSchema>;
+
+export const messageSchema = placeSchema.extend({
+  ...contentSchema.shape,
+  date: z.int(),
+  sender_chat: present,
+  entities,
+  caption_entities: entities,
+  reply_to_message: contentSchema.extend({ message_id: z.int(), forum_topic_created: present }).optional(),
 });
 type Message = z.output<typeof messageSchema>;
 
@@ -48,9 +59,9 @@ type Heard = Omit<Inbound, "id">;
 export function fromMessage(message: Message, bot: Bot): Heard | undefined {
   // An anonymous admin or a channel writes as `sender_chat`, under a user id that all of them share.
   if (!message.from || message.from.is_bot || message.sender_chat) return undefined;
-  const written = message.text ?? message.caption ?? "";
+  const written = wordsOf(message);
   const attachments = attachmentsOf(message);
-  if (!written && !attachments) return undefined;
+  if (!written && attachments.length === 0) return undefined;
 
   const unmentioned = withoutMentions(written, message.entities ?? message.caption_entities, bot);
   const [, , meantFor] = COMMAND.exec(unmentioned.trim()) ?? [];
@@ -59,15 +70,17 @@ export function fromMessage(message: Message, bot: Bot): Heard | undefined {
 
   // In a topic, a message that replies to nothing is shown as a reply to the topic's creation.
   const quoted = message.reply_to_message?.forum_topic_created ? undefined : message.reply_to_message;
+  // What the bot said itself is known by its id.
+  const passedOn = quoted?.from?.id === bot.id ? undefined : quoted;
   const named = unmentioned !== written || meantFor !== undefined;
   return {
     ...whoAndWhere(message.from, message),
     ref: String(message.message_id),
     quoted: quoted && String(quoted.message_id),
     // The Start button, which everyone must press before writing to a bot, sends /start.
-    text: text === "/start" ? "/help" : text,
+    text: text === "/start" ? "/help" : withQuote(text, wordsOf(passedOn)),
     addressed: message.chat.type === "private" || named || quoted?.from?.id === bot.id,
-    attachments,
+    attachments: [...attachments, ...attachmentsOf(passedOn)],
     sentAt: new Date(message.date * SECOND_MS),
   };
 }
@@ -102,10 +115,14 @@ function withoutMentions(text: string, marks: Message["entities"], bot: Bot): st
     );
 }
 
-function attachmentsOf({ photo, document }: Message): Attachment[] | undefined {
+const wordsOf = ({ text, caption }: Content = {}): string => text ?? caption ?? "";
+
+function attachmentsOf({ photo, document, voice, audio, video, video_note }: Content = {}): Attachment[] {
   if (document)
     return [{ name: document.file_name ?? "file", mediaType: document.mime_type, handle: document.file_id }];
+  if (voice || audio) return [unreadable("audio")];
+  if (video || video_note) return [unreadable("video")];
   // A photo comes in several sizes, the largest last.
   const largest = photo?.at(-1);
-  return largest && [{ name: "photo.jpg", mediaType: "image/jpeg", handle: largest.file_id }];
+  return largest ? [{ name: "photo.jpg", mediaType: "image/jpeg", handle: largest.file_id }] : [];
 }

@@ -1,7 +1,7 @@
 import { decryptFile } from "@wecom/aibot-node-sdk";
 import { type Channel, ChannelError, type ChannelHost } from "../../core/chat/channel.ts";
 import { MINUTE_MS } from "../../core/clock.ts";
-import { inLanguage } from "../../core/language.ts";
+import { askAgain } from "../kit/ask-again.ts";
 import { jsonString } from "../kit/callback.ts";
 import { createHttp } from "../kit/http.ts";
 import { createConnection } from "./connection.ts";
@@ -27,13 +27,8 @@ export function openSmartRobot(settings: SettingsOfMode["long_connection"], host
     try {
       await host.receive(message);
     } catch (err) {
-      // WeCom never delivers twice, so only the writer can make up for this.
       host.log.error({ err, chat: message.chat }, "Could not store a message from WeCom");
-      const t = inLanguage(settings.language);
-      const plea = t("Your message could not be saved; please send it again.", "消息未能保存，请重新发送。");
-      await sender
-        .push(message.chat, plea, signal)
-        .catch((err) => host.log.warn({ err, chat: message.chat }, "Could not ask for the message again"));
+      await askAgain(host, settings.language, (plea) => sender.push(message.chat, plea, signal));
     }
   }
 

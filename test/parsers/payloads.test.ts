@@ -31,7 +31,12 @@ const person = { id: 1, is_bot: false, first_name: "A" };
 async function heardOnDingTalk(body: string) {
   const heard = [];
   const log = { warn() {}, info() {} };
-  await dingtalk.hear(parseBody(body, dingtalk.pushSchema), { log, receive: (one) => heard.push(one), recall() {} });
+  const hear = dingtalk.hearer(
+    async () => ({}),
+    { language: "en" },
+    { log, receive: (one) => heard.push(one), recall() {} },
+  );
+  await hear(parseBody(body, dingtalk.pushSchema));
   return heard[0];
 }
 

@@ -55,6 +55,22 @@ describe("what dingtalk delivers", SLOW, () => {
     expect(rig.host.offered).toEqual([]);
   });
 
+  it.each(["stream", "http"] as const)("asks again for a message by %s that it could not store", async (mode) => {
+    const rig = await start({ mode });
+    rig.host.beforeStoring = () => Promise.reject(new Error("No database"));
+    await rig.say("/ack 1");
+    const plea = { chat: rig.group, text: expect.stringContaining("send it again") };
+    await eventually(() => expect(rig.emulator.posts).toMatchObject([plea]));
+  });
+
+  it("lets the agent say that it cannot read a video", async () => {
+    const rig = await start();
+    const { text: _, ...message } = rig.emulator.org.messageOf(rig.said("", { chat: directChat(rig.alice) }));
+    rig.emulator.push({ ...message, msgtype: "video", content: { downloadCode: "code1" } });
+    const file = need((await rig.heard("")).attachments?.[0], "a file");
+    expect((await rig.failureOf(rig.channel.download?.(file, 1000, rig.signal))).message).toContain("as text");
+  });
+
   it("does not take an outsider for the member who has the same staff id", async () => {
     const rig = await start();
     const message = rig.emulator.org.messageOf(rig.said("/approve 7"));

@@ -21,6 +21,18 @@ async function leaveForLong(rig: Rig) {
 }
 const card = { title: "Disk full", actions: [{ label: "Ack", command: "/ack 1" }] };
 
+describe("what people pass on in discord", { timeout: 60_000 }, () => {
+  it("comes with the words and the file of a person's message that is replied to", async () => {
+    const rig = await start();
+    const file = { name: "app.log", mediaType: "text/plain", bytes: Buffer.from("lost") };
+    const { ref: quote } = await rig.hear("ORA-00060", { mention: false, user: rig.bob, file });
+    await rig.say("why?", { quote });
+    const { attachments } = await rig.heard("why?\n\n> ORA-00060");
+    expect(await rig.channel.download?.(need(attachments?.[0], "a file"), 1000, rig.signal)).toEqual(file.bytes);
+    await rig.hear("/ack 1", { quote });
+  });
+});
+
 describe("discord's logins", { timeout: 60_000 }, () => {
   it("resumes after restarts without logging in, and so hears a direct chat that began meanwhile", async () => {
     const rig = await start();

@@ -1,4 +1,5 @@
 import { describe, expect, it, onTestFinished } from "vitest";
+import { directChat } from "../../../core/chat/address.ts";
 import { systemClock } from "../../../core/clock.ts";
 import { loadSettings } from "../../../src/config.ts";
 import { install, startDutyroom } from "../../support/dutyroom.ts";
@@ -27,6 +28,24 @@ describe("Dutyroom on Feishu", { timeout: 60_000 }, () => {
     );
   });
 
+  it("answers voice, video and forwards by saying that it cannot read them", async () => {
+    const feishu = await startFeishuEmulator(systemClock);
+    onTestFinished(feishu.server.stop);
+    const toml = table({ ...feishu.settings, default_role: "viewer" });
+    const room = await startDutyroom({ toml, script: ({ lastUserText }) => lastUserText });
+    await untilConnected(room);
+
+    const [user] = feishu.users;
+    for (const message_type of ["audio", "media", "interactive", "merge_forward"]) {
+      const said = { chat: directChat(user), user, text: "" };
+      const { ref, event } = feishu.tenant.messageEvent(said, { message_type, content: "{}" });
+      feishu.deliver(event);
+      await eventually(() =>
+        expect(feishu.posts.find(({ replyTo }) => replyTo === ref)?.text).toMatch(/could not be read.*as text/),
+      );
+    }
+  });
+
   it("says at start-up what its settings lack", async () => {
     const keys = { type: "feishu", mode: "http", api_url: "http://127.0.0.1", app_secret: "app-secret" };
     const load = async (more: object) => {
@@ -36,7 +55,8 @@ describe("Dutyroom on Feishu", { timeout: 60_000 }, () => {
     const app_id = "cli_0123456789abcdef";
     await expect(load({ app_id: "cli_short", verification_token: "token" })).rejects.toThrow(/app_id.*16 hex digits/s);
     await expect(load({ app_id })).rejects.toThrow(/verification_token.*Encryption Strategy/s);
-    const { config } = await load({ app_id, verification_token_env: "TOKEN" });
+    await expect(load({ app_id, verification_token: "token" })).rejects.toThrow(/encrypt_key.*Encryption Strategy/s);
+    const { config } = await load({ app_id, verification_token_env: "TOKEN", encrypt_key: "a-key" });
     expect(config.channels.fs).toMatchObject({ verification_token: "from-env" });
   });
 });

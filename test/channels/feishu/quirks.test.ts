@@ -73,6 +73,14 @@ describe("what people write on Feishu", { timeout: 60_000 }, () => {
     expect((await hear(rig, { parent_id: "om_recalled" })).text).toBe("hello");
   });
 
+  it("names a quote that Feishu cannot give just now, in place of leaving it out", async () => {
+    const rig = await start();
+    await rig.hear("before");
+    const parent_id = rig.emulator.tenant.messageEvent(rig.said("ORA-00060")).ref;
+    rig.emulator.tenant.state.quotaSpent = true;
+    expect(await hear(rig, { parent_id })).toMatchObject({ text: "hello", attachments: [{ name: "quoted message" }] });
+  });
+
   it("takes a new topic for a thread, and a quoted reply for none", async () => {
     const rig = await start();
     const topic = await hear(rig, { thread_id: "omt_1" });
@@ -252,19 +260,5 @@ describe("Feishu's HTTP events", { timeout: 60_000 }, () => {
     const signedAt = later(rig.host.clock.now(), -7.1 * HOUR_MS);
     await postCallback(rig.callbackUrl, rig.emulator.buildCallback(rig.said("late"), { signedAt }));
     expect(rig.stored("late")).toHaveLength(1);
-  });
-
-  it("goes by the token alone where the app has no Encrypt Key", async () => {
-    const rig = await startHttp({ settings: () => ({ encrypt_key: undefined }) });
-    const { event } = rig.emulator.tenant.messageEvent(rig.said("hello"));
-    const post = (token: string) =>
-      postCallback(rig.callbackUrl, {
-        headers: {},
-        body: JSON.stringify({ ...event, header: { ...event.header, token } }),
-      });
-    expect([(await post("")).status, (await post("another")).status]).toEqual([401, 401]);
-    expect(rig.host.offered).toEqual([]);
-    expect(await post(event.header.token)).toMatchObject({ status: 200 });
-    expect(rig.stored("hello")).toHaveLength(1);
   });
 });

@@ -34,6 +34,17 @@ describe("hearing Slack", { timeout: 60_000 }, () => {
     expect(message).toMatchObject({ addressed: false, userName: "alice" });
   });
 
+  it("reads a forwarded message with its files, but not a link's preview, and never as a command", async () => {
+    const rig = await start();
+    const forwarded = { is_share: true, text: "disk &gt; 95%", files: [{ id: "F1", name: "df.txt" }] };
+    announce(rig, { text: "why?", attachments: [forwarded, { text: "A web page" }] });
+    expect(await rig.heard("why?\n\n> disk > 95%")).toMatchObject({ attachments: [{ name: "df.txt", handle: "F1" }] });
+    announce(rig, { text: "", attachments: [{ is_share: true, text: "!resolve 1" }] });
+    await rig.heard("> !resolve 1");
+    announce(rig, { text: "strange", attachments: [{ is_share: true, text: 7 }] });
+    await rig.heard("strange");
+  });
+
   it("acknowledges edits, joins and Slackbot without hearing them", async () => {
     const rig = await start();
     const events = [{ subtype: "message_changed" }, { subtype: "channel_join" }, { user: "USLACKBOT" }];
@@ -72,7 +83,7 @@ describe("hearing Slack", { timeout: 60_000 }, () => {
 });
 
 describe("Slack's socket", { timeout: 60_000 }, () => {
-  it("acknowledges what it is storing before it moves to a fresh connection", async () => {
+  it("acknowledges what it is storing before it leaves the old connection", async () => {
     const rig = await start();
     const [first] = rig.emulator.server.sockets;
     rig.host.beforeStoring = () => {
@@ -80,11 +91,34 @@ describe("Slack's socket", { timeout: 60_000 }, () => {
       return settle();
     };
     const { acknowledged } = await rig.say("keep this");
-    await eventually(() =>
-      expect([...rig.emulator.server.sockets].filter((socket) => socket !== first)).toHaveLength(1),
-    );
+    await eventually(() => expect([...rig.emulator.server.sockets].map((socket) => socket === first)).toEqual([false]));
     expect(acknowledged?.()).toBe(true);
     expect(rig.failures).toEqual([]);
+  });
+
+  it.each(["warning", "refresh_requested"])("listens on the old connection until the new is open: %s", async (why) => {
+    const rig = await start();
+    const { server, refusals } = rig.emulator;
+    const [old] = server.sockets;
+    refusals.set("apps.connections.open", refusal("service_unavailable"));
+    dismiss(rig, why);
+    await eventually(() => expect(rig.failures).not.toEqual([]));
+    const { acknowledged } = await rig.say("!ack 1");
+    await eventually(() => expect(acknowledged?.()).toBe(true));
+    expect(rig.stored("!ack 1")).toHaveLength(1);
+
+    refusals.clear();
+    await eventually(() => expect([...server.sockets].map((socket) => socket === old)).toEqual([false]));
+    await rig.hear("after");
+  });
+
+  it("closes the old connection when it is stopped before the new is open", async () => {
+    const rig = await start();
+    rig.emulator.refusals.set("apps.connections.open", refusal("service_unavailable"));
+    dismiss(rig, "warning");
+    await eventually(() => expect(rig.failures).not.toEqual([]));
+    await rig.disconnect();
+    await eventually(() => expect(rig.emulator.server.sockets.size).toBe(0));
   });
 
   it("says when Socket Mode is switched off", async () => {

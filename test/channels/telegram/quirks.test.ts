@@ -55,6 +55,24 @@ describe("hearing on Telegram", { timeout: 60_000 }, () => {
     expect(rig.host.offered).toHaveLength(1);
   });
 
+  it("passes on the words and the file of a person's message that is replied to, except with a command", async () => {
+    const rig = await startRig(polling);
+    const { queue, messageOf } = rig.emulator;
+    const reply_to_message = { ...messageOf(rig.said("ORA-00060", unmentioned)), document: { file_id: "f1" } };
+    for (const text of ["why?", "/ack 1"]) queue.push({ message: { ...messageOf(rig.said(text)), reply_to_message } });
+    expect(await rig.heard("why?\n\n> ORA-00060")).toMatchObject({ attachments: [{ handle: "f1" }] });
+    await rig.heard("/ack 1");
+  });
+
+  it.each(["voice", "audio", "video", "video_note"])("lets the agent say that it cannot read a %s", async (kind) => {
+    const rig = await startRig(polling);
+    const { queue, messageOf } = rig.emulator;
+    const message = messageOf(rig.said("", { chat: directChat(rig.alice) }));
+    queue.push({ message: { ...message, text: undefined, [kind]: { file_id: "f1" } } });
+    const file = need((await rig.heard("")).attachments?.[0], "a file");
+    expect((await rig.failureOf(rig.channel.download?.(file, 1000, rig.signal))).message).toContain("as text");
+  });
+
   it("takes neither a topic for a quote, nor a chain of replies for a topic", async () => {
     const rig = await startRig(polling);
     const inTopic = await rig.hear("lunch?", { ...unmentioned, thread: "40" });
