@@ -52,6 +52,7 @@ async function reroute(runtime: Runtime, tx: Tx, config: OpsConfig, id: number):
     .map(({ source, alert }) => ({ ...route(presentNameOf(runtime, config, source), alert), severity: alert.severity }))
     .filter(({ dropped }) => !dropped);
   const incident = { ...before, routedUnder: routingDigest(config, tx.directory) };
+  if (rows.length === 0) return saveIncident(tx, incident);
   if (routes.length === 0) return close(tx, config, incident);
 
   // What a source that is gone once chose cannot be worked out again, so it stands as far as it still can.

@@ -91,6 +91,7 @@ export async function recordShopHistory(db: Db, now: Date) {
     await db.insert(alerts).values({
       ...{ incidentId, key: title, source: "am", name: title, severity, alert: { name: title, labels: {} }, firings },
       ...{ firing: !resolved, state: resolved ? "resolved" : "firing", startedAt: at, changedAt: at, deliveryId: 1 },
+      ...{ firstStartedAt: at, firstSeverity: severity, heardAt: at },
     });
     const verdict = { incidentId, service, playbook: "", digest: "", says: "", evidence: [], likely: true, at };
     if (title === "HighErrorRate") await db.insert(verdicts).values({ ...verdict, kind: "deploy" });
