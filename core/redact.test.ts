@@ -26,6 +26,14 @@ const LEAKS = [
   "/alerts/am?token=«letmein»&x=1",
   '{"api_key": "«a\\"b»", "n": 1}',
   '{\\"client_secret\\":\\"«abc»\\"}',
+  JSON.stringify(JSON.stringify(JSON.stringify({ password: "«abc»", user: "bob" }))),
+  '{"X-Api-Key":["«abc»"]}',
+  String.raw`{"dsn":"mysql:\/\/app:«hunter2»@db\/shop"}`,
+  "db:\n  password: |-\r\n    «two\r\n    lines»\r\n  user: bob",
+  "<user>bob</user><wsse:Password>«hunter2»</wsse:Password>",
+  "curl -sS -u admin:«hunter2» http://es:9200",
+  "STATEMENT: ALTER ROLE app WITH LOGIN PASSWORD '«hunter2»'; create user a identified by '«x y»'",
+  ...["", "RSA ", "EC ", "OPENSSH "].map((kind) => `tls.key: «${base64(`-----BEGIN ${kind}PRIVATE KEY-----\nab`)}»`),
   "数据库密码：«Abc@123»，请查收",
   'connect(host="db", secret="«hunter2»")',
   '{job="a", secret="«Zx9!kQ»"}',
@@ -87,6 +95,11 @@ const ORDINARY = [
   'rate(http_total{token=~"a.*"}[5m]) and kube_secret_info{secret="db-creds"} and api_token == 0',
   "http://prometheus:9090/graph?user=a@b.c ssh://git@host:22/repo",
   "disk-usage-above-ninety-percent-on-db task-0123456789abcdef0123456789",
+  `tls.crt: ${base64("-----BEGIN CERTIFICATE-----\nab")}`,
+  "docker run -u 1000:1000 app; curl -u admin:$PASSWORD host",
+  "<password>required</password><name>token</name>",
+  "<token><id>7</id></token> column password 'varchar'",
+  '{"password":["is too short"]}',
   "nextPageToken=CiAKGjBpNDd2",
 ];
 
@@ -115,7 +128,21 @@ describe("credentials by their shape", () => {
     );
   });
 
-  it.each(["a", "token=", 'pwd:"', "://a:", "eyJ-", "Bearer ", "\u001b]", "\u200b", `${pem("BEGIN")} `])(
+  it.each([
+    "a",
+    "token=",
+    'pwd:"',
+    "://a:",
+    "eyJ-",
+    "Bearer ",
+    "curl ",
+    "user by '",
+    "<a></",
+    "token: |\n ",
+    "\u001b]",
+    "\u200b",
+    `${pem("BEGIN")} `,
+  ])(
     "finds a key after a megabyte of %j",
     (filler) => {
       const key = `dr_${random(43)}`;
@@ -132,6 +159,9 @@ describe("part of a private key", () => {
     logfmt: (lines) => lines.map((line) => `level=info msg=${line} caller=main.go:12`).join("\n"),
     coloured: (lines) => lines.map((line) => `\u001b[31m${line}\u001b[0m`).join("\n"),
     "JSON lines": (lines) => lines.map((log) => JSON.stringify({ log: `${log}\n`, stream: "stderr" })).join("\n"),
+    "PHP's JSON": (lines) => JSON.stringify(lines.join("\n")).replaceAll("/", "\\/"),
+    "added in a diff": (lines) => lines.map((line) => `+${line}`).join("\n"),
+    "removed in a diff": (lines) => lines.map((line) => `-${line}`).join("\n"),
     "one JSON string": (lines) => JSON.stringify(lines.join("\n")),
   };
 

@@ -7,8 +7,8 @@ const TERMINAL_CODE = String.raw`\x1b(?:${SEQUENCE})|\x9b[0-?]{0,64}[@-~]|\\{1,4
 const SPELLED_CODE = String.raw`(?:\\{1,4}(?:x1[bB]|0?33|e|u\{1[bB]\})|#033|\^\[|ESC|␛|&#27;)\[[\d;:]{0,64}[mK]|\[\d[\d;]{0,32}m(?!\])`;
 const UNSEEN = String.raw`[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\xad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufe00-\ufe0f\ufeff]|\udb40[\udc00-\uddef]|\r(?!\n)`;
 const LOOKALIKE = String.raw`[\xa0\u2000-\u200a\u202f\u3000＝]`;
-/** Gson writes even `=` so. */
-const JSON_ESCAPE = String.raw`\\{1,4}u(?:00[\da-fA-F]{2}|20[026][\da-fA-F]|[fF][eE][fF]{2})`;
+/** Gson writes even `=` so, and PHP writes `\/`. */
+const JSON_ESCAPE = String.raw`\\{1,4}(?:u(?:00[\da-fA-F]{2}|20[026][\da-fA-F]|[fF][eE][fF]{2})|/)`;
 
 const TERMINAL_CODES = new RegExp(TERMINAL_CODE, "g");
 const DISGUISES = new RegExp(`(${TERMINAL_CODE}|${SPELLED_CODE}|${UNSEEN})|${LOOKALIKE}|${JSON_ESCAPE}`, "g");
@@ -26,7 +26,8 @@ export interface Normalised {
 }
 
 function seenAs(disguise: string): string {
-  const character = disguise.length === 1 ? disguise : String.fromCharCode(Number.parseInt(disguise.slice(-4), 16));
+  const code = disguise.split("u")[1];
+  const character = code ? String.fromCharCode(Number.parseInt(code, 16)) : disguise.slice(-1);
   return IS_UNSEEN.test(character) ? "" : character.normalize("NFKC").charAt(0);
 }
 

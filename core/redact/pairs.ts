@@ -8,10 +8,14 @@ const SECRET_NAME = new RegExp(`(?:${NAME}|authorization|cookie)$`, "i");
 
 /** The end of a name and what joins it to a value. `==`, `=~` and `::` are operators. */
 const PAIR = new RegExp(
-  `(${NAME})(?:\\\\?["'])?[ \\t]{0,8}(=>|:=|=(?![=~])|:(?!:)|：|[是为][:：]?)([ \\t]{0,8})`,
+  `(${NAME})(?:\\\\{0,7}["'])?[ \\t]{0,8}(=>|:=|=(?![=~])|:(?!:)|：|[是为][:：]?)([ \\t]{0,8})`,
   "gi",
 );
-const QUOTED = /\\"((?:(?!\\")[^\n]){0,4096})\\"|"((?:[^"\\\n]|\\.){0,4096})"|'([^'\n]{0,4096})'/dy;
+/** Each time that JSON is put in JSON its quotes gain backslashes. A list of one word is a header's value. */
+const QUOTED =
+  /(?:\[(?=\S{1,256}\]))?(?:(\\{1,7}")((?:(?!\1)[^\n]){0,4096})\1|"((?:[^"\\\n]|\\.){0,4096})"|'([^'\n]{0,4096})')/dy;
+/** YAML's `|` or `>`, and the lines that are indented as far as the first. */
+const BLOCK = /[|>][+-]?\r?\n( {1,64})(\S[^\r\n]*(?:\r?\n\1[^\r\n]*){0,500})/dy;
 /** Printable ASCII, up to the next field. A word with a colon and a space after it is the next name, not a value. */
 const BARE = /["'`“]?(?!\w{1,32}:\s|[[{(]|<[\w -]{1,40}>)([!#-%(-+\--:<-_a-~]+)/dy;
 /** A password may hold any punctuation, so only what looks like another field ends it. */
@@ -52,8 +56,8 @@ function isCredential(name: string, value: string): boolean {
 
 function valueAfter(text: string, at: number, name: string): { span: Span; quoted: boolean } | undefined {
   const bare = PASSWORD_NAME.test(name) ? BARE_PASSWORD : BARE;
-  QUOTED.lastIndex = bare.lastIndex = at;
-  const inQuotes = QUOTED.exec(text)?.indices?.findLast(Boolean);
+  QUOTED.lastIndex = BLOCK.lastIndex = bare.lastIndex = at;
+  const inQuotes = (QUOTED.exec(text) ?? BLOCK.exec(text))?.indices?.findLast(Boolean);
   if (inQuotes) return { span: inQuotes, quoted: true };
   // Looking only this far for the next field keeps a long line of pairs from being read once for each.
   const field = NEXT_FIELD.exec(text.slice(at, at + 256).split(/[\s"']/, 1)[0] ?? "");
@@ -64,7 +68,13 @@ function valueAfter(text: string, at: number, name: string): { span: Span; quote
 /** An environment variable in a Kubernetes manifest, as YAML or JSON, up to its value. */
 const VARIABLE = /\bname"?: ?"?([\w.-]{1,80})"?,?\s{0,64}"?value"?: ?/g;
 
+const ELEMENT = /<([\w:.-]{1,80})>([^<\n]{1,4096})<\/\1>/dg;
+
+/** Values whose name does not stand before an `=` or a colon: variables of a manifest, and XML's elements. */
 export function findVariables(text: string, spans: Span[]): void {
+  for (const { 1: name = "", 2: value, indices } of text.includes("</") ? text.matchAll(ELEMENT) : []) {
+    if (indices?.[2] && isSecretField(name, value)) spans.push(indices[2]);
+  }
   for (const { 0: lead, 1: name = "", index } of text.matchAll(VARIABLE)) {
     const found = isSecretName(name) && valueAfter(text, index + lead.length, name);
     if (found && isCredential(name, text.slice(...found.span))) spans.push(found.span);

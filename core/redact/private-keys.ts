@@ -8,7 +8,8 @@ const END = /-----END [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)?-----/g;
 const CUT_OFF_BODY = /(?:(?:\s|\\[rn]){1,32}(?:[A-Za-z0-9+/=]{16,8192}|(?:Proc-Type|DEK-Info): [\w,-]{1,80})){0,500}/y;
 
 const EDGE = /-----(?:BEGIN|END) [A-Z0-9 ]{1,48}-----/;
-const WORD_START = /(?<=^|[\s"':|>\]=]|\\[nt])/;
+/** A diff puts `-` before a line. Its `+` is base64 too. */
+const WORD_START = /(?<=^|[\s"':|>\]=]|\\[nt]|(?:^|\n)-)/;
 const LINE_END = /[ \t]{0,8}(?:$|[\r\n"']|\\{1,4}[rn"])/;
 /** Base64 amid whatever a logger puts around it. A short word counts only at the end of a line or a quoted field. */
 const WORD = new RegExp(
@@ -25,14 +26,18 @@ const CAMEL_CASE = /^[a-z]*(?:[A-Z]{1,4}[a-z]{2,32}){1,16}$/;
 
 /** It could be any line of a key, the short last one too. Words, names, numbers and hexadecimal ids are not. */
 function looksEncoded(word: string): boolean {
-  if (word.endsWith("=")) return word.length % 4 === 0;
+  if (word.endsWith("=")) return word.length % 4 === 0 || word.startsWith("+");
   if (!/[A-Z]/.test(word) || CAMEL_CASE.test(word)) return false;
   return word.length >= 16 || (word.length % 4 === 0 && /[a-z]/.test(word));
 }
 
 /** As wide as PEM or OpenSSH wraps a key, and with more capitals than a path or a class's name has. */
-const isFullLine = (word: string): boolean =>
-  (word.length === FULL_LINE || word.length === 70) && /[a-z]/.test(word) && word.replace(/[^A-Z]/g, "").length >= 12;
+function isFullLine(word: string): boolean {
+  const isAsWide = [FULL_LINE, 70].some(
+    (width) => word.length === width || (word.length === width + 1 && word[0] === "+"),
+  );
+  return isAsWide && /[a-z]/.test(word) && word.replace(/[^A-Z]/g, "").length >= 12;
+}
 
 /** Whether a full line could be in it. Reading each stretch from its end skips most of an ordinary text. */
 export function hasLongWord(text: string): boolean {

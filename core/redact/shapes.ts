@@ -14,6 +14,7 @@ const KEYS = [
   /gl(?:pat|rt|dt|ptt|cbt)-[\w-]{20}[\w.-]*/, // GitLab
   /(?:xox[abeprs]|xapp)-\d[\w-]{8}[\w-]*/, // Slack
   /sk-(?:(?:ant|proj|svcacct|admin|or)-[\w-]{20}|[A-Za-z0-9]{20})[\w-]*/, // OpenAI, Anthropic and their imitators
+  /LS0tLS1CRUdJTiB(?:QUklWQVRF|SU0EgUFJJVkFURS|FQyBQUklWQVRF|PUEVOU1NIIFBSSVZBVEUg)[A-Za-z0-9+/=]*/, // PEM, as a Kubernetes Secret holds it
   /whsec_[A-Za-z0-9+/]{20}[A-Za-z0-9+/=]*/, // Standard Webhooks
 ];
 
@@ -42,13 +43,15 @@ const SHAPES = [
   /\b[Bb]earer {1,8}(?=[\w.~+/-]{0,64}(?:\d|[a-z][A-Z]))([\w.~+/-]{8}[\w.~+/=-]*)/dg,
   /\b(?:set-)?cookie: {0,8}([\w.-]{1,64}=[^\r\n"']*)/dgi,
   /--(?:password|token|api-key) {1,8}([^\s"'$<[-][^\s"']*)/dg,
+  /\bcurl [^\n]{0,256}?(?<= )(?:-u|--user) {1,8}["']?[\w.@-]{1,64}:([^\s"'$<[][^\s"']*)/dg,
+  /\b(?:(?:role|user) [^\n;]{1,128}? password|identified (?:with \w{1,32} )?by) {1,8}'([^'\n]{1,256})'/dgi,
 ];
 
 const BASIC = /\bBasic {1,8}([A-Za-z0-9+/]{8}[A-Za-z0-9+/=]*)/g;
 
 /** Part of every shape above. One search for these spares most text all the others. */
 const HINT =
-  /dr_|eyJ|A[KS]IA|LTAI|AIza|ya29|GOCSPX|gh[pousr]_|github_pat|gl\w{1,2}t-|xox|xapp|sk-|whsec|hook|robot|(?::|%3A)AA|:\/\/|authorization|bearer|basic|cookie|--[pta]/i;
+  /dr_|eyJ|A[KS]IA|LTAI|AIza|ya29|GOCSPX|gh[pousr]_|github_pat|gl\w{1,2}t-|xox|xapp|sk-|whsec|hook|robot|(?::|%3A)AA|:\/\/|authorization|bearer|basic|cookie|--[pta]|LS0t|curl |(?:password|by) {1,8}'/i;
 
 export function findShapes(text: string, spans: Span[]): void {
   if (!HINT.test(text)) return;
