@@ -24,13 +24,23 @@ export const notAMatcher =
 /** In a value without quotes. */
 export function slipInBareValue(written: string, { name, operator, value }: Matcher): Slip | undefined {
   const holdsMatcher = /[=≠]|!~/.test(value) && !/^\w+:\/\//.test(value);
-  if (holdsMatcher || /^[!~]|["'“”‘’「」『』…]/.test(value)) return notAMatcher(written);
+  if (holdsMatcher || /^[!~]|["'“”„‘’«»「」『』…]/.test(value)) return notAMatcher(written);
   if (operator.endsWith("~") || !/[|*]|^\^|^[[(<{].*[\])>}]$/.test(value)) return undefined;
   const asPattern = shown(`${name}${operator.charAt(0)}~"a|b"`);
   return (t) =>
     t(
       `${shown(written)} compares letter for letter. For a pattern, write ${asPattern}. For exactly this text, put it in quotes.`,
       `${shown(written)} 是逐字比较。要按模式匹配请写 ${asPattern}；确实要匹配这段文字请加引号。`,
+    );
+}
+
+/** In `service=cart升级`, the Chinese is as likely the reason as a part of the name. */
+export function slipInJoinedValue(written: string, { value }: Matcher): Slip | undefined {
+  if (!/^[!-~]+\p{Script=Han}/u.test(value)) return undefined;
+  return (t) =>
+    t(
+      `${shown(written)} may end in a reason. Put a space before the reason, or the whole value in quotes.`,
+      `${shown(written)} 的结尾可能是原因。请在原因前加空格，或给整个值加引号。`,
     );
 }
 
@@ -46,14 +56,15 @@ export function severalValues({ name }: Matcher): Slip {
 
 /** A matcher that was taken for the reason would leave a window wider than was meant. */
 export function slipInReason(reason: string): Slip | undefined {
-  const plain = halfWidth(reason);
+  // Neither the query of a link nor a sentence in quotes was meant as one.
+  const plain = halfWidth(reason).replace(/https?:\/\/[!-~]*|["“][^\s"“”=!]+ +[^\s"“”=!][^"“”]*["”]/g, "_ ");
   const isMatcher = /[=≠]|!~|^[a-z_][\w.]*(?:[:~<>]+(?!\/\/)[^\s]|\s+(?:not\s+)?in\s*[([])|^\S*…$/i.test(plain);
   const goesOn = /^(?:(?:or|and|not|except|excluding|but|unless)\b|[|&]|除了|排除|不含|不包括|或)/i.test(plain);
   if (!isMatcher && !goesOn) return undefined;
   return (t) =>
     t(
-      `${shown(reason)} would be only the reason, but reads like a matcher. Write it as one before the reason, such as ${EQUAL} or ${OTHER}, or reword it.`,
-      `${shown(reason)} 只会被当作原因，但看起来像匹配条件。请写成 ${EQUAL} 或 ${OTHER} 的形式放在原因之前，或换个说法。`,
+      `${shown(reason)} would be only the reason, but reads like a matcher. Write it as one before the reason, such as ${EQUAL} or ${OTHER}, or reword it, or put the sentence in quotes.`,
+      `${shown(reason)} 只会被当作原因，但看起来像匹配条件。请写成 ${EQUAL} 或 ${OTHER} 的形式放在原因之前，或换个说法，或给整句加引号。`,
     );
 }
 

@@ -1,7 +1,15 @@
 import { z } from "zod";
 import { halfWidth } from "../../core/chat/keyboard.ts";
 import { inLanguage } from "../../core/language.ts";
-import { notAMatcher, type Slip, severalValues, slipAmong, slipInBareValue, slipInReason } from "./matcher-slips.ts";
+import {
+  notAMatcher,
+  type Slip,
+  severalValues,
+  slipAmong,
+  slipInBareValue,
+  slipInJoinedValue,
+  slipInReason,
+} from "./matcher-slips.ts";
 import { BARE_NAME, isNegation, type Matcher } from "./matchers.ts";
 
 // The one reader of matchers, for configs, playbooks, chat, the API and tools.
@@ -9,7 +17,8 @@ import { BARE_NAME, isNegation, type Matcher } from "./matchers.ts";
 /** A keyboard that curls quotes often curls them the wrong way, so any of a kind closes. */
 const QUOTES = [
   ['"', '"'],
-  ["“”＂", '“”＂"'],
+  ["“”„＂", '“”＂"'],
+  ["«»", "«»"],
   ["'", "'"],
   ["‘’＇", "‘’＇'"],
   ["「『", "」』"],
@@ -56,7 +65,8 @@ function matcherOf({ 0: written, groups = {} }: RegExpExecArray, inSentence: boo
   const value = unescaped(bareText(bare, isPattern));
   const matcher = { name, operator, value: inSentence && !isPattern ? value.replace(/[.!?]{1,3}$/, "") : value };
   if (inSentence && (before || after || !matcher.value)) return notAMatcher(written);
-  return slipInBareValue(written, { ...matcher, value: halfWidth(value) }) ?? matcher;
+  const slip = slipInBareValue(written, { ...matcher, value: halfWidth(value) });
+  return slip ?? (inSentence ? slipInJoinedValue(written, matcher) : undefined) ?? matcher;
 }
 
 /** The matchers that the text opens with, and what is left of it. */

@@ -28,6 +28,7 @@ describe.each([
       'team="db", env="prod"',
     ]),
     ["service=pay env=prod", 'service="pay", env="prod"'],
+    ["team=«db» env=„prod“", 'team="db", env="prod"'],
     ["env=prod team!='db'", 'env="prod", team!="db"'],
     ["team！＝db env＝～prod｜dev zone！～“a.*” rack≠7", 'team!="db", env=~"prod|dev", zone!~"a.*", rack!="7"'],
     ["{pod=~web-[0-9]{1,3}}", 'pod=~"web-[0-9]{1,3}"'],
@@ -84,6 +85,9 @@ it.each([
   ['service="db"升级！', 'service="db"', "升级！"],
   ["service=db, upgrade! see https://wiki.example/db", 'service="db"', "upgrade! see https://wiki.example/db"],
   ["service=db reason: `vacuum`", 'service="db"', "reason: `vacuum`"],
+  ["service=db https://wiki.example/view?id=7", 'service="db"', "https://wiki.example/view?id=7"],
+  ['service=db "set max_connections=500"', 'service="db"', '"set max_connections=500"'],
+  ['service="db组"', 'service="db组"', ""],
   ["service=db.", 'service="db"', ""],
 ])("tells the matchers of %j from its reason", (text, matchers, reason) => {
   const read = parseMatchersAndReason(text);
@@ -95,6 +99,12 @@ it.each([
   "service=db env = staging",
   "service=db env：staging",
   "env=prod except db",
+  'service=db "env=prod"',
+  'service=db "env = prod"',
+  'service=db "env=prod team=db"',
+  "service=db https://wiki.example/ env=prod",
+  "service=cart升级",
+  "env=prod team!=db升级",
   "env=",
 ])("takes no matcher in %j for a reason", (text) => expect(shown(parseMatchersAndReason(text))).toMatch(/^refused/));
 
