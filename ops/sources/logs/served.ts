@@ -8,8 +8,8 @@ import type { Answer } from "./survey.ts";
 
 /** A server's own count of a text would include the masked matches, so they are counted here, up to this many. */
 const MOST_COUNTED = 1000;
-/** How far a search reads on past masked matches. */
-const MOST_READ = 8000;
+/** How many it reads at a time once masked matches have used up the first reading. */
+const READ_ON_BY = 5000;
 
 /** What a server finds by the lines as they were written, secrets included. */
 export interface Candidates extends Answer {
@@ -31,32 +31,44 @@ export interface LogServer {
 /** Masks a server's lines, and gives the answer that it would have given had it held them masked. */
 export async function readServed(server: LogServer, query: LogQuery, redact: Redactor["redact"]): Promise<LogPage> {
   const { text, level, limit, uncounted } = query;
-  async function readUpTo(most: number) {
-    const found = await server.find({ ...query, limit: most });
-    const isNearKey = await keysAround(server, query, found);
-    const visible: LogEntry[] = [];
-    await eachLine(found.entries, (written) => {
-      const entry = maskEntry(written, redact, isNearKey(written));
-      const isIntact = () => entry.text === withoutTerminalCodes(written.text);
-      if (!text || isIntact() || server.matches(entry.text, text)) visible.push(entry);
-    });
-    return { found, visible, hidAny: visible.length < found.entries.length };
-  }
-
   const most = text ? Math.max(limit, MOST_COUNTED) : limit;
-  const first = await readUpTo(most);
-  const readsOn = first.found.cut && first.hidAny && first.visible.length < most;
-  const { found, visible, hidAny } = readsOn ? await readUpTo(MOST_READ) : first;
-  // That masked matches used up the reading is not told: it would confirm a guess at one.
-  const cut = (found.cut && !hidAny) || (text !== undefined && visible.length >= most);
+  const found = await server.find({ ...query, limit: most });
+  const gaps = [...found.gaps];
+  const visible: LogEntry[] = [];
+  let [batch, toMs] = [found, query.toMs];
+  // To stop among masked matches would hide older lines, and to say so would confirm a guess at a secret.
+  for (;;) {
+    const shown = await visibleIn(server, query, batch, redact);
+    const oldestMs = batch.entries.at(-1)?.timeMs ?? toMs;
+    const readsOn = text && batch.cut && visible.length + shown.length < most && oldestMs + 1 < toMs;
+    // The oldest millisecond may be incomplete, so the next reading begins with it.
+    visible.push(...shown.filter(({ timeMs }) => !readsOn || timeMs > oldestMs));
+    if (!readsOn) break;
+    toMs = oldestMs + 1;
+    batch = await server.find({ ...query, toMs, limit: READ_ON_BY });
+    gaps.push(...batch.gaps);
+  }
+  const cut = batch.cut || (text !== undefined && visible.length >= most);
   const read = text ? visible.slice(0, most) : visible;
   const matches = found.guessedLevel ? read.filter((entry) => reaches(entry, level)) : read;
   const entries = matches.slice(0, limit);
   const cutAtMs = matches.length > entries.length ? entries.at(-1)?.timeMs : cut ? read.at(-1)?.timeMs : undefined;
-  const page = { entries, cutAtMs, gaps: found.gaps, query: found.query };
+  const page = { entries, cutAtMs, gaps, query: found.query };
   if (!cut) return { ...page, total: matches.length };
   if (text) return { ...page, atLeast: matches.length };
   return { ...page, total: found.guessedLevel || uncounted ? undefined : await found.count() };
+}
+
+/** The masked entries that still hold the text. */
+async function visibleIn(server: LogServer, query: LogQuery, found: Candidates, redact: Redactor["redact"]) {
+  const isNearKey = await keysAround(server, query, found);
+  const visible: LogEntry[] = [];
+  await eachLine(found.entries, (written) => {
+    const entry = maskEntry(written, redact, isNearKey(written));
+    const isIntact = () => entry.text === withoutTerminalCodes(written.text);
+    if (!query.text || isIntact() || server.matches(entry.text, query.text)) visible.push(entry);
+  });
+  return visible;
 }
 
 /** A filter or a period may keep a key's first and last line out of the result, so the server is asked for them. */

@@ -34,7 +34,7 @@ export function maskingSuite(open) {
     it.each([
       ["once", 1, 0],
       ["in more lines than a page holds", 1500, 0],
-      ["in more lines than are read", 8500, 0],
+      ["in more lines than are read at a time", 8500, 0],
       ["after a line that shows both guesses", 1500, 1],
       ["after too many such lines to count", 300, 1200],
     ])("answers a right guess at a password logged %s as it does a wrong one", async (_how, hidden, shown) => {
@@ -45,6 +45,12 @@ export function maskingSuite(open) {
         expect(await answerTo("hunter2A")).toBe(await answerTo("hunter2B"));
       }
       expect((await call("log_search", { text: "hunter2A" })).status).toBe(shown ? "ok" : "empty");
+    });
+
+    it("finds every line that shows the text, however many newer ones hold it in a secret", async () => {
+      const lines = Array.from({ length: 9000 }, (_, n) => (n % 1000 === 0 ? "zebra crossing" : "password=zebra1"));
+      const { evidence } = await (await holding(lines, 10))("log_search", { text: "zebra" });
+      expect(evidence.text).toMatch(/^9 log lines matched/);
     });
 
     it("finds a line by the words around its secret", async () => {
