@@ -37,6 +37,7 @@ export interface Parts extends Roster {
   dataDir: string;
   configFiles: string[];
   plugins: PluginsInForce;
+  everyTool: Toolbox["everyTool"];
 }
 
 /** The agents with everything that attaches to their loop. Assembling it starts nothing, so a gateway has one too. */
@@ -61,7 +62,14 @@ export function assembleCrew(
 ): Crew {
   const roster = buildRoster(config);
   const plugins = new PluginsInForce({ runtime, config, ...places }, roster);
-  const parts: Parts = { runtime, config, ...places, ...roster, plugins };
+  const parts: Parts = {
+    runtime,
+    config,
+    ...places,
+    ...roster,
+    plugins,
+    everyTool: (agent) => toolbox.everyTool(agent),
+  };
   const context = openContext(parts);
   const hooks = openHooks(parts);
   const mcp = openMcp(parts);
@@ -78,7 +86,7 @@ export function assembleCrew(
     ...webTools(parts),
     ...abilities.flatMap(({ tools = [] }) => tools),
   ];
-  checkToolNames(parts, [...builtIn.map(({ name }) => name), ...sandboxToolNames(parts), DELEGATE, READ_EVIDENCE]);
+  checkToolNames(parts, [...operatorTools, ...builtIn], [...sandboxToolNames(parts), DELEGATE, READ_EVIDENCE]);
   const toolbox = new Toolbox(
     runtime,
     // A team's own tool keeps its name, even if a later release adds a built-in one with the same.

@@ -8,6 +8,7 @@ import type { Parts } from "../crew.ts";
 import type { Call } from "../tools/call.ts";
 import { DECISIONS } from "./config.ts";
 import { withDefaults } from "./identity.ts";
+import { argumentsOf, misspeltArguments } from "./misspelt.ts";
 import { changesProduction } from "./outcomes.ts";
 
 type Policy = AgentsConfig["policies"][string];
@@ -24,12 +25,28 @@ export async function ruleOn(parts: Parts, call: Call): Promise<Ruling> {
   if (call.tool.effect === "write" && (await isPlanOnly(parts, call))) {
     return { decision: "deny", reason: "This conversation is in plan mode, which forbids writes. /plan off ends it." };
   }
-  const matching = Object.entries(parts.config.policies).filter(([, policy]) => matches(policy, call));
-  const [id, policy] =
-    DECISIONS.flatMap((tightest) => matching.filter(([, { decision }]) => decision === tightest))[0] ?? [];
-  const decision = policy?.decision ?? byMode(parts.config, call);
-  if (decision === "deny") return { decision, reason: `The policy ${id} denies this. ${policy?.reason ?? ""}`.trim() };
+  const matching = [];
+  for (const [id, policy] of Object.entries(parts.config.policies)) {
+    if (!covers(policy, call)) continue;
+    const misspelt = await misspeltIn(parts, policy, call);
+    const fitsArgs = Object.entries(policy.args).every(
+      ([name, globs]) => misspelt.has(name) || fits(globs, withDefaults(call)[name]),
+    );
+    if (fitsArgs) matching.push({ id, ...policy, reason: [...misspelt.values()].join(" ") || policy.reason });
+  }
+  const [rule] = matching.sort((a, b) => DECISIONS.indexOf(a.decision) - DECISIONS.indexOf(b.decision));
+  const decision = rule?.decision ?? byMode(parts.config, call);
+  if (decision === "deny")
+    return { decision, reason: `The policy ${rule?.id} denies this. ${rule?.reason ?? ""}`.trim() };
   return { decision: needsPerson(call) ? "ask" : decision };
+}
+
+/** A slip must never let a call through, so in a rule that tightens, such an argument fits every call. */
+async function misspeltIn(parts: Parts, policy: Policy, { tool, agent }: Call): Promise<Map<string, string>> {
+  const taken = argumentsOf(tool);
+  const isPlain = taken.length === 0 || Object.keys(policy.args).every((name) => taken.includes(name));
+  if (policy.decision === "allow" || isPlain) return new Map();
+  return misspeltArguments(policy, [tool, ...(await parts.everyTool(agent))]);
 }
 
 function byMode({ approvals }: AgentsConfig, { tool, agent }: Call): "allow" | "ask" {
@@ -37,17 +54,14 @@ function byMode({ approvals }: AgentsConfig, { tool, agent }: Call): "allow" | "
   return tool.effect === "read" || mode === "yolo" || (mode === "auto_safe" && tool.confined) ? "allow" : "ask";
 }
 
-function matches({ tools, agents = ["*"], roles, args }: Policy, call: Call): boolean {
-  const fits = (globs: string[], value: unknown) =>
-    value !== undefined &&
-    globs.some((glob) => matchesGlob(glob, typeof value === "string" ? value : JSON.stringify(value)));
-  return (
-    fits(tools, call.tool.name) &&
-    (fits(agents, call.agent.name) || fits(agents, call.agent.basedOn)) &&
-    (!roles || fits(roles, call.actor.role)) &&
-    Object.entries(args).every(([name, globs]) => fits(globs, withDefaults(call)[name]))
-  );
-}
+const fits = (globs: string[], value: unknown): boolean =>
+  value !== undefined &&
+  globs.some((glob) => matchesGlob(glob, typeof value === "string" ? value : JSON.stringify(value)));
+
+const covers = ({ tools, agents = ["*"], roles }: Policy, call: Call): boolean =>
+  fits(tools, call.tool.name) &&
+  (fits(agents, call.agent.name) || fits(agents, call.agent.basedOn)) &&
+  (!roles || fits(roles, call.actor.role));
 
 /** Read afresh, since `/plan` may have arrived after the run began. */
 async function isPlanOnly({ runtime }: Parts, { session }: Call): Promise<boolean> {

@@ -1,13 +1,13 @@
 import { didYouMean } from "../../core/config/suggest.ts";
 import { matchesGlob } from "../../core/glob.ts";
+import type { Tool } from "../../core/tool.ts";
 import type { Parts } from "../crew.ts";
+import { misspeltArguments } from "../guard/misspelt.ts";
 import { mayMatchToolOf } from "../mcp/foreign-tool.ts";
 import { mayBeOfPlugin } from "../plugins/layout/tool-names.ts";
 
 /** A rule that names nothing is only logged: its tool may be disabled. */
-export function checkToolNames({ runtime, config, agents }: Parts, builtIn: string[]): void {
-  const own = Object.keys(config.tools);
-
+export function checkToolNames({ runtime, config, agents }: Parts, tools: Tool[], otherNames: string[]): void {
   // A server's tools are not known until it has started.
   const sourceIds = Object.keys({ ...config.mcp_servers, ...config.apis });
   const mayBeDiscovered = (glob: string) => sourceIds.some((id) => mayMatchToolOf(id, glob));
@@ -24,8 +24,12 @@ export function checkToolNames({ runtime, config, agents }: Parts, builtIn: stri
     check(
       "tool",
       policy.tools.filter((glob) => !mayBeDiscovered(glob)),
-      [...builtIn, ...own],
+      [...tools.map(({ name }) => name), ...otherNames],
     );
     check("agent", policy.agents ?? [], [...agents.keys()]);
+    if (policy.tools.some(mayBeDiscovered)) continue;
+    const effect = policy.decision === "allow" ? "allows nothing" : "holds for any value";
+    for (const why of misspeltArguments(policy, tools).values())
+      runtime.log.error(`[policies.${id}] ${effect}. ${why}`);
   }
 }

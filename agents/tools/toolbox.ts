@@ -41,9 +41,14 @@ export class Toolbox {
     this.#stages = stages;
   }
 
+  /** Also those that the agent may not use. */
+  async everyTool(agent: Agent): Promise<Tool[]> {
+    return (await Promise.all(this.#sources.map((source) => source(agent)))).flat();
+  }
+
   /** In a stable order. Of two with one name, the earlier source's counts. */
   async toolsOf(agent: Agent): Promise<Tool[]> {
-    const all = (await Promise.all(this.#sources.map((source) => source(agent)))).flat();
+    const all = await this.everyTool(agent);
     const isAllowed = ({ name }: Tool) => agent.settings.tools.some((pattern) => matchesGlob(pattern, name));
     return all.filter((tool, at) => isAllowed(tool) && all.findIndex(({ name }) => name === tool.name) === at);
   }
