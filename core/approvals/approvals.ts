@@ -5,8 +5,10 @@ import { inLanguage } from "../language.ts";
 import { type Destination, post } from "../outbox/post.ts";
 import type { Actor } from "../roles.ts";
 import type { Tx } from "../runtime.ts";
+import { isAsideAbout } from "../sessions/aside.ts";
 import { audienceOf, headed } from "../sessions/audience.ts";
 import { enqueue, sessionById } from "../sessions/sessions.ts";
+import { sessions } from "../sessions/tables.ts";
 import { decidedCard, requestCard, standing, summarise } from "./cards.ts";
 import { type Approval, approvals, type Resumption, toolJobs } from "./tables.ts";
 
@@ -105,4 +107,14 @@ export async function voidApprovals(tx: Tx, sessionId: string, by: Actor = GUARD
   const unbegun = await tx.select().from(approvals).where(inArray(approvals.id, ids));
   for (const approval of [...pending, ...unbegun]) await closeApproval(tx, approval, "void", by);
   return pending.length + unbegun.length;
+}
+
+/** The same for all that direct chats have proposed about an incident. */
+export async function voidApprovalsAside(tx: Tx, incident: number): Promise<void> {
+  const asides = await tx
+    .selectDistinct({ id: sessions.id })
+    .from(approvals)
+    .innerJoin(sessions, eq(sessions.id, approvals.homeId))
+    .where(and(inArray(approvals.state, ["pending", "approved"]), isAsideAbout(incident)));
+  for (const { id } of asides) await voidApprovals(tx, id);
 }

@@ -1,4 +1,4 @@
-import { eq } from "drizzle-orm";
+import { eq, like, type SQL } from "drizzle-orm";
 import type { Db } from "../db/store.ts";
 import type { Session } from "./sessions.ts";
 import { sessions } from "./tables.ts";
@@ -10,6 +10,8 @@ import { sessions } from "./tables.ts";
 const ASIDE_KEY = /^chat:[^:]+:@[^/#]*\/#(\d+)(?:\/|$)/;
 
 export const asideKey = (chatKey: string, incident: number): string => `${chatKey}/#${incident}`;
+
+export const isAsideAbout = (incident: number): SQL => like(sessions.key, asideKey("chat:%", incident));
 
 /** The incident that the session is an aside about. */
 export const asideAbout = ({ key }: Pick<Session, "key">): number | undefined =>

@@ -107,3 +107,21 @@ it("holds a private conversation to the incident's plan mode, and lets it stop t
   await room.ask("#1 /plan");
   expect((await room.ask("#1 restart web", DIRECT)).text).toMatch(/Not run.*plan/is);
 });
+
+it("withdraws what a direct chat asked for about an incident when that ends, and nothing else", async () => {
+  const tool = restartTool();
+  const room = await start({ script: restarter, toml: tool.toml });
+  await fire(room, alert("Lag", { service: "queue" }));
+  await room.settle();
+  const request = async (text: string) => {
+    await room.say(text, DIRECT);
+    return idIn(await room.heard((body) => body.kind === "approval" && body.text.includes(text.split(" ").at(-1))));
+  };
+  const ended = await request("#1 restart zebra");
+  const others = [await request("#2 restart quagga"), await request("restart okapi")];
+  await room.ask("/resolve 1");
+  await room.settle();
+  expect((await room.ask(`/approve ${ended}`, DIRECT)).text).toContain("Withdrawn");
+  expect((await room.api("/api/approvals")).items.map(({ id }) => id).sort()).toEqual(others.sort());
+  expect(tool.runs()).toEqual([]);
+});

@@ -1,5 +1,5 @@
 import { eq } from "drizzle-orm";
-import { voidApprovals } from "../../../core/approvals/approvals.ts";
+import { voidApprovals, voidApprovalsAside } from "../../../core/approvals/approvals.ts";
 import { HOUR_MS, later } from "../../../core/clock.ts";
 import { stopTeams } from "../../../core/errands/delegated.ts";
 import { post } from "../../../core/outbox/post.ts";
@@ -76,6 +76,7 @@ export const withdrawProposals: Stage = async ({ tx, incident, session }) => {
   // A person who asked a question still wants the answer.
   await stopTeams(tx, session.id, ALERT_ACTOR);
   await voidApprovals(tx, session.id);
+  await voidApprovalsAside(tx, incident.id);
 };
 
 export const trackSession: Stage = async ({ tx, incident, session }) => {
