@@ -36,6 +36,8 @@ export interface Command {
   keptToChat?: true;
   /** Its arguments hold somebody's own words, and come as typed. Any other's come as `plainWords`. */
   freeText?: true;
+  /** Running it by mistake costs little, so its arguments may follow with no space, as in `/note已扩容`. */
+  needsNoSpace?: true;
   /** It acts on the session, so a `#12` that opens its arguments counts as one before it, and is not among `args`. */
   onSession?: true;
   /** Returns the reply, or nothing when the reply comes another way. */
@@ -51,6 +53,8 @@ export interface WrittenCommand {
   args: string;
   /** It could as well be a path or a sentence, as `/data1` could, unless the name is known. */
   isDoubtful: boolean;
+  /** Words follow the name with nothing between. `/resolve不了` shows that they may be about the command. */
+  isJoined: boolean;
 }
 
 /** A Chinese keyboard types 、 for the / key. */
@@ -58,15 +62,23 @@ const OPENING = /^(?:#(\d{1,9})[\s,:、。]*)?([/!、])([a-z]+)/i;
 /** A question mark only ends a command, as `/resolve? what does that do` is none. */
 const GAP =
   /^(?:[.,:;!?~。．，、：；！？～…]*$|\s+|[.:;!~]+\s+|[,。，、：；！]+\s*|(?=[#＃]?[\d０-９]+(?:[\s,。，！!]|\.?$)))/;
+const JOINED = /^(?:[\p{Script=Han}\p{Extended_Pictographic}]|[#＃][\d０-９]|\d+[mhd](?![\w/.]))/u;
+/** As in `/ack是什么` and `/note怎么用`. */
+const ASKS_ABOUT_IT =
+  /^(?:这个)?(?:命令|指令)?(?:[是有]?(?:什么|啥)|是[干做用](?:什么|啥|嘛|来)|(?:怎么|如何|咋)使?用|的(?:用法|作用|意思))/;
 
 /** `/ack 12` or `!ack`, perhaps after `#12`, and all the ways in which a Chinese keyboard types those. */
 export function splitCommand(text: string): WrittenCommand | undefined {
   const [opening, number, mark, name] = OPENING.exec(halfWidth(text.slice(0, 100))) ?? [];
-  const gap = opening && GAP.exec(text.slice(opening.length))?.[0];
-  if (!opening || !name || gap === undefined) return undefined;
-  const args = text.slice(opening.length + gap.length);
-  const isDoubtful = mark === "、" || (args !== "" && !/^\s/.test(gap));
-  return { incident: number === undefined ? undefined : Number(number), name: name.toLowerCase(), args, isDoubtful };
+  if (!opening || !name) return undefined;
+  const rest = text.slice(opening.length);
+  const gap = GAP.exec(rest)?.[0];
+  const isJoined = gap === undefined;
+  if (isJoined && (!JOINED.test(rest) || ASKS_ABOUT_IT.test(rest))) return undefined;
+  const args = rest.slice(gap?.length);
+  const isDoubtful = mark === "、" || (args !== "" && !/^\s/.test(rest));
+  const incident = number === undefined ? undefined : Number(number);
+  return { incident, name: name.toLowerCase(), args, isDoubtful, isJoined };
 }
 
 /** A plugin's `/db:look` too. */

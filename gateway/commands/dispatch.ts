@@ -17,6 +17,8 @@ export interface TypedCommand {
   meant?: string;
   /** The number written before it, as in `#12 /ack`, or after one that acts on the session. */
   incident?: number;
+  /** Its sender may be talking about the command, and not giving it. */
+  lacksSpace?: boolean;
 }
 
 /** Platforms redeliver and backfill hours later, when a command may no longer be what its sender wants. */
@@ -27,6 +29,7 @@ export function parseCommand(text: string, commands: Command[]): TypedCommand | 
   if (!written) return undefined;
   const { name, args, incident } = written;
   const command = commands.find((known) => known.name === name);
+  if (command && written.isJoined && !command.needsNoSpace) return { name, args, command, incident, lacksSpace: true };
   const after = command?.onSession && /^#(\d{1,9})(?:[\s,，。]+|[.!！]*$)/.exec(withPlainNumber(args));
   if (after) return { name, args: args.slice(after[0].length), command, incident: Number(after[1]) };
   if (command) return { name, args, command, incident };
@@ -50,7 +53,7 @@ export async function runCommand(typed: TypedCommand, call: CommandCall, sentAt 
 }
 
 async function answerTo(
-  { name, command, meant, incident }: TypedCommand,
+  { name, command, meant, incident, lacksSpace }: TypedCommand,
   call: CommandCall,
   ageMs: number,
 ): Promise<Saying | undefined> {
@@ -66,6 +69,13 @@ async function answerTo(
       t(
         `/${name} needs the ${command.role} role, and yours is ${call.actor.role}. Ask an admin to raise it.`,
         `/${name} 需要 ${command.role} 角色，你目前是 ${call.actor.role}。请联系管理员调整。`,
+      );
+  }
+  if (lacksSpace) {
+    return (t) =>
+      t(
+        `I did not run /${name}. If you meant to, put a space after its name.`,
+        `没有执行 /${name}。如需执行，请在命令名后加一个空格。`,
       );
   }
   // Run anyway, it would act on whichever conversation the message fell back to.

@@ -44,3 +44,17 @@ it("answers every command that ends in a full stop as it does without", async ()
       name,
     ).toContain("notice");
 });
+
+it("takes Chinese text straight after a harmless command, and asks for a space after any other", async () => {
+  const { room, firing } = await startWatch({ script: () => "An answer" });
+  await firing(alert("First"));
+  for (const text of ["/note已扩容", "／note＃１没有影响"]) expect((await room.ask(text)).text).toBe("Noted on #1.");
+  expect((await room.ask("/incident 1")).text).toMatch(/已扩容.*没有影响/s);
+  for (const text of ["/ack我来看", "/ack👍"]) expect((await room.ask(text)).text).toContain("acknowledged #1");
+  for (const text of ["/resolve不了", "/silence2h", "/maintenance两小时"])
+    expect((await room.ask(text)).text).toContain("put a space after its name");
+  expect((await room.api("/api/incidents/1")).status).toBe("acknowledged");
+  expect((await room.api("/api/silences")).items).toEqual([]);
+  for (const text of ["/tmp满了", "/note怎么用", "/resolve命令是干什么的"])
+    expect((await room.ask(text)).text).toContain("An answer");
+});
