@@ -13,7 +13,7 @@ import type { Worded } from "../core/language.ts";
 import type { Runtime } from "../core/runtime.ts";
 import { type Gateway, startGateway } from "../gateway/gateway.ts";
 import { assembleDesk, type Desk } from "../ops/desk.ts";
-import { takeUpRestore } from "./backup/first-start.ts";
+import { awaitMissingKey, takeUpRestore } from "./backup/first-start.ts";
 import type { Settings } from "./config.ts";
 import { healthOf } from "./health/health.ts";
 import { sendHeartbeats } from "./health/heartbeat.ts";
@@ -58,6 +58,7 @@ export async function startApp(settings: Settings, { role, clock = systemClock, 
   };
   try {
     const runtime = await openRuntime(settings, { clock, logTo, alone: visiting }, stops);
+    await awaitMissingKey(runtime);
     await takeUpRestore(runtime, config.server.data_dir);
     const metrics = new Metrics(runtime, config, role);
     if (!visiting) stops.push(await traceIfWanted(runtime, config.monitoring, role));

@@ -1,6 +1,6 @@
 import type { DestinationStream } from "pino";
 import { inheritedSecret } from "../core/audit/chain.ts";
-import { auditKeyOf, secretInFolder, storedSecret } from "../core/audit/key.ts";
+import { auditKeyOf, makeSecret, storedSecret } from "../core/audit/key.ts";
 import { Background } from "../core/background.ts";
 import { openBus } from "../core/bus/open.ts";
 import type { Clock } from "../core/clock.ts";
@@ -12,7 +12,7 @@ import { createRedactor } from "../core/redact.ts";
 import type { Runtime } from "../core/runtime.ts";
 import { Telemetry } from "../core/telemetry.ts";
 import { opsWarnings } from "../ops/warnings.ts";
-import { awaitedKeyId } from "./backup/first-start.ts";
+import { awaitedKeyId, usualKeyId } from "./backup/first-start.ts";
 import type { Config, Settings } from "./config.ts";
 import { directoryOf } from "./config-references.ts";
 
@@ -48,8 +48,9 @@ export async function openRuntime(
 async function auditSecretFor({ db, mode }: Store, { audit, server }: Config): Promise<string | undefined> {
   const { data_dir: dataDir } = server;
   const awaited = await awaitedKeyId(db);
-  if (!awaited) return audit.key ?? (mode === "cluster" ? inheritedSecret(db, dataDir) : secretInFolder(dataDir));
-  // One entry under another key, even a mistyped one, would keep the restored log from ever verifying.
   const offered = audit.key ?? (await storedSecret(dataDir));
-  return auditKeyOf(offered).id === awaited ? offered : undefined;
+  // One entry under another key, even a mistyped or a new one, would keep the log from ever verifying.
+  if (awaited) return auditKeyOf(offered).id === awaited ? offered : undefined;
+  if (mode === "cluster") return audit.key ?? inheritedSecret(db, dataDir);
+  return offered ?? ((await usualKeyId(db)) ? undefined : makeSecret(dataDir));
 }

@@ -13,8 +13,10 @@ const LARGEST_DETAIL_BYTES = 16 * 1024;
 const START_KEPT = 500;
 const ROWS_PER_INSERT = 1000;
 
-/** The only entry with which a keyed log may go on unkeyed. */
 export const RESTORED = "backup.restored";
+export const KEY_MISSING = "audit.key_missing";
+/** The only entries with which a keyed log may go on unkeyed. */
+export const mayDropKey = (action?: string): boolean => action === RESTORED || action === KEY_MISSING;
 /** Keyed again, it vouches for the unkeyed entries just before it. */
 export const KEY_GIVEN = "audit.key_given";
 
@@ -66,7 +68,7 @@ export async function extendChain(tx: Tx, key: AuditKey): Promise<void> {
   await tx.execute(sql`select pg_advisory_xact_lock(hashtext('dutyroom audit log'))`);
   let last = await lastEntry(tx);
   // Any other unkeyed entry after a keyed one could never be told from a forgery.
-  if (last?.keyId && !key.id && entries[0]?.action !== RESTORED)
+  if (last?.keyId && !key.id && !mayDropKey(entries[0]?.action))
     throw new Error(`The audit log is keyed, but this process has no key. ${SET_A_KEY}`);
   const rows = entries.map((entry) => {
     const unsigned = { seq: (last?.seq ?? 0) + 1, keyId: key.id, previous: last?.mac ?? "", entry };

@@ -27,9 +27,7 @@ export const storedSecret = async (dataDir: string): Promise<string | undefined>
   (await readIfThere(keyFile(dataDir)))?.trim() || undefined;
 
 /** For embedded mode, whose lock on the folder keeps two processes from each making one. */
-export async function secretInFolder(dataDir: string): Promise<string> {
-  const stored = await storedSecret(dataDir);
-  if (stored) return stored;
+export async function makeSecret(dataDir: string): Promise<string> {
   const made = randomBytes(32).toString("hex");
   await replaceFile(keyFile(dataDir), `${made}\n`);
   return made;

@@ -2,7 +2,7 @@ import { asc, gt } from "drizzle-orm";
 import type { Db } from "../db/store.ts";
 import type { Runtime } from "../runtime.ts";
 import { anchorFile, anchorHolds, readAnchor } from "./anchor.ts";
-import { isSignedWith, KEY_GIVEN, RESTORED } from "./chain.ts";
+import { isSignedWith, KEY_GIVEN, mayDropKey } from "./chain.ts";
 import { lastCheckpoint, prunedThrough } from "./checkpoint.ts";
 import { type AuditKey, auditKeyOf, UNKEYED } from "./key.ts";
 import { type AuditRow, auditLog } from "./tables.ts";
@@ -46,7 +46,7 @@ const forged = (seq: number): Problem => ({
 
 function damageAt(seq: number, row: AuditRow, before: AuditRow | undefined, key: AuditKey): Problem | undefined {
   if (row.seq !== seq) return { kind: "missing", seq, message: `Entry ${seq} is missing.` };
-  if (before?.keyId && !row.keyId && row.entry.action !== RESTORED) return forged(seq);
+  if (before?.keyId && !row.keyId && !mayDropKey(row.entry.action)) return forged(seq);
   const signer = [key, NO_KEY].find(({ id }) => id === row.keyId);
   if (signer && !isSignedWith(signer, row)) return { kind: "altered", seq, message: `Entry ${seq} was altered.` };
   if (before && row.previous !== before.mac) {
@@ -123,7 +123,7 @@ export async function verifyAudit(runtime: Runtime, dataDir: string): Promise<Ve
       `Entries ${start + 1} to ${lastUnkeyed.seq} are unkeyed, and could be rewritten until ${firstKeyed?.entry.at ?? "now"}. If you had set a key before then, they are forged.`,
     ...vouched.map(
       ({ from, through }) =>
-        `Entries ${from} to ${through} were written after a restore, and were unkeyed until the key was given. If you restored nothing then, they are forged.`,
+        `Entries ${from} to ${through} were written after a restore or a loss of the key, and were unkeyed until it was given. If neither happened then, they are forged.`,
     ),
     !anchor && "This data folder has no anchor yet, so entries cut off the end would not show.",
     start > 0 && `Entries up to ${start} were pruned.`,

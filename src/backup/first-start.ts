@@ -1,19 +1,33 @@
 import { rm } from "node:fs/promises";
 import { anchorFile, anchorHolds, readAnchor } from "../../core/audit/anchor.ts";
 import { audit, SERVER } from "../../core/audit/audit.ts";
-import { KEY_GIVEN, lastEntry, RESTORED } from "../../core/audit/chain.ts";
+import { KEY_GIVEN, KEY_MISSING, lastEntry, RESTORED } from "../../core/audit/chain.ts";
 import { forgetLeases } from "../../core/db/lease.ts";
 import type { Db } from "../../core/db/store.ts";
 import { type Runtime, transact } from "../../core/runtime.ts";
 import { restores } from "./tables.ts";
 import { underWayIn, voidUnderWay } from "./under-way.ts";
 
-/** The id of the key that a restored audit log waits for. */
+/** The id of the key that the audit log waits for. */
 export const awaitedKeyId = async (db: Db): Promise<string | undefined> =>
   (await db.select().from(restores))[0]?.keyId ?? undefined;
 
+/** The id of the key that the audit log goes on with, unless a restore has the say. */
+export const usualKeyId = async (db: Db): Promise<string | undefined> =>
+  ((await db.$count(restores)) === 0 && (await lastEntry(db))?.keyId) || undefined;
+
 export const awaitsKey = (keyId: string | null): string =>
-  `The restored audit log is signed with key ${keyId}, and goes on unkeyed until it has that key. Put the old audit.key in the data folder, or set DUTYROOM_AUDIT_KEY to the old key for good, and start Dutyroom again.`;
+  `The audit log is signed with key ${keyId}, and goes on unkeyed until it has that key. Put the old audit.key in the data folder, or set DUTYROOM_AUDIT_KEY to the old key for good, and start Dutyroom again. If the key is lost, take a backup and restore it with --lost-key.`;
+
+/** An embedded log whose key has gone waits for it as a restored one does. Paging goes on, and no new key is made. */
+export async function awaitMissingKey(runtime: Runtime): Promise<void> {
+  const keyId = runtime.mode === "embedded" && !runtime.auditKey.id && (await usualKeyId(runtime.db));
+  if (!keyId) return;
+  await transact(runtime, async (tx) => {
+    await tx.insert(restores).values({ backupAt: tx.now, isVoided: true, keyId });
+    await audit(tx, { actor: SERVER, action: KEY_MISSING, details: { keyId } });
+  });
+}
 
 /**
  * Every process calls it before it takes any work. It is no part of the restore itself, which may run without the

@@ -1,7 +1,7 @@
 import { boolean, pgTable, text } from "drizzle-orm/pg-core";
 import { instant } from "../../core/db/columns.ts";
 
-/** What a restore leaves for the first start on its database. The one row goes once both parts are done. */
+/** What a restore, or the loss of the audit key, leaves for later starts. The one row goes once both parts are done. */
 export const restores = pgTable("restores", {
   backupAt: instant().primaryKey(),
   /** What was under way at the backup has been voided, and its chats told. */

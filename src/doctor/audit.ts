@@ -2,15 +2,16 @@ import { auditKeyOf, keyFile, storedSecret, UNKEYED } from "../../core/audit/key
 import { awaitsKey } from "../backup/first-start.ts";
 import type { Settings } from "../config.ts";
 import type { Finding } from "./finding.ts";
+import type { Stored } from "./stored.ts";
 
-export async function examineAudit({ config, cluster }: Settings, awaitedKeyId?: string): Promise<Finding[]> {
+export async function examineAudit({ config, cluster }: Settings, stored?: Stored): Promise<Finding[]> {
   const subject = "audit";
   const { data_dir: dataDir } = config.server;
-  if (awaitedKeyId && auditKeyOf(config.audit.key ?? (await storedSecret(dataDir))).id !== awaitedKeyId) {
-    return [{ subject, result: "failed", detail: awaitsKey(awaitedKeyId) }];
-  }
+  const secret = config.audit.key ?? (await storedSecret(dataDir));
+  const wanted = stored?.awaitedAuditKey ?? (secret || cluster ? undefined : stored?.auditKeyId);
+  if (wanted && auditKeyOf(secret).id !== wanted) return [{ subject, result: "failed", detail: awaitsKey(wanted) }];
   if (config.audit.key) return [{ subject, result: "ok", detail: "signed with the configured key" }];
   if (!cluster) return [{ subject, result: "ok", detail: "signed with audit.key in the data folder" }];
   const shareKey = `Only this data folder has a key. Set DUTYROOM_AUDIT_KEY to the text of ${keyFile(dataDir)} for every process.`;
-  return [{ subject, result: "unchecked", detail: (await storedSecret(dataDir)) ? shareKey : UNKEYED }];
+  return [{ subject, result: "unchecked", detail: secret ? shareKey : UNKEYED }];
 }

@@ -35,7 +35,7 @@ export async function* examineAll(settings: Settings, redactor: Redactor): Async
     growth: stored.then(async (growth) =>
       growth ? [await examine("database size", () => judgeGrowth(growth, settings))] : [],
     ),
-    audit: stored.then((found) => examineAudit(settings, found?.awaitedAuditKey)),
+    audit: stored.then((found) => examineAudit(settings, found)),
     channels: examineChannels(config, running && new Client(running), redactor),
     senders: Promise.resolve(examineSenders(config)),
     sources: examineSources(config, redactor),

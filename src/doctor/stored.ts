@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Db } from "../../core/db/store.ts";
 import { hasTable } from "../backup/catalogue.ts";
-import { awaitedKeyId } from "../backup/first-start.ts";
+import { awaitedKeyId, usualKeyId } from "../backup/first-start.ts";
 import { hasEmbeddedDatabase, withStore } from "../backup/store.ts";
 import { Client } from "../cli/client.ts";
 import type { ServerCard } from "../cli/local-server.ts";
@@ -9,7 +9,11 @@ import type { Settings } from "../config.ts";
 import { growthOf, growthSchema } from "../retention/growth.ts";
 
 export const storedSchema = growthSchema.extend({
-  awaitedAuditKey: z.string().optional().describe("The id of the key that a restored audit log waits for"),
+  awaitedAuditKey: z.string().optional().describe("The id of the key that the audit log waits for"),
+  auditKeyId: z
+    .string()
+    .optional()
+    .describe("The id of the key that the audit log is signed with, if it waits for none"),
 });
 
 export type Stored = z.output<typeof storedSchema>;
@@ -17,7 +21,10 @@ export type Stored = z.output<typeof storedSchema>;
 /** The database may have yet to be migrated. */
 export const storedIn = async (db: Db): Promise<Stored> => ({
   ...(await growthOf(db)),
-  awaitedAuditKey: (await hasTable(db, "restores")) ? await awaitedKeyId(db) : undefined,
+  ...((await hasTable(db, "restores")) && {
+    awaitedAuditKey: await awaitedKeyId(db),
+    auditKeyId: await usualKeyId(db),
+  }),
 });
 
 /** Undefined while nothing is stored. Only its server can read an embedded database that is in use. */

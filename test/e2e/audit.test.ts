@@ -1,4 +1,4 @@
-import { readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { sql } from "drizzle-orm";
 import { describe, expect, it } from "vitest";
@@ -165,6 +165,26 @@ describe("the key", () => {
     await room.restart();
     expect(await verify(room)).toEqual({ ok: true, verified: 5, warnings: [] });
     expect(room.app.runtime.redact(readFileSync(file, "utf8"))).toBe("[redacted]\n");
+  });
+
+  it("is waited for when its file has gone, and not made anew", async () => {
+    const room = await withFiveEntries({ mode: embedded });
+    const file = join(room.dataDir, "audit.key");
+    const doctor = async () => (await runProgram(["doctor", "--config", room.writeConfig()], room.env)).stdout;
+    await room.app.stop();
+    renameSync(file, `${file}.away`);
+    expect(await doctor()).toMatch(/✗.*Put the old audit.key/);
+    await room.restart();
+    await room.restart();
+    expect(await room.api("/api/keys", { name: "meanwhile", role: "viewer" })).toHaveProperty("key");
+    expect(existsSync(file)).toBe(false);
+    expect(JSON.stringify(room.logs)).toContain("goes on unkeyed until it has that key");
+
+    renameSync(`${file}.away`, file);
+    await room.restart();
+    await room.settle();
+    const warnings = [expect.stringContaining("Entries 6 to 7 were written after a restore or a loss of the key")];
+    expect(await verify(room)).toEqual({ ok: true, verified: 8, warnings });
   });
 
   it("is refused when short", async () => {

@@ -1990,9 +1990,13 @@ export interface Paths {
                 bytesADay: number;
               };
               /**
-               * The id of the key that a restored audit log waits for
+               * The id of the key that the audit log waits for
                */
               awaitedAuditKey?: string;
+              /**
+               * The id of the key that the audit log is signed with, if it waits for none
+               */
+              auditKeyId?: string;
             };
           };
         };
