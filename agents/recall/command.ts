@@ -15,7 +15,6 @@ export const recallCommand: Command = {
   name: "recall",
   usage: "WORDS",
   freeText: true,
-  needsNoSpace: true,
   summary: (t) => t("search past messages, incidents and runbooks", "搜索历史消息、故障和文档"),
   role: "viewer",
   keptToChat: true,

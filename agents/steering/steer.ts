@@ -12,7 +12,6 @@ export const steerCommand: Command = {
   name: "steer",
   usage: "TEXT",
   freeText: true,
-  needsNoSpace: true,
   summary: (t) => t("add to what I am working on", "给当前任务补充说明"),
   role: "viewer",
   async run(call) {

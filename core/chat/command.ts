@@ -36,8 +36,6 @@ export interface Command {
   keptToChat?: true;
   /** Its arguments hold somebody's own words, and come as typed. Any other's come as `plainWords`. */
   freeText?: true;
-  /** Running it by mistake costs little, so its arguments may follow with no space, as in `/note已扩容`. */
-  needsNoSpace?: true;
   /** It acts on the session, so a `#12` that opens its arguments counts as one before it, and is not among `args`. */
   onSession?: true;
   /** Returns the reply, or nothing when the reply comes another way. */
@@ -53,8 +51,8 @@ export interface WrittenCommand {
   args: string;
   /** It could as well be a path or a sentence, as `/data1` could, unless the name is known. */
   isDoubtful: boolean;
-  /** Words follow the name with nothing between. `/resolve不了` shows that they may be about the command. */
-  isJoined: boolean;
+  /** Words follow the name with nothing between, and may be about the command, as in `/resolve不了`. */
+  lacksSpace: boolean;
 }
 
 /** A Chinese keyboard types 、 for the / key. */
@@ -63,6 +61,8 @@ const OPENING = /^(?:#(\d{1,9})[\s,:、。]*)?([/!、])([a-z]+)/i;
 const GAP =
   /^(?:[.,:;!?~。．，、：；！？～…]*$|\s+|[.:;!~]+\s+|[,。，、：；！]+\s*|(?=[#＃]?[\d０-９]+(?:[\s,。，！!]|\.?$)))/;
 const JOINED = /^(?:[\p{Script=Han}\p{Extended_Pictographic}]|[#＃][\d０-９]|\d+[mhd](?![\w/.]))/u;
+/** To run one of these by mistake costs little, so `/note已扩容` is taken at its word. */
+const NEED_NO_SPACE = /^(?:ack|note|steer|recall)$/i;
 /** As in `/ack是什么` and `/note怎么用`. */
 const ASKS_ABOUT_IT =
   /^(?:这个)?(?:命令|指令)?(?:[是有]?(?:什么|啥)|是[干做用](?:什么|啥|嘛|来)|(?:怎么|如何|咋)使?用|的(?:用法|作用|意思))/;
@@ -78,9 +78,9 @@ export function splitCommand(text: string): WrittenCommand | undefined {
   const args = rest.slice(gap?.length);
   const isDoubtful = mark === "、" || (args !== "" && !/^\s/.test(rest));
   const incident = number === undefined ? undefined : Number(number);
-  return { incident, name: name.toLowerCase(), args, isDoubtful, isJoined };
+  return { incident, name: name.toLowerCase(), args, isDoubtful, lacksSpace: isJoined && !NEED_NO_SPACE.test(name) };
 }
 
 /** A plugin's `/db:look` too. */
 export const looksLikeCommand = (text: string): boolean =>
-  splitCommand(text) !== undefined || /^(#\d{1,9}\s+)?[/!][\w-]+:\S/.test(halfWidth(text.slice(0, 100)));
+  splitCommand(text)?.lacksSpace === false || /^(#\d{1,9}\s+)?[/!][\w-]+:\S/.test(halfWidth(text.slice(0, 100)));

@@ -27,9 +27,9 @@ const STALE_AFTER_MS = 15 * MINUTE_MS;
 export function parseCommand(text: string, commands: Command[]): TypedCommand | undefined {
   const written = splitCommand(text);
   if (!written) return undefined;
-  const { name, args, incident } = written;
+  const { name, args, incident, lacksSpace } = written;
   const command = commands.find((known) => known.name === name);
-  if (command && written.isJoined && !command.needsNoSpace) return { name, args, command, incident, lacksSpace: true };
+  if (command && lacksSpace) return { name, args, command, incident, lacksSpace };
   const after = command?.onSession && /^#(\d{1,9})(?:[\s,，。]+|[.!！]*$)/.exec(withPlainNumber(args));
   if (after) return { name, args: args.slice(after[0].length), command, incident: Number(after[1]) };
   if (command) return { name, args, command, incident };

@@ -23,7 +23,7 @@ export const notAMatcher =
 
 /** In a value without quotes. */
 export function slipInBareValue(written: string, { name, operator, value }: Matcher): Slip | undefined {
-  const holdsMatcher = /[=≠]|!~/.test(value) && !/^\w+:\/\//.test(value);
+  const holdsMatcher = /[=≠]|!~/.test(value) && !/^(?:\w+:\/\/|\/[^=&]*\?)/.test(value);
   if (holdsMatcher || /^[!~]|["'“”„‘’«»「」『』…]/.test(value)) return notAMatcher(written);
   if (operator.endsWith("~") || !/[|*]|^\^|^[[(<{].*[\])>}]$/.test(value)) return undefined;
   const asPattern = shown(`${name}${operator.charAt(0)}~"a|b"`);

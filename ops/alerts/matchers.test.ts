@@ -29,6 +29,7 @@ describe.each([
     ]),
     ["service=pay env=prod", 'service="pay", env="prod"'],
     ["team=«db» env=„prod“", 'team="db", env="prod"'],
+    ["uri=/pay?step=2", 'uri="/pay?step=2"'],
     ["env=prod team!='db'", 'env="prod", team!="db"'],
     ["team！＝db env＝～prod｜dev zone！～“a.*” rack≠7", 'team!="db", env=~"prod|dev", zone!~"a.*", rack!="7"'],
     ["{pod=~web-[0-9]{1,3}}", 'pod=~"web-[0-9]{1,3}"'],

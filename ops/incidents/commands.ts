@@ -55,7 +55,6 @@ export const incidentCommands = (config: OpsConfig, hasModel: boolean): Command[
   {
     name: "ack",
     usage: "[N]",
-    needsNoSpace: true,
     summary: (t) => t("take an incident on, and stop its paging", "认领故障，停止呼叫"),
     role: "operator",
     run: onOneIncident(({ tx, incident, doer }) => acknowledge(tx, config, incident, doer)),
@@ -78,7 +77,6 @@ export const incidentCommands = (config: OpsConfig, hasModel: boolean): Command[
     name: "note",
     usage: "[#N] TEXT",
     freeText: true,
-    needsNoSpace: true,
     summary: (t) => t("add to an incident's timeline", "在故障时间线上添加记录"),
     role: "viewer",
     run: onIncident((call) => note(call, config), { freeText: true }),

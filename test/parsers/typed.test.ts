@@ -4,6 +4,7 @@ import { z } from "zod";
 import { readTypedCall } from "../../agents/guard/typed-call.ts";
 import { parseGitUrl, pathWithin } from "../../agents/plugins/fetch/address.ts";
 import { fillCommand } from "../../agents/tools/command-template.ts";
+import { withQuote } from "../../channels/kit/quote.ts";
 import { auditKeyOf } from "../../core/audit/key.ts";
 import { formatAddress } from "../../core/chat/address.ts";
 import { halfWidth, plainWords } from "../../core/chat/keyboard.ts";
@@ -94,6 +95,12 @@ describe("commands", () => {
     "、hello",
     "/tmp　满　了",
   ])("do not include %s", (text) => expect(parseCommand(text, commands)).toBeUndefined());
+
+  it("are not given what they quote, though a question that opens with a path is", () =>
+    expect(["/note已扩容", "/tmp满了"].map((text) => withQuote(text, "DiskFull"))).toEqual([
+      "/note已扩容",
+      "/tmp满了\n\n> DiskFull",
+    ]));
 
   it("of every kind read what a Chinese keyboard types", () => {
     const tools = [
