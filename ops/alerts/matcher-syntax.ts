@@ -105,7 +105,7 @@ function scan(text: string, inSentence: boolean): { matchers: Matcher[]; rest: s
 }
 
 /** Alertmanager reads `summary=disk full` as one value. Beside other matchers, or negated, it is more likely a slip. */
-const WORDS_AS_VALUE = /^([\w.]+) *= *((?:[\p{L}\p{N}_.-]+ +){1,20}[\p{L}\p{N}_.-]+)$/u;
+const WORDS_AS_VALUE = /^([\w.]+) *= *([\p{L}\p{N}_.-]+(?: +[\p{L}\p{N}_.()/%-]+){1,20})$/u;
 
 function parseEntry(entry: string): Matcher[] | Slip {
   const [, name, value] = WORDS_AS_VALUE.exec(entry) ?? [];

@@ -77,6 +77,7 @@ it("takes spaces and an empty value in a list, as Alertmanager does, but no entr
   expect(shown(parseMatchers(["summary=disk full", "team != db", "env="]))).toBe(
     'summary="disk full", team!="db", env=""',
   );
+  expect(shown(parseMatchers(["alertname=Disk 90% (/var)"]))).toBe('alertname="Disk 90% (/var)"');
   for (const entry of ["", "{}", "env", "team!=db web"]) expect(shown(parseMatchers([entry]))).toMatch(/^refused/);
 });
 
