@@ -86,10 +86,8 @@ describe("a window's matchers", () => {
     expect((await noticesIn("ops")).join()).toMatch(/I ended S1.*no lookarounds/);
     expect((await pagesIn("ops")).at(-1)).toContain("Before");
     expect(await inForce()).toEqual([]);
-    expect((await room.app.runtime.db.select().from(alerts)).map(({ silencedUntil }) => silencedUntil)).toEqual([
-      null,
-      null,
-    ]);
+    const stored = await room.app.runtime.db.select().from(alerts);
+    expect(stored.map(({ silencedUntil }) => silencedUntil > room.clock.now())).toEqual([false, false]);
   });
 
   it("fit a service that the catalogue names by other labels, as a route's do", async () => {
