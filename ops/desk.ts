@@ -7,7 +7,7 @@ import { pageForLostWatchdogs } from "./alerts/watchdog.ts";
 import { changesFeature } from "./changes/feature.ts";
 import type { OpsConfig } from "./config.ts";
 import { playbooksFeature } from "./diagnosis/feature.ts";
-import { askAfterSilences } from "./incidents/after-silence.ts";
+import { askAroundSilences } from "./incidents/after-silence.ts";
 import { incidentsFeature } from "./incidents/feature.ts";
 import { followConfig } from "./incidents/follow-config.ts";
 import { investigateWorstFirst } from "./incidents/investigations.ts";
@@ -54,7 +54,7 @@ export function assembleDesk(runtime: Runtime, config: OpsConfig, around: Surrou
         followConfig(runtime, config);
         pageForLostWatchdogs(runtime, config);
         handleDeliveries(runtime, config);
-        askAfterSilences(runtime, config);
+        askAroundSilences(runtime, config);
         reviewWhenDue(runtime, config);
         investigateWorstFirst(runtime, config, around.workerPlaces);
       });

@@ -1,5 +1,6 @@
-import { and, eq, isNull, ne, sql } from "drizzle-orm";
+import { and, eq, isNull, ne, or, sql } from "drizzle-orm";
 import type { Address } from "../chat/address.ts";
+import type { Severity } from "../chat/message.ts";
 import type { Worded } from "../language.ts";
 import type { Tx } from "../runtime.ts";
 import { outbox } from "./tables.ts";
@@ -17,25 +18,32 @@ const isUnsentNewsOf = (sessionId: string) =>
 export async function relaxPages(tx: Tx, sessionId: string, only?: Address): Promise<void> {
   await tx
     .update(outbox)
-    .set({ live: false })
+    .set({ live: false, critical: false })
     .where(and(isLive, eq(outbox.sessionId, sessionId), only && isIn(only)));
 }
 
-/** Their incident has ended, so where they are late, `line` says as much. */
+/** Their incident has just ended, so where they are late, `line` says as much. A person's word of it becomes a page. */
 export async function endPages(tx: Tx, sessionId: string, line: Worded<string>): Promise<void> {
   const lines = Object.fromEntries(
     [...tx.directory.channels.keys()].map((id) => [id, line(tx.directory.wordsFor(id))]),
   );
   const endings = sql`jsonb_build_object(${sessionId}::text, ${JSON.stringify(tx.redact(lines))}::text::jsonb -> ${outbox.channel})`;
+  const isWordOfIt = and(
+    sql`${outbox.state} = 'pending'`,
+    and(eq(outbox.sessionId, sessionId), eq(outbox.kind, "notice"), eq(outbox.createdAt, tx.now)),
+  );
   await tx
     .update(outbox)
-    .set({ endings })
-    .where(and(isUnsentNewsOf(sessionId), isNull(outbox.tag)));
+    .set({ endings, page: true })
+    .where(and(or(isUnsentNewsOf(sessionId), isWordOfIt), isNull(outbox.tag)));
 }
 
 /** Their incident pages again. All that is unsent of it keeps its order, and no digest calls it ended. */
-export async function resumePages(tx: Tx, sessionId: string): Promise<void> {
-  await tx.update(outbox).set({ live: true, endings: null }).where(isUnsentNewsOf(sessionId));
+export async function resumePages(tx: Tx, sessionId: string, severity: Severity): Promise<void> {
+  await tx
+    .update(outbox)
+    .set({ live: true, critical: severity === "critical", endings: null })
+    .where(isUnsentNewsOf(sessionId));
   await tx
     .update(outbox)
     .set({ endings: sql`${outbox.endings} - ${sessionId}::text` })

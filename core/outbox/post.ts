@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { type Address, API_CHANNEL, type Origin } from "../chat/address.ts";
-import type { Message, MessageKind } from "../chat/message.ts";
+import type { Message, MessageKind, Severity } from "../chat/message.ts";
 import { inserter } from "../db/prepared.ts";
 import type { Translate, Worded } from "../language.ts";
 import { currentTraceId, newTraceId } from "../log.ts";
@@ -29,8 +29,8 @@ export interface Posting {
   onlyAsEdit?: boolean;
   /** A UUID by which to ask `reachOf` whether it got through, for a sender that has another way to try. */
   tag?: string;
-  /** It pages for an incident, and is tried ahead of all else until it arrives or `relaxPages` lets it go. */
-  live?: boolean;
+  /** It pages for an incident of this severity, and is tried ahead of all else until it arrives or `relaxPages` lets it go. */
+  live?: Severity;
   /** For a digest: its lines, by the session that each stands for. */
   endings?: Record<string, string>;
 }
@@ -39,7 +39,7 @@ const PAGES: MessageKind[] = ["alert", "recovery", "approval"];
 
 const insertDeliveries = inserter(outbox, [
   ...(["id", "sessionId", "channel", "chat", "thread", "replyTo", "under", "slot", "onlyAsEdit", "tag"] as const),
-  ...(["kind", "message", "page", "live", "endings", "state", "traceId", "dueAt", "createdAt"] as const),
+  ...(["kind", "message", "page", "live", "critical", "endings", "state", "traceId", "dueAt", "createdAt"] as const),
 ]);
 
 /** Findings are part of an incident's record, so with no chat to tell they are still kept, for the console to show. */
@@ -55,7 +55,7 @@ export const replyingTo = ({ ref, ...address }: Origin): Destination => ({ ...ad
 
 /** The only way out: a message is committed with the change that it reports, and sent afterwards. */
 export async function post(tx: Tx, ...postings: Posting[]): Promise<void> {
-  const rows = postings.flatMap(({ to, kind, say, sessionId, slot, onlyAsEdit = false, tag, live = false, endings }) =>
+  const rows = postings.flatMap(({ to, kind, say, sessionId, slot, onlyAsEdit = false, tag, live, endings }) =>
     readersOf(to, kind).map(({ channel, chat, thread, replyTo, under }): typeof outbox.$inferInsert => {
       const id = randomUUID();
       const message = tx.redact(word(say, tx.directory.wordsFor(channel)));
@@ -65,7 +65,8 @@ export async function post(tx: Tx, ...postings: Posting[]): Promise<void> {
       return {
         ...{ id, sessionId, channel, chat, thread, replyTo, under, slot, onlyAsEdit, tag, kind, message },
         page: PAGES.includes(kind),
-        live: live && channel !== API_CHANNEL,
+        live: live !== undefined && channel !== API_CHANNEL,
+        critical: live === "critical",
         endings,
         state: channel === API_CHANNEL ? "sent" : "pending",
         traceId: currentTraceId() ?? newTraceId(),

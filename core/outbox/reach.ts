@@ -27,7 +27,7 @@ export async function withdraw(tx: Tx, which: SQL | undefined, why = "it was no 
   const ending = { state: "failed", error: `Withdrawn: ${why}.` } as const;
   const withdrawn = await tx
     .update(outbox)
-    .set({ ...ending, live: false })
+    .set({ ...ending, live: false, critical: false })
     .where(and(eq(outbox.state, "pending"), which))
     .returning();
   for (const { id, sessionId, channel, chat, kind: messageKind, tag } of withdrawn) {

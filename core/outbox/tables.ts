@@ -24,6 +24,8 @@ export const outbox = pgTable(
     page: boolean().notNull(),
     /** A page of an incident that nobody has answered. It goes first of all, and is never given up. */
     live: boolean().notNull().default(false),
+    /** Live, and of a critical incident, which goes ahead of the milder ones. */
+    critical: boolean().notNull().default(false),
     /** Where its incident has ended, the line that stands for it in a digest, by session. A digest has several. */
     endings: jsonb().$type<Record<string, string>>(),
     /** Admins have heard that it has not arrived. */
@@ -48,7 +50,12 @@ export const outbox = pgTable(
   },
   (table) => [
     index()
-      .on(table.channel, table.chat, table.live.desc().nullsFirst(), table.page.desc().nullsFirst(), table.position)
+      .on(
+        table.channel,
+        table.chat,
+        ...[table.critical, table.live, table.page].map((first) => first.desc().nullsFirst()),
+        table.position,
+      )
       .where(sql`${table.state} = 'pending'`),
     index().on(table.sessionId).where(sql`${table.live} or (${table.page} and ${table.state} = 'pending')`),
     index().on(table.position).where(sql`${table.state} in ('unknown', 'failed')`),

@@ -7,11 +7,12 @@ import { type Runtime, transact } from "../../core/runtime.ts";
 import { messageInSlot, rememberMessage } from "../chat-messages.ts";
 import type { GatewayConfig } from "../config.ts";
 import type { Line } from "../connections/line.ts";
-import { addressOf, markPartSent, updateDelivery } from "./deliveries.ts";
+import { addressOf, updateDelivery } from "./deliveries.ts";
 import { type Draft, describeDraft } from "./drafts.ts";
 import type { Pace } from "./pace.ts";
 import { derivedId, nextPart } from "./parts.ts";
 import { countCall, noteExhausted } from "./quota.ts";
+import { Receipts } from "./receipts.ts";
 import { afterFailure, LONGEST_PAUSE_MS } from "./retry.ts";
 import { noteLostPage } from "./warnings.ts";
 
@@ -19,6 +20,7 @@ export type SendSettings = GatewayConfig["delivery"] & { publicUrl?: string };
 
 /** Takes a delivery to the platform, one part at a time, and stores what came of it. */
 export class Courier {
+  readonly receipts: Receipts;
   readonly #runtime: Runtime;
   readonly #line: Line;
   readonly #pace: Pace;
@@ -26,6 +28,7 @@ export class Courier {
   readonly #onDutySince: Date;
 
   constructor(runtime: Runtime, line: Line, pace: Pace, settings: SendSettings) {
+    this.receipts = new Receipts(runtime);
     this.#runtime = runtime;
     this.#line = line;
     this.#pace = pace;
@@ -49,7 +52,8 @@ export class Courier {
       if (!(error instanceof ChannelError) && mayPass(error)) throw error;
       return this.#storeFailure(delivery, error);
     }
-    await this.#storeReceipt(delivery, to, sent);
+    await this.receipts.add({ ...sent, delivery, to, missed: !this.#canNotify(delivery) });
+    this.#line.health.set("sending", "ok");
     return sent.isLast;
   }
 
@@ -119,7 +123,9 @@ export class Courier {
   }
 
   async #call<T>(call: (signal: AbortSignal) => Promise<T>): Promise<T> {
-    await countCall(this.#runtime, this.#line, this.#settings.notify);
+    await countCall(this.#runtime, this.#line, this.#settings.notify).catch((err) =>
+      this.#runtime.log.warn({ err }, "Could not count a call against the quota; it is made all the same"),
+    );
     return call(this.#timeout());
   }
 
@@ -143,18 +149,6 @@ export class Courier {
     return mentions.every(
       ({ accounts }) => this.#line.capabilities.mentions && accounts.some((account) => account.channel === channel),
     );
-  }
-
-  async #storeReceipt(delivery: Delivery, to: Address, { ref, isLast }: Receipt & { isLast: boolean }): Promise<void> {
-    const { id, sessionId, slot, partsSent } = delivery;
-    await transact(this.#runtime, (tx) =>
-      Promise.all([
-        ref && rememberMessage(tx, { ...to, ref, sessionId, slot: partsSent === 0 ? slot : null, at: tx.now }),
-        markPartSent(tx, delivery, isLast, !this.#canNotify(delivery)),
-      ]),
-    );
-    this.#line.health.set("sending", "ok");
-    if (isLast) this.#runtime.log.info({ deliveryId: id, channel: to.channel, chat: to.chat }, "Delivered");
   }
 
   async #storeFailure(delivery: Delivery, thrown: unknown): Promise<boolean> {

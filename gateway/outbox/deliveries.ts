@@ -5,7 +5,7 @@ import { LIMIT, prepared, type Slots } from "../../core/db/prepared.ts";
 import type { Db } from "../../core/db/store.ts";
 import { isLive } from "../../core/outbox/live-pages.ts";
 import { type Delivery, outbox } from "../../core/outbox/tables.ts";
-import type { Runtime, Tx } from "../../core/runtime.ts";
+import type { Tx } from "../../core/runtime.ts";
 
 // Spelled out, so that a prepared query can use the index of pending rows.
 const isPending = sql`${outbox.state} = 'pending'`;
@@ -21,11 +21,11 @@ const frontOfQueue = prepared((db, { channel, chat }: Slots<"channel" | "chat" |
     .select()
     .from(outbox)
     .where(and(isPending, eq(outbox.channel, channel), eq(outbox.chat, chat)))
-    .orderBy(desc(outbox.live), desc(outbox.page), asc(outbox.position))
+    .orderBy(desc(outbox.critical), desc(outbox.live), desc(outbox.page), asc(outbox.position))
     .limit(LIMIT),
 );
 
-/** The front of one chat's queue: live pages, then other pages, then the rest, each in the order posted. */
+/** The front of one chat's queue: live pages, critical first, then other pages, then the rest, each in the order posted. */
 export const nextInChat = (db: Db, { channel, chat }: Address, limit: number): Promise<Delivery[]> =>
   frontOfQueue(db, { channel, chat, limit });
 
@@ -33,11 +33,15 @@ export const nextInChat = (db: Db, { channel, chat }: Address, limit: number): P
  * A page that the platform has choked on for a minute must not hide other incidents' pages, or hold up the chat for
  * good. Talk passes it only `justAfterTry`, so that when an outage ends, the page still arrives first.
  */
-export async function deliveryToOvertake({ db, clock }: Runtime, stuck: Delivery, justAfterTry: boolean) {
-  const now = clock.now();
+export async function deliveryToOvertake(
+  stuck: Delivery,
+  front: (length: number) => Promise<Delivery[]>,
+  now: Date,
+  justAfterTry: boolean,
+) {
   const { page, failingSince, dueAt } = stuck;
   if (!page || !failingSince || dueAt <= now || later(failingSince, MINUTE_MS) > now) return undefined;
-  const queue = await nextInChat(db, addressOf(stuck), 100);
+  const queue = await front(100);
   const isFirstOfItsSession = (delivery: Delivery) =>
     queue.find(({ sessionId }) => sessionId === delivery.sessionId) === delivery;
   const pages = queue.filter((delivery) => delivery.page && !delivery.endings && isFirstOfItsSession(delivery));

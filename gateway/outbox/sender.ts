@@ -74,9 +74,13 @@ export class Sender {
   async #drain(chat: string): Promise<void> {
     const { id: channel, capabilities } = this.#line;
     const isPaced = capabilities.chatRate !== undefined || capabilities.accountRate !== undefined;
+    const { receipts } = this.#courier;
+    const front = async (length: number) =>
+      receipts.applyTo(await nextInChat(this.#runtime.db, { channel, chat }, length + receipts.backlog));
+    await receipts.store(chat);
     let justTriedFirst = false;
     while (this.#onDuty()) {
-      const [first, ...following] = await nextInChat(this.#runtime.db, { channel, chat }, isPaced ? LARGEST_BATCH : 2);
+      const [first, ...following] = await front(isPaced ? LARGEST_BATCH : 2);
       if (!this.#onDuty()) return;
       if (!first) return this.#showDraft(chat);
       if (first.onlyAsEdit && (!capabilities.edits || following.some(({ slot }) => slot === first.slot))) {
@@ -84,7 +88,12 @@ export class Sender {
         continue;
       }
       if (await foldEnded(this.#runtime, first)) continue;
-      const overtaker: Delivery | undefined = await deliveryToOvertake(this.#runtime, first, justTriedFirst);
+      const overtaker: Delivery | undefined = await deliveryToOvertake(
+        first,
+        front,
+        this.#runtime.clock.now(),
+        justTriedFirst,
+      );
       if (overtaker && this.#mayCall(chat, 0, overtaker.page ? "page" : "message")) {
         const ended = await withTrace(overtaker.traceId, () => this.#send(overtaker, []));
         justTriedFirst &&= ended;

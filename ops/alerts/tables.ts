@@ -35,11 +35,11 @@ export const watchdogs = pgTable(
   "watchdogs",
   {
     source: text().notNull(),
-    /** Tells apart the clusters behind one source. */
-    place: text().notNull(),
+    identity: text().notNull(),
     alert: jsonb().$type<Alert>().notNull(),
+    firstHeardAt: instant().notNull(),
     heardAt: instant().notNull(),
     gapsMs: jsonb().$type<number[]>().notNull(),
   },
-  (table) => [primaryKey({ columns: [table.source, table.place] })],
+  (table) => [primaryKey({ columns: [table.source, table.identity] })],
 );

@@ -1,5 +1,7 @@
-import { and, eq } from "drizzle-orm";
+import { and, eq, inArray } from "drizzle-orm";
 import { formatDuration, later, MINUTE_MS, SECOND_MS } from "../../core/clock.ts";
+import { distinctBy } from "../../core/collections.ts";
+import { inserter } from "../../core/db/prepared.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime.ts";
 import type { OpsConfig } from "../config.ts";
 import { boundsOf, subjectOf } from "../diagnosis/topology/subject.ts";
@@ -10,9 +12,15 @@ import { storeAlerts } from "./store.ts";
 import { watchdogs } from "./tables.ts";
 
 const SHORTEST_PATIENCE_MS = 3 * MINUTE_MS;
+/** Alertmanager goes on sending an alert for some minutes after Prometheus has stopped. */
+const OVERLAP_MS = 10 * MINUTE_MS;
+
+type Watchdog = typeof watchdogs.$inferSelect;
 
 /** A rule that always fires, to show that Prometheus and Alertmanager work. The second is its older name. */
-const isWatchdog = ({ labels }: Alert) => labels.alertname === "Watchdog" || labels.alertname === "DeadMansSwitch";
+export const WATCHDOG_NAMES = ["Watchdog", "DeadMansSwitch"];
+
+export const isWatchdog = ({ labels }: Alert): boolean => WATCHDOG_NAMES.includes(labels.alertname ?? "");
 
 /** These serve Alertmanager's own workings, and report no trouble. */
 export const isPlumbing = (alert: Alert): boolean => isWatchdog(alert) || alert.labels.alertname === "InfoInhibitor";
@@ -26,58 +34,114 @@ function lossOf(watchdog: Alert, status: Alert["status"], summary?: string): Ale
   return { identity, status, name: "WatchdogLost", severity: "critical", summary, description, labels, isOurs: true };
 }
 
+/** Of those that have stopped, the ones whose work none of the `living` carries on: a replica, or itself relabelled. */
+function lostAmong(stopped: Pick<Watchdog, "alert" | "heardAt">[], living: Watchdog[]) {
+  if (stopped.length === 0) return [];
+  const places = new Set(living.map(({ alert }) => placeOf(alert)));
+  const hasSuccessor = ({ alert: { labels }, heardAt }: (typeof stopped)[number]) =>
+    living.some(
+      (next) =>
+        later(next.firstHeardAt, OVERLAP_MS) > heardAt &&
+        Object.entries(labels).every(([label, value]) => next.alert.labels[label] === value),
+    );
+  return stopped.filter((one) => !places.has(placeOf(one.alert)) && !hasSuccessor(one));
+}
+
+const insertWatchdogs = inserter(watchdogs, ["source", "identity", "alert", "firstHeardAt", "heardAt", "gapsMs"]);
+
+const watchdogsOf = (tx: Tx, source: string) =>
+  tx.select().from(watchdogs).where(eq(watchdogs.source, source)).for("update");
+
+async function forget(tx: Tx, source: string, identities: string[]): Promise<void> {
+  await tx.delete(watchdogs).where(and(eq(watchdogs.source, source), inArray(watchdogs.identity, identities)));
+}
+
 /** Notes the beats among `alerts`, and returns what they say of the alert that stands for their loss. */
 export async function hearWatchdogs(tx: Tx, source: string, alerts: Alert[], heardAt: Date): Promise<Alert[]> {
-  const news: Alert[] = [];
-  // Beats first: when its labels change, the old Watchdog ends beside a new one that is alive.
-  const [beats, ends] = ["firing", "resolved"].map((wanted) =>
-    alerts.filter((alert) => isWatchdog(alert) && alert.status === wanted),
+  if (!alerts.some(isWatchdog)) return [];
+  const living = new Map((await watchdogsOf(tx, source)).map((row) => [row.identity, row]));
+  const isOvertaken = ({ identity }: Alert) => {
+    const knownAt = living.get(identity)?.heardAt;
+    return knownAt && knownAt > heardAt && knownAt <= tx.now;
+  };
+  const heard = distinctBy(
+    alerts.filter((alert) => isWatchdog(alert) && !isOvertaken(alert)),
+    ({ identity }) => identity,
   );
-  for (const alert of [...(beats ?? []), ...(ends ?? [])]) {
-    const place = placeOf(alert);
-    const isIt = and(eq(watchdogs.source, source), eq(watchdogs.place, place));
-    const [known] = await tx.select().from(watchdogs).where(isIt).for("update");
-    const isLate = known && known.heardAt > heardAt && known.heardAt <= tx.now;
-    if (isLate || (known && known.alert.identity !== alert.identity && alert.status === "resolved")) continue;
-    await tx.delete(watchdogs).where(isIt);
-    if (alert.status === "resolved") {
-      news.push(lossOf(alert, "firing", `${source} says that its Watchdog has stopped`));
-      continue;
+  // In a group with other alerts it is also sent whenever they change.
+  const isReminder = alerts.every(({ identity, status }) => status === "firing" && living.has(identity));
+  const beats: Watchdog[] = [];
+  const ends: Pick<Watchdog, "alert" | "heardAt">[] = [];
+  for (const alert of heard) {
+    const [{ identity }, known] = [alert, living.get(alert.identity)];
+    const beat = {
+      source,
+      identity,
+      alert,
+      firstHeardAt: known?.firstHeardAt ?? heardAt,
+      ...hear(known, heardAt, isReminder),
+    };
+    living.delete(identity);
+    if (alert.status === "resolved") ends.push(beat);
+    else {
+      beats.push(beat);
+      living.set(identity, beat);
     }
-    // In a group with other alerts it is also sent whenever they change.
-    await tx.insert(watchdogs).values({ source, place, alert, ...hear(known, heardAt, alerts.every(isWatchdog)) });
-    news.push(lossOf(alert, "resolved"));
   }
-  return news;
+  await forget(
+    tx,
+    source,
+    heard.map(({ identity }) => identity),
+  );
+  await insertWatchdogs(tx, beats);
+  return [
+    ...beats.map(({ alert }) => lossOf(alert, "resolved")),
+    ...lostAmong(ends, [...living.values()]).map(({ alert }) =>
+      lossOf(alert, "firing", `${source} has lost its Prometheus`),
+    ),
+  ];
 }
 
 /** A lost Watchdog is forgotten until it beats again, so one that was retired pages only once. */
 export function pageForLostWatchdogs(runtime: Runtime, config: OpsConfig): void {
   const { db, clock, background } = runtime;
-  // No beat could arrive while nothing listened.
   const listeningSince = clock.now();
+
+  function isOverdue(watchdog: Pick<Watchdog, "source" | "heardAt" | "gapsMs">, now: Date): boolean {
+    const usualMs = Math.max(SHORTEST_PATIENCE_MS, patienceMs(watchdog, alertmanager.remindsEveryMs));
+    const waitMs = config.alert_sources[watchdog.source]?.stale_after ?? usualMs;
+    // No beat could arrive while nothing listened.
+    return later(watchdog.heardAt, waitMs) <= now && later(listeningSince, Math.min(waitMs, 5 * MINUTE_MS)) <= now;
+  }
+
+  async function mourn(tx: Tx, source: string): Promise<void> {
+    const all = await watchdogsOf(tx, source);
+    const [overdue, living] = [
+      all.filter((one) => isOverdue(one, tx.now)),
+      all.filter((one) => !isOverdue(one, tx.now)),
+    ];
+    await forget(
+      tx,
+      source,
+      overdue.map(({ identity }) => identity),
+    );
+    // A source that has left the config is meant to be quiet. One that lacks its secret is not.
+    const isExpected = config.alert_sources[source] || runtime.disabled.some(({ id }) => id === source);
+    const losses = lostAmong(overdue, living).map(({ alert, heardAt }) =>
+      lossOf(alert, "firing", `${source} has been silent for ${formatDuration(tx.now.getTime() - heardAt.getTime())}`),
+    );
+    if (isExpected && losses.length > 0) await storeAlerts(tx, source, losses);
+  }
+
   background.add({
     name: "watchdogs",
     everyMs: 5 * SECOND_MS,
     exclusive: true,
     async run() {
-      for (const watchdog of await db.select().from(watchdogs)) {
-        const { source, place, alert, heardAt } = watchdog;
-        const settings = config.alert_sources[source];
-        const usualMs = Math.max(SHORTEST_PATIENCE_MS, patienceMs(watchdog, alertmanager.remindsEveryMs));
-        const waitMs = settings?.stale_after ?? usualMs;
-        const graceEndsAt = later(listeningSince, Math.min(waitMs, 5 * MINUTE_MS));
-        if (later(heardAt, waitMs) > clock.now() || graceEndsAt > clock.now()) continue;
-        await transact(runtime, async (tx) => {
-          const isIt = and(eq(watchdogs.source, source), eq(watchdogs.place, place), eq(watchdogs.heardAt, heardAt));
-          const lost = await tx.delete(watchdogs).where(isIt).returning();
-          // A source that has left the config is meant to be quiet. One that lacks its secret is not.
-          const isExpected = settings || runtime.disabled.some(({ id }) => id === source);
-          if (lost.length === 0 || !isExpected) return;
-          const summary = `no Watchdog from ${source} for ${formatDuration(tx.now.getTime() - heardAt.getTime())}`;
-          await storeAlerts(tx, source, [lossOf(alert, "firing", summary)]);
-        });
-      }
+      const { source, heardAt, gapsMs } = watchdogs;
+      const all = await db.select({ source, heardAt, gapsMs }).from(watchdogs);
+      const behind = new Set(all.flatMap((one) => (isOverdue(one, clock.now()) ? one.source : [])));
+      for (const id of behind) await transact(runtime, (tx) => mourn(tx, id));
     },
   });
 }

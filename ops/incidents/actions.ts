@@ -92,11 +92,15 @@ export async function acknowledge(tx: Tx, config: OpsConfig, incident: Incident,
   );
 }
 
-/** Given in the sender's own system, it answers for one alert. The incident is taken once all that fires in it is. */
-export async function acknowledgeAtSender(tx: Tx, config: OpsConfig, { incidentId, key, source }: Tracked) {
-  const incident = incidentId && (await lockIncident(tx, incidentId));
-  if (!incident) return;
-  await coverAlerts(tx, incident.id, key);
+/** Given in the sender's own system, it answers for those alerts. The incident is taken once all that fires in it is. */
+export async function acknowledgeAtSender(tx: Tx, config: OpsConfig, id: number, rows: Tracked[]): Promise<void> {
+  const [incident, source] = [await lockIncident(tx, id), rows[0]?.source];
+  if (!incident || !source) return;
+  await coverAlerts(
+    tx,
+    id,
+    rows.map(({ key }) => key),
+  );
   if ((await survey(tx, incident.id, tx.now)).unanswered > 0) return;
   await acknowledge(tx, config, incident, { id: `system:${source}`, name: source, role: "operator" });
 }

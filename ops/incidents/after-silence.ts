@@ -1,81 +1,107 @@
-import { and, eq } from "drizzle-orm";
+import { and, eq, gt, inArray, isNull, or, sql } from "drizzle-orm";
 import { later, MINUTE_MS, SECOND_MS } from "../../core/clock.ts";
 import { grouped } from "../../core/collections.ts";
-import { type Runtime, transact } from "../../core/runtime.ts";
+import { type Runtime, type Tx, transact } from "../../core/runtime.ts";
 import { digestOf } from "../alerts/alert.ts";
 import { labelsFrom, sorted } from "../alerts/senders/fields.ts";
 import type { OpsConfig } from "../config.ts";
 import { alertmanagerClient } from "../sources/alertmanager/client.ts";
 import { alertmanagersOf, askableSources } from "../sources/alertmanager/senders.ts";
-import type { Alertmanager } from "../sources/alertmanager/settings.ts";
 import { isAmong } from "./alert-rows.ts";
 import { lockIncident } from "./incidents.ts";
 import { review } from "./review/review.ts";
 import { isUnconfirmed } from "./review/survey.ts";
 import { type AlertRow, alerts } from "./tables.ts";
 
+export const ASK_SENDERS_JOB = "ask-senders";
+
 /** A page waits for the answer. */
 const ANSWER_WITHIN_MS = 5 * SECOND_MS;
 /** Alertmanager starts with no alerts, and Prometheus sends each again within this time. */
 const REFILL_MS = 3 * MINUTE_MS;
 
+/** `unknown`: it could not be asked, or may have forgotten. */
+type Answer = "held" | "absent" | "unknown";
+
 /**
- * Alertmanager says nothing of an alert that recovers under a silence. So the page at a silence's end waits until it
- * has been asked, and goes out on any doubt.
+ * Alertmanager says nothing of an alert that recovers under a silence, so the page at a silence's end waits until it
+ * has been asked. It is asked at the start too: an alert that it never held came from another, and its absence means nothing.
  */
-export function askAfterSilences(runtime: Runtime, config: OpsConfig): void {
+export function askAroundSilences(runtime: Runtime, config: OpsConfig): void {
   const { db, clock, background } = runtime;
   const askable = askableSources(config);
   if (askable.length === 0) return;
-  const postingTo = (id: string) => alertmanagersOf(config).filter(({ alert_sources }) => alert_sources.includes(id));
-  const isWaiting = () => isUnconfirmed(clock.now(), askable);
+  let failedAt = Number.NEGATIVE_INFINITY;
   background.add({
-    name: "after-silences",
+    name: ASK_SENDERS_JOB,
     everyMs: SECOND_MS,
     exclusive: true,
     async run() {
-      const waiting = await db.select().from(alerts).where(isWaiting());
-      const bySource = [...grouped(waiting, ({ source }) => source)];
-      const answers = await Promise.all(bySource.map(([id, rows]) => clearedAmong(runtime, postingTo(id), rows)));
-      const cleared = new Set(answers.flat());
-      for (const [id, rows] of grouped(waiting, ({ incidentId }) => incidentId)) {
-        const keysOf = (some: AlertRow[]) =>
-          isAmong(
-            alerts.key,
-            some.map(({ key }) => key),
-          );
-        const unchanged = and(eq(alerts.incidentId, id), isWaiting());
-        await transact(runtime, async (tx) => {
-          await lockIncident(tx, id);
-          await tx
-            .update(alerts)
-            .set({ firing: false, state: "resolved", endedAt: tx.now, changedAt: tx.now })
-            .where(and(unchanged, keysOf(rows.filter((row) => cleared.has(row)))));
-          await tx
-            .update(alerts)
-            .set({ silencedUntil: null })
-            .where(and(unchanged, keysOf(rows)));
-          await review(tx, config, id);
-        });
+      const now = clock.now();
+      const isNewlySilenced = and(
+        and(sql`${alerts.firing}`, gt(alerts.silencedUntil, now), inArray(alerts.source, askable)),
+        isNull(alerts.seenAtSender),
+      );
+      const mayRetry = Math.abs(now.getTime() - failedAt) > MINUTE_MS;
+      const rows = await db
+        .select()
+        .from(alerts)
+        .where(or(isUnconfirmed(now, askable), mayRetry ? isNewlySilenced : undefined));
+      const bySource = [...grouped(rows, ({ source }) => source)];
+      const answers = new Map((await Promise.all(bySource.map((its) => ask(runtime, config, ...its)))).flat());
+      if ([...answers.values()].includes("unknown")) failedAt = now.getTime();
+      for (const [id, its] of grouped(rows, ({ incidentId }) => incidentId)) {
+        const keysThatAre = (answer: Answer) => its.flatMap((row) => (answers.get(row) === answer ? row.key : []));
+        await transact(runtime, (tx) => noteAnswers(tx, config, id, keysThatAre, now));
       }
     },
   });
 }
 
-async function clearedAmong({ clock, log, redact }: Runtime, senders: Alertmanager[], rows: AlertRow[]) {
+async function noteAnswers(
+  tx: Tx,
+  config: OpsConfig,
+  id: number,
+  keysThatAre: (answer: Answer) => string[],
+  askedAt: Date,
+) {
+  await lockIncident(tx, id);
+  const [held, absent] = [keysThatAre("held"), keysThatAre("absent")];
+  const among = (keys: string[]) => and(eq(alerts.incidentId, id), isAmong(alerts.key, keys));
+  const isWaiting = isUnconfirmed(askedAt, askableSources(config));
+  await tx
+    .update(alerts)
+    .set({ firing: false, state: "resolved", endedAt: tx.now, changedAt: tx.now })
+    .where(and(among(absent), isWaiting, eq(alerts.seenAtSender, true)));
+  await tx
+    .update(alerts)
+    .set({ seenAtSender: isAmong(alerts.key, held) })
+    .where(and(among([...held, ...absent]), sql`${alerts.seenAtSender} is not true`));
+  await tx
+    .update(alerts)
+    .set({ silencedUntil: null })
+    .where(and(among([...held, ...absent, ...keysThatAre("unknown")]), isWaiting));
+  await review(tx, config, id);
+}
+
+async function ask({ clock, log, redact }: Runtime, config: OpsConfig, source: string, rows: AlertRow[]) {
   const signal = AbortSignal.timeout(ANSWER_WITHIN_MS);
-  const clients = senders.map((source) => alertmanagerClient(source, { redact, signal }));
+  const clients = alertmanagersOf(config)
+    .filter(({ alert_sources }) => alert_sources.includes(source))
+    .map((sender) => alertmanagerClient(sender, { redact, signal }));
   try {
-    const [held, starts] = await Promise.all([
+    const [all, starts] = await Promise.all([
       Promise.all(clients.map((client) => client.alerts())),
       Promise.all(clients.map((client) => client.startedAt())),
     ]);
-    const firing = new Set(held.flat().map(({ labels }) => digestOf(sorted(labelsFrom(labels)))));
-    const mayHaveForgotten = ({ heardAt }: AlertRow) =>
-      starts.some((start) => start > heardAt && later(start, REFILL_MS) > clock.now());
-    return rows.filter((row) => !row.alert.isOurs && !firing.has(row.alert.identity) && !mayHaveForgotten(row));
+    const held = new Set(all.flat().map(({ labels }) => digestOf(sorted(labelsFrom(labels)))));
+    return rows.map((row): [AlertRow, Answer] => {
+      if (held.has(row.alert.identity)) return [row, "held"];
+      const mayHaveForgotten = starts.some((start) => start > row.heardAt && later(start, REFILL_MS) > clock.now());
+      return [row, mayHaveForgotten ? "unknown" : "absent"];
+    });
   } catch (err) {
     log.warn({ err }, "Could not ask Alertmanager what still fires; what was silenced is taken to fire");
-    return [];
+    return rows.map((row): [AlertRow, Answer] => [row, "unknown"]);
   }
 }

@@ -45,12 +45,16 @@ export async function saveAlerts(db: Db, rows: Tracked[]): Promise<void> {
       silenced_until = greatest(alerts.silenced_until, excluded.silenced_until)`);
 }
 
-/** Records that somebody has answered for what fires now: all of it, or the one alert with this key. */
-export async function coverAlerts(db: Db, incidentId: number, key?: string): Promise<void> {
+/** Records that somebody has answered for what fires now: all of it, or the alerts with these keys. */
+export async function coverAlerts(db: Db, incidentId: number, keys?: string[]): Promise<void> {
   await db
     .update(alerts)
     .set({ acknowledgedAs: sql`case when ${isActive} then ${alerts.severity} end` })
-    .where(and(eq(alerts.incidentId, incidentId), key === undefined ? undefined : eq(alerts.key, key)));
+    .where(and(eq(alerts.incidentId, incidentId), keys && isAmong(alerts.key, keys)));
+}
+
+export async function uncoverAlerts(db: Db, incidentId: number): Promise<void> {
+  await db.update(alerts).set({ acknowledgedAs: null }).where(eq(alerts.incidentId, incidentId));
 }
 
 /** Those that still fire first, then the worst, then the oldest. */

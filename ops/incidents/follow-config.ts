@@ -1,9 +1,10 @@
-import { and, eq, ne, notInArray, sql } from "drizzle-orm";
+import { and, eq, gt, ne, notInArray, or, type SQL, sql } from "drizzle-orm";
 import { formatAddress, sameChat } from "../../core/chat/address.ts";
 import { literal } from "../../core/chat/markdown.ts";
 import { SECOND_MS } from "../../core/clock.ts";
-import { relaxPages } from "../../core/outbox/live-pages.ts";
+import { isIn, isLive, relaxPages } from "../../core/outbox/live-pages.ts";
 import { post } from "../../core/outbox/post.ts";
+import { outbox } from "../../core/outbox/tables.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime.ts";
 import { audienceOf } from "../../core/sessions/audience.ts";
 import { sessionChats } from "../../core/sessions/tables.ts";
@@ -15,9 +16,10 @@ import { chronicle, lockIncident, saveIncident, sessionOf } from "./incidents.ts
 import { presentNameOf } from "./renamed-sources.ts";
 import { review } from "./review/review.ts";
 import { survey } from "./review/survey.ts";
-import { chatsFor, postCardToNewChats } from "./review/telling.ts";
+import { chatsFor, formerTargets, postCardToNewChats } from "./review/telling.ts";
 import { policiesAfter, routerFor, routingDigest } from "./routing.ts";
-import { alerts, type Incident, incidents } from "./tables.ts";
+import { subjectKeyOf } from "./subject.ts";
+import { type AlertRow, alerts, type Incident, incidents } from "./tables.ts";
 
 const CONFIG = { id: "system:config", name: "config", role: "operator" } as const;
 
@@ -44,16 +46,21 @@ async function reroute(runtime: Runtime, tx: Tx, config: OpsConfig, id: number):
   const before = await lockIncident(tx, id);
   if (!before || before.status === "resolved") return;
   const route = routerFor(config);
+  // An alert that has recovered still counts if it gave the incident its severity, and with that its policies.
   const rows = await tx
-    .select({ source: alerts.source, alert: alerts.alert })
+    .select()
     .from(alerts)
-    .where(and(eq(alerts.incidentId, id), isActive));
+    .where(and(eq(alerts.incidentId, id), or(isActive, eq(alerts.severity, before.severity))));
+  await giveSubjects(tx, rows);
   const routes = rows
-    .map(({ source, alert }) => ({ ...route(presentNameOf(runtime, config, source), alert), severity: alert.severity }))
+    .map(({ source, alert, state }) => ({
+      ...route(presentNameOf(runtime, config, source), alert),
+      ...{ severity: alert.severity, state },
+    }))
     .filter(({ dropped }) => !dropped);
   const incident = { ...before, routedUnder: routingDigest(config, tx.directory) };
-  if (rows.length === 0) return saveIncident(tx, incident);
-  if (routes.length === 0) return close(tx, config, incident);
+  if (rows.every(({ state }) => state === "resolved")) return saveIncident(tx, incident);
+  if (routes.every(({ state }) => state === "resolved")) return close(tx, config, incident);
 
   // What a source that is gone once chose cannot be worked out again, so it stands as far as it still can.
   const isOrphaned = rows.some(({ source }) => !Object.hasOwn(config.alert_sources, source));
@@ -68,6 +75,17 @@ async function reroute(runtime: Runtime, tx: Tx, config: OpsConfig, id: number):
   await review(tx, config, id);
 }
 
+async function giveSubjects(tx: Tx, rows: AlertRow[]): Promise<void> {
+  const given = rows.flatMap(({ incidentId, key, alert, subject }) =>
+    subject ? [] : { incidentId, key, subject: subjectKeyOf(alert) },
+  );
+  if (given.length === 0) return;
+  await tx.execute(sql`
+    update alerts set subject = given.subject
+    from json_to_recordset(${JSON.stringify(given)}::text::json) as given("incidentId" int, key text, subject text)
+    where incident_id = "incidentId" and alerts.key = given.key`);
+}
+
 async function close(tx: Tx, config: OpsConfig, incident: Incident): Promise<void> {
   const { id } = incident;
   await commitDeed(tx, config, endedBy(incident, CONFIG.name, tx.now), CONFIG, {
@@ -77,17 +95,20 @@ async function close(tx: Tx, config: OpsConfig, incident: Incident): Promise<voi
   });
 }
 
-/** Returns the chats that got its card. One that is no longer a target still hears the end of what it was told. */
+/** Returns the chats that got its card. One that is no longer a target hears the rest, unless its page never arrived. */
 async function followChats(tx: Tx, config: OpsConfig, incident: Incident): Promise<string[]> {
   const session = await sessionOf(tx, incident);
-  const channels = [...tx.directory.channels.keys()];
-  await tx
-    .delete(sessionChats)
-    .where(and(eq(sessionChats.sessionId, session.id), notInArray(sessionChats.channel, channels)));
-  const [present, wanted] = [await audienceOf(tx, session), await chatsFor(tx, incident)];
-  for (const chat of present) {
-    if (chat.under && !wanted.some((other) => sameChat(chat, other))) await relaxPages(tx, session.id, chat);
+  const leave = (which: SQL | undefined) =>
+    tx.delete(sessionChats).where(and(eq(sessionChats.sessionId, session.id), which));
+  await leave(notInArray(sessionChats.channel, [...tx.directory.channels.keys()]));
+  for (const chat of await formerTargets(tx, incident, await audienceOf(tx, session))) {
+    const isUnsent = and(isLive, eq(outbox.sessionId, session.id), isIn(chat), gt(outbox.attempts, 0));
+    if ((await tx.$count(outbox, isUnsent)) > 0) {
+      await leave(and(eq(sessionChats.channel, chat.channel), eq(sessionChats.chat, chat.chat)));
+    }
+    await relaxPages(tx, session.id, chat);
   }
+  const present = await audienceOf(tx, session);
   if (!incident.toldAt || incident.silencedUntil) return [];
   const view = await viewOf(tx, config, incident, await survey(tx, incident.id, tx.now));
   return (await postCardToNewChats({ tx, incident, session }, view, present)).map(formatAddress);

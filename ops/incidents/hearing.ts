@@ -4,10 +4,9 @@ import { type Alert, digestOf, FEW_ALERTS, labelsOf } from "../alerts/alert.ts";
 import { withService } from "../alerts/matchers.ts";
 import { hear, patienceMs } from "../alerts/rhythm.ts";
 import { senderOf } from "../alerts/senders/registry.ts";
-import { hearWatchdogs, isPlumbing } from "../alerts/watchdog.ts";
+import { hearWatchdogs, isPlumbing, isWatchdog } from "../alerts/watchdog.ts";
 import type { OpsConfig } from "../config.ts";
 import { activeSilences } from "../silences/active.ts";
-import { acknowledgeAtSender } from "./actions.ts";
 import { latestAlerts } from "./alert-rows.ts";
 import type { Newcomer } from "./grouping.ts";
 import { openRecoveries } from "./late-news.ts";
@@ -37,10 +36,10 @@ async function newsIn(tx: Tx, { id, source, receivedAt, alerts }: Delivered): Pr
   }));
 }
 
-/** Works out what deliveries change of their alerts, and stores none of those changes. */
-export async function hearDeliveries(tx: Tx, config: OpsConfig, deliveries: Delivered[]): Promise<Change[]> {
-  const heard: { news: News[]; alone: boolean }[] = [];
-  for (const one of deliveries) heard.push({ news: await newsIn(tx, one), alone: one.alertCount <= FEW_ALERTS });
+/** Works out what deliveries change of their alerts, and which they acknowledge. It stores neither. */
+export async function hearDeliveries(tx: Tx, config: OpsConfig, deliveries: Delivered[]) {
+  const heard: (Delivered & { news: News[] })[] = [];
+  for (const delivery of deliveries) heard.push({ ...delivery, news: await newsIn(tx, delivery) });
   const all = heard.flatMap(({ news }) => news);
   const keys = all.map(({ key }) => key);
   let known = await latestAlerts(tx, keys);
@@ -50,13 +49,18 @@ export async function hearDeliveries(tx: Tx, config: OpsConfig, deliveries: Deli
   const route = routerFor(config);
 
   const changes = new Map<string, Change>();
-  for (const { news: itsNews, alone } of heard) {
-    const isReminder = itsNews.every(({ key, alert }) => alert.status === "firing" && known.get(key)?.firing);
+  const acknowledged: Pick<Change, "row" | "news">[] = [];
+  for (const { news: itsNews, alerts, alertCount } of heard) {
+    const alone = alertCount <= FEW_ALERTS;
+    // A group is also sent whenever one of its members comes or goes.
+    const isReminder =
+      alerts.every((alert) => alert.status === "firing" && (isWatchdog(alert) || !isPlumbing(alert))) &&
+      itsNews.every(({ key, alert }) => alert.isOurs || known.get(key)?.firing);
     for (const news of itsNews) {
       const earlier = changes.get(news.key);
       const [before, { status }] = [earlier?.row ?? known.get(news.key), news.alert];
       if (status === "acknowledged") {
-        if (before) await acknowledgeAtSender(tx, config, before);
+        if (before) acknowledged.push({ row: before, news: [news] });
         continue;
       }
       if (status === "resolved") recoveries.note(news, before);
@@ -70,7 +74,7 @@ export async function hearDeliveries(tx: Tx, config: OpsConfig, deliveries: Deli
     }
   }
   await recoveries.save();
-  return [...changes.values()];
+  return { changes: [...changes.values()], acknowledged };
 }
 
 function remindersOf(config: OpsConfig, before: Tracked | undefined, news: News, isReminder: boolean) {

@@ -15,6 +15,9 @@ export const LIVE_STATUSES: Incident["status"][] = ["open", "acknowledged", "sta
 export const isAcknowledged = ({ status, acknowledgedUntil }: Incident): boolean =>
   status === "acknowledged" || (status === "stale" && acknowledgedUntil !== null);
 
+/** Within the transaction that ended it. */
+export const hasJustEnded = ({ resolvedAt }: Incident, now: Date): boolean => resolvedAt?.getTime() === now.getTime();
+
 /** For reading. `id` may be any whole number that somebody typed. */
 export async function findIncident(db: Db, id: number): Promise<Incident | undefined> {
   return id > LARGEST_ID ? undefined : (await db.select().from(incidents).where(eq(incidents.id, id)))[0];

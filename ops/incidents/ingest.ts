@@ -3,6 +3,7 @@ import { grouped } from "../../core/collections.ts";
 import type { Tx } from "../../core/runtime.ts";
 import { type Alert, FEW_ALERTS, isWorse } from "../alerts/alert.ts";
 import type { OpsConfig } from "../config.ts";
+import { acknowledgeAtSender } from "./actions.ts";
 import { saveAlerts } from "./alert-rows.ts";
 import { house, INCIDENTS_PER_TURN, type Newcomer, titleFor } from "./grouping.ts";
 import { type Delivered, hearDeliveries } from "./hearing.ts";
@@ -20,7 +21,7 @@ const LARGE_REVIEW_MS = 5 * SECOND_MS;
  * Only so many incidents are touched at once. Returns the alerts that are left for another turn, by delivery.
  */
 export async function ingest(tx: Tx, config: OpsConfig, deliveries: Delivered[]): Promise<Map<number, Alert[]>> {
-  const changes = await hearDeliveries(tx, config, deliveries);
+  const { changes, acknowledged } = await hearDeliveries(tx, config, deliveries);
   const newcomers = changes.filter(({ row }) => !row.incidentId);
   const withNews = [...new Set(changes.flatMap(({ row }) => row.incidentId ?? []))];
   await house(tx, config, newcomers);
@@ -38,7 +39,20 @@ export async function ingest(tx: Tx, config: OpsConfig, deliveries: Delivered[])
   );
   for (const id of reviews) await review(tx, config, id);
 
-  const left = changes.flatMap(({ row, news }) => (touched.has(row.incidentId) ? [] : news));
+  const answered = [...grouped(acknowledged, ({ row }) => row.incidentId)].slice(0, INCIDENTS_PER_TURN);
+  for (const [id, its] of answered)
+    if (id)
+      await acknowledgeAtSender(
+        tx,
+        config,
+        id,
+        its.map(({ row }) => row),
+      );
+
+  const left = [
+    ...changes.filter(({ row }) => !touched.has(row.incidentId)),
+    ...acknowledged.filter(({ row }) => !answered.some(([id]) => id === row.incidentId)),
+  ].flatMap(({ news }) => news);
   return new Map(
     [...grouped(left, (news) => news.deliveryId)].map(([id, news]) => [id, news.map(({ alert }) => alert)]),
   );

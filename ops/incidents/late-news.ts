@@ -29,8 +29,10 @@ export async function openRecoveries(tx: Tx, config: OpsConfig, keys: string[]) 
     note(news: News, before: Tracked | undefined): void {
       const { key, deliveryId, heardAt, alert } = news;
       const [earlier, written] = [known.get(key), alert.endsAt ?? alert.startsAt];
+      const isOfUnseenFiring = !before || (!before.firing && before.alert.startsAt !== alert.startsAt);
       // No later than now, or a sender whose clock is ahead would hide its next firing.
-      const dated = written && (datesEachEvent(news) || !before) && Math.min(Date.parse(written), heardAt.getTime());
+      const dated =
+        written && (datesEachEvent(news) || isOfUnseenFiring) && Math.min(Date.parse(written), heardAt.getTime());
       const endedAt = dated ? new Date(Math.max(dated, earlier?.endedAt?.getTime() ?? 0)) : null;
       const recovery = { key, deliveryId: Math.max(deliveryId, earlier?.deliveryId ?? 0), endedAt, heardAt };
       known.set(key, recovery);
@@ -44,7 +46,7 @@ export async function openRecoveries(tx: Tx, config: OpsConfig, keys: string[]) 
       if (!startsAt) return false;
       const isOlder = Boolean(recovery?.endedAt && new Date(startsAt) < recovery.endedAt);
       if (datesEachEvent(news)) return isOlder || startsAt <= (before?.alert.startsAt ?? "");
-      return isOlder && !before && recovery !== undefined && later(recovery.heardAt, CROSSING_MS) > news.heardAt;
+      return isOlder && recovery !== undefined && later(recovery.heardAt, CROSSING_MS) > news.heardAt;
     },
 
     async save(): Promise<void> {

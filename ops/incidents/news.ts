@@ -51,7 +51,13 @@ export function applyNews(
   const afresh = { state: "firing", firings: 1, startedAt: timeOf(alert.startsAt), changedAt: now } as const;
   if (!before || isHistory(before, now, flapWindowMs) || isMilderReturn(before, alert)) {
     const silencedUntil = before?.silencedUntil ?? null;
-    const first = { firstStartedAt: afresh.startedAt, firstSeverity: severity, told: null, acknowledgedAs: null };
+    const first = {
+      firstStartedAt: afresh.startedAt,
+      firstSeverity: severity,
+      told: null,
+      acknowledgedAs: null,
+      seenAtSender: null,
+    };
     return { ...latest, ...afresh, ...first, silencedUntil, formerIncidentId: before?.incidentId };
   }
   if (before.firing)

@@ -25,11 +25,15 @@ type Route = OpsConfig["alert_routes"][string];
 const namesSeverity = ({ severity, matchers }: Route) =>
   severity !== undefined || matchers.some(({ name, operator }) => name === "severity" && operator.startsWith("="));
 
-/** Each team's route pages. "none" turns off the defaults: `fallback`, and routes that have no matchers. */
+/** Each team's route pages. "none" turns off the defaults: `fallback`, and routes that go by no label but the severity. */
 function policiesFor({ severity }: Alert, fitting: Route[], fallback: string | undefined): string[] {
   const isOff = fitting.some(({ escalation }) => escalation === NO_ESCALATION);
   const named = fitting
-    .filter((route) => (severity !== "info" || namesSeverity(route)) && (!isOff || route.matchers.length > 0))
+    .filter(
+      (route) =>
+        (severity !== "info" || namesSeverity(route)) &&
+        (!isOff || route.matchers.some(({ name }) => name !== "severity")),
+    )
     .flatMap(({ escalation }) => escalation ?? []);
   const usual = fallback && severity !== "info" && !isOff ? [fallback] : [];
   return [...new Set(named.length > 0 ? named : usual)].filter((policy) => policy !== NO_ESCALATION);

@@ -1,6 +1,6 @@
-import { type Alert, digestOf } from "../alerts/alert.ts";
+import { type Alert, digestOf, type Labels } from "../alerts/alert.ts";
 import { sorted } from "../alerts/senders/fields.ts";
-import { INSTANCE_LABELS, subjectOf } from "../diagnosis/topology/subject.ts";
+import { INSTANCE_LABELS, type Subject, subjectOf } from "../diagnosis/topology/subject.ts";
 
 /** These change whenever a pod is replaced, be it the one in trouble or the exporter that reports on it. */
 const OF_ONE_POD = new Set([
@@ -11,6 +11,9 @@ const OF_ONE_POD = new Set([
 /** cAdvisor's `id` and `name` hold the container's id. */
 const HOLDS_ID = /[0-9a-f]{32}|[0-9a-f]{8}(?:[-_][0-9a-f]{4}){3}[-_][0-9a-f]{12}/;
 
+const DAEMON_POD = /-[a-z\d]{5}$/;
+const DEPLOYED_POD = /-((?=[a-z]*\d)[a-z\d]{4,10}|[bcdfghjklmnpqrstvwxz]{6,10})-[a-z\d]{5}$/;
+
 /** A StatefulSet's pod comes back under its own name, so another name is another member. */
 function replicasLike(pod: string, workload = pod): string {
   if (/-\d{1,3}$/.test(pod)) return pod;
@@ -18,10 +21,21 @@ function replicasLike(pod: string, workload = pod): string {
   return owner === pod && pod.startsWith(`${workload}-`) ? workload : owner;
 }
 
+/** Where an alert with a pod says more than which copy it is. */
+function whereOf(labels: Labels, { pod = "", node }: Subject): string | undefined {
+  const { instance = "", job = "" } = labels;
+  // A DaemonSet's pod stands for its machine, and is replaced on the same one.
+  if (DAEMON_POD.test(pod) && !DEPLOYED_POD.test(pod)) return node ?? instance;
+  // A prober's instance is its target. A pod's own, or its kubelet's, changes with the pod.
+  const isOwn = /^(\d+(\.\d+){3}|\[.*\]):\d+$/.test(instance) || /kubelet|cadvisor/.test(job) || instance.includes(pod);
+  return isOwn ? undefined : instance || undefined;
+}
+
 /** What is in trouble and how: the same for a pod and its replacement, and different for two hosts. */
 export function subjectKeyOf({ name, labels: { severity: _severity, ...labels } }: Alert): string {
-  const { pod, workload, instance, node } = subjectOf(labels);
+  const subject = subjectOf(labels);
+  const { pod, workload, instance, node } = subject;
   if (!pod && !labels.pod) return digestOf([name, sorted(labels)]);
   const lasting = sorted(labels).filter(([label, value]) => !OF_ONE_POD.has(label) && !(pod && HOLDS_ID.test(value)));
-  return digestOf([name, lasting, pod ? replicasLike(pod, workload) : [instance, node]]);
+  return digestOf([name, lasting, pod ? [replicasLike(pod, workload), whereOf(labels, subject)] : [instance, node]]);
 }

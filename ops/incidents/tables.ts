@@ -88,7 +88,7 @@ export const alerts = pgTable(
     source: text().notNull(),
     name: text().notNull(),
     severity: text({ enum: ALERT_SEVERITIES }).notNull(),
-    /** What is in trouble, which outlives a pod. Null until a row of an earlier release is next heard of. */
+    /** What is in trouble, which outlives a pod. Null in a row that is older than this column, until its incident is rerouted. */
     subject: text(),
     /** Its severity when the incident was last acknowledged, if it fired then. */
     acknowledgedAs: text({ enum: ALERT_SEVERITIES }),
@@ -113,6 +113,8 @@ export const alerts = pgTable(
     /** Null when its sender does not repeat itself, so that silence means nothing. */
     staleAt: instant(),
     silencedUntil: instant(),
+    /** Whether the Alertmanager that we can ask held it when it was first silenced. Null until then. */
+    seenAtSender: boolean(),
     /** Deliveries can be handled out of order, so news from an earlier one than this is dropped. */
     deliveryId: bigint({ mode: "number" }).notNull(),
   },

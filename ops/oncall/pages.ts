@@ -78,7 +78,7 @@ async function send({ tx, incident, sessionId, tags }: Paging, to: Address[], de
   if (tags.length > 0) await withdraw(tx, and(inArray(outbox.tag, tags), or(...to.map(isIn))));
   const tag = randomUUID();
   tags.push(tag);
-  await post(tx, { to, kind: "alert", say, sessionId, tag, live: true });
+  await post(tx, { to, kind: "alert", say, sessionId, tag, live: incident.severity });
   await chronicle(tx, incident, { kind: "escalated", text: deed, tag });
   return tag;
 }

@@ -3,6 +3,7 @@ import { later, SECOND_MS } from "../../core/clock.ts";
 import type { Tx } from "../../core/runtime.ts";
 import { compileMatchers } from "../alerts/matchers.ts";
 import type { OpsConfig } from "../config.ts";
+import { ASK_SENDERS_JOB } from "../incidents/after-silence.ts";
 import { isActive } from "../incidents/alert-rows.ts";
 import { chronicle, lockIncident } from "../incidents/incidents.ts";
 import { review } from "../incidents/review/review.ts";
@@ -46,6 +47,7 @@ export async function sweep(tx: Tx, config: OpsConfig, silence: Silence, reviewe
     await chronicle(tx, incident, { kind: silence.endedAt ? "silence_ended" : "silenced", text: recordOf(silence) });
     await review(tx, config, incident.id);
   }
+  tx.publish({ type: "nudge", job: ASK_SENDERS_JOB });
   const changedAt = silence.endedAt ?? silence.startsAt;
   const sweepAt = [changedAt, later(changedAt, SECOND_SWEEP_MS)].find((time) => time > tx.now) ?? null;
   await tx.update(silences).set({ sweepAt }).where(eq(silences.id, silence.id));

@@ -1,4 +1,4 @@
-import { and, eq, inArray, isNotNull, isNull, lt, ne, notExists, or } from "drizzle-orm";
+import { and, eq, inArray, isNotNull, isNull, lt, ne, notExists, or, sql } from "drizzle-orm";
 import { type Address, sameChat } from "../../core/chat/address.ts";
 import { later, MINUTE_MS } from "../../core/clock.ts";
 import { isLive } from "../../core/outbox/live-pages.ts";
@@ -20,6 +20,7 @@ export async function problemsWithPaging(runtime: Runtime, config: OpsConfig, is
   const isUndelivered = and(
     isLive,
     isNull(outbox.tag),
+    sql`${outbox.message}->'card'->>'severity' <> 'info'`,
     or(lt(outbox.createdAt, longAgo), inArray(outbox.state, ["failed", "unknown"])),
   );
   const hasNoChat = and(

@@ -49,7 +49,11 @@ export const outboxOf = (channel: string): Queue => ({
   table: outbox,
   waiting: and(eq(outbox.state, "pending"), eq(outbox.channel, channel)),
   since: outbox.createdAt,
-  order: [outbox.chat, sql`${outbox.live} desc`, sql`${outbox.page} desc`, outbox.position],
+  order: [
+    outbox.chat,
+    ...[outbox.critical, outbox.live, outbox.page].map((first) => sql`${first} desc`),
+    outbox.position,
+  ],
 });
 
 /** Those that need no more than a count, by the name in their label. */

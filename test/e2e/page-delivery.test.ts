@@ -107,6 +107,46 @@ describe("a page", () => {
     expect([/1 incident ended.*#2 Gone/s.test(digest), digest.includes("Back")]).toEqual([true, false]);
   });
 
+  it("of a critical incident goes ahead of milder ones that waited longer", async () => {
+    const { room, failFor, mend } = await startOutage(503);
+    for (const severity of ["info", "warning"]) await fire(room, alert(severity, { severity }));
+    await failFor("1s");
+    await fire(room, alert("critical"));
+    await room.heard(({ text }) => text.includes("#3"));
+    expect((await mend(3)).map(({ card }) => card.severity)).toEqual(["critical", "info", "warning"]);
+  });
+
+  it("goes out once, and the next after it, while its receipt cannot be stored", async () => {
+    const { room, failFor, mend } = await startOutage(503);
+    for (const name of ["One", "Two", "Three"]) await fire(room, alert(name));
+    await failFor("1s");
+    const { db } = room.app.runtime;
+    await db.execute("create function fail() returns trigger language plpgsql as $$ begin raise disk_full; end $$");
+    await db.execute(
+      "create trigger fail before update on outbox for each row when (new.state = 'sent') execute function fail()",
+    );
+    const arriving = mend(3);
+    await expect
+      .poll(() => room.logs.filter(({ msg }) => `${msg}`.includes("store a receipt")).length)
+      .toBeGreaterThan(2);
+    expect(room.seenIn("ops").at(-1).text).toContain("Three");
+    await db.execute("drop trigger fail on outbox");
+    expect((await arriving).map(({ card }) => card.title.slice(0, 2))).toEqual(["#1", "#2", "#3"]);
+  });
+
+  it("is followed by a person's word that it is over, however long the outage", async () => {
+    const { room, firing, news } = await startWatch();
+    await firing(alert("Down"));
+    room.receiver.respond = ({ chat }) => (chat === "ops" ? 503 : 200);
+    await room.ask("/resolve 1", { chat: "elsewhere" });
+    for (const pause of ["1m", "7h", "1m"]) {
+      news();
+      await expect.poll(() => room.clock.advance(pause) ?? news().length).toBeGreaterThan(0);
+    }
+    room.receiver.respond = () => 200;
+    await expect.poll(() => room.clock.advance("1m") ?? news()).toEqual([expect.stringContaining("resolved #1")]);
+  });
+
   it("that the receiver chokes on does not hold up the chat's talk for good", async () => {
     const { room } = await startWatch();
     room.receiver.respond = ({ kind }) => (kind === "alert" ? 500 : 200);
@@ -222,6 +262,29 @@ describeInBothModes("an open incident follows the config", (mode) => {
     await room.ask("/unsilence 2");
     await room.settle();
     expect(cards().slice(2)).toEqual([expect.stringContaining("#2 Quiet")]);
+  });
+
+  it("when a dead chat is replaced, which is then owed nothing", async () => {
+    const { room, after } = await startOutage(404, { mode });
+    await fire(room, alert("Down"));
+    await room.heard(({ chat }) => chat === "@root");
+    await room.restart(renamed("hook:ops", "hook:war"));
+    await after("1s");
+    await room.ask("/ack", { chat: "war" });
+    await after("5h");
+    const pagesIn = (chat) => room.seenIn(chat).filter(({ kind }) => kind === "alert").length;
+    expect([pagesIn("ops"), pagesIn("war"), await room.api("/readyz")]).toEqual([1, 2, { status: "ready" }]);
+  });
+
+  it("and keeps the policy of its critical alert while only a warning fires", async () => {
+    const toml = `${policiesToml("bob")}[alert_routes.worst]\nseverity = ["critical"]\nescalation = "bob"`;
+    const { room, firing, recovered, after } = await startWatch({ mode, toml });
+    await firing(alert("Disk"), alert("Disk", { severity: "warning" }));
+    await recovered(alert("Disk"));
+    await room.restart((edited) => `${edited}\n[people.carol]`);
+    await after("1s");
+    await after("5m");
+    expect([room.seenIn("@bob").length, room.seenIn("@root")]).toEqual([1, []]);
   });
 
   it("when a route now drops its alerts", async () => {

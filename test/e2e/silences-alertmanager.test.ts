@@ -42,11 +42,13 @@ describeWith(["alertmanager"], "with a real Alertmanager", () => {
   it("a silence ends with a page only for what still fires there, or when it cannot be asked", async () => {
     const { room, start, raise } = await startBeside();
     const alertmanager = await start();
-    const names = ["Cleared", "Firing", "Unasked"];
-    await raise(alert("Firing").labels, new Date(Date.now() + 3_600_000));
+    const names = ["Cleared", "Firing", "Unasked", "OfAnother"];
+    for (const name of names.slice(0, 3)) await raise(alert(name).labels, new Date(Date.now() + 3_600_000));
     for (const name of names) await fire(room, alert(name));
     await room.settle();
-    for (const [at, length] of ["1h", "1h", "2h"].entries()) await room.ask(`/silence ${at + 1} ${length}`);
+    for (const [at, length] of ["1h", "1h", "2h", "1h"].entries()) await room.ask(`/silence ${at + 1} ${length}`);
+    await room.settle();
+    await raise(alert("Cleared").labels, new Date());
     async function newsAfter(duration) {
       const before = room.seenIn("ops").length;
       room.clock.advance(duration);
@@ -57,9 +59,20 @@ describeWith(["alertmanager"], "with a real Alertmanager", () => {
         .slice(before)
         .flatMap(({ kind, card }) => (card ? `${kind} ${/#\d/.exec(card.title)}` : []));
     }
-    expect((await newsAfter("61m")).sort()).toEqual(["alert #2", "recovery #1"]);
+    expect((await newsAfter("61m")).sort()).toEqual(["alert #2", "alert #4", "recovery #1"]);
     await alertmanager.stop();
     expect(await newsAfter("1h")).toEqual(["alert #3"]);
+  });
+
+  it("a window there spares the Watchdog of its cluster", async () => {
+    const { room, start, raise, muted } = await startBeside();
+    await start();
+    const [watchdog, down] = ["Watchdog", "Down"].map((name) => alert(name, { cluster: "lab" }));
+    for (const { labels } of [watchdog, down]) await raise(labels);
+    await fire(room, watchdog);
+    await room.settle();
+    await room.ask("/maintenance 1h cluster=lab");
+    await expect.poll(muted).toEqual([down.labels]);
   });
 
   it("an alert fires, is silenced from chat there too and no wider, is unsilenced, and recovers", async () => {

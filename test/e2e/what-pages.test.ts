@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { ALERT_SECRET, alert, mentioned, policiesToml, startWatch } from "../support/alerts.ts";
+import { ALERT_SECRET, alert, fire, mentioned, policiesToml, startWatch } from "../support/alerts.ts";
 import { startDutyroom } from "../support/dutyroom.ts";
 import { describeInBothModes } from "../support/stores.ts";
 
@@ -61,6 +61,24 @@ describe("a pod", () => {
     expect(await incidentsIn(room)).toMatchObject([{ status: "acknowledged", alertCount: 3 }]);
   });
 
+  it.each([
+    [
+      "a DaemonSet's on another node",
+      (host) => ({ pod: `detector-${host === "prod-1" ? "x7k4q" : "h5m2n"}`, node: host }),
+    ],
+    [
+      "a DaemonSet's on the host's network",
+      (host) => ({ pod: "telegraf-x7k4q", instance: `10.0.0.${host.length}:9273` }),
+    ],
+    ["a prober's for another target", (host) => ({ pod: "snmp-6f6cfc45b-h5m2n", instance: host })],
+  ])("hides no host when it is %s", async (_whose, labelsOf) => {
+    const { room, firing, cards } = await startWatch();
+    await firing(alert("InstanceDown", labelsOf("staging-1")));
+    await room.ask("/ack");
+    await firing(alert("InstanceDown", labelsOf("prod-1")));
+    expect(cards().slice(1)).toEqual([expect.stringContaining("It has spread")]);
+  });
+
   it("of a StatefulSet is new when it is another member", async () => {
     const { room, firing, cards } = await startWatch();
     await firing(crashing("db-0"));
@@ -90,6 +108,9 @@ it("takes an acknowledgement in the sender's own system for that one alert", asy
   const of = (host, status) => ({ name: "Down", host, status, severity: "critical" });
   expect(await send(of("a", "firing"), of("b", "firing"), of("a", "acknowledged"))).toMatchObject([{ status: "open" }]);
   expect(await send(of("b", "acknowledged"))).toMatchObject([{ status: "acknowledged" }]);
+  const both = (status) => [of("a", status), of("b", status)];
+  expect(await send(both("resolved"), both("firing"), of("a", "acknowledged"))).toMatchObject([{ status: "open" }]);
+  expect(await send(both("acknowledged"))).toMatchObject([{ status: "acknowledged" }]);
 });
 
 it.each(["grafana", "alertmanager"])("never groups or titles by a stand-in name from %s", async (type) => {
@@ -136,6 +157,13 @@ describe("an OK that arrives before its older ALARM", () => {
     expect(await send({ alerts: [ended] }, { alerts: [down] })).toEqual([]);
     room.clock.advance("5m");
     expect(await send({ alerts: [down] }, { alerts: [ended] }, { alerts: [down] })).toMatchObject([{ status: "open" }]);
+    await send({ alerts: [ended] });
+    room.clock.advance("2d");
+    const again = { ...down, startsAt: minutesAgo(-60) };
+    const crossed = [{ ...again, status: "resolved", endsAt: minutesAgo(-65) }, again].map((one) => ({
+      alerts: [one],
+    }));
+    expect(await send(...crossed)).toMatchObject([{ status: "resolved" }]);
   });
 });
 
@@ -202,6 +230,19 @@ describe("routes", () => {
     expect((await incidentsIn(room)).map(({ title }) => title[0]).join("")).toBe("ABCDEF");
   });
 
+  it('with "none" turn off a route that goes by severity alone, however it is written', async () => {
+    const { room, firing, after } = await startWatch({
+      toml:
+        policies +
+        route("staging", `matchers = ['env="staging"']\nescalation = "none"`) +
+        route("key", 'severity = ["critical"]\nescalation = "alice"') +
+        route("matcher", `matchers = ['severity="critical"']\nescalation = "bob"`),
+    });
+    await firing(alert("Down", { env: "staging" }));
+    await after("1s");
+    expect(mentioned(room)).toEqual([]);
+  });
+
   it.each([
     [route("all", "drop = true"), "would drop every alert"],
     [route("both", 'drop = true\nseverity = ["info"]\ndeliver_to = ["hook:ops"]'), "contradicts deliver_to"],
@@ -242,7 +283,7 @@ describe("Watchdog", () => {
     await firing(watchdog("us"));
     expect(cards()).toEqual([]);
     await after("2m");
-    expect(cards()).toEqual([expect.stringMatching(/no Watchdog from am for 13m.*cluster=eu/s)]);
+    expect(cards()).toEqual([expect.stringMatching(/am has been silent for 13m.*cluster=eu/s)]);
 
     await room.app.stop();
     room.clock.advance("3h");
@@ -255,14 +296,32 @@ describe("Watchdog", () => {
     expect(cards().filter((text) => text.includes("cluster=slow"))).toHaveLength(1);
   });
 
-  it("is not lost when its labels change", async () => {
-    const { firing, recovered, cards } = await startWatch();
-    const of = (replica) => alert("Watchdog", { replica });
-    await firing(of("a"));
-    await firing(of("b"));
-    await recovered(of("a"));
+  it("is not lost while a replica beats, or when it gains a label", async () => {
+    const { firing, recovered, after, cards } = await startWatch();
+    const of = (labels) => alert("Watchdog", labels);
+    await firing(of({ replica: "a" }));
+    await firing(of({ replica: "b" }));
+    await recovered(of({ replica: "b" }));
+    await after("1h");
+    await firing(of({ replica: "a", cluster: "eu" }));
+    await recovered(of({ replica: "a" }));
     expect(cards()).toEqual([]);
+    await recovered(of({ replica: "a", cluster: "eu" }));
+    expect(cards()).toHaveLength(1);
   });
+});
+
+it("does not take the comings and goings of InfoInhibitor for an alert's reminders", async () => {
+  const { room, firing, after, news } = await startWatch();
+  const [down, inhibitor] = [alert("Down"), alert("InfoInhibitor")];
+  await firing(down);
+  for (const status of ["firing", "resolved", "firing", "resolved"]) {
+    await after("5m");
+    await fire(room, down, { ...inhibitor, status });
+    await room.settle();
+  }
+  await after("12h");
+  expect(news()).toHaveLength(1);
 });
 
 it.each([

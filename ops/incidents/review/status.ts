@@ -9,8 +9,7 @@ import { isWorse } from "../../alerts/alert.ts";
 import { ALERT_ACTOR } from "../../diagnosis/diagnose.ts";
 import { viewOf } from "../cards/card.ts";
 import { recoveryCard, staleNotice, timeBetween } from "../cards/notices.ts";
-import { chronicle, isAcknowledged } from "../incidents.ts";
-import { alerts as alertsTable } from "../tables.ts";
+import { chronicle, hasJustEnded, isAcknowledged } from "../incidents.ts";
 import type { Stage } from "./review.ts";
 import { markTold, placesToWake } from "./telling.ts";
 
@@ -41,11 +40,10 @@ export const followSilence: Stage = ({ incident, alerts, dueAt }) => {
   } else if (wasSilenced && !isAcknowledged(incident)) incident.owes ??= "unsilenced";
 };
 
-export const expireAcknowledgement: Stage = async ({ tx, incident, dueAt }) => {
+export const expireAcknowledgement: Stage = ({ tx, incident, dueAt }) => {
   const { acknowledgedUntil, status } = incident;
   if (!acknowledgedUntil || acknowledgedUntil > tx.now) return dueAt(acknowledgedUntil);
   incident.acknowledgedUntil = null;
-  await tx.update(alertsTable).set({ acknowledgedAs: null }).where(eq(alertsTable.incidentId, incident.id));
   if (status === "acknowledged") incident.status = "open";
   if (status !== "open") incident.owes ??= "ack_expired";
 };
@@ -72,7 +70,7 @@ export const markStale: Stage = async ({ tx, incident, session, alerts, dueAt })
 
 /** Only at the moment that it ends, by recovery or by a person: what is proposed afterwards is meant. */
 export const withdrawProposals: Stage = async ({ tx, incident, session }) => {
-  if (incident.resolvedAt?.getTime() !== tx.now.getTime()) return;
+  if (!hasJustEnded(incident, tx.now)) return;
   // A person who asked a question still wants the answer.
   await stopTeams(tx, session.id, ALERT_ACTOR);
   await voidApprovals(tx, session.id);

@@ -2,12 +2,12 @@ import { and, eq, sql } from "drizzle-orm";
 import { sameChat } from "../../../core/chat/address.ts";
 import { later, MINUTE_MS } from "../../../core/clock.ts";
 import { inLanguage } from "../../../core/language.ts";
-import { resumePages } from "../../../core/outbox/live-pages.ts";
+import { relaxPages, resumePages } from "../../../core/outbox/live-pages.ts";
 import { type Destination, post } from "../../../core/outbox/post.ts";
 import type { Tx } from "../../../core/runtime.ts";
 import { audienceOf, shareSession } from "../../../core/sessions/audience.ts";
 import { digestOf, FEW_ALERTS } from "../../alerts/alert.ts";
-import { worstAlerts } from "../alert-rows.ts";
+import { uncoverAlerts, worstAlerts } from "../alert-rows.ts";
 import { briefing } from "../cards/briefing.ts";
 import { incidentCard, type View, viewOf } from "../cards/card.ts";
 import { CHANGES_SHOWN, type Changes, changesNotice, describeChanges, repage } from "../cards/notices.ts";
@@ -59,7 +59,7 @@ export const page: Stage = async (review) => {
   }
   const view = await viewOf(tx, config, incident, alerts);
   const present = await audienceOf(tx, session);
-  if (incident.toldAt) await resumePages(tx, session.id);
+  if (incident.toldAt) await resumePages(tx, session.id, incident.severity);
   await postCardToNewChats(review, view, present);
   const say = repage(view, reason, changes);
   await post(tx, {
@@ -67,8 +67,10 @@ export const page: Stage = async (review) => {
     kind: "alert",
     say,
     sessionId: session.id,
-    live: true,
+    live: incident.severity,
   });
+  for (const chat of await formerTargets(tx, incident, present)) await relaxPages(tx, session.id, chat);
+  if (reason === "reopened" || reason === "ack_expired") await uncoverAlerts(tx, incident.id);
   await chronicle(tx, incident, { kind: reason, text: briefing(view) });
   await noteTold(review);
   if (incident.investigation === "wanted") tx.publish({ type: "nudge", job: INVESTIGATIONS_JOB });
@@ -87,11 +89,17 @@ export async function postCardToNewChats(
   const slot = keyOf(incident);
   const underCard = to.map((chat) => ({ ...chat, under: slot }));
   await shareSession(tx, session.id, underCard);
-  const card = { kind: "alert", say: incidentCard(view), sessionId: session.id, live: true } as const;
+  const card = { kind: "alert", say: incidentCard(view), sessionId: session.id, live: incident.severity } as const;
   const copies = to.length > 0 ? await otherThreads(tx, incident, to) : [];
   await post(tx, { ...card, to, slot }, { ...card, to: copies });
   if (present.length === 0) incident.cardShown = fingerprint(view);
   return to;
+}
+
+/** They had its card and hear the rest, but no page is owed to them: a chat may have been replaced because it is dead. */
+export async function formerTargets(tx: Tx, incident: Incident, present: Destination[]): Promise<Destination[]> {
+  const targets = present.length > 0 ? await chatsFor(tx, incident) : [];
+  return present.filter((chat) => chat.under && !targets.some((target) => sameChat(chat, target)));
 }
 
 /** The admins, where its targets lead nowhere. */

@@ -2,7 +2,9 @@ import { and, eq, inArray } from "drizzle-orm";
 import { MASK } from "../../../core/redact/spans.ts";
 import type { Tx } from "../../../core/runtime.ts";
 import type { Labels } from "../../alerts/alert.ts";
-import { equalTo, formatMatchers, type Matcher } from "../../alerts/matchers.ts";
+import { compileMatchers, equalTo, formatMatchers, type Matcher } from "../../alerts/matchers.ts";
+import { watchdogs } from "../../alerts/tables.ts";
+import { WATCHDOG_NAMES } from "../../alerts/watchdog.ts";
 import type { OpsConfig } from "../../config.ts";
 import type { AlertRow } from "../../incidents/tables.ts";
 import { alertmanagersOf } from "../../sources/alertmanager/senders.ts";
@@ -45,7 +47,7 @@ const isWhole = (labels: Labels): boolean => Object.keys(labels).length > 0 && !
 export async function copyWindow(tx: Tx, config: OpsConfig, silence: Silence): Promise<boolean> {
   const ids = alertmanagersOf(config).map(({ id }) => id);
   if (ids.length === 0) return false;
-  const sets = translateWindow(config.services, silence.matchers ?? []);
+  const sets = await sparingWatchdogs(tx, translateWindow(config.services, silence.matchers ?? []));
   const printed = (matcherSets: Matcher[][]) => matcherSets.map(formatMatchers).join("\n");
   const copies = await tx
     .select()
@@ -58,6 +60,13 @@ export async function copyWindow(tx: Tx, config: OpsConfig, silence: Silence): P
   }
   for (const id of ids) if (!current.some(({ source }) => source === id)) await planCopy(tx, silence, id, sets);
   return sets.length === 0;
+}
+
+/** Muted there, a Watchdog would be taken for lost, and page when the window ends. */
+async function sparingWatchdogs(tx: Tx, sets: Matcher[][]): Promise<Matcher[][]> {
+  const beating = (await tx.select({ alert: watchdogs.alert }).from(watchdogs)).map(({ alert }) => alert.labels);
+  const spared: Matcher = { name: "alertname", operator: "!~", value: WATCHDOG_NAMES.join("|") };
+  return sets.map((set) => (beating.some(compileMatchers(set)) ? [...set, spared] : set));
 }
 
 async function planCopy(tx: Tx, silence: Silence, source: string, matcherSets: Matcher[][]): Promise<void> {
