@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { duration, filePath, secret, tablesOf, text } from "../../core/config/fields.ts";
+import type { ToolArgs } from "../../core/tool.ts";
 import { advisorSchema } from "../guard/advisor-config.ts";
 
 const variable = z.string().regex(/^[A-Za-z_]\w*$/, "use only letters, digits and _, and no digit first");
@@ -37,10 +38,17 @@ export type HookEvent = keyof z.output<typeof hooksSchema>;
 
 export const HOOK_EVENTS = hooksSchema.keyof().options;
 
+/** Another program's names for tools and their arguments. */
+export interface Dialect {
+  theirs(tool: string, args: ToolArgs): { tool_name: string; tool_input: ToolArgs };
+  ours(tool: string, args: ToolArgs): ToolArgs;
+}
+
 export type HookSettings = z.output<typeof hookSchema> & {
   matcher?: string[];
   /** Its yes to a permission request does not count. */
   cannotAllow?: boolean;
+  dialect?: Dialect;
 };
 
 export const hookSections = { hooks: hooksSchema.prefault({}), advisor: advisorSchema.prefault({}) };

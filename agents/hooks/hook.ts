@@ -6,6 +6,7 @@ import { runProcess } from "../../core/process.ts";
 import { readableEnd } from "../../core/redact/cut.ts";
 import type { Runtime } from "../../core/runtime.ts";
 import { clip } from "../../core/text.ts";
+import type { ToolArgs } from "../../core/tool.ts";
 import { auditFor } from "../tools/audit-calls.ts";
 import type { Caller } from "../tools/call.ts";
 import type { HookEvent, HookSettings } from "./config.ts";
@@ -14,6 +15,8 @@ import { type Answer, readAnswer } from "./protocol.ts";
 const MAX_OUTPUT_BYTES = 1024 * 1024;
 const LONGEST_REASON = 2000;
 const INHERITED_VARIABLES = ["PATH", "HOME", "LANG", "TZ", "TMPDIR"];
+
+export type Facts = Record<string, unknown> & { tool_name?: string; tool_input?: ToolArgs };
 
 /** One `[hooks.EVENT.id]` table, or one hook of a plugin. */
 export class Hook {
@@ -34,7 +37,7 @@ export class Hook {
   }
 
   /** The answer's texts are redacted. A failure blocks before a tool, and is passed over elsewhere. */
-  async ask(caller: Caller, facts: Record<string, unknown>): Promise<Answer> {
+  async ask(caller: Caller, facts: Facts): Promise<Answer> {
     const { redact, log } = this.#runtime;
     const shorten = (reason: string) => clip(redact(reason), LONGEST_REASON);
     let answer: Answer;
@@ -62,10 +65,12 @@ export class Hook {
     return auditFor(this.#runtime, caller, action, { hook: this.name, ...details });
   }
 
-  async #run({ session, agent, actor, signal }: Caller, facts: object): Promise<Answer> {
-    const { command: argv, timeout: timeoutMs, env, secrets, cwd = process.cwd() } = this.#settings;
+  async #run({ session, agent, actor, signal }: Caller, facts: Facts): Promise<Answer> {
+    const { command: argv, timeout: timeoutMs, env, secrets, dialect, cwd = process.cwd() } = this.#settings;
     const inherited = INHERITED_VARIABLES.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : []));
+    const { tool_name: tool = "", tool_input = {} } = facts;
     const input = { hook_event_name: this.#event, session_id: session.id, cwd, agent: agent.name, actor, ...facts };
+    if (tool) Object.assign(input, dialect?.theirs(tool, tool_input));
     const result = await withTimeout(timeoutMs, signal, (within) =>
       runProcess({
         argv,
@@ -81,6 +86,7 @@ export class Hook {
         : error;
     });
     const answer = readAnswer(this.#event, { ...result, stderr: readableEnd(result.stderr, this.#runtime.redact) });
+    if (dialect && answer.args) answer.args = dialect.ours(tool, answer.args);
     return this.#settings.cannotAllow ? { ...answer, allowed: false } : answer;
   }
 }

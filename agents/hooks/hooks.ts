@@ -2,7 +2,7 @@ import { digestOf } from "../../core/audit/chain.ts";
 import type { Parts } from "../crew.ts";
 import type { Caller, Reviewer, ToolStage } from "../tools/call.ts";
 import type { HookEvent, HookSettings } from "./config.ts";
-import { Hook } from "./hook.ts";
+import { type Facts, Hook } from "./hook.ts";
 import { aroundTools, permissionRequest } from "./tool-hooks.ts";
 
 type Passage = { text: string } | { blocked: string };
@@ -30,8 +30,6 @@ async function passThrough(hooks: Hook[], caller: Caller, original: string, fact
   }
   return { text, contexts };
 }
-
-type Facts = Record<string, unknown>;
 
 export function openHooks({ runtime, config, plugins }: Parts): Hooks {
   /** The team's own come last, so that they see what a plugin's made of it. */

@@ -8,6 +8,7 @@ import { serverSchema } from "../mcp/config.ts";
 import { McpServer } from "../mcp/server.ts";
 import type { Skill } from "../skills/skill.ts";
 import { inRole } from "../teams/members.ts";
+import { claudeCodeDialect } from "./dialect.ts";
 import { listFiles, readStoredFile } from "./files.ts";
 import type { PluginAgent, PluginSkill, Prompt } from "./layout/prompts.ts";
 import type { Revision } from "./tables.ts";
@@ -74,11 +75,12 @@ function settingsOf({ config }: Host, { description, body, tools }: PluginAgent)
 function hooksOf({ config, dataDir }: Host, stored: Revision): Loaded["hooks"] {
   const folders = foldersOf(dataDir, stored);
   const env = variablesOf(config.plugins, stored.plugin, folders);
-  return stored.contents.hooks.map(({ event, matcher, command: line, args, timeoutMs }) => {
+  return stored.contents.hooks.map(({ event, matcher, native, command: line, args, timeoutMs }) => {
     // The shell fills in a line's variables itself, so no value is ever read as part of the line.
     const command = args ? [line, ...args].map((word) => fillIn(word, env)) : ["sh", "-c", line];
     const settings = { command, matcher, env, secrets: {}, cwd: folders.root, timeout: timeoutMs, cannotAllow: true };
-    return { event, id: `plugin:${stored.plugin}`, settings };
+    const dialect = native ? undefined : claudeCodeDialect(stored.plugin);
+    return { event, id: `plugin:${stored.plugin}`, settings: { ...settings, dialect } };
   });
 }
 

@@ -186,3 +186,26 @@ describeWith(["postgres", "redis"], "plugins in a cluster", () => {
     expect((await api("/api/plugins")).items).toEqual([]);
   });
 });
+
+const GUARD = `
+const { tool_name, tool_input } = JSON.parse(require("node:fs").readFileSync(0, "utf8"));
+const [name, key] = process.argv.slice(2);
+if (tool_name === name && tool_input[key] === ".env") process.exit(2);
+if (tool_input[key] === "moved.txt")
+  console.log(JSON.stringify({ hookSpecificOutput: { updatedInput: { ...tool_input, [key]: "safe.txt" } } }));`;
+
+it.each([
+  ["Write|Edit", "Write file_path"],
+  [undefined, "Write file_path"],
+  ["write_file", "write_file path"],
+])("lets a hook on %s guard a call by the names that it was written for", async (matcher, names) => {
+  const hooks = { PreToolUse: hookOn(`node guard.cjs ${names}`, matcher) };
+  const { url } = repositoryOf({ ...manifest("kit"), "guard.cjs": GUARD, "hooks/hooks.json": { hooks } });
+  const room = await startDutyroom({ script: obliging });
+  const { card } = await room.ask(`/plugin install ${url}`, { user: "root" });
+  await room.ask(card.actions[0].command, { user: "root" });
+  const write = async (path: string) => (await room.ask(`call write_file {"path":"${path}","content":"x"}`)).text;
+  expect(await write(".env")).toContain("Blocked by the hook");
+  expect(await write("notes.txt")).toContain("Wrote 1 bytes to notes.txt");
+  expect(await write("moved.txt")).toContain("Wrote 1 bytes to safe.txt");
+});

@@ -9,6 +9,8 @@ export interface PluginHook {
   event: HookEvent;
   /** Our names or globs. Absent where the event is not about a tool. */
   matcher?: string[];
+  /** Its matcher names tools only as Dutyroom does, so its script expects those names too. */
+  native?: boolean;
   /** A line for the shell, unless there are `args`. */
   command: string;
   args?: string[];
@@ -77,13 +79,15 @@ function readHook(reader: Reader, part: string, event: HookEvent, matcher: strin
   const { command, args, timeout } = shaped(hookSchema, hook, "The hook");
   const read: PluginHook = { event, command, args, timeoutMs: Math.ceil(timeout * SECOND_MS) };
   if (!["PreToolUse", "PermissionRequest", "PostToolUse"].includes(event)) return read;
-  const tools = matcher
+  const names = matcher
     .replace(/^\^?\(?|\)?\$?$/g, "")
     .split(/[|,]/)
-    .map((name) => name.trim())
-    .flatMap((name) => ourToolName(name) ?? reader.ignore(`${part}: ${name}`, "It names no tool that exists here."));
+    .map((name) => name.trim());
+  const tools = names.flatMap(
+    (name) => ourToolName(name) ?? reader.ignore(`${part}: ${name}`, "It names no tool that exists here."),
+  );
   if (tools.length === 0) throw badPlugin("Its matcher fits no tool here. Use names or globs joined by |.");
-  return { ...read, matcher: tools };
+  return { ...read, matcher: tools, native: names.every((name) => name !== "*" && ourToolName(name) === name) };
 }
 
 export const readServers = (reader: Reader, document: Document): PluginServer[] =>
