@@ -21,7 +21,7 @@ import { openSkills } from "./skills/skills.ts";
 import { answerCommand, askUser } from "./steering/questions.ts";
 import { steerCommand } from "./steering/steer.ts";
 import { DELEGATE, READ_EVIDENCE } from "./teams/members.ts";
-import { withinAskersRights } from "./teams/rights.ts";
+import { policiesObjection, withinAskersRights } from "./teams/rights.ts";
 import { openTeams } from "./teams/teams.ts";
 import { auditCalls } from "./tools/audit-calls.ts";
 import { checkToolNames } from "./tools/names.ts";
@@ -106,6 +106,7 @@ export function assembleCrew(
       toolBreakers(parts),
       guard.place,
     ],
+    policiesObjection(parts),
   );
 
   return {

@@ -58,6 +58,8 @@ export interface ToolContext {
   signal: AbortSignal;
   /** Every outcome is redacted anyway. This is for text about to be cut, as half a secret is no longer recognised. */
   redact: Redactor["redact"];
+  /** For a tool that runs other tools itself: why the policies would not let this caller make that call unasked. */
+  objection?(tool: Tool, args: ToolArgs): Promise<string | undefined>;
 }
 
 export type ToolArgs = Record<string, unknown>;

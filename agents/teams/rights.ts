@@ -1,7 +1,7 @@
 import type { Parts } from "../crew.ts";
 import { refused } from "../guard/outcomes.ts";
 import { ruleOn } from "../guard/policy.ts";
-import type { ToolStage } from "../tools/call.ts";
+import type { Objection, ToolStage } from "../tools/call.ts";
 import { taskBehind } from "./tasks.ts";
 
 /** A member's call is also ruled on as if each agent above it had made it, so delegating gets round no policy or mode. */
@@ -18,4 +18,16 @@ export const withinAskersRights =
         concern ??= `${call.agent.name} is working for ${name}, which needs approval for this.`;
     }
     return next({ ...call, concern });
+  };
+
+/** For a call that a tool makes by itself, where nobody can be asked. */
+export const policiesObjection =
+  (parts: Parts): Objection =>
+  async (call) => {
+    for (const name of [call.agent.name, ...((await taskBehind(parts.runtime.db, call.session))?.askers ?? [])]) {
+      const ruling = await ruleOn(parts, { ...call, agent: parts.agents.get(name) ?? call.agent });
+      if (ruling.decision === "deny") return ruling.reason;
+      if (ruling.decision === "ask") return "It needs approval, so call it by itself.";
+    }
+    return undefined;
   };

@@ -30,6 +30,9 @@ export interface Call extends Caller {
 /** One step on the way to a tool. It may answer by itself, change the call, or change the outcome. */
 export type ToolStage = (call: Call, next: (call: Call) => Promise<ToolOutcome>) => Promise<ToolOutcome>;
 
+/** Why a call may not run unasked. Undefined if it may. */
+export type Objection = (call: Call) => Promise<string | undefined>;
+
 /** A second opinion on a call. Undefined leaves the decision to others. */
 export type Reviewer = (call: Call) => Promise<{ verdict: "allow" | "ask" | "deny"; reason: string } | undefined>;
 

@@ -10,7 +10,7 @@ import type { ToolCall } from "../../core/sessions/conversation.ts";
 import { clip } from "../../core/text.ts";
 import type { CallerFault, Tool, ToolArgs, ToolContext, ToolOutcome } from "../../core/tool.ts";
 import type { Agent } from "../roster.ts";
-import type { Call, ToolSource, ToolStage } from "./call.ts";
+import type { Call, Objection, ToolSource, ToolStage } from "./call.ts";
 
 const DEFAULT_TIMEOUT_MS = 30 * SECOND_MS;
 
@@ -34,8 +34,10 @@ export class Toolbox {
   readonly #sources: ToolSource[];
   readonly #stages: ToolStage[];
   readonly #runtime: Runtime;
+  readonly #objection: Objection;
 
-  constructor(runtime: Runtime, sources: ToolSource[], stages: ToolStage[]) {
+  constructor(runtime: Runtime, sources: ToolSource[], stages: ToolStage[], objection: Objection) {
+    this.#objection = objection;
     this.#runtime = runtime;
     this.#sources = sources;
     this.#stages = stages;
@@ -59,16 +61,9 @@ export class Toolbox {
   }
 
   /** Runs the tool here, past every stage. Throws only when the caller's signal aborts. */
-  async execute({
-    tool,
-    args,
-    session,
-    actor,
-    agent,
-    runId,
-    origin,
-    signal: callerSignal,
-  }: Call): Promise<ToolOutcome> {
+  async execute(call: Call): Promise<ToolOutcome> {
+    const { tool, args, session, actor, agent, runId, origin, signal: callerSignal } = call;
+    const objection = (tool: Tool, args: ToolArgs) => this.#objection({ ...call, tool, args });
     const timeoutMs = tool.timeoutMs ?? DEFAULT_TIMEOUT_MS;
     const timeout = new AbortController();
     const timer = setTimeout(() => timeout.abort(), timeoutMs);
@@ -78,7 +73,7 @@ export class Toolbox {
     let outcome: ToolOutcome;
     try {
       outcome = await withSignal([callerSignal, timeout.signal], (signal) =>
-        runUntilAborted(tool, args, { ...context, signal, redact }),
+        runUntilAborted(tool, args, { ...context, signal, redact, objection }),
       );
     } catch (error) {
       callerSignal.throwIfAborted();

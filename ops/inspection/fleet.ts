@@ -74,7 +74,7 @@ export function fleetTool(vantages: Vantage[], openIncidents: (service?: string)
           checks.map(async ({ vantage, tool }) => ({
             vantage,
             tool: tool.name,
-            outcome: masked(await attempt(tool, args, context), context),
+            outcome: masked(await attempt(tool, vantage, args, context), context),
           })),
         );
         return verdictOf(
@@ -87,15 +87,18 @@ export function fleetTool(vantages: Vantage[], openIncidents: (service?: string)
   ];
 }
 
-async function attempt(tool: Tool, args: ToolArgs, context: ToolContext): Promise<ToolOutcome> {
+async function attempt(tool: Tool, source: string, args: ToolArgs, context: ToolContext): Promise<ToolOutcome> {
   if (tool.runOn)
     return {
       status: "refused",
       reason: `it is reached only from a worker labelled ${tool.runOn}. Call its tools one by one.`,
     };
+  const own = tool.name === ROLL_CALL.name ? ROLL_CALL.args : args;
+  const objection = await context.objection?.(tool, { ...own, source });
+  if (objection) return { status: "refused", reason: objection };
   try {
     return await withDeadline(CHECK_TIMEOUT_MS, context.signal, (signal) =>
-      tool.run(tool.parameters.parse(tool.name === ROLL_CALL.name ? ROLL_CALL.args : args), { ...context, signal }),
+      tool.run(tool.parameters.parse(own), { ...context, signal }),
     );
   } catch (error) {
     context.signal.throwIfAborted();

@@ -156,6 +156,17 @@ describeWith(["prometheus"], "inspection", () => {
     await expect.poll(verdict).toContain("Healthy: no check");
   });
 
+  it.each(["deny", "ask"])("makes no check for fleet_health of which a policy says %s", async (decision) => {
+    let visits = 0;
+    const url = await serveOnLoopback((_request, response) => response.end(String(++visits)));
+    const policy = `[policies.private]\ntools = ["probe_http"]\nroles = ["viewer"]\ndecision = "${decision}"\n`;
+    const script = ({ toolResults }) => toolResults[0] ?? { toolCalls: [{ name: "fleet_health", args: {} }] };
+    const room = await startDutyroom({ script, toml: `[probes.targets.shop]\nhttp = "${url}"\n${policy}` });
+    expect((await room.ask("all well?", { user: "vera", chat: "lobby" })).text).toMatch(/unknown.*Not run/s);
+    expect(visits).toBe(0);
+    expect((await room.ask("all well?")).text).toContain("Healthy: no check");
+  });
+
   it("asks each kind of source in a way that it understands", async () => {
     const fleet = await startFleet();
     const address = `127.0.0.1:${await freePort()}`;
