@@ -24,12 +24,11 @@ const notFromFeishu = () =>
 /** The SDK's own adapters check neither the token nor the time, and answer 200 to a bad signature. */
 export function callbackHandler(handle: EventHandler, settings: FeishuSettings, { clock }: ChannelHost) {
   const { app_id, encrypt_key, verification_token } = settings;
-  if (!encrypt_key || !verification_token) throw new Error("HTTP mode needs verification_token and encrypt_key.");
-  const isOurs = (token: string) => sameSecret(token, verification_token);
+  const isOurs = (token: string) => verification_token !== undefined && sameSecret(token, verification_token);
 
-  function read(body: Buffer, key: string) {
+  function read(body: Buffer) {
     try {
-      return parseBody(decrypt(body, key), payloadSchema);
+      return parseBody(encrypt_key ? decrypt(body, encrypt_key) : body, payloadSchema);
     } catch {
       throw notFromFeishu();
     }
@@ -43,13 +42,13 @@ export function callbackHandler(handle: EventHandler, settings: FeishuSettings, 
   }
 
   return async (callback: Callback): Promise<CallbackReply> => {
-    const payload = read(callback.body, encrypt_key);
+    const payload = read(callback.body);
     if ("challenge" in payload) {
       // The console's check of the address comes unsigned.
       if (!isOurs(payload.token)) throw notFromFeishu();
       return { status: 200, body: { challenge: payload.challenge } };
     }
-    requireSignature(callback, encrypt_key);
+    if (encrypt_key) requireSignature(callback, encrypt_key);
     if (!isOurs(payload.header.token) || payload.header.app_id !== app_id) throw notFromFeishu();
     return { status: 200, body: (await handle(payload)) ?? {} };
   };

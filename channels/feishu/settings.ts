@@ -17,15 +17,11 @@ export const feishuSettings = z
       .describe("The app's App ID"),
     app_secret: secret(text).describe("The app's App Secret"),
     verification_token: secret(text).optional().describe("HTTP mode: the app's Verification Token"),
-    encrypt_key: secret(text).optional().describe("HTTP mode: the app's Encrypt Key, which signs its events"),
+    encrypt_key: secret(text).optional().describe("HTTP mode: the app's Encrypt Key; events are signed only with one"),
   })
-  .superRefine((settings, context) => {
-    // Without an Encrypt Key nothing is signed, and whoever sees one event can write others in anybody's name.
-    for (const key of ["verification_token", "encrypt_key"] as const) {
-      if (settings.mode !== "http" || settings[key] !== undefined) continue;
-      const message = "is required in http mode. Set and copy it under Events & Callbacks → Encryption Strategy.";
-      context.addIssue({ code: "custom", path: [key], message });
-    }
+  .refine(({ mode, verification_token }) => mode !== "http" || verification_token !== undefined, {
+    path: ["verification_token"],
+    error: "is required in http mode. Copy it from Events & Callbacks → Encryption Strategy.",
   });
 
 export type FeishuSettings = z.output<typeof feishuSettings>;

@@ -3,6 +3,8 @@ import { later, SECOND_MS } from "../clock.ts";
 import type { Tx } from "../runtime.ts";
 import { type Delivery, outbox } from "./tables.ts";
 
+export const WITHDRAWN = "Withdrawn:";
+
 const PATIENCE_MS = 30 * SECOND_MS;
 
 /**
@@ -24,7 +26,7 @@ export async function reachOf(tx: Tx, tag: string): Promise<"reached" | "waiting
 
 /** Takes postings out of the queue, so that they do not arrive late. */
 export async function withdraw(tx: Tx, which: SQL | undefined, why = "it was no longer needed"): Promise<Delivery[]> {
-  const ending = { state: "failed", error: `Withdrawn: ${why}.` } as const;
+  const ending = { state: "failed", error: `${WITHDRAWN} ${why}.` } as const;
   const withdrawn = await tx
     .update(outbox)
     .set({ ...ending, live: false, critical: false })

@@ -2,6 +2,7 @@ import type { Registry } from "prom-client";
 import { RUN_ENDINGS } from "../../core/chat/message.ts";
 import { SECOND_MS } from "../../core/clock.ts";
 import type { MirrorEvent } from "../../core/mirror/events.ts";
+import { WITHDRAWN } from "../../core/outbox/reach.ts";
 import { DELIVERY_STATES } from "../../core/outbox/tables.ts";
 import type { Runtime } from "../../core/runtime.ts";
 import { ENDINGS } from "../../ops/schedules/tables.ts";
@@ -49,6 +50,8 @@ export function countActivity(registry: Registry, { telemetry }: Runtime, config
           alerts.inc({ source: event.source, status }, event[status]);
         break;
       case "delivery.ended":
+        // One that was no longer needed was not given up on.
+        if (event.error?.startsWith(WITHDRAWN)) break;
         deliveries.inc({ channel: event.to.channel, outcome: event.state });
         if (event.state === "sent") deliveryTime.observe({ kind: event.messageKind }, inSeconds(event.durationMs));
         break;

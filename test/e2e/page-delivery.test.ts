@@ -66,6 +66,7 @@ describeInBothModes("after a chat's outage", (mode) => {
     expect(digest).toMatchObject({ kind: "recovery", card: { severity: "ok" } });
     expect(digest.text).toMatch(/20 incidents ended.*#1 Blip0.*recovered after.*#2 Blip1.*#20 Blip19/s);
     expect(more).toEqual([]);
+    expect(await (await room.get("/metrics")).text()).not.toMatch(/deliveries_total.*"failed"\} [1-9]/);
     expect(await timelineOf(room, 21)).toContain("paged: hook:ops");
     expect(await timelineOf(room, 20)).toContainEqual(expect.stringMatching(/^undelivered: hook:ops.*digest/));
     expect(room.seenIn("@root").map(({ text }) => text)).toEqual([expect.stringMatching(/StillDown.*keep trying/s)]);

@@ -28,6 +28,8 @@ export interface GcMeasures {
   fullCauses: Record<string, number>;
   /** The maximum heap if the log states it, or else the largest that it grew to. */
   capacityBytes?: number;
+  /** The least in use after the last three pauses that collected any of the old generation, if the last was a mixed one. */
+  afterMixedBytes?: number;
   /** Since the last start of the JVM. */
   heapTrend?: HeapTrend;
 }
@@ -73,6 +75,7 @@ export async function analyzeGc(lines: Lines, range: { from?: Date; to?: Date } 
     // One pause alone would be all of the time.
     gcTimeShare: spanSeconds && pausesMs.length > 1 ? Math.min(1, sum(pausesMs) / 1000 / spanSeconds) : undefined,
     capacityBytes,
+    afterMixedBytes: afterMixed(lastRun),
     heapTrend: capacityBytes ? heapTrend(lastRun, capacityBytes, timed) : undefined,
     fullCauses: Object.fromEntries(fullCauses),
     fullGcs,
@@ -93,6 +96,11 @@ function runsOf(events: GcEvent[], timed: boolean): PlacedEvent[][] {
     runs.at(-1)?.push({ ...event, atSeconds });
   }
   return runs;
+}
+
+function afterMixed(run: GcEvent[]): number | undefined {
+  const last = run.filter(({ mixed, full }) => mixed || full).slice(-3);
+  return last[2]?.mixed ? Math.min(...last.map(({ heapAfterBytes = 0 }) => heapAfterBytes)) : undefined;
 }
 
 const secondsCovered = (run: PlacedEvent[]) => secondsOf(run) + (run.at(-1)?.pauseMs ?? 0) / 1000;

@@ -7,6 +7,8 @@ export interface GcEvent {
   /** A young pause that fails and goes on to collect everything is both young and full. */
   young?: boolean;
   full?: boolean;
+  /** One of G1's young pauses that also collects a part of the old generation. */
+  mixed?: boolean;
   /** A concurrent cycle over the whole heap. */
   cycle?: boolean;
   /** A thread had to wait for memory, or a concurrent cycle was finished in a pause. */

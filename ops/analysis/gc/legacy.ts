@@ -55,6 +55,7 @@ export class LegacyReader {
       uptimeSeconds: uptime ? toNumber(uptime) : undefined,
       pauseMs: Math.max(...seconds) * 1000,
       young: !startedFull && (collectsYoung || (!MARKING.test(record) && heap.heapAfterBytes !== undefined)),
+      mixed: record.includes("(mixed)"),
       full,
       cause: full ? causeOf(record) : undefined,
       ...heap,

@@ -34,7 +34,12 @@ export class UnifiedReader {
     if (this.#lastFull?.id === Number(id) + 1) pauseMs = Math.max(0, pauseMs - this.#lastFull.pauseMs);
     this.#lastFull = full ? { id: Number(id), pauseMs } : undefined;
     const cause = full ? STATED_CAUSE.exec(what)?.[1] : undefined;
-    return { pauseMs, full, cause, young: YOUNG.test(what), stall: what.startsWith("Degenerated"), ...heapAfter(what) };
+    const kind = {
+      young: YOUNG.test(what),
+      mixed: /^Mixed|\(Mixed\)/.test(what),
+      stall: what.startsWith("Degenerated"),
+    };
+    return { pauseMs, full, cause, ...kind, ...heapAfter(what) };
   }
 
   #cycle(line: string): GcEvent | undefined {

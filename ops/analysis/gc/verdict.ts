@@ -10,6 +10,7 @@ const EXPLICIT = /System\.gc|Diagnostic Command|Heap (?:Inspection|Dump)|Jvmti/i
 const CLASS_SPACE = /Metadata|Last ditch|PermGen|Permanent/i;
 const REPEATED = 3;
 const NEARLY_FULL = 0.75;
+const ABOUT_TO_RUN_OUT = 0.9;
 const HEAVY_SHARE = 0.1;
 const LONG_PAUSE_MS = 1000;
 
@@ -41,6 +42,11 @@ export function verdictOf(gc: GcMeasures): GcVerdict {
     return {
       kind: "heap_too_small",
       text: `The heap is too small for what it holds: ${ofCapacity(trend.lastBytes)} is still in use after collection. Raise -Xmx; if that fills too, it is a leak.`,
+    };
+  if (capacityBytes > 0 && gc.afterMixedBytes && gc.afterMixedBytes > ABOUT_TO_RUN_OUT * capacityBytes)
+    return {
+      kind: "heap_too_small",
+      text: `The heap is about to run out: ${ofCapacity(gc.afterMixedBytes)} is still in use after mixed collections. Take a heap dump and raise -Xmx; if that fills too, it is a leak.`,
     };
   if (explicit >= REPEATED && explicit >= forced)
     return {

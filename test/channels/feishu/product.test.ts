@@ -55,8 +55,7 @@ describe("Dutyroom on Feishu", { timeout: 60_000 }, () => {
     const app_id = "cli_0123456789abcdef";
     await expect(load({ app_id: "cli_short", verification_token: "token" })).rejects.toThrow(/app_id.*16 hex digits/s);
     await expect(load({ app_id })).rejects.toThrow(/verification_token.*Encryption Strategy/s);
-    await expect(load({ app_id, verification_token: "token" })).rejects.toThrow(/encrypt_key.*Encryption Strategy/s);
-    const { config } = await load({ app_id, verification_token_env: "TOKEN", encrypt_key: "a-key" });
+    const { config } = await load({ app_id, verification_token_env: "TOKEN" });
     expect(config.channels.fs).toMatchObject({ verification_token: "from-env" });
   });
 });

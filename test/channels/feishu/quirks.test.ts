@@ -261,4 +261,18 @@ describe("Feishu's HTTP events", { timeout: 60_000 }, () => {
     await postCallback(rig.callbackUrl, rig.emulator.buildCallback(rig.said("late"), { signedAt }));
     expect(rig.stored("late")).toHaveLength(1);
   });
+
+  it("goes by the token alone where the app has no Encrypt Key", async () => {
+    const rig = await startHttp({ settings: () => ({ encrypt_key: undefined }) });
+    const { event } = rig.emulator.tenant.messageEvent(rig.said("hello"));
+    const post = (token: string) =>
+      postCallback(rig.callbackUrl, {
+        headers: {},
+        body: JSON.stringify({ ...event, header: { ...event.header, token } }),
+      });
+    expect([(await post("")).status, (await post("another")).status]).toEqual([401, 401]);
+    expect(rig.host.offered).toEqual([]);
+    expect(await post(event.header.token)).toMatchObject({ status: 200 });
+    expect(rig.stored("hello")).toHaveLength(1);
+  });
 });
