@@ -74,7 +74,7 @@ describe("tool calls", () => {
     for (const [name, args, words] of [
       ["read_file", { path: "absent" }, "has no file"],
       ["edit_file", { path: "a", old_text: "b", new_text: "c" }, "not in the file"],
-      ["grep", { pattern: "(" }, "Invalid regular expression"],
+      ["grep", { pattern: "(" }, "must be a valid regular expression"],
       ["read_result", { id: crypto.randomUUID() }, "has no result"],
       ["fetch_url", { url }, "answered 404"],
     ]) {

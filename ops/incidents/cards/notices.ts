@@ -71,10 +71,9 @@ export const repage =
       opened: t("It is firing.", "正在告警。"),
       reopened: t("It is firing again.", "再次告警。"),
       worse: t(`It is now ${severity}.`, `已升级为${severity}。`),
-      widened:
-        incident.storm && !taker
-          ? t("Critical alerts of a new kind have joined it.", "新增了其他类型的严重告警。")
-          : t(`It has spread since ${taker} acknowledged it.`, `${taker} 认领之后，影响范围扩大。`),
+      widened: incident.storm
+        ? t("Critical alerts of a new kind, or in a new place, have joined it.", "新增了其他类型或其他位置的严重告警。")
+        : t(`It has spread since ${taker} acknowledged it.`, `${taker} 认领之后，影响范围扩大。`),
       ack_expired: t(
         `The acknowledgement by ${taker} has expired, and it has not recovered.`,
         `${taker} 的认领已到期，仍未恢复。`,
