@@ -11,7 +11,8 @@ import { refuseHuge } from "./senders/body.ts";
 import { demandProof } from "./senders/proof.ts";
 import { senderOf } from "./senders/registry.ts";
 import { type Reading, type SourceKeys, TryAgain } from "./senders/sender.ts";
-import { storeAlerts } from "./store.ts";
+import { DELIVERIES_JOB, deliveryOf } from "./store.ts";
+import { alertDeliveries } from "./tables.ts";
 import { keepUnread } from "./unread/keep.ts";
 
 /** What one transaction can turn into incidents without holding up a page. */
@@ -48,11 +49,12 @@ async function read(request: Callback, source: SourceKeys): Promise<Reading> {
 }
 
 /** Every route's and window's pattern runs over them. The alert's identity was made from the whole. */
-const withShortLabels = ({ name, labels, ...alert }: Alert): Alert => ({
-  ...alert,
-  name: clip(name, LONGEST_LABEL),
-  labels: Object.fromEntries(Object.entries(labels).map(([label, value]) => [label, clip(value, LONGEST_LABEL)])),
-});
+function withShortLabels(alert: Alert): Alert {
+  const { name, labels } = alert;
+  if ([name, ...Object.values(labels)].every(({ length }) => length <= LONGEST_LABEL)) return alert;
+  const short = Object.entries(labels).map(([label, value]) => [label, clip(value, LONGEST_LABEL)]);
+  return { ...alert, name: clip(name, LONGEST_LABEL), labels: Object.fromEntries(short) };
+}
 
 /** In equal pieces, so that the last of a flood is not taken for a request about something in particular. */
 async function storeInPieces(runtime: Runtime, source: string, alerts: Alert[]): Promise<void> {
@@ -61,7 +63,8 @@ async function storeInPieces(runtime: Runtime, source: string, alerts: Alert[]):
     const piece = await mapGently(alerts.slice(from, from + size), (alert) =>
       withRealName(withShortLabels(runtime.redact(alert))),
     );
-    await transact(runtime, (tx) => storeAlerts(tx, source, piece));
+    await runtime.db.insert(alertDeliveries).values(deliveryOf(source, piece, runtime.clock.now()));
+    runtime.bus.publish({ type: "nudge", job: DELIVERIES_JOB });
   }
   runtime.log.info({ source, alerts: alerts.length }, "Alerts stored");
 }

@@ -6,14 +6,18 @@ import { alertDeliveries } from "./tables.ts";
 export const DELIVERIES_JOB = "alerts";
 
 /** `alerts` must be redacted already. */
-export async function storeAlerts(tx: Tx, source: string, alerts: Alert[]): Promise<void> {
+export function deliveryOf(source: string, alerts: Alert[], receivedAt: Date): typeof alertDeliveries.$inferInsert {
   const onlyFiring = alerts.every(({ status }) => status === "firing");
   const urgent =
     alerts.length <= FEW_ALERTS &&
     alerts.some(({ status, severity }) => status === "firing" && severity === "critical");
-  await tx.insert(alertDeliveries).values({
+  return {
     ...{ source, content: JSON.stringify(alerts), alertCount: alerts.length, onlyFiring, urgent },
-    ...{ state: "pending", traceId: currentTraceId() ?? newTraceId(), receivedAt: tx.now },
-  });
+    ...{ state: "pending", traceId: currentTraceId() ?? newTraceId(), receivedAt },
+  };
+}
+
+export async function storeAlerts(tx: Tx, source: string, alerts: Alert[]): Promise<void> {
+  await tx.insert(alertDeliveries).values(deliveryOf(source, tx.redact(alerts), tx.now));
   tx.publish({ type: "nudge", job: DELIVERIES_JOB });
 }

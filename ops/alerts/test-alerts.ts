@@ -23,7 +23,7 @@ export async function sendTestAlert(
   };
   await transact(runtime, async (tx) => {
     await audit(tx, { actor, action: "alert.tested", details: { source } });
-    await storeAlerts(tx, source, [tx.redact(alert)]);
+    await storeAlerts(tx, source, [alert]);
   });
   runtime.bus.publish({ type: "nudge", job: WAKE_ALERT_JOBS });
   return alert.name;

@@ -33,7 +33,7 @@ function whereOf(labels: Labels, { pod = "", node }: Subject): string | undefine
 
 /** What is in trouble and how: the same for a pod and its replacement, and different for two hosts. */
 export function subjectKeyOf({ name, labels: { severity: _severity, ...labels } }: Alert): string {
-  const subject = subjectOf(labels);
+  const subject = Object.keys(labels).some((label) => label.includes("pod")) ? subjectOf(labels) : {};
   const { pod, workload, instance, node } = subject;
   if (!pod && !labels.pod) return digestOf([name, sorted(labels)]);
   const lasting = sorted(labels).filter(([label, value]) => !OF_ONE_POD.has(label) && !(pod && HOLDS_ID.test(value)));

@@ -83,6 +83,13 @@ describe("a huge request", () => {
     ]);
   });
 
+  it("with labels of a megabyte keeps their starts, and their alerts apart", async () => {
+    const { room, firing } = await startWatch();
+    await firing(...["a", "b"].map((end) => alert("Long", { query: "select ".repeat(150_000) + end })));
+    const { items } = await room.api("/api/incidents/1/alerts");
+    expect(items.map(({ labels }) => labels.query.length)).toEqual([4096, 4096]);
+  });
+
   it("of unreadable members counts them all, and pages for the one that can be read", async () => {
     const { room, cards } = await startWatch();
     const response = await room.post(
