@@ -46,18 +46,20 @@ async function alerts(fleet: Fleet, traffic: Traffic): Promise<Finding> {
   return { counted: `${traffic.alerts.length} alerts`, problems };
 }
 
-async function pages({ postgres, edition }: Fleet, traffic: Traffic): Promise<Finding> {
-  const incidents = await query<{ id: number; name: string; status: string; escalatesBy: string | null }>(
+async function pages({ postgres, gateways }: Fleet, traffic: Traffic): Promise<Finding> {
+  const incidents = await query<{ id: number; name: string; status: string }>(
     postgres.url,
-    `select id, name, status, policy as "escalatesBy"
-     from incidents join alerts on alerts.incident_id = id left join escalations on escalations.incident_id = id`,
+    "select id, name, status from incidents join alerts on incident_id = id",
   );
+  const policies = await fetch(`${gateways[0]?.url}/api/escalations`, { headers: HEADERS });
+  const { items } = (await policies.json()) as { items: { running: { incidentId: number }[] }[] };
+  const escalating = items.flatMap(({ running }) => running.map(({ incidentId }) => incidentId));
   const cards = traffic.heard.flatMap(({ chat, kind, card }) => (chat === "alerts" && kind === "alert" && card) || []);
   const firing = incidents.filter(({ name, status }) => !traffic.recovered.has(name) && status !== "acknowledged");
   const problems = [
-    ...firing.flatMap(({ id, escalatesBy }) => [
+    ...firing.flatMap(({ id }) => [
       ...(cards.some(({ title }) => title.startsWith(`#${id} `)) ? [] : [`#${id} fires, and no page was delivered.`]),
-      ...(escalatesBy === `night${edition}` ? [] : [`#${id} fires, and escalates by ${escalatesBy}.`]),
+      ...(escalating.includes(id) ? [] : [`#${id} fires, and does not escalate.`]),
     ]),
     ...incidents.flatMap(({ id, name, status }) =>
       traffic.recovered.has(name) === (status === "resolved") ? [] : `#${id} is ${status}, against its sender's word.`,

@@ -5,6 +5,7 @@ import type { ChannelSettings } from "../../core/chat/channel-settings.ts";
 import { TooFast } from "../../core/rate-limits.ts";
 import type { Runtime } from "../../core/runtime.ts";
 import type { Arrival } from "../inbound/arrival.ts";
+import { Receipts } from "../outbox/receipts.ts";
 import { narrow } from "../render/narrow.ts";
 import { watchForFloods } from "./floods.ts";
 import { Health } from "./health.ts";
@@ -25,6 +26,8 @@ export interface Line {
   /** The platform's, narrowed by the config. */
   capabilities: PlatformCapabilities;
   health: Health;
+  /** They outlive a sender, whose lease runs out while the database takes no writes. */
+  receipts: Receipts;
 }
 
 export async function openLine(
@@ -65,5 +68,5 @@ export async function openLine(
     },
   });
   const capabilities = narrow(channel.capabilities, settings);
-  return { id, settings, channel, capabilities, health };
+  return { id, settings, channel, capabilities, health, receipts: new Receipts(runtime) };
 }

@@ -12,7 +12,6 @@ import { type Draft, describeDraft } from "./drafts.ts";
 import type { Pace } from "./pace.ts";
 import { derivedId, nextPart } from "./parts.ts";
 import { countCall, noteExhausted } from "./quota.ts";
-import { Receipts } from "./receipts.ts";
 import { afterFailure, LONGEST_PAUSE_MS } from "./retry.ts";
 import { noteLostPage } from "./warnings.ts";
 
@@ -20,7 +19,6 @@ export type SendSettings = GatewayConfig["delivery"] & { publicUrl?: string };
 
 /** Takes a delivery to the platform, one part at a time, and stores what came of it. */
 export class Courier {
-  readonly receipts: Receipts;
   readonly #runtime: Runtime;
   readonly #line: Line;
   readonly #pace: Pace;
@@ -28,7 +26,6 @@ export class Courier {
   readonly #onDutySince: Date;
 
   constructor(runtime: Runtime, line: Line, pace: Pace, settings: SendSettings) {
-    this.receipts = new Receipts(runtime);
     this.#runtime = runtime;
     this.#line = line;
     this.#pace = pace;
@@ -52,7 +49,7 @@ export class Courier {
       if (!(error instanceof ChannelError) && mayPass(error)) throw error;
       return this.#storeFailure(delivery, error);
     }
-    await this.receipts.add({ ...sent, delivery, to, missed: !this.#canNotify(delivery) });
+    await this.#line.receipts.add({ ...sent, delivery, to, missed: !this.#canNotify(delivery) });
     this.#line.health.set("sending", "ok");
     return sent.isLast;
   }

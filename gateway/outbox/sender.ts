@@ -72,9 +72,8 @@ export class Sender {
 
   /** The front of the queue is read again before every call, so a page that arrives meanwhile goes next. */
   async #drain(chat: string): Promise<void> {
-    const { id: channel, capabilities } = this.#line;
+    const { id: channel, capabilities, receipts } = this.#line;
     const isPaced = capabilities.chatRate !== undefined || capabilities.accountRate !== undefined;
-    const { receipts } = this.#courier;
     const front = async (length: number) =>
       receipts.applyTo(await nextInChat(this.#runtime.db, { channel, chat }, length + receipts.backlog));
     await receipts.store(chat);
