@@ -4,7 +4,7 @@
 export const halfWidth = (text: string): string => text.replace(/[！-～\u3000]/g, (wide) => wide.normalize("NFKC"));
 
 /** Takes a full stop or the like off the end. A dot after another dot or a slash is part of a path. */
-export function withoutEnding(text: string): string {
+function withoutEnding(text: string): string {
   let end = text.length;
   while (end > 0 && /[\s.,;!?~。．，、；！？～…]/.test(text.charAt(end - 1))) end--;
   return /[/\\]\.+$/.test(text.slice(Math.max(0, end - 1), end + 2)) ? text : text.slice(0, end);

@@ -81,6 +81,9 @@ export async function post(tx: Tx, ...postings: Posting[]): Promise<void> {
 export const reply = (tx: Tx, origin: Origin, say: Saying, sessionId?: string): Promise<void> =>
   post(tx, { to: [replyingTo(origin)], kind: "notice", say, sessionId });
 
+/** The direct chat of each admin. */
+export const adminChats = (tx: Tx): Promise<Address[]> => tx.directory.resolve(tx, tx.directory.admins(), tx.now);
+
 /** Each admin directly, unless other targets are given. */
 export async function tellAdmins(tx: Tx, say: Saying, targets = tx.directory.admins()): Promise<void> {
   await post(tx, { to: await tx.directory.resolve(tx, targets, tx.now), kind: "notice", say });

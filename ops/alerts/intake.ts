@@ -2,7 +2,7 @@ import type { Callback, CallbackReply } from "../../core/chat/channel.ts";
 import { literal } from "../../core/chat/markdown.ts";
 import { mapGently } from "../../core/collections.ts";
 import { Refusal } from "../../core/errors.ts";
-import { post } from "../../core/outbox/post.ts";
+import { type Saying, tellAdmins } from "../../core/outbox/post.ts";
 import { type Runtime, transact } from "../../core/runtime.ts";
 import { clip, oneLine } from "../../core/text.ts";
 import type { Alert } from "./alert.ts";
@@ -72,15 +72,10 @@ async function storeInPieces(runtime: Runtime, source: string, alerts: Alert[]):
 /** Shows that the way to the chat works, without an incident that would page or be investigated. */
 function showTest(runtime: Runtime, id: string, { deliver_to }: SourceKeys, words: string): Promise<void> {
   const [name, said] = [literal(id), literal(clip(oneLine(runtime.redact(words)), 200))];
-  return transact(runtime, async (tx) =>
-    post(tx, {
-      to: await tx.directory.resolve(tx, deliver_to.length > 0 ? deliver_to : tx.directory.admins(), tx.now),
-      kind: "notice",
-      say: (t) =>
-        t(
-          `Alert source ${name} is connected. No incident was opened for: ${said}`,
-          `告警源 ${name} 已连通，未创建事件：${said}`,
-        ),
-    }),
-  );
+  const say: Saying = (t) =>
+    t(
+      `Alert source ${name} is connected. No incident was opened for: ${said}`,
+      `告警源 ${name} 已连通，未创建事件：${said}`,
+    );
+  return transact(runtime, (tx) => tellAdmins(tx, say, deliver_to.length > 0 ? deliver_to : undefined));
 }

@@ -3,7 +3,7 @@ import { formatAddress, sameChat } from "../../core/chat/address.ts";
 import { literal } from "../../core/chat/markdown.ts";
 import { SECOND_MS } from "../../core/clock.ts";
 import { isIn, isLive, relaxPages } from "../../core/outbox/live-pages.ts";
-import { post } from "../../core/outbox/post.ts";
+import { adminChats, post } from "../../core/outbox/post.ts";
 import { outbox } from "../../core/outbox/tables.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime.ts";
 import { audienceOf } from "../../core/sessions/audience.ts";
@@ -13,10 +13,11 @@ import { commitDeed, endedBy } from "./actions.ts";
 import { isActive } from "./alert-rows.ts";
 import { viewOf } from "./cards/card.ts";
 import { chronicle, lockIncident, saveIncident, sessionOf } from "./incidents.ts";
+import { formerTargets, placesOf } from "./places.ts";
 import { presentNameOf } from "./renamed-sources.ts";
 import { review } from "./review/review.ts";
 import { survey } from "./review/survey.ts";
-import { chatsFor, formerTargets, postCardToNewChats } from "./review/telling.ts";
+import { postCardToNewChats } from "./review/telling.ts";
 import { policiesAfter, routerFor, routingDigest } from "./routing.ts";
 import { subjectKeyOf } from "./subject.ts";
 import { type AlertRow, alerts, type Incident, incidents } from "./tables.ts";
@@ -101,17 +102,17 @@ async function followChats(tx: Tx, config: OpsConfig, incident: Incident): Promi
   const leave = (which: SQL | undefined) =>
     tx.delete(sessionChats).where(and(eq(sessionChats.sessionId, session.id), which));
   await leave(notInArray(sessionChats.channel, [...tx.directory.channels.keys()]));
-  for (const chat of await formerTargets(tx, incident, await audienceOf(tx, session))) {
+  for (const chat of formerTargets(await placesOf(tx, incident, session))) {
     const isUnsent = and(isLive, eq(outbox.sessionId, session.id), isIn(chat), gt(outbox.attempts, 0));
     if ((await tx.$count(outbox, isUnsent)) > 0) {
       await leave(and(eq(sessionChats.channel, chat.channel), eq(sessionChats.chat, chat.chat)));
     }
     await relaxPages(tx, session.id, chat);
   }
-  const present = await audienceOf(tx, session);
   if (!incident.toldAt || incident.silencedUntil) return [];
   const view = await viewOf(tx, config, incident, await survey(tx, incident.id, tx.now));
-  return (await postCardToNewChats({ tx, incident, session }, view, present)).map(formatAddress);
+  const places = await placesOf(tx, incident, session);
+  return (await postCardToNewChats({ tx, incident, session }, view, places)).map(formatAddress);
 }
 
 async function tellOfChange(tx: Tx, before: Incident, incident: Incident, newChats: string[]): Promise<void> {
@@ -123,7 +124,7 @@ async function tellOfChange(tx: Tx, before: Incident, incident: Incident, newCha
   if (changes.length > 0) await chronicle(tx, incident, { kind: "rerouted", text: changes.join("; ") });
   if (is || !was) return;
   const session = await sessionOf(tx, incident);
-  const [admins, chats] = [await chatsFor(tx, { ...incident, targets: [] }), await audienceOf(tx, session)];
+  const [admins, chats] = [await adminChats(tx), await audienceOf(tx, session)];
   await post(tx, {
     to: [...chats, ...admins.filter((admin) => !chats.some((chat) => sameChat(chat, admin)))],
     kind: "notice",

@@ -2,10 +2,10 @@ import { and, eq, gt, isNotNull, isNull, lt, notExists } from "drizzle-orm";
 import { SERVER } from "../../core/audit/audit.ts";
 import { inlineCode } from "../../core/chat/markdown.ts";
 import { formatDuration, HOUR_MS, later } from "../../core/clock.ts";
+import { tellAdmins } from "../../core/outbox/post.ts";
 import { type Runtime, transact } from "../../core/runtime.ts";
 import type { OpsConfig } from "../config.ts";
 import { verdicts } from "../diagnosis/tables.ts";
-import { tellAdmins } from "./cards.ts";
 import { decide } from "./lessons.ts";
 import { lessons } from "./tables.ts";
 

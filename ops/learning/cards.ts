@@ -2,8 +2,7 @@ import { inlineCode, literal } from "../../core/chat/markdown.ts";
 import type { Action } from "../../core/chat/message.ts";
 import type { Db } from "../../core/db/store.ts";
 import type { Translate } from "../../core/language.ts";
-import { post, type Saying } from "../../core/outbox/post.ts";
-import type { Tx } from "../../core/runtime.ts";
+import type { Saying } from "../../core/outbox/post.ts";
 import { formatMatchers } from "../alerts/matchers.ts";
 import { NO_ALERT, parseStoredPlaybook } from "../diagnosis/playbooks/load.ts";
 import type { Standing } from "../diagnosis/verdicts.ts";
@@ -76,8 +75,3 @@ export async function lessonCard(db: Db, lesson: Lesson): Promise<Saying> {
     return { card, text: parts.filter(Boolean).join("\n\n") };
   };
 }
-
-export const adminChats = (tx: Tx) => tx.directory.resolve(tx, tx.directory.admins(), tx.now);
-
-export const tellAdmins = async (tx: Tx, say: Saying): Promise<void> =>
-  post(tx, { to: await adminChats(tx), kind: "notice", say });

@@ -7,7 +7,7 @@ import { type Check, type Checked, type CheckedBatch, CheckRunner } from "../../
 import { later, MINUTE_MS, SECOND_MS } from "../../core/clock.ts";
 import { theRow } from "../../core/db/rows.ts";
 import { Refusal } from "../../core/errors.ts";
-import { post, type Saying } from "../../core/outbox/post.ts";
+import { adminChats, post, type Saying } from "../../core/outbox/post.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime.ts";
 import { audienceOf } from "../../core/sessions/audience.ts";
 import { clip } from "../../core/text.ts";
@@ -21,7 +21,7 @@ import { fillIn } from "../diagnosis/playbooks/template.ts";
 import { latestVerdict } from "../diagnosis/verdicts.ts";
 import { lockIncident, sessionOf } from "../incidents/incidents.ts";
 import { type Incident, incidents } from "../incidents/tables.ts";
-import { adminChats, lessonCard } from "./cards.ts";
+import { lessonCard } from "./cards.ts";
 import { causeOf, LONGEST_CAUSE, namedEvidence } from "./causes.ts";
 import { contrast } from "./contrast.ts";
 import { draftPlaybook, draftSkill, nameFor, showCall, type Teaching } from "./draft.ts";

@@ -1,7 +1,7 @@
 import { and, isNotNull, notInArray } from "drizzle-orm";
 import { SERVER } from "../../core/audit/audit.ts";
 import { literal } from "../../core/chat/markdown.ts";
-import { post, type Saying } from "../../core/outbox/post.ts";
+import { adminChats, post, type Saying, tellAdmins } from "../../core/outbox/post.ts";
 import type { Tx } from "../../core/runtime.ts";
 import { badPatternIn } from "../alerts/matchers.ts";
 import type { OpsConfig } from "../config.ts";
@@ -28,7 +28,7 @@ export async function followConfig(tx: Tx, config: OpsConfig): Promise<void> {
     else if (silence) {
       // Alerts that came before it was stored were taken to be under it.
       await sweep(tx, config, silence);
-      await tellAdmins(tx, askToConfirm(config, silence, coverage), coverage.targets);
+      await askAdmins(tx, askToConfirm(config, silence, coverage), coverage.targets);
     }
   }
   const dropped = await tx
@@ -43,8 +43,8 @@ export async function followConfig(tx: Tx, config: OpsConfig): Promise<void> {
     await keepUp(tx, config, silence);
 }
 
-async function tellAdmins(tx: Tx, say: Saying, otherwise: string[]): Promise<void> {
-  const admins = await tx.directory.resolve(tx, tx.directory.admins(), tx.now);
+async function askAdmins(tx: Tx, say: Saying, otherwise: string[]): Promise<void> {
+  const admins = await adminChats(tx);
   await post(tx, {
     to: admins.length > 0 ? admins : await tx.directory.resolve(tx, otherwise, tx.now),
     kind: "notice",
@@ -66,5 +66,5 @@ async function keepUp(tx: Tx, config: OpsConfig, silence: Silence): Promise<void
       ),
       describeSilence(silence, config.incidents.timezone, t),
     );
-  await (silence.origin ? post(tx, { to: [silence.origin], kind: "notice", say }) : tellAdmins(tx, say, []));
+  await (silence.origin ? post(tx, { to: [silence.origin], kind: "notice", say }) : tellAdmins(tx, say));
 }

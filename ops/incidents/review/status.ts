@@ -10,8 +10,9 @@ import { ALERT_ACTOR } from "../../diagnosis/diagnose.ts";
 import { viewOf } from "../cards/card.ts";
 import { recoveryCard, staleNotice, timeBetween } from "../cards/notices.ts";
 import { chronicle, hasJustEnded, isAcknowledged } from "../incidents.ts";
+import { placesOf, placesToWake } from "../places.ts";
 import type { Stage } from "./review.ts";
-import { markTold, placesToWake } from "./telling.ts";
+import { markTold } from "./telling.ts";
 
 /** A sender that was silenced too has had no chance to speak, so it gets this long once the silence ends. */
 const GRACE_AFTER_SILENCE_MS = HOUR_MS;
@@ -26,7 +27,7 @@ export const recover: Stage = async ({ tx, config, incident, session, alerts }) 
   Object.assign(incident, { status: "resolved", resolvedAt: tx.now, owes: null, pagedAt: null, silencedUntil: null });
   await markTold(tx, incident);
   await chronicle(tx, incident, { kind: "recovered", text: `after ${lasted}` });
-  const to = await placesToWake(tx, incident, await audienceOf(tx, session));
+  const to = placesToWake(await placesOf(tx, incident, session));
   await post(tx, { to, kind: "recovery", say: recoveryCard(view, lasted), sessionId: session.id });
 };
 

@@ -13,6 +13,7 @@ import { incidentCard, type View, viewOf } from "../cards/card.ts";
 import { CHANGES_SHOWN, type Changes, changesNotice, describeChanges, repage } from "../cards/notices.ts";
 import { chronicle, isAcknowledged, keyOf } from "../incidents.ts";
 import { INVESTIGATIONS_JOB } from "../investigations.ts";
+import { formerTargets, inTheOpen, otherThreads, type Places, placesOf, placesToWake } from "../places.ts";
 import { alerts as alertsTable, type Incident } from "../tables.ts";
 import type { Review, Stage } from "./review.ts";
 import { isAudible, isUntold } from "./survey.ts";
@@ -22,20 +23,6 @@ import { newTroubleIn } from "./widening.ts";
 function pauseMs({ alertCount, storm }: Incident): number {
   if (alertCount > FEW_ALERTS) return 5 * MINUTE_MS;
   return storm || alertCount > 3 ? MINUTE_MS : 0;
-}
-
-/** The chat itself, and not the thread under the card, where a page or its ending would go unseen. */
-const inTheOpen = ({ under: _under, ...chat }: Destination): Destination => chat;
-
-/** Targets that are further threads of these chats, as two teams' topics in one group are. */
-async function otherThreads(tx: Tx, incident: Incident, chats: Destination[]): Promise<Destination[]> {
-  const targets = await chatsFor(tx, incident);
-  return targets.filter((target) => chats.some((chat) => sameChat(chat, target) && chat.thread !== target.thread));
-}
-
-/** Where a page or its ending goes. */
-export async function placesToWake(tx: Tx, incident: Incident, chats: Destination[]): Promise<Destination[]> {
-  return chats.length > 0 ? [...chats.map(inTheOpen), ...(await otherThreads(tx, incident, chats))] : [];
 }
 
 export async function markTold(tx: Tx, { id }: Incident, only = sql`true`): Promise<void> {
@@ -58,18 +45,12 @@ export const page: Stage = async (review) => {
     incident.acknowledgedUntil = null;
   }
   const view = await viewOf(tx, config, incident, alerts);
-  const present = await audienceOf(tx, session);
+  const places = await placesOf(tx, incident, session);
   if (incident.toldAt) await resumePages(tx, session.id, incident.severity);
-  await postCardToNewChats(review, view, present);
+  await postCardToNewChats(review, view, places);
   const say = repage(view, reason, changes);
-  await post(tx, {
-    to: await placesToWake(tx, incident, present),
-    kind: "alert",
-    say,
-    sessionId: session.id,
-    live: incident.severity,
-  });
-  for (const chat of await formerTargets(tx, incident, present)) await relaxPages(tx, session.id, chat);
+  await post(tx, { to: placesToWake(places), kind: "alert", say, sessionId: session.id, live: incident.severity });
+  for (const chat of formerTargets(places)) await relaxPages(tx, session.id, chat);
   if (reason === "reopened" || reason === "ack_expired") await uncoverAlerts(tx, incident.id);
   await chronicle(tx, incident, { kind: reason, text: briefing(view) });
   await noteTold(review);
@@ -80,32 +61,19 @@ export const page: Stage = async (review) => {
 export async function postCardToNewChats(
   { tx, incident, session }: Pick<Review, "tx" | "incident" | "session">,
   view: View,
-  present: Destination[],
+  { present, wanted }: Places,
 ): Promise<Destination[]> {
   const to: Destination[] = [];
-  for (const chat of await chatsFor(tx, incident)) {
+  for (const chat of wanted) {
     if (![...present, ...to].some((other) => sameChat(chat, other))) to.push(chat);
   }
   const slot = keyOf(incident);
   const underCard = to.map((chat) => ({ ...chat, under: slot }));
   await shareSession(tx, session.id, underCard);
   const card = { kind: "alert", say: incidentCard(view), sessionId: session.id, live: incident.severity } as const;
-  const copies = to.length > 0 ? await otherThreads(tx, incident, to) : [];
-  await post(tx, { ...card, to, slot }, { ...card, to: copies });
+  await post(tx, { ...card, to, slot }, { ...card, to: otherThreads(wanted, to) });
   if (present.length === 0) incident.cardShown = fingerprint(view);
   return to;
-}
-
-/** They had its card and hear the rest, but no page is owed to them: a chat may have been replaced because it is dead. */
-export async function formerTargets(tx: Tx, incident: Incident, present: Destination[]): Promise<Destination[]> {
-  const targets = present.length > 0 ? await chatsFor(tx, incident) : [];
-  return present.filter((chat) => chat.under && !targets.some((target) => sameChat(chat, target)));
-}
-
-/** The admins, where its targets lead nowhere. */
-export async function chatsFor(tx: Tx, { targets }: Incident): Promise<Destination[]> {
-  const chats = await tx.directory.resolve(tx, targets, tx.now);
-  return chats.length > 0 ? chats : tx.directory.resolve(tx, tx.directory.admins(), tx.now);
 }
 
 export const tellChanges: Stage = async (review) => {
@@ -116,11 +84,11 @@ export const tellChanges: Stage = async (review) => {
 
   const changes = await untoldChanges(review);
   const states = changes.shown.map(({ state }) => state);
-  const present = await audienceOf(tx, session);
+  const places = await placesOf(tx, incident, session);
   // An alert that joined may have brought targets of its own.
-  if (states.includes("firing")) await postCardToNewChats(review, await viewOf(tx, config, incident, alerts), present);
+  if (states.includes("firing")) await postCardToNewChats(review, await viewOf(tx, config, incident, alerts), places);
   await post(tx, {
-    to: present,
+    to: places.present,
     kind: states.every((state) => state === "resolved") ? "recovery" : "notice",
     say: changesNotice(incident, changes, alerts.active),
     sessionId: session.id,

@@ -4,7 +4,7 @@ import { backoffMs, later, MINUTE_MS, SECOND_MS } from "../../../core/clock.ts";
 import { theRow } from "../../../core/db/rows.ts";
 import { describeError } from "../../../core/errors.ts";
 import type { Worded } from "../../../core/language.ts";
-import { type Destination, post } from "../../../core/outbox/post.ts";
+import { adminChats, type Destination, post } from "../../../core/outbox/post.ts";
 import { type Runtime, type Tx, transact } from "../../../core/runtime.ts";
 import { audienceOf } from "../../../core/sessions/audience.ts";
 import { openSession } from "../../../core/sessions/sessions.ts";
@@ -93,5 +93,5 @@ function newsOf(silence: Silence, { source }: Copy, problem: string | undefined)
 async function concernedWith(tx: Tx, { incidentId, origin }: Silence): Promise<Destination[]> {
   const session = incidentId && (await openSession(tx, keyOf({ id: incidentId }), { incident: incidentId }));
   const chats = [...(origin ? [origin] : []), ...(session ? await audienceOf(tx, session, origin ?? undefined) : [])];
-  return chats.length > 0 ? chats : tx.directory.resolve(tx, tx.directory.admins(), tx.now);
+  return chats.length > 0 ? chats : adminChats(tx);
 }

@@ -2,9 +2,10 @@ import { z } from "zod";
 import type { Db } from "../../../core/db/store.ts";
 import { Refusal } from "../../../core/errors.ts";
 import { inLanguage } from "../../../core/language.ts";
+import { tellAdmins } from "../../../core/outbox/post.ts";
 import { transact } from "../../../core/runtime.ts";
 import { STANDINGS } from "../../../ops/diagnosis/verdicts.ts";
-import { lessonCard, tellAdmins } from "../../../ops/learning/cards.ts";
+import { lessonCard } from "../../../ops/learning/cards.ts";
 import {
   DECISIONS,
   decide,
