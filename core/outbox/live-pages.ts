@@ -31,6 +31,7 @@ export async function endPages(tx: Tx, sessionId: string, line: Worded<string>):
   const isWordOfIt = and(
     sql`${outbox.state} = 'pending'`,
     and(eq(outbox.sessionId, sessionId), eq(outbox.kind, "notice"), eq(outbox.createdAt, tx.now)),
+    eq(outbox.onlyAsEdit, false),
   );
   await tx
     .update(outbox)

@@ -57,8 +57,7 @@ export async function foldEnded(runtime: Runtime, first: Delivery): Promise<bool
     and(isNull(outbox.replyTo), eq(outbox.onlyAsEdit, false), eq(outbox.live, false)),
   );
   await transact(runtime, async (tx) => {
-    const isReplaced = and(isThere, or(isAboutThem, and(isEnded, isNull(outbox.sessionId))));
-    await withdraw(tx, isReplaced, "a digest says that it has ended");
+    await withdraw(tx, or(isEnded, and(isThere, isAboutThem)), "a digest says that it has ended");
     if (inOrder.length > 0) await post(tx, { to: [to], kind: "recovery", say, endings });
   });
   return true;

@@ -1,4 +1,8 @@
+import { randomUUID } from "node:crypto";
 import { describe, expect, it } from "vitest";
+import { HOUR_MS, later } from "../../core/clock.ts";
+import { post } from "../../core/outbox/post.ts";
+import { transact } from "../../core/runtime.ts";
 import {
   ALERT_SECRET,
   alert,
@@ -146,6 +150,17 @@ describe("a page", () => {
     }
     room.receiver.respond = () => 200;
     await expect.poll(() => room.clock.advance("1m") ?? news()).toEqual([expect.stringContaining("resolved #1")]);
+  });
+
+  it("of whatever kind is replaced by one digest once it is marked as ended", async () => {
+    const { room } = await startWatch();
+    await transact(room.app.runtime, async (tx) => {
+      const [sessionId, to] = [randomUUID(), [{ channel: "hook", chat: "ops", replyTo: "m1" }]];
+      tx.now = later(tx.now, -HOUR_MS);
+      await post(tx, { to, kind: "alert", say: "Down", sessionId, endings: { [sessionId]: "#1 Down" } });
+    });
+    await room.settle();
+    expect(room.seenIn("ops").map(({ text }) => text)).toEqual([expect.stringMatching(/1 incident ended.*#1 Down/s)]);
   });
 
   it("that the receiver chokes on does not hold up the chat's talk for good", async () => {
