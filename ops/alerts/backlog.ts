@@ -7,10 +7,16 @@ import { alertDeliveries } from "./tables.ts";
 /** Large enough to keep up with a flood, small enough that an urgent delivery is soon next. */
 const ALERTS_PER_BATCH = 2000;
 const DELIVERIES_PER_BATCH = 200;
-/** While gateways are restarted one by one, another may still have the source. */
+/** While gateways are restarted one by one, a newer one may have a source that this one does not. */
 const ORPHANED_AFTER_MS = 15 * SECOND_MS;
 
 export const LONGEST_RETRY_MS = 30 * SECOND_MS;
+
+interface Handler {
+  sources: string[];
+  /** What came before this under another name is from an older config, and must not wait for its own recovery to pass it. */
+  startedAt: Date;
+}
 
 export const isPending = eq(alertDeliveries.state, "pending");
 
@@ -18,12 +24,12 @@ export const isPending = eq(alertDeliveries.state, "pending");
  * In the order received, but for small ones passing a backlog, critical first. One that ends an alert goes alone, so
  * that both are told. `isBehind` says that a delivery is taking several turns.
  */
-export async function nextBatch(db: Db, sources: string[], now: Date, isBehind: boolean) {
+export async function nextBatch(db: Db, { sources, startedAt }: Handler, now: Date, isBehind: boolean) {
   const { id, source, alertCount, onlyFiring, urgent, traceId, retryAt, receivedAt } = alertDeliveries;
   const waiting = () => db.select({ id, alertCount, onlyFiring, urgent, traceId }).from(alertDeliveries);
   const isDue = and(
     isPending,
-    or(inArray(source, sources), lte(receivedAt, later(now, -ORPHANED_AFTER_MS))),
+    or(inArray(source, sources), lte(receivedAt, startedAt), lte(receivedAt, later(now, -ORPHANED_AFTER_MS))),
     // Further off than any retry, it is from before the clock was set back.
     or(isNull(retryAt), lte(retryAt, now), gt(retryAt, later(now, LONGEST_RETRY_MS))),
   );

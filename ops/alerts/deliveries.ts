@@ -25,6 +25,7 @@ const among = (ids: number[]) => and(inArray(alertDeliveries.id, ids), isPending
 export function handleDeliveries(runtime: Runtime, config: OpsConfig): void {
   const { db, clock, background } = runtime;
   const sources = [...Object.keys(config.alert_sources), NO_SOURCE];
+  const startedAt = clock.now();
   /** What is left of deliveries that take several turns. Lost in a crash, it only makes them start over. */
   const unfinished = new Map<number, Alert[]>();
 
@@ -79,7 +80,7 @@ export function handleDeliveries(runtime: Runtime, config: OpsConfig): void {
     // A gateway that only takes test alerts must not keep the job from one that takes real ones.
     exclusive: sources.length > 1,
     async run() {
-      const batch = await nextBatch(db, sources, clock.now(), unfinished.size > 0);
+      const batch = await nextBatch(db, { sources, startedAt }, clock.now(), unfinished.size > 0);
       if (batch[0]) await withTrace(batch[0].traceId, () => handle(batch.map(({ id }) => id)));
       else unfinished.clear();
       return batch.length > 0;

@@ -280,6 +280,16 @@ describeInBothModes("an open incident follows the config", (mode) => {
     expect(cards().slice(2)).toEqual([expect.stringContaining("#2 Quiet")]);
   });
 
+  it("when its source is renamed with its firing still unhandled, which comes before its recovery", async () => {
+    const { room, cards } = await startWatch({ mode });
+    await room.app.runtime.background.finish("alerts");
+    await fire(room, alert("Down"));
+    await room.restart(renamed("alert_sources.am", "alert_sources.prom"));
+    await room.post("/alerts/prom", alertmanagerBody(ended(alert("Down"))), ALERT_SECRET);
+    await room.settle();
+    expect([cards().length, cards("recovery")]).toEqual([1, [expect.stringContaining("#1 Down")]]);
+  });
+
   it("when a dead chat is replaced, which is then owed nothing", async () => {
     const { room, after } = await startOutage(404, { mode });
     await fire(room, alert("Down"));
