@@ -2,6 +2,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { Socket } from "node:net";
 import type { Stream } from "node:stream";
+import { decodeText } from "./decode.ts";
 import type { Excerpt } from "./redact/cut.ts";
 import { cleanText } from "./text.ts";
 
@@ -129,6 +130,6 @@ export function keepEnd(stream: Stream, maxBytes: number): () => Excerpt {
 const continuesCharacter = (byte = 0): boolean => byte >> 6 === 0b10;
 
 const toOutput = (kept: Buffer, totalBytes: number): Excerpt => ({
-  text: cleanText(kept.toString()),
+  text: cleanText(decodeText(kept)),
   omittedBytes: totalBytes - kept.length,
 });

@@ -1,5 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { isTable, type Table } from "../../core/config/table.ts";
+import { decodeDocument } from "../../core/decode.ts";
 import type { ApiSettings } from "./config.ts";
 import { describeStatus, send } from "./http.ts";
 
@@ -18,27 +19,18 @@ async function fetchDocument({ document_url: url = "", base_url, headers, timeou
   return bytes;
 }
 
-function decode(bytes: Buffer): string {
-  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)] ?? "utf-8";
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch {
-    throw new Error("the document is not UTF-8 text; save it as UTF-8");
-  }
-}
-
 async function parseText(text: string): Promise<unknown> {
   try {
     // YAML reads JSON too, but many times slower.
     return JSON.parse(text);
   } catch {
     const { parse } = await import("yaml");
-    return parse(text.replace(/\r\n?/g, "\n"), { merge: true, logLevel: "error" });
+    return parse(text, { merge: true, logLevel: "error" });
   }
 }
 
 async function parseDocument(bytes: Buffer): Promise<Table> {
-  const text = decode(bytes);
+  const text = decodeDocument(bytes, "the document");
   if (/^\s*</.test(text)) throw new Error("the document is a web page; use the JSON or YAML that the page loads");
   const document = await parseText(text).catch((cause) => {
     throw new Error("the document is neither valid JSON nor valid YAML", { cause });

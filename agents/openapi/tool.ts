@@ -1,4 +1,6 @@
+import { decodeText } from "../../core/decode.ts";
 import { describeError } from "../../core/errors.ts";
+import { readsAsText } from "../../core/files/content.ts";
 import { type Excerpt, MARGIN_BYTES, readableStart } from "../../core/redact/cut.ts";
 import type { Redactor } from "../../core/redact.ts";
 import { clip } from "../../core/text.ts";
@@ -59,15 +61,11 @@ export async function operationTool(id: string, api: ApiSettings, operation: Ope
   };
 }
 
-/** Undefined for bytes that are not text in the charset that the reply names. */
+/** Undefined for bytes that are not text. */
 function textOf({ bytes, type, isCut }: Reply, redact: Redactor["redact"]): Excerpt | undefined {
-  try {
-    const charset = /charset="?([\w-]+)/i.exec(type)?.[1] ?? "utf-8";
-    const text = new TextDecoder(charset, { fatal: true }).decode(bytes, { stream: isCut });
-    return readableStart({ text, omittedBytes: Number(isCut) }, redact, MAX_RESPONSE_KB * 1024);
-  } catch {
-    return undefined;
-  }
+  const text = decodeText(bytes, /charset="?([\w-]+)/i.exec(type)?.[1]);
+  if (!readsAsText(text)) return undefined;
+  return readableStart({ text, omittedBytes: Number(isCut) }, redact, MAX_RESPONSE_KB * 1024);
 }
 
 function outcomeOf(reply: Reply, query: string, effect: Tool["effect"], redact: Redactor["redact"]): ToolOutcome {

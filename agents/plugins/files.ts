@@ -1,5 +1,6 @@
 import { and, asc, eq } from "drizzle-orm";
 import type { Db } from "../../core/db/store.ts";
+import { decodeText } from "../../core/decode.ts";
 import { pluginFiles, type Revision } from "./tables.ts";
 
 export type Pin = Pick<Revision, "plugin" | "revision">;
@@ -46,8 +47,8 @@ export async function diffOf(db: Db, from: Pin | undefined, to: Pin): Promise<st
   const { createTwoFilesPatch } = await import("diff");
   let diff = "";
   for (const { path, change } of await changedFiles(db, from, to)) {
-    const before = from ? (await readStoredFile(db, from, path)).toString() : "";
-    const after = (await readStoredFile(db, to, path)).toString();
+    const before = from ? decodeText(await readStoredFile(db, from, path)) : "";
+    const after = decodeText(await readStoredFile(db, to, path));
     const isShown = !(before + after).includes("\0") && diff.length + after.length < LONGEST_DIFF;
     const options = { context: 2, maxEditLength: before && after ? MOST_EDITS : LONGEST_DIFF };
     const patch =

@@ -1,4 +1,4 @@
-import { decodeText } from "../../core/config/toml.ts";
+import { decodeDocument } from "../../core/decode.ts";
 import { matchesGlob } from "../../core/glob.ts";
 import type { Runtime } from "../../core/runtime.ts";
 import { SKILL_FILE } from "../../core/skill-file.ts";
@@ -58,7 +58,7 @@ const skillFrom = (
     (await listFiles(db, pin))
       .flatMap(({ path }) => (path.startsWith(folder) ? path.slice(folder.length) : []))
       .filter((path) => path !== SKILL_FILE && !/(^|\/)\./.test(path)),
-  read: async (path) => decodeText(await readStoredFile(db, pin, folder + path), path),
+  read: async (path) => decodeDocument(await readStoredFile(db, pin, folder + path), path),
 });
 
 /** The default agent with other instructions, and with none but its tools. */

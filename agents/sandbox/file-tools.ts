@@ -1,6 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { z } from "zod";
 import type { Db } from "../../core/db/store.ts";
+import { decodeText } from "../../core/decode.ts";
 import { Refusal } from "../../core/errors.ts";
 import { patternText } from "../../core/pattern.ts";
 import { cleanText, clip, firstBytes } from "../../core/text.ts";
@@ -69,7 +70,7 @@ export function fileTools(db: Db, limits: SandboxLimits): Tool[] {
         if (!isText(content))
           return { status: "failed", reason: `${path} is ${content.length} bytes of binary data.`, fault: "request" };
         if (content.length === 0) return { status: "empty", searched: `${path} is empty.` };
-        const lines = context.redact(content.toString()).replace(/\n$/, "").split("\n");
+        const lines = context.redact(decodeText(content)).replace(/\n$/, "").split("\n");
         if (from_line > lines.length) return { status: "empty", searched: `${path} ends at line ${lines.length}.` };
 
         const { text, count, isLineCut } = fitLines(lines.slice(from_line - 1, from_line - 1 + max_lines), maxBytes);
@@ -131,7 +132,7 @@ export function fileTools(db: Db, limits: SandboxLimits): Tool[] {
         for (const { path, content } of await workspaceOf(context).all()) {
           // Masked first, or a pattern could spell out a hidden value.
           if (matchesPath(glob, path) && isText(content))
-            files.push({ path, text: context.redact(content.toString()) });
+            files.push({ path, text: context.redact(decodeText(content)) });
           await setImmediate();
         }
         const matches = await searchInThread(

@@ -1,7 +1,7 @@
 import { lstat, readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { decodeText } from "../../core/config/toml.ts";
 import { fromPackageRoot } from "../../core/db/package-root.ts";
+import { decodeDocument } from "../../core/decode.ts";
 import { describeError, Refusal } from "../../core/errors.ts";
 import { parseSkillFile, SKILL_FILE } from "../../core/skill-file.ts";
 import type { Skill, SkillSource } from "./skill.ts";
@@ -61,5 +61,5 @@ async function readText(file: string): Promise<string> {
   const stats = await lstat(file);
   if (!stats.isFile()) throw new Refusal(400, "not_a_file", `${file}: is not a plain file. Copy it into the folder.`);
   if (stats.size > LARGEST_FILE_BYTES) throw new Refusal(413, "too_large", `${file}: is over 1 MiB. Split it.`);
-  return decodeText(await readFile(file), file);
+  return decodeDocument(await readFile(file), file);
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { SECOND_MS } from "../../core/clock.ts";
+import { decodeText } from "../../core/decode.ts";
 import { type Fetched, guardedFetch } from "../../core/net/guarded-fetch.ts";
 import { HostRefused } from "../../core/net/hosts.ts";
 import { MARGIN_BYTES, readableStart } from "../../core/redact/cut.ts";
@@ -46,7 +47,7 @@ function toOutcome(
       fault: status < 500 ? "request" : undefined,
     };
   }
-  const decoded = decode(body, /charset="?([\w-]+)/.exec(type)?.[1]);
+  const decoded = decodeText(body, /charset="?([\w-]+)/.exec(type)?.[1]);
   const read = { text: type.includes("html") ? htmlToText(decoded) : decoded, omittedBytes: Number(truncated) };
   const { text, omittedBytes } = readableStart(read, redact, maxBytes);
   if (status >= 300)
@@ -58,13 +59,4 @@ function toOutcome(
   if (!text && !truncated) return { status: "empty", searched: `${url} answered ${status} with no text.` };
   const partial = omittedBytes > 0 ? `Only the first ${maxBytes} bytes were read.` : undefined;
   return { status: "ok", evidence: { text, query: `GET ${url}`, partial } };
-}
-
-function decode(body: Buffer, charset?: string): string {
-  try {
-    return new TextDecoder(charset).decode(body);
-  } catch {
-    // The server named a charset that does not exist.
-    return body.toString();
-  }
 }

@@ -1,9 +1,8 @@
 import { z } from "zod";
 import { type Clock, formatDuration, MINUTE_MS } from "../../core/clock.ts";
+import { decodeText } from "../../core/decode.ts";
 import { Refusal } from "../../core/errors.ts";
 import { parseShallow } from "../../core/json.ts";
-
-const utf8 = new TextDecoder("utf-8", { fatal: true });
 
 /** Reads a callback's JSON, with or without a BOM. Anything wrong is a 400 that names the fields. */
 export function parseBody<T>(body: Buffer | string, schema: z.ZodType<T>): T {
@@ -15,7 +14,7 @@ export function parseBody<T>(body: Buffer | string, schema: z.ZodType<T>): T {
 
 function readJson(body: Buffer | string): unknown {
   try {
-    return parseShallow(typeof body === "string" ? body : utf8.decode(body));
+    return parseShallow(typeof body === "string" ? body : decodeText(body));
   } catch (error) {
     if (error instanceof Refusal) throw error;
     throw new Refusal(400, "invalid_json", "The body is not JSON; send one JSON object, encoded as UTF-8.");

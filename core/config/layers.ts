@@ -1,10 +1,11 @@
 import { existsSync, realpathSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
+import { decodeDocument } from "../decode.ts";
 import { describeError, UsageError } from "../errors.ts";
 import { expandHome } from "./fields.ts";
 import { type KeyPath, type Table, valueAt } from "./table.ts";
-import { decodeText, parseToml } from "./toml.ts";
+import { parseToml } from "./toml.ts";
 
 export interface Places {
   /** `--config FILE`, which replaces the search. */
@@ -56,7 +57,7 @@ async function readLayer(source: Source): Promise<Layer> {
     const reason = READ_FAILURES[error.code ?? ""] ?? `cannot be read (${describeError(error)}). Check the path.`;
     throw new UsageError(`${source.file}: ${reason}`);
   });
-  const text = decodeText(bytes, source.file);
+  const text = decodeDocument(bytes, source.file);
   return { ...source, text, table: parseToml(text, source.file) };
 }
 

@@ -1,6 +1,7 @@
 import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import iconv from "iconv-lite";
 import { afterEach, beforeEach, describe, expect, it } from "vitest";
 import { z } from "zod";
 import { UsageError } from "../errors.ts";
@@ -136,8 +137,8 @@ describe("mistakes", () => {
     ['server.data_dir = "C:\\Users\\me"', "single quotes"],
     ['server.data_dir = "C:\\temp\\new"', "single quotes"],
     ["[__proto__]\npolluted = true", "Choose another name."],
-    [Buffer.from([0x23, 0xd6, 0xb5, 0xb0, 0xe0]), "is not UTF-8 text."],
-    [Buffer.from("[server]", "utf16le"), "is not UTF-8 text."],
+    [Buffer.from([0x23, 0x81, 0xff]), "is not text, or is damaged."],
+    [Buffer.from([1, 0, 0, 0, 2, 7, 0]), "is not text, or is damaged."],
   ])("explains %j", async (content, expected) => {
     const message = await refusal({ [PROJECT]: content });
     expect(message).toContain(`has a problem:\n  ${PROJECT}`);
@@ -231,6 +232,8 @@ describe("files as people save them", () => {
   const windows = `\ufeff${toml.replaceAll("\n", "\r\n")}`;
   it.each([
     ["UTF-8 with BOM and CRLF", windows],
+    ["GBK", iconv.encode(toml, "gbk")],
+    ["UTF-16 with no BOM", Buffer.from(toml, "utf16le")],
     ["UTF-16LE", Buffer.from(windows, "utf16le")],
     ["UTF-16BE", Buffer.from(windows, "utf16le").swap16()],
   ])("reads %s, and every digit of a long id", async (_name, content) => {

@@ -3,20 +3,6 @@ import { UsageError } from "../errors.ts";
 import { BACKSLASH_REMEDY } from "./fields.ts";
 import { isWithin, type KeyPath, type Table } from "./table.ts";
 
-/** UTF-8, or UTF-16 with a byte order mark, which Notepad and PowerShell write. */
-export function decodeText(bytes: Buffer, file: string): string {
-  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)] ?? "utf-8";
-  const refusal = new UsageError(`${file}: is not UTF-8 text. Save it again with the encoding set to UTF-8.`);
-  let text: string;
-  try {
-    text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch {
-    throw refusal;
-  }
-  if (text.includes("\0")) throw refusal;
-  return text.replace(/\r\n?/g, "\n");
-}
-
 /** What is usually behind a syntax error, judged by the parser's reason followed by the line. */
 const SYNTAX_REMEDIES: [RegExp, string][] = [
   [/^[^\n]*escape/, BACKSLASH_REMEDY],

@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
+import iconv from "iconv-lite";
 import { afterAll, expect, it } from "vitest";
 import { readLines, readText } from "./input.ts";
 
@@ -44,4 +45,9 @@ it("says why a file cannot be read", async () => {
   await expect(readText(folder)).rejects.toThrow("it is a folder");
   await expect(linesOf(gzipSync(TEXT).subarray(0, 18))).rejects.toThrow("cut off");
   await expect(linesOf("PK\u0003\u0004")).rejects.toThrow("zip archive");
+});
+
+it.each(["gbk", "utf-16le", "utf-16be"])("reads a long log in %s whose Chinese comes late", async (encoding) => {
+  const lines = Array.from({ length: 30_000 }, (_, n) => (n < 20_000 ? `served ${n}` : `上传失败 ${n}`));
+  expect(await linesOf(iconv.encode(lines.join("\r\n"), encoding))).toEqual(lines);
 });

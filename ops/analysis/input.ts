@@ -1,10 +1,10 @@
 import { createReadStream } from "node:fs";
 import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
+import { decodeBlocks, HEAD_BYTES, isWide } from "./blocks.ts";
 
 /** The rest of a longer line is dropped, so that a file with no line breaks cannot fill the memory. */
 const LONGEST_LINE = 4_000_000;
-const SNIFF_BYTES = 16_384;
 
 export const nameOfInput = (path: string): string => (path === "-" ? "Standard input" : path);
 
@@ -38,9 +38,7 @@ async function* decode(path: string): AsyncGenerator<string> {
     if (head[0] === 0x1f && head[1] === 0x8b) ({ head, all } = await peek(pipeline(all, createGunzip(), () => {})));
     const archive = ARCHIVES.find(([, magic]) => magic.test(head.toString("latin1", 0, 265)));
     if (archive) throw new Error(`it is ${archive[0]}. Give plain or gzipped text`);
-    const decoder = new TextDecoder(encodingOf(head));
-    for await (const bytes of all) yield decoder.decode(bytes, { stream: true });
-    yield decoder.decode();
+    yield* decodeBlocks(all, isWide(head));
   } catch (error) {
     const { code = "", message } = error as NodeJS.ErrnoException;
     throw new Error(`Cannot read ${path === "-" ? "standard input" : path}: ${REASONS[code] ?? message}.`);
@@ -67,7 +65,7 @@ const REASONS: Record<string, string> = {
 async function peek(source: AsyncIterable<Buffer>): Promise<{ head: Buffer; all: AsyncIterable<Buffer> }> {
   const chunks = source[Symbol.asyncIterator]();
   let head = Buffer.alloc(0);
-  while (head.length < SNIFF_BYTES) {
+  while (head.length < HEAD_BYTES) {
     const next = await chunks.next();
     if (next.done) break;
     head = Buffer.concat([head, next.value]);
@@ -81,15 +79,4 @@ async function peek(source: AsyncIterable<Buffer>): Promise<{ head: Buffer; all:
     }
   }
   return { head, all: all() };
-}
-
-function encodingOf(head: Buffer): string {
-  const start = head.toString("latin1", 0, 4);
-  if (/^(\xff\xfe|[^\0]\0[^\0]\0)/.test(start)) return "utf-16le";
-  if (/^(\xfe\xff|\0[^\0]\0[^\0])/.test(start)) return "utf-16be";
-  // A few broken bytes do not make UTF-8 something else; a majority does.
-  const foreign = new TextDecoder().decode(head, { stream: true }).replace(/\p{ASCII}+/gu, "");
-  if (foreign.replaceAll("\uFFFD", "").length * 2 >= foreign.length) return "utf-8";
-  // What Windows saves: Chinese comes in runs of high bytes, Western accents one or two at a time.
-  return /[\x81-\xfe]{4}/.test(head.toString("latin1")) ? "gb18030" : "windows-1252";
 }

@@ -2,6 +2,7 @@ import querystring from "node:querystring";
 import { z } from "zod";
 import { withTimeout } from "../../core/abort.ts";
 import { baseUrl, duration, secret, text } from "../../core/config/fields.ts";
+import { decodeText } from "../../core/decode.ts";
 import { sourceFields } from "./source.ts";
 
 const headerName = z.string().regex(/^[\w-]+$/, "use only letters, digits, _ and - in a header's name");
@@ -85,7 +86,11 @@ async function readCapped(response: Response): Promise<string | undefined> {
     if (bytes > MAX_REPLY_MIB * 2 ** 20) return undefined;
     chunks.push(chunk);
   }
-  return Buffer.concat(chunks).toString();
+  // JSON is UTF-8 by definition, whereas a pod's log is whatever its program wrote.
+  return decodeText(
+    Buffer.concat(chunks),
+    response.headers.get("content-type")?.includes("json") ? "utf-8" : undefined,
+  );
 }
 
 export function parseJson(body: string): unknown {

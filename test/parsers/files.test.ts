@@ -8,8 +8,9 @@ import { sectionsOf } from "../../agents/knowledge/sections.ts";
 import { findOperation } from "../../agents/openapi/operations.ts";
 import { readContents } from "../../agents/plugins/layout/contents.ts";
 import { htmlToText } from "../../agents/web/html.ts";
-import { decodeText, lineOf, parseToml } from "../../core/config/toml.ts";
+import { lineOf, parseToml } from "../../core/config/toml.ts";
 import { fromPackageRoot } from "../../core/db/package-root.ts";
+import { decodeDocument } from "../../core/decode.ts";
 import { Refusal, UsageError } from "../../core/errors.ts";
 import { readContent } from "../../core/files/content.ts";
 import { parseSkillFile } from "../../core/skill-file.ts";
@@ -165,7 +166,7 @@ it("refuses an operation of a damaged OpenAPI document, or reads one with no ref
 it("refuses a damaged playbook or config file by name", () => {
   const playbook = readFileSync(fromPackageRoot("playbooks/disk.toml"), "utf8");
   return forAll(mangled(playbook), async (text) => {
-    await unlessRefused(() => parseToml(decodeText(Buffer.from(text), "a.toml"), "a.toml"), UsageError);
+    await unlessRefused(() => parseToml(decodeDocument(Buffer.from(text), "a.toml"), "a.toml"), UsageError);
     await unlessRefused(() => parsePlaybook("disk", text), UsageError);
     expect(lineOf(text, ["checks", 1, "tool"]) ?? 1).toBeLessThanOrEqual(text.split("\n").length);
   });

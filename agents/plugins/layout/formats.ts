@@ -1,7 +1,7 @@
 import { parse } from "yaml";
 import { z } from "zod";
 import type { Table } from "../../../core/config/table.ts";
-import { decodeText } from "../../../core/config/toml.ts";
+import { decodeDocument } from "../../../core/decode.ts";
 import { describeError, Refusal } from "../../../core/errors.ts";
 import { parseShallow } from "../../../core/json.ts";
 import { cleanText, clip, oneLine } from "../../../core/text.ts";
@@ -16,7 +16,7 @@ export const blurb = z
 
 export function parseJson(bytes: Buffer, file: string): unknown {
   try {
-    return parseShallow(decodeText(bytes, "it"));
+    return parseShallow(decodeDocument(bytes, "it"));
   } catch (error) {
     throw badPlugin(`${file} is not valid JSON (${describeError(error)}). Correct it.`);
   }

@@ -1,4 +1,4 @@
-import { decodeText } from "../../../core/config/toml.ts";
+import { decodeDocument } from "../../../core/decode.ts";
 import { describeError, Refusal, UsageError } from "../../../core/errors.ts";
 import { pathWithin } from "../fetch/address.ts";
 import type { Ignored, Snapshot } from "../fetch/tree.ts";
@@ -36,7 +36,7 @@ export class Reader {
   }
 
   text(path: string): string {
-    return decodeText(this.#bytes(path), path);
+    return decodeDocument(this.#bytes(path), path);
   }
 
   json(path: string): unknown {

@@ -1,4 +1,5 @@
 import { mapGently } from "../../../core/collections.ts";
+import { decodeText } from "../../../core/decode.ts";
 import { Refusal } from "../../../core/errors.ts";
 import { nestsTooDeeply, TOO_DEEP } from "../../../core/json.ts";
 
@@ -27,12 +28,6 @@ export interface Unread {
   cause: unknown;
 }
 
-/** Windows tools write UTF-16 and byte order marks. */
-export function textOf(body: Buffer): string {
-  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[body.toString("hex", 0, 2)];
-  return new TextDecoder(encoding).decode(body);
-}
-
 export function parseJson(text: string): unknown {
   if (nestsTooDeeply(text)) throw new Error(TOO_DEEP);
   try {
@@ -46,7 +41,7 @@ export function parseJson(text: string): unknown {
 
 /** JSON, a form, or JSON in a form's `payload` field. Told apart by their look, since senders mislabel them. */
 export function readBody(body: Buffer): unknown {
-  const text = textOf(body).trim();
+  const text = decodeText(body).trim();
   if (!/^[\w.%-]+=/.test(text)) return parseJson(text);
   const form = Object.fromEntries(new URLSearchParams(text));
   return form.payload === undefined ? form : parseJson(form.payload);

@@ -1,10 +1,11 @@
 import { z } from "zod";
+import { decodeText } from "../../../core/decode.ts";
 import { describeError } from "../../../core/errors.ts";
 import { currentTraceId, newTraceId } from "../../../core/log.ts";
 import { MASK } from "../../../core/redact/spans.ts";
 import type { Runtime } from "../../../core/runtime.ts";
 import { clip, oneLine } from "../../../core/text.ts";
-import { peekBody, textOf, UNREAD_KEPT, type Unread } from "../senders/body.ts";
+import { peekBody, UNREAD_KEPT, type Unread } from "../senders/body.ts";
 import { alertDeliveries } from "../tables.ts";
 import { UNREAD_JOB } from "./notify.ts";
 
@@ -41,7 +42,7 @@ export async function keepUnread(runtime: Runtime, source: string, unread: Unrea
 function withoutCredentials({ redact }: Runtime, sent: unknown): string {
   const value = Buffer.isBuffer(sent) ? peekBody(sent.subarray(0, 4 * KEPT_CHARACTERS)) : sent;
   if (value === undefined && Buffer.isBuffer(sent)) {
-    const text = textOf(sent.subarray(0, 4 * KEPT_CHARACTERS));
+    const text = decodeText(sent.subarray(0, 4 * KEPT_CHARACTERS));
     return redact(text.replace(FROM_HOLDER_ON, `$1${MASK}`).replace(CREDENTIAL_IN_TEXT, `$1${MASK}`));
   }
   return JSON.stringify(redact(value), (name, field) => (PRIVATE_FIELD.test(name) ? MASK : field)) ?? "";

@@ -6,8 +6,9 @@ import { explain, problemsOf } from "../../../core/config/problems.ts";
 import { didYouMean } from "../../../core/config/suggest.ts";
 import type { Table } from "../../../core/config/table.ts";
 import { dotted } from "../../../core/config/table.ts";
-import { decodeText, lineOf, parseToml } from "../../../core/config/toml.ts";
+import { lineOf, parseToml } from "../../../core/config/toml.ts";
 import { fromPackageRoot } from "../../../core/db/package-root.ts";
+import { decodeDocument } from "../../../core/decode.ts";
 import { describeError, UsageError } from "../../../core/errors.ts";
 import { FAULTS, SYMPTOMS } from "../../../core/signs.ts";
 import { digestOf } from "../../alerts/alert.ts";
@@ -96,7 +97,7 @@ function readFolder(folder: string, builtIn: boolean): Parsed[] {
       .sort()
       .map((file) => join(folder, file))
       .map((path) => ({
-        ...parsePlaybook(basename(path, ".toml"), decodeText(readFileSync(path), path), path),
+        ...parsePlaybook(basename(path, ".toml"), decodeDocument(readFileSync(path), path), path),
         builtIn,
       }));
   } catch (error) {

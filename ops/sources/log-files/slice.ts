@@ -1,5 +1,6 @@
 import { type FileHandle, open } from "node:fs/promises";
 import { MINUTE_MS } from "../../../core/clock.ts";
+import { afterBreak, decodeBlocks, HEAD_BYTES, isWide } from "../../analysis/blocks.ts";
 import { readLines } from "../../analysis/input.ts";
 import type { Lines } from "../../analysis/lines.ts";
 import { parseLine } from "../logs/line.ts";
@@ -23,24 +24,25 @@ export async function sliceOf(file: LogFile, { fromMs, toMs }: Period, mostBytes
   if (file.path.endsWith(".gz")) return { lines: unzipped(file.path, mostBytes * GZIP_ALLOWANCE), cut: false };
   const handle = await open(file.path);
   try {
-    const [first] = await bracket(handle, file, fromMs - DISORDER_MS);
-    const [, last] = await bracket(handle, file, toMs + DISORDER_MS);
+    const linesBetween = await readerOf(handle);
+    const [first] = await bracket(linesBetween, file, fromMs - DISORDER_MS);
+    const [, last] = await bracket(linesBetween, file, toMs + DISORDER_MS);
     const cut = last - first > mostBytes;
     // In a busy log, the margin alone could use up the allowance.
-    const end = cut ? (await bracket(handle, file, toMs))[1] : last;
+    const end = cut ? (await bracket(linesBetween, file, toMs))[1] : last;
     const start = Math.max(first, end - mostBytes);
-    return { lines: await linesBetween(handle, start, end), cut: start > first };
+    return { lines: await linesBetween(start, end), cut: start > first };
   } finally {
     await handle.close();
   }
 }
 
 /** Two offsets between which the file's stamps pass `timeMs`. They are far apart where it has no stamps. */
-async function bracket(handle: FileHandle, file: LogFile, timeMs: number): Promise<[number, number]> {
+async function bracket(linesBetween: LinesBetween, file: LogFile, timeMs: number): Promise<[number, number]> {
   let [low, high] = [0, file.bytes];
   while (high - low > PROBE_BYTES) {
     const middle = Math.floor((low + high) / 2);
-    const stampMs = firstStamp(await linesBetween(handle, middle, middle + PROBE_BYTES), file.modifiedMs);
+    const stampMs = firstStamp(await linesBetween(middle, middle + PROBE_BYTES), file.modifiedMs);
     if (stampMs === undefined) break;
     if (stampMs < timeMs) low = middle;
     else high = middle;
@@ -55,10 +57,24 @@ function firstStamp(lines: string[], nowMs: number): number | undefined {
   }
 }
 
-async function linesBetween(handle: FileHandle, start: number, end: number): Promise<string[]> {
-  const { buffer, bytesRead } = await handle.read({ buffer: Buffer.alloc(Math.max(0, end - start)), position: start });
-  const lines = buffer.toString("utf8", 0, bytesRead).split(/\r?\n/);
-  return start > 0 ? lines.slice(1) : lines;
+type LinesBetween = (start: number, end: number) => Promise<string[]>;
+
+async function readerOf(handle: FileHandle): Promise<LinesBetween> {
+  async function bytesBetween(start: number, end: number): Promise<Buffer> {
+    const { buffer, bytesRead } = await handle.read({
+      buffer: Buffer.alloc(Math.max(0, end - start)),
+      position: start,
+    });
+    return buffer.subarray(0, bytesRead);
+  }
+  const wide = isWide(await bytesBetween(0, HEAD_BYTES));
+  return async (start, end) => {
+    const bytes = await bytesBetween(start - (start % 2), end);
+    let text = "";
+    const firstLine = start > 1 ? afterBreak(bytes.indexOf("\n"), wide) : 0;
+    for await (const block of decodeBlocks([bytes.subarray(firstLine)], wide)) text += block;
+    return text.split(/\r?\n/);
+  };
 }
 
 async function* unzipped(path: string, mostBytes: number): AsyncGenerator<string> {

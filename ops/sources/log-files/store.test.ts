@@ -1,6 +1,7 @@
 import { mkdirSync, utimesSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { gzipSync } from "node:zlib";
+import iconv from "iconv-lite";
 import { expect, it } from "vitest";
 import { tempDir } from "../../../test/support/cleanup.ts";
 import { passwordAcross } from "../../../test/support/secrets.ts";
@@ -126,6 +127,21 @@ it("names a path that matches nothing beside what it found", async () => {
     text: expect.stringMatching(/^At least 5 .*\[shop\]/s),
     partial: expect.stringContaining("gone.log"),
   });
+});
+
+it.each([
+  ["gbk", false],
+  ["utf-16le", true],
+  ["utf-16be", true],
+  ["utf-16le", false],
+])("seeks to a period in a large file in %s (byte order mark: %s)", async (encoding, addBOM) => {
+  const path = join(tempDir(), "api.log");
+  const lines = each(9000, 0, (n) => (n > 4000 && n % 10 === 0 ? `ERROR 上传失败 ${n}` : served(n)));
+  writeFileSync(path, iconv.encode(lines.join("\r\n"), encoding, { addBOM }));
+  utimesSync(path, NOW / 1000, NOW / 1000);
+  const call = toolsOver({ files: { type: "log_files", paths: [path] } }, NOW);
+  const { evidence } = await call("log_search", { since: ago(3000), until: ago(2000), text: "上传失败" });
+  expect(evidence.text).toMatch(/^100 log lines matched.\n.*ERROR 上传失败 6990\n/);
 });
 
 maskingSuite((lines) => {
