@@ -166,6 +166,8 @@ export interface Reading {
   /** The figures by which blame is passed along the calls. */
   flows?: Flow[];
   /** The rest is for reports, which show what is well too. Each list has the most pressing first. */
+  /** Where each series that was measured stands now, by its key. */
+  levels?: Record<string, number>;
   usage?: Usage[];
   shortages?: Shortage[];
   objectives?: Objective[];

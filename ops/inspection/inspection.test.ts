@@ -7,9 +7,9 @@ import { transact } from "../../core/runtime.ts";
 import { shareSession } from "../../core/sessions/audience.ts";
 import { openSession } from "../../core/sessions/sessions.ts";
 import { alert, startWatch } from "../../test/support/alerts.ts";
-import { startBackfilled } from "../../test/support/backfill.ts";
+import { describeOnEachServer } from "../../test/support/backfill.ts";
 import { startDutyroom } from "../../test/support/dutyroom.ts";
-import { describeWith, freePort } from "../../test/support/servers.ts";
+import { freePort } from "../../test/support/servers.ts";
 import { serveOnLoopback, startToolRoom } from "../../test/support/tool-room.ts";
 import { changes } from "../changes/tables.ts";
 import { opsSections } from "../config.ts";
@@ -22,10 +22,10 @@ const counter =
   (ago) =>
     perSecond * Math.max(0, from - Math.max(ago, until));
 
-describeWith(["prometheus"], "inspection", () => {
-  let prometheus: Awaited<ReturnType<typeof startBackfilled>>;
+describeOnEachServer("inspection", (backfill) => {
+  let prometheus: Awaited<ReturnType<typeof backfill>>;
   beforeAll(async () => {
-    prometheus = await startBackfilled(NOW, {
+    prometheus = await backfill(NOW, {
       seconds: 2 * DAY,
       step: 60,
       series: {

@@ -59,6 +59,8 @@ async function measure(slo: NamedSlo, reader: Reader): Promise<Measured> {
     if ("gap" in budget) return { gap: `SLO ${id}: ${budget.gap}` };
     const asked = reader.ok("");
     const { query = "", partial = "" } = asked.status === "ok" ? asked.evidence : {};
+    // The failures may be in the part that is missing.
+    if (reader.isIncomplete && budget.strength === 0) return { gap: `SLO ${id}: ${partial}` };
     const isShort = (history.to - history.from + 2 * history.step) * SECOND_MS < window;
     const shortness = isShort && `SLO ${id}: Prometheus holds only ${history.span} of its ${formatDuration(window)}.`;
     const { budgetLeft, ...standing } = budget;

@@ -2,17 +2,16 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { inLanguage } from "../../core/language.ts";
-import { startBackfilled } from "../../test/support/backfill.ts";
+import { describeOnEachServer } from "../../test/support/backfill.ts";
 import { tempDir, tidyAfterTest } from "../../test/support/cleanup.ts";
 import { startPressRoom } from "../../test/support/press.ts";
-import { describeWith } from "../../test/support/servers.ts";
 import { recordShopHistory, shopMetrics, shopToml } from "../../test/support/shop.ts";
 import { incidentsReport } from "./kinds/incidents.ts";
 
-describeWith(["prometheus"], "reports from Prometheus", () => {
+describeOnEachServer("reports", (backfill) => {
   it("tells health and capacity, and never takes a dead source for a healthy one", { timeout: 120_000 }, async () => {
     const end = new Date(Math.floor(Date.now() / 1000) * 1000);
-    const prometheus = await startBackfilled(end, shopMetrics(end));
+    const prometheus = await backfill(end, shopMetrics(end));
     tidyAfterTest(prometheus.stop);
     const room = await startPressRoom({ toml: shopToml(prometheus.url) });
 
@@ -45,7 +44,7 @@ describeWith(["prometheus"], "reports from Prometheus", () => {
       series[`http_requests_total{service="${service}",code="200"}`] = (ago) => 10 * (seconds - ago);
       series[`http_requests_total{service="${service}",code="500"}`] = (ago) => 5 * Math.max(0, 600 - ago);
     }
-    const prometheus = await startBackfilled(end, { seconds, step: 60, series });
+    const prometheus = await backfill(end, { seconds, step: 60, series });
     tidyAfterTest(prometheus.stop);
     const room = await startPressRoom({
       toml: `[sources.prom]\ntype = "prometheus"\nurl = "${prometheus.url}"\n[services.web]\ndependencies = ["stock"]`,
@@ -72,7 +71,7 @@ describeWith(["prometheus"], "reports from Prometheus", () => {
       series[`http_request_duration_seconds_sum{${labels}}`] = (ago) =>
         0.04 * served(ago) + only("search", 40 * during(ago, 5));
     }
-    const prometheus = await startBackfilled(end, { seconds, step: 60, series });
+    const prometheus = await backfill(end, { seconds, step: 60, series });
     tidyAfterTest(prometheus.stop);
     const room = await startPressRoom({ toml: `[sources.prom]\ntype = "prometheus"\nurl = "${prometheus.url}"` });
 

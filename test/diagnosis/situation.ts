@@ -4,6 +4,7 @@ import { ALERT_SECRET, alert, alertSourceToml, fire } from "../support/alerts.ts
 import { tempDir, tidyAfterTest } from "../support/cleanup.ts";
 import { startDutyroom, testClock } from "../support/dutyroom.ts";
 import { startWritablePrometheus } from "../support/remote-write.ts";
+import { startVictoriaMetrics } from "../support/victoria-metrics.ts";
 import { Cluster } from "./world/cluster.ts";
 import { type History, type Labels, STYLES, type Style, World } from "./world/world.ts";
 
@@ -11,6 +12,7 @@ import { type History, type Labels, STYLES, type Style, World } from "./world/wo
 const READ_AT = new Date("2025-05-14T14:07:13Z");
 /** The alert has waited out Alertmanager's `group_wait`. */
 const ALERT_AGE_MINUTES = 0.6;
+const startServer = process.env.ON_VICTORIA_METRICS ? startVictoriaMetrics : startWritablePrometheus;
 const CONFIDENCES = ["low", "medium", "high"] as const;
 type Confidence = (typeof CONFIDENCES)[number];
 
@@ -74,7 +76,7 @@ async function diagnose(name: string, plan: Situation, style: Style) {
   const world = new World(style, READ_AT, seed, plan);
   const cluster = new Cluster(world, plan.cluster);
   const { alertname, ...labels } = plan.world(cluster);
-  const prometheus = await startWritablePrometheus(tempDir());
+  const prometheus = await startServer(tempDir());
   tidyAfterTest(prometheus.stop);
   await prometheus.write(world.series());
 

@@ -20,6 +20,7 @@ const PROGRAMS = {
   java: { names: ["javac"], debianPackage: "default-jdk-headless" },
   prometheus: { names: ["prometheus"], debianPackage: "prometheus" },
   promtool: { names: ["promtool"], debianPackage: "prometheus" },
+  victoriaMetrics: { names: ["victoria-metrics", "victoria-metrics-prod"], debianPackage: "victoria-metrics" },
   alertmanager: { names: ["prometheus-alertmanager", "alertmanager"], debianPackage: "prometheus-alertmanager" },
   haproxy: { names: ["haproxy"], debianPackage: "haproxy" },
   postgresExporter: exporter("postgres"),

@@ -19,6 +19,14 @@ const failed = (reason: string, tryInstead: string, fault?: Failure["fault"]): F
   fault,
 });
 
+/**
+ * Prometheus ignores these. Without them VictoriaMetrics moves a range's times to suit its cache, answers for 30 seconds
+ * ago, and shows a series that has stopped for as long as a step lasts.
+ */
+const AS_PROMETHEUS_DOES = { nocache: "1", max_lookback: "5m" };
+/** In Prometheus's words, and in those of VictoriaMetrics, which names the flag that sets the limit. */
+const TOO_MUCH = /too many samples|-search\.max(Samples|Unique|Points|Query|Memory|Series)|not enough memory/;
+
 /** `read` makes a result of the reply, on another thread. Throws only when `signal` aborts. No message holds credentials. */
 export async function askPrometheus<Data>(
   source: Source,
@@ -27,7 +35,7 @@ export async function askPrometheus<Data>(
   { signal, redact }: ReadContext,
   read: (body: string) => Promise<Success<Data> | undefined>,
 ): Promise<Success<Data> | Failure> {
-  const sent = new URLSearchParams({ ...form, timeout: String(source.timeout / 1000) });
+  const sent = new URLSearchParams({ ...form, ...AS_PROMETHEUS_DOES, timeout: String(source.timeout / 1000) });
   // Packing and unpacking a diagnosis's hundred replies takes longer than sending them, and on the main thread.
   const headers = { "accept-encoding": "identity", ...source.headers };
   try {
@@ -70,7 +78,7 @@ function explainFailure({ id }: Source, status: number, body: string, redact: Re
   const refusal = errorReply.safeParse(parseJson(body)).data;
   if (refusal) {
     const reason = `${name} could not run the query: ${clip(redact(refusal.error), 1000)}`;
-    if (refusal.errorType === "timeout" || /too many samples/.test(refusal.error))
+    if (refusal.errorType === "timeout" || TOO_MUCH.test(refusal.error))
       return failed(reason, HOW_TO_NARROW, "request");
     return isBusy ? failed(reason, tryLater) : failed(reason, "Correct the PromQL and try again.", "arguments");
   }

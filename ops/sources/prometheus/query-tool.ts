@@ -6,7 +6,7 @@ import { clip } from "../../../core/text.ts";
 import { defineTool, type Tool, type ToolOutcome } from "../../../core/tool.ts";
 import type { SourceGroup } from "../source.ts";
 import { askPrometheus } from "./client.ts";
-import type { Success } from "./reply.ts";
+import { describeWarnings, meansMissingData, type Success } from "./reply.ts";
 import type { PrometheusSettings } from "./settings.ts";
 import { type Highest, readHighest, type Steps, showTime, summarise } from "./summary.ts";
 import { TIMEOUT_MARGIN_MS, timeArgument } from "./toolkit/tool.ts";
@@ -80,13 +80,12 @@ function outcomeOf(
   redact: Redactor["redact"],
 ): ToolOutcome {
   const summary = summarise(data, redact, steps);
-  const warning = warnings.length > 0 && `Prometheus warns that this may be incomplete: ${joinNotes(warnings)}`;
-  const info = infos.length > 0 ? `\nPrometheus notes: ${joinNotes(infos)}` : "";
+  const warning = warnings.length > 0 && describeWarnings(warnings);
+  const info = infos.length > 0 ? `\nPrometheus notes: ${clip(infos.join("; "), 1000)}` : "";
   // With a warning, no series may mean that the store which holds them is down.
   if (!summary && !warning) return { status: "empty", searched: `${query} on ${scope}${info}` };
   const partial = [summary?.leftOut, warning].filter(Boolean).join(" ") || undefined;
   const text = `${scope}: ${summary?.text ?? "no series came back"}${info}`;
-  return { status: "ok", evidence: { text, query, range: period, partial } };
+  const missedSource = warnings.some(meansMissingData) || undefined;
+  return { status: "ok", evidence: { text, query, range: period, partial, missedSource } };
 }
-
-const joinNotes = (notes: string[]): string => clip(notes.join("; "), 1000);

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { clip } from "../../../core/text.ts";
 import { offThread } from "../../../core/threads.ts";
 import { LATEST_MS, parseJson } from "../http.ts";
 
@@ -58,6 +59,11 @@ const seriesList = z
   .nullable()
   .transform((list) => list ?? []);
 
+const notes = z
+  .array(z.string())
+  .nullish()
+  .transform((list) => list ?? []);
+
 const successReply = z.object({
   status: z.literal("success"),
   data: z.discriminatedUnion("resultType", [
@@ -66,15 +72,23 @@ const successReply = z.object({
     z.object({ resultType: z.literal("scalar"), result: sample.transform(pointOf) }),
     z.object({ resultType: z.literal("string"), result: sample }),
   ]),
-  warnings: z.array(z.string()).default([]),
-  infos: z.array(z.string()).default([]),
+  warnings: notes,
+  infos: notes,
+  /** A VictoriaMetrics cluster says so in place of a warning. */
+  isPartial: z.boolean().nullish(),
 });
 
 export type SuccessReply = z.output<typeof successReply>;
 
-export interface Success<Data> extends Omit<SuccessReply, "data"> {
+export interface Success<Data> extends Omit<SuccessReply, "data" | "isPartial"> {
   data: Data;
 }
+
+/** The engine's remarks on a query begin alike. Any other warning is from a store, as when Thanos cannot reach one. */
+export const meansMissingData = (warning: string): boolean => !warning.startsWith("PromQL ");
+
+export const describeWarnings = (warnings: string[]): string =>
+  `Prometheus warns that this may be incomplete: ${clip(warnings.join("; "), 1000)}`;
 
 /** Undefined for anything but a query's result. */
 export function parseReply<Data>(
@@ -82,7 +96,17 @@ export function parseReply<Data>(
   digest: (data: SuccessReply["data"]) => Data,
 ): Success<Data> | undefined {
   const reply = successReply.safeParse(parseJson(body)).data;
-  return reply && { ...reply, data: digest(reply.data) };
+  if (!reply) return undefined;
+  const { data, warnings, infos, isPartial } = reply;
+  // Some versions send mere hints as warnings.
+  const hints = warnings.filter((warning) => warning.startsWith("PromQL info"));
+  const partial = isPartial ? ["some of its storage nodes did not answer (isPartial)"] : [];
+  return {
+    status: "success",
+    data: digest(data),
+    warnings: [...partial, ...warnings.filter((warning) => !hints.includes(warning))],
+    infos: [...infos, ...hints],
+  };
 }
 
 /** The times that were asked for, in Unix seconds. */

@@ -22,15 +22,21 @@ export const rankCausesTool =
     prometheusTool(definition, async ({ service, since }, { source, context }) => {
       const tools = checks.map((check) => check({ sources: [source], suffix: "" }, clock));
       const outcomes = await Promise.all(tools.map((tool) => tool.run({ since, alert: { service } }, context)));
-      const failure = outcomes.find((outcome) => "reason" in outcome);
-      if (failure) return failure;
       const evidence = outcomes.flatMap((outcome) => (outcome.status === "ok" ? outcome.evidence : []));
+      // In a partial answer, a check that finds no series fails, and the others' signs are still worth ranking.
+      const missedSource = evidence.some((one) => one.missedSource) || undefined;
+      const failure = outcomes.find((outcome) => "reason" in outcome);
+      if (failure && !(missedSource && evidence.some(({ reading }) => reading?.signs?.length))) return failure;
       const scene = sceneOf(
         { service, since },
         evidence.flatMap(({ reading }) => reading ?? []),
       );
-      const seen = new Set([...scene.examined.flatMap(({ services }) => services), ...scene.calls.flat()]);
-      if (seen.size === 0 || (scene.service && !seen.has(scene.service))) {
+      const seen = new Set([
+        ...scene.examined.flatMap(({ services }) => services),
+        ...scene.calls.flat(),
+        ...(missedSource ? scene.clues.map((clue) => clue.service) : []),
+      ]);
+      if (!missedSource && (seen.size === 0 || (scene.service && !seen.has(scene.service)))) {
         const whose = service ? ` of service ${JSON.stringify(service)}` : "";
         return { status: "empty", searched: `metrics${whose} on Prometheus "${source.id}"` };
       }
@@ -44,13 +50,15 @@ export const rankCausesTool =
       const head = verdict
         ? `Likeliest causes among ${seen.size} services, with ${confidence} confidence in the first:`
         : `Inconclusive: nothing among ${seen.size} services explains it.${lines.length > 0 ? " Weak leads:" : ""}`;
+      const rest = causes.length > MAX_CAUSES ? [`and ${causes.length - MAX_CAUSES} more`] : [];
       return {
         status: "ok",
         evidence: {
-          text: [head, ...lines].map((line) => clip(context.redact(line), MAX_LINE_LENGTH)).join("\n"),
+          text: [head, ...lines, ...rest].map((line) => clip(context.redact(line), MAX_LINE_LENGTH)).join("\n"),
           query: tools.map(({ name }) => name).join(", "),
           range: evidence[0]?.range,
           partial: [...new Set(evidence.flatMap(({ partial }) => partial ?? []))].join(" ") || undefined,
+          missedSource,
           reading: { calls: scene.calls },
         },
       };

@@ -1,8 +1,9 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { parseDuration } from "../../../../core/clock.ts";
 import { createRedactor } from "../../../../core/redact.ts";
-import { startBackfilled } from "../../../../test/support/backfill.ts";
+import { describeOnEachServer } from "../../../../test/support/backfill.ts";
 import { fleet } from "../../../../test/support/fleet.ts";
-import { describeWith, freePort } from "../../../../test/support/servers.ts";
+import { freePort } from "../../../../test/support/servers.ts";
 import { prometheusSource } from "../source.ts";
 
 const END = new Date("2026-03-01T10:00:00Z");
@@ -24,15 +25,17 @@ function run(url, name, args, now) {
 
 const CHECKS = ["cpu", "memory", "disk", "gc", "requests", "latency", "canary"].map((what) => `check_${what}`);
 
-describeWith(["prometheus"], "diagnosis on a real Prometheus", () => {
+describeOnEachServer("diagnosis", (backfill, program) => {
+  // VictoriaMetrics 1.79 stretches a rate's range to five scrapes where those are two seconds apart or less.
+  const young = { ...MINUTE_OLD, step: program === "prometheus" ? 1 : 5 };
   let server = { url: "", stop: async () => {} };
   beforeAll(async () => {
-    server = await startBackfilled(END, ...[LAST_WEEK, HOURS_OLD, MINUTE_OLD].map(fleet));
+    server = await backfill(END, ...[LAST_WEEK, HOURS_OLD, young].map(fleet));
   }, 120_000);
   afterAll(() => server.stop());
 
   describe.each([
-    ["a minute of history at 1 s", MINUTE_OLD],
+    [`sixty scrapes of history at ${young.step} s`, young],
     ["hours of history at 60 s", HOURS_OLD],
   ])("with %s", { timeout: 60_000 }, (_name, { step, faulty, endsAgo }) => {
     const faultAt = ago(endsAgo + faulty * step);
@@ -75,7 +78,8 @@ describeWith(["prometheus"], "diagnosis on a real Prometheus", () => {
     it("says when a disk will be full, and makes little of one that has long been tight", async () => {
       const { found, of } = await check("check_disk");
       expect(found).toEqual(["disk filling", "disk long-tight", "disk many-files"]);
-      expect(of("filling").says.en).toMatch(/^Disk use of \/data 77%, up from 40%, full in [89](s|m)/);
+      const [, left] = /^Disk use of \/data 77%, up from 40%, full in (.+) at this rate$/.exec(of("filling").says.en);
+      expect(Math.floor(parseDuration(left.replace(" ", "")) / 1000 / step)).toBeOneOf([8, 9]);
       expect(of("filling").strength).toBe(0.3);
       expect(of("many-files")).toMatchObject({ strength: 1, says: { en: "Inode use of /data 100%, up from 50%" } });
       expect(of("long-tight")).toMatchObject({ strength: 0.3, since: undefined });
@@ -202,7 +206,8 @@ describeWith(["prometheus"], "diagnosis on a real Prometheus", () => {
       expect(evidence.text).toMatch(
         /^1 of 2 series .*\n.*"stepped".*shifted from 104857600 to 314572800, starting at 2026-02-28T09:47:00Z$/,
       );
-      expect(evidence.partial).toBe("1 series have too few values to judge.");
+      // VictoriaMetrics stores no NaN.
+      expect(evidence.partial).toBe(program === "prometheus" ? "1 series have too few values to judge." : undefined);
     });
 
     it("blames the caller for a query that does not parse", async () => {

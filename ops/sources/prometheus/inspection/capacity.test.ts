@@ -1,7 +1,6 @@
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { createRedactor } from "../../../../core/redact.ts";
-import { startBackfilled } from "../../../../test/support/backfill.ts";
-import { describeWith } from "../../../../test/support/servers.ts";
+import { describeOnEachServer } from "../../../../test/support/backfill.ts";
 import { inspectionTools } from "../inspect.ts";
 import { prometheusSchema } from "../settings.ts";
 import { capacityPeaks } from "./peaks.ts";
@@ -41,10 +40,10 @@ const disk = (host, mountpoint, usedAt, fstype = "ext4") => ({
     1000 - usedAt(ago),
 });
 
-describeWith(["prometheus"], "capacity", () => {
-  let prometheus: Awaited<ReturnType<typeof startBackfilled>>;
+describeOnEachServer("capacity", (backfill) => {
+  let prometheus: Awaited<ReturnType<typeof backfill>>;
   beforeAll(async () => {
-    prometheus = await startBackfilled(
+    prometheus = await backfill(
       NOW,
       {
         seconds: SPAN,

@@ -1,16 +1,16 @@
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { createRedactor } from "../../../../core/redact.ts";
-import { startBackfilled } from "../../../../test/support/backfill.ts";
-import { describeWith, freePort } from "../../../../test/support/servers.ts";
+import { describeOnEachServer } from "../../../../test/support/backfill.ts";
+import { freePort } from "../../../../test/support/servers.ts";
 import { sourceSchema, sourceTools } from "../../registry.ts";
 
 const NOW = new Date("2026-03-02T12:00:00Z");
 const inDays = (days) => NOW.getTime() / 1000 + days * 86_400;
 
-describeWith(["prometheus"], "down targets and certificates", () => {
-  let prometheus: Awaited<ReturnType<typeof startBackfilled>>;
+describeOnEachServer("down targets and certificates", (backfill) => {
+  let prometheus: Awaited<ReturnType<typeof backfill>>;
   beforeAll(async () => {
-    prometheus = await startBackfilled(NOW, {
+    prometheus = await backfill(NOW, {
       seconds: 1200,
       step: 1,
       series: {

@@ -1,10 +1,20 @@
 import { INSTANCE_LABELS, SUBJECT_LABELS } from "../../../diagnosis/topology/subject.ts";
-import { escapeRegex, isPlainName, type Labels, quote, WORKLOAD_LABELS, without } from "../toolkit/labels.ts";
+import {
+  escapeRegex,
+  isPlainName,
+  type Labels,
+  LONGEST_QUERY,
+  quote,
+  WORKLOAD_LABELS,
+  without,
+} from "../toolkit/labels.ts";
 import type { Topology } from "./topology.ts";
 
 /** A metric of up to this many series is read whole, and in full detail. */
 const FEW_SERIES = 80;
 const MOST_VALUES = 500;
+/** One query may hold them three times. */
+const LONGEST_MATCHERS = LONGEST_QUERY / 4;
 /** How many times as many series as are wanted may fit, before pods are named. */
 const SURPLUS = { exactly: 1, nearly: 3, any_pod: Number.POSITIVE_INFINITY };
 
@@ -51,5 +61,13 @@ export function matchersFor(
   const broad = narrowing([...WORKLOAD_LABELS, ...naming]);
   const fitting = all.filter((row) => broad.every(({ label, values }) => values.has(row[label] ?? "")));
   const chosen = fitting.length > SURPLUS[fit] * wanted.length ? [...broad, ...narrowing(INSTANCE_LABELS)] : broad;
-  return chosen.map(({ label, values }) => `${label}=~${quote([...values].map(escapeRegex).join("|"))}`).join(", ");
+  const matchers = chosen.map(({ label, values }) => `${label}=~${quote([...values].map(escapeRegex).join("|"))}`);
+  let length = 0;
+  return matchers
+    .filter((matcher) => {
+      const fits = length + matcher.length <= LONGEST_MATCHERS;
+      if (fits) length += matcher.length;
+      return fits;
+    })
+    .join(", ");
 }

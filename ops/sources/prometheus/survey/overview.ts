@@ -28,7 +28,11 @@ async function describe(scope: Scope) {
     readConsumers(scope),
     busiestBut(new Set(recognised.flatMap(({ metrics }) => metrics)), scope),
   ]);
-  const problem = [...refused, ...(await mistakesIn(scope))].join("\n") || undefined;
+  // Where a store did not answer, a metric that is not seen is no mistake in the config.
+  const mistakes = scope.reader.isIncomplete
+    ? ["It answered only in part, so some of what it holds is missing here. Check its storage nodes."]
+    : await mistakesIn(scope);
+  const problem = [...refused, ...mistakes].join("\n") || undefined;
   const reading: Reading = { calls, consumes, runsOn: scope.names.runsOn, zones: scope.names.zones };
   return {
     families: recognised.map((family) => ({ ...family, series: seriesIn(family.metrics) })),

@@ -38,7 +38,7 @@ const SHARED_FOR_MS = 5 * SECOND_MS;
 interface Moment {
   now: Date;
   replies: Map<string, never>;
-  grounds: Map<string, Promise<Omit<Scope, "reader">>>;
+  grounds: Map<string, Promise<Scope>>;
   checks: number;
 }
 
@@ -66,6 +66,7 @@ export async function withScope<Result>(
       if (error instanceof QueryFailure || context.signal.aborted) throw error;
       return readGround(reader.aside(), since, alert);
     });
+    reader.heed(ground.reader);
     return await run({ ...ground, reader, service: service && ground.names.resolve(service) });
   } finally {
     if (--moment.checks === 0 && moments.get(key) === moment) moments.delete(key);
@@ -87,7 +88,7 @@ async function readGround(reader: Reader, since: string | undefined, alert: Aler
   const names = new Names(labelsOf(scraped), labelsOf(places.flat()), boundsOf(alert));
   const serving = topology.families.flatMap((one) => (one.shape === "requests" && one.side !== "sent" ? one : []));
   await Promise.all(serving.map((family) => learnServers(reader, topology, family, names)));
-  return { window, topology, names, alerting: alert.service && names.resolve(alert.service) };
+  return { reader, window, topology, names, alerting: alert.service && names.resolve(alert.service) };
 }
 
 /** Some services are no scrape target, and callers know some only by the interfaces that they offer. */

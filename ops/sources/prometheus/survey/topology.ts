@@ -11,7 +11,7 @@ import {
   selectorsOf,
 } from "../../../diagnosis/topology/recognise.ts";
 import { type Inventory, OF_TIME } from "../../../diagnosis/topology/shapes.ts";
-import { escapeRegex, fill, quote, select } from "../toolkit/labels.ts";
+import { escapeRegex, fill, LONGEST_QUERY, quote, select } from "../toolkit/labels.ts";
 import { QueryFailure, type Reader, type Sample } from "../toolkit/reader.ts";
 
 /** What one Prometheus holds, and what that means. */
@@ -45,7 +45,8 @@ export async function topologyOf(reader: Reader, readTargets: () => Promise<Samp
   const families = withinReason(recognise(inventory, sound));
   const topology = { inventory, families, refused, intervals: await measureIntervals(reader, families, inventory) };
   const size = sum([...inventory.values()].map(({ series }) => series));
-  if (size >= WORTH_KEEPING_SERIES) kept.set(reader.source, { topology, jobs: await jobsNow(), at: reader.now });
+  if (size >= WORTH_KEEPING_SERIES && !reader.isIncomplete)
+    kept.set(reader.source, { topology, jobs: await jobsNow(), at: reader.now });
   else kept.delete(reader.source);
   return topology;
 }
@@ -111,12 +112,20 @@ const byName = (samples: Sample[], label: string) =>
     ]),
   );
 
-/** One query for many metrics, whose names its functions would otherwise drop. */
+/** A few queries for many metrics, whose names its functions would otherwise drop. */
 export async function askOfEach(reader: Reader, names: string[], query: (selector: string) => string) {
   const parts = names.map(
     (name) => `label_replace(${query(fill(select(name), {}))}, "of_metric", ${quote(name)}, "", "")`,
   );
-  return byName(parts.length > 0 ? await reader.instant(parts.join(" or ")) : [], "of_metric");
+  const atOnce = Math.max(
+    1,
+    Math.floor(LONGEST_QUERY / Math.max(...parts.map(({ length }) => length + " or ".length))),
+  );
+  const batches = grouped([...parts.entries()], ([at]) => String(Math.floor(at / atOnce)));
+  const answers = await Promise.all(
+    [...batches.values()].map((batch) => reader.instant(batch.map(([, part]) => part).join(" or "))),
+  );
+  return byName(answers.flat(), "of_metric");
 }
 
 async function findNativeHistograms(reader: Reader, inventory: Inventory) {

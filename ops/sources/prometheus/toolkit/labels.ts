@@ -3,6 +3,9 @@ import { INSTANCE_LABELS, SUBJECT_LABELS } from "../../../diagnosis/topology/sub
 
 export type Labels = Record<string, string>;
 
+/** VictoriaMetrics refuses a query of more than 16 KiB. */
+export const LONGEST_QUERY = 16_000;
+
 export const WORKLOAD_LABELS = SUBJECT_LABELS.filter((label) => !INSTANCE_LABELS.includes(label));
 
 /** For `sum by (…)`: keeps all that `subjectOf` reads. */

@@ -2,16 +2,16 @@ import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promi
 import pLimit, { type LimitFunction } from "p-limit";
 import { SECOND_MS } from "../../../../core/clock.ts";
 import type { Reading } from "../../../../core/signs.ts";
-import { clip } from "../../../../core/text.ts";
 import type { ToolOutcome } from "../../../../core/tool.ts";
 import type { Series } from "../../../analysis/series.ts";
 import { serviceOf } from "../../../diagnosis/topology/subject.ts";
 import type { Named, ReadContext } from "../../source.ts";
 import { askPrometheus } from "../client.ts";
-import { type Grid, readAligned } from "../reply.ts";
+import { describeWarnings, type Grid, meansMissingData, readAligned } from "../reply.ts";
 import type { PrometheusSettings } from "../settings.ts";
 import { showTime } from "../summary.ts";
 import type { Labels } from "./labels.ts";
+import { ofPartialAnswer } from "./partial.ts";
 
 /** In Unix seconds. `to - from` is a whole number of steps. */
 export interface Range {
@@ -113,6 +113,16 @@ export class Reader {
     return aside;
   }
 
+  /** For one that builds on what another has read. */
+  heed(other: Reader): void {
+    for (const warning of other.#warnings) this.#warnings.add(warning);
+  }
+
+  /** Some answer so far has lacked a store's part, so what it does not show may still be there. */
+  get isIncomplete(): boolean {
+    return [...this.#warnings].some(meansMissingData);
+  }
+
   /** Leaves out NaN and infinite values. */
   async instant(query: string, at = this.now): Promise<Sample[]> {
     const found = await this.#ask(query, { time: String(at) });
@@ -136,19 +146,21 @@ export class Reader {
       .join("\n");
     const range = more.range && { from: timeOf(more.range.from), to: timeOf(more.range.to) };
     const partial = [more.partial, this.#warning()].filter(Boolean).join(" ") || undefined;
-    return { status: "ok", evidence: { text, query, range, partial, reading: more.reading } };
+    const evidence = { text, query, range, partial, reading: more.reading };
+    return { status: "ok", evidence: this.isIncomplete ? ofPartialAnswer(evidence) : evidence };
   }
 
   /** With a warning, no series may mean that the store which holds them is down. */
   empty(what: string): ToolOutcome {
     const warning = this.#warning();
     const searched = `${what} on Prometheus "${this.source.id}"`;
-    return warning ? { status: "failed", reason: `Found no ${searched}. ${warning}` } : { status: "empty", searched };
+    return this.isIncomplete
+      ? { status: "failed", reason: `Found no ${searched}. ${warning}` }
+      : { status: "empty", searched };
   }
 
   #warning(): string | undefined {
-    if (this.#warnings.size === 0) return undefined;
-    return `Prometheus warns that this may be incomplete: ${clip([...this.#warnings].join("; "), 1000)}`;
+    return this.#warnings.size > 0 ? describeWarnings([...this.#warnings]) : undefined;
   }
 
   async #ask(query: string, form: Record<string, string>, grid?: Grid) {
