@@ -20,7 +20,7 @@ import { openSandbox, sandboxToolNames } from "./sandbox/sandbox.ts";
 import { openSkills } from "./skills/skills.ts";
 import { answerCommand, askUser } from "./steering/questions.ts";
 import { steerCommand } from "./steering/steer.ts";
-import { DELEGATE, READ_EVIDENCE } from "./teams/members.ts";
+import { DELEGATE } from "./teams/members.ts";
 import { policiesObjection, withinAskersRights } from "./teams/rights.ts";
 import { openTeams } from "./teams/teams.ts";
 import { auditCalls } from "./tools/audit-calls.ts";
@@ -86,7 +86,7 @@ export function assembleCrew(
     ...webTools(parts),
     ...abilities.flatMap(({ tools = [] }) => tools),
   ];
-  checkToolNames(parts, [...operatorTools, ...builtIn], [...sandboxToolNames(parts), DELEGATE, READ_EVIDENCE]);
+  checkToolNames(parts, [...operatorTools, ...builtIn], [...sandboxToolNames(parts), DELEGATE]);
   const toolbox = new Toolbox(
     runtime,
     // A team's own tool keeps its name, even if a later release adds a built-in one with the same.

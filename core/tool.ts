@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Origin } from "./chat/address.ts";
+import { isTable } from "./config/table.ts";
 import type { Redactor } from "./redact.ts";
 import type { Actor } from "./roles.ts";
 import type { Reading } from "./signs.ts";
@@ -105,21 +106,24 @@ export function jsonSchemaOf(tool: Tool): Record<string, unknown> {
   return schema;
 }
 
-/** Unicode classes, numbered escapes, lookarounds, flags and RE2's own forms differ from one engine to the next. */
-const OWN_DIALECT = /\\[pPQAz\d]|\\x\{|\(\?[^:]|\[:\^?[a-z]+:\]/;
 const portableSchemas = new WeakMap<object, Record<string, unknown>>();
+const LONGEST_PATTERN_TOLD = 100;
 
 /**
- * For a model. A vendor refuses the whole request over one pattern that it cannot compile, and a pattern beside a format
- * only costs tokens. Calls are still checked against both.
+ * For a model. Servers compile patterns and lengths, each in a dialect of its own, and refuse the whole request over one
+ * that they cannot. So a pattern is told in words and lengths are left out. Calls are still checked against both.
  */
 export function portableSchemaOf(tool: Tool): Record<string, unknown> {
-  function withoutPatterns(this: { format?: unknown }, key: string, value: unknown) {
-    const isPattern = key === "pattern" && typeof value === "string";
-    return isPattern && (this.format || OWN_DIALECT.test(value)) ? undefined : value;
+  function plain(key: string, value: unknown) {
+    const isLength = /^(min|max)(Length|Items)$/.test(key) && typeof value === "number";
+    if (isLength || value === Number.MAX_SAFE_INTEGER || value === Number.MIN_SAFE_INTEGER) return undefined;
+    if (!isTable(value) || typeof value.pattern !== "string" || key === "default" || key === "const") return value;
+    const { pattern, ...rest } = value;
+    if (rest.format || pattern.length > LONGEST_PATTERN_TOLD) return rest;
+    return { ...rest, description: [rest.description, `Must match /${pattern}/`].filter(Boolean).join(". ") };
   }
   const source = tool.jsonSchema ?? tool.parameters;
-  const schema = portableSchemas.get(source) ?? JSON.parse(JSON.stringify(jsonSchemaOf(tool), withoutPatterns));
+  const schema = portableSchemas.get(source) ?? JSON.parse(JSON.stringify(jsonSchemaOf(tool), plain));
   portableSchemas.set(source, schema);
   return schema;
 }

@@ -1,5 +1,4 @@
 import type { Turn } from "../../core/sessions/conversation.ts";
-import { portableSchemaOf } from "../../core/tool.ts";
 import type { Model, ModelRequest } from "../models/model.ts";
 import { estimateTokens } from "../models/tokens.ts";
 import type { Run } from "../run/run.ts";
@@ -32,15 +31,10 @@ export class Prompt {
 
   /** `overflowed`: the vendor has just refused it, whatever our estimate says. */
   async fittedTo(model: Model, overflowed: boolean): Promise<ModelRequest> {
-    const { agent, system, tools, client } = this.#run;
-    const own = tools.map((tool) => ({
-      name: tool.name,
-      description: tool.description,
-      jsonSchema: portableSchemaOf(tool),
-    }));
+    const { agent, system, offer, client, earlier, turns } = this.#run;
     const fixed = {
       system,
-      tools: [...own, ...(client.tools ?? [])],
+      tools: offer.after([...earlier, ...turns], model.contextWindow),
       sampling: client.sampling,
     };
     const fixedTokens = estimateTokens({ ...fixed, turns: [] });

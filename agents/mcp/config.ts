@@ -51,5 +51,9 @@ export const mcpSections = {
 /** Keys of an `[agents.*]` table. */
 export const mcpAgentKeys = {
   disabled_mcp_servers: z.array(text).default([]).describe("MCP servers that this agent does not use"),
-  max_mcp_tool_tokens: z.int().positive().default(20_000).describe("MCP tool definitions beyond this are left out"),
+  max_mcp_tool_tokens: z
+    .int()
+    .positive()
+    .default(20_000)
+    .describe("The most that MCP tools' definitions take of one request"),
 };

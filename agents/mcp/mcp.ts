@@ -11,9 +11,6 @@ import { mayUse } from "./discovery.ts";
 import { McpServer } from "./server.ts";
 import { fillVariables } from "./variables.ts";
 
-/** OpenAI refuses a request with more than 128 tools, and Dutyroom has some of its own. */
-const MOST_TOOLS = 90;
-
 export function openMcp(parts: Parts): { tools: ToolSource; stop(): Promise<void> } {
   const own = enabledServers(parts);
   const servers = () => [...own, ...parts.plugins.all.flatMap((plugin) => plugin.servers)];
@@ -25,12 +22,12 @@ export function openMcp(parts: Parts): { tools: ToolSource; stop(): Promise<void
     const usable = servers().filter(({ id }) => !disabled.includes(id) && mayUse(agent, id));
     const all = (await Promise.all(usable.map((server) => server.tools()))).flat();
     const wanted = all.filter(({ name }) => globs.some((glob) => matchesGlob(glob, name)));
-    const kept = withinCap(wanted, cap);
+    const kept = wanted.filter((tool) => tokensOf(tool) <= cap);
     const leftOut = wanted.flatMap((tool) => (kept.includes(tool) ? [] : tool.name)).join(", ");
     if (leftOut && warnings.get(agent.name) !== leftOut) {
       parts.runtime.log.warn(
-        `The agent ${agent.name} has room for ${MOST_TOOLS} MCP tools in ${cap} tokens. Left out: ${leftOut}. ` +
-          "Narrow its tools, or raise its max_mcp_tool_tokens.",
+        `These MCP tools each take more than the ${cap} tokens that the agent ${agent.name} has for them, and are left out: ` +
+          `${leftOut}. Raise its max_mcp_tool_tokens.`,
       );
     }
     warnings.set(agent.name, leftOut);
@@ -63,14 +60,4 @@ function reportUnknownServers({ runtime, config }: Parts): void {
   }
 }
 
-function withinCap(tools: Tool[], capTokens: number): Tool[] {
-  const kept: Tool[] = [];
-  let spareTokens = capTokens;
-  for (const tool of tools) {
-    const tokens = estimateTokens(JSON.stringify([tool.name, tool.description, tool.jsonSchema]));
-    if (tokens > spareTokens || kept.length === MOST_TOOLS) continue;
-    spareTokens -= tokens;
-    kept.push(tool);
-  }
-  return kept;
-}
+const tokensOf = (tool: Tool) => estimateTokens(JSON.stringify([tool.name, tool.description, tool.jsonSchema]));

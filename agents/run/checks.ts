@@ -30,12 +30,15 @@ export async function recallChecks({ runtime, claim, id }: Run): Promise<Check[]
   return rows.flatMap(({ event }) => (event.type === "tool.finished" ? [event] : []));
 }
 
+/** Skills and the finder of tools say how to look, and are no evidence of anything. */
+export const isGuidance = ({ offer }: Run, tool: string): boolean => tool === LOAD_SKILL || tool === offer.finder?.name;
+
 /** The last outcome of each distinct call, without the model's slips in its own arguments. */
-function standing({ checks, input }: Run): Check[] {
+function standing(run: Run): Check[] {
+  const { checks, input } = run;
   const signatureOf = ({ tool, args }: Omit<Check, "outcome">) => callSignature(tool, args);
   const byCode = input.kind === "task" ? input.checks.map(signatureOf) : [];
-  // A skill says how to look, and is no evidence of anything.
-  const made = checks.filter(({ tool }) => tool !== LOAD_SKILL);
+  const made = checks.filter(({ tool }) => !isGuidance(run, tool));
   const latest = new Map(made.map((check) => [signatureOf(check), check]));
   return [...latest.values()].filter(
     (check) =>

@@ -2,19 +2,17 @@ import { cite, citedIn, countEvidence, keepEvidence } from "../../core/checks/ev
 import { inLanguage } from "../../core/language.ts";
 import { type Tx, transact } from "../../core/runtime.ts";
 import type { Session } from "../../core/sessions/sessions.ts";
-import { LOAD_SKILL } from "../skills/skill.ts";
 import { READ_EVIDENCE } from "../teams/members.ts";
 import { isDelegated } from "../teams/tasks.ts";
-import { type Check, paragraphs } from "./checks.ts";
+import { type Check, isGuidance, paragraphs } from "./checks.ts";
 import type { Conclusion } from "./conclusion.ts";
 import type { Run } from "./run.ts";
 
 /** Once a conversation has numbered evidence, a model's results continue the numbers. Returns "[E7] ", or nothing. */
-export async function labelAsEvidence(
-  { runtime, input, claim: { session } }: Run,
-  { tool, args, outcome }: Check,
-): Promise<string> {
-  if (outcome.status !== "ok" || tool === READ_EVIDENCE || tool === LOAD_SKILL) return "";
+export async function labelAsEvidence(run: Run, { tool, args, outcome }: Check): Promise<string> {
+  if (outcome.status !== "ok" || tool === READ_EVIDENCE || isGuidance(run, tool)) return "";
+  const { runtime, input } = run;
+  const { session } = run.claim;
   // A team's members always number theirs, since they hand it over by reference.
   if (!isDelegated(input) && (await countEvidence(runtime.db, session)) === 0) return "";
   const number = await transact(runtime, (tx) => keepEvidence(tx, session, [{ tool, args, found: outcome.evidence }]));

@@ -13,6 +13,7 @@ import type { Agent } from "../roster.ts";
 import { askUser } from "../steering/questions.ts";
 import { recallSteering } from "../steering/steer.ts";
 import type { Caller } from "../tools/call.ts";
+import { ToolOffer } from "../tools/offer.ts";
 import type { Claim } from "../worker/claim.ts";
 import { type Check, recallChecks } from "./checks.ts";
 import { instructionsOf, leavesRoomFor, takeInEarlierTurns } from "./client.ts";
@@ -38,7 +39,10 @@ export class Run {
   readonly checks: Check[] = [];
   /** Aborts with the claim's signal, and when the run's time is up. */
   readonly signal: AbortSignal;
+  /** All that it may call. */
   tools: Tool[] = [];
+  /** Those of them that its model is told of. */
+  offer = new ToolOffer([], { instructions: "", teamsOwn: [], clients: [], mcpTokens: 0 });
   /** The agent's instructions, then what its abilities have to tell it. */
   system = "";
   /** The model's replies so far, those that compaction hides included. */
@@ -107,6 +111,12 @@ export class Run {
     this.tools = tools.filter((tool) =>
       this.input.kind === "message" ? leavesRoomFor(client, tool) : tool.name !== askUser.name,
     );
+    this.offer = new ToolOffer(this.tools, {
+      instructions: this.agent.system,
+      teamsOwn: Object.keys(this.crew.config.tools),
+      clients: client.tools ?? [],
+      mcpTokens: this.agent.settings.max_mcp_tool_tokens,
+    });
     const briefings = await Promise.all(
       this.crew.abilities.map((ability) => ability.briefing?.(this.caller, this.tools)),
     );

@@ -114,11 +114,14 @@ export class ToolCalls {
     const run = this.#run;
     const signal = AbortSignal.any([run.signal, this.#over.signal]);
     signal.throwIfAborted();
-    const tool = findTool(run.tools, request);
+    const { finder } = run.offer;
+    const tool = findTool(finder ? [...run.tools, finder] : run.tools, request);
     if ("problem" in tool) return { status: "failed", reason: tool.problem, fault: "arguments" };
     const step = { name: tool.name, callId: randomUUID() };
     run.show({ kind: "tool", ...step, args: run.runtime.redact(request.args) });
-    const outcome = await run.crew.toolbox.call({ ...run.caller, signal, tool, args: request.args, stands });
+    const call = { ...run.caller, signal, tool, args: request.args, stands };
+    // The finder touches nothing, so a policy or a hook on every tool must not stand in its way.
+    const outcome = await (tool === finder ? run.crew.toolbox.execute(call) : run.crew.toolbox.call(call));
     const summary = clip(run.runtime.redact(describeOutcome(outcome)), LONGEST_SUMMARY);
     run.show({ kind: "tool_end", ...step, status: outcome.status, summary });
     return outcome;

@@ -14,7 +14,7 @@ const memberNames = ({ agents }: Agents): string[] =>
 /** The templates that are agents because a team names them. */
 export const templatesInUse = (config: Agents): string[] => memberNames(config).filter(templateNamed);
 
-export const isInTeam = (config: Agents, name: string, { members }: AgentSettings): boolean =>
+const isInTeam = (config: Agents, name: string, { members }: AgentSettings): boolean =>
   members.length > 0 || memberNames(config).includes(name);
 
 /** An agent's own table over its template, with the tools that its place in a team needs. */

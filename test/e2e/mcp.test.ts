@@ -64,8 +64,9 @@ describe("the reference MCP server", () => {
     expect((await room.toolsOf()).find(({ name }) => name === "all__echo").effect).toBe("write");
     const namesFor = async (agent) => (await room.toolsOf(agent)).flatMap(({ name }) => name.match(/^all__.*/) ?? []);
     expect(await namesFor("none")).toEqual([]);
-    expect(await namesFor("small")).toEqual(["all__echo", "all__get-tiny-image"]);
-    expect(room.logged()).toMatch(/Left out: .*all__get-sum/);
+    expect(await namesFor("small")).toContain("all__echo");
+    expect(await namesFor("small")).not.toContain("all__get-annotated-message");
+    expect(room.logged()).toMatch(/left out: .*all__get-annotated-message/);
     expect(room.logged()).toContain('no server "alll". Did you mean "all"?');
   });
 

@@ -22,8 +22,9 @@ export async function startToolRoom(toml: string) {
       await room.ask("use it");
       return result;
     },
+    /** The tools of MCP servers and APIs that the model is offered once it asks for them. */
     async offered() {
-      wanted = undefined;
+      wanted = { name: "find_tools", args: { query: "*__*" } };
       await room.ask("hello");
       return room.model.requests.at(-1)?.tools.filter((name) => name.includes("__")) ?? [];
     },
