@@ -17,7 +17,7 @@ const source = (type: string, keys = `url = "http://${NOWHERE}"`) => `[sources.$
 /** Each section lists the tools that its TOML adds to those before it. */
 const SECTIONS = [
   {
-    title: "Always offered",
+    title: "With no configuration",
     toml: "",
     tested: "On a real Linux host, with real Postgres and bubblewrap. `shell` and `run_code` need bubblewrap.",
   },

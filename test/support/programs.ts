@@ -26,6 +26,7 @@ const PROGRAMS = {
   postgresExporter: exporter("postgres"),
   redisExporter: exporter("redis"),
   blackboxExporter: exporter("blackbox"),
+  llamaCpp: { names: ["llama-server"], condaPackage: "llama.cpp" },
 };
 
 export type Program = keyof typeof PROGRAMS;
@@ -42,8 +43,15 @@ export function findProgram(program: Program) {
     .find((path) => existsSync(path));
 }
 
+function installCommand(program: Program) {
+  const known = PROGRAMS[program];
+  return "condaPackage" in known
+    ? `micromamba install -c conda-forge ${known.condaPackage}`
+    : `apt install ${known.debianPackage}`;
+}
+
 export const installAdvice = (missing: Program[]) =>
-  `needs ${missing.join(" and ")}: apt install ${missing.map((program) => PROGRAMS[program].debianPackage).join(" ")}`;
+  `needs ${missing.join(" and ")}: ${missing.map(installCommand).join("; ")}`;
 
 export function requireProgram(program: Program) {
   const path = findProgram(program);

@@ -6,7 +6,7 @@ import { seededUniform } from "./series.ts";
 const WIDTH = 32;
 const HEADS = 1;
 const ALIGNMENT = 32;
-const TOKEN_KINDS = { normal: 1, unknown: 2, control: 3, byte: 6 };
+const TOKEN_KINDS = { normal: 1, unknown: 2, control: 3, added: 4, byte: 6 };
 
 /** ChatML, with tools listed and called as JSON. A server takes `tools` only if its model's template shows them. */
 const CHAT_TEMPLATE = `
@@ -22,17 +22,28 @@ const CHAT_TEMPLATE = `
 {%- endfor %}
 {%- if add_generation_prompt %}{{ '<|im_start|>assistant\\n' }}{%- endif %}`;
 
+const CALL_START = '<tool_call>\n{"name"';
+
 /** `leaning` is added to the token's score at every step. Random bytes would seldom be UTF-8, so only letters have any. */
 const VOCABULARY = [
   { text: "<unk>", kind: TOKEN_KINDS.unknown, leaning: -1 },
   { text: "<|im_start|>", kind: TOKEN_KINDS.control, leaning: -1 },
   { text: "<|im_end|>", kind: TOKEN_KINDS.control, leaning: 1 },
+  { text: CALL_START, kind: TOKEN_KINDS.added, leaning: -1 },
   { text: "▁", kind: TOKEN_KINDS.normal, leaning: 0 },
   ...Array.from({ length: 256 }, (_, byte) => ({
     text: `<0x${byte.toString(16).toUpperCase().padStart(2, "0")}>`,
     kind: TOKEN_KINDS.byte,
     leaning: byte > 0x7e ? -1 : Number(/[a-z]/.test(String.fromCharCode(byte))),
   })),
+];
+
+const idOf = (token: string) => VOCABULARY.findIndex(({ text }) => text === token);
+
+/** As a `logit_bias`, it makes the model begin a call at once and end when it may. A server's grammar does the rest. */
+export const EAGER_TO_CALL = [
+  [idOf(CALL_START), 60],
+  [idOf("<|im_end|>"), 80],
 ];
 
 // GGUF version 3 is little-endian. Each value is given here with the number of its type.
