@@ -1,5 +1,5 @@
 import type { PlatformCapabilities } from "../../core/chat/capabilities.ts";
-import { type Channel, ChannelError, type ChannelHost } from "../../core/chat/channel.ts";
+import { type Channel, ChannelError, type ChannelHost, isRefusal } from "../../core/chat/channel.ts";
 import { SECOND_MS } from "../../core/clock.ts";
 import { unlessUnreadable } from "../kit/unreadable.ts";
 import { createApi } from "./api.ts";
@@ -76,7 +76,7 @@ function cardsFirst(sendCard: Channel["send"], sendPlain: Channel["send"], host:
     try {
       return await sendCard(to, message, signal);
     } catch (err) {
-      if (!(err instanceof ChannelError && ["rejected", "credentials"].includes(err.fault))) throw err;
+      if (!(err instanceof ChannelError && (err.fault === "credentials" || isRefusal(err)))) throw err;
       const receipt = await sendPlain(to, message, signal);
       host.log.warn({ err }, "DingTalk refused a card, so it went as a plain message");
       host.report(err);

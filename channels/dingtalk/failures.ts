@@ -29,6 +29,8 @@ const MEANINGS: [code: RegExp, fault: ChannelFault, remedy: string, waitMs?: num
   [/staffId|sendOTO/, "rejected", "check the user's id, and that the app is visible to them"],
   [/template/i, "rejected", "check card_template_id, and that the template is published"],
   [/^contain\.|^43010[1-4]$/, "rejected", "its content filter objects to this message"],
+  [/tooLong|^460101$/, "rejected", "lower capabilities.max_text"],
+  [/^invalidParameter\b|^(40035|43004|400105)$/, "rejected", "it cannot read this message"],
 ];
 
 /** The newer API names its errors; the older one and webhooks number them, at times in a string. */

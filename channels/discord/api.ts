@@ -28,6 +28,17 @@ const REMEDIES: Record<string, string> = {
   [Code.MessageWasBlockedByAutomaticModeration]: "exempt the bot's role from AutoMod",
 };
 
+/** The codes that no retry mends, beside those that have a remedy. */
+const FINAL: unknown[] = [
+  Code.UnknownMessage,
+  Code.UnknownUser,
+  Code.RequestEntityTooLarge,
+  Code.CannotSendAnEmptyMessage,
+  Code.InvalidFormBodyOrContentType,
+  Code.InvalidActionOnArchivedThread,
+  Code.ThreadLocked,
+];
+
 /** An error that Discord gave a code. */
 class CodedError extends ChannelError {
   code: number | string = 0;
@@ -35,8 +46,6 @@ class CodedError extends ChannelError {
 
 export const hasCode = (error: unknown, ...codes: Code[]): boolean =>
   error instanceof CodedError && codes.some((code) => code === error.code);
-
-export const isRejected = (error: unknown): boolean => error instanceof ChannelError && error.fault === "rejected";
 
 export const tokenRefused = (): ChannelError =>
   new ChannelError("credentials", "Discord refused the token; reset it on the app's Bot page and set it as token.");
@@ -97,7 +106,8 @@ function classify(error: unknown): ChannelError {
   const { status, code, message } = error;
   if (!code) return new ChannelError(faultOfStatus(status), `Discord answered ${status}; check api_url and any proxy.`);
   const remedy = REMEDIES[code] ? `; ${REMEDIES[code]}` : "";
-  const fault = code === Code.InvalidFormBodyOrContentType && /embeds|components/.test(message) ? "markup" : "rejected";
+  const isMarkup = code === Code.InvalidFormBodyOrContentType && /embeds|components/.test(message);
+  const fault = isMarkup ? "markup" : remedy || FINAL.includes(code) ? "rejected" : faultOfStatus(status);
   const said = `Discord answered ${status} (${code} ${clip(oneLine(message), 200)})${remedy}.`;
   return Object.assign(new CodedError(fault, said), { code });
 }

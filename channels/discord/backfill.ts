@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ChannelType, Routes } from "discord.js";
 import { z } from "zod";
-import { ChannelError } from "../../core/chat/channel.ts";
+import { ChannelError, isRefusal } from "../../core/chat/channel.ts";
 import { MINUTE_MS } from "../../core/clock.ts";
 import type { Log } from "../../core/log.ts";
-import { type Api, isRejected } from "./api.ts";
+import type { Api } from "./api.ts";
 import type { Inbox } from "./inbound.ts";
 import type { Memory } from "./memory.ts";
 import { channelSchema, type DiscordChannel, messageSchema, type readySchema } from "./payloads.ts";
@@ -30,7 +30,7 @@ export async function backfill(
     try {
       return await request();
     } catch (error) {
-      if (isRejected(error)) return void log.warn({ err: error }, "Could not read what was missed in one place");
+      if (isRefusal(error)) return void log.warn({ err: error }, "Could not read what was missed in one place");
       if (!(error instanceof ChannelError && error.retryAfterMs !== undefined)) throw error;
       await sleep(error.retryAfterMs, undefined, { signal });
       return read(request);

@@ -1,9 +1,9 @@
 import { ChannelType, InteractionResponseType, MessageType, Routes } from "discord.js";
 import { z } from "zod";
 import { directChat } from "../../core/chat/address.ts";
-import { type Attachment, ChannelError, type ChannelHost } from "../../core/chat/channel.ts";
+import { type Attachment, ChannelError, type ChannelHost, isRefusal } from "../../core/chat/channel.ts";
 import { withQuote } from "../kit/quote.ts";
-import { type Api, isRejected } from "./api.ts";
+import type { Api } from "./api.ts";
 import { commandOf } from "./markup.ts";
 import type { Memory } from "./memory.ts";
 import {
@@ -67,7 +67,7 @@ export function createInbox(api: Api, memory: Memory, host: ChannelHost, botId: 
       if (message.author.bot || message.webhook_id || !WRITTEN.includes(message.type)) return;
       await store(message).catch((error) => {
         // Failing would replay this message for ever.
-        if (!isRejected(error)) throw error;
+        if (!isRefusal(error)) throw error;
         host.log.warn({ err: error, chat: message.channel_id }, "Skipped a message from a chat that is gone");
       });
     },

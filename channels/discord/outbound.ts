@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import { RESTJSONErrorCodes as Code, Routes } from "discord.js";
 import { directUser } from "../../core/chat/address.ts";
-import type { Channel, Outgoing, Receipt } from "../../core/chat/channel.ts";
+import { type Channel, isRefusal, type Outgoing, type Receipt } from "../../core/chat/channel.ts";
 import { clip, oneLine } from "../../core/text.ts";
 import { channelFinder } from "../kit/direct.ts";
-import { type Api, hasCode, isRejected } from "./api.ts";
+import { type Api, hasCode } from "./api.ts";
 import { toBody } from "./markup.ts";
 import type { Memory } from "./memory.ts";
 import { messageSchema, withId } from "./payloads.ts";
@@ -56,7 +56,7 @@ export function createSender(api: Api, memory: Memory): Pick<Channel, "send" | "
         try {
           return await postInThread(channelId, thread, outgoing, signal);
         } catch (error) {
-          if (!isRejected(error)) throw error;
+          if (!isRefusal(error)) throw error;
         }
       }
       // Where the thread is locked, gone or not allowed, the message still matters, and goes out as a reply.
@@ -70,7 +70,7 @@ export function createSender(api: Api, memory: Memory): Pick<Channel, "send" | "
         if (to.thread) return void (await patch(to.thread));
       } catch (error) {
         // The message may have gone out as a reply.
-        if (!isRejected(error)) throw error;
+        if (!isRefusal(error)) throw error;
       }
       await patch(await channelOf(to, signal));
     },

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ChannelError, type ChannelHost } from "../../core/chat/channel.ts";
+import { ChannelError, type ChannelHost, isRefusal } from "../../core/chat/channel.ts";
 import { MINUTE_MS, SECOND_MS } from "../../core/clock.ts";
 import { parseAnswer } from "../kit/failures.ts";
 import { createHttp, type HttpRequest } from "../kit/http.ts";
@@ -76,11 +76,9 @@ export function createApi({ api_url, app_id, app_secret, proxy }: FeishuSettings
 
 /** Without a token nothing was sent, and the message itself is not at fault. */
 function noToken(error: ChannelError): never {
-  if (error instanceof FeishuError && error.code && error.fault === "rejected") {
+  if (error instanceof FeishuError && error.code && isRefusal(error)) {
     const remedy = "check app_id and app_secret, and that api_url is right for Feishu or Lark";
     throw new ChannelError("credentials", `Feishu refused the app's credentials (${error.code}); ${remedy}.`);
   }
-  throw error.fault === "unknown" || error.fault === "rejected"
-    ? new ChannelError("unavailable", error.message)
-    : error;
+  throw error.fault === "unknown" || isRefusal(error) ? new ChannelError("unavailable", error.message) : error;
 }

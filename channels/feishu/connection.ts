@@ -3,12 +3,11 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import type * as Lark from "@larksuiteoapi/node-sdk";
 import type { WebSocket } from "ws";
 import { z } from "zod";
-import { ChannelError, type ChannelHost } from "../../core/chat/channel.ts";
+import { ChannelError, type ChannelHost, isRefusal } from "../../core/chat/channel.ts";
 import { SECOND_MS } from "../../core/clock.ts";
 import type { Log } from "../../core/log.ts";
 import { proxyAgent } from "../kit/proxy.ts";
 import type { Api } from "./api.ts";
-import { FeishuError } from "./errors.ts";
 import type { EventHandler } from "./events.ts";
 import type { FeishuSettings } from "./settings.ts";
 
@@ -35,7 +34,7 @@ export function connector(api: Api, handle: EventHandler, settings: FeishuSettin
     try {
       return await api.callWithoutToken("/callback/ws/endpoint", endpointSchema, { json, signal });
     } catch (error) {
-      if (!(error instanceof FeishuError && error.fault === "rejected")) throw error;
+      if (!isRefusal(error)) throw error;
       // A wrong secret can pass for an internal error here. Asking for a token names it.
       await api.renewToken(signal);
       throw new ChannelError("unavailable", `No long connection was granted. ${error.message}`);

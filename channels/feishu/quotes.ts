@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ChannelError, type ChannelHost, type Inbound } from "../../core/chat/channel.ts";
+import { type ChannelHost, type Inbound, isRefusal } from "../../core/chat/channel.ts";
 import { looksLikeCommand } from "../../core/chat/command.ts";
 import { LOOKUP_BEFORE_STORING_MS } from "../kit/names.ts";
 import { withQuote } from "../kit/quote.ts";
@@ -39,7 +39,6 @@ export async function withQuoted(api: Api, host: ChannelHost, message: Inbound):
   } catch (error) {
     host.log.warn({ err: error }, "Could not read a quoted message in Feishu");
     // An app without the scope is refused for every quote, also one of its own card, which is known by its id.
-    const isRefused = error instanceof ChannelError && error.fault === "rejected";
-    return isRefused ? message : { ...message, attachments: [...attachments, unreadable("quoted message")] };
+    return isRefusal(error) ? message : { ...message, attachments: [...attachments, unreadable("quoted message")] };
   }
 }

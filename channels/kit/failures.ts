@@ -38,12 +38,12 @@ export function networkFailure(platform: string, error: unknown): ChannelError {
   );
 }
 
-/** What an HTTP status means where the platform's own error code says no more. */
+/** What an HTTP status means where the platform's own error code says no more. Only a known code is final. */
 export function faultOfStatus(status: number): ChannelFault {
   if (status === 401) return "credentials";
   if (status === 429) return "rate_limited";
   if (status === 408 || status === 503) return "unavailable";
-  return status >= 500 ? "unknown" : "rejected";
+  return status >= 500 ? "unknown" : "unrecognised";
 }
 
 /** Reads a `Retry-After` header, which holds either seconds or a date. */

@@ -1,4 +1,4 @@
-import { ChannelError, type ChannelHost } from "../../core/chat/channel.ts";
+import { type ChannelHost, isRefusal } from "../../core/chat/channel.ts";
 import { SECOND_MS } from "../../core/clock.ts";
 
 /** Platforms wait three seconds for an acknowledgement, and storing must fit in them too. */
@@ -15,7 +15,7 @@ export function nameFinder(
   const lookUp = (id: string) =>
     ask(id, AbortSignal.timeout(LOOKUP_BEFORE_STORING_MS)).catch((error) => {
       host.log.warn({ err: error }, `Could not look up a name in ${platform}`);
-      if (!(error instanceof ChannelError && error.fault === "rejected")) names.delete(id);
+      if (!isRefusal(error)) names.delete(id);
       return undefined;
     });
   return (id: string): Promise<string | undefined> => {

@@ -7,6 +7,8 @@ import type { MattermostSettings } from "./settings.ts";
 
 export const PLATFORM = "Mattermost";
 const PAGE_SIZE = 200;
+/** The ids of a 400 that no retry mends. */
+const FINAL = /^(model\.post\.is_valid\.|api\.context\.invalid_|api\.post\.create_post\.can_not_post_to_deleted)/;
 
 export const withId = z.object({ id: z.string() });
 export const userSchema = withId.extend({ username: z.string(), create_at: z.number() });
@@ -74,7 +76,11 @@ function failure({ status, json, retryAfterMs }: HttpAnswer): ChannelError {
   const error = errorBody.safeParse(json).data;
   const said = `Mattermost answered ${status}${error ? ` (${clip(error.message, 200)})` : ""}`;
   if (error?.id === "api.post.create_post.root_id.app_error") return new BadRootError("rejected", `${said}.`);
-  return new ChannelError(faultOfStatus(status), `${said}${remedyFor(status, error?.id)}.`, { retryAfterMs });
+  // With no error id it is a proxy that speaks.
+  const isFinal = error && ([403, 404, 413].includes(status) || FINAL.test(error.id));
+  return new ChannelError(isFinal ? "rejected" : faultOfStatus(status), `${said}${remedyFor(status, error?.id)}.`, {
+    retryAfterMs,
+  });
 }
 
 function remedyFor(status: number, errorId: string | undefined): string {

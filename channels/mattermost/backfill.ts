@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ChannelError, type ChannelHost } from "../../core/chat/channel.ts";
+import { type ChannelHost, isRefusal } from "../../core/chat/channel.ts";
 import { MINUTE_MS } from "../../core/clock.ts";
 import { type Api, type Post, type User, withId } from "./api.ts";
 import { toInbound } from "./inbound.ts";
@@ -31,7 +31,7 @@ export async function backfill(api: Api, host: ChannelHost, bot: User, signal: A
         missed.push(post);
       }
     } catch (error) {
-      if (!(error instanceof ChannelError && error.fault === "rejected")) throw error;
+      if (!isRefusal(error)) throw error;
       host.log.warn({ err: error, chat: id }, "Could not read what was missed in one chat");
     }
     for (const post of missed.reverse()) {

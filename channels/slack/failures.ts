@@ -18,8 +18,12 @@ const FAULTS: Record<string, ChannelFault> = {
   invalid_blocks_format: "markup",
   invalid_attachments: "markup",
   message_limit_exceeded: "quota",
+  message_not_found: "rejected",
+  no_text: "rejected",
+  restricted_action: "rejected",
 };
 
+/** No retry mends these. */
 const REMEDIES: Record<string, string> = {
   channel_not_found: "use the channel's id, not its name, and /invite the bot to it",
   not_in_channel: "/invite the bot to the channel",
@@ -44,5 +48,8 @@ export function failureOf(error: unknown, tokenKey: "bot_token" | "app_token"): 
   }
   const remedy =
     code === "missing_scope" ? `give ${tokenKey} the scope ${needed} and reinstall the app` : REMEDIES[code];
-  return new ChannelError(FAULTS[code] ?? "rejected", `Slack answered ${code}${remedy ? `; ${remedy}` : ""}.`);
+  return new ChannelError(
+    FAULTS[code] ?? (remedy ? "rejected" : "unrecognised"),
+    `Slack answered ${code}${remedy ? `; ${remedy}` : ""}.`,
+  );
 }

@@ -28,6 +28,8 @@ const KNOWN: [description: RegExp, fault: ChannelFault, remedy: string][] = [
   [/secret token/i, "credentials", "write secret_token with at most 256 letters, digits, _ and -"],
   [/blocked by the user|can't initiate/i, "rejected", "ask the person to open the bot's chat and press Start"],
   [/chat not found|kicked|not a member|rights/i, "rejected", "check the chat's id, and that the bot may post there"],
+  [/user is deactivated|chat was deleted/i, "rejected", "name another chat"],
+  [/(message|text|caption) is too long/i, "rejected", "lower capabilities.max_text"],
   [/file is too big/i, "rejected", "send a file of at most 20 MB"],
 ];
 
@@ -46,7 +48,7 @@ export function explainRefusal({ code, description = "", parameters }: TelegramE
   const known = KNOWN.find(([pattern]) => pattern.test(description));
   if (known) return new ChannelError(known[1], `${said}; ${known[2]}.`);
   const retryAfterMs = parameters?.retry_after && parameters.retry_after * SECOND_MS;
-  return new ChannelError(faultOfStatus(code), `${said}.`, { retryAfterMs });
+  return new ChannelError(code === 403 ? "rejected" : faultOfStatus(code), `${said}.`, { retryAfterMs });
 }
 
 /** For a call that got no answer from the Bot API. These errors may quote the URL, and so the token. */

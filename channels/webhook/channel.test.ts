@@ -101,6 +101,8 @@ it.each([
   [401, "credentials"],
   [403, "credentials"],
   [408, "unavailable"],
+  [410, "rejected"],
+  [423, "unrecognised"],
   [429, "rate_limited"],
   [500, "unknown"],
   [503, "unavailable"],

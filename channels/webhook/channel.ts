@@ -22,6 +22,9 @@ const capabilities: PlatformCapabilities = {
   idempotent: true,
 };
 
+/** These say that the message or its address is wrong. */
+const FINAL_STATUSES = [400, 404, 405, 410, 413, 415, 422];
+
 export function open({ secret, reply_url, proxy }: WebhookSettings, host: ChannelHost): Channel {
   const http = createHttp({ platform: "The webhook's receiver", proxy, clock: host.clock });
   return {
@@ -47,7 +50,8 @@ export function open({ secret, reply_url, proxy }: WebhookSettings, host: Channe
 }
 
 function failure({ status, retryAfterMs }: HttpAnswer): ChannelError {
-  const fault = status === 403 ? "credentials" : faultOfStatus(status);
+  const isFinal = status < 400 || FINAL_STATUSES.includes(status);
+  const fault = status === 403 ? "credentials" : isFinal ? "rejected" : faultOfStatus(status);
   let remedy = "see its log for the reason";
   if (fault === "credentials") remedy = "check that it verifies signatures with this channel's secret";
   if (status < 400) remedy = "redirects are not followed, so set reply_url to the final address";

@@ -1,5 +1,5 @@
 import { WSClient } from "@wecom/aibot-node-sdk";
-import { ChannelError } from "../../core/chat/channel.ts";
+import { ChannelError, isRefusal } from "../../core/chat/channel.ts";
 import { SECOND_MS } from "../../core/clock.ts";
 import { networkFailure } from "../kit/failures.ts";
 import { proxyAgent } from "../kit/proxy.ts";
@@ -110,8 +110,8 @@ function connectionFailure(error: Error): ChannelError {
   const errcode = /^Authentication failed.*\(code: (-?\d+)\)$/s.exec(error.message)?.[1];
   if (errcode) {
     const refusal = new WecomError(Number(errcode));
-    if (refusal.fault !== "rejected") return refusal;
-    return new WecomError(refusal.errcode, ["credentials", "check bot_id, secret and the robot's connection mode"]);
+    if (!isRefusal(refusal)) return refusal;
+    return new WecomError(Number(errcode), ["credentials", "check bot_id, secret and the robot's connection mode"]);
   }
   const status = /^Unexpected server response: (\d+)$/.exec(error.message)?.[1];
   if (status) return lost(`answered ${status} to a WebSocket request; check ws_url and any proxy`);

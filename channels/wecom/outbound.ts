@@ -1,6 +1,6 @@
 import type { TemplateCard } from "@wecom/aibot-node-sdk";
 import { type Address, directUser } from "../../core/chat/address.ts";
-import { ChannelError, type Outgoing, type Receipt } from "../../core/chat/channel.ts";
+import { ChannelError, isRefusal, type Outgoing, type Receipt } from "../../core/chat/channel.ts";
 import type { Card } from "../../core/chat/message.ts";
 import { clip } from "../../core/text.ts";
 import type { Connection } from "./connection.ts";
@@ -12,7 +12,6 @@ const CARD_TITLE_LENGTH = 26;
 const BUTTON_STYLES = { primary: 1, plain: 2, danger: 3 };
 
 const chatIdOf = (chat: string): string => directUser(chat) ?? chat;
-const isRefusal = (error: unknown): error is WecomError => error instanceof WecomError && error.fault === "rejected";
 
 export function createSender({ call }: Connection) {
   /** Messages whose words are posted and whose buttons are not, so that a retry does not repeat the words. */
@@ -37,7 +36,7 @@ export function createSender({ call }: Connection) {
     try {
       await call(signal, (client) => client.sendMessage(chatIdOf(chat), body));
     } catch (error) {
-      if (!isRefusal(error)) throw error;
+      if (!(error instanceof WecomError && isRefusal(error))) throw error;
       // An earlier try arrived after all.
       if (error.errcode === TASK_ID_USED) return;
       awaitingButtons.delete(id);

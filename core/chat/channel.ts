@@ -128,6 +128,8 @@ export type ChannelFault =
   | "quota"
   /** The markup or card is refused; plain text may pass. */
   | "markup"
+  /** Not delivered, with a code that the channel does not know. It may be about this message, or about the moment. */
+  | "unrecognised"
   /** This message will never be accepted: the chat is gone, the bot was removed, a filter objects. */
   | "rejected";
 
@@ -142,3 +144,7 @@ export class ChannelError extends Error {
     this.retryAfterMs = options.retryAfterMs;
   }
 }
+
+/** The platform said no to this very call, so another way of doing the same is worth a try. */
+export const isRefusal = (error: unknown): error is ChannelError =>
+  error instanceof ChannelError && (error.fault === "rejected" || error.fault === "unrecognised");

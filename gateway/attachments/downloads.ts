@@ -1,5 +1,5 @@
 import { and, asc, eq, lte, notInArray } from "drizzle-orm";
-import { ChannelError } from "../../core/chat/channel.ts";
+import { isRefusal } from "../../core/chat/channel.ts";
 import { backoffMs, later, SECOND_MS } from "../../core/clock.ts";
 import { theRow } from "../../core/db/rows.ts";
 import { describeError } from "../../core/errors.ts";
@@ -52,7 +52,7 @@ export function fetchAttachments(runtime: Runtime, { id, channel }: Line, maxByt
     } catch (err) {
       log.warn({ err, channel: id }, "Could not fetch an attachment");
       const attempts = job.attempts + 1;
-      if (attempts < MOST_TRIES && !(err instanceof ChannelError && err.fault === "rejected")) {
+      if (attempts < MOST_TRIES && !isRefusal(err)) {
         const dueAt = later(clock.now(), backoffMs(attempts, SECOND_MS, TIMEOUT_MS));
         return void (await db.update(downloads).set({ attempts, dueAt }).where(eq(downloads.fileId, job.fileId)));
       }

@@ -1,5 +1,5 @@
 import type { Address } from "../../core/chat/address.ts";
-import { ChannelError, type Outgoing, type Receipt } from "../../core/chat/channel.ts";
+import { ChannelError, isRefusal, type Outgoing, type Receipt } from "../../core/chat/channel.ts";
 import { mayPass } from "../../core/db/unavailable.ts";
 import { describeError } from "../../core/errors.ts";
 import type { Delivery } from "../../core/outbox/tables.ts";
@@ -13,12 +13,14 @@ import type { Pace } from "./pace.ts";
 import { derivedId, nextPart } from "./parts.ts";
 import { countCall, noteExhausted } from "./quota.ts";
 import { afterFailure, LONGEST_PAUSE_MS } from "./retry.ts";
-import { noteLostPage } from "./warnings.ts";
+import { SetAside } from "./set-aside.ts";
+import { isLate, noteLostPage } from "./warnings.ts";
 
 export type SendSettings = GatewayConfig["delivery"] & { publicUrl?: string };
 
 /** Takes a delivery to the platform, one part at a time, and stores what came of it. */
 export class Courier {
+  readonly setAside: SetAside;
   readonly #runtime: Runtime;
   readonly #line: Line;
   readonly #pace: Pace;
@@ -31,6 +33,7 @@ export class Courier {
     this.#pace = pace;
     this.#settings = settings;
     this.#onDutySince = runtime.clock.now();
+    this.setAside = new SetAside(runtime.clock);
   }
 
   /** A send ended unclear, or the channel's last owner may have died between sending this and storing its receipt. */
@@ -95,7 +98,7 @@ export class Courier {
     if (isFirst && delivery.slot && !outgoing.image) {
       const rewritten = await this.#rewrite(to, delivery.slot, outgoing).catch((error) => {
         // Deleted, or too old to edit: a new message says the same.
-        if (!(error instanceof ChannelError && error.fault === "rejected")) throw error;
+        if (!isRefusal(error)) throw error;
       });
       if (rewritten) return {};
     }
@@ -159,9 +162,12 @@ export class Courier {
       safeToResend: capabilities.idempotent || channel.findSent !== undefined,
     });
     this.#heed(delivery.chat, err);
+    const isSetAside = delivery.page && err.fault === "unrecognised";
+    if (isSetAside && next.dueAt) this.setAside.add(delivery, next.dueAt);
     await transact(this.#runtime, async (tx) => {
-      const missed = next.state !== "pending" || err.fault === "credentials" || err.fault === "quota";
-      const isLost = delivery.page && next.state !== "pending" && !delivery.reported;
+      const missed = next.state !== "pending" || isSetAside || err.fault === "credentials" || err.fault === "quota";
+      const isOverdue = isSetAside && !delivery.live && isLate(delivery, tx.now);
+      const isLost = delivery.page && (next.state !== "pending" || isOverdue) && !delivery.reported;
       const error = redact(describeError(err));
       await updateDelivery(tx, delivery, { ...next, missed, error, ...(isLost && { reported: true }) });
       if (err.fault === "quota") await noteExhausted(tx, delivery.channel, this.#settings.notify);

@@ -45,6 +45,22 @@ it("tries refused markup once more as plain text, and a rejected message never a
   ]);
 });
 
+it("keeps trying a page whose refusal has an unknown code, and talk only a little", () => {
+  expect([failRepeatedly("unrecognised", { page: true }), failRepeatedly("unrecognised")]).toEqual([
+    ["pending", 50],
+    ["failed", 3],
+  ]);
+});
+
+it("gives up on an unknown code in the end, except for a live page", () => {
+  const old = { ...fresh, page: true, failingSince: new Date(now.getTime() - DAY_MS) };
+  const policy = { now, giveUpAfterMs: HOUR_MS, safeToResend: true };
+  const states = [old, { ...old, endings: {} }, { ...old, live: true }].map(
+    (page) => afterFailure(page, new ChannelError("unrecognised", "no"), policy).state,
+  );
+  expect(states).toEqual(["failed", "failed", "pending"]);
+});
+
 it("waits as long as Retry-After says, up to an hour, and never not at all", () => {
   const dueAfter = (retryAfterMs: number) =>
     afterFailure(fresh, new ChannelError("rate_limited", "slow down", { retryAfterMs }), {

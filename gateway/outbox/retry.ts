@@ -5,6 +5,9 @@ import type { Delivery } from "../../core/outbox/tables.ts";
 /** Where a resend can show twice: a doubled page is better than a lost one, but not every few seconds. */
 const UNCLEAR_TRIES = { page: 5, other: 2 };
 
+/** Talk holds up the talk behind it, so a code that we do not know gets only a few tries. */
+const UNRECOGNISED_TRIES = 3;
+
 /** A longer Retry-After is taken to be a mistake. */
 export const LONGEST_PAUSE_MS = HOUR_MS;
 
@@ -36,16 +39,19 @@ export function afterFailure(
     failingSince: delivery.failingSince ?? now,
   };
   // Without the ending, the chat would believe for good that the incident is still on.
-  const hasTimeLimit = !delivery.live && !delivery.endings;
+  const hasTimeLimit = !delivery.live && (!delivery.endings || fault === "unrecognised");
   const hopeless =
     fault === "rejected" ||
     fault === "markup" ||
+    (fault === "unrecognised" && !delivery.page && tries.attempts >= UNRECOGNISED_TRIES) ||
     (hasTimeLimit && now >= later(tries.failingSince, giveUpAfterMs)) ||
     (!safeToResend && tries.unclearAttempts >= UNCLEAR_TRIES[delivery.page ? "page" : "other"]);
   if (hopeless)
     return { ...tries, state: tries.unclearAttempts > 0 ? "unknown" : "failed", dueAt: later(now, REST_MS) };
 
-  const waitMs = fault === "quota" ? 10 * MINUTE_MS : backoffMs(tries.attempts, SECOND_MS / 2, 30 * SECOND_MS);
+  // A refusal may be for good, and each try may be a metered call.
+  const longestMs = fault === "unrecognised" ? REST_MS : 30 * SECOND_MS;
+  const waitMs = fault === "quota" ? 10 * MINUTE_MS : backoffMs(tries.attempts, SECOND_MS / 2, longestMs);
   // A Retry-After of 0, or a date that has passed, would otherwise mean retrying with no pause at all.
   return { ...tries, state: "pending", dueAt: later(now, Math.min(retryAfterMs || waitMs, LONGEST_PAUSE_MS)) };
 }

@@ -14,6 +14,8 @@ import { Pace, type Urgency } from "./pace.ts";
 /** Enough that chats which hang until their timeout leave room for the rest. */
 const CHATS_AT_ONCE = 256;
 const LARGEST_BATCH = 30;
+/** How far to read on in a queue for each page that is set aside, whose incident's news waits with it. */
+const SKIPPED_WITH_A_PAGE = 30;
 
 /** Empties one channel's outbox: each chat in order, at the platform's pace, and no chat waiting for another. */
 export class Sender {
@@ -74,8 +76,11 @@ export class Sender {
   async #drain(chat: string): Promise<void> {
     const { id: channel, capabilities, receipts } = this.#line;
     const isPaced = capabilities.chatRate !== undefined || capabilities.accountRate !== undefined;
-    const front = async (length: number) =>
-      receipts.applyTo(await nextInChat(this.#runtime.db, { channel, chat }, length + receipts.backlog));
+    const { setAside } = this.#courier;
+    const front = async (length: number) => {
+      const skipped = receipts.backlog + setAside.countIn(chat) * SKIPPED_WITH_A_PAGE;
+      return setAside.skipIn(receipts.applyTo(await nextInChat(this.#runtime.db, { channel, chat }, length + skipped)));
+    };
     await receipts.store(chat);
     let justTriedFirst = false;
     while (this.#onDuty()) {

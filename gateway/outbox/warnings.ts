@@ -1,10 +1,16 @@
 import { formatAddress } from "../../core/chat/address.ts";
 import { inlineCode, literal } from "../../core/chat/markdown.ts";
+import { later, MINUTE_MS } from "../../core/clock.ts";
 import { tellAdmins } from "../../core/outbox/post.ts";
 import type { Delivery } from "../../core/outbox/tables.ts";
 import type { Tx } from "../../core/runtime.ts";
 import { clip } from "../../core/text.ts";
 import { addressOf } from "./deliveries.ts";
+
+/** Admins hear of a page that has not arrived after this long. */
+export const TELL_AFTER_MS = MINUTE_MS;
+
+export const isLate = ({ createdAt }: Delivery, now: Date): boolean => later(createdAt, TELL_AFTER_MS) <= now;
 
 /** `notify` is the `[delivery]` key. */
 export function noteLostPage(tx: Tx, delivery: Delivery, notify: string[] | undefined): Promise<void> {

@@ -1,5 +1,5 @@
 import { and, asc, eq, inArray, isNull, lte, notInArray, sql } from "drizzle-orm";
-import { later, MINUTE_MS, SECOND_MS } from "../../core/clock.ts";
+import { later, SECOND_MS } from "../../core/clock.ts";
 import { grouped } from "../../core/collections.ts";
 import { leases } from "../../core/db/tables.ts";
 import { isIn, isLive } from "../../core/outbox/live-pages.ts";
@@ -8,9 +8,7 @@ import { outbox } from "../../core/outbox/tables.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime.ts";
 import { channelLeaseName } from "../connections/health.ts";
 import { addressOf } from "./deliveries.ts";
-import { noteLostPage, noteStranded } from "./warnings.ts";
-
-const TELL_AFTER_MS = MINUTE_MS;
+import { noteLostPage, noteStranded, TELL_AFTER_MS } from "./warnings.ts";
 
 /** An escalation has other ways to try, and replaces its own postings. */
 const isOwed = and(isLive, isNull(outbox.tag));

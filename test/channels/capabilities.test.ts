@@ -3,35 +3,7 @@ import { expect, it } from "vitest";
 import { channelSchema } from "../../channels/registry.ts";
 import type { PlatformCapabilities, Rate } from "../../core/chat/capabilities.ts";
 import { assembleRig } from "./contract/rig.ts";
-import { startDingtalkEmulator } from "./dingtalk/emulator.ts";
-import { startRobotEmulator } from "./dingtalk/robot-emulator.ts";
-import { startDiscordEmulator } from "./discord/emulator.ts";
-import type { StartEmulator } from "./emulator.ts";
-import { startFeishuEmulator } from "./feishu/emulator.ts";
-import { startMattermostEmulator } from "./mattermost/emulator.ts";
-import { startSlackHttpEmulator, startSlackSocketEmulator } from "./slack/emulator.ts";
-import { telegramEmulator } from "./telegram/emulator.ts";
-import { startWebhookEmulator } from "./webhook/emulator.ts";
-import { startGroupRobotEmulator } from "./wecom/group-robot-emulator.ts";
-import { startSmartRobotEmulator } from "./wecom/smart-robot-emulator.ts";
-
-const MODES: Record<string, StartEmulator> = {
-  "DingTalk `stream`": startDingtalkEmulator,
-  "DingTalk `http`": (clock) => startDingtalkEmulator(clock, { mode: "http" }),
-  "DingTalk with a card template": (clock) => startDingtalkEmulator(clock, { template: true }),
-  "DingTalk `group_robot`": startRobotEmulator,
-  "Feishu `long_connection`": startFeishuEmulator,
-  "Feishu `http`": (clock) => startFeishuEmulator(clock, "http"),
-  "Slack `socket`": startSlackSocketEmulator,
-  "Slack `http`": startSlackHttpEmulator,
-  "Telegram `polling`": telegramEmulator("polling"),
-  "Telegram `webhook`": telegramEmulator("webhook"),
-  Discord: startDiscordEmulator,
-  Mattermost: startMattermostEmulator,
-  "WeCom `long_connection`": startSmartRobotEmulator,
-  "WeCom `group_robot`": startGroupRobotEmulator,
-  Webhook: startWebhookEmulator,
-};
+import { MODES } from "./modes.ts";
 
 const UNITS = { code_points: "characters", utf16: "UTF-16 units", bytes: "bytes", json_bytes: "escaped bytes" };
 const CARDS = { native: "yes", alongside: "as data", none: "no" };

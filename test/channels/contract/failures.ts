@@ -21,6 +21,17 @@ export function failureCases({ start, has, inbound, declared }: Suite): void {
     expect(rig.emulator.posts).toEqual([]);
   });
 
+  it("does not take a code that it does not know as final", async () => {
+    const rig = await start();
+    const page = outgoing("db1 is down", { kind: "alert" });
+    // Twice, for a channel that has a second way to send.
+    for (const _way of [1, 2]) rig.emulator.failNextSend("new_code");
+    const failure = await rig.failureOf(rig.send(page));
+    expect([failure.fault, rig.emulator.posts]).toEqual(["unrecognised", []]);
+    await rig.send(page).catch(() => rig.send(page));
+    expect(rig.emulator.posts).toHaveLength(1);
+  });
+
   it("calls the outcome unknown when the answer is lost", async () => {
     const rig = await start();
     rig.emulator.failNextSend("lost_answer");

@@ -25,6 +25,7 @@ export function restApi(org: Organisation, gate: ReturnType<typeof sendGate>) {
       accept: () => ({ body: accept() }),
       tooFast: () => named(403, "Forbidden.AccessDenied.QpsLimitForAppkeyAndApi"),
       serverError: () => named(500, "system.error"),
+      newCode: () => named(400, "something.new"),
     });
 
   function show(post: Post, markdown: string, buttons: Button[]): Post {

@@ -38,6 +38,7 @@ export async function startRobotEmulator(clock: Clock): Promise<Emulator> {
     return gate.pass<Reply>(GROUP, {
       tooFast: () => numbered("410100", "send too fast"),
       serverError: () => numbered(-1, "system busy"),
+      newCode: () => numbered(498765, "something new"),
       accept() {
         const named = (at?.atUserIds ?? []).filter((user: string) => markdown.text.includes(`@${user}`));
         const pinged = at?.isAtAll ? ["everyone"] : named;

@@ -47,7 +47,12 @@ export function restApi(guild: Guild, gate: ReturnType<typeof sendGate>, clock: 
     if (place.locked) return refusal(403, 160005, "Thread is locked");
     if (!limits.safeParse(draft).success) return refusal(400, 50035, "Invalid Form Body");
     if (!draft.content && !draft.embeds?.length && !draft.file) return refusal(400, 50006, "Empty message");
-    return gate.pass<Reply>(place.id, { accept, tooFast, serverError: () => refusal(500, 0, "Internal Server Error") });
+    return gate.pass<Reply>(place.id, {
+      accept,
+      tooFast,
+      serverError: () => refusal(500, 0, "Internal Server Error"),
+      newCode: () => refusal(400, 987654, "Something new"),
+    });
   }
 
   const create = (place: Place, draft: Draft) =>

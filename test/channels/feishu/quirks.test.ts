@@ -228,6 +228,22 @@ describe("Feishu's long connection", { timeout: 60_000 }, () => {
   });
 });
 
+it.each([
+  [11232, "rate_limited"],
+  [11233, "rate_limited"],
+  [11247, "rate_limited"],
+  [18121, "unavailable"],
+  [2200, "unavailable"],
+  [230022, "rejected"],
+  [232009, "rejected"],
+])("takes Feishu's code %i as %s, whatever the status", { timeout: 60_000 }, async (code, fault) => {
+  const rig = await startHttp();
+  for (const status of [200, 400]) {
+    rig.emulator.server.answerNext(/\/im\/v1\/messages$/, { status, body: { code, msg: "try later" } });
+    expect(await rig.failureOf(rig.send(outgoing("hello")))).toMatchObject({ fault });
+  }
+});
+
 describe("Feishu's HTTP events", { timeout: 60_000 }, () => {
   it("answers the console's unsigned check only if it holds the token", async () => {
     const { emulator, callbackUrl } = await startHttp();

@@ -46,6 +46,7 @@ export function restApi(tenant: Tenant, gate: ReturnType<typeof sendGate>, clock
         headers: { "x-ogw-ratelimit-reset": `${Math.ceil(ms / 1000)}` },
       }),
       serverError: () => refusal(2200, "Internal Error", 500),
+      newCode: () => refusal(239876, "something new"),
     });
   }
   type Seen = NonNullable<ReturnType<typeof read>>;

@@ -28,6 +28,7 @@ export function restApi(workspace: Workspace, gate: ReturnType<typeof sendGate>)
       accept,
       tooFast: (ms) => ({ status: 429, headers: { "retry-after": `${Math.ceil(ms / 1000)}` }, body: "limit exceeded" }),
       serverError: () => refusal(500, "app.post.save.app_error"),
+      newCode: () => refusal(400, "app.post.something_new.app_error"),
     });
   }
 

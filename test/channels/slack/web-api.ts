@@ -27,6 +27,7 @@ export function webApi(workspace: Workspace, gate: ReturnType<typeof sendGate>, 
         body: { ok: false, error: "ratelimited" },
       }),
       serverError: () => ({ status: 500 }),
+      newCode: () => refusal("workspace_is_moving"),
     });
   }
 

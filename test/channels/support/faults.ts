@@ -7,6 +7,8 @@ export type SendFault =
   | "rate_limit"
   /** The platform's internal error; nothing is posted. */
   | "server_error"
+  /** Refused in the platform's usual form, with a code that it has never documented. */
+  | "new_code"
   /** Posted, but the connection is cut before the answer. */
   | "lost_answer"
   /** Neither posted nor answered. */
@@ -19,6 +21,7 @@ export interface Outcomes<Answer> {
   accept(): Answer;
   tooFast(waitMs: number): Answer;
   serverError(): Answer;
+  newCode(): Answer;
 }
 
 /** What every send and edit passes through: first any injected fault, then the platform's rate limits. */
@@ -42,6 +45,7 @@ export function sendGate(clock: Clock, limits: Emulator["limits"]) {
       const fault = faults.shift();
       if (fault === "stall") return "hang";
       if (fault === "server_error") return outcomes.serverError();
+      if (fault === "new_code") return outcomes.newCode();
       const wait = fault === "rate_limit" ? INJECTED_WAIT_MS : waitMs(chat);
       if (wait > 0) return outcomes.tooFast(wait);
       sends.push({ chat, atMs: clock.now().getTime() });

@@ -57,6 +57,7 @@ export function createChats(clock: Clock) {
       accept: () => accept(chatId.startsWith("-") ? chatId : `@${chatId}`),
       tooFast: (waitMs) => refusal(429, "Too Many Requests", { retry_after: Math.ceil(waitMs / SECOND_MS) }),
       serverError: () => ({ status: 502, body: "<html>Bad Gateway</html>" }),
+      newCode: () => badRequest("SOMETHING_NEW"),
     });
   }
 

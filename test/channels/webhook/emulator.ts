@@ -35,6 +35,7 @@ export const startWebhookEmulator: StartEmulator = async (clock) => {
         accept: () => show(body),
         tooFast: (waitMs) => ({ status: 429, headers: { "retry-after": String(waitMs / 1000) } }),
         serverError: () => ({ status: 500 }),
+        newCode: () => ({ status: 460 }),
       });
     },
   });

@@ -38,6 +38,7 @@ export async function startGroupRobotEmulator(clock: Clock): Promise<Emulator> {
       },
       tooFast: () => answer(45009, "api freq out of limit"),
       serverError: () => answer(-1, "system busy"),
+      newCode: () => answer(98765, "something new"),
     });
   }
 

@@ -72,6 +72,7 @@ export async function startSmartRobotEmulator(clock: Clock) {
       },
       tooFast: () => ({ errcode: 846607, errmsg: "aibot send msg frequency limit exceeded" }),
       serverError: () => ({ errcode: -1, errmsg: "system busy" }),
+      newCode: () => ({ errcode: 898765, errmsg: "something new" }),
     });
 
   function publishMarkdown(chat: string, content: string, replyTo?: string): Answer {
