@@ -4,6 +4,7 @@ import { MINUTE_MS, SECOND_MS } from "../../core/clock.ts";
 import { parseAnswer } from "../kit/failures.ts";
 import { createHttp, type HttpAnswer, type HttpRequest } from "../kit/http.ts";
 import { CHECK_CREDENTIALS, failureOf, isStaleToken, nothingPosted, PLATFORM } from "./failures.ts";
+import type { FileQuery, TokenQuery } from "./requests.ts";
 import type { AppSettings } from "./settings.ts";
 
 const RENEW_EARLY_MS = 5 * MINUTE_MS;
@@ -33,7 +34,7 @@ export function createApi(settings: AppSettings, host: ChannelHost) {
 
   async function renewToken(signal: AbortSignal): Promise<string> {
     token = undefined;
-    const json = { appKey: client_id, appSecret: client_secret };
+    const json: TokenQuery = { appKey: client_id, appSecret: client_secret };
     const issued = await withCredentials("/v1.0/oauth2/accessToken", issuedToken, { json, signal }).catch(
       nothingPosted,
     );
@@ -86,7 +87,7 @@ export function createApi(settings: AppSettings, host: ChannelHost) {
     },
 
     async download(downloadCode: string, maxBytes: number, signal: AbortSignal): Promise<Buffer> {
-      const json = { downloadCode, robotCode: robot_code };
+      const json: FileQuery = { downloadCode, robotCode: robot_code };
       const { downloadUrl } = await call("/v1.0/robot/messageFiles/download", located, { json, signal });
       return http.download(downloadUrl, maxBytes, { signal });
     },

@@ -6,9 +6,12 @@ import { clip } from "../../core/text.ts";
 import { jsonString } from "../kit/callback.ts";
 import type { Api } from "./api.ts";
 import { bodyOf, previewOf, titleOf, withoutAppLinks } from "./markup.ts";
+import { mentionsIn } from "./mentions.ts";
+import type { CardUpdate, NewCard } from "./requests.ts";
 import type { AppSettings } from "./settings.ts";
 
 export const TEMPLATE_BUTTONS = 3;
+const MAX_VALUE_BYTES = 1024;
 
 const delivery = z.object({ success: z.boolean(), carrierId: z.string().nullish(), errorMsg: z.string().nullish() });
 const delivered = z.object({ result: z.object({ deliverResults: z.tuple([delivery], delivery) }) });
@@ -21,20 +24,27 @@ export const pressSchema = z.object({
 });
 
 /** Every variable is always set, so that an update clears what the card had before. */
-function cardDataOf(message: Outgoing) {
+function variablesOf(message: Outgoing): Record<string, string> {
   const { card } = message;
   const buttons = Array.from({ length: TEMPLATE_BUTTONS }, (_, index) => [
     [`label${index + 1}`, card?.actions?.[index]?.label ?? ""],
     [`command${index + 1}`, card?.actions?.[index]?.command ?? ""],
   ]);
   const title = card ? withoutAppLinks(titleOf(card)) : "";
-  const variables = { title, severity: card?.severity ?? "", markdown: bodyOf(message) };
-  return { cardParamMap: { ...variables, ...Object.fromEntries(buttons.flat()) } };
+  return { title, severity: card?.severity ?? "", markdown: bodyOf(message), ...Object.fromEntries(buttons.flat()) };
 }
 
-function spaceOf(chat: string, message: Outgoing, robotCode: string) {
+export const fitsTemplate = (message: Outgoing): boolean =>
+  !message.image && Object.values(variablesOf(message)).every((value) => Buffer.byteLength(value) <= MAX_VALUE_BYTES);
+
+function spaceOf(chat: string, message: Outgoing, robotCode: string): NewCard {
   const preview = previewOf(message);
-  const model = { supportForward: false, lastMessageI18n: { ZH_CN: preview, EN_US: preview } };
+  const model: NewCard["imGroupOpenSpaceModel"] & NewCard["imRobotOpenSpaceModel"] = {
+    supportForward: false,
+    // The first is for the chat list, the second for the phone's notification.
+    lastMessageI18n: { ZH_CN: preview, EN_US: preview },
+    notification: { alertContent: preview },
+  };
   const user = directUser(chat);
   if (user) {
     return {
@@ -46,7 +56,7 @@ function spaceOf(chat: string, message: Outgoing, robotCode: string) {
   return {
     openSpaceId: `dtv1.card//IM_GROUP.${chat}`,
     imGroupOpenSpaceModel: model,
-    imGroupOpenDeliverModel: { robotCode, atUserIds: Object.fromEntries(message.mentions.map((id) => [id, id])) },
+    imGroupOpenDeliverModel: { robotCode, atUserIds: mentionsIn(message.text) },
   };
 }
 
@@ -66,11 +76,12 @@ export function createCards(api: Api, cardTemplateId: string, { robot_code }: Ap
       await host.remember(`card:${outTrackId}`, chat).catch((cause) => {
         throw new ChannelError("unavailable", "The card could not be stored; check the database.", { cause });
       });
-      const json = {
+      const json: NewCard = {
         ...spaceOf(chat, message, robot_code),
         cardTemplateId,
         outTrackId,
-        cardData: cardDataOf(message),
+        cardData: { cardParamMap: variablesOf(message) },
+        cardAtUserIds: message.mentions,
         callbackType: "STREAM",
         userIdType: 1,
       };
@@ -89,7 +100,12 @@ export function createCards(api: Api, cardTemplateId: string, { robot_code }: Ap
     },
 
     async edit(_to: Address, outTrackId: string, message: Outgoing, signal: AbortSignal): Promise<void> {
-      const json = { outTrackId, cardData: cardDataOf(message), cardUpdateOptions: { updateCardDataByKey: true } };
+      if (!fitsTemplate(message)) throw new ChannelError("rejected", "A DingTalk card holds only 1 KB of text.");
+      const json: CardUpdate = {
+        outTrackId,
+        cardData: { cardParamMap: variablesOf(message) },
+        cardUpdateOptions: { updateCardDataByKey: true },
+      };
       await api.call("/v1.0/card/instances", updated, { method: "PUT", json, signal });
     },
 

@@ -3,9 +3,10 @@ import { type Channel, ChannelError, type ChannelHost, isRefusal } from "../../c
 import { SECOND_MS } from "../../core/clock.ts";
 import { unlessUnreadable } from "../kit/unreadable.ts";
 import { createApi } from "./api.ts";
-import { createCards, TEMPLATE_BUTTONS } from "./cards.ts";
+import { createCards, fitsTemplate, TEMPLATE_BUTTONS } from "./cards.ts";
 import { callbackHandler, hearer } from "./inbound.ts";
 import { markup } from "./markup.ts";
+import { mention } from "./mentions.ts";
 import { plainSender } from "./outbound.ts";
 import { openRobot } from "./robot.ts";
 import type { AppSettings, DingtalkSettings } from "./settings.ts";
@@ -30,9 +31,10 @@ const WITHOUT_TEMPLATE: PlatformCapabilities = {
 
 const WITH_TEMPLATE: PlatformCapabilities = {
   ...WITHOUT_TEMPLATE,
-  // DingTalk advises "3 K" for a card's content, and names no unit.
-  maxText: 3000,
-  textUnit: "utf16",
+  // A card's variable holds 1,024 bytes; the rest is room for the Markdown around ten fields and three commands.
+  maxText: 880,
+  // What does not fit follows as a plain message.
+  maxLaterText: WITHOUT_TEMPLATE.maxText,
   maxButtons: TEMPLATE_BUTTONS,
   edits: true,
   mentions: true,
@@ -55,7 +57,7 @@ async function openApp(settings: AppSettings, host: ChannelHost): Promise<Channe
   const stream = mode === "stream" || cards ? await import("./stream.ts") : undefined;
   return {
     capabilities: cards ? WITH_TEMPLATE : WITHOUT_TEMPLATE,
-    markup: { ...markup, mention: (_user, name) => markup.text(`@${name}`) },
+    markup: cards ? { ...markup, mention } : markup,
     connect: stream?.listener(api, hear, cards, settings, host),
     handleCallback: mode === "http" ? callbackHandler(hear, client_secret, host) : undefined,
     send: cards ? cardsFirst(cards.send, sendPlain, host) : sendPlain,
@@ -69,10 +71,10 @@ async function openApp(settings: AppSettings, host: ChannelHost): Promise<Channe
   };
 }
 
-/** Any text may be edited later, so all text goes as cards. A faulty template or a missing scope must not cost a page. */
+/** Any text may be edited later, so all that fits goes as a card. A faulty template or a missing scope must not cost a page. */
 function cardsFirst(sendCard: Channel["send"], sendPlain: Channel["send"], host: ChannelHost): Channel["send"] {
   return async (to, message, signal) => {
-    if (message.image) return sendPlain(to, message, signal);
+    if (!fitsTemplate(message)) return sendPlain(to, message, signal);
     try {
       return await sendCard(to, message, signal);
     } catch (err) {

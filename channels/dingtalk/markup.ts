@@ -11,7 +11,10 @@ const PLAIN_WORDS = /^[\p{L}\p{N} /#.,=_-]+$/u;
 /** A `dtmd:` or `dingtalk:` address acts for whoever taps it, so a zero-width space keeps it from being one. */
 export const withoutAppLinks = (value: string): string => value.replace(/(?<=dtmd|dingtalk)(?=:\/\/)/gi, "\u200b");
 
-const text = (value: string): string => commonMark.text(withoutAppLinks(value));
+/** A card draws `<a atId=…>` as a mention, and may not honour a backslash before it. */
+const withoutMentionTags = (value: string): string => value.replace(/(?<=at)(?=Id\s*=)/gi, "\u200b");
+
+const text = (value: string): string => commonMark.text(withoutMentionTags(withoutAppLinks(value)));
 const keepIndent = (line: string): string => line.replace(/^ +/, (indent) => "\u00A0".repeat(indent.length));
 
 /** DingTalk documents no code, tables or strikethrough. Code is escaped, since a fence may protect nothing. */

@@ -3,6 +3,8 @@ import { directUser } from "../../core/chat/address.ts";
 import { type Channel, ChannelError, type Outgoing } from "../../core/chat/channel.ts";
 import type { Api } from "./api.ts";
 import { toMarkdown } from "./markup.ts";
+import { withoutMentions } from "./mentions.ts";
+import type { DirectMessage, GroupMessage } from "./requests.ts";
 import type { AppSettings } from "./settings.ts";
 
 const userIds = z.array(z.string()).nullish();
@@ -32,16 +34,17 @@ function contentOf(message: Outgoing): [msgKey: string, param: object] {
 }
 
 /** Messages that need no template. A message's `sessionWebhook` goes unused: it expires, and returns no id to quote. */
-export function plainSender(api: Api, { robot_code }: AppSettings): Channel["send"] {
+export function plainSender(api: Api, { robot_code, language }: AppSettings): Channel["send"] {
   return async ({ chat }, message, signal) => {
     const [msgKey, param] = message.image
       ? ["sampleImageMsg", { photoURL: await api.upload(message.image, signal) }]
-      : contentOf(message);
+      : contentOf({ ...message, text: withoutMentions(message.text, language) });
     const user = directUser(chat);
-    const [path, recipient] = user
-      ? ["/v1.0/robot/oToMessages/batchSend", { userIds: [user] }]
-      : ["/v1.0/robot/groupMessages/send", { openConversationId: chat }];
-    const json = { ...recipient, robotCode: robot_code, msgKey, msgParam: JSON.stringify(param) };
+    const content = { robotCode: robot_code, msgKey, msgParam: JSON.stringify(param) } satisfies GroupMessage &
+      DirectMessage;
+    const [path, json] = user
+      ? ["/v1.0/robot/oToMessages/batchSend", { ...content, userIds: [user] } satisfies DirectMessage]
+      : ["/v1.0/robot/groupMessages/send", { ...content, openConversationId: chat } satisfies GroupMessage];
     const answer = await api.call(path, sent, { json, signal });
 
     if (answer.invalidStaffIdList?.length) {
@@ -51,6 +54,7 @@ export function plainSender(api: Api, { robot_code }: AppSettings): Channel["sen
       throw new ChannelError("rate_limited", `DingTalk is holding back messages to ${user}.`);
     }
     if (!answer.processQueryKey) throw new ChannelError("unknown", "DingTalk did not confirm the message.");
-    return { ref: answer.processQueryKey };
+    // In a direct chat, the message itself notifies.
+    return { ref: answer.processQueryKey, ...(!user && message.mentions.length > 0 && { missedMention: true }) };
   };
 }

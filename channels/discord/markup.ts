@@ -18,8 +18,11 @@ const STYLES = { primary: ButtonStyle.Primary, danger: ButtonStyle.Danger } as c
 const SHORT_FIELD_LENGTH = 40;
 const ZERO_WIDTH_SPACE = "\u200b";
 
-/** Outside a URL, the first character of what only Discord reads as markup: spoiler, underline, subtext, emoji. */
-const DISCORD_MARK = /(https?:\/\/\S+)|\|(?=\|)|_(?=_)|-(?=#)|<(?=:)/g;
+/**
+ * Outside a URL, the first character of what only Discord reads as markup: spoiler, underline, subtext, emoji,
+ * and a mention of all, which is drawn as a ping even where it notifies nobody.
+ */
+const DISCORD_MARK = /(https?:\/\/\S+)|\|(?=\|)|_(?=_)|-(?=#)|<(?=:)|@(?=everyone|here)/g;
 const partMarks = (value: string) => value.replace(DISCORD_MARK, (mark, url) => url ?? mark + ZERO_WIDTH_SPACE);
 /** Discord knows no longer fence, so backticks inside code are parted instead. */
 const partBackticks = (value: string) => value.replace(/`(?=`)/g, `\`${ZERO_WIDTH_SPACE}`);

@@ -11,7 +11,11 @@ const PAGE_SIZE = 200;
 const FINAL = /^(model\.post\.is_valid\.|api\.context\.invalid_|api\.post\.create_post\.can_not_post_to_deleted)/;
 
 export const withId = z.object({ id: z.string() });
-export const userSchema = withId.extend({ username: z.string(), create_at: z.number() });
+export const userSchema = withId.extend({
+  username: z.string(),
+  create_at: z.number(),
+  delete_at: z.number().optional(),
+});
 export type User = z.output<typeof userSchema>;
 
 export const postSchema = withId.extend({

@@ -32,7 +32,7 @@ export function open(settings: MattermostSettings, host: ChannelHost): Channel {
     markup,
     connect: listener(api, settings, host),
     handleCallback: buttons.handlePress,
-    ...createSender(api, buttons),
+    ...createSender(api, buttons, settings),
     download: ({ handle }, maxBytes, signal) => api.file(handle, maxBytes, signal),
     check: async (signal) => (await api.me(signal)).username,
   };

@@ -1,31 +1,50 @@
 import { z } from "zod";
 import type { Address } from "../../core/chat/address.ts";
 import type { Channel, Outgoing } from "../../core/chat/channel.ts";
+import { notNotified } from "../../core/chat/markup.ts";
+import { inLanguage } from "../../core/language.ts";
 import { channelFinder } from "../kit/direct.ts";
 import { type Api, BadRootError, userSchema, withId } from "./api.ts";
 import type { Buttons } from "./buttons.ts";
-import { toAttachment } from "./markup.ts";
+import { markup, toAttachment } from "./markup.ts";
+import type { MattermostSettings } from "./settings.ts";
 
 const MAX_POSTS_SEARCHED = 1000;
 
 const uploaded = z.object({ file_infos: z.array(withId).min(1) });
 
-export function createSender(api: Api, buttons: Buttons): Pick<Channel, "send" | "edit" | "findSent"> {
+export function createSender(
+  api: Api,
+  buttons: Buttons,
+  { language }: MattermostSettings,
+): Pick<Channel, "send" | "edit" | "findSent"> {
   const channelOf = channelFinder(async (user, signal) => {
     const { id } = await api.call("/channels/direct", withId, { json: [(await api.me(signal)).id, user], signal });
     return id;
   });
 
-  async function withUsernames({ text, mentions }: Outgoing, signal: AbortSignal): Promise<string> {
-    if (mentions.length === 0) return text;
-    const users = await api.call("/users/ids", z.array(userSchema), { json: mentions, signal });
-    return users.reduce((named, { id, username }) => named.replaceAll(`@${id}`, `@${username}`), text);
+  async function withUsernames(
+    { text, mentions }: Outgoing,
+    signal: AbortSignal,
+  ): Promise<{ message: string; missedMention: boolean }> {
+    const users =
+      mentions.length > 0 ? await api.call("/users/ids", z.array(userSchema), { json: mentions, signal }) : [];
+    const named = { message: text, missedMention: false };
+    for (const id of mentions) {
+      const user = users.find((user) => user.id === id);
+      const isActive = user && !user.delete_at;
+      const written = isActive
+        ? `@${user.username}`
+        : markup.text(notNotified(user?.username ?? id, inLanguage(language)));
+      named.message = named.message.replaceAll(`@${id}`, written);
+      named.missedMention ||= !isActive;
+    }
+    return named;
   }
 
-  async function contentOf(to: Address, outgoing: Outgoing, signal: AbortSignal) {
-    const { id, card, preview } = outgoing;
+  function propsOf(to: Address, { id, card, preview }: Outgoing) {
     const attachments = card && [{ ...toAttachment(card, preview), actions: buttons.draw(card.actions ?? [], to, id) }];
-    return { message: await withUsernames(outgoing, signal), props: { dutyroom_id: id, attachments } };
+    return { dutyroom_id: id, attachments };
   }
 
   async function upload(channelId: string, { image }: Outgoing, signal: AbortSignal): Promise<string[]> {
@@ -39,8 +58,10 @@ export function createSender(api: Api, buttons: Buttons): Pick<Channel, "send" |
   return {
     async send(to, outgoing, signal) {
       const channelId = await channelOf(to, signal);
+      const { message, missedMention } = await withUsernames(outgoing, signal);
       const post = {
-        ...(await contentOf(to, outgoing, signal)),
+        message,
+        props: propsOf(to, outgoing),
         channel_id: channelId,
         file_ids: await upload(channelId, outgoing, signal),
         pending_post_id: outgoing.id,
@@ -51,11 +72,11 @@ export function createSender(api: Api, buttons: Buttons): Pick<Channel, "send" |
         if (error instanceof BadRootError) return create();
         throw error;
       });
-      return { ref: id };
+      return { ref: id, ...(missedMention && { missedMention }) };
     },
 
     async edit(to, ref, outgoing, signal) {
-      const json = await contentOf(to, outgoing, signal);
+      const json = { message: (await withUsernames(outgoing, signal)).message, props: propsOf(to, outgoing) };
       await api.call(`/posts/${encodeURIComponent(ref)}/patch`, withId, { method: "PUT", json, signal });
     },
 

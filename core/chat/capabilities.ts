@@ -10,6 +10,8 @@ export interface Rate {
 export interface PlatformCapabilities {
   /** The most that one message holds, markup included: its text and, where cards are native, its card's strings. */
   maxText: number;
+  /** Where only a small message can be a card or be rewritten: the most that each part after the first holds. */
+  maxLaterText?: number;
   textUnit: TextUnit;
   /** False sends plain text. */
   markdown: boolean;

@@ -58,6 +58,8 @@ export interface Outgoing {
 export interface Receipt {
   /** The platform's id of the sent message, as it appears in `Inbound.quoted` and `Inbound.thread`. */
   ref?: string;
+  /** Some of `Outgoing.mentions` could not be notified after all, and the message says so. */
+  missedMention?: boolean;
 }
 
 export interface Callback {

@@ -1,3 +1,5 @@
+import type { Translate } from "../language.ts";
+
 /**
  * A platform's markup, as one function for each kind of Markdown node. `value` is raw text that the function must make
  * inert: it may not ping anyone, forge a button or open a tag. `inner`, `label` and cells are already rendered.
@@ -16,10 +18,14 @@ export interface Markup {
   quote(inner: string): string;
   /** The first row is the header. Absent where tables do not render; they become lists. */
   table?(rows: string[][]): string;
-  /** Absent where a ping is not written in the text. */
+  /** Absent where nobody can be notified. */
   mention?(user: string, name: string): string;
   /** What ends a line inside a paragraph or a list. */
   lineBreak: string;
   /** Markdown has no power on this platform, so a message that fits goes out exactly as it was written. */
   verbatim?: boolean;
 }
+
+/** Stands where a ping cannot. A bare name would let the chat believe that the person has been called. */
+export const notNotified = (name: string, t: Translate): string =>
+  t(`${name} (not notified here)`, `${name}（此处未能提醒）`);

@@ -37,6 +37,6 @@ export interface Message {
   image?: Image;
   /** On an answer, how its run ended. Only API clients are shown this. */
   ending?: RunEnding;
-  /** People to notify. Each is pinged where they have an account on the channel, and named otherwise. */
+  /** People to notify. Each is pinged where they have an account on the channel, and said not to be otherwise. */
   mentions?: { name: string; accounts: { channel: string; user: string }[] }[];
 }

@@ -52,7 +52,8 @@ export class Courier {
       if (!(error instanceof ChannelError) && mayPass(error)) throw error;
       return this.#storeFailure(delivery, error);
     }
-    await this.#line.receipts.add({ ...sent, delivery, to, missed: !this.#canNotify(delivery) });
+    const missed = sent.missedMention || !this.#canNotify(delivery);
+    await this.#line.receipts.add({ ...sent, delivery, to, missed });
     this.#line.health.set("sending", "ok");
     return sent.isLast;
   }
@@ -95,7 +96,8 @@ export class Courier {
   async #transmit(delivery: Delivery, to: Address, outgoing: Outgoing): Promise<Receipt> {
     const { channel } = this.#line;
     const isFirst = delivery.partsSent === 0;
-    if (isFirst && delivery.slot && !outgoing.image) {
+    // An edit notifies nobody, so a ping is always a new message.
+    if (isFirst && delivery.slot && !outgoing.image && outgoing.mentions.length === 0) {
       const rewritten = await this.#rewrite(to, delivery.slot, outgoing).catch((error) => {
         // Deleted, or too old to edit: a new message says the same.
         if (!isRefusal(error)) throw error;

@@ -8,20 +8,26 @@ import { render } from "../render/render.ts";
 
 const PLAIN_TEXT = { markdown: false, cards: "none", maxButtons: 0 } as const;
 
-export type Unsent = Pick<Delivery, "id" | "kind" | "message" | "plain" | "partsSent">;
+/** A rewrite shows only the first part. Where that is small, it starts with room to grow, or a new field would push words off. */
+const FILL_OF_SMALL_CARD = 0.8;
+
+export type Unsent = Pick<Delivery, "id" | "kind" | "message" | "plain" | "partsSent"> &
+  Partial<Pick<Delivery, "slot" | "onlyAsEdit">>;
 
 /** The next part of a message, ready for its platform. `outgoing` is absent when a message has nothing to show. */
 export async function nextPart(
   { db, clock, directory }: Runtime,
   { id: channel, capabilities, channel: { markup } }: Line,
-  { id, kind, message, plain, partsSent }: Unsent,
+  { id, kind, message, plain, partsSent, slot, onlyAsEdit }: Unsent,
   publicUrl: string | undefined,
 ): Promise<{ outgoing?: Outgoing; isLast: boolean }> {
   const linked = message.image && publicUrl && !capabilities.images ? message.image.fileId : undefined;
   if (linked) await publishImage(db, linked, clock.now());
+  const mayGrow = capabilities.maxLaterText && message.card && slot && !onlyAsEdit;
+  const maxText = Math.ceil(capabilities.maxText * (mayGrow ? FILL_OF_SMALL_CARD : 1));
   const parts = render(message, {
     channel,
-    capabilities: { ...capabilities, ...(plain && PLAIN_TEXT) },
+    capabilities: { ...capabilities, maxText, ...(plain && PLAIN_TEXT) },
     markup,
     t: directory.wordsFor(channel),
     imageUrl: linked && `${publicUrl}/files/${linked}`,

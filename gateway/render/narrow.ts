@@ -9,6 +9,7 @@ export function narrow(capabilities: PlatformCapabilities, settings: ChannelSett
   return {
     ...capabilities,
     maxText: Math.min(capabilities.maxText, wanted.max_text ?? Infinity),
+    maxLaterText: capabilities.maxLaterText && Math.min(capabilities.maxLaterText, wanted.max_text ?? Infinity),
     markdown: keeps("markdown"),
     cards: wanted.cards === false ? "none" : capabilities.cards,
     maxButtons: wanted.cards === false || wanted.buttons === false ? 0 : capabilities.maxButtons,

@@ -122,10 +122,10 @@ describe("mentions and images", () => {
 
   it("pings those with an account here, and names the others", () => {
     expect(parts({ text: "Look", mentions }, {}, pinging)).toMatchObject([
-      { text: "<@U1>, Bo\n\nLook", mentions: ["U1"] },
+      { text: "<@U1>, Bo (not notified here)\n\nLook", mentions: ["U1"] },
     ]);
     expect(parts({ text: "Look", mentions }, { mentions: false }, pinging)).toMatchObject([
-      { text: "Li, Bo\n\nLook", mentions: [] },
+      { text: "Li (not notified here), Bo (not notified here)\n\nLook", mentions: [] },
     ]);
   });
 

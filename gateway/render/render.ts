@@ -1,6 +1,6 @@
 import { measure, type PlatformCapabilities } from "../../core/chat/capabilities.ts";
 import type { Outgoing } from "../../core/chat/channel.ts";
-import type { Markup } from "../../core/chat/markup.ts";
+import { type Markup, notNotified } from "../../core/chat/markup.ts";
 import type { Card, Image, Message } from "../../core/chat/message.ts";
 import type { Translate } from "../../core/language.ts";
 import { clip, oneLine } from "../../core/text.ts";
@@ -46,7 +46,7 @@ export function render(message: Message, to: RenderTarget): Part[] {
 
   const gist = [message.card?.title, keepsSource ? message.text : body[0] && gistOf(body[0]), message.image?.alt];
   const preview = previewOf(gist.find((text) => text?.trim()) ?? to.t("New message", "新消息"));
-  const parts = paginate(passages, budget, card.used).map(
+  const parts = paginate(passages, budget, card.used, capabilities.maxLaterText).map(
     (page, index): Part => ({ ...page, preview, ...(index === 0 && card.shown && { card: card.shown }) }),
   );
   if (!message.image || !capabilities.images) return parts;
@@ -74,8 +74,9 @@ function mentionPassages({ mentions = [] }: Message, to: RenderTarget, style: St
     const name = oneLine(person.name);
     const user = to.capabilities.mentions ? person.accounts.find((a) => a.channel === to.channel)?.user : undefined;
     const ping = user && to.markup.mention?.(user, name);
-    const passages = ping && style.fits(ping) ? [finished(ping)] : toPassages([prose({ text: name })], style);
-    return passages.map((passage) => ({ ...passage, joint: ping ? " " : ", ", mention: user }));
+    if (ping && style.fits(ping)) return { ...finished(ping), joint: " ", mention: user };
+    const named = toPassages([prose({ text: notNotified(name, to.t) })], style);
+    return named.map((passage) => ({ ...passage, joint: ", " }));
   });
 }
 

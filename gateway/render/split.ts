@@ -15,16 +15,17 @@ const SENTENCE = /[.!?;] |[。！？；]/g;
 const WORD = /[ \t\n]|[\p{Script=Han}，、。](?=\p{Script=Han})/gu;
 const graphemes = new Intl.Segmenter("en", { granularity: "grapheme" });
 
-/** Deals passages into pages within the limit. Where a card takes `reserved` of the first, that one may be empty. */
-export function paginate(passages: Passage[], budget: Budget, reserved?: number): Page[] {
-  const { limit, size } = budget;
+/** Deals passages into pages within their limits. Where a card takes `reserved` of the first, that one may be empty. */
+export function paginate(passages: Passage[], first: Budget, reserved?: number, laterLimit = first.limit): Page[] {
+  const { size } = first;
+  let { limit } = first;
   let page: Page = { text: "", mentions: [] };
   let used = reserved ?? 0;
   const pages = [page];
   for (const passage of passages) {
     for (let from = 0; from < passage.text.length; ) {
       const joint = page.text ? (passage.joint ?? "\n\n") : "";
-      const cutter = new Cutter(passage, from, limit - used - size(joint), budget);
+      const cutter = new Cutter(passage, from, limit - used - size(joint), { limit, size });
       const cut = cutter.whole() ?? (used === 0 ? cutter.anywhere() : used < limit / 2 ? cutter.atBorder() : undefined);
       if (cut) {
         from = cut.to;
@@ -37,6 +38,7 @@ export function paginate(passages: Passage[], budget: Budget, reserved?: number)
         page = { text: "", mentions: [] };
         pages.push(page);
         used = 0;
+        limit = laterLimit;
       }
     }
   }

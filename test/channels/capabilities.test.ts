@@ -32,7 +32,7 @@ it("the docs' table says what each channel declares", async () => {
       Mentions: yes(can.mentions),
       "Starts DMs": yes(can.directMessages),
       "Repeat guard": can.idempotent ? "id" : channel.findSent ? "history" : "none",
-      "One message": `${can.maxText} ${UNITS[can.textUnit]}`,
+      "One message": `${can.maxText} ${UNITS[can.textUnit]}${can.maxLaterText ? `, then ${can.maxLaterText}` : ""}`,
       "Rate in a chat": rate(can.chatRate),
       "Rate in all": rate(can.accountRate),
     });

@@ -125,10 +125,15 @@ export function readCommonMark(text: string): string {
   return read(fromMarkdown(text, { extensions: [gfm()], mdastExtensions: [gfmFromMarkdown()] }));
 }
 
-function expectWithinLimits(parts: Part[], { maxText, textUnit, cards, maxButtons }: PlatformCapabilities): void {
+function expectWithinLimits(
+  parts: Part[],
+  { maxText, maxLaterText = maxText, textUnit, cards, maxButtons }: PlatformCapabilities,
+): void {
   parts.forEach(({ text, card }, index) => {
     const drawn = card && cards === "native" ? card : undefined;
-    expect(measure(text + (drawn ? stringsOf(drawn).join("") : ""), textUnit)).toBeLessThanOrEqual(maxText);
+    expect(measure(text + (drawn ? stringsOf(drawn).join("") : ""), textUnit)).toBeLessThanOrEqual(
+      index > 0 ? maxLaterText : maxText,
+    );
     expect(drawn ?? text.trim(), "an empty part").toBeTruthy();
     expect(text, "half a character").not.toMatch(/\p{Surrogate}/u);
     if (index > 0 || cards === "none") expect(card).toBeUndefined();

@@ -77,6 +77,21 @@ export function postingCases({ start, has, declared: { capabilities } }: Suite):
     );
   }
 
+  it.each([{}, { markdown: false, cards: "none" } as const])(
+    "says so where a person is named but not notified (%j)",
+    async (narrowed) => {
+      const rig = await start();
+      const mentions = [
+        { name: "Bob", accounts: [{ channel: rig.host.id, user: rig.bob }] },
+        { name: "Carol", accounts: [{ channel: "elsewhere", user: rig.alice }] },
+      ];
+      const posts = await rig.post({ text: "please look", card: alert, mentions }, narrowed);
+      expect(posts.flatMap(({ pinged }) => pinged)).toEqual(capabilities.mentions ? [rig.bob] : []);
+      expect(wordsOf(posts)).toMatch(/(?<!@)Carol \(not notified here\)/);
+      expect(/(?<!@)Bob \(not notified here\)/.test(wordsOf(posts))).toBe(!capabilities.mentions);
+    },
+  );
+
   if (capabilities.edits) {
     it("rewrites a message in place, and takes an edit that changes nothing", async () => {
       const rig = await start();

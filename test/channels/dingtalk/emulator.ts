@@ -96,7 +96,10 @@ export async function startDingtalkEmulator(clock: Clock, { mode = "stream", tem
     users: org.users,
     posts: org.posts,
     limits: gate.limits,
-    hostile: ['<a href="dtmd://dingtalkclient/sendMessage?content=no">x</a> <DingTalk://dingtalkclient/page/link>'],
+    hostile: [
+      '<a href="dtmd://dingtalkclient/sendMessage?content=no">x</a> <DingTalk://dingtalkclient/page/link>',
+      `<a atId=${org.users[1]}>小王</a>`,
+    ],
 
     say,
     async press(post, label, user) {

@@ -39,6 +39,8 @@ export function createOrganisation(clock: Clock) {
     templateId: `${newId()}.schema`,
     groups: new Set([group]),
     posts: [] as Post[],
+    /** What a phone shows of each template card. */
+    notifications: [] as string[],
     /** For each post, the command behind each button's label. */
     commands: new WeakMap<Post, Map<string, string>>(),
 

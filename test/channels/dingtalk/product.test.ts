@@ -1,8 +1,9 @@
 import { expect, it } from "vitest";
 import { systemClock } from "../../../core/clock.ts";
+import { alert, alertSourceToml, fire } from "../../support/alerts.ts";
 import { tidyAfterTest } from "../../support/cleanup.ts";
 import { startDutyroom } from "../../support/dutyroom.ts";
-import { untilConnected } from "../../support/platforms.ts";
+import { startWithPlatforms, untilConnected } from "../../support/platforms.ts";
 import { wordsOf } from "../contract/posting.ts";
 import { eventually } from "../contract/rig.ts";
 import { startDingtalkEmulator } from "./emulator.ts";
@@ -22,4 +23,22 @@ it("answers a DingTalk group through the whole product, and shows a spent quota"
   dingtalk.push({ errorCode: "20001" });
   const spent = expect.objectContaining({ id: "ding", state: "quota" });
   await eventually(async () => expect((await room.api("/api/channels")).items).toContainEqual(spent), 100);
+});
+
+it("loses no word of a long page on a template card, also once it is rewritten", { timeout: 90_000 }, async () => {
+  const { room, ding } = await startWithPlatforms(
+    { ding: (clock) => startDingtalkEmulator(clock, { template: true }) },
+    { toml: ({ ding }) => alertSourceToml([`ding:${ding.groups[0]}`], "investigate = false") },
+  );
+  const words = Array.from({ length: 30 }, (_, n) => `订单库${n}号连接耗尽`);
+  const annotations = { summary: words.slice(0, 15).join("，"), description: words.slice(15).join("，") };
+  await fire(room, alert("PoolExhausted", {}, { annotations }));
+  await room.settle();
+  const { posts } = ding.emulator;
+  const shown = () => words.filter((word) => wordsOf(posts).includes(word));
+  expect([posts.length, shown()]).toEqual([2, words]);
+
+  await ding.say("/ack 1");
+  await eventually(() => expect(posts[0]?.buttons).not.toContain("Acknowledge"));
+  expect(shown()).toEqual(words);
 });

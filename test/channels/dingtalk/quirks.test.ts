@@ -208,6 +208,39 @@ describe("dingtalk's template cards", SLOW, () => {
     expect(rig.host.offered).toEqual([]);
   });
 
+  const mentioning = (user: string) => [{ name: "小王", accounts: [{ channel: "main", user }] }];
+
+  it("gives the phone's notification the title, in a group and in a direct chat", async () => {
+    const rig = await start({ template: true });
+    const [page] = rig.render({ text: "97%", card: { title: "#1 磁盘已满", severity: "critical" } });
+    for (const chat of [rig.group, directChat(rig.bob)]) await rig.send(need(page, "a part"), chat);
+    expect(rig.emulator.org.notifications).toEqual(["🔴 #1 磁盘已满", "🔴 #1 磁盘已满"]);
+  });
+
+  it("keeps the ping and the buttons on a card of 1 KB, and sends all the rest in one more message", async () => {
+    const rig = await start({ template: true });
+    const lines = Array.from({ length: 100 }, (_, n) => `第${n}条证据：连接池已耗尽。`);
+    const posts = await rig.post({ text: lines.join("\n"), card: approval, mentions: mentioning(rig.bob) });
+    expect(posts).toMatchObject([{ pinged: [rig.bob], buttons: ["Approve"] }, { pinged: [] }]);
+    expect(lines.filter((line) => !posts.some(({ text }) => text.includes(line)))).toEqual([]);
+    expect([rig.emulator.org.carriers.size, rig.host.reported]).toEqual([1, []]);
+  });
+
+  it("fits the fullest card in a template", async () => {
+    const rig = await start({ template: true });
+    const fields = Array.from({ length: 10 }, (_, n) => ({ label: `${n}`, value: "值".repeat(10) }));
+    const actions = [1, 2, 3].map((n) => ({ label: `${n}`, command: `/silence ${n} a*b` }));
+    await rig.post({ text: "z".repeat(2000), card: { title: "!", fields, actions } });
+    expect(rig.emulator.org.carriers.has(rig.emulator.posts[0]?.ref ?? "")).toBe(true);
+  });
+
+  it("says that nobody was notified when a ping has to go without the template", async () => {
+    const rig = await start({}, { settings: () => ({ card_template_id: "mistyped.schema", language: "zh" }) });
+    const [ping] = rig.render({ text: "请处理", mentions: mentioning(rig.bob) });
+    expect(await rig.send(need(ping, "a part"))).toMatchObject({ missedMention: true });
+    expect(rig.emulator.posts).toMatchObject([{ pinged: [], text: expect.stringMatching(/^小王（此处未能提醒）/) }]);
+  });
+
   it("still posts, and tells operators, when the template is wrong", async () => {
     const rig = await start({}, { settings: () => ({ card_template_id: "mistyped.schema" }) });
     expect(await rig.post({ text: "", card: approval })).toMatchObject([{ buttons: ["Approve"] }]);

@@ -7,8 +7,7 @@ import { readDingtalk } from "./reader.ts";
 import { newId, numbered } from "./robot-emulator.ts";
 
 const MAX_PARAM_BYTES = 15_000;
-/** The most that a card is known to have taken. */
-const MAX_CARD_LENGTH = 4500;
+const MAX_VALUE_BYTES = 1024;
 const TYPING = "dtmd://dingtalkclient/sendMessage?content=";
 
 type Strings = Record<string, string>;
@@ -56,6 +55,7 @@ export function restApi(org: Organisation, gate: ReturnType<typeof sendGate>) {
     if (Buffer.byteLength(msgParam) > MAX_PARAM_BYTES) return named(400, "invalidParameter.msgParam.tooLong");
     const param = JSON.parse(msgParam);
     const image = msgKey === "sampleImageMsg" ? org.files.get(param.photoURL) : undefined;
+    if (param.text?.includes("<a atId")) throw new Error("Only a card draws a mention");
     if (!image && !(param.title && param.text)) return named(400, "invalidParameter.msgParam.invalid");
     return write(chat, () => {
       const post = newPost(newId("key"), chat);
@@ -67,8 +67,10 @@ export function restApi(org: Organisation, gate: ReturnType<typeof sendGate>) {
 
   /** Draws the template that the manual describes. */
   function drawCard(post: Post, changes: Strings): void {
-    if (Object.values(changes).some((value) => typeof value !== "string" || value.length > MAX_CARD_LENGTH)) {
-      throw new Error("A card's variables must be strings, and not too long");
+    if (
+      Object.values(changes).some((value) => typeof value !== "string" || Buffer.byteLength(value) > MAX_VALUE_BYTES)
+    ) {
+      throw new Error("A card's variables must be strings, of at most 1 KB");
     }
     const all = { ...variables.get(post.ref ?? ""), ...changes };
     variables.set(post.ref ?? "", all);
@@ -92,7 +94,12 @@ export function restApi(org: Organisation, gate: ReturnType<typeof sendGate>) {
     return write(chat, () => {
       const carrierId = newId("carrier");
       org.carriers.set(body.outTrackId, carrierId);
-      drawCard(newPost(body.outTrackId, chat, Object.keys(atUserIds)), body.cardData.cardParamMap);
+      const { cardParamMap } = body.cardData;
+      const pinged = Object.keys(atUserIds).filter(
+        (user) => body.cardAtUserIds?.includes(user) && cardParamMap.markdown.includes(`<a atId=${user}>`),
+      );
+      drawCard(newPost(body.outTrackId, chat, pinged), cardParamMap);
+      org.notifications.push(body[`${kind}OpenSpaceModel`].notification?.alertContent ?? "你收到1条新消息");
       return outcome({ success: true, carrierId });
     });
   }

@@ -2,7 +2,7 @@ import { describe, expect, it } from "vitest";
 import { directChat } from "../../../core/chat/address.ts";
 import { DAY_MS } from "../../../core/clock.ts";
 import { readCommonMark } from "../../support/render-properties.ts";
-import { eventually, outgoing, startRig } from "../contract/rig.ts";
+import { eventually, need, outgoing, startRig } from "../contract/rig.ts";
 import { describeChannel } from "../contract.ts";
 import { postCallback } from "../support/callbacks.ts";
 import { startMattermostEmulator } from "./emulator.ts";
@@ -20,6 +20,16 @@ describeChannel("mattermost", startMattermostEmulator, {
 });
 
 describe("mattermost's own ways", { timeout: 60_000 }, () => {
+  it("draws no ping for an account that is deactivated or not there", async () => {
+    const rig = await startRig(startMattermostEmulator);
+    Object.assign(rig.emulator.workspace.bob, { delete_at: 1 });
+    const mentions = [rig.bob, "nosuchuser"].map((user) => ({ name: "X", accounts: [{ channel: "main", user }] }));
+    const [ping] = rig.render({ text: "look", mentions });
+    expect(await rig.send(need(ping, "a part"))).toMatchObject({ missedMention: true });
+    const text = expect.stringMatching(/^bob \(not notified here\) nosuchuser \(not notified here\)/);
+    expect(rig.emulator.posts).toMatchObject([{ pinged: [], text }]);
+  });
+
   it("leaves alone what was said before it first connected", async () => {
     const rig = await startRig(startMattermostEmulator, { connect: false });
     await rig.say("restart everything");
