@@ -1,5 +1,5 @@
 import type { StopReason } from "@agentclientprotocol/sdk";
-import { inlineCode, literal } from "../../core/chat/markdown.ts";
+import { escapeMarkdown, inlineCode, literal } from "../../core/chat/markdown.ts";
 import { SECOND_MS } from "../../core/clock.ts";
 import type { Translate } from "../../core/language.ts";
 import { limitReached } from "../limits/limits.ts";
@@ -74,7 +74,9 @@ export async function cancelTurn(run: Run, seat: Seat): Promise<void> {
 /** Why the agent was told no. It is not told the reason, so it cannot pass that on. */
 function refusals({ checks }: Run, t: Translate): string {
   const lines = checks.flatMap(({ tool, outcome }) =>
-    outcome.status === "refused" ? `${t("Not run: ", "未执行：")}${inlineCode(tool)} ${literal(outcome.reason)}` : [],
+    outcome.status === "refused"
+      ? `${t("Not run: ", "未执行：")}${inlineCode(tool)} ${escapeMarkdown(outcome.reason)}`
+      : [],
   );
   return [...new Set(lines)].join("\n");
 }

@@ -3,7 +3,7 @@ import { chatsOf } from "../../core/approvals/approvals.ts";
 import { summarise } from "../../core/approvals/cards.ts";
 import { approvals, type ToolJob } from "../../core/approvals/tables.ts";
 import { audit } from "../../core/audit/audit.ts";
-import { codeBlock, inlineCode, literal } from "../../core/chat/markdown.ts";
+import { codeBlock, escapeMarkdown, inlineCode, literal } from "../../core/chat/markdown.ts";
 import { cite, keepEvidence } from "../../core/checks/evidence.ts";
 import { theRow } from "../../core/db/rows.ts";
 import type { Translate, Worded } from "../../core/language.ts";
@@ -81,14 +81,14 @@ function showResult(outcome: ToolOutcome, t: Translate): string {
     case "empty":
       return t("Nothing found: ", "未找到：") + literal(outcome.searched);
     case "refused":
-      return t("Not run: ", "未执行：") + literal(outcome.reason);
+      return t("Not run: ", "未执行：") + escapeMarkdown(outcome.reason);
     case "waiting":
       return t(
-        literal(outcome.reason),
+        escapeMarkdown(outcome.reason),
         `等待批准，尚未执行。${inlineCode(/\/approve [\w-]+/.exec(outcome.reason)?.[0] ?? "/approvals")}`,
       );
     case "unknown":
-      return `${t("⚠️ The outcome is unknown: ", "⚠️ 结果未知：")}${literal(outcome.reason)}\n\n${t("It may have taken effect, and I will not repeat it. Please check.", "操作可能已生效，我不会重复执行，请人工确认。")}`;
+      return `${t("⚠️ The outcome is unknown: ", "⚠️ 结果未知：")}${escapeMarkdown(outcome.reason)}\n\n${t("It may have taken effect, and I will not repeat it. Please check.", "操作可能已生效，我不会重复执行，请人工确认。")}`;
     case "failed":
       return `${t("⚠️ Failed:", "⚠️ 失败：")}\n${block([outcome.reason, outcome.tryInstead].filter(Boolean).join("\n"))}`;
   }

@@ -1,4 +1,4 @@
-import { inlineCode, literal } from "../../core/chat/markdown.ts";
+import { escapeMarkdown, inlineCode, literal } from "../../core/chat/markdown.ts";
 import type { RunEnding } from "../../core/chat/message.ts";
 import type { Translate, Worded } from "../../core/language.ts";
 import type { ResultDetails } from "../../core/results/tables.ts";
@@ -52,10 +52,10 @@ const noModelUsed = (why: string, t: Translate) => t(`No model was used: ${why}`
 export const limited = (run: Run, { why }: Limit, summary?: string): Conclusion => ({
   reason: "limit",
   text(t) {
-    const stopped = t(`⚠️ I stopped early: ${literal(why(t))}.`, `⚠️ 已提前停止：${literal(why(t))}。`);
+    const stopped = t(`⚠️ I stopped early: ${escapeMarkdown(why(t))}.`, `⚠️ 已提前停止：${escapeMarkdown(why(t))}。`);
     if (summary) return paragraphs(summary, stopped, footnotes(run, t));
     return paragraphs(
-      run.steps > 0 || run.signal.aborted ? stopped : noModelUsed(literal(why(t)), t),
+      run.steps > 0 || run.signal.aborted ? stopped : noModelUsed(escapeMarkdown(why(t)), t),
       measurements(run, t),
     );
   },
@@ -82,7 +82,7 @@ export const withoutModel = (run: Run): Conclusion => ({
 
 export const gaveUp = (why: string): Conclusion => ({
   reason: "failed",
-  text: (t) => t(`I could not answer this: ${literal(why)}`, `无法回答：${literal(why)}`),
+  text: (t) => t(`I could not answer this: ${escapeMarkdown(why)}`, `无法回答：${escapeMarkdown(why)}`),
   whyNoWords: () => why,
 });
 
@@ -90,7 +90,9 @@ export const failed = (run: Run, why: string, halfAnswer = ""): Conclusion => ({
   reason: "failed",
   text: (t) =>
     paragraphs(
-      run.input.kind === "task" && run.steps === 0 && !halfAnswer ? noModelUsed(literal(why), t) : gaveUp(why).text(t),
+      run.input.kind === "task" && run.steps === 0 && !halfAnswer
+        ? noModelUsed(escapeMarkdown(why), t)
+        : gaveUp(why).text(t),
       halfAnswer && t("⚠️ Only half an answer arrived before the model broke off:", "⚠️ 模型中断，以下回答不完整："),
       halfAnswer && literal(halfAnswer),
       measurements(run, t),

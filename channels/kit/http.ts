@@ -76,7 +76,8 @@ export function createHttp({ platform, proxy, clock }: HttpOptions): Http {
       const { ok, status, retryAfterMs, bytes } = await exchange(url, request, maxBytes);
       if (!ok) {
         const message = `${platform} answered ${status} when asked for the file.`;
-        throw new ChannelError(faultOfStatus(status), message, { retryAfterMs });
+        const fault = faultOfStatus(status);
+        throw new ChannelError(fault === "unrecognised" ? "rejected" : fault, message, { retryAfterMs });
       }
       if (!bytes) throw new ChannelError("rejected", `The file is over ${maxBytes} bytes; send a smaller one.`);
       return bytes;

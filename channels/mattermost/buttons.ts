@@ -2,6 +2,7 @@ import { createHash, createHmac } from "node:crypto";
 import { z } from "zod";
 import type { Address } from "../../core/chat/address.ts";
 import type { Callback, CallbackReply, ChannelHost } from "../../core/chat/channel.ts";
+import { inlineCode } from "../../core/chat/markdown.ts";
 import type { Action } from "../../core/chat/message.ts";
 import { DAY_MS, SECOND_MS } from "../../core/clock.ts";
 import { Refusal } from "../../core/errors.ts";
@@ -9,6 +10,7 @@ import { inLanguage } from "../../core/language.ts";
 import { sameSecret } from "../../core/secrets.ts";
 import { jsonString, parseBody } from "../kit/callback.ts";
 import { type Api, postSchema } from "./api.ts";
+import { COMMAND_MARK } from "./markup.ts";
 import type { MattermostSettings } from "./settings.ts";
 
 const LIFETIME_MS = 7 * DAY_MS;
@@ -48,7 +50,8 @@ export function createButtons(api: Api, { token, language }: MattermostSettings,
       if (!sameSecret(context.signature, sign(context.ticket))) throw forged();
       const { command, chat, delivery, expiresAtMs } = ticketSchema.parse(context.ticket);
       if (host.clock.now().getTime() > expiresAtMs) {
-        const note = inLanguage(language)(`This button has expired; send ${command}`, `按钮已过期，请发送 ${command}`);
+        const typed = inlineCode(command.replace(/^\//, COMMAND_MARK));
+        const note = inLanguage(language)(`This button has expired; send ${typed}`, `按钮已过期，请发送 ${typed}`);
         return { status: 200, body: { ephemeral_text: note } };
       }
       const post = await api.call(`/posts/${post_id}`, postSchema, { signal: AbortSignal.timeout(LOOKUP_TIMEOUT_MS) });

@@ -3,7 +3,7 @@ import { SECOND_MS } from "../../core/clock.ts";
 import { createApi } from "./api.ts";
 import { createButtons } from "./buttons.ts";
 import { listener } from "./listen.ts";
-import { markup } from "./markup.ts";
+import { COMMAND_MARK, markup } from "./markup.ts";
 import { createSender } from "./outbound.ts";
 import type { MattermostSettings } from "./settings.ts";
 
@@ -25,6 +25,7 @@ export function open(settings: MattermostSettings, host: ChannelHost): Channel {
       threads: true,
       mentions: true,
       directMessages: true,
+      commandMark: COMMAND_MARK,
       // pending_post_id is remembered for only 30 s, so `findSent` settles an unknown outcome.
       idempotent: false,
       accountRate: { count: 10, perMs: SECOND_MS },

@@ -6,6 +6,9 @@ import { oneLine } from "../../core/text.ts";
 const COLORS: Record<Severity, string> = { critical: "#d24b4e", warning: "#ffbc1f", info: "#1c58d9", ok: "#3db887" };
 const SHORT_FIELD_LENGTH = 40;
 
+/** Mattermost never posts a message that starts with `/`. */
+export const COMMAND_MARK = "!";
+
 /** Any `@name` outside code pings, escaped or not, so a zero-width space parts the two. Email addresses stay whole. */
 const withoutPings = (text: string): string => text.replace(/(?<![a-z\d])@/gi, "@\u200b");
 

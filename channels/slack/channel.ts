@@ -27,6 +27,7 @@ export async function open(settings: SlackSettings, host: ChannelHost): Promise<
       threads: true,
       mentions: true,
       directMessages: true,
+      commandMark: "!",
       idempotent: false,
       // One a second, with short bursts allowed. Counting over three leaves one for a page.
       chatRate: { count: 3, perMs: 3 * SECOND_MS },

@@ -14,7 +14,7 @@ const MEANINGS: Record<number, [ChannelFault, string]> = {
   45009: ["rate_limited", "too many messages were sent"],
   93000: ["credentials", "the key is not valid; copy the group robot's address to webhook_url again"],
   93004: ["credentials", "the robot is switched off; switch it on, or put another robot's key in webhook_url"],
-  93006: ["rejected", "check the chat's id, and that someone has written to the robot there"],
+  93006: ["rejected", "check the chat's id, and that the robot is in it and has been written to there"],
   93008: ["rejected", "add the robot to the group again"],
   846607: ["rate_limited", "too many messages were sent to this chat"],
   [NOT_SUBSCRIBED]: ["unavailable", "it has forgotten this connection, which is being replaced"],

@@ -32,6 +32,8 @@ export interface PlatformCapabilities {
   directMessages: boolean;
   /** The platform drops a second send with the same `Outgoing.id`. */
   idempotent: boolean;
+  /** What a typed command starts with, where the platform keeps `/` for its own. */
+  commandMark?: "!";
   /** Sends and edits allowed in one chat, and by the whole account. Absent: no known limit. */
   chatRate?: Rate;
   accountRate?: Rate;

@@ -4,6 +4,7 @@ import type { Actor, Role } from "../roles.ts";
 import type { Tx } from "../runtime.ts";
 import type { Session } from "../sessions/sessions.ts";
 import type { Origin } from "./address.ts";
+import type { CommandName } from "./command-names.ts";
 import { halfWidth } from "./keyboard.ts";
 
 export interface CommandCall {
@@ -27,7 +28,7 @@ export interface CommandCall {
 
 /** A `/command`. It runs as the message arrives, and never waits behind a run. */
 export interface Command {
-  name: string;
+  name: CommandName;
   /** The arguments as `/help` shows them. */
   usage?: string;
   summary: Worded<string>;

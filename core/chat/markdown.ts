@@ -1,3 +1,5 @@
+import { COMMAND_SLASH } from "./command-names.ts";
+
 const LINE_END = /\r\n?|\n/;
 
 /** What has a meaning within a line. The first group has none: `snake_case`, and a mark with space on both sides. */
@@ -36,12 +38,21 @@ function escapeLine(line: string, keepsUrls: boolean): string {
 }
 
 /** Markdown that renders as `text` itself, line breaks kept. It escapes little, since some readers see the source. */
-export function literal(text: string): string {
+export function escapeMarkdown(text: string): string {
   const keepsUrls = !OPEN_BRACKET.test(text);
   return text
     .split(LINE_END)
     .map((line) => escapeLine(line, keepsUrls))
     .join("\n");
+}
+
+/**
+ * Somebody else's text, as Markdown that renders as it is. Unlike in our own words, which need only `escapeMarkdown`,
+ * a `/status` in it is never respelled for a platform that takes `!status`.
+ */
+export function literal(text: string): string {
+  const escaped = escapeMarkdown(text);
+  return escaped.includes("/") ? escaped.replace(COMMAND_SLASH, "\\/") : escaped;
 }
 
 function fenceAround(text: string, shortest: number): string {

@@ -1,4 +1,4 @@
-import { codeBlock, inlineCode, linkAround, literal } from "./markdown.ts";
+import { codeBlock, escapeMarkdown, inlineCode, linkAround } from "./markdown.ts";
 import type { Markup } from "./markup.ts";
 import type { Severity } from "./message.ts";
 
@@ -9,7 +9,7 @@ const tableRow = (cells: string[]): string =>
 
 /** GitHub's Markdown, with a newline as a line break. Markdown-like platforms spread it and override what differs. */
 export const commonMark: Markup = {
-  text: literal,
+  text: escapeMarkdown,
   code: inlineCode,
   codeBlock,
   strong: (inner) => `**${inner}**`,

@@ -1,6 +1,6 @@
 import { count, inArray } from "drizzle-orm";
 import type { Command } from "../../core/chat/command.ts";
-import { literal } from "../../core/chat/markdown.ts";
+import { escapeMarkdown } from "../../core/chat/markdown.ts";
 import { theRow } from "../../core/db/rows.ts";
 import type { Translate, Worded } from "../../core/language.ts";
 import { outbox } from "../../core/outbox/tables.ts";
@@ -33,7 +33,7 @@ export const status = (runtime: Runtime, others: Worded<string[]>): Command => (
         !runtime.bus.isConnected() && t("Redis is unreachable, so answers are slower.", "Redis 无法连接，回复会变慢。"),
       ];
       const mode = runtime.mode === "cluster" ? t("cluster", "集群模式") : t("embedded", "内嵌模式");
-      const list = lines.flatMap((line) => (line ? [`- ${literal(line)}`] : []));
+      const list = lines.flatMap((line) => (line ? [`- ${escapeMarkdown(line)}`] : []));
       return [t(`**Dutyroom is up** (${mode})`, `**值班室运行中**（${mode}）`), "", ...list].join("\n");
     };
   },

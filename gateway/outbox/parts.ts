@@ -29,6 +29,7 @@ export async function nextPart(
     channel,
     capabilities: { ...capabilities, maxText, ...(plain && PLAIN_TEXT) },
     markup,
+    kind,
     t: directory.wordsFor(channel),
     imageUrl: linked && `${publicUrl}/files/${linked}`,
   });

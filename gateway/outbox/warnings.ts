@@ -1,5 +1,5 @@
 import { formatAddress } from "../../core/chat/address.ts";
-import { inlineCode, literal } from "../../core/chat/markdown.ts";
+import { escapeMarkdown, inlineCode, literal } from "../../core/chat/markdown.ts";
 import { later, MINUTE_MS } from "../../core/clock.ts";
 import { tellAdmins } from "../../core/outbox/post.ts";
 import type { Delivery } from "../../core/outbox/tables.ts";
@@ -20,7 +20,9 @@ export function noteLostPage(tx: Tx, delivery: Delivery, notify: string[] | unde
   return tellAdmins(
     tx,
     (t) => {
-      const why = error ? literal(error) : t("it has not had its turn. See /status.", "尚未轮到发送，请查看 /status。");
+      const why = error
+        ? escapeMarkdown(error)
+        : t("it has not had its turn. See /status.", "尚未轮到发送，请查看 /status。");
       const next = live && !tag ? t("\n\nI will keep trying.", "\n\n将继续重试。") : "";
       return t(`⚠️ ${where} may not have received "${what}": ${why}`, `⚠️ ${where} 可能没有收到“${what}”：${why}`) + next;
     },

@@ -76,10 +76,15 @@ export function cardOpening({ title, severity, fields = [] }: Card): Block[] {
 }
 
 /** What it says afterwards. Commands come last, nearest the reader's keyboard. */
-export function cardClosing({ table, actions = [] }: Card): Block[] {
+export function cardClosing({ table, actions = [] }: Card, commandMark: string): Block[] {
   const cells = (row: string[]) => row.map((text) => [{ text }]);
   return [
     ...(table ? [{ kind: "table" as const, header: cells(table.columns), rows: table.rows.map(cells) }] : []),
-    ...lines(actions.map(({ label, command }) => [{ text: `${label}: ` }, { text: command, code: true }])),
+    ...lines(
+      actions.map(({ label, command }) => [
+        { text: `${label}: ` },
+        { text: command.replace(/^\//, commandMark), code: true },
+      ]),
+    ),
   ];
 }

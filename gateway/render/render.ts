@@ -1,11 +1,12 @@
 import { measure, type PlatformCapabilities } from "../../core/chat/capabilities.ts";
 import type { Outgoing } from "../../core/chat/channel.ts";
 import { type Markup, notNotified } from "../../core/chat/markup.ts";
-import type { Card, Image, Message } from "../../core/chat/message.ts";
+import type { Card, Image, Message, MessageKind } from "../../core/chat/message.ts";
 import type { Translate } from "../../core/language.ts";
 import { clip, oneLine } from "../../core/text.ts";
 import { type Block, linkSpan, prose, textOf } from "./blocks.ts";
 import { cardClosing, cardOpening, clipCard, fitCard } from "./cards.ts";
+import { withCommandMark } from "./commands.ts";
 import { parseBlocks } from "./parse.ts";
 import { finished, type Passage, type Style, toPassages } from "./passages.ts";
 import { type Budget, paginate } from "./split.ts";
@@ -17,6 +18,8 @@ export interface RenderTarget {
   capabilities: PlatformCapabilities;
   markup: Markup;
   t: Translate;
+  /** Tells whether a model may have written it. */
+  kind?: MessageKind;
   /** Where a reader can see the message's image, for a channel that cannot show it. */
   imageUrl?: string;
 }
@@ -27,8 +30,10 @@ const PREVIEW_LENGTH = 80;
  * Fits a message to a channel, as the platform messages to send in order; none if it says nothing.
  * The same input always gives the same parts, so a sender can resume at any of them.
  */
-export function render(message: Message, to: RenderTarget): Part[] {
+export function render(written: Message, to: RenderTarget): Part[] {
   const { capabilities, markup } = to;
+  const { commandMark = "/" } = capabilities;
+  const message = { ...written, text: withCommandMark(written.text, commandMark, to.kind) };
   const budget: Budget = { limit: capabilities.maxText, size: (text) => measure(text, capabilities.textUnit) };
   const style: Style = { markup, formatted: capabilities.markdown, fits: (text) => budget.size(text) <= budget.limit };
 
@@ -41,7 +46,7 @@ export function render(message: Message, to: RenderTarget): Part[] {
     ...mentions,
     ...toPassages(card.rest ? cardOpening(card.rest) : [], style),
     ...(keepsSource ? [finished(message.text)] : toPassages(body, style)),
-    ...toPassages([...imageNote, ...(card.rest ? cardClosing(card.rest) : [])], style),
+    ...toPassages([...imageNote, ...(card.rest ? cardClosing(card.rest, commandMark) : [])], style),
   ];
 
   const gist = [message.card?.title, keepsSource ? message.text : body[0] && gistOf(body[0]), message.image?.alt];

@@ -1,7 +1,7 @@
 import { eq } from "drizzle-orm";
 import { chatsOf } from "../../core/approvals/approvals.ts";
 import { summarise } from "../../core/approvals/cards.ts";
-import { inlineCode, literal } from "../../core/chat/markdown.ts";
+import { escapeMarkdown, inlineCode } from "../../core/chat/markdown.ts";
 import { CheckRunner } from "../../core/checks/batches.ts";
 import { type Batch, checkBatches } from "../../core/checks/tables.ts";
 import { post } from "../../core/outbox/post.ts";
@@ -33,7 +33,7 @@ export function tellOfRefusedRemedies(runtime: Runtime): void {
   remedyRunner.onResult(runtime, async ({ sessionId, request, result }) => async (tx) => {
     for (const { outcome, ...call } of result.checks) {
       if (outcome.status !== "refused" && outcome.status !== "failed") continue;
-      const [what, why] = [inlineCode(summarise({ ...request, ...call })), literal(outcome.reason)];
+      const [what, why] = [inlineCode(summarise({ ...request, ...call })), escapeMarkdown(outcome.reason)];
       const say = headed(await sessionById(tx, sessionId), (t) =>
         t(`I could not propose ${what}: ${why}`, `无法提请审批 ${what}：${why}`),
       );

@@ -2,7 +2,7 @@ import { and, asc, eq, isNull, lte, or, sql } from "drizzle-orm";
 import { approvals, toolJobs } from "../../core/approvals/tables.ts";
 import { SERVER } from "../../core/audit/audit.ts";
 import { sameChat } from "../../core/chat/address.ts";
-import { literal } from "../../core/chat/markdown.ts";
+import { escapeMarkdown } from "../../core/chat/markdown.ts";
 import { type Check, type Checked, type CheckedBatch, CheckRunner } from "../../core/checks/batches.ts";
 import { later, MINUTE_MS, SECOND_MS } from "../../core/clock.ts";
 import { theRow } from "../../core/db/rows.ts";
@@ -103,7 +103,7 @@ async function learn(tx: Tx, { purpose: { incident: id, confirmedAt }, result }:
     await tell(tx, incident, await lessonCard(tx, lesson), await adminChats(tx));
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    const why = literal(error.message);
+    const why = escapeMarkdown(error.message);
     await tell(tx, incident, (t) => t(`I propose no lesson from #${id}. ${why}`, `未能从 #${id} 提炼出经验。${why}`));
   }
 }

@@ -1,6 +1,6 @@
 import { directUser } from "../../core/chat/address.ts";
 import type { Command, CommandCall } from "../../core/chat/command.ts";
-import { link, literal } from "../../core/chat/markdown.ts";
+import { escapeMarkdown, link, literal } from "../../core/chat/markdown.ts";
 import { formatTime, later, parseDuration } from "../../core/clock.ts";
 import type { Db } from "../../core/db/store.ts";
 import type { Worded } from "../../core/language.ts";
@@ -103,7 +103,7 @@ export function onCallCommands(rotas: Rotas, publicUrl: string | undefined): Com
         return await run(call);
       } catch (error) {
         if (!(error instanceof RotaRefusal)) throw error;
-        return (t) => literal(error.say(t));
+        return (t) => escapeMarkdown(error.say(t));
       }
     };
 

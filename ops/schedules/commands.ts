@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Command, CommandCall } from "../../core/chat/command.ts";
-import { literal } from "../../core/chat/markdown.ts";
+import { escapeMarkdown, literal } from "../../core/chat/markdown.ts";
 import type { Db } from "../../core/db/store.ts";
 import type { Worded } from "../../core/language.ts";
 import { hasRole } from "../../core/roles.ts";
@@ -149,7 +149,7 @@ export function scheduleCommand(choices: Choices): Command {
     keptToChat: true,
     run: (call) =>
       answer({ ...call, sight: seenBy(call.actor, call.origin) }).catch((error: unknown): Worded<string> => {
-        if (error instanceof ScheduleRefusal) return (t) => literal(error.say(t));
+        if (error instanceof ScheduleRefusal) return (t) => escapeMarkdown(error.say(t));
         throw error;
       }),
   };

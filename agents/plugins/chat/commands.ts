@@ -1,5 +1,5 @@
 import type { Command, CommandCall } from "../../../core/chat/command.ts";
-import { codeBlock, inlineCode, literal } from "../../../core/chat/markdown.ts";
+import { codeBlock, escapeMarkdown, inlineCode, literal } from "../../../core/chat/markdown.ts";
 import { Refusal } from "../../../core/errors.ts";
 import type { Translate } from "../../../core/language.ts";
 import type { Saying } from "../../../core/outbox/post.ts";
@@ -28,7 +28,7 @@ export const pluginCommand = (grants: Grants): Command => ({
   run: (call) =>
     manage(grants, call).catch((error) => {
       // Each change refuses before it writes, so the transaction can go on.
-      if (error instanceof Refusal) return literal(error.message);
+      if (error instanceof Refusal) return escapeMarkdown(error.message);
       throw error;
     }),
 });

@@ -1,5 +1,5 @@
 import { eq } from "drizzle-orm";
-import { literal } from "../../../core/chat/markdown.ts";
+import { escapeMarkdown } from "../../../core/chat/markdown.ts";
 import { SECOND_MS } from "../../../core/clock.ts";
 import { mayPass } from "../../../core/db/unavailable.ts";
 import { describeError, Refusal } from "../../../core/errors.ts";
@@ -46,7 +46,7 @@ export function serveRequests(host: Host): void {
       if (stopping.signal.aborted) return false;
       if (mayPass(err)) throw err;
       if (!(err instanceof Refusal)) runtime.log.error({ err }, "A /plugin command failed");
-      await end(asked, async () => literal(describeError(err)));
+      await end(asked, async () => escapeMarkdown(describeError(err)));
     }
     return true;
   }

@@ -1,5 +1,5 @@
 import { showArgs } from "../../../core/approvals/cards.ts";
-import { inlineCode, literal } from "../../../core/chat/markdown.ts";
+import { escapeMarkdown, inlineCode, literal } from "../../../core/chat/markdown.ts";
 import type { Card, Message } from "../../../core/chat/message.ts";
 import { cite } from "../../../core/checks/evidence.ts";
 import { formatTime } from "../../../core/clock.ts";
@@ -164,7 +164,7 @@ function nextSteps({ checks, advice, remedy }: Findings, t: Translate): string[]
   }
   const call = remedy && inlineCode(`${remedy.tool} ${showArgs(remedy.args, 0)}`);
   return [
-    advice && literal(t(advice.en, advice.zh)),
+    advice && escapeMarkdown(t(advice.en, advice.zh)),
     call && t(`${call} should mend it. Nothing has been run.`, `${call} 应可修复，目前尚未执行。`),
   ].flatMap((line) => line || []);
 }

@@ -1,4 +1,4 @@
-import { literal } from "../../../core/chat/markdown.ts";
+import { escapeMarkdown, literal } from "../../../core/chat/markdown.ts";
 import type { Message } from "../../../core/chat/message.ts";
 import { cite } from "../../../core/checks/evidence.ts";
 import type { Translate } from "../../../core/language.ts";
@@ -77,7 +77,7 @@ export function revisionMessage(revision: Revision, findings: Findings, setting:
     ...added.map((clue) => t(`A second cause: ${shown(clue)}`, `另一个原因：${shown(clue)}`)),
     ...(retracted ? [retracted, ...dropped] : dropped).map(doubted),
   ];
-  const step = verdict && !isSameCause && advice && literal(t(advice.en, advice.zh));
+  const step = verdict && !isSameCause && advice && escapeMarkdown(t(advice.en, advice.zh));
   const text = [
     [t("**Looked again**", "**再次排查**"), ...lines.flatMap((line) => (line ? `- ${line}` : []))].join("\n"),
     step && t(`**Next step**\n${step}`, `**下一步**\n${step}`),

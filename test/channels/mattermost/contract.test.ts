@@ -79,7 +79,7 @@ describe("mattermost's own ways", { timeout: 60_000 }, () => {
     expect(await send(JSON.stringify(press).replace("/deny", "/approve"))).toMatchObject({ status: 401 });
     expect(await send(JSON.stringify({ ...press, post_id: other.ref }))).toMatchObject({ status: 401 });
     rig.skip(8 * DAY_MS);
-    expect((await send(JSON.stringify(press))).text).toContain("expired; send /deny 1");
+    expect((await send(JSON.stringify(press))).text).toContain("expired; send `!deny 1`");
     expect(rig.host.offered).toEqual([]);
   });
 });
