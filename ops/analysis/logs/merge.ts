@@ -1,30 +1,12 @@
-import { tellsWhatHappened, VARIABLE } from "./words.ts";
+import { joinValues, mayBeValue, type Word } from "./clues.ts";
+import { constantsOf, type Filling, isLoose, judge, textOf } from "./places.ts";
 
 export interface Worded {
-  words: string[];
+  words: Word[];
 }
 
 /** Makes one of several, with the given words. */
-type Join<T> = (members: T[], words: string[]) => T;
-
-/** Fewer different words than this in one place are taken for different messages, or for states worth telling apart. */
-const MANY_WORDS = 4;
-/** The first word is usually the subject of the message, so it takes more to call it a value. */
-const MANY_FIRST_WORDS = 12;
-/** Among this many, even a word that looks like a verb is a value: "ahmed" and "ming" are users. */
-const SURELY_VALUES = 30;
-
-function holdsValues(seen: Set<string>, position: number): boolean {
-  if (position === 0) return seen.size >= (seen.has(VARIABLE) ? MANY_WORDS : MANY_FIRST_WORDS);
-  return seen.has(VARIABLE) || seen.size >= MANY_WORDS;
-}
-
-/** Blanks the positions, unless too little would be left to know the message by. */
-function blank(words: string[], positions: number[]): string[] | undefined {
-  const blanked = words.map((word, at) => (positions.includes(at) ? VARIABLE : word));
-  if (blanked.filter((word) => word !== VARIABLE).length <= positions.length) return undefined;
-  return blanked.filter((word, at) => word !== VARIABLE || blanked[at - 1] !== VARIABLE);
-}
+export type Join<T> = (members: T[], words: Word[]) => T;
 
 export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => unknown): T[][] {
   const groups = new Map<unknown, T[]>();
@@ -37,67 +19,85 @@ export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => unknown): T[]
   return [...groups.values()];
 }
 
-/**
- * Splits lines of one length on the position with the fewest different words, again and again, until all that still
- * differs in a group looks like values. Finds messages with several values, and is quick on lines with nothing in common.
- */
+/** A line cut into places, so that it lines up with others. */
+interface Row<T> {
+  item: T;
+  places: Filling[];
+}
+
+/** The words that are unlikely to be values. */
+export const frameOf = (words: Word[]): string => textOf(words.filter((word) => !mayBeValue(word)));
+
+/** Lines up lines by their frames, so that what lies between two words of the frame may have any length. */
+export function mergeByFrames<T extends Worded>(items: T[], join: Join<T>): T[] {
+  const cut = (words: Word[]) => {
+    const places: Filling[] = [[]];
+    for (const word of words) mayBeValue(word) ? places.at(-1)?.push(word) : places.push([word], []);
+    return places;
+  };
+  return groupBy(items, ({ words }) => frameOf(words)).flatMap((alike) => mergeRows(alike, cut, join));
+}
+
+/** Lines up lines of one length word by word, which finds values that are ordinary words. */
 export function mergeByColumns<T extends Worded>(items: T[], join: Join<T>): T[] {
+  const cut = (words: Word[]) => words.map((word) => [word]);
+  return groupBy(items, ({ words }) => words.length).flatMap((alike) => mergeRows(alike, cut, join));
+}
+
+/** Splits lines on the place with the fewest different fillings, again and again, until all that differs is values. */
+function mergeRows<T extends Worded>(items: T[], cut: (words: Word[]) => Filling[], join: Join<T>): T[] {
+  if (items.length === 1) return items;
   const merged: T[] = [];
-  const groups = groupBy(items, (item) => item.words.length);
-  for (let group = groups.pop(); group; group = groups.pop()) {
-    const words = group[0]?.words ?? [];
-    if (group.length === 1) {
-      merged.push(...group);
-      continue;
-    }
-    const columns = varyingColumns(group);
-    const positions = columns.map((column) => column.at);
-    // Neighbouring words that both differ are another phrase, not two values.
-    const allValues = columns.every(({ seen, at }) => holdsValues(seen, at) && !positions.includes(at + 1));
-    const blanked = allValues ? blank(words, positions) : undefined;
-    const doubtful = columns.filter(({ seen }) => seen.size < SURELY_VALUES);
-    const parts = blanked
-      ? groupBy(group, (item) => doubtful.map(({ at }) => tellingWord(item.words[at])).join(" "))
-      : groupBy(group, (item) => item.words[positions[0] ?? 0]);
-    if (parts.length === 1) merged.push(join(group, blanked ?? words));
-    else groups.push(...parts);
+  const groups = [items.map((item) => ({ item, places: cut(item.words) }))];
+  for (let rows = groups.pop(); rows; rows = groups.pop()) {
+    const members = rows.map(({ item }) => item);
+    const outcome = rows.length > 1 ? partOrBlank(rows) : undefined;
+    if (!outcome) merged.push(...members);
+    else if ("parts" in outcome) groups.push(...outcome.parts);
+    else merged.push(join(members, outcome.words));
   }
   return merged;
 }
 
-const tellingWord = (word = "") => (tellsWhatHappened(word) ? word : "");
-
-/** Counting stops here: beyond it a position is no likelier to hold values. */
-const ENOUGH_WORDS = 200;
-
-function varyingColumns(group: Worded[]): { at: number; seen: Set<string> }[] {
-  const columns = (group[0]?.words ?? []).map((_, at) => {
-    const seen = new Set<string>();
-    for (const { words } of group) if (seen.add(words[at] ?? "").size === ENOUGH_WORDS) break;
-    return { at, seen };
-  });
-  return columns.filter(({ seen }) => seen.size > 1).sort((a, b) => a.seen.size - b.seen.size);
+function partOrBlank<T>(rows: Row<T>[]): { parts: Row<T>[][] } | { words: Word[] } {
+  const places = (rows[0]?.places ?? []).map((_, at) => compare(rows, at));
+  const context = places.reduce((total, { head, tail }) => total + constantsOf([...head, ...tail]).length, 0);
+  const varying = places.filter(({ seen }) => seen.size > 1).sort((a, b) => a.seen.size - b.seen.size);
+  const blanks = new Map<number, Filling>();
+  for (const { at, seen, own } of varying) {
+    const { values, variable } = judge([...seen.values()], context);
+    if (values.size < seen.size)
+      return { parts: groupBy(rows, (row) => (values.has(textOf(own(row))) ? undefined : firstOf(own(row)))) };
+    blanks.set(at, variable);
+  }
+  const loose = varying.filter(({ seen }) => [...seen.values()].flat().some(isLoose));
+  // Neighbouring words that both differ are another phrase, not two values.
+  const phrase = loose.length >= context || loose.some(({ at }) => loose.some((other) => other.at === at + 1));
+  const [fewest] = loose;
+  if (phrase && fewest) return { parts: groupBy(rows, (row) => textOf(fewest.own(row))) };
+  return { words: joinValues(places.flatMap(({ at, head, tail }) => [head, blanks.get(at) ?? [], tail].flat())) };
 }
 
-/** Joins lines that differ in a single word, which splitting by columns can part too early. */
-export function mergeSiblings<T extends Worded>(items: T[], join: Join<T>): T[] {
-  return groupBy(items, (item) => item.words.length).flatMap((sameLength) => {
-    const length = sameLength[0]?.words.length ?? 0;
-    const remaining = new Set(sameLength);
-    for (let at = 0; at < length; at++) {
-      const candidates = groupBy(remaining, ({ words }) => `${words[at - 1]} ${words[at + 1]}`)
-        .filter((alike) => alike.length > 1 && alike.some(({ words }) => words[at] !== alike[0]?.words[at]))
-        .flat()
-        // A line that grew shorter by merging waits for the next round.
-        .filter(({ words }) => words.length === length && !tellingWord(words[at]));
-      for (const siblings of groupBy(candidates, ({ words }) => words.with(at, "").join(" "))) {
-        const seen = new Set(siblings.map(({ words }) => words[at] ?? ""));
-        const blanked = seen.size > 1 && holdsValues(seen, at) && blank(siblings[0]?.words ?? [], [at]);
-        if (!blanked) continue;
-        for (const sibling of siblings) remaining.delete(sibling);
-        remaining.add(join(siblings, blanked));
-      }
-    }
-    return [...remaining];
-  });
+const firstOf = (filling: Filling) => {
+  const at = filling.findIndex(({ kind }) => kind !== "value");
+  return `${at} ${filling[at]?.text}`;
+};
+
+/** The words that all rows have at the head and the tail of a place, and the different fillings between them. */
+function compare<T>(rows: Row<T>[], at: number) {
+  const fillings = rows.map(({ places }) => places[at] ?? []);
+  const [first = []] = fillings;
+  const shortest = fillings.reduce((least, { length }) => Math.min(least, length), first.length);
+  const shared = (n: number) => fillings.every((filling) => filling.at(n)?.text === first.at(n)?.text);
+  let [start, end] = [0, 0];
+  while (start < shortest && shared(start)) start++;
+  if (fillings.every(({ length }) => length === start))
+    return { at, head: first, tail: [], seen: new Map<string, Filling>(), own: () => [] };
+  while (start + end < shortest && shared(-1 - end)) end++;
+  // A value beside the difference may have swallowed its counterpart.
+  if (first[start - 1]?.kind === "value") start--;
+  if (end > 0 && first.at(-end)?.kind === "value") end--;
+  const own = ({ places }: Row<T>) => places[at]?.slice(start, -end || undefined) ?? [];
+  const seen = new Map(rows.map(own).map((filling) => [textOf(filling), filling]));
+  return { at, head: first.slice(0, start), tail: first.slice(first.length - end), seen, own };
 }

@@ -83,6 +83,24 @@ describe("log patterns", () => {
     );
   });
 
+  it("gives every line a template whose words are its own, whatever the punctuation", () => {
+    const piece = fc.constantFrom(
+      ..."user msg zed kenji a.b/c failed for 7 the = : , \" ' ( ) [ ]".split(" "),
+      " ",
+      " ",
+      " ",
+    );
+    const line = fc.array(piece, { maxLength: 12 }).map((pieces) => `job ran ${pieces.join("")}`);
+    fc.assert(
+      fc.property(fc.array(line, { minLength: 50, maxLength: 100 }), (lines) => {
+        const { patterns, ids } = mine(lines);
+        for (const [at, id] of ids.entries())
+          for (const word of patterns[id - 1].template.match(/[a-z]+/g)) expect(lines[at]).toContain(word);
+      }),
+      { seed: 1, numRuns: 30 },
+    );
+  });
+
   it("does not take a word in a sentence for a level", () => {
     expect(mine(["the error budget is fine"]).patterns[0].level).toBeUndefined();
   });
@@ -100,6 +118,117 @@ describe("log patterns", () => {
     expect(patterns.slice(0, 2).map((pattern) => pattern.template)).toEqual([OTHER_LINES, "ERROR disk <*> is full"]);
     expect(patterns.reduce((total, pattern) => total + pattern.count, 0)).toBe(20_000);
     expect(ids.filter((id) => id === 2)).toHaveLength(79);
+  });
+});
+
+const countsOf = (lines) => mine(lines).patterns.map(({ count }) => count);
+const filled = (template, values) => values.map((value) => template.replaceAll("%", value));
+const headed = (lines) => lines.map((line, n) => `2026-03-03 10:00:0${n} INFO [main] app.server - ${line}`);
+
+const ONE_STATEMENT = {
+  sizes: filled("closed after % sent", ["0 bytes", "1 byte", "1200 bytes (1.17 KB)", "3 MiB"]),
+  durations: filled("open for % in all", ["00:01", "<1 sec", "2 minutes 3 seconds", "1 day, 2 hours"]),
+  dates: filled("expires at % sharp", ["Sat Jan  2 08:00:00 CET 2027", "Monday, 4 January 2027", "2027-01-02"]),
+  plurals: filled("dropped % from the cache", ["1 entry", "3 entries"]),
+  lists: filled("members are now % again", ["[]", "[red]", "[red, green, blue]", "[1, 2]"]),
+  "lists of records": filled("voters: [%]", [
+    "Peer(id=1)",
+    "Peer(id=1), Peer(id=2)",
+    "Peer(id=3), Peer(id=4), Peer(id=5)",
+  ]),
+  "quoted text": filled('cannot parse "%" here', ["twelve", "a few more", "half of the rest"]),
+  "bracketed text": filled("INFO [%] task 5 is half done", [
+    "main",
+    "Event dispatcher",
+    "Handler 3 on 99",
+    "pool reader",
+  ]),
+  "a command line": filled("allowed: PWD=/tmp ; COMMAND=%", ["/bin/id", "/bin/echo reload it now", "/bin/ls -l"]),
+  SQL: filled("duration: 9 ms statement: %", ["SELECT a FROM orders", "update carts set open = 1"]),
+  "a browser's name": filled('"GET / HTTP/1.1" 200 5 "%"', [
+    "curl/8.1",
+    "Mozilla/5.0 (X11; Linux) Gecko Firefox/140.0",
+  ]),
+  "IPv6 addresses": filled("peer % left", ["fe80::abcd:ef:1", "10.0.0.1"]),
+  "a last label that is optional": filled("access denied by rule%", ["", ", referer: https://example.com/"]),
+  "an optional remark": filled("export finished%", ["", " (took 3 ms)"]),
+  "optional fields": filled('level=info msg="request done" path=/a%', ["", " user=bob", " user=amy retries=2"]),
+  "an empty field": filled("login failed: ruser=% port=5", ["", "marta"]),
+  "a number or a word in a field": filled("pool set to limit=% now", ["30", "off"]),
+  "two users in a field": filled("login failed: user=%", ["test", "info"]),
+  "two quoted tables": filled('relation "%" does not exist', ["orders", "pending"]),
+  "two users after a preposition": filled("Accepted key for % from 10.0.0.1", ["root", "kenji"]),
+  "three ordinary words after a noun": filled("session closed for user %", ["news", "test", "deploy"]),
+  "a host's name or its address": filled("no answer from % 53 yet", ["10.0.0.1", "zeus", "db.corp.example"]),
+  "a name twice": filled("removed group '%' owned by '%'", ["marta", "support"]),
+  "cities that end like verbs": filled("booked from=% seats=2", ["beijing", "nanjing"]),
+  "a pair of words among many names": filled("status installed % 1.0", [...times(40, nonsense), "locales:all"]),
+};
+
+const DIFFERENT_STATEMENTS = {
+  verbs: filled("session % for user bob", ["opened", "closed", "started", "stopped", "expired", "renewed", "locked"]),
+  states: filled("probe finished: state=% port=1", ["active", "standby", "degraded"]),
+  directions: filled("copied 5 rows % 10.0.0.1", ["to", "from"]),
+  nouns: filled("received a % from 10.0.0.1", ["request", "reply", "vote", "heartbeat"]),
+  reasons: ["send to 10.0.0.1 failed: %", "read error (%)", 'cannot open socket "%"'].flatMap((template) =>
+    filled(template, ["Connection refused", "Broken pipe", "No route to host", "Permission denied", "Bad address"]),
+  ),
+  "error codes": filled("write to 10.0.0.1 gave %", ["EPIPE", "ENOENT", "EACCES", "ECONNRESET", "ETIMEDOUT"]),
+  "levels of one letter": filled('{"s":"%","msg":"flush done"}', ["I", "W", "E"]),
+  "a word that is added": filled("login refused for % bob", ["", "invalid user"]),
+  "a word between two values": filled("Unpacking %", [...filled("% (1.0)", ["a1"]), "a1 (1.0) over (0.9)"]),
+  "a remark with no value": filled("export finished in 3 ms%", ["", " (cached)"]),
+  "frames of one class": filled("\tat com.shop.Orders.%(Orders.java:7)", [
+    "charge",
+    "refund",
+    "cancel",
+    "lookup",
+    "ship",
+  ]),
+  "messages under an unknown key": filled('{"m":"%","n":1}', [
+    "cache size",
+    "order item",
+    "order price",
+    "queue depth",
+  ]),
+  "methods as messages": headed(["flushAll 3", "readBlock 4", "writeBlock 5", "syncNow 7", "checkPeer 3"]),
+  "another language": headed([
+    "Verbindung aufgebaut",
+    "Datei gelesen",
+    "Sitzung beendet",
+    "Speicher knapp",
+    "Anfrage erhalten",
+    "Dienst fertig",
+  ]),
+};
+
+describe("values and keywords", () => {
+  it.each(Object.entries(ONE_STATEMENT))("groups lines that differ in %s", (_, lines) => {
+    expect(countsOf(lines)).toEqual([lines.length]);
+  });
+
+  it.each(Object.entries(DIFFERENT_STATEMENTS))("keeps apart lines that differ in %s", (_, lines) => {
+    expect(countsOf(lines)).toEqual(lines.map(() => 1));
+  });
+
+  it("takes a word for a value where another message has shown it to be one", () => {
+    const lines = filled("% may not restart the server", ["deploy", "support"]);
+    expect(countsOf(lines)).toEqual([1, 1]);
+    const logins = filled("login failed: user=%", ["deploy", "support"]);
+    expect(countsOf([...lines, ...logins])).toEqual([2, 2]);
+  });
+
+  it("shows the commonest form of a statement", () => {
+    const lines = filled("dropped % from the cache", ["1 entry", "3 entries", "4 entries"]);
+    expect(mine(lines).patterns).toMatchObject([{ template: "dropped <*> entries from the cache" }]);
+  });
+
+  it("groups by statement among more names than it can hold", () => {
+    const lines = times(24_000, (n) => `login of ${nonsense(n)} ${n % 3 ? "accepted" : "refused"}`);
+    expect(mine(lines).patterns).toMatchObject([
+      { template: "login of <*> accepted", count: 16_000 },
+      { template: "login of <*> refused", count: 8000 },
+    ]);
   });
 });
 

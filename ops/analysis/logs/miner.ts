@@ -1,6 +1,8 @@
 import { stripVTControlCharacters } from "node:util";
 import { clip } from "../../../core/text.ts";
-import { groupBy, mergeByColumns, mergeSiblings } from "./merge.ts";
+import { mergeCrowd } from "./crowding.ts";
+import { groupBy } from "./merge.ts";
+import { groupByStatement } from "./statements.ts";
 import { type Level, levelOf, templateOf, wordsOf } from "./words.ts";
 
 export interface LogPattern {
@@ -28,6 +30,7 @@ export interface Shape {
 export const OTHER_LINES = "(other lines, each of a rare kind)";
 
 const MOST_SHAPES = 8000;
+const CROWD = MOST_SHAPES / 4;
 const LONGEST_LINE = 4000;
 
 /** Groups a stream of log lines by the message that printed them, in bounded memory. */
@@ -58,12 +61,8 @@ export class LogMiner {
 
   /** The most frequent first. */
   patterns(): LogPattern[] {
-    let shapes = mergeByColumns([...this.#shapes.values()], join);
-    for (let before = Number.POSITIVE_INFINITY; shapes.length < before; ) {
-      before = shapes.length;
-      shapes = mergeSiblings(joinEqual(shapes), join);
-    }
-    this.#keep(shapes);
+    if (this.#shapes.size > CROWD) this.#keep(mergeCrowd([...this.#shapes.values()], join));
+    this.#keep(groupByStatement([...this.#shapes.values()]).map(({ members, words }) => join(members, words)));
     return [...this.#shapes.values(), this.#other]
       .filter((shape) => shape.count > 0)
       .sort((a, b) => b.count - a.count)
@@ -85,8 +84,8 @@ export class LogMiner {
   }
 
   #makeRoom(): void {
-    const shapes = mergeByColumns([...this.#shapes.values()], join).sort((a, b) => b.count - a.count);
-    const rarest = shapes.splice(MOST_SHAPES / 4);
+    const shapes = mergeCrowd([...this.#shapes.values()], join).sort((a, b) => b.count - a.count);
+    const rarest = shapes.splice(CROWD);
     this.#other.example ||= rarest[0]?.example ?? "";
     join([this.#other, ...rarest], []);
     this.#keep(shapes);

@@ -2,34 +2,44 @@
 export const VARIABLE = "<*>";
 
 const MOST_WORDS = 150;
-const CJK = "\\u3040-\\u30ff\\u3400-\\u9fff";
+export const CJK = "\\u3040-\\u30ff\\u3400-\\u9fff";
 const BREAKS = `\\s=,;:()\\[\\]{}<>"'|\\u3000-\\u303f\\uff01-\\uff20“”‘’${CJK}`;
-const MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)";
+const MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:r?uary|ch|il|e|y|ust|t?ember|ober)?";
+const WEEKDAY = "(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)(?:(?:s|nes|rs|ur)?day)?";
 const TOKEN = new RegExp(
   [
-    `(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? (?:\\d\\d? )?)?${MONTH} +\\d+`,
+    `(?:${WEEKDAY},? (?:\\d\\d? )?)?${MONTH} +\\d+`,
+    `${WEEKDAY},? \\d[\\d/-]*`,
     `[a-z]{2,10}://[^\\s"'<>)\\],]*`,
     `/[^${BREAKS}?]*\\?[^\\s"']*`,
-    `[A-Z]:\\\\[^${BREAKS}]*`,
-    "(?:[\\da-fA-F]{2}:){5,}[\\da-fA-F]{2}",
+    // A hardware or IPv6 address may have groups with no digit.
+    "[\\da-fA-F]{1,4}(?::[\\da-fA-F]{0,4}){3,}\\b",
+    // A browser names itself in a dozen words.
+    'Mozilla/\\d[^"]*(?=")',
     `[${CJK}]+`,
-    `[^${BREAKS}]+`,
+    `[^${BREAKS}]+(?:'t\\b)?`,
   ].join("|"),
   "g",
 );
 
 const PLAIN = /^[A-Za-z]+$/;
 const HAS_MEANING = /[\p{L}\d]/u;
+/** What ends a host or file name even if that has capitals, which would otherwise make it a class and its method. */
+const ENDING = "com|net|org|local|internal|exe|dll|so|jar|log|txt|conf|xml|json|ya?ml|html|png|jpg|pdf|zip|gz|tmp";
 /** A digit, a path, an address, a host or a file name. */
-const VALUE = /\d|^[.~]*[/\\]|[/\\].*[/\\]|.@.|^[a-z][\w.-]*\.[a-z]{2,3}\.?$/;
-const PLAIN_VALUE = /^(?:[a-f]{8,}|[A-F]{8,}|true|false|null|nil)$/;
+const VALUE = new RegExp(
+  String.raw`\d|^[.~]*[/\\]|[/\\].*[/\\]|.@.|(?:^[a-z][\w.-]*\.[a-z]{2,3}|.\.(?:${ENDING}))\.?$`,
+);
+const PLAIN_VALUE = /^(?:[a-f]{8,}|[A-F]{8,}|[Tt]rue|[Ff]alse|null|NULL|nil|None|undefined|NaN)$/;
 /** Names such as log4j and Http2Exception. */
 const NAME_WITH_DIGIT = /^(?![\da-f]+$)[A-Za-z][A-Za-z_.$]*\d[A-Za-z_][A-Za-z_.$]*$/;
-const UNIT = /^(?:[KMGT]i?B|kB|B|bytes?|[mnuµ]?s|secs?|seconds?|mins?|minutes?|hours?|[AP]M|UTC|GMT)\.?$/;
+const SIZE = "(?:[kKMGTP]i?[Bb]?|[kmg]b|B|[Bb]ytes?|[kKMG]?bits?)(?:/s|ps)?";
+const DURATION = "[mnuµ]?s|m?secs?|(?:milli|micro|nano)?seconds?|millis|mins?|minutes?|hours?|days?|weeks?";
+const UNIT = new RegExp(`^(?:${SIZE}|${DURATION}|[AP]M|UTC|GMT|[CEW]ES?T|[ECMP][SD]T|[BIJK]ST)\\.?$`);
 const STATUS_LABEL = /^(?:HTTP\/[\d.]+|(?:http[_.]?)?status(?:_?code)?)$/i;
 
 /** Calls `visit` with each word of a line, or VARIABLE for what is a value by its shape, and where it stands. */
-function scan(line: string, visit: (word: string, start: number, end: number) => void): void {
+export function scan(line: string, visit: (word: string, start: number, end: number) => void): void {
   let previous = "";
   let afterValue = false;
   TOKEN.lastIndex = 0;
@@ -37,7 +47,8 @@ function scan(line: string, visit: (word: string, start: number, end: number) =>
     const token = match[0];
     const plain = PLAIN.test(token);
     if (!plain && !HAS_MEANING.test(token)) continue;
-    const shaped = plain ? PLAIN_VALUE.test(token) : VALUE.test(token) && !NAME_WITH_DIGIT.test(token);
+    const absent = token === "none" && /[<(=]/.test(line[match.index - 1] ?? "");
+    const shaped = plain ? absent || PLAIN_VALUE.test(token) : VALUE.test(token) && !NAME_WITH_DIGIT.test(token);
     // A failed request differs from a served one by this number alone.
     const failed = shaped && token.length === 3 && token[0] === "5" && STATUS_LABEL.test(previous);
     afterValue = !failed && (shaped || (afterValue && UNIT.test(token)));
@@ -55,16 +66,19 @@ export function wordsOf(line: string): string[] {
   return words;
 }
 
+/** Is asked about a line's words in their order, and tells which of them are the constants among `words`. */
+export function matcherOf(words: string[]): (word: string) => boolean {
+  const constants = words.filter((word) => word !== VARIABLE).reverse();
+  return (word) => word === constants.at(-1) && constants.pop() !== undefined;
+}
+
 /** An example line with its own punctuation, and VARIABLE in place of everything that is not among `words`. */
 export function templateOf(example: string, words: string[]): string {
-  const constants = words.filter((word) => word !== VARIABLE);
+  const isConstant = matcherOf(words);
   let template = "";
   let copied = 0;
-  let next = 0;
   scan(example, (word, start, end) => {
-    const constant = word === constants[next];
-    if (constant) next++;
-    template += example.slice(copied, start) + (constant ? word : VARIABLE);
+    template += example.slice(copied, start) + (isConstant(word) ? word : VARIABLE);
     copied = end;
   });
   const rest = example.slice(copied);
@@ -90,15 +104,3 @@ export function levelOf(line: string): Level | undefined {
   const name = (LABELLED_LEVEL.exec(line) ?? SHOUTED_LEVEL.exec(line) ?? SET_APART_LEVEL.exec(line))?.[1];
   return LEVELS.find(([, names]) => names.split("|").includes(name?.toLowerCase() ?? ""))?.[0];
 }
-
-const TELLING = [
-  ANY_LEVEL,
-  "[a-z]{2,}(?:ed|ing)|.*(?:exception|error)|5xx",
-  "not?|ok|on|off|up|down|start|stop|success|successful|successfully|fail|failure|timeout|lost",
-  "get|put|post|patch|delete|head",
-  `[${CJK}]{5,}|.*(?:成功|失败|超时|错误|异常|开始|结束|完成).*`,
-];
-const TELLS_WHAT_HAPPENED = new RegExp(`^(?:${TELLING.join("|")})[.!]*$`, "i");
-
-/** Levels, verbs and outcomes: two lines that differ in one are different messages, however alike the rest is. */
-export const tellsWhatHappened = (word: string): boolean => TELLS_WHAT_HAPPENED.test(word);

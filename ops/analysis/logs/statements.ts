@@ -1,0 +1,50 @@
+import { isValue, type Word, weighWords } from "./clues.ts";
+import { KnownValues } from "./known-values.ts";
+import { groupBy, mergeByColumns, mergeByFrames } from "./merge.ts";
+import { blankOptionalParts } from "./optional.ts";
+import { textOf } from "./places.ts";
+import { mergeSiblings } from "./siblings.ts";
+
+interface Statement<T> {
+  members: T[];
+  words: Word[];
+}
+
+/** Groups kinds of line by the statement that printed them. The most frequent member of a group comes first. */
+export function groupByStatement<T extends { count: number; example: string; words: string[] }>(
+  kinds: T[],
+): { members: T[]; words: string[] }[] {
+  const known = new KnownValues();
+  const join = (alike: Statement<T>[], words: Word[]): Statement<T> => {
+    known.learn(alike, words);
+    return { members: commonestFirst(alike).flatMap(({ members }) => members), words };
+  };
+  let statements = kinds.map((kind) => ({ members: [kind], words: weighWords(kind.example, kind.words) }));
+  statements = mergeByColumns(mergeByFrames(statements, join), join);
+  // Each merge may prove a word a value, or show a line without its optional part.
+  for (let before = Number.POSITIVE_INFINITY; statements.length < before; ) {
+    before = statements.length;
+    statements = mergeSiblings(statements, join);
+    known.reweigh(statements);
+    blankOptionalParts(statements);
+    statements = groupBy(mergeByFrames(statements, join), ({ words }) => gistOf(words))
+      .map(commonestFirst)
+      .map((equal) => ({
+        members: equal.flatMap(({ members }) => members),
+        words: equal[0]?.words ?? [],
+      }));
+  }
+  return statements.map(({ members, words }) => ({ members, words: words.map(({ text }) => text) }));
+}
+
+const commonestFirst = <T extends { count: number }>(statements: Statement<T>[]) =>
+  statements.toSorted((a, b) => (b.members[0]?.count ?? 0) - (a.members[0]?.count ?? 0));
+
+/** Leaves out values, which may be empty, and the plural that follows a number. */
+function gistOf(words: Word[]): string {
+  const singular = (text: string) => text.replace(/ies$/, "y").replace(/s$/, "");
+  const gist = words.flatMap((word, at) =>
+    isValue(word) ? [] : isValue(words[at - 1]) ? singular(word.text) : word.text,
+  );
+  return gist.join(" ") || textOf(words);
+}
