@@ -31,6 +31,8 @@ export interface Alert {
   endsAt?: string;
   /** The sender will never say that this one has ended. */
   neverResolves?: boolean;
+  /** Somebody edited it in the sender's system, which may have changed its severity. That alone begins nothing. */
+  isEdit?: true;
   /** Raised here about its source, so it has no reminders and the source knows nothing of it. */
   isOurs?: true;
 }

@@ -1,6 +1,6 @@
 import { DAY_MS, HOUR_MS, later } from "../../core/clock.ts";
 import type { Tx } from "../../core/runtime.ts";
-import { type Alert, digestOf, FEW_ALERTS, labelsOf } from "../alerts/alert.ts";
+import { type Alert, digestOf, FEW_ALERTS, isWorse, labelsOf } from "../alerts/alert.ts";
 import { withService } from "../alerts/matchers.ts";
 import { hear, patienceMs } from "../alerts/rhythm.ts";
 import { senderOf } from "../alerts/senders/registry.ts";
@@ -58,11 +58,12 @@ export async function hearDeliveries(tx: Tx, config: OpsConfig, deliveries: Deli
       itsNews.every(({ key, alert }) => alert.isOurs || known.get(key)?.firing);
     for (const news of itsNews) {
       const earlier = changes.get(news.key);
-      const [before, { status }] = [earlier?.row ?? known.get(news.key), news.alert];
-      if (status === "acknowledged") {
-        if (before) acknowledged.push({ row: before, news: [news] });
-        continue;
-      }
+      const [before, { status, severity, isEdit }] = [earlier?.row ?? known.get(news.key), news.alert];
+      const isRegraded = isEdit && before?.firing && before.severity !== severity;
+      // An edit carries any earlier acknowledgement along, and whoever raises a severity wants to be heard.
+      const isRaised = isRegraded && isWorse(severity, before.severity);
+      if (status === "acknowledged" && before && !isRaised) acknowledged.push({ row: before, news: [news] });
+      if ((isEdit || status === "acknowledged") && !isRegraded) continue;
       if (status === "resolved") recoveries.note(news, before);
       else if (recoveries.isLate(news, before)) continue;
       const reminders = remindersOf(config, before, news, isReminder);

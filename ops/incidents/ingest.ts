@@ -10,6 +10,7 @@ import { type Delivered, hearDeliveries } from "./hearing.ts";
 import { lockIncident, saveIncident } from "./incidents.ts";
 import { isRelapse } from "./relapse.ts";
 import { review } from "./review/review.ts";
+import { survey } from "./review/survey.ts";
 import { policiesAfter } from "./routing.ts";
 import type { Incident } from "./tables.ts";
 
@@ -37,6 +38,7 @@ export async function ingest(tx: Tx, config: OpsConfig, deliveries: Delivered[])
     tx,
     taken.map(({ row }) => row),
   );
+  for (const [id, members] of byIncident) if (members.some(({ row }) => row.alert.isEdit)) await followEdit(tx, id);
   for (const id of reviews) await review(tx, config, id);
 
   const answered = [...grouped(acknowledged, ({ row }) => row.incidentId)].slice(0, INCIDENTS_PER_TURN);
@@ -85,6 +87,13 @@ async function noteNews(tx: Tx, config: OpsConfig, id: number, members: Newcomer
   await saveIncident(tx, incident);
   const mayWiden = incident.status === "acknowledged" && rows.some(({ severity }) => severity === "critical");
   return willPage || mayWiden || resolved > 0 || incident.alertCount <= FEW_ALERTS;
+}
+
+/** An incident keeps the worst severity that it has had, unless a person says in the sender's system that it is milder. */
+async function followEdit(tx: Tx, id: number): Promise<void> {
+  const [incident, { worstAudible }] = [await lockIncident(tx, id), await survey(tx, id, tx.now)];
+  if (incident && worstAudible && isWorse(incident.severity, worstAudible))
+    await saveIncident(tx, { ...incident, severity: worstAudible });
 }
 
 /** A later alert can fit routes that the first did not, and it shows that the trouble is not over. */

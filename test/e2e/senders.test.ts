@@ -28,7 +28,60 @@ async function start(toml) {
   return { room, send, status, hears };
 }
 
+describe("an edit in Zabbix", () => {
+  const [AVERAGE, DISASTER] = ["3", "5"];
+  async function startZabbix() {
+    const { room, status } = await start(source("zabbix", "investigate = false"));
+    const problem = { event_id: "9", trigger_id: "7", host: "db1", event_name: "Disk", event_value: "1" };
+    async function send(fields) {
+      expect(await status("/alerts/zabbix", { ...problem, acknowledged: "No", ...fields }, bearer)).toBe(200);
+      await room.settle();
+      return (await room.api("/api/incidents")).items.map(({ severity, status }) => `${severity} ${status}`);
+    }
+    const pages = () => room.seenIn("ops").filter(({ kind }) => kind === "alert").length;
+    return { send, pages, edit: (fields) => send({ is_update: "1", ...fields }) };
+  }
+
+  it.each(["No", "Yes"])("pages when it raises the severity of a problem, acknowledged: %s", async (acknowledged) => {
+    const { send, edit, pages } = await startZabbix();
+    await send({ severity: AVERAGE });
+    await edit({ severity: AVERAGE, acknowledged });
+    const before = pages();
+    expect(await edit({ severity: DISASTER, acknowledged })).toEqual(["critical open"]);
+    expect(pages()).toBeGreaterThan(before);
+  });
+
+  it("lowers the severity and acknowledges at once", async () => {
+    const { send, edit } = await startZabbix();
+    await send({ severity: DISASTER });
+    expect(await edit({ severity: AVERAGE, acknowledged: "Yes" })).toEqual(["warning acknowledged"]);
+    expect(await send({ severity: AVERAGE, event_value: "0" })).toEqual(["warning resolved"]);
+  });
+
+  it("says nothing of a comment, and neither opens nor reopens anything", async () => {
+    const { send, edit, pages } = await startZabbix();
+    expect(await edit({ severity: DISASTER })).toEqual([]);
+    await send({ severity: AVERAGE });
+    expect(await edit({ severity: AVERAGE })).toEqual(["warning open"]);
+    await send({ severity: AVERAGE, event_value: "0" });
+    expect(await edit({ severity: DISASTER })).toEqual(["warning resolved"]);
+    expect(pages()).toBe(1);
+  });
+});
+
 describe("an alert source", () => {
+  it("takes Nightingale's callback with the secret pasted into its address", async () => {
+    const secret = "bW9yZQ+c2VjcmV0/dGhhbg==";
+    const { room, status, hears } = await start(source("nightingale").replace(SECRET, secret));
+    const events = [{ hash: "a1", rule_name: "Disk is full", severity: 1, is_recovered: false }];
+    expect(await status("/alerts/nightingale?token=wrong", events)).toBe(401);
+    expect(await status(`/alerts/nightingale?token=${secret}`, events)).toBe(200);
+    await hears("Disk is full");
+    expect(JSON.stringify([room.logs, await room.api("/api/alert-deliveries?state=handled")])).not.toContain(
+      "c2VjcmV0",
+    );
+  });
+
   it("passes by its signature, and is refused for a wrong or old one even beside the secret", async () => {
     const { room, status, hears } = await start(
       source("grafana", 'timestamp_header = "X-Time"') + source("sentry") + source("generic"),

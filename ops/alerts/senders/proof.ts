@@ -31,5 +31,7 @@ export function demandProof(proof: Proof, request: Callback, secret: string, tab
 function offeredSecrets({ headers, query }: Callback): (string | undefined)[] {
   const basic = /^basic +(\S+)/i.exec(headers.authorization ?? "")?.[1] ?? "";
   const login = Buffer.from(basic, "base64").toString();
-  return [bearerToken(headers.authorization), login.replace(/^[^:]*:/, ""), query.token];
+  // A secret is pasted into an address as it is, and there a + reads as a space.
+  const inAddress = [query.token, query.token?.replaceAll(" ", "+")];
+  return [bearerToken(headers.authorization), login.replace(/^[^:]*:/, ""), ...inAddress];
 }

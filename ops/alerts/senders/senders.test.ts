@@ -213,12 +213,12 @@ it.each([
   expect([test, alerts]).toEqual([expect.any(String), []]);
 });
 
-it("passes on Zabbix's acknowledgement, but no comment and no secret", async () => {
+it("passes on Zabbix's acknowledgement, but no secret", async () => {
   const update = { ...zabbixProblem, "EVENT.UPDATE.STATUS": "1", "$DUTYROOM.SECRET": "hush" };
   expect((await read("zabbix", zabbixBody({ ...update, "EVENT.ACK.STATUS": "Yes" }))).alerts[0].status).toBe(
     "acknowledged",
   );
-  expect(await read("zabbix", zabbixBody({ ...update, "EVENT.ACK.STATUS": "No" }))).toEqual({});
+  expect(await read("zabbix", zabbixBody({ ...update, "EVENT.ACK.STATUS": "Yes", "EVENT.VALUE": "0" }))).toEqual({});
   expect(zabbixBody(update)).not.toContain("hush");
 });
 
@@ -234,6 +234,36 @@ it("expects no end to a Sentry event, but lets the issue's resolution be one", a
   expect(ended.alerts).toMatchObject([{ identity: fired.identity, status: "resolved" }]);
   const plugin = await read("sentry", { id: "3", project: "web", event: { title: "Oops" } });
   expect(plugin.alerts).toMatchObject([{ identity: fired.identity, labels: { service: "web" } }]);
+});
+
+it("takes a Sentry event's service from its project, unless a tag names one", async () => {
+  const url = "https://sentry.example.com/api/0/projects/acme/checkout-api/events/e4874d66/";
+  const serviceWith = async (tags) => {
+    const data = { event: { issue_id: "3", title: "Oops", project: 1, url, tags } };
+    return (await read("sentry", { action: "triggered", data }, sentryHook("event_alert"))).alerts[0].labels.service;
+  };
+  expect([await serviceWith([]), await serviceWith([["service", "cart"]])]).toEqual(["checkout-api", "cart"]);
+});
+
+it.each([
+  ["archived", "resolved"],
+  ["ignored", "resolved"],
+  ["unresolved", "firing"],
+  ["assigned", undefined],
+])("takes a Sentry issue that was %s for %s", async (action, status) => {
+  const { alerts } = await read("sentry", { action, data: { issue: { id: 3, title: "Oops" } } }, sentryHook("issue"));
+  expect(alerts?.[0].status).toBe(status);
+});
+
+it.each([
+  ["Domain name example.com will expire in 21 days", "Domain name example.com"],
+  ["Domain name testing.example will expire in -1 days", "Domain name testing.example"],
+  ["[a][https://a] server certificate a will be expired in 7 days", "[a][https://a] server certificate a"],
+  ["A notice of a kind yet to be invented", "A notice of a kind yet to be invented"],
+])("takes Uptime Kuma's %j for a warning, and not for its test button", async (msg, name) => {
+  expect(await read("uptime_kuma", { heartbeat: null, monitor: null, msg })).toMatchObject({
+    alerts: [{ name, summary: msg, severity: "warning", status: "firing" }],
+  });
 });
 
 it("does not take Datadog's reminder of a warning for a critical alert", async () => {

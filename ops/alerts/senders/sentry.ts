@@ -7,12 +7,16 @@ import { type Sender, sourceKeys } from "./sender.ts";
 
 export const sentrySettings = z.strictObject({ type: z.literal("sentry"), ...sourceKeys });
 
+const ISSUE_BEGINS = ["created", "unresolved"];
+/** Older servers say "ignored" for "archived". One that escalates comes back as "unresolved". */
+const ISSUE_ENDS = ["resolved", "archived", "ignored"];
+
 const hook = z.object({ action: word, data: z.looseObject({}) });
 
 /** Stack traces, requests and users are left behind: they hold personal data. */
 const trouble = z.object({ title: word, level: words, culprit: words, web_url: words });
 const tags = z.array(z.tuple([z.string(), words])).catch([]);
-const event = trouble.extend({ issue_id: word, datetime: time, tags });
+const event = trouble.extend({ issue_id: word, datetime: time, url: words, tags });
 const issue = trouble.extend({ id: word, project: z.object({ slug: words }).nullish() });
 
 const legacy = z.object({
@@ -53,13 +57,15 @@ function aboutIssue(id: string, about: z.output<typeof trouble>, labels: Record<
 function readHook(resource: string | undefined, { action, data }: z.output<typeof hook>): Alert | undefined {
   if (resource === "event_alert") {
     const sent = event.parse(data.event);
-    const alert = aboutIssue(sent.issue_id, sent, Object.fromEntries(sent.tags));
+    // An event has its project as a number. The name is only in its address.
+    const service = /\/projects\/[^/]+\/([^/]+)\/events\//.exec(sent.url ?? "")?.[1];
+    const alert = aboutIssue(sent.issue_id, sent, { service, ...Object.fromEntries(sent.tags) });
     return { ...alert, startsAt: sent.datetime, neverResolves: true };
   }
-  if (resource === "issue" && ["created", "unresolved", "resolved"].includes(action)) {
+  if (resource === "issue" && [...ISSUE_BEGINS, ...ISSUE_ENDS].includes(action)) {
     const sent = issue.parse(data.issue);
     const alert = aboutIssue(sent.id, sent, { service: sent.project?.slug });
-    return { ...alert, status: action === "resolved" ? "resolved" : "firing" };
+    return { ...alert, status: ISSUE_ENDS.includes(action) ? "resolved" : "firing" };
   }
   if (resource !== "metric_alert") return undefined;
   const { metric_alert: sent, description_text, web_url } = metricAlert.parse(data);

@@ -30,10 +30,11 @@ async function readNotification({ headers, body }: Callback): Promise<unknown> {
   return parseJson(String(form.get("data")));
 }
 
-/** The test button and the notice of a certificate's expiry both come without a monitor. */
+/** The test button and the notices that a certificate or a domain expires all come without a monitor. */
 function readMessage(summary: string): Reading {
-  const subject = /^(.*certificate.*?) will (?:be )?expire/i.exec(summary)?.[1];
-  if (!subject) return { test: summary };
+  if (/\bTesting$/.test(summary)) return { test: summary };
+  // Each reminder has another number of days.
+  const subject = summary.replace(/ will (?:be )?expired? in .*$/i, "");
   const alert = { identity: digestOf(subject), name: subject, summary, labels: {}, neverResolves: true };
   return { alerts: [{ ...alert, status: "firing", severity: "warning" }] };
 }

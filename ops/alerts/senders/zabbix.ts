@@ -36,12 +36,15 @@ export const zabbix: Sender = {
     // The test dialog expands no macros.
     if (!event_id) return { test: "Zabbix" };
     const isUpdate = rest.is_update === "1";
-    if (isUpdate && rest.acknowledged !== "Yes") return {};
     const isProblem = z.object({ event_value: z.enum(["0", "1"]) }).parse({ event_value }).event_value === "1";
+    // It is about a problem that is over, and the trigger may have fired again since.
+    if (isUpdate && !isProblem) return {};
+    const isAcknowledged = isUpdate && rest.acknowledged === "Yes";
     const alert: Alert = {
       // Not the event, which is new each time, so that flapping shows.
       identity: digestOf(trigger_id ? [trigger_id, host] : event_id),
-      status: isUpdate ? "acknowledged" : isProblem ? "firing" : "resolved",
+      status: isAcknowledged ? "acknowledged" : isProblem ? "firing" : "resolved",
+      ...(isUpdate && { isEdit: true }),
       name: rest.event_name ?? UNNAMED,
       severity: SEVERITIES[Number(rest.severity)] ?? "warning",
       summary: rest.data,
