@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { cannot, orSetback, restApi, Setback, withQuery } from "../rest-api.ts";
 import type { Named, ReadContext } from "../source.ts";
-import { accessTo } from "./access.ts";
+import { type Access, accessTo } from "./access.ts";
 import { CHANGE_CAUSE } from "./revisions.ts";
 import type { KubernetesSettings } from "./settings.ts";
 
@@ -59,7 +59,7 @@ export async function openCluster(
     throw cannot(`Namespace ${only} is outside sources.${source.id}.namespaces.`, allowed, "arguments");
   }
   const namespaces = only ? [only] : source.namespaces;
-  const api = restApi({ product: "Kubernetes", source, send: await senderFor(source), explain }, context);
+  const api = restApi({ product: "Kubernetes", source, send: await senderFor(source, context), explain }, context);
   const queries: string[] = [];
   const gaps: string[] = [];
   const cutShort = new Set<string>();
@@ -113,8 +113,19 @@ export async function openCluster(
   return { source, namespaces, scope, api, list, listIfAble, isWhole, unread, queries, gaps };
 }
 
-async function senderFor(source: KubernetesSettings) {
-  const { url, token, tls } = await accessTo(source);
+async function senderFor(source: KubernetesSettings, { redact }: ReadContext) {
+  const access = await accessTo(source, redact);
+  const send = await senderWith(access);
+  return async (...request: Parameters<typeof send>) => {
+    const response = await send(...request);
+    // The server has done nothing with a request that it could not authenticate, so even a write may be sent again.
+    if (response.status !== 401 || !access.renew) return response;
+    await response.body?.cancel();
+    return (await senderWith(await access.renew()))(...request);
+  };
+}
+
+async function senderWith({ url, token, tls }: Access) {
   // Checked here because fetch quotes a bad header in its error.
   if (token && !/^[ -~]+$/.test(token.trim()))
     throw cannot("The Kubernetes token is not one line of ASCII text.", "Copy it again.");

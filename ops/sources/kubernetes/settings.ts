@@ -14,7 +14,7 @@ export const kubernetesSchema = z
     url: baseUrl.optional().describe("The API server's address"),
     token: httpFields.token,
     ca_file: filePath.optional().describe("The PEM file of the authority that signed the certificate at url"),
-    kubeconfig: filePath.optional().describe("A kubeconfig file with a token or a client certificate"),
+    kubeconfig: filePath.optional().describe("A kubeconfig file with a token, a client certificate or an exec plugin"),
     context: text.optional().describe("The kubeconfig's context. Default: its current one"),
     in_cluster: z.boolean().default(false).describe("Use the service account of the pod that Dutyroom runs in"),
     cluster: text

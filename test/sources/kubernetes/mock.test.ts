@@ -199,7 +199,7 @@ describe("writing", () => {
 describe("signing in", () => {
   it.each([
     ["{token: k8s-token}", "No pod is in trouble"],
-    ["{exec: {command: aws}}", "plugin, which Dutyroom never runs"],
+    ["{auth-provider: {name: gcp}}", "Give it an exec plugin"],
     ["{token: k8s-token", "not a complete kubeconfig"],
   ])("with the kubeconfig user %s says: %s", async (user, words) => {
     const { server } = await cluster({ pods: [pod("cart", "a")] });
