@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { backoffMs, SECOND_MS } from "../../core/clock.ts";
 import { type Model, ModelError, type ModelListener, type ModelReply, type ModelRequest } from "../models/model.ts";
 import type { Run } from "../run/run.ts";
+import { repliedEvent } from "../usage/metered.ts";
 import type { Asking } from "./context.ts";
 import { liveText } from "./live-text.ts";
 import type { Prompt } from "./prompt.ts";
@@ -52,7 +53,6 @@ async function askOnce(
   request: ModelRequest,
   { forbidTools, onToolCall }: Asking,
 ): Promise<ModelReply> {
-  const startedAt = performance.now();
   const live = liveText(run.runtime.redact, (progress) => run.show(progress));
   live.onRestart();
   const listener: ModelListener = {
@@ -63,16 +63,6 @@ async function askOnce(
     },
   };
   const reply = await providers.attempt(run.caller, model, { ...request, forbidTools }, listener);
-  const { inputTokens, outputTokens } = reply.usage;
-  const durationMs = Math.round(performance.now() - startedAt);
-  run.emit({
-    type: "model.replied",
-    profile: model.profile,
-    model: model.modelId,
-    inputTokens,
-    outputTokens,
-    durationMs,
-    costUsd: model.cost(reply.usage) ?? undefined,
-  });
+  run.emit(repliedEvent(model, reply));
   return reply;
 }

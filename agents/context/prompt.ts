@@ -1,6 +1,7 @@
 import type { Turn } from "../../core/sessions/conversation.ts";
 import type { Model, ModelRequest } from "../models/model.ts";
 import { estimateTokens } from "../models/tokens.ts";
+import { demandsOf } from "../run/client.ts";
 import type { Run } from "../run/run.ts";
 import { compactHistory } from "./compact.ts";
 import { loadRows, loadView, NOT_LOADED, saveView } from "./history.ts";
@@ -31,11 +32,11 @@ export class Prompt {
 
   /** `overflowed`: the vendor has just refused it, whatever our estimate says. */
   async fittedTo(model: Model, overflowed: boolean): Promise<ModelRequest> {
-    const { agent, system, offer, client, earlier, turns } = this.#run;
+    const { agent, system, offer, earlier, turns } = this.#run;
     const fixed = {
       system,
       tools: offer.after([...earlier, ...turns], model.contextWindow),
-      sampling: client.sampling,
+      ...demandsOf(this.#run),
     };
     const fixedTokens = estimateTokens({ ...fixed, turns: [] });
     const free = model.contextWindow - model.outputLimit - fixedTokens;

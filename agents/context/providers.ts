@@ -2,10 +2,10 @@ import { Breaker } from "../../core/breaker.ts";
 import { SECOND_MS } from "../../core/clock.ts";
 import type { Runtime } from "../../core/runtime.ts";
 import type { Session } from "../../core/sessions/sessions.ts";
-import { type Model, ModelError, type ModelListener, type ModelReply, type ModelRequest } from "../models/model.ts";
+import { type Model, ModelError, type ModelListener, type ModelRequest } from "../models/model.ts";
 import type { Agent } from "../roster.ts";
 import type { Caller } from "../tools/call.ts";
-import { recordUsage } from "../usage/record.ts";
+import { askMetered, type MeteredReply } from "../usage/metered.ts";
 
 const BREAKER = { failures: 3, restMs: 30 * SECOND_MS };
 
@@ -46,13 +46,11 @@ export class Providers {
   }
 
   /** One call, with its cost and its bearing on the provider's health recorded. */
-  async attempt(caller: Caller, model: Model, request: ModelRequest, listener: ModelListener): Promise<ModelReply> {
+  async attempt(caller: Caller, model: Model, request: ModelRequest, listener?: ModelListener): Promise<MeteredReply> {
     const breaker = this.#breakers.get(model.profile);
-    const startedAt = performance.now();
     try {
-      const reply = await model.reply(request, listener, caller.signal);
+      const reply = await askMetered(this.#runtime, caller, model, request, listener);
       breaker?.succeeded();
-      await recordUsage(this.#runtime, caller, model, reply.usage, Math.round(performance.now() - startedAt));
       if (reply.promptTruncated) {
         this.#runtime.log.warn(
           { profile: model.profile, countedTokens: reply.usage.inputTokens },
@@ -61,9 +59,7 @@ export class Providers {
       }
       return reply;
     } catch (error) {
-      if (!(error instanceof ModelError)) throw error;
-      if (isProvidersFault(error)) breaker?.failed();
-      if (error.usage) await recordUsage(this.#runtime, caller, model, error.usage);
+      if (error instanceof ModelError && isProvidersFault(error)) breaker?.failed();
       throw error;
     }
   }

@@ -85,7 +85,7 @@ export class Transcript {
 
   #spend(tokens: { inputTokens: number; cachedTokens: number; outputTokens: number }, usd?: number): Promise<void> {
     const { runtime, caller, agent } = this.#run;
-    return recordUsage(runtime, caller, { modelId: agent.name, cost: () => usd }, { ...tokens, estimated: false });
+    return recordUsage(runtime, caller, agent.name, { ...tokens, estimated: false }, usd);
   }
 
   #titleOf(call: ToolCallUpdate): string {

@@ -5,10 +5,9 @@ import { clip, oneLine } from "../../core/text.ts";
 import type { Parts } from "../crew.ts";
 import { auditFor } from "../tools/audit-calls.ts";
 import type { Call, Reviewer } from "../tools/call.ts";
-import { recordUsage } from "../usage/record.ts";
+import { askMetered } from "../usage/metered.ts";
 
 const LONGEST_REASON = 300;
-const UNHEARD = { onText() {}, onRestart() {}, onToolCall() {} };
 
 const BRIEF = `You review one tool call that an on-call assistant wants to make on production systems.
 Veto it if it could destroy data, cause or widen an outage, expose credentials or weaken security. Pass ordinary diagnosis and narrow, reversible fixes.
@@ -32,18 +31,13 @@ async function consult({ runtime, config, models }: Parts, call: Call) {
   if (!model) throw new Error("its profile is not enabled");
   const { name, description, effect } = call.tool;
   const record = runtime.redact({ tool: name, description, effect, arguments: call.args });
-  const { turn, usage } = await withTimeout(timeout, call.signal, (signal) =>
-    model.reply(
-      {
-        system: `${BRIEF}\n\n${instructions}`.trim(),
-        turns: [{ role: "user", text: JSON.stringify(record) }],
-        tools: [],
-      },
-      UNHEARD,
-      signal,
-    ),
+  const { turn } = await withTimeout(timeout, call.signal, (signal) =>
+    askMetered(runtime, { ...call, signal }, model, {
+      system: `${BRIEF}\n\n${instructions}`.trim(),
+      turns: [{ role: "user", text: JSON.stringify(record) }],
+      tools: [],
+    }),
   );
-  await recordUsage(runtime, call, model, usage);
   return readOpinion(turn.text);
 }
 

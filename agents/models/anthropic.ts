@@ -1,5 +1,7 @@
 import type Anthropic from "@anthropic-ai/sdk";
+import { isTable } from "../../core/config/table.ts";
 import { type Block, blockSchema, messagesRequest } from "./anthropic-request.ts";
+import type { AnswerFormat } from "./model.ts";
 import type { Draft, Exchange } from "./protocol.ts";
 import { tokenCount } from "./tokens.ts";
 import { parseArguments } from "./tool-calls.ts";
@@ -12,11 +14,30 @@ export async function streamFromAnthropic({ target, request, draft, signal, fetc
   // The transport times silence, with the profile's limit.
   const client = new Anthropic({ ...sdkOptions(target, fetch), streamIdleTimeout: null });
   const blocks: Block[] = [];
+  const format = request.format && (await outputFormatOf(request.format.schema));
   for (let pauses = 0; pauses <= MOST_PAUSES; pauses++) {
-    const events = await client.messages.create(messagesRequest(target, request, blocks), { signal });
+    const events = await client.messages.create(messagesRequest(target, request, blocks, format), { signal });
     if ((await readMessage(events, draft, blocks)) !== "pause_turn") return;
   }
   draft.ending = "cut_off";
+}
+
+/** Anthropic takes part of JSON Schema, to which its SDK narrows a schema. That would leave a map no keys. */
+async function outputFormatOf(schema: AnswerFormat["schema"]): Promise<Anthropic.JSONOutputFormat | undefined> {
+  if (holdsMap(schema)) return undefined;
+  const { transformJSONSchema } = await import("@anthropic-ai/sdk/lib/transform-json-schema");
+  try {
+    return { type: "json_schema", schema: transformJSONSchema(schema) };
+  } catch {
+    // It has a value of any type, which the format cannot express.
+    return undefined;
+  }
+}
+
+function holdsMap(schema: unknown): boolean {
+  if (!isTable(schema)) return Array.isArray(schema) && schema.some(holdsMap);
+  const isOpen = !schema.properties || schema.additionalProperties || schema.patternProperties;
+  return ([schema.type].flat().includes("object") && Boolean(isOpen)) || Object.values(schema).some(holdsMap);
 }
 
 /** Adds one message's blocks to the reply, and gives its stop reason. */
@@ -56,6 +77,7 @@ async function readMessage(events: AsyncIterable<Anthropic.RawMessageStreamEvent
 
 function startBlock(draft: Draft, block: Anthropic.RawContentBlockStartEvent["content_block"], index: number): void {
   if (block.type === "text") draft.text.add(block.text ?? "");
+  if (block.type.endsWith("thinking")) draft.hasThought = true;
   if (block.type !== "tool_use") return;
   // Anthropic starts with empty input and streams it; some compatible servers send it whole, here.
   const json = JSON.stringify(block.input ?? {});
@@ -102,5 +124,6 @@ function usageCounter(draft: Draft) {
 function endingOf(stopReason: string | null): Draft["ending"] {
   if (!stopReason || stopReason === "pause_turn") return undefined;
   if (stopReason === "max_tokens" || stopReason === "model_context_window_exceeded") return "cut_off";
+  if (stopReason === "schema_enforcement_failed") throw new Error(`it gave up on the reply with "${stopReason}"`);
   return stopReason === "refusal" ? "filtered" : "complete";
 }

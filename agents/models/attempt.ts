@@ -1,127 +1,139 @@
-import type { AssistantTurn } from "../../core/sessions/conversation.ts";
+import type { Turn } from "../../core/sessions/conversation.ts";
 import { streamFromAnthropic } from "./anthropic.ts";
-import { classifyFailure, modelError } from "./faults.ts";
-import type { ModelListener, ModelReply, ModelRequest } from "./model.ts";
-import { streamFromOpenAi } from "./openai.ts";
+import { streamChatCompletion } from "./chat.ts";
+import { type Concession, concessionFor } from "./concessions.ts";
+import { LOW_EFFORT, type Params, THINKING_OFF } from "./families.ts";
+import { classifyFailure } from "./faults.ts";
+import { ModelError, type ModelListener, type ModelReply, type ModelRequest } from "./model.ts";
+import { streamFromOllama } from "./ollama.ts";
 import { prepareRequest } from "./prepare.ts";
 import type { Draft, Exchange, Target } from "./protocol.ts";
+import { finishReply, hasBegun, isAllThinking, usageOf } from "./reply.ts";
+import { streamResponse } from "./responses.ts";
+import { THINKING_OUTPUT_TOKENS } from "./target.ts";
 import { estimateTokens } from "./tokens.ts";
-import { cleanStrings, ToolCallAssembler } from "./tool-calls.ts";
+import { ToolCallAssembler } from "./tool-calls.ts";
 import { openTransport } from "./transport.ts";
+import type { Api } from "./vendors.ts";
 import { VisibleText } from "./visible-text.ts";
 
-const PROTOCOLS = { openai: streamFromOpenAi, anthropic: streamFromAnthropic };
+const STREAMS: Record<Api, (exchange: Exchange) => Promise<void>> = {
+  responses: streamResponse,
+  chat_completions: streamChatCompletion,
+  anthropic: streamFromAnthropic,
+  ollama: streamFromOllama,
+};
 
+/** For a model whose maker's switch is not known, or that runs on a server with a switch of its own. */
+const THINK_LESS: Record<Api, Params> = {
+  responses: LOW_EFFORT,
+  // vLLM, SGLang and llama.cpp hand this to the model's template.
+  chat_completions: { chat_template_kwargs: { enable_thinking: false } },
+  anthropic: THINKING_OFF,
+  ollama: { think: false },
+};
+
+const MOST_CONCESSIONS = 6;
+const HURRY: Turn = {
+  role: "user",
+  text: "[Your last reply was all thinking and no answer. Think briefly, and answer.]",
+};
+
+/** One reply. It may take several requests, which share the profile's time limits. */
 export async function attemptReply(
   target: Target,
-  asked: ModelRequest,
+  request: ModelRequest,
   listener: ModelListener,
   cancel: AbortSignal,
 ): Promise<ModelReply> {
   cancel.throwIfAborted();
-  const request = prepareRequest(target, asked);
-  const draft: Draft = {
-    text: new VisibleText(listener),
-    calls: new ToolCallAssembler(listener),
-    reasoning: "",
-    usage: {},
-  };
   const transport = openTransport(target, cancel);
-  const { signal } = transport;
+  const line = { transport, listener, cancel };
   try {
-    await streamOnce({ target, request, draft, signal, fetch: transport.fetch }).catch((error: unknown) => {
-      // After the finish reason, a broken connection costs only the usage figures.
-      if (!draft.ending) throw error;
+    const first = await negotiate(line, target, request);
+    if ("reply" in first) return first.reply;
+    const again = { ...request, turns: [...request.turns, HURRY] };
+    const second = await negotiate(line, target, again, hurried(target, again)).catch((error: unknown) => {
+      // Not every model can be told to think less.
+      if (error instanceof ModelError && error.refusal && error.fault === "bad_request") {
+        return negotiate(line, target, again);
+      }
+      throw error;
     });
-    // An SDK may end an aborted stream as if nothing had happened.
-    (draft.ending ? cancel : signal).throwIfAborted();
-    return finishReply(target, request, draft);
-  } catch (error) {
-    cancel.throwIfAborted();
-    const failure = classifyFailure(target, transport.signal.reason ?? error);
-    failure.partialText = draft.text.shown;
-    const { shown, hidden } = draft.text;
-    if (shown || hidden || draft.reasoning || draft.usage.inputTokens || draft.calls.extras.length > 0) {
-      failure.usage = measure(request, { role: "assistant", text: shown, toolCalls: [] }, draft).usage;
-    }
-    throw failure;
+    if ("reply" in second) return second.reply;
+    throw second.allThinking;
   } finally {
     transport.close();
   }
 }
 
-/** A refused signature would be refused in every later request too, so go again without the signed parts. */
-async function streamOnce(exchange: Exchange): Promise<void> {
-  const { target, request } = exchange;
-  const stream = PROTOCOLS[target.protocol];
+/** Less thinking, and all the room that the window has unless the profile sets a limit. */
+function hurried(target: Target, request: ModelRequest): Partial<Target> {
+  const free = Math.floor((target.contextWindow - estimateTokens(request)) * 0.8);
+  const raised = Math.max(target.outputLimit, Math.min(THINKING_OUTPUT_TOKENS, free));
+  const thinkLess = (!target.isLocal && target.thinkLess) || THINK_LESS[target.api];
+  return { params: { ...target.params, ...thinkLess }, outputLimit: target.profile.output_limit ?? raised };
+}
+
+interface Line {
+  transport: ReturnType<typeof openTransport>;
+  listener: ModelListener;
+  cancel: AbortSignal;
+}
+
+type Outcome = { reply: ModelReply } | { allThinking: ModelError };
+
+/** Asks again for as long as a refusal shows how. What then worked is kept in `known`, for the profile's later replies. */
+async function negotiate(line: Line, known: Target, asked: ModelRequest, forNow?: Partial<Target>): Promise<Outcome> {
+  const made: Concession[] = [];
+  for (let target = { ...known, ...forNow }; ; ) {
+    const refusedAuthor = made.some(({ dropsSignatures }) => dropsSignatures) ? target.author : undefined;
+    const request = prepareRequest(target, refusedAuthor ? unsigned(asked) : asked);
+    const { listener } = line;
+    const draft = { text: new VisibleText(listener), calls: new ToolCallAssembler(listener), reasoning: "", usage: {} };
+    try {
+      const outcome = await exchange(line, target, request, draft);
+      const lasting = forNow ? [] : made.filter(({ lesson }) => lesson);
+      Object.assign(known, ...lasting.map(({ change }) => change));
+      // Once a server has shown that it has the better API, no later refusal is a reason to leave it.
+      if (known.api === target.api && target.api !== "chat_completions") known.otherApis = [];
+      const learnt = lasting.flatMap(({ lesson }) => lesson ?? []);
+      return "reply" in outcome ? { reply: { ...outcome.reply, refusedAuthor, learnt } } : outcome;
+    } catch (error) {
+      const mayGoOn = error instanceof ModelError && !hasBegun(draft) && made.length < MOST_CONCESSIONS;
+      const concession = mayGoOn && concessionFor(target, request, error);
+      if (!concession) throw error;
+      made.push(concession);
+      target = { ...target, ...concession.change };
+    }
+  }
+}
+
+const unsigned = (request: ModelRequest): ModelRequest => ({
+  ...request,
+  turns: request.turns.map((turn) => (turn.role === "assistant" ? { ...turn, vendor: undefined } : turn)),
+});
+
+async function exchange(line: Line, target: Target, request: ModelRequest, draft: Draft): Promise<Outcome> {
+  const { transport, listener, cancel } = line;
+  const { signal, fetch } = transport;
+  const sentBefore = transport.sent;
   try {
-    await stream(exchange);
+    await STREAMS[target.api]({ target, request, draft, signal, fetch }).catch((error: unknown) => {
+      // After the finish reason, a broken connection costs only the usage figures.
+      if (!draft.ending) throw error;
+    });
+    // An SDK may end an aborted stream as if nothing had happened.
+    (draft.ending ? cancel : signal).throwIfAborted();
+    return { reply: finishReply(target, request, draft) };
   } catch (error) {
-    const { fault, message } = classifyFailure(target, error);
-    const signed = request.turns.some((turn) => turn.role === "assistant" && turn.vendor);
-    const refused = fault === "bad_request" && /signature|thinking.{0,40}block|encrypted_/i.test(message);
-    if (!signed || !refused || exchange.draft.text.shown) throw error;
-    const turns = request.turns.map((turn) => (turn.role === "assistant" ? { ...turn, vendor: undefined } : turn));
-    exchange.draft.refusedAuthor = target.author;
-    await stream({ ...exchange, request: { ...request, turns } });
+    // A vendor that we hang up on has read the prompt, and may have been thinking in silence.
+    const wasHungUp = signal.aborted && transport.sent > sentBefore;
+    if (hasBegun(draft) || wasHungUp) listener.onSpentInVain?.(usageOf(request, draft));
+    cancel.throwIfAborted();
+    const failure = classifyFailure(target, signal.reason ?? error);
+    if (isAllThinking(draft)) return { allThinking: failure };
+    failure.partialText = draft.text.shown;
+    throw failure;
   }
-}
-
-function finishReply(target: Target, request: ModelRequest, draft: Draft): ModelReply {
-  if (!draft.ending) {
-    throw modelError(
-      target,
-      "unavailable",
-      "the stream ended before the reply did",
-      "Try again; if it lasts, check base_url and any proxy on the way.",
-    );
-  }
-  if (draft.ending === "filtered") {
-    throw modelError(
-      target,
-      "bad_request",
-      "the vendor's content filter stopped the reply",
-      "Reword the question, or use another profile.",
-    );
-  }
-  const cutOff = draft.ending === "cut_off";
-  draft.text.end(!cutOff);
-  const turn: AssistantTurn = { role: "assistant", text: draft.text.shown, toolCalls: draft.calls.finish(cutOff) };
-  if (draft.vendorData) {
-    turn.vendor = { model: target.author, data: JSON.parse(JSON.stringify(draft.vendorData), cleanStrings) };
-  }
-  if (!turn.text && turn.toolCalls.length === 0) {
-    throw cutOff
-      ? modelError(
-          target,
-          "bad_request",
-          "the model reached its output limit before it said anything",
-          "Raise output_limit.",
-        )
-      : modelError(target, "unavailable", "the reply was empty", "Try again.");
-  }
-  return { turn, cutOff, refusedAuthor: draft.refusedAuthor, ...measure(request, turn, draft) };
-}
-
-/** Below this, a short prompt's count says more about the estimate than about the server. */
-const SMALLEST_TRUNCATED_PROMPT_TOKENS = 2000;
-
-function measure(
-  request: ModelRequest,
-  turn: AssistantTurn,
-  draft: Draft,
-): Pick<ModelReply, "usage" | "promptTruncated"> {
-  const { inputTokens, outputTokens, cachedTokens = 0, cacheWriteTokens } = draft.usage;
-  const sent = estimateTokens(request);
-  const counted = inputTokens || sent;
-  return {
-    usage: {
-      inputTokens: inputTokens || sent,
-      cachedTokens,
-      ...(cacheWriteTokens ? { cacheWriteTokens } : {}),
-      outputTokens: outputTokens || estimateTokens([turn]) + estimateTokens(draft.reasoning + draft.text.hidden),
-      estimated: !inputTokens || !outputTokens,
-    },
-    promptTruncated: sent > SMALLEST_TRUNCATED_PROMPT_TOKENS && counted < sent * 0.4,
-  };
 }

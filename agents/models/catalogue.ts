@@ -1,51 +1,68 @@
-import type { Usage } from "./model.ts";
+import { createRequire } from "node:module";
+import type * as PriceList from "@pydantic/genai-prices";
+import { bareName } from "./families.ts";
+import type { Cost, Usage } from "./model.ts";
+import type { Profile } from "./profiles.ts";
+import type { Target } from "./protocol.ts";
+import type { Endpoint } from "./vendors.ts";
 
-/** US dollars for a million tokens. */
-interface Prices {
-  input: number;
-  output: number;
-  cached_input?: number;
-}
+type Prices = NonNullable<Profile["prices"]>;
 
-interface Entry {
-  contextWindow: number;
-  prices?: Prices;
-  textOnly?: boolean;
-}
-
-const usd = (input: number, output: number, cached_input = input / 10): Prices => ({ input, output, cached_input });
-
-/** The first match wins. Prices are list prices and go stale, so a family gets a window and no price. */
-const CATALOGUE: [RegExp, Entry][] = [
-  [/^claude-opus-4-6/, { contextWindow: 1_000_000, prices: usd(5, 25) }],
-  [/^claude-sonnet-4-6/, { contextWindow: 1_000_000, prices: usd(3, 15) }],
-  [/^claude-opus-4-5/, { contextWindow: 200_000, prices: usd(5, 25) }],
-  [/^claude-sonnet-4/, { contextWindow: 200_000, prices: usd(3, 15) }],
-  [/^claude-haiku-4-5/, { contextWindow: 200_000, prices: usd(1, 5) }],
-  [/^claude-/, { contextWindow: 200_000 }],
-  // It holds more, but a longer prompt is charged at a higher price than this one.
-  [/^gpt-5\.4$/, { contextWindow: 272_000, prices: usd(2.5, 15) }],
-  [/^gpt-5(\.1)?$/, { contextWindow: 272_000, prices: usd(1.25, 10) }],
-  [/^gpt-5-mini/, { contextWindow: 272_000, prices: usd(0.25, 2) }],
-  [/^gpt-4\.1$/, { contextWindow: 1_000_000, prices: usd(2, 8, 0.5) }],
-  [/^gpt-4o$/, { contextWindow: 128_000, prices: usd(2.5, 10, 1.25) }],
-  [/^gpt-4o-mini$/, { contextWindow: 128_000, prices: usd(0.15, 0.6, 0.075) }],
-  [/^deepseek-(chat|reasoner)$/, { contextWindow: 128_000, prices: usd(0.28, 0.42), textOnly: true }],
-  [/^deepseek-(v4-)?flash$/, { contextWindow: 1_000_000, prices: usd(0.3, 1.2, 0.006) }],
-  [/^qwen-(plus|flash|turbo)/, { contextWindow: 128_000, textOnly: true }],
-  [/^glm-4\.[67]$/, { contextWindow: 200_000, textOnly: true }],
-];
-
-export function catalogueEntry(provider: string, modelId: string): Entry {
-  // Ollama's window is a setting of the server, far below what the same model has elsewhere.
-  if (provider === "ollama") return { contextWindow: 32_000, prices: usd(0, 0) };
-  return CATALOGUE.find(([pattern]) => pattern.test(modelId))?.[1] ?? { contextWindow: 128_000 };
-}
-
+/** For a model that no list has: what a vendor's large model costs, so that a budget ends early and not late. */
+const CAUTIOUS_PRICES = { input: 5, output: 25, cached_input: 0.5 } satisfies Prices;
 const CACHE_WRITE_SURCHARGE = 0.25;
+/** OpenAI's figure for these includes 128,000 tokens that only a reply may use. */
+const LONGEST_GPT_PROMPT_TOKENS = 272_000;
 
-export function costOf(usage: Usage, prices: Prices): number {
-  const fresh = usage.inputTokens - usage.cachedTokens + (usage.cacheWriteTokens ?? 0) * CACHE_WRITE_SURCHARGE;
+/** A megabyte of data, loaded at first use. It fetches nothing unless it is told to update itself. */
+const priceList = (): typeof PriceList => createRequire(import.meta.url)("@pydantic/genai-prices");
+
+/** By the address, where the list knows who sells there, and else by the model's name at its maker's price. */
+function lookUp({ baseUrl, modelId }: Endpoint, usage: PriceList.Usage, timestamp?: Date) {
+  const { calcPrice } = priceList();
+  return (
+    calcPrice(usage, modelId, { providerApiUrl: baseUrl, timestamp }) ??
+    calcPrice(usage, bareName(modelId), { timestamp })
+  );
+}
+
+/** The list lacks some makers, such as Alibaba, whose models it has at a reseller's price. */
+function lookUpResold({ modelId }: Endpoint, usage: PriceList.Usage, timestamp: Date) {
+  const { calcPrice, findProvider } = priceList();
+  const provider = findProvider({ providerId: "openrouter" });
+  const resold = provider?.models.find(({ id }) => id.endsWith(`/${bareName(modelId)}`));
+  return resold && calcPrice(usage, resold.id, { provider, timestamp });
+}
+
+/** No more than the size at which a prompt begins to be charged at a higher price. */
+export function listedWindow(endpoint: Endpoint): number | undefined {
+  const listed = lookUp(endpoint, {});
+  if (!listed?.model.context_window) return undefined;
+  const price = listed.model_price.input_mtok;
+  const dearerFrom = typeof price === "object" ? price.tiers.map(({ start }) => start) : [];
+  const longest = /^gpt-[5-9]/.test(bareName(endpoint.modelId)) ? [LONGEST_GPT_PROMPT_TOKENS] : [];
+  return Math.min(listed.model.context_window, ...dearerFrom, ...longest);
+}
+
+export function costOf(target: Target, usage: Usage, at: Date): Cost {
+  const { estimated, inputTokens, outputTokens } = usage;
+  if (target.profile.prices) return { usd: priced(usage, target.profile.prices), estimated };
+  if (target.isLocal) return { usd: 0, estimated };
+  // The list refuses parts that are larger than their whole, which some servers report.
+  const cached = Math.min(usage.cachedTokens, inputTokens);
+  const written = Math.min(usage.cacheWriteTokens ?? 0, inputTokens - cached);
+  const counts = {
+    ...{ input_tokens: inputTokens, output_tokens: outputTokens },
+    ...{ cache_read_tokens: cached, cache_write_tokens: written },
+  };
+  const listed = lookUp(target, counts, at);
+  if (listed) return { usd: listed.total_price, estimated };
+  return { usd: lookUpResold(target, counts, at)?.total_price || priced(usage, CAUTIOUS_PRICES), estimated: true };
+}
+
+function priced(usage: Usage, prices: Prices): number {
+  const uncached = Math.max(0, usage.inputTokens - usage.cachedTokens);
+  const fresh = uncached + (usage.cacheWriteTokens ?? 0) * CACHE_WRITE_SURCHARGE;
   const cached = usage.cachedTokens * (prices.cached_input ?? prices.input);
   return (fresh * prices.input + cached + usage.outputTokens * prices.output) / 1_000_000;
 }

@@ -5,7 +5,7 @@ import { estimateTokens } from "./tokens.ts";
 /** For trying out a channel or a deployment with no key and no network. */
 export const fakeModel: Pick<Model, "modelId" | "cost" | "reply"> = {
   modelId: "fake",
-  cost: () => 0,
+  cost: () => ({ usd: 0, estimated: false }),
   async reply(request, listener, signal) {
     signal.throwIfAborted();
     const asked = request.turns.findLast((turn) => turn.role === "user")?.text ?? "";

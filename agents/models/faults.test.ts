@@ -12,6 +12,12 @@ describe.each(VENDORS)("a failure through the %s SDK", (vendor) => {
     [400, "Your request exceeded model token limit: 131072", "overflow"],
     [400, "Prompt 超长", "overflow"],
     [500, "the request exceeds the available context size", "overflow"],
+    [400, { error: { code: 400, message: "try increasing it", type: "exceed_context_size_error" } }, "overflow"],
+    [400, { error: "the input length exceeds the context length" }, "overflow"],
+    [400, { object: "error", message: "This model's maximum context length is 4096 tokens" }, "overflow"],
+    [400, [{ error: { code: 400, message: "The input token count exceeds the maximum" } }], "overflow"],
+    [400, { error: { code: "1261", message: "Prompt exceeds max length" } }, "overflow"],
+    [400, "Invalid 'input[3].name': string too long", "bad_request"],
     [413, "Payload Too Large", "overflow"],
     [429, "Request too large for gpt-4o on tokens per min (TPM)", "rate_limited"],
     [429, { error: { message: "You exceeded your current quota", code: "insufficient_quota" } }, "credentials"],
@@ -26,6 +32,15 @@ describe.each(VENDORS)("a failure through the %s SDK", (vendor) => {
   ])("takes %i %j for %s, after one request", async (status, error, fault) => {
     const failure = await failureOf(vendor, { status, error });
     expect([failure.fault, server.requests.length]).toEqual([fault, 1]);
+  });
+
+  it.each([
+    [[{ error: { code: 400, message: "No such field", status: "INVALID_ARGUMENT" } }]],
+    [{ object: "error", message: "No such field" }],
+    [{ detail: [{ loc: ["body"], msg: "No such field" }] }],
+    [{ error: "No such field" }],
+  ])("finds the vendor's words in %j", async (error) => {
+    expect((await failureOf(vendor, { status: 400, error })).message).toContain("(HTTP 400: No such field)");
   });
 
   it("names the profile, the cause and the remedy for a wrong key", async () => {
@@ -64,4 +79,14 @@ describe.each(VENDORS)("a failure through the %s SDK", (vendor) => {
       message: expect.stringContaining("ECONNREFUSED"),
     });
   });
+});
+
+it("reads Gemini's wait, and its errors within a stream", async () => {
+  const error = [{ error: { code: 429, message: "Slow down", details: [{ retryDelay: "6s" }] } }];
+  for (const reply of [{ status: 429, error }, { error }]) {
+    expect(await failureOf("openai", reply)).toMatchObject({
+      ...{ fault: "rate_limited", retryAfterMs: 6000 },
+      message: expect.stringContaining("Slow down"),
+    });
+  }
 });

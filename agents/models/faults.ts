@@ -1,15 +1,21 @@
 import { z } from "zod";
 import { SECOND_MS } from "../../core/clock.ts";
+import { isTable } from "../../core/config/table.ts";
 import { describeError } from "../../core/errors.ts";
 import { cleanText, clip, oneLine } from "../../core/text.ts";
 import { ModelError, type ModelFault } from "./model.ts";
 import type { Target } from "./protocol.ts";
 
 const OVERFLOW =
-  /context[ _](length|window|size|limit)|maximum (context|prompt|model) length|(prompt|input|request)\b.{0,20}too (long|large)|range of input length|input token count|model token limit|prompt exceeds max length|reduce the length|max_new_tokens|(prompt|输入|上下文).{0,8}(超长|过长|超[出过])/i;
+  /context[ _](length|window|size|limit)|maximum (context|prompt|model) length|(prompt|input|request)\b(?![[.]).{0,20}too (long|large)|range of input length|input token count|model token limit|prompt exceeds max length|reduce the length|max_new_tokens|(prompt|输入|上下文).{0,8}(超长|过长|超[出过])/i;
 const NO_CREDIT = /insufficient[ _](quota|balance|credits)|credit balance|arrearage|余额不足|欠费/i;
 const BAD_KEY = /authentication_error|api[ _-]?key.{0,12}(invalid|not valid)|(invalid|incorrect)[ _](x-)?api[ _-]?key/i;
 const RATE_LIMIT = /rate[ _]?limit|too many requests|throttl/i;
+const NO_MEMORY = /requires more system memory|out of memory/i;
+const LACKS_MEMORY: [cause: string, remedy: string] = [
+  "the server has too little memory",
+  "Lower context_window, or use a smaller model.",
+];
 
 /** What both SDKs put on their errors. An error sent inside a stream has a body and no status. */
 const vendorError = z.object({
@@ -18,8 +24,23 @@ const vendorError = z.object({
   error: z.unknown().optional(),
 });
 
-const worded = z.object({ message: z.string() });
-const errorBody = z.union([z.object({ error: worded }).transform((body) => body.error), worded]);
+const DEEPEST_WRAPPING = 6;
+
+/** Vendors and proxies wrap an error in objects and arrays, each in their own way. */
+function unwrapped(body: unknown, depth = 0): { message?: string; code?: unknown } {
+  if (typeof body === "string") return { message: body };
+  if (depth > DEEPEST_WRAPPING) return {};
+  if (Array.isArray(body)) return unwrapped(body[0], depth + 1);
+  if (!isTable(body)) return {};
+  const isWrapper = typeof body.error === "object" && body.error !== null;
+  const message = [body.message, body.msg].find((words) => typeof words === "string");
+  return message && !isWrapper ? { message, code: body.code } : unwrapped(body.error ?? body.detail, depth + 1);
+}
+
+/** For an error that a stream holds where the SDK does not look for one. */
+export const errorInStream = (body: unknown): Error => Object.assign(new Error(JSON.stringify(body)), { error: body });
+
+const statusCode = z.int().min(400).max(599);
 
 export function modelError(target: Target, fault: ModelFault, cause: string, remedy: string, retryAfterMs?: number) {
   return new ModelError(fault, `Model profile "${target.id}": ${cause}. ${remedy}`, retryAfterMs);
@@ -28,12 +49,16 @@ export function modelError(target: Target, fault: ModelFault, cause: string, rem
 /** Turns whatever an SDK threw into a fault that tells the caller what to do next. */
 export function classifyFailure(target: Target, error: unknown): ModelError {
   if (error instanceof ModelError) return error;
-  const { status, headers, error: body } = vendorError.safeParse(error).data ?? {};
-  const message = errorBody.safeParse(body).data?.message ?? describeError(error);
-  const fault = faultOf(status, `${message} ${JSON.stringify(body ?? "")}`);
-  const [cause, remedy] = explain(fault, status);
+  const { headers, error: body, ...thrown } = vendorError.safeParse(error).data ?? {};
+  const { message = describeError(error), code } = unwrapped(body);
+  const status = thrown.status ?? statusCode.safeParse(code).data;
+  const words = `${message} ${JSON.stringify(body ?? "")}`;
+  const fault = faultOf(status, words);
+  const [cause, remedy] = NO_MEMORY.test(words) ? LACKS_MEMORY : explain(fault, status);
   const detail = `${status ? `HTTP ${status}: ` : ""}${clip(oneLine(cleanText(withoutSecrets(target, message))), 400)}`;
-  return modelError(target, fault, `${cause} (${detail})`, remedy, headers && retryAfterMs(headers));
+  const failure = modelError(target, fault, `${cause} (${detail})`, remedy, retryAfterMs(headers, words));
+  if (status || body) failure.refusal = { status, words };
+  return failure;
 }
 
 function faultOf(status: number | undefined, words: string): ModelFault {
@@ -43,7 +68,8 @@ function faultOf(status: number | undefined, words: string): ModelFault {
   if (status === 413 || OVERFLOW.test(words)) return "overflow";
   if (RATE_LIMIT.test(words)) return "rate_limited";
   if (BAD_KEY.test(words)) return "credentials";
-  if (status === undefined) return words.includes("invalid_request_error") ? "bad_request" : "unavailable";
+  if (status === undefined)
+    return /invalid_(request_error|prompt|image)|_policy/.test(words) ? "bad_request" : "unavailable";
   return status >= 500 || status === 408 || status === 409 ? "unavailable" : "bad_request";
 }
 
@@ -77,8 +103,9 @@ function withoutSecrets({ profile }: Target, message: string): string {
     .reduce((masked, secret) => masked.replaceAll(secret, "[redacted]"), message);
 }
 
-function retryAfterMs(headers: Headers): number | undefined {
-  const after = headers.get("retry-after") ?? "";
-  const ms = Number(headers.get("retry-after-ms")) || Number(after) * SECOND_MS || Date.parse(after) - Date.now();
+/** Gemini gives the wait in the error's details. */
+function retryAfterMs(headers: Headers | undefined, words: string): number | undefined {
+  const after = headers?.get("retry-after") ?? /"retryDelay":"([\d.]+)s"/.exec(words)?.[1] ?? "";
+  const ms = Number(headers?.get("retry-after-ms")) || Number(after) * SECOND_MS || Date.parse(after) - Date.now();
   return ms > 0 ? ms : undefined;
 }

@@ -68,12 +68,13 @@ describe.each(damaged)("a history with %s", (_, turns, texts) => {
   });
 });
 
-it.each(VENDORS)("sends %s the same bytes however tools and arguments were ordered", async (vendor) => {
+it.each(VENDORS)("sends %s the same bytes however arguments were ordered, and added tools last", async (vendor) => {
   const history = (args: object) => [
     user("q"),
     { role: "assistant" as const, text: "", toolCalls: [call("a:0", args)] },
   ];
-  await ask(vendor, "Hi", { turns: history({ b: { d: 1, c: 2 }, a: 3 }), tools: ["cpu", "disk"].map(toolNamed) });
+  await ask(vendor, "Hi", { turns: history({ b: { d: 1, c: 2 }, a: 3 }), tools: ["disk", "cpu"].map(toolNamed) });
   await ask(vendor, "Hi", { turns: history({ a: 3, b: { c: 2, d: 1 } }), tools: ["disk", "cpu"].map(toolNamed) });
   expect(JSON.stringify(server.requests[0].raw)).toBe(JSON.stringify(server.requests[1].raw));
+  expect(server.requests[1].tools).toEqual(["disk", "cpu"]);
 });

@@ -9,6 +9,17 @@ export interface ModelRequest {
   forbidTools?: boolean;
   /** An API client's, ahead of the profile's. */
   sampling?: Sampling;
+  /** The model must call a tool: any, or the one that is named. Left out where the vendor would refuse it. */
+  forcedCall?: { name?: string };
+  /** Left out where the vendor would refuse it, so the caller asks in words too, and checks the answer. */
+  format?: AnswerFormat;
+}
+
+export interface AnswerFormat {
+  schema: Record<string, unknown>;
+  strict?: boolean;
+  /** The model is rewriting its answer, so it may lose its tools where it cannot have both. */
+  outranksTools?: boolean;
 }
 
 export interface Usage {
@@ -18,7 +29,7 @@ export interface Usage {
   /** The part of the prompt that was written to the cache, where the vendor charges more for that. */
   cacheWriteTokens?: number;
   outputTokens: number;
-  /** The vendor reported nothing, so these are our own estimate. */
+  /** The vendor reported nothing, or not all, so these are our own estimate. */
   estimated: boolean;
 }
 
@@ -31,6 +42,8 @@ export interface ModelReply {
   promptTruncated?: boolean;
   /** The vendor refused the signed parts that this author had made, and answered without them. */
   refusedAuthor?: string;
+  /** What the vendor's refusals have just taught, and what later requests will therefore do. */
+  learnt?: string[];
 }
 
 export interface ModelListener {
@@ -40,6 +53,15 @@ export interface ModelListener {
   onRestart(): void;
   /** A call whose name and arguments are complete, possibly before the stream ends. The reply lists it again. */
   onToolCall(call: ToolCall): void;
+  /** What was paid for a request that gave no reply: it was stopped, broke off or held only thinking. */
+  onSpentInVain?(usage: Usage): void;
+}
+
+export interface Cost {
+  /** US dollars. */
+  usd: number;
+  /** The price, or the count of tokens, is our own guess. */
+  estimated: boolean;
 }
 
 /** One `[profiles.*]` entry. It makes one attempt; retries and fallback are the caller's. */
@@ -49,8 +71,7 @@ export interface Model {
   modelId: string;
   contextWindow: number;
   outputLimit: number;
-  /** US dollars; undefined where no price is known. */
-  cost(usage: Usage): number | undefined;
+  cost(usage: Usage, at: Date): Cost;
   /** Throws a `ModelError`, or the signal's reason once that aborts. */
   reply(request: ModelRequest, listener: ModelListener, signal: AbortSignal): Promise<ModelReply>;
 }
@@ -71,8 +92,8 @@ export class ModelError extends Error {
   readonly retryAfterMs: number | undefined;
   /** The text that had arrived when the stream failed: half an answer at best. */
   partialText = "";
-  /** What the attempt cost, if the vendor had begun to reply. */
-  usage: Usage | undefined;
+  /** What the vendor itself said, if anything. */
+  refusal: { status?: number; words: string } | undefined;
 
   constructor(fault: ModelFault, message: string, retryAfterMs?: number) {
     super(message);

@@ -1,14 +1,47 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Turn } from "../../core/sessions/conversation.ts";
+import type { Params } from "./families.ts";
 import { mendHistory } from "./history.ts";
-import type { ModelRequest } from "./model.ts";
+import type { AnswerFormat, ModelRequest } from "./model.ts";
 import type { Target } from "./protocol.ts";
 
 /** The request as this model can take it. Equal requests give equal bytes, which is what vendors' caches match on. */
 export function prepareRequest(target: Target, request: ModelRequest): ModelRequest {
-  const offered = target.profile.supports_tools ? request.tools : [];
-  const tools = offered.toSorted((a, b) => (a.name < b.name ? -1 : 1));
+  const format = request.forbidTools || request.forcedCall ? undefined : fitFormat(target, request.format);
+  const isEither = format && !target.takesFormatBesideTools;
+  // Ollama has no `tool_choice`.
+  const mustHide = (isEither && format.outranksTools) || (request.forbidTools && target.api === "ollama");
+  const tools = target.profile.supports_tools && !mustHide ? request.tools : [];
   const turns = request.turns.map((turn) => fitTurn(target, turn));
-  return { ...request, tools, turns: mendHistory(tools.length > 0 ? turns : turns.map(withCallsAsText)) };
+  return {
+    ...{ ...request, tools },
+    turns: mendHistory(tools.length > 0 ? turns : turns.map(withCallsAsText)),
+    format: isEither && tools.length > 0 ? undefined : format,
+    forcedCall: target.takesForcedCall && !request.forbidTools ? request.forcedCall : undefined,
+  };
+}
+
+const ANY_OBJECT = { type: "object" };
+
+/** The vendors have a mode of its own for this, which takes no schema. */
+export const isAnyObject = ({ schema }: AnswerFormat): boolean => isDeepStrictEqual(schema, ANY_OBJECT);
+
+function fitFormat(target: Target, format: AnswerFormat | undefined): AnswerFormat | undefined {
+  if (!format || target.format === "none") return undefined;
+  if (target.api === "ollama") return format;
+  if (format.schema.type !== "object") return undefined;
+  return target.format === "schema" ? format : { ...format, schema: ANY_OBJECT };
+}
+
+export const outputLimitOf = (target: Target, { sampling }: ModelRequest): number =>
+  Math.min(target.outputLimit, sampling?.outputLimit ?? Number.POSITIVE_INFINITY);
+
+/** The sampling that the model takes, and the profile's other fields, which outrank an API client's. */
+export function paramsOf({ profile, params, sampling: takes }: Target, { sampling = {} }: ModelRequest): Params {
+  const asked = { temperature: sampling.temperature ?? profile.temperature, top_p: sampling.topP ?? profile.top_p };
+  const all = { ...asked, ...params };
+  if (takes === "none") return { ...all, temperature: undefined, top_p: undefined, top_k: undefined };
+  return takes === "either" && all.temperature !== undefined ? { ...all, top_p: undefined } : all;
 }
 
 function fitTurn(target: Target, turn: Turn): Turn {

@@ -9,29 +9,42 @@ const modelOf = (table: object) => createModel("main", profileSchema.parse(table
 afterEach(() => vi.unstubAllEnvs());
 
 describe("a profile", () => {
+  const proxy = "https://llm.example/v1";
+
   it.each([
-    [{ provider: "DeepSeek" }, "openai", "https://api.deepseek.com/v1", "deepseek-flash"],
-    [{ provider: "qwen" }, "openai", "https://dashscope.aliyuncs.com/compatible-mode/v1", "qwen-plus"],
+    [{ provider: "DeepSeek" }, "chat_completions", "https://api.deepseek.com/v1", "deepseek-flash"],
+    [{ provider: "qwen" }, "chat_completions", "https://dashscope.aliyuncs.com/compatible-mode/v1", "qwen-plus"],
     [
       { provider: "glm", base_url: "https://open.bigmodel.cn/api/anthropic" },
       "anthropic",
       "https://open.bigmodel.cn/api/anthropic",
-      "glm-4.6",
+      "glm-4.7",
+    ],
+    [{ provider: "my_anthropic", base_url: `${proxy}/`, model_id: "m" }, "anthropic", proxy, "m"],
+    [{ provider: "ollama", model_id: "m" }, "ollama", "http://127.0.0.1:11434/v1", "m"],
+    [{ base_url: "http://gpu.example:11434/v1", model_id: "m" }, "ollama", "http://gpu.example:11434/v1", "m"],
+    [{ provider: "openai" }, "responses", "https://api.openai.com/v1", "gpt-5.4"],
+    [{ base_url: "https://api.openai.com/v1", model_id: "gpt-4o" }, "responses", "https://api.openai.com/v1", "gpt-4o"],
+    [{ provider: "openai", api: "chat_completions" }, "chat_completions", "https://api.openai.com/v1", "gpt-5.4"],
+    [{ provider: "openai", base_url: proxy }, "responses", proxy, "gpt-5.4"],
+    [{ provider: "openai", base_url: proxy, model_id: "llama" }, "chat_completions", proxy, "llama"],
+    [{ base_url: proxy, model_id: "gpt-5.6-sol" }, "responses", proxy, "gpt-5.6-sol"],
+    [{ base_url: proxy, model_id: "openai/gpt-5.6-sol" }, "chat_completions", proxy, "openai/gpt-5.6-sol"],
+    [{ base_url: proxy, model_id: "gpt-5.4" }, "chat_completions", proxy, "gpt-5.4"],
+    [
+      { base_url: proxy, model_id: "gpt-5.4", extra_params: { reasoning_effort: "low" } },
+      "responses",
+      proxy,
+      "gpt-5.4",
     ],
     [
-      { provider: "my_anthropic", base_url: "https://llm.example/v1/", model_id: "m" },
-      "anthropic",
-      "https://llm.example",
-      "m",
+      { provider: "openai", model_id: "gpt-4o", extra_params: { seed: 1 } },
+      "chat_completions",
+      "https://api.openai.com/v1",
+      "gpt-4o",
     ],
-    [
-      { provider: "ollama", base_url: "http://gpu.example:11434", model_id: "m" },
-      "openai",
-      "http://gpu.example:11434/v1",
-      "m",
-    ],
-  ])("works out the endpoint of %j", (table, protocol, baseUrl, modelId) => {
-    expect(endpointOf(profileSchema.parse({ ...table, api_key: "key" }))).toEqual({ protocol, baseUrl, modelId });
+  ])("works out the endpoint of %j", (table, api, baseUrl, modelId) => {
+    expect(endpointOf(profileSchema.parse({ ...table, api_key: "key" }))).toMatchObject({ api, baseUrl, modelId });
   });
 
   it.each([
@@ -51,17 +64,6 @@ describe("a profile", () => {
     expect(profileSchema.safeParse(table).error?.issues).toMatchObject([
       { path: [key], message: expect.stringContaining(remedy) },
     ]);
-  });
-
-  it("takes window and price from the profile, else the catalogue, else a default", () => {
-    const usage = { inputTokens: 3e6, cachedTokens: 1e6, cacheWriteTokens: 1e6, outputTokens: 1e6, estimated: false };
-    const figures = (table: object) => {
-      const model = modelOf({ provider: "anthropic", api_key: "key", ...table });
-      return [model.contextWindow, model.outputLimit, model.cost(usage)];
-    };
-    expect(figures({ context_window: 8000, prices: { input: 4, output: 10 } })).toEqual([8000, 2000, 23]);
-    expect(figures({ model_id: "claude-sonnet-4-5" })).toEqual([200_000, 8192, expect.closeTo(3 + 3.75 + 0.3 + 15)]);
-    expect(figures({ model_id: "unheard-of" })).toEqual([128_000, 8192, undefined]);
   });
 
   it("comes from the environment when there is no config", () => {
@@ -96,16 +98,17 @@ describe.each(VENDORS)("a request to %s", (vendor) => {
       top_p: 0.5,
       output_limit: 99,
       headers: { "X-Team": "sre" },
-      extra_params: { top_k: 3 },
+      extra_params: { service_tier: "auto" },
     };
+    const limitName = vendor === "responses" ? "max_output_tokens" : "max_tokens";
     await ask(vendor, "Hi", { profile, forbidTools: true });
     expect(server.requests).toMatchObject([
       {
         system: "You are on call.",
-        tools: ["cpu", "disk"],
+        tools: ["disk", "cpu"],
         toolsForbidden: true,
         headers: { "x-team": "sre" },
-        raw: { temperature: 0, top_p: 0.5, max_tokens: 99, top_k: 3 },
+        raw: { temperature: 0, top_p: 0.5, [limitName]: 99, service_tier: "auto" },
       },
     ]);
   });

@@ -2,11 +2,12 @@ import { z } from "zod";
 import { baseUrl, duration, secret, text } from "../../core/config/fields.ts";
 import { UsageError } from "../../core/errors.ts";
 import { attemptReply } from "./attempt.ts";
-import { catalogueEntry, costOf } from "./catalogue.ts";
+import { costOf } from "./catalogue.ts";
 import { fakeModel } from "./fake.ts";
 import type { Model } from "./model.ts";
 import type { Target } from "./protocol.ts";
-import { endpointOf, vendorAt, vendors } from "./vendors.ts";
+import { targetOf } from "./target.ts";
+import { APIS, endpointOf, vendorAt, vendors } from "./vendors.ts";
 
 const price = z.number().nonnegative();
 const headerName = z.string().regex(/^[\w-]+$/, "use only letters, digits, _ and - in a header's name");
@@ -20,6 +21,10 @@ const fields = z.strictObject({
     .describe(
       "anthropic, openai, deepseek, qwen, glm, ollama or fake. Any other name needs base_url and is OpenAI-compatible, unless it has `anthropic` in it or base_url has `/anthropic`.",
     ),
+  api: z
+    .enum(APIS)
+    .optional()
+    .describe("The API to speak, and no other. Default: by the provider, the address and the model."),
   model_id: text.optional().describe("The vendor's name for the model. The hosted providers have a default."),
   base_url: baseUrl.optional().describe("Where the API is. The named providers have a default."),
   api_key: secret(headerValue).optional().describe("The vendor's API key."),
@@ -27,12 +32,16 @@ const fields = z.strictObject({
     .int()
     .positive()
     .optional()
-    .describe("Tokens the model can hold. Default: the catalogue's figure, else 128000 (Ollama: 32000)."),
+    .describe(
+      "Tokens the model can hold. Default: the listed figure, else 128000. Ollama is asked for this many, or 32000.",
+    ),
   output_limit: z
     .int()
     .positive()
     .optional()
-    .describe("Most tokens in one reply. Default: 8192, or a quarter of a smaller window."),
+    .describe(
+      "Most tokens in one reply, with its thinking. Default: 8192, or 32000 for a model that thinks; at most a quarter of the window.",
+    ),
   prices: z
     .strictObject({
       input: price.describe("US dollars for a million prompt tokens."),
@@ -40,7 +49,7 @@ const fields = z.strictObject({
       cached_input: price.optional().describe("US dollars for a million cached prompt tokens. Default: as input."),
     })
     .optional()
-    .describe("Default: the catalogue's list price, else cost is unknown."),
+    .describe("Default: the list price, nothing for a local model, else a cautious estimate."),
   headers: z
     .record(headerName, secret(headerValue))
     .default({})
@@ -49,8 +58,8 @@ const fields = z.strictObject({
     .record(z.string(), z.unknown())
     .default({})
     .describe("Extra fields for the request body, such as `thinking` or `reasoning_effort`."),
-  temperature: z.number().min(0).max(2).optional().describe("Sent only when set."),
-  top_p: z.number().min(0).max(1).optional().describe("Sent only when set."),
+  temperature: z.number().min(0).max(2).optional().describe("Sent only when set, and if the model takes it."),
+  top_p: z.number().min(0).max(1).optional().describe("Sent only when set, and if the model takes it."),
   timeout: duration.prefault("5m").describe("The longest that one reply may take."),
   idle_timeout: duration.prefault("90s").describe("The longest that the vendor may stay silent."),
   supports_tools: z
@@ -60,7 +69,7 @@ const fields = z.strictObject({
   supports_images: z
     .boolean()
     .optional()
-    .describe("If false, a note stands in for each image. Default: true, unless the catalogue knows better."),
+    .describe("If false, a note stands in for each image. Default: true, unless the model is known to take none."),
   supports_stream_usage: z
     .boolean()
     .default(true)
@@ -91,40 +100,35 @@ export const profileSchema = fields.superRefine((profile, context) => {
   if (keyVariable && !profile.api_key) {
     refuse("api_key", `is needed by this vendor; add api_key_env = "${keyVariable}" and set that variable`);
   }
-  if (profile.server_tools.length > 0 && endpoint.protocol !== "anthropic") {
+  if (profile.server_tools.length > 0 && endpoint.api !== "anthropic") {
     refuse("server_tools", "work only with Anthropic's API; remove them from this profile");
   }
-  const { contextWindow, outputLimit } = limitsOf(profile, endpoint.modelId);
-  if (outputLimit >= contextWindow) {
+  if (!profile.output_limit) return;
+  const { contextWindow } = targetOf("", profile);
+  if (profile.output_limit >= contextWindow) {
     refuse("output_limit", `leaves no room for a prompt; lower it, or raise context_window (${contextWindow})`);
   }
 });
 
-function limitsOf(profile: Profile, modelId: string) {
-  const contextWindow = profile.context_window ?? catalogueEntry(profile.provider, modelId).contextWindow;
-  return { contextWindow, outputLimit: profile.output_limit ?? Math.min(8192, Math.ceil(contextWindow / 4)) };
-}
-
 export function createModel(id: string, profile: Profile): Model {
-  const endpoint = endpointOf(profile);
-  const limits = limitsOf(profile, endpoint.modelId);
-  if (profile.provider === "fake") return { ...fakeModel, profile: id, ...limits };
-  const listed = catalogueEntry(profile.provider, endpoint.modelId);
-  const prices = profile.prices ?? listed.prices;
-  const target: Target = {
-    ...endpoint,
-    id,
-    profile,
-    author: `${profile.provider}/${endpoint.modelId}`,
-    outputLimit: limits.outputLimit,
-    seesImages: profile.supports_images ?? !listed.textOnly,
+  // Worked out at first use, since it may load the list of models. It keeps what the vendor's refusals teach.
+  let known: Target | undefined;
+  const target = () => {
+    known ??= targetOf(id, profile);
+    return known;
   };
   return {
     profile: id,
-    modelId: endpoint.modelId,
-    ...limits,
-    cost: (usage) => prices && costOf(usage, prices),
-    reply: (request, listener, signal) => attemptReply(target, request, listener, signal),
+    modelId: endpointOf(profile).modelId,
+    get contextWindow() {
+      return target().contextWindow;
+    },
+    get outputLimit() {
+      return target().outputLimit;
+    },
+    cost: (usage, at) => costOf(target(), usage, at),
+    reply: (request, listener, signal) => attemptReply(target(), request, listener, signal),
+    ...(profile.provider === "fake" && fakeModel),
   };
 }
 

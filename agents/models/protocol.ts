@@ -1,3 +1,4 @@
+import type { Params, Traits } from "./families.ts";
 import type { ModelRequest, Usage } from "./model.ts";
 import type { Profile } from "./profiles.ts";
 import type { ToolCallAssembler } from "./tool-calls.ts";
@@ -5,13 +6,15 @@ import type { Endpoint } from "./vendors.ts";
 import type { VisibleText } from "./visible-text.ts";
 
 /** A profile with its defaults worked out. */
-export interface Target extends Endpoint {
+export interface Target extends Endpoint, Traits {
   id: string;
   profile: Profile;
   /** Marks the opaque parts that this model made. */
   author: string;
+  /** The profile's `extra_params`, unless a refusal or a reply that was all thinking has changed them. */
+  params: Params;
+  contextWindow: number;
   outputLimit: number;
-  seesImages: boolean;
 }
 
 /** A reply as it streams in. A protocol fills it, and what it holds survives a stream that breaks. */
@@ -23,7 +26,8 @@ export interface Draft {
   /** Unset until the vendor says why the reply ended. */
   ending?: "complete" | "cut_off" | "filtered";
   vendorData?: unknown;
-  refusedAuthor?: string;
+  /** The model has thought, though perhaps in words that we cannot read. */
+  hasThought?: boolean;
 }
 
 export interface Exchange {

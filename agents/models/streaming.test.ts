@@ -102,6 +102,29 @@ describe.each(VENDORS)("a reply through the %s SDK", (vendor) => {
     stop.abort("stopped by Ann");
     await expect(replied).rejects.toBe("stopped by Ann");
     await vi.waitFor(() => expect(server.requests.at(-1)?.signal.aborted).toBe(true), 10_000);
+    expect(heard.spentInVain).toMatchObject([{ estimated: true }]);
+  });
+
+  it("counts the prompt of a reply that is stopped before its first word", async () => {
+    const stop = new AbortController();
+    const script = () => {
+      stop.abort("stopped");
+      return { cut: "stall" as const };
+    };
+    const { heard, replied } = start(vendor, script, { signal: stop.signal, turns: [user("log ".repeat(1000))] });
+    await expect(replied).rejects.toBe("stopped");
+    expect(heard.spentInVain[0].inputTokens).toBeGreaterThan(1000);
+  });
+
+  it("counts all that had arrived when a reply broke off, and nothing for a refusal", async () => {
+    const words = "disk ".repeat(100);
+    const toolCalls = [{ name: "disk", args: `{"q":"${words}` }];
+    const broken = start(vendor, { reasoning: words, text: words, toolCalls, cut: true });
+    await expect(broken.replied).rejects.toThrow("ended before");
+    expect(broken.heard.spentInVain[0].outputTokens).toBeGreaterThan(400);
+    const refused = start(vendor, { status: 500 });
+    await expect(refused.replied).rejects.toThrow("HTTP 500");
+    expect(refused.heard.spentInVain).toEqual([]);
   });
 
   it("reports the vendor's usage, or an estimate when there is none", async () => {

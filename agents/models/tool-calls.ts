@@ -55,6 +55,11 @@ export class ToolCallAssembler {
     return this.#calls.map((call) => call.extra ?? null);
   }
 
+  /** All that the model has written in calls, whole or not. */
+  get written(): string {
+    return this.#calls.map((call) => call.name + call.json).join("");
+  }
+
   finish(cutOff: boolean): ToolCall[] {
     return this.#calls.map((call) => {
       const lostArguments = cutOff && call === this.#calls.at(-1) && !call.json.trim();

@@ -2,13 +2,14 @@ import { formatDuration } from "../../core/clock.ts";
 import { plainRequest } from "../../core/net/plain-request.ts";
 import { modelError } from "./faults.ts";
 import type { Target } from "./protocol.ts";
+import { withoutVersion } from "./vendors.ts";
 
 const WITHOUT_BODY = [204, 205, 304];
 
 /** What both SDKs would otherwise decide for themselves, or read from the environment. */
 export const sdkOptions = (target: Target, fetch: typeof globalThis.fetch) =>
   ({
-    baseURL: target.baseUrl,
+    baseURL: target.api === "anthropic" ? withoutVersion(target.baseUrl) : target.baseUrl,
     apiKey: "set-by-the-transport",
     fetch,
     maxRetries: 0,
@@ -29,14 +30,18 @@ export function openTransport(target: Target, cancel: AbortSignal) {
     }, target.profile[key]);
   const total = limit("timeout", "the reply was not finished after");
   let silence: NodeJS.Timeout | undefined;
+  let sent = 0;
 
   const watchedFetch: typeof fetch = async (url, init) => {
     silence ??= limit("idle_timeout", "the vendor was silent for");
+    sent++;
     const request = { method: "POST", headers: headersFor(target), body: String(init?.body), signal: init?.signal };
     // It follows no redirect, which would take the key to an address that nobody configured.
     const { body, ...head } = await plainRequest(String(url), request);
     silence.refresh();
-    return new Response(WITHOUT_BODY.includes(head.status) ? null : watched(body), head);
+    if (head.status >= 400) return new Response(enveloped(await new Response(watched(body)).text()), head);
+    // Given the iterable itself, Node's `Response` throws where nobody can catch it if a reader leaves near the end.
+    return new Response(WITHOUT_BODY.includes(head.status) ? null : ReadableStream.from(watched(body)), head);
   };
 
   async function* watched(body: AsyncIterable<Uint8Array>) {
@@ -49,6 +54,10 @@ export function openTransport(target: Target, cancel: AbortSignal) {
   return {
     fetch: watchedFetch,
     signal: controller.signal,
+    /** How many requests have gone out. */
+    get sent() {
+      return sent;
+    },
     close() {
       cancel.removeEventListener("abort", follow);
       clearTimeout(total);
@@ -57,16 +66,25 @@ export function openTransport(target: Target, cancel: AbortSignal) {
   };
 }
 
+/** OpenAI's SDK keeps only a body's `error`, so it would lose Gemini's array, vLLM's `message` and FastAPI's `detail`. */
+function enveloped(body: string): string {
+  try {
+    return JSON.stringify({ error: JSON.parse(body) });
+  } catch {
+    return body;
+  }
+}
+
 /** These replace the SDKs' own, which take in headers and account ids from variables meant for other programs. */
-function headersFor({ protocol, profile }: Target): Headers {
+function headersFor({ api, profile }: Target): Headers {
   const headers = new Headers({
     "content-type": "application/json",
     accept: "application/json",
     "user-agent": "dutyroom",
   });
-  if (protocol === "anthropic") headers.set("anthropic-version", "2023-06-01");
-  if (profile.api_key && protocol === "anthropic") headers.set("x-api-key", profile.api_key);
-  if (profile.api_key && protocol === "openai") headers.set("authorization", `Bearer ${profile.api_key}`);
+  if (api === "anthropic") headers.set("anthropic-version", "2023-06-01");
+  if (profile.api_key && api === "anthropic") headers.set("x-api-key", profile.api_key);
+  if (profile.api_key && api !== "anthropic") headers.set("authorization", `Bearer ${profile.api_key}`);
   for (const [name, value] of Object.entries(profile.headers)) headers.set(name, value);
   return headers;
 }

@@ -8,8 +8,7 @@ const TAG = /<\/?think(?:ing)?>/;
 export class VisibleText {
   /** What the reader has been given. */
   shown = "";
-  /** What was inside think tags: it is paid for like any other output. */
-  hidden = "";
+  #finishedThoughts = "";
   readonly #listener: ModelListener;
   #pending = "";
   /** The open tag and what has followed it. */
@@ -18,6 +17,11 @@ export class VisibleText {
 
   constructor(listener: ModelListener) {
     this.#listener = listener;
+  }
+
+  /** What is inside think tags, closed or not: it is paid for like any other output. */
+  get hidden(): string {
+    return this.#finishedThoughts + (this.#thought ?? "");
   }
 
   add(delta: string): void {
@@ -63,7 +67,7 @@ export class VisibleText {
   }
 
   #finishThought(thought: string): void {
-    this.hidden += thought;
+    this.#finishedThoughts += thought;
     this.#thought = undefined;
     this.#sawThought = true;
   }

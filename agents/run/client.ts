@@ -4,6 +4,7 @@ import type { ClientTerms } from "../../core/sessions/client-terms.ts";
 import type { AssistantTurn, ToolCall, Turn } from "../../core/sessions/conversation.ts";
 import type { Tool } from "../../core/tool.ts";
 import { appendHistory, hasTurnsOf } from "../context/history.ts";
+import type { ModelRequest } from "../models/model.ts";
 import { askUser } from "../steering/questions.ts";
 import { withAttachments } from "./attachments.ts";
 import type { Run } from "./run.ts";
@@ -35,7 +36,24 @@ export function withinCallLimit(client: ClientTerms, turn: AssistantTurn): Assis
 const demandedCall = ({ tools = [] }: ClientTerms) =>
   `Do not answer in words: end by calling ${tools.map(({ name }) => name).join(" or ")}.`;
 
-/** Asked for in words and checked here, since vendors' own switches differ and many servers ignore them. */
+const [NOT_JSON, MISFIT] = ["The answer is not JSON.", "The JSON does not fit the schema:"];
+
+/**
+ * For the vendor's own switches. Any call satisfies a forced one, so the agent may still check things with its own
+ * tools first; a named tool is forced only where the agent has none.
+ */
+export function demandsOf({ client, tools, turns }: Run): Pick<ModelRequest, "sampling" | "forcedCall" | "format"> {
+  const { sampling, mustCall, namedTool, answerSchema: schema, strictSchema: strict } = client;
+  const last = turns.at(-1);
+  const outranksTools = last?.role === "user" && [NOT_JSON, MISFIT].some((start) => last.text.startsWith(start));
+  return {
+    sampling,
+    forcedCall: mustCall ? { name: tools.length === 0 ? namedTool : undefined } : undefined,
+    format: schema && { schema, strict, outranksTools },
+  };
+}
+
+/** Also asked for in words and checked here, since some vendors have no switch and many servers ignore it. */
 export const instructionsOf = (client: ClientTerms): (string | undefined | false)[] => [
   client.toolFree && "Here you cannot check or change anything. Work from the messages alone.",
   client.instructions,
@@ -56,9 +74,9 @@ export async function fitForClient(
   try {
     value = parseShallow(text);
   } catch {
-    return { blocked: "The answer is not JSON. Send the JSON alone." };
+    return { blocked: `${NOT_JSON} Send the JSON alone.` };
   }
   const compile = await schemaCompiler();
   const problem = compile(client.answerSchema)(value);
-  return problem ? { blocked: `The JSON does not fit the schema: ${problem}` } : { text };
+  return problem ? { blocked: `${MISFIT} ${problem}` } : { text };
 }

@@ -22,13 +22,15 @@ export function budgetOf({ agent: { settings }, input }: Run): Budget {
 }
 
 /** `calls` are those that the run itself answers for. */
-export async function spentWithTeam(db: Db, runId: string, calls = eq(usage.runId, runId)): Promise<Budget> {
-  let { tokens, usd } = await spentOn(db, calls);
+export async function spentWithTeam(db: Db, runId: string, calls = eq(usage.runId, runId)) {
+  let { tokens, usd, estimatedCalls } = await spentOn(db, calls);
+  let estimated = estimatedCalls > 0;
   for (const task of await tasksOf(db, runId)) {
     tokens += task.spentTokens;
     usd += task.spentUsd;
+    estimated ||= task.spentEstimated;
   }
-  return { tokens, usd };
+  return { tokens, usd, estimated };
 }
 
 /** The run, and every try of every task beneath it. */

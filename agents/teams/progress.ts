@@ -71,8 +71,12 @@ export async function takeReport(tx: Tx, { session, entry }: Claim, ending: RunE
   if (!found) return;
   const { task, asker } = found;
   // An external agent that pauses for approval takes several runs over one try.
-  const { tokens, usd } = await spentWithTeam(tx, entry.runId, eq(usage.sessionId, session.id));
-  await change(tx, task, { spentTokens: task.spentTokens + tokens, spentUsd: task.spentUsd + usd });
+  const { tokens, usd, estimated } = await spentWithTeam(tx, entry.runId, eq(usage.sessionId, session.id));
+  await change(tx, task, {
+    spentTokens: task.spentTokens + tokens,
+    spentUsd: task.spentUsd + usd,
+    spentEstimated: task.spentEstimated || estimated,
+  });
   if (task.state !== "running") return;
   if (ending === "failed" || ending === "no_model") await retryOrFail(tx, task, session, text);
   else {

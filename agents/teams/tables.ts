@@ -56,6 +56,7 @@ export const teamTasks = pgTable(
     share: jsonb().$type<Budget>(),
     spentTokens: bigint({ mode: "number" }).notNull().default(0),
     spentUsd: doublePrecision().notNull().default(0),
+    spentEstimated: boolean().notNull().default(false),
     /** The brief comes first and, once the task has ended, its result last. */
     messages: jsonb().$type<TaskMessage[]>().notNull(),
     /** The result is in the asker's history. */

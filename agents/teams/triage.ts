@@ -3,15 +3,13 @@ import { describeError } from "../../core/errors.ts";
 import type { Turn } from "../../core/sessions/conversation.ts";
 import { clipMiddle } from "../../core/text.ts";
 import { dailyLimit } from "../limits/limits.ts";
-import { ModelError } from "../models/model.ts";
 import type { Conclusion } from "../run/conclusion.ts";
 import type { Run } from "../run/run.ts";
-import { recordUsage } from "../usage/record.ts";
+import { askMetered, repliedEvent } from "../usage/metered.ts";
 
 const TIMEOUT_MS = 10_000;
 const TURNS_SHOWN = 6;
 const LONGEST_TURN = 1000;
-const UNHEARD = { onText() {}, onRestart() {}, onToolCall() {} };
 
 const BRIEF = `People are talking in an incident's thread, where an on-call assistant listens. Decide whether the assistant should answer the last message.
 ANSWER if it asks for something that the assistant could check or do, or replies to the assistant's question. IGNORE if it is meant for another person, or is a status update, thanks or chatter. When in doubt, ANSWER.
@@ -26,25 +24,16 @@ export async function needsNoAnswer(run: Run): Promise<boolean> {
   const model = crew.models.get(agent.settings.triage_profile ?? "");
   if (!model || input.kind !== "message" || !input.unaddressed || input.attachments.length > 0) return false;
   if (await dailyLimit(run)) return false;
-  const { profile, modelId } = model;
-  const startedAt = performance.now();
+  const turns: Turn[] = [{ role: "user", text: transcript([...run.earlier, ...run.turns]) }];
   try {
-    const { turn, usage } = await withTimeout(TIMEOUT_MS, run.signal, (signal) =>
-      model.reply(
-        { system: BRIEF, turns: [{ role: "user", text: transcript([...run.earlier, ...run.turns]) }], tools: [] },
-        UNHEARD,
-        signal,
-      ),
+    const reply = await withTimeout(TIMEOUT_MS, run.signal, (signal) =>
+      askMetered(runtime, { ...run.caller, signal }, model, { system: BRIEF, turns, tools: [] }),
     );
-    await recordUsage(runtime, run.caller, model, usage);
-    const { inputTokens, outputTokens } = usage;
-    const durationMs = Math.round(performance.now() - startedAt);
-    run.emit({ type: "model.replied", profile, model: modelId, inputTokens, outputTokens, durationMs });
-    return /^\W*ignore\W*$/i.test(turn.text);
+    run.emit(repliedEvent(model, reply));
+    return /^\W*ignore\W*$/i.test(reply.turn.text);
   } catch (error) {
     run.signal.throwIfAborted();
-    if (error instanceof ModelError && error.usage) await recordUsage(runtime, run.caller, model, error.usage);
-    run.emit({ type: "model.failed", profile, error: describeError(error) });
+    run.emit({ type: "model.failed", profile: model.profile, error: describeError(error) });
     return false;
   }
 }

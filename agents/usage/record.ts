@@ -1,7 +1,7 @@
 import { sql } from "drizzle-orm";
 import { FLUSH_LATER, prepared, type Slots } from "../../core/db/prepared.ts";
 import type { Runtime } from "../../core/runtime.ts";
-import type { Model, Usage } from "../models/model.ts";
+import type { Usage } from "../models/model.ts";
 import type { Caller } from "../tools/call.ts";
 import { dayOf, scopesOf } from "./spent.ts";
 import { dailyUsage, usage } from "./tables.ts";
@@ -20,10 +20,14 @@ const insertCall = prepared((db, given: Slots<Given>) => {
   return db
     .with(db.$with("recorded").as(call.returning({ flush: FLUSH_LATER.as("flush") })))
     .insert(dailyUsage)
-    .values(scopes.map((scope) => ({ day, tokens, usd, scope })))
+    .values(scopes.map((scope) => ({ day, tokens, usd, estimated, scope })))
     .onConflictDoUpdate({
       target: [dailyUsage.day, dailyUsage.scope],
-      set: { tokens: sql`${dailyUsage.tokens} + excluded.tokens`, usd: sql`${dailyUsage.usd} + excluded.usd` },
+      set: {
+        tokens: sql`${dailyUsage.tokens} + excluded.tokens`,
+        usd: sql`${dailyUsage.usd} + excluded.usd`,
+        estimated: sql`${dailyUsage.estimated} or excluded.estimated`,
+      },
     });
 });
 
@@ -34,17 +38,18 @@ const insertCall = prepared((db, given: Slots<Given>) => {
 export async function recordUsage(
   { db, clock, telemetry }: Runtime,
   caller: Caller,
-  model: Pick<Model, "modelId" | "cost">,
+  model: string,
   used: Usage,
+  costUsd: number | undefined,
   durationMs?: number,
 ): Promise<void> {
-  const [at, costUsd] = [clock.now(), model.cost(used)];
+  const at = clock.now();
   const { runId, session, actor, agent } = caller;
   const { all: forAll, agent: forAgent, actor: forActor } = scopesOf(actor.id, agent.name);
-  telemetry.report("spent", { ...used, model: model.modelId, costUsd });
+  telemetry.report("spent", { ...used, model, costUsd });
   await insertCall(db, {
     ...used,
-    ...{ at, runId, sessionId: session.id, actorId: actor.id, agent: agent.name, model: model.modelId, durationMs },
+    ...{ at, runId, sessionId: session.id, actorId: actor.id, agent: agent.name, model, durationMs },
     ...{ costUsd, day: dayOf(at), tokens: used.inputTokens + used.outputTokens, usd: costUsd ?? 0 },
     ...{ forAll, forAgent, forActor },
   });

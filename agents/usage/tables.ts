@@ -27,8 +27,9 @@ export const usage = pgTable(
     inputTokens: integer().notNull(),
     cachedTokens: integer().notNull(),
     outputTokens: integer().notNull(),
+    /** The tokens, or the model's price, are our own guess. */
     estimated: boolean().notNull(),
-    /** Null where the model's price is not known. */
+    /** Null where the price is not known, as for an external agent that reports none. */
     costUsd: doublePrecision(),
     /** Null where the call was not timed, as when it failed. */
     durationMs: integer(),
@@ -45,6 +46,7 @@ export const dailyUsage = pgTable(
     scope: text().notNull(),
     tokens: bigint({ mode: "number" }).notNull(),
     usd: doublePrecision().notNull(),
+    estimated: boolean().notNull().default(false),
   },
   (table) => [primaryKey({ columns: [table.day, table.scope] })],
 );

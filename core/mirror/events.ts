@@ -35,6 +35,8 @@ export type MirrorEvent =
       durationMs: number;
       /** Absent where the model's price is not known. */
       costUsd?: number;
+      /** Present where the price, or the count of tokens, is a guess. */
+      costEstimated?: boolean;
     }
   | { type: "model.failed"; runId: string; profile: string; error: string; durationMs?: number }
   | { type: "tool.finished"; runId: string; tool: string; args: ToolArgs; outcome: ToolOutcome; durationMs: number }

@@ -24,8 +24,12 @@ export interface ClientTerms {
   tools?: { name: string; description: string; jsonSchema: Record<string, unknown> }[];
   /** The run must end by calling one of `tools`. */
   mustCall?: boolean;
+  /** The one that the client has named, if it did. */
+  namedTool?: string;
   oneCallAtMost?: boolean;
   /** The answer must be JSON that fits this. */
   answerSchema?: Record<string, unknown>;
+  /** The client asks that the vendor hold the model to the schema, which only some schemas allow. */
+  strictSchema?: boolean;
   sampling?: Sampling;
 }

@@ -68,6 +68,7 @@ export const scheduleRuns = pgTable(
     tokens: integer().notNull().default(0),
     /** Null where the model's price is not known. */
     costUsd: doublePrecision().default(0),
+    costEstimated: boolean().notNull().default(false),
     startedAt: instant().notNull(),
     endedAt: instant(),
   },

@@ -81,8 +81,9 @@ export function describeOutcome({ state, delivery, commission }: RunRecord, t: T
 }
 
 export function describeRun(run: RunRecord, timezone: string, t: Translate): string {
-  const { dueAt, durationMs, tokens, costUsd } = run;
-  const cost = tokens > 0 && (costUsd === null ? `${tokens} tokens` : `$${costUsd.toFixed(3)}`);
+  const { dueAt, durationMs, tokens, costUsd, costEstimated } = run;
+  const dollars = `$${costUsd?.toFixed(3)}${costEstimated ? t(" (estimated)", "（估算）") : ""}`;
+  const cost = tokens > 0 && (costUsd === null ? `${tokens} tokens` : dollars);
   return [formatTime(dueAt, timezone), describeOutcome(run, t), durationMs && formatDuration(durationMs), cost]
     .filter(Boolean)
     .join(" · ");

@@ -18,10 +18,15 @@ export async function examineModels({ config, disabled }: Settings): Promise<Fin
 /** Only a real question shows that the key, the model's name and the credit are all good. A failure has its remedy. */
 async function askOnce(id: string, profile: Profile): Promise<string> {
   const model = createModel(id, { ...profile, timeout: Math.min(profile.timeout, PATIENCE_MS) });
-  await model.reply(
+  const { usage, learnt = [] } = await model.reply(
     { system: "This is a connection test.", turns: [{ role: "user", text: "Answer with the word OK." }], tools: [] },
     { onText() {}, onRestart() {}, onToolCall() {} },
     new AbortController().signal,
   );
-  return `${model.modelId} answers`;
+  const isGuess = model.cost({ ...usage, estimated: false }, new Date()).estimated;
+  const remarks = [
+    ...learnt,
+    ...(isGuess ? ["its price is not known, so costs are estimates until you set prices"] : []),
+  ];
+  return [`${model.modelId} answers`, ...remarks].join("; ");
 }

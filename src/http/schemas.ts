@@ -72,7 +72,7 @@ export const spendSchema = z
     outputTokens: z.number(),
     usd: z.number().describe("Leaves out the unpriced calls"),
     unpricedCalls: z.number(),
-    estimatedCalls: z.number(),
+    estimatedCalls: z.number().describe("Those whose tokens or price are an estimate"),
   })
   .meta({ id: "Spend" });
 
@@ -101,6 +101,7 @@ export const mirrorLineSchema = z
         inputTokens: z.number(),
         outputTokens: z.number(),
         costUsd: z.number(),
+        costEstimated: z.boolean(),
         durationMs: z.number(),
         tool: z.string(),
         args: jsonObject,

@@ -22,7 +22,7 @@ export function countActivity(registry: Registry, { telemetry }: Runtime, config
   const modelCalls = counter("model_calls", "Attempts of runs to ask a model", "profile", "outcome");
   const modelTime = seconds("model_duration", "How long a model took to finish a reply", "profile");
   const tokens = counter("model_tokens", "Tokens used", "model", "direction");
-  const cost = counter("model_cost_usd", "Money spent on models whose price is known", "model");
+  const cost = counter("model_cost_usd", "Money spent on models, estimates included", "model");
   const toolCalls = counter("tool_calls", "Tools that ran", "tool", "outcome");
   const toolTime = seconds("tool_duration", "How long a tool ran", "tool");
   const scheduleRuns = counter("schedule_runs", "Scheduled runs that ended", "ending");

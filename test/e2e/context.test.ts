@@ -48,8 +48,11 @@ async function start(
 
 describe.each(["openai", "anthropic"] as const)("with %s first", (vendor) => {
   it("keeps the prefix and hands reasoning back, also after a restart", async () => {
-    const { room, model } = await start(vendor, ({ toolResults }) =>
-      toolResults.length > 0 ? { text: "Fine", usage: null } : { ...CALL, reasoning: "private thought" },
+    const { room, model } = await start(
+      vendor,
+      ({ toolResults }) =>
+        toolResults.length > 0 ? { text: "Fine", usage: null } : { ...CALL, reasoning: "private thought" },
+      { first: "prices = { input = 1, output = 1 }" },
     );
     await room.ask("one");
     await room.restart();

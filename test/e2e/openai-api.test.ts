@@ -267,6 +267,20 @@ it("shows an approval in the reply and takes its answer next, but never from hou
   expect(restart.runs()).toEqual(["api"]);
 });
 
+it("passes response_format on, though not while it would keep the model from the agent's tools", async () => {
+  const room = await startDutyroom({ script: ({ raw }) => (raw.response_format ? '{"healthy":true}' : "It is well.") });
+  const response_format = zodResponseFormat(z.object({ healthy: z.boolean() }), "h");
+  for (const model of ["sre", "sre:no-tools"]) {
+    const { choices } = await clientOf(room).chat.completions.parse({ ...asking("Well?"), model, response_format });
+    expect(choices[0]?.message.parsed).toEqual({ healthy: true });
+  }
+  const held = {
+    tools: [],
+    raw: { response_format: { json_schema: { strict: true, schema: response_format.json_schema.schema } } },
+  };
+  expect(room.model.requests).toMatchObject([{ tools: expect.toSatisfy((tools) => tools.length > 0) }, held, held]);
+});
+
 it("holds the model to tool_choice, and returns one call when parallel calls are off", async () => {
   const calls = ["Oslo", "Rome"].map((city) => ({ name: "weather", args: { city } }));
   const room = await startDutyroom({ script: ({ turns }) => (turns.length === 1 ? "No need" : { toolCalls: calls }) });
@@ -275,6 +289,15 @@ it("holds the model to tool_choice, and returns one call when parallel calls are
   const { choices } = await completions.create({ ...request, tool_choice: "required", parallel_tool_calls: false });
   expect(choices[0]?.finish_reason).toBe("tool_calls");
   expect(choices[0]?.message.tool_calls).toMatchObject([{ function: { arguments: '{"city":"Oslo"}' } }]);
+  expect(room.model.requests[0].raw.tool_choice).toBe("required");
+  const tool_choice = { type: "function" as const, function: { name: "weather" } };
+  for (const [model, sent] of [
+    ["sre", "required"],
+    ["sre:no-tools", tool_choice],
+  ] as const) {
+    await completions.create({ ...request, model, tool_choice });
+    expect(room.model.requests.at(-1)?.raw.tool_choice).toEqual(sent);
+  }
   await completions.create({ ...request, tool_choice: "none" });
   expect(room.model.requests.at(-1)?.tools).not.toContain("weather");
 });

@@ -161,9 +161,9 @@ describeInBothModes("daily budgets", (mode) => {
     expect((await room.ask("three", { user: "bob" })).text).toBe("ok");
     await fire(room, alert("DiskFull"));
     expect(await findings(room)).toMatch(/No model was used.*budget is spent/);
-    expect((await room.ask("/cost")).text).toMatch(/conversation: 2,000 tokens, price unknown.*You today: 1,000/s);
+    expect((await room.ask("/cost")).text).toMatch(/conversation: 2,000 tokens, estimated, \$0\.01.*You today: 1,000/s);
     expect((await room.api("/api/usage?by=person")).items).toMatchObject([
-      { key: "person:alice", tokens: 1000, unpricedCalls: 1 },
+      { key: "person:alice", tokens: 1000, usd: 0.007, unpricedCalls: 0, estimatedCalls: 1 },
       { key: "person:bob", tokens: 1000 },
     ]);
     expect((await room.api("/api/usage?by=schedule")).items).toEqual([]);

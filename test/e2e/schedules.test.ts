@@ -90,7 +90,7 @@ describeInBothModes("a schedule in the config", (mode) => {
     expect(await runs("morning")).toMatchObject([
       {
         ...{ dueAt: "2027-03-01T01:00:00.000Z", state: "succeeded", delivery: "sent", late: false, tokens: 2200 },
-        ...{ costUsd: expect.closeTo(0.004, 6), durationMs: expect.any(Number) },
+        ...{ costUsd: expect.closeTo(0.004, 6), costEstimated: false, durationMs: expect.any(Number) },
         output: expect.stringContaining("Memory is fine."),
       },
     ]);

@@ -44,10 +44,26 @@ it.each(Object.entries(HTTP_SOURCES))("reads any reply from %s, or says that it 
 });
 
 const STREAMS = {
-  openai: [
+  chat_completions: [
     { choices: [{ delta: { content: "hi", reasoning_content: "hm" } }] },
     { choices: [{ delta: { tool_calls: [{ index: 0, id: "c", function: { name: "disk", arguments: "{}" } }] } }] },
     { choices: [{ finish_reason: "tool_calls" }], usage: { prompt_tokens: 5, completion_tokens: 2 } },
+  ],
+  responses: [
+    { type: "response.output_item.done", item: { type: "reasoning", id: "rs_1", summary: [], encrypted_content: "e" } },
+    { type: "response.output_text.delta", output_index: 1, delta: "hi" },
+    {
+      type: "response.output_item.added",
+      output_index: 2,
+      item: { type: "function_call", call_id: "c", name: "disk" },
+    },
+    { type: "response.function_call_arguments.delta", output_index: 2, delta: "{}" },
+    { type: "response.completed", response: { usage: { input_tokens: 5, output_tokens: 2 } } },
+  ],
+  ollama: [
+    { message: { content: "hi", thinking: "hm" }, done: false },
+    { message: { tool_calls: [{ id: "c", function: { name: "disk", arguments: {} } }] } },
+    { done: true, done_reason: "stop", prompt_eval_count: 5, eval_count: 2 },
   ],
   anthropic: [
     { type: "message_start", message: { usage: { input_tokens: 5 } } },
@@ -60,13 +76,15 @@ const STREAMS = {
   ],
 };
 
-it.each(Object.entries(STREAMS))("reads any stream from %s into a turn, or fails as a model", async (vendor, good) => {
+it.each(Object.entries(STREAMS))("reads any stream from %s into a turn, or fails as a model", async (api, good) => {
   let events = good;
   const frameOf = (event, at) =>
-    `${good[at]?.type ? `event: ${good[at].type}\n` : ""}data: ${JSON.stringify(event)}\n\n`;
+    api === "ollama"
+      ? `${JSON.stringify(event)}\n`
+      : `${good[at]?.type ? `event: ${good[at].type}\n` : ""}data: ${JSON.stringify(event)}\n\n`;
   const url = await serveMock(() => [events].flat().map(frameOf).join(""));
   const profile = profileSchema.parse({
-    provider: vendor === "openai" ? "openai_compatible" : vendor,
+    api,
     model_id: "m",
     api_key: "for-tests",
     base_url: url,

@@ -27,6 +27,7 @@ const PROGRAMS = {
   redisExporter: exporter("redis"),
   blackboxExporter: exporter("blackbox"),
   llamaCpp: { names: ["llama-server"], condaPackage: "llama.cpp" },
+  ollama: { names: ["ollama"], condaPackage: "ollama" },
 };
 
 export type Program = keyof typeof PROGRAMS;

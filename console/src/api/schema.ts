@@ -1328,6 +1328,9 @@ export interface Paths {
                  */
                 usd: number;
                 unpricedCalls: number;
+                /**
+                 * Those whose tokens or price are an estimate
+                 */
                 estimatedCalls: number;
                 /**
                  * How long a model call took
@@ -2075,6 +2078,10 @@ export interface Paths {
                    * Null where the model's price is not known
                    */
                   costUsd: number | null;
+                  /**
+                   * The price, or the count of tokens, is an estimate
+                   */
+                  costEstimated: boolean;
                   error: string | null;
                   sessionId: string | null;
                   /**
@@ -2231,6 +2238,10 @@ export interface Paths {
                  * Null where the model's price is not known
                  */
                 costUsd: number | null;
+                /**
+                 * The price, or the count of tokens, is an estimate
+                 */
+                costEstimated: boolean;
                 error: string | null;
                 sessionId: string | null;
                 /**
@@ -2401,6 +2412,10 @@ export interface Paths {
                  * Null where the model's price is not known
                  */
                 costUsd: number | null;
+                /**
+                 * The price, or the count of tokens, is an estimate
+                 */
+                costEstimated: boolean;
                 error: string | null;
                 sessionId: string | null;
                 /**
@@ -2512,6 +2527,10 @@ export interface Paths {
                  * Null where the model's price is not known
                  */
                 costUsd: number | null;
+                /**
+                 * The price, or the count of tokens, is an estimate
+                 */
+                costEstimated: boolean;
                 error: string | null;
                 sessionId: string | null;
                 /**
@@ -2619,6 +2638,10 @@ export interface Paths {
                  * Null where the model's price is not known
                  */
                 costUsd: number | null;
+                /**
+                 * The price, or the count of tokens, is an estimate
+                 */
+                costEstimated: boolean;
                 error: string | null;
                 sessionId: string | null;
                 /**
@@ -2713,6 +2736,10 @@ export interface Paths {
                  * Null where the model's price is not known
                  */
                 costUsd: number | null;
+                /**
+                 * The price, or the count of tokens, is an estimate
+                 */
+                costEstimated: boolean;
                 error: string | null;
                 sessionId: string | null;
                 /**
@@ -2777,6 +2804,10 @@ export interface Paths {
                * Null where the model's price is not known
                */
               costUsd: number | null;
+              /**
+               * The price, or the count of tokens, is an estimate
+               */
+              costEstimated: boolean;
               output: string | null;
               error: string | null;
               sessionId: string | null;
@@ -2840,6 +2871,10 @@ export interface Paths {
                  * Null where the model's price is not known
                  */
                 costUsd: number | null;
+                /**
+                 * The price, or the count of tokens, is an estimate
+                 */
+                costEstimated: boolean;
                 output: string | null;
                 error: string | null;
                 sessionId: string | null;
@@ -4405,6 +4440,10 @@ export interface Budget {
   tokenLimit: number;
   usd: number;
   usdLimit: number;
+  /**
+   * Some of what was spent is an estimate
+   */
+  estimated: boolean;
 }
 /**
  * Which fields it has depends on its type
@@ -4439,6 +4478,7 @@ export interface MirrorLine {
   inputTokens?: number;
   outputTokens?: number;
   costUsd?: number;
+  costEstimated?: boolean;
   durationMs?: number;
   tool?: string;
   args?: {
@@ -4570,6 +4610,9 @@ export interface Spend {
    */
   usd: number;
   unpricedCalls: number;
+  /**
+   * Those whose tokens or price are an estimate
+   */
   estimatedCalls: number;
 }
 export interface Alert {
@@ -4940,6 +4983,9 @@ export interface Usage {
    */
   usd: number;
   unpricedCalls: number;
+  /**
+   * Those whose tokens or price are an estimate
+   */
   estimatedCalls: number;
   key: string;
   /**
@@ -5162,6 +5208,7 @@ export interface Task {
   spent: {
     tokens: number;
     usd: number;
+    estimated: boolean;
   };
   messages: {
     at: string;

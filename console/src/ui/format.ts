@@ -34,3 +34,6 @@ export const count = (amount: number): string =>
   amount.toLocaleString(locale(), amount >= 10_000 ? { notation: "compact", maximumFractionDigits: 1 } : {});
 
 export const dollars = (amount: number): string => `$${amount.toFixed(amount > 0 && amount < 0.1 ? 4 : 2)}`;
+
+/** An estimate must not pass for what the vendor charged. */
+export const spentDollars = (amount: number, estimated = false): string => (estimated ? "≈ " : "") + dollars(amount);

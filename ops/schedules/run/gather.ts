@@ -75,6 +75,7 @@ async function spentOn(tx: Tx, { commission, schedule }: Held) {
     .select({
       tokens: sql<number>`coalesce(sum(input_tokens + output_tokens), 0)::int`,
       costUsd: sql<number | null>`case when count(*) = 0 then 0 else sum(cost_usd) end`,
+      costEstimated: sql<boolean>`coalesce(bool_or(estimated), false)`,
     })
     .from(sql`usage`)
     .where(sql`actor_id = ${actorOf(schedule).id} and session_id in (

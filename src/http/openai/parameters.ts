@@ -51,10 +51,12 @@ const functionSchema = z.looseObject({
 /** Chat completions nest under `function` and `json_schema` what responses have beside `type`. */
 const toolSchema = functionSchema.partial().extend({ type: z.string(), function: functionSchema.optional() });
 
+const schemaFields = { schema: jsonSchema.optional(), strict: z.boolean().nullish() };
+
 export const formatSchema = z.looseObject({
   type: z.enum(["text", "json_object", "json_schema"]),
-  schema: jsonSchema.optional(),
-  json_schema: z.looseObject({ schema: jsonSchema.optional() }).optional(),
+  ...schemaFields,
+  json_schema: z.looseObject(schemaFields).optional(),
 });
 
 /** What both endpoints take. Fields that we do not know are let through. */
@@ -95,12 +97,18 @@ export function toolTerms({ tools: given, tool_choice: choice, parallel_tool_cal
   if (mustCall && tools.length === 0) {
     throw new Refusal(400, "invalid_request", "tool_choice demands a function that is not in tools. Add it there.");
   }
-  return tools.length > 0 ? { tools, mustCall, oneCallAtMost: parallel_tool_calls === false } : {};
+  return tools.length > 0 ? { tools, mustCall, namedTool: named, oneCallAtMost: parallel_tool_calls === false } : {};
 }
 
-export async function answerSchemaOf(format: z.output<typeof formatSchema> | null | undefined, parameter: string) {
-  if (!format || format.type === "text") return undefined;
-  const schema = format.type === "json_object" ? { type: "object" } : (format.json_schema ?? format).schema;
+export type FormatTerms = Pick<ClientTerms, "answerSchema" | "strictSchema">;
+
+export async function formatTerms(
+  format: z.output<typeof formatSchema> | null | undefined,
+  parameter: string,
+): Promise<FormatTerms> {
+  if (!format || format.type === "text") return {};
+  const { schema, strict } =
+    format.type === "json_object" ? { schema: { type: "object" }, strict: null } : (format.json_schema ?? format);
   if (!schema) throw new Refusal(400, "invalid_request", `${parameter} of type json_schema has no schema. Add one.`);
   const compile = await schemaCompiler();
   try {
@@ -108,5 +116,5 @@ export async function answerSchemaOf(format: z.output<typeof formatSchema> | nul
   } catch (error) {
     throw unsupported(`This ${parameter}`, `answers cannot be checked against its schema (${describeError(error)}).`);
   }
-  return schema;
+  return { answerSchema: schema, strictSchema: strict ?? undefined };
 }

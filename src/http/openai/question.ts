@@ -1,12 +1,11 @@
 import type { FastifyRequest } from "fastify";
 import { z } from "zod";
 import type { Roster } from "../../../agents/roster.ts";
-import type { ClientTerms } from "../../../core/sessions/client-terms.ts";
 import { oneOffName } from "../../../core/sessions/one-off.ts";
 import type { Question, UploadedTurn } from "../../../gateway/api/start.ts";
 import { type ChatMessage, readMessages } from "./messages.ts";
 import { findModel, isExternal } from "./models.ts";
-import { type Common, refuseUnsupported, toolTerms, unsupported } from "./parameters.ts";
+import { type Common, type FormatTerms, refuseUnsupported, toolTerms, unsupported } from "./parameters.ts";
 
 export const headersSchema = z.looseObject({
   "x-session-id": z
@@ -27,7 +26,7 @@ export interface Place {
 /** What the two endpoints spell differently. */
 interface Particulars {
   messages: ChatMessage[];
-  answerSchema: ClientTerms["answerSchema"];
+  format: FormatTerms;
   outputLimit?: number | null;
   stop?: string[];
   previous?: Place;
@@ -36,7 +35,7 @@ interface Particulars {
 export function questionOf(
   roster: Roster,
   { body, headers, actor }: Pick<FastifyRequest, "actor"> & { body: Common; headers: z.output<typeof headersSchema> },
-  { messages, answerSchema, outputLimit, stop, previous }: Particulars,
+  { messages, format, outputLimit, stop, previous }: Particulars,
 ): Question {
   refuseUnsupported(body);
   const { agent, toolFree } = findModel(roster, body.model);
@@ -51,7 +50,7 @@ export function questionOf(
     outputLimit: outputLimit ?? undefined,
     stop: stop?.length ? stop : undefined,
   };
-  const client = { ...said.client, ...toolTerms(body), answerSchema, sampling, toolFree };
+  const client = { ...said.client, ...toolTerms(body), ...format, sampling, toolFree };
   if (history.length > 0) client.history = history;
   return {
     ...said,

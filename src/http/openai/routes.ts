@@ -4,7 +4,7 @@ import type { Routes } from "../api.ts";
 import { bodyLimitWithUploads } from "../routes/messages.ts";
 import { chatDialect, chatRequestSchema, completionSchema } from "./chat-completions.ts";
 import { findModel, modelNames } from "./models.ts";
-import { answerSchemaOf, refuseUnsupported } from "./parameters.ts";
+import { formatTerms, refuseUnsupported } from "./parameters.ts";
 import { placeAfter } from "./previous.ts";
 import { headersSchema as headers, questionOf } from "./question.ts";
 import { respond } from "./respond.ts";
@@ -45,7 +45,7 @@ export const openAiRoutes: Routes = async (server, services) => {
     const { body } = request;
     const question = questionOf(crew, request, {
       messages: body.messages,
-      answerSchema: await answerSchemaOf(body.response_format, "response_format"),
+      format: await formatTerms(body.response_format, "response_format"),
       outputLimit: body.max_completion_tokens ?? body.max_tokens,
       stop: [body.stop ?? []].flat().filter(Boolean),
     });
@@ -64,7 +64,7 @@ export const openAiRoutes: Routes = async (server, services) => {
     refuseUnsupported({ verbosity: body.text?.verbosity });
     const question = questionOf(crew, request, {
       messages: messagesOf(body),
-      answerSchema: await answerSchemaOf(body.text?.format, "text.format"),
+      format: await formatTerms(body.text?.format, "text.format"),
       outputLimit: body.max_output_tokens,
       previous: body.previous_response_id ? await placeAfter(runtime.db, actor, body.previous_response_id) : undefined,
     });

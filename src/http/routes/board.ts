@@ -38,7 +38,7 @@ const taskSchema = z
     memberSessionId: z.uuid().nullable().describe("That of the latest try"),
     tries: z.int(),
     share: budget.nullable(),
-    spent: budget.describe("By the tries that have ended"),
+    spent: budget.extend({ estimated: z.boolean() }).describe("By the tries that have ended"),
     messages: z.array(
       z.object({ at: z.string(), kind: z.enum(MESSAGE_KINDS), from: z.string().nullable(), text: z.string() }),
     ),
@@ -64,7 +64,12 @@ function show({ task, incident, dependsOn }: { task: Task; incident: number | nu
   return {
     ...{ id, name, state, member, askedBy: task.askers.at(-1) ?? "", sessionId: task.homeId, incident, runId },
     ...{ parentId, dependsOn, memberSessionId: task.sessionId, tries, share },
-    ...{ spent: { tokens: task.spentTokens, usd: task.spentUsd }, messages, createdAt, endedAt },
+    ...{
+      spent: { tokens: task.spentTokens, usd: task.spentUsd, estimated: task.spentEstimated },
+      messages,
+      createdAt,
+      endedAt,
+    },
   };
 }
 

@@ -55,6 +55,7 @@ const runItem = z.object({
   durationMs: z.number().nullable(),
   tokens: z.number(),
   costUsd: z.number().nullable().describe("Null where the model's price is not known"),
+  costEstimated: z.boolean().describe("The price, or the count of tokens, is an estimate"),
   output: z.string().nullable(),
   error: z.string().nullable(),
   sessionId: z.uuid().nullable(),

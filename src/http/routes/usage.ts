@@ -26,7 +26,14 @@ const usageSchema = spendSchema
   .meta({ id: "Usage" });
 
 export const budgetSchema = z
-  .object({ name: z.string(), tokens: z.number(), tokenLimit: z.number(), usd: z.number(), usdLimit: z.number() })
+  .object({
+    name: z.string(),
+    tokens: z.number(),
+    tokenLimit: z.number(),
+    usd: z.number(),
+    usdLimit: z.number(),
+    estimated: z.boolean().describe("Some of what was spent is an estimate"),
+  })
   .meta({ id: "Budget" });
 
 const budgetsSchema = z.object({
@@ -53,6 +60,7 @@ export async function budgetsToday({ runtime: { db, clock }, config: { limits },
     ...{ name, tokenLimit, usdLimit },
     tokens: used?.tokens ?? 0,
     usd: used?.usd ?? 0,
+    estimated: used?.estimated ?? false,
   });
   return {
     day,

@@ -43,7 +43,14 @@ const bodySchema = z.object({
     )
     .optional(),
   tool_choice: z.object({ type: z.string() }).optional(),
-  thinking: z.object({ type: z.string() }).optional(),
+  thinking: z.object({ type: z.string(), budget_tokens: z.int().min(1024).optional() }).optional(),
+  output_config: z
+    .object({
+      format: z
+        .strictObject({ type: z.literal("json_schema"), schema: z.object({ additionalProperties: z.literal(false) }) })
+        .optional(),
+    })
+    .optional(),
 });
 
 const sign = (model: string, thinking: string) => createHash("sha256").update(`${model}\n${thinking}`).digest("base64");
@@ -61,7 +68,7 @@ function turnsOf({ messages, model }: z.infer<typeof bodySchema>): Turn[] {
       const toolCalls = [];
       for (const block of message.content) {
         demand(
-          block.type !== "thinking" || block.signature === sign(model, block.thinking),
+          block.type !== "thinking" || model.startsWith("deepseek-") || block.signature === sign(model, block.thinking),
           `${at}: Invalid \`signature\` in \`thinking\` block`,
         );
         if (block.type !== "tool_use") continue;

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Turn } from "../../../core/sessions/conversation.ts";
+import { thoughtSignature } from "./makers.ts";
 import { type Dialect, demand, halves, type IssuedReasoning } from "./script.ts";
 
 const toolName = z.string().regex(/^[\w-]{1,64}$/);
@@ -74,7 +75,7 @@ function turnsOf({ messages, model }: z.infer<typeof bodySchema>, issued: Issued
   return turns;
 }
 
-function userTurn(content: string | z.infer<typeof part>[]): Turn {
+export function userTurn(content: string | z.infer<typeof part>[]): Turn {
   if (typeof content === "string") return { role: "user", text: content };
   const images = content
     .filter((part) => part.type === "image_url")
@@ -110,17 +111,28 @@ export const openAi: Dialect = {
   },
   overflowMessage: (tokens, window) =>
     `This model's maximum context length is ${window} tokens. However, your messages resulted in ${tokens} tokens.`,
-  errorBody(status, message) {
+  errorBody(status, message, model) {
+    if (model?.startsWith("gemini-")) return [{ error: { code: status, message, status: "INVALID_ARGUMENT" } }];
     const code = { 401: "invalid_api_key", 429: "rate_limit_exceeded" }[status] ?? null;
     return { error: { message, type: status >= 500 ? "server_error" : "invalid_request_error", param: null, code } };
   },
-  content: ({ reasoning, text, calls }) =>
+  content: ({ model, reasoning, text, calls }) =>
     [
       { role: "assistant", content: "" },
       ...(reasoning ? halves(reasoning) : []).map((reasoning_content) => ({ reasoning_content })),
       ...text.map((content) => ({ content })),
       ...calls.flatMap(({ id, name, json }, index) => [
-        { tool_calls: [{ index, id, type: "function", function: { name, arguments: "" } }] },
+        {
+          tool_calls: [
+            {
+              index,
+              id,
+              type: "function",
+              function: { name, arguments: "" },
+              ...(index === 0 && model.startsWith("gemini-") && { extra_content: thoughtSignature(id) }),
+            },
+          ],
+        },
         ...halves(json).map((half) => ({ tool_calls: [{ index, function: { arguments: half } }] })),
       ]),
     ].map((delta) => openAiChunk(delta)),

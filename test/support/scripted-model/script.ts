@@ -1,7 +1,8 @@
 import type { IncomingHttpHeaders } from "node:http";
 import type { Turn } from "../../../core/sessions/conversation.ts";
 
-export type Vendor = "openai" | "anthropic";
+/** A protocol: `openai` is Chat Completions. */
+export type Vendor = "openai" | "responses" | "anthropic" | "ollama";
 
 /** A request in the same form whichever protocol carried it. */
 export interface ScriptedRequest {
@@ -72,7 +73,7 @@ export interface Dialect {
     issued: IssuedReasoning,
   ): Pick<ScriptedRequest, "model" | "system" | "turns" | "tools" | "toolsForbidden">;
   overflowMessage(tokens: number, window: number): string;
-  errorBody(status: number, message: string): object;
+  errorBody(status: number, message: string, model?: string): object;
   content(answer: Answer): object[];
   ending(answer: Answer, body: Record<string, unknown>): object[];
   frame(event: object): string;

@@ -5,7 +5,10 @@ import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import { z } from "zod";
 import { anthropic } from "./anthropic.ts";
+import { applyMakersRules } from "./makers.ts";
+import { ollama } from "./ollama.ts";
 import { openAi } from "./openai.ts";
+import { responses } from "./responses.ts";
 import {
   type Answer,
   type Dialect,
@@ -19,11 +22,24 @@ import {
 
 export { anthropicBlock } from "./anthropic.ts";
 export { openAiChunk } from "./openai.ts";
+export { responseItem } from "./responses.ts";
 export type { Script, ScriptedReply, ScriptedRequest, Vendor };
 
-const DIALECTS: Record<string, Dialect> = { "/v1/chat/completions": openAi, "/v1/messages": anthropic };
+const DIALECTS: Record<string, Dialect> = {
+  "/v1/chat/completions": openAi,
+  "/v1/responses": responses,
+  "/v1/messages": anthropic,
+  "/api/chat": ollama,
+};
 
-/** A loopback server that speaks as OpenAI and as Anthropic, refuses what they refuse, and says what `script` says. */
+const PROVIDERS = {
+  openai: { provider: "openai_compatible" },
+  responses: { provider: "openai", api: "responses" },
+  anthropic: { provider: "anthropic" },
+  ollama: { provider: "ollama" },
+};
+
+/** A loopback server that speaks each vendor's protocol, refuses what it and the model's maker refuse, and says what `script` says. */
 export async function startScriptedModel(script: Script = () => "OK") {
   const issued: IssuedReasoning = new Map();
   const server = createServer((incoming, response) => void serve(incoming, response));
@@ -38,15 +54,19 @@ export async function startScriptedModel(script: Script = () => "OK") {
     script,
     /** In tokens of four characters. A longer prompt is refused. */
     contextWindow: 200_000,
+    /** The protocols that it does not serve, as a proxy may not, each with its answer there. */
+    lacks: {} as Partial<Record<Vendor, ScriptedReply>>,
+    /** A gateway's names for models, each with the model behind it. */
+    aliases: {} as Record<string, string>,
     /** The requests that reached the script. */
     requests: [] as ScriptedRequest[],
     /** Why each of the others was refused, and what a script threw. Most tests expect none. */
     refusals: [] as string[],
     /** The keys of a `[profiles.*]` table that points here. */
     profile: (vendor: Vendor = "openai") => ({
-      provider: vendor === "openai" ? "openai_compatible" : "anthropic",
+      ...PROVIDERS[vendor],
       model_id: `scripted-${vendor}`,
-      base_url: vendor === "openai" ? `${url}/v1` : url,
+      base_url: vendor === "openai" || vendor === "responses" ? `${url}/v1` : url,
       api_key: model.apiKey,
     }),
     /** Ends with a newline, so that more keys can follow. */
@@ -65,13 +85,18 @@ export async function startScriptedModel(script: Script = () => "OK") {
     const dialect = DIALECTS[incoming.url ?? ""];
     const left = new AbortController();
     response.on("close", () => response.writableEnded || left.abort());
+    const lacked = dialect && model.lacks[dialect.vendor];
+    if (lacked) return fail(openAi, response, lacked);
     let status = 404;
+    let modelId: string | undefined;
     try {
       demand(dialect && incoming.method === "POST", `Unknown request URL: ${incoming.method} ${incoming.url}`);
       status = 401;
       demand(dialect.keyOf(incoming.headers) === model.apiKey, "Incorrect API key provided.");
       status = 400;
-      const request = await readRequest(dialect, incoming, issued, left.signal);
+      const request = await readRequest(dialect, incoming, issued, left.signal, model.aliases);
+      modelId = request.model;
+      applyMakersRules(request);
       const tokens = promptTokens(request);
       demand(tokens <= model.contextWindow, dialect.overflowMessage(tokens, model.contextWindow));
       model.requests.push(request);
@@ -83,7 +108,7 @@ export async function startScriptedModel(script: Script = () => "OK") {
       const message = error instanceof z.ZodError ? z.prettifyError(error) : (error as Error).message;
       model.refusals.push(message);
       if (response.headersSent) response.destroy();
-      else fail(dialect ?? openAi, response, { status, error: message });
+      else fail(dialect ?? openAi, response, { status, error: message }, modelId);
     }
   }
 
@@ -95,9 +120,10 @@ async function readRequest(
   incoming: IncomingMessage,
   issued: IssuedReasoning,
   signal: AbortSignal,
+  aliases: Record<string, string>,
 ): Promise<ScriptedRequest> {
   const raw = z.record(z.string(), z.unknown()).parse(await json(incoming));
-  const view = dialect.read(raw, issued);
+  const view = dialect.read({ ...raw, model: aliases[String(raw.model)] ?? raw.model }, issued);
   const asked = view.turns.findLastIndex((turn) => turn.role === "user");
   return {
     ...view,
@@ -122,9 +148,10 @@ function fail(
   dialect: Dialect,
   response: ServerResponse,
   { status = 500, headers, error = "Scripted failure" }: ScriptedReply,
+  modelId?: string,
 ): void {
   response.writeHead(status, { "content-type": "application/json", ...headers });
-  response.end(JSON.stringify(typeof error === "string" ? dialect.errorBody(status, error) : error));
+  response.end(JSON.stringify(typeof error === "string" ? dialect.errorBody(status, error, modelId) : error));
 }
 
 function answerOf(request: ScriptedRequest, reply: ScriptedReply): Answer {
@@ -155,7 +182,7 @@ async function respond(
   response: ServerResponse,
   issued: IssuedReasoning,
 ): Promise<void> {
-  if (reply.status) return fail(dialect, response, reply);
+  if (reply.status) return fail(dialect, response, reply, request.model);
   const send = async (events: (object | Promise<unknown>)[]) => {
     for (const event of events) {
       if (event instanceof Promise) await event;

@@ -6,7 +6,7 @@ import { t } from "../../app/preferences.ts";
 import { Action } from "../../ui/actions.tsx";
 import { badgesFor } from "../../ui/badge.tsx";
 import { Button, buttonClass } from "../../ui/button.tsx";
-import { count, dollars, duration, timeOfDay } from "../../ui/format.ts";
+import { count, duration, spentDollars, timeOfDay } from "../../ui/format.ts";
 import { Facts } from "../../ui/layout.tsx";
 import { Markdown } from "../../ui/markdown.tsx";
 import { Loaded } from "../../ui/states.tsx";
@@ -20,8 +20,8 @@ const Kind = badgesFor<Task["messages"][number]["kind"]>({
   notice: ["warning", "Note", "说明"],
 });
 
-const amountOf = ({ tokens, usd }: Task["spent"]) =>
-  `${count(Math.round(tokens))} tokens${usd > 0 ? `, ${dollars(usd)}` : ""}`;
+const amountOf = ({ tokens, usd, estimated }: { tokens: number; usd: number; estimated?: boolean }) =>
+  `${count(Math.round(tokens))} tokens${usd > 0 ? `, ${spentDollars(usd, estimated)}` : ""}`;
 
 export function TaskDetails({ task, close }: { task: Task; close(): void }) {
   const { id, state, member, askedBy, tries, spent, share, memberSessionId, createdAt, endedAt } = task;

@@ -2,7 +2,7 @@ import { type Answer, api, body } from "../../api/client.ts";
 import { useData } from "../../api/queries.ts";
 import { useCan } from "../../app/me.ts";
 import { t } from "../../app/preferences.ts";
-import { count, dollars } from "../../ui/format.ts";
+import { count, spentDollars } from "../../ui/format.ts";
 import { Page, Stats } from "../../ui/layout.tsx";
 import { Loaded } from "../../ui/states.tsx";
 import { Checklist } from "./checklist.tsx";
@@ -21,7 +21,7 @@ function figuresOf({ liveIncidentCount, waitingApprovals, channels, spentToday }
     },
     spentToday && {
       label: t("Spent today", "今日花费"),
-      value: dollars(spentToday.usd),
+      value: spentDollars(spentToday.usd, spentToday.estimated),
       note: t(`${count(spentToday.tokens)} tokens`, `${count(spentToday.tokens)} 个 token`),
     },
   ].flatMap((figure) => figure || []);

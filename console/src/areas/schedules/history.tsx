@@ -8,7 +8,7 @@ import { Badge } from "../../ui/badge.tsx";
 import { Button, buttonClass } from "../../ui/button.tsx";
 import { Sheet } from "../../ui/dialog.tsx";
 import { useFilter } from "../../ui/filters.tsx";
-import { count, dateTime, dollars, duration } from "../../ui/format.ts";
+import { count, dateTime, duration, spentDollars } from "../../ui/format.ts";
 import { Facts, Panel } from "../../ui/layout.tsx";
 import { Markdown } from "../../ui/markdown.tsx";
 import { Empty } from "../../ui/states.tsx";
@@ -16,7 +16,8 @@ import { PagedTable } from "../../ui/table.tsx";
 import { byId, type Run, type Schedule } from "./queries.ts";
 import { DeliveryState, RunState } from "./words.tsx";
 
-const costOf = ({ costUsd }: Run) => (costUsd === null ? t("Unknown", "未知") : dollars(costUsd));
+const costOf = ({ costUsd, costEstimated }: Run) =>
+  costUsd === null ? t("Unknown", "未知") : spentDollars(costUsd, costEstimated);
 
 export function History({ schedule: { id, name, timezone } }: { schedule: Schedule }) {
   const [chosen, choose] = useFilter("run");

@@ -2,7 +2,7 @@ import { ChevronRight } from "lucide-react";
 import { useState } from "react";
 import type { MirrorLine } from "../../api/schema.ts";
 import { Badge } from "../../ui/badge.tsx";
-import { dollars, duration, timeOfDay } from "../../ui/format.ts";
+import { duration, spentDollars, timeOfDay } from "../../ui/format.ts";
 import type { Telling } from "./tell.tsx";
 
 interface Props {
@@ -59,11 +59,11 @@ export function Step({ line, telling, agent, longestMs, isExpanded }: Props) {
   );
 }
 
-function Measures({ line: { durationMs, costUsd }, longestMs }: Pick<Props, "line" | "longestMs">) {
+function Measures({ line: { durationMs, costUsd, costEstimated }, longestMs }: Pick<Props, "line" | "longestMs">) {
   if (durationMs === undefined) return null;
   return (
     <span className="flex shrink-0 items-center gap-3 text-right text-xs tabular-nums">
-      {costUsd !== undefined && <span>{dollars(costUsd)}</span>}
+      {costUsd !== undefined && <span>{spentDollars(costUsd, costEstimated)}</span>}
       <span className="md:w-14">{duration(durationMs)}</span>
       <span className="h-1.5 w-24 rounded-full bg-raised max-md:hidden">
         <span

@@ -17,7 +17,7 @@ import type { ReactNode } from "react";
 import type { MirrorLine } from "../../api/schema.ts";
 import { t } from "../../app/preferences.ts";
 import { Badge, badgesFor } from "../../ui/badge.tsx";
-import { count, dollars } from "../../ui/format.ts";
+import { count, spentDollars } from "../../ui/format.ts";
 import { Code, Facts } from "../../ui/layout.tsx";
 import { Posted, Result } from "./contents.tsx";
 import { addressOf } from "./names.ts";
@@ -91,7 +91,10 @@ export function tell(line: MirrorLine, sessionId: string): Telling | undefined {
       return { icon: UserX, title: t(`${actor?.name} was turned away`, `已拒绝 ${actor?.name} 的消息`), gist: origin };
     case "model.replied": {
       const [input, output] = [figure("inputTokens"), figure("outputTokens")];
-      const cost = line.costUsd === undefined ? t("Its price is not known", "价格未知") : dollars(line.costUsd);
+      const cost =
+        line.costUsd === undefined
+          ? t("Its price is not known", "价格未知")
+          : spentDollars(line.costUsd, line.costEstimated);
       return {
         ...{ icon: Sparkles, title: line.model ?? "" },
         gist: t(`${input} in, ${output} out`, `输入 ${input}，输出 ${output}`),

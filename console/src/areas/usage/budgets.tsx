@@ -3,7 +3,7 @@ import { useData } from "../../api/queries.ts";
 import type { Budget } from "../../api/schema.ts";
 import { t } from "../../app/preferences.ts";
 import { Badge } from "../../ui/badge.tsx";
-import { count, dollars } from "../../ui/format.ts";
+import { count, dollars, spentDollars } from "../../ui/format.ts";
 import { Page, Panel } from "../../ui/layout.tsx";
 import { Empty, Loaded } from "../../ui/states.tsx";
 import { useAskerNames } from "./askers.ts";
@@ -50,14 +50,14 @@ function Group({ title, budgets, nameOf }: { title: string; budgets: Budget[]; n
     <Panel flush title={title}>
       {budgets.length === 0 && <Empty title={t("Nothing has been spent today", "今天还没有花费")} />}
       <ul className="divide-y">
-        {budgets.map(({ name, usd, usdLimit, tokens, tokenLimit }) => {
+        {budgets.map(({ name, usd, usdLimit, tokens, tokenLimit, estimated }) => {
           const [money, words] = [shareOf(usd, usdLimit), shareOf(tokens, tokenLimit)];
           return (
             <li key={name} className="grid grid-cols-2 items-center gap-x-6 gap-y-2 px-4 py-3 md:grid-cols-3">
               <span className="font-medium wrap-anywhere max-md:col-span-2">
                 {nameOf(name)} <Warning share={Math.max(money, words)} />
               </span>
-              <Meter share={money} used={dollars(usd)} limit={dollars(usdLimit)} />
+              <Meter share={money} used={spentDollars(usd, estimated)} limit={dollars(usdLimit)} />
               <Meter share={words} used={count(tokens)} limit={`${count(tokenLimit)} tokens`} />
             </li>
           );

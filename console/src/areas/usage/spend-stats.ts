@@ -1,10 +1,14 @@
 import type { Spend } from "../../api/schema.ts";
 import { t } from "../../app/preferences.ts";
-import { count, dollars } from "../../ui/format.ts";
+import { count, dollars, spentDollars } from "../../ui/format.ts";
 
 /** Calls whose price is not known must not pass for free. */
-export const costOf = ({ usd, calls, unpricedCalls }: Spend): string =>
-  unpricedCalls === 0 ? dollars(usd) : unpricedCalls === calls ? t("Unknown", "未知") : `≥ ${dollars(usd)}`;
+export const costOf = ({ usd, calls, unpricedCalls, estimatedCalls }: Spend): string =>
+  unpricedCalls === 0
+    ? spentDollars(usd, estimatedCalls > 0)
+    : unpricedCalls === calls
+      ? t("Unknown", "未知")
+      : `≥ ${dollars(usd)}`;
 
 export function spendStats(spend: Spend) {
   const [input, cached, output] = [spend.inputTokens, spend.cachedTokens, spend.outputTokens].map(count);
@@ -23,7 +27,9 @@ export function spendStats(spend: Spend) {
     {
       label: t("Model calls", "模型调用"),
       value: count(spend.calls),
-      note: spend.estimatedCalls > 0 && t(`${estimated} with estimated tokens`, `${estimated} 次的 token 数为估算`),
+      note:
+        spend.estimatedCalls > 0 &&
+        t(`${estimated} with estimated tokens or price`, `${estimated} 次的 token 数或价格为估算`),
     },
   ];
 }

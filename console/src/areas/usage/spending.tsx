@@ -77,12 +77,15 @@ export default function Spending() {
 function Charts({ days }: { days: Usage[] }) {
   const { labels, seriesOf } = usePeriod();
   const series = seriesOf(days);
+  const isEstimated = days.some(({ estimatedCalls }) => estimatedCalls > 0);
   const charts = [
     {
       label: t("Cost by day", "每日费用"),
       kind: "bar",
       format: dollars,
-      series: [series(t("Cost", "费用"), ({ usd }) => usd)],
+      series: [
+        series(isEstimated ? t("Cost, partly estimated", "费用（含估算）") : t("Cost", "费用"), ({ usd }) => usd),
+      ],
     } as const,
     {
       ...({ label: t("Tokens by day", "每日 token 数"), kind: "bar", format: count } as const),

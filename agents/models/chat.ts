@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { chatRequest, type Kept } from "./openai-request.ts";
+import { chatRequest, type Kept } from "./chat-request.ts";
+import { errorInStream } from "./faults.ts";
 import type { Draft, Exchange } from "./protocol.ts";
 import { tokenCount } from "./tokens.ts";
 import { sdkOptions } from "./transport.ts";
@@ -10,7 +11,8 @@ const count = tokenCount.catch(0);
 const usageSchema = z.object({
   prompt_tokens: count,
   completion_tokens: count,
-  prompt_tokens_details: z.object({ cached_tokens: count }).nullish(),
+  total_tokens: count,
+  prompt_tokens_details: z.object({ cached_tokens: count, cache_write_tokens: count }).nullish(),
   prompt_cache_hit_tokens: count,
 });
 
@@ -20,6 +22,7 @@ const deltaSchema = z.object({
   reasoning_content: words,
   reasoning: words,
   reasoning_details: z.array(z.unknown()).nullish(),
+  extra_content: z.unknown().optional(),
   tool_calls: z
     .array(
       z.object({
@@ -46,11 +49,12 @@ const chunkSchema = z.object({
   usage: usageSchema.nullish(),
 });
 
-export async function streamFromOpenAi({ target, request, draft, signal, fetch }: Exchange): Promise<void> {
+export async function streamChatCompletion({ target, request, draft, signal, fetch }: Exchange): Promise<void> {
   const { OpenAI } = await import("openai");
   const client = new OpenAI(sdkOptions(target, fetch));
   const fields: Kept["fields"] = {};
   for await (const received of await client.chat.completions.create(chatRequest(target, request), { signal })) {
+    if (Array.isArray(received)) throw errorInStream(received);
     const chunk = chunkSchema.parse(received);
     const choice = chunk.choices?.[0];
     const usage = chunk.usage ?? choice?.usage;
@@ -67,6 +71,7 @@ function noteDelta(draft: Draft, delta: z.infer<typeof deltaSchema>, fields: Kep
   if (delta.reasoning_details?.length) {
     fields.reasoning_details = [fields.reasoning_details ?? [], delta.reasoning_details].flat();
   }
+  if (delta.extra_content) fields.extra_content = delta.extra_content;
   draft.text.add(delta.content || delta.refusal || "");
   for (const { index, id, function: called, extra_content } of delta.tool_calls ?? []) {
     draft.calls.add({ index, id, name: called?.name, json: called?.arguments, extra: extra_content });
@@ -78,7 +83,10 @@ function noteDelta(draft: Draft, delta: z.infer<typeof deltaSchema>, fields: Kep
 
 function noteUsage({ usage }: Draft, reported: z.infer<typeof usageSchema>): void {
   usage.inputTokens = reported.prompt_tokens || usage.inputTokens;
-  usage.outputTokens = reported.completion_tokens || usage.outputTokens;
+  // Gemini and xAI charge for thinking, and count it only in the total.
+  const beyondPrompt = reported.prompt_tokens ? reported.total_tokens - reported.prompt_tokens : 0;
+  usage.outputTokens = Math.max(reported.completion_tokens, beyondPrompt) || usage.outputTokens;
+  usage.cacheWriteTokens = reported.prompt_tokens_details?.cache_write_tokens || usage.cacheWriteTokens;
   usage.cachedTokens =
     reported.prompt_tokens_details?.cached_tokens || reported.prompt_cache_hit_tokens || usage.cachedTokens;
 }
