@@ -18,9 +18,9 @@ import { splitRows } from "../../ops/analysis/csv/cells.ts";
 import { parseTable } from "../../ops/analysis/csv/table.ts";
 import { formatUtc, parseTime } from "../../ops/analysis/csv/times.ts";
 import { readGcLog } from "../../ops/analysis/gc/read.ts";
+import { parseLine } from "../../ops/analysis/log-lines/line.ts";
 import { parsePlaybook } from "../../ops/diagnosis/playbooks/load.ts";
 import { parseJson } from "../../ops/sources/http.ts";
-import { parseLine } from "../../ops/sources/logs/line.ts";
 import { checkBackup, FORMAT, partsOf } from "../../src/backup/format.ts";
 import { anyText, forAll, mangled, mangledJson, unlessRefused } from "../support/properties.ts";
 
@@ -66,20 +66,23 @@ describe("CSV", () => {
 });
 
 describe("a log line", () => {
-  const now = Date.parse("2026-03-31");
+  const now = { nowMs: Date.parse("2026-03-31") };
   const record = { time: 1_774_949_400, level: 50, msg: "refused", service: { name: "api" }, err: { message: "x" } };
   const texts = mangled("2026-03-31T09:30:00.123+08:00 ERROR no", "Mar 31 09:30:00 db sshd", "E0331 09:30:00.1 1 a.go");
 
   it("always has a message, and a real time or none", () =>
     forAll(fc.oneof(texts, mangledJson(record)), (line) => {
-      const { message, timeMs = 0 } = parseLine(line, now);
-      expect([typeof message, new Date(timeMs).getTime()]).toEqual(["string", expect.toSatisfy(Number.isFinite)]);
+      const { message, stamp } = parseLine(line, now);
+      expect([typeof message, new Date(stamp?.timeMs ?? 0).getTime()]).toEqual([
+        "string",
+        expect.toSatisfy(Number.isFinite),
+      ]);
     }));
 
   it("has the time that was written", () =>
     forAll(seconds, (time) =>
       expect(parseLine(`${new Date(time * 1000).toISOString()} up`, now)).toMatchObject({
-        timeMs: time * 1000,
+        stamp: { timeMs: time * 1000 },
         message: "up",
       }),
     ));

@@ -1,16 +1,23 @@
 import { z } from "zod";
 import { text } from "../../../core/config/fields.ts";
 import { clip } from "../../../core/text.ts";
+import { fieldAt } from "../../analysis/log-lines/fields.ts";
+import { asDockerEscapes } from "../../analysis/log-lines/wrappers.ts";
 import { boundsOf, subjectOf } from "../../diagnosis/topology/subject.ts";
 import { checkCredentials, epochMs, httpFields } from "../http.ts";
-import { fieldAt, levelNamed, parseLine } from "../logs/line.ts";
+import type { StoredLine } from "../logs/joined.ts";
 import { Remote } from "../logs/remote.ts";
 import { type Candidates, readServed } from "../logs/served.ts";
-import { holdsText, LEVEL_WORDS, type LogEntry, type LogQuery, type LogStore } from "../logs/store.ts";
+import { holdsText, type LogQuery, type LogStore } from "../logs/store.ts";
 import { isoTime, SourceFailure } from "../logs/survey.ts";
 import type { Named } from "../source.ts";
+import { lacking, levelClause, levelOfField } from "./level.ts";
 
 const PAGE_HITS = 1000;
+/** A few documents may all be lines of one stack trace. */
+const LEAST_HITS = 200;
+/** Up to this many lines with no level field are all read, since no query can tell a level from a line's text. */
+const MOST_SIFTED = 3000;
 const STACK_FIELDS = ["error.stack_trace", "stack_trace"];
 const TRACE_FIELDS = ["trace.id", "trace_id", "traceId"];
 /** The labels that `subjectOf` reads, as Beats, Fluent Bit and OpenTelemetry name their fields. */
@@ -20,7 +27,16 @@ const LABEL_FIELDS = {
   namespace: ["kubernetes.namespace", "kubernetes.namespace_name", "resource.attributes.k8s.namespace.name"],
   pod: ["kubernetes.pod.name", "kubernetes.pod_name", "resource.attributes.k8s.pod.name"],
 };
-const OTHER_FIELDS = [...STACK_FIELDS, ...TRACE_FIELDS, ...Object.values(LABEL_FIELDS).flat()];
+/** With the labels, these tell one writer's lines from another's. */
+const WRITER_FIELDS = ["host.name", "container.id", "kubernetes.container_name", "log.file.path", "stream"];
+const OFFSET_FIELD = "log.offset";
+const OTHER_FIELDS = [
+  ...WRITER_FIELDS,
+  OFFSET_FIELD,
+  ...STACK_FIELDS,
+  ...TRACE_FIELDS,
+  ...Object.values(LABEL_FIELDS).flat(),
+];
 
 export const elasticsearchSchema = z
   .strictObject({
@@ -37,13 +53,19 @@ export const elasticsearchSchema = z
 
 type Source = Named<z.output<typeof elasticsearchSchema>>;
 
-const fieldsReply = z.object({ indices: z.array(z.string()).optional(), fields: z.record(z.string(), z.unknown()) });
+const fieldsReply = z.object({
+  indices: z.array(z.string()).optional(),
+  fields: z.record(z.string(), z.looseObject({})),
+});
+/** Each field's types. */
+type Mapping = z.output<typeof fieldsReply>["fields"];
 const hit = z.object({
   _index: z.string(),
   _id: z.string(),
   _source: z.unknown().optional(),
   sort: z.tuple([epochMs], z.unknown()),
 });
+type Hit = z.output<typeof hit>;
 const searchReply = z.object({
   timed_out: z.boolean(),
   _shards: z.object({
@@ -74,30 +96,44 @@ async function find(cluster: Remote, source: Source, query: LogQuery): Promise<C
   const index = `/${encodeURIComponent(source.index)}`;
   const fields = await mappedFields(cluster, index, source, query);
   const filter = filterFor(source, fields, query);
+  const ask = (body: object) => cluster.ask(searchReply, `${index}/_search`, { preference: "dutyroom" }, body);
+  const timeout = `${Math.ceil(source.timeout * 0.8)}ms`;
+  const gaps: string[] = [];
+  let unlevelled = 0;
+  // With a text, the count would tell of matches within secrets. Its matches are sifted, however many they are.
+  if (query.level && !query.text) {
+    const counting = { size: 0, track_total_hits: MOST_SIFTED + 1, timeout };
+    const reply = await ask({ ...counting, query: { bool: { filter: [...filter, lacking(source.level_field)] } } });
+    gaps.push(...gapsIn(reply, cluster));
+    unlevelled = reply.hits.total?.value ?? 0;
+  }
+  const types = Object.keys(fields[source.level_field] ?? {});
+  if (query.level) filter.push(levelClause(source, types, { ...query, level: query.level }, unlevelled > MOST_SIFTED));
   const search = {
     query: { bool: { filter } },
     sort: [{ [source.time_field]: { order: "desc", unmapped_type: "date", numeric_type: "date" } }, "_doc"],
     _source: [source.message_field, source.service_field, source.level_field, ...OTHER_FIELDS],
-    timeout: `${Math.ceil(source.timeout * 0.8)}ms`,
+    timeout,
   };
-  // Without a field for the level, the cluster can only find the lines that mention it.
-  const sifting = Boolean(query.level) && !fields.has(source.level_field);
-  const wanted = sifting ? Math.max(query.limit, PAGE_HITS) : query.limit;
-  const read = new Map<string, LogEntry>();
-  const gaps: string[] = [];
+  const wanted = Math.max(query.limit, LEAST_HITS) + Math.min(unlevelled, MOST_SIFTED);
+  const read = new Map<string, Hit>();
   let total = 0;
   // The limit is within the result window. A fixed preference keeps to the same replicas, and so to one order.
   for (let from = 0; from === 0 || from < Math.min(wanted, total); from += PAGE_HITS) {
     const page = { ...search, from, size: Math.min(PAGE_HITS, wanted - from), track_total_hits: from === 0 };
-    const reply = await cluster.ask(searchReply, `${index}/_search`, { preference: "dutyroom" }, page);
+    const reply = await ask(page);
     gaps.push(...gapsIn(reply, cluster));
     total = reply.hits.total?.value ?? total;
-    for (const found of reply.hits.hits) read.set(`${found._index}/${found._id}`, entryOf(found, source));
+    for (const found of reply.hits.hits) read.set(idOf(found), found);
   }
   return {
-    entries: [...read.values()],
+    lines: [...read.values()]
+      .reverse()
+      .sort(lastWrittenFirst)
+      .map((found) => lineOf(found, source)),
     cut: total > read.size,
-    guessedLevel: sifting,
+    guessedLevel: unlevelled > 0,
+    mayHaveMissed: unlevelled > MOST_SIFTED,
     count: async () => total,
     gaps,
     query: `${source.index} ${JSON.stringify(search.query)}`,
@@ -105,7 +141,7 @@ async function find(cluster: Remote, source: Source, query: LogQuery): Promise<C
 }
 
 /** A pattern that matches no index, or a field that none has, would find nothing and raise no error. */
-async function mappedFields(cluster: Remote, index: string, source: Source, query: LogQuery): Promise<Set<string>> {
+async function mappedFields(cluster: Remote, index: string, source: Source, query: LogQuery): Promise<Mapping> {
   const named = [source.time_field, source.message_field, source.service_field, source.level_field];
   const asked = { fields: [...named, `${source.service_field}.keyword`].join(",") };
   const { indices, fields } = await cluster.ask(fieldsReply, `${index}/_field_caps`, asked);
@@ -118,27 +154,20 @@ async function mappedFields(cluster: Remote, index: string, source: Source, quer
     const reason = `${source.index} in ${cluster.name} has no field ${source[missing]}. Set ${table}.${missing}.`;
     throw new SourceFailure(reason, missing === "service_field" ? "request" : undefined);
   }
-  return new Set(Object.keys(fields));
+  return fields;
 }
 
-function filterFor(source: Source, fields: Set<string>, query: LogQuery): object[] {
+function filterFor(source: Source, fields: Mapping, query: LogQuery): object[] {
   const period = { gte: isoTime(query.fromMs), lt: isoTime(query.toMs), format: "strict_date_optional_time" };
   const filter: object[] = [{ range: { [source.time_field]: period } }];
   const keyword = `${source.service_field}.keyword`;
   if (query.service)
-    filter.push({ match_phrase: { [fields.has(keyword) ? keyword : source.service_field]: query.service } });
+    filter.push({ match_phrase: { [keyword in fields ? keyword : source.service_field]: query.service } });
   if (query.text) {
     const should = [source.message_field, ...STACK_FIELDS].map((field) => ({ match_phrase: { [field]: query.text } }));
+    const escaped = asDockerEscapes(query.text);
+    if (escaped !== query.text) should.push({ match_phrase: { [source.message_field]: escaped } });
     filter.push({ bool: { should } });
-  }
-  if (query.level) {
-    const words = LEVEL_WORDS[query.level];
-    const spellings = words.flatMap((word) => [word, word.toUpperCase(), word.replace(/^./, (c) => c.toUpperCase())]);
-    filter.push(
-      fields.has(source.level_field)
-        ? { terms: { [source.level_field]: spellings } }
-        : { match: { [source.message_field]: words.join(" ") } },
-    );
   }
   return filter;
 }
@@ -151,25 +180,29 @@ function gapsIn({ timed_out, _shards: shards }: z.output<typeof searchReply>, { 
   ];
 }
 
-function entryOf({ _source: document, sort: [timeMs] }: z.output<typeof hit>, source: Source): LogEntry {
+const idOf = ({ _index, _id }: Hit) => `${_index}/${_id}`;
+const offsetOf = ({ _source }: Hit) => Number(fieldAt(_source, OFFSET_FIELD)) || 0;
+/** Within a millisecond, a shard gives its lines in the order of their arrival. */
+const lastWrittenFirst = (a: Hit, b: Hit) => b.sort[0] - a.sort[0] || offsetOf(b) - offsetOf(a);
+
+function lineOf(found: Hit, source: Source): StoredLine {
+  const { _source: document, sort } = found;
   function field(name: string): string {
     // Any field may hold several values, and a structured message is an object.
     const values = [fieldAt(document, name) ?? []].flat();
     return values.map((value) => (typeof value === "string" ? value : JSON.stringify(value))).join();
   }
-  const line = field(source.message_field);
-  const { level, message } = parseLine(line, timeMs);
   const first = (names: string[]) => names.map(field).find(Boolean);
   const labels = Object.entries(LABEL_FIELDS).map(([label, names]) => [label, first(names)]);
   const named = field(source.service_field);
   const subject = subjectOf({ ...Object.fromEntries(labels), service: named });
   return {
-    timeMs,
-    ...boundsOf(subject),
-    service: subject.workload ?? (named || source.id),
-    request: first(TRACE_FIELDS),
-    level: levelNamed(fieldAt(document, source.level_field)) ?? level,
-    text: [line, ...STACK_FIELDS.map(field)].filter(Boolean).join("\n"),
-    message,
+    id: idOf(found),
+    timeMs: sort[0],
+    origin: { ...boundsOf(subject), service: subject.workload ?? (named || source.id), request: first(TRACE_FIELDS) },
+    asked: named || undefined,
+    stream: JSON.stringify([named, labels, WRITER_FIELDS.map(field)]),
+    level: levelOfField(fieldAt(document, source.level_field)),
+    text: [source.message_field, ...STACK_FIELDS].map(field).filter(Boolean).join("\n"),
   };
 }

@@ -5,7 +5,7 @@ import type { Sign } from "../../../core/signs.ts";
 import { defineTool, type Tool } from "../../../core/tool.ts";
 import { analyzeGc, type GcReport } from "../../analysis/gc/analyze.ts";
 import { megabytes, pauseTime, percent } from "../../analysis/gc/verdict.ts";
-import { findFiles, type LogFile, ROTATION } from "../log-files/find.ts";
+import { findFiles, type LogFile } from "../log-files/find.ts";
 import { sliceOf } from "../log-files/slice.ts";
 import { storesOf } from "../logs/store.ts";
 import {
@@ -78,7 +78,7 @@ export function gcLogTool(sources: GcLogs[], clock: Clock): Tool {
 async function readJvms(logs: GcLogs, period: Period, signal: AbortSignal) {
   const { files, gaps } = await findFiles(logs);
   const written = files.filter((file) => file.modifiedMs >= period.fromMs);
-  const families = [...grouped(written, (file) => file.path.replace(ROTATION, ""))];
+  const families = [...grouped(written, (file) => file.original)];
   if (families.length > MOST_JVMS) gaps.push(`Only ${MOST_JVMS} of ${families.length} GC logs were read.`);
   const jvms: Jvm[] = [];
   for (const [path, rotations] of families.slice(0, MOST_JVMS)) {

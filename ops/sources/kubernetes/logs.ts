@@ -2,6 +2,10 @@ import { setImmediate } from "node:timers/promises";
 import { readableStart } from "../../../core/redact/cut.ts";
 import type { Redactor } from "../../../core/redact.ts";
 import type { ToolOutcome } from "../../../core/tool.ts";
+import { eachLine } from "../../analysis/lines.ts";
+import { type Entry, EntryReader } from "../../analysis/log-lines/entries.ts";
+import { isError } from "../../analysis/log-lines/level.ts";
+import { unwrap } from "../../analysis/log-lines/wrappers.ts";
 import { LogMiner, type LogPattern } from "../../analysis/logs/miner.ts";
 import { maskKeyLines } from "../logs/mask.ts";
 import { orSetback, Setback, withQuery } from "../rest-api.ts";
@@ -73,7 +77,17 @@ function logsOf(pod: Pod, fromMs: number): Log[] {
     });
 }
 
-const isError = ({ level }: LogPattern): boolean => level === "error" || level === "fatal";
+/** A stack trace goes by its first line, and by that which names what was thrown. */
+async function patternsOf(entries: Entry[]): Promise<LogPattern[]> {
+  const miner = new LogMiner();
+  for (const [at, { text }] of entries.entries()) {
+    const [first, ...rest] = text.split("\n");
+    const thrown = rest.findLast((line) => /^\S.*(?:Exception|Error)\b/.test(line));
+    miner.add([first, thrown].filter(Boolean).join(" "));
+    if (at % 250 === 249) await setImmediate();
+  }
+  return miner.patterns();
+}
 
 async function summarise(log: Log, { cluster, fromMs }: Survey, redact: Redactor["redact"]) {
   const { pod, container, previous } = log;
@@ -88,25 +102,28 @@ async function summarise(log: Log, { cluster, fromMs }: Survey, redact: Redactor
   const isCut = Buffer.byteLength(body) >= MOST_BYTES;
   const { text } = readableStart({ text: body, omittedBytes: Number(isCut) }, redact);
   const lines = maskKeyLines(text)
-    .split("\n")
+    .split(/\r?\n/)
     .filter((line) => line.trim());
   if (isCut) cluster.gaps.push(`${titleOf(log)} was cut at 1 MiB, so its end is missing.`);
   else if (lines.length >= MOST_LINES)
     cluster.gaps.push(`Only the last ${MOST_LINES} lines of ${titleOf(log)} were read.`);
 
-  const miner = new LogMiner();
-  for (const [at, line] of lines.entries()) {
-    miner.add(line);
-    if (at % 250 === 249) await setImmediate();
-  }
-  const patterns = miner.patterns().sort((a, b) => Number(isError(b)) - Number(isError(a)));
+  const entries: Entry[] = [];
+  const reader = new EntryReader({ nowMs: fromMs }, (entry) => entries.push(entry));
+  await eachLine(lines, (line) => reader.add({ text: line }));
+  reader.finish();
+  const errors = entries.filter(({ level }) => isError(level));
+  const patterns = [
+    ...(await patternsOf(errors)),
+    ...(await patternsOf(entries.filter(({ level }) => !isError(level)))),
+  ];
   return {
-    lineCount: lines.length,
-    errorCount: patterns.filter(isError).reduce((sum, { count }) => sum + count, 0),
+    lineCount: entries.length,
+    errorCount: errors.length,
     lines: [
-      `${titleOf(log)}: lines: ${lines.length}, patterns: ${patterns.length}`,
+      `${titleOf(log)}: lines: ${entries.length}, patterns: ${patterns.length}`,
       ...patterns.slice(0, PATTERNS_SHOWN).map(({ count, example }) => `- ${count}× like: ${quote(example)}`),
-      ...(previous ? lines.slice(-LAST_LINES_SHOWN).map((line) => `  at the end: ${quote(line)}`) : []),
+      ...(previous ? lines.slice(-LAST_LINES_SHOWN).map((line) => `  at the end: ${quote(unwrap(line).line)}`) : []),
     ],
   };
 }

@@ -5,6 +5,7 @@ import { filePath } from "../../../core/config/fields.ts";
 import { describeError } from "../../../core/errors.ts";
 import { matchesGlob } from "../../../core/glob.ts";
 import { SourceFailure } from "../logs/survey.ts";
+import { namesBefore } from "./rotation.ts";
 
 export const pathsField = z
   .array(filePath)
@@ -14,16 +15,15 @@ export const pathsField = z
 
 export interface LogFile {
   path: string;
+  /** Where it was written, before it was rotated. */
+  original: string;
   bytes: number;
   modifiedMs: number;
 }
 
-/** As in app.log.1, app.log.2.gz and app.log-20260301. */
-export const ROTATION = /[.-]\d[\d._-]*(?:\.gz|\.current)?$/;
-
 /** The regular files that a source's paths lead to, the last written first. Throws when there is none. */
 export async function findFiles({ id, paths }: { id: string; paths: string[] }) {
-  const files = new Map<string, LogFile>();
+  const files = new Map<string, Omit<LogFile, "original">>();
   const gaps: string[] = [];
   for (const pattern of paths) {
     let matched = false;
@@ -41,14 +41,19 @@ export async function findFiles({ id, paths }: { id: string; paths: string[] }) 
     }
   }
   if (files.size === 0) throw new SourceFailure(gaps.join(" "));
-  return { files: [...files.values()].sort((a, b) => b.modifiedMs - a.modifiedMs), gaps };
+  const found = new Set([...files.values()].map(({ path }) => path));
+  const withOriginals = [...files.values()].map((file): LogFile => {
+    const [sure = "", possible = ""] = namesBefore(basename(file.path)).map((name) => join(dirname(file.path), name));
+    return { ...file, original: found.has(possible) ? possible : sure };
+  });
+  return { files: withOriginals.sort((a, b) => b.modifiedMs - a.modifiedMs), gaps };
 }
 
 async function expand(pattern: string, withRotated = false): Promise<string[]> {
   if (!withRotated && !pattern.includes("*")) return [pattern];
   const wanted = basename(pattern);
   const fits = (name: string) =>
-    matchesGlob(wanted, name) || (withRotated && matchesGlob(wanted, name.replace(ROTATION, "")));
+    [name, ...(withRotated ? namesBefore(name) : [])].some((one) => matchesGlob(wanted, one));
   const paths: string[] = [];
   for (const folder of await expand(dirname(pattern))) {
     const names = (await readdir(folder).catch(unlessAbsent)) ?? [];

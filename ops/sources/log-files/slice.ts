@@ -3,9 +3,12 @@ import { MINUTE_MS } from "../../../core/clock.ts";
 import { afterBreak, decodeBlocks, HEAD_BYTES, isWide } from "../../analysis/blocks.ts";
 import { readLines } from "../../analysis/input.ts";
 import type { Lines } from "../../analysis/lines.ts";
-import { parseLine } from "../logs/line.ts";
+import { stampOfLine } from "../../analysis/log-lines/entries.ts";
+import type { Calendar, Stamp } from "../../analysis/log-lines/stamps.ts";
+import { maxBy } from "../../analysis/stats.ts";
 import type { Period } from "../logs/survey.ts";
 import type { LogFile } from "./find.ts";
+import { COMPRESSED } from "./rotation.ts";
 
 const PROBE_BYTES = 64 * 1024;
 /** Threads write their lines slightly out of order. */
@@ -17,61 +20,74 @@ export interface Slice {
   lines: Lines;
   /** Whether the start of the period was left out. */
   cut: boolean;
+  calendar: Calendar;
+  /** Of the file's last dated line, unless it is compressed. */
+  lastStamp?: Stamp;
 }
 
 /** The lines in and around a period, found by bisection. Of more than `mostBytes`, the last are given. */
-export async function sliceOf(file: LogFile, { fromMs, toMs }: Period, mostBytes: number): Promise<Slice> {
-  if (file.path.endsWith(".gz")) return { lines: unzipped(file.path, mostBytes * GZIP_ALLOWANCE), cut: false };
+export async function sliceOf(file: LogFile, period: Period, mostBytes: number, zone?: string): Promise<Slice> {
+  const calendar: Calendar = { nowMs: file.modifiedMs, zone };
+  if (COMPRESSED.test(file.path))
+    return { lines: unzipped(file.path, mostBytes * GZIP_ALLOWANCE), cut: false, calendar };
   const handle = await open(file.path);
   try {
     const linesBetween = await readerOf(handle);
-    const [first] = await bracket(linesBetween, file, fromMs - DISORDER_MS);
-    const [, last] = await bracket(linesBetween, file, toMs + DISORDER_MS);
+    const lastLines = (await linesBetween(Math.max(0, file.bytes - PROBE_BYTES), file.bytes)).reverse();
+    calendar.likelyOffset = offsetNearest(firstStamp(lastLines, calendar), file.modifiedMs);
+    const stampAt = async (at: number) => firstStamp(await linesBetween(at, at + PROBE_BYTES), calendar)?.timeMs;
+    const [first] = await bracket(stampAt, file, period.fromMs - DISORDER_MS);
+    const [, last] = await bracket(stampAt, file, period.toMs + DISORDER_MS);
     const cut = last - first > mostBytes;
     // In a busy log, the margin alone could use up the allowance.
-    const end = cut ? (await bracket(linesBetween, file, toMs))[1] : last;
+    const end = cut ? (await bracket(stampAt, file, period.toMs))[1] : last;
     const start = Math.max(first, end - mostBytes);
-    return { lines: await linesBetween(start, end), cut: start > first };
+    const lines = await linesBetween(start, end);
+    return { lines, cut: start > first, calendar, lastStamp: firstStamp(lastLines, calendar) };
   } finally {
     await handle.close();
   }
 }
 
+/** Of the zones that go by one name, that in which the last line was written when the file was. */
+function offsetNearest(last: Stamp | undefined, modifiedMs: number): number | undefined {
+  const offsets = last?.doubt?.offsets ?? [];
+  const wallMs = (last?.timeMs ?? 0) + (offsets[0] ?? 0) * MINUTE_MS;
+  const awayMs = (offset: number) => Math.abs(wallMs - offset * MINUTE_MS - modifiedMs);
+  const nearest = maxBy(offsets, (offset) => -awayMs(offset));
+  return nearest !== undefined && awayMs(nearest) < 30 * MINUTE_MS ? nearest : undefined;
+}
+
 /** Two offsets between which the file's stamps pass `timeMs`. They are far apart where it has no stamps. */
-async function bracket(linesBetween: LinesBetween, file: LogFile, timeMs: number): Promise<[number, number]> {
+async function bracket(stampAt: (at: number) => Promise<number | undefined>, file: LogFile, timeMs: number) {
   let [low, high] = [0, file.bytes];
   while (high - low > PROBE_BYTES) {
     const middle = Math.floor((low + high) / 2);
-    const stampMs = firstStamp(await linesBetween(middle, middle + PROBE_BYTES), file.modifiedMs);
+    const stampMs = await stampAt(middle);
     if (stampMs === undefined) break;
     if (stampMs < timeMs) low = middle;
     else high = middle;
   }
-  return [low, Math.min(file.bytes, high + PROBE_BYTES)];
+  return [low, Math.min(file.bytes, high + PROBE_BYTES)] as const;
 }
 
-function firstStamp(lines: string[], nowMs: number): number | undefined {
+function firstStamp(lines: string[], calendar: Calendar): Stamp | undefined {
   for (const line of lines) {
-    const { timeMs } = parseLine(line, nowMs);
-    if (timeMs !== undefined) return timeMs;
+    const stamp = stampOfLine(line, calendar);
+    if (stamp) return stamp;
   }
 }
 
-type LinesBetween = (start: number, end: number) => Promise<string[]>;
-
-async function readerOf(handle: FileHandle): Promise<LinesBetween> {
-  async function bytesBetween(start: number, end: number): Promise<Buffer> {
-    const { buffer, bytesRead } = await handle.read({
-      buffer: Buffer.alloc(Math.max(0, end - start)),
-      position: start,
-    });
+async function readerOf(handle: FileHandle): Promise<(start: number, end: number) => Promise<string[]>> {
+  async function bytesBetween(position: number, end: number): Promise<Buffer> {
+    const { buffer, bytesRead } = await handle.read({ buffer: Buffer.alloc(Math.max(0, end - position)), position });
     return buffer.subarray(0, bytesRead);
   }
   const wide = isWide(await bytesBetween(0, HEAD_BYTES));
   return async (start, end) => {
     const bytes = await bytesBetween(start - (start % 2), end);
-    let text = "";
     const firstLine = start > 1 ? afterBreak(bytes.indexOf("\n"), wide) : 0;
+    let text = "";
     for await (const block of decodeBlocks([bytes.subarray(firstLine)], wide)) text += block;
     return text.split(/\r?\n/);
   };

@@ -2,10 +2,11 @@ import { mkdirSync, utimesSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { gzipSync } from "node:zlib";
 import iconv from "iconv-lite";
-import { expect, it } from "vitest";
+import { afterEach, expect, it, vi } from "vitest";
 import { tempDir } from "../../../test/support/cleanup.ts";
 import { passwordAcross } from "../../../test/support/secrets.ts";
 import { maskingSuite } from "../../../test/support/telemetry/masking-suite.ts";
+import { wrappingSuite } from "../../../test/support/telemetry/wrapping-suite.ts";
 import { toolsOver } from "../../../test/support/tools-over.ts";
 
 const NOW = Date.parse("2026-03-01T10:00:00Z");
@@ -14,6 +15,8 @@ const ago = (seconds) => new Date(NOW - seconds * 1000).toISOString();
 const each = (from, to, say) => Array.from({ length: from - to }, (_, n) => `${ago(from - n)} ${say(n)}`);
 const served = (n) => `INFO served order ${n} in ${n % 40}ms`;
 const refused = (n) => `ERROR connection to 10.0.0.${n % 9} refused`;
+
+afterEach(() => vi.unstubAllEnvs());
 
 function logs(files, paths = ["*.log"], table = {}) {
   const dir = tempDir();
@@ -142,6 +145,94 @@ it.each([
   const call = toolsOver({ files: { type: "log_files", paths: [path] } }, NOW);
   const { evidence } = await call("log_search", { since: ago(3000), until: ago(2000), text: "上传失败" });
   expect(evidence.text).toMatch(/^100 log lines matched.\n.*ERROR 上传失败 6990\n/);
+});
+
+wrappingSuite((lines) => {
+  const path = join(tempDir(), "cart.log");
+  writeFileSync(path, lines.map(({ message }) => `${message}\n`).join(""));
+  utimesSync(path, NOW / 1000, NOW / 1000);
+  return { type: "log_files", paths: [path] };
+});
+
+it.each([
+  ["logback", "app.2027-01-01.0.log"],
+  ["log4j2", "app-2027-01-01-1.log.gz"],
+  ["log4j2's example", "app-01-01-2027-1.log.gz"],
+  ["a fixed window", "app.1.log"],
+  ["lumberjack", "app-2027-01-01T06-45-24.424.log.gz"],
+  ["Serilog", "app20270101_001.log"],
+  ["logrotate", "app.log-20270101.gz"],
+  ["kubelet", "app.log.20270101-064524.gz"],
+  ["Python", "app.log.2027-01-01_06"],
+  ["MongoDB", "app.log.2027-01-01T06-45-24"],
+])("reads the copy that %s rotates to %s, as the same service's", async (_, name) => {
+  const files = { "app.log": each(5, 0, served), [name]: each(9, 6, refused), "app-audit.log": each(5, 0, refused) };
+  const { evidence } = await logs(files, ["app.log"])("log_search", { service: "app", level: "error" });
+  expect(evidence.text).toMatch(/^3 log lines matched/);
+});
+
+it("names kubelet's files for their container", async () => {
+  const call = logs({ "cart/0.log": each(5, 0, served) }, ["*/*.log"]);
+  expect((await call("log_search", { service: "cart" })).evidence.text).toMatch(/^5 log lines matched/);
+});
+
+/** As clocks so many hours east of UTC showed it. */
+const wall = (seconds, hours) =>
+  ago(seconds - hours * 3600)
+    .replace("T", " ")
+    .replace("Z", "");
+const postgres = (hours, zone) => [
+  `${wall(3660, hours)} ${zone} [7] ERROR: old`,
+  `${wall(60, hours)} ${zone} [7] ERROR: deadlock`,
+];
+
+it("shows the new error of a log in CET, and not that of an hour ago", async () => {
+  const { evidence } = await logs({ "pg.log": postgres(1, "CET") })("log_search", { level: "error" });
+  expect(evidence.text).toMatch(/^1 log line matched.\n2026-03-01T09:59:00.000Z .* deadlock$/);
+});
+
+it.each([
+  ["CST", 8, "UTC+8 or UTC-6", "Asia/Shanghai"],
+  ["CST", -6, "UTC-6 or UTC+8", "America/Chicago"],
+  ["IST", 2, "UTC+2 or UTC+5:30 or UTC+1", "Asia/Jerusalem"],
+])("takes the %s that fits the file (%d), and says so until told which", async (name, hours, offsets, time_zone) => {
+  vi.stubEnv("TZ", "UTC");
+  const files = { "pg.log": postgres(hours, name) };
+  const guessed = (await logs(files)("log_search")).evidence;
+  expect(guessed.text).toMatch(/^At least 1 log line matched.\n.* deadlock$/);
+  expect(guessed.partial).toContain(`${name}, which is ambiguous: ${offsets}.`);
+  expect(guessed.partial).toContain("sources.files.time_zone");
+  const told = (await logs(files, ["pg.log"], { time_zone })("log_search")).evidence;
+  expect(told).toMatchObject({ text: expect.stringMatching(/^1 log line matched.\n.* deadlock$/), partial: undefined });
+});
+
+it("warns of a log in a zone to the east that states none, and reads it once told", async () => {
+  vi.stubEnv("TZ", "UTC");
+  const files = { "pg.log": postgres(1, "") };
+  expect((await logs(files)("log_search")).evidence.partial).toMatch(/dated after it was written.*time_zone/);
+  const told = await logs(files, ["pg.log"], { time_zone: "Europe/Berlin" })("log_search");
+  expect(told.evidence.text).toMatch(/^1 log line matched.\n.* deadlock$/);
+});
+
+it("finds a crash that has no time, or says that it may be of the period", async () => {
+  const crash = ['Exception in thread "main" java.lang.OutOfMemoryError', "\tat a.Main.run(Main.java:3)"];
+  const search = (since) =>
+    logs({ "api.log": [...each(since, since - 5, served), ...crash] })("log_search", { level: "error" });
+  expect((await search(60)).evidence.text).toMatch(/^1 log line matched.\n.*OutOfMemoryError\n\tat a.Main/);
+  expect((await search(1200)).reason).toContain("1 matching line with no time that may be from this period");
+});
+
+it("searches all of a long entry", async () => {
+  const frames = Array.from({ length: 1000 }, (_, n) => `\tat a.Deep.call${n}(Deep.java:3)`);
+  const call = logs({ "api.log": [`${ago(5)} ERROR overflow`, ...frames] });
+  expect((await call("log_search", { text: "call999(", level: "error" })).evidence.text).toMatch(/^1 log line/);
+});
+
+it("does not call it nothing where a copy or some bytes could not be read", async () => {
+  const zipped = logs({ "api.log": each(5, 0, served), "api.1.log.zip": ["PK\u0003\u0004"] }, ["api.log"]);
+  expect((await zipped("log_search", { level: "error" })).reason).toMatch(/api.1.log.zip.*zip archive/);
+  const damaged = logs({ "api.log": [`${ago(5)} ERROR \uFFFD\uFFFD`] });
+  expect((await damaged("log_search", { text: "失败" })).reason).toContain("could not be decoded");
 });
 
 maskingSuite((lines) => {

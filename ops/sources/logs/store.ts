@@ -1,5 +1,5 @@
 import type { Bounds } from "../../../core/signs.ts";
-import type { Level } from "../../analysis/logs/words.ts";
+import { LEVEL_NAMES, type Level } from "../../analysis/log-lines/level.ts";
 import type { ReadContext } from "../source.ts";
 import type { Answer, Period } from "./survey.ts";
 
@@ -47,13 +47,21 @@ export interface LogStore {
   read(query: LogQuery, context: ReadContext): Promise<LogPage>;
 }
 
-const ERROR_WORDS = ["error", "err", "severe", "fatal", "panic", "emerg", "crit", "critical"];
+const LEVELS_FROM: Record<LeastLevel, Level[]> = { error: ["error", "fatal"], warn: ["warn", "error", "fatal"] };
+const NUMBERS: Partial<Record<Level, number>> = { warn: 40, error: 50, fatal: 60 };
 
-/** What loggers call each level and those above it. */
-export const LEVEL_WORDS = { error: ERROR_WORDS, warn: [...ERROR_WORDS, "warn", "warning"] };
+/** What loggers call this level and those above it, for a server to search by. */
+export function spellingsFrom(least: LeastLevel): { names: string[]; letters: string[]; numbers: number[] } {
+  const levels = LEVELS_FROM[least];
+  return {
+    names: levels.flatMap((level) => LEVEL_NAMES[level]),
+    letters: levels.map((level) => level.charAt(0)),
+    numbers: levels.flatMap((level) => NUMBERS[level] ?? []),
+  };
+}
 
 export const reaches = ({ level }: { level?: Level }, least?: LeastLevel): boolean =>
-  !least || LEVEL_WORDS[least].includes(level ?? "");
+  !least || (level !== undefined && LEVELS_FROM[least].includes(level));
 
 export const holdsText = (line: string, text: string): boolean => line.toLowerCase().includes(text.toLowerCase());
 

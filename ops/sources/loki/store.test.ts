@@ -9,6 +9,7 @@ import { tempDir } from "../../../test/support/cleanup.ts";
 import { LINES, logStoreSuite, NOW } from "../../../test/support/telemetry/log-suite.ts";
 import { maskingSuite } from "../../../test/support/telemetry/masking-suite.ts";
 import { serveMock } from "../../../test/support/telemetry/mock.ts";
+import { wrappingSuite } from "../../../test/support/telemetry/wrapping-suite.ts";
 import { toolsOver } from "../../../test/support/tools-over.ts";
 import { sourceSchema } from "../registry.ts";
 
@@ -22,7 +23,8 @@ const nsOf = (line) => BigInt(line.timeMs) * 1_000_000n;
 
 function select(lines, logQl, start, end) {
   const [, label, service, text, inLine, inLabel] = LOG_QL.exec(logQl) ?? assert.fail("parse error");
-  const [wanted, levelWord, level] = [text, inLine, inLabel].map(regexOf);
+  const [wanted, levelWord, named] = [text, inLine, inLabel].map(regexOf);
+  const level = new RegExp(`^(?:${named.source})$`, "i");
   return lines
     .filter((line) => label === "service_name" && nsOf(line) >= start && nsOf(line) < end)
     .filter((line) => (!service || line.service === JSON.parse(service)) && wanted.test(line.message))
@@ -56,6 +58,7 @@ const open = async (answer = loki) => ({
 });
 
 logStoreSuite(() => open());
+wrappingSuite((lines) => open((request) => loki(request, lines)));
 maskingSuite((lines) => open((request) => loki(request, lines)));
 
 it.each([

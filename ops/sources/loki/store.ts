@@ -1,15 +1,19 @@
 import { z } from "zod";
-import type { Bounds } from "../../../core/signs.ts";
+import { levelNamed } from "../../analysis/log-lines/level.ts";
 import { boundsOf, subjectOf } from "../../diagnosis/topology/subject.ts";
 import { checkCredentials, httpFields } from "../http.ts";
-import { levelNamed, parseLine } from "../logs/line.ts";
+import type { StoredLine } from "../logs/joined.ts";
 import { Remote } from "../logs/remote.ts";
 import { type Candidates, readServed } from "../logs/served.ts";
-import { holdsText, LEVEL_WORDS, type LogEntry, type LogQuery, type LogStore } from "../logs/store.ts";
+import { holdsText, type LogQuery, type LogStore } from "../logs/store.ts";
 import type { Named } from "../source.ts";
+import { logQlFor } from "./logql.ts";
 
 const PAGE_LINES = 1000;
 const MOST_PAGES = 8;
+/** Labels that differ between the lines of one writer. */
+const OF_ONE_LINE =
+  /^(?:(?:detected_)?level(?:_word)?|severity_.*|(?:trace|span)_?id|observed_timestamp|flags|logtag)$/i;
 
 export const lokiSchema = z
   .strictObject({
@@ -60,7 +64,7 @@ async function find(loki: Remote, { id, service_label: label }: Source, query: L
   const origins = new Map(
     [...new Set(rows.map(({ labels }) => labels))].map((labels) => [labels, originOf(labels, label)]),
   );
-  const entries = rows.map((row) => entryOf(row, origins.get(row.labels) ?? originOf(row.labels, label)));
+  const lines = rows.map((row) => lineOf(row, origins.get(row.labels) ?? originOf(row.labels, label)));
   if (rows.length === 0) {
     const since = { start: `${nanoseconds(query.fromMs)}` };
     const { data } = await loki.ask(valuesReply, `/loki/api/v1/label/${label}/values`, since);
@@ -70,28 +74,13 @@ async function find(loki: Remote, { id, service_label: label }: Source, query: L
       );
   }
   return {
-    entries,
+    lines,
     cut,
     guessedLevel: Boolean(query.level),
     count: () => count(loki, logQl, query),
     gaps,
     query: logQl,
   };
-}
-
-function logQlFor(label: string, { service, text, level }: LogQuery): string {
-  const quote = JSON.stringify;
-  const stages = [service ? `{${label}=${quote(service)}}` : `{${label}=~".+"}`];
-  if (text) stages.push(`|~ ${quote(`(?i)${text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}`)}`);
-  if (level) {
-    // A level may be in the line or only in a label.
-    const words = LEVEL_WORDS[level].join("|");
-    const inLine = `(?i)(?P<level_word>${words}|exception|"level":[456]0|^[wef]\\d{4} )`;
-    stages.push(
-      `| regexp ${quote(inLine)} | level_word!="" or level=~"(?i)${words}" or detected_level=~"(?i)${words}"`,
-    );
-  }
-  return stages.join(" ");
 }
 
 /** Newest first. Loki has no cursor, so each page ends just after the oldest line of the one before. */
@@ -130,21 +119,19 @@ async function count(loki: Remote, logQl: string, { fromMs, toMs }: LogQuery): P
 }
 
 /** The label that the team named comes first, since a search for a service goes by it. */
-function originOf(labels: Row["labels"], serviceLabel: string): Pick<LogEntry, "service" | keyof Bounds> {
+function originOf(labels: Row["labels"], serviceLabel: string): Omit<StoredLine, "id" | "timeMs" | "text"> {
   const named = labels[serviceLabel];
   const subject = subjectOf({ ...labels, exported_service: named });
-  return { ...boundsOf(subject), service: subject.workload ?? named ?? "unknown" };
+  const request = labels.trace_id ?? labels.traceID ?? labels.traceId;
+  return {
+    origin: { ...boundsOf(subject), service: subject.workload ?? named ?? "unknown", request },
+    asked: named,
+    stream: JSON.stringify(Object.entries(labels).filter(([name]) => !OF_ONE_LINE.test(name))),
+    level: levelNamed(labels.level) ?? levelNamed(labels.severity_text),
+    guessedLevel: levelNamed(labels.detected_level),
+  };
 }
 
-function entryOf({ ns, labels, line }: Row, origin: ReturnType<typeof originOf>): LogEntry {
-  const timeMs = milliseconds(ns);
-  const { level, message } = parseLine(line, timeMs);
-  return {
-    timeMs,
-    ...origin,
-    request: labels.trace_id ?? labels.traceID ?? labels.traceId,
-    level: levelNamed(labels.level) ?? level ?? levelNamed(labels.detected_level),
-    text: line,
-    message,
-  };
+function lineOf({ ns, line }: Row, origin: ReturnType<typeof originOf>): StoredLine {
+  return { ...origin, id: `${ns} ${origin.stream} ${line}`, timeMs: milliseconds(ns), text: line };
 }

@@ -6,6 +6,7 @@ import { gzipSync } from "node:zlib";
 import { afterAll, expect, it, vi } from "vitest";
 import { UsageError } from "../../../core/errors.ts";
 import { START } from "../../../test/support/series.ts";
+import { JAVA_TRACE, WRAPPERS } from "../../../test/support/telemetry/wrappers.ts";
 import { runCli } from "../cli.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "dutyroom-metrics-"));
@@ -90,6 +91,13 @@ it("groups a log's lines, and says which pattern each has", async () => {
   expect(JSON.parse(await analyze("logs", log, "--lines", "--json")).lines).toEqual([1, 2, 1]);
 });
 
+it.each(Object.keys(WRAPPERS))("groups a log that %s wrapped as it does the bare one", async (name) => {
+  const lines = ["INFO served order 1", "[error] GET /logs?level=debug", ...JAVA_TRACE, "INFO served order 2"];
+  const wrapped = lines.flatMap((line) => WRAPPERS[name](line, 1_798_785_924_000));
+  const grouped = (own) => analyze("logs", file("api.log", own.join("\n")), "--json");
+  expect(await grouped(wrapped)).toBe(await grouped(lines));
+});
+
 it("finds the leak in a GC log, and refuses a file that is none", async () => {
   const log = fileURLToPath(new URL("../../../ops/analysis/gc/fixtures/leak-g1.log.gz", import.meta.url));
   expect(await analyze("gc", log)).toMatch(/leak.*Latest Full GCs/s);
@@ -100,6 +108,7 @@ it.each([
   [/Give --limit one too/, ["forecast", disk, "--limit", "100"]],
   [/--limit needs the level/, ["forecast", disk]],
   [/2 columns of numbers/, ["anomalies", metrics]],
+  [/is not text/, ["logs", file("core", "\x7fELF\x02\x01\x01\0\0\0\0\0\0\0\0\0\x03\0>\0\x01\0\0\0")]],
   [/no such file/, ["anomalies", join(folder, "absent.csv")]],
   [/Give a time between 2026-03-02 00:03:00 UTC and/, ["rca", metrics, "--at", "2020-01-01"]],
   [/A case file looks like/, ["rca", metrics, "--case", disk]],

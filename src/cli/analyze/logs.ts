@@ -1,29 +1,40 @@
+import { UsageError } from "../../../core/errors.ts";
+import { readsAsText } from "../../../core/files/content.ts";
 import { clip } from "../../../core/text.ts";
-import { readLines } from "../../../ops/analysis/input.ts";
+import { nameOfInput, readLines } from "../../../ops/analysis/input.ts";
+import { isError } from "../../../ops/analysis/log-lines/level.ts";
+import { WholeLines } from "../../../ops/analysis/log-lines/wrappers.ts";
 import { LogMiner, type LogPattern, type Shape } from "../../../ops/analysis/logs/miner.ts";
+import { sum } from "../../../ops/analysis/stats.ts";
 import type { Flags } from "../cli.ts";
 
 const SHOWN = 40;
+const PROBED_LINES = 10;
 const WIDTH = 200;
 
 export async function run(flags: Flags, [file = "-"]: string[]): Promise<void> {
   const miner = new LogMiner();
   const shapes: Shape[] = [];
   let total = 0;
-  for await (const line of readLines(file)) {
+  const bare = new WholeLines<number>(({ line }, places) => {
     const shape = miner.add(line);
-    if (flags.lines) shapes.push(shape);
-    total++;
+    if (flags.lines) for (const at of places) shapes[at] = shape;
+  });
+  for await (const line of readLines(file)) {
+    if (total < PROBED_LINES && line.includes("\0") && !readsAsText(line.replace(/^\0+/, "")))
+      throw new UsageError(`${nameOfInput(file)} is not text. Give a log as plain or gzipped text.`);
+    bare.add(line, total++);
   }
+  bare.finish();
   const patterns = miner.patterns();
   const lines = flags.lines ? shapes.map((shape) => miner.idOf(shape)) : undefined;
   if (flags.json)
     return console.log(JSON.stringify({ patterns: patterns.map(({ sinceMark: _, ...pattern }) => pattern), lines }));
 
   // A rare error matters more than the fortieth most frequent line.
-  const grave = patterns.filter(({ level }) => level === "error" || level === "fatal").slice(0, SHOWN);
+  const grave = patterns.filter(({ level }) => isError(level)).slice(0, SHOWN);
   const shown = lines ? patterns : patterns.filter((pattern) => pattern.id <= SHOWN || grave.includes(pattern));
-  console.log(`Lines: ${total}. Patterns: ${patterns.length}.`);
+  console.log(`Lines: ${sum(patterns.map(({ count }) => count))}. Patterns: ${patterns.length}.`);
   if (total > 0) console.log(["", "  ID    COUNT  LEVEL  TEMPLATE", ...shown.map(row)].join("\n"));
   if (shown.length < patterns.length) console.log(`\n${patterns.length - shown.length} more; --json lists them all.`);
   if (lines) console.log(["", "LINE\tID", ...lines.map((id, at) => `${at + 1}\t${id}`)].join("\n"));

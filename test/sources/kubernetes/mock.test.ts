@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { tempDir } from "../../support/cleanup.ts";
 import { KEY_BODY, keyPartsIn, passwordAcross } from "../../support/secrets.ts";
+import { JAVA_TRACE, WRAPPERS } from "../../support/telemetry/wrappers.ts";
 import { toolsOf } from "../call-tools.ts";
 import { cluster } from "./api-server.ts";
 import { ago, died, looping, meta, pod, unready } from "./objects.ts";
@@ -110,6 +111,13 @@ describe("reading", () => {
     expect((await call("k8s_logs")).said).toMatch(
       /^1 of 51 log lines are errors.*last restart.*1× like: FATAL.*50× like: INFO/s,
     );
+  });
+
+  it.each(Object.keys(WRAPPERS))("counts a stack trace as one error, also as %s wraps it", async (name) => {
+    const lines = ["INFO served", "E0101 06:45:24.424 1 sync.go:147] lease lost", "ERROR failed", ...JAVA_TRACE];
+    const previous = lines.flatMap((line) => WRAPPERS[name](line, Date.parse("2027-01-01T06:45:24Z"))).join("\n");
+    const { call } = await cluster({ pods: [pod("cart", "a", looping)], logs: { previous } });
+    expect((await call("k8s_logs")).said).toMatch(/^2 of 3 log lines are errors.*ERROR failed Caused by: java.net/s);
   });
 
   it.each([

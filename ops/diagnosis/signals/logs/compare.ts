@@ -1,7 +1,7 @@
 import type { Bounds } from "../../../../core/signs.ts";
 import { offThread } from "../../../../core/threads.ts";
+import type { Level } from "../../../analysis/log-lines/level.ts";
 import { groupBy } from "../../../analysis/logs/merge.ts";
-import type { Level } from "../../../analysis/logs/words.ts";
 import { quantile } from "../../../analysis/stats.ts";
 import type { Alerted } from "../../topology/alert-argument.ts";
 import { deviations } from "../traces/deviations.ts";

@@ -1,0 +1,129 @@
+import { DAY_MS, MINUTE_MS } from "../../../core/clock.ts";
+import { parseTime } from "../csv/times.ts";
+import { inZone, ZONE, ZONE_NAME, type Zone, zonesNamed } from "../zones.ts";
+
+/** What a stamp may leave open. */
+export interface Calendar {
+  /** When the line was written at the latest. It gives a missing year, and the order of 01/02/27. */
+  nowMs: number;
+  /** Of stamps that state none, and which CST or IST is meant. Default: this machine's. */
+  zone?: string;
+  /** The offset to take for an ambiguous zone that `zone` does not settle. */
+  likelyOffset?: number;
+}
+
+export interface Stamp {
+  timeMs: number;
+  /** As it was written. */
+  text: string;
+  statesZone: boolean;
+  /** Set where the zone had to be guessed: its name, and the offsets that go by it, the one taken first. */
+  doubt?: { name: string; offsets: number[] };
+}
+
+const MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
+const MONTH = `(?<month>${[...MONTHS, ...MONTHS.map((month) => month.toUpperCase())].join("|")})`;
+const WEEKDAY = "(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? )";
+const FRACTION = "(?:[.,](?<fraction>\\d{1,9})|:(?<millis>\\d{3}))?";
+const clock = (mark = ":") =>
+  `(?<hour>\\d\\d?)${mark}(?<minute>\\d\\d)${mark}(?<second>\\d\\d)${FRACTION}(?:\\s?(?<half>[AP]M)\\b)?`;
+/** Go adds the zone's name to its offset, and Java adds it in brackets. */
+const STATED_ZONE = `(?: ?(?<zone>${ZONE})(?: ${ZONE}|\\[${ZONE}\\])?|\\]? ?[[(](?<zoneApart>${ZONE})[\\])])?`;
+const TIME = `(?:(?<zoneFirst>${ZONE}) )?${clock()}${STATED_ZONE}`;
+const ISO_DATE = "(?<year>\\d{4})[-/.年](?<month>\\d\\d?)[-/.月](?<day>\\d\\d?)日?";
+const START = "(?<=^\\[?)";
+
+/** The commonest come first. */
+const FORMATS = [
+  `${ISO_DATE}(?:[T_:-]|,? {1,2})${TIME}`,
+  // Access logs, Tomcat, Redis and mail.
+  `${WEEKDAY}?(?<day>\\d\\d?)[-/ ]${MONTH}[-/ ](?<year>\\d{4})[: ]${TIME}`,
+  // Apache's error log and date(1), which end with the year.
+  `${WEEKDAY}${MONTH} +(?<day>\\d\\d?) ${TIME} (?<year>\\d{4})\\b`,
+  // java.util.logging and JavaScript.
+  `${WEEKDAY}?${MONTH} +(?<day>\\d\\d?),? (?<year>\\d{4}),? ${TIME}`,
+  // syslog, klog and logcat, which leave out the year.
+  `${START}${WEEKDAY}?${MONTH} +(?<day>\\d\\d?) ${TIME}`,
+  `^[IWEF](?<year>\\d{4})?(?<month>\\d\\d)(?<day>\\d\\d) ${TIME}`,
+  `${START}(?<month>\\d\\d)-(?<day>\\d\\d) ${TIME}`,
+  // Spark's 27/01/02, and 02/01/2027 in either order.
+  `(?<![\\w/.-])(?<first>\\d\\d?)[-/.](?<middle>\\d\\d?)[-/.](?<last>\\d{4}|\\d\\d)(?:,? | - )${TIME}`,
+  // Hadoop's 270102 074524, old MySQL and ISO 8601 without its marks.
+  `${START}(?<year>(?:20)?\\d\\d)(?<month>\\d\\d)(?<day>\\d\\d)(?:[T-]| {1,2})${clock(":?")}${STATED_ZONE}`,
+  // Db2.
+  `${ISO_DATE}-${clock("\\.")}`,
+  // Squid, Nagios and logfmt.
+  "(?:^(?=\\d{10}\\.)|(?<=^\\[|^(?:ts|time)=))(?<epoch>1\\d{9}(?:\\d{3}|\\.\\d+)?)\\b",
+].map((format) => new RegExp(format));
+
+const ZONE_BEFORE = new RegExp(`(?:^|[ [])(${ZONE_NAME})\\]? \\[?$`);
+/** A time further along, or in a stack trace, is part of what is being said. */
+const STAMP_WITHIN = 100;
+const LONGEST_STAMP = 60;
+const CONTINUATION = /^(?:\s|Caused by: |[\w.$]+(?:Exception|Error): )/;
+
+/** The time at the head of a log line. */
+export function findStamp(line: string, calendar: Calendar): Stamp | undefined {
+  if (CONTINUATION.test(line)) return undefined;
+  const head = line.slice(0, STAMP_WITHIN + LONGEST_STAMP);
+  if (!/\d[:.]?\d\d[:.]?\d\d/.test(head)) return undefined;
+  let first: RegExpExecArray | undefined;
+  for (const format of FORMATS) {
+    const match = format.exec(head);
+    if (match && match.index < (first?.index ?? STAMP_WITHIN - 20)) first = match;
+    if (first && first.index <= 1) break;
+  }
+  if (!first?.groups) return undefined;
+  const { groups: parts, index, 0: text } = first;
+  if (parts.epoch) return stampOfCount(parts.epoch);
+  const wallMs = wallTimeOf(parts, calendar.nowMs);
+  if (wallMs === undefined) return undefined;
+  const name = parts.zone ?? parts.zoneApart ?? parts.zoneFirst ?? ZONE_BEFORE.exec(head.slice(0, index))?.[1];
+  const zones = name ? zonesNamed(name) : [];
+  if (name && zones.length > 1) return { text, ...inAmbiguousZone(wallMs, name, zones, calendar) };
+  return { text, timeMs: inZone(wallMs, zones[0] ?? calendar.zone), statesZone: zones.length > 0 };
+}
+
+function inAmbiguousZone(wallMs: number, name: string, zones: Zone[], { zone, likelyOffset }: Calendar) {
+  const timeMs = inZone(wallMs, zone);
+  if (zone || zones.includes((wallMs - timeMs) / MINUTE_MS)) return { timeMs, statesZone: false };
+  const offsets = zones.map(Number).sort((a, b) => Number(b === likelyOffset) - Number(a === likelyOffset));
+  return { timeMs: inZone(wallMs, offsets[0]), statesZone: false, doubt: { name, offsets } };
+}
+
+/** The reading as if it were UTC. Where the year or the order is open, the latest that is not in the future. */
+function wallTimeOf(parts: Record<string, string | undefined>, nowMs: number): number | undefined {
+  const { hour, minute, second, fraction = parts.millis ?? "", half } = parts;
+  const hours = half ? (Number(hour) % 12) + (half === "PM" ? 12 : 0) : Number(hour);
+  if (hours > 23 || Number(minute) > 59 || Number(second) > 60) return undefined;
+  const clockMs = ((hours * 60 + Number(minute)) * 60 + Number(second)) * 1000 + Number(`${fraction}000`.slice(0, 3));
+  const latestMs = nowMs + DAY_MS;
+  const readings = datesOf(parts, latestMs)
+    .flatMap(([year, month, day]) => {
+      const date = new Date(Date.UTC(year < 100 ? 2000 + year : year, month - 1, day));
+      return date.getUTCMonth() === month - 1 && date.getUTCDate() === day ? date.getTime() + clockMs : [];
+    })
+    .sort((a, b) => a - b);
+  return readings.findLast((ms) => ms <= latestMs) ?? readings[0];
+}
+
+function datesOf(parts: Record<string, string | undefined>, latestMs: number): [number, number, number][] {
+  const { year, month = "", day, first, middle, last } = parts;
+  if (last) {
+    const [a, b, c] = [Number(first), Number(middle), Number(last)];
+    const yearFirst: [number, number, number][] = last.length === 2 ? [[a, b, c]] : [];
+    return [...yearFirst, [c, b, a], [c, a, b]];
+  }
+  const number = Number(month) || MONTHS.findIndex((name) => name.toUpperCase() === month.toUpperCase()) + 1;
+  const latestYear = new Date(latestMs).getUTCFullYear();
+  return (year ? [Number(year)] : [latestYear - 1, latestYear]).map((one) => [one, number, Number(day)]);
+}
+
+/** A JSON line's time: a date, or a count of seconds, milliseconds, microseconds or nanoseconds. */
+export const stampOfField = (value: string | number | undefined, calendar: Calendar): Stamp | undefined =>
+  value === undefined ? undefined : (findStamp(`${value}`, calendar) ?? stampOfCount(`${value}`));
+
+function stampOfCount(text: string): Stamp | undefined {
+  const timeMs = Math.round((parseTime(text) ?? 0) * 1000);
+  return timeMs ? { timeMs, text, statesZone: true } : undefined;
+}
