@@ -39,6 +39,8 @@ export function parseLine(line: string, calendar: Calendar): ParsedLine {
   };
 }
 
+export const statedLevel = (line: string): Level | undefined => parseLine(line, { nowMs: 0 }).level;
+
 function parseText(text: string, calendar: Calendar): ParsedLine {
   const head = text.split("\n", 1)[0] ?? "";
   const line = head.includes("\u001b") ? stripVTControlCharacters(head) : head;

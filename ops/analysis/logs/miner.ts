@@ -1,9 +1,11 @@
 import { stripVTControlCharacters } from "node:util";
 import { clip } from "../../../core/text.ts";
+import type { Level } from "../log-lines/level.ts";
+import { statedLevel } from "../log-lines/line.ts";
 import { mergeCrowd } from "./crowding.ts";
 import { groupBy } from "./merge.ts";
 import { groupByStatement } from "./statements.ts";
-import { type Level, levelOf, templateOf, wordsOf } from "./words.ts";
+import { templateOf, wordsOf } from "./words.ts";
 
 export interface LogPattern {
   /** 1 is the most frequent. Holds until the next line is added. */
@@ -71,7 +73,14 @@ export class LogMiner {
         const { id, count, example } = shape;
         const sinceMark = count - shape.beforeMark;
         if (shape === this.#other) return { id, template: OTHER_LINES, count, sinceMark, example };
-        return { id, template: templateOf(example, shape.words), count, sinceMark, example, level: levelOf(example) };
+        return {
+          id,
+          template: templateOf(example, shape.words),
+          count,
+          sinceMark,
+          example,
+          level: statedLevel(example),
+        };
       });
   }
 

@@ -84,23 +84,3 @@ export function templateOf(example: string, words: string[]): string {
   const rest = example.slice(copied);
   return (template + (HAS_MEANING.test(rest) ? " …" : rest)).replace(/<\*>(?:[\s:,]+<\*>)+/g, VARIABLE).trim();
 }
-
-export type Level = "fatal" | "error" | "warn" | "info" | "debug";
-
-const LEVELS: [Level, string][] = [
-  ["fatal", "fatal|panic|emerg|crit|critical"],
-  ["error", "error|err|severe"],
-  ["warn", "warn|warning"],
-  ["info", "info|notice"],
-  ["debug", "debug|trace"],
-];
-const ANY_LEVEL = LEVELS.map(([, names]) => names).join("|");
-const LABELLED_LEVEL = new RegExp(`\\b(?:level|lvl|severity)"?\\s*[=:]\\s*"?(${ANY_LEVEL})\\b`, "i");
-const SHOUTED_LEVEL = new RegExp(`\\b(${ANY_LEVEL.toUpperCase()})\\b`);
-const SET_APART_LEVEL = new RegExp(`(?:^|[[:\\t]|\\d,? )(${ANY_LEVEL})(?:[\\]:\\t]|  )`, "i");
-
-/** The level where a line states one. The word "error" in the middle of a sentence is not a level. */
-export function levelOf(line: string): Level | undefined {
-  const name = (LABELLED_LEVEL.exec(line) ?? SHOUTED_LEVEL.exec(line) ?? SET_APART_LEVEL.exec(line))?.[1];
-  return LEVELS.find(([, names]) => names.split("|").includes(name?.toLowerCase() ?? ""))?.[0];
-}
