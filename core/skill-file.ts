@@ -1,42 +1,16 @@
-import { parse } from "yaml";
-import { z } from "zod";
-import { describeError, UsageError } from "./errors.ts";
-import { oneLine } from "./text.ts";
+import { UsageError } from "./errors.ts";
+import { splitFrontMatter } from "./front-matter.ts";
 
 export const SKILL_FILE = "SKILL.md";
 
-const NAME_RULE = "must be up to 64 lower-case letters, digits and single hyphens";
-const DESCRIPTION_RULE = "must say in up to 1024 characters what the skill is for and when to use it";
-
-const headSchema = z.looseObject(
-  {
-    name: z
-      .string(NAME_RULE)
-      .max(64, NAME_RULE)
-      .regex(/^[\p{Ll}\p{Lo}\d]+(-[\p{Ll}\p{Lo}\d]+)*$/u, NAME_RULE),
-    description: z.string(DESCRIPTION_RULE).overwrite(oneLine).min(1, DESCRIPTION_RULE).max(1024, DESCRIPTION_RULE),
-  },
-  "must start with name: and description: between two lines of ---",
-);
-
-/** Reads the Agent Skills format. Throws a `UsageError` that names `file` and a remedy. */
-export function parseSkillFile(written: string, folderName: string, file = SKILL_FILE) {
-  const [, yaml = "", body = ""] = /^\s*---[ \t]*\r?\n(.*?)\r?\n---[ \t]*(?:\r?\n|$)(.*)$/s.exec(written) ?? [];
-  const { data: head, error } = headSchema.safeParse(parseYaml(yaml, file));
-  if (!head) {
+/** Reads the Agent Skills format. A skill goes by its folder's name. Throws a `UsageError` with `file` and a remedy. */
+export function parseSkillFile(written: string, name: string, file = SKILL_FILE) {
+  if (!/^[\p{L}\d][\p{L}\d._-]{0,63}$/u.test(name))
+    throw new UsageError(`${file}: the skill's name must be up to 64 letters, digits and hyphens. Rename its folder.`);
+  const { head, body, description } = splitFrontMatter(written);
+  if (!description || /^-{3}$/.test(description))
     throw new UsageError(
-      error.issues.map(({ path, message }) => `${[file, ...path].join(": ")}: ${message}.`).join("\n"),
+      `${file}: description: must say what the skill is for and when to use it, between two lines of --- at the start.`,
     );
-  }
-  if (head.name !== folderName)
-    throw new UsageError(`${file}: name: must be "${folderName}", like the skill's folder.`);
-  return { head, body: body.trim() };
-}
-
-function parseYaml(yaml: string, file: string): unknown {
-  try {
-    return parse(yaml, { prettyErrors: false, logLevel: "error" });
-  } catch (error) {
-    throw new UsageError(`${file}: is not valid YAML (${describeError(error)}). Quote a value that has a colon.`);
-  }
+  return { head: { ...head, name, description }, body };
 }

@@ -57,7 +57,7 @@ it("offers descriptions, loads a body or a file on demand, and keeps to the skil
     expect(await load(path)).toContain("no such file");
   }
   expect((await room.api("/api/skills")).problems).toEqual([
-    expect.stringMatching(/broken.SKILL\.md: name: must be.*description: must/s),
+    expect.stringMatching(/broken.SKILL\.md: description: must/s),
   ]);
   expect(await room.api("/api/skills/queues")).toMatchObject({ origin: "shared", text: "Drain it slowly." });
 });

@@ -1,7 +1,8 @@
 import { posix } from "node:path";
 import { z } from "zod";
+import { splitFrontMatter } from "../../../core/front-matter.ts";
 import { SKILL_FILE } from "../../../core/skill-file.ts";
-import { badPlugin, blurb, shaped, splitFrontMatter } from "./formats.ts";
+import { badPlugin, blurb, shaped } from "./formats.ts";
 import type { Reader } from "./reader.ts";
 import { ourToolName } from "./tool-names.ts";
 
@@ -43,12 +44,11 @@ const UNHONOURED_TEXT: [RegExp, string, string][] = [
 const toolList = z.union([z.string().transform((list) => list.split(",")), z.array(z.string())]).optional();
 
 function readPrompt(reader: Reader, file: string, nameOf: (declared: string) => string) {
-  const { head, body } = splitFrontMatter(reader.text(file));
+  const { head, body, description } = splitFrontMatter(reader.text(file));
   if (!body) throw badPlugin("It has no instructions. Write some below its front matter.");
   const name = reader.qualify(nameOf(blurb.parse(head.name)));
   for (const [key, reason] of Object.entries(UNHONOURED_KEYS)) if (head[key]) reader.ignore(`${file}: ${key}`, reason);
   for (const [sign, part, reason] of UNHONOURED_TEXT) if (sign.test(body)) reader.ignore(`${file}: ${part}`, reason);
-  const description = blurb.parse(head.description) || blurb.parse(body.split("\n")[0]);
   return { head, prompt: { name, description, body } };
 }
 
