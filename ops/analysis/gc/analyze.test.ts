@@ -1,5 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { describe, expect, it } from "vitest";
+import { WRAPPERS } from "../../../test/support/telemetry/wrappers.ts";
 import { readText } from "../input.ts";
 import { analyzeGc } from "./analyze.ts";
 
@@ -96,4 +97,57 @@ it("measures only the range asked for, and says so when the log has no dates", a
   expect(report.gcTimeShare).toBeCloseTo(2 / 540.2, 6);
   const undated = lines.map((line) => line.replace(/^\[.*?\]/, ""));
   expect(await analyzeGc(undated, range)).toMatchObject({ full: 30, rangeIgnored: true });
+});
+
+describe("Shenandoah's log on JDK 8", () => {
+  const at = (seconds, said) => `${new Date(1e12 + seconds * 1000).toISOString()}: ${seconds}.000: ${said}`;
+
+  it("has a Full GC on a line by itself", async () => {
+    expect(await analyzeGc(["[Pause Full 3900M->3800M(4000M), 8000.000 ms]"])).toMatchObject({
+      collector: "Shenandoah",
+      fullGcs: [{ pauseMs: 8000, heapAfterBytes: 3800 * MB }],
+      verdict: { kind: "long_pauses" },
+    });
+  });
+
+  it("shows a leak in what its cycles leave", async () => {
+    const lines = times(20, (n) => [
+      at(60 * n, "[Pause Init Mark (process weakrefs), 0.500 ms]"),
+      at(60 * n, "[Concurrent marking 900M->910M(1000M), 40.000 ms]"),
+      at(60 * n, "[Pause Final Mark, 1,500 ms]"),
+      at(60 * n, "[Concurrent cleanup 910M->905M(1000M), 0.050 ms]"),
+      at(60 * n, `[Concurrent cleanup 920M->${100 + 40 * n}M(1000M), 0.050 ms], [Metaspace: 9K->9K(99K)]`),
+    ]).flat();
+    expect(await analyzeGc(lines)).toMatchObject({
+      pauses: { count: 40, totalMs: 40 },
+      heapTrend: { firstBytes: 100 * MB, lastBytes: 860 * MB },
+      verdict: { kind: "leak" },
+    });
+  });
+
+  it("has pauses that run over several lines, and their causes above them", async () => {
+    const lines = [
+      "Trigger: Handle Allocation Failure",
+      at(1, "[Pause Degenerated GC (Mark), start]"),
+      at(2, "[Pause Full 990M->900M(1000M), 300.000 ms], [Metaspace: 9K->9K(99K)]"),
+      at(2, "[Pause Degenerated GC (Mark) 990M->900M(1000M), 400.000 ms]"),
+      "Trigger: Explicit GC request (System.gc())",
+      at(9, "[Pause Full"),
+      "    Using 2 of 2 workers for full gc",
+      " 950M->800M(1000M), 200.000 ms]",
+    ];
+    expect(await analyzeGc(lines)).toMatchObject({
+      stalls: 1,
+      pauses: { totalMs: 600 },
+      fullGcs: [
+        { cause: "Allocation Failure", heapAfterBytes: 900 * MB },
+        { cause: "System.gc()", heapAfterBytes: 800 * MB, uptimeSeconds: 9 },
+      ],
+    });
+  });
+});
+
+it.each(Object.keys(WRAPPERS))("reads a GC log that %s wrapped as it does the bare one", async (name) => {
+  const lines = times(5, (n) => full(n, 900));
+  expect(await analyzeGc(lines.flatMap((line) => WRAPPERS[name](line, 1e12)))).toEqual(await analyzeGc(lines));
 });

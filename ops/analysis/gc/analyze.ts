@@ -38,7 +38,12 @@ export interface GcReport extends GcMeasures {
   verdict: GcVerdict;
   /** Set when a range was asked for but the log has no dates, so all of it was read. */
   rangeIgnored?: true;
+  /** Set when the log tells of collections in a form that is not understood. The verdict then says nothing. */
+  unread?: true;
 }
+
+export const UNREAD_REMEDY =
+  "tells of garbage collections in a format that is not understood. Have a HotSpot JVM write it with -Xlog:gc*:file=FILE:time,uptime, or with -Xloggc:FILE on JDK 8.";
 
 export async function analyzeGc(lines: Lines, range: { from?: Date; to?: Date } = {}): Promise<GcReport> {
   const log = await readGcLog(lines);
@@ -80,7 +85,12 @@ export async function analyzeGc(lines: Lines, range: { from?: Date; to?: Date } 
     fullCauses: Object.fromEntries(fullCauses),
     fullGcs,
   };
-  return { ...measures, verdict: verdictOf(measures), ...(ranged && !dated && { rangeIgnored: true }) };
+  return {
+    ...measures,
+    verdict: verdictOf(measures),
+    ...(ranged && !dated && { rangeIgnored: true }),
+    ...(log.isUnread && { unread: true }),
+  };
 }
 
 /** Divides the events where the uptime falls back, which is where the JVM started again. */

@@ -30,6 +30,14 @@ export const toBytes = (size?: string): number | undefined =>
 
 export const toTimeMs = (date?: string): number | undefined => Date.parse(date?.replace(",", ".") ?? "") || undefined;
 
+const LEGACY_STAMPS = new RegExp(`(?:(${DATE}): )?(?:(\\d+[.,]\\d{3}): )?(?:#\\d+: )?$`);
+
+/** The date and the uptime with which the text before an event ends, on JDK 8 and older. */
+export function legacyStampsOf(before: string): Pick<GcEvent, "timeMs" | "uptimeSeconds"> {
+  const [, date, uptime] = LEGACY_STAMPS.exec(before.slice(-60)) ?? [];
+  return { timeMs: toTimeMs(date), uptimeSeconds: uptime ? toNumber(uptime) : undefined };
+}
+
 const HEAP_CHANGE = new RegExp(`-> ?(${SIZE}) ?\\((${SIZE})\\)`, "g");
 
 /** The last "before->after(capacity)" of a text: the generations come first and the whole heap after them. */

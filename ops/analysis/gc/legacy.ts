@@ -1,7 +1,6 @@
-import { CAUSE, DATE, type GcEvent, heapAfter, NUMBER, toNumber, toTimeMs } from "./event.ts";
+import { CAUSE, type GcEvent, heapAfter, legacyStampsOf, NUMBER, toNumber } from "./event.ts";
 
 const START = /\[(?:Full GC|GC(?! ref-proc| [A-Z])|(?:ParNew|DefNew)(?= \d+K))/g;
-const STAMPS = new RegExp(`(?:(${DATE}): )?(?:(\\d+[.,]\\d{3}): )?(?:#\\d+: )?$`);
 /** Concurrent threads print into the middle of a pause's line. */
 const CONCURRENT = /\[(?:GC |A?S?CMS-)concurrent[^\]]*\]/g;
 const WORTH_KEEPING = /secs\]|->|\[CMS|\[Tenured|concurrent mode/;
@@ -33,7 +32,7 @@ export class LegacyReader {
       // A remark may run a young collection inside its own pause.
       if (/YG occupancy/.test(this.#record) && !/ParNew|DefNew|Rescan|CMS-remark/.test(this.#record)) continue;
       this.finish();
-      this.#stamps = line.slice(Math.max(0, index - 60), index);
+      this.#stamps = line.slice(0, index);
     }
     const continues = this.#record && this.#record.length < LONGEST_RECORD && WORTH_KEEPING.test(line);
     if (started || continues) this.#record += `${line.slice(from)}\n`;
@@ -45,14 +44,12 @@ export class LegacyReader {
     // The phases of a pause state their times too, and the whole is the longest. With none, the log was cut off here.
     const seconds = [...record.matchAll(DURATION)].map((match) => toNumber(match[1] ?? ""));
     if (seconds.length === 0) return;
-    const [, date, uptime] = STAMPS.exec(this.#stamps) ?? [];
     const heap = heapAfter(record.replace(CLASS_SPACE, ""));
     const startedFull = record.startsWith("[Full");
     const full = startedFull || OLD_COLLECTED.test(record);
     const collectsYoung = /ParNew|DefNew|^\[GC pause/.test(record);
     this.#emit({
-      timeMs: toTimeMs(date),
-      uptimeSeconds: uptime ? toNumber(uptime) : undefined,
+      ...legacyStampsOf(this.#stamps),
       pauseMs: Math.max(...seconds) * 1000,
       young: !startedFull && (collectsYoung || (!MARKING.test(record) && heap.heapAfterBytes !== undefined)),
       mixed: record.includes("(mixed)"),

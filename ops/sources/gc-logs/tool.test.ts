@@ -41,6 +41,13 @@ it("fails on a file that is no GC log", async () => {
   expect((await analyse({ "a.log": "hello\n" })).reason).toContain("does not look like a GC log");
 });
 
+it.each([
+  ["[0.004s][info][gc] Using G1\n[1.000s][info][gc,heap] GC(0) Eden regions: 12->0(9)\n"],
+  ['<verbosegc>\n<gc-start id="5" type="scavenge" timestamp="2026-03-01T09:59:00.000">\n'],
+])("fails on a GC log that it does not understand: %#", async (text) => {
+  expect((await analyse({ "a.log": text })).reason).toContain("a format that is not understood");
+});
+
 it("finds the leak in a real JVM's log", async () => {
   const path = join(tempDir(), "gc.log.gz");
   copyFileSync(new URL("../../analysis/gc/fixtures/leak-g1.log.gz", import.meta.url), path);

@@ -3,7 +3,7 @@ import type { Clock } from "../../../core/clock.ts";
 import { grouped } from "../../../core/collections.ts";
 import type { Sign } from "../../../core/signs.ts";
 import { defineTool, type Tool } from "../../../core/tool.ts";
-import { analyzeGc, type GcReport } from "../../analysis/gc/analyze.ts";
+import { analyzeGc, type GcReport, UNREAD_REMEDY } from "../../analysis/gc/analyze.ts";
 import { megabytes, pauseTime, percent } from "../../analysis/gc/verdict.ts";
 import { findFiles, type LogFile } from "../log-files/find.ts";
 import { sliceOf } from "../log-files/slice.ts";
@@ -87,6 +87,7 @@ async function readJvms(logs: GcLogs, period: Period, signal: AbortSignal) {
     if (cut) gaps.push(`Only the last part of ${path} was read.`);
     const report = await analyzeGc(lines, { from: new Date(period.fromMs), to: new Date(period.toMs) });
     if (report.verdict.kind !== "no_data") jvms.push({ service: logs.service, instance: basename(path), report });
+    else if (report.unread) gaps.push(`${path} ${UNREAD_REMEDY}`);
     else if (report.collector === "unknown" && lines.some(Boolean)) gaps.push(`${path} does not look like a GC log.`);
   }
   return { jvms, gaps, query: logs.paths.join(" ") };

@@ -1,4 +1,4 @@
-import { analyzeGc, type FullGc, type GcReport } from "../../../ops/analysis/gc/analyze.ts";
+import { analyzeGc, type FullGc, type GcReport, UNREAD_REMEDY } from "../../../ops/analysis/gc/analyze.ts";
 import { megabytes, pauseTime, percent } from "../../../ops/analysis/gc/verdict.ts";
 import { nameOfInput, readLines } from "../../../ops/analysis/input.ts";
 import type { Flags } from "../cli.ts";
@@ -7,6 +7,7 @@ const SHOWN = 10;
 
 export async function run(flags: Flags, [file = "-"]: string[]): Promise<void> {
   const report = await analyzeGc(readLines(file));
+  if (report.unread) throw new Error(`${nameOfInput(file)} ${UNREAD_REMEDY}`);
   if (report.verdict.kind === "no_data" && report.collector === "unknown")
     throw new Error(
       `${nameOfInput(file)} holds no JVM garbage collections. Give the file written by -Xlog:gc*:file=FILE, or by -Xloggc:FILE on JDK 8.`,
