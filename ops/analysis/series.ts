@@ -1,9 +1,13 @@
 import { median, sum } from "./stats.ts";
 
+export type Dimension = "seconds" | "bytes" | "percent";
+
 /** `times` are unix seconds, oldest first; a missing value is NaN. */
 export interface Series {
   times: number[];
   values: number[];
+  /** Where an export states it. `per` is such as "/s". */
+  unit?: { dimension: Dimension; per?: string };
 }
 
 /** Each service's metrics by their names. */

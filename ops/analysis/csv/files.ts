@@ -1,6 +1,6 @@
 import { describeError, UsageError } from "../../../core/errors.ts";
 import { nameOfInput, readText } from "../input.ts";
-import type { SeriesByService } from "../series.ts";
+import type { Series, SeriesByService } from "../series.ts";
 import { type Column, parseTable, type Table } from "./table.ts";
 
 /** Whatever goes wrong is the file's fault, and is reported under its name. */
@@ -28,15 +28,21 @@ export const readSeries = (path: string): Promise<{ column: Column; fileRows: Ta
 
 export const readSeriesByService = (path: string): Promise<SeriesByService> =>
   readInput(path, (text) => {
-    const services = new Map<string, Map<string, Column>>();
+    const services = new Map<string, Map<string, Series>>();
     for (const column of parseTable(text).columns) {
       const [service, metric] = splitHeading(column.name);
-      const metrics = services.get(service) ?? new Map<string, Column>();
+      const metrics = services.get(service) ?? new Map<string, Series>();
       if (metrics.has(metric)) throw new UsageError(`Two columns are named "${column.name}". Rename or remove one.`);
-      services.set(service, metrics.set(metric, column));
+      services.set(service, metrics.set(metric, inBaseUnit(column)));
     }
     return Object.fromEntries([...services].map(([service, metrics]) => [service, Object.fromEntries(metrics)]));
   });
+
+/** So that columns in different units compare. */
+function inBaseUnit({ times, values, worth, written: { unit, dimension } }: Column): Series {
+  const per = /\/.*/.exec(unit)?.[0];
+  return { times, values: values.map((value) => value * worth), unit: dimension && { dimension, per } };
+}
 
 const SERVICE_LABELS = ["service", "service_name", "app", "job", "pod", "instance"];
 

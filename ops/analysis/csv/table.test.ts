@@ -11,6 +11,10 @@ it.each([
   ["tabs and milliseconds", `value\ttime\n1 234.5\t${TIME}000`],
   ["no heading and a zone", "2026-03-31T21:30:00+08:00,1234.5%"],
   ["the date and the time apart", 'Date,Time,host,v\n"Mar 31, 2026",13:30,web,1234.5'],
+  ["a zone by its abbreviation", "time,v\n2026-03-31 15:30:00 CEST,1234.5"],
+  ["a zone by its name", "time,v\n2026-03-31 21:30 Asia/Shanghai,1234.5"],
+  ["a zone in the heading", "Time (GMT+8),v\n2026-03-31 21:30,1234.5"],
+  ["a zone among the units", "time,v\nJST,ms\n2026-03-31 22:30,1234.5"],
   ["a spreadsheet's day count", "time,v\n46112.5625,1.2345e3"],
 ])("reads %s", (_, text) => {
   expect(firstColumn(text)).toMatchObject({ times: [TIME], values: [1234.5] });
@@ -21,6 +25,24 @@ it("brings units to one scale and keeps gaps", () => {
   expect(columns.map(({ values }) => values)).toEqual([
     [0.25, 2, Number.NaN],
     [1.5 * 2 ** 30, 20_000, Number.NaN],
+  ]);
+});
+
+it("follows a column whose unit changes", () => {
+  const cells = ["23 hours", "6.88 days", "1.00 weeks", '"1 week, 2 days"', "1h30m", "90 分钟", "1.5 years"];
+  const values = firstColumn(["time,uptime", ...cells.map((cell, at) => `${at},${cell}`)].join("\n")).values;
+  expect(values).toEqual([23 * 3600, 6.88 * 86_400, 7 * 86_400, 9 * 86_400, 5400, 5400, 1.5 * 31_556_900]);
+});
+
+it.each([
+  "time,wait,used\n,ms,GiB",
+  "Disks,,\ntime,wait,used\ns,[ms],(GiB)",
+  "when,wait,used\nyyyy-mm-dd,ms,GiB",
+  "time,wait (ms),used [GiB]",
+])("reads the units in %j", (head) => {
+  expect(parseTable(`${head}\n${TIME},250,2\n`).columns).toMatchObject([
+    { name: expect.stringMatching(/^wait/), values: [250], written: { unit: "ms" }, worth: 0.001 },
+    { name: expect.stringMatching(/^used/), values: [2], written: { unit: "GiB" }, worth: 2 ** 30 },
   ]);
 });
 
@@ -42,6 +64,8 @@ it.each([
   ["time,v\n1.77E+09,1", /Line 2: .* has rounded/],
   ["time,v\n1,5\n2,five", /Line 3: "five" is not a number/],
   ["time,v\n1,12,5", /Line 2: .* more cells than the 2 headings/],
+  ["time,v\n1,5 ms\n2,3 GiB", /Line 2: "5 ms" cannot be compared/],
+  ["time,v\n2026-03-31 21:30 CST,1", /Line 2: .* is in CST, which may be UTC\+8 or UTC-6/],
   ["", /No row holds a time and a number/],
 ])("refuses %j with the place and the fix", (text, message) => {
   expect(() => parseTable(text)).toThrow(message);

@@ -1,14 +1,18 @@
 import { UsageError } from "../../../core/errors.ts";
 import type { Series } from "../series.ts";
+import { zonesNamed } from "../zones.ts";
 import { type Cell, type Row, refuse, splitRows } from "./cells.ts";
 import { headingOf, splitByLabels } from "./long-format.ts";
 import { decimalMarkOf, isMissing, isQuantity, type Quantity, readQuantity } from "./numbers.ts";
 import { looksLikeDate, looksLikeTime, readTimes } from "./times.ts";
+import { inBrackets, NO_UNIT, type Unit, unitNamed } from "./units.ts";
 
 export interface Column extends Series {
   name: string;
   /** The unit in which the file gives its latest values. */
-  written: Pick<Quantity, "unit" | "scale">;
+  written: Unit;
+  /** What one of the values is worth in seconds or bytes. Not 1 where they are bare numbers under a unit. */
+  worth: number;
 }
 
 export interface Table {
@@ -25,13 +29,15 @@ const TIME_OF_DAY = /^\d\d?:\d\d/;
 /** Reads a time column and columns of numbers, as Grafana and spreadsheets export them. Throws `UsageError`. */
 export function parseTable(text: string): Table {
   const { rows, delimiter } = splitRows(text);
-  const { headings, data } = findData(rows);
+  const { headings, unitRow, data } = findData(rows);
   const cellsOf = (at: number): Cell[] => data.map(({ cells, line }) => ({ text: cells[at] ?? "", line }));
   const sample = data[0]?.cells ?? [];
   const timeAt = timeColumnOf(headings, sample);
   const clockAt = sample.findIndex((cell) => TIME_OF_DAY.test(cell));
+  const noteOn = (at: number) => inBrackets(unitRow[at] ?? "") ?? (unitRow[at] || inBrackets(headings[at] ?? ""));
   const times = readTimes(
     data.map(({ cells, line }) => ({ text: `${cells[timeAt] ?? ""} ${cells[clockAt] ?? ""}`.trim(), line })),
+    [timeAt, clockAt].map(noteOn).find((note) => note && zonesNamed(note).length > 0),
   );
 
   const others = headings
@@ -46,31 +52,46 @@ export function parseTable(text: string): Table {
   const fileRows = times.map((_, row) => row).sort((a, b) => (times[a] ?? 0) - (times[b] ?? 0));
   const texts = others.filter((column) => column.at !== clockAt && !numeric.includes(column));
   const parts = splitByLabels(fileRows, times, texts);
-  const columns = numeric.flatMap(({ name, cells }) => {
-    const quantities = cells.map((cell) => readQuantity(cell, mark));
+  const columns = numeric.flatMap(({ name, at, cells }) => {
+    const quantities = cells.map((cell) => ({ cell, ...readQuantity(cell, mark) }));
     return parts.map((part): Column => {
       const own = part.rows.flatMap((row) => quantities[row] ?? []);
-      const { unit = "", scale = 1 } = own.findLast((quantity) => quantity.unit) ?? {};
-      return {
-        name: headingOf(part, name),
-        times: part.rows.map((row) => times[row] ?? Number.NaN),
-        values: own.map(({ value }) => value),
-        written: { unit, scale },
-      };
+      const ownTimes = part.rows.map((row) => times[row] ?? Number.NaN);
+      return { name: headingOf(part, name), times: ownTimes, ...inOneUnit(own, unitNamed(noteOn(at) ?? "")) };
     });
   });
   return { columns, fileRows };
 }
 
-/** The heading is the row just above the data. Titles, repeated headings and rows of totals are left out. */
-function findData(rows: Row[]): { headings: string[]; data: Row[] } {
+/** `stated` is the unit of the numbers that have none. */
+function inOneUnit(quantities: (Quantity & { cell: Cell })[], stated = NO_UNIT) {
+  const { unit, scale, dimension } = quantities.findLast((quantity) => quantity.unit) ?? NO_UNIT;
+  if (!unit)
+    return { values: quantities.map(({ value }) => value), written: { ...stated, scale: 1 }, worth: stated.scale };
+  const alien = quantities.find((quantity) => dimension && (quantity.dimension ?? dimension) !== dimension);
+  if (alien)
+    throw refuse(alien.cell, `cannot be compared with the column's values in ${unit}. Give each its own column`);
+  const values = quantities.map((quantity) => quantity.value * (quantity.unit ? 1 : stated.scale));
+  return { values, written: { unit, scale, dimension }, worth: 1 };
+}
+
+const holdsNoData = (row?: Row) => row?.cells.every((cell) => !looksLikeTime(cell) && !isQuantity(cell));
+const namesTime = (row?: Row) => row?.cells.some((cell) => TIME_HEADING.test(cell));
+
+/** It stands between the heading and the data, and is as wide as the heading or has a unit in it. */
+function isUnitRow(row?: Row, above?: Row): boolean {
+  if (!row || !above || !holdsNoData(row) || !holdsNoData(above) || namesTime(row)) return false;
+  const hasUnit = row.cells.slice(1).some((cell) => cell && unitNamed(inBrackets(cell) ?? cell));
+  return above.cells.filter(Boolean).length > 1 && Boolean(namesTime(above) || hasUnit);
+}
+
+/** The heading is the row just above the data, or above their units. Titles, repeated headings and rows of totals are left out. */
+function findData(rows: Row[]): { headings: string[]; unitRow: string[]; data: Row[] } {
   const isData = ({ cells }: Row) => {
     const timeAt = cells.findIndex(looksLikeTime);
     return timeAt >= 0 && cells.some((cell, at) => at !== timeAt && isQuantity(cell));
   };
-  const named = rows.findIndex(
-    ({ cells }, at) => cells.some((cell) => TIME_HEADING.test(cell)) && rows[at + 1]?.cells.some(looksLikeTime),
-  );
+  const named = rows.findIndex((row, at) => namesTime(row) && rows[at + 1]?.cells.some(looksLikeTime));
   let start = named >= 0 ? named + 1 : rows.findIndex(isData);
   while (named < 0 && rows[start - 1]?.cells.every((cell, at) => (at ? isMissing(cell) : looksLikeTime(cell)))) start--;
   const first = rows[start];
@@ -78,18 +99,21 @@ function findData(rows: Row[]): { headings: string[]; data: Row[] } {
     const example = 'such as "2026-03-31 09:30:00,12.5"';
     throw new UsageError(`No row holds a time and a number. Give a CSV file with a heading and rows ${example}.`);
   }
-  const above = rows[start - 1]?.cells;
+  const unitRow = (isUnitRow(rows[start - 1], rows[start - 2]) && rows[start - 1]?.cells) || [];
+  const above = rows[start - (unitRow.length > 0 ? 2 : 1)]?.cells;
   const headings = above && above.length > 1 ? above : first.cells.map((_, at) => `column ${at + 1}`);
   const data = rows
     .slice(start)
     .filter(({ cells }) => !SUMMARY.test(cells[0] ?? "") || cells.some(looksLikeDate))
-    .filter(({ cells }) => !headings.every((heading, at) => heading === cells[at]));
+    .filter(
+      ({ cells }) => ![headings, unitRow].some((row) => row.length > 0 && row.every((cell, at) => cell === cells[at])),
+    );
   const wide = data.find(({ cells }) => cells.slice(headings.length).some(Boolean));
   if (wide) {
     const problem = `has more cells than the ${headings.length} headings. Put quotes around values that hold a comma`;
     throw refuse({ text: wide.cells.join(","), line: wide.line }, problem);
   }
-  return { headings, data };
+  return { headings, unitRow, data };
 }
 
 function timeColumnOf(headings: string[], sample: string[]): number {

@@ -1,5 +1,6 @@
 import { pointsOf, type Series, type SeriesByService, stepSeconds, valuesOf } from "../../analysis/series.ts";
 import { maxBy, mean, quantile, rounded } from "../../analysis/stats.ts";
+import { show } from "../signals/figures.ts";
 import { findFall, findShift, LEAST_NORMAL_POINTS, type Shift } from "../signals/shift.ts";
 import { type Kind, kindOf } from "./kinds.ts";
 
@@ -12,6 +13,7 @@ export interface Column extends Shift {
   size: number;
   /** For failures and successes: 100 if they are in percent, and else 1. */
   whole: number;
+  unit: Series["unit"];
 }
 
 /** A longer export is averaged down to these, before and during the incident. */
@@ -66,7 +68,7 @@ export function measureColumn(service: string, metric: string, given: Series, in
   const change = Math.abs(level - before) / Math.max(Math.abs(level), Math.abs(before)) || 0;
   const isWorse = kind === "other" || level < before === (kind === "requests" || kind === "activity");
   const certainty = Math.max(shift.certainty, isWorse ? BY_SIZE_ALONE * change : 0);
-  return { ...shift, service, metric, kind, whole, certainty, size: change };
+  return { ...shift, service, metric, kind, whole, certainty, size: change, unit: given.unit };
 }
 
 function averaged(points: { time: number; value: number }[], size: number) {
@@ -80,11 +82,21 @@ export const measureAll = (series: SeriesByService, incidentAt: number): Column[
     Object.entries(metrics).flatMap(([metric, one]) => measureColumn(service, metric, one, incidentAt) ?? []),
   );
 
-/** In the export's own names and units, which are not known. */
-export function describeColumn({ metric, kind, whole, ...shift }: Column): string {
+/** In the export's own names. */
+export function describeColumn({ metric, kind, whole, unit = unitInName(metric), ...shift }: Column): string {
   const [before, level] = [shift.before, shift.level].map((value) => (kind === "success" ? whole - value : value)) as [
     number,
     number,
   ];
-  return `${metric} ${level < before ? "fell" : "rose"} from ${rounded(before)} to ${rounded(level)}`;
+  const shown = (value: number) => {
+    if (!unit) return rounded(value);
+    return (unit.dimension === "percent" ? `${rounded(value)}%` : show[unit.dimension](value)) + (unit.per ?? "");
+  };
+  return `${metric} ${level < before ? "fell" : "rose"} from ${shown(before)} to ${shown(level)}`;
+}
+
+/** Prometheus ends a metric's name with its unit. */
+function unitInName(metric: string): Series["unit"] {
+  const dimension = (["seconds", "bytes"] as const).find((name) => metric.replace(/\{.*/, "").endsWith(`_${name}`));
+  return dimension && { dimension };
 }

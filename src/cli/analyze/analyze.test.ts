@@ -44,8 +44,26 @@ const disk = file(
 it("ranks causes with a case file, and finds the time without one", async () => {
   const known = file("case.json", JSON.stringify({ incidentAt: START + 1800, target: null, edges: [["web", "db"]] }));
   const { ranking } = JSON.parse(await analyze("rca", metrics, "--case", known, "--json"));
-  expect(ranking[0]).toEqual({ service: "db", score: expect.any(Number), why: expect.stringContaining("0.04 to 1") });
+  expect(ranking[0]).toEqual({
+    service: "db",
+    score: expect.any(Number),
+    why: expect.stringContaining("40ms to 1s"),
+  });
   expect(await analyze("rca", metrics)).toContain("began at 2026-03-02 00:30:00 UTC");
+});
+
+it.each([
+  ["db|memory", "200 MiB", "1.5 GiB", "from 200 MiB to 1.5 GiB"],
+  ["db|memory_bytes", 200 * 2 ** 20, 1.5 * 2 ** 30, "from 200 MiB to 1.5 GiB"],
+  ["db|latency (ms)", 40, 2500, "from 40ms to 2.5s"],
+])("gives the cause in %s in units that people read", async (heading, before, after, said) => {
+  const content = csv(heading, (minute) => (minute < 30 ? before : after));
+  expect(await analyze("rca", file("units.csv", content))).toContain(said);
+});
+
+it.each(["100", "100GiB"])("forecasts bare numbers under a row of units, to a limit of %s", async (limit) => {
+  const content = csv("used\n,GiB", (minute) => `${minute + 1}`);
+  expect(await analyze("forecast", file("units.csv", content), "--limit", limit)).toContain("of 100 GiB in about 1h");
 });
 
 it("counts an anomaly's row in the file's order", async () => {

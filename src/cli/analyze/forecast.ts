@@ -31,12 +31,14 @@ export async function run(flags: Flags, [path = "-"]: string[]): Promise<void> {
   if (weekly) console.log(`Weekly peak: ${weekly.weekday}, ${describeLevels(weekly)}.`);
 }
 
-function limitFor({ name, written, values }: Column, { value, unit }: Quantity): number {
+function limitFor({ name, written, worth, values }: Column, { value, unit, dimension }: Quantity): number {
+  if (dimension && written.dimension && dimension !== written.dimension)
+    throw new UsageError(`The values of ${name} are in ${written.unit}, and --limit is in ${unit}. Give it like them.`);
   if (written.scale !== 1 && value !== 0 && !/\p{L}$/u.test(unit))
     throw new UsageError(`The values of ${name} have units. Give --limit one too, such as 500GiB or 800ms.`);
   // Prometheus keeps shares from 0 to 1.
   const isShare = unit === "%" && written.unit === "" && !values.some((one) => one > 1);
-  return isShare ? value / 100 : value;
+  return isShare ? value / 100 : unit ? value / worth : value;
 }
 
 function describe(outlook: Forecast, limit: string, asOf: number, show: (value: number) => string): string {
