@@ -34,6 +34,7 @@ const TELLING_KEY =
   /(?:^|[._@-])(?:msg|message|log|text|event|action|op|operation|method|level|lvl|severity|err|error|exception|reason|cause|result|outcome|state|status)$/i;
 /** What these keys hold is free text, in which any word may turn up. */
 const TEXT_KEY = /^(?:cmd|command|cmdline|args|argv|query|sql|statement|request|subject|title)$/i;
+const CLASS_NAME = /^[a-z]+\.[\w.]+\.[A-Z][a-z][\w$]*\.?$/;
 const SQL = /^(?:select|insert|update|delete|create|alter|drop)$/i;
 
 export const isTellingKey = (word: Word): boolean => TELLING_KEY.test(word.text);
@@ -111,6 +112,9 @@ function weighInPlace(word: Word, previous?: Word, next?: Word): void {
     word.weight = 0;
     return;
   }
+  // A class named in a sentence is data, but one ahead of the message is its logger.
+  if (previous && word.kind === "code" && CLASS_NAME.test(word.text) && !/^\]?(?:\s*:|\s+-|\s\s)/.test(after))
+    [word.kind, word.weight] = ["name", WEIGHTS.name];
   const opensQuote = /["'“‘]$/.test(before);
   const quoted = opensQuote && /^["'”’]/.test(after);
   const named = previous !== undefined && namesThing(previous.text) && /^[ :="'[(<：]+$/.test(before);

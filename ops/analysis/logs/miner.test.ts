@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { LogMiner, OTHER_LINES } from "./miner.ts";
 import { newPatterns } from "./new-patterns.ts";
+import { patternsAmong } from "./patterns.ts";
 
 const USERS = ["alice", "bob", "chen", "dara", "emil", "farah", "gus"];
 const CITIES = ["Oslo", "Lima", "Xian", "Pune", "Cork"];
@@ -160,6 +161,7 @@ const ONE_STATEMENT = {
   "two users after a preposition": filled("Accepted key for % from 10.0.0.1", ["root", "kenji"]),
   "three ordinary words after a noun": filled("session closed for user %", ["news", "test", "deploy"]),
   "a host's name or its address": filled("no answer from % 53 yet", ["10.0.0.1", "zeus", "db.corp.example"]),
+  "a class that is named": filled("using scheduler % now", ["com.shop.FairQueue", "com.shop.FastLane"]),
   "a name twice": filled("removed group '%' owned by '%'", ["marta", "support"]),
   "cities that end like verbs": filled("booked from=% seats=2", ["beijing", "nanjing"]),
   "a pair of words among many names": filled("status installed % 1.0", [...times(40, nonsense), "locales:all"]),
@@ -191,6 +193,7 @@ const DIFFERENT_STATEMENTS = {
     "order price",
     "queue depth",
   ]),
+  loggers: filled("INFO %: ready to serve", ["com.shop.FairQueue", "com.shop.FastLane"]),
   "methods as messages": headed(["flushAll 3", "readBlock 4", "writeBlock 5", "syncNow 7", "checkPeer 3"]),
   "another language": headed([
     "Verbindung aufgebaut",
@@ -216,6 +219,11 @@ describe("values and keywords", () => {
     expect(countsOf(lines)).toEqual([1, 1]);
     const logins = filled("login failed: user=%", ["deploy", "support"]);
     expect(countsOf([...lines, ...logins])).toEqual([2, 2]);
+  });
+
+  it("gives the same patterns on another thread", async () => {
+    const lines = times(1000, (n) => `job ${n % 4 ? "done" : "failed"} for ${user(n)}`);
+    expect(await patternsAmong(lines)).toEqual(mine(lines).patterns);
   });
 
   it("shows the commonest form of a statement", () => {

@@ -1,4 +1,3 @@
-import { setImmediate } from "node:timers/promises";
 import { readableStart } from "../../../core/redact/cut.ts";
 import type { Redactor } from "../../../core/redact.ts";
 import type { ToolOutcome } from "../../../core/tool.ts";
@@ -6,7 +5,8 @@ import { eachLine } from "../../analysis/lines.ts";
 import { type Entry, EntryReader } from "../../analysis/log-lines/entries.ts";
 import { isError } from "../../analysis/log-lines/level.ts";
 import { unwrap } from "../../analysis/log-lines/wrappers.ts";
-import { LogMiner, type LogPattern } from "../../analysis/logs/miner.ts";
+import type { LogPattern } from "../../analysis/logs/miner.ts";
+import { patternsAmong } from "../../analysis/logs/patterns.ts";
 import { maskKeyLines } from "../logs/mask.ts";
 import { orSetback, Setback, withQuery } from "../rest-api.ts";
 import { pathTo } from "./cluster.ts";
@@ -78,15 +78,13 @@ function logsOf(pod: Pod, fromMs: number): Log[] {
 }
 
 /** A stack trace goes by its first line, and by that which names what was thrown. */
-async function patternsOf(entries: Entry[]): Promise<LogPattern[]> {
-  const miner = new LogMiner();
-  for (const [at, { text }] of entries.entries()) {
+function patternsOf(entries: Entry[]): Promise<LogPattern[]> {
+  const lines = entries.map(({ text }) => {
     const [first, ...rest] = text.split("\n");
     const thrown = rest.findLast((line) => /^\S.*(?:Exception|Error)\b/.test(line));
-    miner.add([first, thrown].filter(Boolean).join(" "));
-    if (at % 250 === 249) await setImmediate();
-  }
-  return miner.patterns();
+    return [first, thrown].filter(Boolean).join(" ");
+  });
+  return patternsAmong(lines);
 }
 
 async function summarise(log: Log, { cluster, fromMs }: Survey, redact: Redactor["redact"]) {

@@ -4,8 +4,7 @@ import { grouped } from "../../../core/collections.ts";
 import { text } from "../../../core/config/fields.ts";
 import { clip } from "../../../core/text.ts";
 import { defineTool, type Tool, type ToolOutcome } from "../../../core/tool.ts";
-import { eachLine } from "../../analysis/lines.ts";
-import { LogMiner } from "../../analysis/logs/miner.ts";
+import { patternsAmong } from "../../analysis/logs/patterns.ts";
 import { sum } from "../../analysis/stats.ts";
 import { type LogEntry, type LogStore, newestFirst, storesOf } from "./store.ts";
 import { counted, isoTime, nothingSeen, periodSince, scopeArguments, seen, survey, timeArgument } from "./survey.ts";
@@ -55,9 +54,8 @@ const patterns: Listing = {
   async show(entries) {
     const found = [];
     for (const [service, own] of grouped(entries, (entry) => entry.service)) {
-      const miner = new LogMiner();
-      await eachLine(own, ({ message }) => miner.add(message));
-      found.push(...miner.patterns().map((pattern) => ({ service, ...pattern })));
+      const patterns = await patternsAmong(own.map(({ message }) => message));
+      found.push(...patterns.map((pattern) => ({ service, ...pattern })));
     }
     const lines = found
       .sort((a, b) => b.count - a.count)
