@@ -13,7 +13,7 @@ oauth_config:
   scopes:
     bot:
       - chat:write # post and edit
-      - channels:history # hear public channels, and find a post whose answer was lost
+      - channels:history # hear public channels, read what a thread hangs under, and find a post whose answer was lost
       - groups:history # the same for private channels
       - im:history # for direct messages
       - mpim:history # for group messages

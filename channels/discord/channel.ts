@@ -1,7 +1,7 @@
 import type { Channel, ChannelHost } from "../../core/chat/channel.ts";
 import { SECOND_MS } from "../../core/clock.ts";
 import { createApi } from "./api.ts";
-import { download } from "./inbound.ts";
+import { download, readThreadRoot } from "./inbound.ts";
 import { listener } from "./listen.ts";
 import { markup } from "./markup.ts";
 import { createMemory } from "./memory.ts";
@@ -34,6 +34,7 @@ export function open(settings: DiscordSettings, host: ChannelHost): Channel {
     markup,
     connect: listener(api, memory, settings, host),
     ...createSender(api, memory),
+    readThreadRoot: ({ chat }, thread, signal) => readThreadRoot(api, chat, thread, signal),
     download: (attachment, maxBytes, signal) => download(api, attachment, maxBytes, signal),
     check: async (signal) => (await api.get("/users/@me", userSchema, { signal })).username,
   };

@@ -1,12 +1,14 @@
-import { ChannelType, InteractionResponseType, MessageType, Routes } from "discord.js";
+import { ChannelType, RESTJSONErrorCodes as Code, InteractionResponseType, MessageType, Routes } from "discord.js";
 import { z } from "zod";
 import { directChat } from "../../core/chat/address.ts";
 import { type Attachment, ChannelError, type ChannelHost, isRefusal } from "../../core/chat/channel.ts";
+import { fileNote, withCardWords } from "../kit/card-words.ts";
 import { withQuote } from "../kit/quote.ts";
-import type { Api } from "./api.ts";
+import { type Api, hasCode } from "./api.ts";
 import { commandOf } from "./markup.ts";
 import type { Memory } from "./memory.ts";
 import {
+  type Content,
   channelSchema,
   type DiscordChannel,
   type DiscordMessage,
@@ -22,6 +24,12 @@ const THREADS = [ChannelType.PublicThread, ChannelType.PrivateThread, ChannelTyp
 
 const placeSchema = channelSchema.extend({ guild_id: snowflake.optional() });
 const roleList = z.array(withId.extend({ tags: z.object({ bot_id: z.string().optional() }).nullish() }));
+
+type Holder = Content & Partial<Pick<DiscordMessage, "message_snapshots">>;
+
+const wordsOf = ({ content, embeds }: Content): string => withCardWords(content, embeds);
+const forwardsIn = ({ message_snapshots = [] }: Holder): Content[] => message_snapshots.map(({ message }) => message);
+const filesOf = (holder: Holder) => [holder, ...forwardsIn(holder)].flatMap(({ attachments }) => attachments);
 
 export type Inbox = ReturnType<typeof createInbox>;
 
@@ -49,10 +57,13 @@ export function createInbox(api: Api, memory: Memory, host: ChannelHost, botId: 
       id,
       ref: id,
       quoted: quoted?.id,
-      text: withQuote(text.trim(), passedOn?.content),
+      text: withQuote(
+        text.trim(),
+        [passedOn, ...forwardsIn(message)].flatMap((other) => (other ? wordsOf(other) : [])).join("\n\n"),
+      ),
       addressed: direct || text !== content || quoted?.author.id === botId,
       attachments: [message, ...(passedOn ? [passedOn] : [])].flatMap((holder) =>
-        holder.attachments.map((file) => ({
+        filesOf(holder).map((file) => ({
           name: file.filename,
           mediaType: file.content_type?.split(";")[0],
           handle: `${channel.id}/${holder.id}/${file.id}`,
@@ -86,10 +97,24 @@ export function createInbox(api: Api, memory: Memory, host: ChannelHost, botId: 
 /** A file's URL expires, so the message is read again for a fresh one. */
 export async function download(api: Api, { handle }: Attachment, maxBytes: number, signal: AbortSignal) {
   const [channelId = "", messageId = "", fileId] = handle.split("/");
-  const { attachments } = await api.get(Routes.channelMessage(channelId, messageId), messageSchema, { signal });
-  const file = attachments.find(({ id }) => id === fileId);
+  const message = await api.get(Routes.channelMessage(channelId, messageId), messageSchema, { signal });
+  const file = filesOf(message).find(({ id }) => id === fileId);
   if (!file) throw new ChannelError("rejected", "The file was removed from its message; send it again.");
   return api.download(file.url, maxBytes, { signal });
+}
+
+/** A thread has the id of the message that it hangs under. In a forum, that message is in the thread itself. */
+export async function readThreadRoot(api: Api, parentId: string, thread: string, signal: AbortSignal): Promise<string> {
+  for (const channelId of [parentId, thread]) {
+    try {
+      const root = await api.get(Routes.channelMessage(channelId, thread), messageSchema, { signal });
+      const files = filesOf(root).map(({ filename }) => fileNote(filename));
+      return [...[root, ...forwardsIn(root)].map(wordsOf), ...files].join("\n").trim();
+    } catch (error) {
+      if (!hasCode(error, Code.UnknownMessage, Code.CannotExecuteActionOnThisChannelType)) throw error;
+    }
+  }
+  return "";
 }
 
 function whoAndWhere(user: User, { id, type, parent_id }: DiscordChannel) {

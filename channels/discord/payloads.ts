@@ -21,8 +21,10 @@ export type DiscordChannel = z.output<typeof channelSchema>;
 
 const content = z.object({
   content: z.string(),
+  embeds: z.array(z.looseObject({ title: z.string().optional() })).default([]),
   attachments: z.array(withId.extend({ filename: z.string(), content_type: z.string().optional(), url: z.url() })),
 });
+export type Content = z.output<typeof content>;
 
 export const messageSchema = withId.extend({
   ...content.shape,
@@ -32,7 +34,11 @@ export const messageSchema = withId.extend({
   webhook_id: snowflake.optional(),
   timestamp: z.coerce.date(),
   mention_roles: z.array(snowflake),
-  embeds: z.array(z.object({ title: z.string().optional() })),
+  /** What a forwarded message said. */
+  message_snapshots: z
+    .array(z.object({ message: content }))
+    .default([])
+    .catch([]),
   referenced_message: withId.extend({ ...content.shape, author: withId }).nullish(),
 });
 export type DiscordMessage = z.output<typeof messageSchema>;

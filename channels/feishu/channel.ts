@@ -7,6 +7,7 @@ import { connector } from "./connection.ts";
 import { eventHandler } from "./events.ts";
 import { markup } from "./markup.ts";
 import { createSender } from "./outbound.ts";
+import { readThreadRoot } from "./quotes.ts";
 import type { FeishuSettings } from "./settings.ts";
 
 export function open(settings: FeishuSettings, host: ChannelHost): Channel {
@@ -37,6 +38,7 @@ export function open(settings: FeishuSettings, host: ChannelHost): Channel {
       ? { handleCallback: callbackHandler(handle, settings, host) }
       : { connect: connector(api, handle, settings, host) }),
     ...createSender(api),
+    readThreadRoot: (_chat, thread, signal) => readThreadRoot(api, thread, signal),
     download: unlessUnreadable(({ handle }, maxBytes, signal) => api.download(handle, maxBytes, signal)),
     check: async (signal) => (await api.bot(signal)).app_name,
   };

@@ -49,7 +49,7 @@ const pressEvent = z.object({
 /** Stores what an event says and resolves with the answer for Feishu. Rejects where the event should come again. */
 export type EventHandler = (payload: unknown) => Promise<object | undefined>;
 
-export function eventHandler(api: Api, { language }: FeishuSettings, host: ChannelHost): EventHandler {
+export function eventHandler(api: Api, { app_id, language }: FeishuSettings, host: ChannelHost): EventHandler {
   const skip = (what: string) => void host.log.warn(`Skipped ${what} from Feishu that could not be read`);
   const nameOf = nameFinder("Feishu", host, async (id, signal) => {
     const path = `/contact/v3/users/${encodeURIComponent(id)}?user_id_type=open_id`;
@@ -67,7 +67,7 @@ export function eventHandler(api: Api, { language }: FeishuSettings, host: Chann
     const botId = message.mentions?.length ? await api.botId(AbortSignal.timeout(LOOKUP_TIMEOUT_MS)) : undefined;
     const { text, attachments } = readContent(message.message_id, content);
     const [inbound, userName] = await Promise.all([
-      withQuoted(api, host, { ...describe(message, user, text, botId), attachments }),
+      withQuoted(api, host, app_id, { ...describe(message, user, text, botId), attachments }),
       nameOf(user),
     ]);
     await host.receive({ ...inbound, userName });

@@ -59,6 +59,7 @@ export function createApi({ url, token, proxy }: MattermostSettings, { clock }: 
     call,
     socket: { url: `${root.replace(/^http/i, "ws")}/websocket`, headers },
     me: (signal: AbortSignal) => call("/users/me", userSchema, { signal }),
+    post: (id: string, signal: AbortSignal) => call(`/posts/${encodeURIComponent(id)}`, postSchema, { signal }),
     file: (id: string, maxBytes: number, signal: AbortSignal) =>
       http.download(`${root}/files/${encodeURIComponent(id)}`, maxBytes, { headers, signal }),
 

@@ -9,7 +9,7 @@ import { Refusal } from "../../core/errors.ts";
 import { inLanguage } from "../../core/language.ts";
 import { sameSecret } from "../../core/secrets.ts";
 import { jsonString, parseBody } from "../kit/callback.ts";
-import { type Api, postSchema } from "./api.ts";
+import type { Api } from "./api.ts";
 import { COMMAND_MARK } from "./markup.ts";
 import type { MattermostSettings } from "./settings.ts";
 
@@ -54,7 +54,7 @@ export function createButtons(api: Api, { token, language }: MattermostSettings,
         const note = inLanguage(language)(`This button has expired; send ${typed}`, `按钮已过期，请发送 ${typed}`);
         return { status: 200, body: { ephemeral_text: note } };
       }
-      const post = await api.call(`/posts/${post_id}`, postSchema, { signal: AbortSignal.timeout(LOOKUP_TIMEOUT_MS) });
+      const post = await api.post(post_id, AbortSignal.timeout(LOOKUP_TIMEOUT_MS));
       if (post.props?.dutyroom_id !== delivery) throw forged();
 
       await host.receive({

@@ -2,6 +2,7 @@ import type { Channel, ChannelHost } from "../../core/chat/channel.ts";
 import { SECOND_MS } from "../../core/clock.ts";
 import { createApi } from "./api.ts";
 import { createButtons } from "./buttons.ts";
+import { wordsOf } from "./inbound.ts";
 import { listener } from "./listen.ts";
 import { COMMAND_MARK, markup } from "./markup.ts";
 import { createSender } from "./outbound.ts";
@@ -34,6 +35,7 @@ export function open(settings: MattermostSettings, host: ChannelHost): Channel {
     connect: listener(api, settings, host),
     handleCallback: buttons.handlePress,
     ...createSender(api, buttons, settings),
+    readThreadRoot: async (_chat, thread, signal) => wordsOf(await api.post(thread, signal)),
     download: ({ handle }, maxBytes, signal) => api.file(handle, maxBytes, signal),
     check: async (signal) => (await api.me(signal)).username,
   };

@@ -1,5 +1,6 @@
 import { directChat } from "../../core/chat/address.ts";
 import type { Inbound } from "../../core/chat/channel.ts";
+import { fileNote, withCardWords } from "../kit/card-words.ts";
 import type { Post, User } from "./api.ts";
 
 /** Undefined for what no person wrote. `channelType` is "D" for a direct chat. */
@@ -21,6 +22,12 @@ export function toInbound(post: Post, channelType: string, bot: User): Inbound |
     attachments: post.metadata?.files?.map(({ id, name, mime_type }) => ({ name, mediaType: mime_type, handle: id })),
     sentAt: new Date(post.create_at),
   };
+}
+
+/** All that anyone's post shows. Webhooks and bots put most of it in attachments. */
+export function wordsOf({ message, props, metadata }: Post): string {
+  const files = metadata?.files?.map(({ name }) => fileNote(name)) ?? [];
+  return [withCardWords(message, [props?.attachments, props?.mm_blocks]), ...files].join("\n").trim();
 }
 
 /** A username holds letters, digits, ".", "-" and "_", so a longer name or an email address is not a mention. */

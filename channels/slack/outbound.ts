@@ -3,12 +3,14 @@ import type { Channel } from "../../core/chat/channel.ts";
 import { channelFinder } from "../kit/direct.ts";
 import type { Api } from "./api.ts";
 import { contentOf } from "./content.ts";
+import { anyMessage, wordsOf } from "./words.ts";
 
 const PAGE_SIZE = 200;
 const MAX_PAGES_SEARCHED = 5;
 
 const opened = z.object({ channel: z.object({ id: z.string() }) });
 const posted = z.object({ ts: z.string() });
+const threadStart = z.object({ messages: z.array(anyMessage) });
 const historyPage = z.object({
   messages: z.array(
     posted.extend({
@@ -19,7 +21,7 @@ const historyPage = z.object({
   response_metadata: z.object({ next_cursor: z.string().optional() }).optional(),
 });
 
-export function createSender(api: Api): Pick<Channel, "send" | "edit" | "findSent"> {
+export function createSender(api: Api): Pick<Channel, "send" | "edit" | "findSent" | "readThreadRoot"> {
   /** A post may be addressed to a user's id, but edits, uploads and history need the conversation's. */
   const channelOf = channelFinder(async (user, signal) => {
     const { channel } = await api.call(opened, signal, (slack) => slack.conversations.open({ users: user }));
@@ -57,6 +59,14 @@ export function createSender(api: Api): Pick<Channel, "send" | "edit" | "findSen
       await api.call(posted, signal, (slack) =>
         slack.chat.update({ ...contentOf(outgoing), channel, ts, parse: "none" }),
       );
+    },
+
+    async readThreadRoot(chat, ts, signal) {
+      const channel = await channelOf(chat, signal);
+      const { messages } = await api.call(threadStart, signal, (slack) =>
+        slack.conversations.replies({ channel, ts, limit: 1 }),
+      );
+      return messages[0] ? wordsOf(messages[0]) : "";
     },
 
     async findSent(to, id, signal) {

@@ -94,6 +94,8 @@ export interface Channel {
   edit?(to: Address, ref: string, message: Outgoing, signal: AbortSignal): Promise<void>;
   /** After a send with an unknown outcome, looks for `Outgoing.id` in the chat's history. */
   findSent?(to: Address, id: string, signal: AbortSignal): Promise<Receipt | undefined>;
+  /** All the words of the message that a thread hangs under, whoever wrote it. Empty where there is none. */
+  readThreadRoot?(chat: Address, thread: string, signal: AbortSignal): Promise<string>;
   /** Throws a `rejected` ChannelError past `maxBytes`. */
   download?(attachment: Attachment, maxBytes: number, signal: AbortSignal): Promise<Buffer>;
   /** Proves the credentials without posting, and returns the bot's name. Called on request only: calls may be metered. */

@@ -45,7 +45,7 @@ export async function openLine(
     callbackUrl,
     addSecret,
     async receive(message) {
-      const arrival = { ...message, channel: id, settings, capabilities };
+      const arrival = { ...message, channel: id, settings, capabilities, readsThreadRoots: !!channel.readThreadRoot };
       const waitSeconds = await waitFor(arrival);
       if (waitSeconds === 0) await receive(arrival);
       else if (channel.sendersRetry) {

@@ -16,6 +16,7 @@ import { type Arrival, originOf } from "./arrival.ts";
 import { isFirstDelivery } from "./dedupe.ts";
 import { identifySender, turnAway } from "./people.ts";
 import { type Routing, route } from "./routing.ts";
+import { unseenThreadRoot } from "./thread-root.ts";
 
 export interface Reception extends Routing {
   commands: Command[];
@@ -71,7 +72,8 @@ async function isForUs(tx: Tx, arrival: Arrival): Promise<boolean> {
 async function handToAgent(tx: Tx, routing: Routing, arrival: Arrival, actor: Actor, session: Session): Promise<void> {
   const origin = originOf(arrival);
   const live = arrival.capabilities.streaming;
-  const attachments = await expectAttachments(tx, arrival, session.id);
+  const files = [...(await unseenThreadRoot(tx, arrival, session)), ...(arrival.attachments ?? [])];
+  const attachments = await expectAttachments(tx, { ...arrival, attachments: files }, session.id);
   const overheard = !arrival.addressed && session.incident !== null && { unaddressed: true };
   const input: MessageInput = {
     kind: "message",

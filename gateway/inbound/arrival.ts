@@ -11,6 +11,7 @@ export interface Arrival extends Inbound {
   channel: string;
   settings: Pick<ChannelSettings, "session_scope">;
   capabilities: Pick<PlatformCapabilities, "threads" | "streaming">;
+  readsThreadRoots?: boolean;
   /** Set where the sender is already known, as an API key is. */
   actor?: Actor;
   /** What an API client has settled for itself. A `verbatim` text is never a command. */

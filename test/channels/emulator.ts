@@ -65,6 +65,8 @@ export interface Said {
   file?: { name: string; mediaType: string; bytes: Buffer };
   /** Written by a bot instead of `user`: this account's, or another. */
   bot?: "self" | "other";
+  /** Where threads can be opened: a card as other bots draw them, with `text` as its title. */
+  card?: { field: [label: string, value: string]; body: string };
 }
 
 export interface Delivery {

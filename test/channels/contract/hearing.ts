@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
 import { directChat } from "../../../core/chat/address.ts";
+import type { Said } from "../emulator.ts";
 import { PNG } from "./posting.ts";
 import { eventually, need, outgoing, settle } from "./rig.ts";
 import type { Suite } from "./suite.ts";
@@ -63,6 +64,31 @@ export function hearingCases({ start, has, declared }: Suite): void {
       await rig.send(outgoing("noted", { replyTo: message.ref }), rig.group, thread);
       expect(rig.emulator.posts).toMatchObject([{ chat: rig.group, thread }]);
     });
+  }
+
+  if (declared.capabilities.threads) {
+    const card: Said["card"] = { field: ["Host", "db1"], body: "97% of /data is used, a < b" };
+    const words = /DiskFull.*(Host: db1.*97% of \/data is used, a < b|97% of \/data is used, a < b.*Host: db1)/s;
+
+    it("reads the message that a thread hangs under, a person's or another bot's card", async () => {
+      const rig = await start();
+      async function rootOf(text: string, said: Partial<Said>) {
+        const thread = need((await rig.say(text, { mention: false, ...said })).ref, "a ref");
+        await rig.say("why?", { thread });
+        return rig.channel.readThreadRoot?.(rig.to(rig.group, thread), thread, rig.signal);
+      }
+      expect(await rootOf("磁盘 a < b", { user: rig.bob })).toBe("磁盘 a < b");
+      expect(await rootOf("DiskFull", { bot: "other", card })).toMatch(words);
+    });
+
+    if (has("quotesIn")) {
+      it("passes on the words of another bot's card that is quoted", async () => {
+        const rig = await start();
+        const { ref: quote } = await rig.say("DiskFull", { mention: false, bot: "other", card });
+        await rig.say("why?", { quote });
+        await eventually(() => expect(rig.host.received.at(-1)?.text).toMatch(words));
+      });
+    }
   }
 
   if (has("quotesIn") && has("receipts")) {

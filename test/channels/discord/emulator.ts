@@ -79,7 +79,7 @@ export async function startDiscordEmulator(clock: Clock) {
     limits: gate.limits,
     hostile: [`<@${guild.bob.id}> <@&${guild.botRole}> ||hidden|| a__b__c <:x:1>`],
 
-    async say({ chat, user, text, mention, thread, quote, file, bot }) {
+    async say({ chat, user, text, mention, thread, quote, file, bot, card }) {
       const parent = guild.placeOf(chat);
       const place = thread
         ? (guild.places.find(({ id }) => id === thread) ?? guild.startThread(parent, thread, "talk"))
@@ -87,7 +87,12 @@ export async function startDiscordEmulator(clock: Clock) {
       const author = bot === "self" ? guild.bot : { ...personWith(user), bot: bot === "other" };
       const content = mention ? `<@${guild.bot.id}> ${text}` : text;
       const message_reference = quote ? { message_id: quote } : undefined;
-      return { ref: guild.addMessage(place, author, { content, file, message_reference }).id };
+      const embeds = card && [
+        { title: text, description: card.body, fields: [{ name: card.field[0], value: card.field[1] }] },
+      ];
+      return {
+        ref: guild.addMessage(place, author, { content: card ? "" : content, embeds, file, message_reference }).id,
+      };
     },
     async press({ ref }, label, userId) {
       const message = guild.history.find(({ id }) => id === ref);

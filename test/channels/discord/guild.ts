@@ -15,6 +15,7 @@ export interface Draft {
   flags?: number;
   allowed_mentions?: { parse: string[]; users?: string[] };
   message_reference?: { message_id: string; fail_if_not_exists?: boolean };
+  forwarded?: Stored;
   nonce?: string;
   enforce_nonce?: boolean;
   file?: { name: string; mediaType: string; bytes: Buffer };
@@ -62,13 +63,14 @@ export function createGuild(clock: Clock, fileUrl: (id: string) => string, annou
     history.find((other) => other.id === message_reference?.message_id && other.place === place);
 
   function toWire(message: Stored): object {
-    const { id, place, author, content, file, embeds = [] } = message;
+    const { id, place, author, content, file, embeds = [], forwarded } = message;
     const quoted = quotedBy(message);
     return {
       ...{ id, author, content, embeds, channel_id: place.id, timestamp: message.at.toISOString() },
       type: message.type ?? (quoted ? 19 : 0),
       mention_roles: content.match(/(?<=<@&)\d+/g) ?? [],
       attachments: file ? [{ id, filename: file.name, content_type: file.mediaType, url: fileUrl(id) }] : [],
+      message_snapshots: forwarded && [{ message: toWire(forwarded) }],
       referenced_message: quoted && toWire(quoted),
     };
   }

@@ -247,3 +247,13 @@ describe("discord's messages", { timeout: 60_000 }, () => {
     expect(rig.render({ text: "~~~\na ``` b\n~~~" })[0]?.text.match(/`{3,}/g)).toEqual(["```", "```"]);
   });
 });
+
+it("hears what a forwarded message says, and its file", { timeout: 60_000 }, async () => {
+  const rig = await startRig(startDiscordEmulator);
+  const { guild } = rig.emulator;
+  const file = { name: "app.log", mediaType: "text/plain", bytes: Buffer.from("lost") };
+  const forwarded = guild.addMessage(guild.placeOf(rig.group), guild.bob, { content: "ORA-00060", file });
+  guild.addMessage(guild.placeOf(directChat(rig.alice)), guild.alice, { content: "", forwarded });
+  const { attachments } = await rig.heard("> ORA-00060");
+  expect(await rig.channel.download?.(need(attachments?.[0], "a file"), 100, rig.signal)).toEqual(file.bytes);
+});

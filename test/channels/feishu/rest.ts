@@ -110,7 +110,7 @@ export function restApi(tenant: Tenant, gate: ReturnType<typeof sendGate>, clock
     }
     switch (route) {
       case "GET /im/v1/messages/:om": {
-        const card = { msg_type: "interactive", body: { content: "{}" }, sender: { sender_type: "app" } };
+        const card = { msg_type: "interactive", body: { content: "{}" }, sender: { id: app.id, sender_type: "app" } };
         const found = messages.get(ref);
         return found ? success({ items: [found.written ?? card] }) : refusal(230011, "The message was withdrawn");
       }

@@ -32,7 +32,12 @@ export function createTenant(clock: Clock) {
     return { schema: "2.0", header, event };
   }
 
-  function contentOf(ref: string, { text, mention, file }: Said): [string, object] {
+  function contentOf(ref: string, { text, mention, file, card }: Said): [string, object] {
+    if (card) {
+      const field = { tag: "div", fields: [{ text: { tag: "lark_md", content: card.field.join(": ") } }] };
+      const header = { title: { tag: "plain_text", content: text } };
+      return ["interactive", { header, elements: [field, { tag: "markdown", content: card.body }] }];
+    }
     if (!file) return ["text", { text: mention ? `@_user_1 ${text}` : text }];
     const [type, key] = [file.mediaType.startsWith("image/") ? "image" : "file", newId("key_")];
     files.set(`${ref}/${key}/${type}`, file.bytes);
@@ -63,7 +68,7 @@ export function createTenant(clock: Clock) {
     };
     const written = {
       ...{ msg_type: message.message_type, body: { content: message.content }, mentions: message.mentions },
-      sender: { sender_type: said.bot ? "app" : "user" },
+      sender: { id: said.bot === "self" ? app.id : said.user, sender_type: said.bot ? "app" : "user" },
     };
     messages.set(ref, { chat, thread, written });
     return { ref, event: envelope("im.message.receive_v1", { sender, message }) };

@@ -65,7 +65,7 @@ export async function startMattermostEmulator(clock: Clock) {
     limits: gate.limits,
     hostile: ["@bob, (@ALL) end.@here"],
 
-    async say({ chat, user, text, mention, thread, file, bot }) {
+    async say({ chat, user, text, mention, thread, file, bot, card }) {
       const fileId = newId();
       if (file) workspace.files.set(fileId, file);
       const post = workspace.addPost(bot === "self" ? workspace.bot.id : user, {
@@ -74,6 +74,13 @@ export async function startMattermostEmulator(clock: Clock) {
         root_id: thread,
         file_ids: file && [fileId],
         props: bot === "other" ? { from_bot: "true" } : {},
+        ...(card && {
+          message: "",
+          props: {
+            from_webhook: "true",
+            attachments: [{ title: text, text: card.body, fields: [{ title: card.field[0], value: card.field[1] }] }],
+          },
+        }),
       });
       return { ref: post.id };
     },

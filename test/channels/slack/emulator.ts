@@ -95,7 +95,7 @@ async function startSlackEmulator(clock: Clock, mode: "socket" | "http") {
     return { acknowledged: () => envelopes.some((id) => acknowledged.has(id)), redeliver: send };
   }
 
-  function draftOf({ chat, user, text, mention, thread, file, bot }: Said) {
+  function draftOf({ chat, user, text, mention, thread, file, bot, card }: Said) {
     const id = newId("F");
     if (file) workspace.files.set(id, file);
     return {
@@ -104,6 +104,13 @@ async function startSlackEmulator(clock: Clock, mode: "socket" | "http") {
       bot_id: bot === "other" ? newId("B") : undefined,
       text: (mention ? `<@${workspace.bot.id}> ` : "") + encode(text),
       thread_ts: thread,
+      ...(card && {
+        text: "",
+        blocks: [{ type: "header", text: { type: "plain_text", text } }],
+        attachments: [
+          { fallback: text, text: encode(card.body), fields: [{ title: card.field[0], value: card.field[1] }] },
+        ],
+      }),
       ...(file && { subtype: "file_share", files: [{ id, name: file.name, mimetype: file.mediaType }] }),
     };
   }
