@@ -1,4 +1,5 @@
 import { ChannelType, RESTJSONErrorCodes as Code, InteractionResponseType, MessageType, Routes } from "discord.js";
+import type { RESTPostAPIInteractionCallbackJSONBody } from "discord-api-types/v10";
 import { z } from "zod";
 import { directChat } from "../../core/chat/address.ts";
 import { type Attachment, ChannelError, type ChannelHost, isRefusal } from "../../core/chat/channel.ts";
@@ -86,7 +87,7 @@ export function createInbox(api: Api, memory: Memory, host: ChannelHost, botId: 
     async storePress({ id, token, user, channel, message, data }: Press): Promise<void> {
       const text = commandOf(data.custom_id);
       await host.receive({ ...whoAndWhere(user, channel), id, quoted: message.id, text, addressed: true });
-      const body = { type: InteractionResponseType.DeferredMessageUpdate };
+      const body: RESTPostAPIInteractionCallbackJSONBody = { type: InteractionResponseType.DeferredMessageUpdate };
       await api
         .post(Routes.interactionCallback(id, token), z.unknown(), { body, signal })
         .catch((error) => host.log.warn({ err: error }, "A button press is stored, but Discord shows it as failed"));

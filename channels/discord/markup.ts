@@ -1,12 +1,12 @@
-import {
-  type APIActionRowComponent,
-  type APIButtonComponent,
-  type APIEmbed,
-  ButtonStyle,
-  ComponentType,
-  MessageFlags,
-  userMention,
-} from "discord.js";
+import { ButtonStyle, ComponentType, MessageFlags, userMention } from "discord.js";
+import type {
+  APIActionRowComponent,
+  APIButtonComponent,
+  APIEmbed,
+  APIEmbedField,
+  RESTPatchAPIChannelMessageJSONBody,
+  RESTPostAPIChannelMessageJSONBody,
+} from "discord-api-types/v10";
 import type { Outgoing } from "../../core/chat/channel.ts";
 import type { Markup } from "../../core/chat/markup.ts";
 import { commonMark } from "../../core/chat/markups.ts";
@@ -15,6 +15,7 @@ import { clip, oneLine } from "../../core/text.ts";
 
 const COLORS: Record<Severity, number> = { critical: 0xed4245, warning: 0xf0b232, info: 0x5865f2, ok: 0x23a55a };
 const STYLES = { primary: ButtonStyle.Primary, danger: ButtonStyle.Danger } as const;
+const NO_FLAGS = 0 as MessageFlags;
 const SHORT_FIELD_LENGTH = 40;
 const ZERO_WIDTH_SPACE = "\u200b";
 
@@ -39,8 +40,13 @@ export const markup: Markup = {
   mention: (user) => userMention(user),
 };
 
+type Body = Pick<
+  RESTPostAPIChannelMessageJSONBody & RESTPatchAPIChannelMessageJSONBody,
+  "content" | "embeds" | "components" | "allowed_mentions" | "flags"
+>;
+
 /** Names every part, even when empty, because an edit keeps whatever it leaves out. */
-export function toBody({ text, card, mentions }: Outgoing) {
+export function toBody({ text, card, mentions }: Outgoing): Body {
   return {
     // A mention inside an embed notifies nobody.
     content: card ? mentions.map(userMention).join(" ") : text,
@@ -48,7 +54,7 @@ export function toBody({ text, card, mentions }: Outgoing) {
     components: card?.actions?.length ? [toButtons(card.actions)] : [],
     allowed_mentions: { parse: [], users: mentions },
     // No link previews. The same flag would hide a card.
-    flags: card ? 0 : MessageFlags.SuppressEmbeds,
+    flags: card ? NO_FLAGS : MessageFlags.SuppressEmbeds,
   };
 }
 
@@ -59,22 +65,26 @@ const toEmbed = ({ title, severity, fields = [] }: Card, text: string): APIEmbed
   title: cardText(title, 256),
   color: severity && COLORS[severity],
   description: text || undefined,
-  fields: fields.map(({ label, value }) => ({
-    name: cardText(label, 256),
-    value: cardText(value, 1024),
-    inline: value.length <= SHORT_FIELD_LENGTH,
-  })),
+  fields: fields.map(
+    ({ label, value }): APIEmbedField => ({
+      name: cardText(label, 256),
+      value: cardText(value, 1024),
+      inline: value.length <= SHORT_FIELD_LENGTH,
+    }),
+  ),
 });
 
 const toButtons = (actions: Action[]): APIActionRowComponent<APIButtonComponent> => ({
   type: ComponentType.ActionRow,
-  components: actions.map(({ label, command, style }, index) => ({
-    type: ComponentType.Button,
-    style: style ? STYLES[style] : ButtonStyle.Secondary,
-    label,
-    // Two buttons may share a command, but not an id.
-    custom_id: `${index}:${command}`,
-  })),
+  components: actions.map(
+    ({ label, command, style }, index): APIButtonComponent => ({
+      type: ComponentType.Button,
+      style: style ? STYLES[style] : ButtonStyle.Secondary,
+      label,
+      // Two buttons may share a command, but not an id.
+      custom_id: `${index}:${command}`,
+    }),
+  ),
 });
 
 export const commandOf = (customId: string): string => customId.replace(/^\d+:/, "");

@@ -1,5 +1,10 @@
 import { createHash } from "node:crypto";
 import { RESTJSONErrorCodes as Code, Routes } from "discord.js";
+import type {
+  RESTPostAPIChannelMessageJSONBody,
+  RESTPostAPIChannelMessagesThreadsJSONBody,
+  RESTPostAPICurrentUserCreateDMChannelJSONBody,
+} from "discord-api-types/v10";
 import { directUser } from "../../core/chat/address.ts";
 import { type Channel, isRefusal, type Outgoing, type Receipt } from "../../core/chat/channel.ts";
 import { clip, oneLine } from "../../core/text.ts";
@@ -15,18 +20,19 @@ const MAX_ALT_LENGTH = 1024;
 
 export function createSender(api: Api, memory: Memory): Pick<Channel, "send" | "edit"> {
   const channelOf = channelFinder(async (user, signal) => {
-    const { id } = await api.post(Routes.userChannels(), withId, { body: { recipient_id: user }, signal });
+    const body: RESTPostAPICurrentUserCreateDMChannelJSONBody = { recipient_id: user };
+    const { id } = await api.post(Routes.userChannels(), withId, { body, signal });
     await memory.noteDirectChannel(id);
     return id;
   });
 
   async function post(channelId: string, outgoing: Outgoing, signal: AbortSignal): Promise<Receipt> {
     const { id, image, replyTo } = outgoing;
-    const body = {
+    const body: RESTPostAPIChannelMessageJSONBody = {
       ...toBody(outgoing),
       nonce: createHash("sha256").update(id).digest("hex").slice(0, MAX_NONCE_LENGTH),
       enforce_nonce: true,
-      message_reference: replyTo && { message_id: replyTo, fail_if_not_exists: false },
+      message_reference: replyTo ? { message_id: replyTo, fail_if_not_exists: false } : undefined,
       attachments: image && [{ id: 0, filename: image.name, description: clip(image.alt, MAX_ALT_LENGTH) }],
     };
     const files = image && [{ name: image.name, contentType: image.mediaType, data: image.bytes }];
@@ -42,7 +48,8 @@ export function createSender(api: Api, memory: Memory): Pick<Channel, "send" | "
     }
     const root = await api.get(Routes.channelMessage(channelId, thread), messageSchema, { signal });
     const name = clip(oneLine(root.embeds[0]?.title ?? root.content), MAX_THREAD_NAME_LENGTH) || "Dutyroom";
-    await api.post(Routes.threads(channelId, thread), withId, { body: { name }, signal }).catch((error) => {
+    const body: RESTPostAPIChannelMessagesThreadsJSONBody = { name };
+    await api.post(Routes.threads(channelId, thread), withId, { body, signal }).catch((error) => {
       if (!hasCode(error, Code.ThreadAlreadyCreatedForMessage)) throw error;
     });
     return post(thread, outgoing, signal);

@@ -4,6 +4,7 @@ import { MINUTE_MS, SECOND_MS } from "../../core/clock.ts";
 import { parseAnswer } from "../kit/failures.ts";
 import { createHttp, type HttpRequest } from "../kit/http.ts";
 import { FeishuError, failureIn, hasCode, PLATFORM, TOKEN_EXPIRED } from "./errors.ts";
+import type { TokenQuery } from "./requests.ts";
 import type { FeishuSettings } from "./settings.ts";
 
 const RENEW_EARLY_MS = 5 * MINUTE_MS;
@@ -33,7 +34,8 @@ export function createApi({ api_url, app_id, app_secret, proxy }: FeishuSettings
 
   async function renewToken(signal: AbortSignal): Promise<string> {
     const path = "/open-apis/auth/v3/tenant_access_token/internal";
-    const issued = await callWithoutToken(path, issuedToken, { json: { app_id, app_secret }, signal }).catch(noToken);
+    const json: TokenQuery = { app_id, app_secret };
+    const issued = await callWithoutToken(path, issuedToken, { json, signal }).catch(noToken);
     host.addSecret(issued.tenant_access_token);
     token = { value: issued.tenant_access_token, renewAtMs: nowMs() + issued.expire * SECOND_MS - RENEW_EARLY_MS };
     return token.value;

@@ -5,12 +5,15 @@ import type { Api } from "./api.ts";
 import { toCard } from "./card.ts";
 import { hasCode } from "./errors.ts";
 import { toTextMessage } from "./markup.ts";
+import type { CardUpdate, NewMessage, Reply } from "./requests.ts";
 
 /** The message replied to was recalled or deleted, or takes no thread. */
 const CANNOT_REPLY = [230011, 231003, 230071, 230072];
 
 const sent = z.object({ data: z.object({ message_id: z.string() }) });
 const uploaded = z.object({ data: z.object({ image_key: z.string() }) });
+
+type Content = Omit<NewMessage, "receive_id">;
 
 const messagePath = (ref: string) => `/im/v1/messages/${encodeURIComponent(ref)}`;
 
@@ -22,24 +25,24 @@ export function createSender(api: Api): Pick<Channel, "send" | "edit"> {
     return (await api.call("/im/v1/images", uploaded, { body, signal })).data;
   }
 
-  async function place(to: Address, replyTo: string | undefined, message: object, signal: AbortSignal) {
+  async function place(to: Address, replyTo: string | undefined, message: Content, signal: AbortSignal) {
     const parent = to.thread ?? replyTo;
     try {
-      const json = { ...message, reply_in_thread: to.thread !== undefined };
+      const json: Reply = { ...message, reply_in_thread: to.thread !== undefined };
       if (parent) return await api.call(`${messagePath(parent)}/reply`, sent, { json, signal });
     } catch (error) {
       // The message still matters, so it goes to the chat.
       if (!hasCode(error, ...CANNOT_REPLY)) throw error;
     }
     const user = directUser(to.chat);
-    const json = { ...message, receive_id: user ?? to.chat };
+    const json: NewMessage = { ...message, receive_id: user ?? to.chat };
     return api.call(`/im/v1/messages?receive_id_type=${user ? "open_id" : "chat_id"}`, sent, { json, signal });
   }
 
   return {
     async send(to, outgoing, signal) {
       async function sendAs(msg_type: string, content: object) {
-        const message = { msg_type, content: JSON.stringify(content), uuid: outgoing.id };
+        const message: Content = { msg_type, content: JSON.stringify(content), uuid: outgoing.id };
         return { ref: (await place(to, outgoing.replyTo, message, signal)).data.message_id };
       }
       if (outgoing.image) return sendAs("image", await upload(outgoing.image, signal));
@@ -51,7 +54,7 @@ export function createSender(api: Api): Pick<Channel, "send" | "edit"> {
     },
 
     async edit(to, ref, outgoing, signal) {
-      const json = { content: JSON.stringify(toCard(outgoing, to)) };
+      const json: CardUpdate = { content: JSON.stringify(toCard(outgoing, to)) };
       await api.call(messagePath(ref), z.object({ code: z.literal(0) }), { method: "PATCH", json, signal });
     },
   };

@@ -1,4 +1,4 @@
-import type { KnownBlock, MessageAttachment, MrkdwnElement } from "@slack/web-api";
+import type { Button, KnownBlock, MessageAttachment, MrkdwnElement } from "@slack/web-api";
 import type { Outgoing } from "../../core/chat/channel.ts";
 import { SEVERITY_MARKS } from "../../core/chat/markups.ts";
 import type { Action, Card, Severity } from "../../core/chat/message.ts";
@@ -25,7 +25,11 @@ export function contentOf({ text, card, preview, mentions }: Outgoing): {
   const pings = mentions.map(mention);
   const headline = [severity && SEVERITY_MARKS[severity], bold(title), ...pings].filter(Boolean).join(" ");
   const blocks = blocksOf(card, pings.reduce((body, ping) => body.replace(ping, ""), text).trim());
-  const attachment = { color: severity && COLORS[severity], fallback: escapeEntities(preview), blocks };
+  const attachment: MessageAttachment = {
+    color: severity && COLORS[severity],
+    fallback: escapeEntities(preview),
+    blocks,
+  };
   return { text: headline, attachments: blocks.length > 0 ? [attachment] : [] };
 }
 
@@ -42,10 +46,10 @@ function blocksOf({ fields = [], actions = [] }: Card, body: string): KnownBlock
   return blocks;
 }
 
-const buttonOf = ({ label, command, style }: Action, index: number) => ({
-  type: "button" as const,
+const buttonOf = ({ label, command, style }: Action, index: number): Button => ({
+  type: "button",
   action_id: `button${index}`,
-  text: { type: "plain_text" as const, text: label, emoji: false },
+  text: { type: "plain_text", text: label, emoji: false },
   value: command,
   style,
 });

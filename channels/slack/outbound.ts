@@ -1,3 +1,4 @@
+import type { ConversationsHistoryArguments, FilesUploadV2Arguments } from "@slack/web-api";
 import { z } from "zod";
 import type { Channel } from "../../core/chat/channel.ts";
 import { channelFinder } from "../kit/direct.ts";
@@ -34,9 +35,16 @@ export function createSender(api: Api): Pick<Channel, "send" | "edit" | "findSen
       const channel = await channelOf(to, signal);
       if (image) {
         // An upload takes no metadata, so its name carries the id. Slack shares it later, and gives no timestamp.
-        const file = { file: image.bytes, filename: `${id}-${image.name}`, title: image.name, alt_text: image.alt };
-        const place = to.thread ? { channel_id: channel, thread_ts: to.thread } : { channel_id: channel };
-        await api.call(z.unknown(), signal, (slack) => slack.filesUploadV2({ ...file, ...place }));
+        const file = {
+          file: image.bytes,
+          filename: `${id}-${image.name}`,
+          title: image.name,
+          alt_text: image.alt,
+        } satisfies Partial<FilesUploadV2Arguments>;
+        const upload: FilesUploadV2Arguments = to.thread
+          ? { ...file, channel_id: channel, thread_ts: to.thread }
+          : { ...file, channel_id: channel };
+        await api.call(z.unknown(), signal, (slack) => slack.filesUploadV2(upload));
         return {};
       }
       const { ts } = await api.call(posted, signal, (slack) =>
@@ -73,7 +81,7 @@ export function createSender(api: Api): Pick<Channel, "send" | "edit" | "findSen
       const channel = await channelOf(to, signal);
       let cursor: string | undefined;
       for (let pages = 0; pages < MAX_PAGES_SEARCHED; pages++) {
-        const query = { channel, cursor, limit: PAGE_SIZE, include_all_metadata: true };
+        const query: ConversationsHistoryArguments = { channel, cursor, limit: PAGE_SIZE, include_all_metadata: true };
         const { messages, response_metadata } = await api.call(historyPage, signal, ({ conversations }) =>
           to.thread ? conversations.replies({ ...query, ts: to.thread }) : conversations.history(query),
         );

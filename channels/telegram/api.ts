@@ -1,3 +1,4 @@
+import type { Opts } from "@grammyjs/types";
 import { Telegram, TelegramError } from "telegraf";
 import { z } from "zod";
 import { type Attachment, ChannelError, type ChannelHost } from "../../core/chat/channel.ts";
@@ -10,7 +11,9 @@ import type { TelegramSettings } from "./settings.ts";
 
 const TIMEOUT_MS = 30 * SECOND_MS;
 
-type Method = Parameters<Telegram["callApi"]>[0];
+/** The arguments of each method. telegraf's own types are years behind the Bot API. */
+export type Args = Opts<{ source: Buffer; filename: string }>;
+type Method = keyof Args & Parameters<Telegram["callApi"]>[0];
 /** telegraf asks for a polyfill's type of signal, and takes Node's own. */
 type CallOptions = Parameters<Telegram["callApi"]>[2];
 
@@ -23,6 +26,10 @@ export type Bot = z.output<typeof botSchema>;
 
 const fileSchema = z.object({ file_path: z.string() });
 
+/** telegraf drops an object from an upload, and Telegram takes its JSON just as well. */
+const forTelegraf = (args: object): object =>
+  "reply_parameters" in args ? { ...args, reply_parameters: JSON.stringify(args.reply_parameters) } : args;
+
 export type Api = Awaited<ReturnType<typeof createApi>>;
 
 /** Only telegraf's client is used: its polling loop and webhook handler both confirm updates that were not stored. */
@@ -33,14 +40,21 @@ export async function createApi({ token, api_url, proxy }: TelegramSettings, { c
   const http = createHttp({ platform: PLATFORM, proxy, clock });
 
   /** One attempt, which throws only `ChannelError`s. Left to itself, telegraf would wait 500 s. */
-  async function call(method: Method, payload: object, signal?: AbortSignal, timeoutMs = TIMEOUT_MS): Promise<unknown> {
+  async function call<M extends Method>(
+    method: M,
+    args: Args[M],
+    signal?: AbortSignal,
+    timeoutMs = TIMEOUT_MS,
+  ): Promise<unknown> {
     if (signal?.aborted) throw new ChannelError("unavailable", "The call to Telegram was cancelled.");
     const cancel = new AbortController();
     const stop = () => cancel.abort();
     const timer = setTimeout(stop, timeoutMs);
     signal?.addEventListener("abort", stop);
     try {
-      return await client.callApi(method, payload, { signal: cancel.signal } as unknown as CallOptions);
+      return await client.callApi<Method>(method, forTelegraf(args), {
+        signal: cancel.signal,
+      } as unknown as CallOptions);
     } catch (error) {
       // telegraf leaves the body of a 5xx unread, which would hold its socket.
       stop();

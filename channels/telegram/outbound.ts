@@ -1,10 +1,11 @@
+import type { InlineKeyboardButton } from "@grammyjs/types";
 import { z } from "zod";
 import { type Address, directUser } from "../../core/chat/address.ts";
 import type { Channel, ChannelHost, Outgoing, Receipt } from "../../core/chat/channel.ts";
 import type { Action } from "../../core/chat/message.ts";
 import { clip } from "../../core/text.ts";
 import { parseAnswer } from "../kit/failures.ts";
-import type { Api } from "./api.ts";
+import type { Api, Args } from "./api.ts";
 import { ChatMovedError, PLATFORM, TopicGoneError, UnchangedError } from "./failures.ts";
 import { drawCard, markup } from "./markup.ts";
 
@@ -21,13 +22,18 @@ const sentSchema = z.object({ message_id: z.int() });
 const chatId = ({ chat }: Address): string => directUser(chat) ?? chat;
 
 function keyboardOf(actions: Action[]) {
-  const buttons = actions.map(({ label, command }) => ({ text: label, callback_data: command }));
+  const buttons = actions.map(({ label, command }): InlineKeyboardButton => ({ text: label, callback_data: command }));
   return Array.from({ length: Math.ceil(buttons.length / BUTTONS_PER_ROW) }, (_, row) =>
     buttons.slice(row * BUTTONS_PER_ROW, (row + 1) * BUTTONS_PER_ROW),
   );
 }
 
-const textOf = ({ card, text }: Outgoing) => ({
+type Text = Pick<
+  Args["sendMessage"] & Args["editMessageText"],
+  "text" | "parse_mode" | "link_preview_options" | "reply_markup"
+>;
+
+const textOf = ({ card, text }: Outgoing): Text => ({
   text: [card && drawCard(card), text].filter(Boolean).join("\n\n"),
   parse_mode: "HTML",
   // A preview would have Telegram fetch whatever address an alert or a model wrote.
@@ -35,7 +41,7 @@ const textOf = ({ card, text }: Outgoing) => ({
   reply_markup: { inline_keyboard: keyboardOf(card?.actions ?? []) },
 });
 
-const photoOf = ({ name, bytes, alt }: NonNullable<Outgoing["image"]>) => ({
+const photoOf = ({ name, bytes, alt }: NonNullable<Outgoing["image"]>): Omit<Args["sendPhoto"], "chat_id"> => ({
   // telegraf writes the name into a header as it is.
   photo: { source: bytes, filename: name.replace(/[^\w.-]/g, "_") },
   caption: markup.text(clip(alt, CAPTION_LENGTH)),
@@ -45,14 +51,14 @@ const photoOf = ({ name, bytes, alt }: NonNullable<Outgoing["image"]>) => ({
 export function createSender(api: Api, host: ChannelHost): Pick<Channel, "send" | "edit"> {
   async function post(to: Address, outgoing: Outgoing, signal: AbortSignal): Promise<Receipt> {
     const { image, replyTo } = outgoing;
-    const payload = {
+    const place: Pick<Args["sendMessage"], "chat_id" | "message_thread_id" | "reply_parameters"> = {
       chat_id: chatId(to),
-      message_thread_id: to.thread === GENERAL_TOPIC ? undefined : to.thread,
-      // A string, because telegraf drops an object from an upload.
-      reply_parameters: replyTo && JSON.stringify({ message_id: Number(replyTo), allow_sending_without_reply: true }),
-      ...(image ? photoOf(image) : textOf(outgoing)),
+      message_thread_id: to.thread && to.thread !== GENERAL_TOPIC ? Number(to.thread) : undefined,
+      reply_parameters: replyTo ? { message_id: Number(replyTo), allow_sending_without_reply: true } : undefined,
     };
-    const sent = await api.call(image ? "sendPhoto" : "sendMessage", payload, signal);
+    const sent = await (image
+      ? api.call("sendPhoto", { ...place, ...photoOf(image) }, signal)
+      : api.call("sendMessage", { ...place, ...textOf(outgoing) }, signal));
     return { ref: String(parseAnswer(PLATFORM, sentSchema, sent).message_id) };
   }
 
@@ -73,7 +79,7 @@ export function createSender(api: Api, host: ChannelHost): Pick<Channel, "send" 
     },
 
     async edit(to, ref, outgoing, signal) {
-      const payload = { chat_id: chatId(to), message_id: Number(ref), ...textOf(outgoing) };
+      const payload: Args["editMessageText"] = { chat_id: chatId(to), message_id: Number(ref), ...textOf(outgoing) };
       await api.call("editMessageText", payload, signal).catch((error) => {
         if (!(error instanceof UnchangedError)) throw error;
       });

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { ChannelHost } from "../../core/chat/channel.ts";
 import { SECOND_MS } from "../../core/clock.ts";
 import { parseAnswer } from "../kit/failures.ts";
-import type { Api } from "./api.ts";
+import type { Api, Args } from "./api.ts";
 import { PLATFORM } from "./failures.ts";
 import type { TelegramSettings } from "./settings.ts";
 import { ALLOWED_UPDATES, storeUpdate, updateSchema } from "./updates.ts";
@@ -21,7 +21,7 @@ export function poller(api: Api, { heartbeat }: TelegramSettings, host: ChannelH
     // Never kept beyond the poll that confirms it: after a quiet week, ids start again from a random number.
     let offset: number | undefined;
     async function poll(timeout: number): Promise<void> {
-      const request = { offset, timeout, allowed_updates: ALLOWED_UPDATES };
+      const request: Args["getUpdates"] = { offset, timeout, allowed_updates: ALLOWED_UPDATES };
       const batch = parseAnswer(PLATFORM, batchSchema, await api.call("getUpdates", request, signal, deadAfterMs));
       offset = undefined;
       for (const update of batch) {

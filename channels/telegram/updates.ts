@@ -4,7 +4,7 @@ import type { Api } from "./api.ts";
 import { fromMessage, fromPress, messageSchema, pressSchema } from "./inbound.ts";
 
 /** Always sent, since Telegram otherwise keeps whatever the token's last user asked for. */
-export const ALLOWED_UPDATES = ["message", "callback_query"];
+export const ALLOWED_UPDATES = ["message", "callback_query"] as const;
 
 /** The content is read apart, so that one strange update cannot hold up those behind it. */
 export const updateSchema = z.looseObject({ update_id: z.int() });

@@ -1,0 +1,12 @@
+import type { Client } from "@larksuiteoapi/node-sdk";
+
+/** The body that one of the SDK's methods sends. It types a message's `content` only as a string. */
+type Body<Method extends (payload: never) => unknown> =
+  NonNullable<Parameters<Method>[0]> extends { data?: infer Data } ? NonNullable<Data> : never;
+
+type Messages = Client["im"]["v1"]["message"];
+
+export type NewMessage = Body<Messages["create"]>;
+export type Reply = Body<Messages["reply"]>;
+export type CardUpdate = Body<Messages["patch"]>;
+export type TokenQuery = Body<Client["auth"]["v3"]["tenantAccessToken"]["internal"]>;
