@@ -1,10 +1,12 @@
 import { SocketModeClient } from "@slack/socket-mode";
 import { z } from "zod";
+import { withSignal } from "../../core/abort.ts";
 import { ChannelError, type ChannelHost } from "../../core/chat/channel.ts";
 import { SECOND_MS } from "../../core/clock.ts";
 import { jsonString } from "../kit/callback.ts";
 import { proxyDispatcher } from "../kit/proxy.ts";
 import { type Api, silentLogger } from "./api.ts";
+import { createBackfill } from "./backfill.ts";
 import { failureOf } from "./failures.ts";
 import { payloadSchema, type Receive } from "./receiver.ts";
 import type { SlackSettings } from "./settings.ts";
@@ -31,7 +33,9 @@ class GuardedClient extends SocketModeClient {
 const lost = (what: string) => new ChannelError("unavailable", `Slack ${what}.`);
 
 /** Bolt's own receiver acknowledges before any listener runs, so this stands on the client beneath it. */
-export async function socketListener(api: Api, receive: Receive, settings: SlackSettings, { log }: ChannelHost) {
+export async function socketListener(api: Api, receive: Receive, settings: SlackSettings, host: ChannelHost) {
+  const { log } = host;
+  const backfill = createBackfill(api, receive, host);
   const dispatcher = await proxyDispatcher(settings.proxy);
 
   async function store({ body, ack }: Envelope): Promise<void> {
@@ -39,7 +43,10 @@ export async function socketListener(api: Api, receive: Receive, settings: Slack
       const payload = payloadSchema.safeParse(body).data;
       if (payload) await receive(payload);
       await ack();
+      if (payload)
+        void backfill.note(payload).catch((err) => log.warn({ err }, "Could not note how far Slack was heard"));
     } catch (err) {
+      backfill.markGap();
       log.warn({ err }, "Left an event unacknowledged, for Slack to send again");
     }
   }
@@ -69,6 +76,7 @@ export async function socketListener(api: Api, receive: Receive, settings: Slack
     signal.addEventListener("abort", stop);
     const hello = setTimeout(() => end(lost("did not open the connection in time")), HELLO_TIMEOUT_MS);
 
+    const broken = new AbortController();
     let stored = Promise.resolve();
     client.on("slack_event", (envelope: Envelope) => {
       stored = stored.then(() => store(envelope));
@@ -82,6 +90,10 @@ export async function socketListener(api: Api, receive: Receive, settings: Slack
       clearTimeout(hello);
       void closeDismissed?.();
       onOpen();
+      // Beside the live events, which must be acknowledged within 3 s.
+      withSignal([signal, broken.signal], backfill.fillGap).catch((err) => {
+        if (!signal.aborted) log.warn({ err }, "Could not read what was missed; the next connection will");
+      });
     });
     client.start().catch((error) => end(failureOf(error, "app_token")));
 
@@ -96,6 +108,8 @@ export async function socketListener(api: Api, receive: Receive, settings: Slack
       await client.disconnect().catch((err) => log.warn({ err }, "Could not close a connection to Slack"));
     }
     if (failure || signal.aborted) {
+      broken.abort();
+      backfill.markGap();
       await close();
       if (failure) throw failure;
       return;
@@ -107,6 +121,7 @@ export async function socketListener(api: Api, receive: Receive, settings: Slack
 
   return (signal: AbortSignal, onOpen: () => void) =>
     listen(signal, onOpen).catch((error) => {
+      backfill.markGap();
       if (!signal.aborted) throw error;
     });
 }

@@ -5,7 +5,6 @@ import { readMrkdwn } from "./mrkdwn.ts";
 const traits = {
   readBack: (text: string) => readMrkdwn(text).text,
   lacks: {
-    catchUp: "Slack keeps no queue, only retries for some minutes, and history is not read",
     quotesIn: "a reply is a message in a thread",
     quotesOut: "a reply is a message in a thread",
     expiringTokens: "without token rotation, a bot's token lasts until it is revoked",
@@ -13,4 +12,8 @@ const traits = {
 };
 
 describeChannel("slack in socket mode", startSlackSocketEmulator, { ...traits, inbound: "socket" });
-describeChannel("slack in http mode", startSlackHttpEmulator, { ...traits, inbound: "callback" });
+describeChannel("slack in http mode", startSlackHttpEmulator, {
+  ...traits,
+  inbound: "callback",
+  lacks: { ...traits.lacks, catchUp: "with no connection to lose, a gap goes unnoticed" },
+});

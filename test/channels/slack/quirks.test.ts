@@ -1,5 +1,6 @@
 import { describe, expect, it, onTestFinished } from "vitest";
 import { directChat } from "../../../core/chat/address.ts";
+import { HOUR_MS } from "../../../core/clock.ts";
 import { PNG } from "../contract/posting.ts";
 import { eventually, need, outgoing, settle, startRig } from "../contract/rig.ts";
 import { postCallback } from "../support/callbacks.ts";
@@ -205,5 +206,44 @@ describe("posting to Slack", { timeout: 60_000 }, () => {
       fault,
       message: expect.stringContaining(words),
     });
+  });
+});
+
+describe("after Slack was not heard for a while", { timeout: 60_000 }, () => {
+  async function afterGap(meanwhile: (rig: Rig, page: string | undefined) => Promise<unknown>) {
+    const rig = await startRig(startSlackSocketEmulator, { connect: false });
+    await rig.say("before the first connection");
+    rig.skip(1000);
+    await rig.connect();
+    const { ref } = await rig.send(outgoing("an alert"));
+    await eventually(async () => expect(await rig.host.recall("heard")).toContain(rig.group));
+    await rig.reopen();
+    rig.skip(HOUR_MS);
+    await meanwhile(rig, ref);
+    await rig.connect();
+    return rig;
+  }
+
+  it("reads the replies under an older page, and more than a page of history, in order", async () => {
+    const rig = await afterGap(async (rig, thread) => {
+      await rig.say("why?", { thread });
+      for (let n = 0; n < 250; n++) await rig.say(`talk ${n}`, { mention: false });
+    });
+    await rig.heard("talk 249");
+    const talk = Array.from({ length: 250 }, (_, n) => `talk ${n}`);
+    expect(rig.host.received.map(({ text }) => text)).toEqual(["why?", ...talk]);
+    expect(rig.host.received[0]).toMatchObject({ thread: rig.emulator.posts[0]?.ref, addressed: true });
+  });
+
+  it("keeps the gap for the next connection when history cannot be read", async () => {
+    const rig = await afterGap(async (rig) => {
+      await rig.say("missed");
+      rig.skip(HOUR_MS);
+      rig.emulator.server.answerNext(/conversations.history/, { status: 500 });
+    });
+    await eventually(() => expect(rig.host.logged.join()).toContain("the next connection will"));
+    await rig.hear("live");
+    rig.emulator.server.dropConnections();
+    await rig.heard("missed");
   });
 });

@@ -56,8 +56,12 @@ export function webApi(workspace: Workspace, gate: ReturnType<typeof sendGate>, 
   function page(messages: StoredMessage[], { cursor, limit, include_all_metadata }: Args): Reply {
     const start = Number(cursor ?? 0);
     const end = start + Number(limit ?? 100);
-    const visible = (message: StoredMessage) =>
-      include_all_metadata === "true" ? message : { ...message, metadata: undefined };
+    const visible = ({ channel: _channel, metadata, ...message }: StoredMessage) => ({
+      ...message,
+      type: "message",
+      metadata: include_all_metadata === "true" ? metadata : undefined,
+      latest_reply: history.findLast(({ thread_ts }) => thread_ts === message.ts)?.ts,
+    });
     const next_cursor = end < messages.length ? `${end}` : "";
     return ok({ messages: messages.slice(start, end).map(visible), response_metadata: { next_cursor } });
   }
