@@ -34,10 +34,12 @@ function readsAsCommand(name: string, text: string, at: number): boolean {
  * command, and whatever went through `literal` stay as they are.
  */
 export function withCommandMark(text: string, mark: string, kind: MessageKind | undefined): string {
-  let verbatim: RegExpExecArray[] | undefined;
+  const verbatim = text.matchAll(VERBATIM);
+  let stretch: RegExpExecArray | undefined;
   return text.replace(COMMAND_SLASH, (written, isQuoted: string, name: string, at: number) => {
-    verbatim ??= Array.from(text.matchAll(VERBATIM));
-    const code = verbatim.find(({ 0: whole, index }) => index <= at && at < index + whole.length);
+    stretch ??= verbatim.next().value;
+    while (stretch && stretch.index + stretch[0].length <= at) stretch = verbatim.next().value;
+    const code = stretch && stretch.index <= at ? stretch : undefined;
     // Outside code the backslash has done its work, and a reader of the source should not meet it.
     if (isQuoted) return code?.[1] || code?.[2] ? written : "/";
     if (code && !(CODE_BEFORE_COMMAND.test(text.slice(code.index, at)) && ONE_LINE_OF_CODE.test(code[0])))
