@@ -1,5 +1,5 @@
 import { and, asc, eq, sql } from "drizzle-orm";
-import { inlineCode, literal } from "../../core/chat/markdown.ts";
+import { escapeMarkdown, inlineCode, literal } from "../../core/chat/markdown.ts";
 import type { Translate } from "../../core/language.ts";
 import { events } from "../../core/mirror/tables.ts";
 import type { TaskInput } from "../../core/sessions/input.ts";
@@ -107,7 +107,8 @@ function sourceOf(outcome: ToolOutcome, t: Translate): string | undefined {
 function describeCheck(check: Check, t: Translate): string {
   const { outcome } = check;
   if (outcome.status === "empty") return t("Nothing found: ", "未找到：") + literal(outcome.searched);
-  if (outcome.status !== "ok") return gapIn(check, t) ?? t("Not run: ", "未执行：") + literal(brief(outcome.reason));
+  if (outcome.status !== "ok")
+    return gapIn(check, t) ?? t("Not run: ", "未执行：") + escapeMarkdown(brief(outcome.reason));
   const shown = clip(outcome.evidence.text, LONGEST_RESULT);
   const lines = [
     literal(shown),

@@ -99,7 +99,7 @@ describe("a request", () => {
     await slack.say("/run restart name=api");
     const card = await slack.seen("Approve restart?");
     expect(card.buttons).toEqual(["Approve", "Deny"]);
-    await slack.say(`/deny ${idIn(card)}`);
+    await slack.say(/!deny [a-z\d-]+/.exec(card.text)?.[0] ?? "no command that works on Slack");
     await expect
       .poll(() => slack.emulator.posts.find(({ ref }) => ref === card.ref))
       .toMatchObject({ text: expect.stringContaining("Denied"), buttons: [] });
