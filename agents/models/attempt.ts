@@ -93,7 +93,7 @@ async function negotiate(line: Line, known: Target, asked: ModelRequest, forNow?
     const draft = { text: new VisibleText(listener), calls: new ToolCallAssembler(listener), reasoning: "", usage: {} };
     try {
       const outcome = await exchange(line, target, request, draft);
-      const lasting = forNow ? [] : made.filter(({ lesson }) => lesson);
+      const lasting = forNow || made.some(({ isStopgap }) => isStopgap) ? [] : made.filter(({ lesson }) => lesson);
       Object.assign(known, ...lasting.map(({ change }) => change));
       // Once a server has shown that it has the better API, no later refusal is a reason to leave it.
       if (known.api === target.api && target.api !== "chat_completions") known.otherApis = [];

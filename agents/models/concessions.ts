@@ -9,6 +9,8 @@ export interface Concession {
   lesson?: string;
   /** The model's own signed reasoning is left out of the history. */
   dropsSignatures?: boolean;
+  /** The fault may pass, so nothing that follows from it is remembered. */
+  isStopgap?: boolean;
 }
 
 interface Refused {
@@ -94,11 +96,18 @@ const lackedApi: Rule = ({ target, fault, status, words }) => {
   return target.api !== "chat_completions" && isLacking && nextApi(target);
 };
 
+/** A proxy may also fail on a path that it does not know, which looks like any passing fault. */
+const brokenApi: Rule = ({ target, fault, status }) => {
+  const next =
+    target.api === "responses" && fault === "unavailable" && (status === 500 || status === 502) && nextApi(target);
+  return next && { ...next, isStopgap: true };
+};
+
 /** A model's name tells only so much, and nothing behind a gateway's alias, so a vendor's refusal has the last word. */
 export function concessionFor(target: Target, request: ModelRequest, { fault, refusal }: ModelError) {
   if (!refusal) return undefined;
   const refused = { target, request, fault, status: refusal.status, words: refusal.words };
-  for (const rule of [...(fault === "bad_request" ? OF_BAD_REQUESTS : []), lowerOutputLimit, lackedApi]) {
+  for (const rule of [...(fault === "bad_request" ? OF_BAD_REQUESTS : []), lowerOutputLimit, lackedApi, brokenApi]) {
     const concession = rule(refused);
     if (concession) return concession;
   }

@@ -116,6 +116,17 @@ describe("behind a proxy", () => {
     expect(protocols()).toEqual(["openai", "openai"]);
   });
 
+  it("Chat Completions stands in while the Responses API fails, and leaves no trace", async () => {
+    server.lacks = { responses: { status: 500 } };
+    const model = modelOf("openai", profile);
+    await ask("openai", "Hi", { model });
+    expect(server.refusals.splice(0)).toHaveLength(1);
+    server.lacks = {};
+    await ask("openai", "Hi", { model });
+    expect(protocols()).toEqual(["openai", "responses"]);
+    expect(sent()).not.toHaveProperty("reasoning");
+  });
+
   it("a passing fault, or a refusal after the API has worked, is no reason to leave it", async () => {
     const model = modelOf("openai", profile);
     await failureOf("openai", { status: 503 }, { model });

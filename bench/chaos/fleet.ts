@@ -50,6 +50,7 @@ export async function startFleet(servers: Servers, diskMb: number) {
     alert_sources.am${edition} = { type = "alertmanager", secret = "${SECRET}", deliver_to = ["pager${edition}:alerts"], escalation = "night${edition}", investigate = false }
     schedules.tick = { cron = "*/10 * * * * *", prompt = "Say tick", deliver_to = ["hook:reports"] }
     ${model.profileToml("main")}idle_timeout = "5s"
+    prices = { input = 0, output = 0 }
     [tools.restart]
     description = "Restart a service"
     effect = "write"

@@ -28,7 +28,7 @@ async function openSite(servers: Servers, { mode, outside, bare, concurrency = 3
     `server = { port = ${port}, data_dir = '${cwd}' }
      worker.concurrency = ${concurrency}
      channels.hook = { type = "webhook", secret = "${SECRET}", reply_url = "${outside.url}/chat", default_role = "viewer" }
-     profiles.main = { provider = "openai_compatible", model_id = "bench", base_url = "${outside.url}/v1", api_key = "${SECRET}" }`,
+     profiles.main = { provider = "openai_compatible", model_id = "bench", base_url = "${outside.url}/v1", api_key = "${SECRET}", prices = { input = 0, output = 0 } }`,
   );
   const processes = [];
   for (const role of databaseUrl ? ["gateway", "worker"] : ["all"]) {

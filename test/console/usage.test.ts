@@ -23,4 +23,13 @@ describeInBrowser("usage in the console", () => {
     await page.getByRole("link", { name: "Response times" }).click();
     await page.shows(/Time to acknowledge\s+5m.*Time to resolve\s+25m.*checkout\s+2\s+5m/s);
   });
+
+  it("marks what was spent on a model with no known price as an estimate", async () => {
+    const room = await startDutyroom({ script: scene.plan().script });
+    await room.ask("How is checkout?");
+    const page = await openConsole(room, "/usage");
+    await page.shows(/Cost\s+≈ \$0\.15.*1 with estimated tokens or price/s);
+    await page.getByRole("link", { name: "Budgets" }).click();
+    await page.shows(/Everything\s+≈ \$0\.15/);
+  });
 });

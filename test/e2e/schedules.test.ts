@@ -54,6 +54,14 @@ async function startAt(time: string, plan: Plan = {}) {
   };
 }
 
+it("marks a run's cost as an estimate where the model's price is not known", async () => {
+  const { room, create, passTo, runs } = await startAt("2027-03-01T08:30:00Z");
+  await create("morning");
+  await passTo("2027-03-01T09:00:00Z");
+  expect(await runs("morning")).toMatchObject([{ costUsd: expect.toSatisfy((usd) => usd > 0), costEstimated: true }]);
+  expect((await room.ask("/schedule show morning")).text).toMatch(/\$0\.\d+ \(estimated\)/);
+});
+
 const everythingIn = ({ turns }: ScriptedRequest) => turns.map(({ text }) => text).join("\n");
 
 describeInBothModes("a schedule in the config", (mode) => {
@@ -233,7 +241,7 @@ it("is managed by /schedule", async () => {
   await room.settle();
   expect(await reply("", "vera")).toMatch(/paused \(by alice\).*ran, delivered/);
   expect(await reply("resume 巡检")).toMatch(/1\. Wednesday,? 3 March/);
-  expect(await reply("show 巡检")).toMatch(/Last runs.*ran, delivered.*tokens/s);
+  expect(await reply("show 巡检")).toMatch(/Last runs.*ran, delivered.*estimated/s);
   await reply("delete 巡检");
   await passTo("2027-03-03T09:00:00Z");
   expect(reports()).toHaveLength(1);
@@ -420,9 +428,9 @@ it("delivers a built-in report past a stalled model and a spent budget, and asks
   let calls = 0;
   const { room, create, jumpTo, passTo, reports, runs, states, send } = await startAt("2027-03-01T08:00:00Z", {
     // Without the host's tools, since this machine's own disk may be full.
-    toml: '[limits]\nperson_daily_tokens = 100\n[agents.sre]\ntools = ["incident_*"]',
+    toml: '[limits]\nperson_daily_tokens = 10000\n[agents.sre]\ntools = ["incident_*"]',
     async script({ signal }) {
-      if (++calls > 1) return { text: "A calm month.", usage: { inputTokens: 500, outputTokens: 5 } };
+      if (++calls > 1) return { text: "A calm month.", usage: { inputTokens: 10_000, outputTokens: 5 } };
       called.open();
       await once(signal, "abort");
       return "Too late.";

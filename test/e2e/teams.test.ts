@@ -145,7 +145,7 @@ describe("a task", () => {
     });
     expect((await room.ask("look")).text).toMatch(/token limit.*may go no deeper/s);
     const [spend, nest, deep, ...more] = await tasksIn(room);
-    expect(spend).toMatchObject({ share: { tokens: 29_700 }, spent: { tokens: 40_000 } });
+    expect(spend).toMatchObject({ share: { tokens: 29_700 }, spent: { tokens: 40_000, estimated: true } });
     expect(nest.spent.tokens).toBe(6000);
     expect([deep.parentId, deep.share.tokens, more]).toEqual([nest.id, 16_020, []]);
     expect((await room.ask("/cost")).text).toContain("This conversation: 48,000 tokens");
