@@ -20,8 +20,7 @@ export async function* readLines(path: string): AsyncGenerator<string> {
   let rest = "";
   let ending: string | undefined;
   for await (const piece of decode(path)) {
-    // A lone CR ends lines only where nothing else does: in other files it is a progress bar redrawing itself.
-    ending ??= /\r[^\r]/.test(piece) && !piece.includes("\n") ? "\r" : "\n";
+    ending ??= lineEndingOf(piece);
     const lines = piece.split(ending);
     lines[0] = rest.length < LONGEST_LINE ? rest + lines[0] : rest;
     rest = lines.pop() ?? "";
@@ -30,7 +29,10 @@ export async function* readLines(path: string): AsyncGenerator<string> {
   if (rest) yield withoutReturn(rest);
 }
 
-const withoutReturn = (line: string) => (line.endsWith("\r") ? line.slice(0, -1) : line);
+/** A lone CR ends lines only where nothing else does: in other files it is a progress bar redrawing itself. */
+export const lineEndingOf = (text: string): string => (!text.includes("\n") && /\r[^\r]/.test(text) ? "\r" : "\n");
+
+export const withoutReturn = (line: string) => (line.endsWith("\r") ? line.slice(0, -1) : line);
 
 async function* decode(path: string): AsyncGenerator<string> {
   try {

@@ -17,10 +17,10 @@ const SNIFFED_LINES = 50;
 export const refuse = ({ text, line }: Cell, problem: string): UsageError =>
   new UsageError(`Line ${line}: ${JSON.stringify(text.slice(0, 60))} ${problem}.`);
 
-/** Splits text whose lines end in "\n", leaving out blank rows and `#` comments. */
+/** Splits text whose lines end in "\n", leaving out blank rows, `#` comments and Markdown's fences. */
 export function splitRows(text: string): { rows: Row[]; delimiter: string } {
-  const declared = /^\uFEFF?"?sep=(.)"?.*/i.exec(text);
-  const body = text.slice(declared?.[0].length).replace(/^\uFEFF/, "");
+  const declared = /^"?sep=(.)"?.*/i.exec(text);
+  const body = text.slice(declared?.[0].length);
   const delimiter = declared?.[1] ?? sniffDelimiter(body);
   const separator = `\\u${delimiter.charCodeAt(0).toString(16).padStart(4, "0")}`;
   const field = new RegExp(`(?: *"([^"]*(?:""[^"]*)*)" *|([^${separator}\\n]*))(${separator}|\\n|$)`, "gy");
@@ -32,7 +32,7 @@ export function splitRows(text: string): { rows: Row[]; delimiter: string } {
     row.cells.push((quoted?.replaceAll('""', '"') ?? bare).normalize("NFKC").trim());
     if (quoted) line += quoted.split("\n").length - 1;
     if (end === delimiter) continue;
-    if (row.cells.some(Boolean) && !/^#./.test(row.cells[0] ?? "")) rows.push(row);
+    if (row.cells.some(Boolean) && !/^(?:#.|```)/.test(row.cells[0] ?? "")) rows.push(row);
     row = { cells: [], line: ++line };
   }
   return { rows, delimiter };

@@ -29,7 +29,8 @@ export const readSeries = (path: string): Promise<{ column: Column; fileRows: Ta
 export const readSeriesByService = (path: string): Promise<SeriesByService> =>
   readInput(path, (text) => {
     const services = new Map<string, Map<string, Series>>();
-    for (const column of parseTable(text).columns) {
+    // By name, so that the order of the columns breaks no tie.
+    for (const column of parseTable(text).columns.sort((a, b) => (a.name < b.name ? -1 : 1))) {
       const [service, metric] = splitHeading(column.name);
       const metrics = services.get(service) ?? new Map<string, Series>();
       if (metrics.has(metric)) throw new UsageError(`Two columns are named "${column.name}". Rename or remove one.`);

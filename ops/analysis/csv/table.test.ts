@@ -5,12 +5,13 @@ const TIME = Date.UTC(2026, 2, 31, 13, 30) / 1000;
 const firstColumn = (text: string) => parseTable(text).columns[0];
 
 it.each([
-  ["Grafana's export for Excel", '\uFEFFsep=,\n"Time","a ""b"""\n2026-03-31 13:30:00,"1,234.5"\n'],
+  ["Grafana's export for Excel", 'sep=,\n"Time","a ""b"""\n2026-03-31 13:30:00,"1,234.5"\n'],
   ["semicolons and decimal commas", "Zeit;Wert\n31.03.2026 13:30;1.234,5\n"],
   ["a title, blank rows and a total", "Disk report,\n,\nTime,used\n\n3/31/2026 1:30 PM,1234.5\nTotal,1234.5\n"],
   ["tabs and milliseconds", `value\ttime\n1 234.5\t${TIME}000`],
   ["no heading and a zone", "2026-03-31T21:30:00+08:00,1234.5%"],
   ["the date and the time apart", 'Date,Time,host,v\n"Mar 31, 2026",13:30,web,1234.5'],
+  ["a block copied from Markdown", "```csv\ntime,v\n2026-03-31 13:30,1234.5\n```\n"],
   ["a zone by its abbreviation", "time,v\n2026-03-31 15:30:00 CEST,1234.5"],
   ["a zone by its name", "time,v\n2026-03-31 21:30 Asia/Shanghai,1234.5"],
   ["a zone in the heading", "Time (GMT+8),v\n2026-03-31 21:30,1234.5"],

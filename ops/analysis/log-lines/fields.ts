@@ -1,10 +1,10 @@
 export type Fields = Record<string, unknown>;
 
-/** The fields of a line that is one JSON object. */
+/** The fields of a line that is one JSON object, by itself or as one of a list. */
 export function fieldsOf(line: string): Fields | undefined {
   if (!line.startsWith("{")) return undefined;
   try {
-    return JSON.parse(line);
+    return JSON.parse(line.endsWith(",") ? line.slice(0, -1) : line);
   } catch {
     return undefined;
   }

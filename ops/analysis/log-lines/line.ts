@@ -42,7 +42,7 @@ export function parseLine(line: string, calendar: Calendar): ParsedLine {
 export const statedLevel = (line: string): Level | undefined => parseLine(line, { nowMs: 0 }).level;
 
 function parseText(text: string, calendar: Calendar): ParsedLine {
-  const head = text.split("\n", 1)[0] ?? "";
+  const head = text.split("\n", 1)[0]?.replaceAll("\u00a0", " ") ?? "";
   const line = head.includes("\u001b") ? stripVTControlCharacters(head) : head;
   const stamp = findStamp(line, calendar);
   const message = stamp && line.startsWith(stamp.text) ? line.slice(stamp.text.length).trim() : line;

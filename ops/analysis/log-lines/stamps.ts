@@ -24,13 +24,14 @@ export interface Stamp {
 const MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
 const MONTH = `(?<month>${[...MONTHS, ...MONTHS.map((month) => month.toUpperCase())].join("|")})`;
 const WEEKDAY = "(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? )";
-const FRACTION = "(?:[.,](?<fraction>\\d{1,9})|:(?<millis>\\d{3}))?";
-const clock = (mark = ":") =>
-  `(?<hour>\\d\\d?)${mark}(?<minute>\\d\\d)${mark}(?<second>\\d\\d)${FRACTION}(?:\\s?(?<half>[AP]M)\\b)?`;
+const FRACTION = "(?:[.,](?<fraction>\\d{1,9})|:(?<millis>\\d{1,3})\\b)?";
+const clock = (mark = ":", digits = mark === ":" ? "\\d\\d?" : "\\d\\d") =>
+  `(?<hour>\\d\\d?)${mark}(?<minute>${digits})${mark}(?<second>${digits})${FRACTION}(?:\\s?(?<half>[AP]M)\\b)?`;
 /** Go adds the zone's name to its offset, and Java adds it in brackets. */
 const STATED_ZONE = `(?: ?(?<zone>${ZONE})(?: ${ZONE}|\\[${ZONE}\\])?|\\]? ?[[(](?<zoneApart>${ZONE})[\\])])?`;
 const TIME = `(?:(?<zoneFirst>${ZONE}) )?${clock()}${STATED_ZONE}`;
-const ISO_DATE = "(?<year>\\d{4})[-/.年](?<month>\\d\\d?)[-/.月](?<day>\\d\\d?)日?";
+const COMPACT_DATE = "(?<year>(?:20)?\\d\\d)(?<month>\\d\\d)(?<day>\\d\\d)(?:[T-]| {1,2})";
+const ISO_DATE = "(?<![\\d.])(?<year>\\d{4})[-/.年](?<month>\\d\\d?)[-/.月](?<day>\\d\\d?)日?";
 const START = "(?<=^\\[?)";
 
 /** The commonest come first. */
@@ -49,7 +50,8 @@ const FORMATS = [
   // Spark's 27/01/02, and 02/01/2027 in either order.
   `(?<![\\w/.-])(?<first>\\d\\d?)[-/.](?<middle>\\d\\d?)[-/.](?<last>\\d{4}|\\d\\d)(?:,? | - )${TIME}`,
   // Hadoop's 270102 074524, old MySQL and ISO 8601 without its marks.
-  `${START}(?<year>(?:20)?\\d\\d)(?<month>\\d\\d)(?<day>\\d\\d)(?:[T-]| {1,2})${clock(":?")}${STATED_ZONE}`,
+  `${START}${COMPACT_DATE}${TIME}`,
+  `${START}${COMPACT_DATE}${clock("")}${STATED_ZONE}`,
   // Db2.
   `${ISO_DATE}-${clock("\\.")}`,
   // Squid, Nagios and logfmt.
@@ -66,7 +68,7 @@ const CONTINUATION = /^(?:\s|Caused by: |[\w.$]+(?:Exception|Error): )/;
 export function findStamp(line: string, calendar: Calendar): Stamp | undefined {
   if (CONTINUATION.test(line)) return undefined;
   const head = line.slice(0, STAMP_WITHIN + LONGEST_STAMP);
-  if (!/\d[:.]?\d\d[:.]?\d\d/.test(head)) return undefined;
+  if (!/\d[:.]\d\d?[:.]\d|\d{6}/.test(head)) return undefined;
   let first: RegExpExecArray | undefined;
   for (const format of FORMATS) {
     const match = format.exec(head);
@@ -93,7 +95,7 @@ function inAmbiguousZone(wallMs: number, name: string, zones: Zone[], { zone, li
 
 /** The reading as if it were UTC. Where the year or the order is open, the latest that is not in the future. */
 function wallTimeOf(parts: Record<string, string | undefined>, nowMs: number): number | undefined {
-  const { hour, minute, second, fraction = parts.millis ?? "", half } = parts;
+  const { hour, minute, second, fraction = parts.millis?.padStart(3, "0") ?? "", half } = parts;
   const hours = half ? (Number(hour) % 12) + (half === "PM" ? 12 : 0) : Number(hour);
   if (hours > 23 || Number(minute) > 59 || Number(second) > 60) return undefined;
   const clockMs = ((hours * 60 + Number(minute)) * 60 + Number(second)) * 1000 + Number(`${fraction}000`.slice(0, 3));

@@ -4,6 +4,7 @@ import { dirname, resolve } from "node:path";
 import type { ConnectionOptions } from "node:tls";
 import { z } from "zod";
 import { baseUrl } from "../../../core/config/fields.ts";
+import { decodeText } from "../../../core/decode.ts";
 import { describeError } from "../../../core/errors.ts";
 import { cannot } from "../rest-api.ts";
 import type { ReadContext } from "../source.ts";
@@ -35,7 +36,7 @@ export async function accessTo(source: KubernetesSettings, redact: ReadContext["
 }
 
 const read = (path: string): Promise<string> =>
-  readFile(path, "utf8").catch((error: unknown) => {
+  readFile(path).then(decodeText, (error: unknown) => {
     throw cannot(`Could not read ${path}: ${describeError(error)}.`, "Check the path and who may read it.");
   });
 

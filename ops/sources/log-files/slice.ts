@@ -1,7 +1,7 @@
 import { type FileHandle, open } from "node:fs/promises";
 import { MINUTE_MS } from "../../../core/clock.ts";
 import { afterBreak, decodeBlocks, HEAD_BYTES, isWide } from "../../analysis/blocks.ts";
-import { readLines } from "../../analysis/input.ts";
+import { lineEndingOf, readLines, withoutReturn } from "../../analysis/input.ts";
 import type { Lines } from "../../analysis/lines.ts";
 import { stampOfLine } from "../../analysis/log-lines/entries.ts";
 import type { Calendar, Stamp } from "../../analysis/log-lines/stamps.ts";
@@ -89,7 +89,7 @@ async function readerOf(handle: FileHandle): Promise<(start: number, end: number
     const firstLine = start > 1 ? afterBreak(bytes.indexOf("\n"), wide) : 0;
     let text = "";
     for await (const block of decodeBlocks([bytes.subarray(firstLine)], wide)) text += block;
-    return text.split(/\r?\n/);
+    return text.split(lineEndingOf(text)).map(withoutReturn);
   };
 }
 

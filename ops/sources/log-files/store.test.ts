@@ -222,6 +222,13 @@ it("finds a crash that has no time, or says that it may be of the period", async
   expect((await search(1200)).reason).toContain("1 matching line with no time that may be from this period");
 });
 
+it("reads lines that end in CR alone", async () => {
+  const path = join(tempDir(), "api.log");
+  writeFileSync(path, each(5, 0, served).join("\r"));
+  const { evidence } = await toolsOver({ files: { type: "log_files", paths: [path] } }, NOW)("log_search");
+  expect(evidence.text).toMatch(/^5 log lines matched/);
+});
+
 it("searches all of a long entry", async () => {
   const frames = Array.from({ length: 1000 }, (_, n) => `\tat a.Deep.call${n}(Deep.java:3)`);
   const call = logs({ "api.log": [`${ago(5)} ERROR overflow`, ...frames] });

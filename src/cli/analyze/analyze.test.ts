@@ -66,6 +66,17 @@ it.each(["100", "100GiB"])("forecasts bare numbers under a row of units, to a li
   expect(await analyze("forecast", file("units.csv", content), "--limit", limit)).toContain("of 100 GiB in about 1h");
 });
 
+it("ranks the same however the columns are ordered, and the case file is typed", async () => {
+  const swapped = file("swapped.csv", slow.replace(/^([^,\n]*),([^,\n]*),(.*)$/gm, "$1,$3,$2"));
+  expect(await analyze("rca", swapped, "--json")).toBe(await analyze("rca", metrics, "--json"));
+  const ranked = (service, incidentAt) => {
+    const known = { incidentAt, target: { service, metric: "latency" }, edges: [[service, "db"]] };
+    return analyze("rca", metrics, "--case", file("case.json", JSON.stringify(known)), "--json");
+  };
+  expect(await ranked(" WEB ", "2 Mar 2026 01:30 CET")).toBe(await ranked("web", START + 1800));
+  await expect(ranked("web", "02/03/2026 00:30")).rejects.toThrow("the day or the month first");
+});
+
 it("counts an anomaly's row in the file's order", async () => {
   const spike = file(
     "spike.csv",

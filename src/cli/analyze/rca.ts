@@ -22,7 +22,8 @@ export async function run(flags: Flags, [path = "-"]: string[]): Promise<void> {
   if (flags.case && flags.at) throw new UsageError("Give --case or --at, not both: a case file has its own time.");
   const known = flags.case ? await readInput(flags.case, parseCase) : { incidentAt: flags.at };
   const series = await readSeriesByService(path);
-  const [target, edges] = [known.target ?? undefined, known.edges ?? []];
+  const target = known.target ? targetIn(series, known.target) : undefined;
+  const edges = (known.edges ?? []).map(([caller, callee]) => [keyOf(series, caller), keyOf(series, callee)] as const);
   if (target && !Object.hasOwn(series, target.service)) {
     const hint = didYouMean(target.service, Object.keys(series));
     console.error(`The target "${target.service}" has no columns, so it is ignored.${hint}`);
@@ -41,6 +42,17 @@ export async function run(flags: Flags, [path = "-"]: string[]): Promise<void> {
     console.log(`${at + 1}. ${service} (${score.toFixed(1)}): ${why}`);
 }
 
+const folded = (name: string) => name.normalize("NFKC").trim().toLowerCase();
+
+/** A case file is typed by hand, and need not have a column's capitals or spaces. */
+const keyOf = (table: object, name: string): string =>
+  Object.hasOwn(table, name) ? name : (Object.keys(table).find((key) => folded(key) === folded(name)) ?? name);
+
+function targetIn(series: Incident["series"], named: NonNullable<Incident["target"]>) {
+  const service = keyOf(series, named.service);
+  return { service, metric: keyOf(series[service] ?? {}, named.metric) };
+}
+
 function parseCase(text: string): z.infer<typeof caseFile> {
   try {
     return caseFile.parse(JSON.parse(text));
@@ -51,7 +63,8 @@ function parseCase(text: string): z.infer<typeof caseFile> {
 }
 
 function timeWithin(series: Incident["series"], text: string): number {
-  const time = parseTime(text);
+  const [time, swapped = time] = [true, false].flatMap((dayFirst) => parseTime(text.trim(), dayFirst) ?? []);
+  if (time !== swapped) throw new UsageError(`"${text}" may have the day or the month first. Begin it with the year.`);
   if (time === undefined)
     throw new UsageError(`"${text}" is not a time. Write it as "2026-03-31 09:30", with +08:00 if it is not UTC.`);
   const times = Object.values(series).flatMap((metrics) => Object.values(metrics))[0]?.times ?? [];
