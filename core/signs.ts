@@ -68,6 +68,16 @@ export interface Bounds {
 /** The `instance` of a change that names no service and so may reach any. Its `service` is the flag's or the source's name. */
 export const ANY_SERVICE = "*";
 
+/** The figure behind a fault, by which a later check can tell how it stands. */
+export interface Measurement {
+  /** Keys of a reading's `levels`. There are several where several targets fail together. */
+  series: string[];
+  /** Without `normal`, it was held against a fixed limit, and higher is worse. */
+  level: number;
+  /** Where it stood before the fault, which is over only when it is back there. */
+  normal?: { level: number; title: Phrase; unit: Chart["unit"] };
+}
+
 /** Something wrong that a tool measured. Whether it explains an incident is for the ranking to weigh. */
 export interface Sign extends Bounds {
   kind: SignKind;
@@ -93,6 +103,7 @@ export interface Sign extends Bounds {
   confinedTo?: Record<string, string>;
   /** One line with the figures: "CPU 98% of a core, up from 4%". */
   says: Phrase;
+  measured?: Measurement;
   /** A call that would mend it, where the tool knows one. It is only ever proposed. */
   remedy?: { tool: string; args: Record<string, unknown> };
 }
@@ -128,6 +139,10 @@ export interface Chart {
 export interface Usage {
   /** Such as "db-1:9100 /data". */
   place: string;
+  /** Its key among `levels`, which a pod hands on to the one that replaces it. Default: the resource and the place. */
+  series?: string;
+  /** The service or the machine that it is of. */
+  service?: string;
   resource: Phrase;
   kind: "cpu" | "memory" | "disk";
   share: number;
@@ -165,13 +180,24 @@ export interface Reading {
   aliases?: [alias: string, service: string][];
   /** The figures by which blame is passed along the calls. */
   flows?: Flow[];
-  /** The rest is for reports, which show what is well too. Each list has the most pressing first. */
+  // The rest is for reports, which show what is well too. Each list has the most pressing first.
   /** Where each series that was measured stands now, by its key. */
   levels?: Record<string, number>;
+  /** Faults that are as old as the data, and so explain nothing new. */
+  chronic?: Sign[];
+  /** The services with signs for which `signs` had no room. */
+  unlisted?: string[];
+  /** Those of the examined that changed, and were too many to look at closely. */
+  unsettled?: string[];
+  /** Those of the examined that are only a machine or a scrape job, as far as this check can tell. */
+  notServices?: string[];
   usage?: Usage[];
+  /** How many of each kind were measured, where `usage` has only the fullest. */
+  usageCounts?: Record<Usage["kind"], number>;
   shortages?: Shortage[];
   objectives?: Objective[];
   /** `expiresAt` is RFC 3339. */
   certificates?: { service: string; instance: string; expiresAt: string }[];
-  advice?: { direction: "grow" | "shrink"; subject: string; says: Phrase }[];
+  /** `series` is among the `levels` of any later check that sizes the same thing. */
+  advice?: { direction: "grow" | "shrink"; subject: string; series: string; says: Phrase }[];
 }

@@ -18,7 +18,9 @@ export interface News {
 }
 
 /** An alert's row. One that has no incident yet is new. */
-export type Tracked = Omit<AlertRow, "incidentId"> & {
+export type Tracked = Omit<AlertRow, "incidentId" | "allFirings"> & {
+  /** How often it has fired since its row was read. */
+  unsavedFirings?: number;
   incidentId?: number;
   incidentResolvedAt?: Date | null;
   incidentSeverity?: AlertSeverity;
@@ -48,7 +50,14 @@ export function applyNews(
 
   const { name, severity } = alert;
   const latest = { ...news, ...reminders, name, severity, subject: subjectKeyOf(alert), firing: true, endedAt: null };
-  const afresh = { state: "firing", firings: 1, startedAt: timeOf(alert.startsAt), changedAt: now } as const;
+  const unsavedFirings = (before?.unsavedFirings ?? 0) + 1;
+  const afresh = {
+    state: "firing",
+    firings: 1,
+    unsavedFirings,
+    startedAt: timeOf(alert.startsAt),
+    changedAt: now,
+  } as const;
   if (!before || isHistory(before, now, flapWindowMs) || isMilderReturn(before, alert)) {
     const silencedUntil = before?.silencedUntil ?? null;
     const first = {
@@ -65,7 +74,7 @@ export function applyNews(
 
   const firings = later(before.changedAt, flapWindowMs) > now ? before.firings + 1 : 1;
   if (firings < FLAPPING_FROM && before.state !== "flapping") return { ...before, ...latest, ...afresh, firings };
-  return { ...before, ...latest, state: "flapping", firings, changedAt: now };
+  return { ...before, ...latest, state: "flapping", firings, unsavedFirings, changedAt: now };
 }
 
 /** Whether a firing now is new trouble. It can be even while other alerts keep the old incident open. */

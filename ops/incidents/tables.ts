@@ -101,6 +101,8 @@ export const alerts = pgTable(
     told: text({ enum: ALERT_STATES }),
     /** How often it has fired in quick succession. */
     firings: integer().notNull(),
+    /** How often it has fired in this incident. Null in a row that is older than this column. */
+    allFirings: integer(),
     /** Its first firing in this incident, and its latest. */
     firstStartedAt: instant().notNull(),
     firstSeverity: text({ enum: ALERT_SEVERITIES }).notNull(),

@@ -44,6 +44,7 @@ export function inspectionFeature(runtime: Runtime, config: OpsConfig): Feature 
       { name: "[probes]", tools: probes },
     ],
     (service) => listIncidents(runtime.db, { statuses: LIVE_STATUSES, service, limit: MOST_INCIDENTS }),
+    clock,
   );
   return { tools: [...pictures, ...objectives, ...probes, ...fleet] };
 }

@@ -13,7 +13,7 @@ it("masks a password in a check's error before it shortens the error", async () 
     parameters: z.object({}),
     run: () => Promise.reject(new Error(passwordAcross(290))),
   });
-  const [fleet] = fleetTool([{ name: "main", tools: [broken] }], async () => []);
+  const [fleet] = fleetTool([{ name: "main", tools: [broken] }], async () => [], { now: () => new Date() });
   const { reason } = await fleet.run({}, { signal: new AbortController().signal, redact: createRedactor([]).redact });
   expect(reason).toContain("postgres://app:");
   expect(reason).not.toContain("hunter");

@@ -9,7 +9,7 @@ import { scopeArguments } from "../sources/prometheus/toolkit/tool.ts";
 import type { SourceGroup } from "../sources/source.ts";
 import { budgetOf } from "./budget.ts";
 import type { Slo } from "./config.ts";
-import { shortList, worstFirst } from "./listing.ts";
+import { shortList, unlistedIn, worstFirst } from "./listing.ts";
 
 type NamedSlo = Slo & { id: string };
 
@@ -66,7 +66,7 @@ async function measure(slo: NamedSlo, reader: Reader): Promise<Measured> {
     const { budgetLeft, ...standing } = budget;
     return {
       budgetLeft,
-      sign: { kind: "errors", service, ...standing },
+      sign: { kind: "errors", service, ...standing, measured: { series: [`slo ${id}`], level: budget.strength } },
       // Those for the burn rates differ only in their range.
       query: query
         .split("\n")
@@ -99,7 +99,14 @@ function outcomeOf(slos: NamedSlo[], measured: Measured[]): ToolOutcome {
       query: measured.flatMap(({ query }) => query ?? []).join("\n"),
       partial: [...gaps, partial].filter(Boolean).join(" ") || undefined,
       // A budget that holds does not rule out errors, so nothing counts as examined.
-      reading: { signs: listed.slice(0, atRisk), objectives: slos.map((slo, at) => objectiveOf(slo, measured[at])) },
+      reading: {
+        signs: listed.slice(0, atRisk),
+        unlisted: unlistedIn(all.slice(0, atRisk), listed),
+        objectives: slos.map((slo, at) => objectiveOf(slo, measured[at])),
+        levels: Object.fromEntries(
+          all.flatMap(({ measured, strength }) => (measured ? measured.series.map((key) => [key, strength]) : [])),
+        ),
+      },
     },
   };
 }

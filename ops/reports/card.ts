@@ -45,7 +45,7 @@ export function cardOf(report: Report, url: string, t: Translate): Message {
 }
 
 /** However much else is wrong, what could not be checked keeps a line. */
-function linesOf({ concerns, highlights }: Sheet, t: Translate): string {
+function linesOf({ concerns, highlights, unlisted = 0 }: Sheet, t: Translate): string {
   const rows: Row[] = highlights ?? byTone(concerns);
   const shown = rows.slice(0, MOST_LINES);
   const gap = rows.find(({ tone }) => tone === "unknown");
@@ -53,7 +53,9 @@ function linesOf({ concerns, highlights }: Sheet, t: Translate): string {
   const lines = shown.map((row) =>
     [row.tone && MARKS[row.tone], literal(clip(oneLine(lineOf(row, t)), LONGEST_LINE))].filter(Boolean).join(" "),
   );
-  return [...lines, andMore(rows.length - shown.length, t)].flatMap((line) => (line ? `- ${line}` : [])).join("\n");
+  return [...lines, andMore(rows.length + unlisted - shown.length, t)]
+    .flatMap((line) => (line ? `- ${line}` : []))
+    .join("\n");
 }
 
 /** A cut could leave a fence open, which would swallow the link, so a long summary ends before its first one. */

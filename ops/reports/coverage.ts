@@ -6,10 +6,13 @@ import { clip, oneLine } from "../../core/text.ts";
 import type { OpsConfig } from "../config.ts";
 import { hostTools } from "../sources/host/tools.ts";
 import { sourceTools } from "../sources/registry.ts";
-import { byTone, type Concern, type Row, type Section } from "./sheet.ts";
-import { listed } from "./words.ts";
+import { byTone, type Concern, type Outcome, type Row, type Section } from "./sheet.ts";
+import { firstOf } from "./words.ts";
 
 const LONGEST_REASON = 300;
+const MOST_NAMED = 5;
+
+const keyOf = (name: string) => `source ${name}`;
 
 /** A source, or the probes, or the host, with the checks that a report expects of it. */
 export interface Outlook {
@@ -40,12 +43,16 @@ export const collect = <Item>(checks: Checked[], pick: (reading: Reading) => Ite
 
 export const hasFailed = ({ outcome }: Checked): boolean => "reason" in outcome;
 
+/** Every source that it asked answered, and in full. */
+export const isWhole = (check: Checked): boolean =>
+  !hasFailed(check) && !(check.outcome.status === "ok" && check.outcome.evidence.missedSource);
+
 export const couldNotCheck = (t: Translate): string => t("could not check", "无法检查");
 
 /** What to say in place of rows. "All is well" is said only when every one of these checks could look. */
 export function noteOn(checks: Checked[], words: { well?: string; absent?: string }, t: Translate): string | undefined {
   const succeeded = checks.some(({ outcome }) => outcome.status === "ok");
-  if (!checks.some(hasFailed)) return succeeded ? words.well : words.absent;
+  if (checks.every(isWhole)) return succeeded ? words.well : words.absent;
   return succeeded
     ? t("Incomplete: a source could not be checked.", "不完整：有数据源无法检查。")
     : t("Unknown: the source could not be checked.", "未知：数据源无法检查。");
@@ -68,19 +75,24 @@ export function coverageOf(checks: Checked[], outlooks: Outlook[], t: Translate)
     ),
   }));
   const gaps = rows.flatMap((row): Concern[] =>
-    row.tone === "unknown" ? [{ ...row, tone: "unknown", key: `source ${row.title}` }] : [],
+    row.tone === "unknown" ? [{ ...row, tone: "unknown", key: keyOf(row.title) }] : [],
   );
   const section: Section = { title: t("Sources", "数据源"), rows: byTone(rows) };
-  const unseen = listed(
+  const unseen = firstOf(
     gaps.map(({ title }) => title),
+    MOST_NAMED,
     t,
+  );
+  const answering = rows.flatMap(({ title, tone }): [string, Outcome][] =>
+    tone === "unknown" ? [] : [[keyOf(title), "recovered"]],
   );
   return {
     gaps,
+    outcomes: Object.fromEntries(answering),
     sections: rows.length > 0 ? [section] : [],
     isPartial: checks.some(({ outcome }) => outcome.status === "ok" && outcome.evidence.partial),
     /** A sentence for the verdict, or nothing. */
-    caveat: unseen && t(`Could not check ${clip(unseen, 100)}.`, `无法检查 ${clip(unseen, 100)}。`),
+    caveat: unseen && t(`Could not check ${unseen}.`, `无法检查 ${unseen}。`),
   };
 }
 
@@ -94,6 +106,11 @@ function stateOf(checks: Checked[], t: Translate): Omit<Row, "title"> {
     "reason" in outcome ? clip(oneLine(outcome.reason), LONGEST_REASON) : [],
   );
   if (failed.length === checks.length) return { tone: "unknown", value: couldNotCheck(t), detail: reason };
+  const [halved] = checks.flatMap(({ outcome }) =>
+    outcome.status === "ok" && outcome.evidence.missedSource ? (outcome.evidence.partial ?? "") : [],
+  );
+  if (halved !== undefined)
+    return { tone: "unknown", value: t("answered in part", "仅部分响应"), detail: clip(halved, LONGEST_REASON) };
   if (reason) {
     const value = t(
       `${failed.length} of ${checks.length} checks failed`,
@@ -106,7 +123,8 @@ function stateOf(checks: Checked[], t: Translate): Omit<Row, "title"> {
       ? `${tool}: ${clip(outcome.evidence.partial, LONGEST_REASON)}`
       : [],
   );
-  if (caveats.length > 0) return { tone: "info", value: t("seen in part", "部分可见"), detail: caveats.join("\n") };
+  if (caveats.length > 0)
+    return { tone: "info", value: t("seen in part", "部分可见"), detail: [...new Set(caveats)].join("\n") };
   return checks.some(({ outcome }) => outcome.status === "ok")
     ? { tone: "ok", value: t("answered", "已响应") }
     : { tone: "info", value: t("answered, with no data", "已响应，无数据") };

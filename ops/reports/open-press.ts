@@ -1,5 +1,6 @@
 import { later } from "../../core/clock.ts";
 import { theRow } from "../../core/db/rows.ts";
+import type { Db } from "../../core/db/store.ts";
 import { inLanguage, type Language, type Translate } from "../../core/language.ts";
 import type { Runtime, Tx } from "../../core/runtime.ts";
 import type { OpsConfig } from "../config.ts";
@@ -36,13 +37,14 @@ export function openPress(runtime: Runtime, config: OpsConfig, { publicUrl }: Su
     },
 
     async compose(commission, checks) {
-      const { previousId, timezone: timeZone } = commission;
+      const { timezone: timeZone } = commission;
       const { kind, from, to } = kindOf(commission);
-      const sheetIn = await kind.gather({ db, checks, from, to, now: clock.now(), timeZone });
-      const previous = previousId ? await findReport(db, previousId) : undefined;
-      const last = previous?.playbook === commission.playbook ? previous?.sheets : undefined;
-      const edition = (language: Language) =>
-        compared(sheetIn(inLanguage(language)), last?.[language], inLanguage(language));
+      const last = await lastOf(db, commission);
+      const sheetIn = await kind.gather({ db, checks, from, to, now: clock.now(), timeZone, last });
+      const edition = (language: Language) => {
+        const t = inLanguage(language);
+        return compared(sheetIn(t), last(t), t);
+      };
       const { sheet, changed } = edition("en");
       const both = { en: sheet, zh: edition("zh").sheet };
       return async (tx) => {
@@ -57,7 +59,12 @@ export function openPress(runtime: Runtime, config: OpsConfig, { publicUrl }: Su
 
     async publish(tx, commission, summary) {
       const added = { summary: tx.redact(summary), evidence: await evidenceIn(tx, commission.sessionId) };
-      const sheetIn = (language: Language) => bareSheet(commission, summary, inLanguage(language));
+      const last = await lastOf(tx, commission);
+      const sheetIn = (language: Language) => {
+        const t = inLanguage(language);
+        // A report whose checks did not finish still hands on the faults of the one before.
+        return { ...bareSheet(commission, summary, t), followed: last(t)?.followed };
+      };
       const report = theRow(
         await tx
           .insert(reports)
@@ -70,6 +77,11 @@ export function openPress(runtime: Runtime, config: OpsConfig, { publicUrl }: Su
       return (t) => cardOf(report, url, t);
     },
   };
+}
+
+async function lastOf(db: Db, { previousId, playbook }: Commission) {
+  const previous = previousId ? await findReport(db, previousId) : undefined;
+  return (t: Translate) => (previous?.playbook === playbook ? previous?.sheets[t("en", "zh") as Language] : undefined);
 }
 
 function rowOf({ now }: Tx, { id, name, playbook, timezone, period, late, isPrivate, sessionId }: Commission) {

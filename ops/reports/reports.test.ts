@@ -16,7 +16,7 @@ describeOnEachServer("reports", (backfill) => {
     const room = await startPressRoom({ toml: shopToml(prometheus.url) });
 
     const health = await room.make({ playbook: "health" });
-    expect(health.en.text).toMatch(/^\*\*Unhealthy: checkout, search\.\*\*/);
+    expect(health.en.text).toMatch(/^\*\*Unhealthy: checkout, search, db-1\.\*\*/);
     expect(health.zh.text).toContain("2 个抓取目标中有 1 个不可用");
     expect(health.en.text, "checkout burns its budget, and has not spent it").toContain("SLOs met 2/2");
     const page = await health.page();

@@ -1,7 +1,7 @@
 import type { Check, Checked } from "../../core/checks/batches.ts";
 import type { Db } from "../../core/db/store.ts";
-import type { Worded } from "../../core/language.ts";
-import type { Chart } from "../../core/signs.ts";
+import type { Translate, Worded } from "../../core/language.ts";
+import type { Chart, Measurement, SignKind } from "../../core/signs.ts";
 
 /** Worst first. `unknown` could not be checked, and `info` passes no judgement. */
 export const TONES = ["critical", "warning", "unknown", "info", "ok"] as const;
@@ -34,7 +34,13 @@ export interface Sheet {
   verdict: string;
   figures: { label: string; value: string }[];
   /** What needs attention, under keys that stay the same from one report to the next. */
-  concerns: (Row & { key: string; tone: Tone })[];
+  concerns: Concern[];
+  /** How many more concerns there are, for which there was no room. */
+  unlisted?: number;
+  /** The faults that the next report has to account for, each as it was last measured. */
+  followed?: Followed[];
+  /** By a concern's key: what is known to have become of it since the last report. */
+  outcomes?: Record<string, Outcome>;
   /** The card's lines, where those are not the concerns. */
   highlights?: Row[];
   sections: Section[];
@@ -48,7 +54,31 @@ export interface Sheet {
   news?: string;
 }
 
-export type Concern = Sheet["concerns"][number];
+export type Concern = Row & { key: string; tone: Tone };
+
+/** A concern that a check found, with what it takes to look at it again. */
+export interface Fault extends Concern {
+  service?: string;
+  /** What it is of is only a machine or a scrape job. */
+  isOfNoService?: boolean;
+  kind?: SignKind;
+  /** RFC 3339. */
+  since?: string;
+  measured?: Measurement;
+}
+
+export interface Followed extends Fault {
+  /** The check that found it, which alone can clear it. */
+  tool: string;
+  source?: string;
+  /** That check vouches for the services in which it finds nothing. */
+  isVouchedFor: boolean;
+  /** When a report first found that nothing measures it, in RFC 3339. */
+  unseenSince?: string;
+}
+
+/** `recovered` is measured to be better or well, and `resolved` is an incident that has ended. */
+export type Outcome = "recovered" | "resolved" | "unseen";
 
 /** What a report is made from. */
 export interface Material {
@@ -58,6 +88,8 @@ export interface Material {
   to: Date;
   now: Date;
   timeZone: string;
+  /** The schedule's last report, in the language asked for. */
+  last?(t: Translate): Sheet | undefined;
 }
 
 export interface ReportKind {

@@ -23,6 +23,9 @@ export function span(ms: number, t: Translate): string {
 export const moment = (time: Date | string, timeZone: string): string =>
   formatTime(new Date(time), timeZone).slice(5, 16);
 
+export const sinceWhen = (since: string | undefined, timeZone: string, t: Translate): string =>
+  since ? t(`, since ${moment(since, timeZone)}`, `，始于 ${moment(since, timeZone)}`) : "";
+
 export const day = (time: Date | string, timeZone: string): string => formatTime(new Date(time), timeZone).slice(0, 10);
 
 export const lineOf = ({ title, value, detail }: Row, t: Translate): string =>
@@ -30,6 +33,14 @@ export const lineOf = ({ title, value, detail }: Row, t: Translate): string =>
 
 export const andMore = (count: number, t: Translate): string | undefined =>
   count > 0 ? t(`and ${count} more`, `另有 ${count} 项`) : undefined;
+
+/** "a, b, c and 4 more". */
+export function firstOf(items: string[], most: number, t: Translate, total = items.length): string {
+  const rest = total - Math.min(most, items.length);
+  return listed(items.slice(0, most), t) + (rest > 0 ? t(` and ${rest} more`, ` 等 ${total} 项`) : "");
+}
+
+export const notSeenNow = (t: Translate): string => t("not seen now", "本次未见");
 
 export const lateNotice = (t: Translate): string =>
   t("Late: Dutyroom was not running when this was due.", "补发：到期时值班室未在运行。");

@@ -15,17 +15,21 @@ const PUBLIC_URL = "https://duty.example.com";
 /** The product, and a way to have it make one report with no schedule behind it. */
 export async function startPressRoom(plan: Plan = {}) {
   const room = await startDutyroom({ server: `public_url = "${PUBLIC_URL}"`, ...plan });
-  const { runtime } = room.app;
   const { config } = await loadSettings(room.writeConfig(), room.env);
-  const press = openPress(runtime, config, { hasModel: false, workerPlaces: 1, publicUrl: config.server.public_url });
   const runner = new CheckRunner<string>("test:reports");
   const results = new Map<string, Checked[]>();
-  runner.onResult(
-    runtime,
-    async ({ purpose, result }) =>
-      async () =>
-        void results.set(purpose, result.checks),
-  );
+  function attach() {
+    const { runtime } = room.app;
+    runner.onResult(
+      runtime,
+      async ({ purpose, result }) =>
+        async () =>
+          void results.set(purpose, result.checks),
+    );
+    const surroundings = { hasModel: false, workerPlaces: 1, publicUrl: config.server.public_url };
+    return { runtime, press: openPress(runtime, config, surroundings) };
+  }
+  let { runtime, press } = attach();
 
   async function findingsFor(commission: Commission) {
     const { id, sessionId } = commission;
@@ -42,6 +46,7 @@ export async function startPressRoom(plan: Plan = {}) {
     wanted: Partial<Commission>,
     summary: Summary = { missing: { en: "none is configured", zh: "尚未配置" } },
   ) {
+    if (runtime !== room.app.runtime) ({ runtime, press } = attach());
     const id = randomUUID();
     const session = await transact(runtime, (tx) => openSession(tx, id));
     const period = { to: room.clock.now().toISOString() };

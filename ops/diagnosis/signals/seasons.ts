@@ -1,3 +1,4 @@
+import { DAY_MS, SECOND_MS } from "../../../core/clock.ts";
 import { pointsOf, type Series, valuesOf } from "../../analysis/series.ts";
 import { median } from "../../analysis/stats.ts";
 import type { Shift } from "./shift.ts";
@@ -29,5 +30,7 @@ function changedAlike({ before, level, from, to, onset = from }: Shift, then: Se
  * Whether a change belongs to the time of day. Last week decides where it is known, since yesterday may have been a
  * Sunday, or the first day of this very trouble.
  */
-export const isSeasonal = (shift: Shift, { yesterday, last_week }: Earlier): boolean =>
-  changedAlike(shift, last_week) ?? changedAlike(shift, yesterday) ?? false;
+export function isSeasonal(shift: Shift, { yesterday, last_week }: Earlier): boolean {
+  const beganToday = (shift.to - shift.from) * SECOND_MS < DAY_MS;
+  return changedAlike(shift, last_week) ?? (beganToday && changedAlike(shift, yesterday)) ?? false;
+}

@@ -175,6 +175,10 @@ export function roleOf(target: Labels): "service" | "machine" | "reporter" {
   return scraped.some((name) => OF_MACHINES.test(name) || /kubelet|cadvisor|nodes/.test(name)) ? "machine" : "reporter";
 }
 
+/** Whether more than the name of a scrape job or of a machine says what a series is about. */
+export const namesAService = (labels: Labels): boolean =>
+  subjectOf({ ...labels, job: undefined }).workload !== undefined;
+
 function withUnderscores(labels: Labels): Labels {
   if (!Object.keys(labels).some((name) => name.includes("."))) return labels;
   return Object.fromEntries(Object.entries(labels).map(([name, value]) => [name.replace(/\W/g, "_"), value]));

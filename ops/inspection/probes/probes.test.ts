@@ -102,6 +102,7 @@ describe("probes", () => {
     expect((await use({ targets }, "probe_http", { service: "web" })).evidence.reading).toEqual({
       examined: { kinds: ["down"], services: ["web"] },
       signs: [],
+      unlisted: [],
     });
     expect((await use({ targets }, "probe_http", { service: "other" })).status).toBe("empty");
   });

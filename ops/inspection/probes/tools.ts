@@ -8,7 +8,7 @@ import { clip, oneLine } from "../../../core/text.ts";
 import { defineTool, type Tool, type ToolContext, type ToolOutcome } from "../../../core/tool.ts";
 import { scopeArguments } from "../../sources/prometheus/toolkit/tool.ts";
 import type { ProbeSettings } from "../config.ts";
-import { describeSign, shortList, worstFirst } from "../listing.ts";
+import { describeSign, shortList, unlistedIn, worstFirst } from "../listing.ts";
 import { resolverUsing } from "./network.ts";
 import { PROBES, type Probe, type Sighting } from "./probes.ts";
 
@@ -115,6 +115,7 @@ function outcomeOf({ name, examines }: Probe, aims: Aim[], results: Result[]): T
   if (unchecked.length === results.length) return { status: "failed", reason: unchecked.join("\n"), fault: "request" };
   const signs = worstFirst(results.flatMap(({ sign }) => sign ?? []));
   const { listed, partial } = shortList([...signs.map(describeSign), ...results.flatMap(({ well }) => well ?? [])]);
+  const worst = shortList(signs).listed;
   const verdict = `${signs.length || "None"} of ${results.length - unchecked.length} probed in trouble.`;
   // A server that does not answer has shown no certificate, so none is ruled out.
   const unseen = results
@@ -127,7 +128,7 @@ function outcomeOf({ name, examines }: Probe, aims: Aim[], results: Result[]): T
       text: [verdict, ...listed].join("\n"),
       query: `${name} ${aims.map(({ target }) => shown(target)).join(" ")}`,
       partial: [...unchecked, partial].filter(Boolean).join(" ") || undefined,
-      reading: { examined: { kinds: [examines], services }, signs: shortList(signs).listed },
+      reading: { examined: { kinds: [examines], services }, signs: worst, unlisted: unlistedIn(signs, worst) },
     },
   };
 }

@@ -1,10 +1,10 @@
-import { and, desc, gte, lt, ne, or, type SQL, sql } from "drizzle-orm";
+import { and, desc, gte, inArray, lt, ne, not, or, type SQL, sql } from "drizzle-orm";
 import type { Db } from "../../../core/db/store.ts";
 import type { Translate } from "../../../core/language.ts";
 import { changes } from "../../changes/tables.ts";
 import { type Incident, incidents } from "../../incidents/tables.ts";
-import type { Concern, Material, Row, Section } from "../sheet.ts";
-import { andMore, moment, span } from "../words.ts";
+import type { Fault, Material, Outcome, Row, Sheet } from "../sheet.ts";
+import { moment, span } from "../words.ts";
 
 const MOST_LISTED = 20;
 
@@ -27,6 +27,24 @@ async function incidentsWhere(db: Db, condition: SQL | undefined) {
 
 export const liveIncidents = (db: Db) => incidentsWhere(db, isLive);
 
+/** All of them, also those that a storm pushes off the list. */
+export async function servicesWithLiveIncidents(db: Db): Promise<string[]> {
+  const rows = await db.selectDistinct({ service: incidents.service }).from(incidents).where(isLive);
+  return rows.flatMap(({ service }) => service ?? []);
+}
+
+const keyOf = (id: number) => `incident ${id}`;
+
+/** Which of a report's incidents have ended. One that is merely off the list has not. */
+export async function resolvedSince(db: Db, last: Sheet | undefined): Promise<Record<string, Outcome>> {
+  const ids = (last?.concerns ?? []).flatMap(({ key }) => /^incident (\d+)$/.exec(key)?.[1] ?? []).map(Number);
+  const ended = await db
+    .select({ id: incidents.id })
+    .from(incidents)
+    .where(and(inArray(incidents.id, ids), not(isLive)));
+  return Object.fromEntries(ended.map(({ id }) => [keyOf(id), "resolved"]));
+}
+
 /** Those that began or ended in the period, and any that are still open. */
 export const incidentsOf = (db: Db, period: Period) =>
   incidentsWhere(
@@ -48,12 +66,13 @@ export async function changesOf(db: Db, { from, to }: Period) {
   return { listed: rows.map(({ change }) => change), total: rows[0]?.total ?? 0 };
 }
 
-export function incidentRow(incident: Incident, { now, timeZone }: Material, t: Translate): Concern {
-  const { id, title, status, severity, openedAt, resolvedAt } = incident;
+export function incidentRow(incident: Incident, { now, timeZone }: Material, t: Translate): Fault {
+  const { id, service, title, status, severity, openedAt, resolvedAt } = incident;
   const [began, lasted] = [moment(openedAt, timeZone), span((resolvedAt ?? now).getTime() - openedAt.getTime(), t)];
   const isOver = status === "resolved";
   return {
-    key: `incident ${id}`,
+    key: keyOf(id),
+    service: service ?? undefined,
     title: `#${id} ${title}`,
     tone: isOver ? "ok" : severity === "critical" && status !== "stale" ? "critical" : "warning",
     value: {
@@ -78,10 +97,3 @@ export function changeRow(change: Omit<typeof changes.$inferSelect, "id">, timeZ
     detail: [moment(at, timeZone), summary !== title && summary, environment, author].filter(Boolean).join(" · "),
   };
 }
-
-/** `total` counts the rows that were left out too. */
-export const listSection = (title: string, rows: Row[], total: number, t: Translate): Section => ({
-  title,
-  rows,
-  note: total === 0 ? t("None.", "无。") : andMore(total - rows.length, t),
-});

@@ -1,25 +1,31 @@
 import type { Check } from "../../../core/checks/batches.ts";
 import { type Clock, DAY_MS } from "../../../core/clock.ts";
-import type { Translate } from "../../../core/language.ts";
+import { inLanguage, type Translate } from "../../../core/language.ts";
 import { clip } from "../../../core/text.ts";
 import type { OpsConfig } from "../../config.ts";
 import { commonCause, readingsOf } from "../../diagnosis/findings/findings.ts";
 import { likeliestCause } from "../../diagnosis/findings/words.ts";
 import { HEALTH_CHECKS, ROLL_CALL } from "../../inspection/fleet.ts";
+import { lookBack, signsWithLasting } from "../../inspection/lasting.ts";
 import { worstFirst } from "../../inspection/listing.ts";
+import { FORECAST } from "../../inspection/shortages.ts";
 import { collect, coverageOf, isOf, outlooksOf } from "../coverage.ts";
-import { byTone, type Concern, isWrong, type Material, type ReportKind, type Sheet, worstTone } from "../sheet.ts";
-import { listed, sentences } from "../words.ts";
-import { changeRow, changesOf, incidentRow, incidentsOf, listSection } from "./happenings.ts";
+import { follow } from "../following.ts";
+import { byTone, type Fault, isWrong, type Material, type ReportKind, type Sheet, worstTone } from "../sheet.ts";
+import { firstOf, lineOf, sentences } from "../words.ts";
 import {
-  certificatesSection,
-  disksSection,
-  objectivesSection,
-  servicesSection,
-  targetsSection,
-} from "./health-sections.ts";
-import { lookBack, signsWithLasting } from "./lasting.ts";
-import { chartsOf, concernsOf, distinct } from "./signs.ts";
+  changeRow,
+  changesOf,
+  incidentRow,
+  incidentsOf,
+  resolvedSince,
+  servicesWithLiveIncidents,
+} from "./happenings.ts";
+import { certificatesSection, disksSection, objectivesSection, targetsSection } from "./health-sections.ts";
+import { listSection } from "./sections.ts";
+import { type Census, censusOf, servicesAndHosts } from "./services.ts";
+import { shortageRow, shortagesIn } from "./shortages.ts";
+import { chartsOf, distinct, faultsOf } from "./signs.ts";
 import { HOST_TOOLS, hostName, isOfHost, usageRows } from "./usage.ts";
 
 const MOST_NAMED = 3;
@@ -27,6 +33,7 @@ const MOST_NAMED = 3;
 /** Those of `fleet_health`, made one by one so that each has its own evidence and runs on the worker that can reach it. */
 const CHECKS: Check[] = [
   ...[...HEALTH_CHECKS, "capacity_utilisation", ...HOST_TOOLS].map((tool) => ({ tool, args: {} })),
+  FORECAST,
   { tool: ROLL_CALL.name, args: ROLL_CALL.args },
 ];
 
@@ -36,78 +43,77 @@ export function healthReport(config: OpsConfig, clock: Clock): ReportKind {
     checks: () => [...CHECKS, ...lookBack(clock.now())],
     async gather(material) {
       const { db, checks, from, to, timeZone } = material;
-      const [incidents, changes] = await Promise.all([incidentsOf(db, material), changesOf(db, material)]);
+      const [incidents, changes, withIncidents, resolved] = await Promise.all([
+        incidentsOf(db, material),
+        changesOf(db, material),
+        servicesWithLiveIncidents(db),
+        resolvedSince(db, material.last?.(inLanguage("en"))),
+      ]);
       const ofServices = checks.filter((check) => !isOf(check, "check_slo"));
-      const signs = worstFirst(signsWithLasting(ofServices));
-      const examined = new Set(
-        collect(checks, ({ examined }) => examined && [examined]).flatMap(({ services }) => services),
+      const present = checks.filter(({ args }) => !("since" in args));
+      const signs = worstFirst(
+        signsWithLasting(
+          ofServices.filter((check) => present.includes(check)),
+          ofServices.filter((check) => !present.includes(check)),
+        ),
       );
+      const census = censusOf(present, Object.keys(config.services));
+      for (const service of withIncidents) census.unlisted.add(service);
       const ofSlos = collect(checks, ({ objectives }) => objectives);
       const cause = await commonCause(readingsOf(ofServices), config.services);
       const sources = outlooksOf(config, clock, CHECKS);
 
       return (t): Sheet => {
         const coverage = coverageOf(checks, [...sources, ...otherOutlooks(config, checks, t)], t);
-        const [objectives, disks] = [objectivesSection(material, t), disksSection(material, t)];
-        const host = usageRows(checks.filter(isOfHost), t).filter(({ kind }) => kind !== "disk");
+        const objectives = objectivesSection(material, t);
+        const ending = shortagesIn(checks)
+          .map((shortage) => shortageRow(shortage, material, t))
+          .filter(({ tone }) => isWrong(tone));
+        const tight = [...ending, ...usageRows(checks, t).filter(({ tone }) => isWrong(tone))];
+        const found = [
+          ...faultsOf(signs, timeZone, t).map((fault) => ({ ...fault, isOfNoService: isNoService(fault, census) })),
+          ...tight.map((fault) => asOfItsOwner(fault, census, t)),
+          ...objectives.rows.filter(({ tone }) => isWrong(tone) && tone !== "unknown"),
+        ];
+        const { faults, followed, outcomes } = follow(found, material, t, present);
         const incidentRows = incidents.listed.map((incident) => incidentRow(incident, material, t));
-        const serviceOf = new Map<string, string | null>([
-          ...incidents.listed.map(({ id, service }) => [`incident ${id}`, service] as const),
-          ...ofSlos.map(({ id, service }) => [`slo ${id}`, service] as const),
-        ]);
-        const faults = concernsOf(signs, timeZone, t).map((concern) => ({ ...concern, service: concern.title }));
-        const others = [...incidentRows, ...objectives.rows].filter(({ tone }) => isWrong(tone));
-        const owned = others.flatMap((concern) => {
-          const service = serviceOf.get(concern.key);
-          return service && concern.tone !== "unknown" ? { ...concern, service } : [];
-        });
+        const troubles = [...faults, ...incidentRows.filter(({ tone }) => isWrong(tone))];
+        const unmeasuredSlos = objectives.rows.filter(({ tone }) => tone === "unknown");
+        const concerns = distinct([...coverage.gaps, ...troubles, ...unmeasuredSlos]);
         const isBlind = coverage.gaps.length > 0;
-        const services = servicesSection(
-          [...faults, ...owned],
-          { examined, known: Object.keys(config.services), isBlind },
-          t,
-        );
-        // A disk that a check has found filling is one concern, not two.
-        const isTold = ({ title }: Concern) =>
-          signs.some(({ kind, instance }) => kind === "disk" && instance && title.split(" ").includes(instance));
-        const tight = [...disks.rows.filter((disk) => !isTold(disk)), ...host].filter(({ tone }) => isWrong(tone));
-        const concerns = distinct([...faults, ...others, ...tight, ...coverage.gaps]);
-        const names = [...faults, ...others, ...tight].map((concern) => ({
-          ...concern,
-          title: serviceOf.get(concern.key) ?? concern.title,
-        }));
+        const { services, hosts } = servicesAndHosts(troubles, census, isBlind, t);
+        const sight = { isBlind, isPartial: coverage.isPartial, ...services };
+        const host = usageRows(checks.filter(isOfHost), t).filter(({ kind }) => kind !== "disk");
         const met = ofSlos.filter(({ standing }) => standing && standing.budgetLeft > 0).length;
-        const objectiveCount = Object.keys(config.slos).length;
-        const measured = (value: string) => (isBlind ? t("unknown", "未知") : value);
+        const healthy = isBlind ? t("unknown", "未知") : `${services.well}/${services.total}`;
         return {
           title: t("Health report", "健康报告"),
-          tone: worstTone(concerns),
+          tone: worstTone([
+            ...concerns,
+            { tone: services.total > 0 && services.well === services.total ? "ok" : "info" },
+          ]),
           verdict: sentences(
-            [
-              verdictOf(names, { isBlind, isPartial: coverage.isPartial, services: examined.size }, t),
-              cause && likeliestCause(cause, t),
-              coverage.caveat,
-            ],
+            [verdictOf([...troubles, ...unmeasuredSlos], sight, t), cause && likeliestCause(cause, t), coverage.caveat],
             t,
           ),
           period: { from: from.toISOString(), to: to.toISOString() },
           figures: [
-            ...(services.total > 0
-              ? [{ label: t("Healthy services", "健康服务"), value: measured(`${services.well}/${services.total}`) }]
-              : []),
+            ...(services.total > 0 ? [{ label: t("Healthy services", "健康服务"), value: healthy }] : []),
             ...(objectives.rows.length > 0
-              ? [{ label: t("SLOs met", "SLO 达标"), value: `${met}/${objectiveCount}` }]
+              ? [{ label: t("SLOs met", "SLO 达标"), value: `${met}/${Object.keys(config.slos).length}` }]
               : []),
             { label: t("Incidents", "故障"), value: String(incidents.total) },
             { label: t("Changes", "变更"), value: String(changes.total) },
           ],
-          concerns,
+          ...{ concerns, followed, outcomes: { ...outcomes, ...coverage.outcomes, ...resolved } },
+          unlisted: [...census.unlisted].filter((name) => !troubles.some(({ service }) => service === name)).length,
           eventful: incidents.listed.some(({ openedAt }) => openedAt >= from && openedAt < to),
           sections: [
             { ...services.section, charts: chartsOf(signs) },
+            ...(hosts.total > 0 ? [hosts.section] : []),
             objectives,
-            targetsSection(material, signs, t),
-            disks,
+            targetsSection(material, faults, t),
+            disksSection(material, ending, t),
             certificatesSection(material, t),
             listSection(t("Incidents", "故障"), incidentRows, incidents.total, t),
             listSection(
@@ -125,6 +131,19 @@ export function healthReport(config: OpsConfig, clock: Clock): ReportKind {
   };
 }
 
+const isNoService = ({ service = "", kind }: Fault, { services, examined }: Census): boolean =>
+  !services.has(service) && (examined.has(service) || kind === "node");
+
+/** A disk that is full, that is filling and that will run out is one concern, and its host's. */
+function asOfItsOwner(fault: Fault, { services }: Census, t: Translate): Fault {
+  const { service, kind } = fault;
+  if (!service) return fault;
+  const line = lineOf(fault, t);
+  const detail = line.startsWith(`${service} `) ? line.slice(service.length + 1) : line;
+  const row = { key: `${kind} ${service}`, title: service, value: undefined, detail };
+  return { ...fault, ...row, isOfNoService: !services.has(service) };
+}
+
 /** What is checked besides the sources. An agent may well be denied the host's tools, so those are not missed. */
 const otherOutlooks = ({ slos, probes }: OpsConfig, checks: Material["checks"], t: Translate) => [
   ...(Object.keys(slos).length > 0 ? [{ name: "SLO", tools: ["check_slo"] }] : []),
@@ -135,24 +154,23 @@ const otherOutlooks = ({ slos, probes }: OpsConfig, checks: Material["checks"], 
 ];
 
 function verdictOf(
-  concerns: Concern[],
-  { isBlind, isPartial, services }: { isBlind: boolean; isPartial: boolean; services: number },
+  faults: Fault[],
+  sight: { isBlind: boolean; isPartial: boolean; total: number; unmeasured: string[] },
   t: Translate,
 ): string {
-  const tone = worstTone(concerns);
-  const worst = [
-    ...new Set(byTone(concerns).flatMap((concern) => (concern.tone === tone ? clip(concern.title, 40) : []))),
-  ];
-  const more = worst.length - MOST_NAMED;
-  const names =
-    listed(worst.slice(0, MOST_NAMED), t) + (more > 0 ? t(` and ${more} more`, ` 等 ${worst.length} 项`) : "");
+  const { isBlind, isPartial, total, unmeasured } = sight;
+  const tone = worstTone(faults);
+  const worst = byTone(faults).flatMap((fault) => (fault.tone === tone ? clip(fault.service ?? fault.title, 40) : []));
+  const names = firstOf([...new Set(worst)], MOST_NAMED, t);
   if (tone === "critical") return t(`Unhealthy: ${names}.`, `存在异常：${names}。`);
   if (tone === "warning") return t(`Needs attention: ${names}.`, `需要关注：${names}。`);
   if (tone === "unknown")
-    return t(`Health is unknown: ${names} was not measured.`, `健康状况未知：未能测量 ${names}。`);
+    return t(`Health is unknown: could not measure ${names}.`, `健康状况未知：未能测量 ${names}。`);
   if (isBlind) return t("Health is unknown.", "健康状况未知。");
-  if (services === 0)
+  if (total === unmeasured.length)
     return t("Nothing is known to be wrong, but no service was measured.", "未发现问题，但没有测量到任何服务。");
+  const unseen = firstOf(unmeasured, MOST_NAMED, t);
+  if (unseen) return t(`No fault found, but nothing measures ${unseen}.`, `未发现问题，但未能测量 ${unseen}。`);
   return isPartial
     ? t("No fault found, but some checks saw only a part.", "未发现问题，但部分检查的数据不完整。")
     : t("All is well.", "一切正常。");

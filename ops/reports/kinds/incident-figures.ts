@@ -19,6 +19,10 @@ const timeTo = (end: SQLWrapper, share: number): SQL<number | null> =>
     Number,
   );
 
+/** How many groups there are, before the limit. */
+const groups = sql`count(*) over ()`.mapWith(Number);
+const firings = () => sum(sql`coalesce(${alerts.allFirings}, ${alerts.firings})`);
+
 const timesTo = (end: SQLWrapper) => ({ count: count(end), medianMs: timeTo(end, 0.5), p90Ms: timeTo(end, 0.9) });
 
 export async function totalsOf(db: Db, period: Period) {
@@ -56,7 +60,7 @@ export async function dailyCounts(db: Db, period: Period, midnights: Date[]): Pr
 
 export const busiestServices = (db: Db, period: Period) =>
   db
-    .select({ service: incidents.service, count: count(), medianMs: timeTo(incidents.resolvedAt, 0.5) })
+    .select({ service: incidents.service, count: count(), medianMs: timeTo(incidents.resolvedAt, 0.5), groups })
     .from(incidents)
     .where(openedIn(period))
     .groupBy(incidents.service)
@@ -67,7 +71,8 @@ export const noisiestAlerts = (db: Db, period: Period) =>
   db
     .select({
       name: alerts.name,
-      firings: sum(alerts.firings).mapWith(Number),
+      groups,
+      firings: firings().mapWith(Number),
       incidents: countDistinct(incidents.id),
       acknowledged: sql`count(distinct ${incidents.id}) filter (where ${incidents.acknowledgedAt} is not null)`.mapWith(
         Number,
@@ -77,12 +82,15 @@ export const noisiestAlerts = (db: Db, period: Period) =>
     .innerJoin(alerts, eq(alerts.incidentId, incidents.id))
     .where(openedIn(period))
     .groupBy(alerts.name)
-    .orderBy(desc(sum(alerts.firings)), alerts.name)
+    .orderBy(desc(firings()), alerts.name)
     .limit(MOST_LISTED);
+
+export const groupsIn = (rows: { groups: number }[]): number => rows[0]?.groups ?? 0;
 
 /** What people confirmed, what playbooks suspected, and incidents that came back with neither. */
 export async function recurringCauses(db: Db, period: Period) {
   const tally = {
+    groups,
     count: count(),
     latest: sql<number[]>`(array_agg(${incidents.id} order by ${incidents.id} desc))[1:5]`,
   };

@@ -1,21 +1,24 @@
 import { DAY_MS, later, SECOND_MS } from "../../../core/clock.ts";
-import type { Translate } from "../../../core/language.ts";
+import { inLanguage, type Translate } from "../../../core/language.ts";
 import type { Chart } from "../../../core/signs.ts";
 import { clip } from "../../../core/text.ts";
+import { sum } from "../../analysis/stats.ts";
 import { nameOfKind } from "../../diagnosis/findings/words.ts";
 import { instantOf, wallMs } from "../../oncall/local-time.ts";
 import { counted } from "../../sources/host/readings.ts";
 import { type Material, type ReportKind, type Row, type Section, worstTone } from "../sheet.ts";
-import { listed, sentences, span } from "../words.ts";
-import { incidentRow, listSection, liveIncidents } from "./happenings.ts";
+import { firstOf, sentences, span } from "../words.ts";
+import { incidentRow, liveIncidents, resolvedSince } from "./happenings.ts";
 import {
   busiestServices,
   dailyCounts,
+  groupsIn,
   noisiestAlerts,
   recurringCauses,
   type Totals,
   totalsOf,
 } from "./incident-figures.ts";
+import { listSection } from "./sections.ts";
 
 const times = (count: number, t: Translate) => t(`${count}×`, `${count} 次`);
 const duration = (ms: number | null, t: Translate) => (ms === null ? "–" : span(ms, t));
@@ -26,7 +29,7 @@ export const incidentsReport = (): ReportKind => ({
   async gather(material) {
     const { db, from, to } = material;
     const midnights = midnightsOf(material);
-    const [totals, before, days, services, noisiest, recurring, live] = await Promise.all([
+    const [totals, before, days, services, noisiest, recurring, live, outcomes] = await Promise.all([
       totalsOf(db, material),
       totalsOf(db, { from: later(from, from.getTime() - to.getTime()), to: from }),
       dailyCounts(db, material, midnights),
@@ -34,6 +37,7 @@ export const incidentsReport = (): ReportKind => ({
       noisiestAlerts(db, material),
       recurringCauses(db, material),
       liveIncidents(db),
+      resolvedSince(db, material.last?.(inLanguage("en"))),
     ]);
     return (t) => {
       const concerns = live.listed.map((incident) => incidentRow(incident, material, t));
@@ -66,6 +70,8 @@ export const incidentsReport = (): ReportKind => ({
           { label: t("Median to resolve", "解决用时中位数"), value: duration(totals.resolved.medianMs, t) },
         ],
         concerns,
+        outcomes,
+        unlisted: live.total - concerns.length,
         highlights: [
           ...top(t("Noisiest alert", "最吵的告警"), noise),
           ...top(t("Recurs most", "最常复发"), causes),
@@ -76,9 +82,9 @@ export const incidentsReport = (): ReportKind => ({
           listSection(t("Still open", "尚未解决"), concerns, live.total, t),
           { ...countsSection(totals, before, t), charts: totals.total > 0 ? dailyChart(days, midnights, t) : [] },
           responseSection(totals, before, t),
-          listSection(t("Noisiest alerts", "最吵的告警"), noise, noise.length, t),
-          listSection(t("Recurring causes", "反复出现的原因"), causes, causes.length, t),
-          listSection(t("By service", "按服务"), byService, byService.length, t),
+          listSection(t("Noisiest alerts", "最吵的告警"), noise, groupsIn(noisiest), t),
+          listSection(t("Recurring causes", "反复出现的原因"), causes, sum(Object.values(recurring).map(groupsIn)), t),
+          listSection(t("By service", "按服务"), byService, groupsIn(services), t),
         ],
       };
     };
@@ -153,7 +159,7 @@ function causeRows({ confirmed, suspected, unexplained }: Awaited<ReturnType<typ
       return {
         title,
         value: times(count, t),
-        detail: `${basis} · ${listed(numbers, t)}${count > latest.length ? " …" : ""}`,
+        detail: `${basis} · ${firstOf(numbers, numbers.length, t, count)}`,
       };
     });
 }

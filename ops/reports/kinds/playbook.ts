@@ -10,10 +10,11 @@ import type { Playbook } from "../../diagnosis/playbooks/load.ts";
 import { planFor } from "../../diagnosis/playbooks/plan.ts";
 import { worstFirst } from "../../inspection/listing.ts";
 import type { Catalogue } from "../../services/catalogue.ts";
-import { collect, couldNotCheck, coverageOf, hasFailed } from "../coverage.ts";
-import { type ReportKind, type Row, worstTone } from "../sheet.ts";
+import { collect, couldNotCheck, coverageOf, isWhole } from "../coverage.ts";
+import { follow } from "../following.ts";
+import { type Concern, type ReportKind, type Row, worstTone } from "../sheet.ts";
 import { said, sentences } from "../words.ts";
-import { chartsOf, concernsOf } from "./signs.ts";
+import { chartsOf, distinct, faultsOf } from "./signs.ts";
 
 const LONGEST_RESULT = 1500;
 
@@ -28,18 +29,20 @@ export function playbookReport(name: string, all: Playbook[], catalogue: Catalog
   return {
     firstPeriodMs: DAY_MS,
     checks: (from) => planFrom(from).checks,
-    async gather({ checks: made, from, timeZone }) {
+    async gather(material) {
+      const { checks: made, from, timeZone } = material;
       const plan = planFrom(from);
       const findings = await findingsOf({}, plan, made, catalogue);
       const asked = isBuiltIn ? 0 : playbooks.flatMap(({ checks }) => checks).length;
       const leftOut = asked - plan.checks.length - plan.withheld.length;
       const { checks } = findings;
-      const signs = worstFirst(collect(checks, ({ signs }) => signs));
+      const signs = worstFirst(collect(checks, ({ signs = [], chronic = [] }) => [...signs, ...chronic]));
       const unjudged = checks.filter(({ outcome }) => outcome.status === "ok" && !outcome.evidence.reading);
       return (t) => {
-        const { gaps, caveat } = coverageOf(checks, [], t);
-        const faults = concernsOf(signs, timeZone, t);
-        const concerns = [...faults, ...gaps];
+        const coverage = coverageOf(checks, [], t);
+        const { followed, outcomes, ...standing } = follow(faultsOf(signs, timeZone, t), material, t);
+        const faults = distinct(standing.faults);
+        const concerns = [...coverage.gaps, ...faults];
         const isUnjudged = concerns.length === 0 && (unjudged.length > 0 || !checks.some(({ number }) => number));
         const results = checks.map((check) => resultOf(check, t));
         const advice = findings.verdict && findings.advice && said(findings.advice, t);
@@ -50,9 +53,9 @@ export function playbookReport(name: string, all: Playbook[], catalogue: Catalog
         return {
           title: t(`Playbook ${name}`, `排查手册 ${name}`),
           tone: checks.length === 0 ? "unknown" : isUnjudged ? "info" : worstTone(concerns),
-          verdict: sentences([conclusionOf(findings, faults.length, isUnjudged, t), skipped, caveat], t),
+          verdict: sentences([conclusionOf(findings, faults, isUnjudged, t), skipped, coverage.caveat], t),
           figures: [],
-          concerns,
+          ...{ concerns, followed, outcomes: { ...outcomes, ...coverage.outcomes } },
           highlights: isUnjudged ? results : undefined,
           sections: [
             ...(faults.length > 0 ? [{ title: t("Findings", "发现"), rows: faults, charts: chartsOf(signs) }] : []),
@@ -66,7 +69,8 @@ export function playbookReport(name: string, all: Playbook[], catalogue: Catalog
   };
 }
 
-function conclusionOf({ checks, verdict }: Findings, faults: number, isUnjudged: boolean, t: Translate): string {
+function conclusionOf({ checks, verdict }: Findings, concerns: Concern[], isUnjudged: boolean, t: Translate): string {
+  const faults = concerns.filter(({ tone }) => tone !== "unknown").length;
   if (checks.length === 0) {
     return t(
       "Nothing was checked: the playbook's checks need an alert, or a source that is not configured.",
@@ -77,7 +81,9 @@ function conclusionOf({ checks, verdict }: Findings, faults: number, isUnjudged:
     const count = t(`Problems found: ${faults}.`, `发现 ${faults} 个问题。`);
     return sentences([count, verdict && likeliestCause(verdict, t)], t);
   }
-  if (checks.some(hasFailed)) return t("The result is unknown.", "结果未知。");
+  if (concerns.length > 0 || !checks.every(isWhole)) return t("The result is unknown.", "结果未知。");
+  if (checks.every(({ outcome }) => outcome.status === "empty"))
+    return t("No check found anything to measure.", "各项检查均未查到数据。");
   return isUnjudged
     ? t("Every check ran.", "各项检查均已执行。")
     : t("No check found a fault.", "各项检查均未发现问题。");

@@ -1,8 +1,9 @@
+import { distinctBy } from "../../../core/collections.ts";
 import type { Translate } from "../../../core/language.ts";
 import type { Chart, Sign } from "../../../core/signs.ts";
 import { CLEARLY_WRONG } from "../../diagnosis/signals/strength.ts";
-import { byTone, type Concern, type Tone } from "../sheet.ts";
-import { moment, said } from "../words.ts";
+import { byTone, type Concern, type Fault, type Tone } from "../sheet.ts";
+import { said, sinceWhen } from "../words.ts";
 
 const MOST_CHARTS = 4;
 
@@ -14,24 +15,21 @@ export const toneOf = (strength: number): Tone =>
 export function describe({ says, since, instance, service }: Sign, timeZone: string, t: Translate): string {
   const words = said(says, t);
   const place = instance && instance !== service && !words.includes(instance) ? `${instance} ` : "";
-  const began = since && moment(since, timeZone);
-  return `${place}${words}${began ? t(`, since ${began}`, `，始于 ${began}`) : ""}`;
+  return `${place}${words}${sinceWhen(since, timeZone, t)}`;
 }
 
 /** Pods come and go, so a concern is a kind of trouble in a service, told by its worst sign. */
-export function concernsOf(signs: Seen[], timeZone: string, t: Translate): Concern[] {
-  const all = signs.map((sign) => ({
-    key: `${sign.kind} ${sign.service}`,
-    title: sign.service,
-    detail: describe(sign, timeZone, t),
-    tone: toneOf(sign.strength),
-    evidence: sign.evidence,
-  }));
-  return distinct(all);
-}
+export const faultsOf = (signs: Seen[], timeZone: string, t: Translate): Fault[] =>
+  signs.map((sign) => {
+    const { kind, service, since, measured, evidence } = sign;
+    const row = { title: service, detail: describe(sign, timeZone, t), tone: toneOf(sign.strength), evidence };
+    return { ...row, key: `${kind} ${service}`, kind, service, since, measured };
+  });
 
 /** The worst under each key. */
 export const distinct = (concerns: Concern[]): Concern[] =>
-  byTone(concerns).filter(({ key }, at, all) => all.findIndex((other) => other.key === key) === at);
+  distinctBy(byTone(concerns), ({ key }) => key).map(({ key, title, detail, value, tone, share, evidence }) => ({
+    ...{ key, title, detail, value, tone, share, evidence },
+  }));
 
 export const chartsOf = (signs: Seen[]): Chart[] => signs.flatMap(({ chart }) => chart ?? []).slice(0, MOST_CHARTS);

@@ -58,7 +58,7 @@ export async function describeDisks(mounts: Mount[], read: typeof spaceOf, deadl
   return {
     text: `Disk on ${hostname()}: ${shown.join("\n")}`,
     query: "df -h; df -i",
-    reading: { usage: disks.slice(0, MAX_MOUNTS_SHOWN).map(({ usage }) => usage) },
+    reading: { usage: disks.map(({ usage }) => usage) },
     partial: clip(gaps.join("; "), 1000) || undefined,
   };
 }
@@ -70,6 +70,7 @@ function measure(path: string, { bsize, blocks, bfree, bavail, files, ffree }: S
   const room = `${showBytes(bavail * bsize)} free of ${showBytes(usable * bsize)}`;
   const line = `${path} is ${space}% full, ${room}${files > 0 ? `, inodes ${inodes}% used` : ""}`;
   const resource = inodes > space ? { en: "inodes", zh: "inode" } : { en: "disk", zh: "磁盘" };
-  const usage: Usage = { place: `${hostname()} ${path}`, resource, kind: "disk", share: Math.max(space, inodes) / 100 };
+  const place = `${hostname()} ${path}`;
+  const usage: Usage = { place, series: `disk ${place}`, resource, kind: "disk", share: Math.max(space, inodes) / 100 };
   return { line, usage, fullness: Math.max(space, inodes) };
 }

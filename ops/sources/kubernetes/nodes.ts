@@ -34,6 +34,7 @@ export async function checkNodes(survey: Survey): Promise<ToolOutcome> {
       ...cordoned.map(({ metadata }) => `- node ${metadata.name} is cordoned`),
     ],
     examined: { kinds: ["node"], services: [...names, ...sheltered] },
+    notServices: names,
     signs: troubled,
     runsOn,
     zones: nodes.flatMap((node): [string, string][] => {

@@ -2,6 +2,7 @@ import type { Phrase, Reading, Sign } from "../../../core/signs.ts";
 import { clip, oneLine } from "../../../core/text.ts";
 import type { ToolOutcome } from "../../../core/tool.ts";
 import { isInOtherNamespace } from "../../diagnosis/topology/subject.ts";
+import { unlistedIn } from "../../inspection/listing.ts";
 import type { Cluster } from "./cluster.ts";
 
 const MOST_LINES = 40;
@@ -20,7 +21,7 @@ export interface Survey {
 
 export type Trouble = Pick<Sign, "kind" | "strength" | "since" | "says">;
 
-interface Findings extends Pick<Reading, "examined" | "signs" | "runsOn" | "zones" | "aliases"> {
+interface Findings extends Pick<Reading, "examined" | "signs" | "notServices" | "runsOn" | "zones" | "aliases"> {
   verdict: string;
   /** Worst first. */
   lines: string[];
@@ -63,6 +64,7 @@ export function report(survey: Survey, { verdict, lines, examined, signs = [], .
     ...cluster.gaps,
     ...(leftOut > 0 ? [`${leftOut} more lines are left out; name a service.`] : []),
   ];
+  const listed = nearestFirst(signs, survey).slice(0, MOST_SIGNS).sort(strongestFirst);
   const evidence = {
     text: [`${verdict} (${cluster.scope})`, ...lines.slice(0, MOST_LINES)].join("\n"),
     query: cluster.queries.join("\n"),
@@ -71,7 +73,8 @@ export function report(survey: Survey, { verdict, lines, examined, signs = [], .
     reading: examined && {
       // Half a list rules nothing out.
       examined: cluster.gaps.length === 0 ? { ...examined, services: [...new Set(examined.services)] } : undefined,
-      signs: nearestFirst(signs, survey).slice(0, MOST_SIGNS).sort(strongestFirst),
+      signs: listed,
+      unlisted: unlistedIn(signs, listed),
       ...topology,
     },
   };

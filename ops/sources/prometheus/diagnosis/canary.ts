@@ -53,6 +53,7 @@ export const checkCanary = diagnosticTool(
       const verdict = isSmall(trial) ? "too few requests to tell" : "not significantly worse";
       return `${trial.service}: ${compare(trial).en}: ${verdict}.`;
     });
+    const rest = passed.length > MAX_NOTES ? [`and ${passed.length - MAX_NOTES} more`] : [];
     return report(scope, {
       trouble: "a bad canary",
       kinds: ["canary"],
@@ -61,7 +62,7 @@ export const checkCanary = diagnosticTool(
         ...(undecided.has(service) ? { times: [], values: [] } : added(versions.map(({ requests }) => requests))),
       })),
       findings: judged.flatMap(({ finding }) => finding ?? []),
-      notes: trials.length > 0 ? notes : ["No service is running two versions side by side."],
+      notes: trials.length > 0 ? [...notes, ...rest] : ["No service is running two versions side by side."],
     });
   },
 );

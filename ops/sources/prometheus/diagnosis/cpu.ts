@@ -2,6 +2,7 @@ import { show } from "../../../diagnosis/signals/figures.ts";
 import type { Quantity } from "../../../diagnosis/signals/quantity.ts";
 import { strengthBetween, UNUSUAL } from "../../../diagnosis/signals/strength.ts";
 import { allIn, growthOf, type Level, readLimits, readResource } from "../survey/levels.ts";
+import { presentLevels } from "../survey/present.ts";
 import { diagnosticTool, nothingFound } from "../survey/scope.ts";
 import { type Finding, findingOf, highest, report } from "./findings.ts";
 import { type Rise, risesIn } from "./rises.ts";
@@ -48,7 +49,12 @@ export const checkCpu = diagnosticTool(
       ...highest(THROTTLING, allIn(throttling)),
       ...highest(HOST, allIn(hosts)),
     ];
-    return report(scope, { trouble: "rising CPU use", kinds: ["cpu"], examined, findings, notes, answers });
+    const present = () => [
+      ...presentLevels(scope, USE, use),
+      ...presentLevels(scope, THROTTLING, throttling),
+      ...presentLevels(scope, HOST, hosts),
+    ];
+    return report(scope, { trouble: "rising CPU use", kinds: ["cpu"], examined, findings, notes, answers, present });
   },
 );
 

@@ -3,6 +3,7 @@ import { show } from "../../../diagnosis/signals/figures.ts";
 import type { Quantity } from "../../../diagnosis/signals/quantity.ts";
 import { CLEARLY_WRONG, steadyGrowth, strengthBetween, UNUSUAL } from "../../../diagnosis/signals/strength.ts";
 import { allIn, type Level, readResource } from "../survey/levels.ts";
+import { presentLevels, seriesKey } from "../survey/present.ts";
 import { diagnosticTool, nothingFound } from "../survey/scope.ts";
 import type { Window } from "../toolkit/window.ts";
 import { type Finding, findingOf, highest, report } from "./findings.ts";
@@ -41,7 +42,20 @@ export const checkDisk = diagnosticTool(
       ),
     ];
     const notes = [...highest(SPACE, allIn(space)), ...highest(INODES, allIn(inodes))];
-    return report(scope, { trouble: "a disk filling up", kinds: ["disk"], examined, findings, notes, answers });
+    const present = () => [
+      ...presentLevels(scope, SPACE, space),
+      ...presentLevels(scope, INODES, inodes),
+      ...presentLevels(scope, BUSY, busy),
+    ];
+    return report(scope, {
+      trouble: "a disk filling up",
+      kinds: ["disk"],
+      examined,
+      findings,
+      notes,
+      answers,
+      present,
+    });
   },
 );
 
@@ -60,5 +74,6 @@ function filling(quantity: Quantity, { item, shift }: Rise, window: Window): Fin
   const [{ en, zh }, { mountpoint }] = [quantity.title, item.labels];
   const title = mountpoint ? { en: `${en} of ${mountpoint}`, zh: `${mountpoint} ${zh}` } : quantity.title;
   const told = { ...shift, level, over: hasGrown && shift.over, onset: hasGrown ? shift.onset : undefined };
-  return findingOf({ ...quantity, title }, item, told, { strength, notes, threshold: 1 });
+  const details = { strength, notes, threshold: 1, series: seriesKey(en, item), isOfLimit: true };
+  return findingOf({ ...quantity, title }, item, told, details);
 }

@@ -2,12 +2,14 @@ import type { Chart, Reading, Sign, SignKind } from "../../../../core/signs.ts";
 import { clip } from "../../../../core/text.ts";
 import type { ToolOutcome } from "../../../../core/tool.ts";
 import { latest, type Series } from "../../../analysis/series.ts";
-import { maxBy, sum } from "../../../analysis/stats.ts";
+import { maxBy } from "../../../analysis/stats.ts";
 import { show } from "../../../diagnosis/signals/figures.ts";
 import { describeChange, joined, type Note, type Quantity } from "../../../diagnosis/signals/quantity.ts";
 import type { Shift } from "../../../diagnosis/signals/shift.ts";
+import { countServices, unlistedIn } from "../../../inspection/listing.ts";
 import { counted } from "../../host/readings.ts";
 import type { Place } from "../survey/levels.ts";
+import { levelsOf, notServicesAmong, type Present, seriesKey } from "../survey/present.ts";
 import type { Scope } from "../survey/scope.ts";
 import { chartOf } from "../toolkit/chart.ts";
 import { timeOf } from "../toolkit/reader.ts";
@@ -22,6 +24,10 @@ interface Details extends Pick<Finding, "strength" | "seasonal" | "shared" | "co
   /** More clauses for the sign's line. */
   notes?: Note[];
   threshold?: number;
+  /** Its key among the present levels, if not that of its quantity and subject. */
+  series?: string;
+  /** It is wrong only for being near a limit, so it need not come back to where it was. */
+  isOfLimit?: boolean;
 }
 
 export const nameOf = ({ service, instance }: Place): string =>
@@ -32,10 +38,12 @@ export function findingOf(
   quantity: Quantity,
   subject: Place & Series,
   { level, before, onset, over, brief }: Pick<Shift, "level" | "before" | "onset" | "over" | "brief">,
-  { strength, notes = [], threshold, seasonal, ...details }: Details,
+  { strength, notes = [], threshold, seasonal, series, isOfLimit, ...details }: Details,
 ): Finding {
   const { service, instance, namespace, times, values } = subject;
   const ended = over && { en: "though no longer", zh: "现已不再持续" };
+  const { title, unit } = quantity;
+  const hasNormal = !isOfLimit && onset !== undefined && Math.abs(level - before) > 0;
   return {
     ...{ kind: quantity.kind, service, instance, namespace, ...details },
     strength: Number((over ? strength / 2 : strength).toFixed(2)),
@@ -44,7 +52,12 @@ export function findingOf(
     brief: (brief && onset !== undefined) || undefined,
     seasonal: seasonal || undefined,
     says: joined([describeChange(quantity, level, before), ...notes, ended]),
-    chart: chartOf(quantity.title, quantity.unit, [{ times, values, label: nameOf(subject) }], threshold),
+    measured: {
+      series: [series ?? seriesKey(title.en, subject)],
+      level,
+      normal: hasNormal ? { level: before, title, unit } : undefined,
+    },
+    chart: chartOf(title, unit, [{ times, values, label: nameOf(subject) }], threshold),
   };
 }
 
@@ -61,12 +74,15 @@ interface Report {
   examined: (Place & Series)[];
   findings: Finding[];
   notes?: string[];
-  answers?: { leftOut: number }[];
+  answers?: { leftOut: { service: string }[] }[];
+  /** Where the series that its findings may be of stand now. */
+  present?(): Present[];
   reading?: Reading;
 }
 
 /** A service is ruled out only on enough recent data. */
-export function report({ reader, window, alerting, topology, names }: Scope, told: Report): ToolOutcome {
+export function report(scope: Scope, told: Report): ToolOutcome {
+  const { reader, window, alerting, topology, names } = scope;
   const { trouble, kinds, examined, notes = [], answers = [] } = told;
   const isKnown = ({ times, values }: Series) =>
     values.filter((value, at) => !Number.isNaN(value) && (times[at] ?? 0) >= window.to - 3 * window.rateSeconds)
@@ -85,7 +101,10 @@ export function report({ reader, window, alerting, topology, names }: Scope, tol
   const known = new Set([...examined.filter(isKnown), ...findings].map(({ service }) => service));
   const unknown = [...new Set(examined.map(({ service }) => service))].filter((name) => !known.has(name));
 
-  const among = counted(known.size, "service");
+  const services = [...known].sort();
+  const notServices = notServicesAmong(scope, examined).filter((name) => known.has(name));
+
+  const among = countServices(services, notServices);
   let verdict = `No sign of ${trouble} in ${among}.`;
   if (signs.length > 0) verdict = `${counted(findings.length, "sign")} of ${trouble} among ${among}:`;
   if (known.size === 0) verdict = `Too little recent data to look for ${trouble}.`;
@@ -95,16 +114,22 @@ export function report({ reader, window, alerting, topology, names }: Scope, tol
     ...habits.map((sign) => `As on earlier days at this time, ${nameOf(sign)}: ${sign.says.en}`),
     ...notes,
   ];
-  const leftOut = sum(answers.map((answer) => answer.leftOut));
+  const leftOut = answers.flatMap((answer) => answer.leftOut).map(({ service }) => service);
   const partial = [
     ...topology.refused,
-    findings.length > MAX_SIGNS && `Only the worst ${MAX_SIGNS} are shown; name a service to see its own.`,
-    leftOut > 0 && `${leftOut} series with lesser changes were not read closely.`,
+    findings.length > MAX_SIGNS &&
+      `Only the worst ${MAX_SIGNS} are shown, and ${findings.length - MAX_SIGNS} more are not; name a service to see its own.`,
+    leftOut.length > 0 && `${leftOut.length} series with lesser changes were not read closely.`,
     unknown.length > 0 && `Too little recent data from ${clip(reader.redact(unknown.join(", ")), MAX_LINE_LENGTH)}.`,
   ];
   return reader.ok(lines.map((line) => clip(reader.redact(line), MAX_LINE_LENGTH)).join("\n"), {
     range: window,
-    reading: { ...told.reading, examined: { kinds, services: [...known].sort() }, signs, seasonal: habits },
+    reading: {
+      ...{ ...told.reading, examined: { kinds, services }, signs, seasonal: habits },
+      ...{ notServices, unlisted: unlistedIn(findings, signs), unsettled: [...new Set(leftOut)] },
+      // An alert's diagnosis has no use for these, which in a large fleet are many.
+      levels: alerting ? undefined : levelsOf(told.present?.() ?? []),
+    },
     partial: partial.filter(Boolean).join(" "),
   });
 }

@@ -5,6 +5,7 @@ import { maxBy, mean } from "../../../analysis/stats.ts";
 import { asArrivals } from "../../../diagnosis/signals/chance.ts";
 import { FAILING_SHARE, LEAST_FACTOR } from "../../../diagnosis/signals/quantity.ts";
 import { CONVINCING, type Watch } from "../../../diagnosis/signals/shift.ts";
+import { ENOUGH_REQUESTS } from "../survey/present.ts";
 import { type Shifted, shiftsIn } from "../survey/shifts.ts";
 import type { Stream, Streams } from "../survey/streams.ts";
 import { timeOf } from "../toolkit/reader.ts";
@@ -17,8 +18,6 @@ export interface Judged extends Shifted<Stream> {
   streams: Streams;
 }
 
-/** With fewer requests than this, a calm figure clears nothing. */
-const ENOUGH_REQUESTS = 30;
 const LEAST_FAILURES = 5;
 /** For failures of requests that have no past. */
 const UNPRECEDENTED = { share: 0.05, certainty: 0.8 };

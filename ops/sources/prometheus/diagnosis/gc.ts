@@ -4,6 +4,7 @@ import { show } from "../../../diagnosis/signals/figures.ts";
 import type { Quantity } from "../../../diagnosis/signals/quantity.ts";
 import { strengthBetween } from "../../../diagnosis/signals/strength.ts";
 import { allIn, type Level, readResource, sameInstance } from "../survey/levels.ts";
+import { type Present, presentLevels } from "../survey/present.ts";
 import { diagnosticTool, nothingFound } from "../survey/scope.ts";
 import { findingOf, highest, report } from "./findings.ts";
 import { risesIn } from "./rises.ts";
@@ -47,6 +48,15 @@ export const checkGc = diagnosticTool(
       return [findingOf(PAUSED, item, shift, { strength, notes })];
     });
     const notes = highest(PAUSED, allIn(shares));
-    return report(scope, { trouble: "Full GC trouble", kinds: ["gc"], examined, findings, notes, answers: shares });
+    return report(scope, {
+      ...{ trouble: "Full GC trouble", kinds: ["gc"], examined, findings, notes, answers: shares },
+      // A JVM that has had no Full GC since it started has only its heap to show.
+      present: () => [
+        ...presentLevels(scope, PAUSED, heaps).flatMap(([series, heap]): Present[] =>
+          Number.isNaN(heap) ? [] : [[series, 0]],
+        ),
+        ...presentLevels(scope, PAUSED, shares),
+      ],
+    });
   },
 );

@@ -5,11 +5,12 @@ import { joined } from "../../../diagnosis/signals/quantity.ts";
 import { UNUSUAL } from "../../../diagnosis/signals/strength.ts";
 import type { Recognised } from "../../../diagnosis/topology/family.ts";
 import { groupingFor, type Part, partsIn } from "../survey/family-levels.ts";
+import { type Present, seriesKey } from "../survey/present.ts";
 import { diagnosticTool, nothingFound, type Scope } from "../survey/scope.ts";
 import { fill, select } from "../toolkit/labels.ts";
 import { type Range, timeOf } from "../toolkit/reader.ts";
 import { type Finding, report } from "./findings.ts";
-import { confinedPlaces, describeSome } from "./outage.ts";
+import { confinedPlaces, describeSome, nameSome } from "./outage.ts";
 
 type Health = Recognised<"health">;
 
@@ -43,10 +44,13 @@ export const checkHealth = diagnosticTool(
       kinds: [...new Set(kinds)],
       examined,
       findings,
+      present: () => checked.flatMap(({ present }) => present),
       reading: { calls },
     });
   },
 );
+
+const keyOf = ({ metrics }: Health, one: Part) => seriesKey(`${metrics[0]} ${one.part ?? ""}`.trim(), one);
 
 async function check(scope: Scope, family: Health) {
   const { reader, window } = scope;
@@ -56,7 +60,9 @@ async function check(scope: Scope, family: Health) {
     partsIn(scope, family, [await who.range(fill(`group(${query}) $by`, { by }), range)]);
   const now = { from: window.to, to: window.to, step: 1 };
   const [all, broken] = await Promise.all([ask(select(metric), now), ask(when, now)]);
-  if (broken.length === 0) return { kind, all, findings: [] };
+  const brokenOf = grouped(broken, ({ service }) => service);
+  const present = all.map((one): Present => [keyOf(family, one), brokenOf.get(one.service)?.length ?? 0]);
+  if (broken.length === 0) return { kind, all, present, findings: [] };
 
   const keys = new Set(broken.map(({ key }) => key));
   const courses = (await ask(when, window, reader)).filter(({ key }) => keys.has(key));
@@ -68,7 +74,7 @@ async function check(scope: Scope, family: Health) {
       all.filter((one) => one.service === service),
     ),
   );
-  return { kind, all, findings };
+  return { kind, all, present, findings };
 }
 
 function findingFor({ window }: Scope, family: Health, failing: Part[], all: Part[]): Finding[] {
@@ -77,13 +83,17 @@ function findingFor({ window }: Scope, family: Health, failing: Part[], all: Par
   const beginnings = failing.map((one) => pointsOf(one)[0]?.time ?? window.to);
   const fresh = beginnings.filter((time) => time > window.from + window.rateSeconds);
   // Some gauges are 0 by design, as on a standby, or for a backend that nobody uses.
-  if (!first || (fresh.length === 0 && (!when || by === "shape"))) return [];
+  const mayBeMeant = !when || by === "shape";
+  if (!first || (fresh.length === 0 && mayBeMeant)) return [];
+  const title = { en: `Series of ${metrics[0]} in a bad state`, zh: `${metrics[0]} 异常的序列数` };
+  const normal = { level: failing.length - fresh.length, title, unit: "number" } as const;
+  const series = [...new Set(failing.map((one) => keyOf(family, one)))];
 
   // A state's own series are there only while it lasts, so they do not tell how many copies are well.
   const share = when ? 1 : failing.length / Math.max(all.length, failing.length);
   const isBrief = failing.every((one) => pointsOf(one).length < LEAST_POINTS);
   const strength = fresh.length > 0 ? (STRENGTH[kind] ?? 1) * (0.7 + 0.3 * share) : OF_OLD;
-  const parts = [...new Set(failing.flatMap(({ part }) => part ?? []))].slice(0, 3).join(", ");
+  const parts = nameSome(failing.flatMap(({ part }) => part ?? []));
   const where = [failing.some(({ instance }) => instance) && describeSome(failing), parts].filter(Boolean).join(": ");
   const what = family.says ?? {
     en: `${metrics[0]} is ${when ? "bad" : "0"}`,
@@ -95,6 +105,7 @@ function findingFor({ window }: Scope, family: Health, failing: Part[], all: Par
       instance: failing.length === 1 ? first.instance : undefined,
       confinedTo: confinedPlaces(failing, all),
       strength: Number((isBrief ? Math.max(UNUSUAL, strength / 2) : strength).toFixed(2)),
+      measured: mayBeMeant ? { series, level: failing.length, normal } : undefined,
       since: fresh.length > 0 ? timeOf(Math.min(...fresh)) : undefined,
       says: joined([
         where ? { en: `${what.en} (${where})`, zh: `${what.zh}（${where}）` } : what,

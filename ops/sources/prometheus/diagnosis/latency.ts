@@ -2,6 +2,7 @@ import type { Flow, Phrase } from "../../../../core/signs.ts";
 import { show } from "../../../diagnosis/signals/figures.ts";
 import { MEASURES, type Note } from "../../../diagnosis/signals/quantity.ts";
 import { allIn } from "../survey/levels.ts";
+import { presentFlows } from "../survey/present.ts";
 import { tailQuery, timeQueries } from "../survey/request-queries.ts";
 import { diagnosticTool, nothingFound, type Scope } from "../survey/scope.ts";
 import { callsIn, readStreams } from "../survey/streams.ts";
@@ -36,6 +37,7 @@ export const checkLatency = diagnosticTool(
     return report(scope, {
       ...{ trouble: "slower requests", kinds: ["latency"], examined, findings, answers },
       notes: highest(MEASURES.latency, examined),
+      present: () => presentFlows(scope, answers, "latency"),
       reading: { calls: callsIn(allIn(answers)), flows },
     });
   },

@@ -5,6 +5,7 @@ import type { Quantity } from "../../../diagnosis/signals/quantity.ts";
 import { steadyGrowth, strengthBetween } from "../../../diagnosis/signals/strength.ts";
 import { counted } from "../../host/readings.ts";
 import { allIn, growthOf, type Level, readLimits, readResource, sameInstance } from "../survey/levels.ts";
+import { presentLevels } from "../survey/present.ts";
 import { diagnosticTool, nothingFound } from "../survey/scope.ts";
 import { chartOf } from "../toolkit/chart.ts";
 import { timeOf } from "../toolkit/reader.ts";
@@ -69,6 +70,7 @@ export const checkMemory = diagnosticTool(
       findings,
       notes,
       answers: read.flat(),
+      present: () => presentLevels(scope, MEMORY, read[0]),
     });
   },
 );

@@ -2,10 +2,14 @@ import type { Place } from "../survey/levels.ts";
 
 const MOST_NAMED = 3;
 
-export function describeSome(places: Place[]): string {
-  const names = [...new Set(places.map(({ instance, service }) => instance ?? service))];
-  return names.slice(0, MOST_NAMED).join(", ") + (names.length > MOST_NAMED ? ", …" : "");
+/** The same text serves both languages, so the rest are counted in no words. */
+export function nameSome(all: string[]): string {
+  const names = [...new Set(all)];
+  return names.slice(0, MOST_NAMED).join(", ") + (names.length > MOST_NAMED ? `, +${names.length - MOST_NAMED}` : "");
 }
+
+export const describeSome = (places: Place[]): string =>
+  nameSome(places.map(({ instance, service }) => instance ?? service));
 
 /** The node and the zone that hold all of a service's failing copies and none of its others, if it has others. */
 export function confinedPlaces(failing: Place[], all: Place[]): Record<string, string> | undefined {

@@ -1,8 +1,10 @@
 import { show } from "../../../diagnosis/signals/figures.ts";
 import { MEASURES } from "../../../diagnosis/signals/quantity.ts";
 import { allIn } from "../survey/levels.ts";
+import { presentFlows } from "../survey/present.ts";
 import { diagnosticTool, nothingFound } from "../survey/scope.ts";
 import { callsIn, readStreams } from "../survey/streams.ts";
+import { chronicFailures } from "./chronic.ts";
 import { highest, report } from "./findings.ts";
 import { excessOf, flowsIn, isNotable, type Judged, judgeStreams, worstOfEach } from "./flows.ts";
 import { examinedIn, findSymptoms } from "./symptoms.ts";
@@ -35,14 +37,21 @@ export const checkRequests = diagnosticTool(
             : { en: `${share} of calls from ${caller} fail`, zh: `来自 ${caller} 的调用有 ${share} 失败` };
         });
 
-    const findings = await Promise.all([findSymptoms(scope, errors, failingCalls), findSymptoms(scope, traffic)]);
+    // Series that are missing from an answer look like a change in traffic.
+    const volumes = scope.reader.isIncomplete ? [] : traffic;
+    const findings = await Promise.all([findSymptoms(scope, errors, failingCalls), findSymptoms(scope, volumes)]);
     const examined = examinedIn(answers);
     const swings = worstOfEach(traffic).flatMap(({ flow }) => (flow.certainty > 0 ? flow : []));
     return report(scope, {
       ...{ trouble: "failing requests or unusual traffic", kinds: ["errors", "traffic"], examined, answers },
       findings: findings.flat(),
       notes: highest(MEASURES.errors, examined),
-      reading: { calls: callsIn(allIn(answers)), flows: [...flowsIn(answers, errors, "errors"), ...swings] },
+      present: () => [...presentFlows(scope, answers, "errors"), ...presentFlows(scope, answers, "traffic")],
+      reading: {
+        calls: callsIn(allIn(answers)),
+        flows: [...flowsIn(answers, errors, "errors"), ...swings],
+        chronic: scope.alerting ? undefined : chronicFailures(scope, answers, findings[0]),
+      },
     });
   },
 );

@@ -14,6 +14,7 @@ import { OF_TIME } from "../../../diagnosis/topology/shapes.ts";
 import { readConsumers } from "../survey/consumers.ts";
 import { type Gauged, type Part, readFamily } from "../survey/family-levels.ts";
 import { allIn, growthOf } from "../survey/levels.ts";
+import { presentLevels } from "../survey/present.ts";
 import { diagnosticTool, nothingFound, type Scope } from "../survey/scope.ts";
 import { select } from "../toolkit/labels.ts";
 import { findingOf, report } from "./findings.ts";
@@ -54,6 +55,7 @@ export const checkSaturation = diagnosticTool(
     return report(scope, {
       ...{ trouble: "anything used up or piling up", kinds: [...new Set(kinds)], examined, answers },
       findings: checked.flatMap(({ findings }) => findings),
+      present: () => checked.flatMap(({ present }) => present()),
       reading: { consumes: examined.some(({ queue }) => queue) ? await readConsumers(scope) : undefined },
     });
   },
@@ -84,6 +86,7 @@ async function checkUsage(scope: Scope, family: Recognised<"usage">) {
     },
     stir: ({ values: [, now = 0] }) => (now >= TIGHT ? now : 0),
   });
+  const quantity = (part: Part) => quantityOf(kind, family, part, "ratio");
   const rises = await risesIn(scope, [answer], { factor: 1.15, leastNoise: 0.02 });
   const findings = rises.flatMap(({ item, shift, hasRisen }) => {
     const level = shift.over ? shift.level : Math.max(shift.level, latest(item));
@@ -95,10 +98,10 @@ async function checkUsage(scope: Scope, family: Recognised<"usage">) {
     const [taken, whole] = [figure(level * latest(item.whole)), figure(latest(item.whole))];
     const notes = [{ en: `${taken} of ${whole} in use`, zh: `已用 ${taken}，上限 ${whole}` }];
     const told = { ...shift, level, over: hasRisen && shift.over, onset: hasRisen ? shift.onset : undefined };
-    const details = { strength, notes, threshold: 1, shared: item.shared };
-    return findingOf(quantityOf(kind, family, item, "ratio"), item, told, details);
+    const details = { strength, notes, threshold: 1, shared: item.shared, isOfLimit: true };
+    return findingOf(quantity(item), item, told, details);
   });
-  return { kind, answer, findings };
+  return { kind, answer, findings, present: () => presentLevels(scope, quantity, [answer]) };
 }
 
 async function checkBacklog(scope: Scope, family: Recognised<"backlog">) {
@@ -108,6 +111,7 @@ async function checkBacklog(scope: Scope, family: Recognised<"backlog">) {
     shown: (one) => [one],
     stir: (one) => ((one.values[1] ?? 0) >= GROWN * noise ? growthOf(one) : 0),
   });
+  const quantity = (part: Part) => quantityOf(kind, family, part, /seconds/.test(metric) ? "seconds" : "number");
   const rises = await risesIn(scope, [answer], { factor: 2, leastNoise: noise, isCyclic: true });
   const findings = rises.flatMap(({ item, shift, hasRisen, gain, seasonal }) => {
     const level = shift.over ? shift.level : latest(item);
@@ -123,10 +127,9 @@ async function checkBacklog(scope: Scope, family: Recognised<"backlog">) {
     const confinedTo = item.queue ? { queue: item.queue } : undefined;
     const told = { ...shift, level, onset: hasRisen ? shift.onset : undefined };
     const details = { strength, notes, seasonal, confinedTo, shared: item.shared };
-    const unit = /seconds/.test(metric) ? "seconds" : "number";
-    return findingOf(quantityOf(kind, family, item, unit), item, told, details);
+    return findingOf(quantity(item), item, told, details);
   });
-  return { kind, answer, findings };
+  return { kind, answer, findings, present: () => presentLevels(scope, quantity, [answer]) };
 }
 
 async function checkEvents(scope: Scope, family: Recognised<"events">) {
@@ -136,13 +139,14 @@ async function checkEvents(scope: Scope, family: Recognised<"events">) {
     shown: (one) => [one],
     stir: (one) => growthOf(one, GROWN),
   });
+  const quantity = (part: Part) => quantityOf(kind, family, part, "per_second");
   const rises = await risesIn(scope, [answer], { factor: GROWN, isOfEvents: true, isCyclic: kind !== "errors" });
   const findings = rises.flatMap(({ item, series, shift, hasRisen, seasonal }) => {
     if (!hasRisen || totalOf(series, shift.from, shift.to) < LEAST_EVENTS) return [];
     // With nothing to hold a count against, its size is unknown.
     const strength = kind === "errors" ? 0.5 : CLEARLY_WRONG + 0.2 * shift.certainty;
     const details = { strength, seasonal, shared: item.shared };
-    return findingOf(quantityOf(kind, family, item, "per_second"), { ...item, ...series }, shift, details);
+    return findingOf(quantity(item), { ...item, ...series }, shift, details);
   });
-  return { kind, answer, findings };
+  return { kind, answer, findings, present: () => presentLevels(scope, quantity, [answer]) };
 }

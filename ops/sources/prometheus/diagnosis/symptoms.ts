@@ -4,6 +4,7 @@ import { show } from "../../../diagnosis/signals/figures.ts";
 import { harmOf, inCallsFrom, MEASURES, type Note } from "../../../diagnosis/signals/quantity.ts";
 import { UNUSUAL } from "../../../diagnosis/signals/strength.ts";
 import { isOfSharedServer } from "../../../diagnosis/topology/subject.ts";
+import { streamKey } from "../survey/present.ts";
 import type { Scope } from "../survey/scope.ts";
 import { confinementsOf } from "../survey/slices.ts";
 import type { Streams } from "../survey/streams.ts";
@@ -91,6 +92,7 @@ function symptomOf(one: Judged, confinements: Confinement[], notes: Note[]): Fin
   const hasOnset = flow.certainty > 0 || seasonal;
   return findingOf(quantity, subject, hasOnset ? shift : asEver, {
     strength: strengthOf(one),
+    series: streamKey(flow.measure, one.streams, item),
     seasonal,
     shared: (!flow.caller && isOfSharedServer(metric, item.rows[0])) || undefined,
     confinedTo: confinements.length > 0 ? confinedTo : undefined,

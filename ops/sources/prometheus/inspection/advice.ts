@@ -1,5 +1,6 @@
 import { DAY_MS, SECOND_MS } from "../../../../core/clock.ts";
 import { shortList } from "../../../inspection/listing.ts";
+import { levelsOf, type Present } from "../survey/present.ts";
 import { type Labels, ofService } from "../toolkit/labels.ts";
 import type { Sample } from "../toolkit/reader.ts";
 import { metricsTool, serviceArgument } from "../toolkit/tool.ts";
@@ -14,7 +15,7 @@ import {
   placeOf,
   rangeArgument,
 } from "./resources.ts";
-import { adviseHost, adviseWorkload, type Host, type Sizing, type Workload } from "./sizing.ts";
+import { adviseHost, adviseWorkload, type Host, type Sizing, sizingKey, type Workload } from "./sizing.ts";
 
 /** What a StatefulSet, a DaemonSet or a Deployment adds to its pods' names. Generated parts have no vowels. */
 const POD_SUFFIX = /(-[^aeiou-]{6,10})?-[^aeiou-]{5}$|-\d+$/;
@@ -42,8 +43,12 @@ export const capacityAdvice = metricsTool({
     const { listed, partial } = shortList([...grow, ...shrink]);
     const verdict = `${grow.length} to grow and ${shrink.length} to shrink, going by the last ${history.span} (workloads: ${workloads.length}, hosts: ${hosts.length}).`;
     const caution = !sawWholeDay && "Less than a day may miss the daily peak, so no shrinking is advised.";
+    const used = (["cpu", "memory"] as const).flatMap((resource) => [
+      ...workloads.map((one): Present => [sizingKey(resource, one.name), one[resource].used ?? Number.NaN]),
+      ...hosts.map((one): Present => [sizingKey(resource, one.name), one[resource] ?? Number.NaN]),
+    ]);
     return reader.ok([verdict, ...listed.map(({ subject, says }) => `${subject}: ${says.en}`)].join("\n"), {
-      reading: { advice: listed },
+      reading: { advice: [...grow, ...shrink], levels: levelsOf(used) },
       range: history,
       partial: [partial, caution].filter(Boolean).join(" "),
     });

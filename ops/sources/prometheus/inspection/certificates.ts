@@ -1,8 +1,9 @@
 import { SECOND_MS } from "../../../../core/clock.ts";
 import { serviceOf } from "../../../diagnosis/topology/subject.ts";
 import { type Certificate, describeExpiry, expirySign, WARNING_DAYS } from "../../../inspection/expiry.ts";
-import { describeSign, shortList } from "../../../inspection/listing.ts";
+import { describeSign, shortList, unlistedIn } from "../../../inspection/listing.ts";
 import { counted } from "../../host/readings.ts";
+import { levelsOf } from "../survey/present.ts";
 import { firstLabel } from "../toolkit/labels.ts";
 import { metricsTool, scopeArguments } from "../toolkit/tool.ts";
 
@@ -37,7 +38,11 @@ export const checkCertificates = metricsTool({
     if (!soonest) return reader.empty(`certificate expiry metrics${service ? ` of ${service}` : ""}`);
 
     const now = new Date(reader.now * SECOND_MS);
-    const signs = certificates.flatMap((certificate) => expirySign(certificate, now) ?? []);
+    const keyOf = ({ service, instance }: Certificate) => `certificate ${service} ${instance}`;
+    const signs = certificates.flatMap((certificate) => {
+      const sign = expirySign(certificate, now);
+      return sign ? { ...sign, measured: { series: [keyOf(certificate)], level: sign.strength } } : [];
+    });
     const { listed, partial } = shortList(signs);
     const total = counted(certificates.length, "certificate");
     const lines =
@@ -45,10 +50,14 @@ export const checkCertificates = metricsTool({
         ? [`Expired or within ${WARNING_DAYS} days of it: ${signs.length} of ${total}.`, ...listed.map(describeSign)]
         : [`None of ${total} expires within ${WARNING_DAYS} days. Soonest: ${describeExpiry(soonest, now).en}.`];
     const services = [...new Set(certificates.map(({ service }) => service))];
-    const dates = shortList(certificates).listed.map((one) => ({ ...one, expiresAt: one.expiresAt.toISOString() }));
+    const levels = levelsOf(certificates.map((one) => [keyOf(one), expirySign(one, now)?.strength ?? 0]));
+    const dates = certificates.map((one) => ({ ...one, expiresAt: one.expiresAt.toISOString() }));
     return reader.ok(lines.join("\n"), {
       partial,
-      reading: { examined: { kinds: ["certificate"], services }, signs: listed, certificates: dates },
+      reading: {
+        ...{ examined: { kinds: ["certificate"], services }, signs: listed, unlisted: unlistedIn(signs, listed) },
+        ...{ certificates: dates, levels },
+      },
     });
   },
 });

@@ -4,8 +4,12 @@ import { formatDuration, SECOND_MS } from "../../../../core/clock.ts";
 import { text } from "../../../../core/config/fields.ts";
 import type { Shortage } from "../../../../core/signs.ts";
 import { type Forecast, forecast } from "../../../analysis/forecast/forecast.ts";
+import { valuesWithin } from "../../../analysis/series.ts";
 import { rounded } from "../../../analysis/stats.ts";
+import type { Names } from "../../../diagnosis/topology/names.ts";
 import { percent, shortList } from "../../../inspection/listing.ts";
+import { levelsOf, type Present } from "../survey/present.ts";
+import { readNames } from "../survey/scope.ts";
 import { chartOf } from "../toolkit/chart.ts";
 import { ofService } from "../toolkit/labels.ts";
 import type { LabelledSeries } from "../toolkit/reader.ts";
@@ -33,7 +37,7 @@ export const capacityForecast = metricsTool({
     if ((query === undefined) !== (limit === undefined)) {
       return { status: "failed", reason: "Give query and limit together, or neither.", fault: "arguments" };
     }
-    const history = await historyOf(reader, range);
+    const [history, names] = await Promise.all([historyOf(reader, range), readNames(reader.aside())]);
     const subjects: { name: string; query: string; resource?: Resource }[] = query
       ? [{ name: "query", query: ofService(query, service) }]
       : RESOURCES.filter(({ unit }) => unit === "ratio").map((resource) => ({
@@ -46,8 +50,14 @@ export const capacityForecast = metricsTool({
     );
 
     const outlooks: Outlook[] = [];
+    let stopped = 0;
     for (const { name, resource, lines } of found) {
       for (const line of lines.slice(0, MOST_SERIES + 1)) {
+        // Its trend may well have ended with it.
+        if (valuesWithin(line, history.to - history.rateSeconds, history.to).length === 0) {
+          stopped++;
+          continue;
+        }
         outlooks.push({
           name: `${placeOf(line.labels)}, ${name}`,
           resource,
@@ -57,6 +67,8 @@ export const capacityForecast = metricsTool({
         await yieldTurn();
       }
     }
+    const silence = `${stopped} series stopped reporting, so nothing is known of what they measured.`;
+    if (outlooks.length === 0 && stopped > 0) return { status: "failed", reason: silence, fault: "request" };
     if (outlooks.length === 0)
       return reader.empty(query ?? `metrics with a known capacity${service ? ` of ${service}` : ""}`);
     const unknown = outlooks.filter(({ status }) => status === "too_little_data").length;
@@ -79,21 +91,30 @@ export const capacityForecast = metricsTool({
     const verdict = `${ending.length || "None"} of ${outlooks.length - unknown} running out, going by the last ${history.span}.`;
     const gaps = [
       partial,
+      stopped > 0 && silence,
       unknown > 0 && `${unknown} more have too little history to say.`,
       found.some(({ lines }) => lines.length > MOST_SERIES) &&
         `Only about ${MOST_SERIES} series of a kind were examined. Name a service.`,
     ];
     return reader.ok([verdict, ...listed.map(({ line }) => line)].join("\n"), {
       range: history,
-      reading: { shortages: listed.flatMap(({ outlook }, rank) => shortageOf(outlook, rank < MOST_CHARTS) ?? []) },
+      reading: {
+        shortages: ending.flatMap(({ outlook }, rank) => shortageOf(outlook, names, rank < MOST_CHARTS) ?? []),
+        levels: levelsOf(outlooks.flatMap((outlook) => levelOf(outlook, names))),
+      },
       partial: gaps.filter(Boolean).join(" "),
     });
   },
 });
 
-function shortageOf({ resource, series, ...outlook }: Outlook, isCharted: boolean): Shortage | undefined {
+function levelOf({ resource, series, ...outlook }: Outlook, names: Names): Present[] {
+  if (!resource || outlook.status === "too_little_data") return [];
+  return [[usageOf(resource, series.labels, outlook.current, names).series, outlook.current]];
+}
+
+function shortageOf({ resource, series, ...outlook }: Outlook, names: Names, isCharted: boolean): Shortage | undefined {
   if (!resource || outlook.status === "too_little_data") return undefined;
-  const usage = usageOf(resource, series.labels, outlook.current);
+  const usage = usageOf(resource, series.labels, outlook.current, names);
   const title = { en: `${usage.place}: ${usage.resource.en}`, zh: `${usage.place}：${usage.resource.zh}` };
   const chart = isCharted ? chartOf(title, "ratio", [{ ...series, label: usage.place }], 1) : undefined;
   if (outlook.status !== "approaching") return { ...usage, chart };

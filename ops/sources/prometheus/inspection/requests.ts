@@ -48,7 +48,9 @@ export async function failedShare(reader: Reader, service: string | undefined, s
     const [load] = loadsBy(rows, (labels) =>
       !service || endsOf(family, labels, names)?.service === service ? [""] : [],
     );
-    return { requests: load?.requests.values[0] ?? 0, failed: load?.amount.values[0] ?? 0 };
+    // Where nothing tells a failure from a success, every request would count as good.
+    const judged = load?.isJudged ? load : undefined;
+    return { requests: judged?.requests.values[0] ?? 0, failed: judged?.amount.values[0] ?? 0 };
   }
   const counted = await Promise.all(own.map(tallyOf));
   const byMesh = counted.some(({ requests }) => requests > 0) ? [] : await Promise.all(meshed.map(tallyOf));

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { DAY_MS, formatDuration, parseDuration, SECOND_MS } from "../../../../core/clock.ts";
-import type { Usage } from "../../../../core/signs.ts";
 import { pointsOf } from "../../../analysis/series.ts";
 import { KNOWN_RESOURCES } from "../../../diagnosis/topology/known-resources.ts";
+import type { Names } from "../../../diagnosis/topology/names.ts";
 import { nameOf, subjectOf } from "../../../diagnosis/topology/subject.ts";
 import { percent } from "../../../inspection/listing.ts";
 import { showBytes } from "../../host/readings.ts";
@@ -24,6 +24,8 @@ export interface Resource {
   kind: "cpu" | "memory" | "disk";
   /** A ratio is of a known capacity. The others are amounts, whose limit is unknown. */
   unit: "ratio" | "cores" | "bytes";
+  /** It is a machine's. */
+  host?: boolean;
   query(history: History): string;
 }
 
@@ -56,10 +58,12 @@ const share = (name: string, chinese: string, kind: Resource["kind"], query: Res
 });
 
 export const RESOURCES: Resource[] = [
-  share("host CPU", "主机 CPU", "cpu", hostCpu),
-  share("host memory", "主机内存", "memory", hostMemory),
-  share("disk", "磁盘", "disk", asDiagnosed("diskShare")),
-  share("inodes", "inode", "disk", asDiagnosed("inodeShare")),
+  ...[
+    share("host CPU", "主机 CPU", "cpu", hostCpu),
+    share("host memory", "主机内存", "memory", hostMemory),
+    share("disk", "磁盘", "disk", asDiagnosed("diskShare")),
+    share("inodes", "inode", "disk", asDiagnosed("inodeShare")),
+  ].map((resource) => ({ ...resource, host: true })),
   share(
     "volume",
     "存储卷",
@@ -105,12 +109,14 @@ export function placeOf(labels: Labels): string {
   return [...new Set(place)].filter(Boolean).join(" ");
 }
 
-export const usageOf = ({ name, chinese, kind }: Resource, labels: Labels, share: number): Usage => ({
-  place: placeOf(labels),
-  resource: { en: name, zh: chinese },
-  kind,
-  share,
-});
+export function usageOf({ name, chinese, kind, host }: Resource, labels: Labels, share: number, names: Names) {
+  // An operator has dropped the metric's name, by which a machine's series is known.
+  const { service, pod, namespace } = names.of(host ? { ...labels, __name__: "node_" } : labels);
+  const place = placeOf(labels);
+  const lasting = pod ? [namespace, service, labels.container, labels.persistentvolumeclaim] : [place];
+  const series = [name, ...lasting].filter(Boolean).join(" ");
+  return { place, service, series, resource: { en: name, zh: chinese }, kind, share };
+}
 
 /** The same for a series whether or not a function has dropped its name. */
 export const keyOf = ({ __name__, ...labels }: Labels): string => JSON.stringify(Object.entries(labels).sort());

@@ -50,6 +50,8 @@ const QUANTITY = {
   },
 } as const;
 
+export const sizingKey = (resource: "cpu" | "memory", subject: string): string => `size ${resource} ${subject}`;
+
 export const adviseWorkload = (workload: Workload): Advice[] => [
   ...resize(workload, "cpu"),
   ...resize(workload, "memory"),
@@ -66,6 +68,7 @@ function resize({ name, replicas, ...sizings }: Workload, resource: "cpu" | "mem
     {
       direction,
       subject: name,
+      series: sizingKey(resource, name),
       says: { en: `${measure.en} of ${amount} ${en}`, zh: `${measure.zh}为 ${amount.replace("cores", "核")}，${zh}` },
     },
   ];
@@ -106,23 +109,29 @@ export function adviseHost({ name: subject, ...shares }: Host): Advice[] {
     const share = shares[resource];
     if (share === undefined) return [];
     const { en, zh } = QUANTITY[resource].measure;
-    return { share, en: `${en} is ${percent(share)}`, zh: `${zh}为 ${percent(share)}`, target: TARGET[resource] };
+    return {
+      resource,
+      share,
+      en: `${en} is ${percent(share)}`,
+      zh: `${zh}为 ${percent(share)}`,
+      target: TARGET[resource],
+    };
   });
   if (uses.length === 2 && uses.every(({ share }) => share < WASTEFUL)) {
     const says = {
       en: `${uses.map(({ en }) => en).join(" and ")}. A host of half the size would do.`,
       zh: `${uses.map(({ zh }) => zh).join("，")}。规格减半即可满足。`,
     };
-    return [{ direction: "shrink", subject, says }];
+    return [{ direction: "shrink", subject, series: sizingKey("cpu", subject), says }];
   }
   return uses
     .filter(({ share }) => share >= NEAR_LIMIT)
-    .map(({ share, en, zh, target }) => {
+    .map(({ resource, share, en, zh, target }) => {
       const more = percent(share / target - 1, 2);
       const says = {
         en: `${en}. Add at least ${more}, or move load away.`,
         zh: `${zh}。建议至少扩容 ${more}，或迁走部分负载。`,
       };
-      return { direction: "grow", subject, says };
+      return { direction: "grow", subject, series: sizingKey(resource, subject), says };
     });
 }

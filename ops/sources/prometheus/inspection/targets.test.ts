@@ -42,7 +42,9 @@ describeOnEachServer("down targets and certificates", (backfill) => {
 
   it("ranks a dead service above a partial, a flapping and an old outage, and says since when", async () => {
     const { text, reading } = (await use("check_targets", { since: "2026-03-02T11:55:00Z" })).evidence;
-    expect(text).toMatch(/^Down or unsteady: 6 of 7 services\.\ncart: 1 of 1 targets down \(c:1\), since/);
+    expect(text).toMatch(
+      /^Down or unsteady: 6 among 4 services and 3 hosts or scrape jobs\.\ncart: 1 of 1 targets down \(c:1\), since/,
+    );
     expect(reading.signs.map(({ service }) => service).slice(0, 4)).toEqual(["cart", "pay", "shop", "shaky"]);
     const [cart, pay] = reading.signs;
     expect(Math.abs(Date.parse(cart.since) - Date.parse("2026-03-02T11:59:40Z"))).toBeLessThan(4000);

@@ -3,11 +3,11 @@ import type { Phrase, Sign } from "../../../../core/signs.ts";
 import { sum } from "../../../analysis/stats.ts";
 import { UNUSUAL } from "../../../diagnosis/signals/strength.ts";
 import { isOfSharedServer, roleOf } from "../../../diagnosis/topology/subject.ts";
-import { describeSign, shortList, worstFirst } from "../../../inspection/listing.ts";
-import { counted } from "../../host/readings.ts";
+import { countServices, describeSign, shortList, unlistedIn, worstFirst } from "../../../inspection/listing.ts";
 import { confinedPlaces, describeSome } from "../diagnosis/outage.ts";
 import { matchersFor } from "../survey/grouping.ts";
 import { type Place, placeOf } from "../survey/levels.ts";
+import { levelsOf, notServicesAmong, type Present, seriesKey } from "../survey/present.ts";
 import { diagnosticTool, type Scope } from "../survey/scope.ts";
 import { chartOf } from "../toolkit/chart.ts";
 import { type Sample, timeOf } from "../toolkit/reader.ts";
@@ -67,16 +67,22 @@ export const checkTargets = diagnosticTool(
       })),
     );
     const troubled = new Set(found.map(({ service }) => service)).size;
-    const ofAll = counted(services.length, "service");
+    const named = new Set(surveys.flatMap((one) => one.services.filter((name) => !one.notServices.has(name))));
+    const notServices = services.filter((name) => !named.has(name));
+    const ofAll = countServices(services, notServices);
     const verdict =
       troubled > 0
-        ? `Down or unsteady: ${troubled} of ${ofAll}.`
+        ? `Down or unsteady: ${troubled} ${notServices.length > 0 ? "among" : "of"} ${ofAll}.`
         : `Every target and probe is up: ${sum(surveys.map(({ total }) => total))} in ${ofAll}.`;
     const { runsOn, zones } = names;
     return reader.ok([verdict, ...signs.map(describeSign)].join("\n"), {
       range: window,
       partial,
-      reading: { examined: { kinds: ["down"], services }, signs, runsOn, zones, aliases: names.otherNames },
+      reading: {
+        ...{ examined: { kinds: ["down"], services }, signs, runsOn, zones, aliases: names.otherNames },
+        ...{ notServices, unlisted: unlistedIn(found, listed) },
+        levels: scope.alerting ? undefined : levelsOf(surveys.flatMap(({ levels }) => levels)),
+      },
     });
   },
 );
@@ -111,23 +117,31 @@ async function survey(scope: Scope, gauge: Gauge) {
     ),
   ]);
   const services = [...new Set([...present.keys(), ...gone.keys()])];
+  const keyOf = (target: Target) => seriesKey(metric, target);
   const signs = services.flatMap((service): Found[] => {
     const [all = [], left = [], failing, flapping] = [present, gone, down, drops].map((found) => found.get(service));
     const trouble = failing
       ? outage(scope, gauge, failing, all)
       : flapping
         ? flaps(flapping)
-        : all.length === 0 && departure(gauge, left);
+        : all.length === 0 && !scope.reader.isIncomplete && departure(gauge, left);
     const [first] = failing ?? flapping ?? left;
     if (!trouble || !first) return [];
     const role = metric === "up" ? roleOf(first.labels) : "service";
     const match = matchersFor(rowsOf([...all, ...left]), everyRow, [], "exactly");
-    const about = { service, namespace: first.namespace, gauge, match, shared: isOfSharedServer(metric) || undefined };
+    const measured = failing && { series: [...new Set(failing.map(keyOf))], level: failing.length };
+    const shared = isOfSharedServer(metric) || undefined;
+    const about = { service, namespace: first.namespace, gauge, match, shared, measured };
     if (role !== "reporter") return [{ kind: role === "machine" ? "node" : "down", ...about, ...trouble }];
     const says = { en: `its exporter is unwell: ${trouble.says.en}`, zh: `其 exporter 异常：${trouble.says.zh}` };
     return [{ kind: "down", ...about, ...trouble, says, strength: UNUSUAL }];
   });
-  return { services, total: sum([...present.values()].map((targets) => targets.length)), signs };
+  const levels = [...present].flatMap(([service, all]) =>
+    all.map((target): Present => [keyOf(target), down.get(service)?.length ?? 0]),
+  );
+  // What a probe or an exporter asks is a service, whatever its job is called.
+  const notServices = new Set(metric === "up" ? notServicesAmong(scope, targets) : []);
+  return { services, notServices, levels, total: sum([...present.values()].map((targets) => targets.length)), signs };
 }
 
 async function ask(scope: Scope, query: string): Promise<Map<string, Target[]>> {

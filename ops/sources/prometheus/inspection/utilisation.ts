@@ -1,4 +1,8 @@
+import type { Usage } from "../../../../core/signs.ts";
+import type { Names } from "../../../diagnosis/topology/names.ts";
 import { shortList } from "../../../inspection/listing.ts";
+import { levelsOf } from "../survey/present.ts";
+import { readNames } from "../survey/scope.ts";
 import { ofService } from "../toolkit/labels.ts";
 import type { Reader } from "../toolkit/reader.ts";
 import { metricsTool, serviceArgument } from "../toolkit/tool.ts";
@@ -23,8 +27,8 @@ export const capacityUtilisation = metricsTool({
   description: "How full CPU, memory and disks are: now, on average and at their peak, fullest first.",
   arguments: { service: serviceArgument, range: rangeArgument("1d") },
   async run({ service, range }, reader) {
-    const history = await historyOf(reader, range);
-    const uses = (await Promise.all(RESOURCES.map((resource) => usesOf(reader, resource, history, service)))).flat();
+    const [history, names] = await Promise.all([historyOf(reader, range), readNames(reader.aside())]);
+    const uses = (await Promise.all(RESOURCES.map((one) => usesOf(reader, one, history, names, service)))).flat();
     if (uses.length === 0) return reader.empty(`CPU, memory or disk metrics${service ? ` of ${service}` : ""}`);
 
     const shares = uses.filter(({ unit }) => unit === "ratio").sort((a, b) => b.now - a.now);
@@ -33,16 +37,23 @@ export const capacityUtilisation = metricsTool({
       shares.length === 0
         ? "No capacity is known, only what processes use."
         : `${tight || "None"} of ${shares.length} resources at ${showAmount(TIGHT, "ratio")} or more.`;
-    const { listed, partial } = shortList([...shares, ...uses.filter(({ unit }) => unit !== "ratio")]);
-    const lines = [`${verdict} Over the last ${history.span}:`, ...listed.map(({ line }) => line)];
-    const usage = ["disk", "memory", "cpu"].flatMap((kind) =>
-      shares.flatMap(({ usage }) => (usage.kind === kind ? usage : [])).slice(0, MOST_OF_A_KIND),
-    );
-    return reader.ok(lines.join("\n"), { range: history, partial, reading: { usage } });
+    // The verdict is of them all, so a list without the emptiest leaves nothing unseen.
+    const { listed } = shortList([...shares, ...uses.filter(({ unit }) => unit !== "ratio")]);
+    const rest =
+      uses.length > listed.length ? [`and ${uses.length - listed.length} more. Name a service to see its own.`] : [];
+    const lines = [`${verdict} Over the last ${history.span}:`, ...listed.map(({ line }) => line), ...rest];
+    const ofKind = (kind: Usage["kind"]) => shares.flatMap(({ usage }) => (usage.kind === kind ? usage : []));
+    const [disk, memory, cpu] = [ofKind("disk"), ofKind("memory"), ofKind("cpu")];
+    const reading = {
+      usage: [disk, memory, cpu].flatMap((all) => all.filter(({ share }, at) => at < MOST_OF_A_KIND || share >= TIGHT)),
+      usageCounts: { disk: disk.length, memory: memory.length, cpu: cpu.length },
+      levels: levelsOf(shares.map(({ usage }) => [usage.series, usage.share])),
+    };
+    return reader.ok(lines.join("\n"), { range: history, reading });
   },
 });
 
-async function usesOf(reader: Reader, resource: Resource, history: History, service?: string) {
+async function usesOf(reader: Reader, resource: Resource, history: History, names: Names, service?: string) {
   const { name, unit, query } = resource;
   const use = ofService(query(history), service);
   // Over a long history the rate is of many minutes, too slow for "now".
@@ -63,7 +74,7 @@ async function usesOf(reader: Reader, resource: Resource, history: History, serv
       return {
         unit,
         now,
-        usage: { ...usageOf(resource, labels, now), peak: Math.max(now, peak) },
+        usage: { ...usageOf(resource, labels, now, names), peak: Math.max(now, peak) },
         line: `${placeOf(labels)}, ${name}: ${shownNow} now, ${shownAverage} on average, ${shownPeak} at peak`,
       };
     });

@@ -35,8 +35,8 @@ export interface Answer<One> {
   close: One[];
   /** Those that did not stir, with their two points. */
   calm: One[];
-  /** How many stirred, and were too many to look at closely. */
-  leftOut: number;
+  /** Those that stirred, and were too many to look at closely, with their two points. */
+  leftOut: One[];
   watch: Watch;
   /** Matchers for one item's series. Unless they are to be `exact`, they may fit a few others too. */
   matchersOf(item: One, exact?: boolean): string;
@@ -108,7 +108,7 @@ export async function read<One extends Item>(
   return {
     close: found.filter((item) => isWanted(item) && (!choice || keys.has(item.key))),
     calm: choice?.all.filter((item) => isWanted(item) && !choice.ranked.has(item)) ?? [],
-    leftOut: choice ? choice.ranked.size - choice.chosen.length : 0,
+    leftOut: choice ? [...choice.ranked].slice(MOST_CLOSE) : [],
     watch: { earliest: window.earliest, since: window.since, smearSeconds: isRate ? rateSeconds : window.step },
     matchersOf: ({ rows }, exact) => matchersFor(rows, everyRow, naming, exact ? "exactly" : "nearly"),
     async earlier(items) {

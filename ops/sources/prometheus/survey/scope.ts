@@ -73,19 +73,25 @@ export async function withScope<Result>(
   }
 }
 
+/** A pod that has just gone may be the very one that matters. */
+const lately = (reader: Reader, metric: string, more = "") =>
+  reader.instant(`group(last_over_time(${metric}[15m])) by (${BY_INSTANCE}${more})`);
+
+export async function readNames(reader: Reader, alert: Alerted = {}, targets = lately(reader, "up")): Promise<Names> {
+  const places = PLACES.map((metric) => lately(reader, metric, `, ${PLACE_LABELS}`));
+  const [scraped = [], ...placed] = (await Promise.all([targets, ...places])).map((samples) =>
+    samples.map(({ labels }) => labels),
+  );
+  return new Names(scraped, placed.flat(), boundsOf(alert));
+}
+
 async function readGround(reader: Reader, since: string | undefined, alert: Alerted) {
-  // A pod that has just gone may be the very one that matters.
-  const lately = (metric: string, more = "") =>
-    reader.instant(`group(last_over_time(${metric}[15m])) by (${BY_INSTANCE}${more})`);
-  const targets = lately("up");
-  const [window, topology, scraped, ...places] = await Promise.all([
+  const targets = lately(reader, "up");
+  const [window, topology, names] = await Promise.all([
     windowOf(reader, since),
     topologyOf(reader, () => targets),
-    targets,
-    ...PLACES.map((metric) => lately(metric, `, ${PLACE_LABELS}`)),
+    readNames(reader, alert, targets),
   ]);
-  const labelsOf = (samples: typeof scraped) => samples.map(({ labels }) => labels);
-  const names = new Names(labelsOf(scraped), labelsOf(places.flat()), boundsOf(alert));
   const serving = topology.families.flatMap((one) => (one.shape === "requests" && one.side !== "sent" ? one : []));
   await Promise.all(serving.map((family) => learnServers(reader, topology, family, names)));
   return { reader, window, topology, names, alerting: alert.service && names.resolve(alert.service) };

@@ -1,0 +1,25 @@
+import type { Measurement, Reading, SignKind, Usage } from "../../core/signs.ts";
+import { LEAST_FACTOR } from "../diagnosis/signals/quantity.ts";
+
+/** What may be left of a fault that is over: a hundredth of it, or the wavering of a well series up to half of it. */
+const LEFT = { always: 0.01, atMost: 0.5 };
+const WAVERING = 1.3;
+
+export const usageKey = ({ series, place, resource }: Usage): string => series ?? `${resource.en} ${place}`;
+
+/** Undefined unless every one of its series was measured. */
+export function levelNow({ series }: Measurement, readings: Reading[]): number | undefined {
+  const levelIn = ({ levels, usage }: Reading, key: string) =>
+    levels?.[key] ?? usage?.find((one) => usageKey(one) === key)?.share;
+  const levels = series.map((key) => readings.map((one) => levelIn(one, key)).find((level) => level !== undefined));
+  return levels.includes(undefined) ? undefined : levels[0];
+}
+
+/** 1 at the fault's level and 0 at the normal one, whether it was a rise or a fall. */
+export const shareLeft = (faulty: number, normal: number, now: number): number => (now - normal) / (faulty - normal);
+
+export function isBackToNormal(kind: SignKind | undefined, faulty: number, normal: number, now: number): boolean {
+  const factor = kind === "errors" || kind === "traffic" ? LEAST_FACTOR[kind] : WAVERING;
+  const wavering = Math.abs(((factor - 1) * normal) / (faulty - normal));
+  return shareLeft(faulty, normal, now) <= Math.min(LEFT.atMost, Math.max(LEFT.always, wavering));
+}

@@ -1,0 +1,219 @@
+import { expect, it } from "vitest";
+import { describeOnEachServer, type Recording, type startBackfilled } from "../../test/support/backfill.ts";
+import { tidyAfterTest } from "../../test/support/cleanup.ts";
+import { testClock } from "../../test/support/dutyroom.ts";
+import { startPressRoom } from "../../test/support/press.ts";
+
+const [DAY, STEP] = [86_400, 240];
+
+/** A value on a day, counted from the first report. Undefined leaves a gap. */
+type Course = (day: number) => number | undefined;
+
+const from =
+  (first: number, value: number | undefined, before: number | Course): Course =>
+  (day) =>
+    day >= first ? value : typeof before === "number" ? before : before(day);
+
+/** Series from `daysBefore` the first report until `daysAfter` it. */
+function history(daysBefore: number, daysAfter: number) {
+  const recording: Recording = { seconds: (daysBefore + daysAfter) * DAY, step: STEP, series: {} };
+  function gauge(name: string, course: Course) {
+    recording.series[name] = (ago) => course(daysAfter - ago / DAY);
+  }
+  function counter(name: string, perSecond: Course) {
+    let total = 0;
+    const totals = Array.from({ length: recording.seconds / STEP + 1 }, (_, at) => {
+      const rate = perSecond((at * STEP) / DAY - daysBefore);
+      total += STEP * (rate ?? 0);
+      return rate === undefined ? undefined : total;
+    });
+    recording.series[name] = (ago) => totals[(recording.seconds - ago) / STEP];
+  }
+  function service(name: string, { failing = (() => 0) as Course, seconds = (() => 0.04) as Course } = {}) {
+    const labels = `service="${name}",instance="${name}:80"`;
+    const rate = (of: (day: number) => number) => (day: number) => (failing(day) === undefined ? undefined : of(day));
+    gauge(`up{${labels}}`, () => 1);
+    counter(
+      `http_requests_total{${labels},code="200"}`,
+      rate((day) => 10 * (1 - failing(day))),
+    );
+    counter(
+      `http_requests_total{${labels},code="500"}`,
+      rate((day) => 10 * failing(day)),
+    );
+    counter(`http_request_duration_seconds_count{${labels}}`, () => 10);
+    counter(`http_request_duration_seconds_sum{${labels}}`, (day) => 10 * seconds(day));
+  }
+  function disk(host: string, used: Course, mountpoint = "/data") {
+    const labels = `job="node",instance="${host}:9100"`;
+    const of = `{${labels},mountpoint="${mountpoint}",fstype="ext4"}`;
+    gauge(`up{${labels}}`, () => 1);
+    gauge(`node_filesystem_size_bytes${of}`, (day) => (used(day) === undefined ? undefined : 1e12));
+    gauge(`node_filesystem_avail_bytes${of}`, (day) => (used(day) === undefined ? undefined : 1e12 * (1 - used(day))));
+  }
+
+  /** The product, and its report on any later day, which follows on from the one before. */
+  async function start(backfill: typeof startBackfilled, toml = "") {
+    const end = new Date(Math.floor(Date.now() / 1000) * 1000);
+    const server = await backfill(end, recording);
+    tidyAfterTest(server.stop);
+    const running = testClock();
+    let setBackMs = daysAfter * DAY * 1000;
+    const clock = { ...running, now: () => new Date(running.now().getTime() - setBackMs) };
+    const source = `[sources.prom]\ntype = "prometheus"\nurl = "${server.url}"\n`;
+    const room = await startPressRoom({ clock, toml: source + toml });
+    const previous = new Map<string, string>();
+    async function reportOn(day: number, playbook = "health") {
+      setBackMs = (daysAfter - day) * DAY * 1000;
+      const report = await room.make({ playbook, previousId: previous.get(playbook) });
+      previous.set(playbook, report.id);
+      const section = (title: string) => report.brief.split("\n\n").find((part) => part.startsWith(`${title}:`)) ?? "";
+      return { ...report, section, news: section("Since the last report") };
+    }
+    return { room, reportOn };
+  }
+  return { gauge, counter, service, disk, start };
+}
+
+describeOnEachServer("faults from one report to the next", (backfill) => {
+  it("keeps a fault until its series is back at the level before it, however old it grows", async () => {
+    const { service, start } = history(1, 22);
+    service("web");
+    service("checkout", { failing: from(21.9, 0.001, from(20.5, 0.03, from(-0.01, 0.18, 0.001))) });
+    service("search", { seconds: from(21.9, 0.042, from(-0.2, 0.9, 0.04)) });
+    const { room, reportOn } = await start(backfill);
+    expect((await reportOn(0)).en.text).toMatch(/^\*\*Unhealthy: (checkout, search|search, checkout)\./);
+
+    for (const day of [1, 20]) {
+      const { en, zh, changed, section } = await reportOn(day);
+      expect(en.text).toMatch(/checkout: Error rate 18%, up from 0.1%, since /);
+      expect(en.text).toMatch(/search: Mean latency 900ms, up from 40ms, since /);
+      expect(zh.text).toContain("错误率 18%，此前为 0.1%");
+      expect(section("Services")).toContain("Healthy: 1 · web");
+      expect(changed).toBe(false);
+      await room.restart();
+    }
+
+    const eased = await reportOn(21);
+    expect(eased.news).toContain("checkout: better · Error rate 3%, up from 0.1%");
+    expect(eased.en.text).toContain("Healthy services 1/3");
+    const over = await reportOn(22);
+    expect(over.news).toMatch(/(checkout|search): cleared.*\n.*(checkout|search): cleared/);
+    expect(over.en.text).toContain("Healthy services 3/3");
+  });
+
+  it("finds in a first report the faults of days ago, and failures that are as old as the data", async () => {
+    const { service, start } = history(8, 0);
+    service("web", { seconds: from(-0.1, 0.04, from(-3, 2, 0.04)) });
+    service("checkout", { failing: from(-1.5, 0.18, 0) });
+    service("search", { seconds: from(-4, 0.9, 0.04) });
+    service("mail", { failing: () => 0.18 });
+    const { room, reportOn } = await start(backfill);
+
+    const { section } = await reportOn(0);
+    expect(section("Services")).toMatch(/checkout: unhealthy · Error rate 18%, up from 0%, since /);
+    expect(section("Services")).toMatch(/search: unhealthy · Mean latency \d+ms, up from 40ms.*, since /);
+    expect(section("Services")).toContain("mail: needs attention · Error rate 18%");
+    expect(section("Services"), "web got well two hours ago").toContain("Healthy: 1 · web");
+    for (const name of ["checkout", "search", "mail"])
+      expect((await room.ask(`/run fleet_health service=${name}`)).text).toMatch(/(Unhealthy|Needs attention): /);
+  });
+
+  it("calls no host healthy whose disk fills in three days, and counts no host or scrape job as a service", async () => {
+    const { gauge, service, disk, start } = history(8, 0);
+    service("web");
+    gauge('up{job="prometheus",instance="localhost:9090"}', () => 1);
+    disk("db-1", (day) => 0.82 + 0.06 * day);
+    disk("db-2", () => 0.4);
+    const { room, reportOn } = await start(backfill);
+
+    const health = await reportOn(0);
+    expect(health.en.text).toMatch(/^\*\*Unhealthy: db-1\.\*\*/);
+    expect(health.en.text).toContain("/data (disk): 3d left");
+    expect(health.en.text).toContain("Healthy services 1/1");
+    expect(health.section("Hosts and scrape jobs")).toMatch(/db-1: unhealthy.*\n- Healthy: 2 · db-2, prometheus/);
+    expect((await reportOn(0, "capacity")).en.text).toContain("/data (disk) runs out in about 3d.");
+    expect((await room.ask("/run fleet_health")).text).toMatch(/Unhealthy: db-1\..*runs out in about/s);
+    expect((await room.ask("/run check_targets")).text).toContain("4 in 1 service and 3 hosts or scrape jobs");
+  });
+
+  it("calls no service healthy whose volume is nearly full and no longer grows", async () => {
+    const { gauge, service, start } = history(1, 0);
+    service("orders");
+    const volume = '{service="orders",persistentvolumeclaim="data"}';
+    gauge(`kubelet_volume_stats_capacity_bytes${volume}`, () => 100);
+    gauge(`kubelet_volume_stats_used_bytes${volume}`, () => 98);
+    const { room, reportOn } = await start(backfill);
+    expect((await reportOn(0)).section("Services")).toContain("orders: unhealthy · data: 98%");
+    expect((await room.ask("/run fleet_health")).text).toMatch(/Unhealthy: orders.*98% full/s);
+  });
+
+  it("clears a disk that was emptied, and none whose metrics stopped", async () => {
+    const { service, disk, start } = history(8, 10);
+    service("web");
+    const filling = (day: number) => 0.82 + 0.06 * day;
+    disk("silent", from(0.5, undefined, filling));
+    disk("silent", () => 0.3, "/");
+    disk("emptied", from(0.5, 0.2, filling));
+    const { reportOn } = await start(backfill);
+    for (const playbook of ["capacity", "health"]) await reportOn(0, playbook);
+
+    const [capacity, health] = [await reportOn(1, "capacity"), await reportOn(1)];
+    expect(capacity.news).toContain("silent:9100 /data (disk): not seen now · Was: 3d left");
+    expect(capacity.news).toContain("emptied:9100 /data (disk): cleared");
+    expect(capacity.en.text).toContain("No longer measured: silent:9100 /data (disk).");
+    expect(health.news).toMatch(/silent: not seen now.*\n- emptied: cleared/);
+    expect(health.en.text).toMatch(/^\*\*Health is unknown: could not measure silent\./);
+    expect(await reportOn(5, "capacity")).toMatchObject({ wrong: true, changed: false });
+    const week = await reportOn(9, "capacity");
+    expect(week.news).toContain("silent:9100 /data (disk): no longer listed");
+    expect(week.news).not.toContain("cleared");
+  });
+
+  it("calls nothing better that vanished, stopped reporting or only grew old", async () => {
+    const { gauge, service, start } = history(1, 4);
+    const slo = (name: string) => `[slos.${name}]\nservice = "${name}"\nobjective = 99\nwindow = "2h"\n`;
+    const falls = from(-0.01, 0, 1);
+    service("web");
+    service("mute", { failing: from(0.5, undefined, from(-0.01, 0.5, 0)) });
+    gauge('up{service="vanished",instance="v:1"}', from(0.9, undefined, falls));
+    gauge('up{service="halved",instance="h:1"}', () => 1);
+    gauge('up{service="halved",instance="h:2"}', from(0.5, undefined, falls));
+    gauge('up{service="dead",instance="d:1"}', falls);
+    gauge('up{service="rolled",pod="rolled-7d9c6b5f4d-x2k9p"}', from(0.5, undefined, falls));
+    gauge('up{service="rolled",pod="rolled-7d9c6b5f4d-b7qzt"}', (day) => (day < 0.5 ? undefined : 1));
+    const { reportOn } = await start(backfill, slo("mute") + slo("web"));
+    expect((await reportOn(0)).en.text).toContain("Healthy services 1/6");
+
+    const next = await reportOn(1);
+    for (const name of ["mute", "SLO mute", "vanished", "halved"])
+      expect(next.news).toContain(`- ${name}: not seen now`);
+    expect(next.news).toContain("rolled: cleared");
+    expect(next.news).not.toMatch(/better|dead/);
+    const later = await reportOn(4);
+    expect(later.en.text).toMatch(/^\*\*Unhealthy: dead\./);
+    expect(later.section("Down targets")).toMatch(/dead: 1 of 1 targets down .*, since /);
+    expect(later.section("Services")).toContain("Healthy: 2 · rolled, web");
+    expect(later.news).not.toMatch(/better|cleared/);
+  });
+
+  it("counts what each list has no room for, and calls none of that healthy", async () => {
+    const { gauge, disk, start } = history(1, 0);
+    for (let at = 0; at < 25; at++) {
+      gauge(`up{service="s${at}",instance="s${at}:80"}`, from(-0.01, 0, 1));
+      gauge(`ssl_cert_not_after{instance="s${at}:443"}`, () => Date.now() / 1000 + 90 * DAY);
+      disk(`host-${at}`, (day) => 0.7 + 0.1 * day);
+    }
+    const { reportOn } = await start(backfill);
+
+    const health = await reportOn(0);
+    expect(health.en.text).toContain("Healthy services 0/25");
+    expect(health.en.text).toContain("- and 45 more");
+    expect(await health.page()).toMatch(/More with a fault<\/b>\s*<span class="value">5</);
+    expect(health.section("Expiring certificates")).toContain("and 22 more");
+    const capacity = await reportOn(0, "capacity");
+    expect(capacity.en.text).toContain("Out within 30 days 25");
+    expect(capacity.section("What runs out when")).toContain("and 5 more");
+    expect(capacity.section("Fullest now")).toMatch(/and \d\d more/);
+  });
+});

@@ -1,0 +1,145 @@
+import type { Checked } from "../../core/checks/batches.ts";
+import { DAY_MS, later } from "../../core/clock.ts";
+import { grouped } from "../../core/collections.ts";
+import type { Translate } from "../../core/language.ts";
+import { describeChange } from "../diagnosis/signals/quantity.ts";
+import { readingOf } from "../inspection/lasting.ts";
+import { isBackToNormal, levelNow, shareLeft } from "../inspection/recovery.ts";
+import { isWhole } from "./coverage.ts";
+import { byTone, type Fault, type Followed, type Material, type Outcome, TONES } from "./sheet.ts";
+import { notSeenNow, said, sinceWhen } from "./words.ts";
+
+/** What was taken out of service must not haunt a report for ever. */
+const UNSEEN_FOR_MS = 7 * DAY_MS;
+/** These hold the last minutes against the time just before, so what goes on is normal to them by the next day. */
+const FORGETFUL = /^(log_|trace_)/;
+/** A fault with less than this share of it left is better. */
+const EASED = 0.25;
+/** A disk that is this much emptier has been cleared out. */
+const EMPTIED = 0.05;
+
+interface Fate {
+  /** Absent once it is followed no further. */
+  fault?: Followed;
+  outcome?: Outcome;
+}
+
+const identityOf = ({ tool, key, measured }: Followed) => `${tool} ${key} ${measured?.series[0] ?? ""}`;
+const isSame = (old: Followed, fault: Followed) =>
+  identityOf(old) === identityOf(fault) && (old.source ?? fault.source) === fault.source;
+
+/**
+ * The faults that checks found now, and those of the last report that no check has shown to be over.
+ * `witnesses` are the checks that measure the present.
+ */
+export function follow(found: Fault[], material: Material, t: Translate, witnesses = material.checks) {
+  const all = byTone(found).flatMap((fault) => withItsCheck(fault, material.checks));
+  // A look back also finds faults whose series have since stopped.
+  const isPresent = ({ measured, evidence }: Followed) =>
+    !measured ||
+    witnesses.some(({ number }) => number === evidence) ||
+    levelNow(measured, witnesses.map(readingOf)) !== undefined;
+  const present = all.filter(isPresent);
+  const known = material.last?.(t)?.followed ?? [];
+  const earlier = [...known, ...all.filter((fault) => !isPresent(fault) && !known.some((old) => isSame(old, fault)))];
+  const twins = new Set<Followed>();
+  const fates = earlier.map(({ evidence: _, ...old }) => {
+    const twin = present.find((fault) => !twins.has(fault) && isSame(old, fault));
+    if (twin) twins.add(twin);
+    const own = witnesses.filter(({ tool, args }) => tool === old.tool && (old.source ?? args.source) === args.source);
+    return { key: old.key, ...(twin ? foundAgain(old, twin, own, material, t) : notFound(old, own, material, t)) };
+  });
+  const followed = [...present.filter((fault) => !twins.has(fault)), ...fates.flatMap(({ fault }) => fault ?? [])];
+  const outcomes = [...grouped(fates, ({ key }) => key)].flatMap(([key, same]): [string, Outcome][] => {
+    const some = (outcome: Outcome) => same.some((fate) => fate.outcome === outcome);
+    if (some("unseen")) return [[key, "unseen"]];
+    return some("recovered") && same.every(({ fault, outcome }) => fault || outcome) ? [[key, "recovered"]] : [];
+  });
+  return { followed, outcomes: Object.fromEntries(outcomes), faults: followed.map((fault) => shown(fault, t)) };
+}
+
+function withItsCheck(fault: Fault, checks: Checked[]): Followed[] {
+  const check = checks.find(({ number }) => number === fault.evidence);
+  if (!check) return [];
+  const { tool, args } = check;
+  const isExamined = readingOf(check).examined?.services.includes(fault.service ?? "") ?? false;
+  // A deploy is an event, of which there is nothing to recover.
+  const isVouchedFor = isExamined && fault.kind !== "deploy" && !FORGETFUL.test(tool);
+  return [{ ...fault, tool, source: typeof args.source === "string" ? args.source : undefined, isVouchedFor }];
+}
+
+const shown = (fault: Followed, t: Translate): Fault =>
+  fault.unseenSince
+    ? {
+        ...{ ...fault, tone: "unknown", value: notSeenNow(t), share: undefined },
+        detail: t("Was: ", "此前：") + [fault.value, fault.detail].filter(Boolean).join(" · "),
+      }
+    : fault;
+
+/** A check makes less of a fault as it grows old, which is no improvement. */
+function foundAgain(old: Followed, found: Followed, own: Checked[], material: Material, t: Translate): Fate {
+  const dated = { ...found, since: old.since, detail: found.detail + sinceWhen(old.since, material.timeZone, t) };
+  const fault = old.since && !found.since ? dated : found;
+  const [was, is] = [old.measured, fault.measured];
+  if (!was || !is) return { fault };
+  const now = levelNow(was, own.map(readingOf));
+  const isMilder = TONES.indexOf(fault.tone) > TONES.indexOf(old.tone);
+  if (was.normal && !isBackToNormal(old.kind, was.level, was.normal.level, now ?? is.level)) {
+    const standing = stillThere(old, now ?? is.level, material, t);
+    const tone = isMilder ? (standing.fault?.tone ?? old.tone) : fault.tone;
+    const level = shareLeft(was.level, was.normal.level, is.level) > 1 ? is.level : was.level;
+    const kept = { ...standing.fault, tone, evidence: fault.evidence, measured: { ...was, level } };
+    return { fault: { ...fault, ...kept }, outcome: standing.outcome };
+  }
+  if (!isMilder) return { fault };
+  const hasEased = now !== undefined && (was.normal || is.level < was.level - Math.abs(was.level) / 100);
+  return hasEased ? { fault, outcome: "recovered" } : { fault: { ...fault, tone: old.tone, measured: was } };
+}
+
+function notFound(old: Followed, own: Checked[], material: Material, t: Translate): Fate {
+  const { measured, service = "", kind } = old;
+  const readings = own.map(readingOf);
+  if (readings.some(({ unlisted }) => unlisted?.includes(service)))
+    return { fault: { ...old, unseenSince: undefined } };
+  const hasAnswered = own.every(isWhole);
+
+  const now = measured && levelNow(measured, readings);
+  if (measured && now !== undefined && hasAnswered) {
+    if (!measured.normal || isBackToNormal(kind, measured.level, measured.normal.level, now))
+      return { outcome: "recovered" };
+    return isLasting(old) ? stillThere({ ...old, evidence: own[0]?.number }, now, material, t) : {};
+  }
+  if (hasAnswered && own.length > 0) {
+    if (hasEmptied(old, material.checks)) return { outcome: "recovered" };
+    if (!measured && !old.isVouchedFor) return {};
+    if (!measured && readings.some(({ examined }) => examined?.services.includes(service)))
+      return { outcome: "recovered" };
+  }
+  const unseenSince = old.unseenSince ?? material.now.toISOString();
+  if (hasAnswered && later(new Date(unseenSince), UNSEEN_FOR_MS) <= material.now) return {};
+  return { fault: { ...old, unseenSince }, outcome: "unseen" };
+}
+
+/** A forecast covers only the fullest, so what has been cleared out may have left it. */
+function hasEmptied({ measured, share }: Followed, checks: Checked[]): boolean {
+  const now = measured && levelNow(measured, checks.map(readingOf));
+  return share !== undefined && now !== undefined && now <= share - EMPTIED;
+}
+
+/** More traffic, or somewhat more use of what there is plenty of, may well be the new normal. */
+const isLasting = ({ kind, tone, measured }: Followed): boolean =>
+  kind === "traffic"
+    ? (measured?.level ?? 0) < (measured?.normal?.level ?? 0) / 10
+    : tone === "critical" || (kind !== "cpu" && kind !== "memory");
+
+function stillThere(old: Followed, now: number, { timeZone }: Material, t: Translate): Fate {
+  const { measured, kind = "errors", since } = old;
+  if (!measured?.normal) return { fault: old };
+  const { level: normal, ...quantity } = measured.normal;
+  const hasEased = shareLeft(measured.level, normal, now) < EASED;
+  const detail = said(describeChange({ kind, ...quantity }, now, normal), t) + sinceWhen(since, timeZone, t);
+  return {
+    fault: { ...old, detail, unseenSince: undefined, tone: hasEased ? "warning" : old.tone },
+    outcome: hasEased ? "recovered" : undefined,
+  };
+}
