@@ -26,6 +26,8 @@ const failed = (reason: string, tryInstead: string, fault?: Failure["fault"]): F
 const AS_PROMETHEUS_DOES = { nocache: "1", max_lookback: "5m" };
 /** In Prometheus's words, and in those of VictoriaMetrics, which names the flag that sets the limit. */
 const TOO_MUCH = /too many samples|-search\.max(Samples|Unique|Points|Query|Memory|Series)|not enough memory/;
+/** A VictoriaMetrics cluster may say this with the status that it gives to a mistaken query. */
+const STORAGE_DOWN = /from vmstorage nodes/;
 
 /** `read` makes a result of the reply, on another thread. Throws only when `signal` aborts. No message holds credentials. */
 export async function askPrometheus<Data>(
@@ -80,7 +82,8 @@ function explainFailure({ id }: Source, status: number, body: string, redact: Re
     const reason = `${name} could not run the query: ${clip(redact(refusal.error), 1000)}`;
     if (refusal.errorType === "timeout" || TOO_MUCH.test(refusal.error))
       return failed(reason, HOW_TO_NARROW, "request");
-    return isBusy ? failed(reason, tryLater) : failed(reason, "Correct the PromQL and try again.", "arguments");
+    if (isBusy || STORAGE_DOWN.test(refusal.error)) return failed(reason, tryLater);
+    return failed(reason, "Correct the PromQL and try again.", "arguments");
   }
   const content = /^\s*</.test(body) ? "an HTML page" : JSON.stringify(clip(oneLine(redact(body)), 200));
   return failed(`${name} answered HTTP ${status} with ${content}, not a query result.`, isBusy ? tryLater : checkUrl);

@@ -106,6 +106,14 @@ describe("against a mock", () => {
   });
 
   it.each([
+    ["cannot fetch query results from vmstorage nodes: cannot dial 10.0.0.2:8401", undefined, "down or overloaded"],
+    ["too long query; got 20000 bytes; mustn't exceed `-search.maxQueryLen=16384` bytes", "request", "topk"],
+  ])("does not blame the PromQL when VictoriaMetrics says: %s", async (error, fault, remedy) => {
+    const outcome = await answering(JSON.stringify({ status: "error", errorType: "422", error }), 422);
+    expect(outcome).toMatchObject({ status: "failed", fault, tryInstead: expect.stringContaining(remedy) });
+  });
+
+  it.each([
     ["a login page", 200, "<html>Sign in</html>", "an HTML page", "sources.p0.url"],
     ["a proxy's error", 502, "<html>Bad gateway</html>", "HTTP 502", "Try again"],
     ["a redirect", 302, "", "redirect", "sources.p0.url"],
