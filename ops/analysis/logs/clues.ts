@@ -20,7 +20,7 @@ export interface Word {
 /** A place holds values once the weights of the different words seen in it add up to this. */
 export const ENOUGH = 12;
 
-/** So six words of prose are enough, or three unknown ones, or a number and an unknown one. */
+/** So two names are enough, or three unknown words, or a number and an unknown word. */
 export const WEIGHTS = { outcome: 0, grammar: 0, prose: 2, code: 3, unknown: 4, name: 6, value: 8 };
 const PROVEN = 3 * ENOUGH;
 const LIKELIER = 1.5;
