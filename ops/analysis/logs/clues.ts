@@ -34,6 +34,8 @@ const TELLING_KEY =
   /(?:^|[._@-])(?:msg|message|log|text|event|action|op|operation|method|level|lvl|severity|err|error|exception|reason|cause|result|outcome|state|status)$/i;
 /** What these keys hold is free text, in which any word may turn up. */
 const TEXT_KEY = /^(?:cmd|command|cmdline|args|argv|query|sql|statement|request|subject|title)$/i;
+/** It names a state or a kind of message, of which a program has few and each means something else. */
+const CONSTANT = /^[A-Z_]{3,}$/;
 const CLASS_NAME = /^[a-z]+\.[\w.]+\.[A-Z][a-z][\w$]*\.?$/;
 const SQL = /^(?:select|insert|update|delete|create|alter|drop)$/i;
 
@@ -41,6 +43,8 @@ export const isTellingKey = (word: Word): boolean => TELLING_KEY.test(word.text)
 export const hasMessageField = (words: Word[]): boolean =>
   words.some(({ text }, at) => MESSAGE.test(text) && words[at + 1]?.keyed);
 export const isValue = (word?: Word): boolean => word?.kind === "value";
+/** Of the words that tell what happened, only these also serve as names, as "billing" and "shipping" do. */
+export const isGerund = ({ kind, text }: Word): boolean => kind === "outcome" && /^[a-z]+ing$/.test(text);
 export const mayBeValue = ({ kind, setOut, weight }: Word): boolean =>
   setOut || weight >= WEIGHTS.unknown || kind === "value" || (weight > 0 && (kind === "unknown" || kind === "name"));
 
@@ -64,7 +68,8 @@ export function weighWords(line: string, kept: string[]): Word[] {
   scan(line, (text, start, end) => {
     const kind = text === VARIABLE ? "value" : kindOf(text);
     const before = line.slice(copied, start);
-    words.push({ text, kind, weight: WEIGHTS[kind], setOut: false, before, after: "", keyed: false, length: 1 });
+    const weight = kind === "code" && CONSTANT.test(text) ? WEIGHTS.code * LESS_LIKELY : WEIGHTS[kind];
+    words.push({ text, kind, weight, setOut: false, before, after: "", keyed: false, length: 1 });
     copied = end;
   });
   for (const [at, word] of words.entries()) word.after = words[at + 1]?.before ?? line.slice(copied);
@@ -119,7 +124,8 @@ function weighInPlace(word: Word, previous?: Word, next?: Word): void {
   const quoted = opensQuote && /^["'”’]/.test(after);
   const named = previous !== undefined && namesThing(previous.text) && /^[ :="'[(<：]+$/.test(before);
   if (quoted || (word.keyed && !opensQuote)) {
-    if (!previous || !isTellingKey(previous)) setOut(word, named || word.weight > 0 ? WEIGHTS.name : 0);
+    const least = isGerund(word) ? WEIGHTS.prose : 0;
+    if (!previous || !isTellingKey(previous)) setOut(word, named || word.weight > 0 ? WEIGHTS.name : least);
   } else if (named) word.weight *= word.kind === "code" ? LIKELIER : MUCH_LIKELIER;
   else if (previous && isPreposition(previous.text)) word.weight *= LIKELIER;
   else if (/[[(<]$/.test(before) && /^[\])>]/.test(after)) word.weight *= LIKELIER;

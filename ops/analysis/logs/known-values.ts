@@ -1,4 +1,4 @@
-import { ENOUGH, type Word } from "./clues.ts";
+import { ENOUGH, isGerund, type Word } from "./clues.ts";
 import type { Worded } from "./merge.ts";
 import { namesThing } from "./vocabulary.ts";
 
@@ -19,7 +19,7 @@ export class KnownValues {
 
   reweigh(items: Worded[]): void {
     for (const word of items.flatMap(({ words }) => words)) {
-      if (word.weight === 0 || !this.#texts.has(word.text)) continue;
+      if ((word.weight === 0 && !isGerund(word)) || !this.#texts.has(word.text)) continue;
       word.weight = Math.max(word.weight, ENOUGH / 2);
       if (word.kind !== "name") word.kind = "unknown";
     }

@@ -17,6 +17,8 @@ function mine(lines) {
   return { patterns, ids: shapes.map((shape) => miner.idOf(shape)) };
 }
 
+const templatesOf = (patterns) => patterns.map(({ template }) => template).sort();
+
 const SOFTWARE = {
   nginx: [
     (n) => `10.0.${n}.7 - - [03/Mar/2026:10:${n}:01 +0000] "GET /cart/${user(n)}?q=a&b=${user(n)} HTTP/1.1" 200 ${n}`,
@@ -257,4 +259,25 @@ describe("what is new since an alert", () => {
     expect(await newPatterns(served(300), served(300), 1 / 6)).toHaveLength(1);
     expect(await newPatterns(retried(1), retried(4))).toEqual([]);
   });
+});
+
+it("keeps apart the kinds of message that a protocol names in capitals", () => {
+  const kinds = ["HELLO", "SUBSCRIBE", "PUBLISH", "FLUSH", "GOODBYE"];
+  const { patterns } = mine(times(70, (n) => `Received ${kinds[n % 5]} from ${user(n)}`));
+  expect(templatesOf(patterns)).toEqual(kinds.map((kind) => `Received ${kind} from <*>`).sort());
+});
+
+it("takes a name that looks like a verb for a name, once another message has shown it to be one", () => {
+  const name = (n) => ["shipping", "authd", "cartsvc", "mailq"][n % 4];
+  const lines = [
+    ...times(8, (n) => `launched '${name(n)}' with pid ${n}`),
+    ...times(8, (n) => `asked ${name(n)} to reload`),
+    ...times(8, (n) => `the pool is ${["draining", "filling"][n % 2]} now`),
+  ];
+  expect(templatesOf(mine(lines).patterns)).toEqual([
+    "asked <*> to reload",
+    "launched '<*>' with pid <*>",
+    "the pool is draining now",
+    "the pool is filling now",
+  ]);
 });
