@@ -44,12 +44,14 @@ export class LegacyReader {
     // The phases of a pause state their times too, and the whole is the longest. With none, the log was cut off here.
     const seconds = [...record.matchAll(DURATION)].map((match) => toNumber(match[1] ?? ""));
     if (seconds.length === 0) return;
+    const { timeMs, uptimeSeconds } = legacyStampsOf(this.#stamps);
     const heap = heapAfter(record.replace(CLASS_SPACE, ""));
     const startedFull = record.startsWith("[Full");
     const full = startedFull || OLD_COLLECTED.test(record);
     const collectsYoung = /ParNew|DefNew|^\[GC pause/.test(record);
     this.#emit({
-      ...legacyStampsOf(this.#stamps),
+      timeMs,
+      uptimeSeconds,
       pauseMs: Math.max(...seconds) * 1000,
       young: !startedFull && (collectsYoung || (!MARKING.test(record) && heap.heapAfterBytes !== undefined)),
       mixed: record.includes("(mixed)"),

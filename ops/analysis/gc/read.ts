@@ -39,7 +39,7 @@ const LONGEST_LINE = 10_000;
 export async function readGcLog(lines: Lines): Promise<GcLog> {
   const events: GcEvent[] = [];
   let trigger: string | undefined;
-  const emit = (event: GcEvent) => events.push(event.full ? { ...event, cause: event.cause ?? trigger } : event);
+  const emit = (event: GcEvent) => events.push(event.full && !event.cause ? { ...event, cause: trigger } : event);
   const [legacy, shenandoah8, unified] = [new LegacyReader(emit), new Shenandoah8Reader(emit), new UnifiedReader(emit)];
   let surest: number = SIGNS.length;
   let maxHeapBytes: number | undefined;

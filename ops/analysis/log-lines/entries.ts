@@ -32,7 +32,7 @@ const IN_TRACE = new RegExp(
     "^(?:$|\\s(?!INFO|WARN))",
     "^(?:Caused by|Suppressed): |^\\.\\.\\. \\d+ ",
     "^(?:During handling of the above|The above exception was) ",
-    "^(?:goroutine \\d+ |created by |\\[signal |[\\w./-]+\\.[\\w.*()[\\]]+\\(.*\\)$)",
+    "^(?:goroutine \\d+ |created by |\\[signal |[\\w/-]+\\.[\\w./[\\]-]*\\(.*\\)$)",
     "^(?:Stack trace:|#\\d+ [/[{]|stack backtrace:|--- End of |}$)",
   ].join("|"),
 );

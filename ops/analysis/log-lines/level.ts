@@ -51,6 +51,7 @@ const TOKEN = new RegExp(
   "gi",
 );
 const MOST_TOKENS = 60;
+const LONGEST_HEADER = 4000;
 /** These are everyday words too, so they count only in square brackets, or where one format puts them. */
 const EVERYDAY = /^(?:alert|emergency|fail|note|log|system|fine|information|错误|信息)$/i;
 const OWN_PLACE = /^(?:LOG: |fail: |FINE[: ]|[\u4e00-\u9fff]{2}(?:[:：]| +\[))/;
@@ -60,7 +61,8 @@ const BEGINS_SENTENCE = /^(?:an?|the|for|of|to|with|from|in|on|is|was|has|not?|g
 const WORDS_OF_SENTENCE = 3;
 
 /** The level that a line of text states in its header. The header ends where a sentence begins. */
-export function levelOf(line: string): Level | undefined {
+export function levelOf(whole: string): Level | undefined {
+  const line = whole.slice(0, LONGEST_HEADER);
   const letter = ONE_LETTER.exec(line)?.slice(1).find(Boolean);
   if (letter) return LETTERS[letter] ?? REDIS_MARKS[letter];
   let [depth, words, wordEnd] = [0, 0, -2];
@@ -79,6 +81,7 @@ export function levelOf(line: string): Level | undefined {
 }
 
 function levelAt(line: string, at: number, token: string, inBrackets: boolean, inSentence: boolean) {
+  if (token.length < 2 || token.charCodeAt(0) < 65) return undefined;
   const [rest, after] = [line.slice(at, at + 16), line.slice(at + token.length, at + token.length + 3)];
   if (POSTGRES_DETAIL.test(rest)) return "info";
   // Laravel writes production.ERROR:, and Postgres DEBUG2:.

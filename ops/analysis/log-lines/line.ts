@@ -39,11 +39,17 @@ export function parseLine(line: string, calendar: Calendar): ParsedLine {
   };
 }
 
-export const statedLevel = (line: string): Level | undefined => parseLine(line, { nowMs: 0 }).level;
+export const statedLevel = (line: string): Level | undefined =>
+  line.startsWith("{") ? parseLine(line, { nowMs: 0 }).level : levelOf(plain(line));
+
+function plain(text: string): string {
+  const end = text.indexOf("\n");
+  const line = (end < 0 ? text : text.slice(0, end)).replace(/\u00a0/g, " ");
+  return line.includes("\u001b") ? stripVTControlCharacters(line) : line;
+}
 
 function parseText(text: string, calendar: Calendar): ParsedLine {
-  const head = text.split("\n", 1)[0]?.replaceAll("\u00a0", " ") ?? "";
-  const line = head.includes("\u001b") ? stripVTControlCharacters(head) : head;
+  const line = plain(text);
   const stamp = findStamp(line, calendar);
   const message = stamp && line.startsWith(stamp.text) ? line.slice(stamp.text.length).trim() : line;
   return { stamp, level: levelOf(line), message };

@@ -1,6 +1,7 @@
-import { DAY_MS, MINUTE_MS } from "../../../core/clock.ts";
+import { MINUTE_MS } from "../../../core/clock.ts";
 import { parseTime } from "../csv/times.ts";
 import { inZone, ZONE, ZONE_NAME, type Zone, zonesNamed } from "../zones.ts";
+import { MONTHS, wallTimeOf } from "./wall-time.ts";
 
 /** What a stamp may leave open. */
 export interface Calendar {
@@ -21,7 +22,6 @@ export interface Stamp {
   doubt?: { name: string; offsets: number[] };
 }
 
-const MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
 const MONTH = `(?<month>${[...MONTHS, ...MONTHS.map((month) => month.toUpperCase())].join("|")})`;
 const WEEKDAY = "(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? )";
 const FRACTION = "(?:[.,](?<fraction>\\d{1,9})|:(?<millis>\\d{1,3})\\b)?";
@@ -32,10 +32,9 @@ const STATED_ZONE = `(?: ?(?<zone>${ZONE})(?: ${ZONE}|\\[${ZONE}\\])?|\\]? ?[[(]
 const TIME = `(?:(?<zoneFirst>${ZONE}) )?${clock()}${STATED_ZONE}`;
 const COMPACT_DATE = "(?<year>(?:20)?\\d\\d)(?<month>\\d\\d)(?<day>\\d\\d)(?:[T-]| {1,2})";
 const ISO_DATE = "(?<![\\d.])(?<year>\\d{4})[-/.年](?<month>\\d\\d?)[-/.月](?<day>\\d\\d?)日?";
-const START = "(?<=^\\[?)";
 
 /** The commonest come first. */
-const FORMATS = [
+const ANYWHERE = [
   `${ISO_DATE}(?:[T_:-]|,? {1,2})${TIME}`,
   // Access logs, Tomcat, Redis and mail.
   `${WEEKDAY}?(?<day>\\d\\d?)[-/ ]${MONTH}[-/ ](?<year>\\d{4})[: ]${TIME}`,
@@ -43,24 +42,31 @@ const FORMATS = [
   `${WEEKDAY}${MONTH} +(?<day>\\d\\d?) ${TIME} (?<year>\\d{4})\\b`,
   // java.util.logging and JavaScript.
   `${WEEKDAY}?${MONTH} +(?<day>\\d\\d?),? (?<year>\\d{4}),? ${TIME}`,
-  // syslog, klog and logcat, which leave out the year.
-  `${START}${WEEKDAY}?${MONTH} +(?<day>\\d\\d?) ${TIME}`,
-  `^[IWEF](?<year>\\d{4})?(?<month>\\d\\d)(?<day>\\d\\d) ${TIME}`,
-  `${START}(?<month>\\d\\d)-(?<day>\\d\\d) ${TIME}`,
   // Spark's 27/01/02, and 02/01/2027 in either order.
   `(?<![\\w/.-])(?<first>\\d\\d?)[-/.](?<middle>\\d\\d?)[-/.](?<last>\\d{4}|\\d\\d)(?:,? | - )${TIME}`,
-  // Hadoop's 270102 074524, old MySQL and ISO 8601 without its marks.
-  `${START}${COMPACT_DATE}${TIME}`,
-  `${START}${COMPACT_DATE}${clock("")}${STATED_ZONE}`,
   // Db2.
   `${ISO_DATE}-${clock("\\.")}`,
+];
+/** Elsewhere, these are as likely to be other numbers. */
+const AT_THE_START = [
+  // syslog, klog and logcat, which leave out the year.
+  `${WEEKDAY}?${MONTH} +(?<day>\\d\\d?) ${TIME}`,
+  `[IWEF](?<year>\\d{4})?(?<month>\\d\\d)(?<day>\\d\\d) ${TIME}`,
+  `(?<month>\\d\\d)-(?<day>\\d\\d) ${TIME}`,
+  // Old MySQL, Hadoop's 270102 074524 and ISO 8601 without its marks.
+  `${COMPACT_DATE}${TIME}`,
+  `${COMPACT_DATE}${clock("")}${STATED_ZONE}`,
   // Squid, Nagios and logfmt.
-  "(?:^(?=\\d{10}\\.)|(?<=^\\[|^(?:ts|time)=))(?<epoch>1\\d{9}(?:\\d{3}|\\.\\d+)?)\\b",
-].map((format) => new RegExp(format));
+  "(?:(?=\\d{10}\\.)|(?<=\\[)|(?:ts|time)=)(?<epoch>1\\d{9}(?:\\d{3}|\\.\\d+)?)\\b",
+];
+const FORMATS = [
+  ...ANYWHERE.map((format) => new RegExp(format)),
+  ...AT_THE_START.map((format) => new RegExp(format, "y")),
+];
 
 const ZONE_BEFORE = new RegExp(`(?:^|[ [])(${ZONE_NAME})\\]? \\[?$`);
 /** A time further along, or in a stack trace, is part of what is being said. */
-const STAMP_WITHIN = 100;
+const STAMP_WITHIN = 80;
 const LONGEST_STAMP = 60;
 const CONTINUATION = /^(?:\s|Caused by: |[\w.$]+(?:Exception|Error): )/;
 
@@ -71,8 +77,9 @@ export function findStamp(line: string, calendar: Calendar): Stamp | undefined {
   if (!/\d[:.]\d\d?[:.]\d|\d{6}/.test(head)) return undefined;
   let first: RegExpExecArray | undefined;
   for (const format of FORMATS) {
+    format.lastIndex = Number(head[0] === "[");
     const match = format.exec(head);
-    if (match && match.index < (first?.index ?? STAMP_WITHIN - 20)) first = match;
+    if (match && match.index < (first?.index ?? STAMP_WITHIN)) first = match;
     if (first && first.index <= 1) break;
   }
   if (!first?.groups) return undefined;
@@ -80,7 +87,11 @@ export function findStamp(line: string, calendar: Calendar): Stamp | undefined {
   if (parts.epoch) return stampOfCount(parts.epoch);
   const wallMs = wallTimeOf(parts, calendar.nowMs);
   if (wallMs === undefined) return undefined;
-  const name = parts.zone ?? parts.zoneApart ?? parts.zoneFirst ?? ZONE_BEFORE.exec(head.slice(0, index))?.[1];
+  const name =
+    parts.zone ??
+    parts.zoneApart ??
+    parts.zoneFirst ??
+    (index > 1 ? ZONE_BEFORE.exec(head.slice(0, index))?.[1] : undefined);
   const zones = name ? zonesNamed(name) : [];
   if (name && zones.length > 1) return { text, ...inAmbiguousZone(wallMs, name, zones, calendar) };
   return { text, timeMs: inZone(wallMs, zones[0] ?? calendar.zone), statesZone: zones.length > 0 };
@@ -91,34 +102,6 @@ function inAmbiguousZone(wallMs: number, name: string, zones: Zone[], { zone, li
   if (zone || zones.includes((wallMs - timeMs) / MINUTE_MS)) return { timeMs, statesZone: false };
   const offsets = zones.map(Number).sort((a, b) => Number(b === likelyOffset) - Number(a === likelyOffset));
   return { timeMs: inZone(wallMs, offsets[0]), statesZone: false, doubt: { name, offsets } };
-}
-
-/** The reading as if it were UTC. Where the year or the order is open, the latest that is not in the future. */
-function wallTimeOf(parts: Record<string, string | undefined>, nowMs: number): number | undefined {
-  const { hour, minute, second, fraction = parts.millis?.padStart(3, "0") ?? "", half } = parts;
-  const hours = half ? (Number(hour) % 12) + (half === "PM" ? 12 : 0) : Number(hour);
-  if (hours > 23 || Number(minute) > 59 || Number(second) > 60) return undefined;
-  const clockMs = ((hours * 60 + Number(minute)) * 60 + Number(second)) * 1000 + Number(`${fraction}000`.slice(0, 3));
-  const latestMs = nowMs + DAY_MS;
-  const readings = datesOf(parts, latestMs)
-    .flatMap(([year, month, day]) => {
-      const date = new Date(Date.UTC(year < 100 ? 2000 + year : year, month - 1, day));
-      return date.getUTCMonth() === month - 1 && date.getUTCDate() === day ? date.getTime() + clockMs : [];
-    })
-    .sort((a, b) => a - b);
-  return readings.findLast((ms) => ms <= latestMs) ?? readings[0];
-}
-
-function datesOf(parts: Record<string, string | undefined>, latestMs: number): [number, number, number][] {
-  const { year, month = "", day, first, middle, last } = parts;
-  if (last) {
-    const [a, b, c] = [Number(first), Number(middle), Number(last)];
-    const yearFirst: [number, number, number][] = last.length === 2 ? [[a, b, c]] : [];
-    return [...yearFirst, [c, b, a], [c, a, b]];
-  }
-  const number = Number(month) || MONTHS.findIndex((name) => name.toUpperCase() === month.toUpperCase()) + 1;
-  const latestYear = new Date(latestMs).getUTCFullYear();
-  return (year ? [Number(year)] : [latestYear - 1, latestYear]).map((one) => [one, number, Number(day)]);
 }
 
 /** A JSON line's time: a date, or a count of seconds, milliseconds, microseconds or nanoseconds. */

@@ -1,6 +1,7 @@
 import assert from "node:assert";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { RE2JS } from "re2js";
 import { expect, it } from "vitest";
 import { z } from "zod";
 import { tablesOf } from "../../../core/config/fields.ts";
@@ -18,17 +19,17 @@ const LOG_QL = new RegExp(
   String.raw`^\{(\w+)(?:=${STRING}|=~"\.\+")\}(?: \|~ ${STRING})?` +
     String.raw`(?: \| regexp ${STRING} \| level_word!="" or level=~${STRING} or detected_level=~${STRING})?$`,
 );
-const regexOf = (quoted = '""') => new RegExp(JSON.parse(quoted).replace("(?i)", "").replace("?P<", "?<"), "i");
+/** Loki's patterns are Go's. */
+const regexOf = (quoted = '""') => RE2JS.compile(JSON.parse(quoted));
 const nsOf = (line) => BigInt(line.timeMs) * 1_000_000n;
 
 function select(lines, logQl, start, end) {
   const [, label, service, text, inLine, inLabel] = LOG_QL.exec(logQl) ?? assert.fail("parse error");
-  const [wanted, levelWord, named] = [text, inLine, inLabel].map(regexOf);
-  const level = new RegExp(`^(?:${named.source})$`, "i");
+  const [wanted, levelWord, level] = [text, inLine, inLabel].map(regexOf);
   return lines
     .filter((line) => label === "service_name" && nsOf(line) >= start && nsOf(line) < end)
     .filter((line) => (!service || line.service === JSON.parse(service)) && wanted.test(line.message))
-    .filter((line) => levelWord.test(line.message) || level.test(line.level))
+    .filter((line) => levelWord.test(line.message) || level.matches(line.level ?? ""))
     .sort((a, b) => b.timeMs - a.timeMs);
 }
 

@@ -36,7 +36,7 @@ export function wrappingSuite(open) {
     it("are one entry for a stack trace, whichever line the search is for", async () => {
       const call = await holding(wrap, lines);
       expect((await call("log_search")).evidence.text).toMatch(/^3 log lines matched/);
-      for (const text of [undefined, "Pool.take", "cannot <reserve>"]) {
+      for (const text of [undefined, "shop.Pool.take", "cannot <reserve>"]) {
         // A server cannot find words that lie in two pieces.
         if (text && name.endsWith("in pieces")) continue;
         const { evidence } = await call("log_search", { level: "error", text });

@@ -1,0 +1,41 @@
+import { DAY_MS } from "../../../core/clock.ts";
+
+export const MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
+
+/** The named groups of a stamp's format. */
+type Parts = Record<string, string | undefined>;
+
+/** A stamp's reading as if it were UTC. Where the year or the order is open, the latest that is not in the future. */
+export function wallTimeOf(parts: Parts, nowMs: number): number | undefined {
+  const { hour, minute, second, millis, fraction = millis?.padStart(3, "0") ?? "", half } = parts;
+  const hours = half ? (Number(hour) % 12) + (half === "PM" ? 12 : 0) : Number(hour);
+  if (hours > 23 || Number(minute) > 59 || Number(second) > 60) return undefined;
+  const clockMs = ((hours * 60 + Number(minute)) * 60 + Number(second)) * 1000 + Number(`${fraction}000`.slice(0, 3));
+  const latestMs = nowMs + DAY_MS;
+  const days = daysOf(parts, latestMs);
+  const dayMs = days.findLast((ms) => ms + clockMs <= latestMs) ?? days[0];
+  return dayMs === undefined ? undefined : dayMs + clockMs;
+}
+
+/** Nearly every line has the date of the one before. */
+let latest = { key: "", days: [0] };
+
+/** The days that the date may mean, oldest first. */
+function daysOf(parts: Parts, latestMs: number): number[] {
+  const { year, month = "", day, first, middle, last } = parts;
+  const key = last ? `${first}/${middle}/${last}` : `${year ?? Math.floor(latestMs / DAY_MS)}-${month}-${day}`;
+  if (key === latest.key) return latest.days;
+  const [a, b, c] = [Number(first), Number(middle), Number(last)];
+  const number = Number(month) || MONTHS.findIndex((name) => name.toUpperCase() === month.toUpperCase()) + 1;
+  const latestYear = new Date(latestMs).getUTCFullYear();
+  const days = last
+    ? [last.length === 2 ? dayAt(a, b, c) : [], dayAt(c, b, a), dayAt(c, a, b)]
+    : (year ? [Number(year)] : [latestYear - 1, latestYear]).map((one) => dayAt(one, number, Number(day)));
+  latest = { key, days: days.flat().sort((early, late) => early - late) };
+  return latest.days;
+}
+
+function dayAt(year: number, month: number, day: number): number[] {
+  const date = new Date(Date.UTC(year < 100 ? 2000 + year : year, month - 1, day));
+  return date.getUTCMonth() === month - 1 && date.getUTCDate() === day ? [date.getTime()] : [];
+}
