@@ -30,22 +30,24 @@ export function wrappingSuite(open) {
   });
 
   describe.each(Object.entries(WRAPPERS))("lines as %s wraps them", (name, wrap) => {
+    // A server cannot find words that lie in two pieces.
+    const isCut = name.endsWith("in pieces");
     const stamped = (said) => `2026-03-01 09:59:00.000 ${said}`;
     const lines = [stamped("WARN retrying"), ...JAVA_TRACE, stamped("ERROR failed"), ...JAVA_TRACE, stamped("INFO up")];
 
     it("are one entry for a stack trace, whichever line the search is for", async () => {
       const call = await holding(wrap, lines);
       expect((await call("log_search")).evidence.text).toMatch(/^3 log lines matched/);
-      for (const text of [undefined, "shop.Pool.take", "cannot <reserve>"]) {
-        // A server cannot find words that lie in two pieces.
-        if (text && name.endsWith("in pieces")) continue;
+      for (const text of isCut ? [undefined] : [undefined, "shop.Pool.take", "cannot <reserve>"]) {
         const { evidence } = await call("log_search", { level: "error", text });
         expect(evidence.text).toMatch(/^1 log line matched/);
         expect(evidence.text).toContain([stamped("ERROR failed"), ...JAVA_TRACE].join("\n"));
       }
     });
 
-    it.skipIf(name.endsWith("in pieces"))("are found by the level that their format states", async () => {
+    if (isCut) return;
+
+    it("are found by the level that their format states", async () => {
       const call = await holding(
         wrap,
         LEVELLED.map(([line]) => line),
