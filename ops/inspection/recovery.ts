@@ -19,7 +19,7 @@ export function levelNow({ series }: Measurement, readings: Reading[]): number |
 export const shareLeft = (faulty: number, normal: number, now: number): number => (now - normal) / (faulty - normal);
 
 export function isBackToNormal(kind: SignKind | undefined, faulty: number, normal: number, now: number): boolean {
-  const factor = kind === "errors" || kind === "traffic" ? LEAST_FACTOR[kind] : WAVERING;
+  const factor = kind === "errors" ? LEAST_FACTOR.errors : WAVERING;
   const wavering = Math.abs(((factor - 1) * normal) / (faulty - normal));
   return shareLeft(faulty, normal, now) <= Math.min(LEFT.atMost, Math.max(LEFT.always, wavering));
 }

@@ -1,6 +1,8 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, it } from "vitest";
 import { describeOnEachServer, type Recording, type startBackfilled } from "../../test/support/backfill.ts";
-import { tidyAfterTest } from "../../test/support/cleanup.ts";
+import { tempDir, tidyAfterTest } from "../../test/support/cleanup.ts";
 import { testClock } from "../../test/support/dutyroom.ts";
 import { startPressRoom } from "../../test/support/press.ts";
 
@@ -100,6 +102,47 @@ describeOnEachServer("faults from one report to the next", (backfill) => {
     const over = await reportOn(22);
     expect(over.news).toMatch(/(checkout|search): cleared.*\n.*(checkout|search): cleared/);
     expect(over.en.text).toContain("Healthy services 3/3");
+  });
+
+  it("keeps other faults too, in a playbook's report as well, but takes more traffic for the new normal", async () => {
+    const { gauge, counter, service, start } = history(1, 4);
+    const faulty = (before: number, during: number) => from(3.5, before, from(-0.02, during, before));
+    for (const name of ["hog", "queue", "link"]) service(name);
+    counter('process_cpu_seconds_total{service="hog",instance="hog:80"}', faulty(0.05, 0.95));
+    gauge('jobs_pending{service="queue",instance="queue:80"}', faulty(5, 900));
+    gauge('ledger_healthy{service="link",instance="link:80"}', faulty(1, 0));
+    counter('http_requests_total{service="popular",code="200"}', from(-0.02, 40, 10));
+    const folder = tempDir();
+    writeFileSync(join(folder, "cpu.toml"), 'checks = [{ tool = "check_cpu" }]');
+    const { reportOn } = await start(backfill, `[playbooks]\nfolders = ['${folder}']`);
+    await reportOn(0, "cpu");
+    expect((await reportOn(0)).en.text).toContain("Healthy services 0/4");
+
+    const later = await reportOn(3);
+    expect(later.en.text).toContain("hog: CPU 0.95 cores, up from 0.05 cores, since");
+    expect(later.section("Services")).toContain("Healthy: 1 · popular");
+    expect(later.news).toMatch(/^.*\n- popular: no longer listed.*$/);
+    expect((await reportOn(3, "cpu")).en.text).toContain("Problems found: 1.");
+    expect((await reportOn(4)).en.text).toContain("Since the last report: 3 cleared.");
+    expect((await reportOn(4, "cpu")).news).toContain("hog: cleared");
+  });
+
+  it("finds no fault in a fortnight of daily and weekly tides", async () => {
+    const { gauge, counter, service, disk, start } = history(15, 1);
+    const tide = (day: number) => (1 + Math.sin(2 * Math.PI * day)) * ((Math.floor(day) + 16) % 7 < 2 ? 0.2 : 0.5);
+    const noise = (day: number) => 1 + 0.1 * Math.sin(1e5 * day * day);
+    service("web", {
+      failing: (day) => 0.002 * (1 + tide(day)) * noise(day),
+      seconds: (day) => 0.04 * (1 + tide(day)) * noise(day),
+    });
+    disk("db", (day) => 0.5 + 0.05 * tide(day));
+    const host = 'job="node",instance="db:9100"';
+    counter(`node_cpu_seconds_total{${host},mode="idle"}`, (day) => 0.8 - 0.5 * tide(day) * noise(day));
+    gauge(`node_memory_MemTotal_bytes{${host}}`, () => 1e10);
+    gauge(`node_memory_MemAvailable_bytes{${host}}`, (day) => 1e10 * (0.5 - 0.2 * tide(day) * noise(day)));
+    const { reportOn } = await start(backfill);
+    for (const day of [0.1, 0.25, 0.9]) expect((await reportOn(day)).en.text).toContain("Healthy services 1/1");
+    expect((await reportOn(1)).section("Hosts and scrape jobs")).toContain("Healthy: 1 · db");
   });
 
   it("finds in a first report the faults of days ago, and failures that are as old as the data", async () => {

@@ -58,7 +58,8 @@ async function check(scope: Scope, family: Health) {
   const by = groupingFor(scope, family);
   const ask = async (query: string, range: Range, who = reader.aside()) =>
     partsIn(scope, family, [await who.range(fill(`group(${query}) $by`, { by }), range)]);
-  const now = { from: window.to, to: window.to, step: 1 };
+  // With a step of under a minute, VictoriaMetrics withholds the points of the last 30 seconds.
+  const now = { from: window.to, to: window.to, step: 300 };
   const [all, broken] = await Promise.all([ask(select(metric), now), ask(when, now)]);
   const brokenOf = grouped(broken, ({ service }) => service);
   const present = all.map((one): Present => [keyOf(family, one), brokenOf.get(one.service)?.length ?? 0]);

@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { createRedactor } from "../../../../core/redact.ts";
 import { describeOnEachServer } from "../../../../test/support/backfill.ts";
+import { tidyAfterTest } from "../../../../test/support/cleanup.ts";
 import { inspectionTools } from "../inspect.ts";
 import { prometheusSchema } from "../settings.ts";
 import { capacityPeaks } from "./peaks.ts";
@@ -69,9 +70,9 @@ describeOnEachServer("capacity", (backfill) => {
   });
   afterAll(() => prometheus.stop());
 
-  function use(name, args = {}, now = NOW) {
+  function use(name, args = {}, now = NOW, url = prometheus.url) {
     const group = {
-      sources: [{ id: "main", ...prometheusSchema.parse({ type: "prometheus", url: prometheus.url }) }],
+      sources: [{ id: "main", ...prometheusSchema.parse({ type: "prometheus", url }) }],
       suffix: "",
     };
     const clock = { now: () => now };
@@ -95,6 +96,18 @@ describeOnEachServer("capacity", (backfill) => {
     expect(text).toMatch(
       /^1 of 2 running out.*\ndb \/data, disk: runs out in about (3d 2\dh|4d( \dh)?) \([23]d.* to [45]d.*\); 80% now, \+[45].*% a day$/,
     );
+  });
+
+  it("finds the disk that fills first among a hundred and more that are fuller", async () => {
+    const series = Object.assign(
+      disk("hasty", "/", (ago) => 550 - (150 * ago) / DAY),
+      ...Array.from({ length: 110 }, (_, at) => disk(`steady-${at}`, "/", () => 700)),
+    );
+    const crowded = await backfill(NOW, { seconds: DAY, step: 300, series });
+    tidyAfterTest(crowded.stop);
+    const { text, partial } = (await use("capacity_forecast", { range: "1d" }, NOW, crowded.url)).evidence;
+    expect(text).toMatch(/^1 of \d+ running out.*\nhasty \/, disk: runs out in about (2d 2\dh|3d)/);
+    expect(partial).toContain("the 100 that fill fastest");
   });
 
   it("forecasts a query to its limit, and wants both", async () => {

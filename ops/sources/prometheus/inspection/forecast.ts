@@ -1,6 +1,7 @@
 import { setImmediate as yieldTurn } from "node:timers/promises";
 import { z } from "zod";
 import { formatDuration, SECOND_MS } from "../../../../core/clock.ts";
+import { distinctBy } from "../../../../core/collections.ts";
 import { text } from "../../../../core/config/fields.ts";
 import type { Shortage } from "../../../../core/signs.ts";
 import { type Forecast, forecast } from "../../../analysis/forecast/forecast.ts";
@@ -12,9 +13,20 @@ import { levelsOf, type Present } from "../survey/present.ts";
 import { readNames } from "../survey/scope.ts";
 import { chartOf } from "../toolkit/chart.ts";
 import { ofService } from "../toolkit/labels.ts";
-import type { LabelledSeries } from "../toolkit/reader.ts";
+import type { LabelledSeries, Reader } from "../toolkit/reader.ts";
 import { metricsTool, serviceArgument } from "../toolkit/tool.ts";
-import { highestNow, historyOf, placeOf, RESOURCES, type Resource, rangeArgument, usageOf } from "./resources.ts";
+import {
+  fastestFilling,
+  type History,
+  highestNow,
+  historyOf,
+  keyOf,
+  placeOf,
+  RESOURCES,
+  type Resource,
+  rangeArgument,
+  usageOf,
+} from "./resources.ts";
 
 const MOST_SERIES = 100;
 
@@ -22,6 +34,14 @@ const MOST_CHARTS = 6;
 
 /** A query of the caller's has no `resource`. */
 type Outlook = Forecast & { name: string; resource?: Resource; series: LabelledSeries };
+
+/** What is forecast. `cut` says which series were left out. */
+interface Subject {
+  name: string;
+  resource?: Resource;
+  lines: LabelledSeries[];
+  cut?: string;
+}
 
 export const capacityForecast = metricsTool({
   name: "capacity_forecast",
@@ -38,21 +58,16 @@ export const capacityForecast = metricsTool({
       return { status: "failed", reason: "Give query and limit together, or neither.", fault: "arguments" };
     }
     const [history, names] = await Promise.all([historyOf(reader, range), readNames(reader.aside())]);
-    const subjects: { name: string; query: string; resource?: Resource }[] = query
-      ? [{ name: "query", query: ofService(query, service) }]
-      : RESOURCES.filter(({ unit }) => unit === "ratio").map((resource) => ({
-          resource,
-          name: resource.name,
-          query: highestNow(ofService(resource.query(history), service), MOST_SERIES + 1, history),
-        }));
-    const found = await Promise.all(
-      subjects.map(async ({ query, ...subject }) => ({ ...subject, lines: await reader.range(query, history) })),
-    );
+    const found: Subject[] = query
+      ? [await ofQuery(reader, ofService(query, service), history)]
+      : await Promise.all(
+          RESOURCES.filter(({ unit }) => unit === "ratio").map((one) => ofResource(reader, one, service, history)),
+        );
 
     const outlooks: Outlook[] = [];
     let stopped = 0;
     for (const { name, resource, lines } of found) {
-      for (const line of lines.slice(0, MOST_SERIES + 1)) {
+      for (const line of lines) {
         // Its trend may well have ended with it.
         if (valuesWithin(line, history.to - history.rateSeconds, history.to).length === 0) {
           stopped++;
@@ -93,8 +108,7 @@ export const capacityForecast = metricsTool({
       partial,
       stopped > 0 && silence,
       unknown > 0 && `${unknown} more have too little history to say.`,
-      found.some(({ lines }) => lines.length > MOST_SERIES) &&
-        `Only about ${MOST_SERIES} series of a kind were examined. Name a service.`,
+      ...new Set(found.map(({ cut }) => cut)),
     ];
     return reader.ok([verdict, ...listed.map(({ line }) => line)].join("\n"), {
       range: history,
@@ -106,6 +120,24 @@ export const capacityForecast = metricsTool({
     });
   },
 });
+
+async function ofQuery(reader: Reader, query: string, history: History): Promise<Subject> {
+  const lines = await reader.range(query, history);
+  const rest = lines.length - MOST_SERIES;
+  const cut = rest > 0 ? `${MOST_SERIES} series were examined, and ${rest} more were not. Name a service.` : undefined;
+  return { name: "query", lines: lines.slice(0, MOST_SERIES), cut };
+}
+
+/** Among many, the one that runs out first need not be one of the fullest. */
+async function ofResource(reader: Reader, resource: Resource, service: string | undefined, history: History) {
+  const [{ name }, query] = [resource, ofService(resource.query(history), service)];
+  const fullest = await reader.range(highestNow(query, MOST_SERIES + 1, history), history);
+  if (fullest.length <= MOST_SERIES) return { name, resource, lines: fullest };
+  const fastest = await reader.range(fastestFilling(query, MOST_SERIES, history), history);
+  const lines = distinctBy([...fullest, ...fastest], ({ labels }) => keyOf(labels));
+  const cut = `Of a kind, only the ${MOST_SERIES} fullest and the ${MOST_SERIES} that fill fastest were examined.`;
+  return { name, resource, lines, cut };
+}
 
 function levelOf({ resource, series, ...outlook }: Outlook, names: Names): Present[] {
   if (!resource || outlook.status === "too_little_data") return [];

@@ -155,3 +155,12 @@ export async function historyOf(reader: Reader, range: string, maxSteps = 300): 
 /** The courses of the `count` series that are highest now. A plain `topk` would choose anew at each step. */
 export const highestNow = (query: string, count: number, { to }: Range): string =>
   `(${query}) and topk(${count}, last_over_time((${query})[2s:1s] @ ${to}))`;
+
+const GROWTH_SAMPLES = 14;
+
+/** The courses of the `count` shares that have lost the most of the room which they had at their lowest. */
+export function fastestFilling(query: string, count: number, { from, to }: Range): string {
+  const coarse = `[${to - from}s:${Math.ceil((to - from) / GROWTH_SAMPLES)}s]`;
+  const roomAt = (statistic: string, range: string) => `(1 - ${statistic}_over_time((${query})${range} @ ${to}))`;
+  return `(${query}) and topk(${count}, ${roomAt("min", coarse)} / ${roomAt("last", "[2s:1s]")} > 1)`;
+}
