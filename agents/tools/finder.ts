@@ -12,6 +12,13 @@ const LONGEST_INDEX = 1200;
 const LONGEST_SUMMARY = 160;
 /** Enough for `silences` to find `silence`, and `latencies` to find `latency`. */
 const STEM_LENGTH = 5;
+/** Products whose tools go by a shorter name. */
+const FAMILY_OF: [word: RegExp, family: string][] = [
+  [/^kube/, "k8s_"],
+  [/^(postgres|mysql|mariadb|database|sql)/, "db_"],
+  [/^(jaeger|tempo)$/, "trace_"],
+  [/^(loki|elasticsearch|opensearch)$/, "log_"],
+];
 
 /** Best first. Names and globs in the query give those tools alone. Otherwise its rarer words count for more. */
 export function searchTools(tools: Tool[], query: string): { found: Tool[]; more: Tool[] } {
@@ -27,8 +34,9 @@ export function searchTools(tools: Tool[], query: string): { found: Tool[]; more
   };
   for (const word of words) add(named(word), 10);
   for (const { shown } of termsOf(withWordsApart(query.replace(/[_-]/g, " ")))) {
-    const stem = shown.replace(/(?<=...)s$/, "").slice(0, STEM_LENGTH);
+    const stem = shown.replace(/(?<=...)s$|(?<=....)ing$/, "").slice(0, STEM_LENGTH);
     const holding = (part: "name" | "description") => tools.filter((tool) => tool[part].toLowerCase().includes(stem));
+    for (const [word, family] of FAMILY_OF) if (word.test(shown)) add(named(`${family}*`), 3);
     add(holding("name"), 2);
     add(holding("description"), 1);
   }
@@ -55,21 +63,29 @@ function indexOf(tools: Tool[]): string {
 export const finderArguments = z.object({ query: z.string().max(1000).describe("Tool names, a glob, or keywords") });
 
 /** It only says what it found. The offer reads its calls from the history, so a resumed run has the same tools. */
-export const toolFinder = (name: string, tools: Tool[], unlisted: Tool[]): Tool =>
+export const toolFinder = (
+  name: string,
+  tools: Tool[],
+  unlisted: Tool[],
+  fitting: (found: Tool[]) => Set<Tool>,
+): Tool =>
   defineTool({
     name,
     description: `Load more tools, to call in your next step. Use it before you say that something cannot be checked or done. It has: ${indexOf(unlisted)}`,
     effect: "read",
     parameters: finderArguments,
     async run({ query }) {
-      const { found, more } = searchTools(tools, query);
+      const { found, more: beyond } = searchTools(tools, query);
       if (found.length === 0)
         return { status: "empty", searched: `tools for "${query}". Try other words, in English.` };
+      const offered = fitting(found);
+      const loaded = found.filter((tool) => offered.has(tool));
+      const more = [...found.filter((tool) => !offered.has(tool)), ...beyond];
       const others = more.slice(0, MOST_ALSO_LISTED).map((tool) => tool.name);
       const uncounted = more.length > others.length ? `, and ${more.length - others.length} more` : "";
       const lines = [
         "Loaded:",
-        ...found.map((tool) => `- ${tool.name}: ${clip(oneLine(tool.description), LONGEST_SUMMARY)}`),
+        ...loaded.map((tool) => `- ${tool.name}: ${clip(oneLine(tool.description), LONGEST_SUMMARY)}`),
         ...(others.length > 0 ? [`Not loaded, ask by name: ${others.join(", ")}${uncounted}`] : []),
       ];
       return { status: "ok", evidence: { text: lines.join("\n"), query } };

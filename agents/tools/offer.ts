@@ -67,6 +67,8 @@ export class ToolOffer {
   readonly #terms: OfferTerms;
   readonly #standing: Tool[];
   readonly #wanted = new WeakMap<Turn, Tool[]>();
+  /** That of the model which was asked last, and so of the one that calls the finder. */
+  #contextWindow = Number.POSITIVE_INFINITY;
 
   constructor(tools: Tool[], terms: OfferTerms) {
     this.#tools = new Map(tools.map((tool) => [tool.name, tool]));
@@ -81,7 +83,7 @@ export class ToolOffer {
     let name = "find_tools";
     while ([...tools, ...terms.clients].some((tool) => tool.name === name)) name += "_";
     const unlisted = tools.filter((tool) => !listed.has(tool));
-    this.finder = toolFinder(name, tools, unlisted);
+    this.finder = toolFinder(name, tools, unlisted, (found) => this.#beside(found));
     this.#standing = [this.finder, ...listed];
   }
 
@@ -89,18 +91,24 @@ export class ToolOffer {
     return Math.max(0, MOST_TOOLS - this.#terms.clients.length);
   }
 
-  /** A tool stays while there is room, since any change to the list empties the vendor's prompt cache. */
+  /** A tool stays while there is room, and in its place, since any change to the list empties the vendor's cache. */
   after(turns: Turn[], contextWindow: number): ModelRequest["tools"] {
-    const wanted = this.finder ? turns.toReversed().flatMap((turn) => this.#wantedBy(turn)) : [];
+    this.#contextWindow = contextWindow;
+    const offered = this.#beside(this.finder ? turns.toReversed().flatMap((turn) => this.#wantedBy(turn)) : []);
+    const inOrder = [...new Set([...this.#standing, ...this.#tools.values()])].filter((tool) => offered.has(tool));
+    return [...inOrder.map(definitionOf), ...this.#terms.clients];
+  }
+
+  /** The standing tools, and beside them as many of `wanted` as there is room for. */
+  #beside(wanted: Tool[]): Set<Tool> {
     const extra = wanted.filter((tool) => !this.#standing.includes(tool));
     const isForeign = ({ name }: Tool) => name.includes("__");
     const foreign = within(this.#terms.mcpTokens, extra.filter(isForeign));
     const loaded = within(
-      Math.min(TOKENS.loaded, contextWindow * LOADED_SHARE_OF_WINDOW),
+      Math.min(TOKENS.loaded, this.#contextWindow * LOADED_SHARE_OF_WINDOW),
       extra.filter((tool) => !isForeign(tool) || foreign.includes(tool)),
     );
-    const ours = [...this.#standing, ...loaded].slice(0, this.#places);
-    return [...ours.map(definitionOf), ...this.#terms.clients];
+    return new Set([...this.#standing, ...loaded].slice(0, this.#places));
   }
 
   #wantedBy(turn: Turn): Tool[] {
