@@ -1,7 +1,7 @@
 import type Anthropic from "@anthropic-ai/sdk";
 import { z } from "zod";
-import { isTable } from "../../core/config/table.ts";
 import type { AssistantTurn, Turn } from "../../core/sessions/conversation.ts";
+import { tableOf } from "./families.ts";
 import type { ModelRequest } from "./model.ts";
 import { outputLimitOf, paramsOf } from "./prepare.ts";
 import type { Target } from "./protocol.ts";
@@ -57,7 +57,6 @@ export function messagesRequest(
   const thinking = budget && !lacksThinking(messages) ? withRoomToAnswer(budget, limit) : undefined;
   // Anthropic refuses to force a call on a model that has a budget for thinking.
   const choice = toolChoiceOf(thinking ? { ...request, forcedCall: undefined } : request);
-  const config = isTable(params.output_config) ? params.output_config : {};
   const resumed: Message[] =
     paused.length > 0 ? [{ role: "assistant", content: asSent(paused).filter(hasContent) }] : [];
   return {
@@ -67,7 +66,7 @@ export function messagesRequest(
     ...params,
     ...(typeof params.temperature === "number" && { temperature: Math.min(params.temperature, 1) }),
     ...(budget && { thinking }),
-    ...(format && { output_config: { ...config, format } }),
+    ...(format && { output_config: { ...tableOf(params.output_config), format } }),
     ...(tools.length > 0 && { tools, ...(choice && { tool_choice: choice }) }),
     ...(system.length > 0 && { system }),
     messages: [...messages, ...resumed],

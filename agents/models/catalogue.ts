@@ -13,6 +13,13 @@ const CAUTIOUS_PRICES = { input: 5, output: 25, cached_input: 0.5 } satisfies Pr
 const CACHE_WRITE_SURCHARGE = 0.25;
 /** OpenAI's figure for these includes 128,000 tokens that only a reply may use. */
 const LONGEST_GPT_PROMPT_TOKENS = 272_000;
+/** The list lacks these, or has the window of an earlier model of that name. */
+const LEAST_WINDOWS: [name: RegExp, tokens: number][] = [
+  [/^claude-/, 200_000],
+  [/^glm-4\.6$/, 200_000],
+  [/^deepseek-(chat|reasoner)$/, 128_000],
+];
+const SNAPSHOT = /-(latest|\d{4}-\d\d-\d\d)$/;
 
 /** A megabyte of data, loaded at first use. It fetches nothing unless it is told to update itself. */
 const priceList = (): typeof PriceList => createRequire(import.meta.url)("@pydantic/genai-prices");
@@ -30,24 +37,27 @@ function lookUp({ baseUrl, modelId }: Endpoint, usage: PriceList.Usage, timestam
 function lookUpResold({ modelId }: Endpoint, usage: PriceList.Usage, timestamp: Date) {
   const { calcPrice, findProvider } = priceList();
   const provider = findProvider({ providerId: "openrouter" });
-  const resold = provider?.models.find(({ id }) => id.endsWith(`/${bareName(modelId)}`));
+  const named = (name: string) => provider?.models.find(({ id }) => id.endsWith(`/${name}`));
+  const resold = named(bareName(modelId)) ?? named(bareName(modelId).replace(SNAPSHOT, ""));
   return resold && calcPrice(usage, resold.id, { provider, timestamp });
 }
 
 /** No more than the size at which a prompt begins to be charged at a higher price. */
 export function listedWindow(endpoint: Endpoint): number | undefined {
   const listed = lookUp(endpoint, {});
-  if (!listed?.model.context_window) return undefined;
+  const name = bareName(endpoint.modelId);
+  const least = LEAST_WINDOWS.find(([pattern]) => pattern.test(name))?.[1];
+  if (!listed?.model.context_window) return least;
   const price = listed.model_price.input_mtok;
   const dearerFrom = typeof price === "object" ? price.tiers.map(({ start }) => start) : [];
-  const longest = /^gpt-[5-9]/.test(bareName(endpoint.modelId)) ? [LONGEST_GPT_PROMPT_TOKENS] : [];
-  return Math.min(listed.model.context_window, ...dearerFrom, ...longest);
+  const longest = /^gpt-[5-9]/.test(name) ? [LONGEST_GPT_PROMPT_TOKENS] : [];
+  return Math.min(Math.max(listed.model.context_window, least ?? 0), ...dearerFrom, ...longest);
 }
 
 export function costOf(target: Target, usage: Usage, at: Date): Cost {
   const { estimated, inputTokens, outputTokens } = usage;
   if (target.profile.prices) return { usd: priced(usage, target.profile.prices), estimated };
-  if (target.isLocal) return { usd: 0, estimated };
+  if (target.isLocal || target.modelId.endsWith(":free")) return { usd: 0, estimated };
   // The list refuses parts that are larger than their whole, which some servers report.
   const cached = Math.min(usage.cachedTokens, inputTokens);
   const written = Math.min(usage.cacheWriteTokens ?? 0, inputTokens - cached);

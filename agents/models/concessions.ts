@@ -89,6 +89,13 @@ const lowerOutputLimit: Rule = ({ target, fault, words }) =>
     lesson: fault === "bad_request" ? `the output limit is ${PLAIN_OUTPUT_TOKENS}` : undefined,
   };
 
+/** OpenAI itself keeps the Responses API from a key that is restricted to Chat Completions, and from a few models. */
+const deniedApi: Rule = ({ target, words }) =>
+  target.api === "responses" &&
+  !target.profile.api &&
+  /api\.responses\.write|not supported with the Responses API/i.test(words) &&
+  nextApi({ ...target, otherApis: ["chat_completions"] });
+
 /** Proxies turn away a path that they do not serve in all these ways. */
 const lackedApi: Rule = ({ target, fault, status, words }) => {
   const isWrong = fault === "bad_request" && (target.api === "responses" || status !== 400);
@@ -107,7 +114,8 @@ const brokenApi: Rule = ({ target, fault, status }) => {
 export function concessionFor(target: Target, request: ModelRequest, { fault, refusal }: ModelError) {
   if (!refusal) return undefined;
   const refused = { target, request, fault, status: refusal.status, words: refusal.words };
-  for (const rule of [...(fault === "bad_request" ? OF_BAD_REQUESTS : []), lowerOutputLimit, lackedApi, brokenApi]) {
+  const ofBadRequests = fault === "bad_request" ? OF_BAD_REQUESTS : [];
+  for (const rule of [...ofBadRequests, lowerOutputLimit, deniedApi, lackedApi, brokenApi]) {
     const concession = rule(refused);
     if (concession) return concession;
   }

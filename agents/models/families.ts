@@ -3,6 +3,8 @@ import { isTable } from "../../core/config/table.ts";
 /** Fields for a request's body, as a profile's `extra_params` has them. */
 export type Params = Record<string, unknown>;
 
+export const tableOf = (value: unknown): Params => (isTable(value) ? value : {});
+
 /** What a model takes and refuses. Its name gives a first guess, which the vendor's refusals correct. */
 export interface Traits {
   /** Its thinking counts against the output limit. */
@@ -39,22 +41,31 @@ const USUAL: Traits = {
 export const LOW_EFFORT = { reasoning_effort: "low" };
 export const THINKING_OFF = { thinking: { type: "disabled" } };
 
-/** Without what a gateway puts before it, as in `openai/gpt-5.4`. */
-export const bareName = (modelId: string): string => modelId.toLowerCase().replace(/^.*\//, "");
+/** Without what a gateway puts around it, as in `openai/gpt-5.4:nitro` or `us.anthropic.claude-opus-4-7`. */
+export const bareName = (modelId: string): string =>
+  modelId
+    .toLowerCase()
+    .replace(/^.*\//, "")
+    .replace(/^(([a-z-]+\.)?(anthropic|openai|qwen|moonshotai|zai|google)\.|databricks-)/, "")
+    .replace(/:(nitro|floor|exacto)$/, "");
 
 /** `params` may switch thinking on or off, and with it much else. */
 export function traitsOf(modelId: string, params: Params): Traits {
   const name = bareName(modelId);
   const isOn = thinkingSwitch(params);
   const family = FAMILIES.find(([pattern]) => pattern.test(name))?.[1];
-  return { ...USUAL, thinks: isOn ?? false, ...family?.(name, isOn) };
+  return { ...USUAL, thinks: isOn ?? /thinking|^qwq|^gpt-oss/.test(name), ...family?.(name, isOn) };
 }
 
 /** Undefined where the model is left to its default. */
-function thinkingSwitch({ thinking, reasoning, reasoning_effort, think }: Params): boolean | undefined {
-  if (isTable(thinking)) return thinking.type !== "disabled";
-  const effort = reasoning_effort ?? (isTable(reasoning) ? reasoning.effort : think);
-  return effort === undefined ? undefined : effort !== "none" && effort !== false;
+function thinkingSwitch(params: Params): boolean | undefined {
+  if (isTable(params.thinking)) return params.thinking.type !== "disabled";
+  const [reasoning, template] = [tableOf(params.reasoning), tableOf(params.chat_template_kwargs)];
+  const setting = [
+    ...[params.reasoning_effort, reasoning.effort, reasoning.enabled, reasoning.max_tokens],
+    ...[params.think, params.enable_thinking, template.enable_thinking, template.thinking],
+  ].find((value) => value !== undefined);
+  return setting === undefined ? undefined : setting !== "none" && Boolean(setting);
 }
 
 /** The first number in the name: 5.6 for `gpt-5.6-sol`, 4.7 for `claude-opus-4-7`, 4 for `claude-opus-4-20250514`. */

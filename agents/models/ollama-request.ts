@@ -2,7 +2,7 @@ import type { ChatRequest, Message } from "ollama";
 import { isTable } from "../../core/config/table.ts";
 import type { Turn } from "../../core/sessions/conversation.ts";
 import { functionTools, keptOf } from "./chat-request.ts";
-import type { Params } from "./families.ts";
+import { type Params, tableOf } from "./families.ts";
 import type { ModelRequest } from "./model.ts";
 import { isAnyObject, outputLimitOf, paramsOf } from "./prepare.ts";
 import type { Target } from "./protocol.ts";
@@ -43,7 +43,7 @@ function ollamaParams({ options: given, max_tokens, reasoning, reasoning_effort,
   const entries = Object.entries({ ...rest, stop: rest.stop && [rest.stop].flat() }).filter(
     ([, is]) => is !== undefined,
   );
-  const effort = reasoning_effort ?? (isTable(reasoning) ? reasoning.effort : undefined);
+  const effort = reasoning_effort ?? tableOf(reasoning).effort;
   const format = isTable(response_format) && response_format.type !== "text" && response_format;
   const fields: Params = {
     ...(effort !== undefined && { think: effort !== "none" && effort }),
@@ -53,7 +53,7 @@ function ollamaParams({ options: given, max_tokens, reasoning, reasoning_effort,
   const options: Params = {
     ...(max_tokens !== undefined && { num_predict: max_tokens }),
     ...Object.fromEntries(entries.filter(([key]) => OPTIONS.includes(key))),
-    ...(isTable(given) && given),
+    ...tableOf(given),
   };
   return { fields, options };
 }

@@ -1,13 +1,11 @@
 import { isTable } from "../../core/config/table.ts";
-import type { Params } from "./families.ts";
+import { type Params, tableOf } from "./families.ts";
 
 /** The Responses API refuses these, and has nothing in their place. */
 export const CHAT_ONLY_PARAMS = [
   ...["seed", "frequency_penalty", "presence_penalty", "logit_bias", "logprobs", "n"],
   ...["prediction", "modalities", "audio", "web_search_options"],
 ];
-
-const tableOf = (value: unknown): Params => (isTable(value) ? value : {});
 
 /** Chat Completions nests under the type's name what the Responses API has beside the type. */
 function flattened(value: unknown): unknown {

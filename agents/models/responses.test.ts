@@ -107,6 +107,7 @@ describe("behind a proxy", () => {
     { status: 400, error: "messages is required" },
     { status: 500, error: "not implemented" },
     { status: 200, error: { page: "home" } },
+    { status: 401, error: "You have insufficient permissions. Missing scopes: api.responses.write." },
   ])("Chat Completions is spoken from then on, if the Responses API gets %j", async (answer) => {
     server.lacks = { responses: answer };
     const model = modelOf("openai", { provider: "openai", model_id: "gpt-5.4" });
