@@ -1,7 +1,11 @@
+import { execFileSync } from "node:child_process";
+import { once } from "node:events";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createServer } from "node:https";
+import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { afterEach, expect, it, vi } from "vitest";
-import { tempDir } from "../../support/cleanup.ts";
+import { tempDir, tidyAfterTest } from "../../support/cleanup.ts";
 import { toolsOf } from "../call-tools.ts";
 import { cluster } from "./api-server.ts";
 import { pod } from "./objects.ts";
@@ -13,7 +17,7 @@ const credential = (token, more = "") =>
   `echo '{"apiVersion":"client.authentication.k8s.io/v1beta1","kind":"ExecCredential","status":{"token":"${token}"${more}}}'`;
 
 /** The file has the shape that `aws eks update-kubeconfig` writes. The plugin knows the number of its run as $run. */
-async function signingInWith(script, { exec = {}, table = {} } = {}) {
+async function signingInWith(script, { exec = {}, table = {}, entry = {} } = {}) {
   const { server } = await cluster({ pods: [pod("cart", "a")] });
   const folder = tempDir();
   const [kubeconfig, journal] = [join(folder, "config"), join(folder, "journal")];
@@ -28,7 +32,7 @@ async function signingInWith(script, { exec = {}, table = {} } = {}) {
     JSON.stringify({
       "current-context": "prod",
       contexts: [{ name: "prod", context: { cluster: "prod", user: "prod" } }],
-      clusters: [{ name: "prod", cluster: { server: server.url } }],
+      clusters: [{ name: "prod", cluster: { server: server.url, ...entry } }],
       users: [{ name: "prod", user: { exec: plugin } }],
     }),
   );
@@ -63,6 +67,28 @@ it("signs in again when the server refuses the token", async () => {
   );
   expect(await look()).toContain(HEALTHY);
   expect(runs()).toHaveLength(2);
+});
+
+it("signs in with a plugin's client certificate", async () => {
+  const cwd = tempDir();
+  const request =
+    "req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=ops -addext subjectAltName=IP:127.0.0.1";
+  execFileSync("openssl", request.split(" "), { cwd, stdio: "ignore" });
+  const [cert, key] = ["cert", "key"].map((name) => readFileSync(join(cwd, name), "utf8"));
+  const items = [pod("cart", "a")];
+  const server = createServer({ cert, key, ca: cert, requestCert: true }, ({ url }, response) =>
+    response.end(JSON.stringify({ metadata: {}, items: url?.includes("/pods") ? items : [] })),
+  );
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  tidyAfterTest(async () => void server.close());
+  const entry = {
+    server: `https://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    "certificate-authority-data": btoa(cert),
+  };
+  const status = { clientCertificateData: cert, clientKeyData: key };
+  const withCertificate = await signingInWith(`printf %s '${JSON.stringify({ status })}'`, { entry });
+  expect(await withCertificate.look()).toContain(HEALTHY);
+  expect(await (await signingInWith(credential("k8s-token"), { entry })).look()).toMatch(/^Could not check/);
 });
 
 it("says why a plugin failed, and tries it again next time", async () => {
