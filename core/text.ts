@@ -47,6 +47,10 @@ export function lastBytes(text: string, maxBytes: number): string {
 export const clip = (text: string, length: number): string =>
   text.length <= length ? text : `${sliceWhole(text, 0, length - 1)}…`;
 
+/** As `clip`, in bytes of UTF-8, which follow a model's tokens more closely than characters do. */
+export const clipBytes = (text: string, maxBytes: number): string =>
+  Buffer.byteLength(text) <= maxBytes ? text : `${firstBytes(text, Math.max(0, Math.floor(maxBytes) - 3))}…`;
+
 export const oneLine = (text: string): string => text.replace(/\s+/g, " ").trim();
 
 /** Keeps both ends of a long text, where a log's cause and effect usually are, and says how much is missing. */

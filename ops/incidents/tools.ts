@@ -23,6 +23,7 @@ import { INCIDENT_STATUSES } from "./tables.ts";
 
 const INCIDENTS_SHOWN = 30;
 const GROUPS_SHOWN = 31;
+const ALERT_BYTES_SHOWN = 8000;
 const ENTRIES_SHOWN = 50;
 const LONGEST_ENTRY = 1000;
 
@@ -78,7 +79,9 @@ const readTool = ({ db, clock }: Runtime, config: OpsConfig) =>
       const view = await viewOf(db, config, incident, await survey(db, id, clock.now()));
       const entries = await timelineOf(db, config, incident, clock.now());
       const latest = listEntries(entries.slice(-ENTRIES_SHOWN), "UTC", english, LONGEST_ENTRY);
-      const text = [briefing(view), JSON.stringify(summaryOf(incident)), "Timeline:", latest].join("\n");
+      const text = [briefing(view, ALERT_BYTES_SHOWN), JSON.stringify(summaryOf(incident)), "Timeline:", latest].join(
+        "\n",
+      );
       const partial =
         entries.length > ENTRIES_SHOWN ? `the latest ${ENTRIES_SHOWN} of ${entries.length} entries` : undefined;
       return { status: "ok", evidence: { text, query: `/incident ${id}`, partial } };

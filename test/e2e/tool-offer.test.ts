@@ -22,9 +22,11 @@ const lastOffer = (room) => room.model.requests.at(-1).tools;
 const ownTool = (name, effect = "read") =>
   `[tools.${name}]\ndescription = "Says hello"\neffect = "${effect}"\ncommand = ["echo", "hello from ${name}"]`;
 
-function apiToml(operations) {
+function apiToml(operations, parameterCount = 0) {
+  const parameter = { in: "query", description: "What it is for. ".repeat(5), schema: { type: "string" } };
+  const parameters = Array.from({ length: parameterCount }, (_, at) => ({ ...parameter, name: `p${at}` }));
   const operation = (at) => ({
-    get: { operationId: `getThing${at}`, summary: at === 217 ? "读取机架温度" : "Reads it" },
+    get: { operationId: `getThing${at}`, summary: at === 217 ? "读取机架温度" : "Reads it", parameters },
   });
   const paths = Object.fromEntries(Array.from({ length: operations }, (_, at) => [`/things/${at}`, operation(at)]));
   const file = join(tempDir(), "api.json");
@@ -57,6 +59,9 @@ it.each([
   ["who blocks whom in the database?", ["db_locks"]],
   ["silences", ["silence_list"]],
   ["roll back a deployment", ["k8s_rollback"]],
+  ["kubernetes", ["k8s_pods", "k8s_events", "k8s_logs"]],
+  ["distributed tracing", ["trace_search"]],
+  ["postgres", ["db_activity", "db_locks"]],
   ["when will the disk run out", ["capacity_forecast"]],
 ])("loads what %j finds, for the rest of the conversation", async (query, names) => {
   const room = await startToolRoom(await eightSourcesToml());
@@ -83,6 +88,22 @@ it("runs a tool that was called without being loaded, and describes it from then
   expect(await room.use("host_processes", { by: "colour" })).toContain("The arguments are wrong");
   expect(room.model.requests.map(({ tools }) => tools.includes("host_processes"))).toEqual([false, true]);
   expect(await room.use("host_cpu")).toMatch(/core/);
+});
+
+it("keeps the order of its tools whichever was used last, so that the vendor's cache holds", async () => {
+  const room = await startToolRoom(await eightSourcesToml());
+  for (const name of ["host_disk", "host_memory"]) await room.use(name);
+  const offered = lastOffer(room);
+  await room.use("host_disk");
+  expect(lastOffer(room)).toEqual(offered);
+});
+
+it.each(["", "[agents.sre]\nmax_mcp_tool_tokens = 4000"])("calls loaded only what fits, given %j", async (toml) => {
+  const room = await startToolRoom(`${apiToml(20, 60)}\n${toml}`);
+  const result = await room.use("find_tools", { query: "cmdb__*" });
+  const loaded = lastOffer(room).filter((name) => name.startsWith("cmdb__"));
+  expect(result.match(/(?<=^- )\w+/gm)).toEqual(loaded);
+  expect(result).toContain(`ask by name: cmdb__getThing${loaded.length},`);
 });
 
 it("finds only what the agent may use, needs no approval, and is never shown as a check", async () => {
@@ -121,10 +142,23 @@ it.each([120, 128])("stays within 128 tools beside an API client's %i", async (c
   expect(lastOffer(room).filter((name) => name.startsWith("theirs_"))).toHaveLength(count);
 });
 
+const podLabels = (at) => ({
+  ...{ cluster: "prod-eu-west-1", container: "storefront", endpoint: "http-metrics", instance: `10.42.17.${at}:8080` },
+  ...{ pod: `storefront-7d9f8b6c5d-x${at}k2p`, node: `ip-10-42-17-${at}.eu-west-1.compute.internal` },
+  ...{ prometheus: "monitoring/kube-prometheus-stack-prometheus", uid: `3f1c2a9e-8b7d-4c6e-9a5f-1d2e3f4a5b6${at}` },
+});
+const largeLabels = (at) => Object.fromEntries([..."abcdefghij"].map((name) => [name, `${at} ${"很长".repeat(200)}`]));
+const ONE_FAULT = { payments: { errors: since(6, 0, 0.4) } };
+const MANY_FAULTS = {
+  ...ONE_FAULT,
+  ...{ stock: { ms: since(6, 4, 900), cpu: since(6, 0.1, 1) }, cart: { errors: since(5, 0, 0.3) } },
+  catalogue: { ms: since(7, 9, 600), errors: since(7, 0, 0.1) },
+};
+
 describeWith(["prometheus"], "an investigation with eight sources", () => {
-  it("starts under 4,000 tokens, with the tools that the findings point to and the way to every result", async () => {
+  async function investigate(faults, count, labelsOf) {
     const world = new World("plain", new Date(), 7, {});
-    const { storefront } = runShop(new Cluster(world), { payments: { errors: since(6, 0, 0.4) } });
+    const { storefront } = runShop(new Cluster(world), faults);
     const prometheus = await startWritablePrometheus(tempDir());
     tidyAfterTest(prometheus.stop);
     await prometheus.write(world.series());
@@ -135,13 +169,28 @@ describeWith(["prometheus"], "an investigation with eight sources", () => {
           ? `Read again: ${toolResults[0]}`
           : { toolCalls: [{ name: "read_evidence", args: { numbers: [1] } }] },
     });
-    await fire(room, alert("HighErrorRate", storefront.labels));
+    const annotations = { description: "A pod of the storefront fails too many of its requests. ".repeat(4) };
+    const alertAt = (at) => alert("HighErrorRate", { ...storefront.labels, ...labelsOf(at) }, { annotations });
+    await fire(room, ...Array.from({ length: count }, (_, at) => alertAt(at)));
     expect((await room.heard(({ text }) => text.includes("Read again"))).text).toContain("E1");
+    return room.model.requests[0];
+  }
 
-    const [first] = room.model.requests;
+  it("starts under 4,000 tokens, with the tools that the findings point to and the way to every result", async () => {
+    const first = await investigate(ONE_FAULT, 1, () => ({}));
     expect(first.lastUserText).toContain("Likely cause: payments");
     expect(first.tools).toEqual(expect.arrayContaining(["check_requests", "read_evidence", "find_tools"]));
     expect(first.tools).not.toContain("check_certificates");
+    expect(tokensIn(first)).toBeLessThan(4000);
+  });
+
+  it.each([
+    ["many pods, each of which it names", podLabels, /(storefront-7d9f8b6c5d-x.*){5}/s],
+    ["large labels", largeLabels, /很长/],
+  ])("starts under 4,000 tokens for many faults and %s", async (_, labelsOf, shown) => {
+    const first = await investigate(MANY_FAULTS, 10, labelsOf);
+    expect(first.lastUserText).toMatch(shown);
+    expect(first.lastUserText).toContain("**Could not check**");
     expect(tokensIn(first)).toBeLessThan(4000);
   });
 });
