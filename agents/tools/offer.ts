@@ -95,7 +95,8 @@ export class ToolOffer {
   after(turns: Turn[], contextWindow: number): ModelRequest["tools"] {
     this.#contextWindow = contextWindow;
     const offered = this.#beside(this.finder ? turns.toReversed().flatMap((turn) => this.#wantedBy(turn)) : []);
-    const inOrder = [...new Set([...this.#standing, ...this.#tools.values()])].filter((tool) => offered.has(tool));
+    const isLoaded = (tool: Tool) => Number(!this.#standing.includes(tool));
+    const inOrder = [...offered].sort((a, b) => isLoaded(a) - isLoaded(b) || (a.name < b.name ? -1 : 1));
     return [...inOrder.map(definitionOf), ...this.#terms.clients];
   }
 
