@@ -1,4 +1,4 @@
-import { isPreposition, type Kind, kindOf, namesThing } from "./vocabulary.ts";
+import { isPreposition, type Kind, kindOf, namesThing, pathKindOf } from "./vocabulary.ts";
 import { matcherOf, scan, VARIABLE } from "./words.ts";
 
 export interface Word {
@@ -13,6 +13,8 @@ export interface Word {
   after: string;
   /** It is the value of a field, whose key is the word before. */
   keyed: boolean;
+  /** It is the name of a file or a folder, or a piece of one that has spaces. */
+  path?: "absolute" | "relative";
   /** How many words of the line it stands for. */
   length: number;
 }
@@ -69,13 +71,14 @@ export function weighWords(line: string, kept: string[]): Word[] {
     const kind = text === VARIABLE ? "value" : kindOf(text);
     const before = line.slice(copied, start);
     const weight = kind === "code" && CONSTANT.test(text) ? WEIGHTS.code * LESS_LIKELY : WEIGHTS[kind];
-    words.push({ text, kind, weight, setOut: false, before, after: "", keyed: false, length: 1 });
+    const path = pathKindOf(line.slice(start, end));
+    words.push({ text, kind, weight, path, setOut: false, before, after: "", keyed: false, length: 1 });
     copied = end;
   });
   for (const [at, word] of words.entries()) word.after = words[at + 1]?.before ?? line.slice(copied);
   markFields(words);
   for (const [at, word] of words.entries()) if (!isValue(word)) weighInPlace(word, words[at - 1], words[at + 1]);
-  for (let at = 1; at < words.length; at++) at += setOutSpan(words, at);
+  for (let at = 1; at < words.length; at++) at += setOutObject(words, at) || setOutSpan(words, at);
   const isKept = matcherOf(kept);
   return joinValues(words.map((word) => (isValue(word) || isKept(word.text) ? word : variableFor(word, PROVEN))));
 }
@@ -134,6 +137,21 @@ function weighInPlace(word: Word, previous?: Word, next?: Word): void {
     word.weight *= !mayBeValue(word) ? UNLIKELY : /^:? $/.test(after) ? LESS_LIKELY : 1;
 }
 
+/** Sets out the object in braces that starts at `at`, behind a line's message. Returns how many more words it has. */
+function setOutObject(words: Word[], at: number): number {
+  if (!words[at]?.before.includes("{")) return 0;
+  const lead = words.slice(0, at);
+  if (!holdsSentence(lead) && !hasMessageField(lead)) return 0;
+  const opened = (marks = "") => marks.split("{").length - marks.split("}").length;
+  let [end, depth] = [at, opened(words[at]?.before.replace(/.*\}/, ""))];
+  // It ends where its braces do, even if another object opens at once.
+  for (; end < words.length && depth > 0; end++) depth += opened(words[end]?.after.replace(/\}[^}]*\{.*/, "}"));
+  const span = words.slice(at, end);
+  if (span.some((word) => isTellingKey(word) || word.kind === "outcome")) return 0;
+  for (const word of span) setOut(word, WEIGHTS.name);
+  return Math.max(0, span.length - 1);
+}
+
 const CLOSERS: Record<string, string> = { '"': '"', "'": "'", "[": "]", "(": ")", "{": "}" };
 
 /** Sets out the quoted text, list or free text that starts at `at`, if any does. Returns how many more words it has. */
@@ -149,8 +167,11 @@ function setOutSpan(words: Word[], at: number): number {
   const span = words.slice(at, words.findIndex((word, n) => n >= at && ends(word, n)) + 1 || undefined);
   const isQuote = closer === '"' || closer === "'";
   const isList = span.length > 1 && span.slice(1).every(({ before }) => /^["']?, ?["']?$/.test(before));
-  // A quote that no sentence leads up to may be the message itself.
-  const isData = () => (first.keyed && hasMessageField(words)) || holdsSentence(words.slice(0, at));
+  // A quote with no sentence beside it may be the message itself.
+  const isData = () =>
+    (first.keyed && hasMessageField(words)) ||
+    holdsSentence(words.slice(0, at)) ||
+    holdsSentence(words.slice(at + span.length));
   // Brackets ahead of the message name a thread or the like.
   const isTag = () =>
     closer === "]" && holdsSentence(words.slice(words.findLastIndex(({ after }) => after.includes("]")) + 1));

@@ -281,3 +281,35 @@ it("takes a name that looks like a verb for a name, once another message has sho
     "the pool is filling now",
   ]);
 });
+
+it.each([
+  [
+    "a path with spaces, or a bare folder",
+    [
+      ...times(9, (n) => `copied backups/day-${n}.tar onto the mirror`),
+      ...["Team Plans/next year.txt", "docs/travel costs.ods", "photos"].map(
+        (path) => `copied ${path} onto the mirror`,
+      ),
+    ],
+    ["copied <*> onto the mirror"],
+  ],
+  [
+    "no other message for a path",
+    [
+      ...times(9, (n) => `Loading /etc/app/${n}.conf`),
+      "Loading modules",
+      "Loading plugin /opt/a",
+      "Loading failed a.ini",
+    ],
+    ["Loading <*>", "Loading failed <*>", "Loading modules", "Loading plugin <*>"],
+  ],
+])("takes %s", (_, lines, templates) => {
+  expect(templatesOf(mine(lines).patterns)).toEqual(templates);
+});
+
+it("takes an object behind a message for one value, unless it tells what happened", () => {
+  const objects = ['{"driver":{"name":"node"}}', '{"driver":{"name":"java"},"os":{"type":"linux"}}', '{"app":"cart"}'];
+  const lines = [...objects, '{"error":"refused"}'].map((object) => `new client metadata doc=${object}`);
+  expect(new Set(mine(lines).ids.slice(0, 3)).size).toBe(1);
+  expect(mine(lines).patterns).toHaveLength(2);
+});

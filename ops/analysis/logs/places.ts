@@ -59,7 +59,7 @@ export function judge(fillings: Filling[], context: number): Verdict {
   const admitted = (filling: Filling) =>
     evidence >= SURELY ? !isPhrase(filling) : weightOf(filling) * evidence >= WEIGHTS.code * needed;
   const values = proven ? fillings.filter((filling) => isBare(filling) || (admitted(filling) && fits(filling))) : bare;
-  const [first] = values.flat();
+  const first = values.flat().find(({ path }) => path) ?? values.flat()[0];
   const variable = first ? [variableFor(first, proven ? evidence : first.weight, longestOf(values))] : [];
   return { values: new Set(values.map(textOf)), variable };
 }

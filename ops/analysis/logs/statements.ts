@@ -2,6 +2,7 @@ import { isValue, type Word, weighWords } from "./clues.ts";
 import { KnownValues } from "./known-values.ts";
 import { groupBy, mergeByColumns, mergeByFrames } from "./merge.ts";
 import { blankOptionalParts } from "./optional.ts";
+import { mergePaths } from "./paths.ts";
 import { textOf } from "./places.ts";
 import { mergeSiblings } from "./siblings.ts";
 
@@ -34,6 +35,7 @@ export function groupByStatement<T extends { count: number; example: string; wor
         words: equal[0]?.words ?? [],
       }));
   }
+  statements = mergePaths(commonestFirst(statements), join);
   return statements.map(({ members, words }) => ({ members, words: words.map(({ text }) => text) }));
 }
 

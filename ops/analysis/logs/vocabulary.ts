@@ -81,3 +81,12 @@ export function kindOf(written: string): Kind {
   if (/[./]/.test(word)) return "name";
   return word.split("-").every(looksEnglish) ? "code" : "unknown";
 }
+
+const ABSOLUTE_PATH = /^[.~]*[/\\][A-Za-z._]/;
+/** A folder and what is in it, or a file's name that is no host's. */
+const RELATIVE_PATH = /^[\w.-]*[A-Za-z][\w.-]*[/\\][\w.-]*[A-Za-z]|^[\w-]+\.(?!com$|net$|org$|local$)[a-z]{2,5}$/;
+
+export function pathKindOf(written: string): "absolute" | "relative" | undefined {
+  if (ABSOLUTE_PATH.test(written)) return "absolute";
+  return RELATIVE_PATH.test(written.slice(0, LONGEST_WORD)) ? "relative" : undefined;
+}

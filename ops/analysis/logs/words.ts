@@ -28,7 +28,7 @@ const HAS_MEANING = /[\p{L}\d]/u;
 const ENDING = "com|net|org|local|internal|exe|dll|so|jar|log|txt|conf|xml|json|ya?ml|html|png|jpg|pdf|zip|gz|tmp";
 /** A digit, a path, an address, a host or a file name. */
 const VALUE = new RegExp(
-  String.raw`\d|^[.~]*[/\\]|[/\\].*[/\\]|.@.|(?:^[a-z][\w.-]*\.[a-z]{2,3}|.\.(?:${ENDING}))\.?$`,
+  String.raw`\d|^[.~]*[/\\]|[/\\].*[/\\]|.@.|(?:^[a-z][\w.-]*\.[a-z]{2,3}|/.+\.[a-z]{2,5}|.\.(?:${ENDING}))\.?$`,
 );
 const PLAIN_VALUE = /^(?:[a-f]{8,}|[A-F]{8,}|[Tt]rue|[Ff]alse|null|NULL|nil|None|undefined|NaN)$/;
 /** Names such as log4j and Http2Exception. */
