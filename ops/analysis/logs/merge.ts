@@ -1,3 +1,4 @@
+import { grouped } from "../../../core/collections.ts";
 import { joinValues, mayBeValue, type Word } from "./clues.ts";
 import { constantsOf, type Filling, isLoose, judge, textOf } from "./places.ts";
 
@@ -8,16 +9,9 @@ export interface Worded {
 /** Makes one of several, with the given words. */
 export type Join<T> = (members: T[], words: Word[]) => T;
 
-export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => unknown): T[][] {
-  const groups = new Map<unknown, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return [...groups.values()];
-}
+export const groupBy = <T>(items: Iterable<T>, keyOf: (item: T) => unknown): T[][] => [
+  ...grouped(items, keyOf).values(),
+];
 
 /** A line cut into places, so that it lines up with others. */
 interface Row<T> {
