@@ -49,19 +49,42 @@ const ABBREVIATIONS = new Map<string, number[]>([
   ["AST", [-240, 180]],
 ]);
 
+/** As Java's `zzzz` writes them out. */
+const LONG_NAMES: Record<string, string> = {
+  "Coordinated Universal Time": "UTC",
+  "Greenwich Mean Time": "GMT",
+  "British Summer Time": "BST",
+  "Central European Time": "CET",
+  "Central European Standard Time": "CET",
+  "Central European Summer Time": "CEST",
+  "China Standard Time": "+08",
+  中国标准时间: "+08",
+  "India Standard Time": "+05:30",
+  "Japan Standard Time": "JST",
+  "Eastern Standard Time": "EST",
+  "Eastern Daylight Time": "EDT",
+  "Central Standard Time": "-06",
+  "Central Daylight Time": "CDT",
+  "Mountain Standard Time": "MST",
+  "Mountain Daylight Time": "MDT",
+  "Pacific Standard Time": "PST",
+  "Pacific Daylight Time": "PDT",
+};
+
 const AREAS = "Africa|America|Antarctica|Asia|Atlantic|Australia|Canada|Etc|Europe|Indian|Pacific|US";
-const OFFSET = "[+-](?:(?:0\\d|1[0-4]):?(?:00|30|45)|0\\d|1[0-4])(?![\\w.:]?\\d|\\w)";
+const OFFSET = "[+-](?:(?:0\\d|1[0-4]|\\d(?=:)):?(?:00|30|45)|0\\d|1[0-4])(?![\\w.:]?\\d|\\w)";
 const OFFSET_FROM_UTC = "(?:UTC|GMT) ?[+-](?:1[0-4]|0?\\d)(?::?(?:00|30|45))?(?!\\d)";
 
 /** Patterns for what `zonesNamed` reads. */
-export const ZONE_NAME = `(?:${OFFSET_FROM_UTC}|(?:${AREAS})(?:/[\\w+-]+){1,2}|(?:${[...ABBREVIATIONS.keys()].join("|")})(?![\\w/=]))`;
+export const ZONE_NAME = `(?:${OFFSET_FROM_UTC}|(?:${AREAS})(?:/[\\w+-]+){1,2}|(?:${[...ABBREVIATIONS.keys(), ...Object.keys(LONG_NAMES)].join("|")})(?![\\w/=]))`;
 export const ZONE = `(?:${ZONE_NAME}|${OFFSET})`;
 
 /** The zones that go by this spelling: several where it is ambiguous, and none where it is no zone. */
 export function zonesNamed(spelling: string): Zone[] {
   const known = ABBREVIATIONS.get(spelling);
   if (known) return known;
-  const [, sign, hours, minutes = 0] = /^(?:UTC|GMT)? ?([+-])(\d\d??):?(\d\d)?$/.exec(spelling) ?? [];
+  if (Object.hasOwn(LONG_NAMES, spelling)) return zonesNamed(LONG_NAMES[spelling] ?? "");
+  const [, sign, hours, minutes = 0] = /^(?:UTC|GMT)? ?([+-])(1[0-4]|0?\d):?([0-5]\d)?$/.exec(spelling) ?? [];
   if (sign) return [(sign === "-" ? -1 : 1) * (Number(hours) * 60 + Number(minutes))];
   return spelling.includes("/") && !Number.isNaN(inZone(0, spelling)) ? [spelling] : [];
 }
@@ -73,7 +96,7 @@ const offsetsMs = new Map<string, number>();
 /** When clocks in the zone, or else this machine's, show what they would in UTC at `wallMs`. NaN for no such zone. */
 export function inZone(wallMs: number, zone?: Zone): number {
   if (typeof zone === "number") return wallMs - zone * MINUTE_MS;
-  if (zone === undefined) return Date.parse(new Date(wallMs).toISOString().slice(0, -1));
+  if (zone === undefined) return new Date(1970, 0, 1, 0, 0, 0, wallMs).getTime();
   const quarterMs = wallMs - (wallMs % QUARTER_MS);
   const key = `${zone} ${quarterMs}`;
   if (offsetsMs.size > 10_000) offsetsMs.clear();

@@ -15,6 +15,10 @@ it.each([
   ["a zone by its abbreviation", "time,v\n2026-03-31 15:30:00 CEST,1234.5"],
   ["a zone by its name", "time,v\n2026-03-31 21:30 Asia/Shanghai,1234.5"],
   ["a zone in the heading", "Time (GMT+8),v\n2026-03-31 21:30,1234.5"],
+  ["a zone after the heading", "Time UTC+8,v\n2026-03-31 21:30,1234.5"],
+  ["Performance Monitor's zone", '"(PDH-CSV 4.0) (China Standard Time)(-480)",v\n"03/31/2026 21:30:00.000",1234.5'],
+  ["a zone written out", "time,v\n2026-03-31 22:30 Japan Standard Time,1234.5"],
+  ["Grafana's reads a second", "time,v\n2026-03-31 13:30,1.2345K rd/s"],
   ["a zone among the units", "time,v\nJST,ms\n2026-03-31 22:30,1234.5"],
   ["a spreadsheet's day count", "time,v\n46112.5625,1.2345e3"],
 ])("reads %s", (_, text) => {
@@ -45,6 +49,11 @@ it.each([
     { name: expect.stringMatching(/^wait/), values: [250], written: { unit: "ms" }, worth: 0.001 },
     { name: expect.stringMatching(/^used/), values: [2], written: { unit: "GiB" }, worth: 2 ** 30 },
   ]);
+});
+
+it("keeps the headings above units that it does not know", () => {
+  const { columns } = parseTable(`When,temp,jobs\n,degC,count\n${TIME},20,2\n`);
+  expect(columns.map(({ name }) => name)).toEqual(["temp", "jobs"]);
 });
 
 it("puts the oldest first and remembers each row's place in the file", () => {

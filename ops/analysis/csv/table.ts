@@ -1,6 +1,6 @@
 import { UsageError } from "../../../core/errors.ts";
 import type { Series } from "../series.ts";
-import { zonesNamed } from "../zones.ts";
+import { ZONE_NAME, zonesNamed } from "../zones.ts";
 import { type Cell, type Row, refuse, splitRows } from "./cells.ts";
 import { headingOf, splitByLabels } from "./long-format.ts";
 import { decimalMarkOf, isMissing, isQuantity, type Quantity, readQuantity } from "./numbers.ts";
@@ -24,6 +24,7 @@ export interface Table {
 
 const TIME_HEADING = /^(_?time|timestamp|date|date[ _]?time|ts|epoch|时间|日期|时间戳)( ?\(.*\))?$/i;
 const SUMMARY = /^((grand |sub)?total|sum|average|mean|合计|总计)(?![a-z])/i;
+const ZONE_IN_HEADING = new RegExp(`(?<=^\\S+ |[([])${ZONE_NAME}`);
 const TIME_OF_DAY = /^\d\d?:\d\d/;
 
 /** Reads a time column and columns of numbers, as Grafana and spreadsheets export them. Throws `UsageError`. */
@@ -37,7 +38,9 @@ export function parseTable(text: string): Table {
   const noteOn = (at: number) => inBrackets(unitRow[at] ?? "") ?? (unitRow[at] || inBrackets(headings[at] ?? ""));
   const times = readTimes(
     data.map(({ cells, line }) => ({ text: `${cells[timeAt] ?? ""} ${cells[clockAt] ?? ""}`.trim(), line })),
-    [timeAt, clockAt].map(noteOn).find((note) => note && zonesNamed(note).length > 0),
+    [timeAt, clockAt]
+      .flatMap((at) => [noteOn(at), ZONE_IN_HEADING.exec(headings[at] ?? "")?.[0]])
+      .find((note) => note && zonesNamed(note).length > 0),
   );
 
   const others = headings
@@ -78,11 +81,12 @@ function inOneUnit(quantities: (Quantity & { cell: Cell })[], stated = NO_UNIT) 
 const holdsNoData = (row?: Row) => row?.cells.every((cell) => !looksLikeTime(cell) && !isQuantity(cell));
 const namesTime = (row?: Row) => row?.cells.some((cell) => TIME_HEADING.test(cell));
 
-/** It stands between the heading and the data, and is as wide as the heading or has a unit in it. */
+/** It stands between the heading and the data, and has a unit in it, or the row above is clearly the heading. */
 function isUnitRow(row?: Row, above?: Row): boolean {
   if (!row || !above || !holdsNoData(row) || !holdsNoData(above) || namesTime(row)) return false;
   const hasUnit = row.cells.slice(1).some((cell) => cell && unitNamed(inBrackets(cell) ?? cell));
-  return above.cells.filter(Boolean).length > 1 && Boolean(namesTime(above) || hasUnit);
+  const leavesTimeBlank = !row.cells[0] && above.cells.length === row.cells.length && above.cells.every(Boolean);
+  return above.cells.filter(Boolean).length > 1 && Boolean(namesTime(above) || hasUnit || leavesTimeBlank);
 }
 
 /** The heading is the row just above the data, or above their units. Titles, repeated headings and rows of totals are left out. */

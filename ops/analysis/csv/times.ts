@@ -51,7 +51,7 @@ export function parseTime(text: string, dayFirst?: boolean, usualZone = "UTC"): 
   const hour = half ? (Number(hours) % 12) + (/p/i.test(half) ? 12 : 0) : Number(hours);
   const date = new Date(Date.UTC(year < 100 ? 2000 + year : year, month - 1, day, hour, Number(minutes)));
   if (date.getUTCMonth() !== month - 1 || date.getUTCDate() !== day || date.getUTCHours() !== hour) return undefined;
-  const [zone, another] = zonesNamed(spelling.includes("/") ? spelling : spelling.toUpperCase());
+  const [zone, another] = zonesNamed(zonesNamed(spelling).length > 0 ? spelling : spelling.toUpperCase());
   if (zone === undefined || another !== undefined) return undefined;
   return inZone(date.getTime(), zone) / 1000 + numberOf(seconds);
 }

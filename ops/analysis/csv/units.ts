@@ -35,7 +35,7 @@ const PREFIXES = new Map<string, number>([
 ]);
 /** What is counted, which leaves the number as it is. */
 const COUNTED =
-  / ?(?:(B|[Bb]ytes?|字节)|(%)|b|bits?|bps|req|reqps|ops|rps|qps|iops|io|p|c|cores?|°[CF]|[$€£¥])?(\/(?:s|sec|m|min))?$/;
+  / ?(?:(B|[Bb]ytes?|字节)|(%)|b|bits?|bps|req|reqps|ops|rps|qps|iops|io|rd|wr|msg|evt|rows|pps|rpm|Hz|W|p|c|cores?|°[CF]|[$€£¥])?(\/(?:s|sec|m|min))?$/;
 
 export function unitNamed(unit: string): Unit | undefined {
   const word = unit.length > 2 ? unit.toLowerCase() : unit;
