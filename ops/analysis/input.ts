@@ -52,6 +52,9 @@ const ARCHIVES: [string, RegExp][] = [
   ["compressed with bzip2", /^BZh\d1AY/],
   ["compressed with xz", /^\xfd7zXZ/],
   ["compressed with zstd", /^\(\xb5\/\xfd/],
+  ["compressed with lz4", /^\p{Cc}"M\p{Cc}/u],
+  ["compressed with compress", /^\p{Cc}\x9d/u],
+  ["a 7z archive", /^7z\xbc\xaf/],
   ["a tar archive", /^.{256}\0ustar/s],
 ];
 

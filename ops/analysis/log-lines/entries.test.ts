@@ -78,8 +78,38 @@ it.each([
   ["<132>Jan  1 06:45:24 haproxy[71]: Server a/s is DOWN", "warn", "Server a/s is DOWN"],
   ["Jan  1 06:45:24 web sshd[71]: error: no host key", "error", "error: no host key"],
   ["\u001b[36mcart_1  |\u001b[0m WARN slow", "warn", "WARN slow"],
+  ["2027-01-01T06:45:24.424000+00:00 web sync: E0101 06:45:24.424 1 a.go:1] lost", "error", "1 a.go:1] lost"],
+  ['<11>1 2027-01-01T06:45:24Z web app 71 ID47 [a@1 b="c\\]"] lost', "error", "lost"],
+  ["\0\0\0" + "2027-01-01T06:45:24Z ERROR lost", "error", "ERROR lost"],
+  ["2027/01/01 06:45:24 http: panic serving ::1: nil map", "error", "http: panic serving ::1: nil map"],
   ["error | lost", "error", "error | lost"],
   ["2027-01-01T06:45:24Z ERROR pool[3]: exhausted", "error", "ERROR pool[3]: exhausted"],
 ])("reads %j", (line, level, message) => {
   expect(entriesOf([line])).toMatchObject([{ level, message }]);
+});
+
+const SERVED = "2027-01-01 06:45:24 INFO served";
+
+it.each([
+  [SERVED, ["java.lang.OutOfMemoryError: Java heap space", "\tat a.Main.run(Main.java:3)"]],
+  [SERVED, ["Error: lost", "    at main (/app/a.js:1:1)"]],
+  [SERVED, ["TypeError [ERR_INVALID_ARG_TYPE]: no path", "    at main (/app/a.js:1:1)"]],
+  [SERVED, ["a.rb:1:in `take': undefined method `x' for nil (NoMethodError)", "\tfrom a.rb:3:in `<main>'"]],
+  [SERVED, ["terminate called after throwing an instance of 'std::bad_alloc'", "  what():  std::bad_alloc"]],
+  [SERVED, ["# A fatal error has been detected by the Java Runtime Environment:"]],
+  ['{"level":30,"time":"2027-01-01T06:45:24Z","msg":"up"}', ["TypeError: no", "    at main (/app/a.js:1:1)"]],
+])("does not hide a crash in the line above it: %#", (above, crash) => {
+  expect(entriesOf([above, ...crash])).toMatchObject([{ text: above }, { level: "error", text: crash.join("\n") }]);
+});
+
+it.each(["2020-01-01 00:00:00", "2031-01-01 00:00:00"])("keeps a line that quotes %s in its entry", (quoted) => {
+  const lines = ["2027-01-01 06:45:24.424 ERROR failed", `### SQL: select 1 where t > '${quoted}'`, ...JAVA_TRACE];
+  expect(entriesOf(lines)).toMatchObject([{ timeMs: NOW, text: lines.join("\n") }]);
+});
+
+it.each([
+  [["Jan 01, 2027 6:45:24 AM org.apache.catalina.Context start", "SEVERE: no pool"], "SEVERE: no pool"],
+  [["fail: Shop.Cart[13]", "      no pool", "      at Shop.Cart.Take()"], "fail: Shop.Cart[13] no pool"],
+])("takes the message from the second line of %j", (lines, message) => {
+  expect(entriesOf(lines)).toMatchObject([{ level: "error", message }]);
 });

@@ -16,6 +16,7 @@ export interface Written {
 export interface Entry<Line extends Written = Written> extends Omit<ParsedLine, "stamp"> {
   timeMs?: number;
   doubt?: Stamp["doubt"];
+  isRepeated?: Stamp["isRepeated"];
   /** Unwrapped, with its stack trace. */
   text: string;
   lines: Line[];
@@ -36,10 +37,16 @@ const IN_TRACE = new RegExp(
     "^(?:Stack trace:|#\\d+ [/[{]|stack backtrace:|--- End of |}$)",
   ].join("|"),
 );
-const BEGINS_TRACE = /^(?:[\w.$]*(?:Exception|Error|Throwable)(?::|$)|Traceback \(most recent)/;
+const BEGINS_TRACE = /^(?:[\w.$]*(?:Exception|Error|Throwable)(?: \[\w+\])?(?::|$)|Traceback \(most recent)/;
 const ENDS_TRACE = /^\s+(?:at |\.\.\. \d+ )|^[\w.$]*(?:Exception|Error)\b/;
-const CRASH = /^(?:Exception in thread |Unhandled exception|panic: |fatal error: |thread '.*' panicked )/;
-const THROWN = /(?:Exception|[a-z]Error)(?::|$)|^Traceback \(most recent/;
+/** What runtimes print as a program dies: Java, .NET, Go, Rust, C++, HotSpot itself and Ruby. */
+const CRASH =
+  /^(?:Exception in thread |Unhandled [Ee]xception|panic: |fatal error: |thread '.*' panicked |terminate called |# A fatal error has been |\S+:\d+:in .*\([\w:]+Error\)$)/;
+const THROWN = /(?:Exception|[a-z]Error|^Error)(?: \[\w+\])?(?::|$)|^Traceback \(most recent|^http: panic serving /;
+/** Nobody logs these as information, so after such a line they are a crash's: of Python, Node.js or the JVM. */
+const NEVER_CALM = /^(?:Traceback \(|(?:java\.lang\.)?\w*Error(?: \[\w+\])?(?::|$))/;
+/** .NET's console logger names only the class on its first line. */
+const ONLY_CATEGORY = /\b(?:trce|dbug|info|warn|fail|crit): \S+\[\d+\]$/;
 
 /** Whether an entry that begins so has lost its first lines. */
 export const isOfTrace = (line: string): boolean => line !== "" && (IN_TRACE.test(line) || BEGINS_TRACE.test(line));
@@ -47,8 +54,8 @@ export const isOfTrace = (line: string): boolean => line !== "" && (IN_TRACE.tes
 interface Open<Line extends Written> {
   entry: Entry<Line>;
   stream: string;
-  /** Its program dates what it logs, so a line without a date is more of the same. */
-  isStamped: boolean;
+  /** Set where its program dates what it logs, so a line without a date is more of the same. */
+  stamp?: Stamp;
   lastLine: string;
 }
 
@@ -78,21 +85,26 @@ export class EntryReader<Line extends Written = Written> {
     const { line, stream, sender = "" } = whole;
     const { timeMs: storedMs, level: storedLevel } = pieces[0] ?? {};
     const calendar = storedMs === undefined ? this.#calendar : { nowMs: storedMs };
-    const { stamp: own, level: stated, message, service } = parseLine(line, calendar);
+    const { stamp: found, level: stated, message, service } = parseLine(line, calendar);
+    const open = this.#latest.get(stream);
+    const own = found && !stated && isQuoted(found, open?.stamp, calendar) ? undefined : found;
     const stamp = stampOf(own, stampOfField(whole.time, calendar));
     const timeMs = storedMs ?? stamp?.timeMs;
     const level = storedLevel ?? stated ?? whole.level;
     const thrown = CRASH.test(line) || THROWN.test(message) ? "error" : undefined;
-    const open = this.#latest.get(stream);
     if (open && !own && continues(open, line, timeMs, level, storedLevel !== undefined)) {
+      // java.util.logging has the level and the message on its second line.
+      if (stated && !open.entry.level && /^[\w.$]+ [\w$<>]+$/.test(open.entry.message)) open.entry.message = message;
+      else if (ONLY_CATEGORY.test(open.lastLine)) open.entry.message += ` ${message.trim()}`;
       if (line) open.entry.text += `\n${line}`;
       open.entry.lines.push(...pieces);
       open.entry.level ??= thrown ?? (IN_TRACE.test(line) ? undefined : level);
       open.lastLine = line;
     } else if (line) {
       const text = sender + line;
-      const entry = { timeMs, doubt: stamp?.doubt, level: level ?? thrown, service, message, text, lines: pieces };
-      const opened = { entry, stream, isStamped: Boolean(own), lastLine: line };
+      const { doubt, isRepeated = false } = stamp ?? {};
+      const entry = { timeMs, doubt, isRepeated, level: level ?? thrown, service, message, text, lines: pieces };
+      const opened = { entry, stream, stamp: own, lastLine: line };
       this.#latest.set(stream, opened);
       if (this.#waiting.push(opened) >= 2 * MOST_WAITING) this.#release(MOST_WAITING);
     }
@@ -106,16 +118,22 @@ export class EntryReader<Line extends Written = Written> {
   }
 }
 
+/** A statement or a row that an entry prints has times too, which stand elsewhere and do not follow the log's. */
+function isQuoted(stamp: Stamp, above: Stamp | undefined, { nowMs }: Calendar): boolean {
+  if (stamp.isLeading || !above?.isLeading) return false;
+  return stamp.timeMs < above.timeMs - MINUTE_MS || stamp.timeMs > nowMs + MINUTE_MS;
+}
+
 function continues(open: Open<Written>, line: string, timeMs: number | undefined, level?: Level, isRecord = false) {
-  const { entry, isStamped, lastLine } = open;
+  const { entry, stamp, lastLine } = open;
+  const isStamped = stamp !== undefined;
   const isLate = timeMs !== undefined && timeMs - (entry.timeMs ?? timeMs) > ENTRY_WRITTEN_MS;
   if (isLate || entry.text.length > LONGEST_ENTRY || CRASH.test(line)) return false;
   if (IN_TRACE.test(line)) return true;
   // A store that knows the line's level took it for a whole record.
   if (isRecord) return false;
   const isCalm = entry.level === "info" || entry.level === "debug";
-  // Nobody logs Python's traceback as information, so after such a line it is that of a crash.
-  if (line.startsWith("Traceback (") && isCalm) return false;
+  if (isCalm && NEVER_CALM.test(line)) return false;
   if (BEGINS_TRACE.test(line)) return isStamped || !(isCalm || ENDS_TRACE.test(lastLine));
   if (level && entry.level) return false;
   return isStamped || (timeMs === undefined && entry.timeMs !== undefined);

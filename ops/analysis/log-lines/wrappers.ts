@@ -1,6 +1,6 @@
-import { stripVTControlCharacters } from "node:util";
 import { fieldsOf } from "./fields.ts";
 import { BY_SYSLOG_SEVERITY, type Level, levelNamed } from "./level.ts";
+import { withoutColours } from "./text.ts";
 
 /** A line as its program wrote it, and what a runtime or a collector said around it. */
 export interface Unwrapped {
@@ -18,8 +18,11 @@ export interface Unwrapped {
 const RFC_3339 = "\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(?:\\.\\d+)?(?:Z|[+-]\\d\\d:?\\d\\d)";
 const SYSLOG_TIME = `[A-Z][a-z]{2} [ \\d]\\d \\d\\d:\\d\\d:\\d\\d(?:\\.\\d+)?|${RFC_3339}`;
 /** "connection refused: " looks like a host and a program, so few programs are believed without their process id. */
-const PROGRAM =
-  "(?:[\\w.-]+ )?[\\w./@()-]+\\[\\d+\\]|[\\w.-]+ (?:kernel|sudo)|(?<= \\d\\d:\\d\\d:\\d\\d )[\\w.-]+ [\\w./@-]+";
+const PROGRAM = [
+  "(?:[\\w.-]+ )?[\\w./@()-]+\\[\\d+\\]|[\\w.-]+ (?:kernel|sudo)",
+  "(?<= \\d\\d:\\d\\d:\\d\\d )[\\w.-]+ [\\w./@-]+",
+  '[\\w.-]+ [\\w./@-]+(?=: (?:\\{"(?:level|time)"|[IWEF]\\d{4} \\d))',
+].join("|");
 const PRIORITY = "<(?<priority>\\d{1,3})>";
 /** After a program's own time these are its level, not a host. */
 const NO_HOST = "(?![A-Z]{3,8} |(?:debug|info|notice|warn|warning|error|fatal) )";
@@ -33,7 +36,7 @@ const PREFIXES = [
   "(?<stream>[a-z][\\w.@-]*) +\\|(?: |$)",
   // syslog in both its formats, `journalctl`, and what systemd's services write.
   `(?:${PRIORITY})?(?<sender>(?<time>${SYSLOG_TIME}) ${NO_HOST}(?<stream>${PROGRAM}):(?: |$))`,
-  `${PRIORITY}1 (?<sender>(?<time>${RFC_3339}) (?<stream>\\S+ \\S+ \\S+) \\S+ (?:-|(?:\\[[^\\]]*\\])+)(?: |$))`,
+  `${PRIORITY}1 (?<sender>(?<time>${RFC_3339}) (?<stream>\\S+ \\S+ \\S+) \\S+ (?:-|(?:\\[(?:[^\\]\\\\]|\\\\.)*\\])+)(?: |$))`,
   PRIORITY,
   // `--timestamps` gives nanoseconds. A shorter time is the program's own, unless what follows shows otherwise.
   `(?<time>${RFC_3339})(?:(?<=\\.\\d{7,9}(?:Z|[+-]\\d\\d:\\d\\d))(?: |$)| (?=\\t|\\{"|Caused by: |\\[?\\d{4}[-/]\\d\\d[-/]\\d\\d[T ]\\d|[IWEF]\\d{4} \\d))`,
@@ -43,7 +46,8 @@ const PREFIXES = [
 const MOST_LAYERS = 4;
 
 export function unwrap(written: string): Unwrapped {
-  let whole: Unwrapped = { line: written, stream: "" };
+  // A file that logrotate truncates under its writer begins with as many NULs as it had bytes.
+  let whole: Unwrapped = { line: written.startsWith("\0") ? written.replace(/^\0+/, "") : written, stream: "" };
   for (let layers = 0; layers < MOST_LAYERS; layers++) {
     const inner = whole.line.startsWith("{") ? fromJson(whole.line) : afterPrefix(whole.line);
     if (!inner) break;
@@ -61,7 +65,7 @@ export function unwrap(written: string): Unwrapped {
 
 function afterPrefix(written: string): Unwrapped | undefined {
   // Compose colours its prefix.
-  const line = written.startsWith("\u001b") ? stripVTControlCharacters(written) : written;
+  const line = written.startsWith("\u001b") ? withoutColours(written) : written;
   for (const prefix of PREFIXES) {
     const match = prefix.exec(line);
     if (!match?.groups) continue;
@@ -99,12 +103,6 @@ function fromJson(written: string): Unwrapped | undefined {
     isPartial: fields.CONTAINER_PARTIAL_MESSAGE === "true",
   };
 }
-
-/** As a text stands in Docker's json-file, for a server that searches such lines unparsed. */
-export const asDockerEscapes = (text: string): string =>
-  JSON.stringify(text)
-    .slice(1, -1)
-    .replace(/[<>&]/g, (mark) => `\\u00${mark.charCodeAt(0).toString(16)}`);
 
 /** A line that never ends is given out at this length. */
 const LONGEST_LINE = 2 ** 20;

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { text } from "../../../core/config/fields.ts";
 import { clip } from "../../../core/text.ts";
 import { fieldAt } from "../../analysis/log-lines/fields.ts";
-import { asDockerEscapes } from "../../analysis/log-lines/wrappers.ts";
+import { asDockerEscapes } from "../../analysis/log-lines/text.ts";
 import { boundsOf, subjectOf } from "../../diagnosis/topology/subject.ts";
 import { checkCredentials, epochMs, httpFields } from "../http.ts";
 import type { StoredLine } from "../logs/joined.ts";

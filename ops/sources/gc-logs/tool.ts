@@ -76,7 +76,7 @@ export function gcLogTool(sources: GcLogs[], clock: Clock): Tool {
 
 /** A file and its rotated copies are one JVM's. */
 async function readJvms(logs: GcLogs, period: Period, signal: AbortSignal) {
-  const { files, gaps } = await findFiles(logs);
+  const { files, gaps } = await findFiles(logs, period.fromMs);
   const written = files.filter((file) => file.modifiedMs >= period.fromMs);
   const families = [...grouped(written, (file) => file.original)];
   if (families.length > MOST_JVMS) gaps.push(`Only ${MOST_JVMS} of ${families.length} GC logs were read.`);

@@ -87,7 +87,7 @@ function patternsOf(entries: Entry[]): Promise<LogPattern[]> {
   return patternsAmong(lines);
 }
 
-async function summarise(log: Log, { cluster, fromMs }: Survey, redact: Redactor["redact"]) {
+async function summarise(log: Log, { cluster, fromMs, nowMs }: Survey, redact: Redactor["redact"]) {
   const { pod, container, previous } = log;
   const path = withQuery(`${pathTo(PODS, pod.metadata.namespace, pod.metadata.name)}/log`, {
     container,
@@ -107,7 +107,7 @@ async function summarise(log: Log, { cluster, fromMs }: Survey, redact: Redactor
     cluster.gaps.push(`Only the last ${MOST_LINES} lines of ${titleOf(log)} were read.`);
 
   const entries: Entry[] = [];
-  const reader = new EntryReader({ nowMs: fromMs }, (entry) => entries.push(entry));
+  const reader = new EntryReader({ nowMs }, (entry) => entries.push(entry));
   await eachLine(lines, (line) => reader.add({ text: line }));
   reader.finish();
   const errors = entries.filter(({ level }) => isError(level));

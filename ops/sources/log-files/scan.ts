@@ -8,6 +8,7 @@ import { KEY_WRITTEN_MS, showsKey } from "../logs/mask.ts";
 import type { LogEntry, LogQuery } from "../logs/store.ts";
 import { counted, isoTime } from "../logs/survey.ts";
 import type { LogFile } from "./find.ts";
+import { RepeatedHour } from "./repeated-hour.ts";
 import { withoutDate } from "./rotation.ts";
 import { sliceOf } from "./slice.ts";
 
@@ -26,17 +27,28 @@ export interface Search {
 /** Zones differ by half an hour or more. */
 const ZONES_APART_MS = 29 * MINUTE_MS;
 
-/** Finds the file's matches in the period. `unreadBeforeMs` is the time before which some were left unread, or else 0. */
-export async function scan(file: LogFile, search: Search): Promise<{ unreadBeforeMs: number; gaps: string[] }> {
+interface Coverage {
+  /** The time before which some lines were left unread, or else 0. */
+  unreadBeforeMs: number;
+  /** How many of the service's lines the period has, if none of the file's states a level. */
+  withoutLevels: number;
+  gaps: string[];
+}
+
+/** Finds the file's matches in the period. */
+export async function scan(file: LogFile, search: Search): Promise<Coverage> {
   const { source, query, mostBytes } = search;
   const { lines, cut, calendar, lastStamp } = await sliceOf(file, query, mostBytes, source.time_zone);
   const seen = new Sighting(search, serviceOf(file), cut);
-  const reader = new EntryReader(calendar, (entry) => seen.add(entry));
+  const ordered = new RepeatedHour((entry) => seen.add(entry));
+  const reader = new EntryReader(calendar, (entry) => ordered.add(entry));
   try {
     await eachLine(lines, (text) => reader.add({ text }));
   } finally {
     reader.finish();
+    ordered.release(file.modifiedMs);
   }
+  if (seen.isBlank && !cut) return { unreadBeforeMs: 0, withoutLevels: 0, gaps: [] };
   if (seen.firstMs === undefined)
     throw new Error(
       `its lines have no time in a known format, such as RFC 3339, or in JSON under a key such as ${TIME_KEYS.slice(0, 6).join(", ")}`,
@@ -46,14 +58,15 @@ export async function scan(file: LogFile, search: Search): Promise<{ unreadBefor
   const { doubt = lastStamp?.doubt, undated, damaged } = seen;
   const driftMs = (lastStamp?.timeMs ?? file.modifiedMs) - file.modifiedMs;
   const writtenInPeriod = file.modifiedMs > query.fromMs + MINUTE_MS && file.modifiedMs <= query.toMs;
+  const fixTime = lastStamp?.statesZone ? "Check the time and the time zone that its last lines state" : setZone;
   const gaps = [
     doubt &&
       `has times in ${doubt.name}, which is ambiguous: ${doubt.offsets.map(showOffset).join(" or ")}. The first was taken. ${setZone}`,
-    !doubt && driftMs > ZONES_APART_MS && !lastStamp?.statesZone && `has lines dated after it was written. ${setZone}`,
+    !doubt && driftMs > ZONES_APART_MS && `has lines dated after it was written. ${fixTime}`,
     driftMs < -ZONES_APART_MS &&
       writtenInPeriod &&
       !seen.inPeriod &&
-      `was written in this period, but no line is dated so. ${lastStamp?.statesZone ? "Check the time and the time zone that its last lines state" : setZone}`,
+      `was written in this period, but no line is dated so. ${fixTime}`,
     undated > 0 &&
       `has ${counted(undated, "matching line")} with no time that may be from this period. Search from ${isoTime(seen.undatedAfterMs)}`,
     damaged > 0 &&
@@ -62,6 +75,7 @@ export async function scan(file: LogFile, search: Search): Promise<{ unreadBefor
   ];
   return {
     unreadBeforeMs: cut && seen.firstMs > query.fromMs ? Math.min(seen.firstMs, query.toMs) : 0,
+    withoutLevels: seen.statesLevels ? 0 : seen.ofService,
     gaps: gaps.flatMap((gap) => (gap ? `${file.path} ${gap}.` : [])),
   };
 }
@@ -75,7 +89,10 @@ function serviceOf({ original }: LogFile): string {
 /** Places a file's entries in time, and notes what stood in the way. */
 class Sighting {
   firstMs?: number;
+  isBlank = true;
   inPeriod = false;
+  statesLevels = false;
+  ofService = 0;
   doubt: Entry["doubt"];
   /** Matches with no time, such as a crash, that come after the last dated line before the period. */
   undated = 0;
@@ -96,6 +113,8 @@ class Sighting {
 
   /** An entry with no time has that of the one above, or at the file's start of the one below. */
   add(entry: Entry): void {
+    this.isBlank &&= !entry.text.trim();
+    this.statesLevels ||= entry.level !== undefined;
     this.#latestMs = entry.timeMs ?? this.#latestMs;
     if (this.#latestMs === undefined) return void (this.#cut || this.#leading.push(entry));
     this.firstMs ??= this.#latestMs;
@@ -114,6 +133,7 @@ class Sighting {
       this.undatedAfterMs = timeMs;
     } else if (timeMs < query.toMs) {
       this.inPeriod = true;
+      if (!query.service || query.service === entry.service) this.ofService++;
       if (text.includes("\uFFFD")) this.damaged++;
       if (matches(entry)) found(entry);
     }

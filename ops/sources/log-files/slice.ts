@@ -1,10 +1,11 @@
 import { type FileHandle, open } from "node:fs/promises";
-import { MINUTE_MS } from "../../../core/clock.ts";
+import { HOUR_MS, MINUTE_MS } from "../../../core/clock.ts";
 import { afterBreak, decodeBlocks, HEAD_BYTES, isWide } from "../../analysis/blocks.ts";
 import { lineEndingOf, readLines, withoutReturn } from "../../analysis/input.ts";
 import type { Lines } from "../../analysis/lines.ts";
 import { stampOfLine } from "../../analysis/log-lines/entries.ts";
 import type { Calendar, Stamp } from "../../analysis/log-lines/stamps.ts";
+import { orderOf } from "../../analysis/log-lines/wall-time.ts";
 import { maxBy } from "../../analysis/stats.ts";
 import type { Period } from "../logs/survey.ts";
 import type { LogFile } from "./find.ts";
@@ -15,6 +16,8 @@ const PROBE_BYTES = 64 * 1024;
 const DISORDER_MS = MINUTE_MS;
 /** Gzip cannot be entered in the middle, so it is allowed this many times the bytes. */
 const GZIP_ALLOWANCE = 4;
+/** After this many times that begin no line, that is the log's format. */
+const MOST_QUOTED = 50;
 
 export interface Slice {
   lines: Lines;
@@ -34,13 +37,21 @@ export async function sliceOf(file: LogFile, period: Period, mostBytes: number, 
   try {
     const linesBetween = await readerOf(handle);
     const lastLines = (await linesBetween(Math.max(0, file.bytes - PROBE_BYTES), file.bytes)).reverse();
-    calendar.likelyOffset = offsetNearest(firstStamp(lastLines, calendar), file.modifiedMs);
-    const stampAt = async (at: number) => firstStamp(await linesBetween(at, at + PROBE_BYTES), calendar)?.timeMs;
-    const [first] = await bracket(stampAt, file, period.fromMs - DISORDER_MS);
-    const [, last] = await bracket(stampAt, file, period.toMs + DISORDER_MS);
+    // The last line is from when the file was written, which settles what a stamp leaves open.
+    const guess = firstStamp(lastLines, calendar);
+    calendar.likelyOffset = offsetNearest(guess, file.modifiedMs);
+    calendar.dateOrder = orderOf(guess?.text ?? "", file.modifiedMs);
+    // The hour that comes twice is read whole, since only the order of its lines tells their times.
+    const timeAt = (slackMs: number) => async (at: number) => {
+      const stamp = firstStamp(await linesBetween(at, at + PROBE_BYTES), calendar);
+      return stamp && stamp.timeMs + (stamp.isRepeated ? slackMs : 0);
+    };
+    const [latestAt, earliestAt] = [timeAt(2 * HOUR_MS), timeAt(-HOUR_MS)];
+    const [first] = await bracket(latestAt, file, period.fromMs - DISORDER_MS);
+    const [, last] = await bracket(earliestAt, file, period.toMs + DISORDER_MS);
     const cut = last - first > mostBytes;
     // In a busy log, the margin alone could use up the allowance.
-    const end = cut ? (await bracket(stampAt, file, period.toMs))[1] : last;
+    const end = cut ? (await bracket(earliestAt, file, period.toMs))[1] : last;
     const start = Math.max(first, end - mostBytes);
     const lines = await linesBetween(start, end);
     return { lines, cut: start > first, calendar, lastStamp: firstStamp(lastLines, calendar) };
@@ -71,11 +82,15 @@ async function bracket(stampAt: (at: number) => Promise<number | undefined>, fil
   return [low, Math.min(file.bytes, high + PROBE_BYTES)] as const;
 }
 
+/** One that begins its line is believed before one that a message may be quoting. */
 function firstStamp(lines: string[], calendar: Calendar): Stamp | undefined {
+  const others: Stamp[] = [];
   for (const line of lines) {
     const stamp = stampOfLine(line, calendar);
-    if (stamp) return stamp;
+    if (stamp?.isLeading) return stamp;
+    if (stamp && others.push(stamp) === MOST_QUOTED) break;
   }
+  return others[0];
 }
 
 async function readerOf(handle: FileHandle): Promise<(start: number, end: number) => Promise<string[]>> {

@@ -165,8 +165,19 @@ it.each([
   ["kubelet", "app.log.20270101-064524.gz"],
   ["Python", "app.log.2027-01-01_06"],
   ["MongoDB", "app.log.2027-01-01T06-45-24"],
+  ["logback, by the whole name", "app.log.2027-01-01.log"],
+  ["a date with dots", "app.2027.01.01.log"],
+  ["a date with underscores", "app_2027_01_01.log"],
+  ["a date in front", "2027-01-01-app.log"],
+  ["log4j2, by month", "2027-01/app-2027-01-01-1.log.gz"],
+  ["logrotate's olddir", "archive/app.log.1"],
 ])("reads the copy that %s rotates to %s, as the same service's", async (_, name) => {
-  const files = { "app.log": each(5, 0, served), [name]: each(9, 6, refused), "app-audit.log": each(5, 0, refused) };
+  const files = {
+    "app.log": each(5, 0, served),
+    [name]: each(9, 6, refused),
+    "app-audit.log": each(5, 0, refused),
+    "other/app.log": each(5, 0, refused),
+  };
   const { evidence } = await logs(files, ["app.log"])("log_search", { service: "app", level: "error" });
   expect(evidence.text).toMatch(/^3 log lines matched/);
 });
@@ -249,6 +260,69 @@ maskingSuite((lines) => {
     lines.map(({ timeMs, message }) => `${new Date(timeMs).toISOString()} ERROR ${message}\n`).join(""),
   );
   return { type: "log_files", paths: [path] };
+});
+
+it.each([
+  ["api.log.1.lz4", '\u0004"M\u0018', "lz4"],
+  ["api.log.1.tar.gz", `${"x".repeat(256)}\0ustar`, "tar archive"],
+])("names %s, which it cannot unpack", async (name, bytes, kind) => {
+  const call = logs({ "api.log": each(5, 0, served), [name]: [bytes] }, ["api.log"]);
+  expect((await call("log_search", { level: "error" })).reason).toContain(kind);
+});
+
+it("finds Chinese that a JSON logger wrote in ASCII", async () => {
+  const call = logs({ "api.log": [`{"time":"${ago(5)}","msg":"\\u5931\\u8D25"}`] });
+  expect((await call("log_search", { text: "失败" })).evidence.text).toMatch(/^1 log line matched/);
+});
+
+it("says that a search by level cannot judge a log with no levels", async () => {
+  const call = logs({ "api.log": each(5, 0, served), "web.log": each(3, 0, () => "GET / 500") });
+  expect((await call("log_search", { level: "error" })).searched).toContain("3 are in logs with no levels");
+  expect((await call("log_search", { level: "error", service: "api" })).searched).not.toContain("no levels");
+});
+
+it("takes a blank file for an empty one", async () => {
+  expect((await logs({ "api.log": [""] })("log_search")).status).toBe("empty");
+});
+
+it("does not call it nothing where a stated zone puts the lines in the future", async () => {
+  // Manila's PST.
+  expect((await logs({ "pg.log": postgres(8, "PST") })("log_search")).reason).toContain("dated after it was written");
+});
+
+it("is not led astray, as it seeks, by the times that entries quote", async () => {
+  const rows = Array(30).fill("row 2020-01-01 00:00:00 is stale");
+  const lines = each(3000, 0, refused).flatMap((line) => [line, ...rows]);
+  expect((await logs({ "api.log": lines })("log_search")).evidence.text).toMatch(/^900 log lines matched/);
+});
+
+it.each([
+  ["00:20", "00:30", "first"],
+  ["01:20", "01:30", "second"],
+])("tells %s to %s UTC from the other hour that Berlin's clocks call 02:00", async (since, until, pass) => {
+  const hour = (name, said) =>
+    Array.from({ length: 3600 }, (_, second) => {
+      const clock = new Date(second * 1000).toISOString().slice(14, 19);
+      return `2026-10-25 ${name}:${clock} INFO ${said} ${"x".repeat(50)}\n`;
+    });
+  const [path, nowMs] = [join(tempDir(), "api.log"), Date.parse("2026-10-25T03:00:00Z")];
+  writeFileSync(
+    path,
+    [hour("01", "before"), hour("02", "first"), hour("02", "second"), hour("03", "after")].flat().join(""),
+  );
+  utimesSync(path, nowMs / 1000, nowMs / 1000);
+  const call = toolsOver({ files: { type: "log_files", paths: [path], time_zone: "Europe/Berlin" } }, nowMs);
+  const { evidence } = await call("log_search", { since: `2026-10-25T${since}:00Z`, until: `2026-10-25T${until}:00Z` });
+  expect(evidence.text).toMatch(new RegExp(`^600 log lines matched.\\n.* 02:29:59 INFO ${pass}`));
+});
+
+it.each([
+  ["01/03/2026", "03/01/2026"],
+  ["03/01/2026", "01/03/2026"],
+  ["01/03/26", "03/01/26"],
+])("does not take %s for today in a log that calls today %s", async (january, today) => {
+  const lines = [`${january} 09:58:00 UTC ERROR old`, `${today} 09:59:00 UTC ERROR new`];
+  expect((await logs({ "api.log": lines })("log_search")).evidence.text).toMatch(/^1 log line matched.\n.* new$/);
 });
 
 it("finds words that a colour stands between", async () => {

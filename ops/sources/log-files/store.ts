@@ -45,7 +45,7 @@ export const logFileStore = (source: Source): LogStore => ({
 });
 
 async function readFiles(source: Source, query: LogQuery, { signal, redact }: ReadContext): Promise<LogPage> {
-  const { files, gaps } = await findFiles(source);
+  const { files, gaps } = await findFiles(source, query.fromMs);
   const written = files.filter((file) => file.bytes > 0 && file.modifiedMs >= query.fromMs - MINUTE_MS);
   if (written.length > MOST_FILES) gaps.push(`Only the newest ${MOST_FILES} of ${written.length} files were read.`);
   const mostBytes = Math.floor(Math.min(MOST_BYTES_A_FILE, MOST_BYTES / Math.min(MOST_FILES, written.length)));
@@ -53,6 +53,7 @@ async function readFiles(source: Source, query: LogQuery, { signal, redact }: Re
   let entries: Scanned[] = [];
   let total = 0;
   let unreadBeforeMs = 0;
+  let withoutLevels = 0;
   const keepNewest = () => entries.sort(newestFirst).slice(0, query.limit);
   const mask = ({ isNearKey, ...entry }: Scanned) => maskEntry(entry, redact, isNearKey);
   // Masking costs more than searching, so it is spent on the lines that could match.
@@ -71,6 +72,7 @@ async function readFiles(source: Source, query: LogQuery, { signal, redact }: Re
     try {
       const scanned = await scan(file, { source, query, mostBytes, matches, found });
       unreadBeforeMs = Math.max(unreadBeforeMs, scanned.unreadBeforeMs);
+      withoutLevels += scanned.withoutLevels;
       gaps.push(...scanned.gaps);
     } catch (error) {
       gaps.push(`${file.path} was not read in full: ${describeError(error).replace(/\.$/, "")}.`);
@@ -84,6 +86,7 @@ async function readFiles(source: Source, query: LogQuery, { signal, redact }: Re
   return {
     entries: masked,
     total: unreadBeforeMs ? undefined : total,
+    withoutLevels: query.level && withoutLevels,
     cutAtMs: cutAtMs || undefined,
     gaps,
     query: `${source.paths.join(" ")}${filters === "{}" ? "" : ` ${filters}`}`,

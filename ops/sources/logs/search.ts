@@ -85,7 +85,9 @@ function listingTool({ name, description, limit, show, leftOut }: Listing, store
       if (entries.length === 0) {
         if (!exact)
           asked.gaps.push("None of the newest lines match, and there are too many to read. Ask for less time.");
-        return nothingSeen(asked, "log lines", period);
+        const unjudged = sum(asked.answers.map((page) => page.withoutLevels ?? 0));
+        const what = `log lines${unjudged > 0 ? ` that state this level (${unjudged} are in logs with no levels; search those by text)` : ""}`;
+        return nothingSeen(asked, what, period);
       }
       const total = sum(asked.answers.map((page) => page.total ?? page.atLeast ?? page.entries.length));
       const { used, lines } = await show(entries);

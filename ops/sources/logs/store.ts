@@ -1,5 +1,6 @@
 import type { Bounds } from "../../../core/signs.ts";
 import { LEVEL_NAMES, type Level } from "../../analysis/log-lines/level.ts";
+import { withoutEscapes } from "../../analysis/log-lines/text.ts";
 import type { ReadContext } from "../source.ts";
 import type { Answer, Period } from "./survey.ts";
 
@@ -35,6 +36,8 @@ export interface LogPage extends Answer {
   total?: number;
   /** Without `total`, how many were counted. Default: the entries. */
   atLeast?: number;
+  /** The lines that a search by level passed over because their log states no levels. */
+  withoutLevels?: number;
   /** Set when the result was cut: matches before this time are missing. */
   cutAtMs?: number;
 }
@@ -63,7 +66,10 @@ export function spellingsFrom(least: LeastLevel): { names: string[]; letters: st
 export const reaches = ({ level }: { level?: Level }, least?: LeastLevel): boolean =>
   !least || (level !== undefined && LEVELS_FROM[least].includes(level));
 
-export const holdsText = (line: string, text: string): boolean => line.toLowerCase().includes(text.toLowerCase());
+export function holdsText(line: string, text: string): boolean {
+  const holds = (words: string) => words.toLowerCase().includes(text.toLowerCase());
+  return holds(line) || (line.includes("\\") && holds(withoutEscapes(line)));
+}
 
 export const newestFirst = (a: LogEntry, b: LogEntry): number => b.timeMs - a.timeMs;
 

@@ -1,4 +1,4 @@
-import { asDockerEscapes } from "../../analysis/log-lines/wrappers.ts";
+import { asAsciiEscapes, asDockerEscapes } from "../../analysis/log-lines/text.ts";
 import { type LeastLevel, type LogQuery, spellingsFrom } from "../logs/store.ts";
 
 const quote = JSON.stringify;
@@ -6,7 +6,10 @@ const quote = JSON.stringify;
 /** Finds at least the lines that match, whether they are bare or wrapped. Their levels are read afterwards. */
 export function logQlFor(label: string, { service, text, level }: LogQuery): string {
   const stages = [service ? `{${label}=${quote(service)}}` : `{${label}=~".+"}`];
-  if (text) stages.push(`|~ ${quote(`(?i)${[...new Set([text, asDockerEscapes(text)])].map(literally).join("|")}`)}`);
+  if (text) {
+    const spellings = new Set([text, asDockerEscapes(text), asAsciiEscapes(text)]);
+    stages.push(`|~ ${quote(`(?i)${[...spellings].map(literally).join("|")}`)}`);
+  }
   if (level) {
     // A level may be in the line or only in a label.
     const { names, letters, numbers } = spellingsFrom(level);
@@ -32,9 +35,9 @@ function signsOf(least: LeastLevel): string[] {
     ...names
       .filter((name) => !names.some((part) => part !== name && name.includes(part)))
       .map((name) => (name === "fail" ? "fail\\b" : name)),
-    "exception|traceback",
+    "exception|traceback|terminate called",
     field('(?:level|lvl|severity|"s|priority)', `(?:${letter}|${numbers.join("|")}|${severity})`),
-    `\\b${letter}(?:\\d{4}(?:\\d{4})? \\d|, \\[\\d|/[\\w.-]+ *[(:]|! )|\\[${letter}\\] |\\d +${letter} `,
+    `\\b${letter}(?:\\d{4,8} \\d|, \\[\\d|/[\\w.-]+ *[(:]|! )|\\[${letter}(?:\\] | \\d)|\\d:? +${letter} |\\d C \\| `,
     "(?:^|\\s)<\\d{1,3}>",
     ...(least === "warn" ? ["\\.\\d{3} # "] : []),
   ];

@@ -29,6 +29,11 @@ export function wrappingSuite(open) {
     expect(evidence.text).toMatch(/^1 log line matched.\n\S+ \[cart\] E0301 09:59:00.424 1 sync.go:147\] lease lost$/);
   });
 
+  it("finds words that JSON has escaped", async () => {
+    const call = await holding(() => ['{"time":"2026-03-01T09:59:00Z","msg":"table \\"users\\" is gone"}'], [""]);
+    expect((await call("log_search", { text: '"users" is gone' })).evidence.text).toMatch(/^1 log line matched/);
+  });
+
   describe.each(Object.entries(WRAPPERS))("lines as %s wraps them", (name, wrap) => {
     // A server cannot find words that lie in two pieces.
     const isCut = name.endsWith("in pieces");
