@@ -3,6 +3,7 @@ export const COMPRESSED = /(?:\.tar)?\.(?:gz|tgz|zip|bz2|xz|zst|lz4|7z|Z)$/;
 const AT_THE_END = /[._-](?:\d[\d._:TZ-]*(?:\.current|\.backup)?|old|bak|Mon|Tue|Wed|Thu|Fri|Sat|Sun)$/;
 /** logback, log4j2, Serilog and lumberjack: app.2026-03-01.0.log, app-2026-03-01-1.log, app20260301.log. */
 const DATE_WITHIN = /(?<=.)[._-]?(?:20\d\d[._-]\d\d|\d\d-\d\d-\d{4}|20\d{6})[\d._:TZ-]*(?=\.[a-z]+$)/;
+const MONTH_IN_A_DATE = /(?<=\d-?)(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?=-?\d)/;
 const DATE_FIRST = /^20\d\d-?\d\d-?\d\d[._-](?=.+\.)/;
 const NUMBER_WITHIN = /[._-]\d{1,3}(?=\.[a-z]+$)/;
 /** A pattern such as ${LOG_FILE}.%d.log gives app.log.2026-03-01.log. */
@@ -18,6 +19,6 @@ export const withoutDate = (name: string): string => name.replace(DATE_FIRST, ""
  * file, since gc-1.log and gc-2.log may as well be two writers'.
  */
 export function namesBefore(name: string): [sure: string, possible: string] {
-  const sure = name.replace(COMPRESSED, "").replace(AT_THE_END, "");
+  const sure = name.replace(COMPRESSED, "").replace(MONTH_IN_A_DATE, "01").replace(AT_THE_END, "");
   return [sure, withoutDate(sure).replace(NUMBER_WITHIN, "").replace(SECOND_ENDING, "")];
 }

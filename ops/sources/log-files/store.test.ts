@@ -168,6 +168,8 @@ it.each([
   ["logback, by the whole name", "app.log.2027-01-01.log"],
   ["a date with dots", "app.2027.01.01.log"],
   ["a date with underscores", "app_2027_01_01.log"],
+  ["a month by name", "app.log.2027-Jan-01"],
+  ["a month by name, within", "app-01-Jan-2027.log"],
   ["a date in front", "2027-01-01-app.log"],
   ["log4j2, by month", "2027-01/app-2027-01-01-1.log.gz"],
   ["logrotate's olddir", "archive/app.log.1"],
