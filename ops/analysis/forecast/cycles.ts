@@ -1,5 +1,5 @@
 import { type Point, valuesOf } from "../series.ts";
-import { differences, maxBy, median, quantile, spread } from "../stats.ts";
+import { differences, maxBy, mean, median, quantile, spread } from "../stats.ts";
 import type { Reading } from "./trend.ts";
 
 export const DAY_SECONDS = 86_400;
@@ -26,13 +26,22 @@ export function splitAtCleanUps(points: Point[]): Point[][] {
 export function crestsBetweenCleanUps(stretches: Point[][]): Crests | undefined {
   const readings = stretches.slice(0, -1).flatMap(crestOf);
   const [lastCrest, now] = [readings.at(-1), stretches.at(-1)?.at(-1)];
-  if (readings.length < LEAST_CYCLES || !lastCrest || !now) return undefined;
   const gaps = differences(readings.map(({ time }) => time));
+  // Prometheus keeps 15 days by default, which show a weekly rotation of logs only twice.
+  const isWeekly = Math.abs(median(gaps) - WEEK_SECONDS) <= WEEK_SECONDS / 20;
+  if ((readings.length < LEAST_CYCLES && !isWeekly) || !lastCrest || !now) return undefined;
   const overdue = now.time - lastCrest.time > 1.5 * quantile(gaps, 1);
   const depth = median(stretches.slice(1, -1).map((one) => (one.at(-1)?.value ?? 0) - (one[0]?.value ?? 0)));
   const growth = Math.max(0, median(differences(valuesOf(readings))));
   const tooHigh = now.value > quantile(valuesOf(readings), 1) + growth + Math.abs(depth) / 4;
-  return overdue || tooHigh ? undefined : { readings, periodSeconds: median(gaps) };
+  return overdue || tooHigh ? undefined : { readings: enoughToFit(readings), periodSeconds: median(gaps) };
+}
+
+/** A trend takes three readings, so two get the one midway between them. */
+function enoughToFit(readings: Reading[]): Reading[] {
+  if (readings.length >= LEAST_CYCLES) return readings;
+  const midway = { time: mean(readings.map(({ time }) => time)), value: mean(readings.map(({ value }) => value)) };
+  return readings.toSpliced(1, 0, midway);
 }
 
 /** By week or by day, counted back from the newest point, when the history holds enough of them. */

@@ -46,6 +46,17 @@ it.each<[string, (row: number) => number]>([
   expect(outlooks.filter(({ status }) => status === "not_in_sight").length).toBeGreaterThanOrEqual(38);
 });
 
+it("trusts two clean-ups only if they are a week apart and keep up", () => {
+  const statusOf = (hours: number, phase: number, lostPerHour = 0) =>
+    forecast(
+      seriesOf(361, 3600, (row) => 30 + (45 * ((row + phase) % hours)) / hours + lostPerHour * row),
+      100,
+    );
+  for (let phase = 0; phase < 168; phase++) expect(statusOf(168, phase).status, `${phase}`).toBe("not_in_sight");
+  expect(statusOf(140, 0).status).toBe("approaching");
+  expect(statusOf(168, 100, 0.05).status).toBe("approaching");
+});
+
 it("sees growth behind a lone spike", () => {
   const disk = seriesOf(30, 60, (row) => row + (row === 20 ? 90 : 0));
   expect(forecast(disk, 149)).toMatchObject({ status: "approaching", seconds: expect.closeTo(7200, -2.5) });
