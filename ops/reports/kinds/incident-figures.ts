@@ -1,4 +1,19 @@
-import { and, count, countDistinct, desc, eq, gt, isNull, type SQL, type SQLWrapper, sql, sum } from "drizzle-orm";
+import {
+  and,
+  count,
+  countDistinct,
+  desc,
+  eq,
+  gt,
+  gte,
+  isNull,
+  lt,
+  or,
+  type SQL,
+  type SQLWrapper,
+  sql,
+  sum,
+} from "drizzle-orm";
 import { theRow } from "../../../core/db/rows.ts";
 import type { Db } from "../../../core/db/store.ts";
 import { suspectsIn } from "../../diagnosis/verdicts.ts";
@@ -67,12 +82,22 @@ export const busiestServices = (db: Db, period: Period) =>
     .orderBy(desc(count()), incidents.service)
     .limit(MOST_LISTED);
 
+/** While an alert flaps, its start stays that of an earlier firing. */
+const firedAgainIn = ({ from, to }: Period) =>
+  and(
+    lt(incidents.openedAt, to),
+    gte(alerts.heardAt, from),
+    or(gte(alerts.startedAt, from), and(gt(alerts.firings, 1), gte(alerts.changedAt, from))),
+  );
+
+/** An alert that flaps keeps one incident open for days, so it counts whenever it fired in the period. */
 export const noisiestAlerts = (db: Db, period: Period) =>
   db
     .select({
       name: alerts.name,
       groups,
       firings: firings().mapWith(Number),
+      hasEarlier: sql<boolean>`bool_or(${lt(incidents.openedAt, period.from)} and ${lt(alerts.firstStartedAt, period.from)})`,
       incidents: countDistinct(incidents.id),
       acknowledged: sql`count(distinct ${incidents.id}) filter (where ${incidents.acknowledgedAt} is not null)`.mapWith(
         Number,
@@ -80,7 +105,7 @@ export const noisiestAlerts = (db: Db, period: Period) =>
     })
     .from(incidents)
     .innerJoin(alerts, eq(alerts.incidentId, incidents.id))
-    .where(openedIn(period))
+    .where(or(openedIn(period), firedAgainIn(period)))
     .groupBy(alerts.name)
     .orderBy(desc(firings()), alerts.name)
     .limit(MOST_LISTED);

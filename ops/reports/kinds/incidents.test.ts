@@ -38,6 +38,27 @@ it.each(["1m", "45m"])(
   },
 );
 
+it("keeps among the noisiest an alert that flaps on in an incident of an earlier period", async () => {
+  const { room, firing, recovered, send } = await startRoom();
+  async function flap(times: number) {
+    for (let time = 0; time < times; time++) {
+      room.clock.advance("1m");
+      const episode = firing(alert("DiskSlow", { service: "db" }));
+      await send(episode);
+      room.clock.advance("10s");
+      await send(recovered(episode));
+    }
+  }
+  await send(firing(alert("Steady", { service: "web" })));
+  await flap(2);
+  const from = room.clock.now().toISOString();
+  await flap(3);
+  const { brief } = await room.make({ playbook: "incidents", period: { from, to: room.clock.now().toISOString() } });
+  expect(brief).toMatch(
+    /Noisiest alerts:\n- DiskSlow: 5× · in 1 incident, 0 acknowledged, some before this period\n\n/,
+  );
+});
+
 it("counts the alerts, services and incidents that its lists leave out, and clears none for being left out", async () => {
   const { firing, recovered, send, report } = await startRoom();
   const named = (name: string, severity: string) => firing(alert(name, { service: name, severity }));

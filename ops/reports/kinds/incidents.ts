@@ -42,11 +42,11 @@ export const incidentsReport = (): ReportKind => ({
     return (t) => {
       const concerns = live.listed.map((incident) => incidentRow(incident, material, t));
       const causes = causeRows(recurring, t);
-      const noise = noisiest.map(({ name, firings, incidents, acknowledged }) => ({
+      const noise = noisiest.map(({ name, firings, incidents, acknowledged, hasEarlier }) => ({
         ...{ title: name, value: times(firings, t), share: firings / (noisiest[0]?.firings || 1) },
         detail: t(
-          `in ${counted(incidents, "incident")}, ${acknowledged} acknowledged`,
-          `涉及 ${incidents} 起故障，${acknowledged} 起被认领`,
+          `in ${counted(incidents, "incident")}, ${acknowledged} acknowledged${hasEarlier ? ", some before this period" : ""}`,
+          `涉及 ${incidents} 起故障，${acknowledged} 起被认领${hasEarlier ? "，含本期之前的触发" : ""}`,
         ),
       }));
       const byService = services.map(({ service, count, medianMs }) => ({
