@@ -74,8 +74,8 @@ export interface Measurement {
   series: string[];
   /** Without `normal`, it was held against a fixed limit, and higher is worse. */
   level: number;
-  /** Where it stood before the fault, which is over only when it is back there. */
-  normal?: { level: number; title: Phrase; unit: Chart["unit"] };
+  /** Where it stood before the fault, which is over only when it is back there. `upTo` is the top of its daily tide. */
+  normal?: { level: number; upTo?: number; title: Phrase; unit: Chart["unit"] };
 }
 
 /** Something wrong that a tool measured. Whether it explains an incident is for the ranking to weigh. */

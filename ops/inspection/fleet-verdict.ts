@@ -1,6 +1,6 @@
 import { inLanguage } from "../../core/language.ts";
 import { clip, oneLine } from "../../core/text.ts";
-import { describeOutcome, type ToolOutcome } from "../../core/tool.ts";
+import { describeOutcome, type ToolArgs, type ToolOutcome } from "../../core/tool.ts";
 import { commonCause } from "../diagnosis/findings/findings.ts";
 import { likeliestCause } from "../diagnosis/findings/words.ts";
 import { CLEARLY_WRONG } from "../diagnosis/signals/strength.ts";
@@ -12,6 +12,7 @@ import { signOfShortage, signOfUsage } from "./shortages.ts";
 interface Checked {
   vantage: string;
   tool: string;
+  args: ToolArgs;
   outcome: ToolOutcome;
 }
 

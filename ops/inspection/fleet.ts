@@ -73,6 +73,7 @@ export function fleetTool(
             some.map(async ({ vantage, tool, args }) => ({
               vantage,
               tool: tool.name,
+              args: { source: vantage },
               outcome: masked(await attempt(tool, vantage, args, context), context),
             })),
           );

@@ -7,8 +7,8 @@ const URGENT_DAYS = 7;
 export const SOON_DAYS = 30;
 const [ROOMY, TIGHT, FULL] = [0.8, 0.9, 0.97];
 
-/** Every verdict on what runs out comes from this one check, so that no two of them disagree. */
-export const FORECAST = { tool: "capacity_forecast", args: { range: "14d" } };
+/** Every verdict on what runs out comes from this one check, so that no two disagree. It sees a weekly clean-up twice. */
+export const FORECAST = { tool: "capacity_forecast", args: { range: "15d" } };
 
 export const secondsLeft = ({ trend }: Shortage): number => trend?.seconds ?? 0;
 

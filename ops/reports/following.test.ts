@@ -1,81 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { describeOnEachServer, type Recording, type startBackfilled } from "../../test/support/backfill.ts";
-import { tempDir, tidyAfterTest } from "../../test/support/cleanup.ts";
-import { testClock } from "../../test/support/dutyroom.ts";
-import { startPressRoom } from "../../test/support/press.ts";
-
-const [DAY, STEP] = [86_400, 240];
-
-/** A value on a day, counted from the first report. Undefined leaves a gap. */
-type Course = (day: number) => number | undefined;
-
-const from =
-  (first: number, value: number | undefined, before: number | Course): Course =>
-  (day) =>
-    day >= first ? value : typeof before === "number" ? before : before(day);
-
-/** Series from `daysBefore` the first report until `daysAfter` it. */
-function history(daysBefore: number, daysAfter: number) {
-  const recording: Recording = { seconds: (daysBefore + daysAfter) * DAY, step: STEP, series: {} };
-  function gauge(name: string, course: Course) {
-    recording.series[name] = (ago) => course(daysAfter - ago / DAY);
-  }
-  function counter(name: string, perSecond: Course) {
-    let total = 0;
-    const totals = Array.from({ length: recording.seconds / STEP + 1 }, (_, at) => {
-      const rate = perSecond((at * STEP) / DAY - daysBefore);
-      total += STEP * (rate ?? 0);
-      return rate === undefined ? undefined : total;
-    });
-    recording.series[name] = (ago) => totals[(recording.seconds - ago) / STEP];
-  }
-  function service(name: string, { failing = (() => 0) as Course, seconds = (() => 0.04) as Course } = {}) {
-    const labels = `service="${name}",instance="${name}:80"`;
-    const rate = (of: (day: number) => number) => (day: number) => (failing(day) === undefined ? undefined : of(day));
-    gauge(`up{${labels}}`, () => 1);
-    counter(
-      `http_requests_total{${labels},code="200"}`,
-      rate((day) => 10 * (1 - failing(day))),
-    );
-    counter(
-      `http_requests_total{${labels},code="500"}`,
-      rate((day) => 10 * failing(day)),
-    );
-    counter(`http_request_duration_seconds_count{${labels}}`, () => 10);
-    counter(`http_request_duration_seconds_sum{${labels}}`, (day) => 10 * seconds(day));
-  }
-  function disk(host: string, used: Course, mountpoint = "/data") {
-    const labels = `job="node",instance="${host}:9100"`;
-    const of = `{${labels},mountpoint="${mountpoint}",fstype="ext4"}`;
-    gauge(`up{${labels}}`, () => 1);
-    gauge(`node_filesystem_size_bytes${of}`, (day) => (used(day) === undefined ? undefined : 1e12));
-    gauge(`node_filesystem_avail_bytes${of}`, (day) => (used(day) === undefined ? undefined : 1e12 * (1 - used(day))));
-  }
-
-  /** The product, and its report on any later day, which follows on from the one before. */
-  async function start(backfill: typeof startBackfilled, toml = "") {
-    const end = new Date(Math.floor(Date.now() / 1000) * 1000);
-    const server = await backfill(end, recording);
-    tidyAfterTest(server.stop);
-    const running = testClock();
-    let setBackMs = daysAfter * DAY * 1000;
-    const clock = { ...running, now: () => new Date(running.now().getTime() - setBackMs) };
-    const source = `[sources.prom]\ntype = "prometheus"\nurl = "${server.url}"\n`;
-    const room = await startPressRoom({ clock, toml: source + toml });
-    const previous = new Map<string, string>();
-    async function reportOn(day: number, playbook = "health") {
-      setBackMs = (daysAfter - day) * DAY * 1000;
-      const report = await room.make({ playbook, previousId: previous.get(playbook) });
-      previous.set(playbook, report.id);
-      const section = (title: string) => report.brief.split("\n\n").find((part) => part.startsWith(`${title}:`)) ?? "";
-      return { ...report, section, news: section("Since the last report") };
-    }
-    return { room, reportOn };
-  }
-  return { gauge, counter, service, disk, start };
-}
+import { describeOnEachServer } from "../../test/support/backfill.ts";
+import { tempDir } from "../../test/support/cleanup.ts";
+import { DAY, from, history } from "../../test/support/history.ts";
 
 describeOnEachServer("faults from one report to the next", (backfill) => {
   it("keeps a fault until its series is back at the level before it, however old it grows", async () => {
@@ -160,6 +88,55 @@ describeOnEachServer("faults from one report to the next", (backfill) => {
     expect(section("Services"), "web got well two hours ago").toContain("Healthy: 1 · web");
     for (const name of ["checkout", "search", "mail"])
       expect((await room.ask(`/run fleet_health service=${name}`)).text).toMatch(/(Unhealthy|Needs attention): /);
+  });
+
+  it("finds what began between two reports and has been level since", async () => {
+    const { gauge, counter, service, start } = history(2, 3);
+    for (const name of ["hog", "queue", "link"]) service(name);
+    counter('process_cpu_seconds_total{service="hog",instance="hog:80"}', from(-0.4, 0.98, 0.05));
+    gauge('jobs_pending{service="queue",instance="queue:80"}', from(-0.4, 9000, 5));
+    gauge('ledger_healthy{service="link",instance="link:80"}', from(-0.4, 0, 1));
+    counter('http_requests_total{service="idle",code="200"}', from(2.5, 4, from(-0.3, 0, 10)));
+    counter('http_requests_total{service="cut",code="200"}', from(0, 0, from(-0.01, 5, 10)));
+    counter('http_requests_total{service="cut",code="500"}', from(0, 0, from(-0.01, 5, 0)));
+    const { reportOn } = await start(backfill);
+    const first = await reportOn(0);
+    expect(first.en.text).toContain("Healthy services 0/5");
+    expect(first.section("Services")).toContain("idle: needs attention · Requests 0/s, down from 10/s");
+    expect((await reportOn(1)).news, "a service that gets no requests has not stopped failing").not.toContain(
+      "cleared",
+    );
+    expect((await reportOn(3)).section("Services")).toContain("Healthy: 1 · idle");
+  });
+
+  it("ends no fault by the figures of a namesake in another source", async () => {
+    const [well, ill] = [history(2, 0), history(2, 0)];
+    well.service("pay");
+    ill.service("pay", { failing: from(-0.5, 0.04, 0) });
+    const eu = `[sources.eu]\ntype = "prometheus"\nurl = "${await ill.serve(backfill)}"`;
+    const { room, reportOn } = await well.start(backfill, eu);
+    expect((await reportOn(0)).en.text).toContain("pay: Error rate 4%");
+    expect((await room.ask("/run fleet_health")).text).toContain("pay: Error rate 4%");
+  });
+
+  it("comes to rest in an ordinary fleet", async () => {
+    const { gauge, counter, service, disk, start } = history(15, 1);
+    const hour = (day: number) => 24 * (day - Math.floor(day));
+    const peakingAtReports = (day: number) => 0.06 + 0.025 * Math.cos(2 * Math.PI * day);
+    service("tidal", { seconds: (day) => (day > -0.45 && day < 0.3 ? 0.9 : peakingAtReports(day)) });
+    counter('http_requests_total{service="rare",code="200"}', from(0.05, 0.003, from(-0.02, 0.5, 0.003)));
+    counter('http_requests_total{service="rare",code="500"}', from(0.05, 0, from(-0.02, 0.5, 0)));
+    counter('http_requests_total{service="evening",code="200"}', (day) => (hour(day + 0.5) < 9 ? 20 : 0));
+    disk("rotated", (day) => 0.3 + 0.45 * (hour((day + 6) / 7) / 24));
+    gauge('up{job="node",instance="retired:9100"}', from(-0.4, undefined, 1));
+    const { reportOn } = await start(backfill);
+    const first = await reportOn(0);
+    expect(first.en.text).toMatch(/^\*\*Unhealthy: (tidal, rare|rare, tidal)\./);
+    expect(first.en.text).toContain("retired: all its targets are gone");
+    const next = await reportOn(1);
+    expect(next.wrong).toBe(false);
+    for (const news of ["tidal: cleared", "rare: cleared · Was: Error rate", "retired: no longer listed"])
+      expect(next.news).toContain(news);
   });
 
   it("calls no host healthy whose disk fills in three days, and counts no host or scrape job as a service", async () => {

@@ -1,17 +1,18 @@
-import type { Checked } from "../../core/checks/batches.ts";
+import type { Check, Checked } from "../../core/checks/batches.ts";
 import { DAY_MS, later } from "../../core/clock.ts";
-import { grouped } from "../../core/collections.ts";
+import { distinctBy, grouped } from "../../core/collections.ts";
 import type { Translate } from "../../core/language.ts";
 import { describeChange } from "../diagnosis/signals/quantity.ts";
-import { readingOf } from "../inspection/lasting.ts";
-import { isBackToNormal, levelNow, shareLeft } from "../inspection/recovery.ts";
+import { isComparing, readingOf } from "../inspection/lasting.ts";
+import { isBackToNormal, isLasting, levelNow, shareLeft } from "../inspection/recovery.ts";
+import { periodSince } from "../sources/logs/survey.ts";
 import { isWhole } from "./coverage.ts";
 import { byTone, type Fault, type Followed, type Material, type Outcome, TONES } from "./sheet.ts";
 import { notSeenNow, said, sinceWhen } from "./words.ts";
 
 /** What was taken out of service must not haunt a report for ever. */
 const UNSEEN_FOR_MS = 7 * DAY_MS;
-/** These hold the last minutes against the time just before, so what goes on is normal to them by the next day. */
+/** Without a second look, what goes on is normal to these by the next day, so their silence clears nothing. */
 const FORGETFUL = /^(log_|trace_)/;
 /** A fault with less than this share of it left is better. */
 const EASED = 0.25;
@@ -28,12 +29,28 @@ const identityOf = ({ tool, key, measured }: Followed) => `${tool} ${key} ${meas
 const isSame = (old: Followed, fault: Followed) =>
   identityOf(old) === identityOf(fault) && (old.source ?? fault.source) === fault.source;
 
+/** Each fault of logs or traces is looked for again, against the hour in which there was none of it. */
+export const secondLooks = (followed: Followed[] = []): Check[] =>
+  distinctBy(
+    followed.flatMap(({ tool, service, normalUntil }) =>
+      normalUntil ? { tool, args: { service, normal_until: normalUntil } } : [],
+    ),
+    (check) => JSON.stringify(check),
+  );
+
+const canJudge = ({ tool, args }: Check, old: Followed) =>
+  tool === old.tool &&
+  (old.source ?? args.source) === args.source &&
+  (!old.normalUntil || (args.normal_until === old.normalUntil && args.service === old.service));
+
 /**
  * The faults that checks found now, and those of the last report that no check has shown to be over.
  * `witnesses` are the checks that measure the present.
  */
 export function follow(found: Fault[], material: Material, t: Translate, witnesses = material.checks) {
-  const all = byTone(found).flatMap((fault) => withItsCheck(fault, material.checks));
+  const every = byTone(found).flatMap((fault) => withItsCheck(fault, material));
+  // Each look at a service's logs or traces may tell of the same fault.
+  const all = every.filter((fault) => !fault.normalUntil || fault === every.find((other) => isSame(other, fault)));
   // A look back also finds faults whose series have since stopped.
   const isPresent = ({ measured, evidence }: Followed) =>
     !measured ||
@@ -46,7 +63,8 @@ export function follow(found: Fault[], material: Material, t: Translate, witness
   const fates = earlier.map(({ evidence: _, ...old }) => {
     const twin = present.find((fault) => !twins.has(fault) && isSame(old, fault));
     if (twin) twins.add(twin);
-    const own = witnesses.filter(({ tool, args }) => tool === old.tool && (old.source ?? args.source) === args.source);
+    // The longer looks come last, and speak only for a service with too few requests of late.
+    const own = material.checks.filter((check) => canJudge(check, old));
     return { key: old.key, ...(twin ? foundAgain(old, twin, own, material, t) : notFound(old, own, material, t)) };
   });
   const followed = [...present.filter((fault) => !twins.has(fault)), ...fates.flatMap(({ fault }) => fault ?? [])];
@@ -58,14 +76,18 @@ export function follow(found: Fault[], material: Material, t: Translate, witness
   return { followed, outcomes: Object.fromEntries(outcomes), faults: followed.map((fault) => shown(fault, t)) };
 }
 
-function withItsCheck(fault: Fault, checks: Checked[]): Followed[] {
+function withItsCheck(fault: Fault, { checks, now }: Material): Followed[] {
   const check = checks.find(({ number }) => number === fault.evidence);
   if (!check) return [];
   const { tool, args } = check;
   const isExamined = readingOf(check).examined?.services.includes(fault.service ?? "") ?? false;
+  const [source, since, given] = [args.source, args.since, args.normal_until].map((arg) => arg?.toString());
+  if (isComparing(check) && isLasting(fault.kind, true)) {
+    const normalUntil = given ?? new Date(periodSince(since, { now: () => now }).fromMs).toISOString();
+    return [{ ...fault, tool, source, normalUntil, isVouchedFor: true }];
+  }
   // A deploy is an event, of which there is nothing to recover.
-  const isVouchedFor = isExamined && fault.kind !== "deploy" && !FORGETFUL.test(tool);
-  return [{ ...fault, tool, source: typeof args.source === "string" ? args.source : undefined, isVouchedFor }];
+  return [{ ...fault, tool, source, isVouchedFor: isExamined && fault.kind !== "deploy" && !FORGETFUL.test(tool) }];
 }
 
 const shown = (fault: Followed, t: Translate): Fault =>
@@ -79,12 +101,12 @@ const shown = (fault: Followed, t: Translate): Fault =>
 /** A check makes less of a fault as it grows old, which is no improvement. */
 function foundAgain(old: Followed, found: Followed, own: Checked[], material: Material, t: Translate): Fate {
   const dated = { ...found, since: old.since, detail: found.detail + sinceWhen(old.since, material.timeZone, t) };
-  const fault = old.since && !found.since ? dated : found;
+  const fault = { ...(old.since && !found.since ? dated : found), normalUntil: old.normalUntil ?? found.normalUntil };
   const [was, is] = [old.measured, fault.measured];
   if (!was || !is) return { fault };
   const now = levelNow(was, own.map(readingOf));
   const isMilder = TONES.indexOf(fault.tone) > TONES.indexOf(old.tone);
-  if (was.normal && !isBackToNormal(old.kind, was.level, was.normal.level, now ?? is.level)) {
+  if (was.normal && !isBackToNormal(old.kind, was, now ?? is.level)) {
     const standing = stillThere(old, now ?? is.level, material, t);
     const tone = isMilder ? (standing.fault?.tone ?? old.tone) : fault.tone;
     const level = shareLeft(was.level, was.normal.level, is.level) > 1 ? is.level : was.level;
@@ -105,15 +127,20 @@ function notFound(old: Followed, own: Checked[], material: Material, t: Translat
 
   const now = measured && levelNow(measured, readings);
   if (measured && now !== undefined && hasAnswered) {
-    if (!measured.normal || isBackToNormal(kind, measured.level, measured.normal.level, now))
-      return { outcome: "recovered" };
-    return isLasting(old) ? stillThere({ ...old, evidence: own[0]?.number }, now, material, t) : {};
+    if (!measured.normal || isBackToNormal(kind, measured, now)) return { outcome: "recovered" };
+    return isLasting(kind, old.tone === "critical", now, measured.normal.level)
+      ? stillThere({ ...old, evidence: own[0]?.number }, now, material, t)
+      : {};
   }
   if (hasAnswered && own.length > 0) {
     if (hasEmptied(old, material.checks)) return { outcome: "recovered" };
     if (!measured && !old.isVouchedFor) return {};
     if (!measured && readings.some(({ examined }) => examined?.services.includes(service)))
       return { outcome: "recovered" };
+    // Machines are retired every day. That one has left is told once, unless it was down or short of something.
+    if (!measured && kind === "node") return {};
+    // A log that holds only errors is as silent as it was before.
+    if (old.kind === "logs" && own.every(({ outcome }) => outcome.status === "empty")) return {};
   }
   const unseenSince = old.unseenSince ?? material.now.toISOString();
   if (hasAnswered && later(new Date(unseenSince), UNSEEN_FOR_MS) <= material.now) return {};
@@ -121,23 +148,18 @@ function notFound(old: Followed, own: Checked[], material: Material, t: Translat
 }
 
 /** A forecast covers only the fullest, so what has been cleared out may have left it. */
-function hasEmptied({ measured, share }: Followed, checks: Checked[]): boolean {
-  const now = measured && levelNow(measured, checks.map(readingOf));
+function hasEmptied({ measured, share, source }: Followed, checks: Checked[]): boolean {
+  const readings = checks.filter(({ args }) => args.source === source).map(readingOf);
+  const now = measured && levelNow(measured, readings);
   return share !== undefined && now !== undefined && now <= share - EMPTIED;
 }
-
-/** More traffic, or somewhat more use of what there is plenty of, may well be the new normal. */
-const isLasting = ({ kind, tone, measured }: Followed): boolean =>
-  kind === "traffic"
-    ? (measured?.level ?? 0) < (measured?.normal?.level ?? 0) / 10
-    : tone === "critical" || (kind !== "cpu" && kind !== "memory");
 
 function stillThere(old: Followed, now: number, { timeZone }: Material, t: Translate): Fate {
   const { measured, kind = "errors", since } = old;
   if (!measured?.normal) return { fault: old };
-  const { level: normal, ...quantity } = measured.normal;
+  const { level: normal, title, unit } = measured.normal;
   const hasEased = shareLeft(measured.level, normal, now) < EASED;
-  const detail = said(describeChange({ kind, ...quantity }, now, normal), t) + sinceWhen(since, timeZone, t);
+  const detail = said(describeChange({ kind, title, unit }, now, normal), t) + sinceWhen(since, timeZone, t);
   return {
     fault: { ...old, detail, unseenSince: undefined, tone: hasEased ? "warning" : old.tone },
     outcome: hasEased ? "recovered" : undefined,

@@ -9,6 +9,7 @@ import { loadPlaybooks } from "../diagnosis/playbooks/load.ts";
 import { briefOf } from "./brief.ts";
 import { cardOf } from "./card.ts";
 import { compared } from "./differences.ts";
+import { secondLooks } from "./following.ts";
 import { BUILT_IN_REPORTS } from "./kinds/built-in.ts";
 import { playbookReport } from "./kinds/playbook.ts";
 import { signedLink, signingKey } from "./links.ts";
@@ -33,7 +34,8 @@ export function openPress(runtime: Runtime, config: OpsConfig, { publicUrl }: Su
 
     async checksFor(commission) {
       const { kind, from } = kindOf(commission);
-      return { checks: kind.checks(from), deadlineMs: config.reports.deadline };
+      const last = (await lastOf(db, commission))(inLanguage("en"));
+      return { checks: [...kind.checks(from), ...secondLooks(last?.followed)], deadlineMs: config.reports.deadline };
     },
 
     async compose(commission, checks) {

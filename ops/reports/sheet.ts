@@ -73,6 +73,8 @@ export interface Followed extends Fault {
   source?: string;
   /** That check vouches for the services in which it finds nothing. */
   isVouchedFor: boolean;
+  /** For a check of logs or traces: when the hour ended in which there was none of it, in RFC 3339. */
+  normalUntil?: string;
   /** When a report first found that nothing measures it, in RFC 3339. */
   unseenSince?: string;
 }

@@ -85,7 +85,8 @@ async function passOver(tx: Tx, { id }: Schedule, times: Date[], state: Run["sta
 async function begin(tx: Tx, schedule: Schedule, run: Pick<Run, "id" | "dueAt" | "askedBy">, late: boolean) {
   const { name, definition, lastDueAt } = schedule;
   const session = await openSession(tx, `schedule:${name}:${run.id}`);
-  const previous = (await lastRunIn(tx, schedule, "succeeded")) ?? (await lastRunIn(tx, schedule, "quiet"));
+  // A quiet report counts too, or the faults that it cleared would be taken up again.
+  const previous = await lastRunIn(tx, schedule, ["succeeded", "quiet"]);
   const commission = {
     ...{ id: run.id, name, late, playbook: definition.playbook, timezone: definition.timezone },
     period: { from: lastDueAt?.toISOString(), to: run.dueAt.toISOString() },

@@ -29,7 +29,7 @@ const wasShared = sql`${scheduleRuns.commission}->>'isPrivate' is distinct from 
 export async function lastRunIn(
   db: Db,
   reader: Schedule,
-  state: Run["state"],
+  states: Run["state"][],
   name = reader.name,
 ): Promise<Run | undefined> {
   const [its] = await db.select().from(schedules).where(eq(schedules.name, name));
@@ -38,7 +38,9 @@ export async function lastRunIn(
   const [run] = await db
     .select()
     .from(scheduleRuns)
-    .where(and(eq(scheduleRuns.scheduleId, its.id), eq(scheduleRuns.state, state), isSameChat ? undefined : wasShared))
+    .where(
+      and(eq(scheduleRuns.scheduleId, its.id), inArray(scheduleRuns.state, states), isSameChat ? undefined : wasShared),
+    )
     .orderBy(desc(scheduleRuns.position))
     .limit(1);
   return run;

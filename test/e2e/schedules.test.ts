@@ -423,6 +423,19 @@ it("is not quiet about bad news beside the mark, a source that it missed, or a c
   await expect.poll(restart.runs).toEqual(["db"]);
 });
 
+it("does not take up again a fault that a quiet day has cleared", async () => {
+  const log = join(tempDir(), "api.log");
+  const lines = ["01T08:00:00Z INFO up", "01T08:59:00Z ERROR lost", "02T08:59:00Z INFO up"];
+  writeFileSync(log, lines.map((line) => `2027-03-${line}\n`).join(""));
+  utimesSync(log, new Date("2027-03-03"), new Date("2027-03-03"));
+  const { create, passTo, states } = await startAt("2027-03-01T08:00:00Z", {
+    toml: `[sources.logs]\ntype = "log_files"\npaths = ['${log}']\n[agents.sre]\ntools = ["log_*"]`,
+  });
+  await create("watch", { prompt: undefined, playbook: "health", deliverWhen: "wrong" });
+  for (const day of [1, 2, 3]) await passTo(`2027-03-0${day}T09:00:00Z`);
+  expect(await states("watch")).toEqual(["succeeded", "quiet", "quiet"]);
+});
+
 it("delivers a built-in report past a stalled model and a spent budget, and asks none on a quiet day", async () => {
   const called = gate();
   let calls = 0;

@@ -6,7 +6,7 @@ import type { OpsConfig } from "../../config.ts";
 import { commonCause, readingsOf } from "../../diagnosis/findings/findings.ts";
 import { likeliestCause } from "../../diagnosis/findings/words.ts";
 import { HEALTH_CHECKS, ROLL_CALL } from "../../inspection/fleet.ts";
-import { lookBack, signsWithLasting } from "../../inspection/lasting.ts";
+import { isLookBack, lookBack, signsWithLasting } from "../../inspection/lasting.ts";
 import { worstFirst } from "../../inspection/listing.ts";
 import { FORECAST } from "../../inspection/shortages.ts";
 import { collect, coverageOf, isOf, outlooksOf } from "../coverage.ts";
@@ -40,7 +40,7 @@ const CHECKS: Check[] = [
 export function healthReport(config: OpsConfig, clock: Clock): ReportKind {
   return {
     firstPeriodMs: DAY_MS,
-    checks: () => [...CHECKS, ...lookBack(clock.now())],
+    checks: (from) => [...CHECKS, ...lookBack(clock.now(), from)],
     async gather(material) {
       const { db, checks, from, to, timeZone } = material;
       const [incidents, changes, withIncidents, resolved] = await Promise.all([
@@ -50,7 +50,7 @@ export function healthReport(config: OpsConfig, clock: Clock): ReportKind {
         resolvedSince(db, material.last?.(inLanguage("en"))),
       ]);
       const ofServices = checks.filter((check) => !isOf(check, "check_slo"));
-      const present = checks.filter(({ args }) => !("since" in args));
+      const present = checks.filter((check) => !isLookBack(check));
       const signs = worstFirst(
         signsWithLasting(
           ofServices.filter((check) => present.includes(check)),

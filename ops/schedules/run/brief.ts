@@ -44,7 +44,7 @@ async function reportsSeen(tx: Tx, { schedule }: Held): Promise<string[]> {
   const wanted = [...definition.sees, ...(definition.deliverWhen.includes("changed") ? [own] : [])];
   const seen: string[] = [];
   for (const name of new Set(wanted.map((name) => (name === PREVIOUS ? own : name)))) {
-    const run = await lastRunIn(tx, schedule, "succeeded", name);
+    const run = await lastRunIn(tx, schedule, ["succeeded"], name);
     const whose = name === own ? "this job" : `the job "${name}"`;
     seen.push(
       run?.output

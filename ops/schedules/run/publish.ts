@@ -49,7 +49,7 @@ function whatIsLeftOf(answer: Run["answer"]): Summary {
 /** A model that forgets to keep quiet, and repeats itself word for word, has found no change. */
 async function isRepeat(tx: Tx, { run, schedule }: Held): Promise<boolean> {
   if (schedule.definition.deliverWhen !== "changed" || !run.answer?.words) return false;
-  const last = (await lastRunIn(tx, schedule, "succeeded"))?.answer;
+  const last = (await lastRunIn(tx, schedule, ["succeeded"]))?.answer;
   return last?.words === run.answer.words && !last.couldNotLook;
 }
 

@@ -3,11 +3,16 @@ import type { Sign } from "../../../core/signs.ts";
 import { clip, oneLine } from "../../../core/text.ts";
 import type { Finding } from "../../diagnosis/signals/traces/rise.ts";
 import { alertArgument } from "../../diagnosis/topology/alert-argument.ts";
-import { scopeArguments } from "./survey.ts";
+import { scopeArguments, timeArgument } from "./survey.ts";
 
 export const MOST_SIGNS = 20;
 
 export const alertedArguments = scopeArguments.extend({ alert: alertArgument });
+
+/** For trouble that has gone on so long that the time just before `since` holds it too. */
+export const comparingArguments = alertedArguments.extend({
+  normal_until: timeArgument.optional().describe("Compare with the hour before this earlier time instead"),
+});
 
 /** The first findings as signs, and as lines of a tool's text. */
 export function reported(findings: Finding[], redact: Redactor["redact"]): { signs: Sign[]; lines: string[] } {

@@ -7,10 +7,21 @@ import { newPatternsOffThread, type PatternChange } from "../../analysis/logs/ne
 import { sum } from "../../analysis/stats.ts";
 import { boundsByService, nearTo } from "../../diagnosis/signals/traces/nearby.ts";
 import type { ReadContext } from "../source.ts";
-import { alertedArguments, MOST_SIGNS } from "./findings.ts";
+import { fewAtATime } from "../traces/store.ts";
+import { comparingArguments, MOST_SIGNS } from "./findings.ts";
 import { LINES_MINED } from "./search.ts";
 import { type LogEntry, type LogPage, type LogQuery, type LogStore, reaches, storesOf } from "./store.ts";
-import { counted, isoTime, LEAD_MS, nothingSeen, type Period, periodSince, seen, survey } from "./survey.ts";
+import {
+  counted,
+  isoTime,
+  LEAD_MS,
+  normalEndOf,
+  nothingSeen,
+  type Period,
+  periodSince,
+  seen,
+  survey,
+} from "./survey.ts";
 
 const BASELINE_MS = HOUR_MS;
 const LEAST_HISTORY_MS = 10 * SECOND_MS;
@@ -33,21 +44,25 @@ export function newPatternsTool(stores: LogStore[], clock: Clock): Tool {
     name: "log_new_patterns",
     description: "Find the log messages that are new, or much more frequent, since an alert began.",
     effect: "read",
-    parameters: alertedArguments,
-    async run({ service, since, alert }, { signal, redact }) {
+    parameters: comparingArguments,
+    async run({ service, since, alert, normal_until }, { signal, redact }) {
       const { fromMs: sinceMs, toMs } = periodSince(since, clock);
-      const earlier = { fromMs: sinceMs - LEAD_MS - BASELINE_MS, toMs: sinceMs - LEAD_MS };
+      const normalEndMs = normalEndOf(normal_until, { fromMs: sinceMs, toMs });
+      const isApart = normalEndMs < sinceMs;
+      const earlier = { fromMs: normalEndMs - LEAD_MS - BASELINE_MS, toMs: normalEndMs - LEAD_MS };
       const period = { fromMs: earlier.fromMs, toMs };
       const asked = await survey(storesOf(stores, service), { signal, redact }, async (store, within) => {
         const read = (part: Period) => readStretches(store, { ...part, service, limit: LINES_MINED }, within);
-        const [old, recent] = await Promise.all([read(earlier), read({ fromMs: earlier.toMs, toMs })]);
+        const [old, recent] = await Promise.all([read(earlier), read({ fromMs: sinceMs - LEAD_MS, toMs })]);
         const gaps = [...old.gaps, ...recent.gaps];
         const isSilent = old.errors.entries.length + old.rest.entries.length === 0;
-        const established = old.rest.cut || (isSilent && (await loggedBefore(store, earlier.fromMs, service, within)));
+        const established =
+          isApart || old.rest.cut || (isSilent && (await loggedBefore(store, earlier.fromMs, service, within)));
         return {
           query: recent.query,
           gaps,
           established,
+          pastless: isApart ? await withoutPast(store, old, recent.errors, within) : [],
           errors: [old.errors, recent.errors],
           rest: [old.rest, recent.rest],
         };
@@ -70,23 +85,30 @@ export function newPatternsTool(stores: LogStore[], clock: Clock): Tool {
       const leadMs = Math.min(LEAD_MS, (sinceMs - startMs) / 3);
       const splitMs = hasHistory ? Math.round(sinceMs - leadMs) : startMs;
       const changes: Change[] = [];
-      for (const { errors } of asked.answers) changes.push(...(await compare(errors, startMs, splitMs, true)));
+      const pastless = new Set(asked.answers.flatMap((answer) => answer.pastless));
+      for (const { errors } of asked.answers)
+        changes.push(...(await compare(errors, startMs, splitMs, true)).filter((one) => !pastless.has(one.service)));
       changes.sort((a, b) => b.after - a.after);
       const bounds = boundsByService(entries);
-      const signs = signsOf(changes, hasHistory).map((sign) => ({ ...sign, ...bounds.get(sign.service) }));
+      // What began between the two periods cannot be dated.
+      const dated = isApart ? changes.map((change) => ({ ...change, firstMs: undefined })) : changes;
+      const signs = signsOf(dated, hasHistory).map((sign) => ({ ...sign, ...bounds.get(sign.service) }));
       for (const { rest } of asked.answers) changes.push(...(await compare(rest, startMs, splitMs, false)));
 
       const services = [...new Set(entries.map((entry) => entry.service))];
       // A service's missing lines may be the very ones that would have been a sign.
       const examined = asked.answers
         .filter(({ gaps, errors }) => gaps.length === 0 && errors.every(({ cut }) => !cut))
-        .flatMap(({ errors, rest }) => [...errors, ...rest].flatMap((stretch) => stretch.entries));
+        .flatMap(({ errors, rest }) => [...errors, ...rest].flatMap((stretch) => stretch.entries))
+        .filter((entry) => !isApart || (entry.timeMs >= splitMs && !pastless.has(entry.service)));
       return seen(asked, describe(changes, services, splitMs), {
         period,
         reading: { examined: { kinds: ["logs"], services: [...new Set(examined.map((e) => e.service))] }, signs },
         caveats: [
           sampled && "The counts are from a sample, the newest lines of each period, so a rare message may look new.",
           !hasHistory && "There are no earlier lines to compare with, so every message looks new.",
+          pastless.size > 0 &&
+            `The errors of ${clip([...pastless].join(", "), 300)} have no such old lines to be compared with.`,
         ],
       });
     },
@@ -97,6 +119,20 @@ export function newPatternsTool(stores: LogStore[], clock: Clock): Tool {
 async function loggedBefore(store: LogStore, toMs: number, service: string | undefined, within: ReadContext) {
   const page = await store.read({ fromMs: toMs - 7 * DAY_MS, toMs, service, limit: 1 }, within).catch(() => undefined);
   return Boolean(page?.entries.length);
+}
+
+/** The services that log errors now, and whose lines from the `old` period are no longer kept or were never written. */
+async function withoutPast(
+  store: LogStore,
+  old: Record<"errors" | "rest", Stretch>,
+  now: Stretch,
+  within: ReadContext,
+) {
+  const known = new Set([...old.errors.entries, ...old.rest.entries].map(({ service }) => service));
+  const silent = [...new Set(now.entries.map(({ service }) => service))].filter((service) => !known.has(service));
+  if (old.errors.cut) return silent;
+  const wereQuiet = await fewAtATime(silent, (service) => loggedBefore(store, old.errors.toMs, service, within));
+  return silent.filter((_, at) => !wereQuiet[at]);
 }
 
 /** Where there are too many lines, errors are read by themselves so that chatter does not crowd them out. */

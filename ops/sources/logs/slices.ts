@@ -19,8 +19,11 @@ export const FINE: Slicing = { since: 3, edges: [0, 15, 45, 90, 180, 360, 720, 1
 /** For where each slice costs many requests. */
 export const COARSE: Slicing = { since: 1, edges: [0, 300, 3900] };
 
-/** The periods to take samples from, the newest first. `trouble` runs from the alert until now. */
-export function slicesOf({ fromMs: sinceMs, toMs: nowMs }: Period, slicing: Slicing): Period[] {
+/** From the alert until now. The past that it is held against ends at `normalEndMs`, or else where it begins. */
+export type Trouble = Period & { normalEndMs?: number };
+
+/** The periods to take samples from, the newest first. */
+export function slicesOf({ fromMs: sinceMs, toMs: nowMs, normalEndMs = sinceMs }: Trouble, slicing: Slicing): Period[] {
   const endMs = nowMs - SETTLE_MS;
   const startMs = Math.min(sinceMs, endMs);
   const count = Math.min(slicing.since, Math.ceil((endMs - startMs) / SHORTEST_SLICE_MS));
@@ -28,11 +31,14 @@ export function slicesOf({ fromMs: sinceMs, toMs: nowMs }: Period, slicing: Slic
     ...Array.from({ length: count }, (_, at) => Math.round(endMs - (at * (endMs - startMs)) / count)),
     ...slicing.edges.map((seconds) => startMs - seconds * SECOND_MS),
   ];
-  return edges.slice(1).map((fromMs, at) => ({ fromMs, toMs: edges[at] ?? fromMs }));
+  return edges.slice(1).map((fromMs, at) => {
+    const backMs = at < count ? 0 : Math.max(0, startMs - normalEndMs);
+    return { fromMs: fromMs - backMs, toMs: (edges[at] ?? fromMs) - backMs };
+  });
 }
 
 /** From the start of the oldest slice until now. */
-export const slicedPeriod = (trouble: Period): Period => ({
+export const slicedPeriod = (trouble: Trouble): Period => ({
   fromMs: slicesOf(trouble, FINE).at(-1)?.fromMs ?? trouble.fromMs,
   toMs: trouble.toMs,
 });

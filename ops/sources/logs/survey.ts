@@ -37,10 +37,14 @@ export class SourceFailure extends Error {
 }
 
 /** From `since` until now. A start in the future, as another machine's clock may give, is taken as now. */
-export function periodSince(since: string | undefined, clock: Clock): Period {
+export function periodSince(since: string | undefined, clock: Pick<Clock, "now">): Period {
   const toMs = clock.now().getTime();
   return { fromMs: Math.min(toMs, since ? Date.parse(since) : toMs - 15 * MINUTE_MS), toMs };
 }
+
+/** Where the time that is taken for normal ends. */
+export const normalEndOf = (normalUntil: string | undefined, { fromMs }: Period): number =>
+  Math.min(fromMs, normalUntil ? Date.parse(normalUntil) : fromMs);
 
 export const isoTime = (ms: number): string => new Date(ms).toISOString();
 export const rangeOf = ({ fromMs, toMs }: Period) => ({ from: isoTime(fromMs), to: isoTime(toMs) });

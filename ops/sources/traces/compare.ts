@@ -3,9 +3,9 @@ import type { Clock } from "../../../core/clock.ts";
 import type { Reading } from "../../../core/signs.ts";
 import { defineTool, type Tool } from "../../../core/tool.ts";
 import { compareOffThread, type TraceSample } from "../../diagnosis/signals/traces/compare.ts";
-import { alertedArguments, reported } from "../logs/findings.ts";
+import { comparingArguments, reported } from "../logs/findings.ts";
 import { slicedPeriod } from "../logs/slices.ts";
-import { counted, nothingSeen, periodSince, seen, survey } from "../logs/survey.ts";
+import { counted, normalEndOf, nothingSeen, periodSince, seen, survey } from "../logs/survey.ts";
 import type { ReadContext } from "../source.ts";
 import { sampleTraces } from "./sample.ts";
 import type { TraceStore } from "./store.ts";
@@ -16,7 +16,7 @@ export function traceCompareTool(stores: TraceStore[], clock: Clock): Tool {
     description:
       "Compare traces with those from before the trouble: whose own time, network time, failures or steps have changed.",
     effect: "read",
-    parameters: alertedArguments,
+    parameters: comparingArguments,
     async run(args, context) {
       const { asked, period, count, lines, reading } = await compareWithNormal(stores, clock, args, context);
       if (count === 0) return nothingSeen(asked, "traces", period);
@@ -31,10 +31,11 @@ export function traceCompareTool(stores: TraceStore[], clock: Clock): Tool {
 export async function compareWithNormal(
   stores: TraceStore[],
   clock: Clock,
-  { service, since, alert }: z.output<typeof alertedArguments>,
+  { service, since, alert, normal_until }: z.output<typeof comparingArguments>,
   context: ReadContext,
 ) {
-  const trouble = periodSince(since, clock);
+  const lately = periodSince(since, clock);
+  const trouble = { ...lately, normalEndMs: normalEndOf(normal_until, lately) };
   const asked = await survey(stores, context, async (store, within) => {
     const sampled = await sampleTraces(store, trouble, service ?? alert?.service, within);
     // What alerted may be a proxy or a machine, which has no traces while the services behind it do.
@@ -51,7 +52,9 @@ export async function compareWithNormal(
     sinceMs: trouble.fromMs,
   };
   const { findings, examined, count, ...graph } = await compareOffThread(sample);
-  const { signs, lines } = reported(findings, context.redact);
+  // With the past so far off, a rise within the last minutes is seldom where the trouble began.
+  const told = normal_until ? findings.map((finding) => ({ ...finding, since: undefined })) : findings;
+  const { signs, lines } = reported(told, context.redact);
   const reading: Reading = { ...graph, signs };
   if (asked.gaps.length === 0)
     reading.examined = { kinds: ["errors", "latency", "network", "code"], services: examined };

@@ -3,7 +3,7 @@ import { SECOND_MS } from "../../../core/clock.ts";
 import { grouped } from "../../../core/collections.ts";
 import type { TraceSample } from "../../diagnosis/signals/traces/compare.ts";
 import type { PackedTrace } from "../../diagnosis/signals/traces/trace.ts";
-import { COARSE, FINE, slicesOf } from "../logs/slices.ts";
+import { COARSE, FINE, slicesOf, type Trouble } from "../logs/slices.ts";
 import { type Answer, type Period, SourceFailure } from "../logs/survey.ts";
 import type { ReadContext } from "../source.ts";
 import { fewAtATime, type TracePage, type TraceQuery, type TraceStore } from "./store.ts";
@@ -20,7 +20,7 @@ export type Sampled = Answer & Pick<TraceSample, "plain" | "rare" | "failed" | "
 /** Traces from the hour before the trouble and from during it, that go through the service `around`. */
 export async function sampleTraces(
   store: TraceStore,
-  trouble: Period,
+  trouble: Trouble,
   around: string | undefined,
   context: ReadContext,
 ): Promise<Sampled> {

@@ -1,8 +1,8 @@
 import type { Chart, Reading, Sign, SignKind } from "../../../../core/signs.ts";
 import { clip } from "../../../../core/text.ts";
 import type { ToolOutcome } from "../../../../core/tool.ts";
-import { latest, type Series } from "../../../analysis/series.ts";
-import { maxBy } from "../../../analysis/stats.ts";
+import { latest, type Series, valuesWithin } from "../../../analysis/series.ts";
+import { maxBy, quantile } from "../../../analysis/stats.ts";
 import { show } from "../../../diagnosis/signals/figures.ts";
 import { describeChange, joined, type Note, type Quantity } from "../../../diagnosis/signals/quantity.ts";
 import type { Shift } from "../../../diagnosis/signals/shift.ts";
@@ -19,6 +19,7 @@ export type Finding = Sign & { chart?: Chart; seasonal?: boolean };
 const MAX_SIGNS = 20;
 const MAX_SEASONAL = 5;
 const MAX_LINE_LENGTH = 500;
+const USUAL_SHARE = 0.95;
 
 interface Details extends Pick<Finding, "strength" | "seasonal" | "shared" | "confinedTo"> {
   /** More clauses for the sign's line. */
@@ -44,6 +45,7 @@ export function findingOf(
   const ended = over && { en: "though no longer", zh: "现已不再持续" };
   const { title, unit } = quantity;
   const hasNormal = !isOfLimit && onset !== undefined && Math.abs(level - before) > 0;
+  const upTo = quantile(valuesWithin(subject, 0, onset ?? 0), USUAL_SHARE) || undefined;
   return {
     ...{ kind: quantity.kind, service, instance, namespace, ...details },
     strength: Number((over ? strength / 2 : strength).toFixed(2)),
@@ -55,7 +57,7 @@ export function findingOf(
     measured: {
       series: [series ?? seriesKey(title.en, subject)],
       level,
-      normal: hasNormal ? { level: before, title, unit } : undefined,
+      normal: hasNormal ? { level: before, upTo, title, unit } : undefined,
     },
     chart: chartOf(title, unit, [{ times, values, label: nameOf(subject) }], threshold),
   };

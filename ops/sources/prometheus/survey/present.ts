@@ -43,14 +43,25 @@ export const presentLevels = <One extends Place & Series>(
     meanOver(PRESENT_SECONDS, one, scope),
   ]);
 
-/** A quiet service is measured over the whole window. */
+/** A quiet service is measured by its latest requests, and no earlier ones, which may be from before its fault. */
 export function presentOf(scope: Scope, { requests, amount, isJudged }: Stream, measure: Flow["measure"]): number {
   const perSecond = meanOver(PRESENT_SECONDS, requests, scope);
   if (measure === "traffic" || Number.isNaN(perSecond)) return perSecond;
-  const seconds = [PRESENT_SECONDS, scope.window.to - scope.window.from].find(
-    (span) => span * meanOver(span, requests, scope) >= ENOUGH_REQUESTS,
-  );
-  return seconds && isJudged ? meanOver(seconds, amount, scope) / meanOver(seconds, requests, scope) : Number.NaN;
+  if (!isJudged) return Number.NaN;
+  const isBusy = PRESENT_SECONDS * perSecond >= ENOUGH_REQUESTS;
+  const seconds = isBusy ? PRESENT_SECONDS : scope.window.to - startOfEnough(requests);
+  return meanOver(seconds, amount, scope) / meanOver(seconds, requests, scope);
+}
+
+/** The time of the latest point from which there were enough requests, or NaN. */
+function startOfEnough({ times, values }: Series): number {
+  const step = (times[1] ?? 0) - (times[0] ?? 0);
+  let count = 0;
+  for (let at = times.length - 1; at >= 0; at--) {
+    count += step * (values[at] || 0);
+    if (count >= ENOUGH_REQUESTS) return times[at] ?? Number.NaN;
+  }
+  return Number.NaN;
 }
 
 export const presentFlows = (scope: Scope, answers: Streams[], measure: Flow["measure"]): Present[] =>
