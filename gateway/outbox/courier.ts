@@ -33,7 +33,7 @@ export class Courier {
     this.#pace = pace;
     this.#settings = settings;
     this.#onDutySince = runtime.clock.now();
-    this.setAside = new SetAside(runtime.clock);
+    this.setAside = new SetAside(runtime);
   }
 
   /** A send ended unclear, or the channel's last owner may have died between sending this and storing its receipt. */
@@ -43,6 +43,7 @@ export class Courier {
 
   /** Returns true once the delivery has left the queue, sent or not. */
   async sendNextPart(delivery: Delivery): Promise<boolean> {
+    await this.setAside.withdrawPassedBy(delivery);
     const to = await this.#placeOf(delivery);
     let sent: Receipt & { isLast: boolean };
     try {

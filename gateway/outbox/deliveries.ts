@@ -29,6 +29,9 @@ const frontOfQueue = prepared((db, { channel, chat }: Slots<"channel" | "chat" |
 export const nextInChat = (db: Db, { channel, chat }: Address, limit: number): Promise<Delivery[]> =>
   frontOfQueue(db, { channel, chat, limit });
 
+/** It takes the page's place in the chat, so if it went first, the page would replace it. */
+export const replaces = (next: Delivery, page: Delivery): boolean => next.slot !== null && next.slot === page.slot;
+
 /**
  * A page that the platform has choked on for a minute must not hide other incidents' pages, or hold up the chat for
  * good. Talk passes it only `justAfterTry`, so that when an outage ends, the page still arrives first.
@@ -45,7 +48,9 @@ export async function deliveryToOvertake(
   const isFirstOfItsSession = (delivery: Delivery) =>
     queue.find(({ sessionId }) => sessionId === delivery.sessionId) === delivery;
   const pages = queue.filter((delivery) => delivery.page && !delivery.endings && isFirstOfItsSession(delivery));
-  const talk = justAfterTry ? queue.filter(({ page, onlyAsEdit }) => !page && !onlyAsEdit).slice(0, 1) : [];
+  const mayPass = (next: Delivery) =>
+    !next.page && !next.onlyAsEdit && !queue.some((page) => page.page && replaces(next, page));
+  const talk = justAfterTry ? queue.filter(mayPass).slice(0, 1) : [];
   return [...pages, ...talk].find((delivery) => delivery.dueAt <= now);
 }
 

@@ -1,7 +1,9 @@
-import { expect, it } from "vitest";
+import { describe, expect, it } from "vitest";
 import { post } from "../../core/outbox/post.ts";
+import { outbox } from "../../core/outbox/tables.ts";
 import { transact } from "../../core/runtime.ts";
 import { alert, fire, startWatch } from "../support/alerts.ts";
+import type { Dutyroom } from "../support/dutyroom.ts";
 import { startWithPlatforms } from "../support/platforms.ts";
 import { MODES } from "./modes.ts";
 
@@ -61,4 +63,65 @@ it("holds a refused page's own news for a minute, and tells admins of it", SLOW,
   room.clock.advance("61s");
   await expect.poll(() => texts("ops")).toContain("Later news");
   await expect.poll(() => texts("admins")).toEqual([expect.stringMatching(/may not have received.*May I.*460/)]);
+});
+
+describe("a page that has been refused for minutes", SLOW, () => {
+  async function startRefusing(refused: string) {
+    const watch = await startWatch({ toml: '[delivery]\nnotify = ["hook:admins"]' });
+    const chat = { refused, fault: NEW_STATUS, arrived: [] as string[] };
+    watch.room.receiver.respond = (body) => {
+      if (body.kind === chat.refused) return chat.fault;
+      if (body.chat === "ops") chat.arrived.push(`${body.kind}: ${body.text}`);
+      return 200;
+    };
+    return { ...watch, chat };
+  }
+  async function refusedOften(room: Dutyroom, times: number) {
+    const { db, background } = room.app.runtime;
+    const tries = async () => Math.max(...(await db.select().from(outbox)).map(({ attempts }) => attempts));
+    for (let n = 1; n <= times; n++) {
+      if (n > 1) room.clock.advance("2m");
+      await expect.poll(() => background.runAll().then(tries)).toBeGreaterThanOrEqual(n);
+    }
+  }
+  const resolved = (room: Dutyroom) => alert("DiskFull", {}, { status: "resolved", endsAt: room.clock.now() });
+
+  it("never says recovered after its incident has paged again", async () => {
+    const { room, firing, after, chat } = await startRefusing("recovery");
+    await firing(alert("DiskFull"));
+    await fire(room, resolved(room));
+    await refusedOften(room, 4);
+    await fire(room, alert("DiskFull", {}, { startsAt: room.clock.now() }));
+    await expect.poll(() => chat.arrived.join()).toContain("firing again");
+
+    chat.refused = "";
+    await after("3m");
+    expect(chat.arrived.at(-1)).toContain("firing again");
+  });
+
+  it("is told once, in a digest, when its incident ends", async () => {
+    const { room, after, chat } = await startRefusing("alert");
+    await fire(room, alert("DiskFull"));
+    await refusedOften(room, 9);
+    await fire(room, resolved(room));
+    await expect.poll(async () => (await room.api("/api/incidents/1")).status).toBe("resolved");
+    await room.app.runtime.background.runAll();
+    await after("3m");
+    expect(chat.arrived).toEqual([expect.stringMatching(/ended before this chat could be told.*DiskFull/s)]);
+  });
+
+  it.each([NEW_STATUS, 503])("is not passed by what replaces it, after status %d", async (status) => {
+    const { room, firing, after, chat } = await startRefusing("approval");
+    chat.fault = status;
+    await firing(alert("DiskFull"));
+    const { sessionId } = await room.api("/api/incidents/1");
+    const request = { to: [{ channel: "hook", chat: "ops" }], sessionId, slot: "approval:1" };
+    await transact(room.app.runtime, (tx) =>
+      post(tx, { ...request, kind: "approval", say: "May I?" }, { ...request, kind: "notice", say: "Denied" }),
+    );
+    await refusedOften(room, 9);
+    chat.refused = "";
+    await after("3m");
+    expect(chat.arrived.slice(1)).toEqual(["approval: May I?", "notice: Denied"]);
+  });
 });
