@@ -1,5 +1,6 @@
 import { looksLikeCommand } from "../../core/chat/command.ts";
+import { blockQuote } from "../../core/chat/markdown.ts";
 
 /** Passes on what a message quotes, except after a command, where it would be read as arguments. */
 export const withQuote = (text: string, quote?: string): string =>
-  quote && !looksLikeCommand(text) ? `${text}\n\n${quote.replace(/^/gm, "> ")}`.trim() : text;
+  quote && !looksLikeCommand(text) ? `${text}\n\n${blockQuote(quote)}`.trim() : text;

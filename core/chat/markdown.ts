@@ -87,3 +87,6 @@ export function linkAround(markdown: string, url: string): string {
 
 export const link = (label: string, url: string): string =>
   linkAround(escapeInline(label.split(LINE_END).join(" ") || url), url);
+
+/** Each line behind a `>`, so that a reader can tell where somebody else's words end. */
+export const blockQuote = (text: string): string => text.replace(/^/gm, "> ");

@@ -1,5 +1,6 @@
 import { and, asc, eq, lte, notInArray } from "drizzle-orm";
 import { type Attachment, isRefusal } from "../../core/chat/channel.ts";
+import { blockQuote } from "../../core/chat/markdown.ts";
 import { backoffMs, later, SECOND_MS } from "../../core/clock.ts";
 import { theRow } from "../../core/db/rows.ts";
 import { describeError } from "../../core/errors.ts";
@@ -51,9 +52,8 @@ export function fetchAttachments(runtime: Runtime, { id, channel }: Line, maxByt
   async function bytesOf({ attachment, origin }: Download): Promise<Buffer> {
     const signal = AbortSignal.timeout(TIMEOUT_MS);
     if (attachment.handle !== THREAD_ROOT.handle || !origin.thread) return download(attachment, maxBytes, signal);
-    return Buffer.from(
-      cleanText((await channel.readThreadRoot?.(origin, origin.thread, signal)) || "It has no words."),
-    );
+    const words = await channel.readThreadRoot?.(origin, origin.thread, signal);
+    return Buffer.from(words ? blockQuote(cleanText(words)) : "It has no words.");
   }
 
   async function fetchOne(job: Download): Promise<void> {

@@ -41,7 +41,8 @@ const keptPrivate =
 /** The way in, stage by stage, in one transaction. Returns the session of a message that was taken. */
 export async function admit(tx: Tx, reception: Reception, arrival: Arrival): Promise<Session | undefined> {
   const typed = arrival.chosen?.verbatim ? undefined : parseCommand(arrival.text, reception.commands);
-  if (!typed?.command && !(await isForUs(tx, arrival))) return undefined;
+  // Its id is kept all the same. History may bring it again, edited or in a thread that we have joined since.
+  if (!typed?.command && !(await isForUs(tx, arrival))) return void (await isFirstDelivery(tx, arrival));
   const [isNew, actor] = await Promise.all([isFirstDelivery(tx, arrival), identifySender(tx, arrival)]);
   if (!isNew) return undefined;
   if (actor.role === "none" && typed?.command?.role !== "none") return void (await turnAway(tx, arrival, actor));

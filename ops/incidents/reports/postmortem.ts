@@ -1,4 +1,4 @@
-import { literal } from "../../../core/chat/markdown.ts";
+import { blockQuote, literal } from "../../../core/chat/markdown.ts";
 import { formatDuration, formatTime } from "../../../core/clock.ts";
 import type { Db } from "../../../core/db/store.ts";
 import type { Translate, Worded } from "../../../core/language.ts";
@@ -38,9 +38,7 @@ export async function draftPostmortem(
   return (t) => {
     const none = t("None recorded.", "无记录。");
     const section = (heading: string, body: string) => `## ${heading}\n\n${body || none}`;
-    const findings = only("findings").map(
-      ({ at, text }) => `${formatTime(at, timeZone)}\n\n${text.replace(/^/gm, "> ")}`,
-    );
+    const findings = only("findings").map(({ at, text }) => `${formatTime(at, timeZone)}\n\n${blockQuote(text)}`);
     const changes = listEntries(only("change"), timeZone, t);
     const caution = t(
       `From ${lookback} before it began. Closeness in time does not show cause.`,
