@@ -1,5 +1,5 @@
 import { plainWords } from "../../core/chat/keyboard.ts";
-import { codeBlock, inlineCode, literal } from "../../core/chat/markdown.ts";
+import { inlineCode, literal } from "../../core/chat/markdown.ts";
 import { parseShallow } from "../../core/json.ts";
 import type { Worded } from "../../core/language.ts";
 import { clip, oneLine } from "../../core/text.ts";
@@ -78,5 +78,5 @@ function usage(tool: Tool, problem: Worded<string>): Worded<string> {
     return required.includes(key) ? pair : `[${pair}]`;
   });
   const description = literal(clip(oneLine(tool.description), LONGEST_DESCRIPTION));
-  return (t) => [problem(t), codeBlock(["/run", tool.name, ...words].join(" ")), description].join("\n\n");
+  return (t) => [problem(t), inlineCode(["/run", tool.name, ...words].join(" ")), description].join("\n\n");
 }

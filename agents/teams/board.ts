@@ -1,6 +1,6 @@
 import { and, desc, eq, inArray } from "drizzle-orm";
 import type { Command } from "../../core/chat/command.ts";
-import { literal } from "../../core/chat/markdown.ts";
+import { blockQuote, literal } from "../../core/chat/markdown.ts";
 import type { Translate } from "../../core/language.ts";
 import { headed } from "../../core/sessions/audience.ts";
 import { clip, clipMiddle, oneLine } from "../../core/text.ts";
@@ -77,7 +77,7 @@ function describeTask(task: Task, t: Translate): string {
       failure: t("Failure", "失败"),
       notice: t("Note", "说明"),
     };
-    return `**${label[kind]}${from ? ` · ${literal(from)}` : ""}**\n\n${clipMiddle(text, 2000)}`;
+    return `**${label[kind]}${from ? ` · ${literal(from)}` : ""}**\n\n${blockQuote(clipMiddle(text, 2000))}`;
   };
   return [headline(task, t), ...task.messages.map(describe)].join("\n\n");
 }

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { type Address, API_CHANNEL, type Origin } from "../chat/address.ts";
+import { withPlainSlashes } from "../chat/command-marks.ts";
 import type { Message, MessageKind, Severity } from "../chat/message.ts";
 import { inserter } from "../db/prepared.ts";
 import type { Translate, Worded } from "../language.ts";
@@ -59,8 +60,9 @@ export async function post(tx: Tx, ...postings: Posting[]): Promise<void> {
     readersOf(to, kind).map(({ channel, chat, thread, replyTo, under }): typeof outbox.$inferInsert => {
       const id = randomUUID();
       const message = tx.redact(word(say, tx.directory.wordsFor(channel)));
+      const shown = { ...message, text: withPlainSlashes(message.text) };
       if (!onlyAsEdit)
-        tx.record(sessionId, { type: "message.out", id, to: { channel, chat, thread }, kind, replyTo, ...message });
+        tx.record(sessionId, { type: "message.out", id, to: { channel, chat, thread }, kind, replyTo, ...shown });
       tx.publish({ type: "outbox", channel, chat, sessionId });
       return {
         ...{ id, sessionId, channel, chat, thread, replyTo, under, slot, onlyAsEdit, tag, kind, message },

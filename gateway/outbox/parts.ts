@@ -30,6 +30,7 @@ export async function nextPart(
     capabilities: { ...capabilities, maxText, ...(plain && PLAIN_TEXT) },
     markup,
     kind,
+    isRewrite: onlyAsEdit,
     t: directory.wordsFor(channel),
     imageUrl: linked && `${publicUrl}/files/${linked}`,
   });

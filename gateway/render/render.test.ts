@@ -184,3 +184,24 @@ describe("a long message", () => {
     60_000,
   );
 });
+
+describe("a rewrite", () => {
+  const text = Array.from({ length: 30 }, (_, n) => `订单库${n}号连接耗尽。`).join("");
+  const first = (titleLength: number, status: string, maxText: number, isRewrite: boolean) => {
+    const card = { title: "库".repeat(titleLength), fields: [{ label: "Status", value: status }] };
+    return texts({ text, card }, { maxText, textUnit: "bytes", cards: "native" }, commonMark, { isRewrite });
+  };
+
+  it("keeps the words that the card had while its fields grow into the room left for them", () => {
+    for (let titleLength = 1; titleLength <= 120; titleLength++) {
+      const [before = ""] = first(titleLength, "x".repeat(100), 704, false);
+      const after = first(titleLength, "x".repeat(260), 880, true);
+      expect(after).toEqual([expect.stringMatching(/…$/)]);
+      expect(after[0]).toContain(before);
+    }
+  });
+
+  it("has no mark where all fits", () => {
+    expect(first(10, "firing", 4000, true)).toEqual([text]);
+  });
+});

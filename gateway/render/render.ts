@@ -1,15 +1,15 @@
 import { measure, type PlatformCapabilities } from "../../core/chat/capabilities.ts";
 import type { Outgoing } from "../../core/chat/channel.ts";
+import { withCommandMark } from "../../core/chat/command-marks.ts";
 import { type Markup, notNotified } from "../../core/chat/markup.ts";
 import type { Card, Image, Message, MessageKind } from "../../core/chat/message.ts";
 import type { Translate } from "../../core/language.ts";
 import { clip, oneLine } from "../../core/text.ts";
 import { type Block, linkSpan, prose, textOf } from "./blocks.ts";
 import { cardClosing, cardOpening, clipCard, fitCard } from "./cards.ts";
-import { withCommandMark } from "./commands.ts";
 import { parseBlocks } from "./parse.ts";
 import { finished, type Passage, type Style, toPassages } from "./passages.ts";
-import { type Budget, paginate } from "./split.ts";
+import { type Budget, onePage, paginate } from "./split.ts";
 
 export type Part = Pick<Outgoing, "text" | "preview" | "card" | "mentions"> & { image?: Image };
 
@@ -20,6 +20,8 @@ export interface RenderTarget {
   t: Translate;
   /** Tells whether a model may have written it. */
   kind?: MessageKind;
+  /** It only replaces an earlier message, so nothing can follow the first part. */
+  isRewrite?: boolean;
   /** Where a reader can see the message's image, for a channel that cannot show it. */
   imageUrl?: string;
 }
@@ -51,7 +53,10 @@ export function render(written: Message, to: RenderTarget): Part[] {
 
   const gist = [message.card?.title, keepsSource ? message.text : body[0] && gistOf(body[0]), message.image?.alt];
   const preview = previewOf(gist.find((text) => text?.trim()) ?? to.t("New message", "新消息"));
-  const parts = paginate(passages, budget, card.used, capabilities.maxLaterText).map(
+  const pages = to.isRewrite
+    ? onePage(passages, budget, card.used)
+    : paginate(passages, budget, { reserved: card.used, laterLimit: capabilities.maxLaterText });
+  const parts = pages.map(
     (page, index): Part => ({ ...page, preview, ...(index === 0 && card.shown && { card: card.shown }) }),
   );
   if (!message.image || !capabilities.images) return parts;

@@ -15,8 +15,29 @@ const SENTENCE = /[.!?;] |[。！？；]/g;
 const WORD = /[ \t\n]|[\p{Script=Han}，、。](?=\p{Script=Han})/gu;
 const graphemes = new Intl.Segmenter("en", { granularity: "grapheme" });
 
-/** Deals passages into pages within their limits. Where a card takes `reserved` of the first, that one may be empty. */
-export function paginate(passages: Passage[], first: Budget, reserved?: number, laterLimit = first.limit): Page[] {
+interface Layout {
+  /** What a card takes of the first page, which may then be empty. */
+  reserved?: number;
+  laterLimit?: number;
+  /** Cuts a passage to fill a page that is over half full, where it would otherwise start the next. */
+  fillsUp?: boolean;
+}
+
+const CUT_MARK = "…";
+
+/** For a rewrite, which has one message and no more: all that fits, and a mark if that is not all. */
+export function onePage(passages: Passage[], budget: Budget, reserved?: number): Page[] {
+  const pages = paginate(passages, budget, { reserved });
+  if (pages.length <= 1) return pages;
+  const limit = budget.limit - budget.size(`\n\n${CUT_MARK}`);
+  const [{ text = "", mentions = [] } = {}] = paginate(passages, { ...budget, limit }, { reserved, fillsUp: true });
+  // A card may leave no room even for the mark.
+  return [{ text: (reserved ?? 0) > limit ? text : `${text}\n\n${CUT_MARK}`.trimStart(), mentions }];
+}
+
+/** Deals passages into pages within their limits. */
+export function paginate(passages: Passage[], first: Budget, layout: Layout = {}): Page[] {
+  const { reserved, laterLimit = first.limit, fillsUp } = layout;
   const { size } = first;
   let { limit } = first;
   let page: Page = { text: "", mentions: [] };
@@ -26,7 +47,8 @@ export function paginate(passages: Passage[], first: Budget, reserved?: number, 
     for (let from = 0; from < passage.text.length; ) {
       const joint = page.text ? (passage.joint ?? "\n\n") : "";
       const cutter = new Cutter(passage, from, limit - used - size(joint), { limit, size });
-      const cut = cutter.whole() ?? (used === 0 ? cutter.anywhere() : used < limit / 2 ? cutter.atBorder() : undefined);
+      const mayCut = fillsUp || used < limit / 2;
+      const cut = cutter.whole() ?? (used === 0 ? cutter.anywhere() : mayCut ? cutter.atBorder() : undefined);
       if (cut) {
         from = cut.to;
         if (!cut.text.trim()) continue;

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { withPlainSlashes } from "../../core/chat/command-marks.ts";
 import { formatDuration, SECOND_MS } from "../../core/clock.ts";
 import { didYouMean } from "../../core/config/suggest.ts";
 import { inLanguage, type Worded } from "../../core/language.ts";
@@ -98,7 +99,7 @@ const postmortemTool = ({ db, clock }: Runtime, config: OpsConfig) =>
       const incident = await findIncident(db, id);
       if (!incident) return noSuchIncident(id);
       const draft = await draftPostmortem(db, config, incident, clock.now());
-      return { status: "ok", evidence: { text: draft(english), query: `/postmortem ${id}` } };
+      return { status: "ok", evidence: { text: withPlainSlashes(draft(english)), query: `/postmortem ${id}` } };
     },
   });
 

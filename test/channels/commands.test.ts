@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { alert, alertSourceToml, fire } from "../support/alerts.ts";
+import { alert, alertSourceToml, fire, startWatch } from "../support/alerts.ts";
 import { startWithPlatforms } from "../support/platforms.ts";
 import { startMattermostEmulator } from "./mattermost/emulator.ts";
 import { startSlackSocketEmulator } from "./slack/emulator.ts";
@@ -43,4 +43,25 @@ it.each([
   await shown("!plugin lists those");
   await team.say("#1 what now?");
   expect(await shown("once it is back")).toContain("GET /status fails. Send !resolve 1 once");
+});
+
+it("shows no backslash before a path in the mirror or a postmortem", { timeout: 90_000 }, async () => {
+  const { room, firing } = await startWatch();
+  await firing(alert("Disk", {}, { annotations: { summary: "/run is full", description: "挂载点/run 已满" } }));
+  await room.ask("/note #1 GET /status fails", { chat: "dev" });
+  const said = (await room.mirror()).flatMap(({ type, text }) => (type === "message.out" ? text : [])).join("\n");
+  const postmortem = await (await room.get("/api/incidents/1/postmortem")).text();
+  for (const text of [said, postmortem]) {
+    expect(text).toContain("GET /status fails");
+    expect(text).not.toContain("\\/");
+  }
+});
+
+it("respells a tool's usage on Mattermost, and not its output", { timeout: 90_000 }, async () => {
+  const toml = () => '[tools.disks]\ndescription = "Disks"\neffect = "read"\ncommand = ["echo", "/run 97% full"]';
+  const { team } = await startWithPlatforms({ team: startMattermostEmulator }, { toml });
+  await team.say("!run disks all=yes");
+  expect((await team.seen("no argument")).text).toContain("!run disks");
+  await team.say("!run disks");
+  expect((await team.seen("97% full")).text).toContain("/run 97% full");
 });

@@ -88,7 +88,8 @@ describeInBothModes("a team", (mode) => {
     const [review, memory] = await tasksIn(room);
     expect(review).toMatchObject({ state: "done", askedBy: "sre", dependsOn: [2, 3], tries: 1 });
     expect(memory.messages.map(({ kind, from }) => `${kind} ${from}`)).toEqual(["brief sre", "report metrics"]);
-    expect((await room.ask("/board T2")).text).toMatch(/Do memory.*Memory is fine/s);
+    // Quoted, so that no path in a model's words is respelled as a command.
+    expect((await room.ask("/board T2")).text).toMatch(/> Do memory.*> Memory is fine/s);
     const { key } = await room.api("/api/keys", { name: "outsider", role: "operator" });
     expect((await room.api("/api/board", undefined, key)).items).toEqual([]);
     expect((await room.post("/api/board/1/cancel", {}, key)).status).toBe(404);

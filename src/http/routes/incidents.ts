@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { withPlainSlashes } from "../../../core/chat/command-marks.ts";
 import { Refusal } from "../../../core/errors.ts";
 import { inLanguage, LANGUAGES, type Worded } from "../../../core/language.ts";
 import { type Tx, transact } from "../../../core/runtime.ts";
@@ -162,7 +163,8 @@ export const incidentRoutes: Routes = async (server, { runtime, config }) => {
     },
     async ({ params, query }, reply) => {
       const draft = await draftPostmortem(db, config, await read(params.id), clock.now());
-      return reply.type("text/markdown; charset=utf-8").send(`${redact(draft(inLanguage(query.language)))}\n`);
+      const text = withPlainSlashes(redact(draft(inLanguage(query.language))));
+      return reply.type("text/markdown; charset=utf-8").send(`${text}\n`);
     },
   );
 

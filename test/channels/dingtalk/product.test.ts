@@ -42,3 +42,30 @@ it("loses no word of a long page on a template card, also once it is rewritten",
   await eventually(() => expect(posts[0]?.buttons).not.toContain("Acknowledge"));
   expect(shown()).toEqual(words);
 });
+
+it("keeps a card's words as its fields grow, and shows where a rewrite is cut", { timeout: 90_000 }, async () => {
+  const { room, ding } = await startWithPlatforms(
+    { ding: (clock) => startDingtalkEmulator(clock, { template: true }) },
+    {
+      channel: { language: "zh" },
+      toml: ({ ding }) => alertSourceToml([`ding:${ding.groups[0]}`], "investigate = false"),
+    },
+  );
+  const words = Array.from({ length: 30 }, (_, n) => `订单库${n}号连接耗尽`);
+  const summary =
+    "华东一区订单库的连接池已经耗尽，下单与支付接口大量超时，影响全部线上用户和商家后台，请值班同学立即处理并通知客服";
+  await fire(
+    room,
+    alert("PoolExhausted", { service: "orders" }, { annotations: { summary, description: words.join("。") } }),
+  );
+  await room.settle();
+  const { posts } = ding.emulator;
+  const shown = () => words.filter((word) => wordsOf(posts).includes(word));
+  expect(shown()).toEqual(words);
+
+  for (const command of ["/ack 1", "/silence 1 1h", "/assign 1 me"]) await ding.say(command);
+  await eventually(() => expect(posts[0]?.text).toContain("负责人"));
+  await room.settle();
+  expect(shown()).toEqual(words);
+  expect(posts[0]?.text).toMatch(/耗尽。\s*…/);
+});

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { codeBlock, escapeMarkdown, literal } from "../../core/chat/markdown.ts";
 import { foreignText } from "../../test/support/render-properties.ts";
-import { withCommandMark } from "./commands.ts";
+import { withCommandMark } from "./command-marks.ts";
+import { codeBlock, escapeMarkdown, literal } from "./markdown.ts";
 
 describe("on a platform that keeps / for itself", () => {
   it.each([
@@ -13,7 +13,7 @@ describe("on a platform that keeps / for itself", () => {
     ["排队中。/steer 内容 可补充，/stop可取消，发送/help。", "排队中。!steer 内容 可补充，!stop可取消，发送!help。"],
     ["- `/db:look` a plugin's command", "- `!db:look` a plugin's command"],
     ["`#12 /ack`", "`#12 !ack`"],
-    [codeBlock("/run disk_usage path=/run"), codeBlock("!run disk_usage path=/run")],
+    ["`/run disk_usage path=/run`", "`!run disk_usage path=/run`"],
   ])("respells our own %j", (written, shown) => {
     expect(withCommandMark(written, "!", "notice")).toBe(shown);
   });
@@ -25,6 +25,7 @@ describe("on a platform that keeps / for itself", () => {
     "`curl -s /status`",
     "> send /ack 1",
     codeBlock('{\n  "path": "/status"\n}', "json"),
+    codeBlock("/run 97% full"),
     codeBlock("/status 200\n/status 500"),
   ])("leaves %j alone", (text) => {
     expect(withCommandMark(text, "!", "notice")).toBe(text);

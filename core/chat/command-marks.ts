@@ -1,5 +1,5 @@
-import { COMMAND_SLASH } from "../../core/chat/command-names.ts";
-import type { MessageKind } from "../../core/chat/message.ts";
+import { COMMAND_SLASH } from "./command-names.ts";
+import type { MessageKind } from "./message.ts";
 
 /** No model writes in these, so a command's name that `literal` has not marked is a command. */
 const OUR_WORDS_ONLY: (MessageKind | undefined)[] = ["notice", "approval", "alert", "recovery"];
@@ -44,6 +44,12 @@ export function withCommandMark(text: string, mark: string, kind: MessageKind | 
     if (isQuoted) return code?.[1] || code?.[2] ? written : "/";
     if (code && !(CODE_BEFORE_COMMAND.test(text.slice(code.index, at)) && ONE_LINE_OF_CODE.test(code[0])))
       return written;
-    return OUR_WORDS_ONLY.includes(kind) || readsAsCommand(name, text, at) ? mark : written;
+    // We fence only what others wrote, such as a tool's output.
+    if (OUR_WORDS_ONLY.includes(kind)) return code?.[1] ? written : mark;
+    return readsAsCommand(name, text, at) ? mark : written;
   });
 }
+
+/** Markdown for those who read its source, without the backslashes that only `withCommandMark` needs. */
+export const withPlainSlashes = (text: string): string =>
+  text.includes("\\/") ? withCommandMark(text, "/", "notice") : text;
