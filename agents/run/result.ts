@@ -1,4 +1,5 @@
 import { API_CHANNEL, type Origin } from "../../core/chat/address.ts";
+import { withPlainSlashes } from "../../core/chat/command-marks.ts";
 import { inLanguage } from "../../core/language.ts";
 import { runResults } from "../../core/results/tables.ts";
 import type { Tx } from "../../core/runtime.ts";
@@ -23,7 +24,7 @@ export function watchedFrom(input: Work): Origin | undefined {
 export async function keepResult(tx: Tx, { entry }: Claim, input: Work, conclusion: Conclusion): Promise<void> {
   if (!isFromApi(input) && !approvalBehind(input)) return;
   const { reason: ending, text, details = {} } = conclusion;
-  const said = tx.redact({ text: text(inLanguage("en")), details });
+  const said = tx.redact({ text: withPlainSlashes(text(inLanguage("en"))), details });
   await tx.insert(runResults).values({ runId: entry.runId, ending, ...said, endedAt: tx.now });
   tx.publish({ type: "outbox", channel: API_CHANNEL, chat: "", sessionId: entry.sessionId });
 }

@@ -4,7 +4,7 @@ import { later, MINUTE_MS } from "../../core/clock.ts";
 import { tellAdmins } from "../../core/outbox/post.ts";
 import type { Delivery } from "../../core/outbox/tables.ts";
 import type { Tx } from "../../core/runtime.ts";
-import { clip } from "../../core/text.ts";
+import { openingOf } from "../render/render.ts";
 import { addressOf } from "./deliveries.ts";
 
 /** Admins hear of a page that has not arrived after this long. */
@@ -15,7 +15,7 @@ export const isLate = ({ createdAt }: Delivery, now: Date): boolean => later(cre
 /** `notify` is the `[delivery]` key. */
 export function noteLostPage(tx: Tx, delivery: Delivery, notify: string[] | undefined): Promise<void> {
   const { message, error, live, tag } = delivery;
-  const what = literal(message.card?.title ?? clip(message.text, 120));
+  const what = literal(message.card?.title ?? openingOf(message, 120));
   const where = inlineCode(formatAddress(addressOf(delivery)));
   return tellAdmins(
     tx,

@@ -101,3 +101,7 @@ function gistOf(block: Block): string {
 }
 
 const previewOf = (text: string): string => clip(oneLine(clip(text.trimStart(), 1_000)), PREVIEW_LENGTH);
+
+/** How a message begins, as plain text on one line. */
+export const openingOf = ({ text }: Message, length: number): string =>
+  clip(oneLine(parseBlocks(clip(text, 1_000)).map(gistOf).join(" ")), length);

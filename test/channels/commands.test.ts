@@ -1,5 +1,7 @@
 import { expect, it } from "vitest";
-import { alert, alertSourceToml, fire, startWatch } from "../support/alerts.ts";
+import { alert, alertSourceToml, fire, policiesToml, startWatch } from "../support/alerts.ts";
+import { restarter, restartTool } from "../support/approvals.ts";
+import { startDutyroom } from "../support/dutyroom.ts";
 import { startWithPlatforms } from "../support/platforms.ts";
 import { startMattermostEmulator } from "./mattermost/emulator.ts";
 import { startSlackSocketEmulator } from "./slack/emulator.ts";
@@ -64,4 +66,25 @@ it("respells a tool's usage on Mattermost, and not its output", { timeout: 90_00
   expect((await team.seen("no argument")).text).toContain("!run disks");
   await team.say("!run disks");
   expect((await team.seen("97% full")).text).toContain("/run 97% full");
+});
+
+it("names a failed page by its words, to admins and in the API", { timeout: 90_000 }, async () => {
+  const { room } = await startWatch({ sourceKeys: 'escalation = "bob"', toml: policiesToml("bob") });
+  room.receiver.respond = ({ kind, text }) => (kind === "alert" && text.includes("needs you") ? 410 : 200);
+  await fire(room, alert("Disk", {}, { annotations: { summary: "/run is full" } }));
+  const warning = await room.heard(({ text }) => text.includes("may not have received"));
+  expect(warning.text).toContain('"#1 Disk: /run is full needs you. Take it with /ack 1."');
+  expect((await room.api("/api/deliveries")).items[0].text).toContain("Disk: /run is full");
+});
+
+it("shows no backslash before a path in what follows an approval", { timeout: 90_000 }, async () => {
+  const room = await startDutyroom({ script: restarter, toml: restartTool().toml });
+  await room.api("/api/runs", { text: "restart api" });
+  await room.settle();
+  const [{ id }] = (await room.api("/api/approvals")).items;
+  room.model.script = () => ({ text: "The mount /run is", cut: true });
+  await room.api(`/api/approvals/${id}/approve`, {});
+  const said = async () => (await room.api(`/api/runs/${id}`)).reply?.text;
+  await expect.poll(said).toContain("The mount");
+  expect(await said()).toContain("The mount /run is");
 });

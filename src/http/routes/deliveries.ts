@@ -1,6 +1,7 @@
 import { eq } from "drizzle-orm";
 import { z } from "zod";
 import { audit } from "../../../core/audit/audit.ts";
+import { withPlainSlashes } from "../../../core/chat/command-marks.ts";
 import { Refusal } from "../../../core/errors.ts";
 import { DELIVERY_STATES, type Delivery, outbox } from "../../../core/outbox/tables.ts";
 import { transact } from "../../../core/runtime.ts";
@@ -35,7 +36,8 @@ const one = { tags, params: byUuid, response: { 200: deliverySchema } };
 
 export function showDelivery(delivery: Delivery) {
   const { id, sessionId, kind, message, state, attempts, error, traceId, createdAt } = delivery;
-  return { id, sessionId, to: addressOf(delivery), kind, ...message, state, attempts, error, traceId, createdAt };
+  const text = withPlainSlashes(message.text);
+  return { id, sessionId, to: addressOf(delivery), kind, ...message, text, state, attempts, error, traceId, createdAt };
 }
 
 export const deliveryRoutes: Routes = async (server, { runtime }) => {
