@@ -47,20 +47,20 @@ describe("a first start", () => {
     expect((await serve([], env)).output.stdout).not.toMatch(/dr_|sign-in#/);
   });
 
-  it.each(["openai", "anthropic"] as const)(
-    "takes the %s key from the environment, with no server running",
-    async (vendor) => {
-      const { model } = await install({ script: ({ vendor, turns }) => `${vendor} saw ${turns.length} turns` });
-      const prefix = vendor.toUpperCase();
-      const env = {
-        ...(await home()),
-        [`${prefix}_API_KEY`]: model.apiKey,
-        [`${prefix}_BASE_URL`]: model.profile(vendor).base_url,
-      };
-      const { code, stdout } = await runProgram(["chat"], env, "one\n\ntwo\n");
-      expect({ code, stdout }).toEqual({ code: 0, stdout: `${vendor} saw 1 turns\n\n${vendor} saw 3 turns\n\n` });
-    },
-  );
+  it.each([
+    ["openai", "responses"],
+    ["anthropic", "anthropic"],
+  ] as const)("takes the %s key from the environment, with no server running", async (vendor, api) => {
+    const { model } = await install({ script: ({ vendor, turns }) => `${vendor} saw ${turns.length} turns` });
+    const prefix = vendor.toUpperCase();
+    const env = {
+      ...(await home()),
+      [`${prefix}_API_KEY`]: model.apiKey,
+      [`${prefix}_BASE_URL`]: model.profile(vendor).base_url,
+    };
+    const { code, stdout } = await runProgram(["chat"], env, "one\n\ntwo\n");
+    expect({ code, stdout }).toEqual({ code: 0, stdout: `${api} saw 1 turns\n\n${api} saw 3 turns\n\n` });
+  });
 });
 
 describe("the command line", () => {

@@ -24,7 +24,7 @@ const hostFor = (heard: unknown[]) => ({
 });
 
 const mattermostButtons = (host) =>
-  createButtons({ call: async () => ({ id: "p", props: { dutyroom_id: "d" } }) }, settings, host);
+  createButtons({ post: async () => ({ id: "p", props: { dutyroom_id: "d" } }) }, settings, host);
 const [{ integration }] = mattermostButtons(hostFor([])).draw([{ label: "Ack", command }], { chat: "c" }, "d");
 
 /** For each platform: a good press, and how it reaches the host. */
