@@ -313,3 +313,12 @@ it("takes an object behind a message for one value, unless it tells what happene
   expect(new Set(mine(lines).ids.slice(0, 3)).size).toBe(1);
   expect(mine(lines).patterns).toHaveLength(2);
 });
+
+it("takes no key for the unit of the value before it, and any space for a space", () => {
+  const lines = ['{"t":17,"s":"E"}', "slow query id=7 ns=orders", "took 7 ms in\u00a0all"];
+  expect(templatesOf(mine(lines).patterns)).toEqual([
+    "slow query id=<*> ns=orders",
+    "took <*> in all",
+    '{"t":<*>,"s":"E"}',
+  ]);
+});

@@ -61,13 +61,13 @@ export class LogMiner {
     for (const shape of [...this.#shapes.values(), this.#other]) shape.beforeMark = shape.count;
   }
 
-  /** The most frequent first. */
+  /** The most frequent first, and blank lines last. */
   patterns(): LogPattern[] {
     if (this.#shapes.size > CROWD) this.#keep(mergeCrowd([...this.#shapes.values()], join));
     this.#keep(groupByStatement([...this.#shapes.values()]).map(({ members, words }) => join(members, words)));
     return [...this.#shapes.values(), this.#other]
       .filter((shape) => shape.count > 0)
-      .sort((a, b) => b.count - a.count)
+      .sort((a, b) => Number(!a.example.trim()) - Number(!b.example.trim()) || b.count - a.count)
       .map((shape, at) => {
         shape.id = at + 1;
         const { id, count, example } = shape;

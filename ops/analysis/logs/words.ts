@@ -51,7 +51,9 @@ export function scan(line: string, visit: (word: string, start: number, end: num
     const shaped = plain ? absent || PLAIN_VALUE.test(token) : VALUE.test(token) && !NAME_WITH_DIGIT.test(token);
     // A failed request differs from a served one by this number alone.
     const failed = shaped && token.length === 3 && token[0] === "5" && STATUS_LABEL.test(previous);
-    afterValue = !failed && (shaped || (afterValue && UNIT.test(token)));
+    afterValue =
+      !failed &&
+      (shaped || (afterValue && line[match.index - 1] !== '"' && line[TOKEN.lastIndex] !== "=" && UNIT.test(token)));
     visit(failed ? "5xx" : afterValue ? VARIABLE : token, match.index, match.index + token.length);
     previous = token;
   }
@@ -82,5 +84,6 @@ export function templateOf(example: string, words: string[]): string {
     copied = end;
   });
   const rest = example.slice(copied);
+  template = template.replaceAll("\u00a0", " ");
   return (template + (HAS_MEANING.test(rest) ? " …" : rest)).replace(/<\*>(?:[\s:,]+<\*>)+/g, VARIABLE).trim();
 }

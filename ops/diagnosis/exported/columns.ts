@@ -23,6 +23,9 @@ const FAILURE_NOISE = 0.001;
 /** Somebody has said that there was an incident, so a large move is a lead even in a series that often jumps. */
 const BY_SIZE_ALONE = 0.4;
 
+/** A latency that is usually below 1 is in seconds, unless its name says otherwise. */
+const FINER_THAN_SECONDS = /(?<![a-z])[mnuµ]s(?:ec)?(?![a-z])|[MNU]s\b|[Mm]illi|[Mm]icro|[Nn]ano/;
+
 /** Undefined when either side of `incidentAt` has too little data. */
 export function measureColumn(service: string, metric: string, given: Series, incidentAt: number): Column | undefined {
   const kind = kindOf(metric);
@@ -83,7 +86,9 @@ export const measureAll = (series: SeriesByService, incidentAt: number): Column[
   );
 
 /** In the export's own names. */
-export function describeColumn({ metric, kind, whole, unit = unitInName(metric), ...shift }: Column): string {
+export function describeColumn({ metric, kind, whole, unit: stated = unitInName(metric), ...shift }: Column): string {
+  const isGuessed = !stated && kind === "latency" && shift.before < 1 && !FINER_THAN_SECONDS.test(metric);
+  const unit: Series["unit"] = isGuessed ? { dimension: "seconds" } : stated;
   const [before, level] = [shift.before, shift.level].map((value) => (kind === "success" ? whole - value : value)) as [
     number,
     number,
@@ -92,11 +97,14 @@ export function describeColumn({ metric, kind, whole, unit = unitInName(metric),
     if (!unit) return rounded(value);
     return (unit.dimension === "percent" ? `${rounded(value)}%` : show[unit.dimension](value)) + (unit.per ?? "");
   };
-  return `${metric} ${level < before ? "fell" : "rose"} from ${shown(before)} to ${shown(level)}`;
+  const change = `${metric} ${level < before ? "fell" : "rose"} from ${shown(before)} to ${shown(level)}`;
+  return isGuessed ? `${change} (read as seconds)` : change;
 }
 
 /** Prometheus ends a metric's name with its unit. */
 function unitInName(metric: string): Series["unit"] {
-  const dimension = (["seconds", "bytes"] as const).find((name) => metric.replace(/\{.*/, "").endsWith(`_${name}`));
+  const dimension = (["seconds", "bytes", "percent"] as const).find((name) =>
+    metric.replace(/\{.*/, "").endsWith(`_${name}`),
+  );
   return dimension && { dimension };
 }

@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
 import { START, seededNoise, seriesOf } from "../../../test/support/series.ts";
+import { describeColumn } from "./columns.ts";
 import { estimateIncidentAt } from "./incident-time.ts";
 import { kindOf } from "./kinds.ts";
 import { type Incident, rankCauses } from "./rank.ts";
@@ -31,7 +32,7 @@ const slowDb = { web: { latency: 0.6 }, cart: { latency: 0.55 }, db: { latency: 
 it("follows slowness two hops down, past a noisy neighbour, and quotes both levels", () => {
   const [first] = rankCauses({ ...shop({ ...slowDb, batch: { cpu: 99, node_cpu: 90 } }), target }).ranking;
   expect(first?.service).toBe("db");
-  expect(first?.why).toMatch(/^latency rose from 0\.0[45]\d* to 0\.[45]/);
+  expect(first?.why).toMatch(/^latency rose from [45]\d(\.\d)?ms to [45]\d\dms \(read as seconds\)/);
 });
 
 it("blames the caller when its callee is too little slower, or too seldom called, to explain it", () => {
@@ -82,4 +83,13 @@ it.each([
   ["updates", "other"],
 ])("reads %s as %s", (metric, kind) => {
   expect(kindOf(metric)).toBe(kind);
+});
+
+it.each([
+  ["latency_p90", 40, "from 40 to 80"],
+  ["latency_ms", 0.4, "from 0.4 to 0.8"],
+  ["latencyMs", 0.4, "from 0.4 to 0.8"],
+  ["items_latency", 0.4, "from 400ms to 800ms (read as seconds)"],
+])("words %s at %d in a unit only where that is likely to be seconds", (metric, before, words) => {
+  expect(describeColumn({ metric, kind: "latency", before, level: 2 * before })).toBe(`${metric} rose ${words}`);
 });

@@ -120,6 +120,11 @@ it("groups a log's lines, and says which pattern each has", async () => {
   expect(JSON.parse(await analyze("logs", log, "--lines", "--json")).lines).toEqual([1, 2, 1]);
 });
 
+it("prints the same for a log with blank lines in it", async () => {
+  const printed = (gap) => analyze("logs", file("api.log", `INFO served order 1\n${gap}ERROR disk is full\n${gap}`));
+  expect(await printed("\n  \n")).toBe(await printed(""));
+});
+
 it.each(Object.keys(WRAPPERS))("groups a log that %s wrapped as it does the bare one", async (name) => {
   const lines = ["INFO served order 1", "[error] GET /logs?level=debug", ...JAVA_TRACE, "INFO served order 2"];
   const wrapped = lines.flatMap((line) => WRAPPERS[name](line, 1_798_785_924_000));

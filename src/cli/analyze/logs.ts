@@ -33,10 +33,12 @@ export async function run(flags: Flags, [file = "-"]: string[]): Promise<void> {
 
   // A rare error matters more than the fortieth most frequent line.
   const grave = patterns.filter(({ level }) => isError(level)).slice(0, SHOWN);
-  const shown = lines ? patterns : patterns.filter((pattern) => pattern.id <= SHOWN || grave.includes(pattern));
-  console.log(`Lines: ${sum(patterns.map(({ count }) => count))}. Patterns: ${patterns.length}.`);
-  if (total > 0) console.log(["", "  ID    COUNT  LEVEL  TEMPLATE", ...shown.map(row)].join("\n"));
-  if (shown.length < patterns.length) console.log(`\n${patterns.length - shown.length} more; --json lists them all.`);
+  // Blank lines have a pattern only so that every line has an id.
+  const told = lines ? patterns : patterns.filter(({ template }) => template);
+  const shown = lines ? told : told.filter((pattern, at) => at < SHOWN || grave.includes(pattern));
+  console.log(`Lines: ${sum(told.map(({ count }) => count))}. Patterns: ${told.length}.`);
+  if (told.length > 0) console.log(["", "  ID    COUNT  LEVEL  TEMPLATE", ...shown.map(row)].join("\n"));
+  if (shown.length < told.length) console.log(`\n${told.length - shown.length} more; --json lists them all.`);
   if (lines) console.log(["", "LINE\tID", ...lines.map((id, at) => `${at + 1}\t${id}`)].join("\n"));
 }
 
