@@ -110,8 +110,8 @@ describe("log patterns", () => {
 
   it("gives blank lines and huge lines a pattern too", () => {
     const { ids, patterns } = mine(["", "  ", "x".repeat(1e6)]);
-    expect(ids).toEqual([1, 1, 2]);
-    expect(patterns[1].example.length).toBeLessThan(5000);
+    expect(ids).toEqual([2, 2, 1]);
+    expect(patterns[0].example.length).toBeLessThan(5000);
   });
 
   it("keeps a late error, and counts every line, among more kinds of line than it can hold", () => {
