@@ -38,7 +38,8 @@ export async function ingest(tx: Tx, config: OpsConfig, deliveries: Delivered[])
     tx,
     taken.map(({ row }) => row),
   );
-  for (const [id, members] of byIncident) if (members.some(({ row }) => row.alert.isEdit)) await followEdit(tx, id);
+  for (const [id, members] of byIncident)
+    if (members.some(({ news }) => news.some(({ alert }) => alert.isEdit))) await followEdit(tx, id);
   for (const id of reviews) await review(tx, config, id);
 
   const answered = [...grouped(acknowledged, ({ row }) => row.incidentId)].slice(0, INCIDENTS_PER_TURN);

@@ -58,6 +58,14 @@ describe("an edit in Zabbix", () => {
     expect(await send({ severity: AVERAGE, event_value: "0" })).toEqual(["warning resolved"]);
   });
 
+  it("is not taken for a new one when the problem that it raised recovers", async () => {
+    const { send, edit } = await startZabbix();
+    await send({ severity: AVERAGE });
+    await send({ severity: AVERAGE, event_id: "10", host: "db2" });
+    expect(await edit({ severity: DISASTER })).toEqual(["critical open"]);
+    expect(await send({ severity: DISASTER, event_value: "0" })).toEqual(["critical open"]);
+  });
+
   it("says nothing of a comment, and neither opens nor reopens anything", async () => {
     const { send, edit, pages } = await startZabbix();
     expect(await edit({ severity: DISASTER })).toEqual([]);
