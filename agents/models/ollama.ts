@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { wholeLinesOf } from "../../core/net/lines.ts";
 import type { Kept } from "./chat-request.ts";
 import { errorInStream } from "./faults.ts";
 import { ollamaRequest } from "./ollama-request.ts";
@@ -30,6 +31,7 @@ export async function streamFromOllama({ target, request, draft, signal, fetch }
   }
   let index = 0;
   for await (const line of linesOf(response)) {
+    if (!line.trim()) continue;
     if (!line.startsWith("{")) throw errorInStream({ message: "Ollama's own API is not implemented there" });
     const { error, message, done, done_reason, ...counts } = lineSchema.parse(JSON.parse(line));
     if (error) throw errorInStream(error);
@@ -46,12 +48,8 @@ export async function streamFromOllama({ target, request, draft, signal, fetch }
   }
 }
 
-async function* linesOf({ body }: Response): AsyncGenerator<string> {
-  let rest = "";
-  for await (const text of body?.pipeThrough(new TextDecoderStream()) ?? []) {
-    const lines = (rest + text).split("\n");
-    rest = lines.pop() ?? "";
-    yield* lines.filter((line) => line.trim());
-  }
-  if (rest.trim()) yield rest;
+/** The last may have no line feed. */
+async function* linesOf(response: Response): AsyncGenerator<string> {
+  const last = yield* wholeLinesOf(response);
+  yield last;
 }

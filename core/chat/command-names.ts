@@ -1,5 +1,5 @@
 /** Every command's name, known here so that one can be told from a path in any text. */
-export const COMMAND_NAMES = [
+const COMMAND_NAMES = [
   ...(["help", "status", "new", "stop", "focus", "pair", "unpair", "link", "unlink", "whoami", "grant"] as const),
   ...(["incidents", "incident", "ack", "resolve", "assign", "note", "postmortem"] as const),
   ...(["silence", "silences", "unsilence", "maintenance", "oncall", "override", "handover", "schedule"] as const),

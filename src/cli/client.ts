@@ -1,5 +1,6 @@
 import { Readable } from "node:stream";
 import { describeError, UsageError } from "../../core/errors.ts";
+import { wholeLinesOf } from "../../core/net/lines.ts";
 import { loadSettings } from "../config.ts";
 import { findServer, readCard, type ServerCard } from "./local-server.ts";
 import { printable } from "./terminal.ts";
@@ -68,15 +69,9 @@ export async function refusalIn(body: Promise<unknown>, url: string, status?: nu
   return new Refused(printable(refusal?.error?.message ?? `${url} answered ${status}.`), status);
 }
 
-/** The lines that are not empty. Only a line feed ends one, since JSON may hold other line separators as they are. */
-export async function* linesOf({ body }: Response): AsyncGenerator<string> {
-  let unfinished = "";
+export async function* linesOf(response: Response): AsyncGenerator<string> {
   try {
-    for await (const text of body?.pipeThrough(new TextDecoderStream()) ?? []) {
-      const lines = (unfinished + text).split("\n");
-      unfinished = lines.pop() ?? "";
-      yield* lines.filter(Boolean);
-    }
+    yield* wholeLinesOf(response);
   } catch (cause) {
     throw new Error("The connection to Dutyroom broke. What it went on to do is in `dutyroom mirror replay`", {
       cause,

@@ -1,9 +1,11 @@
+import { MONTHS } from "../../analysis/log-lines/wall-time.ts";
+
 export const COMPRESSED = /(?:\.tar)?\.(?:gz|tgz|zip|bz2|xz|zst|lz4|7z|Z)$/;
 /** logrotate, kubelet, Docker, Python, MongoDB and the JVM: app.log.1, app.log-20260301, app.log.2026-03-01T09-30-00. */
 const AT_THE_END = /[._-](?:\d[\d._:TZ-]*(?:\.current|\.backup)?|old|bak|Mon|Tue|Wed|Thu|Fri|Sat|Sun)$/;
 /** logback, log4j2, Serilog and lumberjack: app.2026-03-01.0.log, app-2026-03-01-1.log, app20260301.log. */
 const DATE_WITHIN = /(?<=.)[._-]?(?:20\d\d[._-]\d\d|\d\d-\d\d-\d{4}|20\d{6})[\d._:TZ-]*(?=\.[a-z]+$)/;
-const MONTH_IN_A_DATE = /(?<=\d-?)(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?=-?\d)/;
+const MONTH_IN_A_DATE = new RegExp(String.raw`(?<=\d-?)(?:${MONTHS.join("|")})(?=-?\d)`);
 const DATE_FIRST = /^20\d\d-?\d\d-?\d\d[._-](?=.+\.)/;
 const NUMBER_WITHIN = /[._-]\d{1,3}(?=\.[a-z]+$)/;
 /** A pattern such as ${LOG_FILE}.%d.log gives app.log.2026-03-01.log. */
