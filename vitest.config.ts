@@ -7,13 +7,17 @@ const EVERY_TEST = "{src,channels,gateway,agents,ops,core,test}/**/*.test.ts";
 const HEAVY = "{ops,test}/**/*.heavy.test.ts";
 
 /** These kill and restart whole servers, which takes minutes. CI runs them as a step of their own. */
-const CRASHES = "test/e2e/{crashes,approval-crashes,schedule-replicas}.test.ts";
+const CRASHES = "test/e2e/*/{crashes,approval-crashes,schedule-replicas}.test.ts";
 
 /** Each of these fills a Prometheus of its own, which takes minutes in all. CI runs them as a step of their own. */
 const SITUATIONS = "test/diagnosis/**/*.test.ts";
 
 /** These replace a module, or depend on being the first to load one. */
-const ISOLATED = ["core/db/embedded.test.ts", "ops/charts/render.test.ts", "test/e2e/{playbooks,later-looks}.test.ts"];
+const ISOLATED = [
+  "core/db/embedded.test.ts",
+  "ops/charts/render.test.ts",
+  "test/e2e/ops/{playbooks,later-looks}.test.ts",
+];
 
 /** What `--mode <name>` runs in place of the usual suite. */
 const RUN_APART: Record<string, string> = { heavy: HEAVY, crashes: CRASHES, situations: SITUATIONS };

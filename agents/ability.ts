@@ -1,6 +1,6 @@
-import type { Command } from "../core/chat/command.ts";
-import type { Tool } from "../core/tool.ts";
-import type { Caller, ToolSource } from "./tools/call.ts";
+import type { Command } from "../core/commands/command.ts";
+import type { Tool } from "../core/tools/tool.ts";
+import type { Caller, ToolSource } from "./toolbox/call.ts";
 
 /** Something that agents can do beyond calling a model, such as recalling or delegating. */
 export interface Ability {

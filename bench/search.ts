@@ -2,8 +2,8 @@
 import { parseArgs } from "node:util";
 import { sql } from "drizzle-orm";
 import { pino } from "pino";
-import { find } from "../agents/recall/find.ts";
-import { seenFrom, tagsOfMessage } from "../agents/recall/visibility.ts";
+import { find } from "../agents/memory/recall/find.ts";
+import { seenFrom, tagsOfMessage } from "../agents/memory/recall/visibility.ts";
 import type { Address } from "../core/chat/address.ts";
 import { Directory } from "../core/chat/directory.ts";
 import { openClusterStore } from "../core/db/cluster.ts";

@@ -1,10 +1,10 @@
-import type { Command } from "../core/chat/command.ts";
-import { SECOND_MS } from "../core/clock.ts";
-import type { Worded } from "../core/language.ts";
-import { currentTraceId, newTraceId, withTrace } from "../core/log.ts";
-import { type Runtime, type Tx, transact } from "../core/runtime.ts";
+import type { Command } from "../core/commands/command.ts";
+import { type Runtime, type Tx, transact } from "../core/runtime/runtime.ts";
 import type { Session } from "../core/sessions/sessions.ts";
-import { cleanText } from "../core/text.ts";
+import { SECOND_MS } from "../core/util/clock.ts";
+import type { Worded } from "../core/util/language.ts";
+import { currentTraceId, newTraceId, withTrace } from "../core/util/log.ts";
+import { cleanText } from "../core/util/text.ts";
 import { fetchAttachments } from "./attachments/downloads.ts";
 import { startAfresh, stop, whoami } from "./commands/basics.ts";
 import { grant } from "./commands/grant.ts";

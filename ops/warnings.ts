@@ -1,5 +1,5 @@
 import type { Directory } from "../core/chat/directory.ts";
-import { hasRole } from "../core/roles.ts";
+import { hasRole } from "../core/chat/roles.ts";
 import type { OpsConfig } from "./config.ts";
 
 /** What is valid and may be meant, but would otherwise be found out during an incident. */

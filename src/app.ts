@@ -7,12 +7,11 @@ import { startWorker } from "../agents/worker/worker.ts";
 import { openChannel } from "../channels/registry.ts";
 import { RENEW_JOBS } from "../core/approvals/stop-jobs.ts";
 import { watchAuditLog } from "../core/audit/anchor.ts";
-import { type Clock, systemClock } from "../core/clock.ts";
-import { UsageError } from "../core/errors.ts";
-import type { Worded } from "../core/language.ts";
-import type { Runtime } from "../core/runtime.ts";
+import type { Runtime } from "../core/runtime/runtime.ts";
+import { type Clock, systemClock } from "../core/util/clock.ts";
+import { UsageError } from "../core/util/errors.ts";
+import type { Worded } from "../core/util/language.ts";
 import { type Gateway, startGateway } from "../gateway/gateway.ts";
-import { assembleDesk, type Desk } from "../ops/desk.ts";
 import { awaitMissingKey, takeUpRestore } from "./backup/first-start.ts";
 import type { Settings } from "./config.ts";
 import { healthOf } from "./health/health.ts";
@@ -21,6 +20,7 @@ import { serveApi, serveHealth } from "./http/server.ts";
 import { Keys } from "./keys/keys.ts";
 import { Metrics } from "./monitoring/metrics.ts";
 import { traceIfWanted } from "./monitoring/trace-if-wanted.ts";
+import { type OpenFeature, openFeatures } from "./open-features.ts";
 import { openRuntime } from "./open-runtime.ts";
 import { endRemovedAccess } from "./people/removals.ts";
 import { startRetention } from "./retention/retention.ts";
@@ -65,21 +65,26 @@ export async function startApp(settings: Settings, { role, clock = systemClock, 
     if (!visiting) stops.push(await watchAuditLog(runtime, config.server.data_dir));
     const keys = new Keys(runtime, settings.adminToken);
     const signIns = new SignIns(runtime, keys, settings);
-    const desk = assembleDesk(runtime, config, {
+    const features = openFeatures(runtime, config, {
       hasModel: Object.values(config.profiles).some(({ enabled }) => enabled),
       publicUrl: config.server.public_url,
       workerPlaces: config.worker.concurrency,
     });
     const places = { dataDir: config.server.data_dir, configFiles: settings.files };
-    const crew = assembleCrew(runtime, config, places, desk.tools);
+    const crew = assembleCrew(
+      runtime,
+      config,
+      places,
+      features.flatMap(({ tools = [] }) => tools),
+    );
 
     if (role === "all" || role === "gateway") {
       await endRemovedAccess(runtime);
       crew.startGatewayJobs();
-      desk.startJobs();
+      for (const feature of features) feature.startGatewayJobs?.();
       startRetention(runtime, config.retention, config.server.data_dir);
     }
-    const gateway = role === "worker" ? undefined : await startGatewayRole({ ...settings, config }, crew, desk);
+    const gateway = role === "worker" ? undefined : await startGatewayRole({ ...settings, config }, crew, features);
     if (gateway) stops.push(gateway.stop);
     const health = healthOf(runtime, config, gateway !== undefined);
     if (gateway && !visiting) sendHeartbeats(runtime, config, health);
@@ -90,7 +95,10 @@ export async function startApp(settings: Settings, { role, clock = systemClock, 
       await runtime.background.runNow(RENEW_JOBS);
     }
     const server = await (gateway
-      ? serveApi({ runtime, config, gateway, crew, desk, keys, signIns, metrics, health })
+      ? serveApi(
+          { runtime, config, gateway, crew, keys, signIns, metrics, health },
+          features.flatMap(({ routes = [] }) => routes),
+        )
       : serveHealth(runtime, { config, keys, metrics, health }));
     if (server) stops.push(server.close);
     return { runtime, keys, signIns, crew, url: server?.url, stop };
@@ -100,7 +108,9 @@ export async function startApp(settings: Settings, { role, clock = systemClock, 
   }
 }
 
-function startGatewayRole(settings: Settings, crew: Crew, desk: Desk): Promise<Gateway> {
+function startGatewayRole(settings: Settings, crew: Crew, features: OpenFeature[]): Promise<Gateway> {
+  const commandsIn = (group: OpenFeature["helpGroup"]) =>
+    features.flatMap(({ helpGroup, commands = [] }) => (helpGroup === group ? commands : []));
   const { runtime } = crew;
   const { config } = settings;
   const { public_url, data_dir } = config.server;
@@ -113,8 +123,11 @@ function startGatewayRole(settings: Settings, crew: Crew, desk: Desk): Promise<G
       open: (host) => openChannel(channel, host),
     })),
     commands: [
-      { title: (t) => t("Incidents and on call", "故障与值班"), commands: desk.commands },
-      { title: (t) => t("The agent and its tools", "智能体与工具"), commands: crew.commands },
+      { title: (t) => t("Incidents and on call", "故障与值班"), commands: commandsIn("incidents") },
+      {
+        title: (t) => t("The agent and its tools", "智能体与工具"),
+        commands: [...crew.commands, ...commandsIn("agent")],
+      },
     ],
     statusLines: statusLines(settings, crew),
     agents: agentNames(config),

@@ -9,6 +9,7 @@ import { References } from "../core/config/references.ts";
 import { onCallTargets } from "../ops/oncall/rotas.ts";
 import { checkOpsReferences } from "../ops/references.ts";
 import type { Config } from "./config.ts";
+import { features } from "./open-features.ts";
 
 const RESERVED_CHANNEL_IDS: string[] = [...NAMED_TARGETS, API_CHANNEL, "origin", "key", "oidc", "system"];
 const LONGEST_TOOL_NAME = 64;
@@ -65,5 +66,6 @@ export function checkReferences(config: Config, disabled: Disabled[]): Problem[]
       id.length > LONGEST_TOOL_NAME && `must be at most ${LONGEST_TOOL_NAME} characters long.`,
     );
   }
+  for (const feature of features) feature.checkConfig?.(config, check, directory);
   return check.problems;
 }

@@ -7,12 +7,13 @@ import { SHORTEST_AUDIT_KEY } from "../core/audit/key.ts";
 import { directorySections } from "../core/chat/directory.ts";
 import { baseUrl, duration, filePath, secret, tablesOf, text } from "../core/config/fields.ts";
 import { type LoadedConfig, loadConfig } from "../core/config/load.ts";
-import { UsageError } from "../core/errors.ts";
+import { retentionSchema } from "../core/retention/config.ts";
+import { UsageError } from "../core/util/errors.ts";
 import { gatewaySections } from "../gateway/config.ts";
 import { opsSections } from "../ops/config.ts";
 import { checkReferences } from "./config-references.ts";
+import { sections } from "./features.ts";
 import { monitoringSchema } from "./monitoring/config.ts";
-import { retentionSchema } from "./retention/config.ts";
 import { providerSchema } from "./sign-in/config.ts";
 
 const MIB = 1024 * 1024;
@@ -51,6 +52,7 @@ export const configSchema = z.strictObject({
   ...gatewaySections,
   ...agentSections,
   ...opsSections,
+  ...sections,
 });
 
 export type Config = z.output<typeof configSchema>;

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { describeError, UsageError } from "../core/errors.ts";
+import { describeError, UsageError } from "../core/util/errors.ts";
 import { runCli } from "./cli/cli.ts";
 
 // `dutyroom mirror replay | head` is not a failure.

@@ -1,20 +1,21 @@
 import type { DestinationStream } from "pino";
 import { inheritedSecret } from "../core/audit/chain.ts";
 import { auditKeyOf, makeSecret, storedSecret } from "../core/audit/key.ts";
-import { Background } from "../core/background.ts";
 import { openBus } from "../core/bus/open.ts";
-import type { Clock } from "../core/clock.ts";
 import { forgetLeases } from "../core/db/lease.ts";
 import { openStore } from "../core/db/open.ts";
 import type { Store } from "../core/db/store.ts";
-import { createLog } from "../core/log.ts";
-import { createRedactor } from "../core/redact.ts";
-import type { Runtime } from "../core/runtime.ts";
-import { Telemetry } from "../core/telemetry.ts";
+import { createRedactor } from "../core/redact/redact.ts";
+import { Background } from "../core/runtime/background.ts";
+import type { Runtime } from "../core/runtime/runtime.ts";
+import { Telemetry } from "../core/runtime/telemetry.ts";
+import type { Clock } from "../core/util/clock.ts";
+import { createLog } from "../core/util/log.ts";
 import { opsWarnings } from "../ops/warnings.ts";
 import { awaitedKeyId, usualKeyId } from "./backup/first-start.ts";
 import type { Config, Settings } from "./config.ts";
 import { directoryOf } from "./config-references.ts";
+import { features } from "./open-features.ts";
 
 /** Adds to `stops` how to close each part that it opens. A process that is `alone` hears no other's wake-ups. */
 export async function openRuntime(
@@ -41,6 +42,7 @@ export async function openRuntime(
   stops.push(() => background.stop());
   const directory = directoryOf(config, disabled);
   for (const warning of opsWarnings(config, directory)) log.warn(warning);
+  for (const warning of features.flatMap(({ warnings }) => warnings?.(config, directory) ?? [])) log.warn(warning);
   const telemetry = new Telemetry(log);
   return { ...redactor, mode, db, bus, clock, log, background, telemetry, auditKey, directory, disabled };
 }

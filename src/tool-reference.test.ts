@@ -3,12 +3,12 @@ import { join } from "node:path";
 import { expect, it } from "vitest";
 import { assembleCrew } from "../agents/crew.ts";
 import { fromPackageRoot } from "../core/db/package-root.ts";
-import { jsonSchemaOf, type Tool } from "../core/tool.ts";
-import { assembleDesk } from "../ops/desk.ts";
+import { jsonSchemaOf, type Tool } from "../core/tools/tool.ts";
 import { tempDir } from "../test/support/cleanup.ts";
 import { startDutyroom } from "../test/support/dutyroom.ts";
 import { describeWith } from "../test/support/servers.ts";
 import { loadSettings } from "./config.ts";
+import { openFeatures } from "./open-features.ts";
 
 /** Nothing connects while tools are only listed. */
 const NOWHERE = "127.0.0.1:9";
@@ -101,7 +101,9 @@ describeWith(["bubblewrap"], "the tool reference", () => {
           .join("\n"),
       );
       const { config } = await loadSettings(file, {});
-      const { tools } = assembleDesk(runtime, config, { hasModel: true, workerPlaces: 1 });
+      const tools = openFeatures(runtime, config, { hasModel: true, workerPlaces: 1 }).flatMap(
+        ({ tools = [] }) => tools,
+      );
       const { toolbox, agents } = assembleCrew(runtime, config, { dataDir, configFiles: [] }, tools);
       const added = (await toolbox.toolsOf(agents.get("sre"))).filter(({ name }) => !listed.has(name));
       expect([title, added.length > 0]).toEqual([title, true]);

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import type { Clock } from "../core/clock.ts";
-import { grouped } from "../core/collections.ts";
-import type { Reading } from "../core/signs.ts";
-import type { ToolContext } from "../core/tool.ts";
+import type { Reading } from "../core/tools/signs.ts";
+import type { ToolContext } from "../core/tools/tool.ts";
+import type { Clock } from "../core/util/clock.ts";
+import { grouped } from "../core/util/collections.ts";
 import { declaredIn } from "../ops/services/catalogue.ts";
 import { overviewOf } from "../ops/sources/prometheus/survey/overview.ts";
 import { QueryFailure } from "../ops/sources/prometheus/toolkit/reader.ts";

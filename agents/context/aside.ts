@@ -1,7 +1,7 @@
 import type { Db } from "../../core/db/store.ts";
 import { sharedSessionOf } from "../../core/sessions/aside.ts";
 import type { Session } from "../../core/sessions/sessions.ts";
-import { clipMiddle } from "../../core/text.ts";
+import { clipMiddle } from "../../core/util/text.ts";
 import { loadHistory } from "./history.ts";
 
 const LONGEST_TURN = 4000;

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { backoffMs, SECOND_MS } from "../../core/clock.ts";
+import { backoffMs, SECOND_MS } from "../../core/util/clock.ts";
 import { type Model, ModelError, type ModelListener, type ModelReply, type ModelRequest } from "../models/model.ts";
 import type { Run } from "../run/run.ts";
 import { repliedEvent } from "../usage/metered.ts";

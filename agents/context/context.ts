@@ -1,10 +1,10 @@
-import type { Command } from "../../core/chat/command.ts";
+import type { Command } from "../../core/commands/command.ts";
 import type { CompactInput } from "../../core/sessions/input.ts";
-import type { Tool } from "../../core/tool.ts";
+import type { Tool } from "../../core/tools/tool.ts";
 import type { Parts } from "../crew.ts";
 import type { ModelListener, ModelReply } from "../models/model.ts";
 import type { Run } from "../run/run.ts";
-import type { ToolStage } from "../tools/call.ts";
+import type { ToolStage } from "../toolbox/call.ts";
 import type { Claim } from "../worker/claim.ts";
 import { askModel } from "./ask.ts";
 import { compactCommand, compactOnRequest, modelCommand } from "./commands.ts";

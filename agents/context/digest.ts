@@ -1,4 +1,4 @@
-import { clip, sliceWhole } from "../../core/text.ts";
+import { clip, sliceWhole } from "../../core/util/text.ts";
 
 const END_LENGTH = 2000;
 const SHAPE_LENGTH = 160;

@@ -1,7 +1,7 @@
 import { and, desc, eq, gt, gte, type SQL, sql } from "drizzle-orm";
 import { inserter, LIMIT, prepared, type Slots } from "../../core/db/prepared.ts";
 import type { Db } from "../../core/db/store.ts";
-import type { Tx } from "../../core/runtime.ts";
+import type { Tx } from "../../core/runtime/runtime.ts";
 import type { Turn } from "../../core/sessions/conversation.ts";
 import type { Session } from "../../core/sessions/sessions.ts";
 import { sessions } from "../../core/sessions/tables.ts";

@@ -1,5 +1,5 @@
 import type { Progress } from "../../core/bus/signals.ts";
-import type { Redactor } from "../../core/redact.ts";
+import type { Redactor } from "../../core/redact/redact.ts";
 
 /** Passes on a model's text as it comes, redacted. An unfinished word is held back, since it could become a secret. */
 export function liveText(redact: Redactor["redact"], show: (progress: Progress) => void) {

@@ -1,10 +1,10 @@
-import { Breaker } from "../../core/breaker.ts";
-import { SECOND_MS } from "../../core/clock.ts";
-import type { Runtime } from "../../core/runtime.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
 import type { Session } from "../../core/sessions/sessions.ts";
+import { SECOND_MS } from "../../core/util/clock.ts";
+import { Breaker } from "../limits/breaker.ts";
 import { type Model, ModelError, type ModelListener, type ModelRequest } from "../models/model.ts";
 import type { Agent } from "../roster.ts";
-import type { Caller } from "../tools/call.ts";
+import type { Caller } from "../toolbox/call.ts";
 import { askMetered, type MeteredReply } from "../usage/metered.ts";
 
 const BREAKER = { failures: 3, restMs: 30 * SECOND_MS };

@@ -1,12 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { and, eq, or, sql } from "drizzle-orm";
 import { z } from "zod";
-import { matchesGlob } from "../../core/glob.ts";
-import type { Runtime } from "../../core/runtime.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
 import { sessions } from "../../core/sessions/tables.ts";
-import { characterStart, cleanText, sliceWhole } from "../../core/text.ts";
-import { defineTool, type Tool, type ToolOutcome } from "../../core/tool.ts";
-import type { Caller, ToolStage } from "../tools/call.ts";
+import { defineTool, type Tool, type ToolOutcome } from "../../core/tools/tool.ts";
+import { matchesGlob } from "../../core/util/glob.ts";
+import { characterStart, cleanText, sliceWhole } from "../../core/util/text.ts";
+import type { Caller, ToolStage } from "../toolbox/call.ts";
 import { digest } from "./digest.ts";
 import { results } from "./tables.ts";
 

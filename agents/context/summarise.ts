@@ -1,9 +1,9 @@
-import type { Runtime } from "../../core/runtime.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
 import type { Turn } from "../../core/sessions/conversation.ts";
-import { clipMiddle } from "../../core/text.ts";
+import { clipMiddle } from "../../core/util/text.ts";
 import { type Model, ModelError } from "../models/model.ts";
 import { estimateTokens } from "../models/tokens.ts";
-import type { Caller } from "../tools/call.ts";
+import type { Caller } from "../toolbox/call.ts";
 import type { Providers } from "./providers.ts";
 import { clipped } from "./view.ts";
 

@@ -1,5 +1,5 @@
 import type { Turn } from "../../core/sessions/conversation.ts";
-import { clip, clipMiddle, oneLine } from "../../core/text.ts";
+import { clip, clipMiddle, oneLine } from "../../core/util/text.ts";
 
 export interface Row {
   id: number;

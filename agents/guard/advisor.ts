@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { withTimeout } from "../../core/abort.ts";
-import { describeError } from "../../core/errors.ts";
-import { clip, oneLine } from "../../core/text.ts";
+import { withTimeout } from "../../core/util/abort.ts";
+import { describeError } from "../../core/util/errors.ts";
+import { clip, oneLine } from "../../core/util/text.ts";
 import type { Parts } from "../crew.ts";
-import { auditFor } from "../tools/audit-calls.ts";
-import type { Call, Reviewer } from "../tools/call.ts";
+import { auditFor } from "../toolbox/audit-calls.ts";
+import type { Call, Reviewer } from "../toolbox/call.ts";
 import { askMetered } from "../usage/metered.ts";
 
 const LONGEST_REASON = 300;

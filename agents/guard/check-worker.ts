@@ -1,14 +1,14 @@
 import { and, asc, eq, lte, notInArray, sql } from "drizzle-orm";
-import { withSignal } from "../../core/abort.ts";
 import { askedThroughApi, type BatchResult, CHECKS_JOB } from "../../core/checks/batches.ts";
 import { keepEvidence } from "../../core/checks/evidence.ts";
 import { type Batch, checkBatches } from "../../core/checks/tables.ts";
-import { later, SECOND_MS } from "../../core/clock.ts";
-import { newTraceId, withTrace } from "../../core/log.ts";
-import { type Tx, transact } from "../../core/runtime.ts";
+import { type Tx, transact } from "../../core/runtime/runtime.ts";
 import { type Session, sessionById } from "../../core/sessions/sessions.ts";
+import { withSignal } from "../../core/util/abort.ts";
+import { later, SECOND_MS } from "../../core/util/clock.ts";
+import { newTraceId, withTrace } from "../../core/util/log.ts";
 import type { Parts } from "../crew.ts";
-import type { Toolbox } from "../tools/toolbox.ts";
+import type { Toolbox } from "../toolbox/toolbox.ts";
 import { runChecks } from "./run-checks.ts";
 
 /** Each batch is many queries, and a storm of alerts must not become one of queries. */

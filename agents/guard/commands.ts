@@ -2,15 +2,15 @@ import { eq } from "drizzle-orm";
 import { standing, summarise } from "../../core/approvals/cards.ts";
 import { audit } from "../../core/audit/audit.ts";
 import { API_CHANNEL } from "../../core/chat/address.ts";
-import type { Command } from "../../core/chat/command.ts";
 import { inlineCode, literal } from "../../core/chat/markdown.ts";
-import { formatDuration, later, MINUTE_MS } from "../../core/clock.ts";
+import { hasRole } from "../../core/chat/roles.ts";
+import type { Command } from "../../core/commands/command.ts";
 import { post, type Saying } from "../../core/outbox/post.ts";
-import { hasRole } from "../../core/roles.ts";
 import { audienceOf, headed } from "../../core/sessions/audience.ts";
 import { isOneOff, wouldNotLast } from "../../core/sessions/one-off.ts";
 import { enqueue } from "../../core/sessions/sessions.ts";
 import { sessions } from "../../core/sessions/tables.ts";
+import { formatDuration, later, MINUTE_MS } from "../../core/util/clock.ts";
 import { decideApproval, listApprovals, mayDecideFrom, type Verdict } from "./decisions.ts";
 import { queueJob } from "./jobs.ts";
 

@@ -1,10 +1,10 @@
 import { eq } from "drizzle-orm";
 import { approvals } from "../../core/approvals/tables.ts";
+import { hasRole } from "../../core/chat/roles.ts";
 import { theRow } from "../../core/db/rows.ts";
 import { currentRole } from "../../core/people/current-role.ts";
-import { hasRole } from "../../core/roles.ts";
 import type { Parts } from "../crew.ts";
-import type { Call, Reviewer, ToolStage } from "../tools/call.ts";
+import type { Call, Reviewer, ToolStage } from "../toolbox/call.ts";
 import type { HeldJobs } from "./held-jobs.ts";
 import { digest, fingerprintOf } from "./identity.ts";
 import { changesProduction, refused } from "./outcomes.ts";

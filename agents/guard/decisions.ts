@@ -2,10 +2,10 @@ import { and, desc, eq, lt, lte, or, sql } from "drizzle-orm";
 import { chatsOf, closeApproval, GUARD, recordStep } from "../../core/approvals/approvals.ts";
 import { type Approval, type Approver, approvals, toolJobs } from "../../core/approvals/tables.ts";
 import { type Address, API_CHANNEL, sameChat } from "../../core/chat/address.ts";
-import { later } from "../../core/clock.ts";
 import type { Db } from "../../core/db/store.ts";
-import type { Tx } from "../../core/runtime.ts";
+import type { Tx } from "../../core/runtime/runtime.ts";
 import { isLost } from "../../core/sessions/holds.ts";
+import { later } from "../../core/util/clock.ts";
 import { queueJob } from "./jobs.ts";
 
 export const VERDICTS = ["approve", "deny"] as const;

@@ -1,9 +1,9 @@
-import type { Command } from "../../core/chat/command.ts";
-import { SECOND_MS } from "../../core/clock.ts";
-import { transact } from "../../core/runtime.ts";
+import type { Command } from "../../core/commands/command.ts";
+import { transact } from "../../core/runtime/runtime.ts";
+import { SECOND_MS } from "../../core/util/clock.ts";
 import type { Parts } from "../crew.ts";
-import type { ToolStage } from "../tools/call.ts";
-import type { Toolbox } from "../tools/toolbox.ts";
+import type { ToolStage } from "../toolbox/call.ts";
+import type { Toolbox } from "../toolbox/toolbox.ts";
 import { startCheckWorker } from "./check-worker.ts";
 import { guardCommands } from "./commands.ts";
 import { decideCalls, type Reviewers } from "./decide.ts";

@@ -1,12 +1,12 @@
 import { and, eq, inArray } from "drizzle-orm";
-import { withSignal } from "../../core/abort.ts";
 import { type ToolJob, toolJobs } from "../../core/approvals/tables.ts";
 import { leaseEnd } from "../../core/db/lease.ts";
-import { describeError } from "../../core/errors.ts";
-import { type Runtime, transact } from "../../core/runtime.ts";
+import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { sessions } from "../../core/sessions/tables.ts";
-import type { ToolOutcome } from "../../core/tool.ts";
-import type { Call, ToolStage } from "../tools/call.ts";
+import type { ToolOutcome } from "../../core/tools/tool.ts";
+import { withSignal } from "../../core/util/abort.ts";
+import { describeError } from "../../core/util/errors.ts";
+import type { Call, ToolStage } from "../toolbox/call.ts";
 import { digest, requestOf, withDefaults } from "./identity.ts";
 import { awaitOutcome, cutShort, endJob } from "./jobs.ts";
 import { refused } from "./outcomes.ts";

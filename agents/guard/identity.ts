@@ -2,11 +2,11 @@ import { createHash } from "node:crypto";
 import { z } from "zod";
 import { showArgs } from "../../core/approvals/cards.ts";
 import type { ToolRequest } from "../../core/approvals/tables.ts";
+import type { Redactor } from "../../core/redact/redact.ts";
 import { MASK } from "../../core/redact/spans.ts";
-import type { Redactor } from "../../core/redact.ts";
-import { callSignature, jsonSchemaOf, type Tool, type ToolArgs } from "../../core/tool.ts";
+import { callSignature, jsonSchemaOf, type Tool, type ToolArgs } from "../../core/tools/tool.ts";
 import type { AgentsConfig } from "../config.ts";
-import type { Call } from "../tools/call.ts";
+import type { Call } from "../toolbox/call.ts";
 
 /** Equal for equal values, in whatever order a model or Postgres put their keys. */
 export const digest = (...values: unknown[]): string =>

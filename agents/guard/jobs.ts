@@ -5,8 +5,8 @@ import { LEASE_MS } from "../../core/db/lease.ts";
 import { theRow } from "../../core/db/rows.ts";
 import type { Db } from "../../core/db/store.ts";
 import { leases } from "../../core/db/tables.ts";
-import { type Runtime, type Tx, transact } from "../../core/runtime.ts";
-import type { ToolOutcome } from "../../core/tool.ts";
+import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
+import type { ToolOutcome } from "../../core/tools/tool.ts";
 import { noWorkerLabelled, refused, unknown } from "./outcomes.ts";
 import { report } from "./report.ts";
 

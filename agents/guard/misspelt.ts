@@ -1,6 +1,6 @@
 import { didYouMean, nearest } from "../../core/config/suggest.ts";
-import { matchesGlob } from "../../core/glob.ts";
-import type { Tool } from "../../core/tool.ts";
+import type { Tool } from "../../core/tools/tool.ts";
+import { matchesGlob } from "../../core/util/glob.ts";
 import type { AgentsConfig } from "../config.ts";
 import { parametersOf } from "./identity.ts";
 

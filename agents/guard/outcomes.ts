@@ -1,4 +1,4 @@
-import type { Tool, ToolOutcome } from "../../core/tool.ts";
+import type { Tool, ToolOutcome } from "../../core/tools/tool.ts";
 
 export const changesProduction = ({ effect, confined }: Tool): boolean => effect === "write" && !confined;
 

@@ -1,11 +1,11 @@
 import { and, eq, inArray, or } from "drizzle-orm";
-import { matchesGlob } from "../../core/glob.ts";
-import { type Actor, hasRole } from "../../core/roles.ts";
+import { type Actor, hasRole } from "../../core/chat/roles.ts";
 import { asideAbout } from "../../core/sessions/aside.ts";
 import { sessions } from "../../core/sessions/tables.ts";
+import { matchesGlob } from "../../core/util/glob.ts";
 import type { AgentsConfig } from "../config.ts";
 import type { Parts } from "../crew.ts";
-import type { Call } from "../tools/call.ts";
+import type { Call } from "../toolbox/call.ts";
 import { DECISIONS } from "./config.ts";
 import { withDefaults } from "./identity.ts";
 import { argumentsOf, misspeltArguments } from "./misspelt.ts";

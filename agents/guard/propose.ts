@@ -5,16 +5,16 @@ import { chatsOf, recordStep, showRequest } from "../../core/approvals/approvals
 import { standing } from "../../core/approvals/cards.ts";
 import { type Approval, approvals, toolJobs } from "../../core/approvals/tables.ts";
 import { API_CHANNEL, directUser } from "../../core/chat/address.ts";
-import { later } from "../../core/clock.ts";
+import { hasRole } from "../../core/chat/roles.ts";
 import { theRow } from "../../core/db/rows.ts";
-import { inLanguage, type Worded } from "../../core/language.ts";
 import { post } from "../../core/outbox/post.ts";
-import { hasRole } from "../../core/roles.ts";
-import { type Tx, transact } from "../../core/runtime.ts";
+import { type Tx, transact } from "../../core/runtime/runtime.ts";
 import { sessions } from "../../core/sessions/tables.ts";
-import type { ToolOutcome } from "../../core/tool.ts";
+import type { ToolOutcome } from "../../core/tools/tool.ts";
+import { later } from "../../core/util/clock.ts";
+import { inLanguage, type Worded } from "../../core/util/language.ts";
 import type { Parts } from "../crew.ts";
-import type { Call } from "../tools/call.ts";
+import type { Call } from "../toolbox/call.ts";
 import { digest, fingerprintOf, requestOf, survivesRedaction, withDefaults } from "./identity.ts";
 import { holdsSecret, refused } from "./outcomes.ts";
 

@@ -6,13 +6,13 @@ import { audit } from "../../core/audit/audit.ts";
 import { codeBlock, escapeMarkdown, inlineCode, literal } from "../../core/chat/markdown.ts";
 import { cite, keepEvidence } from "../../core/checks/evidence.ts";
 import { theRow } from "../../core/db/rows.ts";
-import type { Translate, Worded } from "../../core/language.ts";
 import { post, reply } from "../../core/outbox/post.ts";
-import type { Tx } from "../../core/runtime.ts";
+import type { Tx } from "../../core/runtime/runtime.ts";
 import { headed } from "../../core/sessions/audience.ts";
 import { enqueue, sessionById } from "../../core/sessions/sessions.ts";
-import { clipMiddle } from "../../core/text.ts";
-import { describeOutcome, type ToolOutcome } from "../../core/tool.ts";
+import { describeOutcome, type ToolOutcome } from "../../core/tools/tool.ts";
+import type { Translate, Worded } from "../../core/util/language.ts";
+import { clipMiddle } from "../../core/util/text.ts";
 
 const LONGEST_SHOWN = 3000;
 const LONGEST_NOTED = 12_000;

@@ -1,14 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import { withTimeout } from "../../core/abort.ts";
 import type { BatchRequest, BatchResult, Check, Checked } from "../../core/checks/batches.ts";
-import { formatDuration } from "../../core/clock.ts";
-import { describeError } from "../../core/errors.ts";
 import type { Session } from "../../core/sessions/sessions.ts";
-import { callSignature, jsonSchemaOf, type Tool, type ToolArgs, type ToolOutcome } from "../../core/tool.ts";
+import { callSignature, jsonSchemaOf, type Tool, type ToolArgs, type ToolOutcome } from "../../core/tools/tool.ts";
+import { withTimeout } from "../../core/util/abort.ts";
+import { formatDuration } from "../../core/util/clock.ts";
+import { describeError } from "../../core/util/errors.ts";
 import type { Parts } from "../crew.ts";
-import type { Call } from "../tools/call.ts";
-import { findTool, type Toolbox } from "../tools/toolbox.ts";
+import type { Call } from "../toolbox/call.ts";
+import { findTool, type Toolbox } from "../toolbox/toolbox.ts";
 import { parametersOf } from "./identity.ts";
 import { refused } from "./outcomes.ts";
 

@@ -1,10 +1,10 @@
 import { plainWords } from "../../core/chat/keyboard.ts";
 import { inlineCode, literal } from "../../core/chat/markdown.ts";
-import { parseShallow } from "../../core/json.ts";
-import type { Worded } from "../../core/language.ts";
-import { clip, oneLine } from "../../core/text.ts";
-import type { Tool, ToolArgs } from "../../core/tool.ts";
-import { findTool } from "../tools/toolbox.ts";
+import type { Tool, ToolArgs } from "../../core/tools/tool.ts";
+import { parseShallow } from "../../core/util/json.ts";
+import type { Worded } from "../../core/util/language.ts";
+import { clip, oneLine } from "../../core/util/text.ts";
+import { findTool } from "../toolbox/toolbox.ts";
 import { parametersOf } from "./identity.ts";
 
 /** Phones turn straight quotes into curly ones. */

@@ -1,5 +1,5 @@
-import { formatDuration } from "../../core/clock.ts";
-import type { Worded } from "../../core/language.ts";
+import { formatDuration } from "../../core/util/clock.ts";
+import type { Worded } from "../../core/util/language.ts";
 import type { Run } from "../run/run.ts";
 import { budgetOf, spentWithTeam } from "../teams/budget.ts";
 import { spentOnRun, spentToday } from "../usage/spent.ts";

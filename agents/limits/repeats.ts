@@ -1,5 +1,5 @@
 import type { Turn } from "../../core/sessions/conversation.ts";
-import { callSignature } from "../../core/tool.ts";
+import { callSignature } from "../../core/tools/tool.ts";
 
 const CYCLE_LENGTHS = [2, 3, 4];
 

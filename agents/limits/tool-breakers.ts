@@ -1,8 +1,8 @@
-import { Breaker } from "../../core/breaker.ts";
-import { formatDuration } from "../../core/clock.ts";
-import { matchesGlob } from "../../core/glob.ts";
+import { formatDuration } from "../../core/util/clock.ts";
+import { matchesGlob } from "../../core/util/glob.ts";
 import type { Parts } from "../crew.ts";
-import type { Call, ToolStage } from "../tools/call.ts";
+import type { Call, ToolStage } from "../toolbox/call.ts";
+import { Breaker } from "./breaker.ts";
 
 export function timed({ tool_timeouts }: Parts["config"]["limits"], call: Call): Call {
   const [, timeoutMs] = Object.entries(tool_timeouts).find(([glob]) => matchesGlob(glob, call.tool.name)) ?? [];

@@ -1,4 +1,4 @@
-import { clip } from "../../core/text.ts";
+import { clip } from "../../core/util/text.ts";
 import type { Model } from "./model.ts";
 import { estimateTokens } from "./tokens.ts";
 

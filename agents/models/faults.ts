@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { SECOND_MS } from "../../core/clock.ts";
 import { isTable } from "../../core/config/table.ts";
-import { describeError } from "../../core/errors.ts";
-import { cleanText, clip, oneLine } from "../../core/text.ts";
+import { SECOND_MS } from "../../core/util/clock.ts";
+import { describeError } from "../../core/util/errors.ts";
+import { cleanText, clip, oneLine } from "../../core/util/text.ts";
 import { ModelError, type ModelFault } from "./model.ts";
 import type { Target } from "./protocol.ts";
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { baseUrl, duration, secret, text } from "../../core/config/fields.ts";
-import { UsageError } from "../../core/errors.ts";
+import { UsageError } from "../../core/util/errors.ts";
 import { attemptReply } from "./attempt.ts";
 import { costOf } from "./catalogue.ts";
 import { fakeModel } from "./fake.ts";

@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { isTable } from "../../core/config/table.ts";
-import { parseShallow } from "../../core/json.ts";
 import type { ToolCall } from "../../core/sessions/conversation.ts";
-import { cleanText } from "../../core/text.ts";
+import { parseShallow } from "../../core/util/json.ts";
+import { cleanText } from "../../core/util/text.ts";
 import type { ModelListener } from "./model.ts";
 
 interface Fragment {

@@ -1,5 +1,5 @@
-import { formatDuration } from "../../core/clock.ts";
 import { plainRequest } from "../../core/net/plain-request.ts";
+import { formatDuration } from "../../core/util/clock.ts";
 import { modelError } from "./faults.ts";
 import type { Target } from "./protocol.ts";
 import { withoutVersion } from "./vendors.ts";

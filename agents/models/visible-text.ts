@@ -1,4 +1,4 @@
-import { cleanText } from "../../core/text.ts";
+import { cleanText } from "../../core/util/text.ts";
 import type { ModelListener } from "./model.ts";
 
 const TAGS = ["<think>", "</think>", "<thinking>", "</thinking>"];

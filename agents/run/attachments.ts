@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { later, MINUTE_MS } from "../../core/clock.ts";
 import { isImage, readFile } from "../../core/files/files.ts";
 import type { StoredFile } from "../../core/files/tables.ts";
 import type { UserTurn } from "../../core/sessions/conversation.ts";
+import { later, MINUTE_MS } from "../../core/util/clock.ts";
 import { keepText } from "../context/results.ts";
 import type { Run } from "./run.ts";
 

@@ -1,11 +1,11 @@
 import { and, asc, eq, sql } from "drizzle-orm";
 import { escapeMarkdown, inlineCode, literal } from "../../core/chat/markdown.ts";
-import type { Translate } from "../../core/language.ts";
 import { events } from "../../core/mirror/tables.ts";
 import type { TaskInput } from "../../core/sessions/input.ts";
-import { clip, oneLine } from "../../core/text.ts";
-import { callSignature, type Evidence, type ToolArgs, type ToolOutcome } from "../../core/tool.ts";
-import { LOAD_SKILL } from "../skills/skill.ts";
+import { callSignature, type Evidence, type ToolArgs, type ToolOutcome } from "../../core/tools/tool.ts";
+import type { Translate } from "../../core/util/language.ts";
+import { clip, oneLine } from "../../core/util/text.ts";
+import { LOAD_SKILL } from "../memory/skills/skill.ts";
 import type { Run } from "./run.ts";
 
 export interface Check {

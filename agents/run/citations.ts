@@ -1,7 +1,7 @@
 import { cite, citedIn, countEvidence, keepEvidence } from "../../core/checks/evidence.ts";
-import { inLanguage } from "../../core/language.ts";
-import { type Tx, transact } from "../../core/runtime.ts";
+import { type Tx, transact } from "../../core/runtime/runtime.ts";
 import type { Session } from "../../core/sessions/sessions.ts";
+import { inLanguage } from "../../core/util/language.ts";
 import { READ_EVIDENCE } from "../teams/members.ts";
 import { isDelegated } from "../teams/tasks.ts";
 import { type Check, isGuidance, paragraphs } from "./checks.ts";

@@ -1,8 +1,8 @@
-import { parseShallow } from "../../core/json.ts";
-import { schemaCompiler } from "../../core/json-schema.ts";
 import type { ClientTerms } from "../../core/sessions/client-terms.ts";
 import type { AssistantTurn, ToolCall, Turn } from "../../core/sessions/conversation.ts";
-import type { Tool } from "../../core/tool.ts";
+import type { Tool } from "../../core/tools/tool.ts";
+import { parseShallow } from "../../core/util/json.ts";
+import { schemaCompiler } from "../../core/util/json-schema.ts";
 import { appendHistory, hasTurnsOf } from "../context/history.ts";
 import type { ModelRequest } from "../models/model.ts";
 import { askUser } from "../steering/questions.ts";

@@ -1,8 +1,8 @@
 import { escapeMarkdown, inlineCode, literal } from "../../core/chat/markdown.ts";
 import type { RunEnding } from "../../core/chat/message.ts";
-import type { Translate, Worded } from "../../core/language.ts";
 import type { ResultDetails } from "../../core/results/tables.ts";
 import type { ToolCall } from "../../core/sessions/conversation.ts";
+import type { Translate, Worded } from "../../core/util/language.ts";
 import type { Limit } from "../limits/limits.ts";
 import { describeQuestion, type Question } from "../steering/questions.ts";
 import { footnotes, hasFailedCheck, measurements, paragraphs } from "./checks.ts";

@@ -1,12 +1,12 @@
 import { chatsOf } from "../../core/approvals/approvals.ts";
 import { literal } from "../../core/chat/markdown.ts";
 import { handBack } from "../../core/errands/errands.ts";
-import { inLanguage, type Translate, type Worded } from "../../core/language.ts";
 import { post, replyingTo } from "../../core/outbox/post.ts";
-import type { Tx } from "../../core/runtime.ts";
+import type { Tx } from "../../core/runtime/runtime.ts";
 import { audienceOf, headed } from "../../core/sessions/audience.ts";
 import type { MessageInput, TaskInput } from "../../core/sessions/input.ts";
 import { enqueue, sessionById } from "../../core/sessions/sessions.ts";
+import { inLanguage, type Translate, type Worded } from "../../core/util/language.ts";
 import { choiceButtons, rememberQuestion } from "../steering/questions.ts";
 import { dismissTeam, takeReport } from "../teams/progress.ts";
 import { isDelegated } from "../teams/tasks.ts";

@@ -1,14 +1,14 @@
 import { mayPass } from "../../core/db/unavailable.ts";
-import { describeError } from "../../core/errors.ts";
 import type { MessageInput, TaskInput } from "../../core/sessions/input.ts";
 import { enqueue } from "../../core/sessions/sessions.ts";
-import { describeOutcome } from "../../core/tool.ts";
+import { describeOutcome } from "../../core/tools/tool.ts";
+import { describeError } from "../../core/util/errors.ts";
 import { appendHistory, forgetHistory, setRunAside } from "../context/history.ts";
 import type { Crew } from "../crew.ts";
-import { acpOf, serveExternal } from "../external/serve.ts";
+import { acpOf, serveExternal } from "../extensions/external/serve.ts";
+import { expandCommand } from "../extensions/plugins/expand.ts";
 import { outOfTime } from "../limits/limits.ts";
 import { ModelError } from "../models/model.ts";
-import { expandCommand } from "../plugins/expand.ts";
 import { needsNoAnswer, UNANSWERED } from "../teams/triage.ts";
 import { Parked } from "../teams/wait.ts";
 import { type Claim, Interrupted, Stopped } from "../worker/claim.ts";

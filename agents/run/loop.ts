@@ -1,4 +1,4 @@
-import { inLanguage } from "../../core/language.ts";
+import { inLanguage } from "../../core/util/language.ts";
 import { type Limit, limitReached } from "../limits/limits.ts";
 import { ModelError } from "../models/model.ts";
 import { takeSteering } from "../steering/steer.ts";

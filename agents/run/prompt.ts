@@ -1,4 +1,4 @@
-import type { Actor } from "../../core/roles.ts";
+import type { Actor } from "../../core/chat/roles.ts";
 
 const BUILT_IN = `You are Dutyroom, the on-call assistant in an engineering team's chat. Your reader may be tired and on a phone.
 

@@ -1,9 +1,9 @@
 import { API_CHANNEL, type Origin } from "../../core/chat/address.ts";
 import { withPlainSlashes } from "../../core/chat/command-marks.ts";
-import { inLanguage } from "../../core/language.ts";
 import { runResults } from "../../core/results/tables.ts";
-import type { Tx } from "../../core/runtime.ts";
+import type { Tx } from "../../core/runtime/runtime.ts";
 import type { MessageInput, TaskInput } from "../../core/sessions/input.ts";
+import { inLanguage } from "../../core/util/language.ts";
 import type { Claim } from "../worker/claim.ts";
 import type { Conclusion } from "./conclusion.ts";
 

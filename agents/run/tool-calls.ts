@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import type { ToolCall, ToolTurn } from "../../core/sessions/conversation.ts";
-import { clip } from "../../core/text.ts";
-import { callSignature, describeOutcome, type ToolOutcome } from "../../core/tool.ts";
+import { callSignature, describeOutcome, type ToolOutcome } from "../../core/tools/tool.ts";
+import { clip } from "../../core/util/text.ts";
 import { askUser, type Question, questionSchema } from "../steering/questions.ts";
-import { findTool } from "../tools/toolbox.ts";
+import { findTool } from "../toolbox/toolbox.ts";
 import type { Check } from "./checks.ts";
 import { labelAsEvidence } from "./citations.ts";
 import type { Run } from "./run.ts";

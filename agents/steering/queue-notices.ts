@@ -1,10 +1,10 @@
 import { and, eq, gt, isNull, ne, sql } from "drizzle-orm";
 import { API_CHANNEL } from "../../core/chat/address.ts";
-import { SECOND_MS } from "../../core/clock.ts";
 import { post, type Saying } from "../../core/outbox/post.ts";
-import { type Runtime, transact } from "../../core/runtime.ts";
+import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { headed } from "../../core/sessions/audience.ts";
 import { inbox, sessions } from "../../core/sessions/tables.ts";
+import { SECOND_MS } from "../../core/util/clock.ts";
 import type { Claim } from "../worker/claim.ts";
 import { queueNotices, steers } from "./tables.ts";
 

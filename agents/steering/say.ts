@@ -1,5 +1,5 @@
-import type { CommandCall } from "../../core/chat/command.ts";
 import { literal } from "../../core/chat/markdown.ts";
+import type { CommandCall } from "../../core/commands/command.ts";
 import { post } from "../../core/outbox/post.ts";
 import { incidentOf } from "../../core/sessions/aside.ts";
 import { audienceOf, headed } from "../../core/sessions/audience.ts";

@@ -1,5 +1,5 @@
 import { and, asc, eq, gt, or, sql } from "drizzle-orm";
-import type { Command } from "../../core/chat/command.ts";
+import type { Command } from "../../core/commands/command.ts";
 import type { Db } from "../../core/db/store.ts";
 import { TEAM_READER } from "../../core/errands/delegated.ts";
 import { inbox, sessions } from "../../core/sessions/tables.ts";

@@ -1,9 +1,9 @@
 import { and, desc, eq, inArray } from "drizzle-orm";
-import type { Command } from "../../core/chat/command.ts";
 import { blockQuote, literal } from "../../core/chat/markdown.ts";
-import type { Translate } from "../../core/language.ts";
+import type { Command } from "../../core/commands/command.ts";
 import { headed } from "../../core/sessions/audience.ts";
-import { clip, clipMiddle, oneLine } from "../../core/text.ts";
+import type { Translate } from "../../core/util/language.ts";
+import { clip, clipMiddle, oneLine } from "../../core/util/text.ts";
 import { withoutIncident } from "../steering/say.ts";
 import { type Task, type TaskMessage, teamTasks } from "./tables.ts";
 

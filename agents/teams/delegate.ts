@@ -1,9 +1,9 @@
 import { and, eq } from "drizzle-orm";
 import { z } from "zod";
-import { Refusal } from "../../core/errors.ts";
-import { type Tx, transact } from "../../core/runtime.ts";
+import { type Tx, transact } from "../../core/runtime/runtime.ts";
 import { inbox } from "../../core/sessions/tables.ts";
-import { defineTool, type Tool, type ToolContext } from "../../core/tool.ts";
+import { defineTool, type Tool, type ToolContext } from "../../core/tools/tool.ts";
+import { Refusal } from "../../core/util/errors.ts";
 import type { Parts } from "../crew.ts";
 import type { Agent } from "../roster.ts";
 import { DELEGATE } from "./members.ts";

@@ -7,7 +7,7 @@ import type { RunEnding } from "../../core/chat/message.ts";
 import { citedIn } from "../../core/checks/evidence.ts";
 import { theRow } from "../../core/db/rows.ts";
 import { memberKey, TEAM_READER } from "../../core/errands/delegated.ts";
-import type { Tx } from "../../core/runtime.ts";
+import type { Tx } from "../../core/runtime/runtime.ts";
 import { enqueue, openSession, type Session, sessionById, stopRuns } from "../../core/sessions/sessions.ts";
 import { sessions } from "../../core/sessions/tables.ts";
 import { usage } from "../usage/tables.ts";

@@ -2,10 +2,10 @@ import { and, desc, inArray } from "drizzle-orm";
 import { z } from "zod";
 import { cite, evidenceOf } from "../../core/checks/evidence.ts";
 import { evidence } from "../../core/checks/tables.ts";
-import type { Runtime } from "../../core/runtime.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
 import { sessionById } from "../../core/sessions/sessions.ts";
-import { clip, oneLine } from "../../core/text.ts";
-import { defineTool, describeOutcome, type Tool } from "../../core/tool.ts";
+import { defineTool, describeOutcome, type Tool } from "../../core/tools/tool.ts";
+import { clip, oneLine } from "../../core/util/text.ts";
 import { READ_EVIDENCE } from "./members.ts";
 
 const MOST_LISTED = 60;

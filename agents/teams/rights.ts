@@ -1,7 +1,7 @@
 import type { Parts } from "../crew.ts";
 import { refused } from "../guard/outcomes.ts";
 import { ruleOn } from "../guard/policy.ts";
-import type { Objection, ToolStage } from "../tools/call.ts";
+import type { Objection, ToolStage } from "../toolbox/call.ts";
 import { taskBehind } from "./tasks.ts";
 
 /** A member's call is also ruled on as if each agent above it had made it, so delegating gets round no policy or mode. */

@@ -11,8 +11,8 @@ import {
   uuid,
 } from "drizzle-orm/pg-core";
 import type { Origin } from "../../core/chat/address.ts";
+import type { Actor } from "../../core/chat/roles.ts";
 import { instant } from "../../core/db/columns.ts";
-import type { Actor } from "../../core/roles.ts";
 import type { Budget } from "../../core/sessions/input.ts";
 
 export const TASK_STATES = ["waiting", "running", "done", "failed", "skipped", "cancelled"] as const;

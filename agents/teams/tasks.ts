@@ -2,10 +2,10 @@ import { asc, eq } from "drizzle-orm";
 import { prepared, type Slots } from "../../core/db/prepared.ts";
 import type { Db } from "../../core/db/store.ts";
 import { TEAM_READER, taskIdOf } from "../../core/errands/delegated.ts";
-import type { Tx } from "../../core/runtime.ts";
+import type { Tx } from "../../core/runtime/runtime.ts";
 import type { MessageInput, TaskInput } from "../../core/sessions/input.ts";
 import type { Session } from "../../core/sessions/sessions.ts";
-import { clipMiddle } from "../../core/text.ts";
+import { clipMiddle } from "../../core/util/text.ts";
 import { type Task, type TaskMessage, teamTasks } from "./tables.ts";
 
 const LONGEST_MESSAGE = 12_000;

@@ -1,7 +1,7 @@
-import { withTimeout } from "../../core/abort.ts";
-import { describeError } from "../../core/errors.ts";
 import type { Turn } from "../../core/sessions/conversation.ts";
-import { clipMiddle } from "../../core/text.ts";
+import { withTimeout } from "../../core/util/abort.ts";
+import { describeError } from "../../core/util/errors.ts";
+import { clipMiddle } from "../../core/util/text.ts";
 import { dailyLimit } from "../limits/limits.ts";
 import type { Conclusion } from "../run/conclusion.ts";
 import type { Run } from "../run/run.ts";

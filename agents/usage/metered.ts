@@ -1,6 +1,6 @@
-import type { Runtime } from "../../core/runtime.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
 import type { Cost, Model, ModelListener, ModelReply, ModelRequest, Usage } from "../models/model.ts";
-import type { Caller } from "../tools/call.ts";
+import type { Caller } from "../toolbox/call.ts";
 import { recordUsage } from "./record.ts";
 
 export interface MeteredReply extends ModelReply {

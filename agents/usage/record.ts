@@ -1,8 +1,8 @@
 import { sql } from "drizzle-orm";
 import { FLUSH_LATER, prepared, type Slots } from "../../core/db/prepared.ts";
-import type { Runtime } from "../../core/runtime.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
 import type { Usage } from "../models/model.ts";
-import type { Caller } from "../tools/call.ts";
+import type { Caller } from "../toolbox/call.ts";
 import { dayOf, scopesOf } from "./spent.ts";
 import { dailyUsage, usage } from "./tables.ts";
 

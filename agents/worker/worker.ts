@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { KeyedPool } from "../../core/bus/keyed-pool.ts";
-import { SECOND_MS } from "../../core/clock.ts";
 import { RENEW_MS } from "../../core/db/lease.ts";
-import { withTrace } from "../../core/log.ts";
-import type { Runtime } from "../../core/runtime.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
+import { SECOND_MS } from "../../core/util/clock.ts";
+import { withTrace } from "../../core/util/log.ts";
 import type { AgentsConfig } from "../config.ts";
 import { acknowledgeWaiting } from "../steering/queue-notices.ts";
 import { Claim, Interrupted, unclaimedSessions } from "./claim.ts";

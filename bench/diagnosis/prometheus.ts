@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { HOUR_MS, MINUTE_MS } from "../../core/clock.ts";
+import { HOUR_MS, MINUTE_MS } from "../../core/util/clock.ts";
 import { mean } from "../../ops/analysis/stats.ts";
 import { startWritablePrometheus } from "../../test/support/remote-write.ts";
 import { call } from "../measure.ts";

@@ -1,4 +1,4 @@
-import type { SignKind } from "../../core/signs.ts";
+import type { SignKind } from "../../core/tools/signs.ts";
 import { sum } from "../../ops/analysis/stats.ts";
 import type { Dice } from "./dice.ts";
 import { requestsIn, type Service } from "./system.ts";

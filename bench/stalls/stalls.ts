@@ -2,7 +2,7 @@
 import { parseArgs } from "node:util";
 import { pino } from "pino";
 import { openStore } from "../../core/db/open.ts";
-import { describeError } from "../../core/errors.ts";
+import { describeError } from "../../core/util/errors.ts";
 import { seconds } from "../measure.ts";
 import { pagerOf, slowestPageDuring } from "../pages.ts";
 import { memoryMb, Servers } from "../servers.ts";

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { type Address, directUser } from "../../core/chat/address.ts";
 import { ChannelError, type ChannelHost, type Outgoing, type Receipt } from "../../core/chat/channel.ts";
-import { clip } from "../../core/text.ts";
+import { clip } from "../../core/util/text.ts";
 import { jsonString } from "../kit/callback.ts";
 import type { Api } from "./api.ts";
 import { bodyOf, previewOf, titleOf, withoutAppLinks } from "./markup.ts";

@@ -1,6 +1,6 @@
 import type { PlatformCapabilities } from "../../core/chat/capabilities.ts";
 import { type Channel, ChannelError, type ChannelHost, isRefusal } from "../../core/chat/channel.ts";
-import { SECOND_MS } from "../../core/clock.ts";
+import { SECOND_MS } from "../../core/util/clock.ts";
 import { unlessUnreadable } from "../kit/unreadable.ts";
 import { createApi } from "./api.ts";
 import { createCards, fitsTemplate, TEMPLATE_BUTTONS } from "./cards.ts";

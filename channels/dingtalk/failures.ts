@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { ChannelError, type ChannelFault } from "../../core/chat/channel.ts";
-import { MINUTE_MS, SECOND_MS } from "../../core/clock.ts";
-import { clip } from "../../core/text.ts";
+import { MINUTE_MS, SECOND_MS } from "../../core/util/clock.ts";
+import { clip } from "../../core/util/text.ts";
 import { faultOfStatus } from "../kit/failures.ts";
 import type { HttpAnswer } from "../kit/http.ts";
 

@@ -10,9 +10,9 @@ import {
   type ChannelHost,
   type Outgoing,
 } from "../../core/chat/channel.ts";
-import { SECOND_MS } from "../../core/clock.ts";
-import { Refusal } from "../../core/errors.ts";
-import { sameSecret } from "../../core/secrets.ts";
+import { SECOND_MS } from "../../core/util/clock.ts";
+import { Refusal } from "../../core/util/errors.ts";
+import { sameSecret } from "../../core/util/secrets.ts";
 import { askAgain } from "../kit/ask-again.ts";
 import { parseBody, requireFresh } from "../kit/callback.ts";
 import { withQuote } from "../kit/quote.ts";

@@ -2,7 +2,7 @@ import type { Outgoing } from "../../core/chat/channel.ts";
 import type { Markup } from "../../core/chat/markup.ts";
 import { commonMark, SEVERITY_MARKS } from "../../core/chat/markups.ts";
 import type { Card } from "../../core/chat/message.ts";
-import { oneLine } from "../../core/text.ts";
+import { oneLine } from "../../core/util/text.ts";
 
 const LINE_BREAK = "  \n";
 /** Text that reads the same whether or not a client takes it for code. */

@@ -1,5 +1,5 @@
 import { notNotified } from "../../core/chat/markup.ts";
-import { inLanguage, type Language } from "../../core/language.ts";
+import { inLanguage, type Language } from "../../core/util/language.ts";
 import { markup } from "./markup.ts";
 
 /** Only `mention` writes this tag: the markup breaks it up in any other text. */

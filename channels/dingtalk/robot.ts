@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { directUser } from "../../core/chat/address.ts";
 import { type Channel, ChannelError, type ChannelHost } from "../../core/chat/channel.ts";
-import { MINUTE_MS } from "../../core/clock.ts";
+import { MINUTE_MS } from "../../core/util/clock.ts";
 import { parseAnswer } from "../kit/failures.ts";
 import { createHttp } from "../kit/http.ts";
 import { failureOf, PLATFORM } from "./failures.ts";

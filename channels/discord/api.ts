@@ -9,9 +9,9 @@ import {
   type RouteLike,
 } from "discord.js";
 import type { z } from "zod";
-import { withSignal } from "../../core/abort.ts";
 import { ChannelError, type ChannelHost } from "../../core/chat/channel.ts";
-import { clip, oneLine } from "../../core/text.ts";
+import { withSignal } from "../../core/util/abort.ts";
+import { clip, oneLine } from "../../core/util/text.ts";
 import { faultOfStatus, networkFailure, parseAnswer } from "../kit/failures.ts";
 import { createHttp, type Http, type HttpRequest } from "../kit/http.ts";
 import type { DiscordSettings } from "./settings.ts";

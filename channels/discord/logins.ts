@@ -1,5 +1,5 @@
 import { ChannelError } from "../../core/chat/channel.ts";
-import { type Clock, formatDuration, MINUTE_MS, SECOND_MS } from "../../core/clock.ts";
+import { type Clock, formatDuration, MINUTE_MS, SECOND_MS } from "../../core/util/clock.ts";
 import type { Memory } from "./memory.ts";
 
 /** Together these allow 490 logins a day. At 1,000 Discord resets the bot's token. */

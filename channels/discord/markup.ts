@@ -11,7 +11,7 @@ import type { Outgoing } from "../../core/chat/channel.ts";
 import type { Markup } from "../../core/chat/markup.ts";
 import { commonMark } from "../../core/chat/markups.ts";
 import type { Action, Card, Severity } from "../../core/chat/message.ts";
-import { clip, oneLine } from "../../core/text.ts";
+import { clip, oneLine } from "../../core/util/text.ts";
 
 const COLORS: Record<Severity, number> = { critical: 0xed4245, warning: 0xf0b232, info: 0x5865f2, ok: 0x23a55a };
 const STYLES = { primary: ButtonStyle.Primary, danger: ButtonStyle.Danger } as const;

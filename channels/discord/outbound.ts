@@ -7,7 +7,7 @@ import type {
 } from "discord-api-types/v10";
 import { directUser } from "../../core/chat/address.ts";
 import { type Channel, isRefusal, type Outgoing, type Receipt } from "../../core/chat/channel.ts";
-import { clip, oneLine } from "../../core/text.ts";
+import { clip, oneLine } from "../../core/util/text.ts";
 import { channelFinder } from "../kit/direct.ts";
 import { type Api, hasCode } from "./api.ts";
 import { toBody } from "./markup.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { cleanText } from "../../core/text.ts";
+import { cleanText } from "../../core/util/text.ts";
 
 /** A snowflake: a decimal number that grows with time, across all of Discord. */
 export const snowflake = z.string().regex(/^\d+$/);

@@ -10,7 +10,7 @@ import {
 import { GatewayCloseCodes, type GatewayDispatchPayload, GatewayIntentBits } from "discord.js";
 import type { WebSocket } from "ws";
 import { ChannelError } from "../../core/chat/channel.ts";
-import type { Log } from "../../core/log.ts";
+import type { Log } from "../../core/util/log.ts";
 import { networkFailure } from "../kit/failures.ts";
 import { PLATFORM, tokenRefused } from "./api.ts";
 import type { Session } from "./memory.ts";

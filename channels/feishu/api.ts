@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { ChannelError, type ChannelHost, isRefusal } from "../../core/chat/channel.ts";
-import { MINUTE_MS, SECOND_MS } from "../../core/clock.ts";
+import { MINUTE_MS, SECOND_MS } from "../../core/util/clock.ts";
 import { parseAnswer } from "../kit/failures.ts";
 import { createHttp, type HttpRequest } from "../kit/http.ts";
 import { FeishuError, failureIn, hasCode, PLATFORM, TOKEN_EXPIRED } from "./errors.ts";

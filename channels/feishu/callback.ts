@@ -1,9 +1,9 @@
 import { createDecipheriv, createHash } from "node:crypto";
 import { z } from "zod";
 import type { Callback, CallbackReply, ChannelHost } from "../../core/chat/channel.ts";
-import { HOUR_MS, SECOND_MS } from "../../core/clock.ts";
-import { Refusal } from "../../core/errors.ts";
-import { sameSecret } from "../../core/secrets.ts";
+import { HOUR_MS, SECOND_MS } from "../../core/util/clock.ts";
+import { Refusal } from "../../core/util/errors.ts";
+import { sameSecret } from "../../core/util/secrets.ts";
 import { parseBody, requireFresh } from "../kit/callback.ts";
 import type { EventHandler } from "./events.ts";
 import type { FeishuSettings } from "./settings.ts";

@@ -1,5 +1,5 @@
 import type { Channel, ChannelHost } from "../../core/chat/channel.ts";
-import { SECOND_MS } from "../../core/clock.ts";
+import { SECOND_MS } from "../../core/util/clock.ts";
 import { unlessUnreadable } from "../kit/unreadable.ts";
 import { createApi } from "./api.ts";
 import { callbackHandler } from "./callback.ts";

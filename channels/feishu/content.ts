@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Attachment } from "../../core/chat/channel.ts";
-import { cleanText } from "../../core/text.ts";
+import { cleanText } from "../../core/util/text.ts";
 import { jsonString } from "../kit/callback.ts";
 import { unreadable } from "../kit/unreadable.ts";
 

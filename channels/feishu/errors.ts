@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { ChannelError, type ChannelFault } from "../../core/chat/channel.ts";
-import type { Clock } from "../../core/clock.ts";
-import { clip } from "../../core/text.ts";
+import type { Clock } from "../../core/util/clock.ts";
+import { clip } from "../../core/util/text.ts";
 import { faultOfStatus, parseRetryAfter } from "../kit/failures.ts";
 import type { HttpAnswer } from "../kit/http.ts";
 

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { directChat } from "../../core/chat/address.ts";
 import type { ChannelHost, Inbound } from "../../core/chat/channel.ts";
-import { SECOND_MS } from "../../core/clock.ts";
-import { inLanguage } from "../../core/language.ts";
+import { SECOND_MS } from "../../core/util/clock.ts";
+import { inLanguage } from "../../core/util/language.ts";
 import { nameFinder } from "../kit/names.ts";
 import type { Api } from "./api.ts";
 import { contentSchema, readContent } from "./content.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { type ChannelHost, type Inbound, isRefusal } from "../../core/chat/channel.ts";
-import { looksLikeCommand } from "../../core/chat/command.ts";
+import { looksLikeCommand } from "../../core/commands/command.ts";
 import { jsonString } from "../kit/callback.ts";
 import { fileNote, withCardWords } from "../kit/card-words.ts";
 import { LOOKUP_BEFORE_STORING_MS } from "../kit/names.ts";

@@ -1,5 +1,5 @@
 import type { ChannelHost } from "../../core/chat/channel.ts";
-import { inLanguage, type Language } from "../../core/language.ts";
+import { inLanguage, type Language } from "../../core/util/language.ts";
 
 /** Where a platform may never deliver a message twice, only its writer can make up for a failure to store it. */
 export async function askAgain({ log }: ChannelHost, language: Language, push: (plea: string) => Promise<unknown>) {

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { type Clock, formatDuration, MINUTE_MS } from "../../core/clock.ts";
-import { decodeText } from "../../core/decode.ts";
-import { Refusal } from "../../core/errors.ts";
-import { parseShallow } from "../../core/json.ts";
+import { type Clock, formatDuration, MINUTE_MS } from "../../core/util/clock.ts";
+import { decodeText } from "../../core/util/decode.ts";
+import { Refusal } from "../../core/util/errors.ts";
+import { parseShallow } from "../../core/util/json.ts";
 
 /** Reads a callback's JSON, with or without a BOM. Anything wrong is a 400 that names the fields. */
 export function parseBody<T>(body: Buffer | string, schema: z.ZodType<T>): T {

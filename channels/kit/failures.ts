@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import { ChannelError, type ChannelFault } from "../../core/chat/channel.ts";
-import { type Clock, DAY_MS, SECOND_MS } from "../../core/clock.ts";
+import { type Clock, DAY_MS, SECOND_MS } from "../../core/util/clock.ts";
 
 const NEVER_CONNECTED =
   /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|UND_ERR_CONNECT_TIMEOUT|UND_ERR_PRX_TLS)$/;

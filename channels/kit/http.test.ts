@@ -1,5 +1,5 @@
 import { expect, it, onTestFinished } from "vitest";
-import { describeError } from "../../core/errors.ts";
+import { describeError } from "../../core/util/errors.ts";
 import { startProxy } from "../../test/channels/support/proxy.ts";
 import { type Handlers, startServer } from "../../test/channels/support/server.ts";
 import { parseRetryAfter } from "./failures.ts";

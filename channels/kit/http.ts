@@ -1,8 +1,8 @@
 import { unescape as percentDecode } from "node:querystring";
-import { TimedOut, withTimeout } from "../../core/abort.ts";
 import { ChannelError } from "../../core/chat/channel.ts";
-import { type Clock, SECOND_MS } from "../../core/clock.ts";
 import { plainRequest } from "../../core/net/plain-request.ts";
+import { TimedOut, withTimeout } from "../../core/util/abort.ts";
+import { type Clock, SECOND_MS } from "../../core/util/clock.ts";
 import { faultOfStatus, networkFailure, parseRetryAfter } from "./failures.ts";
 import { proxyDispatcher } from "./proxy.ts";
 

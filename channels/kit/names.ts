@@ -1,5 +1,5 @@
 import { type ChannelHost, isRefusal } from "../../core/chat/channel.ts";
-import { SECOND_MS } from "../../core/clock.ts";
+import { SECOND_MS } from "../../core/util/clock.ts";
 
 /** Platforms wait three seconds for an acknowledgement, and storing must fit in them too. */
 export const LOOKUP_BEFORE_STORING_MS = SECOND_MS;

@@ -1,7 +1,7 @@
 import { WebSocket } from "ws";
 import { ChannelError } from "../../core/chat/channel.ts";
-import { SECOND_MS } from "../../core/clock.ts";
-import type { Log } from "../../core/log.ts";
+import { SECOND_MS } from "../../core/util/clock.ts";
+import type { Log } from "../../core/util/log.ts";
 import { faultOfStatus, networkFailure } from "./failures.ts";
 import { proxyAgent } from "./proxy.ts";
 

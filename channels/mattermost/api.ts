@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { ChannelError, type ChannelHost } from "../../core/chat/channel.ts";
-import { clip } from "../../core/text.ts";
+import { clip } from "../../core/util/text.ts";
 import { faultOfStatus, parseAnswer } from "../kit/failures.ts";
 import { createHttp, type HttpAnswer, type HttpRequest } from "../kit/http.ts";
 import type { MattermostSettings } from "./settings.ts";

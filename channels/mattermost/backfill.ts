@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { type ChannelHost, isRefusal } from "../../core/chat/channel.ts";
-import { MINUTE_MS } from "../../core/clock.ts";
+import { MINUTE_MS } from "../../core/util/clock.ts";
 import { type Api, type Post, type User, withId } from "./api.ts";
 import { toInbound } from "./inbound.ts";
 

@@ -1,7 +1,7 @@
 import type { Markup } from "../../core/chat/markup.ts";
 import { commonMark } from "../../core/chat/markups.ts";
 import type { Card, Severity } from "../../core/chat/message.ts";
-import { oneLine } from "../../core/text.ts";
+import { oneLine } from "../../core/util/text.ts";
 
 const COLORS: Record<Severity, string> = { critical: "#d24b4e", warning: "#ffbc1f", info: "#1c58d9", ok: "#3db887" };
 const SHORT_FIELD_LENGTH = 40;

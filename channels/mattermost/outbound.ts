@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Address } from "../../core/chat/address.ts";
 import type { Channel, Outgoing } from "../../core/chat/channel.ts";
 import { notNotified } from "../../core/chat/markup.ts";
-import { inLanguage } from "../../core/language.ts";
+import { inLanguage } from "../../core/util/language.ts";
 import { channelFinder } from "../kit/direct.ts";
 import { type Api, BadRootError, userSchema, withId } from "./api.ts";
 import type { Buttons } from "./buttons.ts";

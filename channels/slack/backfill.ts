@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { WebClient } from "@slack/web-api";
 import { z } from "zod";
 import { ChannelError, type ChannelHost, isRefusal } from "../../core/chat/channel.ts";
-import { DAY_MS, MINUTE_MS, SECOND_MS } from "../../core/clock.ts";
+import { DAY_MS, MINUTE_MS, SECOND_MS } from "../../core/util/clock.ts";
 import { jsonString } from "../kit/callback.ts";
 import type { Api } from "./api.ts";
 import type { Payload, Receive } from "./receiver.ts";

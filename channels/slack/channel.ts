@@ -1,5 +1,5 @@
 import type { Channel, ChannelHost } from "../../core/chat/channel.ts";
-import { MINUTE_MS, SECOND_MS } from "../../core/clock.ts";
+import { MINUTE_MS, SECOND_MS } from "../../core/util/clock.ts";
 import { createApi } from "./api.ts";
 import { markup } from "./markup.ts";
 import { createSender } from "./outbound.ts";

@@ -2,7 +2,7 @@ import type { Button, KnownBlock, MessageAttachment, MrkdwnElement } from "@slac
 import type { Outgoing } from "../../core/chat/channel.ts";
 import { SEVERITY_MARKS } from "../../core/chat/markups.ts";
 import type { Action, Card, Severity } from "../../core/chat/message.ts";
-import { oneLine } from "../../core/text.ts";
+import { oneLine } from "../../core/util/text.ts";
 import { escapeEntities, markup, mention } from "./markup.ts";
 
 const COLORS: Record<Severity, string> = { critical: "#e01e5a", warning: "#ecb22e", info: "#36c5f0", ok: "#2eb67d" };

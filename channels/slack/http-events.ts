@@ -1,7 +1,7 @@
 import { isValidSlackRequest } from "@slack/bolt";
 import type { Callback, CallbackReply, ChannelHost } from "../../core/chat/channel.ts";
-import { SECOND_MS } from "../../core/clock.ts";
-import { Refusal } from "../../core/errors.ts";
+import { SECOND_MS } from "../../core/util/clock.ts";
+import { Refusal } from "../../core/util/errors.ts";
 import { parseBody, requireFresh } from "../kit/callback.ts";
 import { payloadSchema, type Receive } from "./receiver.ts";
 import type { SlackSettings } from "./settings.ts";

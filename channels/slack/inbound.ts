@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { directChat } from "../../core/chat/address.ts";
 import type { Inbound } from "../../core/chat/channel.ts";
-import { SECOND_MS } from "../../core/clock.ts";
+import { SECOND_MS } from "../../core/util/clock.ts";
 import { withQuote } from "../kit/quote.ts";
 import { fromMrkdwn } from "./markup.ts";
 

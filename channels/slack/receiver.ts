@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { ChannelError, type ChannelHost, type Inbound } from "../../core/chat/channel.ts";
-import { SECOND_MS } from "../../core/clock.ts";
+import { SECOND_MS } from "../../core/util/clock.ts";
 import { nameFinder } from "../kit/names.ts";
 import type { Api } from "./api.ts";
 import { fromMessage, fromPress, messageSchema, pressSchema, writtenByPerson } from "./inbound.ts";

@@ -1,8 +1,8 @@
 import { SocketModeClient } from "@slack/socket-mode";
 import { z } from "zod";
-import { withSignal } from "../../core/abort.ts";
 import { ChannelError, type ChannelHost } from "../../core/chat/channel.ts";
-import { SECOND_MS } from "../../core/clock.ts";
+import { withSignal } from "../../core/util/abort.ts";
+import { SECOND_MS } from "../../core/util/clock.ts";
 import { jsonString } from "../kit/callback.ts";
 import { proxyDispatcher } from "../kit/proxy.ts";
 import { type Api, silentLogger } from "./api.ts";

@@ -2,7 +2,7 @@ import type { Opts } from "@grammyjs/types";
 import { Telegram, TelegramError } from "telegraf";
 import { z } from "zod";
 import { type Attachment, ChannelError, type ChannelHost } from "../../core/chat/channel.ts";
-import { SECOND_MS } from "../../core/clock.ts";
+import { SECOND_MS } from "../../core/util/clock.ts";
 import { parseAnswer } from "../kit/failures.ts";
 import { createHttp } from "../kit/http.ts";
 import { proxyAgent } from "../kit/proxy.ts";

@@ -1,7 +1,7 @@
 import type { TelegramError } from "telegraf";
 import { ChannelError, type ChannelFault } from "../../core/chat/channel.ts";
-import { SECOND_MS } from "../../core/clock.ts";
-import { clip } from "../../core/text.ts";
+import { SECOND_MS } from "../../core/util/clock.ts";
+import { clip } from "../../core/util/text.ts";
 import { faultOfStatus, networkFailure } from "../kit/failures.ts";
 
 export const PLATFORM = "Telegram";

@@ -1,7 +1,7 @@
 import type { Markup } from "../../core/chat/markup.ts";
 import { SEVERITY_MARKS } from "../../core/chat/markups.ts";
 import type { Card } from "../../core/chat/message.ts";
-import { oneLine } from "../../core/text.ts";
+import { oneLine } from "../../core/util/text.ts";
 
 /** Where Telegram would see an `@username` or one of its own URL schemes. Email addresses stay whole. */
 const PING_OR_APP_LINK = /(?<![a-z\d])@|(?:tg|ton|tonsite):(?=\/\/)/gi;

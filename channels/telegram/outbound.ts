@@ -3,7 +3,7 @@ import { z } from "zod";
 import { type Address, directUser } from "../../core/chat/address.ts";
 import type { Channel, ChannelHost, Outgoing, Receipt } from "../../core/chat/channel.ts";
 import type { Action } from "../../core/chat/message.ts";
-import { clip } from "../../core/text.ts";
+import { clip } from "../../core/util/text.ts";
 import { parseAnswer } from "../kit/failures.ts";
 import type { Api, Args } from "./api.ts";
 import { ChatMovedError, PLATFORM, TopicGoneError, UnchangedError } from "./failures.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { ChannelHost } from "../../core/chat/channel.ts";
-import { SECOND_MS } from "../../core/clock.ts";
+import { SECOND_MS } from "../../core/util/clock.ts";
 import { parseAnswer } from "../kit/failures.ts";
 import type { Api, Args } from "./api.ts";
 import { PLATFORM } from "./failures.ts";

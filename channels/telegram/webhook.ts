@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { type Callback, type CallbackReply, ChannelError, type ChannelHost } from "../../core/chat/channel.ts";
-import { Refusal } from "../../core/errors.ts";
-import { sameSecret } from "../../core/secrets.ts";
-import { clip } from "../../core/text.ts";
+import { Refusal } from "../../core/util/errors.ts";
+import { sameSecret } from "../../core/util/secrets.ts";
+import { clip } from "../../core/util/text.ts";
 import { parseBody } from "../kit/callback.ts";
 import { parseAnswer } from "../kit/failures.ts";
 import type { Api } from "./api.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { directUser } from "../../core/chat/address.ts";
 import type { Inbound } from "../../core/chat/channel.ts";
-import { cleanText, clip, oneLine } from "../../core/text.ts";
+import { cleanText, clip, oneLine } from "../../core/util/text.ts";
 import { parseBody } from "../kit/callback.ts";
 
 const MAX_ID_LENGTH = 200;

@@ -1,8 +1,8 @@
 import { createHmac } from "node:crypto";
 import type { Callback } from "../../core/chat/channel.ts";
-import { type Clock, SECOND_MS } from "../../core/clock.ts";
-import { Refusal } from "../../core/errors.ts";
-import { bearerToken, sameSecret } from "../../core/secrets.ts";
+import { type Clock, SECOND_MS } from "../../core/util/clock.ts";
+import { Refusal } from "../../core/util/errors.ts";
+import { bearerToken, sameSecret } from "../../core/util/secrets.ts";
 import { requireFresh } from "../kit/callback.ts";
 
 const BASE64_PREFIX = "whsec_";

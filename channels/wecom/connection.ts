@@ -1,6 +1,6 @@
 import { WSClient } from "@wecom/aibot-node-sdk";
 import { ChannelError, isRefusal } from "../../core/chat/channel.ts";
-import { SECOND_MS } from "../../core/clock.ts";
+import { SECOND_MS } from "../../core/util/clock.ts";
 import { networkFailure } from "../kit/failures.ts";
 import { proxyAgent } from "../kit/proxy.ts";
 import { answerSchema, NOT_SUBSCRIBED, PLATFORM, WecomError } from "./errors.ts";

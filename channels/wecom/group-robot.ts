@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { directUser } from "../../core/chat/address.ts";
 import { type Channel, ChannelError, type ChannelHost, type Outgoing } from "../../core/chat/channel.ts";
-import { MINUTE_MS } from "../../core/clock.ts";
+import { MINUTE_MS } from "../../core/util/clock.ts";
 import { faultOfStatus, parseAnswer } from "../kit/failures.ts";
 import { createHttp } from "../kit/http.ts";
 import { answerSchema, PLATFORM, requireImageWithin, WecomError } from "./errors.ts";

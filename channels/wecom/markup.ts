@@ -1,7 +1,7 @@
 import type { Markup } from "../../core/chat/markup.ts";
 import { commonMark, plainText, SEVERITY_MARKS } from "../../core/chat/markups.ts";
 import type { Card } from "../../core/chat/message.ts";
-import { oneLine } from "../../core/text.ts";
+import { oneLine } from "../../core/util/text.ts";
 
 const GAP = "\u200b";
 

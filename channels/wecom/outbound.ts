@@ -2,7 +2,7 @@ import type { TemplateCard } from "@wecom/aibot-node-sdk";
 import { type Address, directUser } from "../../core/chat/address.ts";
 import { ChannelError, isRefusal, type Outgoing, type Receipt } from "../../core/chat/channel.ts";
 import type { Card } from "../../core/chat/message.ts";
-import { clip } from "../../core/text.ts";
+import { clip } from "../../core/util/text.ts";
 import type { Connection } from "./connection.ts";
 import { requireImageWithin, TASK_ID_USED, WecomError } from "./errors.ts";
 import { markedTitle, withCard } from "./markup.ts";

@@ -1,6 +1,6 @@
 import { decryptFile } from "@wecom/aibot-node-sdk";
 import { type Channel, ChannelError, type ChannelHost } from "../../core/chat/channel.ts";
-import { MINUTE_MS } from "../../core/clock.ts";
+import { MINUTE_MS } from "../../core/util/clock.ts";
 import { askAgain } from "../kit/ask-again.ts";
 import { jsonString } from "../kit/callback.ts";
 import { createHttp } from "../kit/http.ts";

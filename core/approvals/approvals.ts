@@ -1,14 +1,14 @@
 import { and, eq, inArray, isNotNull, or } from "drizzle-orm";
 import { audit } from "../audit/audit.ts";
 import { type Address, sameChat } from "../chat/address.ts";
-import { inLanguage } from "../language.ts";
+import type { Actor } from "../chat/roles.ts";
 import { type Destination, post } from "../outbox/post.ts";
-import type { Actor } from "../roles.ts";
-import type { Tx } from "../runtime.ts";
+import type { Tx } from "../runtime/runtime.ts";
 import { isAsideAbout } from "../sessions/aside.ts";
 import { audienceOf, headed } from "../sessions/audience.ts";
 import { enqueue, sessionById } from "../sessions/sessions.ts";
 import { sessions } from "../sessions/tables.ts";
+import { inLanguage } from "../util/language.ts";
 import { decidedCard, requestCard, standing, summarise } from "./cards.ts";
 import { type Approval, approvals, type Resumption, toolJobs } from "./tables.ts";
 

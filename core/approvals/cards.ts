@@ -1,10 +1,10 @@
 import { codeBlock, inlineCode, literal } from "../chat/markdown.ts";
 import type { Message } from "../chat/message.ts";
-import { formatDuration, formatTime } from "../clock.ts";
-import type { Translate, Worded } from "../language.ts";
-import type { Actor } from "../roles.ts";
-import { clip } from "../text.ts";
-import type { ToolArgs } from "../tool.ts";
+import type { Actor } from "../chat/roles.ts";
+import type { ToolArgs } from "../tools/tool.ts";
+import { formatDuration, formatTime } from "../util/clock.ts";
+import type { Translate, Worded } from "../util/language.ts";
+import { clip } from "../util/text.ts";
 import type { Approval, ToolRequest } from "./tables.ts";
 
 const LONGEST_SUMMARY = 300;

@@ -1,6 +1,6 @@
 import { and, eq, inArray, ne, or, type SQL } from "drizzle-orm";
-import { type Actor, hasRole } from "../roles.ts";
-import type { Tx } from "../runtime.ts";
+import { type Actor, hasRole } from "../chat/roles.ts";
+import type { Tx } from "../runtime/runtime.ts";
 import { stopRuns, stopSessions } from "../sessions/sessions.ts";
 import { sessions } from "../sessions/tables.ts";
 import { closeApproval, voidApprovals } from "./approvals.ts";

@@ -2,11 +2,11 @@ import { sql } from "drizzle-orm";
 import { boolean, index, integer, jsonb, pgTable, text, uniqueIndex, uuid } from "drizzle-orm/pg-core";
 import type { Origin } from "../chat/address.ts";
 import type { Account } from "../chat/directory.ts";
+import type { Actor } from "../chat/roles.ts";
 import { instant, serial } from "../db/columns.ts";
 import type { Destination } from "../outbox/post.ts";
-import type { Actor } from "../roles.ts";
 import type { MessageInput, TaskInput } from "../sessions/input.ts";
-import type { ToolArgs, ToolOutcome } from "../tool.ts";
+import type { ToolArgs, ToolOutcome } from "../tools/tool.ts";
 
 /** A tool call, in a form that another process can take up. */
 export interface ToolRequest {

@@ -1,7 +1,7 @@
 import { and, eq, exists, gte, inArray, ne, or, sql } from "drizzle-orm";
+import { type Actor, hasRole } from "../chat/roles.ts";
 import { taskIdOf } from "../errands/delegated.ts";
-import { type Actor, hasRole } from "../roles.ts";
-import type { Tx } from "../runtime.ts";
+import type { Tx } from "../runtime/runtime.ts";
 import { inbox, sessions } from "../sessions/tables.ts";
 import { type Approval, approvals, type ToolJob, toolJobs } from "./tables.ts";
 

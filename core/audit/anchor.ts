@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { eq } from "drizzle-orm";
 import { z } from "zod";
-import { SECOND_MS } from "../clock.ts";
-import { type Runtime, transact } from "../runtime.ts";
+import { type Runtime, transact } from "../runtime/runtime.ts";
+import { SECOND_MS } from "../util/clock.ts";
 import { audit, SERVER } from "./audit.ts";
 import { isSignedWith, lastEntry } from "./chain.ts";
 import { lastCheckpoint, prunedThrough } from "./checkpoint.ts";

@@ -1,5 +1,5 @@
-import type { Actor } from "../roles.ts";
-import type { Tx } from "../runtime.ts";
+import type { Actor } from "../chat/roles.ts";
+import type { Tx } from "../runtime/runtime.ts";
 
 export interface AuditEntry {
   actor: Actor;

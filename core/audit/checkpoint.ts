@@ -1,6 +1,6 @@
 import { desc, lte, sql } from "drizzle-orm";
 import type { Db } from "../db/store.ts";
-import type { Tx } from "../runtime.ts";
+import type { Tx } from "../runtime/runtime.ts";
 import { audit, SERVER } from "./audit.ts";
 import { lastEntry } from "./chain.ts";
 import { type AuditRow, auditLog } from "./tables.ts";

@@ -1,6 +1,6 @@
 import { asc, gt } from "drizzle-orm";
 import type { Db } from "../db/store.ts";
-import type { Runtime } from "../runtime.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 import { anchorFile, anchorHolds, readAnchor } from "./anchor.ts";
 import { isSignedWith, KEY_GIVEN, mayDropKey } from "./chain.ts";
 import { lastCheckpoint, prunedThrough } from "./checkpoint.ts";

@@ -1,7 +1,7 @@
 import { pino } from "pino";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { describeWith, startRedis } from "../../test/support/servers.ts";
-import { currentTraceId, withTrace } from "../log.ts";
+import { currentTraceId, withTrace } from "../util/log.ts";
 import type { Bus } from "./bus.ts";
 import { openBus } from "./open.ts";
 

@@ -1,4 +1,4 @@
-import type { Log } from "../log.ts";
+import type { Log } from "../util/log.ts";
 import type { Bus } from "./bus.ts";
 import { createLocalBus } from "./local.ts";
 

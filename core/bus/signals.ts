@@ -1,5 +1,5 @@
 import type { Origin } from "../chat/address.ts";
-import type { ToolArgs, ToolOutcome } from "../tool.ts";
+import type { ToolArgs, ToolOutcome } from "../tools/tool.ts";
 
 /** What a run shows while it works. `restart` withdraws the text shown so far. */
 export type Progress =

@@ -1,5 +1,5 @@
 import { AsyncResource } from "node:async_hooks";
-import type { Log } from "../log.ts";
+import type { Log } from "../util/log.ts";
 import type { Bus } from "./bus.ts";
 import type { Signal } from "./signals.ts";
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { httpUrl, secret } from "../config/fields.ts";
-import { LANGUAGES } from "../language.ts";
-import { ROLES } from "../roles.ts";
+import { LANGUAGES } from "../util/language.ts";
+import { ROLES } from "./roles.ts";
 
 /** The keys of every `[channels.*]` table. A platform's own schema spreads these and adds its `type`. */
 export const channelKeys = {

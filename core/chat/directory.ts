@@ -2,11 +2,11 @@ import { z } from "zod";
 import { tablesOf } from "../config/fields.ts";
 import { didYouMean } from "../config/suggest.ts";
 import type { Db } from "../db/store.ts";
-import { inLanguage, type Translate } from "../language.ts";
 import { accountsOf } from "../people/accounts.ts";
-import { ROLES, type Role } from "../roles.ts";
+import { inLanguage, type Translate } from "../util/language.ts";
 import { type Address, directChat, formatAddress, sameChat } from "./address.ts";
 import type { ChannelSettings } from "./channel-settings.ts";
+import { ROLES, type Role } from "./roles.ts";
 import { type NAMED_TARGETS, parseTarget, splitAtColon, TARGET_FORMS, type TargetResolver } from "./targets.ts";
 
 const onChannel = (form: string) =>

@@ -1,4 +1,4 @@
-import type { Translate } from "../language.ts";
+import type { Translate } from "../util/language.ts";
 
 /**
  * A platform's markup, as one function for each kind of Markdown node. `value` is raw text that the function must make

@@ -1,9 +1,9 @@
 import { and, asc, eq, sql } from "drizzle-orm";
 import { API_CHANNEL, type Origin } from "../chat/address.ts";
-import { SECOND_MS } from "../clock.ts";
-import type { Actor } from "../roles.ts";
-import { type Runtime, type Tx, transact } from "../runtime.ts";
-import type { ToolArgs, ToolOutcome } from "../tool.ts";
+import type { Actor } from "../chat/roles.ts";
+import { type Runtime, type Tx, transact } from "../runtime/runtime.ts";
+import type { ToolArgs, ToolOutcome } from "../tools/tool.ts";
+import { SECOND_MS } from "../util/clock.ts";
 import { type Batch, checkBatches } from "./tables.ts";
 
 export const CHECKS_JOB = "checks";

@@ -1,10 +1,10 @@
 import { eq, max } from "drizzle-orm";
 import type { Db } from "../db/store.ts";
-import type { Tx } from "../runtime.ts";
+import type { Tx } from "../runtime/runtime.ts";
 import type { Session } from "../sessions/sessions.ts";
 import { sessions } from "../sessions/tables.ts";
-import { cleanText } from "../text.ts";
-import type { Evidence } from "../tool.ts";
+import type { Evidence } from "../tools/tool.ts";
+import { cleanText } from "../util/text.ts";
 import type { Check } from "./batches.ts";
 import { evidence } from "./tables.ts";
 

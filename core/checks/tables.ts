@@ -1,8 +1,8 @@
 import { sql } from "drizzle-orm";
 import { index, integer, jsonb, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
 import { instant, serial } from "../db/columns.ts";
-import type { Sign } from "../signs.ts";
-import type { Evidence, ToolArgs } from "../tool.ts";
+import type { Sign } from "../tools/signs.ts";
+import type { Evidence, ToolArgs } from "../tools/tool.ts";
 import type { BatchRequest, BatchResult } from "./batches.ts";
 
 /** Tool calls that code wants made. Any worker makes them, and the job named `reader` takes the result. */

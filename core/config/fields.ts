@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { z } from "zod";
-import { parseDuration } from "../clock.ts";
+import { parseDuration } from "../util/clock.ts";
 
 /** Fields that the loader treats specially. A mark survives `.describe()` and added checks. */
 export const fieldMarks = z.registry<{ kind: "secret" | "path" }>();

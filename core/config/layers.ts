@@ -1,8 +1,8 @@
 import { existsSync, realpathSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
-import { decodeDocument } from "../decode.ts";
-import { describeError, UsageError } from "../errors.ts";
+import { decodeDocument } from "../util/decode.ts";
+import { describeError, UsageError } from "../util/errors.ts";
 import { expandHome } from "./fields.ts";
 import { type KeyPath, type Table, valueAt } from "./table.ts";
 import { parseToml } from "./toml.ts";

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import iconv from "iconv-lite";
 import { afterEach, beforeEach, describe, expect, it } from "vitest";
 import { z } from "zod";
-import { UsageError } from "../errors.ts";
+import { UsageError } from "../util/errors.ts";
 import { duration, filePath, httpUrl, platformId, secret, tablesOf, text } from "./fields.ts";
 import { loadConfig } from "./load.ts";
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { UsageError } from "../errors.ts";
 import { findKnown, formsOf } from "../redact/known.ts";
 import { maskSpans, type Span } from "../redact/spans.ts";
+import { UsageError } from "../util/errors.ts";
 import { readLayers } from "./layers.ts";
 import { explain, formatProblem, type Problem, problemsOf } from "./problems.ts";
 import { resolveInput, type Surroundings } from "./resolve.ts";

@@ -1,5 +1,5 @@
 import { parse, TomlError } from "smol-toml";
-import { UsageError } from "../errors.ts";
+import { UsageError } from "../util/errors.ts";
 import { BACKSLASH_REMEDY } from "./fields.ts";
 import { isWithin, type KeyPath, type Table } from "./table.ts";
 

@@ -3,7 +3,7 @@ import { pino } from "pino";
 import { expect, it, onTestFinished } from "vitest";
 import { describeWith, startPostgres } from "../../test/support/servers.ts";
 import { freshDatabaseUrl } from "../../test/support/stores.ts";
-import { describeError } from "../errors.ts";
+import { describeError } from "../util/errors.ts";
 import { isStoreUnavailable, openStore } from "./open.ts";
 import { leases } from "./tables.ts";
 

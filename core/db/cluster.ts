@@ -1,9 +1,9 @@
 import { drizzle } from "drizzle-orm/node-postgres";
 import { PgDialect } from "drizzle-orm/pg-core";
 import pg from "pg";
-import { SECOND_MS } from "../clock.ts";
-import { UsageError } from "../errors.ts";
-import type { Log } from "../log.ts";
+import { SECOND_MS } from "../util/clock.ts";
+import { UsageError } from "../util/errors.ts";
+import type { Log } from "../util/log.ts";
 import { migrate } from "./migrate.ts";
 import { PgClient } from "./pg-client.ts";
 import { requireOwnSessions } from "./pooler.ts";

@@ -1,7 +1,7 @@
 import { sql } from "drizzle-orm";
 import { readMigrationFiles } from "drizzle-orm/migrator";
 import { pgTable, text } from "drizzle-orm/pg-core";
-import { UsageError } from "../errors.ts";
+import { UsageError } from "../util/errors.ts";
 import { fromPackageRoot } from "./package-root.ts";
 import type { Db } from "./store.ts";
 

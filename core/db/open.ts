@@ -1,4 +1,4 @@
-import type { Log } from "../log.ts";
+import type { Log } from "../util/log.ts";
 import type { Db, Store } from "./store.ts";
 
 export { isStoreUnavailable } from "./unavailable.ts";

@@ -1,7 +1,7 @@
 import pg from "pg";
-import { TimedOut, withDeadline } from "../abort.ts";
-import { SECOND_MS } from "../clock.ts";
-import { UsageError } from "../errors.ts";
+import { TimedOut, withDeadline } from "../util/abort.ts";
+import { SECOND_MS } from "../util/clock.ts";
+import { UsageError } from "../util/errors.ts";
 
 /** Enough for two to meet at one of several poolers behind one address. */
 const CLIENTS = 4;

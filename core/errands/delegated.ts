@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { and, eq, exists, or, sql } from "drizzle-orm";
-import type { Actor } from "../roles.ts";
-import type { Tx } from "../runtime.ts";
+import type { Actor } from "../chat/roles.ts";
+import type { Tx } from "../runtime/runtime.ts";
 import { type Session, stopSessions } from "../sessions/sessions.ts";
 import { inbox, sessions } from "../sessions/tables.ts";
 

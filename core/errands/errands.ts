@@ -1,8 +1,8 @@
 import { asc, eq } from "drizzle-orm";
 import type { RunEnding } from "../chat/message.ts";
-import { SECOND_MS } from "../clock.ts";
-import { type Runtime, type Tx, transact } from "../runtime.ts";
-import type { Phrase } from "../signs.ts";
+import { type Runtime, type Tx, transact } from "../runtime/runtime.ts";
+import type { Phrase } from "../tools/signs.ts";
+import { SECOND_MS } from "../util/clock.ts";
 import { errandResults } from "./tables.ts";
 
 /** Marks a task whose result goes to code, such as a schedule, instead of to a chat. */

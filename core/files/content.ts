@@ -1,4 +1,4 @@
-import { decodeText } from "../decode.ts";
+import { decodeText } from "../util/decode.ts";
 
 const IMAGE_SIGNATURES: [mediaType: string, start: RegExp][] = [
   ["image/png", /^\x89PNG\r\n/],

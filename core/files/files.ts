@@ -1,6 +1,6 @@
 import { and, eq, gt, sql } from "drizzle-orm";
-import { DAY_MS, later } from "../clock.ts";
 import type { Db } from "../db/store.ts";
+import { DAY_MS, later } from "../util/clock.ts";
 import { files, type StoredFile } from "./tables.ts";
 
 const LINK_LIFETIME_MS = 7 * DAY_MS;

@@ -1,7 +1,7 @@
 import type { Address, Origin } from "../chat/address.ts";
 import type { Message, MessageKind, RunEnding } from "../chat/message.ts";
-import type { Actor, Role } from "../roles.ts";
-import type { ToolArgs, ToolOutcome } from "../tool.ts";
+import type { Actor, Role } from "../chat/roles.ts";
+import type { ToolArgs, ToolOutcome } from "../tools/tool.ts";
 
 export type RecordKind = "incident" | "silence" | "schedule" | "task" | "skill" | "memory" | "plugin" | "channel";
 

@@ -1,7 +1,7 @@
 import { isIP, type LookupFunction } from "node:net";
-import { TimedOut, withDeadline } from "../abort.ts";
-import { formatDuration } from "../clock.ts";
-import { clip } from "../text.ts";
+import { TimedOut, withDeadline } from "../util/abort.ts";
+import { formatDuration } from "../util/clock.ts";
+import { clip } from "../util/text.ts";
 import { checkHost, HostRefused, type HostRule, type Resolver } from "./hosts.ts";
 
 export interface FetchRequest {

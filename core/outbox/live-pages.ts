@@ -1,8 +1,8 @@
 import { and, eq, isNull, ne, or, sql } from "drizzle-orm";
 import type { Address } from "../chat/address.ts";
 import type { Severity } from "../chat/message.ts";
-import type { Worded } from "../language.ts";
-import type { Tx } from "../runtime.ts";
+import type { Tx } from "../runtime/runtime.ts";
+import type { Worded } from "../util/language.ts";
 import { outbox } from "./tables.ts";
 
 // Spelled out, so that the partial indexes are used.

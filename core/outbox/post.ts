@@ -3,9 +3,9 @@ import { type Address, API_CHANNEL, type Origin } from "../chat/address.ts";
 import { withPlainSlashes } from "../chat/command-marks.ts";
 import type { Message, MessageKind, Severity } from "../chat/message.ts";
 import { inserter } from "../db/prepared.ts";
-import type { Translate, Worded } from "../language.ts";
-import { currentTraceId, newTraceId } from "../log.ts";
-import type { Tx } from "../runtime.ts";
+import type { Tx } from "../runtime/runtime.ts";
+import type { Translate, Worded } from "../util/language.ts";
+import { currentTraceId, newTraceId } from "../util/log.ts";
 import { outbox } from "./tables.ts";
 
 /** A message, or just its Markdown, in one language or worded for each reader. */

@@ -1,6 +1,6 @@
 import { and, eq, type SQL } from "drizzle-orm";
-import { later, SECOND_MS } from "../clock.ts";
-import type { Tx } from "../runtime.ts";
+import type { Tx } from "../runtime/runtime.ts";
+import { later, SECOND_MS } from "../util/clock.ts";
 import { type Delivery, outbox } from "./tables.ts";
 
 export const WITHDRAWN = "Withdrawn:";

@@ -1,9 +1,9 @@
 import { and, asc, eq, isNotNull } from "drizzle-orm";
 import type { Account, Directory, Person } from "../chat/directory.ts";
+import type { Actor, Role } from "../chat/roles.ts";
 import { splitAtColon } from "../chat/targets.ts";
 import { prepared, type Slots } from "../db/prepared.ts";
 import type { Db } from "../db/store.ts";
-import type { Actor, Role } from "../roles.ts";
 import { accounts } from "./tables.ts";
 
 const actorIdOf = (person: Person): string => `person:${person.name}`;

@@ -1,7 +1,7 @@
 import { sql } from "drizzle-orm";
 import type { Account, Directory } from "../chat/directory.ts";
+import type { Actor, Role } from "../chat/roles.ts";
 import type { Db } from "../db/store.ts";
-import type { Actor, Role } from "../roles.ts";
 import { identify } from "./accounts.ts";
 
 const STORED_KEY = /^key:([\da-f-]{36})$/;

@@ -1,5 +1,5 @@
 import { index, pgTable, primaryKey, text } from "drizzle-orm/pg-core";
-import { ROLES } from "../roles.ts";
+import { ROLES } from "../chat/roles.ts";
 
 /** Accounts that `/grant` or `/link` made known. What `[people]` says of an account outranks this. */
 export const accounts = pgTable(

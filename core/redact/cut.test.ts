@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { KEY_LINES, keyPartsIn } from "../../test/support/secrets.ts";
-import { createRedactor } from "../redact.ts";
 import { readableEnd, readableStart } from "./cut.ts";
+import { createRedactor } from "./redact.ts";
 
 const { redact } = createRedactor(["configured zebra"]);
 const secrets = ['password="zebra zebra zebra"', "postgres://app:zebrazebra@db", "configured zebra", ...KEY_LINES];

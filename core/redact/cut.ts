@@ -1,6 +1,6 @@
-import type { Redactor } from "../redact.ts";
-import { firstBytes, lastBytes, sliceWhole } from "../text.ts";
+import { firstBytes, lastBytes, sliceWhole } from "../util/text.ts";
 import { withoutTerminalCodes } from "./normalise.ts";
+import type { Redactor } from "./redact.ts";
 
 /** How far past a limit to read, so that a secret which lies across it is seen whole. */
 export const MARGIN_BYTES = 16 * 1024;

@@ -1,4 +1,4 @@
-import { cleanText } from "../text.ts";
+import { cleanText } from "../util/text.ts";
 import { occurrences, type Span } from "./spans.ts";
 
 /** Anything shorter is part of every text. It is still masked where a name such as `password=` gives it away. */

@@ -1,7 +1,7 @@
 import { inArray, sql } from "drizzle-orm";
 import { theRow } from "../db/rows.ts";
 import type { Db } from "../db/store.ts";
-import { cleanText } from "../text.ts";
+import { cleanText } from "../util/text.ts";
 import { type EntryKind, searchCounters, searchEntries } from "./tables.ts";
 import { vectorOf } from "./tokens.ts";
 

@@ -1,6 +1,6 @@
 import { type SQL, sql } from "drizzle-orm";
 import type { Db } from "../db/store.ts";
-import { clip, oneLine, sliceWhole } from "../text.ts";
+import { clip, oneLine, sliceWhole } from "../util/text.ts";
 import { type Entry, inPieces, SHELF_SIZE, shelfName, tokensOf } from "./entries.ts";
 import { ENTRY_KINDS, type EntryKind, searchCounters, searchEntries } from "./tables.ts";
 import { queriesOf, type Term, termsOf, withWordsApart } from "./tokens.ts";

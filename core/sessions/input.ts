@@ -1,8 +1,8 @@
 import type { Origin } from "../chat/address.ts";
 import type { MessageKind } from "../chat/message.ts";
+import type { Actor } from "../chat/roles.ts";
 import type { Errand } from "../errands/errands.ts";
-import type { Actor } from "../roles.ts";
-import type { ToolArgs } from "../tool.ts";
+import type { ToolArgs } from "../tools/tool.ts";
 import type { ClientTerms } from "./client-terms.ts";
 
 /** Somebody's message, to be answered where it came from. */

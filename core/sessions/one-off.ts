@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { API_CHANNEL } from "../chat/address.ts";
-import type { CommandCall } from "../chat/command.ts";
-import type { Worded } from "../language.ts";
+import type { CommandCall } from "../commands/command.ts";
+import type { Worded } from "../util/language.ts";
 
 /** Begins the name of an API client's conversation that it did not name itself, and so will not come back to. */
 export const ONE_OFF = "once.";

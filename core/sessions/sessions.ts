@@ -3,8 +3,8 @@ import { and, eq, lt, or, type SQL, sql } from "drizzle-orm";
 import { prepared, type Slots } from "../db/prepared.ts";
 import { theRow } from "../db/rows.ts";
 import type { Db } from "../db/store.ts";
-import { currentTraceId, newTraceId } from "../log.ts";
-import type { Tx } from "../runtime.ts";
+import type { Tx } from "../runtime/runtime.ts";
+import { currentTraceId, newTraceId } from "../util/log.ts";
 import type { Input } from "./input.ts";
 import { inbox, sessions } from "./tables.ts";
 

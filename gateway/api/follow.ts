@@ -1,6 +1,6 @@
 import type { Progress } from "../../core/bus/signals.ts";
-import { SECOND_MS } from "../../core/clock.ts";
-import type { Runtime } from "../../core/runtime.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
+import { SECOND_MS } from "../../core/util/clock.ts";
 import { type Fact, type RunRecord, readRecord } from "./record.ts";
 import type { Reply } from "./reply.ts";
 import type { ApiRun } from "./runs.ts";

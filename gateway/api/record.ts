@@ -4,10 +4,10 @@ import { type Approval, approvals, toolJobs } from "../../core/approvals/tables.
 import { codeBlock } from "../../core/chat/markdown.ts";
 import { theRow } from "../../core/db/rows.ts";
 import type { Db } from "../../core/db/store.ts";
-import { inLanguage } from "../../core/language.ts";
 import { events } from "../../core/mirror/tables.ts";
 import { runResults } from "../../core/results/tables.ts";
-import { describeOutcome, type ToolArgs, type ToolOutcome } from "../../core/tool.ts";
+import { describeOutcome, type ToolArgs, type ToolOutcome } from "../../core/tools/tool.ts";
+import { inLanguage } from "../../core/util/language.ts";
 import { type Reply, replyTo } from "./reply.ts";
 import { type ApiRun, type Entry, entryOf } from "./runs.ts";
 

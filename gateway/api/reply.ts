@@ -4,8 +4,8 @@ import type { PlatformCapabilities } from "../../core/chat/capabilities.ts";
 import { commonMark } from "../../core/chat/markups.ts";
 import type { Message, MessageKind, RunEnding } from "../../core/chat/message.ts";
 import type { Db } from "../../core/db/store.ts";
-import { inLanguage } from "../../core/language.ts";
 import { outbox } from "../../core/outbox/tables.ts";
+import { inLanguage } from "../../core/util/language.ts";
 import { render } from "../render/render.ts";
 
 const capabilities: PlatformCapabilities = {

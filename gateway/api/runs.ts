@@ -1,11 +1,11 @@
 import { and, desc, eq, isNull, lt, max, notLike, sql } from "drizzle-orm";
 import { z } from "zod";
 import { approvals } from "../../core/approvals/tables.ts";
+import { type Actor, hasRole } from "../../core/chat/roles.ts";
 import type { Db } from "../../core/db/store.ts";
-import { Refusal } from "../../core/errors.ts";
-import { type Actor, hasRole } from "../../core/roles.ts";
 import { ONE_OFF } from "../../core/sessions/one-off.ts";
 import { inbox, sessions } from "../../core/sessions/tables.ts";
+import { Refusal } from "../../core/util/errors.ts";
 import { apiRuns } from "./tables.ts";
 
 /** Work that an API client can follow: its own message, or what comes of an approval, under the approval's id. */

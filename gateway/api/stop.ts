@@ -1,11 +1,11 @@
 import { and, eq } from "drizzle-orm";
 import { stopWork } from "../../core/approvals/stop-jobs.ts";
+import { type Actor, hasRole } from "../../core/chat/roles.ts";
 import { theRow } from "../../core/db/rows.ts";
 import type { Db } from "../../core/db/store.ts";
 import { post, replyingTo } from "../../core/outbox/post.ts";
 import { runResults } from "../../core/results/tables.ts";
-import { type Actor, hasRole } from "../../core/roles.ts";
-import { type Runtime, type Tx, transact } from "../../core/runtime.ts";
+import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { sessionById } from "../../core/sessions/sessions.ts";
 import { inbox, sessions } from "../../core/sessions/tables.ts";
 import { type ApiRun, type Entry, entryOf } from "./runs.ts";

@@ -1,11 +1,11 @@
 import { type Stopped, stopWork } from "../../core/approvals/stop-jobs.ts";
 import { formatAddress } from "../../core/chat/address.ts";
-import type { Command } from "../../core/chat/command.ts";
 import { inlineCode, literal } from "../../core/chat/markdown.ts";
-import type { Worded } from "../../core/language.ts";
+import type { Command } from "../../core/commands/command.ts";
 import { post } from "../../core/outbox/post.ts";
 import { audienceOf, headed } from "../../core/sessions/audience.ts";
 import { enqueue, type Session } from "../../core/sessions/sessions.ts";
+import type { Worded } from "../../core/util/language.ts";
 
 export const whoami: Command = {
   name: "whoami",

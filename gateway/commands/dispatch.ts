@@ -1,12 +1,12 @@
 import { API_CHANNEL, type Origin } from "../../core/chat/address.ts";
-import { type Command, type CommandCall, splitCommand } from "../../core/chat/command.ts";
 import { plainWords, withPlainNumber } from "../../core/chat/keyboard.ts";
-import { formatDuration, MINUTE_MS } from "../../core/clock.ts";
+import { hasRole } from "../../core/chat/roles.ts";
+import { type Command, type CommandCall, splitCommand } from "../../core/commands/command.ts";
 import { nearest } from "../../core/config/suggest.ts";
 import { reply, type Saying } from "../../core/outbox/post.ts";
-import { hasRole } from "../../core/roles.ts";
 import { incidentOf } from "../../core/sessions/aside.ts";
 import type { Session } from "../../core/sessions/sessions.ts";
+import { formatDuration, MINUTE_MS } from "../../core/util/clock.ts";
 
 export interface TypedCommand {
   name: string;

@@ -1,13 +1,13 @@
 import { and, desc, eq } from "drizzle-orm";
 import { audit } from "../../core/audit/audit.ts";
-import type { Command } from "../../core/chat/command.ts";
 import { type Account, directChatWith } from "../../core/chat/directory.ts";
 import { inlineCode, literal } from "../../core/chat/markdown.ts";
+import { type Actor, ROLES, type Role } from "../../core/chat/roles.ts";
 import { splitAtColon } from "../../core/chat/targets.ts";
+import type { Command } from "../../core/commands/command.ts";
 import { post, type Saying } from "../../core/outbox/post.ts";
 import { grantRole } from "../../core/people/accounts.ts";
-import { type Actor, ROLES, type Role } from "../../core/roles.ts";
-import type { Tx } from "../../core/runtime.ts";
+import type { Tx } from "../../core/runtime/runtime.ts";
 import { accessRequests } from "../inbound/tables.ts";
 import { leaveConversations } from "../pairing/pairings.ts";
 

@@ -1,7 +1,7 @@
-import type { Command } from "../../core/chat/command.ts";
 import { inlineCode } from "../../core/chat/markdown.ts";
-import type { Translate, Worded } from "../../core/language.ts";
-import { hasRole, type Role } from "../../core/roles.ts";
+import { hasRole, type Role } from "../../core/chat/roles.ts";
+import type { Command } from "../../core/commands/command.ts";
+import type { Translate, Worded } from "../../core/util/language.ts";
 
 export interface CommandGroup {
   title: Worded<string>;

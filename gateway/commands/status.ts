@@ -1,12 +1,12 @@
 import { count, inArray } from "drizzle-orm";
-import type { Command } from "../../core/chat/command.ts";
 import { escapeMarkdown } from "../../core/chat/markdown.ts";
+import type { Command } from "../../core/commands/command.ts";
 import { theRow } from "../../core/db/rows.ts";
-import type { Translate, Worded } from "../../core/language.ts";
 import { outbox } from "../../core/outbox/tables.ts";
-import type { Runtime } from "../../core/runtime.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
 import type { Session } from "../../core/sessions/sessions.ts";
-import { clip } from "../../core/text.ts";
+import type { Translate, Worded } from "../../core/util/language.ts";
+import { clip } from "../../core/util/text.ts";
 import { type ChannelReport, reportChannels } from "../connections/health.ts";
 
 const LONGEST_ERROR = 200;

@@ -1,7 +1,7 @@
-import { MINUTE_MS } from "../../core/clock.ts";
+import { RateLimits } from "../../core/net/rate-limits.ts";
 import { reply } from "../../core/outbox/post.ts";
-import { RateLimits } from "../../core/rate-limits.ts";
-import { type Runtime, transact } from "../../core/runtime.ts";
+import { type Runtime, transact } from "../../core/runtime/runtime.ts";
+import { MINUTE_MS } from "../../core/util/clock.ts";
 import { type Arrival, originOf } from "../inbound/arrival.ts";
 
 /**

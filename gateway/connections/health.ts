@@ -3,9 +3,9 @@ import { ChannelError } from "../../core/chat/channel.ts";
 import type { Directory } from "../../core/chat/directory.ts";
 import type { Db } from "../../core/db/store.ts";
 import { leases } from "../../core/db/tables.ts";
-import { describeError } from "../../core/errors.ts";
 import { outbox } from "../../core/outbox/tables.ts";
-import { type Runtime, type Tx, transact } from "../../core/runtime.ts";
+import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
+import { describeError } from "../../core/util/errors.ts";
 import { channelUsage, monthOf } from "../outbox/tables.ts";
 import { type CHANNEL_STATES, channelHealth } from "./tables.ts";
 

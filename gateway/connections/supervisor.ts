@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ChannelError } from "../../core/chat/channel.ts";
-import { backoffMs, MINUTE_MS, SECOND_MS } from "../../core/clock.ts";
 import { Lease } from "../../core/db/lease.ts";
-import type { Runtime } from "../../core/runtime.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
+import { backoffMs, MINUTE_MS, SECOND_MS } from "../../core/util/clock.ts";
 import type { SendSettings } from "../outbox/courier.ts";
 import { Sender } from "../outbox/sender.ts";
 import { channelLeaseName } from "./health.ts";

@@ -1,9 +1,9 @@
 import { API_CHANNEL } from "../../core/chat/address.ts";
-import type { Command } from "../../core/chat/command.ts";
 import { literal } from "../../core/chat/markdown.ts";
+import type { Actor } from "../../core/chat/roles.ts";
+import type { Command } from "../../core/commands/command.ts";
 import { post, reply, type Saying } from "../../core/outbox/post.ts";
-import type { Actor } from "../../core/roles.ts";
-import type { Tx } from "../../core/runtime.ts";
+import type { Tx } from "../../core/runtime/runtime.ts";
 import { asideAbout, sharedSessionOf } from "../../core/sessions/aside.ts";
 import { audienceOf, headed } from "../../core/sessions/audience.ts";
 import type { MessageInput } from "../../core/sessions/input.ts";

@@ -1,10 +1,10 @@
 import { and, eq, isNull, or } from "drizzle-orm";
 import { type Address, API_CHANNEL, directUser } from "../../core/chat/address.ts";
-import { splitCommand } from "../../core/chat/command.ts";
 import { halfWidth } from "../../core/chat/keyboard.ts";
+import { type Actor, hasRole } from "../../core/chat/roles.ts";
+import { splitCommand } from "../../core/commands/command.ts";
 import { prepared, type Slots } from "../../core/db/prepared.ts";
-import { type Actor, hasRole } from "../../core/roles.ts";
-import type { Tx } from "../../core/runtime.ts";
+import type { Tx } from "../../core/runtime/runtime.ts";
 import { asideKey, sharedSessionOf } from "../../core/sessions/aside.ts";
 import { isSharedWith, openIncidentsIn } from "../../core/sessions/audience.ts";
 import { openSession, type Session } from "../../core/sessions/sessions.ts";

@@ -2,7 +2,7 @@ import type { Origin } from "../../core/chat/address.ts";
 import type { PlatformCapabilities } from "../../core/chat/capabilities.ts";
 import type { Inbound } from "../../core/chat/channel.ts";
 import type { ChannelSettings } from "../../core/chat/channel-settings.ts";
-import type { Actor } from "../../core/roles.ts";
+import type { Actor } from "../../core/chat/roles.ts";
 import type { MessageInput } from "../../core/sessions/input.ts";
 import type { Session } from "../../core/sessions/sessions.ts";
 

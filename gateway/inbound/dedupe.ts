@@ -1,5 +1,5 @@
 import { prepared, type Slots } from "../../core/db/prepared.ts";
-import type { Tx } from "../../core/runtime.ts";
+import type { Tx } from "../../core/runtime/runtime.ts";
 import type { Arrival } from "./arrival.ts";
 import { received } from "./tables.ts";
 

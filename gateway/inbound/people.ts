@@ -1,9 +1,9 @@
 import { inlineCode } from "../../core/chat/markdown.ts";
+import type { Actor } from "../../core/chat/roles.ts";
 import { reply } from "../../core/outbox/post.ts";
 import { identify } from "../../core/people/accounts.ts";
-import type { Actor } from "../../core/roles.ts";
-import type { Tx } from "../../core/runtime.ts";
-import { clip, oneLine } from "../../core/text.ts";
+import type { Tx } from "../../core/runtime/runtime.ts";
+import { clip, oneLine } from "../../core/util/text.ts";
 import { type Arrival, originOf } from "./arrival.ts";
 import { accessRequests } from "./tables.ts";
 

@@ -1,4 +1,4 @@
-import { compilePattern } from "../../core/pattern.ts";
+import { compilePattern } from "../../core/util/pattern.ts";
 import type { GatewayConfig } from "../config.ts";
 import type { Arrival } from "./arrival.ts";
 

@@ -1,5 +1,5 @@
 import type { Attachment } from "../../core/chat/channel.ts";
-import type { Tx } from "../../core/runtime.ts";
+import type { Tx } from "../../core/runtime/runtime.ts";
 import type { Session } from "../../core/sessions/sessions.ts";
 import { THREAD_ROOT } from "../attachments/downloads.ts";
 import { sessionOfMessage } from "../chat-messages.ts";

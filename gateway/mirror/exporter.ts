@@ -2,8 +2,8 @@ import { appendFile, type FileHandle, mkdir, mkdtemp, open, readdir, rename, rm 
 import { join } from "node:path";
 import { z } from "zod";
 import type { Db } from "../../core/db/store.ts";
-import { lockFolder } from "../../core/folder-lock.ts";
-import type { Log } from "../../core/log.ts";
+import { lockFolder } from "../../core/util/folder-lock.ts";
+import type { Log } from "../../core/util/log.ts";
 import { isInMirror, mirrorPage, readMirror, toNdjson } from "./read.ts";
 
 const DAY_FILE = /^(\d{4}-\d\d-\d\d)\.ndjson$/;

@@ -1,7 +1,7 @@
 import { formatAddress } from "../../core/chat/address.ts";
-import { formatDuration } from "../../core/clock.ts";
 import type { MirrorLine } from "../../core/mirror/events.ts";
-import { describeOutcome } from "../../core/tool.ts";
+import { describeOutcome } from "../../core/tools/tool.ts";
+import { formatDuration } from "../../core/util/clock.ts";
 
 /** A mirror line as a person reads it; undefined for one that adds nothing to the story. */
 export function transcribe(line: MirrorLine): string | undefined {

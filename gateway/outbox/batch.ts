@@ -1,6 +1,6 @@
 import { measure, type PlatformCapabilities } from "../../core/chat/capabilities.ts";
 import type { Delivery } from "../../core/outbox/tables.ts";
-import { type Runtime, transact } from "../../core/runtime.ts";
+import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { updateDelivery } from "./deliveries.ts";
 
 /** Leaves room for the platform's escapes, so that a batch is seldom split again. */

@@ -1,9 +1,9 @@
 import type { Address } from "../../core/chat/address.ts";
 import { ChannelError, isRefusal, type Outgoing, type Receipt } from "../../core/chat/channel.ts";
 import { mayPass } from "../../core/db/unavailable.ts";
-import { describeError } from "../../core/errors.ts";
 import type { Delivery } from "../../core/outbox/tables.ts";
-import { type Runtime, transact } from "../../core/runtime.ts";
+import { type Runtime, transact } from "../../core/runtime/runtime.ts";
+import { describeError } from "../../core/util/errors.ts";
 import { messageInSlot, rememberMessage } from "../chat-messages.ts";
 import type { GatewayConfig } from "../config.ts";
 import type { Line } from "../connections/line.ts";

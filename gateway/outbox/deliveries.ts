@@ -1,11 +1,11 @@
 import { and, asc, desc, eq, gt, inArray, lt, lte, or, sql } from "drizzle-orm";
 import type { Address } from "../../core/chat/address.ts";
-import { later, MINUTE_MS } from "../../core/clock.ts";
 import { LIMIT, prepared, type Slots } from "../../core/db/prepared.ts";
 import type { Db } from "../../core/db/store.ts";
 import { isLive } from "../../core/outbox/live-pages.ts";
 import { type Delivery, outbox } from "../../core/outbox/tables.ts";
-import type { Tx } from "../../core/runtime.ts";
+import type { Tx } from "../../core/runtime/runtime.ts";
+import { later, MINUTE_MS } from "../../core/util/clock.ts";
 
 // Spelled out, so that a prepared query can use the index of pending rows.
 const isPending = sql`${outbox.state} = 'pending'`;

@@ -1,11 +1,11 @@
 import { and, asc, eq, inArray, isNotNull, isNull, or } from "drizzle-orm";
-import { later, MINUTE_MS } from "../../core/clock.ts";
-import type { Translate } from "../../core/language.ts";
 import { isIn, isUnsentPage } from "../../core/outbox/live-pages.ts";
 import { post } from "../../core/outbox/post.ts";
 import { withdraw } from "../../core/outbox/reach.ts";
 import { type Delivery, outbox } from "../../core/outbox/tables.ts";
-import { type Runtime, transact } from "../../core/runtime.ts";
+import { type Runtime, transact } from "../../core/runtime/runtime.ts";
+import { later, MINUTE_MS } from "../../core/util/clock.ts";
+import type { Translate } from "../../core/util/language.ts";
 import { addressOf } from "./deliveries.ts";
 
 const LATE_AFTER_MS = MINUTE_MS;

@@ -2,8 +2,8 @@ import type { Signal } from "../../core/bus/signals.ts";
 import type { Origin } from "../../core/chat/address.ts";
 import type { PlatformCapabilities } from "../../core/chat/capabilities.ts";
 import { inlineCode } from "../../core/chat/markdown.ts";
-import { type Clock, HOUR_MS, SECOND_MS } from "../../core/clock.ts";
-import type { Translate } from "../../core/language.ts";
+import { type Clock, HOUR_MS, SECOND_MS } from "../../core/util/clock.ts";
+import type { Translate } from "../../core/util/language.ts";
 
 /** An answer that is ready sooner goes out whole, with no draft. */
 const FIRST_AFTER_MS = SECOND_MS;

@@ -1,5 +1,5 @@
 import type { PlatformCapabilities, Rate } from "../../core/chat/capabilities.ts";
-import type { Clock } from "../../core/clock.ts";
+import type { Clock } from "../../core/util/clock.ts";
 
 /** How much of each rate may be spent before a call must wait, so that some is always left for the more urgent. */
 const SHARES = { page: 1, message: 0.8, draft: 0.5 };

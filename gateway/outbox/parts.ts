@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import type { Outgoing } from "../../core/chat/channel.ts";
 import { publishImage, readFile } from "../../core/files/files.ts";
 import type { Delivery } from "../../core/outbox/tables.ts";
-import type { Runtime } from "../../core/runtime.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
 import type { Line } from "../connections/line.ts";
 import { render } from "../render/render.ts";
 

@@ -1,7 +1,7 @@
 import { and, eq, sql } from "drizzle-orm";
 import { theRow } from "../../core/db/rows.ts";
 import { tellAdmins } from "../../core/outbox/post.ts";
-import { type Runtime, type Tx, transact } from "../../core/runtime.ts";
+import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import type { Line } from "../connections/line.ts";
 import { channelUsage, monthOf } from "./tables.ts";
 

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { ChannelError, type ChannelFault } from "../../core/chat/channel.ts";
-import { DAY_MS, HOUR_MS } from "../../core/clock.ts";
+import { DAY_MS, HOUR_MS } from "../../core/util/clock.ts";
 import { afterFailure } from "./retry.ts";
 
 const now = new Date("2030-01-01T00:00:00Z");

@@ -1,6 +1,6 @@
 import type { ChannelError } from "../../core/chat/channel.ts";
-import { backoffMs, HOUR_MS, later, MINUTE_MS, SECOND_MS } from "../../core/clock.ts";
 import type { Delivery } from "../../core/outbox/tables.ts";
+import { backoffMs, HOUR_MS, later, MINUTE_MS, SECOND_MS } from "../../core/util/clock.ts";
 
 /** Where a resend can show twice: a doubled page is better than a lost one, but not every few seconds. */
 const UNCLEAR_TRIES = { page: 5, other: 2 };

@@ -1,8 +1,8 @@
 import { KeyedPool } from "../../core/bus/keyed-pool.ts";
 import type { Lease } from "../../core/db/lease.ts";
-import { withTrace } from "../../core/log.ts";
 import type { Delivery } from "../../core/outbox/tables.ts";
-import type { Runtime } from "../../core/runtime.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
+import { withTrace } from "../../core/util/log.ts";
 import type { Line } from "../connections/line.ts";
 import { batchRelays } from "./batch.ts";
 import { Courier, type SendSettings } from "./courier.ts";

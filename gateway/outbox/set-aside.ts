@@ -1,9 +1,9 @@
 import { and, eq, lt, ne } from "drizzle-orm";
-import { later, MINUTE_MS } from "../../core/clock.ts";
 import { isIn, isLive } from "../../core/outbox/live-pages.ts";
 import { withdraw } from "../../core/outbox/reach.ts";
 import { type Delivery, outbox } from "../../core/outbox/tables.ts";
-import { type Runtime, transact } from "../../core/runtime.ts";
+import { type Runtime, transact } from "../../core/runtime/runtime.ts";
+import { later, MINUTE_MS } from "../../core/util/clock.ts";
 import { addressOf, replaces } from "./deliveries.ts";
 
 /** For this long, the news of a refused page's incident waits for it, so that it is read in order. */

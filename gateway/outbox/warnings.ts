@@ -1,9 +1,9 @@
 import { formatAddress } from "../../core/chat/address.ts";
 import { escapeMarkdown, inlineCode, literal } from "../../core/chat/markdown.ts";
-import { later, MINUTE_MS } from "../../core/clock.ts";
 import { tellAdmins } from "../../core/outbox/post.ts";
 import type { Delivery } from "../../core/outbox/tables.ts";
-import type { Tx } from "../../core/runtime.ts";
+import type { Tx } from "../../core/runtime/runtime.ts";
+import { later, MINUTE_MS } from "../../core/util/clock.ts";
 import { openingOf } from "../render/render.ts";
 import { addressOf } from "./deliveries.ts";
 

@@ -1,11 +1,11 @@
 import { and, asc, eq, inArray, isNull, lte, notInArray, sql } from "drizzle-orm";
-import { later, SECOND_MS } from "../../core/clock.ts";
-import { grouped } from "../../core/collections.ts";
 import { leases } from "../../core/db/tables.ts";
 import { isIn, isLive } from "../../core/outbox/live-pages.ts";
 import { withdraw } from "../../core/outbox/reach.ts";
 import { outbox } from "../../core/outbox/tables.ts";
-import { type Runtime, type Tx, transact } from "../../core/runtime.ts";
+import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
+import { later, SECOND_MS } from "../../core/util/clock.ts";
+import { grouped } from "../../core/util/collections.ts";
 import { channelLeaseName } from "../connections/health.ts";
 import { addressOf } from "./deliveries.ts";
 import { noteLostPage, noteStranded, TELL_AFTER_MS } from "./warnings.ts";

@@ -1,8 +1,8 @@
 import { randomInt } from "node:crypto";
 import { and, eq, lt } from "drizzle-orm";
-import type { CommandCall } from "../../core/chat/command.ts";
-import { later, MINUTE_MS } from "../../core/clock.ts";
-import type { Tx } from "../../core/runtime.ts";
+import type { CommandCall } from "../../core/commands/command.ts";
+import type { Tx } from "../../core/runtime/runtime.ts";
+import { later, MINUTE_MS } from "../../core/util/clock.ts";
 import { codes } from "./tables.ts";
 
 export const CODE_MINUTES = 10;

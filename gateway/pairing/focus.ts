@@ -1,6 +1,6 @@
 import { and, eq } from "drizzle-orm";
 import { API_CHANNEL, directUser } from "../../core/chat/address.ts";
-import type { Command } from "../../core/chat/command.ts";
+import type { Command } from "../../core/commands/command.ts";
 import { openIncidentsIn } from "../../core/sessions/audience.ts";
 import { joinableIncident } from "../inbound/affinity.ts";
 import { focuses, pairings } from "./tables.ts";

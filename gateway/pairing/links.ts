@@ -3,10 +3,10 @@ import { audit } from "../../core/audit/audit.ts";
 import type { Address } from "../../core/chat/address.ts";
 import type { Account } from "../../core/chat/directory.ts";
 import { inlineCode } from "../../core/chat/markdown.ts";
+import type { Actor, Role } from "../../core/chat/roles.ts";
 import { post } from "../../core/outbox/post.ts";
 import { identify, linkAccount, unlinkAccount } from "../../core/people/accounts.ts";
-import type { Actor, Role } from "../../core/roles.ts";
-import type { Tx } from "../../core/runtime.ts";
+import type { Tx } from "../../core/runtime/runtime.ts";
 import { accessRequests } from "../inbound/tables.ts";
 
 export interface Link {

@@ -1,6 +1,6 @@
 import { API_CHANNEL, sameChat } from "../../core/chat/address.ts";
-import type { Command, CommandCall } from "../../core/chat/command.ts";
 import { inlineCode } from "../../core/chat/markdown.ts";
+import type { Command, CommandCall } from "../../core/commands/command.ts";
 import type { Saying } from "../../core/outbox/post.ts";
 import { CODE_MINUTES, findCode, issueCode, spendCode } from "./codes.ts";
 import { pairChats, unpairChat } from "./pairings.ts";

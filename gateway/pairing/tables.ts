@@ -1,7 +1,7 @@
 import { index, jsonb, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
 import type { Address } from "../../core/chat/address.ts";
+import type { Actor } from "../../core/chat/roles.ts";
 import { instant } from "../../core/db/columns.ts";
-import type { Actor } from "../../core/roles.ts";
 
 /** Outstanding `/pair` and `/link` codes. Redeeming one deletes it. */
 export const codes = pgTable("codes", {

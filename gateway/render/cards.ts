@@ -1,6 +1,6 @@
 import { SEVERITY_MARKS } from "../../core/chat/markups.ts";
 import type { Action, Card } from "../../core/chat/message.ts";
-import { clip } from "../../core/text.ts";
+import { clip } from "../../core/util/text.ts";
 import { type Block, prose, type Span } from "./blocks.ts";
 import type { Budget } from "./split.ts";
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { commonMark, plainText } from "../../core/chat/markups.ts";
-import { inLanguage } from "../../core/language.ts";
+import { inLanguage } from "../../core/util/language.ts";
 import { render } from "./render.ts";
 
 const able = {

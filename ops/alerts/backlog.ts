@@ -1,6 +1,6 @@
 import { and, asc, desc, eq, gt, inArray, isNull, lte, or } from "drizzle-orm";
-import { later, SECOND_MS } from "../../core/clock.ts";
 import type { Db } from "../../core/db/store.ts";
+import { later, SECOND_MS } from "../../core/util/clock.ts";
 import { FEW_ALERTS } from "./alert.ts";
 import { alertDeliveries } from "./tables.ts";
 

@@ -1,9 +1,9 @@
 import { and, asc, eq, inArray, sql } from "drizzle-orm";
-import { backoffMs, later, SECOND_MS } from "../../core/clock.ts";
 import { isStoreUnavailable, mayPass } from "../../core/db/unavailable.ts";
-import { describeError } from "../../core/errors.ts";
-import { withTrace } from "../../core/log.ts";
-import { type Runtime, type Tx, transact } from "../../core/runtime.ts";
+import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
+import { backoffMs, later, SECOND_MS } from "../../core/util/clock.ts";
+import { describeError } from "../../core/util/errors.ts";
+import { withTrace } from "../../core/util/log.ts";
 import type { OpsConfig } from "../config.ts";
 import type { Delivered } from "../incidents/hearing.ts";
 import { ingest } from "../incidents/ingest.ts";

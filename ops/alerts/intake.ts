@@ -1,10 +1,10 @@
 import type { Callback, CallbackReply } from "../../core/chat/channel.ts";
 import { literal } from "../../core/chat/markdown.ts";
-import { mapGently } from "../../core/collections.ts";
-import { Refusal } from "../../core/errors.ts";
 import { type Saying, tellAdmins } from "../../core/outbox/post.ts";
-import { type Runtime, transact } from "../../core/runtime.ts";
-import { clip, oneLine } from "../../core/text.ts";
+import { type Runtime, transact } from "../../core/runtime/runtime.ts";
+import { mapGently } from "../../core/util/collections.ts";
+import { Refusal } from "../../core/util/errors.ts";
+import { clip, oneLine } from "../../core/util/text.ts";
 import type { Alert } from "./alert.ts";
 import { withRealName } from "./names.ts";
 import { refuseHuge } from "./senders/body.ts";

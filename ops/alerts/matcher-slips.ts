@@ -1,7 +1,7 @@
 import { halfWidth } from "../../core/chat/keyboard.ts";
 import { inlineCode } from "../../core/chat/markdown.ts";
-import type { Worded } from "../../core/language.ts";
-import { clip } from "../../core/text.ts";
+import type { Worded } from "../../core/util/language.ts";
+import { clip } from "../../core/util/text.ts";
 import { badPatternIn, formatMatcher, type Matcher } from "./matchers.ts";
 
 // What could be read as matchers, but hardly as its writer meant them. Each is refused, with the way to write it.

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { halfWidth } from "../../core/chat/keyboard.ts";
-import { inLanguage } from "../../core/language.ts";
+import { inLanguage } from "../../core/util/language.ts";
 import {
   notAMatcher,
   type Slip,

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { inLanguage } from "../../core/language.ts";
+import { inLanguage } from "../../core/util/language.ts";
 import { matcherList, parseMatchers, parseMatchersAndReason } from "./matcher-syntax.ts";
 import { compileMatchers, formatMatchers } from "./matchers.ts";
 

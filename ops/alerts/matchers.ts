@@ -1,4 +1,4 @@
-import { BadPattern, tryPattern } from "../../core/pattern.ts";
+import { BadPattern, tryPattern } from "../../core/util/pattern.ts";
 import type { Labels } from "./alert.ts";
 
 /** Alertmanager's kind: a missing label is the empty string, and a regular expression must match the whole value. */

@@ -1,4 +1,4 @@
-import { clip, oneLine } from "../../core/text.ts";
+import { clip, oneLine } from "../../core/util/text.ts";
 import type { Alert } from "./alert.ts";
 
 export const UNNAMED = "Unnamed alert";

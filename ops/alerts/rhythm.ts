@@ -1,4 +1,4 @@
-import { HOUR_MS, SECOND_MS } from "../../core/clock.ts";
+import { HOUR_MS, SECOND_MS } from "../../core/util/clock.ts";
 
 /** Closer than this are the copies of one notification, from a retry or a replica. */
 const SHORTEST_GAP_MS = 20 * SECOND_MS;

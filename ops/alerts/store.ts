@@ -1,5 +1,5 @@
-import { currentTraceId, newTraceId } from "../../core/log.ts";
-import type { Tx } from "../../core/runtime.ts";
+import type { Tx } from "../../core/runtime/runtime.ts";
+import { currentTraceId, newTraceId } from "../../core/util/log.ts";
 import { type Alert, FEW_ALERTS } from "./alert.ts";
 import { alertDeliveries } from "./tables.ts";
 

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { audit } from "../../core/audit/audit.ts";
-import type { Actor } from "../../core/roles.ts";
-import { type Runtime, transact } from "../../core/runtime.ts";
+import type { Actor } from "../../core/chat/roles.ts";
+import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import type { Alert, AlertSeverity } from "./alert.ts";
 import { storeAlerts } from "./store.ts";
 import { NO_SOURCE, WAKE_ALERT_JOBS } from "./wake.ts";

@@ -1,4 +1,4 @@
-import type { Runtime } from "../../core/runtime.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
 import type { OpsConfig } from "../config.ts";
 
 /** Where a test alert comes from when it names no source. No table can have this name. */

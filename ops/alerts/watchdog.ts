@@ -1,8 +1,8 @@
 import { and, eq, inArray } from "drizzle-orm";
-import { formatDuration, later, MINUTE_MS, SECOND_MS } from "../../core/clock.ts";
-import { distinctBy } from "../../core/collections.ts";
 import { inserter } from "../../core/db/prepared.ts";
-import { type Runtime, type Tx, transact } from "../../core/runtime.ts";
+import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
+import { formatDuration, later, MINUTE_MS, SECOND_MS } from "../../core/util/clock.ts";
+import { distinctBy } from "../../core/util/collections.ts";
 import type { OpsConfig } from "../config.ts";
 import { boundsOf, subjectOf } from "../diagnosis/topology/subject.ts";
 import { type Alert, digestOf } from "./alert.ts";

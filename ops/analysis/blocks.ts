@@ -1,4 +1,4 @@
-import { decodeText, encodingOf } from "../../core/decode.ts";
+import { decodeText, encodingOf } from "../../core/util/decode.ts";
 
 const BLOCK_BYTES = 64 * 1024;
 /** A file with no line breaks is cut at this length, so that it cannot fill the memory. */

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { ANY_SERVICE } from "../../core/signs.ts";
+import { ANY_SERVICE } from "../../core/tools/signs.ts";
 import { startDutyroom } from "../../test/support/dutyroom.ts";
 import { correlateChangesTool } from "./correlate.ts";
 import { changes } from "./tables.ts";

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { formatDuration, HOUR_MS, later, MINUTE_MS } from "../../core/clock.ts";
-import type { Runtime } from "../../core/runtime.ts";
-import { ANY_SERVICE, type Sign } from "../../core/signs.ts";
-import { clip, oneLine } from "../../core/text.ts";
-import { defineTool, type Tool } from "../../core/tool.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
+import { ANY_SERVICE, type Sign } from "../../core/tools/signs.ts";
+import { defineTool, type Tool } from "../../core/tools/tool.ts";
+import { formatDuration, HOUR_MS, later, MINUTE_MS } from "../../core/util/clock.ts";
+import { clip, oneLine } from "../../core/util/text.ts";
 import { listChanges } from "./changes.ts";
 
 type Change = Awaited<ReturnType<typeof listChanges>>[number];

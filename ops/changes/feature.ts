@@ -1,15 +1,18 @@
-import type { Runtime } from "../../core/runtime.ts";
+import { type Contribution, defineFeature } from "../../core/features/feature.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
 import { tellAdminsOfUnread } from "../alerts/unread/notify.ts";
 import type { OpsConfig } from "../config.ts";
-import type { Feature } from "../desk.ts";
+import { changeSections } from "./config.ts";
 import { correlateChangesTool } from "./correlate.ts";
 import { recentChangesTool } from "./tool.ts";
 
-export function changesFeature(runtime: Runtime, config: OpsConfig): Feature {
+export const changesFeature = defineFeature({ name: "changes", config: changeSections, open });
+
+function open(runtime: Runtime, config: OpsConfig): Contribution {
   const takesChanges = Object.keys(config.change_sources).length > 0;
   return {
     tools: takesChanges ? [recentChangesTool(runtime), correlateChangesTool(runtime)] : [],
-    startJobs() {
+    startGatewayJobs() {
       if (takesChanges || Object.keys(config.alert_sources).length > 0) tellAdminsOfUnread(runtime);
     },
   };

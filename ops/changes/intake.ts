@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import type { Callback } from "../../core/chat/channel.ts";
-import { mapGently } from "../../core/collections.ts";
-import { Refusal } from "../../core/errors.ts";
-import type { Runtime } from "../../core/runtime.ts";
-import { clip, oneLine } from "../../core/text.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
+import { mapGently } from "../../core/util/collections.ts";
+import { Refusal } from "../../core/util/errors.ts";
+import { clip, oneLine } from "../../core/util/text.ts";
 import { digestOf } from "../alerts/alert.ts";
 import { demandProof } from "../alerts/senders/proof.ts";
 import { keepUnread } from "../alerts/unread/keep.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { HOUR_MS, later } from "../../core/clock.ts";
-import type { Runtime } from "../../core/runtime.ts";
-import { defineTool, type Tool } from "../../core/tool.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
+import { defineTool, type Tool } from "../../core/tools/tool.ts";
+import { HOUR_MS, later } from "../../core/util/clock.ts";
 import { listChanges } from "./changes.ts";
 
 const MOST_SHOWN = 50;

@@ -1,8 +1,8 @@
 import type { EChartsOption, LineSeriesOption } from "echarts";
-import { formatTime, MINUTE_MS } from "../../core/clock.ts";
-import { inLanguage, type Language } from "../../core/language.ts";
-import type { Chart } from "../../core/signs.ts";
-import { clip, oneLine } from "../../core/text.ts";
+import type { Chart } from "../../core/tools/signs.ts";
+import { formatTime, MINUTE_MS } from "../../core/util/clock.ts";
+import { inLanguage, type Language } from "../../core/util/language.ts";
+import { clip, oneLine } from "../../core/util/text.ts";
 import { timeTicks, valueScale } from "./axes.ts";
 
 export interface ChartView {

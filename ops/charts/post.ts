@@ -2,13 +2,13 @@ import { and, eq } from "drizzle-orm";
 import { literal } from "../../core/chat/markdown.ts";
 import { theRow } from "../../core/db/rows.ts";
 import { files } from "../../core/files/tables.ts";
-import { LANGUAGES } from "../../core/language.ts";
 import { type Destination, post } from "../../core/outbox/post.ts";
-import { type Runtime, type Tx, transact } from "../../core/runtime.ts";
+import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { audienceOf, headed } from "../../core/sessions/audience.ts";
 import { type Session, sessionById } from "../../core/sessions/sessions.ts";
 import { inbox } from "../../core/sessions/tables.ts";
-import type { Chart } from "../../core/signs.ts";
+import type { Chart } from "../../core/tools/signs.ts";
+import { LANGUAGES } from "../../core/util/language.ts";
 import type { ChartView } from "./layout.ts";
 import { renderChart } from "./render.ts";
 

@@ -1,5 +1,5 @@
 import { createRequire } from "node:module";
-import type { Chart } from "../../core/signs.ts";
+import type { Chart } from "../../core/tools/signs.ts";
 import { type ChartView, FONT, layOut } from "./layout.ts";
 
 const FONT_FILE = "@fontsource/noto-sans-sc/files/noto-sans-sc-chinese-simplified-400-normal.woff2";

@@ -1,11 +1,11 @@
 import { and, desc, eq } from "drizzle-orm";
-import type { Command, CommandCall } from "../../core/chat/command.ts";
 import { codeBlock, inlineCode, literal } from "../../core/chat/markdown.ts";
 import { cite, countEvidence, evidenceOf } from "../../core/checks/evidence.ts";
 import { evidence } from "../../core/checks/tables.ts";
-import { later, MINUTE_MS } from "../../core/clock.ts";
+import type { Command, CommandCall } from "../../core/commands/command.ts";
 import { sessionById } from "../../core/sessions/sessions.ts";
-import { clip, clipMiddle, oneLine } from "../../core/text.ts";
+import { later, MINUTE_MS } from "../../core/util/clock.ts";
+import { clip, clipMiddle, oneLine } from "../../core/util/text.ts";
 import type { OpsConfig } from "../config.ts";
 import { findIncident } from "../incidents/incidents.ts";
 import { liveIncidentsIn } from "../incidents/pick.ts";

@@ -1,11 +1,11 @@
 import { eq } from "drizzle-orm";
 import { API_CHANNEL } from "../../core/chat/address.ts";
 import type { CheckedBatch } from "../../core/checks/batches.ts";
-import { LANGUAGES, type Translate } from "../../core/language.ts";
 import { post, replyingTo } from "../../core/outbox/post.ts";
-import type { Runtime, Tx } from "../../core/runtime.ts";
+import type { Runtime, Tx } from "../../core/runtime/runtime.ts";
 import { audienceOf } from "../../core/sessions/audience.ts";
 import { enqueue, sessionById } from "../../core/sessions/sessions.ts";
+import { LANGUAGES, type Translate } from "../../core/util/language.ts";
 import type { OpsConfig } from "../config.ts";
 import { lockIncident, saveIncident } from "../incidents/incidents.ts";
 import { INVESTIGATIONS_JOB } from "../incidents/investigations.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { MINUTE_MS } from "../../core/clock.ts";
 import { duration, filePath } from "../../core/config/fields.ts";
-import { describeError } from "../../core/errors.ts";
+import { MINUTE_MS } from "../../core/util/clock.ts";
+import { describeError } from "../../core/util/errors.ts";
 import { loadPlaybooks } from "./playbooks/load.ts";
 
 /** Here, so that `config check` finds a wrong playbook before a restart does. */

@@ -1,7 +1,7 @@
+import type { Actor } from "../../core/chat/roles.ts";
 import { type BatchRequest, type Check, CheckRunner } from "../../core/checks/batches.ts";
-import { later } from "../../core/clock.ts";
-import type { Actor } from "../../core/roles.ts";
-import type { Tx } from "../../core/runtime.ts";
+import type { Tx } from "../../core/runtime/runtime.ts";
+import { later } from "../../core/util/clock.ts";
 import { labelsOf } from "../alerts/alert.ts";
 import type { OpsConfig } from "../config.ts";
 import { worstAlerts } from "../incidents/alert-rows.ts";

@@ -1,18 +1,20 @@
-import type { Runtime } from "../../core/runtime.ts";
+import { type Contribution, defineFeature } from "../../core/features/feature.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
 import type { OpsConfig } from "../config.ts";
-import type { Feature, Surroundings } from "../desk.ts";
-import { archiveUnusedLessons } from "../learning/archive.ts";
-import { learningCommands } from "../learning/commands.ts";
-import { studyEndedIncidents } from "../learning/study.ts";
 import { diagnoseCommand, evidenceCommand } from "./commands.ts";
 import { conclude } from "./conclude.ts";
 import { diagnosisRunner } from "./diagnose.ts";
+import { archiveUnusedLessons } from "./learning/archive.ts";
+import { learningCommands } from "./learning/commands.ts";
+import { studyEndedIncidents } from "./learning/study.ts";
 import { lookAgainWhenDue } from "./looks.ts";
 import { loadPlaybooks } from "./playbooks/load.ts";
 import { recheckAfterWrites } from "./recheck.ts";
 import { tellOfRefusedRemedies } from "./remedy.ts";
 
-export function playbooksFeature(runtime: Runtime, config: OpsConfig, { publicUrl }: Surroundings): Feature {
+export const diagnosisFeature = defineFeature({ name: "diagnosis", helpGroup: "incidents", open });
+
+function open(runtime: Runtime, config: OpsConfig, { publicUrl }: { publicUrl?: string }): Contribution {
   const playbooks = loadPlaybooks(config.playbooks.folders);
   let isConcluding = false;
   function startConcluding(apiOnly: boolean) {
@@ -27,7 +29,7 @@ export function playbooksFeature(runtime: Runtime, config: OpsConfig, { publicUr
       evidenceCommand(config),
       ...learningCommands(config),
     ],
-    startJobs() {
+    startGatewayJobs() {
       startConcluding(false);
       tellOfRefusedRemedies(runtime);
       if (Object.keys(config.alert_sources).length === 0) return;

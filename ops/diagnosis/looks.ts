@@ -1,7 +1,7 @@
 import { and, desc, eq, gt, inArray, isNull, lt, lte, ne, or } from "drizzle-orm";
-import { later, SECOND_MS } from "../../core/clock.ts";
 import type { Db } from "../../core/db/store.ts";
-import { type Runtime, type Tx, transact } from "../../core/runtime.ts";
+import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
+import { later, SECOND_MS } from "../../core/util/clock.ts";
 import type { OpsConfig } from "../config.ts";
 import { isActive } from "../incidents/alert-rows.ts";
 import { lockIncident } from "../incidents/incidents.ts";

@@ -5,10 +5,10 @@ import { escapeMarkdown, inlineCode } from "../../core/chat/markdown.ts";
 import { CheckRunner } from "../../core/checks/batches.ts";
 import { type Batch, checkBatches } from "../../core/checks/tables.ts";
 import { post } from "../../core/outbox/post.ts";
-import type { Runtime, Tx } from "../../core/runtime.ts";
+import type { Runtime, Tx } from "../../core/runtime/runtime.ts";
 import { headed } from "../../core/sessions/audience.ts";
 import { sessionById } from "../../core/sessions/sessions.ts";
-import { callSignature } from "../../core/tool.ts";
+import { callSignature } from "../../core/tools/tool.ts";
 import { digestOf } from "../alerts/alert.ts";
 import type { Findings } from "./findings/findings.ts";
 

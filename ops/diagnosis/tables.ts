@@ -1,7 +1,7 @@
 import { boolean, index, integer, jsonb, pgTable, primaryKey, text } from "drizzle-orm/pg-core";
 import { instant } from "../../core/db/columns.ts";
-import type { Language } from "../../core/language.ts";
-import type { Chart, SignKind } from "../../core/signs.ts";
+import type { Chart, SignKind } from "../../core/tools/signs.ts";
+import type { Language } from "../../core/util/language.ts";
 import { ALERT_SEVERITIES } from "../alerts/alert.ts";
 import type { Confidence } from "./ranking/standing.ts";
 

@@ -1,7 +1,7 @@
 import { and, count, desc, eq, ne, or, type SQL, sql } from "drizzle-orm";
 import { theRow } from "../../core/db/rows.ts";
 import type { Db } from "../../core/db/store.ts";
-import type { Tx } from "../../core/runtime.ts";
+import type { Tx } from "../../core/runtime/runtime.ts";
 import type { Findings } from "./findings/findings.ts";
 import { type Verdict, verdicts } from "./tables.ts";
 

@@ -1,7 +1,7 @@
 import { and, eq, gt, inArray, isNull, or, sql } from "drizzle-orm";
-import { later, MINUTE_MS, SECOND_MS } from "../../core/clock.ts";
-import { grouped } from "../../core/collections.ts";
-import { type Runtime, type Tx, transact } from "../../core/runtime.ts";
+import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
+import { later, MINUTE_MS, SECOND_MS } from "../../core/util/clock.ts";
+import { grouped } from "../../core/util/collections.ts";
 import { digestOf } from "../alerts/alert.ts";
 import { labelsFrom, sorted } from "../alerts/senders/fields.ts";
 import type { OpsConfig } from "../config.ts";

@@ -1,13 +1,13 @@
 import { API_CHANNEL } from "../../core/chat/address.ts";
-import type { Command, CommandCall } from "../../core/chat/command.ts";
 import { literal } from "../../core/chat/markdown.ts";
 import { SEVERITY_MARKS } from "../../core/chat/markups.ts";
-import { formatDuration } from "../../core/clock.ts";
-import type { Translate } from "../../core/language.ts";
+import { hasRole } from "../../core/chat/roles.ts";
+import type { Command, CommandCall } from "../../core/commands/command.ts";
 import { reply, type Saying } from "../../core/outbox/post.ts";
-import { hasRole } from "../../core/roles.ts";
 import { isSharedWith } from "../../core/sessions/audience.ts";
-import { clip, oneLine } from "../../core/text.ts";
+import { formatDuration } from "../../core/util/clock.ts";
+import type { Translate } from "../../core/util/language.ts";
+import { clip, oneLine } from "../../core/util/text.ts";
 import type { OpsConfig } from "../config.ts";
 import {
   acknowledge,

@@ -1,13 +1,13 @@
 import { and, eq, gt, ne, notInArray, or, type SQL, sql } from "drizzle-orm";
 import { formatAddress, sameChat } from "../../core/chat/address.ts";
 import { literal } from "../../core/chat/markdown.ts";
-import { SECOND_MS } from "../../core/clock.ts";
 import { isIn, isLive, relaxPages } from "../../core/outbox/live-pages.ts";
 import { adminChats, post } from "../../core/outbox/post.ts";
 import { outbox } from "../../core/outbox/tables.ts";
-import { type Runtime, type Tx, transact } from "../../core/runtime.ts";
+import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { audienceOf } from "../../core/sessions/audience.ts";
 import { sessionChats } from "../../core/sessions/tables.ts";
+import { SECOND_MS } from "../../core/util/clock.ts";
 import type { OpsConfig } from "../config.ts";
 import { commitDeed, endedBy } from "./actions.ts";
 import { isActive } from "./alert-rows.ts";

@@ -1,9 +1,9 @@
 import { and, count, desc, eq, gt, ne, sql } from "drizzle-orm";
-import { later, MINUTE_MS } from "../../core/clock.ts";
-import { grouped } from "../../core/collections.ts";
 import { theRow } from "../../core/db/rows.ts";
-import type { Tx } from "../../core/runtime.ts";
-import { clip, oneLine } from "../../core/text.ts";
+import type { Tx } from "../../core/runtime/runtime.ts";
+import { later, MINUTE_MS } from "../../core/util/clock.ts";
+import { grouped } from "../../core/util/collections.ts";
+import { clip, oneLine } from "../../core/util/text.ts";
 import { type Alert, digestOf, isWorse } from "../alerts/alert.ts";
 import type { OpsConfig } from "../config.ts";
 import { isActive, isAmong } from "./alert-rows.ts";

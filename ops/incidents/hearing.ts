@@ -1,5 +1,5 @@
-import { DAY_MS, HOUR_MS, later } from "../../core/clock.ts";
-import type { Tx } from "../../core/runtime.ts";
+import type { Tx } from "../../core/runtime/runtime.ts";
+import { DAY_MS, HOUR_MS, later } from "../../core/util/clock.ts";
 import { type Alert, digestOf, FEW_ALERTS, isWorse, labelsOf } from "../alerts/alert.ts";
 import { withService } from "../alerts/matchers.ts";
 import { hear, patienceMs } from "../alerts/rhythm.ts";

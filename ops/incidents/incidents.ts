@@ -1,7 +1,7 @@
 import { and, asc, desc, eq, gt, gte, inArray, lt, sql } from "drizzle-orm";
 import { z } from "zod";
 import type { Db } from "../../core/db/store.ts";
-import type { Tx } from "../../core/runtime.ts";
+import type { Tx } from "../../core/runtime/runtime.ts";
 import { enqueue, openSession, type Session } from "../../core/sessions/sessions.ts";
 import { type AlertRow, alerts, type Incident, incidents, timeline } from "./tables.ts";
 

@@ -1,6 +1,6 @@
-import { later, SECOND_MS } from "../../core/clock.ts";
-import { grouped } from "../../core/collections.ts";
-import type { Tx } from "../../core/runtime.ts";
+import type { Tx } from "../../core/runtime/runtime.ts";
+import { later, SECOND_MS } from "../../core/util/clock.ts";
+import { grouped } from "../../core/util/collections.ts";
 import { type Alert, FEW_ALERTS, isWorse } from "../alerts/alert.ts";
 import type { OpsConfig } from "../config.ts";
 import { acknowledgeAtSender } from "./actions.ts";

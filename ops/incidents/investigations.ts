@@ -1,10 +1,10 @@
 import { and, asc, count, eq, isNotNull, isNull, like, ne, sql } from "drizzle-orm";
 import { countEvidence } from "../../core/checks/evidence.ts";
-import { SECOND_MS } from "../../core/clock.ts";
 import { theRow } from "../../core/db/rows.ts";
-import { type Runtime, type Tx, transact } from "../../core/runtime.ts";
+import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { enqueue, hasWork, openSession } from "../../core/sessions/sessions.ts";
 import { sessions } from "../../core/sessions/tables.ts";
+import { SECOND_MS } from "../../core/util/clock.ts";
 import type { OpsConfig } from "../config.ts";
 import { ALERT_ACTOR, diagnoseIncident } from "../diagnosis/diagnose.ts";
 import { loadPlaybooks } from "../diagnosis/playbooks/load.ts";

@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
-import { later, MINUTE_MS } from "../../core/clock.ts";
-import type { Tx } from "../../core/runtime.ts";
+import type { Tx } from "../../core/runtime/runtime.ts";
+import { later, MINUTE_MS } from "../../core/util/clock.ts";
 import { senderOf } from "../alerts/senders/registry.ts";
 import type { OpsConfig } from "../config.ts";
 import { isAmong } from "./alert-rows.ts";

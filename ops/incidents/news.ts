@@ -1,4 +1,4 @@
-import { DAY_MS, later } from "../../core/clock.ts";
+import { DAY_MS, later } from "../../core/util/clock.ts";
 import { type Alert, type AlertSeverity, isWorse } from "../alerts/alert.ts";
 import { subjectKeyOf } from "./subject.ts";
 import type { AlertRow } from "./tables.ts";

@@ -1,12 +1,12 @@
 import { and, desc, eq, getTableColumns, ne } from "drizzle-orm";
 import type { Address } from "../../core/chat/address.ts";
-import type { CommandCall } from "../../core/chat/command.ts";
 import { literal } from "../../core/chat/markdown.ts";
+import type { CommandCall } from "../../core/commands/command.ts";
 import type { Db } from "../../core/db/store.ts";
-import type { Translate } from "../../core/language.ts";
 import type { Saying } from "../../core/outbox/post.ts";
 import { sessionChats } from "../../core/sessions/tables.ts";
-import { clip, oneLine } from "../../core/text.ts";
+import type { Translate } from "../../core/util/language.ts";
+import { clip, oneLine } from "../../core/util/text.ts";
 import { titleOf } from "./cards/card.ts";
 import { findIncident, lockIncident } from "./incidents.ts";
 import { type Incident, incidents } from "./tables.ts";

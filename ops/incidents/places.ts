@@ -1,6 +1,6 @@
 import { sameChat } from "../../core/chat/address.ts";
 import { adminChats, type Destination } from "../../core/outbox/post.ts";
-import type { Tx } from "../../core/runtime.ts";
+import type { Tx } from "../../core/runtime/runtime.ts";
 import { audienceOf } from "../../core/sessions/audience.ts";
 import type { Session } from "../../core/sessions/sessions.ts";
 import type { Incident } from "./tables.ts";

@@ -4,8 +4,8 @@ import { approvals, toolJobs } from "../../core/approvals/tables.ts";
 import type { Message } from "../../core/chat/message.ts";
 import type { Db } from "../../core/db/store.ts";
 import { events } from "../../core/mirror/tables.ts";
+import { type Cause, causes } from "../diagnosis/learning/tables.ts";
 import { type Verdict, verdicts } from "../diagnosis/tables.ts";
-import { type Cause, causes } from "../learning/tables.ts";
 import { alerts, type Incident, incidents, timeline } from "./tables.ts";
 
 const ALERTS_KEPT = 20;

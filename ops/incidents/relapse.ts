@@ -1,6 +1,6 @@
 import { and, eq, gt, or } from "drizzle-orm";
-import { later } from "../../core/clock.ts";
-import type { Tx } from "../../core/runtime.ts";
+import type { Tx } from "../../core/runtime/runtime.ts";
+import { later } from "../../core/util/clock.ts";
 import { isActive, isAmong } from "./alert-rows.ts";
 import type { Tracked } from "./news.ts";
 import { alerts, type Incident } from "./tables.ts";

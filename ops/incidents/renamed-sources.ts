@@ -1,5 +1,5 @@
 import { and, notInArray, sql } from "drizzle-orm";
-import type { Runtime, Tx } from "../../core/runtime.ts";
+import type { Runtime, Tx } from "../../core/runtime/runtime.ts";
 import { NO_SOURCE } from "../alerts/wake.ts";
 import type { OpsConfig } from "../config.ts";
 import type { News } from "./news.ts";

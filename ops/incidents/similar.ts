@@ -1,12 +1,12 @@
 import { and, desc, eq, gte, inArray, lt, or, sql } from "drizzle-orm";
 import { inlineCode, literal } from "../../core/chat/markdown.ts";
-import { formatTime } from "../../core/clock.ts";
 import type { Db } from "../../core/db/store.ts";
-import type { Translate } from "../../core/language.ts";
-import { clip, oneLine } from "../../core/text.ts";
+import { formatTime } from "../../core/util/clock.ts";
+import type { Translate } from "../../core/util/language.ts";
+import { clip, oneLine } from "../../core/util/text.ts";
+import { causes } from "../diagnosis/learning/tables.ts";
 import type { Clue } from "../diagnosis/ranking/clues.ts";
 import { suspectsIn } from "../diagnosis/verdicts.ts";
-import { causes } from "../learning/tables.ts";
 import { findIncident } from "./incidents.ts";
 import { type IncidentRecord, ownWordsOf, recordsOf } from "./record.ts";
 import { alerts, incidents } from "./tables.ts";

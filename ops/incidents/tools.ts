@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { withPlainSlashes } from "../../core/chat/command-marks.ts";
-import { formatDuration, SECOND_MS } from "../../core/clock.ts";
+import type { Actor } from "../../core/chat/roles.ts";
 import { didYouMean } from "../../core/config/suggest.ts";
-import { inLanguage, type Worded } from "../../core/language.ts";
-import type { Actor } from "../../core/roles.ts";
-import { type Runtime, type Tx, transact } from "../../core/runtime.ts";
-import { clip } from "../../core/text.ts";
-import { defineTool, type Tool, type ToolOutcome } from "../../core/tool.ts";
+import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
+import { defineTool, type Tool, type ToolOutcome } from "../../core/tools/tool.ts";
+import { formatDuration, SECOND_MS } from "../../core/util/clock.ts";
+import { inLanguage, type Worded } from "../../core/util/language.ts";
+import { clip } from "../../core/util/text.ts";
 import { ALERT_SEVERITIES } from "../alerts/alert.ts";
 import type { OpsConfig } from "../config.ts";
 import { acknowledge, addNote, assign, assigneeNamed, noSuchPerson, noteSchema, resolve } from "./actions.ts";

@@ -1,5 +1,5 @@
-import { DAY_MS, formatDuration, HOUR_MS, SECOND_MS } from "../../core/clock.ts";
-import type { Sign } from "../../core/signs.ts";
+import type { Sign } from "../../core/tools/signs.ts";
+import { DAY_MS, formatDuration, HOUR_MS, SECOND_MS } from "../../core/util/clock.ts";
 import { sum } from "../analysis/stats.ts";
 import { failedShare } from "../sources/prometheus/inspection/requests.ts";
 import type { Reader } from "../sources/prometheus/toolkit/reader.ts";

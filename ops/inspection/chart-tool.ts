@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { parseDuration, SECOND_MS } from "../../core/clock.ts";
 import { text } from "../../core/config/fields.ts";
-import type { Redactor } from "../../core/redact.ts";
-import type { Runtime } from "../../core/runtime.ts";
-import { clip } from "../../core/text.ts";
-import type { Tool } from "../../core/tool.ts";
+import type { Redactor } from "../../core/redact/redact.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
+import type { Tool } from "../../core/tools/tool.ts";
+import { parseDuration, SECOND_MS } from "../../core/util/clock.ts";
+import { clip } from "../../core/util/text.ts";
 import { pointsOf, valuesOf } from "../analysis/series.ts";
 import { rounded } from "../analysis/stats.ts";
 import { listChanges } from "../changes/changes.ts";

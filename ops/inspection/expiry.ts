@@ -1,5 +1,5 @@
-import { DAY_MS, formatDuration, formatTime } from "../../core/clock.ts";
-import type { Sign } from "../../core/signs.ts";
+import type { Sign } from "../../core/tools/signs.ts";
+import { DAY_MS, formatDuration, formatTime } from "../../core/util/clock.ts";
 
 /** Automatic renewal commonly starts 30 days ahead, so three weeks left means that it has been failing. */
 export const WARNING_DAYS = 21;

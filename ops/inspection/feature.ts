@@ -1,6 +1,6 @@
-import type { Runtime } from "../../core/runtime.ts";
+import { type Contribution, defineFeature } from "../../core/features/feature.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
 import type { OpsConfig } from "../config.ts";
-import type { Feature } from "../desk.ts";
 import { LIVE_STATUSES, listIncidents } from "../incidents/incidents.ts";
 import { hostTools } from "../sources/host/tools.ts";
 import { capacityPeaks } from "../sources/prometheus/inspection/peaks.ts";
@@ -14,8 +14,10 @@ import { sloTool } from "./slo-tool.ts";
 
 const MOST_INCIDENTS = 1000;
 
+export const inspectionFeature = defineFeature({ name: "inspection", open });
+
 /** The tools that need more of the config than one source's table. */
-export function inspectionFeature(runtime: Runtime, config: OpsConfig): Feature {
+function open(runtime: Runtime, config: OpsConfig): Contribution {
   const { clock } = runtime;
   const { timezone } = config.incidents;
   const sources = Object.entries(config.sources).map(([id, settings]) => ({ ...settings, id }));

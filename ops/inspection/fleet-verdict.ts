@@ -1,6 +1,6 @@
-import { inLanguage } from "../../core/language.ts";
-import { clip, oneLine } from "../../core/text.ts";
-import { describeOutcome, type ToolArgs, type ToolOutcome } from "../../core/tool.ts";
+import { describeOutcome, type ToolArgs, type ToolOutcome } from "../../core/tools/tool.ts";
+import { inLanguage } from "../../core/util/language.ts";
+import { clip, oneLine } from "../../core/util/text.ts";
 import { commonCause } from "../diagnosis/findings/findings.ts";
 import { likeliestCause } from "../diagnosis/findings/words.ts";
 import { CLEARLY_WRONG } from "../diagnosis/signals/strength.ts";

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { z } from "zod";
-import { createRedactor } from "../../core/redact.ts";
-import { defineTool } from "../../core/tool.ts";
+import { createRedactor } from "../../core/redact/redact.ts";
+import { defineTool } from "../../core/tools/tool.ts";
 import { passwordAcross } from "../../test/support/secrets.ts";
 import { fleetTool } from "./fleet.ts";
 

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { TimedOut, withDeadline } from "../../core/abort.ts";
 import type { Check } from "../../core/checks/batches.ts";
-import { type Clock, formatDuration, SECOND_MS } from "../../core/clock.ts";
-import { describeError } from "../../core/errors.ts";
-import { defineTool, type Tool, type ToolArgs, type ToolContext, type ToolOutcome } from "../../core/tool.ts";
+import { defineTool, type Tool, type ToolArgs, type ToolContext, type ToolOutcome } from "../../core/tools/tool.ts";
+import { TimedOut, withDeadline } from "../../core/util/abort.ts";
+import { type Clock, formatDuration, SECOND_MS } from "../../core/util/clock.ts";
+import { describeError } from "../../core/util/errors.ts";
 import type { Incident } from "../incidents/tables.ts";
 import { scopeArguments } from "../sources/prometheus/toolkit/tool.ts";
 import { fleetVerdict } from "./fleet-verdict.ts";

@@ -1,7 +1,7 @@
 import type { Check, Checked } from "../../core/checks/batches.ts";
-import { DAY_MS, later } from "../../core/clock.ts";
-import { grouped } from "../../core/collections.ts";
-import type { Reading, Sign } from "../../core/signs.ts";
+import type { Reading, Sign } from "../../core/tools/signs.ts";
+import { DAY_MS, later } from "../../core/util/clock.ts";
+import { grouped } from "../../core/util/collections.ts";
 import { LEAST_FACTOR } from "../diagnosis/signals/quantity.ts";
 import { CLEARLY_WRONG } from "../diagnosis/signals/strength.ts";
 import { isBackToNormal, isLasting, levelNow } from "./recovery.ts";

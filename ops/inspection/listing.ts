@@ -1,4 +1,4 @@
-import type { Sign } from "../../core/signs.ts";
+import type { Sign } from "../../core/tools/signs.ts";
 import { counted } from "../sources/host/readings.ts";
 
 const MOST_LISTED = 20;

@@ -1,4 +1,4 @@
-import type { Measurement, Reading, SignKind, Usage } from "../../core/signs.ts";
+import type { Measurement, Reading, SignKind, Usage } from "../../core/tools/signs.ts";
 import { LEAST_FACTOR } from "../diagnosis/signals/quantity.ts";
 
 /** What may be left of a fault that is over: a hundredth of it, or the wavering of a well series up to half of it. */

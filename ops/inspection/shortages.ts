@@ -1,5 +1,5 @@
-import { DAY_MS, formatDuration, SECOND_MS } from "../../core/clock.ts";
-import type { Shortage, Sign, Usage } from "../../core/signs.ts";
+import type { Shortage, Sign, Usage } from "../../core/tools/signs.ts";
+import { DAY_MS, formatDuration, SECOND_MS } from "../../core/util/clock.ts";
 import { CLEARLY_WRONG, UNUSUAL } from "../diagnosis/signals/strength.ts";
 import { percent } from "./listing.ts";
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { type Clock, formatDuration, SECOND_MS } from "../../core/clock.ts";
-import type { Objective, Sign } from "../../core/signs.ts";
-import { defineTool, type Tool, type ToolOutcome } from "../../core/tool.ts";
+import type { Objective, Sign } from "../../core/tools/signs.ts";
+import { defineTool, type Tool, type ToolOutcome } from "../../core/tools/tool.ts";
+import { type Clock, formatDuration, SECOND_MS } from "../../core/util/clock.ts";
 import { historyOf } from "../sources/prometheus/inspection/resources.ts";
 import type { PrometheusSettings } from "../sources/prometheus/settings.ts";
 import { QueryFailure, Reader } from "../sources/prometheus/toolkit/reader.ts";

@@ -1,8 +1,8 @@
 import { audit } from "../../core/audit/audit.ts";
-import { DAY_MS, later } from "../../core/clock.ts";
+import type { Actor } from "../../core/chat/roles.ts";
 import type { Db } from "../../core/db/store.ts";
-import type { Actor } from "../../core/roles.ts";
-import type { Tx } from "../../core/runtime.ts";
+import type { Tx } from "../../core/runtime/runtime.ts";
+import { DAY_MS, later } from "../../core/util/clock.ts";
 import { LOOK_AHEAD_MS, lockRota, type NamedRota, newCalendarToken, scheduleOf, stateOf, updateRota } from "./rotas.ts";
 
 const LOOK_BACK_MS = 30 * DAY_MS;

@@ -1,14 +1,14 @@
 import { directUser } from "../../core/chat/address.ts";
-import type { Command, CommandCall } from "../../core/chat/command.ts";
 import { escapeMarkdown, link, literal } from "../../core/chat/markdown.ts";
-import { formatTime, later, parseDuration } from "../../core/clock.ts";
+import type { Command, CommandCall } from "../../core/commands/command.ts";
 import type { Db } from "../../core/db/store.ts";
-import type { Worded } from "../../core/language.ts";
+import { formatTime, later, parseDuration } from "../../core/util/clock.ts";
+import type { Worded } from "../../core/util/language.ts";
+import { localInstant } from "../../core/util/local-time.ts";
 import { assigneeNamed } from "../incidents/actions.ts";
 import { calendarLink } from "./calendar.ts";
 import { localTime, type Rotas } from "./config.ts";
 import { leaveNote, noteText } from "./handover.ts";
-import { localInstant } from "./local-time.ts";
 import { addOverride, overrideId, removeOverride } from "./overrides.ts";
 import { allRotas, dutyOf, type NamedRota, RotaRefusal, rotaNamed, stintAt } from "./rotas.ts";
 import type { overrides } from "./tables.ts";

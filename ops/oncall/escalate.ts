@@ -1,10 +1,10 @@
 import { and, eq, inArray, isNotNull, ne, notBetween, notInArray, or, sql } from "drizzle-orm";
-import { later, SECOND_MS } from "../../core/clock.ts";
 import { isStoreUnavailable } from "../../core/db/unavailable.ts";
-import { newTraceId, withTrace } from "../../core/log.ts";
 import { reachOf, withdraw } from "../../core/outbox/reach.ts";
 import { outbox } from "../../core/outbox/tables.ts";
-import { type Runtime, type Tx, transact } from "../../core/runtime.ts";
+import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
+import { later, SECOND_MS } from "../../core/util/clock.ts";
+import { newTraceId, withTrace } from "../../core/util/log.ts";
 import type { OpsConfig } from "../config.ts";
 import { chronicle, lockIncident } from "../incidents/incidents.ts";
 import { incidents } from "../incidents/tables.ts";

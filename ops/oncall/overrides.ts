@@ -1,11 +1,11 @@
 import { and, eq, gt, notInArray } from "drizzle-orm";
 import { z } from "zod";
 import { audit } from "../../core/audit/audit.ts";
-import { DAY_MS, later } from "../../core/clock.ts";
+import { type Actor, hasRole } from "../../core/chat/roles.ts";
 import { didYouMean } from "../../core/config/suggest.ts";
 import { theRow } from "../../core/db/rows.ts";
-import { type Actor, hasRole } from "../../core/roles.ts";
-import type { Tx } from "../../core/runtime.ts";
+import type { Tx } from "../../core/runtime/runtime.ts";
+import { DAY_MS, later } from "../../core/util/clock.ts";
 import { lockRota, type NamedRota, RotaRefusal } from "./rotas.ts";
 import { overrides } from "./tables.ts";
 

@@ -1,6 +1,6 @@
-import { DAY_MS } from "../../core/clock.ts";
+import { DAY_MS } from "../../core/util/clock.ts";
+import { instantOf, wallMs } from "../../core/util/local-time.ts";
 import type { Rota } from "./config.ts";
-import { instantOf, wallMs } from "./local-time.ts";
 
 /** A time for which one person is on call: a shift, an override, or what other overrides leave of either. */
 export interface Stint {

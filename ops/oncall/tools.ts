@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { inLanguage } from "../../core/language.ts";
-import { type Runtime, type Tx, transact } from "../../core/runtime.ts";
-import { defineTool, type Tool, type ToolOutcome } from "../../core/tool.ts";
+import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
+import { defineTool, type Tool, type ToolOutcome } from "../../core/tools/tool.ts";
+import { inLanguage } from "../../core/util/language.ts";
 import type { OpsConfig } from "../config.ts";
 import { calendarLink } from "./calendar.ts";
 import { describeDuty, describeOverride } from "./commands.ts";

@@ -1,8 +1,8 @@
 import type { Checked } from "../../core/checks/batches.ts";
 import { cite } from "../../core/checks/evidence.ts";
-import { inLanguage } from "../../core/language.ts";
-import { clip } from "../../core/text.ts";
-import { describeOutcome } from "../../core/tool.ts";
+import { describeOutcome } from "../../core/tools/tool.ts";
+import { inLanguage } from "../../core/util/language.ts";
+import { clip } from "../../core/util/text.ts";
 import type { Row, Sheet } from "./sheet.ts";
 import { andMore, lineOf } from "./words.ts";
 

@@ -1,7 +1,7 @@
 import { inlineCode, link, literal } from "../../core/chat/markdown.ts";
 import type { Message, Severity } from "../../core/chat/message.ts";
-import type { Language, Translate } from "../../core/language.ts";
-import { clip, oneLine, sliceWhole } from "../../core/text.ts";
+import type { Language, Translate } from "../../core/util/language.ts";
+import { clip, oneLine, sliceWhole } from "../../core/util/text.ts";
 import { byTone, type Row, type Sheet, type Tone } from "./sheet.ts";
 import type { Report } from "./tables.ts";
 import { andMore, day, lateNotice, lineOf, MARKS, noModelNotice, said } from "./words.ts";

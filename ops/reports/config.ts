@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { MINUTE_MS } from "../../core/clock.ts";
 import { duration } from "../../core/config/fields.ts";
+import { MINUTE_MS } from "../../core/util/clock.ts";
 
 export const reportSections = {
   reports: z

@@ -1,8 +1,8 @@
 import type { Check, Checked } from "../../core/checks/batches.ts";
-import type { Clock } from "../../core/clock.ts";
-import type { Translate } from "../../core/language.ts";
-import type { Reading } from "../../core/signs.ts";
-import { clip, oneLine } from "../../core/text.ts";
+import type { Reading } from "../../core/tools/signs.ts";
+import type { Clock } from "../../core/util/clock.ts";
+import type { Translate } from "../../core/util/language.ts";
+import { clip, oneLine } from "../../core/util/text.ts";
 import type { OpsConfig } from "../config.ts";
 import { hostTools } from "../sources/host/tools.ts";
 import { sourceTools } from "../sources/registry.ts";

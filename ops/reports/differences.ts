@@ -1,4 +1,4 @@
-import type { Translate } from "../../core/language.ts";
+import type { Translate } from "../../core/util/language.ts";
 import { byTone, type Concern, type Outcome, type Row, type Sheet, TONES, type Tone } from "./sheet.ts";
 import { notSeenNow } from "./words.ts";
 

@@ -1,7 +1,7 @@
 import type { Check, Checked } from "../../core/checks/batches.ts";
-import { DAY_MS, later } from "../../core/clock.ts";
-import { distinctBy, grouped } from "../../core/collections.ts";
-import type { Translate } from "../../core/language.ts";
+import { DAY_MS, later } from "../../core/util/clock.ts";
+import { distinctBy, grouped } from "../../core/util/collections.ts";
+import type { Translate } from "../../core/util/language.ts";
 import { describeChange } from "../diagnosis/signals/quantity.ts";
 import { isComparing, readingOf } from "../inspection/lasting.ts";
 import { isBackToNormal, isLasting, levelNow, shareLeft } from "../inspection/recovery.ts";

@@ -1,9 +1,9 @@
 import { randomBytes, timingSafeEqual } from "node:crypto";
 import { type AuditKey, auditKeyOf } from "../../core/audit/key.ts";
-import { SECOND_MS } from "../../core/clock.ts";
 import { theRow } from "../../core/db/rows.ts";
 import type { Db } from "../../core/db/store.ts";
-import type { Runtime } from "../../core/runtime.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
+import { SECOND_MS } from "../../core/util/clock.ts";
 import { reportKeys } from "./tables.ts";
 
 const PATH = /^([\da-f-]{36})\/(\d{1,12})\/([\da-f]{32})$/;

@@ -1,10 +1,9 @@
-import { later } from "../../core/clock.ts";
 import { theRow } from "../../core/db/rows.ts";
 import type { Db } from "../../core/db/store.ts";
-import { inLanguage, type Language, type Translate } from "../../core/language.ts";
-import type { Runtime, Tx } from "../../core/runtime.ts";
+import type { Runtime, Tx } from "../../core/runtime/runtime.ts";
+import { later } from "../../core/util/clock.ts";
+import { inLanguage, type Language, type Translate } from "../../core/util/language.ts";
 import type { OpsConfig } from "../config.ts";
-import type { Surroundings } from "../desk.ts";
 import { loadPlaybooks } from "../diagnosis/playbooks/load.ts";
 import { briefOf } from "./brief.ts";
 import { cardOf } from "./card.ts";
@@ -18,7 +17,7 @@ import { evidenceIn, findReport } from "./reports.ts";
 import { isWrong, type Sheet } from "./sheet.ts";
 import { reports } from "./tables.ts";
 
-export function openPress(runtime: Runtime, config: OpsConfig, { publicUrl }: Surroundings): Press {
+export function openPress(runtime: Runtime, config: OpsConfig, { publicUrl }: { publicUrl?: string }): Press {
   const { db, clock } = runtime;
   const playbooks = loadPlaybooks(config.playbooks.folders);
 

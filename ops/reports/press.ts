@@ -1,7 +1,7 @@
 import type { BatchRequest, Checked } from "../../core/checks/batches.ts";
 import type { Saying } from "../../core/outbox/post.ts";
-import type { Tx } from "../../core/runtime.ts";
-import type { Phrase } from "../../core/signs.ts";
+import type { Tx } from "../../core/runtime/runtime.ts";
+import type { Phrase } from "../../core/tools/signs.ts";
 
 /** One report that is wanted. It is plain JSON, so it can wait in a row. */
 export interface Commission {

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { inLanguage } from "../../core/language.ts";
+import { inLanguage } from "../../core/util/language.ts";
 import { describeOnEachServer } from "../../test/support/backfill.ts";
 import { tempDir, tidyAfterTest } from "../../test/support/cleanup.ts";
 import { startPressRoom } from "../../test/support/press.ts";

@@ -1,8 +1,8 @@
 import { and, asc, desc, eq, lt, sql } from "drizzle-orm";
 import { evidence } from "../../core/checks/tables.ts";
 import type { Db } from "../../core/db/store.ts";
-import type { Phrase } from "../../core/signs.ts";
-import { clipMiddle } from "../../core/text.ts";
+import type { Phrase } from "../../core/tools/signs.ts";
+import { clipMiddle } from "../../core/util/text.ts";
 import type { Tone } from "./sheet.ts";
 import { type Report, reports } from "./tables.ts";
 

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { DAY_MS, MINUTE_MS } from "../../core/clock.ts";
+import { DAY_MS, MINUTE_MS } from "../../core/util/clock.ts";
 import { tempDir } from "../../test/support/cleanup.ts";
 import { reportsOnDays } from "../../test/support/history.ts";
 import { jaeger } from "../../test/support/telemetry/jaeger.ts";

@@ -1,7 +1,7 @@
 import type { Check, Checked } from "../../core/checks/batches.ts";
 import type { Db } from "../../core/db/store.ts";
-import type { Translate, Worded } from "../../core/language.ts";
-import type { Chart, Measurement, SignKind } from "../../core/signs.ts";
+import type { Chart, Measurement, SignKind } from "../../core/tools/signs.ts";
+import type { Translate, Worded } from "../../core/util/language.ts";
 
 /** Worst first. `unknown` could not be checked, and `info` passes no judgement. */
 export const TONES = ["critical", "warning", "unknown", "info", "ok"] as const;

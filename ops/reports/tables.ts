@@ -1,7 +1,7 @@
 import { boolean, index, integer, jsonb, pgTable, text, uuid } from "drizzle-orm/pg-core";
 import { instant, serial } from "../../core/db/columns.ts";
-import type { Language } from "../../core/language.ts";
-import type { Evidence } from "../../core/tool.ts";
+import type { Evidence } from "../../core/tools/tool.ts";
+import type { Language } from "../../core/util/language.ts";
 import type { Summary } from "./press.ts";
 import type { Sheet } from "./sheet.ts";
 

@@ -1,6 +1,6 @@
-import { formatDuration, formatTime } from "../../core/clock.ts";
-import type { Translate } from "../../core/language.ts";
-import type { Phrase } from "../../core/signs.ts";
+import type { Phrase } from "../../core/tools/signs.ts";
+import { formatDuration, formatTime } from "../../core/util/clock.ts";
+import type { Translate } from "../../core/util/language.ts";
 import type { Row, Tone } from "./sheet.ts";
 
 export const MARKS: Record<Tone, string> = { critical: "🔴", warning: "🟠", unknown: "❓", info: "🔹", ok: "🟢" };

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import type { Command, CommandCall } from "../../core/chat/command.ts";
 import { escapeMarkdown, literal } from "../../core/chat/markdown.ts";
+import { hasRole } from "../../core/chat/roles.ts";
+import type { Command, CommandCall } from "../../core/commands/command.ts";
 import type { Db } from "../../core/db/store.ts";
-import type { Worded } from "../../core/language.ts";
-import { hasRole } from "../../core/roles.ts";
+import type { Worded } from "../../core/util/language.ts";
 import { scheduleName } from "./definition.ts";
 import { isOverdue, runNow } from "./due.ts";
 import { historyOf, latestRuns } from "./history.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { DAY_MS, parseDuration, SECOND_MS } from "../../core/clock.ts";
 import { text, timeZone } from "../../core/config/fields.ts";
-import { describeError } from "../../core/errors.ts";
+import { DAY_MS, parseDuration, SECOND_MS } from "../../core/util/clock.ts";
+import { describeError } from "../../core/util/errors.ts";
 import { parseCron } from "./timing.ts";
 
 /** In `sees`, the schedule's own last report. */

@@ -1,11 +1,11 @@
 import { createHash, randomUUID } from "node:crypto";
 import { and, asc, eq, lte } from "drizzle-orm";
-import { later, MINUTE_MS } from "../../core/clock.ts";
+import type { Actor } from "../../core/chat/roles.ts";
 import { mayPass } from "../../core/db/unavailable.ts";
-import { describeError } from "../../core/errors.ts";
-import type { Actor } from "../../core/roles.ts";
-import { type Runtime, type Tx, transact } from "../../core/runtime.ts";
+import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { openSession } from "../../core/sessions/sessions.ts";
+import { later, MINUTE_MS } from "../../core/util/clock.ts";
+import { describeError } from "../../core/util/errors.ts";
 import { definitionSchema } from "./definition.ts";
 import { lastRunIn } from "./history.ts";
 import { countFailure, giveUp } from "./owner.ts";

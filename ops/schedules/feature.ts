@@ -1,8 +1,8 @@
 import { schedule as tickAt } from "node-cron";
-import { MINUTE_MS } from "../../core/clock.ts";
-import { type Runtime, transact } from "../../core/runtime.ts";
+import { type Contribution, defineFeature } from "../../core/features/feature.ts";
+import { type Runtime, transact } from "../../core/runtime/runtime.ts";
+import { MINUTE_MS } from "../../core/util/clock.ts";
 import type { OpsConfig } from "../config.ts";
-import type { Feature, Surroundings } from "../desk.ts";
 import { openPress } from "../reports/open-press.ts";
 import { scheduleCommand } from "./commands.ts";
 import { claimDue } from "./due.ts";
@@ -12,13 +12,15 @@ import { scheduleTools } from "./tools.ts";
 
 const DUE_JOB = "schedules";
 
-export function schedulesFeature(runtime: Runtime, config: OpsConfig, around: Surroundings): Feature {
+export const schedulesFeature = defineFeature({ name: "schedules", helpGroup: "incidents", open });
+
+function open(runtime: Runtime, config: OpsConfig, around: { publicUrl?: string }): Contribution {
   const press = openPress(runtime, config, around);
   const choices = { config, playbooks: press.playbooks() };
   return {
     commands: [scheduleCommand(choices)],
     tools: scheduleTools(runtime, choices),
-    startJobs() {
+    startGatewayJobs() {
       claimEachSecond(runtime, config);
       advanceRuns(runtime, press);
     },

@@ -1,8 +1,8 @@
 import { SERVER } from "../../core/audit/audit.ts";
 import { inlineCode, literal } from "../../core/chat/markdown.ts";
 import { post, type Saying } from "../../core/outbox/post.ts";
-import type { Tx } from "../../core/runtime.ts";
-import { clip, oneLine } from "../../core/text.ts";
+import type { Tx } from "../../core/runtime/runtime.ts";
+import { clip, oneLine } from "../../core/util/text.ts";
 import { pauseSchedule, updateSchedule } from "./store.ts";
 import type { Schedule } from "./tables.ts";
 import { commandFor } from "./wording.ts";

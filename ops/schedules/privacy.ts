@@ -1,7 +1,7 @@
 import { eq, isNull, or, type SQL } from "drizzle-orm";
 import { type Address, directUser, formatAddress } from "../../core/chat/address.ts";
+import type { Actor } from "../../core/chat/roles.ts";
 import { parseTarget } from "../../core/chat/targets.ts";
-import type { Actor } from "../../core/roles.ts";
 import type { Definition } from "./definition.ts";
 import { schedules } from "./tables.ts";
 

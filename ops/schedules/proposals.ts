@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import { and, eq, lte } from "drizzle-orm";
 import type { Origin } from "../../core/chat/address.ts";
-import { HOUR_MS, later } from "../../core/clock.ts";
 import { post, replyingTo, type Saying } from "../../core/outbox/post.ts";
-import type { Tx } from "../../core/runtime.ts";
-import type { ToolContext } from "../../core/tool.ts";
+import type { Tx } from "../../core/runtime/runtime.ts";
+import type { ToolContext } from "../../core/tools/tool.ts";
+import { HOUR_MS, later } from "../../core/util/clock.ts";
 import type { Definition } from "./definition.ts";
 import { ScheduleRefusal } from "./refusal.ts";
 import { firstTime, nameTaken } from "./store.ts";

@@ -1,6 +1,6 @@
 import type { z } from "zod";
-import { Refusal } from "../../core/errors.ts";
-import { inLanguage, type Worded } from "../../core/language.ts";
+import { Refusal } from "../../core/util/errors.ts";
+import { inLanguage, type Worded } from "../../core/util/language.ts";
 
 /** Thrown before anything is changed, so a command can answer with it and still commit. */
 export class ScheduleRefusal extends Refusal {

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { API_CHANNEL, directUser } from "../../core/chat/address.ts";
-import { inLanguage } from "../../core/language.ts";
-import { hasRole } from "../../core/roles.ts";
-import { type Runtime, transact } from "../../core/runtime.ts";
+import { hasRole } from "../../core/chat/roles.ts";
+import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { isPrivate } from "../../core/sessions/audience.ts";
 import { sessionById } from "../../core/sessions/sessions.ts";
-import { defineTool, type Tool } from "../../core/tool.ts";
+import { defineTool, type Tool } from "../../core/tools/tool.ts";
+import { inLanguage } from "../../core/util/language.ts";
 import { overview } from "./commands.ts";
 import { scheduleName, timingFields, workFields } from "./definition.ts";
 import { seenIn } from "./privacy.ts";

@@ -1,9 +1,9 @@
 import { and, eq } from "drizzle-orm";
 import { type Address, API_CHANNEL, formatAddress } from "../../core/chat/address.ts";
+import type { Actor } from "../../core/chat/roles.ts";
 import { parseTarget } from "../../core/chat/targets.ts";
 import { didYouMean } from "../../core/config/suggest.ts";
-import type { Actor } from "../../core/roles.ts";
-import type { Tx } from "../../core/runtime.ts";
+import type { Tx } from "../../core/runtime/runtime.ts";
 import type { OpsConfig } from "../config.ts";
 import { loadPlaybooks } from "../diagnosis/playbooks/load.ts";
 import { BUILT_IN_REPORTS } from "../reports/kinds/built-in.ts";

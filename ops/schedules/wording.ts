@@ -1,7 +1,7 @@
 import { inlineCode, literal } from "../../core/chat/markdown.ts";
-import { formatDuration, formatTime } from "../../core/clock.ts";
-import type { Translate } from "../../core/language.ts";
-import { clip, oneLine } from "../../core/text.ts";
+import { formatDuration, formatTime } from "../../core/util/clock.ts";
+import type { Translate } from "../../core/util/language.ts";
+import { clip, oneLine } from "../../core/util/text.ts";
 import type { Definition } from "./definition.ts";
 import type { RunRecord } from "./history.ts";
 import type { Schedule } from "./tables.ts";

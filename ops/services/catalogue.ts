@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { httpUrl, text } from "../../core/config/fields.ts";
-import type { Reading } from "../../core/signs.ts";
+import type { Reading } from "../../core/tools/signs.ts";
 import { type Alert, type Labels, labelsOf } from "../alerts/alert.ts";
 import { type Matchable, withService } from "../alerts/matchers.ts";
 import { subjectOf } from "../diagnosis/topology/subject.ts";

@@ -1,5 +1,5 @@
 import { and, gt, inArray, isNotNull, isNull, or } from "drizzle-orm";
-import type { Tx } from "../../core/runtime.ts";
+import type { Tx } from "../../core/runtime/runtime.ts";
 import { digestOf } from "../alerts/alert.ts";
 import { compileMatchers, type Matchable } from "../alerts/matchers.ts";
 import type { OpsConfig } from "../config.ts";

@@ -1,6 +1,6 @@
-import type { Command, CommandCall } from "../../core/chat/command.ts";
 import { plainWords } from "../../core/chat/keyboard.ts";
-import type { Worded } from "../../core/language.ts";
+import type { Command, CommandCall } from "../../core/commands/command.ts";
+import type { Worded } from "../../core/util/language.ts";
 import type { OpsConfig } from "../config.ts";
 import type { Doer } from "../incidents/actions.ts";
 import { pickIncident } from "../incidents/pick.ts";

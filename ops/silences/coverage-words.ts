@@ -1,6 +1,6 @@
 import { inlineCode, literal } from "../../core/chat/markdown.ts";
-import type { Translate } from "../../core/language.ts";
-import { clip, oneLine } from "../../core/text.ts";
+import type { Translate } from "../../core/util/language.ts";
+import { clip, oneLine } from "../../core/util/text.ts";
 import { type Coverage, LOOKBACK_DAYS } from "./coverage.ts";
 
 const KINDS_SHOWN = 3;

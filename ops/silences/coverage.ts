@@ -1,7 +1,7 @@
 import { desc, eq, gt, or, sql } from "drizzle-orm";
-import { DAY_MS, later } from "../../core/clock.ts";
-import { grouped } from "../../core/collections.ts";
-import type { Tx } from "../../core/runtime.ts";
+import type { Tx } from "../../core/runtime/runtime.ts";
+import { DAY_MS, later } from "../../core/util/clock.ts";
+import { grouped } from "../../core/util/collections.ts";
 import type { Alert, Labels } from "../alerts/alert.ts";
 import { compileMatchers } from "../alerts/matchers.ts";
 import type { OpsConfig } from "../config.ts";

@@ -1,7 +1,7 @@
-import { SECOND_MS } from "../../core/clock.ts";
-import { type Runtime, transact } from "../../core/runtime.ts";
+import { type Contribution, defineFeature } from "../../core/features/feature.ts";
+import { type Runtime, transact } from "../../core/runtime/runtime.ts";
+import { SECOND_MS } from "../../core/util/clock.ts";
 import type { OpsConfig } from "../config.ts";
-import type { Feature } from "../desk.ts";
 import { alertmanagersOf } from "../sources/alertmanager/senders.ts";
 import { silenceCommands } from "./commands.ts";
 import { keepCopies } from "./copies/job.ts";
@@ -9,7 +9,9 @@ import { followConfig } from "./follow-config.ts";
 import { sweepNext } from "./sweep.ts";
 import { silenceTools } from "./tools.ts";
 
-export function silencesFeature(runtime: Runtime, config: OpsConfig): Feature {
+export const silencesFeature = defineFeature({ name: "silences", helpGroup: "incidents", open });
+
+function open(runtime: Runtime, config: OpsConfig): Contribution {
   const alertmanagers = alertmanagersOf(config);
   const hasAlerts =
     alertmanagers.length > 0 || Object.keys({ ...config.alert_sources, ...config.maintenance }).length > 0;
@@ -17,7 +19,7 @@ export function silencesFeature(runtime: Runtime, config: OpsConfig): Feature {
   return {
     commands: silenceCommands(config),
     tools: silenceTools(runtime, config),
-    startJobs() {
+    startGatewayJobs() {
       sweepWhenDue(runtime, config);
       if (alertmanagers.length > 0) keepCopies(runtime, alertmanagers);
     },

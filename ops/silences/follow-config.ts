@@ -2,7 +2,7 @@ import { and, isNotNull, notInArray } from "drizzle-orm";
 import { SERVER } from "../../core/audit/audit.ts";
 import { literal } from "../../core/chat/markdown.ts";
 import { adminChats, post, type Saying, tellAdmins } from "../../core/outbox/post.ts";
-import type { Tx } from "../../core/runtime.ts";
+import type { Tx } from "../../core/runtime/runtime.ts";
 import { badPatternIn } from "../alerts/matchers.ts";
 import type { OpsConfig } from "../config.ts";
 import { configuredWindows, isLive } from "./active.ts";

@@ -1,4 +1,4 @@
-import { grouped } from "../../core/collections.ts";
+import { grouped } from "../../core/util/collections.ts";
 import type { Alert, Labels } from "../alerts/alert.ts";
 import { admits, compileMatchers, isNegation, type Matcher } from "../alerts/matchers.ts";
 import { severityOf } from "../alerts/senders/fields.ts";

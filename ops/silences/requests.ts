@@ -1,10 +1,10 @@
 import { z } from "zod";
 import type { Message } from "../../core/chat/message.ts";
-import { later, parseDuration } from "../../core/clock.ts";
 import { theRow } from "../../core/db/rows.ts";
-import type { Worded } from "../../core/language.ts";
-import type { Tx } from "../../core/runtime.ts";
-import { cleanText } from "../../core/text.ts";
+import type { Tx } from "../../core/runtime/runtime.ts";
+import { later, parseDuration } from "../../core/util/clock.ts";
+import type { Worded } from "../../core/util/language.ts";
+import { cleanText } from "../../core/util/text.ts";
 import { matcherList, writtenMatchers } from "../alerts/matcher-syntax.ts";
 import type { OpsConfig } from "../config.ts";
 import type { Doer } from "../incidents/actions.ts";

@@ -1,4 +1,4 @@
-import { DAY_MS } from "../../core/clock.ts";
+import { DAY_MS } from "../../core/util/clock.ts";
 import { admits, type Matcher } from "../alerts/matchers.ts";
 
 // How much a window takes in, going by its matchers alone.

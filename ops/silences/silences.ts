@@ -1,10 +1,10 @@
 import { and, asc, desc, eq, lt, sql } from "drizzle-orm";
 import { audit } from "../../core/audit/audit.ts";
-import { formatDuration, later } from "../../core/clock.ts";
 import { theRow } from "../../core/db/rows.ts";
 import type { Db } from "../../core/db/store.ts";
-import type { Worded } from "../../core/language.ts";
-import type { Tx } from "../../core/runtime.ts";
+import type { Tx } from "../../core/runtime/runtime.ts";
+import { formatDuration, later } from "../../core/util/clock.ts";
+import type { Worded } from "../../core/util/language.ts";
 import { labelsOf } from "../alerts/alert.ts";
 import { equalTo } from "../alerts/matchers.ts";
 import type { OpsConfig } from "../config.ts";

@@ -1,6 +1,6 @@
 import { and, asc, eq, gt, inArray, lte, max, ne, or, sql } from "drizzle-orm";
-import { later, SECOND_MS } from "../../core/clock.ts";
-import type { Tx } from "../../core/runtime.ts";
+import type { Tx } from "../../core/runtime/runtime.ts";
+import { later, SECOND_MS } from "../../core/util/clock.ts";
 import { compileMatchers } from "../alerts/matchers.ts";
 import type { OpsConfig } from "../config.ts";
 import { ASK_SENDERS_JOB } from "../incidents/after-silence.ts";

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { inLanguage } from "../../core/language.ts";
 import { post } from "../../core/outbox/post.ts";
-import { type Runtime, type Tx, transact } from "../../core/runtime.ts";
-import { defineTool, type Tool, type ToolOutcome } from "../../core/tool.ts";
+import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
+import { defineTool, type Tool, type ToolOutcome } from "../../core/tools/tool.ts";
+import { inLanguage } from "../../core/util/language.ts";
 import type { OpsConfig } from "../config.ts";
 import { lockIncident } from "../incidents/incidents.ts";
 import { requestWindow, rowNumber, silenceRequest, termsOf, windowRequest } from "./requests.ts";

@@ -1,6 +1,6 @@
 import { halfWidth, plainWords } from "../../core/chat/keyboard.ts";
-import { parseDuration } from "../../core/clock.ts";
-import type { Worded } from "../../core/language.ts";
+import { parseDuration } from "../../core/util/clock.ts";
+import type { Worded } from "../../core/util/language.ts";
 import { parseMatchersAndReason } from "../alerts/matcher-syntax.ts";
 import { formatMatcher } from "../alerts/matchers.ts";
 import { type WindowRequest, windowRequest } from "./requests.ts";

@@ -1,7 +1,7 @@
 import { inlineCode, literal } from "../../core/chat/markdown.ts";
-import { formatTime } from "../../core/clock.ts";
-import type { Translate } from "../../core/language.ts";
-import { clip, oneLine } from "../../core/text.ts";
+import { formatTime } from "../../core/util/clock.ts";
+import type { Translate } from "../../core/util/language.ts";
+import { clip, oneLine } from "../../core/util/text.ts";
 import { formatMatchers, type Matcher } from "../alerts/matchers.ts";
 import type { Silence } from "./tables.ts";
 

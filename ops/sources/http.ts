@@ -1,8 +1,8 @@
 import querystring from "node:querystring";
 import { z } from "zod";
-import { withTimeout } from "../../core/abort.ts";
 import { baseUrl, duration, secret, text } from "../../core/config/fields.ts";
-import { decodeText } from "../../core/decode.ts";
+import { withTimeout } from "../../core/util/abort.ts";
+import { decodeText } from "../../core/util/decode.ts";
 import { sourceFields } from "./source.ts";
 
 const headerName = z.string().regex(/^[\w-]+$/, "use only letters, digits, _ and - in a header's name");

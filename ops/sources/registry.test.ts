@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
-import { systemClock } from "../../core/clock.ts";
-import { jsonSchemaOf } from "../../core/tool.ts";
+import { jsonSchemaOf } from "../../core/tools/tool.ts";
+import { systemClock } from "../../core/util/clock.ts";
 import { sourceSchema, sourceTools } from "./registry.ts";
 
 const prometheus = (table = {}) => sourceSchema.parse({ type: "prometheus", url: "http://127.0.0.1", ...table });

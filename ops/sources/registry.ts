@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { Clock } from "../../core/clock.ts";
-import type { Tool } from "../../core/tool.ts";
+import type { Tool } from "../../core/tools/tool.ts";
+import type { Clock } from "../../core/util/clock.ts";
 import { alertmanagerSource } from "./alertmanager/source.ts";
 import { databaseSource } from "./databases/source.ts";
 import { forgeSource } from "./forges/source.ts";

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { TimedOut } from "../../core/abort.ts";
-import { formatDuration } from "../../core/clock.ts";
-import { describeError } from "../../core/errors.ts";
-import { clip, oneLine } from "../../core/text.ts";
-import { type CallerFault, faultOfStatus, type ToolOutcome } from "../../core/tool.ts";
+import { type CallerFault, faultOfStatus, type ToolOutcome } from "../../core/tools/tool.ts";
+import { TimedOut } from "../../core/util/abort.ts";
+import { formatDuration } from "../../core/util/clock.ts";
+import { describeError } from "../../core/util/errors.ts";
+import { clip, oneLine } from "../../core/util/text.ts";
 import { MAX_REPLY_MIB, parseJson, readReply } from "./http.ts";
 import type { ReadContext } from "./source.ts";
 

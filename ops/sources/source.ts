@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { Clock } from "../../core/clock.ts";
-import type { Tool, ToolContext } from "../../core/tool.ts";
+import type { Tool, ToolContext } from "../../core/tools/tool.ts";
+import type { Clock } from "../../core/util/clock.ts";
 
 /** The keys of every `[sources.*]` table. */
 export const sourceFields = {

@@ -2,7 +2,7 @@ import { anchorFile } from "../../core/audit/anchor.ts";
 import { replaceFile, setAside } from "../../core/audit/files.ts";
 import { auditKeyOf, keyFile, storedSecret } from "../../core/audit/key.ts";
 import type { Store } from "../../core/db/store.ts";
-import { UsageError } from "../../core/errors.ts";
+import { UsageError } from "../../core/util/errors.ts";
 import type { Config } from "../config.ts";
 import type { Header } from "./format.ts";
 

@@ -4,7 +4,7 @@ import { audit, SERVER } from "../../core/audit/audit.ts";
 import { KEY_GIVEN, KEY_MISSING, lastEntry, RESTORED } from "../../core/audit/chain.ts";
 import { forgetLeases } from "../../core/db/lease.ts";
 import type { Db } from "../../core/db/store.ts";
-import { type Runtime, transact } from "../../core/runtime.ts";
+import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { restores } from "./tables.ts";
 import { underWayIn, voidUnderWay } from "./under-way.ts";
 

@@ -2,7 +2,7 @@ import type { FileHandle } from "node:fs/promises";
 import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { z } from "zod";
-import { describeError, UsageError } from "../../core/errors.ts";
+import { describeError, UsageError } from "../../core/util/errors.ts";
 import { parseJson } from "../../ops/sources/http.ts";
 import { chunksOf } from "./file.ts";
 

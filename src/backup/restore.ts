@@ -1,12 +1,12 @@
 import type { FileHandle } from "node:fs/promises";
 import { join } from "node:path";
 import { getTableName, sql } from "drizzle-orm";
+import { hasTable, migrationsIn, rowsOf, tablesIn, useNeutralSettings } from "../../core/db/catalogue.ts";
 import { migrate, readMigrations } from "../../core/db/migrate.ts";
 import type { Db } from "../../core/db/store.ts";
-import { UsageError } from "../../core/errors.ts";
+import { UsageError } from "../../core/util/errors.ts";
 import type { Settings } from "../config.ts";
 import { hasAuditKey, refuseOtherKey, writeAuditFiles } from "./audit-files.ts";
-import { hasTable, migrationsIn, rowsOf, tablesIn, useNeutralSettings } from "./catalogue.ts";
 import { checkBackup, type Summary } from "./format.ts";
 import { loadRows } from "./load.ts";
 import { withStore } from "./store.ts";

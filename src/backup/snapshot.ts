@@ -1,7 +1,5 @@
 import { desc, isNotNull, type SQL, sql } from "drizzle-orm";
 import { auditLog } from "../../core/audit/tables.ts";
-import type { Db } from "../../core/db/store.ts";
-import { UsageError } from "../../core/errors.ts";
 import {
   type Column,
   listed,
@@ -11,7 +9,9 @@ import {
   type Table,
   tablesIn,
   useNeutralSettings,
-} from "./catalogue.ts";
+} from "../../core/db/catalogue.ts";
+import type { Db } from "../../core/db/store.ts";
+import { UsageError } from "../../core/util/errors.ts";
 
 const PAGE_BYTES = 4 * 2 ** 20;
 const MOST_ROWS_A_PAGE = 2000;

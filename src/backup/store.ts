@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { openStore } from "../../core/db/open.ts";
 import type { Store } from "../../core/db/store.ts";
-import { createLog } from "../../core/log.ts";
-import { createRedactor } from "../../core/redact.ts";
+import { createRedactor } from "../../core/redact/redact.ts";
+import { createLog } from "../../core/util/log.ts";
 import type { Settings } from "../config.ts";
 
 export const hasEmbeddedDatabase = ({ config }: Settings): boolean => existsSync(join(config.server.data_dir, "db"));

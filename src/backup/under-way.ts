@@ -8,7 +8,7 @@ import { type Approval, approvals, type ToolJob, toolJobs } from "../../core/app
 import { SERVER } from "../../core/audit/audit.ts";
 import type { Db } from "../../core/db/store.ts";
 import { post } from "../../core/outbox/post.ts";
-import type { Tx } from "../../core/runtime.ts";
+import type { Tx } from "../../core/runtime/runtime.ts";
 import { headed } from "../../core/sessions/audience.ts";
 import { sessionById } from "../../core/sessions/sessions.ts";
 import { inbox, sessions } from "../../core/sessions/tables.ts";

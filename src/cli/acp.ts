@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { json } from "node:stream/consumers";
 import { WebSocket } from "ws";
-import { keepAlive } from "../../core/heartbeat.ts";
+import { keepAlive } from "../../core/net/heartbeat.ts";
 import type { Flags } from "./cli.ts";
 import { refusalIn, unreachable, withClient } from "./client.ts";
 import type { ServerCard } from "./local-server.ts";

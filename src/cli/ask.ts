@@ -1,6 +1,6 @@
-import { UsageError } from "../../core/errors.ts";
 import { readContent } from "../../core/files/content.ts";
 import { oneOffName } from "../../core/sessions/one-off.ts";
+import { UsageError } from "../../core/util/errors.ts";
 import { type Call, stillOpen } from "../turn/calls.ts";
 import { type Said, Turn } from "../turn/turn.ts";
 import type { Flags } from "./cli.ts";

@@ -3,7 +3,7 @@ import { type FileHandle, open, rename, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { describeError, UsageError } from "../../core/errors.ts";
+import { describeError, UsageError } from "../../core/util/errors.ts";
 import { dump } from "../backup/dump.ts";
 import { chunksOf, scratchFile } from "../backup/file.ts";
 import { checkBackup, type Summary } from "../backup/format.ts";

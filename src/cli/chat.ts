@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { describeError } from "../../core/errors.ts";
+import { describeError } from "../../core/util/errors.ts";
 import type { Flags } from "./cli.ts";
 import { withClient } from "./client.ts";
 import { checkAgent, conversationAt, placeOf } from "./conversation.ts";

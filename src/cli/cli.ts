@@ -1,7 +1,7 @@
 import { parseArgs } from "node:util";
 import { didYouMean } from "../../core/config/suggest.ts";
 import { packageVersion } from "../../core/db/package-root.ts";
-import { describeError, UsageError } from "../../core/errors.ts";
+import { describeError, UsageError } from "../../core/util/errors.ts";
 
 const FLAGS = {
   config: { type: "string" },

@@ -1,6 +1,6 @@
 import { Readable } from "node:stream";
-import { describeError, UsageError } from "../../core/errors.ts";
 import { wholeLinesOf } from "../../core/net/lines.ts";
+import { describeError, UsageError } from "../../core/util/errors.ts";
 import { loadSettings } from "../config.ts";
 import { findServer, readCard, type ServerCard } from "./local-server.ts";
 import { printable } from "./terminal.ts";

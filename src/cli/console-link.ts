@@ -1,4 +1,4 @@
-import { UsageError } from "../../core/errors.ts";
+import { UsageError } from "../../core/util/errors.ts";
 import { loadSettings } from "../config.ts";
 import type { Flags } from "./cli.ts";
 import { withClient } from "./client.ts";

@@ -1,5 +1,5 @@
-import { UsageError } from "../../core/errors.ts";
-import { hasRole, type Role } from "../../core/roles.ts";
+import { hasRole, type Role } from "../../core/chat/roles.ts";
+import { UsageError } from "../../core/util/errors.ts";
 import type { RunEvent } from "../../gateway/api/follow.ts";
 import type { ApprovalView } from "../../gateway/api/record.ts";
 import type { Reply } from "../../gateway/api/reply.ts";

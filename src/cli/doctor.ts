@@ -1,4 +1,4 @@
-import { createRedactor } from "../../core/redact.ts";
+import { createRedactor } from "../../core/redact/redact.ts";
 import { loadSettings } from "../config.ts";
 import { examineAll } from "../doctor/doctor.ts";
 import type { Flags } from "./cli.ts";

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Address, API_CHANNEL } from "../../core/chat/address.ts";
 import { literal } from "../../core/chat/markdown.ts";
-import { SECOND_MS } from "../../core/clock.ts";
 import type { MirrorLine } from "../../core/mirror/events.ts";
+import { SECOND_MS } from "../../core/util/clock.ts";
 import type { Client } from "./client.ts";
 
 const RECENT_MESSAGES = 8;

@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { expandHome } from "../../core/config/fields.ts";
-import { UsageError } from "../../core/errors.ts";
+import { UsageError } from "../../core/util/errors.ts";
 import { Interview } from "../init/interview.ts";
 import { writeConfig } from "../init/write-config.ts";
 import type { Flags } from "./cli.ts";

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { z } from "zod";
-import { UsageError } from "../../core/errors.ts";
 import type { MirrorLine } from "../../core/mirror/events.ts";
+import { UsageError } from "../../core/util/errors.ts";
 import { transcribe } from "../../gateway/mirror/transcript.ts";
 import type { Flags } from "./cli.ts";
 import { withClient } from "./client.ts";

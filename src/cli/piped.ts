@@ -1,5 +1,5 @@
 import type { Readable } from "node:stream";
-import { formatDuration, SECOND_MS } from "../../core/clock.ts";
+import { formatDuration, SECOND_MS } from "../../core/util/clock.ts";
 
 /** As base64, it fits the server's default limit on a request. */
 export const MOST_BYTES = 6 * 1024 * 1024;

@@ -2,7 +2,7 @@ import { type FileHandle, open, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { summarise } from "../../core/approvals/cards.ts";
 import { keyFile } from "../../core/audit/key.ts";
-import { describeError, UsageError } from "../../core/errors.ts";
+import { describeError, UsageError } from "../../core/util/errors.ts";
 import { scratchFile } from "../backup/file.ts";
 import { awaitsKey } from "../backup/first-start.ts";
 import { restore } from "../backup/restore.ts";

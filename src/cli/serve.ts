@@ -1,7 +1,7 @@
 import { setFlagsFromString } from "node:v8";
 import { DEFAULT_AGENT } from "../../agents/config.ts";
-import { SECOND_MS } from "../../core/clock.ts";
-import { UsageError } from "../../core/errors.ts";
+import { SECOND_MS } from "../../core/util/clock.ts";
+import { UsageError } from "../../core/util/errors.ts";
 import { type App, PROCESS_ROLES, startApp } from "../app.ts";
 import { loadSettings, type Settings } from "../config.ts";
 import { linkTo } from "../sign-in/sign-ins.ts";

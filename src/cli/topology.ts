@@ -1,6 +1,6 @@
-import { systemClock } from "../../core/clock.ts";
-import { grouped } from "../../core/collections.ts";
-import { createRedactor } from "../../core/redact.ts";
+import { createRedactor } from "../../core/redact/redact.ts";
+import { systemClock } from "../../core/util/clock.ts";
+import { grouped } from "../../core/util/collections.ts";
 import { show } from "../../ops/diagnosis/signals/figures.ts";
 import { loadSettings } from "../config.ts";
 import { type Topology, topologyOf } from "../topology.ts";

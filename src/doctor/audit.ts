@@ -1,7 +1,7 @@
 import { auditKeyOf, keyFile, storedSecret, UNKEYED } from "../../core/audit/key.ts";
+import type { Finding } from "../../core/features/finding.ts";
 import { awaitsKey } from "../backup/first-start.ts";
 import type { Settings } from "../config.ts";
-import type { Finding } from "./finding.ts";
 import type { Stored } from "./stored.ts";
 
 export async function examineAudit({ config, cluster }: Settings, stored?: Stored): Promise<Finding[]> {

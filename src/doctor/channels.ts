@@ -1,13 +1,13 @@
 import { openChannel } from "../../channels/registry.ts";
 import type { ChannelSettings } from "../../core/chat/channel-settings.ts";
-import { systemClock } from "../../core/clock.ts";
-import { createLog } from "../../core/log.ts";
-import type { Redactor } from "../../core/redact.ts";
-import { type Check, checkChannel } from "../../gateway/connections/check.ts";
+import type { Finding, ProbeResult } from "../../core/features/finding.ts";
+import type { Redactor } from "../../core/redact/redact.ts";
+import { systemClock } from "../../core/util/clock.ts";
+import { createLog } from "../../core/util/log.ts";
+import { checkChannel } from "../../gateway/connections/check.ts";
 import type { ChannelReport } from "../../gateway/connections/health.ts";
 import type { Client } from "../cli/client.ts";
 import type { Config } from "../config.ts";
-import type { Finding } from "./finding.ts";
 
 /** Through the server when one runs, since a second connection would evict its own on some platforms. */
 export async function examineChannels(
@@ -35,10 +35,10 @@ export async function examineChannels(
 async function checkRunning(
   server: Client,
   { id, state, pending, lastError, lastErrorAt }: ChannelReport,
-): Promise<Check> {
+): Promise<ProbeResult> {
   if (state === "stopped")
     return { result: "failed", detail: `not running, ${pending} to send. The server's log says why.` };
-  const { result, detail } = await server.json<Check>(`/api/channels/${id}/check`, {});
+  const { result, detail } = await server.json<ProbeResult>(`/api/channels/${id}/check`, {});
   const lines = [
     `state ${state}, ${pending} to send; ${detail}`,
     lastError && `last error at ${lastErrorAt}: ${lastError}`,
@@ -49,7 +49,11 @@ async function checkRunning(
   };
 }
 
-async function checkAlone(id: string, settings: ChannelSettings, { redact, addSecret }: Redactor): Promise<Check> {
+async function checkAlone(
+  id: string,
+  settings: ChannelSettings,
+  { redact, addSecret }: Redactor,
+): Promise<ProbeResult> {
   const channel = await openChannel(settings, {
     id,
     clock: systemClock,

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { fromPackageRoot } from "../../core/db/package-root.ts";
-import { createRedactor } from "../../core/redact.ts";
+import { createRedactor } from "../../core/redact/redact.ts";
 import { tempDir } from "../../test/support/cleanup.ts";
 import { connectTo } from "../../test/support/databases.ts";
 import { install } from "../../test/support/dutyroom.ts";

@@ -1,11 +1,11 @@
-import { describeError } from "../../core/errors.ts";
-import type { Redactor } from "../../core/redact.ts";
+import { examine, type Finding } from "../../core/features/finding.ts";
+import type { Redactor } from "../../core/redact/redact.ts";
+import { describeError } from "../../core/util/errors.ts";
 import { Client } from "../cli/client.ts";
 import { findServer } from "../cli/local-server.ts";
 import type { Settings } from "../config.ts";
 import { examineAudit } from "./audit.ts";
 import { examineChannels } from "./channels.ts";
-import { examine, type Finding } from "./finding.ts";
 import { judgeGrowth } from "./growth.ts";
 import { examineKnowledge } from "./knowledge.ts";
 import { examineMcp } from "./mcp.ts";

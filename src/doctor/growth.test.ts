@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { expect, it } from "vitest";
-import { createRedactor } from "../../core/redact.ts";
+import { createRedactor } from "../../core/redact/redact.ts";
 import { startDutyroom } from "../../test/support/dutyroom.ts";
 import { describeInBothModes, embedded } from "../../test/support/stores.ts";
 import { leaveCard } from "../cli/local-server.ts";

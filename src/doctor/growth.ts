@@ -1,12 +1,15 @@
 import { statfs } from "node:fs/promises";
-import type { Check } from "../../gateway/connections/check.ts";
+import type { ProbeResult } from "../../core/features/finding.ts";
 import { showBytes } from "../../ops/sources/host/readings.ts";
 import type { Settings } from "../config.ts";
 import type { Growth } from "../retention/growth.ts";
 
 const LEAST_DAYS_OF_ROOM = 30;
 
-export async function judgeGrowth({ bytes, largest, recent }: Growth, { cluster, config }: Settings): Promise<Check> {
+export async function judgeGrowth(
+  { bytes, largest, recent }: Growth,
+  { cluster, config }: Settings,
+): Promise<ProbeResult> {
   const tables = largest.map(({ table, bytes }) => `${table} ${showBytes(bytes)}`).join(", ");
   const size = `${showBytes(bytes)} (${tables})`;
   if (!recent) return { result: "ok", detail: `${size}. Its growth a day shows once it has run on two days` };

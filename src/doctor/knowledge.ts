@@ -1,9 +1,8 @@
-import { readFolder } from "../../agents/knowledge/folder.ts";
-import { readSqlite } from "../../agents/knowledge/sqlite.ts";
-import type { KnowledgeBase } from "../../agents/recall/config.ts";
-import type { Check } from "../../gateway/connections/check.ts";
+import { readFolder } from "../../agents/memory/knowledge/folder.ts";
+import { readSqlite } from "../../agents/memory/knowledge/sqlite.ts";
+import type { KnowledgeBase } from "../../agents/memory/recall/config.ts";
+import { examine, type Finding, type ProbeResult } from "../../core/features/finding.ts";
 import type { Config } from "../config.ts";
-import { examine, type Finding } from "./finding.ts";
 
 const MOST_FILES_NAMED = 5;
 
@@ -14,7 +13,7 @@ export function examineKnowledge({ knowledge_bases }: Config): Promise<Finding[]
   return Promise.all(findings);
 }
 
-async function readAll(base: KnowledgeBase): Promise<Check> {
+async function readAll(base: KnowledgeBase): Promise<ProbeResult> {
   const { path, table } = base;
   const skipped: string[] = [];
   const skip = (file: string, why: string) => void skipped.push(`${file} is left out. ${why}`);

@@ -1,9 +1,9 @@
-import type { ServerSettings } from "../../agents/mcp/config.ts";
-import { Connection } from "../../agents/mcp/connection.ts";
-import { fillVariables } from "../../agents/mcp/variables.ts";
-import type { Redactor } from "../../core/redact.ts";
+import type { ServerSettings } from "../../agents/tools/mcp/config.ts";
+import { Connection } from "../../agents/tools/mcp/connection.ts";
+import { fillVariables } from "../../agents/tools/mcp/variables.ts";
+import { examine, type Finding } from "../../core/features/finding.ts";
+import type { Redactor } from "../../core/redact/redact.ts";
 import type { Config } from "../config.ts";
-import { examine, type Finding } from "./finding.ts";
 
 export function examineMcp({ mcp_servers, disabled_mcp_servers }: Config, redactor: Redactor): Promise<Finding[]> {
   const enabled = Object.entries(mcp_servers).filter(([id]) => !disabled_mcp_servers.includes(id));

@@ -1,7 +1,7 @@
 import { createModel, type Profile } from "../../agents/models/profiles.ts";
-import { MINUTE_MS } from "../../core/clock.ts";
+import { examine, type Finding } from "../../core/features/finding.ts";
+import { MINUTE_MS } from "../../core/util/clock.ts";
 import type { Settings } from "../config.ts";
-import { examine, type Finding } from "./finding.ts";
 
 /** Long enough for a local server to load its model. */
 const PATIENCE_MS = MINUTE_MS;

@@ -1,6 +1,6 @@
-import { probeBubblewrap } from "../../agents/sandbox/bubblewrap.ts";
+import { probeBubblewrap } from "../../agents/tools/sandbox/bubblewrap.ts";
+import type { Finding } from "../../core/features/finding.ts";
 import type { Config } from "../config.ts";
-import type { Finding } from "./finding.ts";
 
 /** The sandbox is optional, so its absence is advice and never a failure. */
 export async function examineSandbox({ sandbox, server }: Config): Promise<Finding[]> {

@@ -1,9 +1,9 @@
 import { access, constants } from "node:fs/promises";
 import { z } from "zod";
-import { withDeadline } from "../../core/abort.ts";
-import { MINUTE_MS } from "../../core/clock.ts";
-import type { Redactor } from "../../core/redact.ts";
-import type { Check } from "../../gateway/connections/check.ts";
+import { examine, type Finding, type ProbeResult } from "../../core/features/finding.ts";
+import type { Redactor } from "../../core/redact/redact.ts";
+import { withDeadline } from "../../core/util/abort.ts";
+import { MINUTE_MS } from "../../core/util/clock.ts";
 import { alertmanagerClient } from "../../ops/sources/alertmanager/client.ts";
 import type { Database } from "../../ops/sources/databases/engine.ts";
 import { openDatabase } from "../../ops/sources/databases/open.ts";
@@ -22,11 +22,13 @@ import { Setback } from "../../ops/sources/rest-api.ts";
 import type { Named, ReadContext } from "../../ops/sources/source.ts";
 import { openTraceStore } from "../../ops/sources/traces/source.ts";
 import type { Config } from "../config.ts";
-import { examine, type Finding } from "./finding.ts";
 
 const NEVER = new AbortController().signal;
 
-const failed = (...lines: (string | undefined)[]): Check => ({ result: "failed", detail: lines.join("\n").trim() });
+const failed = (...lines: (string | undefined)[]): ProbeResult => ({
+  result: "failed",
+  detail: lines.join("\n").trim(),
+});
 const unlessGaps = (gaps: string[], detail: string) => (gaps.length > 0 ? failed(...gaps) : detail);
 
 export const examineSources = ({ sources, worker }: Config, redactor: Redactor): Promise<Finding[]> =>
@@ -51,13 +53,13 @@ export async function examineSource(
   return { ...finding, detail: `${finding.detail}\nCheck that it is up, and the keys under [sources.${id}].` };
 }
 
-function withItsRemedy(error: unknown): Check {
+function withItsRemedy(error: unknown): ProbeResult {
   if (!(error instanceof Setback) || error.outcome.status !== "failed") throw error;
   return failed(error.message, error.outcome.tryInstead);
 }
 
 /** One small read, through the client that the source's tools use. */
-async function probe(source: Named<SourceSettings>, context: ReadContext): Promise<string | Check> {
+async function probe(source: Named<SourceSettings>, context: ReadContext): Promise<string | ProbeResult> {
   const lastMinute = { fromMs: Date.now() - MINUTE_MS, toMs: Date.now() };
   switch (source.type) {
     case "prometheus": {
@@ -105,7 +107,7 @@ async function probe(source: Named<SourceSettings>, context: ReadContext): Promi
   }
 }
 
-async function probeDatabase(source: DatabaseSettings): Promise<string | Check> {
+async function probeDatabase(source: DatabaseSettings): Promise<string | ProbeResult> {
   const signedIn = <Result>(url: string, read: (database: Database) => Promise<Result>) =>
     withDeadline(source.timeout, NEVER, async (ended) =>
       read(await openDatabase({ ...source, url }, { ended, queries: new Set() })),

@@ -2,19 +2,18 @@ import { existsSync } from "node:fs";
 import { access, constants, stat, statfs } from "node:fs/promises";
 import { dirname } from "node:path";
 import { sql } from "drizzle-orm";
-import { withDeadline } from "../../core/abort.ts";
-import { SECOND_MS } from "../../core/clock.ts";
+import { migrationsIn, rowsOf } from "../../core/db/catalogue.ts";
 import { readMigrations } from "../../core/db/migrate.ts";
 import { theRow } from "../../core/db/rows.ts";
 import type { Db } from "../../core/db/store.ts";
-import { UsageError } from "../../core/errors.ts";
-import type { Check } from "../../gateway/connections/check.ts";
+import { examine, type Finding, type ProbeResult } from "../../core/features/finding.ts";
+import { withDeadline } from "../../core/util/abort.ts";
+import { SECOND_MS } from "../../core/util/clock.ts";
+import { UsageError } from "../../core/util/errors.ts";
 import { sampleRedis } from "../../ops/sources/redis/sample.ts";
-import { migrationsIn, rowsOf } from "../backup/catalogue.ts";
 import { hasEmbeddedDatabase, withStore } from "../backup/store.ts";
 import type { ServerCard } from "../cli/local-server.ts";
 import type { Settings } from "../config.ts";
-import { examine, type Finding } from "./finding.ts";
 
 const MIB = 2 ** 20;
 /** A new embedded database takes 40 MiB, and its write-ahead log may grow by 200 between checkpoints. */
@@ -34,7 +33,7 @@ export function examineStorage(settings: Settings, running: ServerCard | undefin
   ]);
 }
 
-async function probeFolder(dataDir: string): Promise<string | Check> {
+async function probeFolder(dataDir: string): Promise<string | ProbeResult> {
   let nearest = dataDir;
   while (!existsSync(nearest)) nearest = dirname(nearest);
   if (!(await stat(nearest)).isDirectory()) throw new Error(`${nearest} is a file.`);
@@ -45,7 +44,7 @@ async function probeFolder(dataDir: string): Promise<string | Check> {
   return freeMib < LEAST_FREE_MIB ? { result: "failed", detail: `${detail}. Make room on its disk.` } : detail;
 }
 
-async function probeDatabase(settings: Settings, running: ServerCard | undefined): Promise<string | Check> {
+async function probeDatabase(settings: Settings, running: ServerCard | undefined): Promise<string | ProbeResult> {
   if (settings.cluster) return withStore(settings, async ({ db }) => `${await postgresOf(db)}, ${await schemaOf(db)}`);
   if (running) {
     const ready = await fetch(`${running.url}/readyz`, { signal: AbortSignal.timeout(PATIENCE_MS) });
@@ -53,7 +52,7 @@ async function probeDatabase(settings: Settings, running: ServerCard | undefined
     throw new Error("It does not answer the server. Check the server's log and the disk's free space.");
   }
   if (!hasEmbeddedDatabase(settings)) return "embedded, made at the first start";
-  return withStore(settings, async ({ db }) => `embedded, ${await schemaOf(db)}`).catch((error): Check => {
+  return withStore(settings, async ({ db }) => `embedded, ${await schemaOf(db)}`).catch((error): ProbeResult => {
     if (error instanceof UsageError)
       return { result: "unchecked", detail: "embedded, and another Dutyroom has it open" };
     throw error;

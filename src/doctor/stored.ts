@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { hasTable } from "../../core/db/catalogue.ts";
 import type { Db } from "../../core/db/store.ts";
-import { hasTable } from "../backup/catalogue.ts";
 import { awaitedKeyId, usualKeyId } from "../backup/first-start.ts";
 import { hasEmbeddedDatabase, withStore } from "../backup/store.ts";
 import { Client } from "../cli/client.ts";

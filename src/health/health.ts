@@ -1,5 +1,5 @@
 import { LEASE_MS } from "../../core/db/lease.ts";
-import type { Runtime } from "../../core/runtime.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
 import type { Config } from "../config.ts";
 import { problemsWithPaging } from "./paging.ts";
 import { problemWithDatabase, problemWithFolder } from "./storage.ts";

@@ -1,5 +1,5 @@
-import { later, SECOND_MS } from "../../core/clock.ts";
-import type { Runtime } from "../../core/runtime.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
+import { later, SECOND_MS } from "../../core/util/clock.ts";
 import type { Config } from "../config.ts";
 import type { Health } from "./health.ts";
 

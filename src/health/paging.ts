@@ -1,10 +1,10 @@
 import { and, eq, inArray, isNotNull, isNull, lt, ne, notExists, or, sql } from "drizzle-orm";
 import { type Address, sameChat } from "../../core/chat/address.ts";
-import { later, MINUTE_MS } from "../../core/clock.ts";
 import { isLive } from "../../core/outbox/live-pages.ts";
 import { outbox } from "../../core/outbox/tables.ts";
-import type { Runtime } from "../../core/runtime.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
 import { sessionChats } from "../../core/sessions/tables.ts";
+import { later, MINUTE_MS } from "../../core/util/clock.ts";
 import { channelStates } from "../../gateway/connections/health.ts";
 import { alertDeliveries } from "../../ops/alerts/tables.ts";
 import type { OpsConfig } from "../../ops/config.ts";

@@ -3,10 +3,10 @@ import { rm, statfs, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { sql, TransactionRollbackError } from "drizzle-orm";
-import { SECOND_MS } from "../../core/clock.ts";
 import { mayPass } from "../../core/db/unavailable.ts";
-import { describeError } from "../../core/errors.ts";
-import type { Runtime } from "../../core/runtime.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
+import { SECOND_MS } from "../../core/util/clock.ts";
+import { describeError } from "../../core/util/errors.ts";
 import { alertDeliveries } from "../../ops/alerts/tables.ts";
 
 const ANSWER_WITHIN_MS = 3 * SECOND_MS;

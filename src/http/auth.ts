@@ -1,8 +1,8 @@
 import type { FastifyRequest } from "fastify";
-import { Refusal } from "../../core/errors.ts";
-import { RateLimits, TooFast } from "../../core/rate-limits.ts";
-import { hasRole } from "../../core/roles.ts";
-import { bearerToken } from "../../core/secrets.ts";
+import { hasRole } from "../../core/chat/roles.ts";
+import { RateLimits, TooFast } from "../../core/net/rate-limits.ts";
+import { Refusal } from "../../core/util/errors.ts";
+import { bearerToken } from "../../core/util/secrets.ts";
 import type { Holder } from "../keys/keys.ts";
 import { roleOf, type Services } from "./api.ts";
 import { demandOwnPage, readCookie, SIGN_IN_COOKIE } from "./cookies.ts";

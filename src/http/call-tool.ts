@@ -7,12 +7,12 @@ import { askUser } from "../../agents/steering/questions.ts";
 import { DELEGATE } from "../../agents/teams/members.ts";
 import { type ToolRequest, toolJobs } from "../../core/approvals/tables.ts";
 import { API_CHANNEL, directChat } from "../../core/chat/address.ts";
-import { later, SECOND_MS } from "../../core/clock.ts";
 import { didYouMean } from "../../core/config/suggest.ts";
-import { Refusal } from "../../core/errors.ts";
-import { type Runtime, transact } from "../../core/runtime.ts";
+import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { openSession } from "../../core/sessions/sessions.ts";
-import type { Tool, ToolOutcome } from "../../core/tool.ts";
+import type { Tool, ToolOutcome } from "../../core/tools/tool.ts";
+import { later, SECOND_MS } from "../../core/util/clock.ts";
+import { Refusal } from "../../core/util/errors.ts";
 import type { Services } from "./api.ts";
 import { ownKeyPrefix } from "./visibility.ts";
 

@@ -5,7 +5,7 @@ import { gzip } from "node:zlib";
 import type { FastifyReply } from "fastify";
 import { z } from "zod";
 import { fromPackageRoot } from "../../core/db/package-root.ts";
-import { Refusal } from "../../core/errors.ts";
+import { Refusal } from "../../core/util/errors.ts";
 import type { Routes } from "./api.ts";
 
 const POLICY = [

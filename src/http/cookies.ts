@@ -1,7 +1,7 @@
 import { parse, type SerializeOptions, serialize } from "cookie";
 import type { FastifyReply, FastifyRequest } from "fastify";
-import { SECOND_MS } from "../../core/clock.ts";
-import { Refusal } from "../../core/errors.ts";
+import { SECOND_MS } from "../../core/util/clock.ts";
+import { Refusal } from "../../core/util/errors.ts";
 import type { Ticket } from "../sign-in/sign-ins.ts";
 import type { Services } from "./api.ts";
 

@@ -1,8 +1,8 @@
 import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import { mayPass } from "../../core/db/unavailable.ts";
-import { Refusal } from "../../core/errors.ts";
-import { TooFast } from "../../core/rate-limits.ts";
-import type { Runtime } from "../../core/runtime.ts";
+import { TooFast } from "../../core/net/rate-limits.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
+import { Refusal } from "../../core/util/errors.ts";
 
 const TYPES: Record<number, string> = {
   401: "authentication_error",

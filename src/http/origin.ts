@@ -1,4 +1,4 @@
-import { Refusal } from "../../core/errors.ts";
+import { Refusal } from "../../core/util/errors.ts";
 
 const LOOPBACK = ["localhost", "127.0.0.1", "[::1]"];
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { SEVERITIES } from "../../core/chat/message.ts";
-import { ROLES } from "../../core/roles.ts";
+import { ROLES } from "../../core/chat/roles.ts";
 
 // An `id` makes a schema a named component of /openapi.json.
 

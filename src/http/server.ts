@@ -1,11 +1,12 @@
 import { type FastifyInstance, fastify } from "fastify";
 import { serializerCompiler, validatorCompiler } from "fastify-type-provider-zod";
 import { z } from "zod";
-import { SECOND_MS } from "../../core/clock.ts";
-import { describeError, UsageError } from "../../core/errors.ts";
-import { nestsTooDeeply, tooDeep } from "../../core/json.ts";
-import { newTraceId, withTrace } from "../../core/log.ts";
-import type { Runtime } from "../../core/runtime.ts";
+import type { Routes } from "../../core/http/routes.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
+import { SECOND_MS } from "../../core/util/clock.ts";
+import { describeError, UsageError } from "../../core/util/errors.ts";
+import { nestsTooDeeply, tooDeep } from "../../core/util/json.ts";
+import { newTraceId, withTrace } from "../../core/util/log.ts";
 import type { Config } from "../config.ts";
 import { acpRoutes } from "./acp/routes.ts";
 import type { Services } from "./api.ts";
@@ -101,13 +102,14 @@ export interface Listening {
   close(): Promise<void>;
 }
 
-export async function serveApi(services: Services): Promise<Listening> {
+export async function serveApi(services: Services, featureRoutes: Routes[]): Promise<Listening> {
   const { runtime, config } = services;
   const server = createServer(runtime, config);
   serveOpenApi(server);
   addHealthRoutes(server, services);
   serveMetrics(server, services);
   server.addHook("onRequest", authorise(services));
+  for (const routes of featureRoutes) await server.register(routes);
   for (const routes of ROUTES) await server.register(routes, services);
   return listen(server, config.server.host, config.server.port);
 }

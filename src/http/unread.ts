@@ -1,7 +1,7 @@
 import type { Socket } from "node:net";
 import type { FastifyInstance } from "fastify";
-import { SECOND_MS } from "../../core/clock.ts";
-import type { Runtime } from "../../core/runtime.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
+import { SECOND_MS } from "../../core/util/clock.ts";
 
 export const UNREAD_JOB = "http:unread";
 

@@ -1,8 +1,8 @@
 import { createInterface, type Interface } from "node:readline";
 import { z } from "zod";
 import { didYouMean } from "../../core/config/suggest.ts";
-import { UsageError } from "../../core/errors.ts";
-import { inLanguage } from "../../core/language.ts";
+import { UsageError } from "../../core/util/errors.ts";
+import { inLanguage } from "../../core/util/language.ts";
 import { printable } from "../cli/terminal.ts";
 
 /** Asks a person, or reads one answer a line from a pipe, whose end takes the default of every question left. */

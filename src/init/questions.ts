@@ -3,7 +3,7 @@ import { z } from "zod";
 import { vendorAt, vendors } from "../../agents/models/vendors.ts";
 import { httpUrl, text } from "../../core/config/fields.ts";
 import { fromPackageRoot } from "../../core/db/package-root.ts";
-import { inLanguage, LANGUAGES, type Language } from "../../core/language.ts";
+import { inLanguage, LANGUAGES, type Language } from "../../core/util/language.ts";
 import { alertSourceSchema } from "../../ops/alerts/senders/registry.ts";
 import type { Interview } from "./interview.ts";
 import { PLATFORMS } from "./platforms.ts";

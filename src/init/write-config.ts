@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { stringify } from "smol-toml";
 import { replaceFile, setAside } from "../../core/audit/files.ts";
-import { describeError, UsageError } from "../../core/errors.ts";
+import { describeError, UsageError } from "../../core/util/errors.ts";
 import type { Interview } from "./interview.ts";
 import { interviewForConfig } from "./questions.ts";
 

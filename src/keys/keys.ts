@@ -1,10 +1,10 @@
 import { createHash, randomBytes } from "node:crypto";
 import { and, asc, eq, gt, isNull, or, type SQL, sql } from "drizzle-orm";
 import { audit, SERVER } from "../../core/audit/audit.ts";
+import type { Actor, Role } from "../../core/chat/roles.ts";
 import { theRow } from "../../core/db/rows.ts";
-import type { Actor, Role } from "../../core/roles.ts";
-import { type Runtime, type Tx, transact } from "../../core/runtime.ts";
-import { sameSecret } from "../../core/secrets.ts";
+import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
+import { sameSecret } from "../../core/util/secrets.ts";
 import { apiKeys } from "./tables.ts";
 
 /** Fixed, so that of several gateways starting together only one makes the first key. */

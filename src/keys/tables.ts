@@ -1,6 +1,6 @@
 import { index, integer, pgTable, text, uuid } from "drizzle-orm/pg-core";
+import { ROLES } from "../../core/chat/roles.ts";
 import { instant } from "../../core/db/columns.ts";
-import { ROLES } from "../../core/roles.ts";
 
 export const DEFAULT_REQUESTS_PER_MINUTE = 12_000;
 

@@ -1,10 +1,10 @@
 import type { Registry } from "prom-client";
 import { RUN_ENDINGS } from "../../core/chat/message.ts";
-import { SECOND_MS } from "../../core/clock.ts";
 import type { MirrorEvent } from "../../core/mirror/events.ts";
 import { WITHDRAWN } from "../../core/outbox/reach.ts";
 import { DELIVERY_STATES } from "../../core/outbox/tables.ts";
-import type { Runtime } from "../../core/runtime.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
+import { SECOND_MS } from "../../core/util/clock.ts";
 import { ENDINGS } from "../../ops/schedules/tables.ts";
 import type { Config } from "../config.ts";
 import { instrumentsIn } from "./instruments.ts";

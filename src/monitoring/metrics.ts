@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "drizzle-orm";
 import { collectDefaultMetrics, Registry } from "prom-client";
-import { SECOND_MS } from "../../core/clock.ts";
 import { packageVersion } from "../../core/db/package-root.ts";
 import { isStoreUnavailable } from "../../core/db/unavailable.ts";
-import type { Runtime } from "../../core/runtime.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
+import { SECOND_MS } from "../../core/util/clock.ts";
 import type { Config } from "../config.ts";
 import { countActivity } from "./activity.ts";
 import { instrumentsIn } from "./instruments.ts";

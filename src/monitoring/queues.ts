@@ -2,13 +2,13 @@ import { and, eq, isNull, lte, type SQL, sql } from "drizzle-orm";
 import type { PgColumn, PgTable } from "drizzle-orm/pg-core";
 import { toolJobs } from "../../core/approvals/tables.ts";
 import { checkBatches } from "../../core/checks/tables.ts";
-import { SECOND_MS } from "../../core/clock.ts";
 import { theRow } from "../../core/db/rows.ts";
 import type { Db } from "../../core/db/store.ts";
 import { events } from "../../core/mirror/tables.ts";
 import { outbox } from "../../core/outbox/tables.ts";
 import { hasWork } from "../../core/sessions/sessions.ts";
 import { inbox, sessions } from "../../core/sessions/tables.ts";
+import { SECOND_MS } from "../../core/util/clock.ts";
 import { alertDeliveries } from "../../ops/alerts/tables.ts";
 import { schedules } from "../../ops/schedules/tables.ts";
 

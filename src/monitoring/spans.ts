@@ -1,5 +1,5 @@
 import type { MirrorEvent } from "../../core/mirror/events.ts";
-import type { Recorded } from "../../core/telemetry.ts";
+import type { Recorded } from "../../core/runtime/telemetry.ts";
 
 /**
  * A span is made afterwards, from a committed event. Its id comes from the id of the trace, run or message that it is

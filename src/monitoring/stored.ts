@@ -1,9 +1,9 @@
 import { and, count, eq, gt, inArray, ne, sql } from "drizzle-orm";
 import { Registry } from "prom-client";
 import { approvals } from "../../core/approvals/tables.ts";
-import { HOUR_MS, later } from "../../core/clock.ts";
 import { theRow } from "../../core/db/rows.ts";
-import type { Runtime } from "../../core/runtime.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
+import { HOUR_MS, later } from "../../core/util/clock.ts";
 import { channelStates } from "../../gateway/connections/health.ts";
 import { CHANNEL_STATES } from "../../gateway/connections/tables.ts";
 import { ALERT_SEVERITIES } from "../../ops/alerts/alert.ts";

@@ -1,4 +1,4 @@
-import type { Runtime } from "../../core/runtime.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
 import type { MonitoringSettings } from "./config.ts";
 import { traceSettings } from "./trace-settings.ts";
 

@@ -11,11 +11,11 @@ import {
   TraceIdRatioBasedSampler,
   TracerProvider,
 } from "@opentelemetry/sdk-trace";
-import { later, SECOND_MS } from "../../core/clock.ts";
 import { packageVersion } from "../../core/db/package-root.ts";
-import type { Log } from "../../core/log.ts";
-import type { Runtime } from "../../core/runtime.ts";
-import type { Recorded } from "../../core/telemetry.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
+import type { Recorded } from "../../core/runtime/telemetry.ts";
+import { later, SECOND_MS } from "../../core/util/clock.ts";
+import type { Log } from "../../core/util/log.ts";
 import { planSpan, type SpanPlan } from "./spans.ts";
 import type { TraceSettings } from "./trace-settings.ts";
 

@@ -5,7 +5,7 @@ import { audit, SERVER } from "../../core/audit/audit.ts";
 import { formatAddress } from "../../core/chat/address.ts";
 import { type Account, directChatWith } from "../../core/chat/directory.ts";
 import { followConfig, identify } from "../../core/people/accounts.ts";
-import { type Runtime, type Tx, transact } from "../../core/runtime.ts";
+import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { leaveConversations } from "../../gateway/pairing/pairings.ts";
 import { editSchedule, pauseSchedule } from "../../ops/schedules/store.ts";
 import { schedules } from "../../ops/schedules/tables.ts";

@@ -3,8 +3,8 @@ import { lastEntry } from "../../core/audit/chain.ts";
 import { lastCheckpoint, pruneAudit, prunedThrough } from "../../core/audit/checkpoint.ts";
 import { auditLog } from "../../core/audit/tables.ts";
 import { verifyAudit } from "../../core/audit/verify.ts";
-import { transact } from "../../core/runtime.ts";
-import { isBefore, type Policy } from "./policy.ts";
+import { isBefore, type Policy } from "../../core/retention/policy.ts";
+import { transact } from "../../core/runtime/runtime.ts";
 
 const BATCH = 2000;
 

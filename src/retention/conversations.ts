@@ -1,24 +1,33 @@
 import { and, inArray, type SQL, sql } from "drizzle-orm";
 import { history, results, views } from "../../agents/context/tables.ts";
-import { workspaceFiles } from "../../agents/sandbox/tables.ts";
 import { questions, queueNotices, steers } from "../../agents/steering/tables.ts";
 import { teamTasks } from "../../agents/teams/tables.ts";
+import { workspaceFiles } from "../../agents/tools/sandbox/tables.ts";
 import { approvals, toolJobs } from "../../core/approvals/tables.ts";
 import { checkBatches, evidence } from "../../core/checks/tables.ts";
-import { DAY_MS, later } from "../../core/clock.ts";
+import { rowsOf } from "../../core/db/catalogue.ts";
 import { files } from "../../core/files/tables.ts";
 import { events } from "../../core/mirror/tables.ts";
 import { outbox } from "../../core/outbox/tables.ts";
 import { runResults } from "../../core/results/tables.ts";
+import {
+  byAge,
+  deleteInSlices,
+  goesWith,
+  isBefore,
+  isIn,
+  type Policy,
+  rowCountOf,
+  slicesOf,
+} from "../../core/retention/policy.ts";
 import { searchEntries } from "../../core/search/tables.ts";
 import { inbox, sessionChats, sessions } from "../../core/sessions/tables.ts";
+import { DAY_MS, later } from "../../core/util/clock.ts";
 import { apiRuns } from "../../gateway/api/tables.ts";
 import { codes, focuses, pairings } from "../../gateway/pairing/tables.ts";
 import { chatMessages } from "../../gateway/tables.ts";
 import { scheduleRuns } from "../../ops/schedules/tables.ts";
-import { rowsOf } from "../backup/catalogue.ts";
 import { isAtRest } from "./in-use.ts";
-import { byAge, deleteInSlices, goesWith, isBefore, isIn, type Policy, rowCountOf, slicesOf } from "./policy.ts";
 
 const period = "conversations";
 

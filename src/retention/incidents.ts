@@ -1,14 +1,14 @@
 import { and, not, sql } from "drizzle-orm";
+import { byAge, goesWith, isBefore, isIn, type Policy, rowCountOf, slicesOf } from "../../core/retention/policy.ts";
 import { searchEntries } from "../../core/search/tables.ts";
 import { sessionChats } from "../../core/sessions/tables.ts";
 import { changes } from "../../ops/changes/tables.ts";
+import { causes, lessons } from "../../ops/diagnosis/learning/tables.ts";
 import { conclusions, diagnoses, looks, verdicts } from "../../ops/diagnosis/tables.ts";
 import { alerts, incidents, timeline } from "../../ops/incidents/tables.ts";
-import { causes, lessons } from "../../ops/learning/tables.ts";
 import { escalations, overrides } from "../../ops/oncall/tables.ts";
 import { silenceCopies, silencedAlerts, silences } from "../../ops/silences/tables.ts";
 import { isBusy } from "./in-use.ts";
-import { byAge, goesWith, isBefore, isIn, type Policy, rowCountOf, slicesOf } from "./policy.ts";
 
 const period = "incidents";
 

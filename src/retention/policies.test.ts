@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { getTableName, isTable } from "drizzle-orm";
 import { expect, it } from "vitest";
 import { fromPackageRoot } from "../../core/db/package-root.ts";
-import { retentionSchema } from "./config.ts";
+import { retentionSchema } from "../../core/retention/config.ts";
 import { NOT_SWEPT, POLICIES } from "./policies.ts";
 
 it("has a policy for every table, or a reason to have none", async () => {

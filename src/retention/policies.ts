@@ -1,5 +1,6 @@
 import { sql } from "drizzle-orm";
 import { dailyUsage, usage } from "../../agents/usage/tables.ts";
+import { byAge, onceExpired, type Policy } from "../../core/retention/policy.ts";
 import { received } from "../../gateway/inbound/tables.ts";
 import { codes } from "../../gateway/pairing/tables.ts";
 import { alertDeliveries } from "../../ops/alerts/tables.ts";
@@ -11,7 +12,6 @@ import { conversationPolicies } from "./conversations.ts";
 import { noteSize } from "./growth.ts";
 import { isAtRest } from "./in-use.ts";
 import { incidentPolicies } from "./incidents.ts";
-import { byAge, onceExpired, type Policy } from "./policy.ts";
 
 /** In the order of a sweep. Every table is either pruned here or listed in `NOT_SWEPT`, which a test checks. */
 export const POLICIES: Policy[] = [

@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { getTableName } from "drizzle-orm";
-import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../core/clock.ts";
 import { isStoreUnavailable } from "../../core/db/unavailable.ts";
-import type { Runtime } from "../../core/runtime.ts";
+import type { Retention } from "../../core/retention/config.ts";
+import type { Sweep } from "../../core/retention/policy.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../core/util/clock.ts";
 import { pruneDayFiles } from "../../gateway/mirror/exporter.ts";
-import type { Retention } from "./config.ts";
 import { POLICIES } from "./policies.ts";
-import type { Sweep } from "./policy.ts";
 import { TrustedTime } from "./trusted-time.ts";
 
 /** Time for the work that a start finds waiting, and for whoever restored an old backup to think again. */

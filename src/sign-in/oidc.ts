@@ -1,7 +1,7 @@
 import * as oidc from "openid-client";
 import type { Directory } from "../../core/chat/directory.ts";
-import type { Actor } from "../../core/roles.ts";
-import { cleanText, clip } from "../../core/text.ts";
+import type { Actor } from "../../core/chat/roles.ts";
+import { cleanText, clip } from "../../core/util/text.ts";
 import type { ProviderSettings } from "./config.ts";
 
 const TIMEOUT_SECONDS = 10;

@@ -1,9 +1,9 @@
 import { createHmac, randomBytes } from "node:crypto";
 import { and, eq, gt, lte } from "drizzle-orm";
 import { audit } from "../../core/audit/audit.ts";
-import { HOUR_MS, later } from "../../core/clock.ts";
-import type { Actor } from "../../core/roles.ts";
-import { type Runtime, type Tx, transact } from "../../core/runtime.ts";
+import type { Actor } from "../../core/chat/roles.ts";
+import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
+import { HOUR_MS, later } from "../../core/util/clock.ts";
 import type { Settings } from "../config.ts";
 import { ADMIN_TOKEN_ACTOR, type Holder, hashOf, type Keys } from "../keys/keys.ts";
 import { signIns } from "./tables.ts";

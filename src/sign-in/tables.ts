@@ -1,6 +1,6 @@
 import { index, jsonb, pgTable, text } from "drizzle-orm/pg-core";
+import type { Actor } from "../../core/chat/roles.ts";
 import { instant } from "../../core/db/columns.ts";
-import type { Actor } from "../../core/roles.ts";
 
 /** A browser's cookie, or a one-time link that becomes one. */
 export const signIns = pgTable(

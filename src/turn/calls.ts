@@ -1,7 +1,7 @@
 import { showArgs } from "../../core/approvals/cards.ts";
 import { inlineCode } from "../../core/chat/markdown.ts";
-import { clip, clipMiddle, oneLine } from "../../core/text.ts";
-import { describeOutcome, type ToolArgs, type ToolOutcome } from "../../core/tool.ts";
+import { describeOutcome, type ToolArgs, type ToolOutcome } from "../../core/tools/tool.ts";
+import { clip, clipMiddle, oneLine } from "../../core/util/text.ts";
 import type { RunEvent } from "../../gateway/api/follow.ts";
 import type { ApprovalView } from "../../gateway/api/record.ts";
 

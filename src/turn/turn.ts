@@ -1,5 +1,5 @@
 import type { Verdict } from "../../agents/guard/decisions.ts";
-import { withSignal } from "../../core/abort.ts";
+import { withSignal } from "../../core/util/abort.ts";
 import type { RunEvent } from "../../gateway/api/follow.ts";
 import type { ApprovalView } from "../../gateway/api/record.ts";
 import type { Reply } from "../../gateway/api/reply.ts";

@@ -1,5 +1,5 @@
 import type { Rate } from "../../core/chat/capabilities.ts";
-import type { Clock } from "../../core/clock.ts";
+import type { Clock } from "../../core/util/clock.ts";
 import type { CallbackRequest } from "./support/callbacks.ts";
 import type { SendFault } from "./support/faults.ts";
 import type { Server } from "./support/server.ts";

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { directChat } from "../../core/chat/address.ts";
 import { post } from "../../core/outbox/post.ts";
-import { transact } from "../../core/runtime.ts";
+import { transact } from "../../core/runtime/runtime.ts";
 import { alert, alertSourceToml, fire, policiesToml } from "../support/alerts.ts";
 import { startWithPlatforms } from "../support/platforms.ts";
 import { startDingtalkEmulator } from "./dingtalk/emulator.ts";

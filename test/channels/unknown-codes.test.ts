@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { post } from "../../core/outbox/post.ts";
 import { outbox } from "../../core/outbox/tables.ts";
-import { transact } from "../../core/runtime.ts";
+import { transact } from "../../core/runtime/runtime.ts";
 import { alert, fire, startWatch } from "../support/alerts.ts";
 import type { Dutyroom } from "../support/dutyroom.ts";
 import { startWithPlatforms } from "../support/platforms.ts";

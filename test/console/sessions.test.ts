@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
-import { transact } from "../../core/runtime.ts";
+import { transact } from "../../core/runtime/runtime.ts";
 import { describeInBrowser, openConsole } from "../support/browser.ts";
 import { startDutyroom } from "../support/dutyroom.ts";
 import scene from "./scenes/sessions.ts";

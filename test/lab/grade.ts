@@ -1,4 +1,4 @@
-import type { SignKind } from "../../core/signs.ts";
+import type { SignKind } from "../../core/tools/signs.ts";
 import type { WebhookBody } from "../support/webhook-receiver.ts";
 
 /** How a model may put each kind. */

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { fromPackageRoot } from "../../core/db/package-root.ts";
-import { jsonSchemaOf, portableSchemaOf } from "../../core/tool.ts";
+import { jsonSchemaOf, portableSchemaOf } from "../../core/tools/tool.ts";
 import { tempDir, tidyAfterTest } from "../support/cleanup.ts";
 import { freePort, startDaemon } from "../support/daemon.ts";
 import { startDutyroom } from "../support/dutyroom.ts";

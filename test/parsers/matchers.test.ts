@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { inLanguage } from "../../core/language.ts";
-import { cleanText } from "../../core/text.ts";
+import { inLanguage } from "../../core/util/language.ts";
+import { cleanText } from "../../core/util/text.ts";
 import { parseMatchers, parseMatchersAndReason } from "../../ops/alerts/matcher-syntax.ts";
 import { compileMatchers, formatMatcher, formatMatchers, withService } from "../../ops/alerts/matchers.ts";
 import { serviceOf, serviceSchema } from "../../ops/services/catalogue.ts";

@@ -2,9 +2,9 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { entriesIn, splitBatch } from "../../agents/plugins/fetch/git.ts";
-import { withOffers } from "../../agents/plugins/fetch/marketplace.ts";
-import { Refusal } from "../../core/errors.ts";
+import { entriesIn, splitBatch } from "../../agents/extensions/plugins/fetch/git.ts";
+import { withOffers } from "../../agents/extensions/plugins/fetch/marketplace.ts";
+import { Refusal } from "../../core/util/errors.ts";
 import { tempDir } from "../support/cleanup.ts";
 import { anyText, forAll, mangled, mangledJson, unlessRefused } from "../support/properties.ts";
 

@@ -10,7 +10,7 @@ import { createButtons } from "../../channels/mattermost/buttons.ts";
 import * as slack from "../../channels/slack/inbound.ts";
 import * as telegram from "../../channels/telegram/inbound.ts";
 import * as wecom from "../../channels/wecom/inbound.ts";
-import { Refusal } from "../../core/errors.ts";
+import { Refusal } from "../../core/util/errors.ts";
 import { forAll, mangled, mangledJson, unlessRefused } from "../support/properties.ts";
 
 const command = "/ack 1";

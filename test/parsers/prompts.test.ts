@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { readOpinion } from "../../agents/guard/advisor.ts";
 import { parseBody } from "../../channels/kit/callback.ts";
-import { Refusal } from "../../core/errors.ts";
+import { Refusal } from "../../core/util/errors.ts";
 import { readPrompt } from "../../src/http/acp/prompt.ts";
 import { readMessages } from "../../src/http/openai/messages.ts";
 import { messagesOf, responseRequestSchema } from "../../src/http/openai/responses.ts";

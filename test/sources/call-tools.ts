@@ -1,5 +1,5 @@
-import { createRedactor } from "../../core/redact.ts";
-import { describeOutcome } from "../../core/tool.ts";
+import { createRedactor } from "../../core/redact/redact.ts";
+import { describeOutcome } from "../../core/tools/tool.ts";
 import { sourceSchema, sourceTools } from "../../ops/sources/registry.ts";
 
 /** The tools of some `[sources.*]` tables, called as the guard would call them. */

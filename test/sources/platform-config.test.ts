@@ -2,10 +2,10 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { z } from "zod";
-import { systemClock } from "../../core/clock.ts";
 import { tablesOf } from "../../core/config/fields.ts";
 import { loadConfig } from "../../core/config/load.ts";
-import { jsonSchemaOf } from "../../core/tool.ts";
+import { jsonSchemaOf } from "../../core/tools/tool.ts";
+import { systemClock } from "../../core/util/clock.ts";
 import { sourceSchema, sourceTools } from "../../ops/sources/registry.ts";
 import { tempDir } from "../support/cleanup.ts";
 

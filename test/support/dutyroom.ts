@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { parseDuration } from "../../core/clock.ts";
+import { parseDuration } from "../../core/util/clock.ts";
 import { startApp } from "../../src/app.ts";
 import { loadSettings } from "../../src/config.ts";
 import { tempDir, tidyAfterTest } from "./cleanup.ts";

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { expect } from "vitest";
 import { type Checked, CheckRunner } from "../../core/checks/batches.ts";
-import { inLanguage } from "../../core/language.ts";
 import { word } from "../../core/outbox/post.ts";
-import { transact } from "../../core/runtime.ts";
+import { transact } from "../../core/runtime/runtime.ts";
 import { openSession } from "../../core/sessions/sessions.ts";
+import { inLanguage } from "../../core/util/language.ts";
 import { openPress } from "../../ops/reports/open-press.ts";
 import type { Commission, Summary } from "../../ops/reports/press.ts";
 import { loadSettings } from "../../src/config.ts";

@@ -8,7 +8,7 @@ import { measure, type PlatformCapabilities } from "../../core/chat/capabilities
 import { literal } from "../../core/chat/markdown.ts";
 import type { Markup } from "../../core/chat/markup.ts";
 import type { Card, Message } from "../../core/chat/message.ts";
-import { inLanguage } from "../../core/language.ts";
+import { inLanguage } from "../../core/util/language.ts";
 import { type Part, render } from "../../gateway/render/render.ts";
 
 /** The generators write this wherever a word belongs. Each becomes a character of its own, so any loss shows. */

@@ -1,9 +1,9 @@
-import { DAY_MS, HOUR_MS, later, MINUTE_MS } from "../../core/clock.ts";
 import type { Db } from "../../core/db/store.ts";
+import { DAY_MS, HOUR_MS, later, MINUTE_MS } from "../../core/util/clock.ts";
 import { changes } from "../../ops/changes/tables.ts";
+import { causes } from "../../ops/diagnosis/learning/tables.ts";
 import { verdicts } from "../../ops/diagnosis/tables.ts";
 import { alerts, incidents } from "../../ops/incidents/tables.ts";
-import { causes } from "../../ops/learning/tables.ts";
 import type { Recording } from "./backfill.ts";
 
 const [HOUR, DAY, MIB] = [3600, 86_400, 2 ** 20];

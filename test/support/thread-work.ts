@@ -1,5 +1,5 @@
 import { threadId } from "node:worker_threads";
-import { offThread } from "../../core/threads.ts";
+import { offThread } from "../../ops/analysis/threads.ts";
 
 export function double(number: number) {
   if (number < 0) throw new Error("below zero");

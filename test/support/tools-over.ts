@@ -1,4 +1,4 @@
-import { createRedactor } from "../../core/redact.ts";
+import { createRedactor } from "../../core/redact/redact.ts";
 import { sourceSchema, sourceTools } from "../../ops/sources/registry.ts";
 
 /** Calls the tools of these `[sources.*]` tables directly, at a fixed time. */

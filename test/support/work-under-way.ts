@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm";
-import type { Runtime } from "../../core/runtime.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
 
 /** One statement, so that work which passes from one table to the next is seen in one of them. */
 export async function workUnderWay({ db, clock }: Runtime) {

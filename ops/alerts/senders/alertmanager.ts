@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { HOUR_MS } from "../../../core/clock.ts";
+import { HOUR_MS } from "../../../core/util/clock.ts";
 import { type Alert, digestOf } from "../alert.ts";
 import { UNNAMED } from "../names.ts";
 import { readBody, readEach } from "./body.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { DAY_MS } from "../../../core/clock.ts";
+import { DAY_MS } from "../../../core/util/clock.ts";
 import { type Alert, digestOf } from "../alert.ts";
 import { parseJson, readBody } from "./body.ts";
 import { labelMap, labelsFrom, labelsFromTags, severityOf, sorted, time, word, words } from "./fields.ts";

@@ -1,7 +1,7 @@
-import { mapGently } from "../../../core/collections.ts";
-import { decodeText } from "../../../core/decode.ts";
-import { Refusal } from "../../../core/errors.ts";
-import { nestsTooDeeply, TOO_DEEP } from "../../../core/json.ts";
+import { mapGently } from "../../../core/util/collections.ts";
+import { decodeText } from "../../../core/util/decode.ts";
+import { Refusal } from "../../../core/util/errors.ts";
+import { nestsTooDeeply, TOO_DEEP } from "../../../core/util/json.ts";
 
 const MOST_MEMBERS = 50_000;
 /** Each costs far more memory than the two bytes that it takes to send. A member has a few. */

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { cleanText } from "../../../core/text.ts";
+import { cleanText } from "../../../core/util/text.ts";
 import { ALERT_SEVERITIES, type Alert, type AlertSeverity, digestOf } from "../alert.ts";
 import { parseJson, peekBody, readBody } from "./body.ts";
 import { labelsFrom, time, word, words } from "./fields.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { MINUTE_MS, SECOND_MS } from "../../../core/clock.ts";
 import { text } from "../../../core/config/fields.ts";
+import { MINUTE_MS, SECOND_MS } from "../../../core/util/clock.ts";
 import type { Alert } from "../alert.ts";
 import { alertGroup, alertmanager, readMember } from "./alertmanager.ts";
 import { readBody, readEach } from "./body.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { HOUR_MS } from "../../../core/clock.ts";
+import { HOUR_MS } from "../../../core/util/clock.ts";
 import { ALERT_SEVERITIES, type Alert, digestOf } from "../alert.ts";
 import { readBody, readEach } from "./body.ts";
 import { labelMap, labelsFrom, labelsFromTags, time, word, words } from "./fields.ts";

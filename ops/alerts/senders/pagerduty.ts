@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import { sameSecret } from "../../../core/secrets.ts";
+import { sameSecret } from "../../../core/util/secrets.ts";
 import { type Alert, digestOf } from "../alert.ts";
 import { peekBody, readBody } from "./body.ts";
 import { labelsFrom, severityOf, time, word, words } from "./fields.ts";

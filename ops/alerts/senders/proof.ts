@@ -1,7 +1,7 @@
 import { createHmac } from "node:crypto";
 import type { Callback } from "../../../core/chat/channel.ts";
-import { Refusal } from "../../../core/errors.ts";
-import { bearerToken, sameSecret } from "../../../core/secrets.ts";
+import { Refusal } from "../../../core/util/errors.ts";
+import { bearerToken, sameSecret } from "../../../core/util/secrets.ts";
 
 /** What a sender's own authentication came to. */
 export type Proof = "valid" | "absent" | { wrong: string };

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Callback, CallbackReply } from "../../../core/chat/channel.ts";
 import { duration, secret, text } from "../../../core/config/fields.ts";
-import type { Runtime } from "../../../core/runtime.ts";
+import type { Runtime } from "../../../core/runtime/runtime.ts";
 import type { Alert } from "../alert.ts";
 import type { Unread } from "./body.ts";
 import type { Proof } from "./proof.ts";

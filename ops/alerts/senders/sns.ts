@@ -1,7 +1,7 @@
 import { createPublicKey, type KeyObject, verify } from "node:crypto";
 import { z } from "zod";
-import { SECOND_MS } from "../../../core/clock.ts";
 import { baseUrl, text } from "../../../core/config/fields.ts";
+import { SECOND_MS } from "../../../core/util/clock.ts";
 import type { Proof } from "./proof.ts";
 import { TryAgain } from "./sender.ts";
 

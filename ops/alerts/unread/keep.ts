@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { decodeText } from "../../../core/decode.ts";
-import { describeError } from "../../../core/errors.ts";
-import { currentTraceId, newTraceId } from "../../../core/log.ts";
 import { MASK } from "../../../core/redact/spans.ts";
-import type { Runtime } from "../../../core/runtime.ts";
-import { clip, oneLine } from "../../../core/text.ts";
+import type { Runtime } from "../../../core/runtime/runtime.ts";
+import { decodeText } from "../../../core/util/decode.ts";
+import { describeError } from "../../../core/util/errors.ts";
+import { currentTraceId, newTraceId } from "../../../core/util/log.ts";
+import { clip, oneLine } from "../../../core/util/text.ts";
 import { peekBody, UNREAD_KEPT, type Unread } from "../senders/body.ts";
 import { alertDeliveries } from "../tables.ts";
 import { UNREAD_JOB } from "./notify.ts";

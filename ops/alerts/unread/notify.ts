@@ -1,10 +1,10 @@
 import { and, count, desc, eq, gt, gte, inArray, isNull, lt, lte, or, type SQL, sql } from "drizzle-orm";
 import { literal } from "../../../core/chat/markdown.ts";
-import { HOUR_MS, later, MINUTE_MS } from "../../../core/clock.ts";
 import type { Db } from "../../../core/db/store.ts";
-import type { Worded } from "../../../core/language.ts";
 import { tellAdmins } from "../../../core/outbox/post.ts";
-import { type Runtime, type Tx, transact } from "../../../core/runtime.ts";
+import { type Runtime, type Tx, transact } from "../../../core/runtime/runtime.ts";
+import { HOUR_MS, later, MINUTE_MS } from "../../../core/util/clock.ts";
+import type { Worded } from "../../../core/util/language.ts";
 import { alertDeliveries } from "../tables.ts";
 import { unreadNotices } from "./tables.ts";
 

@@ -1,4 +1,4 @@
-import { UsageError } from "../../../core/errors.ts";
+import { UsageError } from "../../../core/util/errors.ts";
 import { maxBy } from "../stats.ts";
 
 export interface Cell {

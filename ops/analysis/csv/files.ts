@@ -1,4 +1,4 @@
-import { describeError, UsageError } from "../../../core/errors.ts";
+import { describeError, UsageError } from "../../../core/util/errors.ts";
 import { nameOfInput, readText } from "../input.ts";
 import type { Series, SeriesByService } from "../series.ts";
 import { type Column, parseTable, type Table } from "./table.ts";

@@ -1,4 +1,4 @@
-import { UsageError } from "../../../core/errors.ts";
+import { UsageError } from "../../../core/util/errors.ts";
 import type { Series } from "../series.ts";
 import { ZONE_NAME, zonesNamed } from "../zones.ts";
 import { type Cell, type Row, refuse, splitRows } from "./cells.ts";

@@ -1,4 +1,4 @@
-import { DAY_MS, MINUTE_MS, SECOND_MS } from "../../../core/clock.ts";
+import { DAY_MS, MINUTE_MS, SECOND_MS } from "../../../core/util/clock.ts";
 import type { Level } from "./level.ts";
 import { type ParsedLine, parseLine } from "./line.ts";
 import { type Calendar, type Stamp, stampOfField } from "./stamps.ts";

@@ -1,4 +1,4 @@
-import { HOUR_MS, MINUTE_MS } from "../../../core/clock.ts";
+import { HOUR_MS, MINUTE_MS } from "../../../core/util/clock.ts";
 import { parseTime } from "../csv/times.ts";
 import { inZone, ZONE, ZONE_NAME, type Zone, zonesNamed } from "../zones.ts";
 import { ACCESS_LOG_HEAD, PADDED_LEVEL } from "./text.ts";

@@ -1,4 +1,4 @@
-import { DAY_MS } from "../../../core/clock.ts";
+import { DAY_MS } from "../../../core/util/clock.ts";
 
 export const MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
 

@@ -1,4 +1,4 @@
-import { grouped } from "../../../core/collections.ts";
+import { grouped } from "../../../core/util/collections.ts";
 import { joinValues, mayBeValue, type Word } from "./clues.ts";
 import { constantsOf, type Filling, isLoose, judge, textOf } from "./places.ts";
 

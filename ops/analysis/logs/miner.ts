@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { clip } from "../../../core/text.ts";
+import { clip } from "../../../core/util/text.ts";
 import type { Level } from "../log-lines/level.ts";
 import { statedLevel } from "../log-lines/line.ts";
 import { mergeCrowd } from "./crowding.ts";

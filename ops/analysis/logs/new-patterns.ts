@@ -1,5 +1,5 @@
-import { offThread } from "../../../core/threads.ts";
 import { eachLine, type Lines } from "../lines.ts";
+import { offThread } from "../threads.ts";
 import { LogMiner, type LogPattern, OTHER_LINES } from "./miner.ts";
 
 export interface PatternChange extends Pick<LogPattern, "template" | "example" | "level"> {

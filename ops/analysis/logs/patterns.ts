@@ -1,4 +1,4 @@
-import { offThread } from "../../../core/threads.ts";
+import { offThread } from "../threads.ts";
 import { LogMiner, type LogPattern } from "./miner.ts";
 
 /** Fewer lines than this are grouped in less time than a thread takes to start. */

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { sameSecret } from "../../../core/secrets.ts";
+import { sameSecret } from "../../../core/util/secrets.ts";
 import { readBody } from "../../alerts/senders/body.ts";
 import { time, word, words } from "../../alerts/senders/fields.ts";
 import { type Change, type ChangeSender, changeSourceKeys, statusOf } from "./sender.ts";

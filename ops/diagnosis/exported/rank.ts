@@ -1,5 +1,5 @@
-import { SECOND_MS } from "../../../core/clock.ts";
-import { distinctBy } from "../../../core/collections.ts";
+import { SECOND_MS } from "../../../core/util/clock.ts";
+import { distinctBy } from "../../../core/util/collections.ts";
 import type { SeriesByService } from "../../analysis/series.ts";
 import { rounded } from "../../analysis/stats.ts";
 import { rank } from "../ranking/rank.ts";

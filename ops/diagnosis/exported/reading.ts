@@ -1,5 +1,5 @@
-import { grouped } from "../../../core/collections.ts";
-import type { Flow, Reading, Sign, SignKind } from "../../../core/signs.ts";
+import type { Flow, Reading, Sign, SignKind } from "../../../core/tools/signs.ts";
+import { grouped } from "../../../core/util/collections.ts";
 import { maxBy, mean, sum } from "../../analysis/stats.ts";
 import { FAILING_SHARE } from "../signals/quantity.ts";
 import { CONVINCING } from "../signals/shift.ts";

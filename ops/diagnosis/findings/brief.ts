@@ -1,7 +1,7 @@
 import { cite } from "../../../core/checks/evidence.ts";
-import { inLanguage } from "../../../core/language.ts";
-import { clipBytes, oneLine } from "../../../core/text.ts";
-import { describeOutcome } from "../../../core/tool.ts";
+import { describeOutcome } from "../../../core/tools/tool.ts";
+import { inLanguage } from "../../../core/util/language.ts";
+import { clipBytes, oneLine } from "../../../core/util/text.ts";
 import type { Findings } from "./findings.ts";
 import { findingsMessage, type Setting } from "./message.ts";
 

@@ -3,8 +3,8 @@ import type { ChannelSettings } from "../../../core/chat/channel-settings.ts";
 import type { Image } from "../../../core/chat/message.ts";
 import { theRow } from "../../../core/db/rows.ts";
 import { files } from "../../../core/files/tables.ts";
-import { inLanguage, type Language } from "../../../core/language.ts";
-import type { Runtime, Tx } from "../../../core/runtime.ts";
+import type { Runtime, Tx } from "../../../core/runtime/runtime.ts";
+import { inLanguage, type Language } from "../../../core/util/language.ts";
 import { renderChart } from "../../charts/render.ts";
 import type { Findings } from "./findings.ts";
 

@@ -1,7 +1,7 @@
 import { eq } from "drizzle-orm";
 import type { Db } from "../../../core/db/store.ts";
-import { inLanguage, type Language, type Translate } from "../../../core/language.ts";
-import type { Tx } from "../../../core/runtime.ts";
+import type { Tx } from "../../../core/runtime/runtime.ts";
+import { inLanguage, type Language, type Translate } from "../../../core/util/language.ts";
 import type { Clue } from "../ranking/clues.ts";
 import { type Conclusion, conclusions } from "../tables.ts";
 import { chartIn } from "./chart.ts";

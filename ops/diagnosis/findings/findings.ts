@@ -1,6 +1,6 @@
 import type { Checked } from "../../../core/checks/batches.ts";
 import { nearest } from "../../../core/config/suggest.ts";
-import { isOfKind, type Phrase, type SignKind } from "../../../core/signs.ts";
+import { isOfKind, type Phrase, type SignKind } from "../../../core/tools/signs.ts";
 import { type Catalogue, declaredIn } from "../../services/catalogue.ts";
 import { type KnownCause, recognise } from "../playbooks/known-causes.ts";
 import type { Plan, Subject } from "../playbooks/plan.ts";

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { inLanguage } from "../../../core/language.ts";
+import { inLanguage } from "../../../core/util/language.ts";
 import { findingsOf } from "./findings.ts";
 import { outlineOf, revisionMessage, revisionOf } from "./revision.ts";
 

@@ -1,8 +1,8 @@
 import { escapeMarkdown, literal } from "../../../core/chat/markdown.ts";
 import type { Message } from "../../../core/chat/message.ts";
 import { cite } from "../../../core/checks/evidence.ts";
-import type { Translate } from "../../../core/language.ts";
-import { clip, oneLine } from "../../../core/text.ts";
+import type { Translate } from "../../../core/util/language.ts";
+import { clip, oneLine } from "../../../core/util/text.ts";
 import type { Clue } from "../ranking/clues.ts";
 import { CONFIDENCES } from "../ranking/standing.ts";
 import type { Blamed, Outline } from "../tables.ts";

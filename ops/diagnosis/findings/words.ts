@@ -1,7 +1,7 @@
-import { formatTime } from "../../../core/clock.ts";
-import type { Translate } from "../../../core/language.ts";
-import type { Sign, SignKind } from "../../../core/signs.ts";
-import type { Evidence } from "../../../core/tool.ts";
+import type { Sign, SignKind } from "../../../core/tools/signs.ts";
+import type { Evidence } from "../../../core/tools/tool.ts";
+import { formatTime } from "../../../core/util/clock.ts";
+import type { Translate } from "../../../core/util/language.ts";
 import type { Dismissal } from "../ranking/rank.ts";
 import type { Confidence } from "../ranking/standing.ts";
 

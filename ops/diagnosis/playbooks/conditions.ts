@@ -1,5 +1,5 @@
 import type { Checked } from "../../../core/checks/batches.ts";
-import { isOfKind } from "../../../core/signs.ts";
+import { isOfKind } from "../../../core/tools/signs.ts";
 import type { Condition } from "./load.ts";
 
 /** The line of a result that meets a condition, and the service that it names, if any. */

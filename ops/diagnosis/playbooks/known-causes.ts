@@ -1,6 +1,6 @@
 import type { Check, Checked } from "../../../core/checks/batches.ts";
-import { clip, oneLine } from "../../../core/text.ts";
-import { callSignature } from "../../../core/tool.ts";
+import { callSignature } from "../../../core/tools/tool.ts";
+import { clip, oneLine } from "../../../core/util/text.ts";
 import type { Clue } from "../ranking/clues.ts";
 import type { Standing } from "../verdicts.ts";
 import { sightingsOf } from "./conditions.ts";

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { systemClock } from "../../../core/clock.ts";
+import { systemClock } from "../../../core/util/clock.ts";
 import { tempDir } from "../../../test/support/cleanup.ts";
 import { sourceSchema, sourceTools } from "../../sources/registry.ts";
 import { loadPlaybooks, parsePlaybook, parseStoredPlaybook } from "./load.ts";

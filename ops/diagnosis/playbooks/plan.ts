@@ -1,5 +1,5 @@
 import type { Check, Checked } from "../../../core/checks/batches.ts";
-import type { Bounds, SignKind } from "../../../core/signs.ts";
+import type { Bounds, SignKind } from "../../../core/tools/signs.ts";
 import type { Labels } from "../../alerts/alert.ts";
 import { compileMatchers, withService } from "../../alerts/matchers.ts";
 import { type KnownCause, knownCauseOf } from "./known-causes.ts";

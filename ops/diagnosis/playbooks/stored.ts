@@ -1,6 +1,6 @@
 import { asc, eq } from "drizzle-orm";
 import type { Db } from "../../../core/db/store.ts";
-import { UsageError } from "../../../core/errors.ts";
+import { UsageError } from "../../../core/util/errors.ts";
 import { storedPlaybooks } from "../tables.ts";
 import { type Playbook, parseStoredPlaybook, withUnfamiliar } from "./load.ts";
 

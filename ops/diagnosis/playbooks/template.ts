@@ -1,4 +1,4 @@
-import type { ToolArgs } from "../../../core/tool.ts";
+import type { ToolArgs } from "../../../core/tools/tool.ts";
 
 /** By placeholder: `service`, `since`, `query` and `labels.NAME`. */
 export type Facts = Map<string, string | undefined>;

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { ANY_SERVICE } from "../../../core/signs.ts";
+import { ANY_SERVICE } from "../../../core/tools/signs.ts";
 import { rank } from "./rank.ts";
 import { sceneOf } from "./scene.ts";
 

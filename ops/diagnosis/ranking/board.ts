@@ -1,5 +1,5 @@
-import { MINUTE_MS } from "../../../core/clock.ts";
-import type { SignKind } from "../../../core/signs.ts";
+import type { SignKind } from "../../../core/tools/signs.ts";
+import { MINUTE_MS } from "../../../core/util/clock.ts";
 import { clamp } from "../../analysis/stats.ts";
 import { LEAST_FACTOR } from "../signals/quantity.ts";
 import { CLEARLY_WRONG } from "../signals/strength.ts";

@@ -1,5 +1,5 @@
-import { MINUTE_MS, SECOND_MS } from "../../../core/clock.ts";
-import { ANY_SERVICE, type SignKind } from "../../../core/signs.ts";
+import { ANY_SERVICE, type SignKind } from "../../../core/tools/signs.ts";
+import { MINUTE_MS, SECOND_MS } from "../../../core/util/clock.ts";
 import { type Board, unexplainedIn } from "./board.ts";
 import { type Clue, isSymptom } from "./clues.ts";
 import type { Dismissal } from "./rank.ts";

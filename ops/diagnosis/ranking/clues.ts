@@ -1,5 +1,5 @@
-import { grouped } from "../../../core/collections.ts";
-import { type Chart, isOfKind, type Sign, type SignKind, SYMPTOMS } from "../../../core/signs.ts";
+import { type Chart, isOfKind, type Sign, type SignKind, SYMPTOMS } from "../../../core/tools/signs.ts";
+import { grouped } from "../../../core/util/collections.ts";
 import type { KnownCause } from "../playbooks/known-causes.ts";
 
 /** A sign, with the numbers of the evidence that shows it. */

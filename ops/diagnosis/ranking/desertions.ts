@@ -1,4 +1,4 @@
-import { grouped } from "../../../core/collections.ts";
+import { grouped } from "../../../core/util/collections.ts";
 import { maxBy, sum } from "../../analysis/stats.ts";
 import { describeFlow } from "../signals/quantity.ts";
 import { CONVINCING } from "../signals/shift.ts";

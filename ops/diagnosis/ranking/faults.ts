@@ -1,4 +1,4 @@
-import { isOfKind, type SignKind } from "../../../core/signs.ts";
+import { isOfKind, type SignKind } from "../../../core/tools/signs.ts";
 import { clamp, maxBy } from "../../analysis/stats.ts";
 import { FAILING_SHARE } from "../signals/quantity.ts";
 import { CLEARLY_WRONG } from "../signals/strength.ts";

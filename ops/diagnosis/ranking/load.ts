@@ -1,5 +1,5 @@
-import { MINUTE_MS } from "../../../core/clock.ts";
-import type { Flow, SignKind } from "../../../core/signs.ts";
+import type { Flow, SignKind } from "../../../core/tools/signs.ts";
+import { MINUTE_MS } from "../../../core/util/clock.ts";
 import { maxBy, sum } from "../../analysis/stats.ts";
 import { describeChange, joined, LEAST_FACTOR, MEASURES } from "../signals/quantity.ts";
 import { CONVINCING } from "../signals/shift.ts";

@@ -1,4 +1,4 @@
-import { distinctBy, grouped } from "../../../core/collections.ts";
+import { distinctBy, grouped } from "../../../core/util/collections.ts";
 import { type Board, involvementOf } from "./board.ts";
 import { isHarm } from "./clues.ts";
 import { byScore, PROBABLE, servicesOn, type Weighed } from "./weigh.ts";

@@ -1,4 +1,4 @@
-import { offThread } from "../../../core/threads.ts";
+import { offThread } from "../../analysis/threads.ts";
 import { type Board, boardOf } from "./board.ts";
 import { judgeChanges } from "./changes.ts";
 import { type Clue, isSymptom, turnsCallsAway } from "./clues.ts";

@@ -1,5 +1,5 @@
-import { MINUTE_MS } from "../../../core/clock.ts";
-import type { Bounds, Flow, Reading, SignKind } from "../../../core/signs.ts";
+import type { Bounds, Flow, Reading, SignKind } from "../../../core/tools/signs.ts";
+import { MINUTE_MS } from "../../../core/util/clock.ts";
 import type { Edge } from "../topology/graph.ts";
 import { resolveName } from "../topology/names.ts";
 import { isElsewhere, isInOtherNamespace } from "../topology/subject.ts";

@@ -1,4 +1,4 @@
-import { distinctBy, grouped } from "../../../core/collections.ts";
+import { distinctBy, grouped } from "../../../core/util/collections.ts";
 import { maxBy } from "../../analysis/stats.ts";
 import type { Board } from "./board.ts";
 import { isSymptom, merge } from "./clues.ts";

@@ -1,5 +1,5 @@
-import { grouped } from "../../../core/collections.ts";
-import type { Flow } from "../../../core/signs.ts";
+import type { Flow } from "../../../core/tools/signs.ts";
+import { grouped } from "../../../core/util/collections.ts";
 import { maxBy, sum } from "../../analysis/stats.ts";
 import { FAILING_SHARE, harmOf } from "../signals/quantity.ts";
 import { CONVINCING } from "../signals/shift.ts";

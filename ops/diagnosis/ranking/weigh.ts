@@ -1,5 +1,5 @@
-import { MINUTE_MS } from "../../../core/clock.ts";
-import type { SignKind } from "../../../core/signs.ts";
+import type { SignKind } from "../../../core/tools/signs.ts";
+import { MINUTE_MS } from "../../../core/util/clock.ts";
 import { isInOtherNamespace } from "../topology/subject.ts";
 import { type Board, LONGEST_LEAD_MS } from "./board.ts";
 import { buildsUp, type Clue, isHarm } from "./clues.ts";

@@ -1,5 +1,5 @@
-import { formatDuration, SECOND_MS } from "../../../core/clock.ts";
-import type { Chart } from "../../../core/signs.ts";
+import type { Chart } from "../../../core/tools/signs.ts";
+import { formatDuration, SECOND_MS } from "../../../core/util/clock.ts";
 import { showBytes } from "../../sources/host/readings.ts";
 
 const short = (value: number): number => (Math.abs(value) >= 100 ? Math.round(value) : Number(value.toPrecision(3)));

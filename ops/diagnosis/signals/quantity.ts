@@ -1,4 +1,4 @@
-import type { Chart, Flow, Phrase, SignKind } from "../../../core/signs.ts";
+import type { Chart, Flow, Phrase, SignKind } from "../../../core/tools/signs.ts";
 import { show } from "./figures.ts";
 import { onScale, strengthBetween, UNUSUAL } from "./strength.ts";
 

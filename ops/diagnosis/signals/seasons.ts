@@ -1,4 +1,4 @@
-import { DAY_MS, SECOND_MS } from "../../../core/clock.ts";
+import { DAY_MS, SECOND_MS } from "../../../core/util/clock.ts";
 import { pointsOf, type Series, valuesOf } from "../../analysis/series.ts";
 import { median } from "../../analysis/stats.ts";
 import type { Shift } from "./shift.ts";

@@ -1,5 +1,5 @@
-import { offThread } from "../../../core/threads.ts";
 import { maxBy } from "../../analysis/stats.ts";
+import { offThread } from "../../analysis/threads.ts";
 import { findFall, findShift, type Measured, type Shift, type Watch } from "./shift.ts";
 
 interface Batch {

@@ -1,4 +1,4 @@
-import type { SignKind } from "../../../core/signs.ts";
+import type { SignKind } from "../../../core/tools/signs.ts";
 import type { Family, FamilyOf } from "./family.ts";
 
 type More<Shape extends Family["shape"]> = Partial<FamilyOf<Shape>>;

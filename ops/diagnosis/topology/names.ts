@@ -1,5 +1,5 @@
-import { grouped } from "../../../core/collections.ts";
-import type { Bounds } from "../../../core/signs.ts";
+import type { Bounds } from "../../../core/tools/signs.ts";
+import { grouped } from "../../../core/util/collections.ts";
 import {
   hostIn,
   isElsewhere,

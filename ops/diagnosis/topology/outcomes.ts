@@ -1,4 +1,4 @@
-import { compilePattern } from "../../../core/pattern.ts";
+import { compilePattern } from "../../../core/util/pattern.ts";
 import type { FamilyOf } from "./family.ts";
 import type { Labels } from "./subject.ts";
 

@@ -1,5 +1,5 @@
-import { distinctBy } from "../../../core/collections.ts";
-import { compilePattern } from "../../../core/pattern.ts";
+import { distinctBy } from "../../../core/util/collections.ts";
+import { compilePattern } from "../../../core/util/pattern.ts";
 import { type Family, type FamilyOf, type Recognised, splitSelector } from "./family.ts";
 import { KNOWN_LEVELS } from "./known-levels.ts";
 import { KNOWN_REQUESTS } from "./known-requests.ts";

@@ -1,5 +1,5 @@
-import { grouped } from "../../../core/collections.ts";
-import type { SignKind } from "../../../core/signs.ts";
+import type { SignKind } from "../../../core/tools/signs.ts";
+import { grouped } from "../../../core/util/collections.ts";
 import { cloudFamily, isOfCloud } from "./cloud.ts";
 import type { Family } from "./family.ts";
 import { CALLEE_LABELS } from "./known-requests.ts";

@@ -1,4 +1,4 @@
-import type { Bounds } from "../../../core/signs.ts";
+import type { Bounds } from "../../../core/tools/signs.ts";
 import { cloudResourceIn, isOfCloud } from "./cloud.ts";
 
 export type Labels = Record<string, string | undefined>;

@@ -1,4 +1,4 @@
-import { clip, clipBytes } from "../../../core/text.ts";
+import { clip, clipBytes } from "../../../core/util/text.ts";
 import type { View } from "./card.ts";
 
 /** About 500 tokens in any language, which is the alerts' part of a model's first request. */

@@ -1,10 +1,10 @@
 import { link, literal } from "../../../core/chat/markdown.ts";
 import { SEVERITY_MARKS } from "../../../core/chat/markups.ts";
 import type { Action, Message } from "../../../core/chat/message.ts";
-import { formatTime } from "../../../core/clock.ts";
 import type { Db } from "../../../core/db/store.ts";
-import type { Translate, Worded } from "../../../core/language.ts";
-import { clip, oneLine } from "../../../core/text.ts";
+import { formatTime } from "../../../core/util/clock.ts";
+import type { Translate, Worded } from "../../../core/util/language.ts";
+import { clip, oneLine } from "../../../core/util/text.ts";
 import type { Alert, AlertSeverity } from "../../alerts/alert.ts";
 import type { OpsConfig } from "../../config.ts";
 import { entryOf } from "../../services/catalogue.ts";

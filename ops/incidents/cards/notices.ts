@@ -1,8 +1,8 @@
 import { literal } from "../../../core/chat/markdown.ts";
 import type { Message } from "../../../core/chat/message.ts";
-import { formatDuration, formatTime, SECOND_MS } from "../../../core/clock.ts";
-import type { Translate, Worded } from "../../../core/language.ts";
-import { clip } from "../../../core/text.ts";
+import { formatDuration, formatTime, SECOND_MS } from "../../../core/util/clock.ts";
+import type { Translate, Worded } from "../../../core/util/language.ts";
+import { clip } from "../../../core/util/text.ts";
 import type { AlertRow, Incident, PageReason } from "../tables.ts";
 import { actionsOf, headlineOf, nameAndPlace, severityWord, statusOf, tally, type View } from "./card.ts";
 

@@ -1,10 +1,10 @@
 import { formatAddress } from "../../../core/chat/address.ts";
-import type { CommandCall } from "../../../core/chat/command.ts";
 import { codeBlock } from "../../../core/chat/markdown.ts";
-import type { Worded } from "../../../core/language.ts";
+import type { CommandCall } from "../../../core/commands/command.ts";
 import { shareSession } from "../../../core/sessions/audience.ts";
 import { enqueue, openSession } from "../../../core/sessions/sessions.ts";
-import { clipMiddle } from "../../../core/text.ts";
+import type { Worded } from "../../../core/util/language.ts";
+import { clipMiddle } from "../../../core/util/text.ts";
 import { keyOf } from "../incidents.ts";
 import type { Incident } from "../tables.ts";
 

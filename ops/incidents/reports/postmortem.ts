@@ -1,8 +1,8 @@
 import { blockQuote, literal } from "../../../core/chat/markdown.ts";
-import { formatDuration, formatTime } from "../../../core/clock.ts";
 import type { Db } from "../../../core/db/store.ts";
-import type { Translate, Worded } from "../../../core/language.ts";
-import { oneLine } from "../../../core/text.ts";
+import { formatDuration, formatTime } from "../../../core/util/clock.ts";
+import type { Translate, Worded } from "../../../core/util/language.ts";
+import { oneLine } from "../../../core/util/text.ts";
 import type { OpsConfig } from "../../config.ts";
 import { severityWord, statusOf, titleOf, type View, viewOf } from "../cards/card.ts";
 import { survey } from "../review/survey.ts";

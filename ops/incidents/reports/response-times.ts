@@ -1,7 +1,7 @@
 import { and, count, desc, gte, lt, type SQLWrapper, sql } from "drizzle-orm";
-import { DAY_MS, later } from "../../../core/clock.ts";
 import { theRow } from "../../../core/db/rows.ts";
 import type { Db } from "../../../core/db/store.ts";
+import { DAY_MS, later } from "../../../core/util/clock.ts";
 import { incidents } from "../tables.ts";
 
 export const RESPONSE_GROUPINGS = ["day", "service", "severity"] as const;

@@ -1,4 +1,4 @@
-import { SECOND_MS } from "../../../core/clock.ts";
+import { SECOND_MS } from "../../../core/util/clock.ts";
 import type { AlertRow, Incident } from "../tables.ts";
 
 /** An incident as the API and the agent see it. Response times count from when Dutyroom heard of it. */

@@ -1,9 +1,9 @@
 import { asc, eq, sql } from "drizzle-orm";
-import { HOUR_MS, later } from "../../../core/clock.ts";
 import type { Db } from "../../../core/db/store.ts";
 import { events } from "../../../core/mirror/tables.ts";
 import { sessions } from "../../../core/sessions/tables.ts";
-import { clip } from "../../../core/text.ts";
+import { HOUR_MS, later } from "../../../core/util/clock.ts";
+import { clip } from "../../../core/util/text.ts";
 import { listChanges } from "../../changes/changes.ts";
 import type { OpsConfig } from "../../config.ts";
 import { dependenciesOf } from "../../services/catalogue.ts";

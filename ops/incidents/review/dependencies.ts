@@ -1,6 +1,6 @@
 import { and, asc, inArray, ne } from "drizzle-orm";
 import { post } from "../../../core/outbox/post.ts";
-import type { Tx } from "../../../core/runtime.ts";
+import type { Tx } from "../../../core/runtime/runtime.ts";
 import { audienceOf } from "../../../core/sessions/audience.ts";
 import { ALERT_SEVERITIES } from "../../alerts/alert.ts";
 import { dependenciesOf } from "../../services/catalogue.ts";

@@ -1,9 +1,9 @@
 import { and, asc, eq, lte, sql } from "drizzle-orm";
-import { later, MINUTE_MS, SECOND_MS } from "../../../core/clock.ts";
 import { isStoreUnavailable, mayPass } from "../../../core/db/unavailable.ts";
-import { newTraceId, withTrace } from "../../../core/log.ts";
-import { type Runtime, type Tx, transact } from "../../../core/runtime.ts";
+import { type Runtime, type Tx, transact } from "../../../core/runtime/runtime.ts";
 import type { Session } from "../../../core/sessions/sessions.ts";
+import { later, MINUTE_MS, SECOND_MS } from "../../../core/util/clock.ts";
+import { newTraceId, withTrace } from "../../../core/util/log.ts";
 import type { OpsConfig } from "../../config.ts";
 import { askableSources } from "../../sources/alertmanager/senders.ts";
 import { lockIncident, saveIncident, sessionOf } from "../incidents.ts";

@@ -1,10 +1,10 @@
 import { eq } from "drizzle-orm";
 import { voidApprovals, voidApprovalsAside } from "../../../core/approvals/approvals.ts";
-import { HOUR_MS, later } from "../../../core/clock.ts";
 import { stopTeams } from "../../../core/errands/delegated.ts";
 import { post } from "../../../core/outbox/post.ts";
 import { audienceOf } from "../../../core/sessions/audience.ts";
 import { sessions } from "../../../core/sessions/tables.ts";
+import { HOUR_MS, later } from "../../../core/util/clock.ts";
 import { isWorse } from "../../alerts/alert.ts";
 import { ALERT_ACTOR } from "../../diagnosis/diagnose.ts";
 import { viewOf } from "../cards/card.ts";

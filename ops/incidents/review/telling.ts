@@ -1,11 +1,11 @@
 import { and, eq, sql } from "drizzle-orm";
 import { sameChat } from "../../../core/chat/address.ts";
-import { later, MINUTE_MS } from "../../../core/clock.ts";
-import { inLanguage } from "../../../core/language.ts";
 import { relaxPages, resumePages } from "../../../core/outbox/live-pages.ts";
 import { type Destination, post } from "../../../core/outbox/post.ts";
-import type { Tx } from "../../../core/runtime.ts";
+import type { Tx } from "../../../core/runtime/runtime.ts";
 import { audienceOf, shareSession } from "../../../core/sessions/audience.ts";
+import { later, MINUTE_MS } from "../../../core/util/clock.ts";
+import { inLanguage } from "../../../core/util/language.ts";
 import { digestOf, FEW_ALERTS } from "../../alerts/alert.ts";
 import { uncoverAlerts, worstAlerts } from "../alert-rows.ts";
 import { briefing } from "../cards/briefing.ts";

@@ -1,6 +1,6 @@
 import { and, eq, isNotNull, sql } from "drizzle-orm";
-import { later, MINUTE_MS, SECOND_MS } from "../../../core/clock.ts";
-import type { Tx } from "../../../core/runtime.ts";
+import type { Tx } from "../../../core/runtime/runtime.ts";
+import { later, MINUTE_MS, SECOND_MS } from "../../../core/util/clock.ts";
 import { isActive, isAmong, worstAlerts } from "../alert-rows.ts";
 import { CHANGES_SHOWN, type Changes } from "../cards/notices.ts";
 import { isAcknowledged } from "../incidents.ts";

@@ -4,7 +4,7 @@ import { connect } from "node:tls";
 import type { z } from "zod";
 import { guardedFetch } from "../../../core/net/guarded-fetch.ts";
 import { checkHost, type HostRule } from "../../../core/net/hosts.ts";
-import type { Sign, SignKind } from "../../../core/signs.ts";
+import type { Sign, SignKind } from "../../../core/tools/signs.ts";
 import { address, hostName, type ProbeSettings, type ProbeTarget, probedUrl } from "../config.ts";
 import { describeExpiry, expirySign } from "../expiry.ts";
 import { addressOfUrl, parseAddress } from "./address.ts";

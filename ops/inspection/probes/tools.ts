@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { withDeadline } from "../../../core/abort.ts";
-import { type Clock, formatDuration, SECOND_MS } from "../../../core/clock.ts";
-import { describeError } from "../../../core/errors.ts";
 import { HostRefused } from "../../../core/net/hosts.ts";
-import type { Sign } from "../../../core/signs.ts";
-import { clip, oneLine } from "../../../core/text.ts";
-import { defineTool, type Tool, type ToolContext, type ToolOutcome } from "../../../core/tool.ts";
+import type { Sign } from "../../../core/tools/signs.ts";
+import { defineTool, type Tool, type ToolContext, type ToolOutcome } from "../../../core/tools/tool.ts";
+import { withDeadline } from "../../../core/util/abort.ts";
+import { type Clock, formatDuration, SECOND_MS } from "../../../core/util/clock.ts";
+import { describeError } from "../../../core/util/errors.ts";
+import { clip, oneLine } from "../../../core/util/text.ts";
 import { scopeArguments } from "../../sources/prometheus/toolkit/tool.ts";
 import type { ProbeSettings } from "../config.ts";
 import { describeSign, shortList, unlistedIn, worstFirst } from "../listing.ts";

@@ -1,4 +1,4 @@
-import type { Clock } from "../../../core/clock.ts";
+import type { Clock } from "../../../core/util/clock.ts";
 import type { OpsConfig } from "../../config.ts";
 import type { ReportKind } from "../sheet.ts";
 import { capacityReport } from "./capacity.ts";

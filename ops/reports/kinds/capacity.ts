@@ -1,7 +1,7 @@
 import type { Check } from "../../../core/checks/batches.ts";
-import { type Clock, DAY_MS } from "../../../core/clock.ts";
-import type { Translate } from "../../../core/language.ts";
-import type { Shortage } from "../../../core/signs.ts";
+import type { Shortage } from "../../../core/tools/signs.ts";
+import { type Clock, DAY_MS } from "../../../core/util/clock.ts";
+import type { Translate } from "../../../core/util/language.ts";
 import type { OpsConfig } from "../../config.ts";
 import { FORECAST, SOON_DAYS, secondsLeft, urgencyOf } from "../../inspection/shortages.ts";
 import { collect, coverageOf, isOf, noteOn, outlooksOf } from "../coverage.ts";

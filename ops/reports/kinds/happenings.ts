@@ -1,6 +1,6 @@
 import { and, desc, gte, inArray, lt, ne, not, or, type SQL, sql } from "drizzle-orm";
 import type { Db } from "../../../core/db/store.ts";
-import type { Translate } from "../../../core/language.ts";
+import type { Translate } from "../../../core/util/language.ts";
 import { changes } from "../../changes/tables.ts";
 import { type Incident, incidents } from "../../incidents/tables.ts";
 import type { Fault, Material, Outcome, Row, Sheet } from "../sheet.ts";

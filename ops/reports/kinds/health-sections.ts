@@ -1,5 +1,5 @@
 import type { Checked } from "../../../core/checks/batches.ts";
-import type { Translate } from "../../../core/language.ts";
+import type { Translate } from "../../../core/util/language.ts";
 import { expirySign } from "../../inspection/expiry.ts";
 import { percent } from "../../inspection/listing.ts";
 import { collect, couldNotCheck, isOf, noteOn } from "../coverage.ts";

@@ -1,7 +1,7 @@
 import type { Check } from "../../../core/checks/batches.ts";
-import { type Clock, DAY_MS } from "../../../core/clock.ts";
-import { inLanguage, type Translate } from "../../../core/language.ts";
-import { clip } from "../../../core/text.ts";
+import { type Clock, DAY_MS } from "../../../core/util/clock.ts";
+import { inLanguage, type Translate } from "../../../core/util/language.ts";
+import { clip } from "../../../core/util/text.ts";
 import type { OpsConfig } from "../../config.ts";
 import { commonCause, readingsOf } from "../../diagnosis/findings/findings.ts";
 import { likeliestCause } from "../../diagnosis/findings/words.ts";

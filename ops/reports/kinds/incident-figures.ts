@@ -16,9 +16,9 @@ import {
 } from "drizzle-orm";
 import { theRow } from "../../../core/db/rows.ts";
 import type { Db } from "../../../core/db/store.ts";
+import { causes } from "../../diagnosis/learning/tables.ts";
 import { suspectsIn } from "../../diagnosis/verdicts.ts";
 import { alerts, incidents } from "../../incidents/tables.ts";
-import { causes } from "../../learning/tables.ts";
 import type { Material } from "../sheet.ts";
 import { openedIn } from "./happenings.ts";
 

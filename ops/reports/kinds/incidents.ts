@@ -1,10 +1,10 @@
-import { DAY_MS, later, SECOND_MS } from "../../../core/clock.ts";
-import { inLanguage, type Translate } from "../../../core/language.ts";
-import type { Chart } from "../../../core/signs.ts";
-import { clip } from "../../../core/text.ts";
+import type { Chart } from "../../../core/tools/signs.ts";
+import { DAY_MS, later, SECOND_MS } from "../../../core/util/clock.ts";
+import { inLanguage, type Translate } from "../../../core/util/language.ts";
+import { instantOf, wallMs } from "../../../core/util/local-time.ts";
+import { clip } from "../../../core/util/text.ts";
 import { sum } from "../../analysis/stats.ts";
 import { nameOfKind } from "../../diagnosis/findings/words.ts";
-import { instantOf, wallMs } from "../../oncall/local-time.ts";
 import { counted } from "../../sources/host/readings.ts";
 import { type Material, type ReportKind, type Row, type Section, worstTone } from "../sheet.ts";
 import { firstOf, sentences, span } from "../words.ts";

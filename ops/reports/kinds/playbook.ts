@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
 import type { Checked } from "../../../core/checks/batches.ts";
-import { DAY_MS } from "../../../core/clock.ts";
-import type { Translate } from "../../../core/language.ts";
-import { clip } from "../../../core/text.ts";
-import { describeOutcome } from "../../../core/tool.ts";
+import { describeOutcome } from "../../../core/tools/tool.ts";
+import { DAY_MS } from "../../../core/util/clock.ts";
+import type { Translate } from "../../../core/util/language.ts";
+import { clip } from "../../../core/util/text.ts";
 import { type Findings, findingsOf } from "../../diagnosis/findings/findings.ts";
 import { likeliestCause } from "../../diagnosis/findings/words.ts";
 import type { Playbook } from "../../diagnosis/playbooks/load.ts";

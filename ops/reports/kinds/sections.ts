@@ -1,4 +1,4 @@
-import type { Translate } from "../../../core/language.ts";
+import type { Translate } from "../../../core/util/language.ts";
 import type { Row, Section } from "../sheet.ts";
 import { andMore, sentences } from "../words.ts";
 

@@ -1,6 +1,6 @@
 import type { Checked } from "../../../core/checks/batches.ts";
-import { grouped } from "../../../core/collections.ts";
-import type { Translate } from "../../../core/language.ts";
+import { grouped } from "../../../core/util/collections.ts";
+import type { Translate } from "../../../core/util/language.ts";
 import { readingOf } from "../../inspection/lasting.ts";
 import { byTone, type Fault, type Row, type Section, worstTone } from "../sheet.ts";
 import { andMore, firstOf, lineOf, notSeenNow } from "../words.ts";

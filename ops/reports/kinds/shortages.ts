@@ -1,6 +1,6 @@
-import { DAY_MS, later, SECOND_MS } from "../../../core/clock.ts";
-import type { Translate } from "../../../core/language.ts";
-import type { Chart, Shortage } from "../../../core/signs.ts";
+import type { Chart, Shortage } from "../../../core/tools/signs.ts";
+import { DAY_MS, later, SECOND_MS } from "../../../core/util/clock.ts";
+import type { Translate } from "../../../core/util/language.ts";
 import { percent } from "../../inspection/listing.ts";
 import { usageKey } from "../../inspection/recovery.ts";
 import { secondsLeft, urgencyOf } from "../../inspection/shortages.ts";

@@ -1,6 +1,6 @@
-import { distinctBy } from "../../../core/collections.ts";
-import type { Translate } from "../../../core/language.ts";
-import type { Chart, Sign } from "../../../core/signs.ts";
+import type { Chart, Sign } from "../../../core/tools/signs.ts";
+import { distinctBy } from "../../../core/util/collections.ts";
+import type { Translate } from "../../../core/util/language.ts";
 import { CLEARLY_WRONG } from "../../diagnosis/signals/strength.ts";
 import { byTone, type Concern, type Fault, type Tone } from "../sheet.ts";
 import { said, sinceWhen } from "../words.ts";

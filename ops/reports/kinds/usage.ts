@@ -1,6 +1,6 @@
 import type { Checked } from "../../../core/checks/batches.ts";
-import type { Translate } from "../../../core/language.ts";
-import type { Usage } from "../../../core/signs.ts";
+import type { Usage } from "../../../core/tools/signs.ts";
+import type { Translate } from "../../../core/util/language.ts";
 import { sum } from "../../analysis/stats.ts";
 import { readingOf } from "../../inspection/lasting.ts";
 import { percent } from "../../inspection/listing.ts";

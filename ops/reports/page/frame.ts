@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { Translate } from "../../../core/language.ts";
+import type { Translate } from "../../../core/util/language.ts";
 import { type Content, Html, html } from "./html.ts";
 
 const STYLE = `

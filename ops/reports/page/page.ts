@@ -1,7 +1,7 @@
-import { formatTime } from "../../../core/clock.ts";
-import { inLanguage, type Language, type Translate } from "../../../core/language.ts";
-import type { Log } from "../../../core/log.ts";
-import type { Chart } from "../../../core/signs.ts";
+import type { Chart } from "../../../core/tools/signs.ts";
+import { formatTime } from "../../../core/util/clock.ts";
+import { inLanguage, type Language, type Translate } from "../../../core/util/language.ts";
+import type { Log } from "../../../core/util/log.ts";
 import type { ChartView } from "../../charts/layout.ts";
 import { renderChart } from "../../charts/render.ts";
 import { showRange } from "../../diagnosis/findings/words.ts";

@@ -1,12 +1,12 @@
 import { asc, lte } from "drizzle-orm";
 import { literal } from "../../../core/chat/markdown.ts";
-import { formatDuration, later, SECOND_MS } from "../../../core/clock.ts";
 import { mayPass } from "../../../core/db/unavailable.ts";
 import { onErrandResult } from "../../../core/errands/errands.ts";
-import { describeError } from "../../../core/errors.ts";
-import type { Worded } from "../../../core/language.ts";
-import { type Runtime, type Tx, transact } from "../../../core/runtime.ts";
+import { type Runtime, type Tx, transact } from "../../../core/runtime/runtime.ts";
 import { stopRuns } from "../../../core/sessions/sessions.ts";
+import { formatDuration, later, SECOND_MS } from "../../../core/util/clock.ts";
+import { describeError } from "../../../core/util/errors.ts";
+import type { Worded } from "../../../core/util/language.ts";
 import type { Press } from "../../reports/press.ts";
 import { RUNS_JOB } from "../due.ts";
 import { type Run, scheduleRuns } from "../tables.ts";

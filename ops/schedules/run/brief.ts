@@ -1,7 +1,7 @@
 import { codeBlock } from "../../../core/chat/markdown.ts";
-import type { Tx } from "../../../core/runtime.ts";
-import type { Phrase } from "../../../core/signs.ts";
-import { clipMiddle } from "../../../core/text.ts";
+import type { Tx } from "../../../core/runtime/runtime.ts";
+import type { Phrase } from "../../../core/tools/signs.ts";
+import { clipMiddle } from "../../../core/util/text.ts";
 import type { Findings } from "../../reports/press.ts";
 import { type Definition, PREVIOUS } from "../definition.ts";
 import { lastRunIn } from "../history.ts";

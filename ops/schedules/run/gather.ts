@@ -1,10 +1,10 @@
 import { sql } from "drizzle-orm";
 import { type CheckedBatch, CheckRunner } from "../../../core/checks/batches.ts";
-import { later, SECOND_MS } from "../../../core/clock.ts";
 import { theRow } from "../../../core/db/rows.ts";
 import type { ErrandResult } from "../../../core/errands/errands.ts";
-import type { Tx } from "../../../core/runtime.ts";
+import type { Tx } from "../../../core/runtime/runtime.ts";
 import { enqueue } from "../../../core/sessions/sessions.ts";
+import { later, SECOND_MS } from "../../../core/util/clock.ts";
 import type { Commission, Findings, Press } from "../../reports/press.ts";
 import { briefFor, mustDeliver } from "./brief.ts";
 import { actorOf, type Held, hold, readyToPublish, type Step, timeoutOf, updateRun } from "./step.ts";

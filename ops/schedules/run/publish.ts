@@ -1,13 +1,13 @@
 import { openRequestsOf, showRequest } from "../../../core/approvals/approvals.ts";
 import { inlineCode, literal } from "../../../core/chat/markdown.ts";
-import { formatTime, HOUR_MS, later, MINUTE_MS, SECOND_MS } from "../../../core/clock.ts";
 import { theRow } from "../../../core/db/rows.ts";
-import { inLanguage, type Worded } from "../../../core/language.ts";
 import { post, type Saying, word } from "../../../core/outbox/post.ts";
-import type { Tx } from "../../../core/runtime.ts";
+import type { Tx } from "../../../core/runtime/runtime.ts";
 import { shareSession } from "../../../core/sessions/audience.ts";
 import { enqueue } from "../../../core/sessions/sessions.ts";
-import { clip } from "../../../core/text.ts";
+import { formatTime, HOUR_MS, later, MINUTE_MS, SECOND_MS } from "../../../core/util/clock.ts";
+import { inLanguage, type Worded } from "../../../core/util/language.ts";
+import { clip } from "../../../core/util/text.ts";
 import type { Press, Summary } from "../../reports/press.ts";
 import { noModelNotice } from "../../reports/words.ts";
 import { lastRunIn, withDeliveries } from "../history.ts";

@@ -1,7 +1,7 @@
 import { eq } from "drizzle-orm";
-import { MINUTE_MS, parseDuration } from "../../../core/clock.ts";
-import type { Actor } from "../../../core/roles.ts";
-import type { Tx } from "../../../core/runtime.ts";
+import type { Actor } from "../../../core/chat/roles.ts";
+import type { Tx } from "../../../core/runtime/runtime.ts";
+import { MINUTE_MS, parseDuration } from "../../../core/util/clock.ts";
 import type { Commission } from "../../reports/press.ts";
 import type { Definition } from "../definition.ts";
 import { RUNS_JOB } from "../due.ts";

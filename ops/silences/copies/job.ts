@@ -1,13 +1,13 @@
 import { and, asc, eq, inArray, lte } from "drizzle-orm";
 import { literal } from "../../../core/chat/markdown.ts";
-import { backoffMs, later, MINUTE_MS, SECOND_MS } from "../../../core/clock.ts";
 import { theRow } from "../../../core/db/rows.ts";
-import { describeError } from "../../../core/errors.ts";
-import type { Worded } from "../../../core/language.ts";
 import { adminChats, type Destination, post } from "../../../core/outbox/post.ts";
-import { type Runtime, type Tx, transact } from "../../../core/runtime.ts";
+import { type Runtime, type Tx, transact } from "../../../core/runtime/runtime.ts";
 import { audienceOf } from "../../../core/sessions/audience.ts";
 import { openSession } from "../../../core/sessions/sessions.ts";
+import { backoffMs, later, MINUTE_MS, SECOND_MS } from "../../../core/util/clock.ts";
+import { describeError } from "../../../core/util/errors.ts";
+import type { Worded } from "../../../core/util/language.ts";
 import { keyOf } from "../../incidents/incidents.ts";
 import { alertmanagerClient } from "../../sources/alertmanager/client.ts";
 import type { Alertmanager } from "../../sources/alertmanager/settings.ts";

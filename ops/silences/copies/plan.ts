@@ -1,6 +1,6 @@
 import { and, eq, inArray } from "drizzle-orm";
 import { MASK } from "../../../core/redact/spans.ts";
-import type { Tx } from "../../../core/runtime.ts";
+import type { Tx } from "../../../core/runtime/runtime.ts";
 import type { Labels } from "../../alerts/alert.ts";
 import { compileMatchers, equalTo, formatMatchers, type Matcher } from "../../alerts/matchers.ts";
 import { watchdogs } from "../../alerts/tables.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { describeError } from "../../../core/errors.ts";
-import { clip, oneLine } from "../../../core/text.ts";
+import { describeError } from "../../../core/util/errors.ts";
+import { clip, oneLine } from "../../../core/util/text.ts";
 import type { Matcher } from "../../alerts/matchers.ts";
 import { fetchFrom, MAX_REPLY_MIB, parseJson, readReply } from "../http.ts";
 import type { ReadContext } from "../source.ts";

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { SECOND_MS } from "../../../core/clock.ts";
-import { describeError } from "../../../core/errors.ts";
-import type { Redactor } from "../../../core/redact.ts";
-import { clip } from "../../../core/text.ts";
-import { defineTool, type Tool } from "../../../core/tool.ts";
+import type { Redactor } from "../../../core/redact/redact.ts";
+import { defineTool, type Tool } from "../../../core/tools/tool.ts";
+import { SECOND_MS } from "../../../core/util/clock.ts";
+import { describeError } from "../../../core/util/errors.ts";
+import { clip } from "../../../core/util/text.ts";
 import { matcherList, writtenMatchers } from "../../alerts/matcher-syntax.ts";
 import { compileMatchers, formatMatchers } from "../../alerts/matchers.ts";
 import { defineSource, type SourceGroup } from "../source.ts";

@@ -1,5 +1,5 @@
-import { hasRole } from "../../../core/roles.ts";
-import type { ToolContext } from "../../../core/tool.ts";
+import { hasRole } from "../../../core/chat/roles.ts";
+import type { ToolContext } from "../../../core/tools/tool.ts";
 import type { QuestionSettings } from "./settings.ts";
 
 type Choice = { url: string; role: string; note: string } | { refusal: string };

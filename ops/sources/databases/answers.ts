@@ -1,4 +1,4 @@
-import { cleanText, clip, oneLine } from "../../../core/text.ts";
+import { cleanText, clip, oneLine } from "../../../core/util/text.ts";
 import { counted } from "../host/readings.ts";
 import { MAX_READ_MIB, type Row, type Table } from "./rows.ts";
 

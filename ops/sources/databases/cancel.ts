@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { withDeadline } from "../../../core/abort.ts";
 import { text } from "../../../core/config/fields.ts";
-import { describeError } from "../../../core/errors.ts";
-import { defineTool, type Tool, type ToolOutcome } from "../../../core/tool.ts";
+import { defineTool, type Tool, type ToolOutcome } from "../../../core/tools/tool.ts";
+import { withDeadline } from "../../../core/util/abort.ts";
+import { describeError } from "../../../core/util/errors.ts";
 import type { SourceGroup } from "../source.ts";
 import { Rejected } from "./engine.ts";
 import { openDatabase } from "./open.ts";

@@ -1,4 +1,4 @@
-import { SECOND_MS } from "../../../core/clock.ts";
+import { SECOND_MS } from "../../../core/util/clock.ts";
 import { counted } from "../host/readings.ts";
 import type { Named } from "../source.ts";
 import type { Session, Wait } from "./engine.ts";

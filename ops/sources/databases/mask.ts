@@ -1,4 +1,4 @@
-import { clip, oneLine } from "../../../core/text.ts";
+import { clip, oneLine } from "../../../core/util/text.ts";
 
 // Servers cut long statements short, so every quote may also end with the text.
 const BLOCK_COMMENT = String.raw`/\*[^]*?(?:\*/|$)`;

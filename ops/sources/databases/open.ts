@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { oneLine } from "../../../core/text.ts";
+import { oneLine } from "../../../core/util/text.ts";
 import { connectMysql } from "../mysql/connection.ts";
 import { inspectMysql } from "../mysql/inspect.ts";
 import { connectPostgres } from "../postgres/connection.ts";

@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { TimedOut, withDeadline } from "../../../core/abort.ts";
 import { text } from "../../../core/config/fields.ts";
-import { describeError } from "../../../core/errors.ts";
 import { isSecretField } from "../../../core/redact/pairs.ts";
 import { MASK } from "../../../core/redact/spans.ts";
-import { oneLine } from "../../../core/text.ts";
-import { defineTool, type Tool, type ToolContext, type ToolOutcome } from "../../../core/tool.ts";
+import { defineTool, type Tool, type ToolContext, type ToolOutcome } from "../../../core/tools/tool.ts";
+import { TimedOut, withDeadline } from "../../../core/util/abort.ts";
+import { describeError } from "../../../core/util/errors.ts";
+import { oneLine } from "../../../core/util/text.ts";
 import { mysqlReader } from "../mysql/reader.ts";
 import { postgresReader } from "../postgres/reader.ts";
 import type { Named, SourceGroup } from "../source.ts";

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
-import { createRedactor } from "../../../core/redact.ts";
-import { describeOutcome } from "../../../core/tool.ts";
+import { createRedactor } from "../../../core/redact/redact.ts";
+import { describeOutcome } from "../../../core/tools/tool.ts";
 import { examineSource } from "../../../src/doctor/sources.ts";
 import { connectTo, startMariadb, toolsOver } from "../../../test/support/databases.ts";
 import { passwordAcross } from "../../../test/support/secrets.ts";

@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { withDeadline } from "../../../core/abort.ts";
-import { type Clock, formatDuration, MINUTE_MS, SECOND_MS } from "../../../core/clock.ts";
 import { text } from "../../../core/config/fields.ts";
-import { describeError } from "../../../core/errors.ts";
-import type { Sign, SignKind } from "../../../core/signs.ts";
-import { defineTool, type Tool } from "../../../core/tool.ts";
+import type { Sign, SignKind } from "../../../core/tools/signs.ts";
+import { defineTool, type Tool } from "../../../core/tools/tool.ts";
+import { withDeadline } from "../../../core/util/abort.ts";
+import { type Clock, formatDuration, MINUTE_MS, SECOND_MS } from "../../../core/util/clock.ts";
+import { describeError } from "../../../core/util/errors.ts";
 import type { Named, SourceGroup } from "../source.ts";
 import type { StoreSettings } from "./settings.ts";
 

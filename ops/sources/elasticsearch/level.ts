@@ -1,4 +1,4 @@
-import { DAY_MS } from "../../../core/clock.ts";
+import { DAY_MS } from "../../../core/util/clock.ts";
 import { BY_SYSLOG_SEVERITY, type Level, levelNamed } from "../../analysis/log-lines/level.ts";
 import { type LeastLevel, reaches, spellingsFrom } from "../logs/store.ts";
 import { isoTime, type Period } from "../logs/survey.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { text } from "../../../core/config/fields.ts";
-import { clip } from "../../../core/text.ts";
+import { clip } from "../../../core/util/text.ts";
 import { fieldAt } from "../../analysis/log-lines/fields.ts";
 import { asDockerEscapes } from "../../analysis/log-lines/text.ts";
 import { boundsOf, subjectOf } from "../../diagnosis/topology/subject.ts";

@@ -1,5 +1,5 @@
-import { DAY_MS } from "../../../core/clock.ts";
-import { clip, oneLine } from "../../../core/text.ts";
+import { DAY_MS } from "../../../core/util/clock.ts";
+import { clip, oneLine } from "../../../core/util/text.ts";
 import { groupBy } from "../../analysis/logs/merge.ts";
 import { type Forge, PAGE_SIZE, type Result } from "./forge.ts";
 

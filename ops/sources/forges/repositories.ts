@@ -1,4 +1,4 @@
-import type { ToolOutcome } from "../../../core/tool.ts";
+import type { ToolOutcome } from "../../../core/tools/tool.ts";
 import { githubForge } from "../github/forge.ts";
 import { gitlabForge } from "../gitlab/forge.ts";
 import { cannot, orSetback, restApi, Setback } from "../rest-api.ts";

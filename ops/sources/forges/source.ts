@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { text } from "../../../core/config/fields.ts";
-import { defineTool, type Tool, type ToolArgs, type ToolOutcome } from "../../../core/tool.ts";
+import { defineTool, type Tool, type ToolArgs, type ToolOutcome } from "../../../core/tools/tool.ts";
 import { outcomeOf } from "../rest-api.ts";
 import { defineSource, type ReadContext } from "../source.ts";
 import { compareReleases, pipelineStatus, pullRequestStatus, recentlyMerged } from "./answers.ts";

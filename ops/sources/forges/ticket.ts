@@ -1,4 +1,4 @@
-import { oneLine } from "../../../core/text.ts";
+import { oneLine } from "../../../core/util/text.ts";
 
 const ZERO_WIDTH_SPACE = "\u200b";
 

@@ -1,8 +1,8 @@
 import { basename } from "node:path";
-import type { Clock } from "../../../core/clock.ts";
-import { grouped } from "../../../core/collections.ts";
-import type { Sign } from "../../../core/signs.ts";
-import { defineTool, type Tool } from "../../../core/tool.ts";
+import type { Sign } from "../../../core/tools/signs.ts";
+import { defineTool, type Tool } from "../../../core/tools/tool.ts";
+import type { Clock } from "../../../core/util/clock.ts";
+import { grouped } from "../../../core/util/collections.ts";
 import { analyzeGc, type GcReport, UNREAD_REMEDY } from "../../analysis/gc/analyze.ts";
 import { megabytes, pauseTime, percent } from "../../analysis/gc/verdict.ts";
 import { findFiles, type LogFile } from "../log-files/find.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { cleanText } from "../../../core/text.ts";
+import { cleanText } from "../../../core/util/text.ts";
 import { allPages, type Comparison, type Forge, PAGE_SIZE, type PullRequest, type Result } from "../forges/forge.ts";
 import { change, type RestApi, withQuery } from "../rest-api.ts";
 

@@ -1,6 +1,6 @@
 import { cpus, hostname, loadavg } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Evidence } from "../../../core/tool.ts";
+import type { Evidence } from "../../../core/tools/tool.ts";
 import { counted, percent, SAMPLE_MS } from "./readings.ts";
 
 export async function readCpu(signal: AbortSignal): Promise<Evidence> {

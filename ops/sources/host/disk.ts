@@ -2,11 +2,11 @@ import { once } from "node:events";
 import { statfs } from "node:fs/promises";
 import { hostname } from "node:os";
 import { z } from "zod";
-import { withSignal } from "../../../core/abort.ts";
-import { describeError } from "../../../core/errors.ts";
-import type { Usage } from "../../../core/signs.ts";
-import { clip, oneLine } from "../../../core/text.ts";
-import type { Evidence } from "../../../core/tool.ts";
+import type { Usage } from "../../../core/tools/signs.ts";
+import type { Evidence } from "../../../core/tools/tool.ts";
+import { withSignal } from "../../../core/util/abort.ts";
+import { describeError } from "../../../core/util/errors.ts";
+import { clip, oneLine } from "../../../core/util/text.ts";
 import { isRemote, listMounts, type Mount } from "./mounts.ts";
 import { counted, outputOf, percent, showBytes } from "./readings.ts";
 

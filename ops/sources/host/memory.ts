@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { hostname, totalmem } from "node:os";
 import { dirname, join } from "node:path";
-import type { Evidence } from "../../../core/tool.ts";
+import type { Evidence } from "../../../core/tools/tool.ts";
 import { numberAfter, outputOf, percent, readIfPresent, showBytes } from "./readings.ts";
 
 interface Usage {

@@ -1,7 +1,7 @@
 import { readdir } from "node:fs/promises";
 import { hostname } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Evidence } from "../../../core/tool.ts";
+import type { Evidence } from "../../../core/tools/tool.ts";
 import { numberAfter, outputOf, readIfPresent, SAMPLE_MS, showBytes } from "./readings.ts";
 
 /** Linux reports CPU time in hundredths of a second, whatever the kernel's own tick. */

@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import { runProcess } from "../../../core/process.ts";
+import { runProcess } from "../../../core/util/process.ts";
 
 /** How long CPU use is watched for. */
 export const SAMPLE_MS = 500;

@@ -1,7 +1,7 @@
 import { hostname } from "node:os";
 import { z } from "zod";
-import { describeError } from "../../../core/errors.ts";
-import { defineTool, type Evidence, type Tool, type ToolArgs } from "../../../core/tool.ts";
+import { defineTool, type Evidence, type Tool, type ToolArgs } from "../../../core/tools/tool.ts";
+import { describeError } from "../../../core/util/errors.ts";
 import { readCpu } from "./cpu.ts";
 import { readDisk } from "./disk.ts";
 import { readMemory } from "./memory.ts";

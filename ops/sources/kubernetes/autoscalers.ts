@@ -1,4 +1,4 @@
-import type { Sign } from "../../../core/signs.ts";
+import type { Sign } from "../../../core/tools/signs.ts";
 import type { Inventory } from "./inventory.ts";
 import type { Alias } from "./names.ts";
 import type { Autoscaler } from "./objects.ts";

@@ -1,4 +1,4 @@
-import type { Phrase, Sign } from "../../../core/signs.ts";
+import type { Phrase, Sign } from "../../../core/tools/signs.ts";
 import type { Inventory } from "./inventory.ts";
 import { type Alias, serviceOf, serviceOfWorkload, workloadOf } from "./names.ts";
 import { hasEnded, isReady, PODS, type Pod, type Service } from "./objects.ts";

@@ -1,4 +1,4 @@
-import type { ToolOutcome } from "../../../core/tool.ts";
+import type { ToolOutcome } from "../../../core/tools/tool.ts";
 import { groupBy } from "../../analysis/logs/merge.ts";
 import { belongsTo, boundsFrom, withoutGeneratedEnding, workloadOf } from "./names.ts";
 import { EVENTS, type Event, lastSeenMs, PODS } from "./objects.ts";

@@ -1,10 +1,10 @@
 import { dirname, resolve } from "node:path";
 import { z } from "zod";
-import { formatDuration, MINUTE_MS } from "../../../core/clock.ts";
-import { describeError } from "../../../core/errors.ts";
-import { runProcess } from "../../../core/process.ts";
 import { MARGIN_BYTES, readableEnd } from "../../../core/redact/cut.ts";
-import { oneLine } from "../../../core/text.ts";
+import { formatDuration, MINUTE_MS } from "../../../core/util/clock.ts";
+import { describeError } from "../../../core/util/errors.ts";
+import { runProcess } from "../../../core/util/process.ts";
+import { oneLine } from "../../../core/util/text.ts";
 import { cannot } from "../rest-api.ts";
 import type { ReadContext } from "../source.ts";
 

@@ -1,6 +1,6 @@
 import { readableStart } from "../../../core/redact/cut.ts";
-import type { Redactor } from "../../../core/redact.ts";
-import type { ToolOutcome } from "../../../core/tool.ts";
+import type { Redactor } from "../../../core/redact/redact.ts";
+import type { ToolOutcome } from "../../../core/tools/tool.ts";
 import { eachLine } from "../../analysis/lines.ts";
 import { type Entry, EntryReader } from "../../analysis/log-lines/entries.ts";
 import { isError } from "../../analysis/log-lines/level.ts";

@@ -1,5 +1,5 @@
-import type { Sign } from "../../../core/signs.ts";
-import type { ToolOutcome } from "../../../core/tool.ts";
+import type { Sign } from "../../../core/tools/signs.ts";
+import type { ToolOutcome } from "../../../core/tools/tool.ts";
 import { placementsOf, serviceOf } from "./names.ts";
 import { NODES, type Node, zoneOf } from "./objects.ts";
 import { podsIn } from "./pods.ts";

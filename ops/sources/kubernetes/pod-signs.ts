@@ -1,4 +1,4 @@
-import type { Sign } from "../../../core/signs.ts";
+import type { Sign } from "../../../core/tools/signs.ts";
 import { groupBy } from "../../analysis/logs/merge.ts";
 import { serviceOf, workloadPath } from "./names.ts";
 import { HASH_LABEL, isReady, type Pod } from "./objects.ts";

@@ -1,4 +1,4 @@
-import { MINUTE_MS } from "../../../core/clock.ts";
+import { MINUTE_MS } from "../../../core/util/clock.ts";
 import { type ContainerStatus, containersOf, type Event, type Pod } from "./objects.ts";
 import { failingProbe, killingProbe } from "./probes.ts";
 import { whyUnschedulable } from "./scheduling.ts";

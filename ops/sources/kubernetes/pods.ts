@@ -1,5 +1,5 @@
-import type { SignKind } from "../../../core/signs.ts";
-import type { ToolOutcome } from "../../../core/tool.ts";
+import type { SignKind } from "../../../core/tools/signs.ts";
+import type { ToolOutcome } from "../../../core/tools/tool.ts";
 import { aliasOfAutoscaler, cappedAutoscalers } from "./autoscalers.ts";
 import { emptyFronts, frontsOf } from "./endpoints.ts";
 import { type Inventory, takeInventory } from "./inventory.ts";

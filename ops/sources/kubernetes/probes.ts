@@ -1,4 +1,4 @@
-import { MINUTE_MS } from "../../../core/clock.ts";
+import { MINUTE_MS } from "../../../core/util/clock.ts";
 import { type ContainerStatus, type Event, firstSeen, lastSeenMs } from "./objects.ts";
 import { phrase, quote, type Trouble } from "./survey.ts";
 

@@ -1,4 +1,4 @@
-import type { Phrase, Sign } from "../../../core/signs.ts";
+import type { Phrase, Sign } from "../../../core/tools/signs.ts";
 import { groupBy } from "../../analysis/logs/merge.ts";
 import type { Inventory } from "./inventory.ts";
 import { withoutGeneratedEnding, withoutSchedule, workloadOf } from "./names.ts";

@@ -1,6 +1,6 @@
-import { MINUTE_MS } from "../../../core/clock.ts";
-import type { Sign } from "../../../core/signs.ts";
-import type { ToolOutcome } from "../../../core/tool.ts";
+import type { Sign } from "../../../core/tools/signs.ts";
+import type { ToolOutcome } from "../../../core/tools/tool.ts";
+import { MINUTE_MS } from "../../../core/util/clock.ts";
 import { groupBy } from "../../analysis/logs/merge.ts";
 import { serviceOfWorkload, withoutNamesakes } from "./names.ts";
 import { type Workload, workloads } from "./objects.ts";

@@ -1,4 +1,4 @@
-import type { Phrase } from "../../../core/signs.ts";
+import type { Phrase } from "../../../core/tools/signs.ts";
 import type { Pod } from "./objects.ts";
 import { phrase, quote, showLabels } from "./survey.ts";
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { type Clock, MINUTE_MS } from "../../../core/clock.ts";
 import { text } from "../../../core/config/fields.ts";
-import { defineTool, type Tool, type ToolContext, type ToolOutcome } from "../../../core/tool.ts";
+import { defineTool, type Tool, type ToolContext, type ToolOutcome } from "../../../core/tools/tool.ts";
+import { type Clock, MINUTE_MS } from "../../../core/util/clock.ts";
 import { type Alerted, alertArgument } from "../../diagnosis/topology/alert-argument.ts";
 import { outcomeOf } from "../rest-api.ts";
 import { defineSource, type Named, type SourceGroup } from "../source.ts";

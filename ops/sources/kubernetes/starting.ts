@@ -1,4 +1,4 @@
-import type { Phrase } from "../../../core/signs.ts";
+import type { Phrase } from "../../../core/tools/signs.ts";
 import type { ContainerStatus, Event, Pod } from "./objects.ts";
 import { phrase, quote, type Trouble } from "./survey.ts";
 

@@ -1,6 +1,6 @@
-import type { Phrase, Reading, Sign } from "../../../core/signs.ts";
-import { clip, oneLine } from "../../../core/text.ts";
-import type { ToolOutcome } from "../../../core/tool.ts";
+import type { Phrase, Reading, Sign } from "../../../core/tools/signs.ts";
+import type { ToolOutcome } from "../../../core/tools/tool.ts";
+import { clip, oneLine } from "../../../core/util/text.ts";
 import { isInOtherNamespace } from "../../diagnosis/topology/subject.ts";
 import { unlistedIn } from "../../inspection/listing.ts";
 import type { Cluster } from "./cluster.ts";

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
-import type { ToolOutcome } from "../../../core/tool.ts";
+import type { ToolOutcome } from "../../../core/tools/tool.ts";
 import { cannot, change } from "../rest-api.ts";
 import { type Cluster, pathTo } from "./cluster.ts";
 import { type Workload, workloads } from "./objects.ts";

@@ -2,8 +2,8 @@ import { readdir, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { z } from "zod";
 import { filePath } from "../../../core/config/fields.ts";
-import { describeError } from "../../../core/errors.ts";
-import { matchesGlob } from "../../../core/glob.ts";
+import { describeError } from "../../../core/util/errors.ts";
+import { matchesGlob } from "../../../core/util/glob.ts";
 import { SourceFailure } from "../logs/survey.ts";
 import { FOLDER_OF_COPIES, namesBefore } from "./rotation.ts";
 

@@ -1,4 +1,4 @@
-import { HOUR_MS, MINUTE_MS } from "../../../core/clock.ts";
+import { HOUR_MS, MINUTE_MS } from "../../../core/util/clock.ts";
 import type { Entry } from "../../analysis/log-lines/entries.ts";
 
 /**

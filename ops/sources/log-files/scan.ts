@@ -1,5 +1,5 @@
 import { basename, dirname } from "node:path";
-import { MINUTE_MS } from "../../../core/clock.ts";
+import { MINUTE_MS } from "../../../core/util/clock.ts";
 import { eachLine } from "../../analysis/lines.ts";
 import { type Entry, EntryReader } from "../../analysis/log-lines/entries.ts";
 import { TIME_KEYS } from "../../analysis/log-lines/line.ts";

@@ -1,5 +1,5 @@
 import { type FileHandle, open } from "node:fs/promises";
-import { HOUR_MS, MINUTE_MS } from "../../../core/clock.ts";
+import { HOUR_MS, MINUTE_MS } from "../../../core/util/clock.ts";
 import { afterBreak, decodeBlocks, HEAD_BYTES, isWide } from "../../analysis/blocks.ts";
 import { lineEndingOf, readLines, withoutReturn } from "../../analysis/input.ts";
 import type { Lines } from "../../analysis/lines.ts";

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { MINUTE_MS } from "../../../core/clock.ts";
 import { text, timeZone } from "../../../core/config/fields.ts";
-import { describeError } from "../../../core/errors.ts";
 import { withoutTerminalCodes } from "../../../core/redact/normalise.ts";
-import { clip } from "../../../core/text.ts";
+import { MINUTE_MS } from "../../../core/util/clock.ts";
+import { describeError } from "../../../core/util/errors.ts";
+import { clip } from "../../../core/util/text.ts";
 import { eachLine } from "../../analysis/lines.ts";
 import { maskEntry, maskLine } from "../logs/mask.ts";
 import {

@@ -1,6 +1,6 @@
-import type { Clock } from "../../../core/clock.ts";
-import type { Reading } from "../../../core/signs.ts";
-import { defineTool, type Tool } from "../../../core/tool.ts";
+import type { Reading } from "../../../core/tools/signs.ts";
+import { defineTool, type Tool } from "../../../core/tools/tool.ts";
+import type { Clock } from "../../../core/util/clock.ts";
 import { compareLogsOffThread, type Stretch } from "../../diagnosis/signals/logs/compare.ts";
 import { requestIdIn } from "../../diagnosis/signals/logs/request-id.ts";
 import type { ReadContext } from "../source.ts";

@@ -1,6 +1,6 @@
-import type { Redactor } from "../../../core/redact.ts";
-import type { Sign } from "../../../core/signs.ts";
-import { clip, oneLine } from "../../../core/text.ts";
+import type { Redactor } from "../../../core/redact/redact.ts";
+import type { Sign } from "../../../core/tools/signs.ts";
+import { clip, oneLine } from "../../../core/util/text.ts";
 import type { Finding } from "../../diagnosis/signals/traces/rise.ts";
 import { alertArgument } from "../../diagnosis/topology/alert-argument.ts";
 import { scopeArguments, timeArgument } from "./survey.ts";

@@ -1,4 +1,4 @@
-import { grouped } from "../../../core/collections.ts";
+import { grouped } from "../../../core/util/collections.ts";
 import { eachLine } from "../../analysis/lines.ts";
 import { ENTRY_WRITTEN_MS, EntryReader, isOfTrace, type Written } from "../../analysis/log-lines/entries.ts";
 import { unwrap } from "../../analysis/log-lines/wrappers.ts";

@@ -1,9 +1,9 @@
-import { MINUTE_MS } from "../../../core/clock.ts";
 import { readable } from "../../../core/redact/cut.ts";
 import { withoutTerminalCodes } from "../../../core/redact/normalise.ts";
 import { hasKeyEdge, hasLongWord, keyWordsIn } from "../../../core/redact/private-keys.ts";
+import type { Redactor } from "../../../core/redact/redact.ts";
 import { maskSpans } from "../../../core/redact/spans.ts";
-import type { Redactor } from "../../../core/redact.ts";
+import { MINUTE_MS } from "../../../core/util/clock.ts";
 import type { LogEntry } from "./store.ts";
 
 /** A logger that stamps each line makes a key many entries. They are written within this time of its first or last. */

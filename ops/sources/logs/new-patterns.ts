@@ -1,8 +1,8 @@
-import { type Clock, DAY_MS, HOUR_MS, SECOND_MS } from "../../../core/clock.ts";
-import { grouped } from "../../../core/collections.ts";
-import type { Sign } from "../../../core/signs.ts";
-import { clip } from "../../../core/text.ts";
-import { defineTool, type Tool } from "../../../core/tool.ts";
+import type { Sign } from "../../../core/tools/signs.ts";
+import { defineTool, type Tool } from "../../../core/tools/tool.ts";
+import { type Clock, DAY_MS, HOUR_MS, SECOND_MS } from "../../../core/util/clock.ts";
+import { grouped } from "../../../core/util/collections.ts";
+import { clip } from "../../../core/util/text.ts";
 import { newPatternsOffThread, type PatternChange } from "../../analysis/logs/new-patterns.ts";
 import { sum } from "../../analysis/stats.ts";
 import { boundsByService, nearTo } from "../../diagnosis/signals/traces/nearby.ts";

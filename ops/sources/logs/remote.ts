@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { TimedOut } from "../../../core/abort.ts";
-import { formatDuration } from "../../../core/clock.ts";
-import { describeError } from "../../../core/errors.ts";
-import { clip, oneLine } from "../../../core/text.ts";
-import { faultOfStatus } from "../../../core/tool.ts";
+import { faultOfStatus } from "../../../core/tools/tool.ts";
+import { TimedOut } from "../../../core/util/abort.ts";
+import { formatDuration } from "../../../core/util/clock.ts";
+import { describeError } from "../../../core/util/errors.ts";
+import { clip, oneLine } from "../../../core/util/text.ts";
 import { fetchFrom, type HttpSettings, MAX_REPLY_MIB, parseJson, readReply } from "../http.ts";
 import type { Named, ReadContext } from "../source.ts";
 import { SourceFailure } from "./survey.ts";

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import type { Clock } from "../../../core/clock.ts";
-import { grouped } from "../../../core/collections.ts";
 import { text } from "../../../core/config/fields.ts";
-import { clip } from "../../../core/text.ts";
-import { defineTool, type Tool, type ToolOutcome } from "../../../core/tool.ts";
+import { defineTool, type Tool, type ToolOutcome } from "../../../core/tools/tool.ts";
+import type { Clock } from "../../../core/util/clock.ts";
+import { grouped } from "../../../core/util/collections.ts";
+import { clip } from "../../../core/util/text.ts";
 import { patternsAmong } from "../../analysis/logs/patterns.ts";
 import { sum } from "../../analysis/stats.ts";
 import { type LogEntry, type LogStore, newestFirst, storesOf } from "./store.ts";

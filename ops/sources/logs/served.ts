@@ -1,6 +1,6 @@
 import { withoutTerminalCodes } from "../../../core/redact/normalise.ts";
 import { hasKeyEdge, KEY_MARK } from "../../../core/redact/private-keys.ts";
-import type { Redactor } from "../../../core/redact.ts";
+import type { Redactor } from "../../../core/redact/redact.ts";
 import { eachLine } from "../../analysis/lines.ts";
 import { completed, isHeadless, type JoinedEntry, joined, type StoredLine } from "./joined.ts";
 import { KEY_WRITTEN_MS, maskEntry, maskLine, mayBeOfKey } from "./mask.ts";

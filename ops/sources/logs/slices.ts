@@ -1,4 +1,4 @@
-import { SECOND_MS } from "../../../core/clock.ts";
+import { SECOND_MS } from "../../../core/util/clock.ts";
 import type { Period } from "./survey.ts";
 
 /** Spans and lines reach a store in batches, so a request younger than this may seem to lack steps. */

@@ -1,4 +1,4 @@
-import type { Bounds } from "../../../core/signs.ts";
+import type { Bounds } from "../../../core/tools/signs.ts";
 import { LEVEL_NAMES, type Level } from "../../analysis/log-lines/level.ts";
 import { withoutEscapes } from "../../analysis/log-lines/text.ts";
 import type { ReadContext } from "../source.ts";

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { withTimeout } from "../../../core/abort.ts";
-import { type Clock, MINUTE_MS, SECOND_MS } from "../../../core/clock.ts";
 import { text } from "../../../core/config/fields.ts";
-import { describeError } from "../../../core/errors.ts";
-import type { CallerFault, Evidence, ToolOutcome } from "../../../core/tool.ts";
+import type { CallerFault, Evidence, ToolOutcome } from "../../../core/tools/tool.ts";
+import { withTimeout } from "../../../core/util/abort.ts";
+import { type Clock, MINUTE_MS, SECOND_MS } from "../../../core/util/clock.ts";
+import { describeError } from "../../../core/util/errors.ts";
 import type { ReadContext } from "../source.ts";
 
 /** How long before its alert a fault may have begun. */

@@ -1,7 +1,7 @@
 import { Duplex } from "node:stream";
 import type { Connection as Client } from "mysql2";
 import { z } from "zod";
-import { SECOND_MS } from "../../../core/clock.ts";
+import { SECOND_MS } from "../../../core/util/clock.ts";
 import { type Connection, Rejected, ServerFull } from "../databases/engine.ts";
 
 const TOO_MANY_CONNECTIONS = 1040;

@@ -1,5 +1,5 @@
-import type { Clock } from "../../../core/clock.ts";
-import type { Tool } from "../../../core/tool.ts";
+import type { Tool } from "../../../core/tools/tool.ts";
+import type { Clock } from "../../../core/util/clock.ts";
 import type { SourceGroup } from "../source.ts";
 import { capacityAdvice } from "./inspection/advice.ts";
 import { checkCertificates } from "./inspection/certificates.ts";

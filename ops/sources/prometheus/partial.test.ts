@@ -1,6 +1,6 @@
 import { text } from "node:stream/consumers";
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { createRedactor } from "../../../core/redact.ts";
+import { createRedactor } from "../../../core/redact/redact.ts";
 import { describeOnEachServer } from "../../../test/support/backfill.ts";
 import { startPressRoom } from "../../../test/support/press.ts";
 import { serveOnLoopback } from "../../../test/support/tool-room.ts";

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { type Clock, formatDuration, parseDuration, SECOND_MS } from "../../../core/clock.ts";
 import { text } from "../../../core/config/fields.ts";
-import type { Redactor } from "../../../core/redact.ts";
-import { clip } from "../../../core/text.ts";
-import { defineTool, type Tool, type ToolOutcome } from "../../../core/tool.ts";
+import type { Redactor } from "../../../core/redact/redact.ts";
+import { defineTool, type Tool, type ToolOutcome } from "../../../core/tools/tool.ts";
+import { type Clock, formatDuration, parseDuration, SECOND_MS } from "../../../core/util/clock.ts";
+import { clip } from "../../../core/util/text.ts";
 import type { SourceGroup } from "../source.ts";
 import { askPrometheus } from "./client.ts";
 import { describeWarnings, meansMissingData, type Success } from "./reply.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { clip } from "../../../core/text.ts";
-import { offThread } from "../../../core/threads.ts";
+import { clip } from "../../../core/util/text.ts";
+import { offThread } from "../../analysis/threads.ts";
 import { LATEST_MS, parseJson } from "../http.ts";
 
 export interface Point {

@@ -1,7 +1,7 @@
-import type { Redactor } from "../../../core/redact.ts";
-import { clip } from "../../../core/text.ts";
-import { offThread } from "../../../core/threads.ts";
+import type { Redactor } from "../../../core/redact/redact.ts";
+import { clip } from "../../../core/util/text.ts";
 import { sum } from "../../analysis/stats.ts";
+import { offThread } from "../../analysis/threads.ts";
 import { type Point, parseReply, type Series, type SuccessReply } from "./reply.ts";
 
 export const HOW_TO_NARROW = "Add label filters, or aggregate with sum by (…), count(…) or topk(10, …).";

@@ -1,4 +1,4 @@
-import { describeError } from "../../../core/errors.ts";
+import { describeError } from "../../../core/util/errors.ts";
 import { connectionSigns, turnedAway } from "../databases/activity.ts";
 import type { Link } from "../databases/engine.ts";
 import { replicationSigns, showLink } from "../databases/replication.ts";

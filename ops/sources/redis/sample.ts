@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
-import { SECOND_MS } from "../../../core/clock.ts";
+import { SECOND_MS } from "../../../core/util/clock.ts";
 import type { Visit } from "../databases/survey.ts";
 
 /** Redis's counters run from its start, so only two readings show what is happening now. */

@@ -1,7 +1,7 @@
 import type { z } from "zod";
-import type { Clock } from "../../../core/clock.ts";
-import type { Reading } from "../../../core/signs.ts";
-import { defineTool, type Tool } from "../../../core/tool.ts";
+import type { Reading } from "../../../core/tools/signs.ts";
+import { defineTool, type Tool } from "../../../core/tools/tool.ts";
+import type { Clock } from "../../../core/util/clock.ts";
 import { compareOffThread, type TraceSample } from "../../diagnosis/signals/traces/compare.ts";
 import { comparingArguments, reported } from "../logs/findings.ts";
 import { slicedPeriod } from "../logs/slices.ts";

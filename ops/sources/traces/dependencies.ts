@@ -1,5 +1,5 @@
-import type { Clock } from "../../../core/clock.ts";
-import { defineTool, type Tool } from "../../../core/tool.ts";
+import { defineTool, type Tool } from "../../../core/tools/tool.ts";
+import type { Clock } from "../../../core/util/clock.ts";
 import { pauseTime } from "../../analysis/gc/verdict.ts";
 import { listCalls } from "../../diagnosis/signals/traces/listings.ts";
 import { counted, LEAD_MS, nothingSeen, periodSince, scopeArguments, seen, survey } from "../logs/survey.ts";

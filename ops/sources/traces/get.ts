@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { Redactor } from "../../../core/redact.ts";
-import { clip, oneLine } from "../../../core/text.ts";
-import { defineTool, type Tool } from "../../../core/tool.ts";
+import type { Redactor } from "../../../core/redact/redact.ts";
+import { defineTool, type Tool } from "../../../core/tools/tool.ts";
+import { clip, oneLine } from "../../../core/util/text.ts";
 import { pauseTime } from "../../analysis/gc/verdict.ts";
 import {
   bottleneckOf,

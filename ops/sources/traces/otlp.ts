@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { grouped } from "../../../core/collections.ts";
-import { offThread } from "../../../core/threads.ts";
+import { grouped } from "../../../core/util/collections.ts";
+import { offThread } from "../../analysis/threads.ts";
 import { type FlatSpan, type PackedTrace, pack, type Span } from "../../diagnosis/signals/traces/trace.ts";
 import { boundsOf, serviceAt, subjectOf } from "../../diagnosis/topology/subject.ts";
 import { epochMs, parseJson } from "../http.ts";

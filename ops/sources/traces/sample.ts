@@ -1,6 +1,6 @@
-import { withTimeout } from "../../../core/abort.ts";
-import { SECOND_MS } from "../../../core/clock.ts";
-import { grouped } from "../../../core/collections.ts";
+import { withTimeout } from "../../../core/util/abort.ts";
+import { SECOND_MS } from "../../../core/util/clock.ts";
+import { grouped } from "../../../core/util/collections.ts";
 import type { TraceSample } from "../../diagnosis/signals/traces/compare.ts";
 import type { PackedTrace } from "../../diagnosis/signals/traces/trace.ts";
 import { COARSE, FINE, slicesOf, type Trouble } from "../logs/slices.ts";

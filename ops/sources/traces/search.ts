@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { type Clock, parseDuration } from "../../../core/clock.ts";
-import { clip, oneLine } from "../../../core/text.ts";
-import { defineTool, type Tool } from "../../../core/tool.ts";
+import { defineTool, type Tool } from "../../../core/tools/tool.ts";
+import { type Clock, parseDuration } from "../../../core/util/clock.ts";
+import { clip, oneLine } from "../../../core/util/text.ts";
 import { pauseTime } from "../../analysis/gc/verdict.ts";
 import { sum } from "../../analysis/stats.ts";
 import { listTrouble, SLOW_MS } from "../../diagnosis/signals/traces/listings.ts";

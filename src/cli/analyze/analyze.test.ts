@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
 import { afterAll, expect, it, vi } from "vitest";
-import { UsageError } from "../../../core/errors.ts";
+import { UsageError } from "../../../core/util/errors.ts";
 import { START } from "../../../test/support/series.ts";
 import { JAVA_TRACE, WRAPPERS } from "../../../test/support/telemetry/wrappers.ts";
 import { runCli } from "../cli.ts";

@@ -1,4 +1,4 @@
-import { UsageError } from "../../../core/errors.ts";
+import { UsageError } from "../../../core/util/errors.ts";
 import { findAnomalies, LEAST_HISTORY } from "../../../ops/analysis/anomalies.ts";
 import { readSeries } from "../../../ops/analysis/csv/files.ts";
 import { showIn } from "../../../ops/analysis/csv/numbers.ts";

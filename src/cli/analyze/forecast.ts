@@ -1,5 +1,5 @@
-import { formatDuration, SECOND_MS } from "../../../core/clock.ts";
-import { UsageError } from "../../../core/errors.ts";
+import { formatDuration, SECOND_MS } from "../../../core/util/clock.ts";
+import { UsageError } from "../../../core/util/errors.ts";
 import { readSeries } from "../../../ops/analysis/csv/files.ts";
 import { parseQuantity, type Quantity, showIn } from "../../../ops/analysis/csv/numbers.ts";
 import type { Column } from "../../../ops/analysis/csv/table.ts";

@@ -1,6 +1,6 @@
-import { UsageError } from "../../../core/errors.ts";
 import { readsAsText } from "../../../core/files/content.ts";
-import { clip } from "../../../core/text.ts";
+import { UsageError } from "../../../core/util/errors.ts";
+import { clip } from "../../../core/util/text.ts";
 import { nameOfInput, readLines } from "../../../ops/analysis/input.ts";
 import { isError } from "../../../ops/analysis/log-lines/level.ts";
 import { WholeLines } from "../../../ops/analysis/log-lines/wrappers.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { didYouMean } from "../../../core/config/suggest.ts";
-import { describeError, UsageError } from "../../../core/errors.ts";
+import { describeError, UsageError } from "../../../core/util/errors.ts";
 import { readInput, readSeriesByService } from "../../../ops/analysis/csv/files.ts";
 import { formatUtc, parseTime } from "../../../ops/analysis/csv/times.ts";
 import { estimateIncidentAt } from "../../../ops/diagnosis/exported/incident-time.ts";

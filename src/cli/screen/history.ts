@@ -1,6 +1,6 @@
 import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { createRedactor } from "../../../core/redact.ts";
+import { createRedactor } from "../../../core/redact/redact.ts";
 
 export const MOST_LINES = 1000;
 

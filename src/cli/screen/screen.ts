@@ -1,4 +1,4 @@
-import { clip, oneLine } from "../../../core/text.ts";
+import { clip, oneLine } from "../../../core/util/text.ts";
 import { type Call, titleOf } from "../../turn/calls.ts";
 import { isFancy, legible, printable } from "../terminal.ts";
 

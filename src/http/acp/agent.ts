@@ -10,14 +10,14 @@ import {
   type StopReason,
 } from "@agentclientprotocol/sdk";
 import { eq } from "drizzle-orm";
+import type { Actor } from "../../../core/chat/roles.ts";
 import { fromPackageRoot } from "../../../core/db/package-root.ts";
 import { mayPass } from "../../../core/db/unavailable.ts";
-import { Refusal } from "../../../core/errors.ts";
-import type { RateLimits } from "../../../core/rate-limits.ts";
-import type { Actor } from "../../../core/roles.ts";
-import { transact } from "../../../core/runtime.ts";
+import type { RateLimits } from "../../../core/net/rate-limits.ts";
+import { transact } from "../../../core/runtime/runtime.ts";
 import { openSession } from "../../../core/sessions/sessions.ts";
 import { sessions } from "../../../core/sessions/tables.ts";
+import { Refusal } from "../../../core/util/errors.ts";
 import { type Ending, Turn } from "../../turn/turn.ts";
 import type { Services } from "../api.ts";
 import { bodyLimitWithUploads, sessionName } from "../routes/messages.ts";

@@ -1,7 +1,7 @@
 import { stateOfApproval } from "../../../agents/guard/decisions.ts";
-import { withSignal } from "../../../core/abort.ts";
-import { newTraceId, withTrace } from "../../../core/log.ts";
-import { type Actor, hasRole } from "../../../core/roles.ts";
+import { type Actor, hasRole } from "../../../core/chat/roles.ts";
+import { withSignal } from "../../../core/util/abort.ts";
+import { newTraceId, withTrace } from "../../../core/util/log.ts";
 import { followRun } from "../../../gateway/api/follow.ts";
 import { type ApiRun, findRun } from "../../../gateway/api/runs.ts";
 import { startRun } from "../../../gateway/api/start.ts";

@@ -1,5 +1,5 @@
 import type { ContentBlock } from "@agentclientprotocol/sdk";
-import { Refusal } from "../../../core/errors.ts";
+import { Refusal } from "../../../core/util/errors.ts";
 import type { Said } from "../../turn/turn.ts";
 
 /** A mention of a file stays where it stood in the sentence, and what the editor embedded becomes an attachment. */

@@ -1,13 +1,13 @@
 import type { SessionUpdate, ToolCall, ToolCallStatus } from "@agentclientprotocol/sdk";
 import { and, asc, eq, gt, isNull, or } from "drizzle-orm";
 import { API_CHANNEL } from "../../../core/chat/address.ts";
-import type { Command } from "../../../core/chat/command.ts";
 import { codeBlock } from "../../../core/chat/markdown.ts";
+import { hasRole, type Role } from "../../../core/chat/roles.ts";
+import type { Command } from "../../../core/commands/command.ts";
 import type { Db } from "../../../core/db/store.ts";
-import { inLanguage } from "../../../core/language.ts";
 import type { MirrorEvent } from "../../../core/mirror/events.ts";
 import { events } from "../../../core/mirror/tables.ts";
-import { hasRole, type Role } from "../../../core/roles.ts";
+import { inLanguage } from "../../../core/util/language.ts";
 import { asMarkdown } from "../../../gateway/api/reply.ts";
 import { readMirror } from "../../../gateway/mirror/read.ts";
 import { type Call, endOf, titleOf } from "../../turn/calls.ts";

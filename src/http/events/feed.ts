@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isNotNull, max } from "drizzle-orm";
+import { type Actor, hasRole } from "../../../core/chat/roles.ts";
 import type { Db } from "../../../core/db/store.ts";
 import type { MirrorLine } from "../../../core/mirror/events.ts";
 import { events } from "../../../core/mirror/tables.ts";
-import { type Actor, hasRole } from "../../../core/roles.ts";
 import type { Session } from "../../../core/sessions/sessions.ts";
 import { mirrorPage } from "../../../gateway/mirror/read.ts";
 import { homesOf, maySee } from "../visibility.ts";

@@ -1,8 +1,8 @@
 import { Readable } from "node:stream";
 import type { FastifyRequest } from "fastify";
 import { z } from "zod";
-import { SECOND_MS } from "../../../core/clock.ts";
-import { Refusal } from "../../../core/errors.ts";
+import { SECOND_MS } from "../../../core/util/clock.ts";
+import { Refusal } from "../../../core/util/errors.ts";
 import { answerIn, type Routes, viewer } from "../api.ts";
 import { authenticate } from "../auth.ts";
 import { frameOf, KEEP_ALIVE_MS, sendFrames } from "../sse.ts";

@@ -1,8 +1,8 @@
 import { createMcpHandler, type McpHttpHandler, Server } from "@modelcontextprotocol/server";
 import type { Agent } from "../../../agents/roster.ts";
-import { findTool } from "../../../agents/tools/toolbox.ts";
-import type { Actor } from "../../../core/roles.ts";
-import { describeOutcome, portableSchemaOf, type ToolOutcome } from "../../../core/tool.ts";
+import { findTool } from "../../../agents/toolbox/toolbox.ts";
+import type { Actor } from "../../../core/chat/roles.ts";
+import { describeOutcome, portableSchemaOf, type ToolOutcome } from "../../../core/tools/tool.ts";
 import type { Services } from "../api.ts";
 import { callableTools, callTool } from "../call-tool.ts";
 

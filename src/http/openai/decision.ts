@@ -1,5 +1,5 @@
-import { splitCommand } from "../../../core/chat/command.ts";
 import { plainWords } from "../../../core/chat/keyboard.ts";
+import { splitCommand } from "../../../core/commands/command.ts";
 
 /** The id of the request for approval that a message decides, if it does. */
 export function decidedBy(text: string): string | undefined {

@@ -1,6 +1,6 @@
 import { mayPass } from "../../../core/db/unavailable.ts";
-import { currentTraceId } from "../../../core/log.ts";
-import type { Runtime } from "../../../core/runtime.ts";
+import type { Runtime } from "../../../core/runtime/runtime.ts";
+import { currentTraceId } from "../../../core/util/log.ts";
 import type { Ended } from "../../../gateway/api/follow.ts";
 
 /** A run that was taken in and gave no answer. */

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { isTable } from "../../../core/config/table.ts";
-import { Refusal } from "../../../core/errors.ts";
-import { parseShallow } from "../../../core/json.ts";
 import type { ToolCall, ToolTurn } from "../../../core/sessions/conversation.ts";
+import { Refusal } from "../../../core/util/errors.ts";
+import { parseShallow } from "../../../core/util/json.ts";
 import type { Upload, UploadedTurn } from "../../../gateway/api/start.ts";
 import { unsupported } from "./parameters.ts";
 

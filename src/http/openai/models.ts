@@ -1,6 +1,6 @@
 import { DEFAULT_AGENT } from "../../../agents/config.ts";
 import type { Agent, Roster } from "../../../agents/roster.ts";
-import { Refusal } from "../../../core/errors.ts";
+import { Refusal } from "../../../core/util/errors.ts";
 
 const TOOL_FREE = ":no-tools";
 

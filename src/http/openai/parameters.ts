@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
-import { describeError, Refusal } from "../../../core/errors.ts";
-import { schemaCompiler } from "../../../core/json-schema.ts";
 import type { ClientTerms } from "../../../core/sessions/client-terms.ts";
+import { describeError, Refusal } from "../../../core/util/errors.ts";
+import { schemaCompiler } from "../../../core/util/json-schema.ts";
 
 export const unsupported = (name: string, why: string): Refusal =>
   new Refusal(400, "unsupported_parameter", `${name} is not supported: ${why}`);

@@ -1,12 +1,12 @@
 import { and, eq, gt, lt, min } from "drizzle-orm";
 import { z } from "zod";
 import { loadRows } from "../../../agents/context/history.ts";
+import type { Actor } from "../../../core/chat/roles.ts";
 import type { Db } from "../../../core/db/store.ts";
-import { Refusal } from "../../../core/errors.ts";
-import type { Actor } from "../../../core/roles.ts";
 import type { Turn } from "../../../core/sessions/conversation.ts";
 import { sessionById } from "../../../core/sessions/sessions.ts";
 import { inbox } from "../../../core/sessions/tables.ts";
+import { Refusal } from "../../../core/util/errors.ts";
 import type { UploadedTurn } from "../../../gateway/api/start.ts";
 import { apiRuns } from "../../../gateway/api/tables.ts";
 import type { Place } from "./question.ts";

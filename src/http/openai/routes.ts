@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { SECOND_MS } from "../../../core/clock.ts";
+import { SECOND_MS } from "../../../core/util/clock.ts";
 import type { Routes } from "../api.ts";
 import { bodyLimitWithUploads } from "../routes/messages.ts";
 import { chatDialect, chatRequestSchema, completionSchema } from "./chat-completions.ts";

@@ -2,9 +2,9 @@ import { z } from "zod";
 import { decideApproval, listApprovals, VERDICTS } from "../../../agents/guard/decisions.ts";
 import { showArgs, standing } from "../../../core/approvals/cards.ts";
 import { APPROVAL_STATES, type Approval } from "../../../core/approvals/tables.ts";
-import { Refusal } from "../../../core/errors.ts";
-import { inLanguage } from "../../../core/language.ts";
-import { transact } from "../../../core/runtime.ts";
+import { transact } from "../../../core/runtime/runtime.ts";
+import { Refusal } from "../../../core/util/errors.ts";
+import { inLanguage } from "../../../core/util/language.ts";
 import { listOf, operator, page, paging, type Routes } from "../api.ts";
 import { actorSchema, jsonObject, outcomeSchema } from "../schemas.ts";
 

@@ -3,7 +3,7 @@ import { type FileHandle, mkdir } from "node:fs/promises";
 import type { FastifyReply } from "fastify";
 import pLimit from "p-limit";
 import { audit } from "../../../core/audit/audit.ts";
-import { transact } from "../../../core/runtime.ts";
+import { transact } from "../../../core/runtime/runtime.ts";
 import { dump } from "../../backup/dump.ts";
 import { scratchFile } from "../../backup/file.ts";
 import { inShortTurns } from "../../backup/in-turns.ts";

@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { Refusal } from "../../../core/errors.ts";
-import { inLanguage } from "../../../core/language.ts";
-import { type Tx, transact } from "../../../core/runtime.ts";
+import { type Tx, transact } from "../../../core/runtime/runtime.ts";
+import { Refusal } from "../../../core/util/errors.ts";
+import { inLanguage } from "../../../core/util/language.ts";
+import { causeOf, confirmationSchema, confirmCause, giveFeedback } from "../../../ops/diagnosis/learning/causes.ts";
 import { latestVerdict } from "../../../ops/diagnosis/verdicts.ts";
 import { findIncident, incidentNumber, lockIncident } from "../../../ops/incidents/incidents.ts";
 import type { Incident } from "../../../ops/incidents/tables.ts";
-import { causeOf, confirmationSchema, confirmCause, giveFeedback } from "../../../ops/learning/causes.ts";
 import type { Routes } from "../api.ts";
 
 const feedback = z.enum(["right", "wrong"]);

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { withPlainSlashes } from "../../../core/chat/command-marks.ts";
-import { Refusal } from "../../../core/errors.ts";
-import { inLanguage, LANGUAGES, type Worded } from "../../../core/language.ts";
-import { type Tx, transact } from "../../../core/runtime.ts";
+import { type Tx, transact } from "../../../core/runtime/runtime.ts";
+import { Refusal } from "../../../core/util/errors.ts";
+import { inLanguage, LANGUAGES, type Worded } from "../../../core/util/language.ts";
 import { ALERT_SEVERITIES } from "../../../ops/alerts/alert.ts";
 import {
   acknowledge,

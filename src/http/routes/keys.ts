@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Refusal } from "../../../core/errors.ts";
+import { Refusal } from "../../../core/util/errors.ts";
 import { DEFAULT_REQUESTS_PER_MINUTE } from "../../keys/tables.ts";
 import { byUuid, dateOrTime, listOf, noContent, page, pageSize, plainText, type Routes, viewer } from "../api.ts";
 import { authenticate } from "../auth.ts";

@@ -1,11 +1,10 @@
 import { z } from "zod";
 import type { Db } from "../../../core/db/store.ts";
-import { Refusal } from "../../../core/errors.ts";
-import { inLanguage } from "../../../core/language.ts";
 import { tellAdmins } from "../../../core/outbox/post.ts";
-import { transact } from "../../../core/runtime.ts";
-import { STANDINGS } from "../../../ops/diagnosis/verdicts.ts";
-import { lessonCard } from "../../../ops/learning/cards.ts";
+import { transact } from "../../../core/runtime/runtime.ts";
+import { Refusal } from "../../../core/util/errors.ts";
+import { inLanguage } from "../../../core/util/language.ts";
+import { lessonCard } from "../../../ops/diagnosis/learning/cards.ts";
 import {
   DECISIONS,
   decide,
@@ -17,8 +16,9 @@ import {
   recordOf,
   stateOf,
   versionsOf,
-} from "../../../ops/learning/lessons.ts";
-import type { Lesson } from "../../../ops/learning/tables.ts";
+} from "../../../ops/diagnosis/learning/lessons.ts";
+import type { Lesson } from "../../../ops/diagnosis/learning/tables.ts";
+import { STANDINGS } from "../../../ops/diagnosis/verdicts.ts";
 import { listOf, page, paging, type Routes } from "../api.ts";
 
 const tags = ["Skills"];

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { describeError, Refusal } from "../../../core/errors.ts";
-import type { Actor } from "../../../core/roles.ts";
+import type { Actor } from "../../../core/chat/roles.ts";
+import { describeError, Refusal } from "../../../core/util/errors.ts";
 import { followRun, type RunEvent } from "../../../gateway/api/follow.ts";
 import type { Reply } from "../../../gateway/api/reply.ts";
 import { type Question, startRun } from "../../../gateway/api/start.ts";

@@ -1,8 +1,8 @@
 import type { FastifyInstance } from "fastify";
 import { prometheusContentType } from "prom-client";
-import { Refusal } from "../../../core/errors.ts";
-import { hasRole } from "../../../core/roles.ts";
-import { bearerToken, sameSecret } from "../../../core/secrets.ts";
+import { hasRole } from "../../../core/chat/roles.ts";
+import { Refusal } from "../../../core/util/errors.ts";
+import { bearerToken, sameSecret } from "../../../core/util/secrets.ts";
 import { answerIn, type Services } from "../api.ts";
 
 export type MetricsServices = Pick<Services, "config" | "keys" | "metrics">;

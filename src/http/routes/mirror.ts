@@ -1,9 +1,9 @@
 import { Readable } from "node:stream";
 import { and, inArray, isNotNull, sql } from "drizzle-orm";
 import { z } from "zod";
-import { Refusal } from "../../../core/errors.ts";
 import { isImage, readFile } from "../../../core/files/files.ts";
 import { events } from "../../../core/mirror/tables.ts";
+import { Refusal } from "../../../core/util/errors.ts";
 import { type MirrorRange, readMirror, toNdjson } from "../../../gateway/mirror/read.ts";
 import { answerIn, byUuid, type Routes, viewer } from "../api.ts";
 import { familyOf, sessionSeenBy } from "../visibility.ts";

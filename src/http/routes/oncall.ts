@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { later } from "../../../core/clock.ts";
-import { Refusal } from "../../../core/errors.ts";
-import { type Tx, transact } from "../../../core/runtime.ts";
-import { sameSecret } from "../../../core/secrets.ts";
+import { type Tx, transact } from "../../../core/runtime/runtime.ts";
+import { later } from "../../../core/util/clock.ts";
+import { Refusal } from "../../../core/util/errors.ts";
+import { sameSecret } from "../../../core/util/secrets.ts";
 import { calendarLink, calendarOf, replaceCalendarLink } from "../../../ops/oncall/calendar.ts";
 import { leaveNote, noteText } from "../../../ops/oncall/handover.ts";
 import { addOverride, overrideId, overrideRequest, removeOverride } from "../../../ops/oncall/overrides.ts";

@@ -3,7 +3,7 @@ import type { PgTable } from "drizzle-orm/pg-core";
 import { z } from "zod";
 import { usage } from "../../../agents/usage/tables.ts";
 import { approvals } from "../../../core/approvals/tables.ts";
-import { hasRole } from "../../../core/roles.ts";
+import { hasRole } from "../../../core/chat/roles.ts";
 import { reportChannels } from "../../../gateway/connections/health.ts";
 import { LIVE_STATUSES, listIncidents } from "../../../ops/incidents/incidents.ts";
 import { summaryOf } from "../../../ops/incidents/reports/summary.ts";

@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { type Address, sameChat } from "../../../core/chat/address.ts";
 import { literal } from "../../../core/chat/markdown.ts";
-import { Refusal } from "../../../core/errors.ts";
+import type { Actor } from "../../../core/chat/roles.ts";
 import { post } from "../../../core/outbox/post.ts";
-import type { Actor } from "../../../core/roles.ts";
-import { type Tx, transact } from "../../../core/runtime.ts";
+import { type Tx, transact } from "../../../core/runtime/runtime.ts";
 import { audienceOf } from "../../../core/sessions/audience.ts";
 import type { Session } from "../../../core/sessions/sessions.ts";
+import { Refusal } from "../../../core/util/errors.ts";
 import { findSession } from "../../../gateway/inbound/affinity.ts";
 import { pairChats, pairedSessions, unpairChat } from "../../../gateway/pairing/pairings.ts";
 import { listOf, noContent, page, pageSize, plainText, type Routes } from "../api.ts";

@@ -1,10 +1,10 @@
 import { and, eq, isNotNull, or } from "drizzle-orm";
 import { z } from "zod";
 import { audit } from "../../../core/audit/audit.ts";
-import { Refusal } from "../../../core/errors.ts";
 import { accountsOf } from "../../../core/people/accounts.ts";
 import { accounts } from "../../../core/people/tables.ts";
-import { transact } from "../../../core/runtime.ts";
+import { transact } from "../../../core/runtime/runtime.ts";
+import { Refusal } from "../../../core/util/errors.ts";
 import { grantAccess } from "../../../gateway/commands/grant.ts";
 import { accessRequests } from "../../../gateway/inbound/tables.ts";
 import { listOf, noContent, operator, page, type Routes, whole } from "../api.ts";

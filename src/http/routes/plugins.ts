@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { fetchPlugin } from "../../../agents/plugins/fetch/fetch.ts";
-import { browse } from "../../../agents/plugins/fetch/marketplace.ts";
-import { diffOf, FILE_CHANGES } from "../../../agents/plugins/files.ts";
+import { fetchPlugin } from "../../../agents/extensions/plugins/fetch/fetch.ts";
+import { browse } from "../../../agents/extensions/plugins/fetch/marketplace.ts";
+import { diffOf, FILE_CHANGES } from "../../../agents/extensions/plugins/files.ts";
 import {
   disable,
   enable,
@@ -13,9 +13,9 @@ import {
   remove,
   sourceOf,
   update,
-} from "../../../agents/plugins/installed.ts";
-import { reviewOf } from "../../../agents/plugins/review.ts";
-import { type Tx, transact } from "../../../core/runtime.ts";
+} from "../../../agents/extensions/plugins/installed.ts";
+import { reviewOf } from "../../../agents/extensions/plugins/review.ts";
+import { type Tx, transact } from "../../../core/runtime/runtime.ts";
 import { listOf, noContent, plainText, type Routes, whole } from "../api.ts";
 
 const tags = ["Plugins"];

@@ -1,7 +1,7 @@
 import { and, asc, eq, gt } from "drizzle-orm";
 import { z } from "zod";
-import { listBases, readDocument } from "../../../agents/knowledge/documents.ts";
-import { knowledgeFiles } from "../../../agents/knowledge/tables.ts";
+import { listBases, readDocument } from "../../../agents/memory/knowledge/documents.ts";
+import { knowledgeFiles } from "../../../agents/memory/knowledge/tables.ts";
 import {
   addNote,
   editNote,
@@ -10,17 +10,17 @@ import {
   removeNote,
   SCOPES,
   scopeOf,
-} from "../../../agents/memory/notes.ts";
-import type { Note } from "../../../agents/memory/tables.ts";
-import { citationOf, find, LONGEST_QUERY } from "../../../agents/recall/find.ts";
-import { INDEX_JOB } from "../../../agents/recall/indexer.ts";
-import { chatOfKey, seenFrom } from "../../../agents/recall/visibility.ts";
-import { Refusal } from "../../../core/errors.ts";
-import { inLanguage } from "../../../core/language.ts";
-import { type Tx, transact } from "../../../core/runtime.ts";
+} from "../../../agents/memory/notes/notes.ts";
+import type { Note } from "../../../agents/memory/notes/tables.ts";
+import { citationOf, find, LONGEST_QUERY } from "../../../agents/memory/recall/find.ts";
+import { INDEX_JOB } from "../../../agents/memory/recall/indexer.ts";
+import { chatOfKey, seenFrom } from "../../../agents/memory/recall/visibility.ts";
+import { type Tx, transact } from "../../../core/runtime/runtime.ts";
 import type { Hit } from "../../../core/search/query.ts";
 import { ENTRY_KINDS } from "../../../core/search/tables.ts";
-import { cleanText } from "../../../core/text.ts";
+import { Refusal } from "../../../core/util/errors.ts";
+import { inLanguage } from "../../../core/util/language.ts";
+import { cleanText } from "../../../core/util/text.ts";
 import { listOf, page, pageSize, type Routes } from "../api.ts";
 
 const config = { role: "viewer" } as const;

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { later } from "../../../core/clock.ts";
-import { Refusal } from "../../../core/errors.ts";
-import { inLanguage, LANGUAGES } from "../../../core/language.ts";
+import { later } from "../../../core/util/clock.ts";
+import { Refusal } from "../../../core/util/errors.ts";
+import { inLanguage, LANGUAGES } from "../../../core/util/language.ts";
 import { readLink, signedLink, signingKey } from "../../../ops/reports/links.ts";
 import { PAGE_HEADERS, refusalPage } from "../../../ops/reports/page/frame.ts";
 import { reportPage } from "../../../ops/reports/page/page.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { describeError, Refusal } from "../../../core/errors.ts";
+import { describeError, Refusal } from "../../../core/util/errors.ts";
 import { followRun } from "../../../gateway/api/follow.ts";
 import { readRecord } from "../../../gateway/api/record.ts";
 import { type ApiRun, findRun, listConversations, listRuns } from "../../../gateway/api/runs.ts";

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { agentNames } from "../../../agents/config.ts";
+import { type Actor, hasRole } from "../../../core/chat/roles.ts";
 import { didYouMean } from "../../../core/config/suggest.ts";
 import { theRow } from "../../../core/db/rows.ts";
-import { inLanguage } from "../../../core/language.ts";
 import { DELIVERY_STATES } from "../../../core/outbox/tables.ts";
-import { type Actor, hasRole } from "../../../core/roles.ts";
-import { type Tx, transact } from "../../../core/runtime.ts";
+import { type Tx, transact } from "../../../core/runtime/runtime.ts";
+import { inLanguage } from "../../../core/util/language.ts";
 import { checkTiming, definitionFields, scheduleName, timingFields } from "../../../ops/schedules/definition.ts";
 import { isOverdue, runNow } from "../../../ops/schedules/due.ts";
 import { historyOf, latestRuns, type RunRecord } from "../../../ops/schedules/history.ts";

@@ -5,7 +5,7 @@ import { usage } from "../../../agents/usage/tables.ts";
 import { stopWork } from "../../../core/approvals/stop-jobs.ts";
 import { audit } from "../../../core/audit/audit.ts";
 import { theRow } from "../../../core/db/rows.ts";
-import { transact } from "../../../core/runtime.ts";
+import { transact } from "../../../core/runtime/runtime.ts";
 import { audienceOf } from "../../../core/sessions/audience.ts";
 import { sessions } from "../../../core/sessions/tables.ts";
 import { byUuid, listOf, operator, page, pageSize, plainText, type Routes, viewer } from "../api.ts";

@@ -1,6 +1,6 @@
 import type { FastifyRequest } from "fastify";
 import { z } from "zod";
-import { Refusal } from "../../../core/errors.ts";
+import { Refusal } from "../../../core/util/errors.ts";
 import { linkTo } from "../../sign-in/sign-ins.ts";
 import { noContent, type Routes } from "../api.ts";
 import { addressedAs, demandOwnPage, readCookie, SIGN_IN_COOKIE, setSignInCookie } from "../cookies.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { Refusal } from "../../../core/errors.ts";
-import { inLanguage, type Translate, type Worded } from "../../../core/language.ts";
-import { transact } from "../../../core/runtime.ts";
+import { transact } from "../../../core/runtime/runtime.ts";
+import { Refusal } from "../../../core/util/errors.ts";
+import { inLanguage, type Translate, type Worded } from "../../../core/util/language.ts";
 import { formatMatcher } from "../../../ops/alerts/matchers.ts";
 import { lockIncident } from "../../../ops/incidents/incidents.ts";
 import type { Coverage } from "../../../ops/silences/coverage.ts";

@@ -1,8 +1,8 @@
 import type { FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
 import { audit } from "../../../core/audit/audit.ts";
-import { Refusal } from "../../../core/errors.ts";
-import { transact } from "../../../core/runtime.ts";
+import { transact } from "../../../core/runtime/runtime.ts";
+import { Refusal } from "../../../core/util/errors.ts";
 import { byName, listOf, type Routes, whole } from "../api.ts";
 import { addressedAs, readCookie, setCookie, setSignInCookie } from "../cookies.ts";
 

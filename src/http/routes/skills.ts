@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { findSkill, readShelf } from "../../../agents/skills/shelf.ts";
-import { readSkillFile } from "../../../agents/skills/skill.ts";
+import { findSkill, readShelf } from "../../../agents/memory/skills/shelf.ts";
+import { readSkillFile } from "../../../agents/memory/skills/skill.ts";
 import { listOf, type Routes } from "../api.ts";
 import { causeRoutes } from "./causes.ts";
 import { lessonRoutes } from "./lessons.ts";

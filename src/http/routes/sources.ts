@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Refusal } from "../../../core/errors.ts";
+import { Refusal } from "../../../core/util/errors.ts";
 import { ALERT_SEVERITIES } from "../../../ops/alerts/alert.ts";
 import { sendTestAlert } from "../../../ops/alerts/test-alerts.ts";
 import { examineSource } from "../../doctor/sources.ts";

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { DEFAULT_AGENT } from "../../../agents/config.ts";
-import { findTool } from "../../../agents/tools/toolbox.ts";
-import { Refusal } from "../../../core/errors.ts";
-import { jsonSchemaOf } from "../../../core/tool.ts";
+import { findTool } from "../../../agents/toolbox/toolbox.ts";
+import { jsonSchemaOf } from "../../../core/tools/tool.ts";
+import { Refusal } from "../../../core/util/errors.ts";
 import { listOf, type Routes, viewer, whole } from "../api.ts";
 import { agentNamed, callableTools, callTool } from "../call-tool.ts";
 import { jsonObject, outcomeSchema } from "../schemas.ts";

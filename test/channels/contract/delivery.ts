@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { directChat } from "../../../core/chat/address.ts";
-import { DAY_MS, later } from "../../../core/clock.ts";
+import { DAY_MS, later } from "../../../core/util/clock.ts";
 import type { CallbackFlaw } from "../emulator.ts";
 import { type CallbackRequest, postCallback } from "../support/callbacks.ts";
 import { eventually, need, type Rig, settle } from "./rig.ts";

@@ -1,5 +1,5 @@
 import { directUser } from "../../../core/chat/address.ts";
-import { type Clock, HOUR_MS, SECOND_MS } from "../../../core/clock.ts";
+import { type Clock, HOUR_MS, SECOND_MS } from "../../../core/util/clock.ts";
 import type { CallbackFlaw, Delivery, Emulator, Said } from "../emulator.ts";
 import { callbackSender } from "../support/callbacks.ts";
 import { sendGate } from "../support/faults.ts";

@@ -1,5 +1,5 @@
 import { directUser } from "../../../core/chat/address.ts";
-import { type Clock, HOUR_MS } from "../../../core/clock.ts";
+import { type Clock, HOUR_MS } from "../../../core/util/clock.ts";
 import type { Post, Said } from "../emulator.ts";
 import { newId } from "./robot-emulator.ts";
 

@@ -1,6 +1,6 @@
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { directChat } from "../../../core/chat/address.ts";
-import { HOUR_MS, later, MINUTE_MS } from "../../../core/clock.ts";
+import { HOUR_MS, later, MINUTE_MS } from "../../../core/util/clock.ts";
 import { PNG } from "../contract/posting.ts";
 import { eventually, need, outgoing, startRig } from "../contract/rig.ts";
 import { postCallback } from "../support/callbacks.ts";

@@ -1,5 +1,5 @@
 import { createHmac, randomBytes } from "node:crypto";
-import { type Clock, HOUR_MS, MINUTE_MS } from "../../../core/clock.ts";
+import { type Clock, HOUR_MS, MINUTE_MS } from "../../../core/util/clock.ts";
 import type { Emulator, Post } from "../emulator.ts";
 import { sendGate } from "../support/faults.ts";
 import { type Reply, type ServerRequest, startServer } from "../support/server.ts";

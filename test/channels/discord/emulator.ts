@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { type Clock, DAY_MS, HOUR_MS, SECOND_MS } from "../../../core/clock.ts";
+import { type Clock, DAY_MS, HOUR_MS, SECOND_MS } from "../../../core/util/clock.ts";
 import type { Emulator } from "../emulator.ts";
 import { sendGate } from "../support/faults.ts";
 import { type Reply, type Server, type ServerRequest, startServer } from "../support/server.ts";

@@ -1,5 +1,5 @@
 import { directChat } from "../../../core/chat/address.ts";
-import type { Clock } from "../../../core/clock.ts";
+import type { Clock } from "../../../core/util/clock.ts";
 import type { Post } from "../emulator.ts";
 import { readMarkdown } from "../support/markdown.ts";
 

@@ -3,7 +3,7 @@ import { type AddressInfo, createServer, type Socket } from "node:net";
 import { REST } from "discord.js";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { directChat } from "../../../core/chat/address.ts";
-import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../../core/clock.ts";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../../core/util/clock.ts";
 import { expectCollected } from "../../support/garbage.ts";
 import { eventually, need, outgoing, type RigOptions, settle, startRig } from "../contract/rig.ts";
 import { startProxy } from "../support/proxy.ts";

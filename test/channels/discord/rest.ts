@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { directChat } from "../../../core/chat/address.ts";
-import { type Clock, MINUTE_MS } from "../../../core/clock.ts";
+import { type Clock, MINUTE_MS } from "../../../core/util/clock.ts";
 import type { sendGate } from "../support/faults.ts";
 import type { Reply, ServerRequest } from "../support/server.ts";
 import { DIRECT, type Draft, type Guild, type Place, stringsOf, TEXT, THREAD } from "./guild.ts";

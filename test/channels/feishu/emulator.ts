@@ -1,5 +1,5 @@
 import { createCipheriv, createHash, randomBytes } from "node:crypto";
-import { type Clock, MINUTE_MS, SECOND_MS } from "../../../core/clock.ts";
+import { type Clock, MINUTE_MS, SECOND_MS } from "../../../core/util/clock.ts";
 import type { CallbackFlaw, Delivery, Emulator } from "../emulator.ts";
 import { type CallbackRequest, callbackSender } from "../support/callbacks.ts";
 import { sendGate } from "../support/faults.ts";

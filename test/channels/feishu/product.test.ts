@@ -1,6 +1,6 @@
 import { describe, expect, it, onTestFinished } from "vitest";
 import { directChat } from "../../../core/chat/address.ts";
-import { systemClock } from "../../../core/clock.ts";
+import { systemClock } from "../../../core/util/clock.ts";
 import { loadSettings } from "../../../src/config.ts";
 import { install, startDutyroom } from "../../support/dutyroom.ts";
 import { untilConnected } from "../../support/platforms.ts";

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { directChat } from "../../../core/chat/address.ts";
 import type { Card } from "../../../core/chat/message.ts";
-import { HOUR_MS, later } from "../../../core/clock.ts";
+import { HOUR_MS, later } from "../../../core/util/clock.ts";
 import { tempDir } from "../../support/cleanup.ts";
 import { PNG } from "../contract/posting.ts";
 import { eventually, need, outgoing, settle, startRig } from "../contract/rig.ts";

@@ -1,5 +1,5 @@
 import { directChat } from "../../../core/chat/address.ts";
-import { type Clock, HOUR_MS } from "../../../core/clock.ts";
+import { type Clock, HOUR_MS } from "../../../core/util/clock.ts";
 import type { sendGate } from "../support/faults.ts";
 import type { Reply, ServerRequest } from "../support/server.ts";
 import { readCard, readText } from "./reader.ts";

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { directUser } from "../../../core/chat/address.ts";
-import type { Clock } from "../../../core/clock.ts";
+import type { Clock } from "../../../core/util/clock.ts";
 import type { Post, Said } from "../emulator.ts";
 
 export const newId = (prefix: string, bytes = 16) => prefix + randomBytes(bytes).toString("hex");

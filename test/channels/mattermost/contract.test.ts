@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { directChat } from "../../../core/chat/address.ts";
-import { DAY_MS } from "../../../core/clock.ts";
+import { DAY_MS } from "../../../core/util/clock.ts";
 import { readCommonMark } from "../../support/render-properties.ts";
 import { eventually, need, outgoing, startRig } from "../contract/rig.ts";
 import { describeChannel } from "../contract.ts";

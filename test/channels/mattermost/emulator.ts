@@ -1,5 +1,5 @@
 import type { WebSocket } from "ws";
-import { type Clock, SECOND_MS } from "../../../core/clock.ts";
+import { type Clock, SECOND_MS } from "../../../core/util/clock.ts";
 import type { Emulator } from "../emulator.ts";
 import { postCallback } from "../support/callbacks.ts";
 import { sendGate } from "../support/faults.ts";

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { directChat } from "../../../core/chat/address.ts";
-import type { Clock } from "../../../core/clock.ts";
+import type { Clock } from "../../../core/util/clock.ts";
 import type { Post } from "../emulator.ts";
 import { readMarkdown } from "../support/markdown.ts";
 

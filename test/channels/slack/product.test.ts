@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { contentOf } from "../../../channels/slack/content.ts";
-import { systemClock } from "../../../core/clock.ts";
+import { systemClock } from "../../../core/util/clock.ts";
 import { loadSettings } from "../../../src/config.ts";
 import { ALERT_SECRET, alert, alertmanagerBody, alertSourceToml } from "../../support/alerts.ts";
 import { tidyAfterTest } from "../../support/cleanup.ts";

@@ -1,6 +1,6 @@
 import { describe, expect, it, onTestFinished } from "vitest";
 import { directChat } from "../../../core/chat/address.ts";
-import { HOUR_MS } from "../../../core/clock.ts";
+import { HOUR_MS } from "../../../core/util/clock.ts";
 import { PNG } from "../contract/posting.ts";
 import { eventually, need, outgoing, settle, startRig } from "../contract/rig.ts";
 import { postCallback } from "../support/callbacks.ts";

@@ -1,5 +1,5 @@
 import type { Rate } from "../../../core/chat/capabilities.ts";
-import type { Clock } from "../../../core/clock.ts";
+import type { Clock } from "../../../core/util/clock.ts";
 import type { Emulator } from "../emulator.ts";
 
 export type SendFault =

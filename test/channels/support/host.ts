@@ -1,6 +1,6 @@
 import type { ChannelError, ChannelHost, Inbound } from "../../../core/chat/channel.ts";
-import { systemClock } from "../../../core/clock.ts";
-import { createLog } from "../../../core/log.ts";
+import { systemClock } from "../../../core/util/clock.ts";
+import { createLog } from "../../../core/util/log.ts";
 
 export interface RecordingHost extends ChannelHost {
   /** Every message that was stored, repeats included. */

@@ -1,4 +1,4 @@
-import { type Clock, MINUTE_MS, SECOND_MS } from "../../../core/clock.ts";
+import { type Clock, MINUTE_MS, SECOND_MS } from "../../../core/util/clock.ts";
 import type { Post } from "../emulator.ts";
 import { sendGate } from "../support/faults.ts";
 import type { Reply } from "../support/server.ts";

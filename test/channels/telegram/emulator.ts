@@ -1,5 +1,5 @@
 import { randomInt, randomUUID } from "node:crypto";
-import { type Clock, SECOND_MS } from "../../../core/clock.ts";
+import { type Clock, SECOND_MS } from "../../../core/util/clock.ts";
 import type { Emulator, Said } from "../emulator.ts";
 import { startServer } from "../support/server.ts";
 import { badRequest, ok, refusal } from "./answers.ts";

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { systemClock } from "../../../core/clock.ts";
+import { systemClock } from "../../../core/util/clock.ts";
 import { tidyAfterTest } from "../../support/cleanup.ts";
 import { startDutyroom } from "../../support/dutyroom.ts";
 import { eventually } from "../contract/rig.ts";

@@ -1,5 +1,5 @@
 import { EventEmitter, once } from "node:events";
-import { type Clock, SECOND_MS } from "../../../core/clock.ts";
+import { type Clock, SECOND_MS } from "../../../core/util/clock.ts";
 import type { Delivery } from "../emulator.ts";
 import { postCallback } from "../support/callbacks.ts";
 import type { Reply } from "../support/server.ts";

@@ -1,5 +1,5 @@
 import { createHash, randomUUID } from "node:crypto";
-import { type Clock, MINUTE_MS } from "../../../core/clock.ts";
+import { type Clock, MINUTE_MS } from "../../../core/util/clock.ts";
 import type { Emulator, Post } from "../emulator.ts";
 import { sendGate } from "../support/faults.ts";
 import { type Reply, startServer } from "../support/server.ts";

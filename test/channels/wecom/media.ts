@@ -1,5 +1,5 @@
 import { createCipheriv, createHash, randomBytes, randomUUID } from "node:crypto";
-import { type Clock, MINUTE_MS } from "../../../core/clock.ts";
+import { type Clock, MINUTE_MS } from "../../../core/util/clock.ts";
 import type { Reply } from "../support/server.ts";
 
 const CHUNK_BYTES = 512 * 1024;

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { systemClock } from "../../../core/clock.ts";
+import { systemClock } from "../../../core/util/clock.ts";
 import { loadSettings } from "../../../src/config.ts";
 import { tidyAfterTest } from "../../support/cleanup.ts";
 import { install, startDutyroom } from "../../support/dutyroom.ts";

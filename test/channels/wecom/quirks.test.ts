@@ -3,7 +3,7 @@ import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { channelSchema, openChannel } from "../../../channels/registry.ts";
 import { directChat } from "../../../core/chat/address.ts";
 import type { Card } from "../../../core/chat/message.ts";
-import { DAY_MS, MINUTE_MS } from "../../../core/clock.ts";
+import { DAY_MS, MINUTE_MS } from "../../../core/util/clock.ts";
 import { PNG } from "../contract/posting.ts";
 import { eventually, need, outgoing, startRig } from "../contract/rig.ts";
 import { startGroupRobotEmulator } from "./group-robot-emulator.ts";

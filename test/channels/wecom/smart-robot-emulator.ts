@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { WebSocket } from "ws";
 import { directChat, directUser } from "../../../core/chat/address.ts";
-import { type Clock, DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from "../../../core/clock.ts";
+import { type Clock, DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from "../../../core/util/clock.ts";
 import type { Emulator, Post, Said } from "../emulator.ts";
 import { sendGate } from "../support/faults.ts";
 import { readMarkdown } from "../support/markdown.ts";

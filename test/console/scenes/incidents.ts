@@ -1,4 +1,4 @@
-import { DAY_MS, later, MINUTE_MS } from "../../../core/clock.ts";
+import { DAY_MS, later, MINUTE_MS } from "../../../core/util/clock.ts";
 import { incidents } from "../../../ops/incidents/tables.ts";
 import { ALERT_SECRET, alert, alertSourceToml, fire } from "../../support/alerts.ts";
 import { type Recording, startBackfilled } from "../../support/backfill.ts";

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { usage } from "../../../agents/usage/tables.ts";
-import { DAY_MS, later } from "../../../core/clock.ts";
+import { DAY_MS, later } from "../../../core/util/clock.ts";
 import { recordShopHistory } from "../../support/shop.ts";
 import type { Scene } from "./scene.ts";
 

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { createRedactor } from "../../../core/redact.ts";
+import { createRedactor } from "../../../core/redact/redact.ts";
 import { cluster } from "./api-server.ts";
 import { ago, died, eventOn, looping, pod, unready, waiting, withSpec } from "./objects.ts";
 

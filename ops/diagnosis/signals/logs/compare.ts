@@ -1,8 +1,8 @@
-import type { Bounds } from "../../../../core/signs.ts";
-import { offThread } from "../../../../core/threads.ts";
+import type { Bounds } from "../../../../core/tools/signs.ts";
 import type { Level } from "../../../analysis/log-lines/level.ts";
 import { groupBy } from "../../../analysis/logs/merge.ts";
 import { quantile } from "../../../analysis/stats.ts";
+import { offThread } from "../../../analysis/threads.ts";
 import type { Alerted } from "../../topology/alert-argument.ts";
 import { deviations } from "../traces/deviations.ts";
 import { boundsByService, nearTo } from "../traces/nearby.ts";

@@ -1,7 +1,7 @@
-import type { Reading } from "../../../../core/signs.ts";
-import { offThread } from "../../../../core/threads.ts";
+import type { Reading } from "../../../../core/tools/signs.ts";
 import { groupBy } from "../../../analysis/logs/merge.ts";
 import { maxBy } from "../../../analysis/stats.ts";
+import { offThread } from "../../../analysis/threads.ts";
 import type { Alerted } from "../../topology/alert-argument.ts";
 import { callGraph, ownerOf } from "./blame.ts";
 import { deviations } from "./deviations.ts";

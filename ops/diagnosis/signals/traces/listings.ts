@@ -1,6 +1,6 @@
-import { offThread } from "../../../../core/threads.ts";
 import { groupBy } from "../../../analysis/logs/merge.ts";
 import { maxBy, median } from "../../../analysis/stats.ts";
+import { offThread } from "../../../analysis/threads.ts";
 import { bottleneckOf, callsIn, durationMs, errorOriginOf, ownerOf } from "./blame.ts";
 import { nearbyTraces, type TraceSample } from "./compare.ts";
 import { type PackedTrace, type Trace, unpack } from "./trace.ts";

@@ -1,4 +1,4 @@
-import type { Bounds } from "../../../../core/signs.ts";
+import type { Bounds } from "../../../../core/tools/signs.ts";
 import { groupBy } from "../../../analysis/logs/merge.ts";
 import type { Alerted } from "../../topology/alert-argument.ts";
 import { isElsewhere, isInOtherNamespace } from "../../topology/subject.ts";

@@ -1,5 +1,5 @@
-import { MINUTE_MS, SECOND_MS } from "../../../../core/clock.ts";
-import type { Sign } from "../../../../core/signs.ts";
+import type { Sign } from "../../../../core/tools/signs.ts";
+import { MINUTE_MS, SECOND_MS } from "../../../../core/util/clock.ts";
 import { groupBy } from "../../../analysis/logs/merge.ts";
 import { sum } from "../../../analysis/stats.ts";
 

@@ -1,4 +1,4 @@
-import type { Bounds } from "../../../../core/signs.ts";
+import type { Bounds } from "../../../../core/tools/signs.ts";
 import { maxBy } from "../../../analysis/stats.ts";
 
 export interface Span {

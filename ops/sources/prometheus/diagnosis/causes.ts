@@ -1,5 +1,5 @@
-import { inLanguage } from "../../../../core/language.ts";
-import { clip } from "../../../../core/text.ts";
+import { inLanguage } from "../../../../core/util/language.ts";
+import { clip } from "../../../../core/util/text.ts";
 import { nameOfKind } from "../../../diagnosis/findings/words.ts";
 import { rankOffThread } from "../../../diagnosis/ranking/rank.ts";
 import { sceneOf } from "../../../diagnosis/ranking/scene.ts";

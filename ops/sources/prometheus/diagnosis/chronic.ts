@@ -1,5 +1,5 @@
-import { distinctBy } from "../../../../core/collections.ts";
-import type { Sign } from "../../../../core/signs.ts";
+import type { Sign } from "../../../../core/tools/signs.ts";
+import { distinctBy } from "../../../../core/util/collections.ts";
 import { show } from "../../../diagnosis/signals/figures.ts";
 import { inCallsFrom, joined } from "../../../diagnosis/signals/quantity.ts";
 import { UNUSUAL } from "../../../diagnosis/signals/strength.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { DAY_MS, SECOND_MS } from "../../../../core/clock.ts";
 import { text } from "../../../../core/config/fields.ts";
+import { DAY_MS, SECOND_MS } from "../../../../core/util/clock.ts";
 import { pointsOf, valuesOf } from "../../../analysis/series.ts";
 import { mean } from "../../../analysis/stats.ts";
 import { show } from "../../../diagnosis/signals/figures.ts";

@@ -1,4 +1,4 @@
-import { grouped } from "../../../../core/collections.ts";
+import { grouped } from "../../../../core/util/collections.ts";
 import { valuesWithin } from "../../../analysis/series.ts";
 import { maxBy, mean } from "../../../analysis/stats.ts";
 import { show } from "../../../diagnosis/signals/figures.ts";

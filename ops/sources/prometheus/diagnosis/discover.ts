@@ -1,7 +1,7 @@
-import { grouped } from "../../../../core/collections.ts";
 import { text } from "../../../../core/config/fields.ts";
-import { clip } from "../../../../core/text.ts";
-import type { ToolOutcome } from "../../../../core/tool.ts";
+import type { ToolOutcome } from "../../../../core/tools/tool.ts";
+import { grouped } from "../../../../core/util/collections.ts";
+import { clip } from "../../../../core/util/text.ts";
 import { sum } from "../../../analysis/stats.ts";
 import { counted } from "../../host/readings.ts";
 import { BY_INSTANCE, escapeRegex, ofService, quote } from "../toolkit/labels.ts";

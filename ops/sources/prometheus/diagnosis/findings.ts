@@ -1,6 +1,6 @@
-import type { Chart, Reading, Sign, SignKind } from "../../../../core/signs.ts";
-import { clip } from "../../../../core/text.ts";
-import type { ToolOutcome } from "../../../../core/tool.ts";
+import type { Chart, Reading, Sign, SignKind } from "../../../../core/tools/signs.ts";
+import type { ToolOutcome } from "../../../../core/tools/tool.ts";
+import { clip } from "../../../../core/util/text.ts";
 import { latest, type Series, valuesWithin } from "../../../analysis/series.ts";
 import { maxBy, quantile } from "../../../analysis/stats.ts";
 import { show } from "../../../diagnosis/signals/figures.ts";

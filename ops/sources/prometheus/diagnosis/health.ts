@@ -1,5 +1,5 @@
-import { distinctBy, grouped } from "../../../../core/collections.ts";
-import type { SignKind } from "../../../../core/signs.ts";
+import type { SignKind } from "../../../../core/tools/signs.ts";
+import { distinctBy, grouped } from "../../../../core/util/collections.ts";
 import { pointsOf } from "../../../analysis/series.ts";
 import { joined } from "../../../diagnosis/signals/quantity.ts";
 import { UNUSUAL } from "../../../diagnosis/signals/strength.ts";

@@ -1,4 +1,4 @@
-import type { Flow, Phrase } from "../../../../core/signs.ts";
+import type { Flow, Phrase } from "../../../../core/tools/signs.ts";
 import { show } from "../../../diagnosis/signals/figures.ts";
 import { MEASURES, type Note } from "../../../diagnosis/signals/quantity.ts";
 import { allIn } from "../survey/levels.ts";

@@ -1,5 +1,5 @@
-import { distinctBy, grouped } from "../../../../core/collections.ts";
-import type { Sign } from "../../../../core/signs.ts";
+import type { Sign } from "../../../../core/tools/signs.ts";
+import { distinctBy, grouped } from "../../../../core/util/collections.ts";
 import { pointsOf } from "../../../analysis/series.ts";
 import { shortList } from "../../../inspection/listing.ts";
 import { counted } from "../../host/readings.ts";

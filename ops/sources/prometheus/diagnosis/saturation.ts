@@ -1,4 +1,4 @@
-import type { Phrase, SignKind } from "../../../../core/signs.ts";
+import type { Phrase, SignKind } from "../../../../core/tools/signs.ts";
 import { added, divided, latest, scaled, totalOf } from "../../../analysis/series.ts";
 import { show } from "../../../diagnosis/signals/figures.ts";
 import type { Quantity } from "../../../diagnosis/signals/quantity.ts";

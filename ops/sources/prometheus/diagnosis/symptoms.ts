@@ -1,4 +1,4 @@
-import { distinctBy } from "../../../../core/collections.ts";
+import { distinctBy } from "../../../../core/util/collections.ts";
 import type { Confinement } from "../../../diagnosis/signals/confinement.ts";
 import { show } from "../../../diagnosis/signals/figures.ts";
 import { harmOf, inCallsFrom, MEASURES, type Note } from "../../../diagnosis/signals/quantity.ts";

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { parseDuration } from "../../../../core/clock.ts";
-import { createRedactor } from "../../../../core/redact.ts";
+import { createRedactor } from "../../../../core/redact/redact.ts";
+import { parseDuration } from "../../../../core/util/clock.ts";
 import { describeOnEachServer } from "../../../../test/support/backfill.ts";
 import { fleet } from "../../../../test/support/fleet.ts";
 import { freePort } from "../../../../test/support/servers.ts";

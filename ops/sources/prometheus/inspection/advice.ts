@@ -1,4 +1,4 @@
-import { DAY_MS, SECOND_MS } from "../../../../core/clock.ts";
+import { DAY_MS, SECOND_MS } from "../../../../core/util/clock.ts";
 import { shortList } from "../../../inspection/listing.ts";
 import { levelsOf, type Present } from "../survey/present.ts";
 import { type Labels, ofService } from "../toolkit/labels.ts";

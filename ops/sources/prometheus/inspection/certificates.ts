@@ -1,4 +1,4 @@
-import { SECOND_MS } from "../../../../core/clock.ts";
+import { SECOND_MS } from "../../../../core/util/clock.ts";
 import { serviceOf } from "../../../diagnosis/topology/subject.ts";
 import { type Certificate, describeExpiry, expirySign, WARNING_DAYS } from "../../../inspection/expiry.ts";
 import { describeSign, shortList, unlistedIn } from "../../../inspection/listing.ts";

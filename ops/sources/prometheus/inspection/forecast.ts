@@ -1,9 +1,9 @@
 import { setImmediate as yieldTurn } from "node:timers/promises";
 import { z } from "zod";
-import { formatDuration, SECOND_MS } from "../../../../core/clock.ts";
-import { distinctBy } from "../../../../core/collections.ts";
 import { text } from "../../../../core/config/fields.ts";
-import type { Shortage } from "../../../../core/signs.ts";
+import type { Shortage } from "../../../../core/tools/signs.ts";
+import { formatDuration, SECOND_MS } from "../../../../core/util/clock.ts";
+import { distinctBy } from "../../../../core/util/collections.ts";
 import { type Forecast, forecast } from "../../../analysis/forecast/forecast.ts";
 import { valuesWithin } from "../../../analysis/series.ts";
 import { rounded } from "../../../analysis/stats.ts";

@@ -1,6 +1,6 @@
 import { setImmediate as yieldTurn } from "node:timers/promises";
-import { DAY_MS, SECOND_MS } from "../../../../core/clock.ts";
 import { text } from "../../../../core/config/fields.ts";
+import { DAY_MS, SECOND_MS } from "../../../../core/util/clock.ts";
 import { peaks } from "../../../analysis/forecast/peaks.ts";
 import { rounded } from "../../../analysis/stats.ts";
 import { shortList } from "../../../inspection/listing.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { DAY_MS, formatDuration, parseDuration, SECOND_MS } from "../../../../core/clock.ts";
+import { DAY_MS, formatDuration, parseDuration, SECOND_MS } from "../../../../core/util/clock.ts";
 import { pointsOf } from "../../../analysis/series.ts";
 import { KNOWN_RESOURCES } from "../../../diagnosis/topology/known-resources.ts";
 import type { Names } from "../../../diagnosis/topology/names.ts";

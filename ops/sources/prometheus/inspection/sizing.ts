@@ -1,4 +1,4 @@
-import type { Phrase, Reading } from "../../../../core/signs.ts";
+import type { Phrase, Reading } from "../../../../core/tools/signs.ts";
 import { rounded } from "../../../analysis/stats.ts";
 import { percent } from "../../../inspection/listing.ts";
 import { showAmount } from "./resources.ts";

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { createRedactor } from "../../../../core/redact.ts";
+import { createRedactor } from "../../../../core/redact/redact.ts";
 import { describeOnEachServer } from "../../../../test/support/backfill.ts";
 import { freePort } from "../../../../test/support/servers.ts";
 import { sourceSchema, sourceTools } from "../../registry.ts";

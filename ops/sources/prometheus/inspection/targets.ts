@@ -1,5 +1,5 @@
-import { grouped } from "../../../../core/collections.ts";
-import type { Phrase, Sign } from "../../../../core/signs.ts";
+import type { Phrase, Sign } from "../../../../core/tools/signs.ts";
+import { grouped } from "../../../../core/util/collections.ts";
 import { sum } from "../../../analysis/stats.ts";
 import { UNUSUAL } from "../../../diagnosis/signals/strength.ts";
 import { isOfSharedServer, roleOf } from "../../../diagnosis/topology/subject.ts";

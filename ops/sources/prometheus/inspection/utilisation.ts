@@ -1,4 +1,4 @@
-import type { Usage } from "../../../../core/signs.ts";
+import type { Usage } from "../../../../core/tools/signs.ts";
 import type { Names } from "../../../diagnosis/topology/names.ts";
 import { shortList } from "../../../inspection/listing.ts";
 import { levelsOf } from "../survey/present.ts";

@@ -1,4 +1,4 @@
-import { distinctBy } from "../../../../core/collections.ts";
+import { distinctBy } from "../../../../core/util/collections.ts";
 import { QUEUE_LABELS } from "../../../diagnosis/topology/shapes.ts";
 import { SERVED_LABELS } from "../../../diagnosis/topology/subject.ts";
 import { BY_INSTANCE, fill, firstLabel, select, without } from "../toolkit/labels.ts";

@@ -1,4 +1,4 @@
-import { DAY_MS, SECOND_MS } from "../../../../core/clock.ts";
+import { DAY_MS, SECOND_MS } from "../../../../core/util/clock.ts";
 import { DAYS_BACK, type Earlier } from "../../../diagnosis/signals/seasons.ts";
 import type { Watch } from "../../../diagnosis/signals/shift.ts";
 import { fill, type Labels } from "../toolkit/labels.ts";

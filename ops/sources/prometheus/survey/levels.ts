@@ -1,4 +1,4 @@
-import { grouped } from "../../../../core/collections.ts";
+import { grouped } from "../../../../core/util/collections.ts";
 import { pointsOf, type Series, valuesOf } from "../../../analysis/series.ts";
 import { median } from "../../../analysis/stats.ts";
 import { KNOWN_RESOURCES, type ResourceQuery } from "../../../diagnosis/topology/known-resources.ts";

@@ -1,4 +1,4 @@
-import type { Reading } from "../../../../core/signs.ts";
+import type { Reading } from "../../../../core/tools/signs.ts";
 import { sum } from "../../../analysis/stats.ts";
 import { RESOURCE_METRICS } from "../../../diagnosis/topology/known-resources.ts";
 import { isBackground, selectorsOf } from "../../../diagnosis/topology/recognise.ts";

@@ -1,5 +1,5 @@
-import { grouped } from "../../../../core/collections.ts";
-import type { Flow } from "../../../../core/signs.ts";
+import type { Flow } from "../../../../core/tools/signs.ts";
+import { grouped } from "../../../../core/util/collections.ts";
 import { type Series, valuesWithin } from "../../../analysis/series.ts";
 import { mean } from "../../../analysis/stats.ts";
 import type { Quantity } from "../../../diagnosis/signals/quantity.ts";

@@ -1,5 +1,5 @@
-import { SECOND_MS } from "../../../../core/clock.ts";
-import type { ToolOutcome } from "../../../../core/tool.ts";
+import type { ToolOutcome } from "../../../../core/tools/tool.ts";
+import { SECOND_MS } from "../../../../core/util/clock.ts";
 import { type Alerted, alertArgument } from "../../../diagnosis/topology/alert-argument.ts";
 import type { Recognised } from "../../../diagnosis/topology/family.ts";
 import { Names } from "../../../diagnosis/topology/names.ts";

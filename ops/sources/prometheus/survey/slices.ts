@@ -1,4 +1,4 @@
-import type { Flow } from "../../../../core/signs.ts";
+import type { Flow } from "../../../../core/tools/signs.ts";
 import { type Confinement, findConfinements } from "../../../diagnosis/signals/confinement.ts";
 import type { Shift } from "../../../diagnosis/signals/shift.ts";
 import { REGION_LABELS, SERVED_LABELS, SUBJECT_LABELS } from "../../../diagnosis/topology/subject.ts";

@@ -1,4 +1,4 @@
-import { grouped } from "../../../../core/collections.ts";
+import { grouped } from "../../../../core/util/collections.ts";
 import { added, type Series, scaled } from "../../../analysis/series.ts";
 import type { Recognised } from "../../../diagnosis/topology/family.ts";
 import { CallGraph, type Edge } from "../../../diagnosis/topology/graph.ts";

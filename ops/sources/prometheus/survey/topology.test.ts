@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { createRedactor } from "../../../../core/redact.ts";
+import { createRedactor } from "../../../../core/redact/redact.ts";
 import { tempDir, tidyAfterTest } from "../../../../test/support/cleanup.ts";
 import { startWritablePrometheus } from "../../../../test/support/remote-write.ts";
 import { describeWith } from "../../../../test/support/servers.ts";

@@ -1,5 +1,5 @@
-import { MINUTE_MS, SECOND_MS } from "../../../../core/clock.ts";
-import { grouped } from "../../../../core/collections.ts";
+import { MINUTE_MS, SECOND_MS } from "../../../../core/util/clock.ts";
+import { grouped } from "../../../../core/util/collections.ts";
 import { sum } from "../../../analysis/stats.ts";
 import type { Recognised } from "../../../diagnosis/topology/family.ts";
 import { RESOURCE_METRICS } from "../../../diagnosis/topology/known-resources.ts";

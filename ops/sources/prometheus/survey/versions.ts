@@ -1,4 +1,4 @@
-import { grouped } from "../../../../core/collections.ts";
+import { grouped } from "../../../../core/util/collections.ts";
 import { added } from "../../../analysis/series.ts";
 import { fill, firstLabel, type Labels, select } from "../toolkit/labels.ts";
 import type { LabelledSeries } from "../toolkit/reader.ts";

@@ -1,4 +1,4 @@
-import type { Chart, Phrase } from "../../../../core/signs.ts";
+import type { Chart, Phrase } from "../../../../core/tools/signs.ts";
 import type { Series } from "../../../analysis/series.ts";
 import { mean, rounded } from "../../../analysis/stats.ts";
 

@@ -1,4 +1,4 @@
-import type { Evidence } from "../../../../core/tool.ts";
+import type { Evidence } from "../../../../core/tools/tool.ts";
 
 /** The faults that a part of the data shows are real, but it rules nothing out, and shows nothing to have recovered. */
 export function ofPartialAnswer({ text, reading, ...evidence }: Evidence): Evidence {

@@ -1,8 +1,8 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import pLimit, { type LimitFunction } from "p-limit";
-import { SECOND_MS } from "../../../../core/clock.ts";
-import type { Reading } from "../../../../core/signs.ts";
-import type { ToolOutcome } from "../../../../core/tool.ts";
+import type { Reading } from "../../../../core/tools/signs.ts";
+import type { ToolOutcome } from "../../../../core/tools/tool.ts";
+import { SECOND_MS } from "../../../../core/util/clock.ts";
 import type { Series } from "../../../analysis/series.ts";
 import { serviceOf } from "../../../diagnosis/topology/subject.ts";
 import type { Named, ReadContext } from "../../source.ts";

@@ -1,7 +1,13 @@
 import { z } from "zod";
-import { type Clock, SECOND_MS } from "../../../../core/clock.ts";
 import { text } from "../../../../core/config/fields.ts";
-import { defineTool, type Tool, type ToolArgs, type ToolContext, type ToolOutcome } from "../../../../core/tool.ts";
+import {
+  defineTool,
+  type Tool,
+  type ToolArgs,
+  type ToolContext,
+  type ToolOutcome,
+} from "../../../../core/tools/tool.ts";
+import { type Clock, SECOND_MS } from "../../../../core/util/clock.ts";
 import type { Named, SourceGroup } from "../../source.ts";
 import type { PrometheusSettings } from "../settings.ts";
 import { QueryFailure, Reader } from "./reader.ts";

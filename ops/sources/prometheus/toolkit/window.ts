@@ -1,4 +1,4 @@
-import { SECOND_MS } from "../../../../core/clock.ts";
+import { SECOND_MS } from "../../../../core/util/clock.ts";
 import { pointsOf } from "../../../analysis/series.ts";
 import type { Range, Reader } from "./reader.ts";
 

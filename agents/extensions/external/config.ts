@@ -1,0 +1,40 @@
+import { z } from "zod";
+import { duration, filePath, secret, text } from "../../../core/config/fields.ts";
+import { variableKeys } from "../../toolbox/variables.ts";
+
+const acpSchema = z
+  .strictObject({
+    command: z
+      .array(z.string(), 'must be a list, such as ["gemini", "--acp"]; no shell reads it')
+      .refine(([program]) => Boolean(program), "must start with the program to run")
+      .optional()
+      .describe("The program and its arguments"),
+    ...variableKeys,
+    url: z
+      .url({ protocol: /^wss?$/, error: "must be a URL that starts with ws:// or wss://" })
+      .optional()
+      .describe("The address of a remote agent"),
+    token: secret(text).optional().describe("Sent to a remote agent as a Bearer token"),
+    cwd: filePath.describe("The folder that the agent works in, on its own machine"),
+    auth_method: text.optional().describe("The id of the agent's way to sign in, if it must be told"),
+    mode: text.optional().describe("The id of the agent's mode for each session. Default: its own"),
+    min_role: z.enum(["viewer", "operator", "admin"]).default("operator").describe("Who may give it work"),
+    max_processes: z.int().positive().default(4).describe("Processes or connections on one worker"),
+    idle_timeout: duration.prefault("10m").describe("When an unused one is closed"),
+    start_timeout: duration.prefault("1m").describe("How long it may take to start"),
+  })
+  .superRefine((acp, context) => {
+    const refuse = (key: string, message: string) => context.addIssue({ code: "custom", path: [key], message });
+    if (Boolean(acp.command) === Boolean(acp.url)) return refuse("command", "set either command or url");
+    if (acp.command && acp.token) refuse("token", "needs url; give a program its key under secrets");
+    for (const key of ["env", "secrets", "pass_variables"] as const) {
+      if (acp.url && Object.keys(acp[key]).length > 0) refuse(key, "needs command, not url");
+    }
+  });
+
+export type AcpSettings = z.output<typeof acpSchema>;
+
+/** Keys of an `[agents.*]` table. */
+export const externalAgentKeys = {
+  acp: acpSchema.optional().describe("Makes it an external agent, which speaks the Agent Client Protocol"),
+};

@@ -1,0 +1,119 @@
+import { standing } from "../../../core/approvals/cards.ts";
+import type { Resumption } from "../../../core/approvals/tables.ts";
+import { literal } from "../../../core/chat/markdown.ts";
+import { enqueue } from "../../../core/sessions/sessions.ts";
+import { inLanguage } from "../../../core/util/language.ts";
+import { paragraphs } from "../../run/checks.ts";
+import { type Conclusion, failed } from "../../run/conclusion.ts";
+import type { Run } from "../../run/run.ts";
+import { Stopped } from "../../worker/claim.ts";
+import type { AcpSettings } from "./config.ts";
+import { cancelTurn, follow, type Pause } from "./follow.ts";
+import { deny, grantsOf, rule, takeDecision } from "./permission.ts";
+import { NotStarted, type Seat } from "./pool.ts";
+import { refusal } from "./refusal.ts";
+import { promptFor } from "./replay.ts";
+
+const MOST_RESTARTS = 2;
+
+const isResumption = (input: Run["input"]): input is Resumption => "resumes" in input;
+
+/** An external agent cannot be kept from its tools, so a front end's housekeeping goes to an ordinary model. */
+export const acpOf = ({ agent, input }: Run): AcpSettings | undefined =>
+  input.kind === "message" && input.client?.toolFree ? undefined : agent.settings.acp;
+
+/** Has an external agent handle the run's input. `open` adds the question to the run, unless it ends the run. */
+export async function serveExternal(
+  run: Run,
+  acp: AcpSettings,
+  open: () => Promise<Conclusion | undefined>,
+): Promise<Conclusion | Pause> {
+  const { input, crew } = run;
+  try {
+    if (isResumption(input)) return await resume(run, acp, input.resumes);
+    const isRestart = run.turns.length > 0;
+    return (await refusal(run, acp)) ?? (await open()) ?? (await work(run, acp, undefined, isRestart));
+  } catch (error) {
+    // Nobody will read the rest of its turn, so it must not go on. A paused turn is an earlier run's.
+    const seat = crew.external.find(run);
+    if (seat && seat.idleSince === undefined && (!seat.asking || isResumption(input))) {
+      const isOverForGood = run.claim.signal.aborted ? run.claim.signal.reason instanceof Stopped : run.signal.aborted;
+      if (isOverForGood) await cancelTurn(run, seat);
+      else seat.link.close("Its run was given up.");
+    }
+    if (error instanceof NotStarted && !run.signal.aborted) return failed(run, error.message);
+    throw error;
+  }
+}
+
+/** Takes people's decision to the process that waits for it, and follows the rest of its turn. */
+async function resume(run: Run, acp: AcpSettings, id: string): Promise<Conclusion | Pause> {
+  const found = run.crew.external.find(run);
+  const asking = found?.asking;
+  const approval = await takeDecision(run, id, asking && found);
+  const { state, heldBy, request } = approval;
+  // A worker that took the decision to its agent was lost afterwards.
+  if (run.turns.length > 0) return work(run, acp, undefined, true);
+
+  const seat = found?.holder === heldBy ? found : undefined;
+  const closed: Conclusion = {
+    reason: "cancelled",
+    text: (t) =>
+      paragraphs(
+        state === "approved" ? t("Nothing was run.", "未执行。") : literal(standing(approval, t)),
+        seat
+          ? t(`${literal(request.agent)} has stopped.`, `${literal(request.agent)} 已停止。`)
+          : t(
+              `${literal(request.agent)} was lost while it waited. Ask it to go on, and it will pick up from the history.`,
+              `${literal(request.agent)} 在等待期间中断。再发一条消息，它会根据历史记录继续。`,
+            ),
+      ),
+  };
+  run.add({ role: "user", text: `[Request ${id}: ${standing(approval, inLanguage("en"))}]` });
+  if (!seat || !asking) return asking ? { ...closed, isPause: true } : closed;
+
+  seat.asking = undefined;
+  seat.seenRuns.add(run.id);
+  if (state === "approved") await rule(run, seat, asking, id);
+  else if (state === "denied") deny(asking);
+  else return cancelTurn(run, seat).then(() => closed);
+  return work(run, acp, seat, false);
+}
+
+/** Follows a turn, the `paused` one or a new one, to its end or its next pause, restarting an agent that dies. */
+async function work(run: Run, acp: AcpSettings, paused: Seat | undefined, isRestart: boolean) {
+  let doubt = paused?.doubt;
+  for (let restarts = 0; ; restarts++) {
+    let seat = restarts === 0 ? paused : undefined;
+    if (!seat) {
+      const isAgain = isRestart || restarts > 0;
+      if (isAgain) doubt = noteDoubts(run) ?? doubt;
+      seat = await run.crew.external.take(run, acp);
+      seat.doubt = doubt;
+      seat.link.prompt(await promptFor(run, seat, isAgain));
+    }
+    const ending = await follow(run, seat);
+    if (!("broke" in ending)) return ending;
+    run.emit({ type: "model.failed", profile: "acp", error: ending.broke });
+    run.show({ kind: "restart" });
+    if (ending.isGone && restarts < MOST_RESTARTS) continue;
+    // A failed run's turns leave the history, and this must not.
+    const text = noteDoubts(run);
+    if (text) await run.checkpoint((tx) => enqueue(tx, run.claim.session.id, { kind: "note", text }));
+    return failed(
+      run,
+      `${run.agent.name} ${ending.isGone ? `broke off ${restarts + 1} times.` : "failed:"} ${ending.broke}`,
+    );
+  }
+}
+
+/** Tells the reader what a crash has left in doubt. Returns why people must now decide every request, if they must. */
+function noteDoubts(run: Run): string | undefined {
+  const grants = grantsOf(run);
+  for (const grant of grants) {
+    const outcome = { status: "unknown", reason: `It broke off after it was allowed ${grant}` } as const;
+    run.record({ tool: run.agent.name, args: { grant }, outcome, durationMs: 0 });
+  }
+  if (grants.length === 0) return undefined;
+  return `The agent broke off, and this may have happened already: ${grants.reverse().join("; ")}`;
+}

@@ -1,0 +1,91 @@
+import { and, eq, inArray } from "drizzle-orm";
+import { prepared } from "../../../core/db/prepared.ts";
+import { SECOND_MS } from "../../../core/util/clock.ts";
+import type { Roster } from "../../roster.ts";
+import { FOLLOW_PLUGINS } from "./installed.ts";
+import { type Host, type Loaded, load } from "./load.ts";
+import { pluginRevisions, plugins } from "./tables.ts";
+import { tidyFolders, unpack } from "./unpack.ts";
+
+const FOLLOW_MS = 10 * SECOND_MS;
+
+const installedPlugins = prepared((db) =>
+  db
+    .select({ name: plugins.name, current: plugins.current, enabled: plugins.enabled })
+    .from(plugins)
+    .orderBy(plugins.name),
+);
+
+/** This process's copy of the enabled plugins. */
+export class PluginsInForce {
+  readonly #host: Host;
+  readonly #roster: Roster;
+  #loaded: Loaded[] = [];
+  #seen?: string;
+  #isFollowing = false;
+
+  constructor(host: Host, roster: Roster) {
+    this.#host = host;
+    this.#roster = roster;
+  }
+
+  /** In the order of their names. */
+  get all(): Loaded[] {
+    return this.#loaded;
+  }
+
+  follow(): void {
+    if (this.#isFollowing) return;
+    this.#isFollowing = true;
+    this.#host.runtime.background.add({ name: FOLLOW_PLUGINS, everyMs: FOLLOW_MS, run: () => this.#read() });
+  }
+
+  /** Awaited before each piece of work, so that it sees every change that was made before it began. */
+  catchUp(): Promise<void> {
+    return this.#host.runtime.background.runNow(FOLLOW_PLUGINS);
+  }
+
+  async #read(): Promise<void> {
+    const { runtime, dataDir } = this.#host;
+    const rows = await installedPlugins(runtime.db, {});
+    const seen = JSON.stringify(rows);
+    if (seen !== this.#seen) {
+      await this.#reload(rows.flatMap((row) => (row.enabled ? row.name : [])));
+      this.#seen = seen;
+      const installed = rows.map((row) => row.name);
+      await tidyFolders(dataDir, this.#loaded, installed);
+    }
+    await this.#unpack(this.#loaded);
+  }
+
+  async #reload(names: string[]): Promise<void> {
+    const isCurrent = and(eq(pluginRevisions.plugin, plugins.name), eq(pluginRevisions.revision, plugins.current));
+    const rows = await this.#host.runtime.db
+      .select({ stored: pluginRevisions })
+      .from(plugins)
+      .innerJoin(pluginRevisions, isCurrent)
+      .where(inArray(plugins.name, names))
+      .orderBy(plugins.name);
+    const next = rows.map(
+      ({ stored }) =>
+        this.#loaded.find(({ plugin, revision }) => plugin === stored.plugin && revision === stored.revision) ??
+        load(this.#host, stored),
+    );
+    // A run under way may call a hook the moment that it is listed.
+    await this.#unpack(next);
+    const ended = this.#loaded.filter((plugin) => !next.includes(plugin));
+    await Promise.all(ended.flatMap(({ servers }) => servers.map((server) => server.stop())));
+    this.#loaded = next;
+    this.#roster.host(Object.fromEntries(next.flatMap(({ agents }) => agents)));
+  }
+
+  /** A failure holds up no other plugin. Its hooks fail meanwhile, which blocks the calls that they guard. */
+  async #unpack(loaded: Loaded[]): Promise<void> {
+    const { runtime, dataDir } = this.#host;
+    for (const pin of loaded.filter(({ hasPrograms }) => hasPrograms)) {
+      await unpack(runtime.db, dataDir, pin).catch((err) =>
+        runtime.log.error({ err, plugin: pin.plugin }, "A plugin could not be unpacked. Check the data folder."),
+      );
+    }
+  }
+}

@@ -1,0 +1,108 @@
+import { SKILL_FILE } from "../../../core/files/skill-file.ts";
+import type { Runtime } from "../../../core/runtime/runtime.ts";
+import { decodeDocument } from "../../../core/util/decode.ts";
+import { matchesGlob } from "../../../core/util/glob.ts";
+import { type AgentSettings, type AgentsConfig, agentSchema, DEFAULT_AGENT } from "../../config.ts";
+import type { Skill } from "../../memory/skills/skill.ts";
+import { inRole } from "../../teams/members.ts";
+import { serverSchema } from "../../tools/mcp/config.ts";
+import { McpServer } from "../../tools/mcp/server.ts";
+import type { HookEvent, HookSettings } from "../hooks/config.ts";
+import { claudeCodeDialect } from "./dialect.ts";
+import { listFiles, readStoredFile } from "./files.ts";
+import type { PluginAgent, PluginSkill, Prompt } from "./layout/prompts.ts";
+import type { Revision } from "./tables.ts";
+import { foldersOf } from "./unpack.ts";
+import { filledServer, fillIn, grantsOf, variablesOf } from "./variables.ts";
+
+export interface Host {
+  runtime: Runtime;
+  config: AgentsConfig;
+  dataDir: string;
+}
+
+/** A revision's parts, in the forms that the agents' features take. */
+export interface Loaded {
+  plugin: string;
+  revision: string;
+  hasPrograms: boolean;
+  skills: Skill[];
+  /** A skill can be typed too. */
+  commands: Prompt[];
+  agents: [string, AgentSettings][];
+  hooks: { event: HookEvent; id: string; settings: HookSettings }[];
+  servers: McpServer[];
+}
+
+/** Starts nothing. */
+export function load(host: Host, stored: Revision): Loaded {
+  const { plugin, revision, contents } = stored;
+  const { skills, commands, agents, hooks, servers } = contents;
+  return {
+    ...{ plugin, revision, hasPrograms: hooks.length > 0 || servers.some(({ command }) => command) },
+    skills: skills.filter(({ typedOnly }) => !typedOnly).map((skill) => skillFrom(host, stored, skill)),
+    commands: [...commands, ...skills],
+    agents: agents.map((agent) => [agent.name, settingsOf(host, agent)]),
+    hooks: hooksOf(host, stored),
+    servers: serversOf(host, stored),
+  };
+}
+
+const skillFrom = (
+  { runtime: { db } }: Host,
+  pin: Revision,
+  { name, description, body, folder }: PluginSkill,
+): Skill => ({
+  ...{ name, description, body, origin: `plugin:${pin.plugin}` },
+  files: async () =>
+    (await listFiles(db, pin))
+      .flatMap(({ path }) => (path.startsWith(folder) ? path.slice(folder.length) : []))
+      .filter((path) => path !== SKILL_FILE && !/(^|\/)\./.test(path)),
+  read: async (path) => decodeDocument(await readStoredFile(db, pin, folder + path), path),
+});
+
+/** The default agent with other instructions, and with none but its tools. */
+function settingsOf({ config }: Host, { description, body, tools }: PluginAgent): AgentSettings {
+  const base = inRole(config, DEFAULT_AGENT, config.agents[DEFAULT_AGENT] ?? agentSchema.parse({}));
+  const within = (globs: string[], names: string[]) =>
+    names.filter((name) => globs.some((glob) => matchesGlob(glob, name)));
+  return {
+    ...{ ...base, description, instructions: body, members: [], template: undefined, acp: undefined },
+    tools: tools ? [...within(base.tools, tools), ...within(tools, base.tools)] : base.tools,
+  };
+}
+
+function hooksOf({ config, dataDir }: Host, stored: Revision): Loaded["hooks"] {
+  const folders = foldersOf(dataDir, stored);
+  const env = variablesOf(config.plugins, stored.plugin, folders);
+  return stored.contents.hooks.map(({ event, matcher, native, command: line, args, timeoutMs }) => {
+    // The shell fills in a line's variables itself, so no value is ever read as part of the line.
+    const command = args ? [line, ...args].map((word) => fillIn(word, env)) : ["sh", "-c", line];
+    const settings = { command, matcher, env, secrets: {}, cwd: folders.root, timeout: timeoutMs, cannotAllow: true };
+    const dialect = native ? undefined : claudeCodeDialect(stored.plugin);
+    return { event, id: `plugin:${stored.plugin}`, settings: { ...settings, dialect } };
+  });
+}
+
+function serversOf({ runtime, config, dataDir }: Host, stored: Revision): McpServer[] {
+  const { plugin, revision, contents } = stored;
+  const folders = foldersOf(dataDir, stored);
+  const variables = variablesOf(config.plugins, plugin, folders);
+  return contents.servers.flatMap((server) => {
+    const { name: id, type } = server;
+    if (config.disabled_mcp_servers.includes(id)) return [];
+    const table = `The MCP server ${id} of the plugin ${plugin}`;
+    const isTaken = Object.hasOwn({ ...config.mcp_servers, ...config.apis }, id);
+    const filled = isTaken ? { problem: "The config has one of that name." } : filledServer(plugin, server, variables);
+    if ("problem" in filled) {
+      runtime.log.error(`${table} is disabled. ${filled.problem}`);
+      return [];
+    }
+    const settings = {
+      ...{ ...serverSchema.parse({ command: id }), ...filled, env: { ...variables, ...filled.env }, cwd: folders.root },
+      ...{ transport: type === "sse" ? type : undefined, read_tools: grantsOf(config.plugins, plugin).read_tools },
+    };
+    const remedy = `Check its variables under [plugins.${plugin}], or disable the plugin.`;
+    return new McpServer(runtime, id, settings, { table, remedy, target: [revision, filled.url] });
+  });
+}

@@ -1,0 +1,62 @@
+import { z } from "zod";
+import { codeBlock, inlineCode, literal } from "../../../core/chat/markdown.ts";
+import type { Command } from "../../../core/commands/command.ts";
+import { text } from "../../../core/config/fields.ts";
+import { defineTool } from "../../../core/tools/tool.ts";
+import { clip } from "../../../core/util/text.ts";
+import type { Ability } from "../../ability.ts";
+import type { Parts } from "../../crew.ts";
+import { findSkill, readShelf } from "./shelf.ts";
+import { LOAD_SKILL, readSkillFile } from "./skill.ts";
+
+const LONGEST_SHOWN = 6000;
+
+export function openSkills(parts: Parts): Ability {
+  return {
+    tools: [loadSkill(parts)],
+    commands: [skillsCommand(parts)],
+    async briefing(_caller, offered) {
+      if (!offered.some(({ name }) => name === LOAD_SKILL)) return undefined;
+      const { skills } = await readShelf(parts);
+      const lines = skills.map(({ name, description }) => `- ${name}: ${description}`);
+      return parts.runtime.redact([`Skills. When one fits, read it with ${LOAD_SKILL} first:`, ...lines].join("\n"));
+    },
+  };
+}
+
+const loadSkill = (parts: Parts) =>
+  defineTool({
+    name: LOAD_SKILL,
+    description: "Read a skill's instructions, or another of its files. A skill grants no tool and no approval.",
+    effect: "read",
+    parameters: z.strictObject({ name: text, file: text.optional() }),
+    async run({ name, file }) {
+      const skill = await findSkill(parts, name);
+      const others = file ? [] : await skill.files();
+      const content = file ? await readSkillFile(skill, file) : skill.body;
+      await skill.onLoad?.();
+      const listing = others.length > 0 ? `\n\nIts other files: ${others.join(", ")}` : "";
+      return { status: "ok", evidence: { text: content + listing, query: `skill ${name} ${file ?? ""}`.trim() } };
+    },
+  });
+
+const skillsCommand = (parts: Parts): Command => ({
+  name: "skills",
+  usage: "[NAME]",
+  summary: (t) => t("list the agent's skills, or show one", "列出智能体的技能，或查看其中一个"),
+  role: "viewer",
+  async run({ tx, args, actor }) {
+    // Embedded mode has one connection, and this transaction holds it.
+    const { skills, problems } = await readShelf({ ...parts, runtime: { ...parts.runtime, db: tx } });
+    const named = skills.find(({ name }) => name === args.toLowerCase());
+    if (named) return codeBlock(clip(named.body, LONGEST_SHOWN));
+    const lines = skills.map(({ name, description }) => `- ${inlineCode(name)} ${literal(clip(description, 100))}`);
+    const warnings = actor.role === "admin" ? problems.map((problem) => `⚠️ ${literal(problem)}`) : [];
+    return (t) =>
+      [
+        lines.join("\n"),
+        ...warnings,
+        t("Send `/skills NAME` with one of these to read it.", "发送 `/skills 名称` 查看其中一个。"),
+      ].join("\n\n");
+  },
+});

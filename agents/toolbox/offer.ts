@@ -1,0 +1,139 @@
+import type { Turn } from "../../core/sessions/conversation.ts";
+import { portableSchemaOf, type Tool } from "../../core/tools/tool.ts";
+import { matchesGlob } from "../../core/util/glob.ts";
+import type { ModelRequest } from "../models/model.ts";
+import { estimateTokens } from "../models/tokens.ts";
+import { finderArguments, searchTools, toolFinder } from "./finder.ts";
+
+/** What most questions begin with. A tool that runs on labelled workers has the label after its name. */
+const CORE = [
+  ...["prometheus_query*", "log_search*", "fleet_health", "incident_list", "recall"],
+  ...["load_skill", "ask_user", "delegate"],
+];
+
+/** OpenAI refuses a request with more. */
+const MOST_TOOLS = 128;
+
+const TOKENS = {
+  /** Finding one among so few would cost more than it saves. */
+  allAtOnce: 2500,
+  teamsOwn: 400,
+  namedInInstructions: 4000,
+  namedInMessage: 550,
+  namedInResult: 1500,
+  loaded: 12_000,
+};
+const LOADED_SHARE_OF_WINDOW = 0.25;
+
+/** A word with `_` or `-` in it, or any word as code. A bare `chart` or `shell` is only English. */
+const MAY_BE_NAME = /\b[a-z\d]{1,64}[_-][\w-]+|(?<=`)[\w-]+/gi;
+
+const definitionOf = (tool: Tool) => ({
+  name: tool.name,
+  description: tool.description,
+  jsonSchema: portableSchemaOf(tool),
+});
+
+const tokensOf = (tools: Tool[]) => estimateTokens({ system: "", turns: [], tools: tools.map(definitionOf) });
+
+/** The first in any case, and then those that fit. */
+function within(tokens: number, tools: Tool[]): Tool[] {
+  let left = tokens;
+  return [...new Set(tools)].filter((tool, at) => {
+    const size = tokensOf([tool]);
+    if (at > 0 && size > left) return false;
+    left -= size;
+    return true;
+  });
+}
+
+export interface OfferTerms {
+  instructions: string;
+  /** The names under `[tools]`. */
+  teamsOwn: string[];
+  /** An API client's tools, which are always sent. */
+  clients: ModelRequest["tools"];
+  mcpTokens: number;
+}
+
+/**
+ * Which of a run's tools a request describes: a small core, and those that the conversation has named, found or called.
+ * It saves tokens and grants nothing. The run may call any of its tools, described or not.
+ */
+export class ToolOffer {
+  /** Absent when every tool is described. */
+  readonly finder?: Tool;
+  readonly #tools: Map<string, Tool>;
+  readonly #terms: OfferTerms;
+  readonly #standing: Tool[];
+  readonly #wanted = new WeakMap<Turn, Tool[]>();
+  /** That of the model which was asked last, and so of the one that calls the finder. */
+  #contextWindow = Number.POSITIVE_INFINITY;
+
+  constructor(tools: Tool[], terms: OfferTerms) {
+    this.#tools = new Map(tools.map((tool) => [tool.name, tool]));
+    this.#terms = terms;
+    this.#standing = tools;
+    if (tools.length <= this.#places && tokensOf(tools) <= TOKENS.allAtOnce) return;
+
+    const core = CORE.flatMap((glob) => tools.filter(({ name }) => matchesGlob(glob, name)));
+    const own = within(TOKENS.teamsOwn, this.#withNames(terms.teamsOwn));
+    const instructed = within(TOKENS.namedInInstructions, this.#namedIn(terms.instructions));
+    const listed = new Set([...core, ...own, ...instructed]);
+    let name = "find_tools";
+    while ([...tools, ...terms.clients].some((tool) => tool.name === name)) name += "_";
+    const unlisted = tools.filter((tool) => !listed.has(tool));
+    this.finder = toolFinder(name, tools, unlisted, (found) => this.#beside(found));
+    this.#standing = [this.finder, ...listed];
+  }
+
+  get #places(): number {
+    return Math.max(0, MOST_TOOLS - this.#terms.clients.length);
+  }
+
+  /** A tool stays while there is room, and in its place, since any change to the list empties the vendor's cache. */
+  after(turns: Turn[], contextWindow: number): ModelRequest["tools"] {
+    this.#contextWindow = contextWindow;
+    const offered = this.#beside(this.finder ? turns.toReversed().flatMap((turn) => this.#wantedBy(turn)) : []);
+    const isLoaded = (tool: Tool) => Number(!this.#standing.includes(tool));
+    const inOrder = [...offered].sort((a, b) => isLoaded(a) - isLoaded(b) || (a.name < b.name ? -1 : 1));
+    return [...inOrder.map(definitionOf), ...this.#terms.clients];
+  }
+
+  /** The standing tools, and beside them as many of `wanted` as there is room for. */
+  #beside(wanted: Tool[]): Set<Tool> {
+    const extra = wanted.filter((tool) => !this.#standing.includes(tool));
+    const isForeign = ({ name }: Tool) => name.includes("__");
+    const foreign = within(this.#terms.mcpTokens, extra.filter(isForeign));
+    const loaded = within(
+      Math.min(TOKENS.loaded, this.#contextWindow * LOADED_SHARE_OF_WINDOW),
+      extra.filter((tool) => !isForeign(tool) || foreign.includes(tool)),
+    );
+    return new Set([...this.#standing, ...loaded].slice(0, this.#places));
+  }
+
+  #wantedBy(turn: Turn): Tool[] {
+    const wanted = this.#wanted.get(turn) ?? this.#read(turn);
+    this.#wanted.set(turn, wanted);
+    return wanted;
+  }
+
+  #read(turn: Turn): Tool[] {
+    if (turn.role === "user") return within(TOKENS.namedInMessage, this.#namedIn(turn.text));
+    if (turn.role === "tool") {
+      return turn.name === this.finder?.name ? [] : within(TOKENS.namedInResult, this.#namedIn(turn.text));
+    }
+    return turn.toolCalls.flatMap(({ name, args }) => {
+      if (name !== this.finder?.name) return this.#withNames([name]);
+      return searchTools([...this.#tools.values()], finderArguments.safeParse(args).data?.query ?? "").found;
+    });
+  }
+
+  #namedIn(text: string): Tool[] {
+    return this.#withNames(text.match(MAY_BE_NAME) ?? []);
+  }
+
+  #withNames(names: string[]): Tool[] {
+    return names.flatMap((name) => this.#tools.get(name) ?? []);
+  }
+}

@@ -1,0 +1,63 @@
+import { didYouMean } from "../../../core/config/suggest.ts";
+import type { Tool } from "../../../core/tools/tool.ts";
+import { describeError } from "../../../core/util/errors.ts";
+import { matchesGlob } from "../../../core/util/glob.ts";
+import type { Parts } from "../../crew.ts";
+import { mayBeOfPlugin } from "../../extensions/plugins/layout/tool-names.ts";
+import { estimateTokens } from "../../models/tokens.ts";
+import type { Agent } from "../../roster.ts";
+import type { ToolSource } from "../../toolbox/call.ts";
+import { mayUse } from "./discovery.ts";
+import { McpServer } from "./server.ts";
+import { fillVariables } from "./variables.ts";
+
+export function openMcp(parts: Parts): { tools: ToolSource; stop(): Promise<void> } {
+  const own = enabledServers(parts);
+  const servers = () => [...own, ...parts.plugins.all.flatMap((plugin) => plugin.servers)];
+  const warnings = new Map<string, string>();
+  reportUnknownServers(parts);
+
+  async function tools(agent: Agent): Promise<Tool[]> {
+    const { disabled_mcp_servers: disabled, max_mcp_tool_tokens: cap, tools: globs } = agent.settings;
+    const usable = servers().filter(({ id }) => !disabled.includes(id) && mayUse(agent, id));
+    const all = (await Promise.all(usable.map((server) => server.tools()))).flat();
+    const wanted = all.filter(({ name }) => globs.some((glob) => matchesGlob(glob, name)));
+    const kept = wanted.filter((tool) => tokensOf(tool) <= cap);
+    const leftOut = wanted.flatMap((tool) => (kept.includes(tool) ? [] : tool.name)).join(", ");
+    if (leftOut && warnings.get(agent.name) !== leftOut) {
+      parts.runtime.log.warn(
+        `These MCP tools each take more than the ${cap} tokens that the agent ${agent.name} has for them, and are left out: ` +
+          `${leftOut}. Raise its max_mcp_tool_tokens.`,
+      );
+    }
+    warnings.set(agent.name, leftOut);
+    return kept;
+  }
+
+  return { tools, stop: async () => void (await Promise.all(servers().map((server) => server.stop()))) };
+}
+
+function enabledServers({ runtime, config }: Parts): McpServer[] {
+  return Object.entries(config.mcp_servers).flatMap(([id, settings]) => {
+    if (config.disabled_mcp_servers.includes(id)) return [];
+    try {
+      if (Object.hasOwn(config.apis, id)) throw new Error(`[apis.${id}] has the same name. Rename one of them.`);
+      const [env, headers] = [fillVariables(settings.env, runtime), fillVariables(settings.headers, runtime)];
+      return new McpServer(runtime, id, { ...settings, env, headers });
+    } catch (error) {
+      runtime.log.error(`[mcp_servers.${id}] is disabled: ${describeError(error)}`);
+      return [];
+    }
+  });
+}
+
+function reportUnknownServers({ runtime, config }: Parts): void {
+  const ids = Object.keys(config.mcp_servers);
+  const named = [config, ...Object.values(config.agents)].flatMap((table) => table.disabled_mcp_servers);
+  for (const id of new Set(named)) {
+    if (!ids.includes(id) && !mayBeOfPlugin(`${id}__`))
+      runtime.log.warn(`disabled_mcp_servers names no server "${id}".${didYouMean(id, ids)}`);
+  }
+}
+
+const tokensOf = (tool: Tool) => estimateTokens(JSON.stringify([tool.name, tool.description, tool.jsonSchema]));

@@ -1,0 +1,44 @@
+import type { z } from "zod";
+import type { Directory } from "../chat/directory.ts";
+import type { Command } from "../commands/command.ts";
+import type { References } from "../config/references.ts";
+import type { Routes } from "../http/routes.ts";
+import type { Redactor } from "../redact/redact.ts";
+import type { Policy } from "../retention/policy.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+import type { Tool } from "../tools/tool.ts";
+import type { Finding } from "./finding.ts";
+
+/**
+ * One part of the product, with all that it owns. `Config` is the sections that it reads, and `Services` what it needs
+ * of the process beyond the runtime. A feature names the least of each, and the compiler checks that the list of
+ * features can give it.
+ */
+export interface Feature<Config = never, Services = never, Offered extends Contribution = Contribution> {
+  name: string;
+  /** The sections of the config file that it defines. */
+  config?: z.ZodRawShape;
+  /** Reports the names in its sections that point at nothing. */
+  checkConfig?: (config: Config, references: References, directory: Directory) => void;
+  /** What is valid and may be meant, but would otherwise be found out during an incident. */
+  warnings?: (config: Config, directory: Directory) => string[];
+  /** What `dutyroom doctor` checks. No database is open. */
+  probe?: (config: Config, redactor: Redactor) => Promise<Finding[]>;
+  /** When the rows of its tables are deleted. */
+  retention?: Policy[];
+  /** The heading under which `/help` lists its commands. */
+  helpGroup?: "basics" | "incidents" | "agent" | "chats";
+  /** Called in every role, so it starts nothing. */
+  open?: (runtime: Runtime, config: Config, services: Services) => Offered;
+}
+
+/** What a feature adds to a running process. */
+export interface Contribution {
+  commands?: Command[];
+  tools?: Tool[];
+  routes?: Routes[];
+  startGatewayJobs?(): void;
+}
+
+/** Keeps the types of the feature's sections and needs, from which those of the whole config follow. */
+export const defineFeature = <Defined extends Feature>(feature: Defined): Defined => feature;

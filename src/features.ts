@@ -1,0 +1,40 @@
+import type { Feature } from "../core/features/feature.ts";
+import { alertsFeature } from "../ops/alerts/feature.ts";
+import { changesFeature } from "../ops/changes/feature.ts";
+import { diagnosisFeature } from "../ops/diagnosis/feature.ts";
+import { incidentsFeature } from "../ops/incidents/feature.ts";
+import { inspectionFeature } from "../ops/inspection/feature.ts";
+import { onCallFeature } from "../ops/oncall/feature.ts";
+import { schedulesFeature } from "../ops/schedules/feature.ts";
+import { silencesFeature } from "../ops/silences/feature.ts";
+import { sourcesFeature } from "../ops/sources/feature.ts";
+
+/** Every part of the product. Commands, tools, retention and the doctor's findings come in this order. */
+export const FEATURES = [
+  // The gateway
+
+  // Operations
+  sourcesFeature,
+  alertsFeature,
+  incidentsFeature,
+  silencesFeature,
+  onCallFeature,
+  changesFeature,
+  inspectionFeature,
+  diagnosisFeature,
+  schedulesFeature,
+
+  // The agents
+
+  // The program
+] as const;
+
+type SectionsOf<Listed> = Listed extends readonly [infer First, ...infer Rest]
+  ? (First extends { config: infer Sections } ? Sections : unknown) & SectionsOf<Rest>
+  : unknown;
+
+/** The sections of the config file. */
+export const sections: SectionsOf<typeof FEATURES> = Object.assign(
+  {},
+  ...FEATURES.map(({ config }: Feature) => config),
+);
