@@ -1,8 +1,8 @@
 import type { Feature } from "../core/features/feature.ts";
-import { alertsFeature } from "../ops/alerts/feature.ts";
 import { changesFeature } from "../ops/changes/feature.ts";
 import { diagnosisFeature } from "../ops/diagnosis/feature.ts";
 import { incidentsFeature } from "../ops/incidents/feature.ts";
+import { alertsFeature } from "../ops/ingest/feature.ts";
 import { inspectionFeature } from "../ops/inspection/feature.ts";
 import { onCallFeature } from "../ops/oncall/feature.ts";
 import { schedulesFeature } from "../ops/schedules/feature.ts";

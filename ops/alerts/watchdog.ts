@@ -4,7 +4,7 @@ import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { formatDuration, later, MINUTE_MS, SECOND_MS } from "../../core/util/clock.ts";
 import { distinctBy } from "../../core/util/collections.ts";
 import type { OpsConfig } from "../config.ts";
-import { boundsOf, subjectOf } from "../diagnosis/topology/subject.ts";
+import { boundsOf, subjectOf } from "../labels/subject.ts";
 import { type Alert, digestOf } from "./alert.ts";
 import { hear, patienceMs } from "./rhythm.ts";
 import { alertmanager } from "./senders/alertmanager.ts";

@@ -7,13 +7,13 @@ import type { OpsConfig } from "../config.ts";
 import { worstAlerts } from "../incidents/alert-rows.ts";
 import { lockIncident } from "../incidents/incidents.ts";
 import type { AlertRow, Incident } from "../incidents/tables.ts";
-import { LEAD_MS } from "../sources/logs/survey.ts";
+import { boundsOf, subjectOf as subjectOfLabels } from "../labels/subject.ts";
+import { LEAD_MS } from "../sources/toolkit/survey.ts";
 import { isLogSearch } from "./playbooks/conditions.ts";
 import type { Playbook } from "./playbooks/load.ts";
 import { type Plan, planFor, type Subject } from "./playbooks/plan.ts";
 import { withStored } from "./playbooks/stored.ts";
 import { diagnoses, looks, type Outline } from "./tables.ts";
-import { boundsOf, subjectOf as subjectOfLabels } from "./topology/subject.ts";
 
 export const ALERT_ACTOR: Actor = { id: "system:alert", name: "alert", role: "viewer" };
 

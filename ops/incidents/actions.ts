@@ -17,7 +17,7 @@ import { actionsOf, titleOf } from "./cards/card.ts";
 import { chronicle, isAcknowledged, lockIncident, saveIncident, sessionOf } from "./incidents.ts";
 import type { Tracked } from "./news.ts";
 import { review } from "./review/review.ts";
-import { survey } from "./review/survey.ts";
+import { survey } from "./survey.ts";
 import type { Incident, TIMELINE_KINDS } from "./tables.ts";
 
 /** Somebody acting on an incident. Their own chat gets the returned words as its reply; the others get a notice. */

@@ -27,7 +27,7 @@ import { listEntries } from "./reports/lines.ts";
 import { askForNarrative } from "./reports/narrative.ts";
 import { draftPostmortem } from "./reports/postmortem.ts";
 import { timelineOf } from "./reports/timeline.ts";
-import { survey } from "./review/survey.ts";
+import { survey } from "./survey.ts";
 import type { Incident } from "./tables.ts";
 
 const INCIDENTS_SHOWN = 15;

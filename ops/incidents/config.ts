@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { duration, tablesOf, text, timeZone } from "../../core/config/fields.ts";
 import { ALERT_SEVERITIES } from "../alerts/alert.ts";
-import { matcherList } from "../alerts/matcher-syntax.ts";
+import { matcherList } from "../labels/matcher-syntax.ts";
 
 /** In place of a policy's name. */
 export const NO_ESCALATION = "none";

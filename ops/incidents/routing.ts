@@ -1,9 +1,9 @@
 import type { Directory } from "../../core/chat/directory.ts";
 import { type Alert, type AlertSeverity, digestOf, isWorse, labelsOf } from "../alerts/alert.ts";
-import { compileMatchers, withService } from "../alerts/matchers.ts";
 import { kindOf } from "../alerts/names.ts";
 import { isPlumbing } from "../alerts/watchdog.ts";
 import type { OpsConfig } from "../config.ts";
+import { compileMatchers, withService } from "../labels/matchers.ts";
 import { entryOf, serviceOf } from "../services/catalogue.ts";
 import { NO_ESCALATION } from "./config.ts";
 import type { Incident } from "./tables.ts";

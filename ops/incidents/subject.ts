@@ -1,6 +1,6 @@
 import { type Alert, digestOf, type Labels } from "../alerts/alert.ts";
 import { sorted } from "../alerts/senders/fields.ts";
-import { INSTANCE_LABELS, type Subject, subjectOf } from "../diagnosis/topology/subject.ts";
+import { INSTANCE_LABELS, type Subject, subjectOf } from "../labels/subject.ts";
 
 /** These change whenever a pod is replaced, be it the one in trouble or the exporter that reports on it. */
 const OF_ONE_POD = new Set([

@@ -19,7 +19,7 @@ import { RESPONSE_GROUPINGS, responseTimes } from "./reports/response-times.ts";
 import { listServices } from "./reports/services.ts";
 import { summaryOf } from "./reports/summary.ts";
 import { timelineOf } from "./reports/timeline.ts";
-import { survey } from "./review/survey.ts";
+import { survey } from "./survey.ts";
 import { INCIDENT_STATUSES } from "./tables.ts";
 
 const INCIDENTS_SHOWN = 30;

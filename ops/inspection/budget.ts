@@ -1,10 +1,10 @@
 import type { Sign } from "../../core/tools/signs.ts";
 import { DAY_MS, formatDuration, HOUR_MS, SECOND_MS } from "../../core/util/clock.ts";
 import { sum } from "../analysis/stats.ts";
-import { failedShare } from "../sources/prometheus/inspection/requests.ts";
-import type { Reader } from "../sources/prometheus/toolkit/reader.ts";
+import { failedShare } from "../sources/metrics/prometheus/inspection/requests.ts";
+import type { Reader } from "../sources/metrics/prometheus/toolkit/reader.ts";
+import { percent } from "../sources/toolkit/listing.ts";
 import { type Slo, WINDOW } from "./config.ts";
-import { percent } from "./listing.ts";
 
 /** The burn rates at which 2%, 5% and 10% of a month's budget go in these times. */
 const ALARMS = [

@@ -9,13 +9,13 @@ import { pointsOf, valuesOf } from "../analysis/series.ts";
 import { rounded } from "../analysis/stats.ts";
 import { listChanges } from "../changes/changes.ts";
 import { postChart } from "../charts/post.ts";
-import { serviceOf } from "../diagnosis/topology/subject.ts";
-import { rangeArgument } from "../sources/prometheus/inspection/resources.ts";
-import type { PrometheusSettings } from "../sources/prometheus/settings.ts";
-import { chartOf } from "../sources/prometheus/toolkit/chart.ts";
-import type { LabelledSeries, Range } from "../sources/prometheus/toolkit/reader.ts";
-import { metricsTool, timeArgument } from "../sources/prometheus/toolkit/tool.ts";
-import { rangeOf } from "../sources/prometheus/toolkit/window.ts";
+import { serviceOf } from "../labels/subject.ts";
+import { rangeArgument } from "../sources/metrics/prometheus/inspection/resources.ts";
+import type { PrometheusSettings } from "../sources/metrics/prometheus/settings.ts";
+import { chartOf } from "../sources/metrics/prometheus/toolkit/chart.ts";
+import type { LabelledSeries, Range } from "../sources/metrics/prometheus/toolkit/reader.ts";
+import { metricsTool, timeArgument } from "../sources/metrics/prometheus/toolkit/tool.ts";
+import { rangeOf } from "../sources/metrics/prometheus/toolkit/window.ts";
 import type { SourceGroup } from "../sources/source.ts";
 
 /** As many as a chart holds, so that none is averaged away. */

@@ -2,7 +2,7 @@ import { isIP } from "node:net";
 import { z } from "zod";
 import { duration, httpUrl, tablesOf, text } from "../../core/config/fields.ts";
 import { hostRule } from "../../core/net/hosts.ts";
-import { parseAddress } from "./probes/address.ts";
+import { parseAddress } from "./address.ts";
 
 /** Stands for a range in an objective's queries. */
 export const WINDOW = "$window";

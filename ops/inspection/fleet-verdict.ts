@@ -5,8 +5,8 @@ import { commonCause } from "../diagnosis/findings/findings.ts";
 import { likeliestCause } from "../diagnosis/findings/words.ts";
 import { CLEARLY_WRONG } from "../diagnosis/signals/strength.ts";
 import type { Incident } from "../incidents/tables.ts";
+import { describeSign, shortList, worstFirst } from "../sources/toolkit/listing.ts";
 import { signsWithLasting } from "./lasting.ts";
-import { describeSign, shortList, worstFirst } from "./listing.ts";
 import { signOfShortage, signOfUsage } from "./shortages.ts";
 
 interface Checked {

@@ -5,7 +5,7 @@ import { TimedOut, withDeadline } from "../../core/util/abort.ts";
 import { type Clock, formatDuration, SECOND_MS } from "../../core/util/clock.ts";
 import { describeError } from "../../core/util/errors.ts";
 import type { Incident } from "../incidents/tables.ts";
-import { scopeArguments } from "../sources/prometheus/toolkit/tool.ts";
+import { scopeArguments } from "../sources/metrics/prometheus/toolkit/tool.ts";
 import { fleetVerdict } from "./fleet-verdict.ts";
 import { lookBack } from "./lasting.ts";
 import { FORECAST } from "./shortages.ts";

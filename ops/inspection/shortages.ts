@@ -1,7 +1,7 @@
 import type { Shortage, Sign, Usage } from "../../core/tools/signs.ts";
 import { DAY_MS, formatDuration, SECOND_MS } from "../../core/util/clock.ts";
 import { CLEARLY_WRONG, UNUSUAL } from "../diagnosis/signals/strength.ts";
-import { percent } from "./listing.ts";
+import { percent } from "../sources/toolkit/listing.ts";
 
 const URGENT_DAYS = 7;
 export const SOON_DAYS = 30;

@@ -2,14 +2,14 @@ import { z } from "zod";
 import type { Objective, Sign } from "../../core/tools/signs.ts";
 import { defineTool, type Tool, type ToolOutcome } from "../../core/tools/tool.ts";
 import { type Clock, formatDuration, SECOND_MS } from "../../core/util/clock.ts";
-import { historyOf } from "../sources/prometheus/inspection/resources.ts";
-import type { PrometheusSettings } from "../sources/prometheus/settings.ts";
-import { QueryFailure, Reader } from "../sources/prometheus/toolkit/reader.ts";
-import { scopeArguments } from "../sources/prometheus/toolkit/tool.ts";
+import { historyOf } from "../sources/metrics/prometheus/inspection/resources.ts";
+import type { PrometheusSettings } from "../sources/metrics/prometheus/settings.ts";
+import { QueryFailure, Reader } from "../sources/metrics/prometheus/toolkit/reader.ts";
+import { scopeArguments } from "../sources/metrics/prometheus/toolkit/tool.ts";
 import type { SourceGroup } from "../sources/source.ts";
+import { shortList, unlistedIn, worstFirst } from "../sources/toolkit/listing.ts";
 import { budgetOf } from "./budget.ts";
 import type { Slo } from "./config.ts";
-import { shortList, unlistedIn, worstFirst } from "./listing.ts";
 
 type NamedSlo = Slo & { id: string };
 

@@ -15,7 +15,7 @@ import { clip, oneLine } from "../../core/util/text.ts";
 import type { OpsConfig } from "../config.ts";
 import { incidentCard, titleOf, viewOf } from "../incidents/cards/card.ts";
 import { chronicle, sessionOf } from "../incidents/incidents.ts";
-import { survey } from "../incidents/review/survey.ts";
+import { survey } from "../incidents/survey.ts";
 import type { Incident } from "../incidents/tables.ts";
 
 export interface Paging {

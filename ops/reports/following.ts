@@ -5,7 +5,7 @@ import type { Translate } from "../../core/util/language.ts";
 import { describeChange } from "../diagnosis/signals/quantity.ts";
 import { isComparing, readingOf } from "../inspection/lasting.ts";
 import { isBackToNormal, isLasting, levelNow, shareLeft } from "../inspection/recovery.ts";
-import { periodSince } from "../sources/logs/survey.ts";
+import { periodSince } from "../sources/toolkit/survey.ts";
 import { isWhole } from "./coverage.ts";
 import { byTone, type Fault, type Followed, type Material, type Outcome, TONES } from "./sheet.ts";
 import { notSeenNow, said, sinceWhen } from "./words.ts";

@@ -2,8 +2,8 @@ import { z } from "zod";
 import { httpUrl, text } from "../../core/config/fields.ts";
 import type { Reading } from "../../core/tools/signs.ts";
 import { type Alert, type Labels, labelsOf } from "../alerts/alert.ts";
-import { type Matchable, withService } from "../alerts/matchers.ts";
-import { subjectOf } from "../diagnosis/topology/subject.ts";
+import { type Matchable, withService } from "../labels/matchers.ts";
+import { subjectOf } from "../labels/subject.ts";
 
 export const serviceSchema = z.strictObject({
   owner: text.optional().describe("The team or person, as shown on cards"),

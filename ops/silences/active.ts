@@ -1,8 +1,8 @@
 import { and, gt, inArray, isNotNull, isNull, or } from "drizzle-orm";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { digestOf } from "../alerts/alert.ts";
-import { compileMatchers, type Matchable } from "../alerts/matchers.ts";
 import type { OpsConfig } from "../config.ts";
+import { compileMatchers, type Matchable } from "../labels/matchers.ts";
 import { breadthOf } from "./scope.ts";
 import { silences } from "./tables.ts";
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { duration, tablesOf } from "../../core/config/fields.ts";
-import { matcherList } from "../alerts/matcher-syntax.ts";
+import { matcherList } from "../labels/matcher-syntax.ts";
 import { singlesNothingOut } from "./scope.ts";
 
 const NEEDS_OFFSET = "must be a date and time with its offset, such as 2026-03-01T22:00:00+08:00";

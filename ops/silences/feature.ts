@@ -1,8 +1,8 @@
 import { type Contribution, defineFeature } from "../../core/features/feature.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { SECOND_MS } from "../../core/util/clock.ts";
+import { alertmanagersOf } from "../clients/alertmanager/senders.ts";
 import type { OpsConfig } from "../config.ts";
-import { alertmanagersOf } from "../sources/alertmanager/senders.ts";
 import { silenceCommands } from "./commands.ts";
 import { keepCopies } from "./copies/job.ts";
 import { followConfig } from "./follow-config.ts";

@@ -1,9 +1,9 @@
 import { grouped } from "../../core/util/collections.ts";
 import type { Alert, Labels } from "../alerts/alert.ts";
-import { admits, compileMatchers, isNegation, type Matcher } from "../alerts/matchers.ts";
 import { severityOf } from "../alerts/senders/fields.ts";
 import type { OpsConfig } from "../config.ts";
 import { routerFor } from "../incidents/routing.ts";
+import { admits, compileMatchers, isNegation, type Matcher } from "../labels/matchers.ts";
 import { entryOf, matchableOf } from "../services/catalogue.ts";
 
 // A window also concerns the chats of alerts that have not fired yet. Those are made up from the config, and routed.

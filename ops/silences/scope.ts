@@ -1,5 +1,5 @@
 import { DAY_MS } from "../../core/util/clock.ts";
-import { admits, type Matcher } from "../alerts/matchers.ts";
+import { admits, type Matcher } from "../labels/matchers.ts";
 
 // How much a window takes in, going by its matchers alone.
 

@@ -1,13 +1,13 @@
 import { and, asc, eq, gt, inArray, lte, max, ne, or, sql } from "drizzle-orm";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { later, SECOND_MS } from "../../core/util/clock.ts";
-import { compileMatchers } from "../alerts/matchers.ts";
 import type { OpsConfig } from "../config.ts";
-import { ASK_SENDERS_JOB } from "../incidents/after-silence.ts";
 import { isActive } from "../incidents/alert-rows.ts";
 import { chronicle, lockIncident } from "../incidents/incidents.ts";
 import { review } from "../incidents/review/review.ts";
 import { alerts, type Incident, incidents } from "../incidents/tables.ts";
+import { ASK_SENDERS_JOB } from "../ingest/after-silence.ts";
+import { compileMatchers } from "../labels/matchers.ts";
 import { matchableOf } from "../services/catalogue.ts";
 import { activeSilences, isLive } from "./active.ts";
 import { type Silence, silencedAlerts, silences } from "./tables.ts";

@@ -2,7 +2,7 @@ import { sql } from "drizzle-orm";
 import { boolean, index, integer, jsonb, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
 import type { Address } from "../../core/chat/address.ts";
 import { instant } from "../../core/db/columns.ts";
-import type { Matcher } from "../alerts/matchers.ts";
+import type { Matcher } from "../labels/matchers.ts";
 
 /** Either an incident's silence, which covers its `silencedAlerts`, or a maintenance window, which has `matchers`. */
 export const silences = pgTable(

@@ -1,8 +1,8 @@
 import { halfWidth, plainWords } from "../../core/chat/keyboard.ts";
 import { parseDuration } from "../../core/util/clock.ts";
 import type { Worded } from "../../core/util/language.ts";
-import { parseMatchersAndReason } from "../alerts/matcher-syntax.ts";
-import { formatMatcher } from "../alerts/matchers.ts";
+import { parseMatchersAndReason } from "../labels/matcher-syntax.ts";
+import { formatMatcher } from "../labels/matchers.ts";
 import { type WindowRequest, windowRequest } from "./requests.ts";
 import { paragraphs } from "./wording.ts";
 

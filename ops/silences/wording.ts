@@ -2,7 +2,7 @@ import { inlineCode, literal } from "../../core/chat/markdown.ts";
 import { formatTime } from "../../core/util/clock.ts";
 import type { Translate } from "../../core/util/language.ts";
 import { clip, oneLine } from "../../core/util/text.ts";
-import { formatMatchers, type Matcher } from "../alerts/matchers.ts";
+import { formatMatchers, type Matcher } from "../labels/matchers.ts";
 import type { Silence } from "./tables.ts";
 
 /** The letter keeps a silence's number from being taken for an incident's. */

@@ -1,15 +1,15 @@
 import { z } from "zod";
 import type { Tool } from "../../core/tools/tool.ts";
 import type { Clock } from "../../core/util/clock.ts";
-import { alertmanagerSource } from "./alertmanager/source.ts";
+import { redisSource } from "./databases/redis/source.ts";
 import { databaseSource } from "./databases/source.ts";
-import { forgeSource } from "./forges/source.ts";
-import { gcLogSource } from "./gc-logs/source.ts";
+import { forgeSource } from "./git/source.ts";
 import { hostTools } from "./host/tools.ts";
 import { kubernetesSource } from "./kubernetes/source.ts";
+import { gcLogSource } from "./logs/gc/source.ts";
 import { logSource } from "./logs/source.ts";
-import { prometheusSource } from "./prometheus/source.ts";
-import { redisSource } from "./redis/source.ts";
+import { alertmanagerSource } from "./metrics/alertmanager/source.ts";
+import { prometheusSource } from "./metrics/prometheus/source.ts";
 import { traceSource } from "./traces/source.ts";
 
 const sourceTypes = [

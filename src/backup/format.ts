@@ -3,7 +3,7 @@ import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { z } from "zod";
 import { describeError, UsageError } from "../../core/util/errors.ts";
-import { parseJson } from "../../ops/sources/http.ts";
+import { parseJson } from "../../ops/clients/http.ts";
 import { chunksOf } from "./file.ts";
 
 export const FORMAT = { format: "dutyroom-backup", version: 2 } as const;

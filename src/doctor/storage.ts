@@ -10,7 +10,7 @@ import { examine, type Finding, type ProbeResult } from "../../core/features/fin
 import { withDeadline } from "../../core/util/abort.ts";
 import { SECOND_MS } from "../../core/util/clock.ts";
 import { UsageError } from "../../core/util/errors.ts";
-import { sampleRedis } from "../../ops/sources/redis/sample.ts";
+import { sampleRedis } from "../../ops/sources/databases/redis/sample.ts";
 import { hasEmbeddedDatabase, withStore } from "../backup/store.ts";
 import type { ServerCard } from "../cli/local-server.ts";
 import type { Settings } from "../config.ts";

@@ -19,8 +19,8 @@ import { parseTable } from "../../ops/analysis/csv/table.ts";
 import { formatUtc, parseTime } from "../../ops/analysis/csv/times.ts";
 import { readGcLog } from "../../ops/analysis/gc/read.ts";
 import { parseLine } from "../../ops/analysis/log-lines/line.ts";
+import { parseJson } from "../../ops/clients/http.ts";
 import { parsePlaybook } from "../../ops/diagnosis/playbooks/load.ts";
-import { parseJson } from "../../ops/sources/http.ts";
 import { checkBackup, FORMAT, partsOf } from "../../src/backup/format.ts";
 import { anyText, forAll, mangled, mangledJson, unlessRefused } from "../support/properties.ts";
 

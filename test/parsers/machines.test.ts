@@ -3,12 +3,12 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { stringify } from "yaml";
+import { Setback } from "../../ops/clients/rest-api.ts";
 import { describeMemory, linuxMemory, macMemory } from "../../ops/sources/host/memory.ts";
 import { macMounts } from "../../ops/sources/host/mounts.ts";
 import { linuxStat, macProcesses } from "../../ops/sources/host/processes.ts";
 import { accessTo } from "../../ops/sources/kubernetes/access.ts";
 import { kubernetesSchema } from "../../ops/sources/kubernetes/settings.ts";
-import { Setback } from "../../ops/sources/rest-api.ts";
 import { tempDir } from "../support/cleanup.ts";
 import { anyText, forAll, mangled, mangledJson } from "../support/properties.ts";
 

@@ -18,7 +18,7 @@ import { inLanguage } from "../../core/util/language.ts";
 import { parseCommand } from "../../gateway/commands/dispatch.ts";
 import { readConfirmation } from "../../ops/diagnosis/learning/commands.ts";
 import { fillIn } from "../../ops/diagnosis/playbooks/template.ts";
-import { parseAddress } from "../../ops/inspection/probes/address.ts";
+import { parseAddress } from "../../ops/inspection/address.ts";
 import { readLink, signedLink } from "../../ops/reports/links.ts";
 import { timingFields } from "../../ops/schedules/definition.ts";
 import { ScheduleRefusal } from "../../ops/schedules/refusal.ts";

@@ -5,8 +5,8 @@ import { type Runtime, type Tx, transact } from "../../../core/runtime/runtime.t
 import { addEntries, EVERYONE, removeEntries } from "../../../core/search/entries.ts";
 import { searchCounters } from "../../../core/search/tables.ts";
 import { SECOND_MS } from "../../../core/util/clock.ts";
+import { describeRecord, recordsOf } from "../../../ops/diagnosis/history/record.ts";
 import { keyOf } from "../../../ops/incidents/incidents.ts";
-import { describeRecord, recordsOf } from "../../../ops/incidents/record.ts";
 import { entriesOf, MIRROR_CURSOR, readEvents } from "./messages.ts";
 
 export const INDEX_JOB = "search:index";

@@ -3,7 +3,7 @@ import type { Action } from "../../../core/chat/message.ts";
 import type { Db } from "../../../core/db/store.ts";
 import type { Saying } from "../../../core/outbox/post.ts";
 import type { Translate } from "../../../core/util/language.ts";
-import { formatMatchers } from "../../alerts/matchers.ts";
+import { formatMatchers } from "../../labels/matchers.ts";
 import { NO_ALERT, parseStoredPlaybook } from "../playbooks/load.ts";
 import type { Standing } from "../verdicts.ts";
 import { showCall, showCondition } from "./draft.ts";

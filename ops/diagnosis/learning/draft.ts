@@ -5,7 +5,7 @@ import type { Check } from "../../../core/checks/batches.ts";
 import type { Translate } from "../../../core/util/language.ts";
 import { inLanguage } from "../../../core/util/language.ts";
 import { clip, oneLine } from "../../../core/util/text.ts";
-import { formatMatcher } from "../../alerts/matchers.ts";
+import { formatMatcher } from "../../labels/matchers.ts";
 import type { Condition } from "../playbooks/load.ts";
 
 /** What an incident taught. */

@@ -12,8 +12,8 @@ import { FAULTS, SYMPTOMS } from "../../../core/tools/signs.ts";
 import { decodeDocument } from "../../../core/util/decode.ts";
 import { describeError, UsageError } from "../../../core/util/errors.ts";
 import { digestOf } from "../../alerts/alert.ts";
-import { matcherList } from "../../alerts/matcher-syntax.ts";
-import type { Matcher } from "../../alerts/matchers.ts";
+import { matcherList } from "../../labels/matcher-syntax.ts";
+import type { Matcher } from "../../labels/matchers.ts";
 import { unknownPlaceholder } from "./template.ts";
 
 const table = <Shape extends z.ZodRawShape>(shape: Shape) =>

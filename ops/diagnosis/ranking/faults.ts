@@ -1,8 +1,8 @@
 import { isOfKind, type SignKind } from "../../../core/tools/signs.ts";
 import { clamp, maxBy } from "../../analysis/stats.ts";
+import { isInOtherNamespace } from "../../labels/subject.ts";
 import { FAILING_SHARE } from "../signals/quantity.ts";
 import { CLEARLY_WRONG } from "../signals/strength.ts";
-import { isInOtherNamespace } from "../topology/subject.ts";
 import { type Board, involvementOf, originOf } from "./board.ts";
 import { type Clue, isHarm, isSymptom } from "./clues.ts";
 import { isOfBareQueue } from "./queues.ts";

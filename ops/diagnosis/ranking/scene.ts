@@ -1,8 +1,8 @@
 import type { Bounds, Flow, Reading, SignKind } from "../../../core/tools/signs.ts";
 import { MINUTE_MS } from "../../../core/util/clock.ts";
+import { isElsewhere, isInOtherNamespace } from "../../labels/subject.ts";
 import type { Edge } from "../topology/graph.ts";
 import { resolveName } from "../topology/names.ts";
-import { isElsewhere, isInOtherNamespace } from "../topology/subject.ts";
 import { type Clue, merge } from "./clues.ts";
 import { likelyConsumers, onConsumer } from "./queues.ts";
 

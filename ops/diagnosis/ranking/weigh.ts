@@ -1,6 +1,6 @@
 import type { SignKind } from "../../../core/tools/signs.ts";
 import { MINUTE_MS } from "../../../core/util/clock.ts";
-import { isInOtherNamespace } from "../topology/subject.ts";
+import { isInOtherNamespace } from "../../labels/subject.ts";
 import { type Board, LONGEST_LEAD_MS } from "./board.ts";
 import { buildsUp, type Clue, isHarm } from "./clues.ts";
 

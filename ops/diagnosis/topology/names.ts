@@ -10,7 +10,7 @@ import {
   type Subject,
   serviceAt,
   subjectOf,
-} from "./subject.ts";
+} from "../../labels/subject.ts";
 
 const LOOPBACK = /^(localhost|127\.|\[::1\])/;
 

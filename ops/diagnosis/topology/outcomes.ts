@@ -1,6 +1,6 @@
 import { compilePattern } from "../../../core/util/pattern.ts";
+import type { Labels } from "../../labels/subject.ts";
 import type { FamilyOf } from "./family.ts";
-import type { Labels } from "./subject.ts";
 
 /** A call that got no answer has no status, so clients write 0 or a word. A 4xx is the caller's mistake. */
 const FAILED =

@@ -1,10 +1,10 @@
 import type { SignKind } from "../../../core/tools/signs.ts";
 import { grouped } from "../../../core/util/collections.ts";
-import { cloudFamily, isOfCloud } from "./cloud.ts";
+import { cloudFamily, isOfCloud } from "../../labels/cloud.ts";
+import type { Labels } from "../../labels/subject.ts";
 import type { Family } from "./family.ts";
 import { CALLEE_LABELS } from "./known-requests.ts";
 import { isOutcomeLabel } from "./outcomes.ts";
-import type { Labels } from "./subject.ts";
 
 /** What a Prometheus holds under one name. */
 export interface Metric {

@@ -9,7 +9,7 @@ import type { Alert, AlertSeverity } from "../../alerts/alert.ts";
 import type { OpsConfig } from "../../config.ts";
 import { entryOf } from "../../services/catalogue.ts";
 import { commonestAlerts, worstAlerts } from "../alert-rows.ts";
-import type { Survey } from "../review/survey.ts";
+import type { Survey } from "../survey.ts";
 import type { Incident } from "../tables.ts";
 
 const SHOWN = 5;

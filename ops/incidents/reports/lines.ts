@@ -2,7 +2,7 @@ import { literal } from "../../../core/chat/markdown.ts";
 import { formatTime } from "../../../core/util/clock.ts";
 import type { Translate } from "../../../core/util/language.ts";
 import { clip, oneLine } from "../../../core/util/text.ts";
-import { ownWordsOf } from "../record.ts";
+import { ownWordsOf } from "../../diagnosis/history/record.ts";
 import type { Entry } from "./timeline.ts";
 
 const kindWords = (t: Translate): Record<Entry["kind"], string> => ({

@@ -5,7 +5,7 @@ import type { Translate, Worded } from "../../../core/util/language.ts";
 import { oneLine } from "../../../core/util/text.ts";
 import type { OpsConfig } from "../../config.ts";
 import { severityWord, statusOf, titleOf, type View, viewOf } from "../cards/card.ts";
-import { survey } from "../review/survey.ts";
+import { survey } from "../survey.ts";
 import type { Incident } from "../tables.ts";
 import { listEntries } from "./lines.ts";
 import { CHANGES_LOOKBACK_MS, type Entry, timelineOf } from "./timeline.ts";

@@ -4,9 +4,10 @@ import { type Runtime, type Tx, transact } from "../../../core/runtime/runtime.t
 import type { Session } from "../../../core/sessions/sessions.ts";
 import { later, MINUTE_MS, SECOND_MS } from "../../../core/util/clock.ts";
 import { newTraceId, withTrace } from "../../../core/util/log.ts";
+import { askableSources } from "../../clients/alertmanager/senders.ts";
 import type { OpsConfig } from "../../config.ts";
-import { askableSources } from "../../sources/alertmanager/senders.ts";
 import { lockIncident, saveIncident, sessionOf } from "../incidents.ts";
+import { type Survey, survey } from "../survey.ts";
 import { alerts, type Incident, incidents } from "../tables.ts";
 import { linkToDependency } from "./dependencies.ts";
 import {
@@ -18,7 +19,6 @@ import {
   trackSession,
   withdrawProposals,
 } from "./status.ts";
-import { type Survey, survey } from "./survey.ts";
 import { page, reviseCard, tellChanges } from "./telling.ts";
 import { releasePages } from "./unsent.ts";
 import { followWidening } from "./widening.ts";

@@ -4,9 +4,9 @@ import { later, MINUTE_MS, SECOND_MS } from "../../../core/util/clock.ts";
 import { isActive, isAmong, worstAlerts } from "../alert-rows.ts";
 import { CHANGES_SHOWN, type Changes } from "../cards/notices.ts";
 import { isAcknowledged } from "../incidents.ts";
+import { isAudible } from "../survey.ts";
 import { alerts, type Incident } from "../tables.ts";
 import type { Stage } from "./review.ts";
-import { isAudible } from "./survey.ts";
 
 const STORM_PAUSE_MS = 30 * SECOND_MS;
 /** Keeps a failure that spreads host by host from answering each acknowledgement with a page. */

@@ -2,8 +2,8 @@ import { Resolver as DnsClient } from "node:dns/promises";
 import { once } from "node:events";
 import { connect, type Socket } from "node:net";
 import { checkHost, HostRefused, type HostRule, hostRule, type Resolver } from "../../../core/net/hosts.ts";
+import { addressOfUrl, parseAddress } from "../address.ts";
 import type { ProbeSettings } from "../config.ts";
-import { addressOfUrl, parseAddress } from "./address.ts";
 
 /** What one probe may reach, and until when. */
 export interface Network {

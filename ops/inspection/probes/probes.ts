@@ -5,9 +5,9 @@ import type { z } from "zod";
 import { guardedFetch } from "../../../core/net/guarded-fetch.ts";
 import { checkHost, type HostRule } from "../../../core/net/hosts.ts";
 import type { Sign, SignKind } from "../../../core/tools/signs.ts";
+import { describeExpiry, expirySign } from "../../sources/toolkit/expiry.ts";
+import { addressOfUrl, parseAddress } from "../address.ts";
 import { address, hostName, type ProbeSettings, type ProbeTarget, probedUrl } from "../config.ts";
-import { describeExpiry, expirySign } from "../expiry.ts";
-import { addressOfUrl, parseAddress } from "./address.ts";
 import { allowedBy, type Network, open, resolvableBy } from "./network.ts";
 
 /** What a probe saw, or what is wrong. */

@@ -6,9 +6,9 @@ import { withDeadline } from "../../../core/util/abort.ts";
 import { type Clock, formatDuration, SECOND_MS } from "../../../core/util/clock.ts";
 import { describeError } from "../../../core/util/errors.ts";
 import { clip, oneLine } from "../../../core/util/text.ts";
-import { scopeArguments } from "../../sources/prometheus/toolkit/tool.ts";
+import { scopeArguments } from "../../sources/metrics/prometheus/toolkit/tool.ts";
+import { describeSign, shortList, unlistedIn, worstFirst } from "../../sources/toolkit/listing.ts";
 import type { ProbeSettings } from "../config.ts";
-import { describeSign, shortList, unlistedIn, worstFirst } from "../listing.ts";
 import { resolverUsing } from "./network.ts";
 import { PROBES, type Probe, type Sighting } from "./probes.ts";
 

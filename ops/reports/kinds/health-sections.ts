@@ -1,7 +1,7 @@
 import type { Checked } from "../../../core/checks/batches.ts";
 import type { Translate } from "../../../core/util/language.ts";
-import { expirySign } from "../../inspection/expiry.ts";
-import { percent } from "../../inspection/listing.ts";
+import { expirySign } from "../../sources/toolkit/expiry.ts";
+import { percent } from "../../sources/toolkit/listing.ts";
 import { collect, couldNotCheck, isOf, noteOn } from "../coverage.ts";
 import { byTone, type Fault, isWrong, type Material, type Row, type Section, worstTone } from "../sheet.ts";
 import { day, said, span } from "../words.ts";

@@ -8,8 +8,8 @@ import { type Findings, findingsOf } from "../../diagnosis/findings/findings.ts"
 import { likeliestCause } from "../../diagnosis/findings/words.ts";
 import type { Playbook } from "../../diagnosis/playbooks/load.ts";
 import { planFor } from "../../diagnosis/playbooks/plan.ts";
-import { worstFirst } from "../../inspection/listing.ts";
 import type { Catalogue } from "../../services/catalogue.ts";
+import { worstFirst } from "../../sources/toolkit/listing.ts";
 import { collect, couldNotCheck, coverageOf, isWhole } from "../coverage.ts";
 import { follow } from "../following.ts";
 import { type Concern, type ReportKind, type Row, worstTone } from "../sheet.ts";

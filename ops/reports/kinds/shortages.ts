@@ -1,9 +1,9 @@
 import type { Chart, Shortage } from "../../../core/tools/signs.ts";
 import { DAY_MS, later, SECOND_MS } from "../../../core/util/clock.ts";
 import type { Translate } from "../../../core/util/language.ts";
-import { percent } from "../../inspection/listing.ts";
 import { usageKey } from "../../inspection/recovery.ts";
 import { secondsLeft, urgencyOf } from "../../inspection/shortages.ts";
+import { percent } from "../../sources/toolkit/listing.ts";
 import { collect } from "../coverage.ts";
 import type { Fault, Material, Row } from "../sheet.ts";
 import { day, span } from "../words.ts";

@@ -2,12 +2,12 @@ import { and, eq, inArray } from "drizzle-orm";
 import { MASK } from "../../../core/redact/spans.ts";
 import type { Tx } from "../../../core/runtime/runtime.ts";
 import type { Labels } from "../../alerts/alert.ts";
-import { compileMatchers, equalTo, formatMatchers, type Matcher } from "../../alerts/matchers.ts";
 import { watchdogs } from "../../alerts/tables.ts";
 import { WATCHDOG_NAMES } from "../../alerts/watchdog.ts";
+import { alertmanagersOf } from "../../clients/alertmanager/senders.ts";
 import type { OpsConfig } from "../../config.ts";
 import type { AlertRow } from "../../incidents/tables.ts";
-import { alertmanagersOf } from "../../sources/alertmanager/senders.ts";
+import { compileMatchers, equalTo, formatMatchers, type Matcher } from "../../labels/matchers.ts";
 import { type Silence, silenceCopies } from "../tables.ts";
 import { translateWindow } from "./translate.ts";
 

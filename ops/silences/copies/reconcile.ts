@@ -1,6 +1,6 @@
 import type { Labels } from "../../alerts/alert.ts";
-import { compileMatchers, type Matcher } from "../../alerts/matchers.ts";
-import { type AlertmanagerClient, hasExpired } from "../../sources/alertmanager/client.ts";
+import { type AlertmanagerClient, hasExpired } from "../../clients/alertmanager/client.ts";
+import { compileMatchers, type Matcher } from "../../labels/matchers.ts";
 import type { Copy, Silence } from "../tables.ts";
 import { nameOf } from "../wording.ts";
 

@@ -1,5 +1,5 @@
 import { MASK } from "../../../core/redact/spans.ts";
-import { admits, equalTo, isNegation, type Matcher } from "../../alerts/matchers.ts";
+import { admits, equalTo, isNegation, type Matcher } from "../../labels/matchers.ts";
 import type { Catalogue } from "../../services/catalogue.ts";
 import { type LabelRule, labelRulesOf } from "../../services/label-rules.ts";
 

@@ -1,10 +1,10 @@
 import type { z } from "zod";
 import { oneLine } from "../../../core/util/text.ts";
-import { connectMysql } from "../mysql/connection.ts";
-import { inspectMysql } from "../mysql/inspect.ts";
-import { connectPostgres } from "../postgres/connection.ts";
-import { inspectPostgres } from "../postgres/inspect.ts";
 import type { Database } from "./engine.ts";
+import { connectMysql } from "./mysql/connection.ts";
+import { inspectMysql } from "./mysql/inspect.ts";
+import { connectPostgres } from "./postgres/connection.ts";
+import { inspectPostgres } from "./postgres/inspect.ts";
 import type { DatabaseSettings } from "./settings.ts";
 import type { Visit } from "./survey.ts";
 

@@ -6,11 +6,11 @@ import { defineTool, type Tool, type ToolContext, type ToolOutcome } from "../..
 import { TimedOut, withDeadline } from "../../../core/util/abort.ts";
 import { describeError } from "../../../core/util/errors.ts";
 import { oneLine } from "../../../core/util/text.ts";
-import { mysqlReader } from "../mysql/reader.ts";
-import { postgresReader } from "../postgres/reader.ts";
 import type { Named, SourceGroup } from "../source.ts";
 import { accountFor } from "./accounts.ts";
 import { type Answer, showRows, showSchema } from "./answers.ts";
+import { mysqlReader } from "./mysql/reader.ts";
+import { postgresReader } from "./postgres/reader.ts";
 import { BadStatement, type Table } from "./rows.ts";
 import type { DatabaseSettings, QuestionSettings } from "./settings.ts";
 import { toolTimeoutMs } from "./survey.ts";

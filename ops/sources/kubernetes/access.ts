@@ -6,7 +6,7 @@ import { z } from "zod";
 import { baseUrl } from "../../../core/config/fields.ts";
 import { decodeText } from "../../../core/util/decode.ts";
 import { describeError } from "../../../core/util/errors.ts";
-import { cannot } from "../rest-api.ts";
+import { cannot } from "../../clients/rest-api.ts";
 import type { ReadContext } from "../source.ts";
 import { type Credential, credentialFrom, execEntry } from "./exec-plugin.ts";
 import type { KubernetesSettings } from "./settings.ts";

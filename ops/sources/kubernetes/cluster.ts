@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { cannot, orSetback, restApi, Setback, withQuery } from "../rest-api.ts";
+import { cannot, orSetback, restApi, Setback, withQuery } from "../../clients/rest-api.ts";
 import type { Named, ReadContext } from "../source.ts";
 import { type Access, accessTo } from "./access.ts";
 import { CHANGE_CAUSE } from "./revisions.ts";

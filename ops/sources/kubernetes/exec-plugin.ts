@@ -5,7 +5,7 @@ import { formatDuration, MINUTE_MS } from "../../../core/util/clock.ts";
 import { describeError } from "../../../core/util/errors.ts";
 import { runProcess } from "../../../core/util/process.ts";
 import { oneLine } from "../../../core/util/text.ts";
-import { cannot } from "../rest-api.ts";
+import { cannot } from "../../clients/rest-api.ts";
 import type { ReadContext } from "../source.ts";
 
 const LONGEST_CREDENTIAL_BYTES = 1024 * 1024;

@@ -1,5 +1,5 @@
 import { groupBy } from "../../analysis/logs/merge.ts";
-import { subjectOf } from "../../diagnosis/topology/subject.ts";
+import { subjectOf } from "../../labels/subject.ts";
 import { HASH_LABEL, type Pod, type Workload } from "./objects.ts";
 import type { Survey } from "./survey.ts";
 

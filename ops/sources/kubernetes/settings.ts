@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { baseUrl, filePath, text } from "../../../core/config/fields.ts";
-import { httpFields } from "../http.ts";
+import { httpFields } from "../../clients/http.ts";
 import { sourceFields } from "../source.ts";
 
 /** Narrow enough that a name can be put in a path as it is. */

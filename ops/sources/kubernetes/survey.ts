@@ -1,8 +1,8 @@
 import type { Phrase, Reading, Sign } from "../../../core/tools/signs.ts";
 import type { ToolOutcome } from "../../../core/tools/tool.ts";
 import { clip, oneLine } from "../../../core/util/text.ts";
-import { isInOtherNamespace } from "../../diagnosis/topology/subject.ts";
-import { unlistedIn } from "../../inspection/listing.ts";
+import { isInOtherNamespace } from "../../labels/subject.ts";
+import { unlistedIn } from "../toolkit/listing.ts";
 import type { Cluster } from "./cluster.ts";
 
 const MOST_LINES = 40;

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import type { ToolOutcome } from "../../../core/tools/tool.ts";
-import { cannot, change } from "../rest-api.ts";
+import { cannot, change } from "../../clients/rest-api.ts";
 import { type Cluster, pathTo } from "./cluster.ts";
 import { type Workload, workloads } from "./objects.ts";
 import { CHANGE_CAUSE, imagesOf, RESTARTED_AT, revisionNumberOf, revisionsOf } from "./revisions.ts";

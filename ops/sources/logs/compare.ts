@@ -4,11 +4,11 @@ import type { Clock } from "../../../core/util/clock.ts";
 import { compareLogsOffThread, type Stretch } from "../../diagnosis/signals/logs/compare.ts";
 import { requestIdIn } from "../../diagnosis/signals/logs/request-id.ts";
 import type { ReadContext } from "../source.ts";
+import { alertedArguments, reported } from "../toolkit/findings.ts";
+import { FINE, slicedPeriod, slicesOf } from "../toolkit/slices.ts";
+import { counted, LEAD_MS, nothingSeen, type Period, periodSince, seen, survey } from "../toolkit/survey.ts";
 import { fewAtATime } from "../traces/store.ts";
-import { alertedArguments, reported } from "./findings.ts";
-import { FINE, slicedPeriod, slicesOf } from "./slices.ts";
 import { type LogPage, type LogStore, storesOf } from "./store.ts";
-import { counted, LEAD_MS, nothingSeen, type Period, periodSince, seen, survey } from "./survey.ts";
 
 const LINES_A_SLICE = 2000;
 const LINES_PROBED = 1000;

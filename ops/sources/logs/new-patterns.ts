@@ -7,10 +7,7 @@ import { newPatternsOffThread, type PatternChange } from "../../analysis/logs/ne
 import { sum } from "../../analysis/stats.ts";
 import { boundsByService, nearTo } from "../../diagnosis/signals/traces/nearby.ts";
 import type { ReadContext } from "../source.ts";
-import { fewAtATime } from "../traces/store.ts";
-import { comparingArguments, MOST_SIGNS } from "./findings.ts";
-import { LINES_MINED } from "./search.ts";
-import { type LogEntry, type LogPage, type LogQuery, type LogStore, reaches, storesOf } from "./store.ts";
+import { comparingArguments, MOST_SIGNS } from "../toolkit/findings.ts";
 import {
   counted,
   isoTime,
@@ -21,7 +18,10 @@ import {
   periodSince,
   seen,
   survey,
-} from "./survey.ts";
+} from "../toolkit/survey.ts";
+import { fewAtATime } from "../traces/store.ts";
+import { LINES_MINED } from "./search.ts";
+import { type LogEntry, type LogPage, type LogQuery, type LogStore, reaches, storesOf } from "./store.ts";
 
 const BASELINE_MS = HOUR_MS;
 const LEAST_HISTORY_MS = 10 * SECOND_MS;

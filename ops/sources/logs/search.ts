@@ -6,8 +6,17 @@ import { grouped } from "../../../core/util/collections.ts";
 import { clip } from "../../../core/util/text.ts";
 import { patternsAmong } from "../../analysis/logs/patterns.ts";
 import { sum } from "../../analysis/stats.ts";
+import {
+  counted,
+  isoTime,
+  nothingSeen,
+  periodSince,
+  scopeArguments,
+  seen,
+  survey,
+  timeArgument,
+} from "../toolkit/survey.ts";
 import { type LogEntry, type LogStore, newestFirst, storesOf } from "./store.ts";
-import { counted, isoTime, nothingSeen, periodSince, scopeArguments, seen, survey, timeArgument } from "./survey.ts";
 
 const LINES_SHOWN = 20;
 const PATTERNS_SHOWN = 20;

@@ -2,10 +2,10 @@ import { withoutTerminalCodes } from "../../../core/redact/normalise.ts";
 import { hasKeyEdge, KEY_MARK } from "../../../core/redact/private-keys.ts";
 import type { Redactor } from "../../../core/redact/redact.ts";
 import { eachLine } from "../../analysis/lines.ts";
+import type { Answer } from "../toolkit/survey.ts";
 import { completed, isHeadless, type JoinedEntry, joined, type StoredLine } from "./joined.ts";
 import { KEY_WRITTEN_MS, maskEntry, maskLine, mayBeOfKey } from "./mask.ts";
 import { type LogEntry, type LogPage, type LogQuery, reaches } from "./store.ts";
-import type { Answer } from "./survey.ts";
 
 /** A server's own count of a text would include the masked matches, so they are counted here, up to this many. */
 const MOST_COUNTED = 1000;

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { elasticsearchSchema, elasticsearchStore } from "../elasticsearch/store.ts";
-import { logFileStore, logFilesSchema } from "../log-files/store.ts";
-import { lokiSchema, lokiStore } from "../loki/store.ts";
 import { defineSource, type Named } from "../source.ts";
 import { logCompareTool } from "./compare.ts";
+import { elasticsearchSchema, elasticsearchStore } from "./elasticsearch/store.ts";
+import { logFileStore, logFilesSchema } from "./files/store.ts";
+import { lokiSchema, lokiStore } from "./loki/store.ts";
 import { newPatternsTool } from "./new-patterns.ts";
 import { searchTools } from "./search.ts";
 import type { LogStore } from "./store.ts";

@@ -2,7 +2,7 @@ import { defineTool, type Tool } from "../../../core/tools/tool.ts";
 import type { Clock } from "../../../core/util/clock.ts";
 import { pauseTime } from "../../analysis/gc/verdict.ts";
 import { listCalls } from "../../diagnosis/signals/traces/listings.ts";
-import { counted, LEAD_MS, nothingSeen, periodSince, scopeArguments, seen, survey } from "../logs/survey.ts";
+import { counted, LEAD_MS, nothingSeen, periodSince, scopeArguments, seen, survey } from "../toolkit/survey.ts";
 import type { TraceStore } from "./store.ts";
 
 const PAIRS_SHOWN = 40;

@@ -12,7 +12,7 @@ import {
   ownerOf,
 } from "../../diagnosis/signals/traces/blame.ts";
 import { type Span, type Trace, unpack } from "../../diagnosis/signals/traces/trace.ts";
-import { counted, nothingSeen, seen, survey } from "../logs/survey.ts";
+import { counted, nothingSeen, seen, survey } from "../toolkit/survey.ts";
 import type { TraceStore } from "./store.ts";
 
 const SPANS_SHOWN = 30;

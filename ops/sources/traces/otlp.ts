@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { grouped } from "../../../core/util/collections.ts";
 import { offThread } from "../../analysis/threads.ts";
+import { epochMs, parseJson } from "../../clients/http.ts";
 import { type FlatSpan, type PackedTrace, pack, type Span } from "../../diagnosis/signals/traces/trace.ts";
-import { boundsOf, serviceAt, subjectOf } from "../../diagnosis/topology/subject.ts";
-import { epochMs, parseJson } from "../http.ts";
+import { boundsOf, serviceAt, subjectOf } from "../../labels/subject.ts";
 
 /** Hex in newer servers and base64 in older ones, where its length always calls for padding. */
 const id = z.string().transform((text) => (text.endsWith("=") ? Buffer.from(text, "base64").toString("hex") : text));

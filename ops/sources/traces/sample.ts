@@ -3,9 +3,9 @@ import { SECOND_MS } from "../../../core/util/clock.ts";
 import { grouped } from "../../../core/util/collections.ts";
 import type { TraceSample } from "../../diagnosis/signals/traces/compare.ts";
 import type { PackedTrace } from "../../diagnosis/signals/traces/trace.ts";
-import { COARSE, FINE, slicesOf, type Trouble } from "../logs/slices.ts";
-import { type Answer, type Period, SourceFailure } from "../logs/survey.ts";
 import type { ReadContext } from "../source.ts";
+import { COARSE, FINE, slicesOf, type Trouble } from "../toolkit/slices.ts";
+import { type Answer, type Period, SourceFailure } from "../toolkit/survey.ts";
 import { fewAtATime, type TracePage, type TraceQuery, type TraceStore } from "./store.ts";
 
 const TRACES_A_SLICE = 50;

@@ -6,8 +6,8 @@ import { pauseTime } from "../../analysis/gc/verdict.ts";
 import { sum } from "../../analysis/stats.ts";
 import { listTrouble, SLOW_MS } from "../../diagnosis/signals/traces/listings.ts";
 import { UNUSUAL } from "../../diagnosis/signals/traces/rise.ts";
-import { alertedArguments, MOST_SIGNS } from "../logs/findings.ts";
-import { counted, LEAD_MS, nothingSeen, periodSince, seen, survey } from "../logs/survey.ts";
+import { alertedArguments, MOST_SIGNS } from "../toolkit/findings.ts";
+import { counted, LEAD_MS, nothingSeen, periodSince, seen, survey } from "../toolkit/survey.ts";
 import { compareWithNormal } from "./compare.ts";
 import type { TraceStore } from "./store.ts";
 

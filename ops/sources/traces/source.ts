@@ -1,12 +1,12 @@
 import { z } from "zod";
-import { checkCredentials, httpFields } from "../http.ts";
-import { jaegerStore } from "../jaeger/store.ts";
+import { checkCredentials, httpFields } from "../../clients/http.ts";
 import { defineSource, type Named } from "../source.ts";
-import { tempoStore } from "../tempo/store.ts";
 import { traceCompareTool } from "./compare.ts";
 import { traceDependenciesTool } from "./dependencies.ts";
 import { traceGetTool } from "./get.ts";
+import { jaegerStore } from "./jaeger/store.ts";
 import { traceSearchTool } from "./search.ts";
+import { tempoStore } from "./tempo/store.ts";
 
 const schema = z.strictObject({ type: z.enum(["jaeger", "tempo"]), ...httpFields }).superRefine(checkCredentials);
 

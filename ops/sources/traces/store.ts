@@ -1,6 +1,6 @@
 import type { PackedTrace } from "../../diagnosis/signals/traces/trace.ts";
-import type { Answer, Period } from "../logs/survey.ts";
 import type { ReadContext } from "../source.ts";
+import type { Answer, Period } from "../toolkit/survey.ts";
 
 export interface TraceQuery extends Period {
   service?: string;

@@ -4,12 +4,12 @@ import { audit } from "../../../core/audit/audit.ts";
 import type { Callback } from "../../../core/chat/channel.ts";
 import { transact } from "../../../core/runtime/runtime.ts";
 import { Refusal } from "../../../core/util/errors.ts";
-import { replayDelivery } from "../../../ops/alerts/deliveries.ts";
 import { acceptAlerts } from "../../../ops/alerts/intake.ts";
 import { TryAgain } from "../../../ops/alerts/senders/sender.ts";
 import { alertDeliveries } from "../../../ops/alerts/tables.ts";
 import { listAlertDeliveries } from "../../../ops/alerts/unread/notify.ts";
 import { acceptChanges } from "../../../ops/changes/intake.ts";
+import { replayDelivery } from "../../../ops/ingest/deliveries.ts";
 import { byName, listOf, noContent, operator, page, paging, type Routes, viewer } from "../api.ts";
 
 import { sendError } from "../errors.ts";

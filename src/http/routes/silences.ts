@@ -2,8 +2,8 @@ import { z } from "zod";
 import { transact } from "../../../core/runtime/runtime.ts";
 import { Refusal } from "../../../core/util/errors.ts";
 import { inLanguage, type Translate, type Worded } from "../../../core/util/language.ts";
-import { formatMatcher } from "../../../ops/alerts/matchers.ts";
 import { lockIncident } from "../../../ops/incidents/incidents.ts";
+import { formatMatcher } from "../../../ops/labels/matchers.ts";
 import type { Coverage } from "../../../ops/silences/coverage.ts";
 import { describeBreadth, describeCoverage } from "../../../ops/silences/coverage-words.ts";
 import {

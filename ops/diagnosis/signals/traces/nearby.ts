@@ -1,7 +1,7 @@
 import type { Bounds } from "../../../../core/tools/signs.ts";
 import { groupBy } from "../../../analysis/logs/merge.ts";
+import { isElsewhere, isInOtherNamespace } from "../../../labels/subject.ts";
 import type { Alerted } from "../../topology/alert-argument.ts";
-import { isElsewhere, isInOtherNamespace } from "../../topology/subject.ts";
 
 type Located = Bounds & { service: string };
 

@@ -1,0 +1,82 @@
+import { and, asc, count, eq, isNotNull, isNull, like, ne, sql } from "drizzle-orm";
+import { countEvidence } from "../../core/checks/evidence.ts";
+import { theRow } from "../../core/db/rows.ts";
+import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
+import { enqueue, hasWork, openSession } from "../../core/sessions/sessions.ts";
+import { sessions } from "../../core/sessions/tables.ts";
+import { SECOND_MS } from "../../core/util/clock.ts";
+import type { OpsConfig } from "../config.ts";
+import { briefing } from "../incidents/cards/briefing.ts";
+import { viewOf } from "../incidents/cards/card.ts";
+import { keyOf, lockIncident, saveIncident } from "../incidents/incidents.ts";
+import { survey } from "../incidents/survey.ts";
+import { incidents } from "../incidents/tables.ts";
+import { ALERT_ACTOR, diagnoseIncident } from "./diagnose.ts";
+import { loadPlaybooks } from "./playbooks/load.ts";
+import { diagnoses } from "./tables.ts";
+
+export const INVESTIGATIONS_JOB = "investigations";
+
+const isWanted = and(
+  eq(incidents.investigation, "wanted"),
+  ne(incidents.status, "resolved"),
+  isNotNull(incidents.toldAt),
+  isNull(incidents.silencedUntil),
+);
+
+/**
+ * Starts each incident's playbooks at once, and then its agent as places come free, worst first. One that ends or is
+ * silenced while it waits is skipped.
+ */
+export function investigateWorstFirst(runtime: Runtime, config: OpsConfig, workerPlaces: number): void {
+  const { db, background } = runtime;
+  const playbooks = loadPlaybooks(config.playbooks.folders);
+  // A worker sets this many aside; any more would take the places of people's questions.
+  const atOnce = Math.min(config.incidents.max_investigations, workerPlaces);
+  background.add({
+    name: INVESTIGATIONS_JOB,
+    everyMs: SECOND_MS,
+    exclusive: true,
+    async run() {
+      const wanted = await db
+        .select({ id: incidents.id, begun: diagnoses.incidentId, findings: diagnoses.findings })
+        .from(incidents)
+        .leftJoin(diagnoses, eq(diagnoses.incidentId, incidents.id))
+        .where(isWanted)
+        .orderBy(sql`array_position(array['critical', 'warning', 'info'], ${incidents.severity})`, asc(incidents.id));
+      for (const { id, begun } of wanted) {
+        if (!begun) await transact(runtime, (tx) => diagnoseIncident(tx, config, playbooks, id));
+      }
+      const [next] = wanted;
+      if (!next?.findings) return false;
+      const { running } = theRow(
+        await db
+          .select({ running: count() })
+          .from(sessions)
+          .where(and(hasWork, like(sessions.key, "incident:%/investigation"))),
+      );
+      if (running < atOnce) await transact(runtime, (tx) => startInvestigation(tx, config, next.id));
+      return running < atOnce;
+    },
+  });
+}
+
+/** It has a session of its own, so that people's questions in the incident's need not wait for it. */
+async function startInvestigation(tx: Tx, config: OpsConfig, id: number): Promise<void> {
+  const incident = await lockIncident(tx, id);
+  if (!incident?.sessionId || incident.investigation !== "wanted") return;
+  const [diagnosis] = await tx.delete(diagnoses).where(eq(diagnoses.incidentId, id)).returning();
+  await saveIncident(tx, { ...incident, investigation: "started" });
+  const view = await viewOf(tx, config, incident, await survey(tx, id, tx.now));
+  const session = await openSession(tx, `${keyOf(incident)}/investigation`, { parentId: incident.sessionId });
+  await enqueue(tx, session.id, {
+    kind: "task",
+    prompt: `Incident #${id}: ${briefing(view)}\n\n${diagnosis?.findings}\n\nInvestigate: what is wrong, since when, the likely cause, and the next step.`,
+    checks: [],
+    hasEvidence: (await countEvidence(tx, session)) > 0,
+    actor: ALERT_ACTOR,
+    agent: incident.agent,
+    reportTo: incident.sessionId,
+    reportAs: "findings",
+  });
+}

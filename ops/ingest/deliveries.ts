@@ -1,0 +1,115 @@
+import { and, asc, eq, inArray, sql } from "drizzle-orm";
+import { isStoreUnavailable, mayPass } from "../../core/db/unavailable.ts";
+import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
+import { backoffMs, later, SECOND_MS } from "../../core/util/clock.ts";
+import { describeError } from "../../core/util/errors.ts";
+import { withTrace } from "../../core/util/log.ts";
+import type { Alert } from "../alerts/alert.ts";
+import { DELIVERIES_JOB } from "../alerts/store.ts";
+import { alertDeliveries } from "../alerts/tables.ts";
+import { UNREAD_JOB } from "../alerts/unread/notify.ts";
+import { NO_SOURCE } from "../alerts/wake.ts";
+import type { OpsConfig } from "../config.ts";
+import { isPending, LONGEST_RETRY_MS, nextBatch } from "./backlog.ts";
+import type { Delivered } from "./hearing.ts";
+import { ingest } from "./ingest.ts";
+import { presentNameOf } from "./renamed-sources.ts";
+
+const INGEST_LOCK = 0x64757479;
+/** Of a delivery that has shown itself to touch more incidents than one turn takes. */
+const ALERTS_PER_LATER_TURN = 200;
+
+const among = (ids: number[]) => and(inArray(alertDeliveries.id, ids), isPending);
+
+/** Turns stored deliveries into incidents. It runs in the gateway, so pages survive dead workers. */
+export function handleDeliveries(runtime: Runtime, config: OpsConfig): void {
+  const { db, clock, background } = runtime;
+  const sources = [...Object.keys(config.alert_sources), NO_SOURCE];
+  const startedAt = clock.now();
+  /** What is left of deliveries that take several turns. Lost in a crash, it only makes them start over. */
+  const unfinished = new Map<number, Alert[]>();
+
+  /** Returns what is left of each. */
+  async function takeTurn(tx: Tx, ids: number[]): Promise<Map<number, Alert[]>> {
+    // Two gateways can overlap for a moment, and must not both open an incident for one alert.
+    await tx.execute(sql`select pg_advisory_xact_lock(${sql.raw(String(INGEST_LOCK))})`);
+    const { id, source, alertCount, receivedAt } = alertDeliveries;
+    const isNew = inArray(
+      id,
+      ids.filter((one) => !unfinished.has(one)),
+    );
+    const content = sql<string>`case when ${isNew} then ${alertDeliveries.content} else '[]' end`;
+    const rows = await tx
+      .select({ id, source, alertCount, receivedAt, content })
+      .from(alertDeliveries)
+      .where(among(ids))
+      .orderBy(asc(id));
+    const batch = rows.map(
+      ({ content, ...row }): Delivered => ({
+        ...row,
+        source: presentNameOf(runtime, config, row.source),
+        alerts: unfinished.get(row.id)?.slice(0, ALERTS_PER_LATER_TURN) ?? JSON.parse(content),
+      }),
+    );
+    const putOff = await ingest(tx, config, batch);
+    const left = new Map<number, Alert[]>();
+    for (const { id } of rows) {
+      const alerts = [...(putOff.get(id) ?? []), ...(unfinished.get(id)?.slice(ALERTS_PER_LATER_TURN) ?? [])];
+      if (alerts.length > 0) left.set(id, alerts);
+    }
+    const done = ids.filter((one) => !left.has(one));
+    await tx.update(alertDeliveries).set({ state: "handled", error: null }).where(among(done));
+    return left;
+  }
+
+  async function handle(ids: number[]): Promise<void> {
+    try {
+      const left = await transact(runtime, (tx) => takeTurn(tx, ids));
+      for (const id of ids) unfinished.delete(id);
+      for (const [id, alerts] of left) unfinished.set(id, alerts);
+    } catch (err) {
+      if (isStoreUnavailable(err)) throw err;
+      if (ids.length === 1) await noteFailure(runtime, ids, err);
+      else for (const id of ids) await handle([id]);
+    }
+  }
+
+  background.add({
+    name: DELIVERIES_JOB,
+    everyMs: SECOND_MS,
+    // A gateway that only takes test alerts must not keep the job from one that takes real ones.
+    exclusive: sources.length > 1,
+    async run() {
+      const batch = await nextBatch(db, { sources, startedAt }, clock.now(), unfinished.size > 0);
+      if (batch[0]) await withTrace(batch[0].traceId, () => handle(batch.map(({ id }) => id)));
+      else unfinished.clear();
+      return batch.length > 0;
+    },
+  });
+}
+
+/** A fault that may pass is tried again without end, while later deliveries go on. */
+async function noteFailure({ db, bus, clock, log, redact }: Runtime, ids: number[], err: unknown): Promise<void> {
+  const [failed] = await db.select({ attempts: alertDeliveries.attempts }).from(alertDeliveries).where(among(ids));
+  const attempts = (failed?.attempts ?? 0) + 1;
+  const state = mayPass(err) ? "pending" : "failed";
+  const retryAt = later(clock.now(), backoffMs(attempts, SECOND_MS / 4, LONGEST_RETRY_MS));
+  const outcome = state === "failed" ? "it is kept as failed" : "it will be tried again";
+  log.error({ err, deliveryId: ids[0] }, `Could not handle an alert delivery; ${outcome}`);
+  await db
+    .update(alertDeliveries)
+    .set({ state, attempts, retryAt, error: redact(describeError(err)) })
+    .where(among(ids));
+  bus.publish({ type: "nudge", job: UNREAD_JOB });
+}
+
+/** Returns false unless the delivery had failed. News that has been overtaken since changes nothing. */
+export async function replayDelivery(tx: Tx, id: number): Promise<boolean> {
+  const replayed = await tx
+    .update(alertDeliveries)
+    .set({ state: "pending", attempts: 0, retryAt: null })
+    .where(and(eq(alertDeliveries.id, id), eq(alertDeliveries.state, "failed")))
+    .returning({ id: alertDeliveries.id });
+  tx.publish({ type: "nudge", job: DELIVERIES_JOB });
+  return replayed.length > 0;
+}

@@ -1,0 +1,138 @@
+import { and, eq, gt, ne, notInArray, or, type SQL, sql } from "drizzle-orm";
+import { formatAddress, sameChat } from "../../core/chat/address.ts";
+import { literal } from "../../core/chat/markdown.ts";
+import { isIn, isLive, relaxPages } from "../../core/outbox/live-pages.ts";
+import { adminChats, post } from "../../core/outbox/post.ts";
+import { outbox } from "../../core/outbox/tables.ts";
+import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
+import { audienceOf } from "../../core/sessions/audience.ts";
+import { sessionChats } from "../../core/sessions/tables.ts";
+import { SECOND_MS } from "../../core/util/clock.ts";
+import type { OpsConfig } from "../config.ts";
+import { commitDeed, endedBy } from "../incidents/actions.ts";
+import { isActive } from "../incidents/alert-rows.ts";
+import { viewOf } from "../incidents/cards/card.ts";
+import { chronicle, lockIncident, saveIncident, sessionOf } from "../incidents/incidents.ts";
+import { formerTargets, placesOf } from "../incidents/places.ts";
+import { review } from "../incidents/review/review.ts";
+import { postCardToNewChats } from "../incidents/review/telling.ts";
+import { policiesAfter, routerFor, routingDigest } from "../incidents/routing.ts";
+import { subjectKeyOf } from "../incidents/subject.ts";
+import { survey } from "../incidents/survey.ts";
+import { type AlertRow, alerts, type Incident, incidents } from "../incidents/tables.ts";
+import { presentNameOf } from "./renamed-sources.ts";
+
+const CONFIG = { id: "system:config", name: "config", role: "operator" } as const;
+
+/** One gateway at a time does it, so while gateways differ in their configs, an incident does not swing between them. */
+export function followConfig(runtime: Runtime, config: OpsConfig): void {
+  const { db, directory, log, background } = runtime;
+  const digest = routingDigest(config, directory);
+  const isBehind = and(ne(incidents.status, "resolved"), sql`${incidents.routedUnder} is distinct from ${digest}`);
+  background.add({
+    name: "incidents:config",
+    everyMs: 2 * SECOND_MS,
+    exclusive: true,
+    async run() {
+      for (const { id } of await db.select({ id: incidents.id }).from(incidents).where(isBehind)) {
+        await transact(runtime, (tx) => reroute(runtime, tx, config, id)).catch((err) =>
+          log.error({ err, incident: id }, "Could not route an incident by the present config; it will be tried again"),
+        );
+      }
+    },
+  });
+}
+
+async function reroute(runtime: Runtime, tx: Tx, config: OpsConfig, id: number): Promise<void> {
+  const before = await lockIncident(tx, id);
+  if (!before || before.status === "resolved") return;
+  const route = routerFor(config);
+  // An alert that has recovered still counts if it gave the incident its severity, and with that its policies.
+  const rows = await tx
+    .select()
+    .from(alerts)
+    .where(and(eq(alerts.incidentId, id), or(isActive, eq(alerts.severity, before.severity))));
+  await giveSubjects(tx, rows);
+  const routes = rows
+    .map(({ source, alert, state }) => ({
+      ...route(presentNameOf(runtime, config, source), alert),
+      ...{ severity: alert.severity, state },
+    }))
+    .filter(({ dropped }) => !dropped);
+  const incident = { ...before, routedUnder: routingDigest(config, tx.directory) };
+  if (rows.every(({ state }) => state === "resolved")) return saveIncident(tx, incident);
+  if (routes.every(({ state }) => state === "resolved")) return close(tx, config, incident);
+
+  // What a source that is gone once chose cannot be worked out again, so it stands as far as it still can.
+  const isOrphaned = rows.some(({ source }) => !Object.hasOwn(config.alert_sources, source));
+  const keptTargets = isOrphaned ? before.targets.filter((target) => !tx.directory.problemWithTarget(target)) : [];
+  const keptPolicies = isOrphaned ? before.policies.filter((policy) => Object.hasOwn(config.escalations, policy)) : [];
+  incident.targets = [...new Set([...keptTargets, ...routes.flatMap(({ targets }) => targets)])];
+  incident.policies = [...new Set([...keptPolicies, ...policiesAfter({ ...before, policies: [] }, routes)])];
+
+  const newChats = await followChats(tx, config, incident);
+  await saveIncident(tx, incident);
+  await tellOfChange(tx, before, incident, newChats);
+  await review(tx, config, id);
+}
+
+async function giveSubjects(tx: Tx, rows: AlertRow[]): Promise<void> {
+  const given = rows.flatMap(({ incidentId, key, alert, subject }) =>
+    subject ? [] : { incidentId, key, subject: subjectKeyOf(alert) },
+  );
+  if (given.length === 0) return;
+  await tx.execute(sql`
+    update alerts set subject = given.subject
+    from json_to_recordset(${JSON.stringify(given)}::text::json) as given("incidentId" int, key text, subject text)
+    where incident_id = "incidentId" and alerts.key = given.key`);
+}
+
+async function close(tx: Tx, config: OpsConfig, incident: Incident): Promise<void> {
+  const { id } = incident;
+  await commitDeed(tx, config, endedBy(incident, CONFIG.name, tx.now), CONFIG, {
+    kind: "resolved",
+    text: "its alerts are of a kind that opens no incident",
+    say: (t) => t(`#${id} is closed: its alerts no longer open an incident.`, `#${id} 已关闭：其告警不再创建故障。`),
+  });
+}
+
+/** Returns the chats that got its card. One that is no longer a target hears the rest, unless its page never arrived. */
+async function followChats(tx: Tx, config: OpsConfig, incident: Incident): Promise<string[]> {
+  const session = await sessionOf(tx, incident);
+  const leave = (which: SQL | undefined) =>
+    tx.delete(sessionChats).where(and(eq(sessionChats.sessionId, session.id), which));
+  await leave(notInArray(sessionChats.channel, [...tx.directory.channels.keys()]));
+  for (const chat of formerTargets(await placesOf(tx, incident, session))) {
+    const isUnsent = and(isLive, eq(outbox.sessionId, session.id), isIn(chat), gt(outbox.attempts, 0));
+    if ((await tx.$count(outbox, isUnsent)) > 0) {
+      await leave(and(eq(sessionChats.channel, chat.channel), eq(sessionChats.chat, chat.chat)));
+    }
+    await relaxPages(tx, session.id, chat);
+  }
+  if (!incident.toldAt || incident.silencedUntil) return [];
+  const view = await viewOf(tx, config, incident, await survey(tx, incident.id, tx.now));
+  const places = await placesOf(tx, incident, session);
+  return (await postCardToNewChats({ tx, incident, session }, view, places)).map(formatAddress);
+}
+
+async function tellOfChange(tx: Tx, before: Incident, incident: Incident, newChats: string[]): Promise<void> {
+  const [was, is] = [before, incident].map(({ policies }) => policies.toSorted().join(", "));
+  const changes = [
+    newChats.length > 0 && `now posted to ${newChats.join(", ")}`,
+    was !== is && (is ? `now escalates by ${is}` : `no longer escalates by ${was}`),
+  ].filter(Boolean);
+  if (changes.length > 0) await chronicle(tx, incident, { kind: "rerouted", text: changes.join("; ") });
+  if (is || !was) return;
+  const session = await sessionOf(tx, incident);
+  const [admins, chats] = [await adminChats(tx), await audienceOf(tx, session)];
+  await post(tx, {
+    to: [...chats, ...admins.filter((admin) => !chats.some((chat) => sameChat(chat, admin)))],
+    kind: "notice",
+    sessionId: session.id,
+    say: (t) =>
+      t(
+        `⚠️ **#${incident.id}** no longer escalates: the config gives it no policy in place of ${literal(was)}.`,
+        `⚠️ **#${incident.id}** 不再逐级通知：配置中没有可替代 ${literal(was)} 的升级策略。`,
+      ),
+  });
+}

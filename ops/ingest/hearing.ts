@@ -1,0 +1,90 @@
+import type { Tx } from "../../core/runtime/runtime.ts";
+import { DAY_MS, HOUR_MS, later } from "../../core/util/clock.ts";
+import { type Alert, digestOf, FEW_ALERTS, isWorse, labelsOf } from "../alerts/alert.ts";
+import { hear, patienceMs } from "../alerts/rhythm.ts";
+import { senderOf } from "../alerts/senders/registry.ts";
+import { hearWatchdogs, isPlumbing, isWatchdog } from "../alerts/watchdog.ts";
+import type { OpsConfig } from "../config.ts";
+import { latestAlerts } from "../incidents/alert-rows.ts";
+import { applyNews, type News, type Tracked } from "../incidents/news.ts";
+import { routerFor } from "../incidents/routing.ts";
+import { withService } from "../labels/matchers.ts";
+import { activeSilences } from "../silences/active.ts";
+import type { Newcomer } from "./grouping.ts";
+import { openRecoveries } from "./late-news.ts";
+import { adoptOrphans } from "./renamed-sources.ts";
+
+const SOONEST_STALE_MS = HOUR_MS;
+
+export interface Delivered {
+  id: number;
+  source: string;
+  receivedAt: Date;
+  /** Of the whole delivery, where `alerts` is a part. */
+  alertCount: number;
+  alerts: Alert[];
+}
+
+/** An alert's row as the news leaves it, with that news. */
+export type Change = Newcomer & { news: News[] };
+
+async function newsIn(tx: Tx, { id, source, receivedAt, alerts }: Delivered): Promise<News[]> {
+  const losses = await hearWatchdogs(tx, source, alerts, receivedAt);
+  return [...alerts.filter((alert) => !isPlumbing(alert)), ...losses].map((alert) => ({
+    ...{ key: digestOf([source, alert.identity]), source, alert },
+    ...{ deliveryId: id, heardAt: receivedAt },
+  }));
+}
+
+/** Works out what deliveries change of their alerts, and which they acknowledge. It stores neither. */
+export async function hearDeliveries(tx: Tx, config: OpsConfig, deliveries: Delivered[]) {
+  const heard: (Delivered & { news: News[] })[] = [];
+  for (const delivery of deliveries) heard.push({ ...delivery, news: await newsIn(tx, delivery) });
+  const all = heard.flatMap(({ news }) => news);
+  const keys = all.map(({ key }) => key);
+  let known = await latestAlerts(tx, keys);
+  const unknown = all.filter(({ key }) => !known.get(key)?.firing);
+  if (await adoptOrphans(tx, config, unknown)) known = await latestAlerts(tx, keys);
+  const [recoveries, silencedUntil] = [await openRecoveries(tx, config, keys), await activeSilences(tx, config)];
+  const route = routerFor(config);
+
+  const changes = new Map<string, Change>();
+  const acknowledged: Pick<Change, "row" | "news">[] = [];
+  for (const { news: itsNews, alerts, alertCount } of heard) {
+    const alone = alertCount <= FEW_ALERTS;
+    // A group is also sent whenever one of its members comes or goes.
+    const isReminder =
+      alerts.every((alert) => alert.status === "firing" && (isWatchdog(alert) || !isPlumbing(alert))) &&
+      itsNews.every(({ key, alert }) => alert.isOurs || known.get(key)?.firing);
+    for (const news of itsNews) {
+      const earlier = changes.get(news.key);
+      const [before, { status, severity, isEdit }] = [earlier?.row ?? known.get(news.key), news.alert];
+      const isRegraded = isEdit && before?.firing && before.severity !== severity;
+      // An edit carries any earlier acknowledgement along, and whoever raises a severity wants to be heard.
+      const isRaised = isRegraded && isWorse(severity, before.severity);
+      if (status === "acknowledged" && before && !isRaised) acknowledged.push({ row: before, news: [news] });
+      if ((isEdit || status === "acknowledged") && !isRegraded) continue;
+      if (status === "resolved") recoveries.note(news, before);
+      else if (recoveries.isLate(news, before)) continue;
+      const reminders = remindersOf(config, before, news, isReminder);
+      const row = applyNews(before, news, tx.now, config.incidents.flap_window, reminders);
+      const routed = row && route(news.source, row.alert);
+      if (!routed || (routed.dropped && row.firing)) continue;
+      row.silencedUntil = latest(row.silencedUntil, silencedUntil(withService(labelsOf(row.alert), routed.service)));
+      changes.set(news.key, { row, routed, alone, news: [...(earlier?.news ?? []), news] });
+    }
+  }
+  await recoveries.save();
+  return { changes: [...changes.values()], acknowledged };
+}
+
+function remindersOf(config: OpsConfig, before: Tracked | undefined, news: News, isReminder: boolean) {
+  const { alert, heardAt } = news;
+  const [source, rhythm] = [config.alert_sources[news.source], hear(before, heardAt, isReminder)];
+  const everyMs = source && senderOf(source).remindsEveryMs;
+  const usualMs = alert.neverResolves ? DAY_MS : everyMs && Math.max(SOONEST_STALE_MS, patienceMs(rhythm, everyMs));
+  const waitMs = source?.stale_after ?? usualMs;
+  return { gapsMs: rhythm.gapsMs, staleAt: waitMs && !alert.isOurs ? later(heardAt, waitMs) : null };
+}
+
+const latest = (a: Date | null, b: Date | undefined): Date | null => (b && (!a || b > a) ? b : a);

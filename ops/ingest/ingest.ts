@@ -1,0 +1,114 @@
+import type { Tx } from "../../core/runtime/runtime.ts";
+import { later, SECOND_MS } from "../../core/util/clock.ts";
+import { grouped } from "../../core/util/collections.ts";
+import { type Alert, FEW_ALERTS, isWorse } from "../alerts/alert.ts";
+import type { OpsConfig } from "../config.ts";
+import { acknowledgeAtSender } from "../incidents/actions.ts";
+import { saveAlerts } from "../incidents/alert-rows.ts";
+import { lockIncident, saveIncident } from "../incidents/incidents.ts";
+import { review } from "../incidents/review/review.ts";
+import { policiesAfter } from "../incidents/routing.ts";
+import { survey } from "../incidents/survey.ts";
+import type { Incident } from "../incidents/tables.ts";
+import { house, INCIDENTS_PER_TURN, type Newcomer, titleFor } from "./grouping.ts";
+import { type Delivered, hearDeliveries } from "./hearing.ts";
+import { isRelapse } from "./relapse.ts";
+
+/** How far a large incident's card may lag, so that a flood is not surveyed after every batch. */
+const LARGE_REVIEW_MS = 5 * SECOND_MS;
+
+/**
+ * Stores what senders said, in a few statements however many alerts. What to tell people is the review's business.
+ * Only so many incidents are touched at once. Returns the alerts that are left for another turn, by delivery.
+ */
+export async function ingest(tx: Tx, config: OpsConfig, deliveries: Delivered[]): Promise<Map<number, Alert[]>> {
+  const { changes, acknowledged } = await hearDeliveries(tx, config, deliveries);
+  const newcomers = changes.filter(({ row }) => !row.incidentId);
+  const withNews = [...new Set(changes.flatMap(({ row }) => row.incidentId ?? []))];
+  await house(tx, config, newcomers);
+  const joined = newcomers.flatMap(({ row }) => row.incidentId ?? []);
+  const touched = new Set<number | undefined>([...joined, ...withNews.slice(0, INCIDENTS_PER_TURN)]);
+  const taken = changes.filter(({ row }) => touched.has(row.incidentId));
+
+  const byIncident = [...grouped(taken, ({ row }) => row.incidentId ?? 0)].sort(([a], [b]) => a - b);
+  // Incidents are locked before their alerts, here as in a review, so that the two cannot deadlock.
+  const reviews: number[] = [];
+  for (const [id, members] of byIncident) if (await noteNews(tx, config, id, members)) reviews.push(id);
+  await saveAlerts(
+    tx,
+    taken.map(({ row }) => row),
+  );
+  for (const [id, members] of byIncident)
+    if (members.some(({ news }) => news.some(({ alert }) => alert.isEdit))) await followEdit(tx, id);
+  for (const id of reviews) await review(tx, config, id);
+
+  const answered = [...grouped(acknowledged, ({ row }) => row.incidentId)].slice(0, INCIDENTS_PER_TURN);
+  for (const [id, its] of answered)
+    if (id)
+      await acknowledgeAtSender(
+        tx,
+        config,
+        id,
+        its.map(({ row }) => row),
+      );
+
+  const left = [
+    ...changes.filter(({ row }) => !touched.has(row.incidentId)),
+    ...acknowledged.filter(({ row }) => !answered.some(([id]) => id === row.incidentId)),
+  ].flatMap(({ news }) => news);
+  return new Map(
+    [...grouped(left, (news) => news.deliveryId)].map(([id, news]) => [id, news.map(({ alert }) => alert)]),
+  );
+}
+
+/** Returns true when the incident needs its review now. */
+async function noteNews(tx: Tx, config: OpsConfig, id: number, members: Newcomer[]): Promise<boolean> {
+  const incident = await lockIncident(tx, id);
+  if (!incident) return false;
+  const firing = members.filter(({ row }) => row.firing);
+  const resolved = members.length - firing.length;
+  const source = members[0]?.row.source ?? "";
+  tx.record(incident.sessionId ?? undefined, {
+    type: "alert.in",
+    source,
+    incident: id,
+    firing: firing.length,
+    resolved,
+  });
+
+  if (firing.length > 0) noteFiring(incident, firing);
+  const rows = firing.map(({ row }) => row);
+  if (await isRelapse(tx, incident, rows, config.incidents.flap_window))
+    Object.assign(incident, { status: "open", owes: "worse" });
+  const willPage = incident.owes !== null || rows.some(({ severity }) => isWorse(severity, incident.severity));
+  // The reason that it gave when it first fired may not be the reason now.
+  if (willPage && rows[0] && incident.alertCount === 1) incident.title = titleFor(rows[0].alert, true);
+  const soon = later(tx.now, LARGE_REVIEW_MS);
+  if (!incident.dueAt || incident.dueAt > soon) incident.dueAt = soon;
+  await saveIncident(tx, incident);
+  const mayWiden = incident.status === "acknowledged" && rows.some(({ severity }) => severity === "critical");
+  return willPage || mayWiden || resolved > 0 || incident.alertCount <= FEW_ALERTS;
+}
+
+/** An incident keeps the worst severity that it has had, unless a person says in the sender's system that it is milder. */
+async function followEdit(tx: Tx, id: number): Promise<void> {
+  const [incident, { worstAudible }] = [await lockIncident(tx, id), await survey(tx, id, tx.now)];
+  if (incident && worstAudible && isWorse(incident.severity, worstAudible))
+    await saveIncident(tx, { ...incident, severity: worstAudible });
+}
+
+/** A later alert can fit routes that the first did not, and it shows that the trouble is not over. */
+function noteFiring(incident: Incident, firing: Newcomer[]): void {
+  const routes = firing.map(({ routed }) => routed);
+  incident.targets = [...new Set([...incident.targets, ...routes.flatMap(({ targets }) => targets)])];
+  const joining = firing.map(({ row: { severity }, routed: { policies } }) => ({ severity, policies }));
+  incident.policies = policiesAfter(incident, joining);
+  const investigated = routes.find(({ investigate }) => investigate);
+  if (investigated && !incident.investigation) {
+    incident.investigation = "wanted";
+    incident.agent = investigated.agent;
+  }
+  if (incident.status === "resolved" || incident.status === "stale") {
+    Object.assign(incident, { status: "open", resolvedAt: null, resolvedBy: null, owes: incident.owes ?? "reopened" });
+  }
+}

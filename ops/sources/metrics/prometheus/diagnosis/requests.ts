@@ -1,0 +1,57 @@
+import { show } from "../../../../diagnosis/signals/figures.ts";
+import { MEASURES } from "../../../../diagnosis/signals/quantity.ts";
+import { allIn } from "../survey/levels.ts";
+import { presentFlows } from "../survey/present.ts";
+import { diagnosticTool, nothingFound } from "../survey/scope.ts";
+import { callsIn, readStreams } from "../survey/streams.ts";
+import { chronicFailures } from "./chronic.ts";
+import { highest, report } from "./findings.ts";
+import { excessOf, flowsIn, isNotable, type Judged, judgeStreams, worstOfEach } from "./flows.ts";
+import { examinedIn, findSymptoms } from "./symptoms.ts";
+
+const MAX_CALLS_NAMED = 3;
+
+export const checkRequests = diagnosticTool(
+  "check_requests",
+  "Find HTTP and RPC failures by service, instance, label, caller and callee, and surges or drops in traffic.",
+  async (scope) => {
+    const answers = await readStreams(scope, "failures");
+    if (allIn(answers).length === 0) return nothingFound(scope, "request metrics");
+    const [errors = [], traffic = []] = await Promise.all(
+      (["errors", "traffic"] as const).map(async (measure) =>
+        (await Promise.all(answers.map((streams) => judgeStreams(streams, measure)))).flat(),
+      ),
+    );
+
+    const failing = worstOfEach(errors.filter((one) => one.flow.caller && !one.shift.over && isNotable(one)))
+      .map(({ flow }) => flow)
+      .sort((a, b) => excessOf(b) - excessOf(a));
+    const failingCalls = ({ flow: own }: Judged) =>
+      failing
+        .filter(({ caller, service }) => !own.caller && [caller, service].includes(own.service))
+        .slice(0, MAX_CALLS_NAMED)
+        .map(({ caller, service, now }) => {
+          const share = show.ratio(now);
+          return caller === own.service
+            ? { en: `${share} of its calls to ${service} fail`, zh: `调用 ${service} 有 ${share} 失败` }
+            : { en: `${share} of calls from ${caller} fail`, zh: `来自 ${caller} 的调用有 ${share} 失败` };
+        });
+
+    // Series that are missing from an answer look like a change in traffic.
+    const volumes = scope.reader.isIncomplete ? [] : traffic;
+    const findings = await Promise.all([findSymptoms(scope, errors, failingCalls), findSymptoms(scope, volumes)]);
+    const examined = examinedIn(answers);
+    const swings = worstOfEach(traffic).flatMap(({ flow }) => (flow.certainty > 0 ? flow : []));
+    return report(scope, {
+      ...{ trouble: "failing requests or unusual traffic", kinds: ["errors", "traffic"], examined, answers },
+      findings: findings.flat(),
+      notes: highest(MEASURES.errors, examined),
+      present: () => [...presentFlows(scope, answers, "errors"), ...presentFlows(scope, answers, "traffic")],
+      reading: {
+        calls: callsIn(allIn(answers)),
+        flows: [...flowsIn(answers, errors, "errors"), ...swings],
+        chronic: scope.alerting ? undefined : chronicFailures(scope, answers, findings[0]),
+      },
+    });
+  },
+);

@@ -1,0 +1,107 @@
+import { distinctBy } from "../../../../../core/util/collections.ts";
+import type { Confinement } from "../../../../diagnosis/signals/confinement.ts";
+import { show } from "../../../../diagnosis/signals/figures.ts";
+import { harmOf, inCallsFrom, MEASURES, type Note } from "../../../../diagnosis/signals/quantity.ts";
+import { UNUSUAL } from "../../../../diagnosis/signals/strength.ts";
+import { isOfSharedServer } from "../../../../labels/subject.ts";
+import { streamKey } from "../survey/present.ts";
+import type { Scope } from "../survey/scope.ts";
+import { confinementsOf } from "../survey/slices.ts";
+import type { Streams } from "../survey/streams.ts";
+import { type Finding, findingOf } from "./findings.ts";
+import { excessOf, isNotable, type Judged, perRequest, worstOfEach } from "./flows.ts";
+
+/** Each takes a query of its own. */
+const MOST_SLICED = 12;
+/** Callers' figures are told too where they are this many times as bad as the service's own. */
+const SEEN_AS_WORSE = 2;
+
+const gainOf = ({ flow: { now, before = 0 } }: Judged) => Math.abs(now - before);
+const strengthOf = ({ flow: { measure, now, before, certainty }, shift }: Judged) =>
+  Math.max(UNUSUAL, harmOf(measure, now, before) * (0.5 + Math.max(certainty, shift.certainty) / 2));
+
+/**
+ * A finding for each service that got worse: in its own eyes, or in its callers', which is the only view there is of
+ * one that is unreachable or has no metrics.
+ */
+export async function findSymptoms(
+  scope: Scope,
+  judged: Judged[],
+  explain: (one: Judged) => Note[] | Promise<Note[]> = () => [],
+): Promise<Finding[]> {
+  const notable = judged.filter(isNotable).sort((a, b) => excessOf(b.flow) - excessOf(a.flow));
+  const worst = worstOfEach(notable);
+  const own = new Map(worst.flatMap((one) => (one.flow.caller ? [] : [[one.flow.service, one] as const])));
+  const isToldAlready = (one: Judged) => {
+    const itself = own.get(one.flow.service);
+    return itself && (one.flow.measure === "traffic" || gainOf(one) < SEEN_AS_WORSE * gainOf(itself));
+  };
+  const seen = worst.filter((one) => one.flow.caller && !isToldAlready(one));
+  const told = [...own.values(), ...distinctBy(seen, ({ flow }) => flow.service)];
+
+  const isAlerting = ({ flow }: Judged) => Number(flow.service === scope.alerting);
+  const sliced = await Promise.all(
+    notable
+      .filter(({ flow }) => flow.certainty > 0 && told.some((one) => isSliceOf(one.flow, flow)))
+      .sort((a, b) => isAlerting(b) - isAlerting(a))
+      .slice(0, MOST_SLICED)
+      .map(async ({ streams, item, shift, flow }) => ({
+        flow,
+        found: await confinementsOf(scope, streams, item, shift, flow.measure),
+      })),
+  );
+  return Promise.all(
+    told.map(async (one) => {
+      const found = sliced.flatMap(({ flow, found }) => (isSliceOf(one.flow, flow) ? found : []));
+      return symptomOf(
+        one,
+        distinctBy(found, ({ label }) => label),
+        await explain(one),
+      );
+    }),
+  );
+}
+
+/** A proxy knows more of who sends a service's requests than the service does. */
+const isSliceOf = (told: Judged["flow"], flow: Judged["flow"]) =>
+  told.service === flow.service && (told.caller === flow.caller || flow.measure === "traffic");
+
+function symptomOf(one: Judged, confinements: Confinement[], notes: Note[]): Finding {
+  const { flow, item, series, shift, seasonal } = one;
+  const { kind, by, metrics } = one.streams.family;
+  const [measure, metric = ""] = [MEASURES[flow.measure], ...metrics];
+  // What a metric of unknown meaning counts is best told by its name.
+  const name = metric.replace(/[._](sum|count)$/, "");
+  const title =
+    by === "name" ? measure.title : { en: `${measure.title.en} in ${name}`, zh: `${name} 的${measure.title.zh}` };
+  const quantity = { ...measure, title, kind: (flow.measure !== "traffic" && kind) || measure.kind };
+  const where = confinements.slice(0, flow.measure === "traffic" ? 1 : 2).map(({ label, value, level }) => {
+    const part = label === "instance" ? value : `${label} ${value}`;
+    if (flow.measure === "traffic") return { en: `the change is in ${part}`, zh: `变化来自 ${part}` };
+    const shown = show[measure.unit](level);
+    return { en: `${shown} on ${part} alone`, zh: `仅 ${part} 异常，为 ${shown}` };
+  });
+  const confinedTo = Object.fromEntries(confinements.map(({ label, value }) => [label, value]));
+  const subject = { ...series, service: item.service, namespace: item.namespace, instance: confinedTo.instance };
+  const asEver = {
+    ...shift,
+    before: Number.isNaN(shift.before) ? shift.before : shift.level,
+    onset: undefined,
+    over: false,
+  };
+  const hasOnset = flow.certainty > 0 || seasonal;
+  return findingOf(quantity, subject, hasOnset ? shift : asEver, {
+    strength: strengthOf(one),
+    series: streamKey(flow.measure, one.streams, item),
+    seasonal,
+    shared: (!flow.caller && isOfSharedServer(metric, item.rows[0])) || undefined,
+    confinedTo: confinements.length > 0 ? confinedTo : undefined,
+    notes: [inCallsFrom(flow.caller), ...where, ...notes],
+  });
+}
+
+/** Each service's share of failures or mean duration, in any view that there is of it. */
+export const examinedIn = (all: Streams[]) =>
+  all
+    .flatMap(({ close, calm }) => [...close, ...calm])
+    .flatMap((stream) => (stream.isJudged ? [{ service: stream.service, ...perRequest(stream) }] : []));

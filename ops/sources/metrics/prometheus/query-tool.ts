@@ -1,0 +1,91 @@
+import { z } from "zod";
+import { text } from "../../../../core/config/fields.ts";
+import type { Redactor } from "../../../../core/redact/redact.ts";
+import { defineTool, type Tool, type ToolOutcome } from "../../../../core/tools/tool.ts";
+import { type Clock, formatDuration, parseDuration, SECOND_MS } from "../../../../core/util/clock.ts";
+import { clip } from "../../../../core/util/text.ts";
+import type { SourceGroup } from "../../source.ts";
+import { askPrometheus } from "./client.ts";
+import { describeWarnings, meansMissingData, type Success } from "./reply.ts";
+import type { PrometheusSettings } from "./settings.ts";
+import { type Highest, readHighest, type Steps, showTime, summarise } from "./summary.ts";
+import { TIMEOUT_MARGIN_MS, timeArgument } from "./toolkit/tool.ts";
+
+const MAX_STEPS = 240;
+
+// These check without converting, so that checked arguments can be stored and checked again.
+const queryArguments = z.strictObject({
+  query: text.describe("A PromQL expression"),
+  time: timeArgument.optional().describe("When to evaluate it, or when the range ends. Default: now"),
+  range: z
+    .string()
+    .refine((range) => Boolean(parseDuration(range)), 'must be a duration above zero, such as "15m", "1h" or "7d"')
+    .optional()
+    .describe('How far to look back, such as "1h". Each series is then summarised as first, min, max and last'),
+});
+
+type QueryArguments = z.output<typeof queryArguments> & { source?: string };
+
+export function queryTool({ sources, runOn, suffix }: SourceGroup<PrometheusSettings>, clock: Clock): Tool {
+  const ids = sources.map(({ id }) => id);
+  const choice = z.enum(ids).optional().describe(`Which Prometheus to ask. Default: ${ids[0]}`);
+  return defineTool<QueryArguments>({
+    name: `prometheus_query${suffix}`,
+    description: `Run a PromQL query on Prometheus (${ids.join(", ")}), at one moment or over a range.`,
+    effect: "read",
+    parameters: ids.length > 1 ? queryArguments.extend({ source: choice }) : queryArguments,
+    timeoutMs: Math.max(...sources.map(({ timeout }) => timeout)) + TIMEOUT_MARGIN_MS,
+    runOn,
+    async run({ query, time, range, source: chosen }, context) {
+      const source = sources.find(({ id }) => id === chosen) ?? sources[0];
+      const toMs = time ? Date.parse(time) : clock.now().getTime();
+      const steps = stepsFor(toMs, parseDuration(range ?? ""));
+      const reply = steps
+        ? await askPrometheus(source, "query_range", { query, ...rangeForm(steps) }, context, readHighest)
+        : await askPrometheus(source, "query", { query, time: showTime(toMs) }, context, readHighest);
+      if (reply.status === "failed") return reply;
+
+      const when = steps
+        ? `from ${showTime(steps.fromMs)} to ${showTime(toMs)}, sampled every ${formatDuration(steps.stepMs)}`
+        : `at ${showTime(toMs)}`;
+      const period = steps || time ? { from: showTime(steps?.fromMs ?? toMs), to: showTime(toMs) } : undefined;
+      return outcomeOf(reply, { query, scope: `Prometheus "${source.id}" ${when}`, steps, period }, context.redact);
+    },
+  });
+}
+
+/** A whole number of steps, so that the last point falls on the end of the range. */
+function stepsFor(toMs: number, rangeMs: number | undefined): Steps | undefined {
+  if (!rangeMs) return undefined;
+  const stepMs = Math.ceil(rangeMs / MAX_STEPS / SECOND_MS) * SECOND_MS;
+  return { fromMs: toMs - Math.ceil(rangeMs / stepMs) * stepMs, toMs, stepMs };
+}
+
+const rangeForm = ({ fromMs, toMs, stepMs }: Steps) => ({
+  start: showTime(fromMs),
+  end: showTime(toMs),
+  step: String(stepMs / SECOND_MS),
+});
+
+interface Asked {
+  query: string;
+  scope: string;
+  steps?: Steps;
+  period?: { from: string; to: string };
+}
+
+function outcomeOf(
+  { data, warnings, infos }: Success<Highest>,
+  { query, scope, steps, period }: Asked,
+  redact: Redactor["redact"],
+): ToolOutcome {
+  const summary = summarise(data, redact, steps);
+  const warning = warnings.length > 0 && describeWarnings(warnings);
+  const info = infos.length > 0 ? `\nPrometheus notes: ${clip(infos.join("; "), 1000)}` : "";
+  // With a warning, no series may mean that the store which holds them is down.
+  if (!summary && !warning) return { status: "empty", searched: `${query} on ${scope}${info}` };
+  const partial = [summary?.leftOut, warning].filter(Boolean).join(" ") || undefined;
+  const text = `${scope}: ${summary?.text ?? "no series came back"}${info}`;
+  const missedSource = warnings.some(meansMissingData) || undefined;
+  return { status: "ok", evidence: { text, query, range: period, partial, missedSource } };
+}
