@@ -2,29 +2,31 @@ import { join } from "node:path";
 import type { DestinationStream } from "pino";
 import { agentNames, DEFAULT_AGENT } from "../agents/config.ts";
 import { assembleCrew, type Crew } from "../agents/crew.ts";
+import { voidUnderWay } from "../agents/guard/restored.ts";
 import { handleInput } from "../agents/run/handle.ts";
+import { lowerWaitingTasks } from "../agents/teams/restored.ts";
 import { startWorker } from "../agents/worker/worker.ts";
 import { openChannel } from "../channels/registry.ts";
 import { RENEW_JOBS } from "../core/approvals/stop-jobs.ts";
 import { watchAuditLog } from "../core/audit/anchor.ts";
+import { awaitMissingKey, takeUpRestore } from "../core/backup/first-start.ts";
 import type { Runtime } from "../core/runtime/runtime.ts";
 import { type Clock, systemClock } from "../core/util/clock.ts";
 import { UsageError } from "../core/util/errors.ts";
 import type { Worded } from "../core/util/language.ts";
+import { Keys } from "../gateway/access/keys.ts";
+import { SignIns } from "../gateway/access/sign-ins.ts";
 import { type Gateway, startGateway } from "../gateway/gateway.ts";
-import { awaitMissingKey, takeUpRestore } from "./backup/first-start.ts";
 import type { Settings } from "./config.ts";
 import { healthOf } from "./health/health.ts";
 import { sendHeartbeats } from "./health/heartbeat.ts";
 import { serveApi, serveHealth } from "./http/server.ts";
-import { Keys } from "./keys/keys.ts";
 import { Metrics } from "./monitoring/metrics.ts";
 import { traceIfWanted } from "./monitoring/trace-if-wanted.ts";
 import { type OpenFeature, openFeatures } from "./open-features.ts";
 import { openRuntime } from "./open-runtime.ts";
 import { endRemovedAccess } from "./people/removals.ts";
-import { startRetention } from "./retention/retention.ts";
-import { SignIns } from "./sign-in/sign-ins.ts";
+import { startRetention } from "./retention/sweep.ts";
 
 export const PROCESS_ROLES = ["all", "gateway", "worker"] as const;
 
@@ -59,7 +61,10 @@ export async function startApp(settings: Settings, { role, clock = systemClock, 
   try {
     const runtime = await openRuntime(settings, { clock, logTo, alone: visiting }, stops);
     await awaitMissingKey(runtime);
-    await takeUpRestore(runtime, config.server.data_dir);
+    await takeUpRestore(runtime, config.server.data_dir, async (tx, underWay) => {
+      await voidUnderWay(tx, underWay);
+      await lowerWaitingTasks(tx);
+    });
     const metrics = new Metrics(runtime, config, role);
     if (!visiting) stops.push(await traceIfWanted(runtime, config.monitoring, role));
     if (!visiting) stops.push(await watchAuditLog(runtime, config.server.data_dir));
@@ -97,7 +102,7 @@ export async function startApp(settings: Settings, { role, clock = systemClock, 
     const server = await (gateway
       ? serveApi(
           { runtime, config, gateway, crew, keys, signIns, metrics, health },
-          features.flatMap(({ routes = [] }) => routes),
+          features.flatMap(({ routes }) => routes ?? []),
         )
       : serveHealth(runtime, { config, keys, metrics, health }));
     if (server) stops.push(server.close);

@@ -9,12 +9,12 @@ import { baseUrl, duration, filePath, secret, tablesOf, text } from "../core/con
 import { type LoadedConfig, loadConfig } from "../core/config/load.ts";
 import { retentionSchema } from "../core/retention/config.ts";
 import { UsageError } from "../core/util/errors.ts";
+import { accessSections } from "../gateway/access/config.ts";
 import { gatewaySections } from "../gateway/config.ts";
 import { opsSections } from "../ops/config.ts";
 import { checkReferences } from "./config-references.ts";
 import { sections } from "./features.ts";
 import { monitoringSchema } from "./monitoring/config.ts";
-import { providerSchema } from "./sign-in/config.ts";
 
 const MIB = 1024 * 1024;
 
@@ -46,7 +46,7 @@ export const configSchema = z.strictObject({
   audit: auditSchema.prefault({}),
   monitoring: monitoringSchema.prefault({}),
   retention: retentionSchema.prefault({}),
-  oidc: tablesOf(providerSchema),
+  ...accessSections,
   channels: tablesOf(channelSchema),
   ...directorySections,
   ...gatewaySections,

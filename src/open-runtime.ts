@@ -1,6 +1,7 @@
 import type { DestinationStream } from "pino";
 import { inheritedSecret } from "../core/audit/chain.ts";
 import { auditKeyOf, makeSecret, storedSecret } from "../core/audit/key.ts";
+import { awaitedKeyId, usualKeyId } from "../core/backup/first-start.ts";
 import { openBus } from "../core/bus/open.ts";
 import { forgetLeases } from "../core/db/lease.ts";
 import { openStore } from "../core/db/open.ts";
@@ -12,7 +13,6 @@ import { Telemetry } from "../core/runtime/telemetry.ts";
 import type { Clock } from "../core/util/clock.ts";
 import { createLog } from "../core/util/log.ts";
 import { opsWarnings } from "../ops/warnings.ts";
-import { awaitedKeyId, usualKeyId } from "./backup/first-start.ts";
 import type { Config, Settings } from "./config.ts";
 import { directoryOf } from "./config-references.ts";
 import { features } from "./open-features.ts";

@@ -2,7 +2,7 @@ import type { z } from "zod";
 import type { Directory } from "../chat/directory.ts";
 import type { Command } from "../commands/command.ts";
 import type { References } from "../config/references.ts";
-import type { Routes } from "../http/routes.ts";
+import type { Server } from "../http/routes.ts";
 import type { Redactor } from "../redact/redact.ts";
 import type { Policy } from "../retention/policy.ts";
 import type { Runtime } from "../runtime/runtime.ts";
@@ -36,7 +36,7 @@ export interface Feature<Config = never, Services = never, Offered extends Contr
 export interface Contribution {
   commands?: Command[];
   tools?: Tool[];
-  routes?: Routes[];
+  routes?(server: Server): void;
   startGatewayJobs?(): void;
 }
 

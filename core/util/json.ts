@@ -26,3 +26,12 @@ export function parseShallow(...[json, reviver]: Parameters<typeof JSON.parse>):
   if (nestsTooDeeply(json)) throw tooDeep();
   return JSON.parse(json, reviver);
 }
+
+/** Undefined for what is not JSON. */
+export function parseJson(body: string): unknown {
+  try {
+    return JSON.parse(body);
+  } catch {
+    return undefined;
+  }
+}

@@ -92,11 +92,3 @@ async function readCapped(response: Response): Promise<string | undefined> {
     response.headers.get("content-type")?.includes("json") ? "utf-8" : undefined,
   );
 }
-
-export function parseJson(body: string): unknown {
-  try {
-    return JSON.parse(body);
-  } catch {
-    return undefined;
-  }
-}

@@ -3,9 +3,10 @@ import { type CallerFault, faultOfStatus, type ToolOutcome } from "../../core/to
 import { TimedOut } from "../../core/util/abort.ts";
 import { formatDuration } from "../../core/util/clock.ts";
 import { describeError } from "../../core/util/errors.ts";
+import { parseJson } from "../../core/util/json.ts";
 import { clip, oneLine } from "../../core/util/text.ts";
 import type { ReadContext } from "../sources/source.ts";
-import { MAX_REPLY_MIB, parseJson, readReply } from "./http.ts";
+import { MAX_REPLY_MIB, readReply } from "./http.ts";
 
 /** Ends a tool that is several requests deep. `orSetback` makes it the outcome. */
 export class Setback extends Error {

@@ -2,9 +2,9 @@ import { setFlagsFromString } from "node:v8";
 import { DEFAULT_AGENT } from "../../agents/config.ts";
 import { SECOND_MS } from "../../core/util/clock.ts";
 import { UsageError } from "../../core/util/errors.ts";
+import { linkTo } from "../../gateway/access/sign-ins.ts";
 import { type App, PROCESS_ROLES, startApp } from "../app.ts";
 import { loadSettings, type Settings } from "../config.ts";
-import { linkTo } from "../sign-in/sign-ins.ts";
 import type { Flags } from "./cli.ts";
 import { leaveCard } from "./local-server.ts";
 

@@ -1,6 +1,6 @@
 import { auditKeyOf, keyFile, storedSecret, UNKEYED } from "../../core/audit/key.ts";
+import { awaitsKey } from "../../core/backup/first-start.ts";
 import type { Finding } from "../../core/features/finding.ts";
-import { awaitsKey } from "../backup/first-start.ts";
 import type { Settings } from "../config.ts";
 import type { Stored } from "./stored.ts";
 

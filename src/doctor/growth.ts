@@ -1,8 +1,8 @@
 import { statfs } from "node:fs/promises";
 import type { ProbeResult } from "../../core/features/finding.ts";
+import type { Growth } from "../../core/retention/growth.ts";
 import { showBytes } from "../../ops/sources/host/readings.ts";
 import type { Settings } from "../config.ts";
-import type { Growth } from "../retention/growth.ts";
 
 const LEAST_DAYS_OF_ROOM = 30;
 

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { access, constants, stat, statfs } from "node:fs/promises";
 import { dirname } from "node:path";
 import { sql } from "drizzle-orm";
+import { hasEmbeddedDatabase, withStore } from "../../core/backup/store.ts";
 import { migrationsIn, rowsOf } from "../../core/db/catalogue.ts";
 import { readMigrations } from "../../core/db/migrate.ts";
 import { theRow } from "../../core/db/rows.ts";
@@ -11,7 +12,6 @@ import { withDeadline } from "../../core/util/abort.ts";
 import { SECOND_MS } from "../../core/util/clock.ts";
 import { UsageError } from "../../core/util/errors.ts";
 import { sampleRedis } from "../../ops/sources/databases/redis/sample.ts";
-import { hasEmbeddedDatabase, withStore } from "../backup/store.ts";
 import type { ServerCard } from "../cli/local-server.ts";
 import type { Settings } from "../config.ts";
 

@@ -1,12 +1,12 @@
 import { z } from "zod";
+import { awaitedKeyId, usualKeyId } from "../../core/backup/first-start.ts";
+import { hasEmbeddedDatabase, withStore } from "../../core/backup/store.ts";
 import { hasTable } from "../../core/db/catalogue.ts";
 import type { Db } from "../../core/db/store.ts";
-import { awaitedKeyId, usualKeyId } from "../backup/first-start.ts";
-import { hasEmbeddedDatabase, withStore } from "../backup/store.ts";
+import { growthOf, growthSchema } from "../../core/retention/growth.ts";
 import { Client } from "../cli/client.ts";
 import type { ServerCard } from "../cli/local-server.ts";
 import type { Settings } from "../config.ts";
-import { growthOf, growthSchema } from "../retention/growth.ts";
 
 export const storedSchema = growthSchema.extend({
   awaitedAuditKey: z.string().optional().describe("The id of the key that the audit log waits for"),

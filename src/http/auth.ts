@@ -1,11 +1,12 @@
 import type { FastifyRequest } from "fastify";
 import { hasRole } from "../../core/chat/roles.ts";
+import { roleOf } from "../../core/http/routes.ts";
 import { RateLimits, TooFast } from "../../core/net/rate-limits.ts";
 import { Refusal } from "../../core/util/errors.ts";
 import { bearerToken } from "../../core/util/secrets.ts";
-import type { Holder } from "../keys/keys.ts";
-import { roleOf, type Services } from "./api.ts";
-import { demandOwnPage, readCookie, SIGN_IN_COOKIE } from "./cookies.ts";
+import { demandOwnPage, readCookie, SIGN_IN_COOKIE } from "../../gateway/access/cookies.ts";
+import type { Holder } from "../../gateway/access/keys.ts";
+import type { Services } from "./api.ts";
 
 /** The routes that the console uses. Everything else needs a key. */
 const TAKES_COOKIE = /^\/(api|v1)\//;

@@ -10,11 +10,11 @@ import { API_CHANNEL, directChat } from "../../core/chat/address.ts";
 import { didYouMean } from "../../core/config/suggest.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { openSession } from "../../core/sessions/sessions.ts";
+import { ownKeyPrefix } from "../../core/sessions/visibility.ts";
 import type { Tool, ToolOutcome } from "../../core/tools/tool.ts";
 import { later, SECOND_MS } from "../../core/util/clock.ts";
 import { Refusal } from "../../core/util/errors.ts";
 import type { Services } from "./api.ts";
-import { ownKeyPrefix } from "./visibility.ts";
 
 const TAKEN_WITHIN_MS = 30 * SECOND_MS;
 

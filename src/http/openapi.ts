@@ -1,8 +1,8 @@
 import { type FastifyInstance, type FastifySchema, fastify, type RouteOptions } from "fastify";
 import { jsonSchemaTransform, jsonSchemaTransformObject } from "fastify-type-provider-zod";
 import { z } from "zod";
-import { answerIn, noContent, roleOf } from "./api.ts";
-import { errorSchema } from "./schemas.ts";
+import { answerIn, noContent, roleOf } from "../../core/http/routes.ts";
+import { errorSchema } from "../../core/http/schemas.ts";
 
 /** Call it before any route is added. The document is made at its first request, so start-up pays nothing for it. */
 export function serveOpenApi(server: FastifyInstance): void {

@@ -1,7 +1,8 @@
 import { type FastifyInstance, fastify } from "fastify";
 import { serializerCompiler, validatorCompiler } from "fastify-type-provider-zod";
 import { z } from "zod";
-import type { Routes } from "../../core/http/routes.ts";
+import { answerErrors, sendError } from "../../core/http/errors.ts";
+import type { Server } from "../../core/http/routes.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import { SECOND_MS } from "../../core/util/clock.ts";
 import { describeError, UsageError } from "../../core/util/errors.ts";
@@ -12,7 +13,6 @@ import { acpRoutes } from "./acp/routes.ts";
 import type { Services } from "./api.ts";
 import { authorise } from "./auth.ts";
 import { consoleRoutes } from "./console.ts";
-import { answerErrors, sendError } from "./errors.ts";
 import { eventRoutes } from "./events/routes.ts";
 import { mcpRoutes } from "./mcp/routes.ts";
 import { openAiRoutes } from "./openai/routes.ts";
@@ -102,14 +102,14 @@ export interface Listening {
   close(): Promise<void>;
 }
 
-export async function serveApi(services: Services, featureRoutes: Routes[]): Promise<Listening> {
+export async function serveApi(services: Services, featureRoutes: ((server: Server) => void)[]): Promise<Listening> {
   const { runtime, config } = services;
   const server = createServer(runtime, config);
   serveOpenApi(server);
   addHealthRoutes(server, services);
   serveMetrics(server, services);
   server.addHook("onRequest", authorise(services));
-  for (const routes of featureRoutes) await server.register(routes);
+  for (const routes of featureRoutes) await server.register(async (own) => routes(own));
   for (const routes of ROUTES) await server.register(routes, services);
   return listen(server, config.server.host, config.server.port);
 }

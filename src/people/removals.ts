@@ -6,10 +6,10 @@ import { formatAddress } from "../../core/chat/address.ts";
 import { type Account, directChatWith } from "../../core/chat/directory.ts";
 import { followConfig, identify } from "../../core/people/accounts.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
+import { apiKeys } from "../../gateway/access/tables.ts";
 import { leaveConversations } from "../../gateway/pairing/pairings.ts";
 import { editSchedule, pauseSchedule } from "../../ops/schedules/store.ts";
 import { schedules } from "../../ops/schedules/tables.ts";
-import { apiKeys } from "../keys/tables.ts";
 
 /** Ends all that people who are no longer under `[people]` were left with. Runs before anybody is heard. */
 export function endRemovedAccess(runtime: Runtime): Promise<void> {

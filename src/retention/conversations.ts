@@ -10,6 +10,7 @@ import { files } from "../../core/files/tables.ts";
 import { events } from "../../core/mirror/tables.ts";
 import { outbox } from "../../core/outbox/tables.ts";
 import { runResults } from "../../core/results/tables.ts";
+import { isAtRest } from "../../core/retention/in-use.ts";
 import {
   byAge,
   deleteInSlices,
@@ -27,7 +28,6 @@ import { apiRuns } from "../../gateway/api/tables.ts";
 import { codes, focuses, pairings } from "../../gateway/pairing/tables.ts";
 import { chatMessages } from "../../gateway/tables.ts";
 import { scheduleRuns } from "../../ops/schedules/tables.ts";
-import { isAtRest } from "./in-use.ts";
 
 const period = "conversations";
 

@@ -1,4 +1,5 @@
 import { and, not, sql } from "drizzle-orm";
+import { isBusy } from "../../core/retention/in-use.ts";
 import { byAge, goesWith, isBefore, isIn, type Policy, rowCountOf, slicesOf } from "../../core/retention/policy.ts";
 import { searchEntries } from "../../core/search/tables.ts";
 import { sessionChats } from "../../core/sessions/tables.ts";
@@ -8,7 +9,6 @@ import { conclusions, diagnoses, looks, verdicts } from "../../ops/diagnosis/tab
 import { alerts, incidents, timeline } from "../../ops/incidents/tables.ts";
 import { escalations, overrides } from "../../ops/oncall/tables.ts";
 import { silenceCopies, silencedAlerts, silences } from "../../ops/silences/tables.ts";
-import { isBusy } from "./in-use.ts";
 
 const period = "incidents";
 

@@ -1,16 +1,16 @@
 import { sql } from "drizzle-orm";
 import { dailyUsage, usage } from "../../agents/usage/tables.ts";
+import { noteSize } from "../../core/retention/growth.ts";
+import { isAtRest } from "../../core/retention/in-use.ts";
 import { byAge, onceExpired, type Policy } from "../../core/retention/policy.ts";
+import { signIns } from "../../gateway/access/tables.ts";
 import { received } from "../../gateway/inbound/tables.ts";
 import { codes } from "../../gateway/pairing/tables.ts";
 import { alertDeliveries } from "../../ops/alerts/tables.ts";
 import { recoveries } from "../../ops/incidents/tables.ts";
 import { reports } from "../../ops/reports/tables.ts";
-import { signIns } from "../sign-in/tables.ts";
 import { oldAuditEntries } from "./audit.ts";
 import { conversationPolicies } from "./conversations.ts";
-import { noteSize } from "./growth.ts";
-import { isAtRest } from "./in-use.ts";
 import { incidentPolicies } from "./incidents.ts";
 
 /** In the order of a sweep. Every table is either pruned here or listed in `NOT_SWEPT`, which a test checks. */

@@ -8,20 +8,20 @@ import { readContents } from "../../agents/extensions/plugins/layout/contents.ts
 import { sectionsOf } from "../../agents/memory/knowledge/sections.ts";
 import { findOperation } from "../../agents/tools/openapi/operations.ts";
 import { htmlToText } from "../../agents/tools/web/html.ts";
+import { checkBackup, FORMAT, partsOf } from "../../core/backup/format.ts";
 import { lineOf, parseToml } from "../../core/config/toml.ts";
 import { fromPackageRoot } from "../../core/db/package-root.ts";
 import { readContent } from "../../core/files/content.ts";
 import { parseSkillFile } from "../../core/files/skill-file.ts";
 import { decodeDocument } from "../../core/util/decode.ts";
 import { Refusal, UsageError } from "../../core/util/errors.ts";
+import { parseJson } from "../../core/util/json.ts";
 import { splitRows } from "../../ops/analysis/csv/cells.ts";
 import { parseTable } from "../../ops/analysis/csv/table.ts";
 import { formatUtc, parseTime } from "../../ops/analysis/csv/times.ts";
 import { readGcLog } from "../../ops/analysis/gc/read.ts";
 import { parseLine } from "../../ops/analysis/log-lines/line.ts";
-import { parseJson } from "../../ops/clients/http.ts";
 import { parsePlaybook } from "../../ops/diagnosis/playbooks/load.ts";
-import { checkBackup, FORMAT, partsOf } from "../../src/backup/format.ts";
 import { anyText, forAll, mangled, mangledJson, unlessRefused } from "../support/properties.ts";
 
 const seconds = fc.integer({ min: 946_684_800, max: 4_102_444_800 });

@@ -16,13 +16,13 @@ import { escapeEntities, fromMrkdwn } from "../../channels/slack/markup.ts";
 import * as telegram from "../../channels/telegram/inbound.ts";
 import { parseInbound } from "../../channels/webhook/inbound.ts";
 import * as wecom from "../../channels/wecom/inbound.ts";
+import { frameOf } from "../../core/http/sse.ts";
 import { later } from "../../core/util/clock.ts";
 import { Refusal } from "../../core/util/errors.ts";
 import { MAX_JSON_DEPTH, nestsTooDeeply } from "../../core/util/json.ts";
 import { CHANGE_SENDERS, changeSections } from "../../ops/changes/config.ts";
 import { linesOf } from "../../src/cli/client.ts";
 import * as openai from "../../src/http/openai/messages.ts";
-import { frameOf } from "../../src/http/sse.ts";
 import { anyText, expectStorable, forAll, mangled, mangledJson, unlessRefused } from "../support/properties.ts";
 
 const bot = { id: 7, username: "duty" };

@@ -10,6 +10,7 @@ import { formatAddress } from "../../core/chat/address.ts";
 import { halfWidth, plainWords } from "../../core/chat/keyboard.ts";
 import { parseTarget } from "../../core/chat/targets.ts";
 import { cite, citedIn } from "../../core/checks/evidence.ts";
+import { paging } from "../../core/http/routes.ts";
 import { hostRule } from "../../core/net/hosts.ts";
 import { queriesOf, termsOf } from "../../core/search/tokens.ts";
 import { DAY_MS, formatDuration, later, parseDuration } from "../../core/util/clock.ts";
@@ -24,7 +25,6 @@ import { timingFields } from "../../ops/schedules/definition.ts";
 import { ScheduleRefusal } from "../../ops/schedules/refusal.ts";
 import { calendarOf } from "../../ops/schedules/timing.ts";
 import { parseOptions } from "../../ops/schedules/typed.ts";
-import { paging } from "../../src/http/api.ts";
 import { decidedBy } from "../../src/http/openai/decision.ts";
 import { anyText, expectStorable, forAll, mangled, unlessRefused } from "../support/properties.ts";
 

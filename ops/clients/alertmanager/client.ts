@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { describeError } from "../../../core/util/errors.ts";
+import { parseJson } from "../../../core/util/json.ts";
 import { clip, oneLine } from "../../../core/util/text.ts";
 import type { Matcher } from "../../labels/matchers.ts";
 import type { ReadContext } from "../../sources/source.ts";
-import { fetchFrom, MAX_REPLY_MIB, parseJson, readReply } from "../http.ts";
+import { fetchFrom, MAX_REPLY_MIB, readReply } from "../http.ts";
 import type { Alertmanager } from "./settings.ts";
 
 const matcherReply = z

@@ -3,8 +3,9 @@ import { faultOfStatus } from "../../../core/tools/tool.ts";
 import { TimedOut } from "../../../core/util/abort.ts";
 import { formatDuration } from "../../../core/util/clock.ts";
 import { describeError } from "../../../core/util/errors.ts";
+import { parseJson } from "../../../core/util/json.ts";
 import { clip, oneLine } from "../../../core/util/text.ts";
-import { fetchFrom, type HttpSettings, MAX_REPLY_MIB, parseJson, readReply } from "../../clients/http.ts";
+import { fetchFrom, type HttpSettings, MAX_REPLY_MIB, readReply } from "../../clients/http.ts";
 import type { Named, ReadContext } from "../source.ts";
 import { SourceFailure } from "./survey.ts";
 

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { grouped } from "../../../core/util/collections.ts";
+import { parseJson } from "../../../core/util/json.ts";
 import { offThread } from "../../analysis/threads.ts";
-import { epochMs, parseJson } from "../../clients/http.ts";
+import { epochMs } from "../../clients/http.ts";
 import { type FlatSpan, type PackedTrace, pack, type Span } from "../../diagnosis/signals/traces/trace.ts";
 import { boundsOf, serviceAt, subjectOf } from "../../labels/subject.ts";
 

@@ -1,8 +1,9 @@
 import { z } from "zod";
-import { type Routes, viewer } from "../api.ts";
+import { sendError } from "../../../core/http/errors.ts";
+import { viewer } from "../../../core/http/routes.ts";
+import type { Routes } from "../api.ts";
 import { authenticate } from "../auth.ts";
 import { agentNamed } from "../call-tool.ts";
-import { sendError } from "../errors.ts";
 import { checkOrigin } from "../origin.ts";
 import type { Editors } from "./editors.ts";
 import { routeHandshakes } from "./upgrade.ts";

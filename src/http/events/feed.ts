@@ -5,8 +5,8 @@ import type { Db } from "../../../core/db/store.ts";
 import type { MirrorLine } from "../../../core/mirror/events.ts";
 import { events } from "../../../core/mirror/tables.ts";
 import type { Session } from "../../../core/sessions/sessions.ts";
+import { homesOf, maySee } from "../../../core/sessions/visibility.ts";
 import { mirrorPage } from "../../../gateway/mirror/read.ts";
-import { homesOf, maySee } from "../visibility.ts";
 
 const POLL_MS = 250;
 

@@ -1,11 +1,12 @@
 import { Readable } from "node:stream";
 import type { FastifyRequest } from "fastify";
 import { z } from "zod";
+import { answerIn, viewer } from "../../../core/http/routes.ts";
+import { frameOf, KEEP_ALIVE_MS, sendFrames } from "../../../core/http/sse.ts";
 import { SECOND_MS } from "../../../core/util/clock.ts";
 import { Refusal } from "../../../core/util/errors.ts";
-import { answerIn, type Routes, viewer } from "../api.ts";
+import type { Routes } from "../api.ts";
 import { authenticate } from "../auth.ts";
-import { frameOf, KEEP_ALIVE_MS, sendFrames } from "../sse.ts";
 import { Feed, type News, shownTo } from "./feed.ts";
 
 const RECHECK_KEY_MS = 2 * SECOND_MS;

@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { DEFAULT_AGENT } from "../../../agents/config.ts";
-import { answerIn, type Routes, viewer } from "../api.ts";
+import { answerIn, viewer } from "../../../core/http/routes.ts";
+import { whenClosed } from "../../../core/http/sse.ts";
+import type { Routes } from "../api.ts";
 import { agentNamed } from "../call-tool.ts";
 import { checkOrigin } from "../origin.ts";
-import { whenClosed } from "../sse.ts";
 
 const schema = {
   summary: "MCP over Streamable HTTP: the read tools",

@@ -1,9 +1,9 @@
 import type { FastifyReply } from "fastify";
+import { type Send, streamEvents, whenClosed } from "../../../core/http/sse.ts";
 import type { RunEvent } from "../../../gateway/api/follow.ts";
 import type { ApiRun } from "../../../gateway/api/runs.ts";
 import type { Question } from "../../../gateway/api/start.ts";
 import type { Services } from "../api.ts";
-import { type Send, streamEvents, whenClosed } from "../sse.ts";
 import { type Answer, ask } from "./answer.ts";
 import { asFailure, type Failure } from "./failure.ts";
 import type { Common } from "./parameters.ts";

@@ -2,11 +2,12 @@ import { z } from "zod";
 import { decideApproval, listApprovals, VERDICTS } from "../../../agents/guard/decisions.ts";
 import { showArgs, standing } from "../../../core/approvals/cards.ts";
 import { APPROVAL_STATES, type Approval } from "../../../core/approvals/tables.ts";
+import { listOf, mappedPage, operator, paging } from "../../../core/http/routes.ts";
+import { actorSchema, jsonObject, outcomeSchema } from "../../../core/http/schemas.ts";
 import { transact } from "../../../core/runtime/runtime.ts";
 import { Refusal } from "../../../core/util/errors.ts";
 import { inLanguage } from "../../../core/util/language.ts";
-import { listOf, operator, page, paging, type Routes } from "../api.ts";
-import { actorSchema, jsonObject, outcomeSchema } from "../schemas.ts";
+import type { Routes } from "../api.ts";
 
 const tags = ["Approvals"];
 const querystring = paging.extend({ state: z.enum(APPROVAL_STATES).default("pending") });
@@ -64,7 +65,7 @@ export const approvalRoutes: Routes = async (server, { runtime }) => {
       schema: { summary: "List requests for approval", tags, querystring, response: { 200: listOf(approvalSchema) } },
     },
     async ({ query: { state, limit, cursor } }) =>
-      page(
+      mappedPage(
         await listApprovals(runtime.db, state, limit, cursor),
         limit,
         ({ approval }) => approval.position,

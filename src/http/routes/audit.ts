@@ -2,8 +2,9 @@ import { and, desc, lt, sql } from "drizzle-orm";
 import { z } from "zod";
 import { auditLog } from "../../../core/audit/tables.ts";
 import { verifyAudit } from "../../../core/audit/verify.ts";
-import { listOf, page, paging, plainText, type Routes } from "../api.ts";
-import { actorSchema, jsonObject } from "../schemas.ts";
+import { listOf, mappedPage, paging, plainText } from "../../../core/http/routes.ts";
+import { actorSchema, jsonObject } from "../../../core/http/schemas.ts";
+import type { Routes } from "../api.ts";
 
 const tags = ["Audit"];
 
@@ -58,7 +59,7 @@ export const auditRoutes: Routes = async (server, { runtime, config }) => {
         .where(and(older, q ? mentions(q) : undefined))
         .orderBy(desc(auditLog.seq))
         .limit(limit);
-      return page(
+      return mappedPage(
         rows,
         limit,
         ({ seq }) => seq,

@@ -3,13 +3,14 @@ import { type FileHandle, mkdir } from "node:fs/promises";
 import type { FastifyReply } from "fastify";
 import pLimit from "p-limit";
 import { audit } from "../../../core/audit/audit.ts";
+import { dump } from "../../../core/backup/dump.ts";
+import { scratchFile } from "../../../core/backup/file.ts";
+import { inShortTurns } from "../../../core/backup/in-turns.ts";
+import { inOneTransaction } from "../../../core/backup/snapshot.ts";
+import { answerIn } from "../../../core/http/routes.ts";
+import { whenClosed } from "../../../core/http/sse.ts";
 import { transact } from "../../../core/runtime/runtime.ts";
-import { dump } from "../../backup/dump.ts";
-import { scratchFile } from "../../backup/file.ts";
-import { inShortTurns } from "../../backup/in-turns.ts";
-import { inOneTransaction } from "../../backup/snapshot.ts";
-import { answerIn, type Routes } from "../api.ts";
-import { whenClosed } from "../sse.ts";
+import type { Routes } from "../api.ts";
 
 const GZIP = "application/gzip";
 

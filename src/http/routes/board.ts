@@ -6,11 +6,12 @@ import { audit } from "../../../core/audit/audit.ts";
 import type { Actor } from "../../../core/chat/roles.ts";
 import { citedIn } from "../../../core/checks/evidence.ts";
 import { evidence } from "../../../core/checks/tables.ts";
+import { byUuid, listOf, mappedPage, page, paging, viewer, whole } from "../../../core/http/routes.ts";
 import { transact } from "../../../core/runtime/runtime.ts";
 import { sessions } from "../../../core/sessions/tables.ts";
+import { visibleTo } from "../../../core/sessions/visibility.ts";
 import { Refusal } from "../../../core/util/errors.ts";
-import { byUuid, listOf, page, paging, type Routes, viewer, whole } from "../api.ts";
-import { visibleTo } from "../visibility.ts";
+import type { Routes } from "../api.ts";
 import { numberedSchema } from "./findings.ts";
 import { sessionTitle } from "./sessions.ts";
 
@@ -144,7 +145,7 @@ export const boardRoutes: Routes = async (server, { runtime }) => {
         state && eq(teamTasks.state, state),
         cursor === undefined ? undefined : lt(teamTasks.id, cursor),
       );
-      return page(await list(actor, wanted, limit), limit, ({ task }) => task.id, show);
+      return mappedPage(await list(actor, wanted, limit), limit, ({ task }) => task.id, show);
     },
   );
 
@@ -190,12 +191,7 @@ export const boardRoutes: Routes = async (server, { runtime }) => {
     },
     async ({ actor, query: { cursor, limit } }) => {
       const rows = await teams(actor, cursor === undefined ? undefined : lt(teamTasks.id, cursor), limit);
-      return page(
-        rows,
-        limit,
-        ({ position }) => position,
-        (team) => team,
-      );
+      return page(rows, limit, ({ position }) => position);
     },
   );
 

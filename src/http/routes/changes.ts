@@ -1,7 +1,8 @@
 import { z } from "zod";
+import { listOf, page, paging, plainText, viewer } from "../../../core/http/routes.ts";
 import { listChanges } from "../../../ops/changes/changes.ts";
 import { CHANGE_KINDS, CHANGE_STATUSES } from "../../../ops/changes/tables.ts";
-import { listOf, page, paging, plainText, type Routes, viewer } from "../api.ts";
+import type { Routes } from "../api.ts";
 
 const instant = z.iso
   .datetime({ offset: true, error: "must be a time such as 2026-03-01T09:30:00Z" })
@@ -36,11 +37,6 @@ export const changeRoutes: Routes = async (server, { runtime }) => {
   server.get("/api/changes", { config: viewer, schema }, async ({ query }) => {
     const { from = new Date(0), to = runtime.clock.now(), service, limit, cursor } = query;
     const rows = await listChanges(runtime.db, { from, to, services: service ? [service] : [], limit, cursor });
-    return page(
-      rows,
-      limit,
-      ({ id }) => id,
-      (change) => change,
-    );
+    return page(rows, limit, ({ id }) => id);
   });
 };

@@ -5,6 +5,7 @@ import { audit } from "../../../core/audit/audit.ts";
 import { literal } from "../../../core/chat/markdown.ts";
 import { theRow } from "../../../core/db/rows.ts";
 import { readPublishedImage } from "../../../core/files/files.ts";
+import { answerIn, byName, byUuid, listOf, plainText, viewer, whole } from "../../../core/http/routes.ts";
 import { post, type Saying } from "../../../core/outbox/post.ts";
 import { outbox } from "../../../core/outbox/tables.ts";
 import { transact } from "../../../core/runtime/runtime.ts";
@@ -12,7 +13,7 @@ import { Refusal } from "../../../core/util/errors.ts";
 import { checkChannel } from "../../../gateway/connections/check.ts";
 import { reportChannels } from "../../../gateway/connections/health.ts";
 import { CHANNEL_STATES } from "../../../gateway/connections/tables.ts";
-import { answerIn, byName, byUuid, listOf, plainText, type Routes, viewer, whole } from "../api.ts";
+import type { Routes } from "../api.ts";
 import { deliverySchema, showDelivery } from "./deliveries.ts";
 
 const tags = ["Channels"];

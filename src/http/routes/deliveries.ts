@@ -2,12 +2,19 @@ import { eq } from "drizzle-orm";
 import { z } from "zod";
 import { audit } from "../../../core/audit/audit.ts";
 import { withPlainSlashes } from "../../../core/chat/command-marks.ts";
+import { byUuid, listOf, mappedPage, paging } from "../../../core/http/routes.ts";
+import {
+  accountSchema,
+  addressSchema,
+  cardSchema,
+  imageSchema,
+  messageKindSchema,
+} from "../../../core/http/schemas.ts";
 import { DELIVERY_STATES, type Delivery, outbox } from "../../../core/outbox/tables.ts";
 import { transact } from "../../../core/runtime/runtime.ts";
 import { Refusal } from "../../../core/util/errors.ts";
 import { addressOf, listDeliveries, retryDelivery } from "../../../gateway/outbox/deliveries.ts";
-import { byUuid, listOf, page, paging, type Routes } from "../api.ts";
-import { accountSchema, addressSchema, cardSchema, imageSchema, messageKindSchema } from "../schemas.ts";
+import type { Routes } from "../api.ts";
 
 const filter = paging.extend({ state: z.enum(DELIVERY_STATES).optional() });
 
@@ -53,7 +60,7 @@ export const deliveryRoutes: Routes = async (server, { runtime }) => {
     },
     async ({ query: { state, cursor, limit } }) => {
       const rows = await listDeliveries(runtime.db, state ? [state] : ["unknown", "failed"], cursor, limit);
-      return page(rows, limit, ({ position }) => position, showDelivery);
+      return mappedPage(rows, limit, ({ position }) => position, showDelivery);
     },
   );
 

@@ -2,16 +2,17 @@ import { and, desc, eq, gt, inArray, isNotNull, sql } from "drizzle-orm";
 import { z } from "zod";
 import type { Image } from "../../../core/chat/message.ts";
 import { evidence } from "../../../core/checks/tables.ts";
+import { listOf, mappedPage, paging, viewer, whole } from "../../../core/http/routes.ts";
+import { addressSchema, cardSchema, evidenceSchema } from "../../../core/http/schemas.ts";
 import { events } from "../../../core/mirror/tables.ts";
 import { transact } from "../../../core/runtime/runtime.ts";
 import { audienceOf } from "../../../core/sessions/audience.ts";
+import { familyOf } from "../../../core/sessions/visibility.ts";
 import { inLanguage, LANGUAGES } from "../../../core/util/language.ts";
 import { conclusionOf } from "../../../ops/diagnosis/findings/conclusion.ts";
 import { hindsightOf, similarIncidents } from "../../../ops/diagnosis/history/similar.ts";
 import { findIncident, keyOf } from "../../../ops/incidents/incidents.ts";
-import { listOf, page, paging, type Routes, viewer, whole } from "../api.ts";
-import { addressSchema, cardSchema, evidenceSchema } from "../schemas.ts";
-import { familyOf } from "../visibility.ts";
+import type { Routes } from "../api.ts";
 import { conclusionSchema } from "./conclusion-schema.ts";
 import { byIncident, existing } from "./incidents.ts";
 
@@ -160,7 +161,7 @@ export const findingsRoutes: Routes = async (server, { runtime }) => {
         .where(and(eq(evidence.sessionId, sessionId), gt(evidence.number, cursor)))
         .orderBy(evidence.number)
         .limit(limit);
-      return page(
+      return mappedPage(
         rows,
         limit,
         ({ number }) => number,

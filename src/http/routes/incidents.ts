@@ -1,5 +1,16 @@
 import { z } from "zod";
 import { withPlainSlashes } from "../../../core/chat/command-marks.ts";
+import {
+  answerIn,
+  dateOrTime,
+  listOf,
+  mappedPage,
+  operator,
+  pageSize,
+  paging,
+  plainText,
+  viewer,
+} from "../../../core/http/routes.ts";
 import { type Tx, transact } from "../../../core/runtime/runtime.ts";
 import { Refusal } from "../../../core/util/errors.ts";
 import { inLanguage, LANGUAGES, type Worded } from "../../../core/util/language.ts";
@@ -25,18 +36,7 @@ import { listServices } from "../../../ops/incidents/reports/services.ts";
 import { alertSummaryOf, summaryOf } from "../../../ops/incidents/reports/summary.ts";
 import { timelineOf } from "../../../ops/incidents/reports/timeline.ts";
 import { INCIDENT_STATUSES, type Incident } from "../../../ops/incidents/tables.ts";
-import {
-  answerIn,
-  dateOrTime,
-  listOf,
-  operator,
-  page,
-  pageSize,
-  paging,
-  plainText,
-  type Routes,
-  viewer,
-} from "../api.ts";
+import type { Routes } from "../api.ts";
 import { alertSchema, entrySchema, incidentSchema, serviceSchema } from "./incident-schemas.ts";
 
 const tags = ["Incidents"];
@@ -100,7 +100,7 @@ export const incidentRoutes: Routes = async (server, { runtime, config }) => {
     },
     async ({ query }) => {
       const { status: statuses, severity: severities, q: text, cursor: before, ...rest } = query;
-      return page(
+      return mappedPage(
         await listIncidents(db, { statuses, severities, text, before, ...rest }),
         query.limit,
         ({ id }) => id,
@@ -128,7 +128,7 @@ export const incidentRoutes: Routes = async (server, { runtime, config }) => {
     },
     async ({ params, query: { limit, cursor } }) => {
       const { id } = await read(params.id);
-      return page(await listAlerts(db, id, limit, cursor), limit, ({ key }) => key, alertSummaryOf);
+      return mappedPage(await listAlerts(db, id, limit, cursor), limit, ({ key }) => key, alertSummaryOf);
     },
   );
 

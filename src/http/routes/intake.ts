@@ -2,6 +2,8 @@ import type { FastifyRequest } from "fastify";
 import { z } from "zod";
 import { audit } from "../../../core/audit/audit.ts";
 import type { Callback } from "../../../core/chat/channel.ts";
+import { sendError } from "../../../core/http/errors.ts";
+import { byName, listOf, noContent, operator, page, paging, viewer } from "../../../core/http/routes.ts";
 import { transact } from "../../../core/runtime/runtime.ts";
 import { Refusal } from "../../../core/util/errors.ts";
 import { acceptAlerts } from "../../../ops/alerts/intake.ts";
@@ -10,9 +12,7 @@ import { alertDeliveries } from "../../../ops/alerts/tables.ts";
 import { listAlertDeliveries } from "../../../ops/alerts/unread/notify.ts";
 import { acceptChanges } from "../../../ops/changes/intake.ts";
 import { replayDelivery } from "../../../ops/ingest/deliveries.ts";
-import { byName, listOf, noContent, operator, page, paging, type Routes, viewer } from "../api.ts";
-
-import { sendError } from "../errors.ts";
+import type { Routes } from "../api.ts";
 
 /** Senders prove themselves with a secret of their own, not with an API key. */
 const open = (summary: string) => ({
@@ -107,13 +107,7 @@ export const intakeRoutes: Routes = async (server, { runtime, config, gateway })
         response: { 200: listOf(deliverySchema) },
       },
     },
-    async ({ query }) =>
-      page(
-        await listAlertDeliveries(runtime.db, query),
-        query.limit,
-        ({ id }) => id,
-        (delivery) => delivery,
-      ),
+    async ({ query }) => page(await listAlertDeliveries(runtime.db, query), query.limit, ({ id }) => id),
   );
 
   server.post(

@@ -1,9 +1,10 @@
 import { z } from "zod";
+import { byUuid, dateOrTime, listOf, noContent, page, pageSize, plainText, viewer } from "../../../core/http/routes.ts";
+import { actorSchema, roleSchema } from "../../../core/http/schemas.ts";
 import { Refusal } from "../../../core/util/errors.ts";
-import { DEFAULT_REQUESTS_PER_MINUTE } from "../../keys/tables.ts";
-import { byUuid, dateOrTime, listOf, noContent, page, pageSize, plainText, type Routes, viewer } from "../api.ts";
+import { DEFAULT_REQUESTS_PER_MINUTE } from "../../../gateway/access/tables.ts";
+import type { Routes } from "../api.ts";
 import { authenticate } from "../auth.ts";
-import { actorSchema, roleSchema } from "../schemas.ts";
 
 const tags = ["Keys"];
 
@@ -57,13 +58,7 @@ export const keyRoutes: Routes = async (server, services) => {
   server.get(
     "/api/keys",
     { schema: { summary: "List the keys, oldest first", tags, querystring, response: { 200: listOf(keySchema) } } },
-    async ({ query: { limit, cursor } }) =>
-      page(
-        await keys.list(limit, cursor),
-        limit,
-        ({ id }) => id,
-        (key) => key,
-      ),
+    async ({ query: { limit, cursor } }) => page(await keys.list(limit, cursor), limit, ({ id }) => id),
   );
 
   server.delete(

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Db } from "../../../core/db/store.ts";
+import { listOf, mappedPage, paging } from "../../../core/http/routes.ts";
 import { tellAdmins } from "../../../core/outbox/post.ts";
 import { transact } from "../../../core/runtime/runtime.ts";
 import { Refusal } from "../../../core/util/errors.ts";
@@ -19,7 +20,7 @@ import {
 } from "../../../ops/diagnosis/learning/lessons.ts";
 import type { Lesson } from "../../../ops/diagnosis/learning/tables.ts";
 import { STANDINGS } from "../../../ops/diagnosis/verdicts.ts";
-import { listOf, page, paging, type Routes } from "../api.ts";
+import type { Routes } from "../api.ts";
 
 const tags = ["Skills"];
 const viewer = { role: "viewer" } as const;
@@ -90,7 +91,7 @@ export const lessonRoutes: Routes = async (server, { runtime }) => {
       },
     },
     async ({ query: { limit, cursor, only } }) =>
-      page(await listLessons(db, limit, cursor, only === "waiting"), limit, ({ id }) => id, brief),
+      mappedPage(await listLessons(db, limit, cursor, only === "waiting"), limit, ({ id }) => id, brief),
   );
 
   server.get(

@@ -2,13 +2,14 @@ import { and, isNotNull, sql } from "drizzle-orm";
 import { z } from "zod";
 import { directChatWith } from "../../../core/chat/directory.ts";
 import { splitAtColon } from "../../../core/chat/targets.ts";
+import { listOf, noContent, page, plainText } from "../../../core/http/routes.ts";
+import { accountSchema } from "../../../core/http/schemas.ts";
 import { identify } from "../../../core/people/accounts.ts";
 import { accounts } from "../../../core/people/tables.ts";
 import { type Tx, transact } from "../../../core/runtime/runtime.ts";
 import { Refusal } from "../../../core/util/errors.ts";
 import { endLink, type Link, makeLink } from "../../../gateway/pairing/links.ts";
-import { listOf, noContent, page, plainText, type Routes } from "../api.ts";
-import { accountSchema } from "../schemas.ts";
+import type { Routes } from "../api.ts";
 import { accountPaging, after, cursorOf, byAccount as params } from "./account-paging.ts";
 
 const tags = ["People"];
@@ -54,7 +55,7 @@ export const linkRoutes: Routes = async (server, { runtime }) => {
         .where(and(isNotNull(linkedTo), after(accounts, cursor)))
         .orderBy(channel, user)
         .limit(limit);
-      return page(rows, limit, cursorOf, (row) => row);
+      return page(rows, limit, cursorOf);
     },
   );
 

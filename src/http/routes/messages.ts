@@ -1,11 +1,11 @@
 import { z } from "zod";
 import type { Actor } from "../../../core/chat/roles.ts";
+import { KEEP_ALIVE_MS, liveBody, whenClosed } from "../../../core/http/sse.ts";
 import { describeError, Refusal } from "../../../core/util/errors.ts";
 import { followRun, type RunEvent } from "../../../gateway/api/follow.ts";
 import type { Reply } from "../../../gateway/api/reply.ts";
 import { type Question, startRun } from "../../../gateway/api/start.ts";
 import type { Routes, Services } from "../api.ts";
-import { KEEP_ALIVE_MS, liveBody, whenClosed } from "../sse.ts";
 
 export const sessionName = z.string().regex(/^(once\.)?[\w-]{1,100}$/, "use up to 100 letters, digits, _ and -");
 

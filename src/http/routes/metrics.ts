@@ -1,9 +1,10 @@
 import type { FastifyInstance } from "fastify";
 import { prometheusContentType } from "prom-client";
 import { hasRole } from "../../../core/chat/roles.ts";
+import { answerIn } from "../../../core/http/routes.ts";
 import { Refusal } from "../../../core/util/errors.ts";
 import { bearerToken, sameSecret } from "../../../core/util/secrets.ts";
-import { answerIn, type Services } from "../api.ts";
+import type { Services } from "../api.ts";
 
 export type MetricsServices = Pick<Services, "config" | "keys" | "metrics">;
 

@@ -2,11 +2,12 @@ import { Readable } from "node:stream";
 import { and, inArray, isNotNull, sql } from "drizzle-orm";
 import { z } from "zod";
 import { isImage, readFile } from "../../../core/files/files.ts";
+import { answerIn, byUuid, viewer } from "../../../core/http/routes.ts";
 import { events } from "../../../core/mirror/tables.ts";
+import { familyOf, sessionSeenBy } from "../../../core/sessions/visibility.ts";
 import { Refusal } from "../../../core/util/errors.ts";
 import { type MirrorRange, readMirror, toNdjson } from "../../../gateway/mirror/read.ts";
-import { answerIn, byUuid, type Routes, viewer } from "../api.ts";
-import { familyOf, sessionSeenBy } from "../visibility.ts";
+import type { Routes } from "../api.ts";
 
 const tags = ["Sessions"];
 const NDJSON = "application/x-ndjson";

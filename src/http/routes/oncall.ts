@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { answerIn, listOf, noContent, operator, byName as params, viewer } from "../../../core/http/routes.ts";
 import { type Tx, transact } from "../../../core/runtime/runtime.ts";
 import { later } from "../../../core/util/clock.ts";
 import { Refusal } from "../../../core/util/errors.ts";
@@ -16,7 +17,7 @@ import {
   stateOf,
 } from "../../../ops/oncall/rotas.ts";
 import { escalations } from "../../../ops/oncall/tables.ts";
-import { answerIn, listOf, noContent, operator, byName as params, type Routes, viewer } from "../api.ts";
+import type { Routes } from "../api.ts";
 
 const tags = ["On call"];
 

@@ -2,6 +2,8 @@ import { z } from "zod";
 import { type Address, sameChat } from "../../../core/chat/address.ts";
 import { literal } from "../../../core/chat/markdown.ts";
 import type { Actor } from "../../../core/chat/roles.ts";
+import { listOf, noContent, page, pageSize, plainText } from "../../../core/http/routes.ts";
+import { addressSchema } from "../../../core/http/schemas.ts";
 import { post } from "../../../core/outbox/post.ts";
 import { type Tx, transact } from "../../../core/runtime/runtime.ts";
 import { audienceOf } from "../../../core/sessions/audience.ts";
@@ -9,8 +11,7 @@ import type { Session } from "../../../core/sessions/sessions.ts";
 import { Refusal } from "../../../core/util/errors.ts";
 import { findSession } from "../../../gateway/inbound/affinity.ts";
 import { pairChats, pairedSessions, unpairChat } from "../../../gateway/pairing/pairings.ts";
-import { listOf, noContent, page, pageSize, plainText, type Routes } from "../api.ts";
-import { addressSchema } from "../schemas.ts";
+import type { Routes } from "../api.ts";
 
 const tags = ["Pairings"];
 const querystring = z.object({ limit: pageSize, cursor: z.uuid().optional() });
@@ -66,12 +67,7 @@ export const pairingRoutes: Routes = async (server, { runtime }) => {
       transact(runtime, async (tx) => {
         const shown = [];
         for (const session of await pairedSessions(tx, limit, cursor)) shown.push(await show(tx, session));
-        return page(
-          shown,
-          limit,
-          ({ sessionId }) => sessionId,
-          (pairing) => pairing,
-        );
+        return page(shown, limit, ({ sessionId }) => sessionId);
       }),
   );
 

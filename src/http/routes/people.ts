@@ -1,14 +1,15 @@
 import { and, eq, isNotNull, or } from "drizzle-orm";
 import { z } from "zod";
 import { audit } from "../../../core/audit/audit.ts";
+import { listOf, noContent, operator, page, whole } from "../../../core/http/routes.ts";
+import { accountSchema, roleSchema } from "../../../core/http/schemas.ts";
 import { accountsOf } from "../../../core/people/accounts.ts";
 import { accounts } from "../../../core/people/tables.ts";
 import { transact } from "../../../core/runtime/runtime.ts";
 import { Refusal } from "../../../core/util/errors.ts";
 import { grantAccess } from "../../../gateway/commands/grant.ts";
 import { accessRequests } from "../../../gateway/inbound/tables.ts";
-import { listOf, noContent, operator, page, type Routes, whole } from "../api.ts";
-import { accountSchema, roleSchema } from "../schemas.ts";
+import type { Routes } from "../api.ts";
 import { accountPaging, after, byAccount, cursorOf } from "./account-paging.ts";
 
 const tags = ["People"];
@@ -59,7 +60,7 @@ export const peopleRoutes: Routes = async (server, { runtime }) => {
         .select()
         .from(accounts)
         .where(and(isKnown, after(accounts, cursor)));
-      return page(await all.orderBy(accounts.channel, accounts.user).limit(limit), limit, cursorOf, (row) => row);
+      return page(await all.orderBy(accounts.channel, accounts.user).limit(limit), limit, cursorOf);
     },
   );
 
@@ -100,7 +101,7 @@ export const peopleRoutes: Routes = async (server, { runtime }) => {
     async ({ query: { limit, cursor } }) => {
       const { channel, user } = accessRequests;
       const all = db.select().from(accessRequests).where(after(accessRequests, cursor));
-      return page(await all.orderBy(channel, user).limit(limit), limit, cursorOf, (row) => row);
+      return page(await all.orderBy(channel, user).limit(limit), limit, cursorOf);
     },
   );
 

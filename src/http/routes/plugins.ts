@@ -15,8 +15,9 @@ import {
   update,
 } from "../../../agents/extensions/plugins/installed.ts";
 import { reviewOf } from "../../../agents/extensions/plugins/review.ts";
+import { listOf, noContent, plainText, whole } from "../../../core/http/routes.ts";
 import { type Tx, transact } from "../../../core/runtime/runtime.ts";
-import { listOf, noContent, plainText, type Routes, whole } from "../api.ts";
+import type { Routes } from "../api.ts";
 
 const tags = ["Plugins"];
 const params = z.object({ name: plainText });

@@ -15,13 +15,14 @@ import type { Note } from "../../../agents/memory/notes/tables.ts";
 import { citationOf, find, LONGEST_QUERY } from "../../../agents/memory/recall/find.ts";
 import { INDEX_JOB } from "../../../agents/memory/recall/indexer.ts";
 import { chatOfKey, seenFrom } from "../../../agents/memory/recall/visibility.ts";
+import { listOf, page, pageSize } from "../../../core/http/routes.ts";
 import { type Tx, transact } from "../../../core/runtime/runtime.ts";
 import type { Hit } from "../../../core/search/query.ts";
 import { ENTRY_KINDS } from "../../../core/search/tables.ts";
 import { Refusal } from "../../../core/util/errors.ts";
 import { inLanguage } from "../../../core/util/language.ts";
 import { cleanText } from "../../../core/util/text.ts";
-import { listOf, page, pageSize, type Routes } from "../api.ts";
+import type { Routes } from "../api.ts";
 
 const config = { role: "viewer" } as const;
 const tags = ["Recall"];
@@ -111,12 +112,7 @@ const knowledgeRoutes: Routes = async (server, { runtime: { db }, config: { know
         .where(and(eq(knowledgeFiles.base, params.id), gt(knowledgeFiles.file, cursor)))
         .orderBy(asc(knowledgeFiles.file))
         .limit(limit);
-      return page(
-        rows,
-        limit,
-        ({ file }) => file,
-        (row) => row,
-      );
+      return page(rows, limit, ({ file }) => file);
     },
   );
 

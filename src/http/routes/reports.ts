@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { byUuid, listOf, mappedPage, paging, viewer } from "../../../core/http/routes.ts";
 import { later } from "../../../core/util/clock.ts";
 import { Refusal } from "../../../core/util/errors.ts";
 import { inLanguage, LANGUAGES } from "../../../core/util/language.ts";
@@ -7,7 +8,7 @@ import { PAGE_HEADERS, refusalPage } from "../../../ops/reports/page/frame.ts";
 import { reportPage } from "../../../ops/reports/page/page.ts";
 import { findReport, listReports } from "../../../ops/reports/reports.ts";
 import { TONES } from "../../../ops/reports/sheet.ts";
-import { byUuid, listOf, page, paging, type Routes, viewer } from "../api.ts";
+import type { Routes } from "../api.ts";
 
 const tags = ["Reports"];
 const language = z.enum(LANGUAGES);
@@ -41,7 +42,7 @@ export const reportRoutes: Routes = async (server, { runtime, config }) => {
       },
     },
     async ({ query, actor }) =>
-      page(
+      mappedPage(
         await listReports(db, actor.role === "admin", query),
         query.limit,
         ({ number }) => number,

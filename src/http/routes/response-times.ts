@@ -1,6 +1,7 @@
 import { z } from "zod";
+import { dateOrTime, pageSize, viewer } from "../../../core/http/routes.ts";
 import { RESPONSE_GROUPINGS, responseTimes } from "../../../ops/incidents/reports/response-times.ts";
-import { dateOrTime, pageSize, type Routes, viewer } from "../api.ts";
+import type { Routes } from "../api.ts";
 
 const times = z.object({ count: z.int(), medianSeconds: z.int().nullable(), p90Seconds: z.int().nullable() });
 const figuresSchema = z

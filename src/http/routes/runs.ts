@@ -1,12 +1,13 @@
 import { z } from "zod";
+import { answerIn, listOf, noContent, page, paging, plainText } from "../../../core/http/routes.ts";
+import { streamEvents, whenClosed } from "../../../core/http/sse.ts";
 import { describeError, Refusal } from "../../../core/util/errors.ts";
 import { followRun } from "../../../gateway/api/follow.ts";
 import { readRecord } from "../../../gateway/api/record.ts";
 import { type ApiRun, findRun, listConversations, listRuns } from "../../../gateway/api/runs.ts";
 import { startRun } from "../../../gateway/api/start.ts";
 import { isQueued, stopRun } from "../../../gateway/api/stop.ts";
-import { answerIn, listOf, noContent, page, paging, plainText, type Routes } from "../api.ts";
-import { streamEvents, whenClosed } from "../sse.ts";
+import type { Routes } from "../api.ts";
 import { bodyLimitWithUploads, questionOf, replySchema, saidSchema } from "./messages.ts";
 
 const config = { role: "viewer" } as const;
@@ -75,12 +76,7 @@ export const runRoutes: Routes = async (server, services) => {
   const listed = listOf(runSchema.extend({ createdAt: z.date() }));
   const list = { summary: "List this key's runs", tags, querystring: paging, response: { 200: listed } };
   server.get("/api/runs", { config, schema: list }, async ({ query: { limit, cursor }, actor }) =>
-    page(
-      await listRuns(db, actor, limit, cursor),
-      limit,
-      ({ position }) => position,
-      (run) => run,
-    ),
+    page(await listRuns(db, actor, limit, cursor), limit, ({ position }) => position),
   );
 
   const conversations = {
@@ -90,12 +86,7 @@ export const runRoutes: Routes = async (server, services) => {
     response: { 200: listOf(conversationSchema) },
   };
   server.get("/api/conversations", { config, schema: conversations }, async ({ query, actor }) =>
-    page(
-      await listConversations(db, actor, query),
-      query.limit,
-      ({ position }) => position,
-      (conversation) => conversation,
-    ),
+    page(await listConversations(db, actor, query), query.limit, ({ position }) => position),
   );
 
   const show = {

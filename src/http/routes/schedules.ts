@@ -3,6 +3,7 @@ import { agentNames } from "../../../agents/config.ts";
 import { type Actor, hasRole } from "../../../core/chat/roles.ts";
 import { didYouMean } from "../../../core/config/suggest.ts";
 import { theRow } from "../../../core/db/rows.ts";
+import { listOf, mappedPage, operator, paging, viewer } from "../../../core/http/routes.ts";
 import { DELIVERY_STATES } from "../../../core/outbox/tables.ts";
 import { type Tx, transact } from "../../../core/runtime/runtime.ts";
 import { inLanguage } from "../../../core/util/language.ts";
@@ -25,7 +26,7 @@ import { ENDINGS, type Schedule, STAGES } from "../../../ops/schedules/tables.ts
 import { calendarOf, nextTimes } from "../../../ops/schedules/timing.ts";
 import { ownerFor, playbooksOf, vet, withChanges } from "../../../ops/schedules/vet.ts";
 import { comingTimes, TIMES_SHOWN, timeInWords } from "../../../ops/schedules/wording.ts";
-import { listOf, operator, page, paging, type Routes, viewer } from "../api.ts";
+import type { Routes } from "../api.ts";
 
 const tags = ["Schedules"];
 const params = z.object({ id: scheduleName.describe("Its id or its name") });
@@ -142,7 +143,7 @@ export const scheduleRoutes: Routes = async (server, { runtime, config }) => {
     async ({ query: { limit, cursor }, actor }) => {
       const rows = await listSchedules(db, seenBy(actor), limit, cursor);
       const latest = await latestRuns(db, rows);
-      return page(
+      return mappedPage(
         rows,
         limit,
         (row) => row.position,
@@ -272,7 +273,12 @@ export const scheduleRoutes: Routes = async (server, { runtime, config }) => {
     },
     async ({ params, query: { limit, cursor }, actor }) => {
       const schedule = await findSchedule(db, seenBy(actor), params.id);
-      return page(await historyOf(db, seenBy(actor), schedule, limit, cursor), limit, (run) => run.position, showRun);
+      return mappedPage(
+        await historyOf(db, seenBy(actor), schedule, limit, cursor),
+        limit,
+        (run) => run.position,
+        showRun,
+      );
     },
   );
 };

@@ -5,12 +5,13 @@ import { usage } from "../../../agents/usage/tables.ts";
 import { stopWork } from "../../../core/approvals/stop-jobs.ts";
 import { audit } from "../../../core/audit/audit.ts";
 import { theRow } from "../../../core/db/rows.ts";
+import { byUuid, listOf, operator, page, pageSize, plainText, viewer } from "../../../core/http/routes.ts";
+import { addressSchema, spendSchema } from "../../../core/http/schemas.ts";
 import { transact } from "../../../core/runtime/runtime.ts";
 import { audienceOf } from "../../../core/sessions/audience.ts";
 import { sessions } from "../../../core/sessions/tables.ts";
-import { byUuid, listOf, operator, page, pageSize, plainText, type Routes, viewer } from "../api.ts";
-import { addressSchema, spendSchema } from "../schemas.ts";
-import { familyOf, sessionSeenBy, visibleTo } from "../visibility.ts";
+import { familyOf, sessionSeenBy, visibleTo } from "../../../core/sessions/visibility.ts";
+import type { Routes } from "../api.ts";
 import { stepRoutes } from "./steps.ts";
 
 const tags = ["Sessions"];
@@ -101,12 +102,7 @@ export const sessionRoutes: Routes = async (server, services) => {
         .where(and(visibleTo(actor), older, kind && and(isNull(parentId), KINDS[kind]), q ? mentions(q) : undefined))
         .orderBy(desc(createdAt), desc(id))
         .limit(limit);
-      return page(
-        rows,
-        limit,
-        (row) => row.id,
-        (row) => row,
-      );
+      return page(rows, limit, (row) => row.id);
     },
   );
 

@@ -1,9 +1,16 @@
 import type { FastifyRequest } from "fastify";
 import { z } from "zod";
+import { noContent } from "../../../core/http/routes.ts";
 import { Refusal } from "../../../core/util/errors.ts";
-import { linkTo } from "../../sign-in/sign-ins.ts";
-import { noContent, type Routes } from "../api.ts";
-import { addressedAs, demandOwnPage, readCookie, SIGN_IN_COOKIE, setSignInCookie } from "../cookies.ts";
+import {
+  addressedAs,
+  demandOwnPage,
+  readCookie,
+  SIGN_IN_COOKIE,
+  setSignInCookie,
+} from "../../../gateway/access/cookies.ts";
+import { linkTo } from "../../../gateway/access/sign-ins.ts";
+import type { Routes } from "../api.ts";
 
 const tags = ["Console"];
 
@@ -32,7 +39,7 @@ export const signInRoutes: Routes = async (server, services) => {
       const { body, ip } = request;
       const ticket = await ("key" in body ? signIns.withKey(body.key, ip) : signIns.withLink(body.link, ip));
       if (!ticket) throw new Refusal(401, "sign_in_refused", "key" in body ? WRONG_KEY : WRONG_LINK);
-      setSignInCookie(services, reply, addressedAs(request, public_url), ticket);
+      setSignInCookie(services.runtime.clock, reply, addressedAs(request, public_url), ticket);
       return reply.status(204).send();
     },
   );
@@ -42,7 +49,7 @@ export const signInRoutes: Routes = async (server, services) => {
     { ...fromConsole, schema: { summary: "End this browser's sign-in", tags, response: noContent } },
     async (request, reply) => {
       await signIns.end(readCookie(request, SIGN_IN_COOKIE) ?? "");
-      setSignInCookie(services, reply, addressedAs(request, public_url));
+      setSignInCookie(services.runtime.clock, reply, addressedAs(request, public_url));
       return reply.status(204).send();
     },
   );

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { listOf, mappedPage, noContent, operator, paging, viewer } from "../../../core/http/routes.ts";
 import { transact } from "../../../core/runtime/runtime.ts";
 import { Refusal } from "../../../core/util/errors.ts";
 import { inLanguage, type Translate, type Worded } from "../../../core/util/language.ts";
@@ -17,7 +18,7 @@ import {
 import { endSilence, listSilences, silenceIncident } from "../../../ops/silences/silences.ts";
 import type { Silence } from "../../../ops/silences/tables.ts";
 import { paragraphs } from "../../../ops/silences/wording.ts";
-import { listOf, noContent, operator, page, paging, type Routes, viewer } from "../api.ts";
+import type { Routes } from "../api.ts";
 import { existing } from "./incidents.ts";
 
 const tags = ["Silences"];
@@ -87,7 +88,7 @@ export const silenceRoutes: Routes = async (server, { runtime, config }) => {
       },
     },
     async ({ query: { limit, cursor, incidentId } }) =>
-      page(
+      mappedPage(
         await listSilences(runtime.db, runtime.clock.now(), { limit, before: cursor, incidentId }),
         limit,
         ({ id }) => id,

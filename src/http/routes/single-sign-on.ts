@@ -1,10 +1,11 @@
 import type { FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
 import { audit } from "../../../core/audit/audit.ts";
+import { byName, listOf, whole } from "../../../core/http/routes.ts";
 import { transact } from "../../../core/runtime/runtime.ts";
 import { Refusal } from "../../../core/util/errors.ts";
-import { byName, listOf, type Routes, whole } from "../api.ts";
-import { addressedAs, readCookie, setCookie, setSignInCookie } from "../cookies.ts";
+import { addressedAs, readCookie, setCookie, setSignInCookie } from "../../../gateway/access/cookies.ts";
+import type { Routes } from "../api.ts";
 
 const tags = ["Console"];
 const open = { role: "public" } as const;
@@ -17,7 +18,7 @@ const localPath = z
   .regex(/^\/(?![/\\])[!-~]{0,1000}$/)
   .catch("/");
 
-const loadClient = () => import("../../sign-in/oidc.ts");
+const loadClient = () => import("../../../gateway/access/oidc.ts");
 
 /** The page has the words for each, so nothing that a provider or an address says is shown as Dutyroom's own. */
 const turnBack = (reply: FastifyReply, problem: "unreachable" | "expired" | "failed" | "no_role") =>
@@ -96,7 +97,12 @@ export const singleSignOnRoutes: Routes = async (server, services) => {
         await transact(runtime, (tx) => audit(tx, { actor, action: "console.sign_in_refused", details }));
         return turnBack(reply, "no_role");
       }
-      setSignInCookie(services, reply, returnedTo.origin, await signIns.withProvider(id, actor, request.ip));
+      setSignInCookie(
+        services.runtime.clock,
+        reply,
+        returnedTo.origin,
+        await signIns.withProvider(id, actor, request.ip),
+      );
       return reply.redirect(localPath.parse(next));
     },
   );

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { findSkill, readShelf } from "../../../agents/memory/skills/shelf.ts";
 import { readSkillFile } from "../../../agents/memory/skills/skill.ts";
-import { listOf, type Routes } from "../api.ts";
+import { listOf } from "../../../core/http/routes.ts";
+import type { Routes } from "../api.ts";
 import { causeRoutes } from "./causes.ts";
 import { lessonRoutes } from "./lessons.ts";
 

@@ -1,11 +1,12 @@
 import { and, asc, desc, gt, gte, inArray, isNotNull, lt, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
 import type { Db } from "../../../core/db/store.ts";
+import { byUuid, dateOrTime, listOf, pageSize, viewer } from "../../../core/http/routes.ts";
+import { mirrorLineSchema } from "../../../core/http/schemas.ts";
 import { events } from "../../../core/mirror/tables.ts";
+import { familyOf, sessionSeenBy } from "../../../core/sessions/visibility.ts";
 import { toLine } from "../../../gateway/mirror/read.ts";
-import { byUuid, dateOrTime, listOf, pageSize, type Routes, viewer } from "../api.ts";
-import { mirrorLineSchema } from "../schemas.ts";
-import { familyOf, sessionSeenBy } from "../visibility.ts";
+import type { Routes } from "../api.ts";
 
 const type = sql`${events.event}->>'type'`;
 

@@ -1,12 +1,13 @@
 import { z } from "zod";
 import { DEFAULT_AGENT } from "../../../agents/config.ts";
 import { findTool } from "../../../agents/toolbox/toolbox.ts";
+import { listOf, viewer, whole } from "../../../core/http/routes.ts";
+import { jsonObject, outcomeSchema } from "../../../core/http/schemas.ts";
+import { whenClosed } from "../../../core/http/sse.ts";
 import { jsonSchemaOf } from "../../../core/tools/tool.ts";
 import { Refusal } from "../../../core/util/errors.ts";
-import { listOf, type Routes, viewer, whole } from "../api.ts";
+import type { Routes } from "../api.ts";
 import { agentNamed, callableTools, callTool } from "../call-tool.ts";
-import { jsonObject, outcomeSchema } from "../schemas.ts";
-import { whenClosed } from "../sse.ts";
 
 const tags = ["Agents and tools"];
 const agentName = z.string().default(DEFAULT_AGENT).describe("Whose tools and policies apply");

@@ -1,5 +1,6 @@
+import { viewer } from "../../../core/http/routes.ts";
 import { topologyOf, topologySchema } from "../../topology.ts";
-import { type Routes, viewer } from "../api.ts";
+import type { Routes } from "../api.ts";
 
 const schema = {
   summary: "Show the metrics that diagnosis recognises, those that it leaves unread, and the graph of services",

@@ -4,8 +4,9 @@ import type { Parts } from "../../../agents/crew.ts";
 import { GROUPINGS, usageBy, usageInAll } from "../../../agents/usage/report.ts";
 import { dayOf } from "../../../agents/usage/spent.ts";
 import { dailyUsage } from "../../../agents/usage/tables.ts";
-import { dateOrTime, pageSize, type Routes } from "../api.ts";
-import { spendSchema } from "../schemas.ts";
+import { dateOrTime, pageSize } from "../../../core/http/routes.ts";
+import { spendSchema } from "../../../core/http/schemas.ts";
+import type { Routes } from "../api.ts";
 
 const tags = ["Usage"];
 const SPENDERS_SHOWN = 50;

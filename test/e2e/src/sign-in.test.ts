@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
+import { SignIns } from "../../../gateway/access/sign-ins.ts";
+import { signIns } from "../../../gateway/access/tables.ts";
 import { loadSettings } from "../../../src/config.ts";
-import { SignIns } from "../../../src/sign-in/sign-ins.ts";
-import { signIns } from "../../../src/sign-in/tables.ts";
 import { ADMIN_TOKEN, type Dutyroom, startDutyroom } from "../../support/dutyroom.ts";
 
 const CONSOLE = { "x-dutyroom-console": "1" };

@@ -1,7 +1,8 @@
 import { z } from "zod";
+import { parseJson } from "../../../../core/util/json.ts";
 import { clip } from "../../../../core/util/text.ts";
 import { offThread } from "../../../analysis/threads.ts";
-import { LATEST_MS, parseJson } from "../../../clients/http.ts";
+import { LATEST_MS } from "../../../clients/http.ts";
 
 export interface Point {
   timeMs: number;

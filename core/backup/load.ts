@@ -1,8 +1,8 @@
 import type { FileHandle } from "node:fs/promises";
 import { sql } from "drizzle-orm";
-import { foreignKeysIn, listed, sequencesIn, type Table, tablesIn } from "../../core/db/catalogue.ts";
-import type { Db } from "../../core/db/store.ts";
-import { UsageError } from "../../core/util/errors.ts";
+import { foreignKeysIn, listed, sequencesIn, type Table, tablesIn } from "../db/catalogue.ts";
+import type { Db } from "../db/store.ts";
+import { UsageError } from "../util/errors.ts";
 import { type End, partsOf, type TableStart } from "./format.ts";
 
 const BATCH_CHARACTERS = 2 * 2 ** 20;

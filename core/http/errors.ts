@@ -1,8 +1,8 @@
 import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
-import { mayPass } from "../../core/db/unavailable.ts";
-import { TooFast } from "../../core/net/rate-limits.ts";
-import type { Runtime } from "../../core/runtime/runtime.ts";
-import { Refusal } from "../../core/util/errors.ts";
+import { mayPass } from "../db/unavailable.ts";
+import { TooFast } from "../net/rate-limits.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+import { Refusal } from "../util/errors.ts";
 
 const TYPES: Record<number, string> = {
   401: "authentication_error",

@@ -1,15 +1,15 @@
-import { anchorFile } from "../../core/audit/anchor.ts";
-import { replaceFile, setAside } from "../../core/audit/files.ts";
-import { auditKeyOf, keyFile, storedSecret } from "../../core/audit/key.ts";
-import type { Store } from "../../core/db/store.ts";
-import { UsageError } from "../../core/util/errors.ts";
-import type { Config } from "../config.ts";
+import { anchorFile } from "../audit/anchor.ts";
+import { replaceFile, setAside } from "../audit/files.ts";
+import { auditKeyOf, keyFile, storedSecret } from "../audit/key.ts";
+import type { Store } from "../db/store.ts";
+import { UsageError } from "../util/errors.ts";
 import type { Header } from "./format.ts";
+import type { StorageConfig } from "./store.ts";
 
 type Audit = Header["audit"];
 
 /** Whether the server that starts on the restored log will have the key that signed it. */
-export async function hasAuditKey({ keyId, key }: Audit, { audit, server }: Config): Promise<boolean> {
+export async function hasAuditKey({ keyId, key }: Audit, { audit, server }: StorageConfig): Promise<boolean> {
   return !keyId || auditKeyOf(audit.key ?? key ?? (await storedSecret(server.data_dir))).id === keyId;
 }
 
@@ -24,7 +24,11 @@ export function refuseOtherKey({ keyId, key }: Audit): never {
 }
 
 /** What is in the way belongs to another log, and is kept under another name. */
-export async function writeAuditFiles({ key, anchor }: Audit, store: Store, { audit, server }: Config): Promise<void> {
+export async function writeAuditFiles(
+  { key, anchor }: Audit,
+  store: Store,
+  { audit, server }: StorageConfig,
+): Promise<void> {
   const { data_dir: dataDir } = server;
   if (key && !audit.key && key !== (await storedSecret(dataDir))) {
     await setAside(keyFile(dataDir));

@@ -1,9 +1,9 @@
 import { desc, min } from "drizzle-orm";
-import { theRow } from "../../core/db/rows.ts";
-import type { Db } from "../../core/db/store.ts";
-import { events } from "../../core/mirror/tables.ts";
-import type { Runtime } from "../../core/runtime/runtime.ts";
-import { DAY_MS, formatDuration, HOUR_MS } from "../../core/util/clock.ts";
+import { theRow } from "../db/rows.ts";
+import type { Db } from "../db/store.ts";
+import { events } from "../mirror/tables.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+import { DAY_MS, formatDuration, HOUR_MS } from "../util/clock.ts";
 import { sweepClock } from "./tables.ts";
 
 /** A restart or a correction of this size is believed at once. No period is shorter than a day. */

@@ -1,9 +1,9 @@
 import { asc, lt, sql } from "drizzle-orm";
 import { z } from "zod";
-import { hasTable, rowsOf } from "../../core/db/catalogue.ts";
-import type { Db } from "../../core/db/store.ts";
-import type { Policy } from "../../core/retention/policy.ts";
-import { DAY_MS, later } from "../../core/util/clock.ts";
+import { hasTable, rowsOf } from "../db/catalogue.ts";
+import type { Db } from "../db/store.ts";
+import { DAY_MS, later } from "../util/clock.ts";
+import type { Policy } from "./policy.ts";
 import { databaseSizes } from "./tables.ts";
 
 const DAYS_NOTED = 30;

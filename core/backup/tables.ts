@@ -1,5 +1,5 @@
 import { boolean, pgTable, text } from "drizzle-orm/pg-core";
-import { instant } from "../../core/db/columns.ts";
+import { instant } from "../db/columns.ts";
 
 /** What a restore, or the loss of the audit key, leaves for later starts. The one row goes once both parts are done. */
 export const restores = pgTable("restores", {

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { SEVERITIES } from "../../core/chat/message.ts";
-import { ROLES } from "../../core/chat/roles.ts";
+import { SEVERITIES } from "../chat/message.ts";
+import { ROLES } from "../chat/roles.ts";
 
 // An `id` makes a schema a named component of /openapi.json.
 

@@ -4,14 +4,19 @@ import { audit } from "../../core/audit/audit.ts";
 import type { Actor } from "../../core/chat/roles.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { HOUR_MS, later } from "../../core/util/clock.ts";
-import type { Settings } from "../config.ts";
-import { ADMIN_TOKEN_ACTOR, type Holder, hashOf, type Keys } from "../keys/keys.ts";
+import type { AccessConfig } from "./config.ts";
+import { ADMIN_TOKEN_ACTOR, type Holder, hashOf, type Keys } from "./keys.ts";
 import { signIns } from "./tables.ts";
 
 const LINK_LIFETIME_MS = HOUR_MS;
 
 type Row = typeof signIns.$inferSelect;
 type Who = Pick<Row, "actor" | "provider">;
+
+export interface AccessSettings {
+  config: AccessConfig;
+  adminToken?: string;
+}
 
 export interface Ticket {
   token: string;
@@ -25,9 +30,9 @@ export const linkTo = (serverUrl: string, { token }: Ticket): string => `${serve
 export class SignIns {
   readonly #runtime: Runtime;
   readonly #keys: Keys;
-  readonly #settings: Settings;
+  readonly #settings: AccessSettings;
 
-  constructor(runtime: Runtime, keys: Keys, settings: Settings) {
+  constructor(runtime: Runtime, keys: Keys, settings: AccessSettings) {
     this.#runtime = runtime;
     this.#keys = keys;
     this.#settings = settings;

@@ -1,10 +1,10 @@
 import { eq, inArray, isNotNull, or, type SQL, sql } from "drizzle-orm";
-import { API_CHANNEL, directChat } from "../../core/chat/address.ts";
-import type { Actor } from "../../core/chat/roles.ts";
-import type { Db } from "../../core/db/store.ts";
-import { type Session, sessionById } from "../../core/sessions/sessions.ts";
-import { sessions } from "../../core/sessions/tables.ts";
-import { Refusal } from "../../core/util/errors.ts";
+import { API_CHANNEL, directChat } from "../chat/address.ts";
+import type { Actor } from "../chat/roles.ts";
+import type { Db } from "../db/store.ts";
+import { Refusal } from "../util/errors.ts";
+import { type Session, sessionById } from "./sessions.ts";
+import { sessions } from "./tables.ts";
 
 // Chats' conversations are for admins. Other keys see incidents, and what they said themselves.
 

@@ -1,5 +1,5 @@
 import { desc, isNotNull, type SQL, sql } from "drizzle-orm";
-import { auditLog } from "../../core/audit/tables.ts";
+import { auditLog } from "../audit/tables.ts";
 import {
   type Column,
   listed,
@@ -9,9 +9,9 @@ import {
   type Table,
   tablesIn,
   useNeutralSettings,
-} from "../../core/db/catalogue.ts";
-import type { Db } from "../../core/db/store.ts";
-import { UsageError } from "../../core/util/errors.ts";
+} from "../db/catalogue.ts";
+import type { Db } from "../db/store.ts";
+import { UsageError } from "../util/errors.ts";
 
 const PAGE_BYTES = 4 * 2 ** 20;
 const MOST_ROWS_A_PAGE = 2000;

@@ -2,8 +2,8 @@ import type { FileHandle } from "node:fs/promises";
 import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { z } from "zod";
-import { describeError, UsageError } from "../../core/util/errors.ts";
-import { parseJson } from "../../ops/clients/http.ts";
+import { describeError, UsageError } from "../util/errors.ts";
+import { parseJson } from "../util/json.ts";
 import { chunksOf } from "./file.ts";
 
 export const FORMAT = { format: "dutyroom-backup", version: 2 } as const;

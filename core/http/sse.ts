@@ -1,6 +1,6 @@
 import { PassThrough, type Readable } from "node:stream";
 import type { FastifyReply } from "fastify";
-import { SECOND_MS } from "../../core/util/clock.ts";
+import { SECOND_MS } from "../util/clock.ts";
 
 /** Well inside the minute after which proxies commonly hang up. */
 export const KEEP_ALIVE_MS = 10 * SECOND_MS;

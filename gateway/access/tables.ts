@@ -1,5 +1,5 @@
-import { index, integer, pgTable, text, uuid } from "drizzle-orm/pg-core";
-import { ROLES } from "../../core/chat/roles.ts";
+import { index, integer, jsonb, pgTable, text, uuid } from "drizzle-orm/pg-core";
+import { type Actor, ROLES } from "../../core/chat/roles.ts";
 import { instant } from "../../core/db/columns.ts";
 
 export const DEFAULT_REQUESTS_PER_MINUTE = 12_000;
@@ -21,4 +21,20 @@ export const apiKeys = pgTable(
     requestsPerMinute: integer().notNull().default(DEFAULT_REQUESTS_PER_MINUTE),
   },
   (table) => [index().on(table.createdAt, table.id)],
+);
+
+/** A browser's cookie, or a one-time link that becomes one. */
+export const signIns = pgTable(
+  "sign_ins",
+  {
+    hash: text().primaryKey(),
+    kind: text({ enum: ["cookie", "link"] }).notNull(),
+    actor: jsonb().$type<Actor>().notNull(),
+    /** The `[oidc.*]` table that vouched for the actor. Null when a key did. */
+    provider: text(),
+    /** Ties it to the admin token or the provider's settings, so that changing those ends it. */
+    seal: text().notNull(),
+    expiresAt: instant().notNull(),
+  },
+  (table) => [index().on(table.expiresAt)],
 );

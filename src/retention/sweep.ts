@@ -3,11 +3,11 @@ import { getTableName } from "drizzle-orm";
 import { isStoreUnavailable } from "../../core/db/unavailable.ts";
 import type { Retention } from "../../core/retention/config.ts";
 import type { Sweep } from "../../core/retention/policy.ts";
+import { TrustedTime } from "../../core/retention/trusted-time.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../core/util/clock.ts";
 import { pruneDayFiles } from "../../gateway/mirror/exporter.ts";
 import { POLICIES } from "./policies.ts";
-import { TrustedTime } from "./trusted-time.ts";
 
 /** Time for the work that a start finds waiting, and for whoever restored an old backup to think again. */
 const FIRST_SWEEP_AFTER_MS = 10 * MINUTE_MS;

@@ -1,5 +1,5 @@
 import { bigint, date, integer, pgTable } from "drizzle-orm/pg-core";
-import { instant } from "../../core/db/columns.ts";
+import { instant } from "../db/columns.ts";
 
 /** One row: how far the sweeps believe that time has come. */
 export const sweepClock = pgTable("sweep_clock", {

@@ -1,12 +1,12 @@
 import { rm } from "node:fs/promises";
-import { anchorFile, anchorHolds, readAnchor } from "../../core/audit/anchor.ts";
-import { audit, SERVER } from "../../core/audit/audit.ts";
-import { KEY_GIVEN, KEY_MISSING, lastEntry, RESTORED } from "../../core/audit/chain.ts";
-import { forgetLeases } from "../../core/db/lease.ts";
-import type { Db } from "../../core/db/store.ts";
-import { type Runtime, transact } from "../../core/runtime/runtime.ts";
+import { anchorFile, anchorHolds, readAnchor } from "../audit/anchor.ts";
+import { audit, SERVER } from "../audit/audit.ts";
+import { KEY_GIVEN, KEY_MISSING, lastEntry, RESTORED } from "../audit/chain.ts";
+import { forgetLeases } from "../db/lease.ts";
+import type { Db } from "../db/store.ts";
+import { type Runtime, type Tx, transact } from "../runtime/runtime.ts";
 import { restores } from "./tables.ts";
-import { underWayIn, voidUnderWay } from "./under-way.ts";
+import { lowerWaitingRuns, type UnderWay, underWayIn } from "./under-way.ts";
 
 /** The id of the key that the audit log waits for. */
 export const awaitedKeyId = async (db: Db): Promise<string | undefined> =>
@@ -33,7 +33,11 @@ export async function awaitMissingKey(runtime: Runtime): Promise<void> {
  * Every process calls it before it takes any work. It is no part of the restore itself, which may run without the
  * server's channels or its audit key.
  */
-export async function takeUpRestore(runtime: Runtime, dataDir: string): Promise<void> {
+export async function takeUpRestore(
+  runtime: Runtime,
+  dataDir: string,
+  voidWork: (tx: Tx, underWay: UnderWay) => Promise<void>,
+): Promise<void> {
   const { db, auditKey, log } = runtime;
   if ((await db.$count(restores)) === 0) return;
   const file = anchorFile(runtime, dataDir);
@@ -56,7 +60,8 @@ export async function takeUpRestore(runtime: Runtime, dataDir: string): Promise<
       const underWay = await underWayIn(tx);
       const details = { backupAt, requests: underWay.requests.map(({ id }) => id), calls: underWay.calls.length };
       await audit(tx, { actor: SERVER, action: RESTORED, details });
-      await voidUnderWay(tx, underWay);
+      await voidWork(tx, underWay);
+      await lowerWaitingRuns(tx);
       await forgetLeases(tx);
     }
     await (lacksKey ? tx.update(restores).set({ isVoided: true }) : tx.delete(restores));

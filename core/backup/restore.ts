@@ -1,15 +1,14 @@
 import type { FileHandle } from "node:fs/promises";
 import { join } from "node:path";
 import { getTableName, sql } from "drizzle-orm";
-import { hasTable, migrationsIn, rowsOf, tablesIn, useNeutralSettings } from "../../core/db/catalogue.ts";
-import { migrate, readMigrations } from "../../core/db/migrate.ts";
-import type { Db } from "../../core/db/store.ts";
-import { UsageError } from "../../core/util/errors.ts";
-import type { Settings } from "../config.ts";
+import { hasTable, migrationsIn, rowsOf, tablesIn, useNeutralSettings } from "../db/catalogue.ts";
+import { migrate, readMigrations } from "../db/migrate.ts";
+import type { Db } from "../db/store.ts";
+import { UsageError } from "../util/errors.ts";
 import { hasAuditKey, refuseOtherKey, writeAuditFiles } from "./audit-files.ts";
 import { checkBackup, type Summary } from "./format.ts";
 import { loadRows } from "./load.ts";
-import { withStore } from "./store.ts";
+import { type Installation, withStore } from "./store.ts";
 import { restores } from "./tables.ts";
 import { type UnderWay, underWayIn } from "./under-way.ts";
 
@@ -29,7 +28,7 @@ export interface Restored extends Summary {
 
 /** One transaction builds the backup's own schema, fills it and migrates it, so a failure leaves nothing behind. */
 export async function restore(
-  settings: Settings,
+  settings: Installation,
   file: FileHandle,
   { lostKey, migrations = readMigrations() }: RestoreOptions = {},
 ): Promise<Restored> {
@@ -74,7 +73,7 @@ async function leaveForFirstStart(tx: Db, { createdAt }: Summary, keyId: string 
   return underWayIn(tx);
 }
 
-async function requireEmpty(tx: Db, backup: Summary, { cluster, config }: Settings): Promise<void> {
+async function requireEmpty(tx: Db, backup: Summary, { cluster, config }: Installation): Promise<void> {
   const remedy = cluster
     ? "Create a new database, and name it in DUTYROOM_DATABASE_URL."
     : `Move ${join(config.server.data_dir, "db")} out of the way, or set another data_dir.`;

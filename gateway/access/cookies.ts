@@ -1,9 +1,8 @@
 import { parse, type SerializeOptions, serialize } from "cookie";
 import type { FastifyReply, FastifyRequest } from "fastify";
-import { SECOND_MS } from "../../core/util/clock.ts";
+import { type Clock, SECOND_MS } from "../../core/util/clock.ts";
 import { Refusal } from "../../core/util/errors.ts";
-import type { Ticket } from "../sign-in/sign-ins.ts";
-import type { Services } from "./api.ts";
+import type { Ticket } from "./sign-ins.ts";
 
 export const SIGN_IN_COOKIE = "dutyroom";
 
@@ -25,8 +24,8 @@ export function setCookie(reply: FastifyReply, name: string, value: string, orig
 }
 
 /** With no ticket it is removed. Strict costs nothing: a link from a chat opens a page that itself needs no cookie. */
-export function setSignInCookie({ runtime }: Services, reply: FastifyReply, origin: string, ticket?: Ticket): void {
-  const maxAge = ticket ? Math.round((ticket.expiresAt.getTime() - runtime.clock.now().getTime()) / SECOND_MS) : 0;
+export function setSignInCookie(clock: Clock, reply: FastifyReply, origin: string, ticket?: Ticket): void {
+  const maxAge = ticket ? Math.round((ticket.expiresAt.getTime() - clock.now().getTime()) / SECOND_MS) : 0;
   setCookie(reply, SIGN_IN_COOKIE, ticket?.token ?? "", origin, { sameSite: "strict", maxAge });
 }
 

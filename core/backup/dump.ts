@@ -1,13 +1,13 @@
 import { type FileHandle, writeFile } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
-import { anchorFile } from "../../core/audit/anchor.ts";
-import { readIfThere } from "../../core/audit/files.ts";
-import { packageVersion } from "../../core/db/package-root.ts";
-import type { Store } from "../../core/db/store.ts";
-import type { Config } from "../config.ts";
+import { anchorFile } from "../audit/anchor.ts";
+import { readIfThere } from "../audit/files.ts";
+import { packageVersion } from "../db/package-root.ts";
+import type { Store } from "../db/store.ts";
 import { type End, FORMAT, type Header, type TableStart } from "./format.ts";
 import { inOneTransaction, type Snapshot, type TakeSnapshot } from "./snapshot.ts";
+import type { StorageConfig } from "./store.ts";
 
 /** Their rows are left out, and made again as needed. */
 const NOT_SAVED = [
@@ -22,7 +22,7 @@ const NOT_SAVED = [
 /** To a file and never to a socket, so that no slow reader keeps the snapshot open. */
 export async function dump(
   store: Pick<Store, "db" | "mode">,
-  config: Config,
+  config: StorageConfig,
   file: FileHandle,
   { takeSnapshot = inOneTransaction, signal }: { takeSnapshot?: TakeSnapshot; signal?: AbortSignal } = {},
 ): Promise<void> {
