@@ -1,19 +1,19 @@
-import { drizzle } from "drizzle-orm/node-postgres";
-import { PgDialect } from "drizzle-orm/pg-core";
 import pg from "pg";
 import { SECOND_MS } from "../util/clock.ts";
 import { UsageError } from "../util/errors.ts";
 import type { Log } from "../util/log.ts";
+import { databaseOn, dialect } from "./connection.ts";
 import { migrate } from "./migrate.ts";
-import { PgClient } from "./pg-client.ts";
+import { pgDriver } from "./pg-driver.ts";
 import { requireOwnSessions } from "./pooler.ts";
 import { NEUTRAL_SETTINGS, setAll } from "./settings.ts";
-import type { Db, Store } from "./store.ts";
+import type { Store } from "./store.ts";
 
 /** Not sent as startup parameters, which a pooler refuses or drops. */
-const SET_UP = new PgDialect().sqlToQuery(
-  // Without the timeout a frozen process keeps its row locks, and nobody can take over its sessions.
-  setAll({ ...NEUTRAL_SETTINGS, idle_in_transaction_session_timeout: "10s" }, "session"),
+const SET_UP = dialect.sqlToQuery(
+  // Without the timeout a frozen process keeps its row locks, and nobody can take over its sessions. Compiling a
+  // statement takes longer than any of ours runs.
+  setAll({ ...NEUTRAL_SETTINGS, idle_in_transaction_session_timeout: "10s", jit: "off" }, "session"),
 );
 
 export async function openClusterStore(databaseUrl: string, log: Log, prepare = migrate): Promise<Store> {
@@ -35,8 +35,7 @@ export async function openClusterStore(databaseUrl: string, log: Log, prepare = 
   });
   pool.on("error", (err) => log.warn({ err }, "Lost an idle connection to Postgres"));
 
-  const { query, transaction } = new PgClient(pool);
-  const db: Db = Object.assign(drizzle({ client: { query } as pg.Pool, casing: "snake_case" }), { transaction });
+  const db = databaseOn(pgDriver(pool));
   const close = async () => {
     if (!pool.ending) await pool.end();
   };

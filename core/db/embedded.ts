@@ -1,14 +1,13 @@
 import { join, resolve } from "node:path";
-import type { PGlite } from "@electric-sql/pglite";
 import { sql } from "drizzle-orm";
-import { drizzle } from "drizzle-orm/pglite";
 import { MINUTE_MS } from "../util/clock.ts";
 import { UsageError } from "../util/errors.ts";
 import { lockFolder } from "../util/folder-lock.ts";
 import type { Log } from "../util/log.ts";
+import { databaseOn } from "./connection.ts";
 import { forgetEarlierRows } from "./earlier-rows.ts";
 import { migrate } from "./migrate.ts";
-import { PgliteClient } from "./pglite-client.ts";
+import { PgliteDriver } from "./pglite-driver.ts";
 import { PgliteThread } from "./pglite-thread.ts";
 import type { Db, Store } from "./store.ts";
 
@@ -22,13 +21,12 @@ export async function openEmbeddedStore(dataDir: string, log: Log, prepare = mig
       `Another Dutyroom is using the data folder ${dataDir}. Stop it first, or give this one a folder of its own.`,
     );
   }
-  const client = new PgliteClient(() => new PgliteThread(join(resolve(dataDir), "db"), log));
-  // drizzle calls only `query` and `transaction`.
-  const db = drizzle({ client: client as unknown as PGlite, casing: "snake_case" });
+  const driver = new PgliteDriver(() => new PgliteThread(join(resolve(dataDir), "db"), log));
+  const db = databaseOn(driver);
   const upkeep = setInterval(() => keepUp(db, log), UPKEEP_INTERVAL_MS).unref();
   const close = async () => {
     clearInterval(upkeep);
-    await client.close();
+    await driver.close();
     await unlock();
   };
   try {

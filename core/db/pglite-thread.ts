@@ -6,26 +6,24 @@ import { StoreUnavailable } from "./unavailable.ts";
 export interface Statement {
   sql: string;
   params?: unknown[];
-  rowMode?: "array" | "object";
-  /** Ids of the types to return as text. */
-  unparsedTypes?: string[];
+  rowMode?: "array";
 }
 
 /** A cloned Error loses its own fields, the SQL state among them, so a failure crosses as a plain object. */
-export type Reply = { result: unknown } | { failure: { message: string } };
+export type Reply = { rows: unknown[] } | { failure: { message: string } };
 
 /** One life of the thread in which PGlite runs, since a slow query would otherwise stall every request. */
 export class PgliteThread {
   readonly #worker: Worker;
   readonly #exited: Promise<void>;
-  readonly #unanswered: { resolve(result: unknown): void; reject(error: Error): void }[] = [];
+  readonly #unanswered: { resolve(result: { rows: unknown[] }): void; reject(error: Error): void }[] = [];
   #ended: StoreUnavailable | undefined;
 
   constructor(dir: string, log: Log) {
     this.#worker = new Worker(fromPackageRoot("core/db/pglite-worker.js"), { workerData: dir, execArgv: [] });
     this.#worker.on("message", (reply: Reply) => {
       const caller = this.#unanswered.shift();
-      if ("result" in reply) caller?.resolve(reply.result);
+      if ("rows" in reply) caller?.resolve(reply);
       else caller?.reject(Object.assign(new Error(reply.failure.message), reply.failure));
     });
     let cause: unknown;
@@ -47,7 +45,7 @@ export class PgliteThread {
   }
 
   /** Statements run, and are answered, in the order sent. */
-  send(statement: Statement): Promise<unknown> {
+  send(statement: Statement): Promise<{ rows: unknown[] }> {
     return new Promise((resolve, reject) => {
       if (this.#ended) throw this.#ended;
       this.#worker.postMessage(statement);

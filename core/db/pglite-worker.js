@@ -50,6 +50,11 @@ async function createDatabase(dir) {
   syncPath(dirname(dir));
 }
 
+/** Dates, times and intervals, and arrays of them and of numerics. drizzle parses these itself. */
+const AS_TEXT = Object.fromEntries(
+  [1082, 1114, 1184, 1186, 1182, 1115, 1185, 1187, 1231].map((type) => [type, String]),
+);
+
 /** Forgetting all now and then bounds the memory, and replaces plans that were made when the tables were small. */
 const MOST_PARSED = 500;
 const RUNS_PER_PARSE = 10_000;
@@ -100,10 +105,10 @@ async function execute(db, text, params) {
  * @param {import("./pglite-thread.ts").Statement} statement
  * @returns {Promise<import("./pglite-thread.ts").Reply>}
  */
-async function run(db, { sql, params = [], rowMode, unparsedTypes = [] }) {
+async function run(db, { sql, params = [], rowMode }) {
   try {
-    const parsers = Object.fromEntries(unparsedTypes.map((type) => [type, String]));
-    return { result: parse.parseResults(await execute(db, sql, params), db.parsers, { rowMode, parsers })[0] };
+    const [result] = parse.parseResults(await execute(db, sql, params), db.parsers, { rowMode, parsers: AS_TEXT });
+    return { rows: result?.rows ?? [] };
   } catch (error) {
     // After a crash the engine's memory cannot be trusted: the thread ends, and the next one recovers from the log.
     if (!(error instanceof Error) || error.name === "RuntimeError") throw error;

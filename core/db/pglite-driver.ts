@@ -1,23 +1,13 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import type { QueryOptions } from "@electric-sql/pglite";
-import type { PgliteThread, Statement } from "./pglite-thread.ts";
+import type { Driver, Query } from "./connection.ts";
+import type { PgliteThread } from "./pglite-thread.ts";
 import { StoreUnavailable } from "./unavailable.ts";
 
-type Query = (sql: string, params?: unknown[], options?: QueryOptions) => Promise<unknown>;
-
-/** Functions cannot cross threads. drizzle's parsers all leave the text as it is, so their type ids say enough. */
-const toStatement = (sql: string, params?: unknown[], options?: QueryOptions): Statement => ({
-  sql,
-  params,
-  rowMode: options?.rowMode,
-  unparsedTypes: Object.keys(options?.parsers ?? {}),
-});
-
 /**
- * What drizzle needs of PGlite, with its one session shared first come, first served. The thread works in order, so
+ * PGlite, with its one session shared first come, first served. The thread works in order, so
  * a turn ends once its last statement is sent, and the thread has the next at hand when it finishes.
  */
-export class PgliteClient {
+export class PgliteDriver implements Driver {
   readonly #startThread: () => PgliteThread;
   readonly #enclosing = new AsyncLocalStorage<{ open: boolean }>();
   #thread: PgliteThread;
@@ -29,16 +19,16 @@ export class PgliteClient {
     this.#thread = startThread();
   }
 
-  readonly query: Query = async (...query) => {
+  readonly query: Query = async ({ text, rowMode }, params) => {
     const endTurn = await this.#takeTurn();
     try {
-      return this.#liveThread().send(toStatement(...query));
+      return this.#liveThread().send({ sql: text, params, rowMode });
     } finally {
       endTurn();
     }
   };
 
-  async transaction<T>(work: (tx: { query: Query }) => Promise<T>): Promise<T> {
+  async transaction<T>(work: (query: Query) => Promise<T>): Promise<T> {
     const endTurn = await this.#takeTurn();
     const state = { open: true };
     let committed: Promise<unknown>;
@@ -47,12 +37,12 @@ export class PgliteClient {
       const thread = this.#liveThread();
       // Not awaited, which saves a round trip. BEGIN fails only with the thread, and then so does all that follows.
       thread.send({ sql: "begin" }).catch(() => {});
-      const query: Query = async (...query) => {
+      const query: Query = async ({ text, rowMode }, params) => {
         if (!state.open) throw new Error("This transaction has ended. Await every query made inside it.");
-        return thread.send(toStatement(...query));
+        return thread.send({ sql: text, params, rowMode });
       };
       try {
-        result = await this.#enclosing.run(state, () => work({ query }));
+        result = await this.#enclosing.run(state, () => work(query));
       } catch (error) {
         thread.send({ sql: "rollback" }).catch(() => {});
         throw error;
@@ -72,11 +62,15 @@ export class PgliteClient {
     return this.#closing;
   }
 
-  async #takeTurn(): Promise<() => void> {
-    if (this.#closing) throw new StoreUnavailable("The database is closed.");
+  checkCaller(): void {
     if (this.#enclosing.getStore()?.open) {
       throw new Error("The outer `db` was used inside a transaction, where it would wait for ever. Use `tx`.");
     }
+  }
+
+  async #takeTurn(): Promise<() => void> {
+    if (this.#closing) throw new StoreUnavailable("The database is closed.");
+    this.checkCaller();
     const previous = this.#lastTurn;
     return new Promise((start) => {
       this.#lastTurn = new Promise((endTurn) => previous.then(() => start(endTurn)));
