@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import type { DestinationStream } from "pino";
-import { agentNames, DEFAULT_AGENT } from "../agents/config.ts";
-import { assembleCrew, type Crew } from "../agents/crew.ts";
+import { assembleCrew, type Crew } from "../agents/agents.ts";
 import { voidUnderWay } from "../agents/guard/restored.ts";
+import { agentNames, DEFAULT_AGENT } from "../agents/roster/config.ts";
 import { handleInput } from "../agents/run/handle.ts";
 import { lowerWaitingTasks } from "../agents/teams/restored.ts";
 import { startWorker } from "../agents/worker/worker.ts";

@@ -1,5 +1,5 @@
-import { agentNames } from "../agents/config.ts";
-import { checkTeamReferences } from "../agents/teams/members.ts";
+import { agentNames } from "../agents/roster/config.ts";
+import { checkTeamReferences } from "../agents/roster/members.ts";
 import { API_CHANNEL } from "../core/chat/address.ts";
 import type { ChannelSettings } from "../core/chat/channel-settings.ts";
 import { Directory } from "../core/chat/directory.ts";

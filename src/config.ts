@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { z } from "zod";
-import { agentSections } from "../agents/config.ts";
 import { profilesFromEnv } from "../agents/models/profiles.ts";
+import { agentSections } from "../agents/roster/config.ts";
 import { channelSchema } from "../channels/registry.ts";
 import { SHORTEST_AUDIT_KEY } from "../core/audit/key.ts";
 import { directorySections } from "../core/chat/directory.ts";

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { assembleCrew } from "../agents/crew.ts";
+import { assembleCrew } from "../agents/agents.ts";
 import { fromPackageRoot } from "../core/db/package-root.ts";
 import { jsonSchemaOf, type Tool } from "../core/tools/tool.ts";
 import { tempDir } from "../test/support/cleanup.ts";

@@ -2,7 +2,7 @@ import type { Db } from "../../core/db/store.ts";
 import { sharedSessionOf } from "../../core/sessions/aside.ts";
 import type { Session } from "../../core/sessions/sessions.ts";
 import { clipMiddle } from "../../core/util/text.ts";
-import { loadHistory } from "./history.ts";
+import { loadHistory } from "../history/history.ts";
 
 const LONGEST_TURN = 4000;
 const LONGEST_RECORD = 16_000;

@@ -12,12 +12,12 @@ import { enqueue } from "../../core/sessions/sessions.ts";
 import { sessions } from "../../core/sessions/tables.ts";
 import type { Worded } from "../../core/util/language.ts";
 import { clip } from "../../core/util/text.ts";
-import type { Parts } from "../crew.ts";
+import type { Parts } from "../agents.ts";
+import { loadHistory, saveView } from "../history/history.ts";
 import { estimateTokens } from "../models/tokens.ts";
+import type { Providers } from "../run/providers.ts";
 import { type Claim, Stopped } from "../worker/claim.ts";
 import { compactHistory } from "./compact.ts";
-import { loadHistory, saveView } from "./history.ts";
-import type { Providers } from "./providers.ts";
 
 export const modelCommand = ({ agents, models }: Parts, providers: Providers): Command => ({
   name: "model",

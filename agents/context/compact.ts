@@ -1,8 +1,8 @@
 import type { Turn } from "../../core/sessions/conversation.ts";
+import { loadRows, loadView } from "../history/history.ts";
+import { type Row, SHORTEST_TEXT, show, squeeze, type View } from "../history/view.ts";
 import { estimateTokens } from "../models/tokens.ts";
-import { loadRows, loadView } from "./history.ts";
 import { clipToTokens, type Summariser, summarise } from "./summarise.ts";
-import { type Row, SHORTEST_TEXT, show, squeeze, type View } from "./view.ts";
 
 const MOST_ROWS = 2000;
 const MOST_TAIL_TURNS = 40;

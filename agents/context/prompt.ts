@@ -1,11 +1,11 @@
 import type { Turn } from "../../core/sessions/conversation.ts";
+import { demandsOf } from "../client/terms.ts";
+import { loadRows, loadView, NOT_LOADED, saveView } from "../history/history.ts";
 import type { Model, ModelRequest } from "../models/model.ts";
 import { estimateTokens } from "../models/tokens.ts";
-import { demandsOf } from "../run/client.ts";
+import type { Providers } from "../run/providers.ts";
 import type { Run } from "../run/run.ts";
 import { compactHistory } from "./compact.ts";
-import { loadRows, loadView, NOT_LOADED, saveView } from "./history.ts";
-import type { Providers } from "./providers.ts";
 
 /** Compacting well below the limit lets many turns pass before the prefix changes again. */
 const SHARE_AFTER_COMPACTION = 0.6;

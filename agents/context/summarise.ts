@@ -1,11 +1,11 @@
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import type { Turn } from "../../core/sessions/conversation.ts";
 import { clipMiddle } from "../../core/util/text.ts";
+import { clipped } from "../history/view.ts";
 import { type Model, ModelError } from "../models/model.ts";
 import { estimateTokens } from "../models/tokens.ts";
+import type { Providers } from "../run/providers.ts";
 import type { Caller } from "../toolbox/call.ts";
-import type { Providers } from "./providers.ts";
-import { clipped } from "./view.ts";
 
 export interface Summariser {
   runtime: Runtime;

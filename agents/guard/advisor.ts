@@ -2,7 +2,7 @@ import { z } from "zod";
 import { withTimeout } from "../../core/util/abort.ts";
 import { describeError } from "../../core/util/errors.ts";
 import { clip, oneLine } from "../../core/util/text.ts";
-import type { Parts } from "../crew.ts";
+import type { Parts } from "../agents.ts";
 import { auditFor } from "../toolbox/audit-calls.ts";
 import type { Call, Reviewer } from "../toolbox/call.ts";
 import { askMetered } from "../usage/metered.ts";

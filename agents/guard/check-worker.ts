@@ -7,7 +7,7 @@ import { type Session, sessionById } from "../../core/sessions/sessions.ts";
 import { withSignal } from "../../core/util/abort.ts";
 import { later, SECOND_MS } from "../../core/util/clock.ts";
 import { newTraceId, withTrace } from "../../core/util/log.ts";
-import type { Parts } from "../crew.ts";
+import type { Parts } from "../agents.ts";
 import type { Toolbox } from "../toolbox/toolbox.ts";
 import { runChecks } from "./run-checks.ts";
 

@@ -3,7 +3,7 @@ import { approvals } from "../../core/approvals/tables.ts";
 import { hasRole } from "../../core/chat/roles.ts";
 import { theRow } from "../../core/db/rows.ts";
 import { currentRole } from "../../core/people/current-role.ts";
-import type { Parts } from "../crew.ts";
+import type { Parts } from "../agents.ts";
 import type { Call, Reviewer, ToolStage } from "../toolbox/call.ts";
 import type { HeldJobs } from "./held-jobs.ts";
 import { digest, fingerprintOf } from "./identity.ts";

@@ -5,7 +5,7 @@ import type { ToolRequest } from "../../core/approvals/tables.ts";
 import type { Redactor } from "../../core/redact/redact.ts";
 import { MASK } from "../../core/redact/spans.ts";
 import { callSignature, jsonSchemaOf, type Tool, type ToolArgs } from "../../core/tools/tool.ts";
-import type { AgentsConfig } from "../config.ts";
+import type { AgentsConfig } from "../roster/config.ts";
 import type { Call } from "../toolbox/call.ts";
 
 /** Equal for equal values, in whatever order a model or Postgres put their keys. */

@@ -9,7 +9,7 @@ import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { sessionById } from "../../core/sessions/sessions.ts";
 import type { ToolOutcome } from "../../core/tools/tool.ts";
 import { SECOND_MS } from "../../core/util/clock.ts";
-import type { Parts } from "../crew.ts";
+import type { Parts } from "../agents.ts";
 import { timed } from "../limits/tool-breakers.ts";
 import { findTool, type Toolbox } from "../toolbox/toolbox.ts";
 import type { HeldJobs } from "./held-jobs.ts";

@@ -1,7 +1,7 @@
 import { didYouMean, nearest } from "../../core/config/suggest.ts";
 import type { Tool } from "../../core/tools/tool.ts";
 import { matchesGlob } from "../../core/util/glob.ts";
-import type { AgentsConfig } from "../config.ts";
+import type { AgentsConfig } from "../roster/config.ts";
 import { parametersOf } from "./identity.ts";
 
 type Policy = AgentsConfig["policies"][string];

@@ -5,7 +5,7 @@ import { toolJobs } from "../../core/approvals/tables.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import type { Tool, ToolOutcome } from "../../core/tools/tool.ts";
 import { later, SECOND_MS } from "../../core/util/clock.ts";
-import type { Parts } from "../crew.ts";
+import type { Parts } from "../agents.ts";
 import type { Call, ToolStage } from "../toolbox/call.ts";
 import { requestOf, survivesRedaction } from "./identity.ts";
 import { awaitOutcome, hasWorkerLabelled, queueJob } from "./jobs.ts";

@@ -13,7 +13,7 @@ import { sessions } from "../../core/sessions/tables.ts";
 import type { ToolOutcome } from "../../core/tools/tool.ts";
 import { later } from "../../core/util/clock.ts";
 import { inLanguage, type Worded } from "../../core/util/language.ts";
-import type { Parts } from "../crew.ts";
+import type { Parts } from "../agents.ts";
 import type { Call } from "../toolbox/call.ts";
 import { digest, fingerprintOf, requestOf, survivesRedaction, withDefaults } from "./identity.ts";
 import { holdsSecret, refused } from "./outcomes.ts";

@@ -6,7 +6,7 @@ import { callSignature, jsonSchemaOf, type Tool, type ToolArgs, type ToolOutcome
 import { withTimeout } from "../../core/util/abort.ts";
 import { formatDuration } from "../../core/util/clock.ts";
 import { describeError } from "../../core/util/errors.ts";
-import type { Parts } from "../crew.ts";
+import type { Parts } from "../agents.ts";
 import type { Call } from "../toolbox/call.ts";
 import { findTool, type Toolbox } from "../toolbox/toolbox.ts";
 import { parametersOf } from "./identity.ts";

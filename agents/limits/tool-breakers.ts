@@ -1,8 +1,8 @@
 import { formatDuration } from "../../core/util/clock.ts";
 import { matchesGlob } from "../../core/util/glob.ts";
-import type { Parts } from "../crew.ts";
+import type { Parts } from "../agents.ts";
+import { Breaker } from "../models/breaker.ts";
 import type { Call, ToolStage } from "../toolbox/call.ts";
-import { Breaker } from "./breaker.ts";
 
 export function timed({ tool_timeouts }: Parts["config"]["limits"], call: Call): Call {
   const [, timeoutMs] = Object.entries(tool_timeouts).find(([glob]) => matchesGlob(glob, call.tool.name)) ?? [];

@@ -3,7 +3,7 @@ import { isImage, readFile } from "../../core/files/files.ts";
 import type { StoredFile } from "../../core/files/tables.ts";
 import type { UserTurn } from "../../core/sessions/conversation.ts";
 import { later, MINUTE_MS } from "../../core/util/clock.ts";
-import { keepText } from "../context/results.ts";
+import { keepText } from "../history/results.ts";
 import type { Run } from "./run.ts";
 
 const WAIT_MS = 2 * MINUTE_MS;

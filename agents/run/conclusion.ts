@@ -5,7 +5,7 @@ import type { ToolCall } from "../../core/sessions/conversation.ts";
 import type { Translate, Worded } from "../../core/util/language.ts";
 import type { Limit } from "../limits/limits.ts";
 import { describeQuestion, type Question } from "../steering/questions.ts";
-import { footnotes, hasFailedCheck, measurements, paragraphs } from "./checks.ts";
+import { footnotes, hasFailedCheck, measurements, paragraphs } from "./footnotes.ts";
 import type { Run } from "./run.ts";
 
 /** How a run ended, and what its reader is told. */

@@ -7,12 +7,12 @@ import { audienceOf, headed } from "../../core/sessions/audience.ts";
 import type { MessageInput, TaskInput } from "../../core/sessions/input.ts";
 import { enqueue, sessionById } from "../../core/sessions/sessions.ts";
 import { inLanguage, type Translate, type Worded } from "../../core/util/language.ts";
+import { withCitationsChecked } from "../evidence/citations.ts";
 import { choiceButtons, rememberQuestion } from "../steering/questions.ts";
 import { dismissTeam, takeReport } from "../teams/progress.ts";
 import { isDelegated } from "../teams/tasks.ts";
-import { UNANSWERED } from "../teams/triage.ts";
+import { UNANSWERED } from "../triage/feature.ts";
 import type { Claim } from "../worker/claim.ts";
-import { withCitationsChecked } from "./citations.ts";
 import type { Conclusion } from "./conclusion.ts";
 import { keepResult } from "./result.ts";
 

@@ -1,9 +1,9 @@
 import { inLanguage } from "../../core/util/language.ts";
+import { fitForClient, isClientCall, withinCallLimit } from "../client/terms.ts";
 import { type Limit, limitReached } from "../limits/limits.ts";
 import { ModelError } from "../models/model.ts";
 import { takeSteering } from "../steering/steer.ts";
 import { waitForTeam } from "../teams/wait.ts";
-import { fitForClient, isClientCall, withinCallLimit } from "./client.ts";
 import { answered, asked, type Conclusion, failed, handedOver, limited } from "./conclusion.ts";
 import type { Run } from "./run.ts";
 import { ToolCalls } from "./tool-calls.ts";

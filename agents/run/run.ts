@@ -7,16 +7,16 @@ import type { ClientTerms } from "../../core/sessions/client-terms.ts";
 import type { Turn } from "../../core/sessions/conversation.ts";
 import type { MessageInput, TaskInput } from "../../core/sessions/input.ts";
 import type { Tool } from "../../core/tools/tool.ts";
-import { appendHistory, countSteps, loadHistory, setRunAside } from "../context/history.ts";
-import type { Crew } from "../crew.ts";
-import type { Agent } from "../roster.ts";
+import type { Crew } from "../agents.ts";
+import { instructionsOf, leavesRoomFor, takeInEarlierTurns } from "../client/terms.ts";
+import { appendHistory, countSteps, loadHistory, setRunAside } from "../history/history.ts";
+import type { Agent } from "../roster/roster.ts";
 import { askUser } from "../steering/questions.ts";
 import { recallSteering } from "../steering/steer.ts";
 import type { Caller } from "../toolbox/call.ts";
 import { ToolOffer } from "../toolbox/offer.ts";
 import type { Claim } from "../worker/claim.ts";
-import { type Check, recallChecks } from "./checks.ts";
-import { instructionsOf, leavesRoomFor, takeInEarlierTurns } from "./client.ts";
+import { type Check, recallChecks } from "./footnotes.ts";
 import { watchedFrom } from "./result.ts";
 
 type RunEvent = MirrorEvent extends infer Event

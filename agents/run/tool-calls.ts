@@ -2,10 +2,10 @@ import { randomUUID } from "node:crypto";
 import type { ToolCall, ToolTurn } from "../../core/sessions/conversation.ts";
 import { callSignature, describeOutcome, type ToolOutcome } from "../../core/tools/tool.ts";
 import { clip } from "../../core/util/text.ts";
+import { labelAsEvidence } from "../evidence/citations.ts";
 import { askUser, type Question, questionSchema } from "../steering/questions.ts";
 import { findTool } from "../toolbox/toolbox.ts";
-import type { Check } from "./checks.ts";
-import { labelAsEvidence } from "./citations.ts";
+import type { Check } from "./footnotes.ts";
 import type { Run } from "./run.ts";
 
 type Request = Omit<ToolCall, "id">;

@@ -3,7 +3,7 @@ import type { Command } from "../../core/commands/command.ts";
 import type { Db } from "../../core/db/store.ts";
 import { TEAM_READER } from "../../core/errands/delegated.ts";
 import { inbox, sessions } from "../../core/sessions/tables.ts";
-import { signed } from "../run/prompt.ts";
+import { signed } from "../roster/system-prompt.ts";
 import type { Run } from "../run/run.ts";
 import { sayToAgent, withoutIncident } from "./say.ts";
 import { steers } from "./tables.ts";

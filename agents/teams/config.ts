@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { text } from "../../core/config/fields.ts";
-import { TEMPLATE_NAMES } from "./templates.ts";
+import { TEMPLATE_NAMES } from "../roster/templates.ts";
 
 /** Keys of an `[agents.*]` table. */
 export const teamAgentKeys = {

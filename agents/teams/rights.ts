@@ -1,4 +1,4 @@
-import type { Parts } from "../crew.ts";
+import type { Parts } from "../agents.ts";
 import { refused } from "../guard/outcomes.ts";
 import { ruleOn } from "../guard/policy.ts";
 import type { Objection, ToolStage } from "../toolbox/call.ts";

@@ -2,7 +2,7 @@ import type { Origin } from "../../core/chat/address.ts";
 import type { Actor } from "../../core/chat/roles.ts";
 import type { Session } from "../../core/sessions/sessions.ts";
 import type { Tool, ToolArgs, ToolOutcome } from "../../core/tools/tool.ts";
-import type { Agent } from "../roster.ts";
+import type { Agent } from "../roster/roster.ts";
 
 /** On whose behalf a tool or a model is called. */
 export interface Caller {

@@ -9,7 +9,7 @@ import { formatDuration, SECOND_MS } from "../../core/util/clock.ts";
 import { describeError, Refusal } from "../../core/util/errors.ts";
 import { matchesGlob } from "../../core/util/glob.ts";
 import { clip } from "../../core/util/text.ts";
-import type { Agent } from "../roster.ts";
+import type { Agent } from "../roster/roster.ts";
 import type { Call, Objection, ToolSource, ToolStage } from "./call.ts";
 
 const DEFAULT_TIMEOUT_MS = 30 * SECOND_MS;

@@ -2,7 +2,7 @@ import { and, eq, gte, inArray, or } from "drizzle-orm";
 import type { Command } from "../../core/commands/command.ts";
 import { sessions } from "../../core/sessions/tables.ts";
 import type { Translate } from "../../core/util/language.ts";
-import type { Parts } from "../crew.ts";
+import type { Parts } from "../agents.ts";
 import { dayOf, spentOn, type Totals } from "./spent.ts";
 import { usage } from "./tables.ts";
 

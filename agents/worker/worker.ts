@@ -4,7 +4,7 @@ import { RENEW_MS } from "../../core/db/lease.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import { SECOND_MS } from "../../core/util/clock.ts";
 import { withTrace } from "../../core/util/log.ts";
-import type { AgentsConfig } from "../config.ts";
+import type { AgentsConfig } from "../roster/config.ts";
 import { acknowledgeWaiting } from "../steering/queue-notices.ts";
 import { Claim, Interrupted, unclaimedSessions } from "./claim.ts";
 

@@ -1,5 +1,5 @@
 import { setFlagsFromString } from "node:v8";
-import { DEFAULT_AGENT } from "../../agents/config.ts";
+import { DEFAULT_AGENT } from "../../agents/roster/config.ts";
 import { SECOND_MS } from "../../core/util/clock.ts";
 import { UsageError } from "../../core/util/errors.ts";
 import { linkTo } from "../../gateway/access/sign-ins.ts";

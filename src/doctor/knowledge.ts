@@ -1,6 +1,6 @@
+import type { KnowledgeBase } from "../../agents/memory/knowledge/config.ts";
 import { readFolder } from "../../agents/memory/knowledge/folder.ts";
 import { readSqlite } from "../../agents/memory/knowledge/sqlite.ts";
-import type { KnowledgeBase } from "../../agents/memory/recall/config.ts";
 import { examine, type Finding, type ProbeResult } from "../../core/features/finding.ts";
 import type { Config } from "../config.ts";
 

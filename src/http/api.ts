@@ -1,5 +1,5 @@
 import type { FastifyPluginAsyncZod } from "fastify-type-provider-zod";
-import type { Crew } from "../../agents/crew.ts";
+import type { Crew } from "../../agents/agents.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import type { Keys } from "../../gateway/access/keys.ts";
 import type { SignIns } from "../../gateway/access/sign-ins.ts";

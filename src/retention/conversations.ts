@@ -1,5 +1,5 @@
 import { and, inArray, type SQL, sql } from "drizzle-orm";
-import { history, results, views } from "../../agents/context/tables.ts";
+import { history, results, views } from "../../agents/history/tables.ts";
 import { questions, queueNotices, steers } from "../../agents/steering/tables.ts";
 import { teamTasks } from "../../agents/teams/tables.ts";
 import { workspaceFiles } from "../../agents/tools/sandbox/tables.ts";

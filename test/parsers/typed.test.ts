@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { z } from "zod";
-import { parseGitUrl, pathWithin } from "../../agents/extensions/plugins/fetch/address.ts";
+import { parseGitUrl, pathWithin } from "../../agents/extensions/plugins/address.ts";
 import { readTypedCall } from "../../agents/guard/typed-call.ts";
 import { fillCommand } from "../../agents/tools/operator/command-template.ts";
 import { withQuote } from "../../channels/kit/quote.ts";

@@ -3,8 +3,8 @@ import { escapeMarkdown, inlineCode, literal } from "../../../core/chat/markdown
 import { SECOND_MS } from "../../../core/util/clock.ts";
 import type { Translate } from "../../../core/util/language.ts";
 import { limitReached } from "../../limits/limits.ts";
-import { footnotes, paragraphs } from "../../run/checks.ts";
 import { answered, type Conclusion, cancelled, failed, limited } from "../../run/conclusion.ts";
+import { footnotes, paragraphs } from "../../run/footnotes.ts";
 import type { Run } from "../../run/run.ts";
 import { describeRequest, rule } from "./permission.ts";
 import type { Seat } from "./pool.ts";

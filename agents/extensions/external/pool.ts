@@ -4,7 +4,7 @@ import { leaseEnd, RENEW_MS } from "../../../core/db/lease.ts";
 import { leases } from "../../../core/db/tables.ts";
 import type { Runtime } from "../../../core/runtime/runtime.ts";
 import { holdName, newHolder } from "../../../core/sessions/holds.ts";
-import type { Parts } from "../../crew.ts";
+import type { Parts } from "../../agents.ts";
 import { EXPIRE_APPROVALS } from "../../guard/decisions.ts";
 import type { Run } from "../../run/run.ts";
 import type { AcpSettings } from "./config.ts";

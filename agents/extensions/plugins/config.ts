@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { filePath, tablesOf, text } from "../../../core/config/fields.ts";
 import { variableKeys } from "../../toolbox/variables.ts";
-import { isRemoteIndex, parseGitUrl } from "./fetch/address.ts";
+import { isRemoteIndex, parseGitUrl } from "./address.ts";
 
 const marketplaceSchema = z
   .strictObject({

@@ -1,7 +1,7 @@
 import { and, eq, inArray } from "drizzle-orm";
 import { prepared } from "../../../core/db/prepared.ts";
 import { SECOND_MS } from "../../../core/util/clock.ts";
-import type { Roster } from "../../roster.ts";
+import type { Roster } from "../../roster/roster.ts";
 import { FOLLOW_PLUGINS } from "./installed.ts";
 import { type Host, type Loaded, load } from "./load.ts";
 import { pluginRevisions, plugins } from "./tables.ts";

@@ -1,4 +1,4 @@
-import type { AgentsConfig } from "../../config.ts";
+import type { AgentsConfig } from "../../roster/config.ts";
 import { environmentOf } from "../../toolbox/variables.ts";
 import { pluginSchema } from "./config.ts";
 import type { PluginServer } from "./layout/programs.ts";

@@ -4,7 +4,7 @@ import type { Db } from "../../../core/db/store.ts";
 import { type Runtime, type Tx, transact } from "../../../core/runtime/runtime.ts";
 import { addEntries, EVERYONE, removeEntries } from "../../../core/search/entries.ts";
 import { searchEntries } from "../../../core/search/tables.ts";
-import type { KnowledgeBase } from "../recall/config.ts";
+import type { KnowledgeBase } from "./config.ts";
 import { type Format, type Section, sectionsOf } from "./sections.ts";
 import { knowledgeFiles } from "./tables.ts";
 

@@ -5,7 +5,7 @@ import { setImmediate as breathe } from "node:timers/promises";
 import type { Database } from "node-sqlite3-wasm";
 import { didYouMean } from "../../../core/config/suggest.ts";
 import { cleanText, clip } from "../../../core/util/text.ts";
-import type { KnowledgeBase } from "../recall/config.ts";
+import type { KnowledgeBase } from "./config.ts";
 import type { Document, Snapshot } from "./documents.ts";
 
 const ROWS_PER_READ = 200;

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { defineTool, type Tool } from "../../../core/tools/tool.ts";
 import { cleanText } from "../../../core/util/text.ts";
-import type { Parts } from "../../crew.ts";
+import type { Parts } from "../../agents.ts";
 import { readDocument } from "./documents.ts";
 
 export function knowledgeTools({ runtime, config }: Parts): Tool[] {

@@ -1,7 +1,7 @@
 import { type Runtime, transact } from "../../../core/runtime/runtime.ts";
 import { HOUR_MS } from "../../../core/util/clock.ts";
 import { describeError } from "../../../core/util/errors.ts";
-import type { KnowledgeBase } from "../recall/config.ts";
+import type { KnowledgeBase } from "./config.ts";
 import { forgetOtherBases, hasDocuments, storeDocuments } from "./documents.ts";
 import { readFolder } from "./folder.ts";
 import { readSqlite } from "./sqlite.ts";

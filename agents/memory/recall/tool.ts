@@ -4,7 +4,7 @@ import type { Hit } from "../../../core/search/query.ts";
 import { ENTRY_KINDS } from "../../../core/search/tables.ts";
 import { defineTool, type Tool } from "../../../core/tools/tool.ts";
 import { clip } from "../../../core/util/text.ts";
-import type { Parts } from "../../crew.ts";
+import type { Parts } from "../../agents.ts";
 import { listBases } from "../knowledge/documents.ts";
 import { citationOf, find, LONGEST_QUERY } from "./find.ts";
 import { sourceOfMessage } from "./messages.ts";

@@ -1,6 +1,6 @@
 import { didYouMean } from "../../../core/config/suggest.ts";
 import { Refusal } from "../../../core/util/errors.ts";
-import type { Parts } from "../../crew.ts";
+import type { Parts } from "../../agents.ts";
 import { builtInSkills, skillsIn } from "./folders.ts";
 import { learnedSkills } from "./learned.ts";
 import type { Skill, SkillSource } from "./skill.ts";

@@ -3,7 +3,7 @@ import type { Runtime } from "../../../core/runtime/runtime.ts";
 import type { Tool } from "../../../core/tools/tool.ts";
 import { MINUTE_MS } from "../../../core/util/clock.ts";
 import { describeError } from "../../../core/util/errors.ts";
-import type { Agent } from "../../roster.ts";
+import type { Agent } from "../../roster/roster.ts";
 import { mayMatchToolOf } from "./foreign-tool.ts";
 
 const RETRY_MS = MINUTE_MS;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { DEFAULT_AGENT } from "../../../agents/config.ts";
+import { DEFAULT_AGENT } from "../../../agents/roster/config.ts";
 import { answerIn, viewer } from "../../../core/http/routes.ts";
 import { whenClosed } from "../../../core/http/sse.ts";
 import type { Routes } from "../api.ts";

@@ -1,5 +1,5 @@
 import { createMcpHandler, type McpHttpHandler, Server } from "@modelcontextprotocol/server";
-import type { Agent } from "../../../agents/roster.ts";
+import type { Agent } from "../../../agents/roster/roster.ts";
 import { findTool } from "../../../agents/toolbox/toolbox.ts";
 import type { Actor } from "../../../core/chat/roles.ts";
 import { describeOutcome, portableSchemaOf, type ToolOutcome } from "../../../core/tools/tool.ts";

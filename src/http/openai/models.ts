@@ -1,5 +1,5 @@
-import { DEFAULT_AGENT } from "../../../agents/config.ts";
-import type { Agent, Roster } from "../../../agents/roster.ts";
+import { DEFAULT_AGENT } from "../../../agents/roster/config.ts";
+import type { Agent, Roster } from "../../../agents/roster/roster.ts";
 import { Refusal } from "../../../core/util/errors.ts";
 
 const TOOL_FREE = ":no-tools";

@@ -1,6 +1,6 @@
 import { and, eq, gt, lt, min } from "drizzle-orm";
 import { z } from "zod";
-import { loadRows } from "../../../agents/context/history.ts";
+import { loadRows } from "../../../agents/history/history.ts";
 import type { Actor } from "../../../core/chat/roles.ts";
 import type { Db } from "../../../core/db/store.ts";
 import type { Turn } from "../../../core/sessions/conversation.ts";

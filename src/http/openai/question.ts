@@ -1,6 +1,6 @@
 import type { FastifyRequest } from "fastify";
 import { z } from "zod";
-import type { Roster } from "../../../agents/roster.ts";
+import type { Roster } from "../../../agents/roster/roster.ts";
 import { oneOffName } from "../../../core/sessions/one-off.ts";
 import type { Question, UploadedTurn } from "../../../gateway/api/start.ts";
 import { type ChatMessage, readMessages } from "./messages.ts";

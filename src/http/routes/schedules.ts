@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { agentNames } from "../../../agents/config.ts";
+import { agentNames } from "../../../agents/roster/config.ts";
 import { type Actor, hasRole } from "../../../core/chat/roles.ts";
 import { didYouMean } from "../../../core/config/suggest.ts";
 import { theRow } from "../../../core/db/rows.ts";

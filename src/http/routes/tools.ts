@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { DEFAULT_AGENT } from "../../../agents/config.ts";
+import { DEFAULT_AGENT } from "../../../agents/roster/config.ts";
 import { findTool } from "../../../agents/toolbox/toolbox.ts";
 import { listOf, viewer, whole } from "../../../core/http/routes.ts";
 import { jsonObject, outcomeSchema } from "../../../core/http/schemas.ts";

@@ -1,6 +1,6 @@
 import { and, desc, eq, sql } from "drizzle-orm";
 import { z } from "zod";
-import type { Parts } from "../../../agents/crew.ts";
+import type { Parts } from "../../../agents/agents.ts";
 import { GROUPINGS, usageBy, usageInAll } from "../../../agents/usage/report.ts";
 import { dayOf } from "../../../agents/usage/spent.ts";
 import { dailyUsage } from "../../../agents/usage/tables.ts";

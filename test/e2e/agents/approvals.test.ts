@@ -1,7 +1,7 @@
 import { hostname } from "node:os";
 import { eq } from "drizzle-orm";
 import { describe, expect, it } from "vitest";
-import { openGuard } from "../../../agents/guard/guard.ts";
+import { openGuard } from "../../../agents/guard/feature.ts";
 import { awaitOutcome, queueJob } from "../../../agents/guard/jobs.ts";
 import { voidApprovals } from "../../../core/approvals/approvals.ts";
 import { toolJobs } from "../../../core/approvals/tables.ts";

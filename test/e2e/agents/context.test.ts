@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
 import { describe, expect, it } from "vitest";
-import { history } from "../../../agents/context/tables.ts";
+import { history } from "../../../agents/history/tables.ts";
 import { usage } from "../../../agents/usage/tables.ts";
 import { files } from "../../../core/files/tables.ts";
 import { transact } from "../../../core/runtime/runtime.ts";

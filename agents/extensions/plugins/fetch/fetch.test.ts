@@ -6,9 +6,9 @@ import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
 import { tempDir } from "../../../../test/support/cleanup.ts";
 import { type Files, folderOf, hookOn, manifest, repositoryOf } from "../../../../test/support/plugins.ts";
+import { gitAddress, parseGitUrl } from "../address.ts";
 import { showHook } from "../layout/programs.ts";
 import { filledServer } from "../variables.ts";
-import { gitAddress, parseGitUrl } from "./address.ts";
 import { fetchPlugin } from "./fetch.ts";
 import { browse } from "./marketplace.ts";
 

@@ -3,12 +3,12 @@ import { basename, isAbsolute } from "node:path";
 import { didYouMean } from "../../../../core/config/suggest.ts";
 import type { Table } from "../../../../core/config/table.ts";
 import { Refusal } from "../../../../core/util/errors.ts";
+import { type GitAddress, parseGitUrl } from "../address.ts";
 import { type Contents, readContents } from "../layout/contents.ts";
-import { type GitAddress, parseGitUrl } from "./address.ts";
+import { badSource, type PluginFile, snapshotOf, type Tree } from "../tree.ts";
 import { folderTree } from "./folder.ts";
 import { withCommit } from "./git.ts";
 import { type Marketplaces, withOffers } from "./marketplace.ts";
-import { badSource, type PluginFile, snapshotOf, type Tree } from "./tree.ts";
 
 /** Short enough to type on a phone. A stored revision's files are never replaced, so a collision gains nothing. */
 const REVISION_LENGTH = 12;

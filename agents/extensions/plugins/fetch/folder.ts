@@ -1,7 +1,7 @@
 import { lstat, readdir, readFile, readlink, realpath } from "node:fs/promises";
 import { join, posix } from "node:path";
 import { describeError, Refusal } from "../../../../core/util/errors.ts";
-import { badSource, checkSize, type Entry, type Tree } from "./tree.ts";
+import { badSource, checkSize, type Entry, type Tree } from "../tree.ts";
 
 export async function folderTree(folder: string): Promise<Tree> {
   function unreadable(error: unknown): never {

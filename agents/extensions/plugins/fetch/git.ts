@@ -8,8 +8,8 @@ import { formatDuration, MINUTE_MS } from "../../../../core/util/clock.ts";
 import { describeError } from "../../../../core/util/errors.ts";
 import { runProcess } from "../../../../core/util/process.ts";
 import { oneLine } from "../../../../core/util/text.ts";
-import type { GitAddress } from "./address.ts";
-import { badSource, type Entry, MIB, MOST_MIB, type Tree } from "./tree.ts";
+import type { GitAddress } from "../address.ts";
+import { badSource, type Entry, MIB, MOST_MIB, type Tree } from "../tree.ts";
 
 const TIMEOUT_MS = 2 * MINUTE_MS;
 const MOST_FETCHED_MIB = 200;

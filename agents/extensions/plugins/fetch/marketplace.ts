@@ -5,12 +5,12 @@ import type { Table } from "../../../../core/config/table.ts";
 import { withTimeout } from "../../../../core/util/abort.ts";
 import { SECOND_MS } from "../../../../core/util/clock.ts";
 import { describeError, Refusal } from "../../../../core/util/errors.ts";
+import { type GitAddress, gitAddress, isRemoteIndex, parseGitUrl, pathWithin } from "../address.ts";
 import type { MarketplaceSettings } from "../config.ts";
 import { blurb, parseJson, shaped } from "../layout/formats.ts";
-import { type GitAddress, gitAddress, isRemoteIndex, parseGitUrl, pathWithin } from "./address.ts";
+import { badSource, MIB, type Tree } from "../tree.ts";
 import { folderTree } from "./folder.ts";
 import { withCommit } from "./git.ts";
-import { badSource, MIB, type Tree } from "./tree.ts";
 
 const INDEX = ".claude-plugin/marketplace.json";
 const LARGEST_INDEX_MIB = 5;

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { isTable, type Table } from "../../../../core/config/table.ts";
 import { SKILL_FILE } from "../../../../core/files/skill-file.ts";
 import { parsePlaybook } from "../../../../ops/diagnosis/playbooks/load.ts";
-import type { Ignored, Snapshot } from "../fetch/tree.ts";
+import type { Ignored, Snapshot } from "../tree.ts";
 import { badPlugin, blurb, parseJson, shaped } from "./formats.ts";
 import { type Document, type PluginHook, type PluginServer, readHooks, readServers } from "./programs.ts";
 import { type PluginAgent, type PluginSkill, type Prompt, readAgents, readCommands, readSkills } from "./prompts.ts";

@@ -1,7 +1,7 @@
 import { decodeDocument } from "../../../../core/util/decode.ts";
 import { describeError, Refusal, UsageError } from "../../../../core/util/errors.ts";
-import { pathWithin } from "../fetch/address.ts";
-import type { Ignored, Snapshot } from "../fetch/tree.ts";
+import { pathWithin } from "../address.ts";
+import type { Ignored, Snapshot } from "../tree.ts";
 import { badPlugin, parseJson } from "./formats.ts";
 
 const LARGEST_TEXT_KIB = 256;

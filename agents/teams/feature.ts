@@ -1,8 +1,8 @@
-import type { Ability } from "../ability.ts";
-import type { Parts } from "../crew.ts";
+import type { Parts } from "../agents.ts";
+import type { Ability } from "../contribution.ts";
+import { readEvidence } from "../evidence/tool.ts";
 import { boardCommand } from "./board.ts";
 import { delegateTool } from "./delegate.ts";
-import { readEvidence } from "./read-evidence.ts";
 
 export function openTeams(parts: Parts): Ability {
   return {

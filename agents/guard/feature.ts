@@ -1,7 +1,7 @@
 import type { Command } from "../../core/commands/command.ts";
 import { transact } from "../../core/runtime/runtime.ts";
 import { SECOND_MS } from "../../core/util/clock.ts";
-import type { Parts } from "../crew.ts";
+import type { Parts } from "../agents.ts";
 import type { ToolStage } from "../toolbox/call.ts";
 import type { Toolbox } from "../toolbox/toolbox.ts";
 import { startCheckWorker } from "./check-worker.ts";

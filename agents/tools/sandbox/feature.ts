@@ -1,5 +1,5 @@
 import type { Tool } from "../../../core/tools/tool.ts";
-import type { Parts } from "../../crew.ts";
+import type { Parts } from "../../agents.ts";
 import type { ToolSource } from "../../toolbox/call.ts";
 import { probeBubblewrap } from "./bubblewrap.ts";
 import { codeTools } from "./code-tools.ts";

@@ -1,5 +1,5 @@
-import type { Ability } from "../../ability.ts";
-import type { Parts } from "../../crew.ts";
+import type { Parts } from "../../agents.ts";
+import type { Ability } from "../../contribution.ts";
 import { pluginCommand, pluginsCommand } from "./chat/commands.ts";
 import { serveRequests } from "./chat/requests.ts";
 

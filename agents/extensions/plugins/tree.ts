@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { Refusal } from "../../../../core/util/errors.ts";
+import { Refusal } from "../../../core/util/errors.ts";
 import { pathWithin } from "./address.ts";
 
 export const MOST_FILES = 2000;

@@ -2,11 +2,11 @@ import { cite, citedIn, countEvidence, keepEvidence } from "../../core/checks/ev
 import { type Tx, transact } from "../../core/runtime/runtime.ts";
 import type { Session } from "../../core/sessions/sessions.ts";
 import { inLanguage } from "../../core/util/language.ts";
-import { READ_EVIDENCE } from "../teams/members.ts";
+import { READ_EVIDENCE } from "../roster/members.ts";
+import type { Conclusion } from "../run/conclusion.ts";
+import { type Check, isGuidance, paragraphs } from "../run/footnotes.ts";
+import type { Run } from "../run/run.ts";
 import { isDelegated } from "../teams/tasks.ts";
-import { type Check, isGuidance, paragraphs } from "./checks.ts";
-import type { Conclusion } from "./conclusion.ts";
-import type { Run } from "./run.ts";
 
 /** Once a conversation has numbered evidence, a model's results continue the numbers. Returns "[E7] ", or nothing. */
 export async function labelAsEvidence(run: Run, { tool, args, outcome }: Check): Promise<string> {

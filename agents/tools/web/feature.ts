@@ -7,7 +7,7 @@ import { defineTool, faultOfStatus, type Tool, type ToolOutcome } from "../../..
 import { SECOND_MS } from "../../../core/util/clock.ts";
 import { decodeText } from "../../../core/util/decode.ts";
 import { clip } from "../../../core/util/text.ts";
-import type { Parts } from "../../crew.ts";
+import type { Parts } from "../../agents.ts";
 import { htmlToText } from "./html.ts";
 
 export function webTools({ config: { web } }: Parts): Tool[] {

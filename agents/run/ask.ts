@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { backoffMs, SECOND_MS } from "../../core/util/clock.ts";
+import type { Asking } from "../context/feature.ts";
+import type { Prompt } from "../context/prompt.ts";
 import { type Model, ModelError, type ModelListener, type ModelReply, type ModelRequest } from "../models/model.ts";
-import type { Run } from "../run/run.ts";
 import { repliedEvent } from "../usage/metered.ts";
-import type { Asking } from "./context.ts";
 import { liveText } from "./live-text.ts";
-import type { Prompt } from "./prompt.ts";
 import { isProvidersFault, type Providers } from "./providers.ts";
+import type { Run } from "./run.ts";
 
 const TRIES_WITHOUT_FALLBACK = 3;
 const LONGEST_WAIT_MS = 10 * SECOND_MS;

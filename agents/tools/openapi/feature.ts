@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Tool } from "../../../core/tools/tool.ts";
 import { describeError } from "../../../core/util/errors.ts";
 import type { Log } from "../../../core/util/log.ts";
-import type { Parts } from "../../crew.ts";
+import type { Parts } from "../../agents.ts";
 import type { ToolSource } from "../../toolbox/call.ts";
 import { Discovery, mayUse } from "../mcp/discovery.ts";
 import { fillVariables } from "../mcp/variables.ts";

@@ -1,16 +1,16 @@
 import type { Command } from "../../core/commands/command.ts";
 import type { CompactInput } from "../../core/sessions/input.ts";
 import type { Tool } from "../../core/tools/tool.ts";
-import type { Parts } from "../crew.ts";
+import type { Parts } from "../agents.ts";
+import { keepLargeResults, readResult } from "../history/results.ts";
 import type { ModelListener, ModelReply } from "../models/model.ts";
+import { askModel } from "../run/ask.ts";
+import { Providers } from "../run/providers.ts";
 import type { Run } from "../run/run.ts";
 import type { ToolStage } from "../toolbox/call.ts";
 import type { Claim } from "../worker/claim.ts";
-import { askModel } from "./ask.ts";
 import { compactCommand, compactOnRequest, modelCommand } from "./commands.ts";
 import { Prompt } from "./prompt.ts";
-import { Providers } from "./providers.ts";
-import { keepLargeResults, readResult } from "./results.ts";
 
 export interface Asking extends Pick<ModelListener, "onToolCall"> {
   forbidTools: boolean;

@@ -1,5 +1,5 @@
 import type { References } from "../../core/config/references.ts";
-import type { AgentSettings, AgentsConfig } from "../config.ts";
+import type { AgentSettings, AgentsConfig } from "./config.ts";
 import { TEMPLATE_NAMES, templateNamed } from "./templates.ts";
 
 export const DELEGATE = "delegate";

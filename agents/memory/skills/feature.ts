@@ -4,8 +4,8 @@ import type { Command } from "../../../core/commands/command.ts";
 import { text } from "../../../core/config/fields.ts";
 import { defineTool } from "../../../core/tools/tool.ts";
 import { clip } from "../../../core/util/text.ts";
-import type { Ability } from "../../ability.ts";
-import type { Parts } from "../../crew.ts";
+import type { Parts } from "../../agents.ts";
+import type { Ability } from "../../contribution.ts";
 import { findSkill, readShelf } from "./shelf.ts";
 import { LOAD_SKILL, readSkillFile } from "./skill.ts";
 

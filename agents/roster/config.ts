@@ -1,21 +1,21 @@
 import { z } from "zod";
-import { duration, tablesOf, text } from "../core/config/fields.ts";
-import { contextAgentKeys } from "./context/config.ts";
-import { externalAgentKeys } from "./extensions/external/config.ts";
-import { hookSections } from "./extensions/hooks/config.ts";
-import { pluginSections } from "./extensions/plugins/config.ts";
-import { guardAgentKeys, guardSections } from "./guard/config.ts";
-import { limitAgentKeys, limitSections } from "./limits/config.ts";
-import { recallSections } from "./memory/recall/config.ts";
-import { skillSections } from "./memory/skills/config.ts";
-import { profileSchema } from "./models/profiles.ts";
-import { teamAgentKeys } from "./teams/config.ts";
-import { templatesInUse } from "./teams/members.ts";
-import { mcpAgentKeys, mcpSections } from "./tools/mcp/config.ts";
-import { openApiSections } from "./tools/openapi/config.ts";
-import { operatorToolSchema } from "./tools/operator/operator.ts";
-import { sandboxSections } from "./tools/sandbox/config.ts";
-import { webSections } from "./tools/web/config.ts";
+import { duration, tablesOf, text } from "../../core/config/fields.ts";
+import { contextAgentKeys } from "../context/config.ts";
+import { externalAgentKeys } from "../extensions/external/config.ts";
+import { hookSections } from "../extensions/hooks/config.ts";
+import { pluginSections } from "../extensions/plugins/config.ts";
+import { guardAgentKeys, guardSections } from "../guard/config.ts";
+import { limitAgentKeys, limitSections } from "../limits/config.ts";
+import { recallSections } from "../memory/knowledge/config.ts";
+import { skillSections } from "../memory/skills/config.ts";
+import { profileSchema } from "../models/profiles.ts";
+import { teamAgentKeys } from "../teams/config.ts";
+import { mcpAgentKeys, mcpSections } from "../tools/mcp/config.ts";
+import { openApiSections } from "../tools/openapi/config.ts";
+import { operatorToolSchema } from "../tools/operator/operator.ts";
+import { sandboxSections } from "../tools/sandbox/config.ts";
+import { webSections } from "../tools/web/config.ts";
+import { templatesInUse } from "./members.ts";
 
 export const DEFAULT_AGENT = "sre";
 

@@ -3,11 +3,11 @@ import type { AssistantTurn, ToolCall, Turn } from "../../core/sessions/conversa
 import type { Tool } from "../../core/tools/tool.ts";
 import { parseShallow } from "../../core/util/json.ts";
 import { schemaCompiler } from "../../core/util/json-schema.ts";
-import { appendHistory, hasTurnsOf } from "../context/history.ts";
+import { appendHistory, hasTurnsOf } from "../history/history.ts";
 import type { ModelRequest } from "../models/model.ts";
+import { withAttachments } from "../run/attachments.ts";
+import type { Run } from "../run/run.ts";
 import { askUser } from "../steering/questions.ts";
-import { withAttachments } from "./attachments.ts";
-import type { Run } from "./run.ts";
 
 /** Stores the turns that the client kept, apart from the run's own, so that they do not count as its steps. */
 export async function takeInEarlierTurns(run: Run): Promise<void> {

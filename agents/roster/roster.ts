@@ -1,8 +1,8 @@
+import type { Model } from "../models/model.ts";
+import { createModel } from "../models/profiles.ts";
 import { type AgentSettings, type AgentsConfig, agentNames, agentSchema, DEFAULT_AGENT } from "./config.ts";
-import type { Model } from "./models/model.ts";
-import { createModel } from "./models/profiles.ts";
-import { systemPrompt } from "./run/prompt.ts";
-import { inRole } from "./teams/members.ts";
+import { inRole } from "./members.ts";
+import { systemPrompt } from "./system-prompt.ts";
 
 export interface Agent {
   name: string;

@@ -1,9 +1,9 @@
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import type { Session } from "../../core/sessions/sessions.ts";
 import { SECOND_MS } from "../../core/util/clock.ts";
-import { Breaker } from "../limits/breaker.ts";
+import { Breaker } from "../models/breaker.ts";
 import { type Model, ModelError, type ModelListener, type ModelRequest } from "../models/model.ts";
-import type { Agent } from "../roster.ts";
+import type { Agent } from "../roster/roster.ts";
 import type { Caller } from "../toolbox/call.ts";
 import { askMetered, type MeteredReply } from "../usage/metered.ts";
 

@@ -1,10 +1,10 @@
 import { didYouMean } from "../../core/config/suggest.ts";
 import type { Tool } from "../../core/tools/tool.ts";
 import { matchesGlob } from "../../core/util/glob.ts";
-import type { Parts } from "../crew.ts";
+import type { Parts } from "../agents.ts";
 import { mayBeOfPlugin } from "../extensions/plugins/layout/tool-names.ts";
-import { misspeltArguments } from "../guard/misspelt.ts";
 import { mayMatchToolOf } from "../tools/mcp/foreign-tool.ts";
+import { misspeltArguments } from "./misspelt.ts";
 
 /** A rule that names nothing is only logged: its tool may be disabled. */
 export function checkToolNames({ runtime, config, agents }: Parts, tools: Tool[], otherNames: string[]): void {

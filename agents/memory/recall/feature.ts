@@ -1,5 +1,5 @@
-import type { Ability } from "../../ability.ts";
-import type { Parts } from "../../crew.ts";
+import type { Parts } from "../../agents.ts";
+import type { Ability } from "../../contribution.ts";
 import { knowledgeTools } from "../knowledge/tool.ts";
 import { watchKnowledge } from "../knowledge/watch.ts";
 import { briefOnNotes } from "../notes/briefing.ts";

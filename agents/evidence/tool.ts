@@ -6,7 +6,7 @@ import type { Runtime } from "../../core/runtime/runtime.ts";
 import { sessionById } from "../../core/sessions/sessions.ts";
 import { defineTool, describeOutcome, type Tool } from "../../core/tools/tool.ts";
 import { clip, oneLine } from "../../core/util/text.ts";
-import { READ_EVIDENCE } from "./members.ts";
+import { READ_EVIDENCE } from "../roster/members.ts";
 
 const MOST_LISTED = 60;
 

@@ -1,5 +1,5 @@
 import { digestOf } from "../../../core/audit/chain.ts";
-import type { Parts } from "../../crew.ts";
+import type { Parts } from "../../agents.ts";
 import type { Caller, Reviewer, ToolStage } from "../../toolbox/call.ts";
 import type { HookEvent, HookSettings } from "./config.ts";
 import { type Facts, Hook } from "./hook.ts";
