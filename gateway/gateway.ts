@@ -7,19 +7,19 @@ import { currentTraceId, newTraceId, withTrace } from "../core/util/log.ts";
 import { cleanText } from "../core/util/text.ts";
 import { fetchAttachments } from "./attachments/downloads.ts";
 import { startAfresh, stop, whoami } from "./commands/basics.ts";
-import { grant } from "./commands/grant.ts";
+import { grant } from "./access/grant.ts";
 import { type CommandGroup, help } from "./commands/help.ts";
 import { status } from "./commands/status.ts";
-import type { GatewayConfig } from "./config.ts";
-import { type ChannelEntry, type Line, openLine } from "./connections/line.ts";
+import type { GatewayConfig } from "./outbox/config.ts";
+import { type ChannelEntry, type Line, openLine } from "./connections/connection.ts";
 import { supervise } from "./connections/supervisor.ts";
 import { admit } from "./inbound/admit.ts";
-import type { Arrival } from "./inbound/arrival.ts";
+import type { Arrival } from "./arrival.ts";
 import { Exporter } from "./mirror/exporter.ts";
 import { sequenceEvents } from "./mirror/sequencer.ts";
 import { watchOutbox } from "./outbox/watch.ts";
 import { focus } from "./pairing/focus.ts";
-import { link, unlink } from "./pairing/link.ts";
+import { link, unlink } from "./access/link.ts";
 import { pair, unpair } from "./pairing/pair.ts";
 
 export interface GatewayOptions extends GatewayConfig {

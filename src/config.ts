@@ -10,7 +10,7 @@ import { type LoadedConfig, loadConfig } from "../core/config/load.ts";
 import { retentionSchema } from "../core/retention/config.ts";
 import { UsageError } from "../core/util/errors.ts";
 import { accessSections } from "../gateway/access/config.ts";
-import { gatewaySections } from "../gateway/config.ts";
+import { gatewaySections } from "../gateway/outbox/config.ts";
 import { opsSections } from "../ops/config.ts";
 import { checkReferences } from "./config-references.ts";
 import { sections } from "./features.ts";

@@ -11,8 +11,8 @@ import { sessionById } from "../../core/sessions/sessions.ts";
 import { backoffMs, later, SECOND_MS } from "../../core/util/clock.ts";
 import { describeError } from "../../core/util/errors.ts";
 import { cleanText, clip, oneLine } from "../../core/util/text.ts";
-import type { Line } from "../connections/line.ts";
-import { type Arrival, originOf } from "../inbound/arrival.ts";
+import type { Line } from "../connections/connection.ts";
+import { type Arrival, originOf } from "../arrival.ts";
 import { downloads } from "./tables.ts";
 
 const MOST_TRIES = 5;

@@ -2,7 +2,7 @@ import { RateLimits } from "../../core/net/rate-limits.ts";
 import { reply } from "../../core/outbox/post.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { MINUTE_MS } from "../../core/util/clock.ts";
-import { type Arrival, originOf } from "../inbound/arrival.ts";
+import { type Arrival, originOf } from "../arrival.ts";
 
 /**
  * Holds each sender on one channel to its rate, with no query. The returned function gives 0 for a message that may

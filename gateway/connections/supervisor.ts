@@ -3,10 +3,10 @@ import { ChannelError } from "../../core/chat/channel.ts";
 import { Lease } from "../../core/db/lease.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import { backoffMs, MINUTE_MS, SECOND_MS } from "../../core/util/clock.ts";
-import type { SendSettings } from "../outbox/courier.ts";
+import type { SendSettings } from "../outbox/transmitter.ts";
 import { Sender } from "../outbox/sender.ts";
 import { channelLeaseName } from "./health.ts";
-import type { Line } from "./line.ts";
+import type { Line } from "./connection.ts";
 
 /** A connection that lasted this long was healthy, so the next failure starts the backoff afresh. */
 const STEADY_MS = MINUTE_MS;

@@ -9,12 +9,12 @@ import { audienceOf, headed } from "../../core/sessions/audience.ts";
 import type { MessageInput } from "../../core/sessions/input.ts";
 import { enqueue, type Session } from "../../core/sessions/sessions.ts";
 import { expectAttachments } from "../attachments/downloads.ts";
-import { rememberMessage, takesPartIn } from "../chat-messages.ts";
+import { rememberMessage, takesPartIn } from "../affinity/chat-messages.ts";
 import { parseCommand, recordedIn, runCommand } from "../commands/dispatch.ts";
-import { findSession, pointedIncident } from "./affinity.ts";
-import { type Arrival, originOf } from "./arrival.ts";
+import { findSession, pointedIncident } from "../affinity/affinity.ts";
+import { type Arrival, originOf } from "../arrival.ts";
 import { isFirstDelivery } from "./dedupe.ts";
-import { identifySender, turnAway } from "./people.ts";
+import { identifySender, turnAway } from "../access/senders.ts";
 import { type Routing, route } from "./routing.ts";
 import { unseenThreadRoot } from "./thread-root.ts";
 

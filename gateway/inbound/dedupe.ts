@@ -1,6 +1,6 @@
 import { prepared, type Slots } from "../../core/db/prepared.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
-import type { Arrival } from "./arrival.ts";
+import type { Arrival } from "../arrival.ts";
 import { received } from "./tables.ts";
 
 const noteArrival = prepared((db, { channel, id, at }: Slots<"channel" | "id" | "at">) =>

@@ -1,6 +1,6 @@
 import { compilePattern } from "../../core/util/pattern.ts";
-import type { GatewayConfig } from "../config.ts";
-import type { Arrival } from "./arrival.ts";
+import type { GatewayConfig } from "../outbox/config.ts";
+import type { Arrival } from "../arrival.ts";
 
 export interface Routing {
   routes: GatewayConfig["routes"];

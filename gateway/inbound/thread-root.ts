@@ -2,8 +2,8 @@ import type { Attachment } from "../../core/chat/channel.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import type { Session } from "../../core/sessions/sessions.ts";
 import { THREAD_ROOT } from "../attachments/downloads.ts";
-import { sessionOfMessage } from "../chat-messages.ts";
-import type { Arrival } from "./arrival.ts";
+import { sessionOfMessage } from "../affinity/chat-messages.ts";
+import type { Arrival } from "../arrival.ts";
 import { isFirstDelivery } from "./dedupe.ts";
 
 /**

@@ -3,7 +3,7 @@ import type { Outgoing } from "../../core/chat/channel.ts";
 import { publishImage, readFile } from "../../core/files/files.ts";
 import type { Delivery } from "../../core/outbox/tables.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
-import type { Line } from "../connections/line.ts";
+import type { Line } from "../connections/connection.ts";
 import { render } from "../render/render.ts";
 
 const PLAIN_TEXT = { markdown: false, cards: "none", maxButtons: 0 } as const;

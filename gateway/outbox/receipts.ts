@@ -2,7 +2,7 @@ import type { Address } from "../../core/chat/address.ts";
 import type { Receipt } from "../../core/chat/channel.ts";
 import type { Delivery } from "../../core/outbox/tables.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
-import { rememberMessage } from "../chat-messages.ts";
+import { rememberMessage } from "../affinity/chat-messages.ts";
 import { markPartSent } from "./deliveries.ts";
 
 /** A part that the platform has taken. `missed`: its mention notifies nobody. */

@@ -2,7 +2,7 @@ import { and, eq } from "drizzle-orm";
 import { API_CHANNEL, directUser } from "../../core/chat/address.ts";
 import type { Command } from "../../core/commands/command.ts";
 import { openIncidentsIn } from "../../core/sessions/audience.ts";
-import { joinableIncident } from "../inbound/affinity.ts";
+import { joinableIncident } from "../affinity/affinity.ts";
 import { focuses, pairings } from "./tables.ts";
 
 const NUMBERS_SHOWN = 20;

@@ -9,7 +9,7 @@ import type { Tx } from "../../core/runtime/runtime.ts";
 import { audienceOf, roomKey, shareSession } from "../../core/sessions/audience.ts";
 import { openSession, type Session, sessionById } from "../../core/sessions/sessions.ts";
 import { sessionChats, sessions } from "../../core/sessions/tables.ts";
-import { belongsTo, isPersonal } from "../inbound/session-keys.ts";
+import { belongsTo, isPersonal } from "../affinity/session-keys.ts";
 import { pairings } from "./tables.ts";
 
 /** A chat's conversation, put up for another chat to join. */

@@ -26,7 +26,7 @@ import { inbox, sessionChats, sessions } from "../../core/sessions/tables.ts";
 import { DAY_MS, later } from "../../core/util/clock.ts";
 import { apiRuns } from "../../gateway/api/tables.ts";
 import { codes, focuses, pairings } from "../../gateway/pairing/tables.ts";
-import { chatMessages } from "../../gateway/tables.ts";
+import { chatMessages } from "../../gateway/affinity/tables.ts";
 import { scheduleRuns } from "../../ops/schedules/tables.ts";
 
 const period = "conversations";

@@ -9,7 +9,7 @@ import { type Tx, transact } from "../../../core/runtime/runtime.ts";
 import { audienceOf } from "../../../core/sessions/audience.ts";
 import type { Session } from "../../../core/sessions/sessions.ts";
 import { Refusal } from "../../../core/util/errors.ts";
-import { findSession } from "../../../gateway/inbound/affinity.ts";
+import { findSession } from "../../../gateway/affinity/affinity.ts";
 import { pairChats, pairedSessions, unpairChat } from "../../../gateway/pairing/pairings.ts";
 import type { Routes } from "../api.ts";
 

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { expect, it } from "vitest";
 import { WebSocket } from "ws";
 import { channelKeys } from "../../../core/chat/channel-settings.ts";
-import { openLine } from "../../../gateway/connections/line.ts";
+import { openLine } from "../../../gateway/connections/connection.ts";
 import { ALERT_SECRET, alert, alertmanagerBody, alertSourceToml, fire } from "../../support/alerts.ts";
 import { ADMIN_TOKEN, HOOK_SECRET, startDutyroom, testClock } from "../../support/dutyroom.ts";
 import { echo } from "../../support/scripts.ts";

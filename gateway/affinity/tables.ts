@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { index, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
-import { instant } from "../core/db/columns.ts";
+import { instant } from "../../core/db/columns.ts";
 
 /** Messages as the platform knows them, so that a quote or a thread leads back to a session. */
 export const chatMessages = pgTable(

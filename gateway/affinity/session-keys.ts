@@ -2,7 +2,7 @@ import type { Address } from "../../core/chat/address.ts";
 import type { Directory } from "../../core/chat/directory.ts";
 import { roomKey } from "../../core/sessions/audience.ts";
 import type { Session } from "../../core/sessions/sessions.ts";
-import type { Arrival } from "./arrival.ts";
+import type { Arrival } from "../arrival.ts";
 
 /** So that no chat's id can spell another chat's thread (`#`) or user (`/`). */
 const escaped = (id: string) => id.replace(/[%#/]/g, encodeURIComponent);

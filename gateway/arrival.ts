@@ -1,10 +1,10 @@
-import type { Origin } from "../../core/chat/address.ts";
-import type { PlatformCapabilities } from "../../core/chat/capabilities.ts";
-import type { Inbound } from "../../core/chat/channel.ts";
-import type { ChannelSettings } from "../../core/chat/channel-settings.ts";
-import type { Actor } from "../../core/chat/roles.ts";
-import type { MessageInput } from "../../core/sessions/input.ts";
-import type { Session } from "../../core/sessions/sessions.ts";
+import type { Origin } from "../core/chat/address.ts";
+import type { PlatformCapabilities } from "../core/chat/capabilities.ts";
+import type { Inbound } from "../core/chat/channel.ts";
+import type { ChannelSettings } from "../core/chat/channel-settings.ts";
+import type { Actor } from "../core/chat/roles.ts";
+import type { MessageInput } from "../core/sessions/input.ts";
+import type { Session } from "../core/sessions/sessions.ts";
 
 /** A message, and what the inbound stages need to know of the way it came. */
 export interface Arrival extends Inbound {

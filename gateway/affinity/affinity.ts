@@ -9,10 +9,10 @@ import { asideKey, sharedSessionOf } from "../../core/sessions/aside.ts";
 import { isSharedWith, openIncidentsIn } from "../../core/sessions/audience.ts";
 import { openSession, type Session } from "../../core/sessions/sessions.ts";
 import { sessions } from "../../core/sessions/tables.ts";
-import { sessionOfMessage } from "../chat-messages.ts";
+import { sessionOfMessage } from "./chat-messages.ts";
 import { focuses, pairings } from "../pairing/tables.ts";
-import { sessionOfQuotedReport } from "../quoted-reports.ts";
-import type { Arrival } from "./arrival.ts";
+import { sessionOfQuotedReport } from "./quoted-reports.ts";
+import type { Arrival } from "../arrival.ts";
 import { belongsTo, chatKey, defaultKey } from "./session-keys.ts";
 
 const isOpen = eq(sessions.open, true);

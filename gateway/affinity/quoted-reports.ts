@@ -1,9 +1,9 @@
 import { and, desc, eq, isNotNull } from "drizzle-orm";
-import type { Address } from "../core/chat/address.ts";
-import type { Db } from "../core/db/store.ts";
-import { outbox } from "../core/outbox/tables.ts";
-import type { Session } from "../core/sessions/sessions.ts";
-import { sessions } from "../core/sessions/tables.ts";
+import type { Address } from "../../core/chat/address.ts";
+import type { Db } from "../../core/db/store.ts";
+import { outbox } from "../../core/outbox/tables.ts";
+import type { Session } from "../../core/sessions/sessions.ts";
+import { sessions } from "../../core/sessions/tables.ts";
 
 const MOST_COMPARED = 100;
 

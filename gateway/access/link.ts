@@ -2,7 +2,7 @@ import { API_CHANNEL, directUser, sameChat } from "../../core/chat/address.ts";
 import { inlineCode, literal } from "../../core/chat/markdown.ts";
 import type { Command, CommandCall } from "../../core/commands/command.ts";
 import type { Saying } from "../../core/outbox/post.ts";
-import { CODE_MINUTES, findCode, issueCode, spendCode } from "./codes.ts";
+import { CODE_MINUTES, findCode, issueCode, spendCode } from "../pairing/codes.ts";
 import { endLink, makeLink } from "./links.ts";
 
 export const link: Command = {

@@ -4,7 +4,7 @@ import type { Channel, ChannelHost } from "../../core/chat/channel.ts";
 import type { ChannelSettings } from "../../core/chat/channel-settings.ts";
 import { TooFast } from "../../core/net/rate-limits.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
-import type { Arrival } from "../inbound/arrival.ts";
+import type { Arrival } from "../arrival.ts";
 import { Receipts } from "../outbox/receipts.ts";
 import { narrow } from "../render/narrow.ts";
 import { watchForFloods } from "./floods.ts";

@@ -2,8 +2,8 @@ import { and, eq, sql } from "drizzle-orm";
 import { theRow } from "../../core/db/rows.ts";
 import { tellAdmins } from "../../core/outbox/post.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
-import type { Line } from "../connections/line.ts";
-import { channelUsage, monthOf } from "./tables.ts";
+import type { Line } from "./connection.ts";
+import { channelUsage, monthOf } from "../outbox/tables.ts";
 
 const WARN_AT = 0.8;
 

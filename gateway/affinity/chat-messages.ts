@@ -1,9 +1,9 @@
 import { and, asc, eq, or } from "drizzle-orm";
-import type { Address } from "../core/chat/address.ts";
-import { prepared, type Slots } from "../core/db/prepared.ts";
-import type { Db } from "../core/db/store.ts";
-import type { Session } from "../core/sessions/sessions.ts";
-import { sessions } from "../core/sessions/tables.ts";
+import type { Address } from "../../core/chat/address.ts";
+import { prepared, type Slots } from "../../core/db/prepared.ts";
+import type { Db } from "../../core/db/store.ts";
+import type { Session } from "../../core/sessions/sessions.ts";
+import { sessions } from "../../core/sessions/tables.ts";
 import { chatMessages } from "./tables.ts";
 
 const inChat = ({ channel, chat }: Address) => and(eq(chatMessages.channel, channel), eq(chatMessages.chat, chat));

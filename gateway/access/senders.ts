@@ -4,8 +4,8 @@ import { reply } from "../../core/outbox/post.ts";
 import { identify } from "../../core/people/accounts.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { clip, oneLine } from "../../core/util/text.ts";
-import { type Arrival, originOf } from "./arrival.ts";
-import { accessRequests } from "./tables.ts";
+import { type Arrival, originOf } from "../arrival.ts";
+import { accessRequests } from "../inbound/tables.ts";
 
 const LONGEST_NAME = 60;
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { duration, platformId, tablesOf, text } from "../core/config/fields.ts";
-import { patternText } from "../core/util/pattern.ts";
+import { duration, platformId, tablesOf, text } from "../../core/config/fields.ts";
+import { patternText } from "../../core/util/pattern.ts";
 
 export const gatewaySections = {
   routes: tablesOf(
