@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import type { DestinationStream } from "pino";
 import { assembleCrew, type Crew } from "../agents/agents.ts";
 import { voidUnderWay } from "../agents/guard/restored.ts";
@@ -16,14 +15,15 @@ import { UsageError } from "../core/util/errors.ts";
 import type { Worded } from "../core/util/language.ts";
 import { Keys } from "../gateway/access/keys.ts";
 import { SignIns } from "../gateway/access/sign-ins.ts";
-import { type Gateway, startGateway } from "../gateway/gateway.ts";
-import type { Settings } from "./config.ts";
+import type { ChannelEntry } from "../gateway/connections/connection.ts";
+import { openGateway } from "../gateway/gateway.ts";
+import type { Config, Settings } from "./config.ts";
 import { healthOf } from "./health/health.ts";
 import { sendHeartbeats } from "./health/heartbeat.ts";
 import { serveApi, serveHealth } from "./http/server.ts";
 import { Metrics } from "./monitoring/metrics.ts";
 import { traceIfWanted } from "./monitoring/trace-if-wanted.ts";
-import { type OpenFeature, openFeatures } from "./open-features.ts";
+import { commandsOf, openFeatures } from "./open-features.ts";
 import { openRuntime } from "./open-runtime.ts";
 import { endRemovedAccess } from "./people/removals.ts";
 import { startRetention } from "./retention/sweep.ts";
@@ -70,7 +70,18 @@ export async function startApp(settings: Settings, { role, clock = systemClock, 
     if (!visiting) stops.push(await watchAuditLog(runtime, config.server.data_dir));
     const keys = new Keys(runtime, settings.adminToken);
     const signIns = new SignIns(runtime, keys, settings);
+    const isGateway = role !== "worker";
+    const gateway = await openGateway(runtime, {
+      channels: isGateway ? channelsOf(config) : [],
+      commands: () => commands,
+      routes: config.routes,
+      agents: agentNames(config),
+      defaultAgent: DEFAULT_AGENT,
+      maxAttachmentBytes: config.delivery.max_attachment_bytes,
+    });
     const features = openFeatures(runtime, config, {
+      gateway,
+      statusLines: (t) => statusLines(settings, crew)(t),
       hasModel: Object.values(config.profiles).some(({ enabled }) => enabled),
       publicUrl: config.server.public_url,
       workerPlaces: config.worker.concurrency,
@@ -82,24 +93,26 @@ export async function startApp(settings: Settings, { role, clock = systemClock, 
       places,
       features.flatMap(({ tools = [] }) => tools),
     );
+    const commands = commandsOf([{ name: "agents", helpGroup: "agent", commands: crew.commands }, ...features]);
 
     if (role === "all" || role === "gateway") {
       await endRemovedAccess(runtime);
       crew.startGatewayJobs();
-      for (const feature of features) feature.startGatewayJobs?.();
       startRetention(runtime, config.retention, config.server.data_dir);
     }
-    const gateway = role === "worker" ? undefined : await startGatewayRole({ ...settings, config }, crew, features);
-    if (gateway) stops.push(gateway.stop);
-    const health = healthOf(runtime, config, gateway !== undefined);
-    if (gateway && !visiting) sendHeartbeats(runtime, config, health);
+    for (const { name, startGatewayJobs } of features) {
+      const stopJobs = (visiting ? name === "mirror" : isGateway) && startGatewayJobs?.();
+      if (stopJobs) stops.push(stopJobs);
+    }
+    const health = healthOf(runtime, config, isGateway);
+    if (isGateway && !visiting) sendHeartbeats(runtime, config, health);
     if (role !== "gateway") {
       stops.push(crew.startWorkerJobs(visiting));
       stops.push(startWorker(runtime, { ...config.worker, sweeps: !visiting }, (claim) => handleInput(crew, claim)));
       // Other workers refuse a call for one of this worker's labels until it has announced them.
       await runtime.background.runNow(RENEW_JOBS);
     }
-    const server = await (gateway
+    const server = await (isGateway
       ? serveApi(
           { runtime, config, gateway, crew, keys, signIns, metrics, health },
           features.flatMap(({ routes }) => routes ?? []),
@@ -113,34 +126,13 @@ export async function startApp(settings: Settings, { role, clock = systemClock, 
   }
 }
 
-function startGatewayRole(settings: Settings, crew: Crew, features: OpenFeature[]): Promise<Gateway> {
-  const commandsIn = (group: OpenFeature["helpGroup"]) =>
-    features.flatMap(({ helpGroup, commands = [] }) => (helpGroup === group ? commands : []));
-  const { runtime } = crew;
-  const { config } = settings;
-  const { public_url, data_dir } = config.server;
-  return startGateway(runtime, {
-    ...config,
-    channels: Object.entries(config.channels).map(([id, channel]) => ({
-      id,
-      settings: channel,
-      callbackUrl: public_url && `${public_url}/channels/${id}`,
-      open: (host) => openChannel(channel, host),
-    })),
-    commands: [
-      { title: (t) => t("Incidents and on call", "故障与值班"), commands: commandsIn("incidents") },
-      {
-        title: (t) => t("The agent and its tools", "智能体与工具"),
-        commands: [...crew.commands, ...commandsIn("agent")],
-      },
-    ],
-    statusLines: statusLines(settings, crew),
-    agents: agentNames(config),
-    defaultAgent: DEFAULT_AGENT,
-    publicUrl: public_url,
-    mirrorFolder: join(data_dir, "mirror"),
-  });
-}
+const channelsOf = ({ channels, server: { public_url } }: Config): ChannelEntry[] =>
+  Object.entries(channels).map(([id, settings]) => ({
+    id,
+    settings,
+    callbackUrl: public_url && `${public_url}/channels/${id}`,
+    open: (host) => openChannel(settings, host),
+  }));
 
 const statusLines =
   ({ disabled }: Settings, { agents }: Crew): Worded<string[]> =>

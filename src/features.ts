@@ -1,4 +1,13 @@
 import type { Feature } from "../core/features/feature.ts";
+import { apiFeature } from "../gateway/api/feature.ts";
+import { attachmentsFeature } from "../gateway/attachments/feature.ts";
+import { commandsFeature } from "../gateway/commands/feature.ts";
+import { connectionsFeature } from "../gateway/connections/feature.ts";
+import { inboundFeature } from "../gateway/inbound/feature.ts";
+import { mirrorFeature } from "../gateway/mirror/feature.ts";
+import { outboxFeature } from "../gateway/outbox/feature.ts";
+import { pairingFeature } from "../gateway/pairing/feature.ts";
+import { peopleFeature } from "../gateway/people/feature.ts";
 import { changesFeature } from "../ops/changes/feature.ts";
 import { diagnosisFeature } from "../ops/diagnosis/feature.ts";
 import { incidentsFeature } from "../ops/incidents/feature.ts";
@@ -11,7 +20,16 @@ import { sourcesFeature } from "../ops/sources/feature.ts";
 
 /** Every part of the product. Commands, tools, retention and the doctor's findings come in this order. */
 export const FEATURES = [
-  // The gateway
+  // The gateway. The outbox stops before the mirror, whose files then have the last sends.
+  commandsFeature,
+  pairingFeature,
+  peopleFeature,
+  inboundFeature,
+  apiFeature,
+  connectionsFeature,
+  attachmentsFeature,
+  mirrorFeature,
+  outboxFeature,
 
   // Operations
   sourcesFeature,

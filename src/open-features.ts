@@ -1,10 +1,17 @@
+import { HELP_GROUPS, type ListedCommand } from "../core/commands/command.ts";
 import type { Contribution, Feature } from "../core/features/feature.ts";
 import type { Runtime } from "../core/runtime/runtime.ts";
+import type { Worded } from "../core/util/language.ts";
+import type { Gateway } from "../gateway/gateway.ts";
 import type { Config } from "./config.ts";
 import { FEATURES } from "./features.ts";
 
 /** All that a feature may ask of the process, beyond the runtime and the config. */
 export interface Services {
+  /** A worker's has no connections. */
+  gateway: Gateway;
+  /** What `/status` says of the models and of disabled tables. */
+  statusLines: Worded<string[]>;
   hasModel: boolean;
   publicUrl?: string;
   /** Investigations that one worker runs at once. */
@@ -17,3 +24,10 @@ export type OpenFeature = Contribution & Pick<Feature, "name" | "helpGroup">;
 
 export const openFeatures = (runtime: Runtime, config: Config, services: Services): OpenFeature[] =>
   features.map(({ name, helpGroup, open }) => ({ name, helpGroup, ...open?.(runtime, config, services) }));
+
+export const commandsOf = (opened: OpenFeature[]): ListedCommand[] =>
+  HELP_GROUPS.flatMap((helpGroup) =>
+    opened
+      .flatMap((feature) => (feature.helpGroup === helpGroup && feature.commands) || [])
+      .map((command) => ({ ...command, helpGroup })),
+  );

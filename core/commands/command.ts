@@ -43,6 +43,13 @@ export interface Command {
   run(call: CommandCall): Promise<Saying | undefined>;
 }
 
+/** The headings of `/help`, in its order. */
+export const HELP_GROUPS = ["basics", "incidents", "agent", "chats"] as const;
+
+export interface ListedCommand extends Command {
+  helpGroup: (typeof HELP_GROUPS)[number];
+}
+
 /** What has the form of a command. The name may be no command's. */
 export interface WrittenCommand {
   /** The number before it, as in `#12 /ack`. */

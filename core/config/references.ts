@@ -5,9 +5,11 @@ import { didYouMean } from "./suggest.ts";
 export class References {
   readonly problems: Problem[] = [];
   readonly #disabled: Disabled[];
+  readonly #agents: string[];
 
-  constructor(disabled: Disabled[]) {
+  constructor(disabled: Disabled[], agents: string[]) {
     this.#disabled = disabled;
+    this.#agents = agents;
   }
 
   report(path: Problem["path"], message: string | false | undefined): void {
@@ -21,6 +23,11 @@ export class References {
         return;
       return `there is no [${section}.${name}] table.${didYouMean(name, known) || " Add it, or name another."}`;
     });
+  }
+
+  /** An agent may be built in, and so have no table. */
+  agent(path: Problem["path"], named: string | string[] | undefined): void {
+    this.table(path, named, "agents", this.#agents);
   }
 
   each(

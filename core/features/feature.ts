@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import type { Directory } from "../chat/directory.ts";
-import type { Command } from "../commands/command.ts";
+import type { Command, ListedCommand } from "../commands/command.ts";
 import type { References } from "../config/references.ts";
 import type { Server } from "../http/routes.ts";
 import type { Redactor } from "../redact/redact.ts";
@@ -27,7 +27,7 @@ export interface Feature<Config = never, Services = never, Offered extends Contr
   /** When the rows of its tables are deleted. */
   retention?: Policy[];
   /** The heading under which `/help` lists its commands. */
-  helpGroup?: "basics" | "incidents" | "agent" | "chats";
+  helpGroup?: ListedCommand["helpGroup"];
   /** Called in every role, so it starts nothing. */
   open?: (runtime: Runtime, config: Config, services: Services) => Offered;
 }
@@ -37,7 +37,9 @@ export interface Contribution {
   commands?: Command[];
   tools?: Tool[];
   routes?(server: Server): void;
-  startGatewayJobs?(): void;
+  /** May return what stops them. Features are stopped in the reverse of their order. */
+  // biome-ignore lint/suspicious/noConfusingVoidType: most have nothing to stop
+  startGatewayJobs?(): void | (() => Promise<unknown>);
 }
 
 /** Keeps the types of the feature's sections and needs, from which those of the whole config follow. */

@@ -9,11 +9,11 @@ import { asideKey, sharedSessionOf } from "../../core/sessions/aside.ts";
 import { isSharedWith, openIncidentsIn } from "../../core/sessions/audience.ts";
 import { openSession, type Session } from "../../core/sessions/sessions.ts";
 import { sessions } from "../../core/sessions/tables.ts";
-import { sessionOfMessage } from "./chat-messages.ts";
-import { focuses, pairings } from "../pairing/tables.ts";
-import { sessionOfQuotedReport } from "./quoted-reports.ts";
 import type { Arrival } from "../arrival.ts";
+import { sessionOfMessage } from "./chat-messages.ts";
+import { sessionOfQuotedReport } from "./quoted-reports.ts";
 import { belongsTo, chatKey, defaultKey } from "./session-keys.ts";
+import { focuses, pairings } from "./tables.ts";
 
 const isOpen = eq(sessions.open, true);
 

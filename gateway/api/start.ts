@@ -12,10 +12,10 @@ import { openSession, type Session } from "../../core/sessions/sessions.ts";
 import { inbox, sessions } from "../../core/sessions/tables.ts";
 import { Refusal } from "../../core/util/errors.ts";
 import { clip, oneLine } from "../../core/util/text.ts";
-import type { Gateway } from "../gateway.ts";
 import { joinableIncident } from "../affinity/affinity.ts";
-import type { Arrival } from "../arrival.ts";
 import { defaultKey } from "../affinity/session-keys.ts";
+import type { Arrival } from "../arrival.ts";
+import type { Gateway } from "../gateway.ts";
 import type { ApiRun } from "./runs.ts";
 import { apiRuns } from "./tables.ts";
 

@@ -11,8 +11,8 @@ import { sessionById } from "../../core/sessions/sessions.ts";
 import { backoffMs, later, SECOND_MS } from "../../core/util/clock.ts";
 import { describeError } from "../../core/util/errors.ts";
 import { cleanText, clip, oneLine } from "../../core/util/text.ts";
-import type { Line } from "../connections/connection.ts";
 import { type Arrival, originOf } from "../arrival.ts";
+import type { Connection } from "../connections/connection.ts";
 import { downloads } from "./tables.ts";
 
 const MOST_TRIES = 5;
@@ -44,7 +44,7 @@ export async function expectAttachments(tx: Tx, arrival: Arrival, sessionId: str
   return ids;
 }
 
-export function fetchAttachments(runtime: Runtime, { id, channel }: Line, maxBytes: number): void {
+export function fetchAttachments(runtime: Runtime, { id, channel }: Connection, maxBytes: number): void {
   const { db, clock, log, redact, background } = runtime;
   if (!channel.download) return;
   const download = channel.download.bind(channel);

@@ -1,28 +1,10 @@
 import { type Stopped, stopWork } from "../../core/approvals/stop-jobs.ts";
-import { formatAddress } from "../../core/chat/address.ts";
-import { inlineCode, literal } from "../../core/chat/markdown.ts";
+import { literal } from "../../core/chat/markdown.ts";
 import type { Command } from "../../core/commands/command.ts";
 import { post } from "../../core/outbox/post.ts";
 import { audienceOf, headed } from "../../core/sessions/audience.ts";
 import { enqueue, type Session } from "../../core/sessions/sessions.ts";
 import type { Worded } from "../../core/util/language.ts";
-
-export const whoami: Command = {
-  name: "whoami",
-  summary: (t) => t("your account, role and this chat's id", "你的账号、角色和本会话的 ID"),
-  role: "viewer",
-  run:
-    async ({ actor, origin, user }) =>
-    (t) =>
-      [
-        t(
-          `You are ${literal(actor.name)}, with the ${actor.role} role.`,
-          `你是 ${literal(actor.name)}，角色为 ${actor.role}。`,
-        ),
-        `${t("Account: ", "账号：")}${inlineCode(`${origin.channel}:${user}`)}`,
-        `${t("This chat: ", "本会话：")}${inlineCode(formatAddress(origin))}`,
-      ].join("\n"),
-};
 
 export const startAfresh: Command = {
   name: "new",

@@ -5,7 +5,6 @@ import type { ChannelSettings } from "../../core/chat/channel-settings.ts";
 import { TooFast } from "../../core/net/rate-limits.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import type { Arrival } from "../arrival.ts";
-import { Receipts } from "../outbox/receipts.ts";
 import { narrow } from "../render/narrow.ts";
 import { watchForFloods } from "./floods.ts";
 import { Health } from "./health.ts";
@@ -19,22 +18,23 @@ export interface ChannelEntry {
 }
 
 /** An opened channel, as the rest of the gateway uses it. */
-export interface Line {
+export interface Connection {
   id: string;
   settings: ChannelSettings;
   channel: Channel;
   /** The platform's, narrowed by the config. */
   capabilities: PlatformCapabilities;
   health: Health;
-  /** They outlive a sender, whose lease runs out while the database takes no writes. */
-  receipts: Receipts;
 }
 
-export async function openLine(
+/** By the channel's id. */
+export type Connections = ReadonlyMap<string, Connection>;
+
+export async function openConnection(
   runtime: Runtime,
   { id, settings, callbackUrl, open }: ChannelEntry,
   receive: (arrival: Arrival) => Promise<unknown>,
-): Promise<Line> {
+): Promise<Connection> {
   const { db, clock, log, addSecret } = runtime;
   const health = new Health(runtime, id);
   const waitFor = watchForFloods(runtime, settings.messages_per_minute);
@@ -68,5 +68,5 @@ export async function openLine(
     },
   });
   const capabilities = narrow(channel.capabilities, settings);
-  return { id, settings, channel, capabilities, health, receipts: new Receipts(runtime) };
+  return { id, settings, channel, capabilities, health };
 }

@@ -6,8 +6,7 @@ import { leases } from "../../core/db/tables.ts";
 import { outbox } from "../../core/outbox/tables.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { describeError } from "../../core/util/errors.ts";
-import { channelUsage, monthOf } from "../outbox/tables.ts";
-import { type CHANNEL_STATES, channelHealth } from "./tables.ts";
+import { type CHANNEL_STATES, channelHealth, channelUsage, monthOf } from "./tables.ts";
 
 type State = (typeof CHANNEL_STATES)[number];
 
@@ -43,7 +42,7 @@ export class Health {
     this.save();
   }
 
-  /** What is stored may be another gateway's, and what went wrong on an earlier shift may be long over. */
+  /** What is stored may be another gateway's, and what went wrong while this one last ran it may be long over. */
   takeOver(): void {
     Object.assign(this.#sides, { receiving: "ok", sending: "ok" });
     this.#stored = undefined;

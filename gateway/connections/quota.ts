@@ -2,15 +2,19 @@ import { and, eq, sql } from "drizzle-orm";
 import { theRow } from "../../core/db/rows.ts";
 import { tellAdmins } from "../../core/outbox/post.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
-import type { Line } from "./connection.ts";
-import { channelUsage, monthOf } from "../outbox/tables.ts";
+import type { Connection } from "./connection.ts";
+import { channelUsage, monthOf } from "./tables.ts";
 
 const WARN_AT = 0.8;
 
 const perMonth = [channelUsage.channel, channelUsage.month];
 
 /** Counts a send or an edit against `monthly_quota`, and warns once. Sending goes on: only the platform knows the truth. */
-export async function countCall(runtime: Runtime, { id: channel, settings }: Line, notify?: string[]): Promise<void> {
+export async function countCall(
+  runtime: Runtime,
+  { id: channel, settings }: Connection,
+  notify?: string[],
+): Promise<void> {
   const quota = settings.monthly_quota;
   if (!quota) return;
   await transact(runtime, async (tx) => {

@@ -3,33 +3,40 @@ import { ChannelError } from "../../core/chat/channel.ts";
 import { Lease } from "../../core/db/lease.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import { backoffMs, MINUTE_MS, SECOND_MS } from "../../core/util/clock.ts";
-import type { SendSettings } from "../outbox/transmitter.ts";
-import { Sender } from "../outbox/sender.ts";
+import type { Connection } from "./connection.ts";
 import { channelLeaseName } from "./health.ts";
-import type { Line } from "./connection.ts";
 
 /** A connection that lasted this long was healthy, so the next failure starts the backoff afresh. */
 const STEADY_MS = MINUTE_MS;
 /** Slow enough to stay under Discord's thousand logins a day. */
 const LONGEST_WAIT_MS = 2 * MINUTE_MS;
 
+interface Sender {
+  sweep(): Promise<void>;
+  stop(): Promise<void>;
+}
+
 /**
  * Runs a channel in whichever gateway holds its lease. One owner keeps each chat in order, sees the whole of a rate
  * limit, and suits platforms that allow one connection. Callbacks over HTTP need no lease and reach any gateway.
  */
-export function supervise(runtime: Runtime, line: Line, settings: SendSettings): () => Promise<void> {
-  const name = channelLeaseName(line.id);
+export function supervise(
+  runtime: Runtime,
+  connection: Connection,
+  startSender: (lease: Lease) => Sender,
+): () => Promise<void> {
+  const name = channelLeaseName(connection.id);
   const lease = new Lease(runtime.db, name);
-  let shift: { sender: Sender; ending: AbortController; connection: Promise<void> } | undefined;
+  let running: { sender: Sender; ending: AbortController; receiving: Promise<void> } | undefined;
   let stopped = false;
 
-  async function endShift(): Promise<void> {
-    const ended = shift;
-    shift = undefined;
+  async function stopRunning(): Promise<void> {
+    const ended = running;
+    running = undefined;
     // Some platforms send through the connection, so it outlives the last send.
     await ended?.sender.stop();
     ended?.ending.abort();
-    await Promise.race([ended?.connection, sleep(5 * SECOND_MS, undefined, { ref: false })]);
+    await Promise.race([ended?.receiving, sleep(5 * SECOND_MS, undefined, { ref: false })]);
   }
 
   runtime.background.add({
@@ -38,27 +45,31 @@ export function supervise(runtime: Runtime, line: Line, settings: SendSettings):
     async run() {
       if (stopped) return;
       // Another gateway may have run the channel meanwhile, so nothing held in memory can be trusted.
-      if (!lease.held) await endShift();
-      if (!(await lease.hold()) || stopped) return endShift();
-      if (!shift) {
-        line.health.takeOver();
+      if (!lease.held) await stopRunning();
+      if (!(await lease.hold()) || stopped) return stopRunning();
+      if (!running) {
+        connection.health.takeOver();
         const ending = new AbortController();
-        const connection = stayConnected(runtime, line, ending.signal);
-        shift = { sender: new Sender(runtime, line, lease, settings), ending, connection };
+        const receiving = stayConnected(runtime, connection, ending.signal);
+        running = { sender: startSender(lease), ending, receiving };
       }
-      line.health.save();
-      await shift.sender.sweep();
+      connection.health.save();
+      await running.sender.sweep();
     },
   });
 
   return async () => {
     stopped = true;
-    await endShift();
+    await stopRunning();
     await lease.release();
   };
 }
 
-async function stayConnected({ log }: Runtime, { id, channel, health }: Line, signal: AbortSignal): Promise<void> {
+async function stayConnected(
+  { log }: Runtime,
+  { id, channel, health }: Connection,
+  signal: AbortSignal,
+): Promise<void> {
   if (!channel.connect) return;
   health.set("receiving", "connecting");
   for (let tries = 0; !signal.aborted; ) {

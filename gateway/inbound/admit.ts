@@ -8,18 +8,18 @@ import { asideAbout, sharedSessionOf } from "../../core/sessions/aside.ts";
 import { audienceOf, headed } from "../../core/sessions/audience.ts";
 import type { MessageInput } from "../../core/sessions/input.ts";
 import { enqueue, type Session } from "../../core/sessions/sessions.ts";
-import { expectAttachments } from "../attachments/downloads.ts";
-import { rememberMessage, takesPartIn } from "../affinity/chat-messages.ts";
-import { parseCommand, recordedIn, runCommand } from "../commands/dispatch.ts";
 import { findSession, pointedIncident } from "../affinity/affinity.ts";
+import { rememberMessage, takesPartIn } from "../affinity/chat-messages.ts";
 import { type Arrival, originOf } from "../arrival.ts";
+import { expectAttachments } from "../attachments/downloads.ts";
+import { parseCommand, recordedIn, runCommand } from "../commands/dispatch.ts";
+import { identifySender, turnAway } from "../people/senders.ts";
 import { isFirstDelivery } from "./dedupe.ts";
-import { identifySender, turnAway } from "../access/senders.ts";
 import { type Routing, route } from "./routing.ts";
 import { unseenThreadRoot } from "./thread-root.ts";
 
-export interface Reception extends Routing {
-  commands: Command[];
+export interface InboundRules extends Routing {
+  commands(): Command[];
 }
 
 const greeting: Saying = (t) => t("I am here. Ask me something, or send /help.", "我在。请直接提问，或发送 /help。");
@@ -39,8 +39,8 @@ const keptPrivate =
     );
 
 /** The way in, stage by stage, in one transaction. Returns the session of a message that was taken. */
-export async function admit(tx: Tx, reception: Reception, arrival: Arrival): Promise<Session | undefined> {
-  const typed = arrival.chosen?.verbatim ? undefined : parseCommand(arrival.text, reception.commands);
+export async function admit(tx: Tx, rules: InboundRules, arrival: Arrival): Promise<Session | undefined> {
+  const typed = arrival.chosen?.verbatim ? undefined : parseCommand(arrival.text, rules.commands());
   // Its id is kept all the same. History may bring it again, edited or in a thread that we have joined since.
   if (!typed?.command && !(await isForUs(tx, arrival))) return void (await isFirstDelivery(tx, arrival));
   const [isNew, actor] = await Promise.all([isFirstDelivery(tx, arrival), identifySender(tx, arrival)]);
@@ -54,13 +54,13 @@ export async function admit(tx: Tx, reception: Reception, arrival: Arrival): Pro
   const mirror = recordedIn(session, origin, typed?.command);
   tx.record(mirror, { type: "message.in", id, from: origin, actor, text, attachments });
 
-  const agent = arrival.chosen?.input.agent ?? route(reception, arrival).agent;
+  const agent = arrival.chosen?.input.agent ?? route(rules, arrival).agent;
   const pointedAt = typed && (await pointedIncident(tx, arrival, actor));
   const shared = typed && (await sharedSessionOf(tx, session));
   if (typed)
     await runCommand(typed, { tx, args: typed.args, actor, origin, user, session, shared, pointedAt, agent }, sentAt);
   else if (!text && !attachments?.length) await reply(tx, origin, greeting, session.id);
-  else await handToAgent(tx, reception, arrival, actor, session);
+  else await handToAgent(tx, rules, arrival, actor, session);
   return session;
 }
 

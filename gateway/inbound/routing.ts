@@ -1,9 +1,19 @@
-import { compilePattern } from "../../core/util/pattern.ts";
-import type { GatewayConfig } from "../outbox/config.ts";
+import { z } from "zod";
+import { platformId, tablesOf, text } from "../../core/config/fields.ts";
+import { compilePattern, patternText } from "../../core/util/pattern.ts";
 import type { Arrival } from "../arrival.ts";
 
+export const routesSchema = tablesOf(
+  z.strictObject({
+    agent: text.describe("The agent that answers when every other key matches"),
+    channel: text.optional().describe("Default: any"),
+    chat: platformId.optional().describe("Default: any"),
+    pattern: patternText.optional().describe("An RE2 pattern, matched ignoring case"),
+  }),
+);
+
 export interface Routing {
-  routes: GatewayConfig["routes"];
+  routes: z.output<typeof routesSchema>;
   agents: string[];
   defaultAgent: string;
 }

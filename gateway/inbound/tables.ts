@@ -7,16 +7,3 @@ export const received = pgTable(
   { channel: text().notNull(), id: text().notNull(), at: instant().notNull() },
   (table) => [primaryKey({ columns: [table.channel, table.id] })],
 );
-
-/** Senders who were turned away, so that each is told once. */
-export const accessRequests = pgTable(
-  "access_requests",
-  {
-    channel: text().notNull(),
-    user: text().notNull(),
-    name: text().notNull(),
-    chat: text().notNull(),
-    at: instant().notNull(),
-  },
-  (table) => [primaryKey({ columns: [table.channel, table.user] })],
-);

@@ -1,9 +1,9 @@
 import type { Attachment } from "../../core/chat/channel.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import type { Session } from "../../core/sessions/sessions.ts";
-import { THREAD_ROOT } from "../attachments/downloads.ts";
 import { sessionOfMessage } from "../affinity/chat-messages.ts";
 import type { Arrival } from "../arrival.ts";
+import { THREAD_ROOT } from "../attachments/downloads.ts";
 import { isFirstDelivery } from "./dedupe.ts";
 
 /**

@@ -1,16 +1,7 @@
 import { z } from "zod";
-import { duration, platformId, tablesOf, text } from "../../core/config/fields.ts";
-import { patternText } from "../../core/util/pattern.ts";
+import { duration, text } from "../../core/config/fields.ts";
 
-export const gatewaySections = {
-  routes: tablesOf(
-    z.strictObject({
-      agent: text.describe("The agent that answers when every other key matches"),
-      channel: text.optional().describe("Default: any"),
-      chat: platformId.optional().describe("Default: any"),
-      pattern: patternText.optional().describe("An RE2 pattern, matched ignoring case"),
-    }),
-  ),
+export const outboxSections = {
   delivery: z
     .strictObject({
       timeout: duration.prefault("15s").describe("How long one send may take"),
@@ -30,4 +21,6 @@ export const gatewaySections = {
     .prefault({}),
 };
 
-export type GatewayConfig = z.output<z.ZodObject<typeof gatewaySections>>;
+export type OutboxConfig = z.output<z.ZodObject<typeof outboxSections>>;
+
+export type SendSettings = OutboxConfig["delivery"] & { publicUrl?: string };

@@ -3,7 +3,7 @@ import type { Outgoing } from "../../core/chat/channel.ts";
 import { publishImage, readFile } from "../../core/files/files.ts";
 import type { Delivery } from "../../core/outbox/tables.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
-import type { Line } from "../connections/connection.ts";
+import type { Connection } from "../connections/connection.ts";
 import { render } from "../render/render.ts";
 
 const PLAIN_TEXT = { markdown: false, cards: "none", maxButtons: 0 } as const;
@@ -17,7 +17,7 @@ export type Unsent = Pick<Delivery, "id" | "kind" | "message" | "plain" | "parts
 /** The next part of a message, ready for its platform. `outgoing` is absent when a message has nothing to show. */
 export async function nextPart(
   { db, clock, directory }: Runtime,
-  { id: channel, capabilities, channel: { markup } }: Line,
+  { id: channel, capabilities, channel: { markup } }: Connection,
   { id, kind, message, plain, partsSent, slot, onlyAsEdit }: Unsent,
   publicUrl: string | undefined,
 ): Promise<{ outgoing?: Outgoing; isLast: boolean }> {

@@ -3,13 +3,15 @@ import type { Lease } from "../../core/db/lease.ts";
 import type { Delivery } from "../../core/outbox/tables.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import { withTrace } from "../../core/util/log.ts";
-import type { Line } from "../connections/connection.ts";
+import type { Connection } from "../connections/connection.ts";
 import { batchRelays } from "./batch.ts";
-import { Courier, type SendSettings } from "./transmitter.ts";
+import type { SendSettings } from "./config.ts";
 import { chatsWithMail, deliveryToOvertake, dropDelivery, makeAllDue, nextInChat } from "./deliveries.ts";
 import { foldEnded } from "./digest.ts";
 import { Drafts } from "./drafts.ts";
 import { Pace, type Urgency } from "./pace.ts";
+import type { Receipts } from "./receipts.ts";
+import { Transmitter } from "./transmitter.ts";
 
 /** Enough that chats which hang until their timeout leave room for the rest. */
 const CHATS_AT_ONCE = 256;
@@ -20,36 +22,39 @@ const SKIPPED_WITH_A_PAGE = 30;
 /** Empties one channel's outbox: each chat in order, at the platform's pace, and no chat waiting for another. */
 export class Sender {
   readonly #runtime: Runtime;
-  readonly #line: Line;
+  readonly #connection: Connection;
   readonly #lease: Lease;
+  readonly #receipts: Receipts;
   readonly #pace: Pace;
   readonly #drafts: Drafts;
-  readonly #courier: Courier;
+  readonly #transmitter: Transmitter;
   readonly #chats: KeyedPool;
   readonly #timers = new Map<string, NodeJS.Timeout>();
   readonly #unsubscribes: (() => void)[];
   #stopped = false;
   #sweptAt: Date | undefined;
 
-  constructor(runtime: Runtime, line: Line, lease: Lease, settings: SendSettings) {
+  constructor(runtime: Runtime, connection: Connection, receipts: Receipts, lease: Lease, settings: SendSettings) {
     const { bus, clock, log } = runtime;
     this.#runtime = runtime;
-    this.#line = line;
+    this.#connection = connection;
+    this.#receipts = receipts;
     this.#lease = lease;
-    this.#pace = new Pace(clock, line.capabilities);
-    this.#drafts = new Drafts(clock, line.capabilities);
-    this.#courier = new Courier(runtime, line, this.#pace, settings);
+    this.#pace = new Pace(clock, connection.capabilities);
+    this.#drafts = new Drafts(clock, connection.capabilities);
+    this.#transmitter = new Transmitter(runtime, connection, receipts, this.#pace, settings);
     this.#chats = new KeyedPool(
       CHATS_AT_ONCE,
       (chat) => this.#drain(chat),
-      (err) => log.error({ err, channel: line.id }, "Could not work through the outbox; it will be retried"),
+      (err) => log.error({ err, channel: connection.id }, "Could not work through the outbox; it will be retried"),
     );
     this.#unsubscribes = [
       bus.subscribe("outbox", ({ channel, chat }) => {
-        if (channel === line.id) void this.#chats.run(chat);
+        if (channel === connection.id) void this.#chats.run(chat);
       }),
       bus.subscribe("progress", (signal) => {
-        if (signal.origin.channel === line.id && this.#drafts.note(signal)) void this.#chats.run(signal.origin.chat);
+        if (signal.origin.channel === connection.id && this.#drafts.note(signal))
+          void this.#chats.run(signal.origin.chat);
       }),
     ];
   }
@@ -57,11 +62,11 @@ export class Sender {
   /** Finds what no signal announced. */
   async sweep(): Promise<void> {
     const { db, clock } = this.#runtime;
-    if (this.#sweptAt && clock.now() < this.#sweptAt) await makeAllDue(db, this.#line.id, clock.now());
+    if (this.#sweptAt && clock.now() < this.#sweptAt) await makeAllDue(db, this.#connection.id, clock.now());
     this.#sweptAt = clock.now();
     this.#pace.forgetIdleChats();
     this.#drafts.forgetAbandoned();
-    for (const chat of await chatsWithMail(db, this.#line.id, clock.now())) void this.#chats.run(chat);
+    for (const chat of await chatsWithMail(db, this.#connection.id, clock.now())) void this.#chats.run(chat);
   }
 
   /** Lets sends under way get their receipts. The rest stay in the outbox. */
@@ -74,18 +79,19 @@ export class Sender {
 
   /** The front of the queue is read again before every call, so a page that arrives meanwhile goes next. */
   async #drain(chat: string): Promise<void> {
-    const { id: channel, capabilities, receipts } = this.#line;
+    const { id: channel, capabilities } = this.#connection;
+    const receipts = this.#receipts;
     const isPaced = capabilities.chatRate !== undefined || capabilities.accountRate !== undefined;
-    const { setAside } = this.#courier;
+    const { setAside } = this.#transmitter;
     const front = async (length: number) => {
       const skipped = receipts.backlog + setAside.countIn(chat) * SKIPPED_WITH_A_PAGE;
       return setAside.skipIn(receipts.applyTo(await nextInChat(this.#runtime.db, { channel, chat }, length + skipped)));
     };
     await receipts.store(chat);
     let justTriedFirst = false;
-    while (this.#onDuty()) {
+    while (this.#isOwner()) {
       const [first, ...following] = await front(isPaced ? LARGEST_BATCH : 2);
-      if (!this.#onDuty()) return;
+      if (!this.#isOwner()) return;
       if (!first) return this.#showDraft(chat);
       if (first.onlyAsEdit && (!capabilities.edits || following.some(({ slot }) => slot === first.slot))) {
         await dropDelivery(this.#runtime.db, first);
@@ -113,21 +119,21 @@ export class Sender {
   async #send(first: Delivery, following: Delivery[]): Promise<boolean> {
     if (first.slot) this.#drafts.finish(first.slot);
     // One that may already be out must keep its wording, or the platform would drop the batch as a repeat.
-    const mayBatch = !this.#courier.mayHaveSent(first);
-    return this.#courier.sendNextPart(
-      mayBatch ? await batchRelays(this.#runtime, first, following, this.#line.capabilities) : first,
+    const mayBatch = !this.#transmitter.mayHaveSent(first);
+    return this.#transmitter.sendNextPart(
+      mayBatch ? await batchRelays(this.#runtime, first, following, this.#connection.capabilities) : first,
     );
   }
 
   async #showDraft(chat: string): Promise<void> {
     const draft = this.#drafts.next(chat);
-    if (!draft || !this.#onDuty() || !this.#mayCall(chat, draft.dueAt, "draft")) return;
+    if (!draft || !this.#isOwner() || !this.#mayCall(chat, draft.dueAt, "draft")) return;
     this.#drafts.markShown(draft);
-    if (!(await this.#courier.showDraft(draft))) this.#drafts.finish(draft.runId);
+    if (!(await this.#transmitter.showDraft(draft))) this.#drafts.finish(draft.runId);
     if (this.#drafts.next(chat)) void this.#chats.run(chat);
   }
 
-  #onDuty(): boolean {
+  #isOwner(): boolean {
     return !this.#stopped && this.#lease.held;
   }
 

@@ -5,40 +5,41 @@ import type { Delivery } from "../../core/outbox/tables.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { describeError } from "../../core/util/errors.ts";
 import { messageInSlot, rememberMessage } from "../affinity/chat-messages.ts";
-import type { GatewayConfig } from "./config.ts";
-import type { Line } from "../connections/connection.ts";
+import type { Connection } from "../connections/connection.ts";
+import { countCall, noteExhausted } from "../connections/quota.ts";
+import type { SendSettings } from "./config.ts";
 import { addressOf, updateDelivery } from "./deliveries.ts";
 import { type Draft, describeDraft } from "./drafts.ts";
 import type { Pace } from "./pace.ts";
 import { derivedId, nextPart } from "./parts.ts";
-import { countCall, noteExhausted } from "../connections/quota.ts";
+import type { Receipts } from "./receipts.ts";
 import { afterFailure, LONGEST_PAUSE_MS } from "./retry.ts";
 import { SetAside } from "./set-aside.ts";
 import { isLate, noteLostPage } from "./warnings.ts";
 
-export type SendSettings = GatewayConfig["delivery"] & { publicUrl?: string };
-
 /** Takes a delivery to the platform, one part at a time, and stores what came of it. */
-export class Courier {
+export class Transmitter {
   readonly setAside: SetAside;
   readonly #runtime: Runtime;
-  readonly #line: Line;
+  readonly #connection: Connection;
+  readonly #receipts: Receipts;
   readonly #pace: Pace;
   readonly #settings: SendSettings;
-  readonly #onDutySince: Date;
+  readonly #ownedSince: Date;
 
-  constructor(runtime: Runtime, line: Line, pace: Pace, settings: SendSettings) {
+  constructor(runtime: Runtime, connection: Connection, receipts: Receipts, pace: Pace, settings: SendSettings) {
     this.#runtime = runtime;
-    this.#line = line;
+    this.#connection = connection;
+    this.#receipts = receipts;
     this.#pace = pace;
     this.#settings = settings;
-    this.#onDutySince = runtime.clock.now();
+    this.#ownedSince = runtime.clock.now();
     this.setAside = new SetAside(runtime);
   }
 
   /** A send ended unclear, or the channel's last owner may have died between sending this and storing its receipt. */
   mayHaveSent({ unclearAttempts, createdAt }: Delivery): boolean {
-    return unclearAttempts > 0 || createdAt < this.#onDutySince;
+    return unclearAttempts > 0 || createdAt < this.#ownedSince;
   }
 
   /** Returns true once the delivery has left the queue, sent or not. */
@@ -47,15 +48,15 @@ export class Courier {
     const to = await this.#placeOf(delivery);
     let sent: Receipt & { isLast: boolean };
     try {
-      const { outgoing, isLast } = await nextPart(this.#runtime, this.#line, delivery, this.#settings.publicUrl);
+      const { outgoing, isLast } = await nextPart(this.#runtime, this.#connection, delivery, this.#settings.publicUrl);
       sent = { isLast, ...(outgoing && (await this.#transmit(delivery, to, outgoing))) };
     } catch (error) {
       if (!(error instanceof ChannelError) && mayPass(error)) throw error;
       return this.#storeFailure(delivery, error);
     }
     const missed = sent.missedMention || !this.#canNotify(delivery);
-    await this.#line.receipts.add({ ...sent, delivery, to, missed });
-    this.#line.health.set("sending", "ok");
+    await this.#receipts.add({ ...sent, delivery, to, missed });
+    this.#connection.health.set("sending", "ok");
     return sent.isLast;
   }
 
@@ -67,7 +68,7 @@ export class Courier {
     const message = { text: describeDraft(draft, directory.wordsFor(to.channel)) };
     const unsent = { id: derivedId(`${slot}/draft`), kind: "answer", message, plain: false, partsSent: 0 } as const;
     try {
-      const { outgoing, isLast } = await nextPart(this.#runtime, this.#line, unsent, undefined);
+      const { outgoing, isLast } = await nextPart(this.#runtime, this.#connection, unsent, undefined);
       if (!outgoing) return true;
       if (await this.#rewrite(to, slot, outgoing)) return isLast;
       const { ref } = await this.#postDraft(to, { ...outgoing, replyTo });
@@ -82,7 +83,7 @@ export class Courier {
 
   /** A draft that arrived without a receipt would stay on screen beside the answer, so it is looked for. */
   async #postDraft(to: Address, outgoing: Outgoing): Promise<Receipt> {
-    const { channel, capabilities } = this.#line;
+    const { channel, capabilities } = this.#connection;
     const send = () => this.#call((signal) => channel.send(to, outgoing, signal));
     try {
       return await send();
@@ -95,7 +96,7 @@ export class Courier {
   }
 
   async #transmit(delivery: Delivery, to: Address, outgoing: Outgoing): Promise<Receipt> {
-    const { channel } = this.#line;
+    const { channel } = this.#connection;
     const isFirst = delivery.partsSent === 0;
     // An edit notifies nobody, so a ping is always a new message.
     if (isFirst && delivery.slot && !outgoing.image && outgoing.mentions.length === 0) {
@@ -117,7 +118,7 @@ export class Courier {
 
   /** Returns false when there is nothing in the slot that can be edited. */
   async #rewrite(to: Address, slot: string, outgoing: Outgoing): Promise<boolean> {
-    const { channel, capabilities } = this.#line;
+    const { channel, capabilities } = this.#connection;
     const earlier = capabilities.edits ? await messageInSlot(this.#runtime.db, to, slot) : undefined;
     if (!earlier) return false;
     const place = { ...to, thread: earlier.thread ?? undefined };
@@ -126,7 +127,7 @@ export class Courier {
   }
 
   async #call<T>(call: (signal: AbortSignal) => Promise<T>): Promise<T> {
-    await countCall(this.#runtime, this.#line, this.#settings.notify).catch((err) =>
+    await countCall(this.#runtime, this.#connection, this.#settings.notify).catch((err) =>
       this.#runtime.log.warn({ err }, "Could not count a call against the quota; it is made all the same"),
     );
     return call(this.#timeout());
@@ -143,20 +144,21 @@ export class Courier {
 
   async #placeOf(delivery: Delivery): Promise<Address> {
     const to = addressOf(delivery);
-    if (!delivery.under || !this.#line.capabilities.threads) return to;
+    if (!delivery.under || !this.#connection.capabilities.threads) return to;
     const anchor = await messageInSlot(this.#runtime.db, to, delivery.under);
     return anchor ? { ...to, thread: anchor.thread ?? anchor.ref } : to;
   }
 
   #canNotify({ channel, message: { mentions = [] } }: Delivery): boolean {
     return mentions.every(
-      ({ accounts }) => this.#line.capabilities.mentions && accounts.some((account) => account.channel === channel),
+      ({ accounts }) =>
+        this.#connection.capabilities.mentions && accounts.some((account) => account.channel === channel),
     );
   }
 
   async #storeFailure(delivery: Delivery, thrown: unknown): Promise<boolean> {
     const { clock, log, redact } = this.#runtime;
-    const { capabilities, channel, health } = this.#line;
+    const { capabilities, channel, health } = this.#connection;
     // Anything unclassified is a fault of ours with this one message, and must not hold up its chat.
     const err = thrown instanceof ChannelError ? thrown : new ChannelError("rejected", describeError(thrown));
     const next = afterFailure(delivery, err, {

@@ -3,7 +3,7 @@ import { API_CHANNEL, directUser } from "../../core/chat/address.ts";
 import type { Command } from "../../core/commands/command.ts";
 import { openIncidentsIn } from "../../core/sessions/audience.ts";
 import { joinableIncident } from "../affinity/affinity.ts";
-import { focuses, pairings } from "./tables.ts";
+import { focuses, pairings } from "../affinity/tables.ts";
 
 const NUMBERS_SHOWN = 20;
 

@@ -10,7 +10,7 @@ import { audienceOf, roomKey, shareSession } from "../../core/sessions/audience.
 import { openSession, type Session, sessionById } from "../../core/sessions/sessions.ts";
 import { sessionChats, sessions } from "../../core/sessions/tables.ts";
 import { belongsTo, isPersonal } from "../affinity/session-keys.ts";
-import { pairings } from "./tables.ts";
+import { pairings } from "../affinity/tables.ts";
 
 /** A chat's conversation, put up for another chat to join. */
 export interface Offer {

@@ -24,9 +24,9 @@ import {
 import { searchEntries } from "../../core/search/tables.ts";
 import { inbox, sessionChats, sessions } from "../../core/sessions/tables.ts";
 import { DAY_MS, later } from "../../core/util/clock.ts";
+import { chatMessages, focuses, pairings } from "../../gateway/affinity/tables.ts";
 import { apiRuns } from "../../gateway/api/tables.ts";
-import { codes, focuses, pairings } from "../../gateway/pairing/tables.ts";
-import { chatMessages } from "../../gateway/affinity/tables.ts";
+import { codes } from "../../gateway/pairing/tables.ts";
 import { scheduleRuns } from "../../ops/schedules/tables.ts";
 
 const period = "conversations";

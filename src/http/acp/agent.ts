@@ -98,7 +98,7 @@ export function agentFor(services: Services, peer: Peer, limits: RateLimits) {
         const sessionId = `editor-${randomUUID()}`;
         await transact(runtime, (tx) => openSession(tx, ownKeyPrefix(actor) + sessionId));
         // After the response, which is where the editor learns the id.
-        setImmediate(() => tell(client, sessionId, commandsFor(actor.role, gateway.commands)));
+        setImmediate(() => tell(client, sessionId, commandsFor(actor.role, gateway.commands())));
         return { sessionId };
       }),
     )
@@ -106,7 +106,7 @@ export function agentFor(services: Services, peer: Peer, limits: RateLimits) {
       serve(async (actor) => {
         const { id } = await ownSession(actor, sessionId);
         for await (const update of replayOf(runtime.db, id)) await tell(client, sessionId, update);
-        await tell(client, sessionId, commandsFor(actor.role, gateway.commands));
+        await tell(client, sessionId, commandsFor(actor.role, gateway.commands()));
         return {};
       }),
     )

@@ -39,9 +39,9 @@ export const channelRoutes: Routes = async (server, { runtime, gateway }) => {
   const { db, directory, clock, redact } = runtime;
 
   function running(id: string) {
-    const line = gateway.lines.get(id);
-    if (!line) throw new Refusal(404, "no_such_channel", `No running channel is named "${id}".`);
-    return line.channel;
+    const connection = gateway.connections.get(id);
+    if (!connection) throw new Refusal(404, "no_such_channel", `No running channel is named "${id}".`);
+    return connection.channel;
   }
 
   server.get(

@@ -61,7 +61,7 @@ export const intakeRoutes: Routes = async (server, { runtime, config, gateway })
 
   server.post("/channels/:id", open("A chat platform's callback"), async (request, reply) => {
     const { id } = request.params;
-    const channel = gateway.lines.get(id)?.channel;
+    const channel = gateway.connections.get(id)?.channel;
     if (!channel?.handleCallback) {
       const remedy = "Check its name, its mode, and the log for a missing secret.";
       throw new Refusal(404, "no_such_channel", `No running channel named "${id}" takes callbacks. ${remedy}`);

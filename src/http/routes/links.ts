@@ -8,7 +8,7 @@ import { identify } from "../../../core/people/accounts.ts";
 import { accounts } from "../../../core/people/tables.ts";
 import { type Tx, transact } from "../../../core/runtime/runtime.ts";
 import { Refusal } from "../../../core/util/errors.ts";
-import { endLink, type Link, makeLink } from "../../../gateway/access/links.ts";
+import { endLink, type Link, makeLink } from "../../../gateway/people/links.ts";
 import type { Routes } from "../api.ts";
 import { accountPaging, after, cursorOf, byAccount as params } from "./account-paging.ts";
 

@@ -7,8 +7,8 @@ import { accountsOf } from "../../../core/people/accounts.ts";
 import { accounts } from "../../../core/people/tables.ts";
 import { transact } from "../../../core/runtime/runtime.ts";
 import { Refusal } from "../../../core/util/errors.ts";
-import { grantAccess } from "../../../gateway/access/grant.ts";
-import { accessRequests } from "../../../gateway/inbound/tables.ts";
+import { grantAccess } from "../../../gateway/people/grant.ts";
+import { accessRequests } from "../../../gateway/people/tables.ts";
 import type { Routes } from "../api.ts";
 import { accountPaging, after, byAccount, cursorOf } from "./account-paging.ts";
 

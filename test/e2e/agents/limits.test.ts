@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { expect, it } from "vitest";
 import { WebSocket } from "ws";
 import { channelKeys } from "../../../core/chat/channel-settings.ts";
-import { openLine } from "../../../gateway/connections/connection.ts";
+import { openConnection } from "../../../gateway/connections/connection.ts";
 import { ALERT_SECRET, alert, alertmanagerBody, alertSourceToml, fire } from "../../support/alerts.ts";
 import { ADMIN_TOKEN, HOOK_SECRET, startDutyroom, testClock } from "../../support/dutyroom.ts";
 import { echo } from "../../support/scripts.ts";
@@ -102,7 +102,7 @@ it("holds each sender to a rate and says so once, while others and alerts go on"
     host = given;
     return { capabilities: {} };
   };
-  await openLine(room.app.runtime, { id: "hook", settings, open }, async () => taken++);
+  await openConnection(room.app.runtime, { id: "hook", settings, open }, async () => taken++);
   for (let sent = 0; sent < 13_000; sent++) await host.receive({ ...message(), addressed: true });
   await room.settle();
   expect([taken, warnings().length]).toEqual([12_000, 3]);

@@ -7,7 +7,7 @@ import type { Actor, Role } from "../../core/chat/roles.ts";
 import { post } from "../../core/outbox/post.ts";
 import { identify, linkAccount, unlinkAccount } from "../../core/people/accounts.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
-import { accessRequests } from "../inbound/tables.ts";
+import { accessRequests } from "./tables.ts";
 
 export interface Link {
   account: Account;

@@ -8,8 +8,8 @@ import type { Command } from "../../core/commands/command.ts";
 import { post, type Saying } from "../../core/outbox/post.ts";
 import { grantRole } from "../../core/people/accounts.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
-import { accessRequests } from "../inbound/tables.ts";
 import { leaveConversations } from "../pairing/pairings.ts";
+import { accessRequests } from "./tables.ts";
 
 const REQUESTS_SHOWN = 20;
 

@@ -1,11 +1,13 @@
-import { inlineCode } from "../../core/chat/markdown.ts";
+import { formatAddress } from "../../core/chat/address.ts";
+import { inlineCode, literal } from "../../core/chat/markdown.ts";
 import type { Actor } from "../../core/chat/roles.ts";
+import type { Command } from "../../core/commands/command.ts";
 import { reply } from "../../core/outbox/post.ts";
 import { identify } from "../../core/people/accounts.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { clip, oneLine } from "../../core/util/text.ts";
 import { type Arrival, originOf } from "../arrival.ts";
-import { accessRequests } from "../inbound/tables.ts";
+import { accessRequests } from "./tables.ts";
 
 const LONGEST_NAME = 60;
 
@@ -36,3 +38,20 @@ export async function turnAway(tx: Tx, arrival: Arrival, actor: Actor): Promise<
     ),
   );
 }
+
+export const whoami: Command = {
+  name: "whoami",
+  summary: (t) => t("your account, role and this chat's id", "你的账号、角色和本会话的 ID"),
+  role: "viewer",
+  run:
+    async ({ actor, origin, user }) =>
+    (t) =>
+      [
+        t(
+          `You are ${literal(actor.name)}, with the ${actor.role} role.`,
+          `你是 ${literal(actor.name)}，角色为 ${actor.role}。`,
+        ),
+        `${t("Account: ", "账号：")}${inlineCode(`${origin.channel}:${user}`)}`,
+        `${t("This chat: ", "本会话：")}${inlineCode(formatAddress(origin))}`,
+      ].join("\n"),
+};

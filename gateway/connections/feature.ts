@@ -1,0 +1,14 @@
+import { API_CHANNEL } from "../../core/chat/address.ts";
+import { NAMED_TARGETS } from "../../core/chat/targets.ts";
+import { defineFeature } from "../../core/features/feature.ts";
+
+const RESERVED_IDS: string[] = [...NAMED_TARGETS, API_CHANNEL, "origin", "key", "oidc", "system"];
+
+export const connectionsFeature = defineFeature({
+  name: "connections",
+  checkConfig(_config: unknown, references, { channels }) {
+    for (const id of RESERVED_IDS.filter((reserved) => channels.has(reserved))) {
+      references.report(["channels", id], `"${id}" has a meaning of its own. Choose another name.`);
+    }
+  },
+});

@@ -1,0 +1,31 @@
+import { defineFeature } from "../../core/features/feature.ts";
+import type { Connections } from "../connections/connection.ts";
+import { supervise } from "../connections/supervisor.ts";
+import { type OutboxConfig, outboxSections } from "./config.ts";
+import { Receipts } from "./receipts.ts";
+import { Sender } from "./sender.ts";
+import { watchOutbox } from "./watch.ts";
+
+interface Needs {
+  gateway: { connections: Connections };
+  publicUrl?: string;
+}
+
+export const outboxFeature = defineFeature({
+  name: "outbox",
+  config: outboxSections,
+  checkConfig: ({ delivery }: OutboxConfig, references, directory) =>
+    references.each(["delivery", "notify"], delivery.notify, (target) => directory.problemWithTarget(target)),
+  open: (runtime, { delivery }: OutboxConfig, { gateway: { connections }, publicUrl }: Needs) => ({
+    startGatewayJobs() {
+      const settings = { ...delivery, publicUrl };
+      const stops = [...connections.values()].map((connection) => {
+        // They outlive a sender, whose lease runs out while the database takes no writes.
+        const receipts = new Receipts(runtime);
+        return supervise(runtime, connection, (lease) => new Sender(runtime, connection, receipts, lease, settings));
+      });
+      if (connections.size > 0) watchOutbox(runtime, delivery.notify);
+      return () => Promise.allSettled(stops.map((stop) => stop()));
+    },
+  }),
+});

@@ -1,0 +1,20 @@
+import { defineFeature } from "../../core/features/feature.ts";
+import { grant } from "./grant.ts";
+import { link, unlink } from "./link.ts";
+import { whoami } from "./senders.ts";
+
+/** Whose an account is, and what role it has. */
+export const peopleFeature = defineFeature({
+  name: "people",
+  checkConfig(_config: unknown, references, directory) {
+    for (const [name, { accounts }] of directory.people) {
+      for (const [at, account] of accounts.entries()) {
+        const owner = directory.personWith(account)?.name;
+        const shared = owner !== name && `is also an account of [people.${owner}]. Remove it from one of them.`;
+        references.report(["people", name, "accounts", at], directory.problemWithChannel(account.channel) ?? shared);
+      }
+    }
+  },
+  helpGroup: "chats",
+  open: () => ({ commands: [link, unlink, whoami, grant] }),
+});
