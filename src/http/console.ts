@@ -1,12 +1,11 @@
-import { readFile } from "node:fs/promises";
-import { extname } from "node:path";
-import { promisify } from "node:util";
-import { gzip } from "node:zlib";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import fastifyStatic from "@fastify/static";
 import type { FastifyReply } from "fastify";
 import { z } from "zod";
 import { fromPackageRoot } from "../../core/db/package-root.ts";
+import type { Server } from "../../core/http/routes.ts";
 import { Refusal } from "../../core/util/errors.ts";
-import type { Routes } from "./api.ts";
 
 const POLICY = [
   "default-src 'none'",
@@ -17,11 +16,11 @@ const POLICY = [
   "frame-ancestors 'none'",
 ].join("; ");
 
-const TYPES: Record<string, string> = {
-  ".html": "text/html",
-  ".js": "text/javascript",
-  ".css": "text/css",
-  ".svg": "image/svg+xml",
+const HEADERS = {
+  "content-security-policy": POLICY,
+  "referrer-policy": "same-origin",
+  "x-content-type-options": "nosniff",
+  vary: "accept-encoding",
 };
 
 const config = { role: "public" } as const;
@@ -29,34 +28,26 @@ const tags = ["Console"];
 const byFileName = z.object({ file: z.string().regex(/^[\w-][\w.-]*$/) });
 
 /** The console's own files. They hold no data, so they need no key. */
-export const consoleRoutes: Routes = async (server) => {
-  const packed = new Map<string, Buffer>();
+export function consoleRoutes(server: Server): void {
+  const root = fromPackageRoot("dist/console");
+  // npm gives every file of every release the same time, so an ETag or a date could vouch for an old page.
+  const uncached = { cacheControl: false, etag: false, lastModified: false };
+  server.register(fastifyStatic, { root, serve: false, preCompressed: true, ...uncached });
 
-  async function sendFile(reply: FastifyReply, path: string, caching: string) {
-    const content = await readFile(fromPackageRoot(`dist/console/${path}`)).catch(() => {
-      throw new Refusal(404, "no_such_file", "The console has no such file. Reload the page, or run `npm run build`.");
-    });
-    reply.type(`${TYPES[extname(path)] ?? "application/octet-stream"}; charset=utf-8`).headers({
-      "cache-control": caching,
-      "content-security-policy": POLICY,
-      "referrer-policy": "same-origin",
-      "x-content-type-options": "nosniff",
-      vary: "accept-encoding",
-    });
-    if (path === "index.html" || !reply.request.headers["accept-encoding"]?.includes("gzip")) return content;
-    if (!packed.has(path)) packed.set(path, await promisify(gzip)(content));
-    return reply.header("content-encoding", "gzip").send(packed.get(path));
+  function send(reply: FastifyReply, path: string, caching: string) {
+    if (existsSync(join(root, path))) return reply.headers({ ...HEADERS, "cache-control": caching }).sendFile(path);
+    throw new Refusal(404, "no_such_file", "The console has no such file. Reload the page, or run `npm run build`.");
   }
 
   server.get(
     "/assets/:file",
     { config, schema: { summary: "A script, style or image of the console", tags, params: byFileName } },
-    ({ params }, reply) => sendFile(reply, `assets/${params.file}`, "public, max-age=31536000, immutable"),
+    ({ params }, reply) => send(reply, `assets/${params.file}`, "public, max-age=31536000, immutable"),
   );
 
   // Every view has an address of its own, and the page works out which.
   server.get("/*", { config, schema: { summary: "The console", tags } }, async ({ url, headers }, reply) => {
     const isView = /^\/(\?|$)/.test(url) || (headers.accept?.includes("text/html") && !/^\/(api|v1)\//.test(url));
-    return isView ? sendFile(reply, "index.html", "no-cache") : reply.callNotFound();
+    return isView ? send(reply, "index.html", "no-cache") : reply.callNotFound();
   });
-};
+}

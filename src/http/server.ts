@@ -93,7 +93,6 @@ const ROUTES = [
   keyRoutes,
   signInRoutes,
   singleSignOnRoutes,
-  consoleRoutes,
 ];
 const DRAIN_MS = 3 * SECOND_MS;
 
@@ -109,7 +108,7 @@ export async function serveApi(services: Services, featureRoutes: ((server: Serv
   addHealthRoutes(server, services);
   serveMetrics(server, services);
   server.addHook("onRequest", authorise(services));
-  for (const routes of featureRoutes) await server.register(async (own) => routes(own));
+  for (const routes of [...featureRoutes, consoleRoutes]) await server.register(async (own) => routes(own));
   for (const routes of ROUTES) await server.register(routes, services);
   return listen(server, config.server.host, config.server.port);
 }
