@@ -9,6 +9,7 @@ import { openChannel } from "../channels/registry.ts";
 import { RENEW_JOBS } from "../core/approvals/stop-jobs.ts";
 import { watchAuditLog } from "../core/audit/anchor.ts";
 import { awaitMissingKey, takeUpRestore } from "../core/backup/first-start.ts";
+import type { ProcessRole } from "../core/runtime/background.ts";
 import type { Runtime } from "../core/runtime/runtime.ts";
 import { type Clock, systemClock } from "../core/util/clock.ts";
 import { UsageError } from "../core/util/errors.ts";
@@ -37,6 +38,13 @@ export interface AppOptions {
   logTo?: DestinationStream;
 }
 
+const ROLES: Record<AppOptions["role"], ProcessRole[]> = {
+  all: ["gateway", "worker"],
+  gateway: ["gateway"],
+  worker: ["worker"],
+  visitor: [],
+};
+
 export interface App {
   runtime: Runtime;
   keys: Keys;
@@ -52,6 +60,7 @@ export async function startApp(settings: Settings, { role, clock = systemClock, 
   if ((role === "gateway" || role === "worker") && !settings.cluster) {
     throw new UsageError(`--role ${role} needs cluster mode. Set DUTYROOM_DATABASE_URL and DUTYROOM_REDIS_URL.`);
   }
+  const roles = ROLES[role];
   const visiting = role === "visitor";
   const config = visiting ? { ...settings.config, channels: {}, alert_sources: {} } : settings.config;
   const stops: (() => Promise<unknown>)[] = [];
@@ -59,7 +68,7 @@ export async function startApp(settings: Settings, { role, clock = systemClock, 
     for (const step of stops.splice(0).reverse()) await step();
   };
   try {
-    const runtime = await openRuntime(settings, { clock, logTo, alone: visiting }, stops);
+    const runtime = await openRuntime(settings, { clock, logTo, roles }, stops);
     await awaitMissingKey(runtime);
     await takeUpRestore(runtime, config.server.data_dir, async (tx, underWay) => {
       await voidUnderWay(tx, underWay);
@@ -106,6 +115,9 @@ export async function startApp(settings: Settings, { role, clock = systemClock, 
     }
     const health = healthOf(runtime, config, isGateway);
     if (isGateway && !visiting) sendHeartbeats(runtime, config, health);
+    for (const { stop } of features) if (stop) stops.push(stop);
+    stops.push(() => runtime.background.windDown());
+    runtime.background.add(...features.flatMap(({ jobs = [] }) => jobs));
     if (role !== "gateway") {
       stops.push(crew.startWorkerJobs(visiting));
       stops.push(startWorker(runtime, { ...config.worker, sweeps: !visiting }, (claim) => handleInput(crew, claim)));

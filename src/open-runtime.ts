@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import type { DestinationStream } from "pino";
 import { inheritedSecret } from "../core/audit/chain.ts";
 import { auditKeyOf, makeSecret, storedSecret } from "../core/audit/key.ts";
@@ -6,8 +7,9 @@ import { openBus } from "../core/bus/open.ts";
 import { forgetLeases } from "../core/db/lease.ts";
 import { openStore } from "../core/db/open.ts";
 import type { Store } from "../core/db/store.ts";
+import { forgetClaims } from "../core/jobs/jobs.ts";
 import { createRedactor } from "../core/redact/redact.ts";
-import { Background } from "../core/runtime/background.ts";
+import { Background, type ProcessRole } from "../core/runtime/background.ts";
 import type { Runtime } from "../core/runtime/runtime.ts";
 import { Telemetry } from "../core/runtime/telemetry.ts";
 import type { Clock } from "../core/util/clock.ts";
@@ -17,10 +19,10 @@ import type { Config, Settings } from "./config.ts";
 import { directoryOf } from "./config-references.ts";
 import { features } from "./open-features.ts";
 
-/** Adds to `stops` how to close each part that it opens. A process that is `alone` hears no other's wake-ups. */
+/** Adds to `stops` how to close each part that it opens. A process with no role hears no other's wake-ups. */
 export async function openRuntime(
   { config, cluster, secrets, disabled }: Settings,
-  { clock, logTo, alone }: { clock: Clock; logTo?: DestinationStream; alone: boolean },
+  { clock, logTo, roles }: { clock: Clock; logTo?: DestinationStream; roles: ProcessRole[] },
   stops: (() => Promise<unknown>)[],
 ): Promise<Runtime> {
   let redactor = createRedactor(secrets);
@@ -30,21 +32,34 @@ export async function openRuntime(
   const store = await openStore({ dataDir: config.server.data_dir, databaseUrl: cluster?.databaseUrl, log });
   stops.push(() => store.close());
   const { db, mode } = store;
-  if (mode === "embedded") await forgetLeases(db);
+  if (mode === "embedded") await forgetLeases(db).then(() => forgetClaims(db));
   const auditSecret = await auditSecretFor(store, config);
   // Not through `addSecret`, which forgets.
   if (auditSecret) redactor = createRedactor([...secrets, auditSecret]);
   const auditKey = auditKeyOf(auditSecret);
 
-  const bus = await openBus({ redisUrl: alone ? undefined : cluster?.redisUrl, log });
+  const bus = await openBus({ redisUrl: roles.length > 0 ? cluster?.redisUrl : undefined, log });
   stops.push(() => bus.close());
-  const background = new Background(db, bus, log);
+  const background = new Background({ db, bus, clock, log }, roles);
   stops.push(() => background.stop());
   const directory = directoryOf(config, disabled);
   for (const warning of opsWarnings(config, directory)) log.warn(warning);
   for (const warning of features.flatMap(({ warnings }) => warnings?.(config, directory) ?? [])) log.warn(warning);
   const telemetry = new Telemetry(log);
-  return { ...redactor, mode, db, bus, clock, log, background, telemetry, auditKey, directory, disabled };
+  return {
+    ...redactor,
+    processId: randomUUID(),
+    mode,
+    db,
+    bus,
+    clock,
+    log,
+    background,
+    telemetry,
+    auditKey,
+    directory,
+    disabled,
+  };
 }
 
 async function auditSecretFor({ db, mode }: Store, { audit, server }: Config): Promise<string | undefined> {

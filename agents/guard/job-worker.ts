@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { and, eq, gt, inArray, isNull, ne, or, type SQL } from "drizzle-orm";
 import { RENEW_JOBS } from "../../core/approvals/stop-jobs.ts";
 import { type ToolJob, toolJobs } from "../../core/approvals/tables.ts";
-import { Lease, leaseEnd, RENEW_MS } from "../../core/db/lease.ts";
+import { leaseEnd, RENEW_MS } from "../../core/db/lease.ts";
 import { reply, type Saying } from "../../core/outbox/post.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { sessionById } from "../../core/sessions/sessions.ts";
@@ -27,9 +27,11 @@ const TAKE_JOBS = "guard:take";
  */
 export function startJobWorker(parts: Parts, held: HeldJobs, toolbox: Toolbox, visiting: boolean): () => Promise<void> {
   const { runtime, config } = parts;
-  const { db, bus, background, log } = runtime;
+  const { bus, background, log } = runtime;
   const { labels, concurrency, shutdown_grace } = config.worker;
-  const labelLeases = (visiting ? [] : labels).map((label) => new Lease(db, labelLeasePrefix(label) + randomUUID()));
+  const labelLeases = (visiting ? [] : labels).map((label) =>
+    background.leases.named(labelLeasePrefix(label) + randomUUID()),
+  );
   const underWay = new Set<Promise<unknown>>();
   const ownIds: string[] | undefined = visiting ? [] : undefined;
   let stopping = false;

@@ -5,7 +5,7 @@ import { prepared, type Slots } from "../../core/db/prepared.ts";
 import { theRow } from "../../core/db/rows.ts";
 import type { Db } from "../../core/db/store.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
-import { isFreeFor, workerIdOf } from "../../core/sessions/holds.ts";
+import { isFreeFor } from "../../core/sessions/holds.ts";
 import { hasWork, type Session } from "../../core/sessions/sessions.ts";
 import { inbox, sessions } from "../../core/sessions/tables.ts";
 import { steers } from "../steering/tables.ts";
@@ -90,7 +90,7 @@ export class Claim {
   }
 
   static async take(runtime: Runtime, sessionId: string): Promise<Claim | undefined> {
-    const [session] = await takeLease(runtime.db, { id: sessionId, worker: workerIdOf(runtime) });
+    const [session] = await takeLease(runtime.db, { id: sessionId, worker: runtime.processId });
     if (!session) return undefined;
     return new Claim(runtime, session, theRow(await inputAt(runtime.db, { id: sessionId, seq: session.doneSeq + 1 })));
   }
@@ -166,7 +166,7 @@ export async function unclaimedSessions(runtime: Runtime, limit: number): Promis
   const rows = await runtime.db
     .select({ id: sessions.id })
     .from(sessions)
-    .where(and(isUnclaimed, isFreeFor(workerIdOf(runtime))))
+    .where(and(isUnclaimed, isFreeFor(runtime.processId)))
     .orderBy(asc(sessions.activeAt))
     .limit(limit);
   return rows.map(({ id }) => id);

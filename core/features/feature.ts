@@ -5,6 +5,7 @@ import type { References } from "../config/references.ts";
 import type { Server } from "../http/routes.ts";
 import type { Redactor } from "../redact/redact.ts";
 import type { Policy } from "../retention/policy.ts";
+import type { Job } from "../runtime/background.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import type { Tool } from "../tools/tool.ts";
 import type { Finding } from "./finding.ts";
@@ -37,6 +38,10 @@ export interface Contribution {
   commands?: Command[];
   tools?: Tool[];
   routes?(server: Server): void;
+  /** Each says in which role it runs: a recurring job, or the handler of one from `defineJob`. */
+  jobs?: Job[];
+  /** Ends what it has started, such as connections. Features are stopped in the reverse of their order. */
+  stop?(): Promise<unknown>;
   /** May return what stops them. Features are stopped in the reverse of their order. */
   // biome-ignore lint/suspicious/noConfusingVoidType: most have nothing to stop
   startGatewayJobs?(): void | (() => Promise<unknown>);

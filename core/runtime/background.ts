@@ -1,32 +1,65 @@
+import { randomUUID } from "node:crypto";
+import { type SQL, sql } from "drizzle-orm";
 import type { Bus } from "../bus/bus.ts";
 import { KeyedPool } from "../bus/keyed-pool.ts";
-import { Lease } from "../db/lease.ts";
+import { type Lease, Leases } from "../db/lease.ts";
 import type { Db } from "../db/store.ts";
+import { type Clock, SECOND_MS } from "../util/clock.ts";
 import { describeError } from "../util/errors.ts";
 import type { Log } from "../util/log.ts";
 
+export type ProcessRole = "gateway" | "worker";
+
+/** In a job's `when`, the time by the product's clock. */
+export const NOW = sql`${sql.placeholder("now")}::timestamptz`;
+
+/** Work that takes turns: one at the start, one for each `nudge` with its name, and those that it asks for here. */
 export interface Job {
-  /** A `nudge` signal with this name runs it early. */
   name: string;
-  everyMs: number;
+  /** Default: every process, even a command line's own. */
+  role?: ProcessRole;
+  /** It has work while this holds. One statement a second asks for all jobs, so an index should answer it. */
+  when?: SQL;
+  /** The time between its turns; with `when`, the least. */
+  everyMs?: number;
   /** Runs in one process at a time. The lease only saves effort: the job's own statements must be safe without it. */
   exclusive?: boolean;
   /** Returns true when more is waiting, to run again at once. */
   run(): Promise<unknown>;
-  /** Ends whatever else gives it turns. */
-  onStop?(): unknown;
+  /** Ends what it has under way, as the process shuts down. It may be called twice. */
+  windDown?(): unknown;
+  /** Failures in work that outlasts its turns. */
+  failures?(): { count: number; isRecent: boolean };
 }
 
-/** The process's recurring jobs. Each finds its work in the database, so a missed or failed turn loses nothing. */
+interface Added extends Job {
+  lease?: Lease;
+  timer?: NodeJS.Timeout;
+  /** Absent until its first turn, and after one that failed. */
+  succeededAtMs?: number;
+  isInTurn?: boolean;
+  failure?: string;
+  failedTurns: number;
+}
+
+/** Runs the process's jobs. Each finds its work in the database, so a missed or failed turn loses nothing. */
 export class Background {
-  readonly #jobs = new Map<string, Job & { lease?: Lease; timer: NodeJS.Timeout; failure?: string }>();
-  readonly #failedTurns = new Map<string, number>();
+  readonly roles: readonly ProcessRole[];
+  readonly leases: Leases;
+  readonly #jobs = new Map<string, Added>();
   readonly #turns: KeyedPool;
   readonly #db: Db;
+  readonly #clock: Clock;
   readonly #log: Log;
+  readonly #ticker = setInterval(() => this.#tick(), SECOND_MS);
+  #askWhichHaveWork?: () => Promise<Added[]>;
+  #isAsking = false;
 
-  constructor(db: Db, bus: Bus, log: Log) {
+  constructor({ db, bus, clock, log }: { db: Db; bus: Bus; clock: Clock; log: Log }, roles: readonly ProcessRole[]) {
+    this.roles = roles;
+    this.leases = new Leases(db);
     this.#db = db;
+    this.#clock = clock;
     this.#log = log;
     this.#turns = new KeyedPool(
       Number.POSITIVE_INFINITY,
@@ -36,10 +69,16 @@ export class Background {
     bus.subscribe("nudge", ({ job }) => void this.runNow(job));
   }
 
-  add(job: Job): void {
-    const timer = setInterval(() => void this.runNow(job.name), job.everyMs);
-    this.#jobs.set(job.name, { ...job, timer, lease: job.exclusive ? new Lease(this.#db, job.name) : undefined });
-    void this.runNow(job.name);
+  /** Leaves out those of another role. */
+  add(...jobs: Job[]): void {
+    for (const job of jobs) {
+      const { name, role, when, everyMs, exclusive } = job;
+      if (role && !this.roles.includes(role)) continue;
+      const timer = everyMs && !when ? setInterval(() => void this.runNow(name), everyMs) : undefined;
+      this.#jobs.set(name, { ...job, timer, lease: exclusive ? this.leases.named(name) : undefined, failedTurns: 0 });
+      this.#askWhichHaveWork = undefined;
+      void this.runNow(name);
+    }
   }
 
   /** Resolves, and never rejects, once a turn that began after this call has ended. */
@@ -47,17 +86,24 @@ export class Background {
     return this.#turns.run(name);
   }
 
-  /** Gives every job a turn now, in the order added. */
+  /** Gives every job that may have work a turn now, in the order added. */
   async runAll(): Promise<void> {
-    for (const name of this.#jobs.keys()) await this.runNow(name);
+    let withWork: Added[] | undefined;
+    for (const job of this.#jobs.values()) {
+      if (job.when && !job.isInTurn) {
+        withWork ??= await this.#withWork();
+        if (!withWork.includes(job)) continue;
+      }
+      await this.runNow(job.name);
+      withWork = undefined;
+    }
   }
 
   health(): { name: string; failedTurns: number; isFailing: boolean }[] {
-    return [...this.#jobs.values()].map(({ name, failure }) => ({
-      name,
-      failedTurns: this.#failedTurns.get(name) ?? 0,
-      isFailing: failure !== undefined,
-    }));
+    return [...this.#jobs.values()].map(({ name, failure, failedTurns, failures }) => {
+      const { count = 0, isRecent = false } = failures?.() ?? {};
+      return { name, failedTurns: failedTurns + count, isFailing: isRecent || failure !== undefined };
+    });
   }
 
   /** Gives a job one last turn. */
@@ -66,35 +112,87 @@ export class Background {
     await this.#remove(name);
   }
 
+  /** Turns go on meanwhile, so that leases are renewed and pages sent until the end. */
+  async windDown(): Promise<void> {
+    await Promise.all([...this.#jobs.values()].map((job) => job.windDown?.()));
+  }
+
   async stop(): Promise<void> {
+    clearInterval(this.#ticker);
     await Promise.all([...this.#jobs.keys()].map((name) => this.#remove(name)));
   }
 
   async #remove(name: string): Promise<void> {
     const job = this.#jobs.get(name);
     this.#jobs.delete(name);
+    this.#askWhichHaveWork = undefined;
     clearInterval(job?.timer);
-    await job?.onStop?.();
+    await job?.windDown?.();
     // With the job gone this turn does nothing, but it follows the one under way.
     await this.runNow(name);
     // A lease that cannot be handed back runs out by itself.
     await job?.lease?.release().catch(() => {});
   }
 
+  async #tick(): Promise<void> {
+    // A job that hangs in its turn loses its lease to another process.
+    for (const { lease, isInTurn } of this.#jobs.values()) if (lease?.held && !isInTurn) lease.hold().catch(() => {});
+    const nowMs = performance.now();
+    // An answer that is a second late is not waited for: each job then looks for itself.
+    const due = this.#isAsking ? this.#conditional() : await this.#withWork();
+    for (const { name, everyMs = 0, succeededAtMs = Number.NEGATIVE_INFINITY } of due) {
+      if (nowMs - succeededAtMs > everyMs - SECOND_MS) void this.runNow(name);
+    }
+  }
+
+  #conditional(): Added[] {
+    return [...this.#jobs.values()].filter(({ when }) => when);
+  }
+
+  /** In doubt, all of them, so that one job's faulty condition holds up no other. */
+  async #withWork(): Promise<Added[]> {
+    const jobs = this.#conditional();
+    if (jobs.length === 0) return [];
+    this.#askWhichHaveWork ??= this.#prepareToAsk(jobs);
+    this.#isAsking = true;
+    const withWork = await this.#askWhichHaveWork().catch((err) => {
+      if (jobs.every(({ failure }) => !failure)) this.#log.error({ err }, "Could not ask which jobs have work");
+      return jobs;
+    });
+    this.#isAsking = false;
+    return jobs.filter((job) => withWork.includes(job) || job.succeededAtMs === undefined);
+  }
+
+  #prepareToAsk(jobs: Added[]): () => Promise<Added[]> {
+    const conditions = jobs.map(({ when }) => sql`(${when})`);
+    // With its constants in place, the statement is planned once and can use partial indexes.
+    const answers = sql<(boolean | null)[]>`json_build_array(${sql.join(conditions, sql`, `).inlineParams()})`;
+    const statement = this.#db.select({ answers }).from(sql`(select ${NOW}) as asked`).prepare(randomUUID());
+    return async () => {
+      const [row] = await statement.execute({ now: this.#clock.now().toISOString() });
+      return jobs.filter((_job, at) => row?.answers[at]);
+    };
+  }
+
   async #takeTurn(name: string): Promise<void> {
     const job = this.#jobs.get(name);
     if (!job) return;
+    const startedAtMs = performance.now();
+    job.isInTurn = true;
     try {
       let more = true;
       while (more && this.#jobs.has(name) && (!job.lease || (await job.lease.hold())))
         more = (await job.run()) === true;
       job.failure = undefined;
+      job.succeededAtMs = startedAtMs;
     } catch (err) {
       // While the database is down every turn fails alike; one line says it.
       if (job.failure !== describeError(err))
         this.#log.error({ err, job: name }, "A background job failed; it will retry");
       job.failure = describeError(err);
-      this.#failedTurns.set(name, (this.#failedTurns.get(name) ?? 0) + 1);
+      job.succeededAtMs = undefined;
+      job.failedTurns++;
     }
+    job.isInTurn = false;
   }
 }

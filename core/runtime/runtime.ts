@@ -18,6 +18,8 @@ import type { Recorded, Telemetry } from "./telemetry.ts";
 /** What every feature is handed. */
 export interface Runtime extends Redactor {
   mode: Store["mode"];
+  /** New at each start. */
+  processId: string;
   db: Db;
   bus: Bus;
   clock: Clock;
@@ -32,7 +34,7 @@ export interface Runtime extends Redactor {
 
 /** One atomic change, together with its mirror events and the wake-ups that follow its commit. */
 export type Tx = Db &
-  Pick<Runtime, "redact" | "directory"> & {
+  Pick<Runtime, "redact" | "directory" | "processId"> & {
     now: Date;
     /** What `audit` was given. It joins the chain just before the commit. */
     audited: AuditEntry[];
@@ -69,6 +71,7 @@ async function attempt<T>(runtime: Runtime, work: (tx: Tx) => Promise<T>): Promi
     audited: [],
     redact,
     directory,
+    processId: runtime.processId,
     record: (sessionId, event, at = now) =>
       recorded.push({ sessionId, at, traceId: currentTraceId(), event: redact(event) }),
     wake: (sessionId) => afterCommit.push(() => bus.wake(sessionId)),

@@ -5,16 +5,8 @@ import type { Runtime } from "../runtime/runtime.ts";
 /** A hold is a lease that keeps a session's inputs for one agent on the worker that has the agent's process. */
 export const holdName = (sessionId: string, agent: string): string => `hold:${sessionId}:${agent}`;
 
-const workerIds = new WeakMap<Runtime, string>();
-
-export function workerIdOf(runtime: Runtime): string {
-  const id = workerIds.get(runtime) ?? randomUUID();
-  workerIds.set(runtime, id);
-  return id;
-}
-
 /** Names one process of one worker. */
-export const newHolder = (runtime: Runtime): string => `${workerIdOf(runtime)}:${randomUUID()}`;
+export const newHolder = ({ processId }: Pick<Runtime, "processId">): string => `${processId}:${randomUUID()}`;
 
 /** A condition on `sessions`: no other worker has a hold on its oldest input. */
 export const isFreeFor = (workerId: string | SQL): SQL => sql`not exists (

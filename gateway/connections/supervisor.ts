@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ChannelError } from "../../core/chat/channel.ts";
-import { Lease } from "../../core/db/lease.ts";
+import type { Lease } from "../../core/db/lease.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import { backoffMs, MINUTE_MS, SECOND_MS } from "../../core/util/clock.ts";
 import type { Connection } from "./connection.ts";
@@ -26,7 +26,7 @@ export function supervise(
   startSender: (lease: Lease) => Sender,
 ): () => Promise<void> {
   const name = channelLeaseName(connection.id);
-  const lease = new Lease(runtime.db, name);
+  const lease = runtime.background.leases.named(name);
   let running: { sender: Sender; ending: AbortController; receiving: Promise<void> } | undefined;
   let stopped = false;
 

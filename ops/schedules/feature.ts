@@ -38,7 +38,7 @@ function claimEachSecond(runtime: Runtime, config: OpsConfig): void {
   background.add({
     name: DUE_JOB,
     everyMs: MINUTE_MS,
-    onStop: () => ticker.destroy(),
+    windDown: () => ticker.destroy(),
     async run() {
       if (!isConfigFollowed) await transact(runtime, (tx) => followConfig(tx, config));
       isConfigFollowed = true;

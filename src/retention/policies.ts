@@ -31,7 +31,13 @@ export const POLICIES: Policy[] = [
 
 /** The other tables, by the reason that age does not end their rows. */
 export const NOT_SWEPT = {
-  "a queue, whose rows go when they are done": ["downloads", "errand_results", "plugin_requests", "schedule_proposals"],
+  "a queue, whose rows go when they are done": [
+    "jobs",
+    "downloads",
+    "errand_results",
+    "plugin_requests",
+    "schedule_proposals",
+  ],
   "made by people, and theirs to remove": [
     ...["accounts", "access_requests", "api_keys", "pairings", "schedules", "memory_notes"],
     ...["lessons", "lesson_versions", "stored_playbooks", "plugins", "plugin_revisions", "plugin_files"],

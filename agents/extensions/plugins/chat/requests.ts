@@ -51,7 +51,12 @@ export function serveRequests(host: Host): void {
     return true;
   }
 
-  runtime.background.add({ name: SERVE_REQUESTS, everyMs: SWEEP_MS, run: serveOldest, onStop: () => stopping.abort() });
+  runtime.background.add({
+    name: SERVE_REQUESTS,
+    everyMs: SWEEP_MS,
+    run: serveOldest,
+    windDown: () => stopping.abort(),
+  });
 }
 
 async function fetchFor(
