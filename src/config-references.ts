@@ -5,7 +5,6 @@ import { Directory } from "../core/chat/directory.ts";
 import type { Disabled, Problem } from "../core/config/load.ts";
 import { References } from "../core/config/references.ts";
 import { onCallTargets } from "../ops/oncall/rotas.ts";
-import { checkOpsReferences } from "../ops/references.ts";
 import type { Config } from "./config.ts";
 import { features } from "./open-features.ts";
 
@@ -31,7 +30,6 @@ export function checkReferences(config: Config, disabled: Disabled[]): Problem[]
   }
   checkTeamReferences(config, agents, check);
   check.table(["advisor", "profile"], config.advisor.profile, "profiles", profiles);
-  checkOpsReferences(config, directory, agents, check);
   for (const id of Object.keys(config.tools)) {
     check.report(
       ["tools", id],

@@ -10,7 +10,6 @@ import { type LoadedConfig, loadConfig } from "../core/config/load.ts";
 import { retentionSchema } from "../core/retention/config.ts";
 import { UsageError } from "../core/util/errors.ts";
 import { accessSections } from "../gateway/access/config.ts";
-import { opsSections } from "../ops/config.ts";
 import { checkReferences } from "./config-references.ts";
 import { sections } from "./features.ts";
 import { monitoringSchema } from "./monitoring/config.ts";
@@ -49,7 +48,6 @@ export const configSchema = z.strictObject({
   channels: tablesOf(channelSchema),
   ...directorySections,
   ...agentSections,
-  ...opsSections,
   ...sections,
 });
 

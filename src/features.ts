@@ -8,13 +8,17 @@ import { mirrorFeature } from "../gateway/mirror/feature.ts";
 import { outboxFeature } from "../gateway/outbox/feature.ts";
 import { pairingFeature } from "../gateway/pairing/feature.ts";
 import { peopleFeature } from "../gateway/people/feature.ts";
+import { alertsFeature } from "../ops/alerts/feature.ts";
 import { changesFeature } from "../ops/changes/feature.ts";
 import { diagnosisFeature } from "../ops/diagnosis/feature.ts";
+import { learningFeature } from "../ops/diagnosis/learning/feature.ts";
 import { incidentsFeature } from "../ops/incidents/feature.ts";
-import { alertsFeature } from "../ops/ingest/feature.ts";
+import { ingestFeature } from "../ops/ingest/feature.ts";
 import { inspectionFeature } from "../ops/inspection/feature.ts";
 import { onCallFeature } from "../ops/oncall/feature.ts";
+import { reportsFeature } from "../ops/reports/feature.ts";
 import { schedulesFeature } from "../ops/schedules/feature.ts";
+import { servicesFeature } from "../ops/services/feature.ts";
 import { silencesFeature } from "../ops/silences/feature.ts";
 import { sourcesFeature } from "../ops/sources/feature.ts";
 
@@ -34,13 +38,17 @@ export const FEATURES = [
   // Operations
   sourcesFeature,
   alertsFeature,
+  servicesFeature,
   incidentsFeature,
   silencesFeature,
+  ingestFeature,
   onCallFeature,
   changesFeature,
   inspectionFeature,
   diagnosisFeature,
+  learningFeature,
   schedulesFeature,
+  reportsFeature,
 
   // The agents
 

@@ -1,3 +1,4 @@
+import type { Directory } from "../core/chat/directory.ts";
 import { HELP_GROUPS, type ListedCommand } from "../core/commands/command.ts";
 import type { Contribution, Feature } from "../core/features/feature.ts";
 import type { Runtime } from "../core/runtime/runtime.ts";
@@ -31,3 +32,6 @@ export const commandsOf = (opened: OpenFeature[]): ListedCommand[] =>
       .flatMap((feature) => (feature.helpGroup === helpGroup && feature.commands) || [])
       .map((command) => ({ ...command, helpGroup })),
   );
+
+export const warningsOf = (config: Config, directory: Directory): string[] =>
+  features.flatMap(({ warnings }) => warnings?.(config, directory) ?? []);

@@ -14,10 +14,9 @@ import type { Runtime } from "../core/runtime/runtime.ts";
 import { Telemetry } from "../core/runtime/telemetry.ts";
 import type { Clock } from "../core/util/clock.ts";
 import { createLog } from "../core/util/log.ts";
-import { opsWarnings } from "../ops/warnings.ts";
 import type { Config, Settings } from "./config.ts";
 import { directoryOf } from "./config-references.ts";
-import { features } from "./open-features.ts";
+import { warningsOf } from "./open-features.ts";
 
 /** Adds to `stops` how to close each part that it opens. A process with no role hears no other's wake-ups. */
 export async function openRuntime(
@@ -43,8 +42,7 @@ export async function openRuntime(
   const background = new Background({ db, bus, clock, log }, roles);
   stops.push(() => background.stop());
   const directory = directoryOf(config, disabled);
-  for (const warning of opsWarnings(config, directory)) log.warn(warning);
-  for (const warning of features.flatMap(({ warnings }) => warnings?.(config, directory) ?? [])) log.warn(warning);
+  for (const warning of warningsOf(config, directory)) log.warn(warning);
   const telemetry = new Telemetry(log);
   return {
     ...redactor,

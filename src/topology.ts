@@ -3,11 +3,11 @@ import type { Reading } from "../core/tools/signs.ts";
 import type { ToolContext } from "../core/tools/tool.ts";
 import type { Clock } from "../core/util/clock.ts";
 import { grouped } from "../core/util/collections.ts";
+import type { Named, ReadContext } from "../ops/clients/settings.ts";
 import { declaredIn } from "../ops/services/catalogue.ts";
 import { overviewOf } from "../ops/sources/metrics/prometheus/survey/overview.ts";
 import { QueryFailure } from "../ops/sources/metrics/prometheus/toolkit/reader.ts";
 import { type SourceSettings, sourceTools } from "../ops/sources/registry.ts";
-import type { Named, ReadContext } from "../ops/sources/source.ts";
 import type { Config } from "./config.ts";
 
 const RELATIONS = { calls: "calls", consumes: "consumes", runsOn: "runs_on", zones: "in_zone" } as const;

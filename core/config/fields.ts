@@ -59,3 +59,6 @@ function isTimeZone(name: string): boolean {
 
 /** A name and never an offset, which would be wrong for half the year. */
 export const timeZone = text.refine(isTimeZone, 'must be the name of a time zone, such as "Asia/Shanghai" or "UTC"');
+
+/** What these sections of the config file hold, once it is read. */
+export type ConfigOf<Sections extends z.ZodRawShape> = z.output<z.ZodObject<Sections>>;

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import type { Labels } from "../labels/matchers.ts";
 
 /** Worst first. */
 export const ALERT_SEVERITIES = ["critical", "warning", "info"] as const;
@@ -6,8 +7,6 @@ export type AlertSeverity = (typeof ALERT_SEVERITIES)[number];
 
 /** A request or an incident with no more than this is about something in particular, and is not part of a flood. */
 export const FEW_ALERTS = 10;
-
-export type Labels = Record<string, string>;
 
 /** One alert's news, in one form for every sender. */
 export interface Alert {

@@ -3,11 +3,11 @@ import { inserter } from "../../core/db/prepared.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { formatDuration, later, MINUTE_MS, SECOND_MS } from "../../core/util/clock.ts";
 import { distinctBy } from "../../core/util/collections.ts";
-import type { OpsConfig } from "../config.ts";
 import { boundsOf, subjectOf } from "../labels/subject.ts";
 import { type Alert, digestOf } from "./alert.ts";
 import { hear, patienceMs } from "./rhythm.ts";
 import { alertmanager } from "./senders/alertmanager.ts";
+import type { AlertsConfig } from "./senders/registry.ts";
 import { storeAlerts } from "./store.ts";
 import { watchdogs } from "./tables.ts";
 
@@ -103,7 +103,7 @@ export async function hearWatchdogs(tx: Tx, source: string, alerts: Alert[], hea
 }
 
 /** A lost Watchdog is forgotten until it beats again, so one that was retired pages only once. */
-export function pageForLostWatchdogs(runtime: Runtime, config: OpsConfig): void {
+export function pageForLostWatchdogs(runtime: Runtime, config: AlertsConfig): void {
   const { db, clock, background } = runtime;
   const listeningSince = clock.now();
 

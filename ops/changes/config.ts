@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { ConfigOf } from "../../core/config/fields.ts";
 import { tablesOf } from "../../core/config/fields.ts";
 import { argocd, argocdSettings } from "./senders/argocd.ts";
 import { generic, genericSettings } from "./senders/generic.ts";
@@ -13,3 +14,5 @@ export type ChangeSource = z.output<typeof changeSource>;
 export const CHANGE_SENDERS: Record<ChangeSource["type"], ChangeSender> = { github, gitlab, argocd, generic };
 
 export const changeSections = { change_sources: tablesOf(changeSource) };
+
+export type ChangesConfig = ConfigOf<typeof changeSections>;

@@ -1,14 +1,15 @@
 import { type Contribution, defineFeature } from "../../core/features/feature.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
+import type { AlertsConfig } from "../alerts/senders/registry.ts";
 import { tellAdminsOfUnread } from "../alerts/unread/notify.ts";
-import type { OpsConfig } from "../config.ts";
+import type { ChangesConfig } from "./config.ts";
 import { changeSections } from "./config.ts";
 import { correlateChangesTool } from "./correlate.ts";
 import { recentChangesTool } from "./tool.ts";
 
 export const changesFeature = defineFeature({ name: "changes", config: changeSections, open });
 
-function open(runtime: Runtime, config: OpsConfig): Contribution {
+function open(runtime: Runtime, config: ChangesConfig & AlertsConfig): Contribution {
   const takesChanges = Object.keys(config.change_sources).length > 0;
   return {
     tools: takesChanges ? [recentChangesTool(runtime), correlateChangesTool(runtime)] : [],

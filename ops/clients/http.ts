@@ -3,7 +3,7 @@ import { z } from "zod";
 import { baseUrl, duration, secret, text } from "../../core/config/fields.ts";
 import { withTimeout } from "../../core/util/abort.ts";
 import { decodeText } from "../../core/util/decode.ts";
-import { sourceFields } from "../sources/source.ts";
+import { sourceFields } from "./settings.ts";
 
 const headerName = z.string().regex(/^[\w-]+$/, "use only letters, digits, _ and - in a header's name");
 // Checked here because fetch quotes a bad value, secret or not, in its error.

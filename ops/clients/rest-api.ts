@@ -5,8 +5,8 @@ import { formatDuration } from "../../core/util/clock.ts";
 import { describeError } from "../../core/util/errors.ts";
 import { parseJson } from "../../core/util/json.ts";
 import { clip, oneLine } from "../../core/util/text.ts";
-import type { ReadContext } from "../sources/source.ts";
 import { MAX_REPLY_MIB, readReply } from "./http.ts";
+import type { ReadContext } from "./settings.ts";
 
 /** Ends a tool that is several requests deep. `orSetback` makes it the outcome. */
 export class Setback extends Error {

@@ -6,9 +6,10 @@ import type { Command, CommandCall } from "../../core/commands/command.ts";
 import { sessionById } from "../../core/sessions/sessions.ts";
 import { later, MINUTE_MS } from "../../core/util/clock.ts";
 import { clip, clipMiddle, oneLine } from "../../core/util/text.ts";
-import type { OpsConfig } from "../config.ts";
+import type { IncidentSettings } from "../incidents/config.ts";
 import { findIncident } from "../incidents/incidents.ts";
 import { liveIncidentsIn } from "../incidents/pick.ts";
+import type { PlaybooksConfig } from "./config.ts";
 import { startDiagnosis, subjectOf } from "./diagnose.ts";
 import { showRange } from "./findings/words.ts";
 import type { Playbook } from "./playbooks/load.ts";
@@ -21,7 +22,7 @@ const LONGEST_SHOWN = 3000;
 /** `#12` has already chosen the session. */
 const wordsOf = (args: string) => args.split(/\s+/).filter((word) => word && !/^#\d+$/.test(word));
 
-export const diagnoseCommand = (config: OpsConfig, files: Playbook[], awaitFindings: () => void): Command => ({
+export const diagnoseCommand = (config: PlaybooksConfig, files: Playbook[], awaitFindings: () => void): Command => ({
   name: "diagnose",
   usage: "SERVICE [playbook]",
   summary: (t) => t("Check a service and rank the likely causes", "检查服务并列出可能原因"),
@@ -55,7 +56,7 @@ async function whoseEvidence({ tx, session, shared, origin }: CommandCall) {
   return only?.sessionId && !another ? sessionById(tx, only.sessionId) : session;
 }
 
-export const evidenceCommand = ({ incidents: { timezone } }: OpsConfig): Command => ({
+export const evidenceCommand = ({ incidents: { timezone } }: IncidentSettings): Command => ({
   name: "evidence",
   usage: "[NUMBER]",
   summary: (t) => t("List the numbered evidence, or show one in full", "列出已编号的证据，或查看某条的详情"),

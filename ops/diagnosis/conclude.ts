@@ -6,8 +6,9 @@ import type { Runtime, Tx } from "../../core/runtime/runtime.ts";
 import { audienceOf } from "../../core/sessions/audience.ts";
 import { enqueue, sessionById } from "../../core/sessions/sessions.ts";
 import { LANGUAGES, type Translate } from "../../core/util/language.ts";
-import type { OpsConfig } from "../config.ts";
-import { lockIncident, saveIncident } from "../incidents/incidents.ts";
+import type { CardConfig } from "../incidents/config.ts";
+import { INVESTIGATIONS_JOB, lockIncident, saveIncident } from "../incidents/incidents.ts";
+import type { PlaybooksConfig } from "./config.ts";
 import type { Diagnosis } from "./diagnose.ts";
 import { briefAgent } from "./findings/brief.ts";
 import { drawChart, storeCharts, takesImages } from "./findings/chart.ts";
@@ -16,7 +17,6 @@ import { type Findings, findingsOf } from "./findings/findings.ts";
 import { findingsMessage } from "./findings/message.ts";
 import { outlineOf, revisionMessage, revisionOf } from "./findings/revision.ts";
 import { similarIncidents } from "./history/similar.ts";
-import { INVESTIGATIONS_JOB } from "./investigations.ts";
 import { endLook, isStillWatched } from "./looks.ts";
 import { proposeRemedy } from "./remedy.ts";
 import { diagnoses } from "./tables.ts";
@@ -27,7 +27,7 @@ const languageOf = (t: Translate) => t("en", "zh");
 /** Ranks what the checks found, and returns the change that tells people and the agent. */
 export async function conclude(
   runtime: Runtime,
-  config: OpsConfig,
+  config: CardConfig & PlaybooksConfig,
   batch: CheckedBatch<Diagnosis>,
   publicUrl?: string,
 ) {

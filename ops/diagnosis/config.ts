@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { ConfigOf } from "../../core/config/fields.ts";
 import { duration, filePath } from "../../core/config/fields.ts";
 import { MINUTE_MS } from "../../core/util/clock.ts";
 import { describeError } from "../../core/util/errors.ts";
@@ -31,10 +32,6 @@ export const playbookSections = {
       recheck_after: duration.prefault("3m").describe("How long after an approved write the alert is checked again"),
     })
     .prefault({}),
-  learning: z
-    .strictObject({
-      settle_for: duration.prefault("5m").describe("How long after an incident ends its checks should look healthy"),
-      archive_after: duration.prefault("180d").describe("How long a lesson may go unused before it is archived"),
-    })
-    .prefault({}),
 };
+
+export type PlaybooksConfig = ConfigOf<typeof playbookSections>;

@@ -1,21 +1,18 @@
-import type { Actor } from "../../core/chat/roles.ts";
 import { type BatchRequest, type Check, CheckRunner } from "../../core/checks/batches.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { later } from "../../core/util/clock.ts";
 import { labelsOf } from "../alerts/alert.ts";
-import type { OpsConfig } from "../config.ts";
 import { worstAlerts } from "../incidents/alert-rows.ts";
-import { lockIncident } from "../incidents/incidents.ts";
+import { ALERT_ACTOR, lockIncident } from "../incidents/incidents.ts";
 import type { AlertRow, Incident } from "../incidents/tables.ts";
 import { boundsOf, subjectOf as subjectOfLabels } from "../labels/subject.ts";
-import { LEAD_MS } from "../sources/toolkit/survey.ts";
+import type { PlaybooksConfig } from "./config.ts";
 import { isLogSearch } from "./playbooks/conditions.ts";
 import type { Playbook } from "./playbooks/load.ts";
 import { type Plan, planFor, type Subject } from "./playbooks/plan.ts";
 import { withStored } from "./playbooks/stored.ts";
+import { LEAD_MS } from "./signals/lead.ts";
 import { diagnoses, looks, type Outline } from "./tables.ts";
-
-export const ALERT_ACTOR: Actor = { id: "system:alert", name: "alert", role: "viewer" };
 
 export interface Diagnosis {
   subject: Pick<Subject, "service" | "since" | "bounds">;
@@ -52,7 +49,7 @@ function withLead(check: Check, since?: string): Check {
 
 export function startDiagnosis(
   tx: Tx,
-  config: OpsConfig,
+  config: PlaybooksConfig,
   { sessionId, ...caller }: Pick<BatchRequest, "agent" | "actor" | "origin"> & { sessionId: string },
   { subject: { service, since, bounds }, plan: { checks, ...plan }, incident, told }: Diagnosis & { plan: Plan },
 ): Promise<void> {
@@ -69,7 +66,12 @@ export function startDiagnosis(
   });
 }
 
-export async function diagnoseIncident(tx: Tx, config: OpsConfig, playbooks: Playbook[], id: number): Promise<void> {
+export async function diagnoseIncident(
+  tx: Tx,
+  config: PlaybooksConfig,
+  playbooks: Playbook[],
+  id: number,
+): Promise<void> {
   const incident = await lockIncident(tx, id);
   if (!incident?.sessionId || incident.investigation !== "wanted") return;
   const [isFirst] = await tx.insert(diagnoses).values({ incidentId: id }).onConflictDoNothing().returning();

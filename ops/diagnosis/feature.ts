@@ -1,20 +1,31 @@
 import { type Contribution, defineFeature } from "../../core/features/feature.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
-import type { OpsConfig } from "../config.ts";
+import type { AlertsConfig } from "../alerts/senders/registry.ts";
+import { onceAlertsCanCome } from "../alerts/wake.ts";
+import type { CardConfig } from "../incidents/config.ts";
 import { diagnoseCommand, evidenceCommand } from "./commands.ts";
 import { conclude } from "./conclude.ts";
+import type { PlaybooksConfig } from "./config.ts";
+import { playbookSections } from "./config.ts";
 import { diagnosisRunner } from "./diagnose.ts";
-import { archiveUnusedLessons } from "./learning/archive.ts";
-import { learningCommands } from "./learning/commands.ts";
-import { studyEndedIncidents } from "./learning/study.ts";
+import { investigateWorstFirst } from "./investigations.ts";
 import { lookAgainWhenDue } from "./looks.ts";
 import { loadPlaybooks } from "./playbooks/load.ts";
 import { recheckAfterWrites } from "./recheck.ts";
 import { tellOfRefusedRemedies } from "./remedy.ts";
 
-export const diagnosisFeature = defineFeature({ name: "diagnosis", helpGroup: "incidents", open });
+export const diagnosisFeature = defineFeature({
+  name: "diagnosis",
+  config: playbookSections,
+  helpGroup: "incidents",
+  open,
+});
 
-function open(runtime: Runtime, config: OpsConfig, { publicUrl }: { publicUrl?: string }): Contribution {
+function open(
+  runtime: Runtime,
+  config: PlaybooksConfig & CardConfig & AlertsConfig,
+  { publicUrl, workerPlaces }: { publicUrl?: string; workerPlaces: number },
+): Contribution {
   const playbooks = loadPlaybooks(config.playbooks.folders);
   let isConcluding = false;
   function startConcluding(apiOnly: boolean) {
@@ -24,19 +35,14 @@ function open(runtime: Runtime, config: OpsConfig, { publicUrl }: { publicUrl?: 
   }
   return {
     // A process that serves one command line starts no jobs, and must still answer its own `/diagnose`.
-    commands: [
-      diagnoseCommand(config, playbooks, () => startConcluding(true)),
-      evidenceCommand(config),
-      ...learningCommands(config),
-    ],
+    commands: [diagnoseCommand(config, playbooks, () => startConcluding(true)), evidenceCommand(config)],
     startGatewayJobs() {
       startConcluding(false);
       tellOfRefusedRemedies(runtime);
+      onceAlertsCanCome(runtime, config, () => investigateWorstFirst(runtime, config, workerPlaces));
       if (Object.keys(config.alert_sources).length === 0) return;
       lookAgainWhenDue(runtime, config, playbooks);
       recheckAfterWrites(runtime, config);
-      studyEndedIncidents(runtime, config);
-      archiveUnusedLessons(runtime, config);
     },
   };
 }

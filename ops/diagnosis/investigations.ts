@@ -5,17 +5,16 @@ import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { enqueue, hasWork, openSession } from "../../core/sessions/sessions.ts";
 import { sessions } from "../../core/sessions/tables.ts";
 import { SECOND_MS } from "../../core/util/clock.ts";
-import type { OpsConfig } from "../config.ts";
 import { briefing } from "../incidents/cards/briefing.ts";
 import { viewOf } from "../incidents/cards/card.ts";
-import { keyOf, lockIncident, saveIncident } from "../incidents/incidents.ts";
+import type { CardConfig } from "../incidents/config.ts";
+import { ALERT_ACTOR, INVESTIGATIONS_JOB, keyOf, lockIncident, saveIncident } from "../incidents/incidents.ts";
 import { survey } from "../incidents/survey.ts";
 import { incidents } from "../incidents/tables.ts";
-import { ALERT_ACTOR, diagnoseIncident } from "./diagnose.ts";
+import type { PlaybooksConfig } from "./config.ts";
+import { diagnoseIncident } from "./diagnose.ts";
 import { loadPlaybooks } from "./playbooks/load.ts";
 import { diagnoses } from "./tables.ts";
-
-export const INVESTIGATIONS_JOB = "investigations";
 
 const isWanted = and(
   eq(incidents.investigation, "wanted"),
@@ -28,7 +27,11 @@ const isWanted = and(
  * Starts each incident's playbooks at once, and then its agent as places come free, worst first. One that ends or is
  * silenced while it waits is skipped.
  */
-export function investigateWorstFirst(runtime: Runtime, config: OpsConfig, workerPlaces: number): void {
+export function investigateWorstFirst(
+  runtime: Runtime,
+  config: CardConfig & PlaybooksConfig,
+  workerPlaces: number,
+): void {
   const { db, background } = runtime;
   const playbooks = loadPlaybooks(config.playbooks.folders);
   // A worker sets this many aside; any more would take the places of people's questions.
@@ -62,7 +65,7 @@ export function investigateWorstFirst(runtime: Runtime, config: OpsConfig, worke
 }
 
 /** It has a session of its own, so that people's questions in the incident's need not wait for it. */
-async function startInvestigation(tx: Tx, config: OpsConfig, id: number): Promise<void> {
+async function startInvestigation(tx: Tx, config: CardConfig, id: number): Promise<void> {
   const incident = await lockIncident(tx, id);
   if (!incident?.sessionId || incident.investigation !== "wanted") return;
   const [diagnosis] = await tx.delete(diagnoses).where(eq(diagnoses.incidentId, id)).returning();

@@ -2,11 +2,11 @@ import { and, desc, eq, gt, inArray, isNull, lt, lte, ne, or } from "drizzle-orm
 import type { Db } from "../../core/db/store.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { later, SECOND_MS } from "../../core/util/clock.ts";
-import type { OpsConfig } from "../config.ts";
 import { isActive } from "../incidents/alert-rows.ts";
-import { lockIncident } from "../incidents/incidents.ts";
+import { ALERT_ACTOR, lockIncident } from "../incidents/incidents.ts";
 import { alerts, incidents } from "../incidents/tables.ts";
-import { ALERT_ACTOR, startDiagnosis, subjectOf } from "./diagnose.ts";
+import type { PlaybooksConfig } from "./config.ts";
+import { startDiagnosis, subjectOf } from "./diagnose.ts";
 import type { Playbook } from "./playbooks/load.ts";
 import { planFor } from "./playbooks/plan.ts";
 import { withStored } from "./playbooks/stored.ts";
@@ -33,7 +33,7 @@ function dueLooks(db: Db, now: Date, only?: number) {
 }
 
 /** Runs an incident's playbooks again when it has grown, and a while after a result that was not sure. */
-export function lookAgainWhenDue(runtime: Runtime, config: OpsConfig, playbooks: Playbook[]): void {
+export function lookAgainWhenDue(runtime: Runtime, config: PlaybooksConfig, playbooks: Playbook[]): void {
   runtime.background.add({
     name: "playbooks:looks",
     everyMs: SECOND_MS,
@@ -45,7 +45,7 @@ export function lookAgainWhenDue(runtime: Runtime, config: OpsConfig, playbooks:
   });
 }
 
-async function lookAgain(tx: Tx, config: OpsConfig, files: Playbook[], id: number): Promise<void> {
+async function lookAgain(tx: Tx, config: PlaybooksConfig, files: Playbook[], id: number): Promise<void> {
   const incident = await lockIncident(tx, id);
   const [due] = await dueLooks(tx, tx.now, id);
   if (!incident?.sessionId || !due) return;
@@ -79,7 +79,7 @@ export async function isStillWatched(tx: Tx, id: number): Promise<boolean> {
 }
 
 /** Ends a look, with what the chats now know, and so allows the next. */
-export async function endLook(tx: Tx, { playbooks }: OpsConfig, id: number, told: Outline): Promise<void> {
+export async function endLook(tx: Tx, { playbooks }: PlaybooksConfig, id: number, told: Outline): Promise<void> {
   const [look] = await tx.select().from(looks).where(eq(looks.incidentId, id));
   if (!look) return;
   const willRetry = told.confidence !== "high" && look.retries < MOST_RETRIES;

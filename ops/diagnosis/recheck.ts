@@ -12,11 +12,10 @@ import { sessionById } from "../../core/sessions/sessions.ts";
 import { later, SECOND_MS } from "../../core/util/clock.ts";
 import { inLanguage, type Translate } from "../../core/util/language.ts";
 import { clip } from "../../core/util/text.ts";
-import type { OpsConfig } from "../config.ts";
 import { worstAlerts } from "../incidents/alert-rows.ts";
-import { chronicle, lockIncident } from "../incidents/incidents.ts";
+import { ALERT_ACTOR, chronicle, lockIncident } from "../incidents/incidents.ts";
 import { alerts, type Incident, incidents } from "../incidents/tables.ts";
-import { ALERT_ACTOR } from "./diagnose.ts";
+import type { PlaybooksConfig } from "./config.ts";
 import type { Verdict } from "./tables.ts";
 import { judgeVerdict } from "./verdicts.ts";
 
@@ -28,7 +27,7 @@ const recheckRunner = new CheckRunner<{ incident: number; write: string; complet
 const firingIn = (tx: Tx, id: number) => worstAlerts(tx, id, MOST_ALERTS_READ, eq(alerts.firing, true));
 
 /** Says whether an approved write ended the alert, once it has had time to act. */
-export function recheckAfterWrites(runtime: Runtime, config: OpsConfig): void {
+export function recheckAfterWrites(runtime: Runtime, config: PlaybooksConfig): void {
   runtime.background.add({
     name: "playbooks:writes",
     everyMs: SECOND_MS,
@@ -74,7 +73,11 @@ function writesToFollow({ db }: Runtime) {
 
 type Write = Awaited<ReturnType<typeof writesToFollow>>[number];
 
-async function schedule(tx: Tx, { playbooks }: OpsConfig, { key, id, agent, sessionId, call }: Write): Promise<void> {
+async function schedule(
+  tx: Tx,
+  { playbooks }: PlaybooksConfig,
+  { key, id, agent, sessionId, call }: Write,
+): Promise<void> {
   const queries = (await firingIn(tx, id)).map(({ alert }) => alert.query);
   const checks = queries.flatMap((query) => (query ? { tool: "prometheus_query", args: { query } } : []));
   await recheckRunner.ask(tx, {

@@ -71,18 +71,6 @@ export const conclusions = pgTable("conclusions", {
   worded: jsonb().$type<Record<Language, Conclusion>>().notNull(),
 });
 
-/** The playbooks in force that are not files. */
-export const storedPlaybooks = pgTable(
-  "stored_playbooks",
-  {
-    /** Whoever put it here and will take it away, such as `lesson:3` or `plugin:NAME`. */
-    owner: text().notNull(),
-    name: text().notNull(),
-    toml: text().notNull(),
-  },
-  (table) => [primaryKey({ columns: [table.owner, table.name] })],
-);
-
 /** What an incident's findings blamed, and how that turned out. What a person confirmed is in `causes`. */
 export const verdicts = pgTable(
   "verdicts",

@@ -2,18 +2,16 @@ import { and, count, desc, eq, ne, or, type SQL, sql } from "drizzle-orm";
 import { theRow } from "../../core/db/rows.ts";
 import type { Db } from "../../core/db/store.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
-import type { Findings } from "./findings/findings.ts";
+import type { Standing } from "./playbooks/known-causes.ts";
+import type { Ranking } from "./ranking/rank.ts";
 import { type Verdict, verdicts } from "./tables.ts";
-
-export const STANDINGS = ["doubted", "trial", "proven"] as const;
-export type Standing = (typeof STANDINGS)[number];
 
 /** A person's word outweighs a recheck, which cannot tell a wrong cause from a wrong fix. */
 const POINTS = { right: 2, wrong: -3, cleared: 1, firing: -1 };
 const [DOUBTED, PROVEN] = [-2, 3];
 
 /** A known cause that is only a weak lead is kept too, so that feedback can restore it. */
-export async function keepVerdict(tx: Tx, incidentId: number, { verdict, causes }: Findings): Promise<void> {
+export async function keepVerdict(tx: Tx, incidentId: number, { verdict, causes }: Ranking): Promise<void> {
   const blamed = verdict ?? causes.find(({ known }) => known);
   if (!blamed) return;
   const { known, service, kind, evidence } = blamed;

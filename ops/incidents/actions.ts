@@ -11,9 +11,9 @@ import { audienceOf } from "../../core/sessions/audience.ts";
 import { formatDuration, formatTime, later } from "../../core/util/clock.ts";
 import type { Worded } from "../../core/util/language.ts";
 import { cleanText, clip } from "../../core/util/text.ts";
-import type { OpsConfig } from "../config.ts";
 import { coverAlerts } from "./alert-rows.ts";
 import { actionsOf, titleOf } from "./cards/card.ts";
+import type { ReviewConfig } from "./config.ts";
 import { chronicle, isAcknowledged, lockIncident, saveIncident, sessionOf } from "./incidents.ts";
 import type { Tracked } from "./news.ts";
 import { review } from "./review/review.ts";
@@ -32,7 +32,7 @@ export interface Deed {
 /** Stores a person's change to a locked incident, tells its other chats, and brings its cards and timers up to date. */
 export async function commitDeed(
   tx: Tx,
-  config: OpsConfig,
+  config: ReviewConfig,
   incident: Incident,
   { from, ...actor }: Doer,
   { kind, text, say }: Deed,
@@ -56,7 +56,12 @@ const alreadyOver =
   (t) =>
     t(`#${id} is already over.`, `#${id} 已经结束。`);
 
-export async function acknowledge(tx: Tx, config: OpsConfig, incident: Incident, doer: Doer): Promise<Worded<string>> {
+export async function acknowledge(
+  tx: Tx,
+  config: ReviewConfig,
+  incident: Incident,
+  doer: Doer,
+): Promise<Worded<string>> {
   const { id, status, acknowledgedBy } = incident;
   if (status === "resolved") return alreadyOver(incident);
   if (isAcknowledged(incident)) {
@@ -93,7 +98,7 @@ export async function acknowledge(tx: Tx, config: OpsConfig, incident: Incident,
 }
 
 /** Given in the sender's own system, it answers for those alerts. The incident is taken once all that fires in it is. */
-export async function acknowledgeAtSender(tx: Tx, config: OpsConfig, id: number, rows: Tracked[]): Promise<void> {
+export async function acknowledgeAtSender(tx: Tx, config: ReviewConfig, id: number, rows: Tracked[]): Promise<void> {
   const [incident, source] = [await lockIncident(tx, id), rows[0]?.source];
   if (!incident || !source) return;
   await coverAlerts(
@@ -110,7 +115,7 @@ export const endedBy = (incident: Incident, resolvedBy: string, resolvedAt: Date
   ...{ owes: null, pagedAt: null, acknowledgedUntil: null, silencedUntil: null },
 });
 
-export async function resolve(tx: Tx, config: OpsConfig, incident: Incident, doer: Doer): Promise<Worded<string>> {
+export async function resolve(tx: Tx, config: ReviewConfig, incident: Incident, doer: Doer): Promise<Worded<string>> {
   if (incident.status === "resolved") return alreadyOver(incident);
   const { id } = incident;
   const { active } = await survey(tx, id, tx.now);
@@ -152,7 +157,7 @@ export function noSuchPerson(directory: Directory, written: string): Worded<stri
 /** Assigning is not acknowledging: paging goes on until somebody answers. */
 export async function assign(
   tx: Tx,
-  config: OpsConfig,
+  config: ReviewConfig,
   incident: Incident,
   doer: Doer,
   assignee: string,
@@ -198,7 +203,7 @@ export const noteSchema = z
 
 export async function addNote(
   tx: Tx,
-  config: OpsConfig,
+  config: ReviewConfig,
   incident: Incident,
   doer: Doer,
   text: string,

@@ -8,7 +8,6 @@ import { isSharedWith } from "../../core/sessions/audience.ts";
 import { formatDuration } from "../../core/util/clock.ts";
 import type { Translate } from "../../core/util/language.ts";
 import { clip, oneLine } from "../../core/util/text.ts";
-import type { OpsConfig } from "../config.ts";
 import {
   acknowledge,
   addNote,
@@ -21,6 +20,7 @@ import {
   resolve,
 } from "./actions.ts";
 import { incidentCard, titleOf, viewOf } from "./cards/card.ts";
+import type { CardConfig, ReviewConfig } from "./config.ts";
 import { LIVE_STATUSES, listIncidents, sessionOf } from "./incidents.ts";
 import { pickIncident } from "./pick.ts";
 import { listEntries } from "./reports/lines.ts";
@@ -37,7 +37,7 @@ const LONGEST_ENTRY = 140;
 /** A call that has found its incident. `args` no longer holds the number. */
 type IncidentCall = CommandCall & { incident: Incident; doer: Doer };
 
-export const incidentCommands = (config: OpsConfig, hasModel: boolean): Command[] => [
+export const incidentCommands = (config: ReviewConfig, hasModel: boolean): Command[] => [
   {
     name: "incidents",
     usage: "[all]",
@@ -156,7 +156,7 @@ function lineOf(incident: Incident, now: Date, t: Translate): string {
   return `- ${SEVERITY_MARKS[status === "resolved" ? "ok" : severity]} ${literal(oneLine(parts.filter(Boolean).join(" · ")))}`;
 }
 
-async function show({ tx, incident }: IncidentCall, config: OpsConfig): Promise<Saying> {
+async function show({ tx, incident }: IncidentCall, config: CardConfig): Promise<Saying> {
   const view = await viewOf(tx, config, incident, await survey(tx, incident.id, tx.now));
   const latest = (await timelineOf(tx, config, incident, tx.now)).slice(-ENTRIES_SHOWN);
   return (t) => {
@@ -166,7 +166,7 @@ async function show({ tx, incident }: IncidentCall, config: OpsConfig): Promise<
   };
 }
 
-async function handOver({ tx, incident, doer, args }: IncidentCall, config: OpsConfig): Promise<Saying> {
+async function handOver({ tx, incident, doer, args }: IncidentCall, config: ReviewConfig): Promise<Saying> {
   const { id } = incident;
   if (!args)
     return (t) =>
@@ -178,7 +178,7 @@ async function handOver({ tx, incident, doer, args }: IncidentCall, config: OpsC
   return assignee ? assign(tx, config, incident, doer, assignee) : (t) => literal(noSuchPerson(tx.directory, args)(t));
 }
 
-async function note(call: IncidentCall, config: OpsConfig): Promise<Saying> {
+async function note(call: IncidentCall, config: ReviewConfig): Promise<Saying> {
   const { tx, incident, doer, args } = call;
   const { id } = incident;
   if (!(await maySpeak(call))) {
@@ -194,7 +194,7 @@ async function note(call: IncidentCall, config: OpsConfig): Promise<Saying> {
     );
 }
 
-async function postmortem(call: IncidentCall, config: OpsConfig, hasModel: boolean): Promise<Saying> {
+async function postmortem(call: IncidentCall, config: CardConfig, hasModel: boolean): Promise<Saying> {
   const { tx, incident, origin } = call;
   const draft = await draftPostmortem(tx, config, incident, tx.now);
   // An API client collects one reply, and would never see a second.

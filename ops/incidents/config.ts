@@ -1,7 +1,11 @@
 import { z } from "zod";
+import type { ConfigOf } from "../../core/config/fields.ts";
 import { duration, tablesOf, text, timeZone } from "../../core/config/fields.ts";
 import { ALERT_SEVERITIES } from "../alerts/alert.ts";
+import type { AlertsConfig } from "../alerts/senders/registry.ts";
+import type { AlertmanagersConfig } from "../clients/alertmanager/senders.ts";
 import { matcherList } from "../labels/matcher-syntax.ts";
+import type { ServicesConfig } from "../services/catalogue.ts";
 
 /** In place of a policy's name. */
 export const NO_ESCALATION = "none";
@@ -53,3 +57,13 @@ export const incidentSections = {
     })
     .prefault({}),
 };
+
+type Own = ConfigOf<typeof incidentSections>;
+
+export type IncidentSettings = Pick<Own, "incidents">;
+/** What showing an incident reads. */
+export type CardConfig = IncidentSettings & ServicesConfig;
+/** What changing an incident reads, since a review follows every change. */
+export type ReviewConfig = CardConfig & AlertmanagersConfig;
+/** What decides who hears of an alert. Of the escalation policies, only the names count. */
+export type RoutingConfig = Own & AlertsConfig & ServicesConfig & { escalations: object };

@@ -1,9 +1,14 @@
 import { and, asc, desc, eq, gt, gte, inArray, lt, sql } from "drizzle-orm";
 import { z } from "zod";
+import type { Actor } from "../../core/chat/roles.ts";
 import type { Db } from "../../core/db/store.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { enqueue, openSession, type Session } from "../../core/sessions/sessions.ts";
 import { type AlertRow, alerts, type Incident, incidents, timeline } from "./tables.ts";
+
+export const INVESTIGATIONS_JOB = "investigations";
+
+export const ALERT_ACTOR: Actor = { id: "system:alert", name: "alert", role: "viewer" };
 
 const LARGEST_ID = 2 ** 31 - 1;
 

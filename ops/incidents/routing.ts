@@ -2,9 +2,9 @@ import type { Directory } from "../../core/chat/directory.ts";
 import { type Alert, type AlertSeverity, digestOf, isWorse, labelsOf } from "../alerts/alert.ts";
 import { kindOf } from "../alerts/names.ts";
 import { isPlumbing } from "../alerts/watchdog.ts";
-import type { OpsConfig } from "../config.ts";
 import { compileMatchers, withService } from "../labels/matchers.ts";
 import { entryOf, serviceOf } from "../services/catalogue.ts";
+import type { RoutingConfig } from "./config.ts";
 import { NO_ESCALATION } from "./config.ts";
 import type { Incident } from "./tables.ts";
 
@@ -20,7 +20,7 @@ export interface Routed {
   dropped: boolean;
 }
 
-type Route = OpsConfig["alert_routes"][string];
+type Route = RoutingConfig["alert_routes"][string];
 
 const namesSeverity = ({ severity, matchers }: Route) =>
   severity !== undefined || matchers.some(({ name, operator }) => name === "severity" && operator.startsWith("="));
@@ -52,7 +52,7 @@ export function policiesAfter(
   return policies;
 }
 
-export function routerFor({ alert_routes, alert_sources, services, incidents }: OpsConfig) {
+export function routerFor({ alert_routes, alert_sources, services, incidents }: RoutingConfig) {
   const routes = Object.entries(alert_routes).map(([id, route]) => ({
     id,
     ...route,
@@ -90,10 +90,10 @@ export function routerFor({ alert_routes, alert_sources, services, incidents }: 
   };
 }
 
-const digests = new WeakMap<OpsConfig, string>();
+const digests = new WeakMap<RoutingConfig, string>();
 
 /** Changes with anything in the config that decides who hears of an incident. */
-export function routingDigest(config: OpsConfig, { channels, rooms, people }: Directory): string {
+export function routingDigest(config: RoutingConfig, { channels, rooms, people }: Directory): string {
   const { alert_routes, alert_sources, services, escalations } = config;
   const digest =
     digests.get(config) ??

@@ -1,5 +1,6 @@
-import { type Alert, digestOf, type Labels } from "../alerts/alert.ts";
+import { type Alert, digestOf } from "../alerts/alert.ts";
 import { sorted } from "../alerts/senders/fields.ts";
+import type { Labels } from "../labels/matchers.ts";
 import { INSTANCE_LABELS, type Subject, subjectOf } from "../labels/subject.ts";
 
 /** These change whenever a pod is replaced, be it the one in trouble or the exporter that reports on it. */

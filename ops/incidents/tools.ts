@@ -8,10 +8,11 @@ import { formatDuration, SECOND_MS } from "../../core/util/clock.ts";
 import { inLanguage, type Worded } from "../../core/util/language.ts";
 import { clip } from "../../core/util/text.ts";
 import { ALERT_SEVERITIES } from "../alerts/alert.ts";
-import type { OpsConfig } from "../config.ts";
+import type { ServicesConfig } from "../services/catalogue.ts";
 import { acknowledge, addNote, assign, assigneeNamed, noSuchPerson, noteSchema, resolve } from "./actions.ts";
 import { briefing } from "./cards/briefing.ts";
 import { viewOf } from "./cards/card.ts";
+import type { CardConfig, ReviewConfig } from "./config.ts";
 import { findIncident, incidentNumber, LIVE_STATUSES, listIncidents, lockIncident } from "./incidents.ts";
 import { listEntries } from "./reports/lines.ts";
 import { draftPostmortem } from "./reports/postmortem.ts";
@@ -32,7 +33,7 @@ const english = inLanguage("en");
 const wrong = (reason: string): ToolOutcome => ({ status: "failed", reason, fault: "arguments" });
 const noSuchIncident = (id: number) => wrong(`There is no incident #${id}. incident_list gives the numbers.`);
 
-export const incidentTools = (runtime: Runtime, config: OpsConfig): Tool[] => [
+export const incidentTools = (runtime: Runtime, config: ReviewConfig): Tool[] => [
   listTool(runtime),
   readTool(runtime, config),
   postmortemTool(runtime, config),
@@ -68,7 +69,7 @@ const listTool = ({ db }: Runtime) =>
     },
   });
 
-const readTool = ({ db, clock }: Runtime, config: OpsConfig) =>
+const readTool = ({ db, clock }: Runtime, config: CardConfig) =>
   defineTool({
     name: "incident_read",
     description: "One incident: its state, worst alerts, and timeline of changes, findings, approvals and notes.",
@@ -89,7 +90,7 @@ const readTool = ({ db, clock }: Runtime, config: OpsConfig) =>
     },
   });
 
-const postmortemTool = ({ db, clock }: Runtime, config: OpsConfig) =>
+const postmortemTool = ({ db, clock }: Runtime, config: CardConfig) =>
   defineTool({
     name: "incident_postmortem",
     description: "Drafts an incident's review in Markdown, from what was recorded.",
@@ -149,7 +150,7 @@ const actSchema = z.object({
   text: noteSchema.optional().describe("For note"),
 });
 
-const actTool = (runtime: Runtime, config: OpsConfig) =>
+const actTool = (runtime: Runtime, config: ReviewConfig) =>
   defineTool({
     name: "incident_act",
     description:
@@ -161,7 +162,7 @@ const actTool = (runtime: Runtime, config: OpsConfig) =>
 
 async function act(
   tx: Tx,
-  config: OpsConfig,
+  config: ReviewConfig,
   { id, action, assignee = "", text }: z.output<typeof actSchema>,
   actor: Actor,
 ): Promise<ToolOutcome> {
@@ -187,7 +188,7 @@ async function act(
   }
 }
 
-const serviceTool = ({ db }: Runtime, config: OpsConfig) =>
+const serviceTool = ({ db }: Runtime, config: ServicesConfig) =>
   defineTool({
     name: "service_lookup",
     description:

@@ -5,15 +5,14 @@ import { grouped } from "../../core/util/collections.ts";
 import { digestOf } from "../alerts/alert.ts";
 import { labelsFrom, sorted } from "../alerts/senders/fields.ts";
 import { alertmanagerClient } from "../clients/alertmanager/client.ts";
-import { alertmanagersOf, askableSources } from "../clients/alertmanager/senders.ts";
-import type { OpsConfig } from "../config.ts";
+import type { AlertmanagersConfig } from "../clients/alertmanager/senders.ts";
+import { ASK_SENDERS_JOB, alertmanagersOf, askableSources } from "../clients/alertmanager/senders.ts";
 import { isAmong } from "../incidents/alert-rows.ts";
+import type { ReviewConfig } from "../incidents/config.ts";
 import { lockIncident } from "../incidents/incidents.ts";
 import { review } from "../incidents/review/review.ts";
 import { isUnconfirmed } from "../incidents/survey.ts";
 import { type AlertRow, alerts } from "../incidents/tables.ts";
-
-export const ASK_SENDERS_JOB = "ask-senders";
 
 /** A page waits for the answer. */
 const ANSWER_WITHIN_MS = 5 * SECOND_MS;
@@ -27,7 +26,7 @@ type Answer = "held" | "absent" | "unknown";
  * Alertmanager says nothing of an alert that recovers under a silence, so the page at a silence's end waits until it
  * has been asked. It is asked at the start too: an alert that it never held came from another, and its absence means nothing.
  */
-export function askAroundSilences(runtime: Runtime, config: OpsConfig): void {
+export function askAroundSilences(runtime: Runtime, config: ReviewConfig): void {
   const { db, clock, background } = runtime;
   const askable = askableSources(config);
   if (askable.length === 0) return;
@@ -60,7 +59,7 @@ export function askAroundSilences(runtime: Runtime, config: OpsConfig): void {
 
 async function noteAnswers(
   tx: Tx,
-  config: OpsConfig,
+  config: ReviewConfig,
   id: number,
   keysThatAre: (answer: Answer) => string[],
   askedAt: Date,
@@ -84,7 +83,7 @@ async function noteAnswers(
   await review(tx, config, id);
 }
 
-async function ask({ clock, log, redact }: Runtime, config: OpsConfig, source: string, rows: AlertRow[]) {
+async function ask({ clock, log, redact }: Runtime, config: AlertmanagersConfig, source: string, rows: AlertRow[]) {
   const signal = AbortSignal.timeout(ANSWER_WITHIN_MS);
   const clients = alertmanagersOf(config)
     .filter(({ alert_sources }) => alert_sources.includes(source))

@@ -9,9 +9,8 @@ import { DELIVERIES_JOB } from "../alerts/store.ts";
 import { alertDeliveries } from "../alerts/tables.ts";
 import { UNREAD_JOB } from "../alerts/unread/notify.ts";
 import { NO_SOURCE } from "../alerts/wake.ts";
-import type { OpsConfig } from "../config.ts";
 import { isPending, LONGEST_RETRY_MS, nextBatch } from "./backlog.ts";
-import type { Delivered } from "./hearing.ts";
+import type { Delivered, IngestConfig } from "./hearing.ts";
 import { ingest } from "./ingest.ts";
 import { presentNameOf } from "./renamed-sources.ts";
 
@@ -22,7 +21,7 @@ const ALERTS_PER_LATER_TURN = 200;
 const among = (ids: number[]) => and(inArray(alertDeliveries.id, ids), isPending);
 
 /** Turns stored deliveries into incidents. It runs in the gateway, so pages survive dead workers. */
-export function handleDeliveries(runtime: Runtime, config: OpsConfig): void {
+export function handleDeliveries(runtime: Runtime, config: IngestConfig): void {
   const { db, clock, background } = runtime;
   const sources = [...Object.keys(config.alert_sources), NO_SOURCE];
   const startedAt = clock.now();

@@ -1,24 +1,21 @@
 import { defineFeature } from "../../core/features/feature.ts";
 import { onceAlertsCanCome } from "../alerts/wake.ts";
-import { pageForLostWatchdogs } from "../alerts/watchdog.ts";
-import type { OpsConfig } from "../config.ts";
-import { investigateWorstFirst } from "../diagnosis/investigations.ts";
 import { reviewWhenDue } from "../incidents/review/review.ts";
 import { askAroundSilences } from "./after-silence.ts";
 import { handleDeliveries } from "./deliveries.ts";
 import { followConfig } from "./follow-config.ts";
+import type { IngestConfig } from "./hearing.ts";
 
-export const alertsFeature = defineFeature({
-  name: "alerts",
-  open: (runtime, config: OpsConfig, { workerPlaces }: { workerPlaces: number }) => ({
+/** Turns stored alerts into incidents, and keeps those up to date. */
+export const ingestFeature = defineFeature({
+  name: "ingest",
+  open: (runtime, config: IngestConfig) => ({
     startGatewayJobs: () =>
       onceAlertsCanCome(runtime, config, () => {
         followConfig(runtime, config);
-        pageForLostWatchdogs(runtime, config);
         handleDeliveries(runtime, config);
         askAroundSilences(runtime, config);
         reviewWhenDue(runtime, config);
-        investigateWorstFirst(runtime, config, workerPlaces);
       }),
   }),
 });

@@ -8,10 +8,10 @@ import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { audienceOf } from "../../core/sessions/audience.ts";
 import { sessionChats } from "../../core/sessions/tables.ts";
 import { SECOND_MS } from "../../core/util/clock.ts";
-import type { OpsConfig } from "../config.ts";
 import { commitDeed, endedBy } from "../incidents/actions.ts";
 import { isActive } from "../incidents/alert-rows.ts";
 import { viewOf } from "../incidents/cards/card.ts";
+import type { CardConfig, ReviewConfig, RoutingConfig } from "../incidents/config.ts";
 import { chronicle, lockIncident, saveIncident, sessionOf } from "../incidents/incidents.ts";
 import { formerTargets, placesOf } from "../incidents/places.ts";
 import { review } from "../incidents/review/review.ts";
@@ -25,7 +25,7 @@ import { presentNameOf } from "./renamed-sources.ts";
 const CONFIG = { id: "system:config", name: "config", role: "operator" } as const;
 
 /** One gateway at a time does it, so while gateways differ in their configs, an incident does not swing between them. */
-export function followConfig(runtime: Runtime, config: OpsConfig): void {
+export function followConfig(runtime: Runtime, config: ReviewConfig & RoutingConfig): void {
   const { db, directory, log, background } = runtime;
   const digest = routingDigest(config, directory);
   const isBehind = and(ne(incidents.status, "resolved"), sql`${incidents.routedUnder} is distinct from ${digest}`);
@@ -43,7 +43,7 @@ export function followConfig(runtime: Runtime, config: OpsConfig): void {
   });
 }
 
-async function reroute(runtime: Runtime, tx: Tx, config: OpsConfig, id: number): Promise<void> {
+async function reroute(runtime: Runtime, tx: Tx, config: ReviewConfig & RoutingConfig, id: number): Promise<void> {
   const before = await lockIncident(tx, id);
   if (!before || before.status === "resolved") return;
   const route = routerFor(config);
@@ -87,7 +87,7 @@ async function giveSubjects(tx: Tx, rows: AlertRow[]): Promise<void> {
     where incident_id = "incidentId" and alerts.key = given.key`);
 }
 
-async function close(tx: Tx, config: OpsConfig, incident: Incident): Promise<void> {
+async function close(tx: Tx, config: ReviewConfig, incident: Incident): Promise<void> {
   const { id } = incident;
   await commitDeed(tx, config, endedBy(incident, CONFIG.name, tx.now), CONFIG, {
     kind: "resolved",
@@ -97,7 +97,7 @@ async function close(tx: Tx, config: OpsConfig, incident: Incident): Promise<voi
 }
 
 /** Returns the chats that got its card. One that is no longer a target hears the rest, unless its page never arrived. */
-async function followChats(tx: Tx, config: OpsConfig, incident: Incident): Promise<string[]> {
+async function followChats(tx: Tx, config: CardConfig, incident: Incident): Promise<string[]> {
   const session = await sessionOf(tx, incident);
   const leave = (which: SQL | undefined) =>
     tx.delete(sessionChats).where(and(eq(sessionChats.sessionId, session.id), which));

@@ -5,8 +5,8 @@ import { later, MINUTE_MS } from "../../core/util/clock.ts";
 import { grouped } from "../../core/util/collections.ts";
 import { clip, oneLine } from "../../core/util/text.ts";
 import { type Alert, digestOf, isWorse } from "../alerts/alert.ts";
-import type { OpsConfig } from "../config.ts";
 import { isActive, isAmong } from "../incidents/alert-rows.ts";
+import type { RoutingConfig } from "../incidents/config.ts";
 import type { Tracked } from "../incidents/news.ts";
 import { type Routed, routingDigest } from "../incidents/routing.ts";
 import { alerts, incidents } from "../incidents/tables.ts";
@@ -33,7 +33,7 @@ const isCritical = (group: Group) => group.some(({ row }) => row.severity === "c
  * Gives each new alert an incident: its group's, a new one, or in a storm the one that stands for them all. Critical
  * alerts come first, and those that this turn has no room for are left without.
  */
-export async function house(tx: Tx, config: OpsConfig, newcomers: Newcomer[]): Promise<void> {
+export async function house(tx: Tx, config: RoutingConfig, newcomers: Newcomer[]): Promise<void> {
   await joinPredecessors(tx, newcomers);
   const groups = grouped(
     newcomers.filter(({ row }) => !row.incidentId),
@@ -75,7 +75,7 @@ async function joinPredecessors(tx: Tx, newcomers: Newcomer[]): Promise<void> {
 }
 
 /** Groups that would each open an incident in the same chats. Returns how many incidents took them in. */
-async function houseWave(tx: Tx, config: OpsConfig, audience: string, wave: Group[]): Promise<number> {
+async function houseWave(tx: Tx, config: RoutingConfig, audience: string, wave: Group[]): Promise<number> {
   const threshold = config.incidents.storm_threshold;
   const common = { audience, routedUnder: routingDigest(config, tx.directory) };
   const lately = and(

@@ -2,19 +2,23 @@ import type { Tx } from "../../core/runtime/runtime.ts";
 import { DAY_MS, HOUR_MS, later } from "../../core/util/clock.ts";
 import { type Alert, digestOf, FEW_ALERTS, isWorse, labelsOf } from "../alerts/alert.ts";
 import { hear, patienceMs } from "../alerts/rhythm.ts";
+import type { AlertsConfig } from "../alerts/senders/registry.ts";
 import { senderOf } from "../alerts/senders/registry.ts";
 import { hearWatchdogs, isPlumbing, isWatchdog } from "../alerts/watchdog.ts";
-import type { OpsConfig } from "../config.ts";
 import { latestAlerts } from "../incidents/alert-rows.ts";
+import type { ReviewConfig, RoutingConfig } from "../incidents/config.ts";
 import { applyNews, type News, type Tracked } from "../incidents/news.ts";
 import { routerFor } from "../incidents/routing.ts";
 import { withService } from "../labels/matchers.ts";
 import { activeSilences } from "../silences/active.ts";
+import type { MaintenanceConfig } from "../silences/config.ts";
 import type { Newcomer } from "./grouping.ts";
 import { openRecoveries } from "./late-news.ts";
 import { adoptOrphans } from "./renamed-sources.ts";
 
 const SOONEST_STALE_MS = HOUR_MS;
+
+export type IngestConfig = ReviewConfig & RoutingConfig & MaintenanceConfig;
 
 export interface Delivered {
   id: number;
@@ -37,7 +41,7 @@ async function newsIn(tx: Tx, { id, source, receivedAt, alerts }: Delivered): Pr
 }
 
 /** Works out what deliveries change of their alerts, and which they acknowledge. It stores neither. */
-export async function hearDeliveries(tx: Tx, config: OpsConfig, deliveries: Delivered[]) {
+export async function hearDeliveries(tx: Tx, config: IngestConfig, deliveries: Delivered[]) {
   const heard: (Delivered & { news: News[] })[] = [];
   for (const delivery of deliveries) heard.push({ ...delivery, news: await newsIn(tx, delivery) });
   const all = heard.flatMap(({ news }) => news);
@@ -78,7 +82,7 @@ export async function hearDeliveries(tx: Tx, config: OpsConfig, deliveries: Deli
   return { changes: [...changes.values()], acknowledged };
 }
 
-function remindersOf(config: OpsConfig, before: Tracked | undefined, news: News, isReminder: boolean) {
+function remindersOf(config: AlertsConfig, before: Tracked | undefined, news: News, isReminder: boolean) {
   const { alert, heardAt } = news;
   const [source, rhythm] = [config.alert_sources[news.source], hear(before, heardAt, isReminder)];
   const everyMs = source && senderOf(source).remindsEveryMs;

@@ -2,15 +2,16 @@ import type { Tx } from "../../core/runtime/runtime.ts";
 import { later, SECOND_MS } from "../../core/util/clock.ts";
 import { grouped } from "../../core/util/collections.ts";
 import { type Alert, FEW_ALERTS, isWorse } from "../alerts/alert.ts";
-import type { OpsConfig } from "../config.ts";
 import { acknowledgeAtSender } from "../incidents/actions.ts";
 import { saveAlerts } from "../incidents/alert-rows.ts";
+import type { IncidentSettings } from "../incidents/config.ts";
 import { lockIncident, saveIncident } from "../incidents/incidents.ts";
 import { review } from "../incidents/review/review.ts";
 import { policiesAfter } from "../incidents/routing.ts";
 import { survey } from "../incidents/survey.ts";
 import type { Incident } from "../incidents/tables.ts";
 import { house, INCIDENTS_PER_TURN, type Newcomer, titleFor } from "./grouping.ts";
+import type { IngestConfig } from "./hearing.ts";
 import { type Delivered, hearDeliveries } from "./hearing.ts";
 import { isRelapse } from "./relapse.ts";
 
@@ -21,7 +22,7 @@ const LARGE_REVIEW_MS = 5 * SECOND_MS;
  * Stores what senders said, in a few statements however many alerts. What to tell people is the review's business.
  * Only so many incidents are touched at once. Returns the alerts that are left for another turn, by delivery.
  */
-export async function ingest(tx: Tx, config: OpsConfig, deliveries: Delivered[]): Promise<Map<number, Alert[]>> {
+export async function ingest(tx: Tx, config: IngestConfig, deliveries: Delivered[]): Promise<Map<number, Alert[]>> {
   const { changes, acknowledged } = await hearDeliveries(tx, config, deliveries);
   const newcomers = changes.filter(({ row }) => !row.incidentId);
   const withNews = [...new Set(changes.flatMap(({ row }) => row.incidentId ?? []))];
@@ -62,7 +63,7 @@ export async function ingest(tx: Tx, config: OpsConfig, deliveries: Delivered[])
 }
 
 /** Returns true when the incident needs its review now. */
-async function noteNews(tx: Tx, config: OpsConfig, id: number, members: Newcomer[]): Promise<boolean> {
+async function noteNews(tx: Tx, config: IncidentSettings, id: number, members: Newcomer[]): Promise<boolean> {
   const incident = await lockIncident(tx, id);
   if (!incident) return false;
   const firing = members.filter(({ row }) => row.firing);

@@ -1,8 +1,8 @@
 import { sql } from "drizzle-orm";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { later, MINUTE_MS } from "../../core/util/clock.ts";
+import type { AlertsConfig } from "../alerts/senders/registry.ts";
 import { senderOf } from "../alerts/senders/registry.ts";
-import type { OpsConfig } from "../config.ts";
 import { isAmong } from "../incidents/alert-rows.ts";
 import type { News, Tracked } from "../incidents/news.ts";
 import { recoveries } from "../incidents/tables.ts";
@@ -16,7 +16,7 @@ const CROSSING_MS = MINUTE_MS;
 type Recovery = typeof recoveries.$inferSelect;
 
 /** Knows a firing that arrives, or is handled, after its own recovery. */
-export async function openRecoveries(tx: Tx, config: OpsConfig, keys: string[]) {
+export async function openRecoveries(tx: Tx, config: AlertsConfig, keys: string[]) {
   const stored = await tx.select().from(recoveries).where(isAmong(recoveries.key, keys));
   const known = new Map(stored.map((recovery) => [recovery.key, recovery]));
   const noted = new Map<string, Recovery>();

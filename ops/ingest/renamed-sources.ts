@@ -1,19 +1,19 @@
 import { and, notInArray, sql } from "drizzle-orm";
 import type { Runtime, Tx } from "../../core/runtime/runtime.ts";
+import type { AlertsConfig } from "../alerts/senders/registry.ts";
 import { NO_SOURCE } from "../alerts/wake.ts";
-import type { OpsConfig } from "../config.ts";
 import type { News } from "../incidents/news.ts";
 import { alerts } from "../incidents/tables.ts";
 
 /** A source that has left the config can only have become the one that is there now, if there is just one. */
-export function presentNameOf({ disabled }: Runtime, { alert_sources }: OpsConfig, source: string): string {
+export function presentNameOf({ disabled }: Runtime, { alert_sources }: AlertsConfig, source: string): string {
   const unusable = disabled.flatMap(({ section, id }) => (section === "alert_sources" ? id : []));
   const [only, ...others] = [...Object.keys(alert_sources), ...unusable];
   return only && others.length === 0 && source !== NO_SOURCE ? only : source;
 }
 
 /** Hands what still fires under a source that has left the config to the source that now speaks of it. */
-export async function adoptOrphans(tx: Tx, config: OpsConfig, unknown: News[]): Promise<boolean> {
+export async function adoptOrphans(tx: Tx, config: AlertsConfig, unknown: News[]): Promise<boolean> {
   if (unknown.length === 0) return false;
   const orphans = await tx
     .select({ incidentId: alerts.incidentId, oldKey: alerts.key, identity: sql<string>`${alerts.alert}->>'identity'` })

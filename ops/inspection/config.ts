@@ -1,7 +1,9 @@
 import { isIP } from "node:net";
 import { z } from "zod";
+import type { ConfigOf } from "../../core/config/fields.ts";
 import { duration, httpUrl, tablesOf, text } from "../../core/config/fields.ts";
 import { hostRule } from "../../core/net/hosts.ts";
+import type { SourcesConfig } from "../sources/registry.ts";
 import { parseAddress } from "./address.ts";
 
 /** Stands for a range in an objective's queries. */
@@ -71,3 +73,5 @@ export const inspectionSections = { slos: tablesOf(sloSchema), probes: probesSch
 export type Slo = z.output<typeof sloSchema>;
 export type ProbeSettings = z.output<typeof probesSchema>;
 export type ProbeTarget = z.output<typeof targetSchema>;
+
+export type InspectionConfig = ConfigOf<typeof inspectionSections> & SourcesConfig;

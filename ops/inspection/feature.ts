@@ -1,6 +1,7 @@
+import type { References } from "../../core/config/references.ts";
 import { type Contribution, defineFeature } from "../../core/features/feature.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
-import type { OpsConfig } from "../config.ts";
+import type { IncidentSettings } from "../incidents/config.ts";
 import { LIVE_STATUSES, listIncidents } from "../incidents/incidents.ts";
 import { hostTools } from "../sources/host/tools.ts";
 import { capacityPeaks } from "../sources/metrics/prometheus/inspection/peaks.ts";
@@ -8,16 +9,24 @@ import { prometheusSchema } from "../sources/metrics/prometheus/settings.ts";
 import { sourceTools } from "../sources/registry.ts";
 import { defineSource } from "../sources/source.ts";
 import { chartTool } from "./chart-tool.ts";
+import type { InspectionConfig } from "./config.ts";
+import { inspectionSections } from "./config.ts";
 import { fleetTool } from "./fleet.ts";
 import { probeTools } from "./probes/tools.ts";
 import { sloTool } from "./slo-tool.ts";
 
 const MOST_INCIDENTS = 1000;
 
-export const inspectionFeature = defineFeature({ name: "inspection", open });
+export const inspectionFeature = defineFeature({ name: "inspection", config: inspectionSections, checkConfig, open });
+
+function checkConfig({ sources, slos }: InspectionConfig, check: References): void {
+  const prometheuses = Object.keys(sources).filter((id) => sources[id]?.type === "prometheus");
+  for (const [id, { source }] of Object.entries(slos))
+    check.table(["slos", id, "source"], source, "sources", prometheuses);
+}
 
 /** The tools that need more of the config than one source's table. */
-function open(runtime: Runtime, config: OpsConfig): Contribution {
+function open(runtime: Runtime, config: InspectionConfig & IncidentSettings): Contribution {
   const { clock } = runtime;
   const { timezone } = config.incidents;
   const sources = Object.entries(config.sources).map(([id, settings]) => ({ ...settings, id }));

@@ -1,18 +1,17 @@
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { z } from "zod";
 import { files } from "../../core/files/tables.ts";
 import { outbox } from "../../core/outbox/tables.ts";
 import { createRedactor } from "../../core/redact/redact.ts";
 import { transact } from "../../core/runtime/runtime.ts";
 import { shareSession } from "../../core/sessions/audience.ts";
 import { openSession } from "../../core/sessions/sessions.ts";
+import { configSchema } from "../../src/config.ts";
 import { alert, startWatch } from "../../test/support/alerts.ts";
 import { describeOnEachServer } from "../../test/support/backfill.ts";
 import { startDutyroom } from "../../test/support/dutyroom.ts";
 import { freePort } from "../../test/support/servers.ts";
 import { serveOnLoopback, startToolRoom } from "../../test/support/tool-room.ts";
 import { changes } from "../changes/tables.ts";
-import { opsSections } from "../config.ts";
 import { inspectionFeature } from "./feature.ts";
 
 const NOW = new Date("2026-03-02T12:00:00Z");
@@ -47,12 +46,13 @@ describeOnEachServer("inspection", (backfill) => {
   afterAll(() => prometheus.stop());
 
   function use(name, { sources, ...tables }, args = {}, runtime = {}) {
-    const config = z
-      .object(opsSections)
-      .parse({ sources: { main: { type: "prometheus", url: prometheus.url }, ...sources }, ...tables });
-    const tool = inspectionFeature({ ...runtime, clock: { now: () => NOW } }, config).tools.find(
-      (tool) => tool.name === name,
-    );
+    const config = configSchema.parse({
+      sources: { main: { type: "prometheus", url: prometheus.url }, ...sources },
+      ...tables,
+    });
+    const tool = inspectionFeature
+      .open({ ...runtime, clock: { now: () => NOW } }, config)
+      .tools.find((tool) => tool.name === name);
     return tool.run(args, { signal: new AbortController().signal, redact: createRedactor([]).redact });
   }
 

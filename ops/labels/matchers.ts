@@ -1,5 +1,6 @@
 import { BadPattern, tryPattern } from "../../core/util/pattern.ts";
-import type { Labels } from "../alerts/alert.ts";
+
+export type Labels = Record<string, string>;
 
 /** Alertmanager's kind: a missing label is the empty string, and a regular expression must match the whole value. */
 export interface Matcher {

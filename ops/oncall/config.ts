@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { ConfigOf } from "../../core/config/fields.ts";
 import { duration, httpUrl, secret, tablesOf, text, timeZone } from "../../core/config/fields.ts";
 
 const LOCAL_TIME_FORM = 'must be a date and time in quotes, with no zone, such as "2026-03-01T09:00"';
@@ -49,3 +50,5 @@ export const onCallSections = {
 export type Rota = z.output<typeof rotaSchema>;
 export type Rotas = Record<string, Rota>;
 export type Policy = z.output<typeof escalationSchema>;
+
+export type OnCallConfig = ConfigOf<typeof onCallSections>;

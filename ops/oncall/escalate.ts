@@ -5,10 +5,10 @@ import { outbox } from "../../core/outbox/tables.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { later, SECOND_MS } from "../../core/util/clock.ts";
 import { newTraceId, withTrace } from "../../core/util/log.ts";
-import type { OpsConfig } from "../config.ts";
+import type { CardConfig } from "../incidents/config.ts";
 import { chronicle, lockIncident } from "../incidents/incidents.ts";
 import { incidents } from "../incidents/tables.ts";
-import type { Policy } from "./config.ts";
+import type { OnCallConfig, Policy } from "./config.ts";
 import { dropRefusingChat, mention, messageDirectly, type Paging } from "./pages.ts";
 import { rotaNamed, stintAt } from "./rotas.ts";
 import { shiftNumberAt, turnsFrom } from "./shifts.ts";
@@ -19,7 +19,7 @@ type Step = Pick<Escalation, "paged" | "account" | "awaiting">;
 /** More than a round of any ladder, so no chat is left with an old page. */
 const TAGS_KEPT = 50;
 
-export function escalateWhenDue(runtime: Runtime, config: OpsConfig): void {
+export function escalateWhenDue(runtime: Runtime, config: OnCallConfig & CardConfig): void {
   const { db, clock, log, background } = runtime;
   const policies = Object.keys(config.escalations);
   if (policies.length === 0) return;
@@ -58,7 +58,7 @@ export function escalateWhenDue(runtime: Runtime, config: OpsConfig): void {
   });
 }
 
-async function escalate(tx: Tx, config: OpsConfig, incidentId: number): Promise<void> {
+async function escalate(tx: Tx, config: OnCallConfig & CardConfig, incidentId: number): Promise<void> {
   const incident = await lockIncident(tx, incidentId);
   if (!incident?.sessionId) return;
   const { pagedAt, sessionId } = incident;

@@ -9,12 +9,12 @@ import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { formatTime, SECOND_MS } from "../../core/util/clock.ts";
 import type { Translate, Worded } from "../../core/util/language.ts";
 import { cleanText, clip, oneLine } from "../../core/util/text.ts";
-import type { OpsConfig } from "../config.ts";
 import { titleOf } from "../incidents/cards/card.ts";
 import { type Incident, incidents } from "../incidents/tables.ts";
 import { isLive } from "../silences/active.ts";
 import { silences } from "../silences/tables.ts";
 import { describeSilence } from "../silences/wording.ts";
+import type { OnCallConfig } from "./config.ts";
 import { dropOverridesOfLeavers, HANDOVER_JOB } from "./overrides.ts";
 import { allRotas, dutyOf, lockRota, type NamedRota, stateOf, stintAt, updateRota } from "./rotas.ts";
 import type { Stint } from "./shifts.ts";
@@ -33,7 +33,7 @@ export async function leaveNote(tx: Tx, rota: NamedRota, written: string, actor:
 
 const hasChanged = (state: RotaState, { person, from }: Stint) => person !== state.person || from > state.since;
 
-export function handOverWhenDue(runtime: Runtime, config: OpsConfig): void {
+export function handOverWhenDue(runtime: Runtime, config: OnCallConfig): void {
   const { db, clock, background } = runtime;
   const rotas = allRotas(config.rotas);
   if (rotas.length === 0) return;

@@ -12,15 +12,16 @@ import type { Tx } from "../../core/runtime/runtime.ts";
 import { audienceOf, shareSession } from "../../core/sessions/audience.ts";
 import { sessionChats } from "../../core/sessions/tables.ts";
 import { clip, oneLine } from "../../core/util/text.ts";
-import type { OpsConfig } from "../config.ts";
 import { incidentCard, titleOf, viewOf } from "../incidents/cards/card.ts";
+import type { CardConfig } from "../incidents/config.ts";
 import { chronicle, sessionOf } from "../incidents/incidents.ts";
 import { survey } from "../incidents/survey.ts";
 import type { Incident } from "../incidents/tables.ts";
+import type { OnCallConfig } from "./config.ts";
 
 export interface Paging {
   tx: Tx;
-  config: OpsConfig;
+  config: OnCallConfig & CardConfig;
   /** Locked. */
   incident: Incident;
   sessionId: string;

@@ -2,9 +2,9 @@ import { z } from "zod";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { defineTool, type Tool, type ToolOutcome } from "../../core/tools/tool.ts";
 import { inLanguage } from "../../core/util/language.ts";
-import type { OpsConfig } from "../config.ts";
 import { calendarLink } from "./calendar.ts";
 import { describeDuty, describeOverride } from "./commands.ts";
+import type { OnCallConfig } from "./config.ts";
 import { leaveNote, noteText } from "./handover.ts";
 import { addOverride, overrideId, overrideRequest, removeOverride } from "./overrides.ts";
 import { allRotas, RotaRefusal, rotaNamed } from "./rotas.ts";
@@ -12,7 +12,11 @@ import { escalations } from "./tables.ts";
 
 const english = inLanguage("en");
 
-export function onCallTools(runtime: Runtime, { rotas, escalations: policies }: OpsConfig, publicUrl?: string): Tool[] {
+export function onCallTools(
+  runtime: Runtime,
+  { rotas, escalations: policies }: OnCallConfig,
+  publicUrl?: string,
+): Tool[] {
   if (Object.keys(rotas).length === 0) return [];
   const rota = z.string().describe(`One of: ${Object.keys(rotas).join(", ")}`);
 

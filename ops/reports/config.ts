@@ -1,6 +1,10 @@
 import { z } from "zod";
+import type { ConfigOf } from "../../core/config/fields.ts";
 import { duration } from "../../core/config/fields.ts";
 import { MINUTE_MS } from "../../core/util/clock.ts";
+import type { PlaybooksConfig } from "../diagnosis/config.ts";
+import type { RoutingConfig } from "../incidents/config.ts";
+import type { InspectionConfig } from "../inspection/config.ts";
 
 export const reportSections = {
   reports: z
@@ -13,3 +17,5 @@ export const reportSections = {
     })
     .prefault({}),
 };
+
+export type ReportsConfig = ConfigOf<typeof reportSections> & InspectionConfig & RoutingConfig & PlaybooksConfig;

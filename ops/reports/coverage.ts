@@ -3,8 +3,8 @@ import type { Reading } from "../../core/tools/signs.ts";
 import type { Clock } from "../../core/util/clock.ts";
 import type { Translate } from "../../core/util/language.ts";
 import { clip, oneLine } from "../../core/util/text.ts";
-import type { OpsConfig } from "../config.ts";
 import { hostTools } from "../sources/host/tools.ts";
+import type { SourcesConfig } from "../sources/registry.ts";
 import { sourceTools } from "../sources/registry.ts";
 import { byTone, type Concern, type Outcome, type Row, type Section } from "./sheet.ts";
 import { firstOf } from "./words.ts";
@@ -26,7 +26,7 @@ export const isOf = ({ tool }: Pick<Check, "tool">, name: string): boolean =>
   tool === name || tool.startsWith(`${name}_`);
 
 /** The configured sources that have any of these checks. */
-export const outlooksOf = ({ sources }: OpsConfig, clock: Clock, checks: Check[]): Outlook[] =>
+export const outlooksOf = ({ sources }: SourcesConfig, clock: Clock, checks: Check[]): Outlook[] =>
   Object.entries(sources).flatMap(([name, settings]) => {
     const own = sourceTools({ [name]: settings }, clock).filter((tool) => !hostTools.includes(tool));
     const tools = checks.map(({ tool }) => tool).filter((tool) => own.some(({ name }) => name === tool));

@@ -3,10 +3,10 @@ import type { Db } from "../../core/db/store.ts";
 import type { Runtime, Tx } from "../../core/runtime/runtime.ts";
 import { later } from "../../core/util/clock.ts";
 import { inLanguage, type Language, type Translate } from "../../core/util/language.ts";
-import type { OpsConfig } from "../config.ts";
 import { loadPlaybooks } from "../diagnosis/playbooks/load.ts";
 import { briefOf } from "./brief.ts";
 import { cardOf } from "./card.ts";
+import type { ReportsConfig } from "./config.ts";
 import { compared } from "./differences.ts";
 import { secondLooks } from "./following.ts";
 import { BUILT_IN_REPORTS } from "./kinds/built-in.ts";
@@ -17,7 +17,7 @@ import { evidenceIn, findReport } from "./reports.ts";
 import { isWrong, type Sheet } from "./sheet.ts";
 import { reports } from "./tables.ts";
 
-export function openPress(runtime: Runtime, config: OpsConfig, { publicUrl }: { publicUrl?: string }): Press {
+export function openPress(runtime: Runtime, config: ReportsConfig, { publicUrl }: { publicUrl?: string }): Press {
   const { db, clock } = runtime;
   const playbooks = loadPlaybooks(config.playbooks.folders);
 

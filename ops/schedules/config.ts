@@ -1,5 +1,7 @@
 import { z } from "zod";
+import type { ConfigOf } from "../../core/config/fields.ts";
 import { tablesOf } from "../../core/config/fields.ts";
+import type { IncidentSettings } from "../incidents/config.ts";
 import { checkTiming, checkWork, definitionFields } from "./definition.ts";
 
 const { skipDates, deliverTo, deliverWhen, ...alike } = definitionFields;
@@ -12,3 +14,5 @@ export const scheduleSections = {
       .superRefine(checkWork),
   ),
 };
+
+export type SchedulesConfig = ConfigOf<typeof scheduleSections> & IncidentSettings;

@@ -1,20 +1,47 @@
 import { schedule as tickAt } from "node-cron";
+import type { Directory } from "../../core/chat/directory.ts";
+import type { References } from "../../core/config/references.ts";
 import { type Contribution, defineFeature } from "../../core/features/feature.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { MINUTE_MS } from "../../core/util/clock.ts";
-import type { OpsConfig } from "../config.ts";
+import type { PlaybooksConfig } from "../diagnosis/config.ts";
+import type { ReportsConfig } from "../reports/config.ts";
 import { openPress } from "../reports/open-press.ts";
 import { scheduleCommand } from "./commands.ts";
+import type { SchedulesConfig } from "./config.ts";
+import { scheduleSections } from "./config.ts";
+import { PREVIOUS } from "./definition.ts";
 import { claimDue } from "./due.ts";
 import { advanceRuns } from "./run/advance.ts";
 import { followConfig } from "./store.ts";
 import { scheduleTools } from "./tools.ts";
+import { playbooksOf, problemWithPlaybook } from "./vet.ts";
 
 const DUE_JOB = "schedules";
 
-export const schedulesFeature = defineFeature({ name: "schedules", helpGroup: "incidents", open });
+export const schedulesFeature = defineFeature({
+  name: "schedules",
+  config: scheduleSections,
+  checkConfig,
+  helpGroup: "incidents",
+  open,
+});
 
-function open(runtime: Runtime, config: OpsConfig, around: { publicUrl?: string }): Contribution {
+function checkConfig(config: SchedulesConfig & PlaybooksConfig, check: References, directory: Directory): void {
+  let playbooks: string[] | undefined;
+  for (const [id, schedule] of Object.entries(config.schedules)) {
+    for (const key of ["deliver_to", "owner"] as const)
+      check.each(["schedules", id, key], schedule[key], (target) => directory.problemWithTarget(target));
+    check.agent(["schedules", id, "agent"], schedule.agent);
+    check.table(["schedules", id, "sees"], schedule.sees, "schedules", [PREVIOUS, ...Object.keys(config.schedules)]);
+    check.each(["schedules", id, "playbook"], schedule.playbook, (name) => {
+      playbooks ??= playbooksOf(config);
+      return problemWithPlaybook(name, playbooks);
+    });
+  }
+}
+
+function open(runtime: Runtime, config: SchedulesConfig & ReportsConfig, around: { publicUrl?: string }): Contribution {
   const press = openPress(runtime, config, around);
   const choices = { config, playbooks: press.playbooks() };
   return {
@@ -28,7 +55,7 @@ function open(runtime: Runtime, config: OpsConfig, around: { publicUrl?: string 
 }
 
 /** node-cron only ticks, at the top of each second. Due times are in the database, so a lost tick loses nothing. */
-function claimEachSecond(runtime: Runtime, config: OpsConfig): void {
+function claimEachSecond(runtime: Runtime, config: SchedulesConfig): void {
   const { background } = runtime;
   const ticker = tickAt("* * * * * *", () => void background.runNow(DUE_JOB), {
     timezone: "UTC",

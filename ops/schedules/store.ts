@@ -8,7 +8,8 @@ import { theRow } from "../../core/db/rows.ts";
 import type { Db } from "../../core/db/store.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { stopRuns } from "../../core/sessions/sessions.ts";
-import type { OpsConfig } from "../config.ts";
+import type { IncidentSettings } from "../incidents/config.ts";
+import type { SchedulesConfig } from "./config.ts";
 import type { Definition, Draft } from "./definition.ts";
 import { directChatOf, keptTo, type Sight } from "./privacy.ts";
 import { invalid, ScheduleRefusal } from "./refusal.ts";
@@ -49,7 +50,7 @@ export async function noteChange(tx: Tx, actor: Actor, { id, name, definition }:
 }
 
 /** As it is stored: with its zone fixed, and no secret in its prompt. */
-export const completed = (tx: Tx, { incidents }: OpsConfig, draft: Draft): Definition => ({
+export const completed = (tx: Tx, { incidents }: IncidentSettings, draft: Draft): Definition => ({
   ...draft,
   ...(draft.prompt && { prompt: tx.redact(draft.prompt) }),
   timezone: draft.timezone ?? incidents.timezone,
@@ -165,7 +166,7 @@ function refuseIfInConfig({ name, inConfig }: Schedule): void {
 }
 
 /** A pause outlasts a restart. A table takes over a schedule of the same name that was made another way. */
-export async function followConfig(tx: Tx, config: OpsConfig): Promise<void> {
+export async function followConfig(tx: Tx, config: SchedulesConfig): Promise<void> {
   const isGone = and(eq(schedules.inConfig, true), notInArray(schedules.name, Object.keys(config.schedules)));
   // A slip in the config, or a replica that still has the old one, must not cost a schedule its history.
   for (const schedule of await tx.update(schedules).set({ inConfig: false }).where(isGone).returning())

@@ -4,8 +4,9 @@ import type { Actor } from "../../core/chat/roles.ts";
 import { parseTarget } from "../../core/chat/targets.ts";
 import { didYouMean } from "../../core/config/suggest.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
-import type { OpsConfig } from "../config.ts";
+import type { PlaybooksConfig } from "../diagnosis/config.ts";
 import { loadPlaybooks } from "../diagnosis/playbooks/load.ts";
+import type { IncidentSettings } from "../incidents/config.ts";
 import { BUILT_IN_REPORTS } from "../reports/kinds/built-in.ts";
 import { type Definition, definitionSchema, PREVIOUS } from "./definition.ts";
 import type { Sight } from "./privacy.ts";
@@ -15,11 +16,11 @@ import { schedules } from "./tables.ts";
 
 /** What a schedule is checked against. */
 export interface Choices {
-  config: OpsConfig;
+  config: IncidentSettings;
   playbooks: string[];
 }
 
-export const playbooksOf = ({ playbooks }: OpsConfig): string[] => [
+export const playbooksOf = ({ playbooks }: PlaybooksConfig): string[] => [
   ...new Set([...BUILT_IN_REPORTS.keys(), ...loadPlaybooks(playbooks.folders).map(({ name }) => name)]),
 ];
 

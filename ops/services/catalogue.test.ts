@@ -1,6 +1,7 @@
 import { expect, it } from "vitest";
+import { serviceSchema } from "../../src/http/routes/incident-schemas.ts";
 import { KUBELET, NODE_EXPORTER, podOf, STATE_METRICS } from "../../test/support/stack-labels.ts";
-import { serviceOf, serviceSchema } from "./catalogue.ts";
+import { serviceOf } from "./catalogue.ts";
 
 const catalogueOf = (entries) =>
   Object.fromEntries(Object.entries(entries).map(([name, entry]) => [name, serviceSchema.parse(entry)]));

@@ -1,11 +1,12 @@
 import { z } from "zod";
-import { httpUrl, text } from "../../core/config/fields.ts";
+import { type ConfigOf, httpUrl, tablesOf, text } from "../../core/config/fields.ts";
 import type { Reading } from "../../core/tools/signs.ts";
-import { type Alert, type Labels, labelsOf } from "../alerts/alert.ts";
+import { type Alert, labelsOf } from "../alerts/alert.ts";
+import type { Labels } from "../labels/matchers.ts";
 import { type Matchable, withService } from "../labels/matchers.ts";
 import { subjectOf } from "../labels/subject.ts";
 
-export const serviceSchema = z.strictObject({
+const serviceSchema = z.strictObject({
   owner: text.optional().describe("The team or person, as shown on cards"),
   labels: z
     .record(z.string(), z.coerce.string())
@@ -18,6 +19,9 @@ export const serviceSchema = z.strictObject({
   escalation: text.optional().describe("The escalation policy, unless a route names one"),
 });
 
+export const serviceSections = { services: tablesOf(serviceSchema) };
+
+export type ServicesConfig = ConfigOf<typeof serviceSections>;
 export type Service = z.output<typeof serviceSchema>;
 export type Catalogue = Record<string, Service>;
 

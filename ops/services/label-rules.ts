@@ -1,4 +1,4 @@
-import type { Labels } from "../alerts/alert.ts";
+import type { Labels } from "../labels/matchers.ts";
 import { type Catalogue, entryOf, isOwnName, NAMING_LABELS } from "./catalogue.ts";
 
 /** An alert with these labels is about the service, unless it also has all the labels of one of its rivals. */

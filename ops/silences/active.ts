@@ -1,15 +1,15 @@
 import { and, gt, inArray, isNotNull, isNull, or } from "drizzle-orm";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { digestOf } from "../alerts/alert.ts";
-import type { OpsConfig } from "../config.ts";
 import { compileMatchers, type Matchable } from "../labels/matchers.ts";
+import type { MaintenanceConfig } from "./config.ts";
 import { breadthOf } from "./scope.ts";
 import { silences } from "./tables.ts";
 
 /** In force, or still to come. */
 export const isLive = (now: Date) => and(isNull(silences.endedAt), gt(silences.endsAt, now));
 
-export const configuredWindows = ({ maintenance }: OpsConfig) =>
+export const configuredWindows = ({ maintenance }: MaintenanceConfig) =>
   Object.entries(maintenance).map(([id, window]) => ({
     configKey: `${id}:${digestOf(window)}`,
     createdBy: `[maintenance.${id}]`,
@@ -27,7 +27,7 @@ export const configuredWindows = ({ maintenance }: OpsConfig) =>
  */
 export async function activeSilences(
   tx: Tx,
-  config: OpsConfig,
+  config: MaintenanceConfig,
 ): Promise<(labels: Matchable, from?: Date) => Date | undefined> {
   const configured = configuredWindows(config);
   const keys = configured.map(({ configKey }) => configKey);

@@ -1,9 +1,9 @@
 import { plainWords } from "../../core/chat/keyboard.ts";
 import type { Command, CommandCall } from "../../core/commands/command.ts";
 import type { Worded } from "../../core/util/language.ts";
-import type { OpsConfig } from "../config.ts";
 import type { Doer } from "../incidents/actions.ts";
 import { pickIncident } from "../incidents/pick.ts";
+import type { SilencesConfig } from "./config.ts";
 import { requestWindow } from "./requests.ts";
 import { endSilence, listSilences, type Outcome, silenceIncident } from "./silences.ts";
 import { parseSilence, parseWindow } from "./typed.ts";
@@ -19,7 +19,7 @@ const doerOf = ({ actor, origin: { channel, chat, thread } }: CommandCall): Doer
 
 const replyOf = (outcome: Outcome): Worded<string> => ("refusal" in outcome ? outcome.refusal : outcome.say);
 
-export const silenceCommands = (config: OpsConfig): Command[] => [
+export const silenceCommands = (config: SilencesConfig): Command[] => [
   {
     name: "silence",
     usage: "[N] [2h] [reason]",

@@ -1,5 +1,7 @@
 import { z } from "zod";
+import type { ConfigOf } from "../../core/config/fields.ts";
 import { duration, tablesOf } from "../../core/config/fields.ts";
+import type { ReviewConfig, RoutingConfig } from "../incidents/config.ts";
 import { matcherList } from "../labels/matcher-syntax.ts";
 import { singlesNothingOut } from "./scope.ts";
 
@@ -42,3 +44,7 @@ export const silenceSections = {
     })
     .prefault({}),
 };
+
+export type MaintenanceConfig = Pick<SilencesConfig, "maintenance">;
+/** A silence changes incidents, and is announced where its alerts would have gone. */
+export type SilencesConfig = ConfigOf<typeof silenceSections> & ReviewConfig & RoutingConfig;

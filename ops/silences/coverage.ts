@@ -2,11 +2,13 @@ import { desc, eq, gt, or, sql } from "drizzle-orm";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { DAY_MS, later } from "../../core/util/clock.ts";
 import { grouped } from "../../core/util/collections.ts";
-import type { Alert, Labels } from "../alerts/alert.ts";
-import type { OpsConfig } from "../config.ts";
+import type { Alert } from "../alerts/alert.ts";
+import type { RoutingConfig } from "../incidents/config.ts";
 import { routerFor } from "../incidents/routing.ts";
 import { alerts } from "../incidents/tables.ts";
+import type { Labels } from "../labels/matchers.ts";
 import { compileMatchers } from "../labels/matchers.ts";
+import type { ServicesConfig } from "../services/catalogue.ts";
 import { matchableOf } from "../services/catalogue.ts";
 import { foreseenTargets } from "./foresee.ts";
 import { type Breadth, breadthOf, isPinned, type Span } from "./scope.ts";
@@ -37,7 +39,7 @@ export interface Coverage {
   breadth?: Breadth | "services" | "teams" | "share";
 }
 
-async function recentAlerts(tx: Tx, config: OpsConfig) {
+async function recentAlerts(tx: Tx, config: ServicesConfig) {
   const { source, name, severity, firing } = alerts;
   const rows = await tx
     .select({ source, name, severity, firing, labels: sql<Labels>`${alerts.alert}->'labels'` })
@@ -51,7 +53,7 @@ async function recentAlerts(tx: Tx, config: OpsConfig) {
   });
 }
 
-export async function coverageOf(tx: Tx, config: OpsConfig, span: Span): Promise<Coverage> {
+export async function coverageOf(tx: Tx, config: RoutingConfig, span: Span): Promise<Coverage> {
   const { matchers } = span;
   const [recent, fits, route] = [await recentAlerts(tx, config), compileMatchers(matchers), routerFor(config)];
   const covered = recent

@@ -2,16 +2,22 @@ import { type Contribution, defineFeature } from "../../core/features/feature.ts
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { SECOND_MS } from "../../core/util/clock.ts";
 import { alertmanagersOf } from "../clients/alertmanager/senders.ts";
-import type { OpsConfig } from "../config.ts";
 import { silenceCommands } from "./commands.ts";
+import type { SilencesConfig } from "./config.ts";
+import { silenceSections } from "./config.ts";
 import { keepCopies } from "./copies/job.ts";
 import { followConfig } from "./follow-config.ts";
 import { sweepNext } from "./sweep.ts";
 import { silenceTools } from "./tools.ts";
 
-export const silencesFeature = defineFeature({ name: "silences", helpGroup: "incidents", open });
+export const silencesFeature = defineFeature({
+  name: "silences",
+  config: silenceSections,
+  helpGroup: "incidents",
+  open,
+});
 
-function open(runtime: Runtime, config: OpsConfig): Contribution {
+function open(runtime: Runtime, config: SilencesConfig): Contribution {
   const alertmanagers = alertmanagersOf(config);
   const hasAlerts =
     alertmanagers.length > 0 || Object.keys({ ...config.alert_sources, ...config.maintenance }).length > 0;
@@ -27,7 +33,7 @@ function open(runtime: Runtime, config: OpsConfig): Contribution {
 }
 
 /** Not exclusive: the gateway that starts with a new config is the one that must store its windows. */
-function sweepWhenDue(runtime: Runtime, config: OpsConfig): void {
+function sweepWhenDue(runtime: Runtime, config: SilencesConfig): void {
   let isConfigFollowed = false;
   runtime.background.add({
     name: "silences",

@@ -3,9 +3,9 @@ import { SERVER } from "../../core/audit/audit.ts";
 import { literal } from "../../core/chat/markdown.ts";
 import { adminChats, post, type Saying, tellAdmins } from "../../core/outbox/post.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
-import type { OpsConfig } from "../config.ts";
 import { badPatternIn } from "../labels/matchers.ts";
 import { configuredWindows, isLive } from "./active.ts";
+import type { SilencesConfig } from "./config.ts";
 import { copyWindow } from "./copies/plan.ts";
 import { coverageOf } from "./coverage.ts";
 import { endSilence } from "./silences.ts";
@@ -15,7 +15,7 @@ import { askToConfirm, openWindow, storeWindow } from "./windows.ts";
 import { describeSilence, nameOf, paragraphs } from "./wording.ts";
 
 /** An edited window is a new one. It is stored before the old one ends, so that nothing pages in between. */
-export async function followConfig(tx: Tx, config: OpsConfig): Promise<void> {
+export async function followConfig(tx: Tx, config: SilencesConfig): Promise<void> {
   const windows = configuredWindows(config);
   const keys = windows.map(({ configKey }) => configKey);
   const stored = await tx.select({ key: silences.configKey }).from(silences).where(isNotNull(silences.configKey));
@@ -53,7 +53,7 @@ async function askAdmins(tx: Tx, say: Saying, otherwise: string[]): Promise<void
 }
 
 /** What a stored window means depends on the catalogue, and on what this release's patterns can do. */
-async function keepUp(tx: Tx, config: OpsConfig, silence: Silence): Promise<void> {
+async function keepUp(tx: Tx, config: SilencesConfig, silence: Silence): Promise<void> {
   const bad = silence.matchers?.map(badPatternIn).find(Boolean);
   if (!bad) return void (await copyWindow(tx, config, silence));
   await endSilence(tx, config, silence.id, SERVER);

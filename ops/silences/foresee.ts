@@ -1,9 +1,11 @@
 import { grouped } from "../../core/util/collections.ts";
-import type { Alert, Labels } from "../alerts/alert.ts";
+import type { Alert } from "../alerts/alert.ts";
 import { severityOf } from "../alerts/senders/fields.ts";
-import type { OpsConfig } from "../config.ts";
+import type { RoutingConfig } from "../incidents/config.ts";
 import { routerFor } from "../incidents/routing.ts";
+import type { Labels } from "../labels/matchers.ts";
 import { admits, compileMatchers, isNegation, type Matcher } from "../labels/matchers.ts";
+import type { ServicesConfig } from "../services/catalogue.ts";
 import { entryOf, matchableOf } from "../services/catalogue.ts";
 
 // A window also concerns the chats of alerts that have not fired yet. Those are made up from the config, and routed.
@@ -26,7 +28,7 @@ function labelSetsFor(matchers: Matcher[], known: Matcher[]): Labels[] {
   return sets;
 }
 
-function alertsWith({ services }: OpsConfig, given: Labels): Alert[] {
+function alertsWith({ services }: ServicesConfig, given: Labels): Alert[] {
   const labels = { ...entryOf(services, given.service)?.labels, ...given };
   return (labels.severity ? [labels.severity] : ["critical", "warning"]).map((severity) => ({
     ...{ identity: "", status: "firing", name: labels.alertname ?? "Any" },
@@ -36,7 +38,7 @@ function alertsWith({ services }: OpsConfig, given: Labels): Alert[] {
 
 /** A very broad window concerns every route and service that it does not rule out. */
 export function foreseenTargets(
-  config: OpsConfig,
+  config: RoutingConfig,
   matchers: Matcher[],
   { isBroad, hasHistory }: { isBroad: boolean; hasHistory: boolean },
 ): string[] {

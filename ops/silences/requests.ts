@@ -5,9 +5,9 @@ import type { Tx } from "../../core/runtime/runtime.ts";
 import { later, parseDuration } from "../../core/util/clock.ts";
 import type { Worded } from "../../core/util/language.ts";
 import { cleanText } from "../../core/util/text.ts";
-import type { OpsConfig } from "../config.ts";
 import type { Doer } from "../incidents/actions.ts";
 import { matcherList, writtenMatchers } from "../labels/matcher-syntax.ts";
+import type { SilencesConfig } from "./config.ts";
 import { timeWithOffset } from "./config.ts";
 import { type Coverage, coverageOf } from "./coverage.ts";
 import type { Outcome } from "./silences.ts";
@@ -59,7 +59,7 @@ type Assessed = { window: Window; coverage: Coverage };
 /** Stores nothing. */
 export async function assessWindow(
   tx: Tx,
-  config: OpsConfig,
+  config: SilencesConfig,
   doer: Doer,
   request: WindowRequest,
 ): Promise<Assessed | { refusal: Worded<string> }> {
@@ -73,13 +73,13 @@ export async function assessWindow(
   return { window, coverage: await coverageOf(tx, config, window) };
 }
 
-export const planWindow = async (tx: Tx, config: OpsConfig, doer: Doer, { window, coverage }: Assessed) =>
+export const planWindow = async (tx: Tx, config: SilencesConfig, doer: Doer, { window, coverage }: Assessed) =>
   openWindow(tx, config, doer, theRow(await storeWindow(tx, doer, window)), coverage);
 
 /** For a chat and for the agent, where a very broad window waits until a person has seen what it covers. */
 export async function requestWindow(
   tx: Tx,
-  config: OpsConfig,
+  config: SilencesConfig,
   doer: Doer,
   request: WindowRequest,
 ): Promise<Outcome | { question: Worded<Message> }> {

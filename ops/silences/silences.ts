@@ -6,13 +6,13 @@ import type { Tx } from "../../core/runtime/runtime.ts";
 import { formatDuration, later } from "../../core/util/clock.ts";
 import type { Worded } from "../../core/util/language.ts";
 import { labelsOf } from "../alerts/alert.ts";
-import type { OpsConfig } from "../config.ts";
 import { commitDeed, type Doer } from "../incidents/actions.ts";
 import { isActive, severityRank } from "../incidents/alert-rows.ts";
 import { isAcknowledged, lockIncident } from "../incidents/incidents.ts";
 import { alerts, type Incident } from "../incidents/tables.ts";
 import { equalTo } from "../labels/matchers.ts";
 import { isLive } from "./active.ts";
+import type { SilencesConfig } from "./config.ts";
 import { copyAlerts, withdrawCopies } from "./copies/plan.ts";
 import { sweep } from "./sweep.ts";
 import { type Silence, silencedAlerts, silences } from "./tables.ts";
@@ -28,7 +28,7 @@ export const recordChange = (tx: Tx, { id }: Silence, change: "created" | "ended
 /** Covers the alerts that fire in a locked incident now, by their identity, so that no other alert can fall under it. */
 export async function silenceIncident(
   tx: Tx,
-  config: OpsConfig,
+  config: SilencesConfig,
   incident: Incident,
   doer: Doer,
   asked: { durationMs?: number; reason: string },
@@ -84,7 +84,7 @@ export async function silenceIncident(
   return { silence, say };
 }
 
-export async function endSilence(tx: Tx, config: OpsConfig, id: number, doer: Doer): Promise<Outcome> {
+export async function endSilence(tx: Tx, config: SilencesConfig, id: number, doer: Doer): Promise<Outcome> {
   const name = nameOf({ id });
   const [silence] = await tx
     .update(silences)

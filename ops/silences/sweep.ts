@@ -1,15 +1,16 @@
 import { and, asc, eq, gt, inArray, lte, max, ne, or, sql } from "drizzle-orm";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { later, SECOND_MS } from "../../core/util/clock.ts";
-import type { OpsConfig } from "../config.ts";
+import { ASK_SENDERS_JOB } from "../clients/alertmanager/senders.ts";
 import { isActive } from "../incidents/alert-rows.ts";
 import { chronicle, lockIncident } from "../incidents/incidents.ts";
 import { review } from "../incidents/review/review.ts";
 import { alerts, type Incident, incidents } from "../incidents/tables.ts";
-import { ASK_SENDERS_JOB } from "../ingest/after-silence.ts";
 import { compileMatchers } from "../labels/matchers.ts";
+import type { ServicesConfig } from "../services/catalogue.ts";
 import { matchableOf } from "../services/catalogue.ts";
 import { activeSilences, isLive } from "./active.ts";
+import type { MaintenanceConfig, SilencesConfig } from "./config.ts";
 import { type Silence, silencedAlerts, silences } from "./tables.ts";
 import { recordOf } from "./wording.ts";
 
@@ -17,7 +18,7 @@ import { recordOf } from "./wording.ts";
 const SECOND_SWEEP_MS = 15 * SECOND_MS;
 
 /** Gives each alert under the silence the end that all silences together now give it. Returns the incidents changed, locked. */
-async function restamp(tx: Tx, config: OpsConfig, silence: Silence): Promise<Incident[]> {
+async function restamp(tx: Tx, config: MaintenanceConfig & ServicesConfig, silence: Silence): Promise<Incident[]> {
   const [covered, held, coveredUntil] = [
     await alertsUnder(tx, config, silence),
     await heldUntil(tx),
@@ -41,7 +42,12 @@ async function restamp(tx: Tx, config: OpsConfig, silence: Silence): Promise<Inc
 }
 
 /** Applies a silence as it now stands to its alerts and their incidents, other than one that the caller reviews. */
-export async function sweep(tx: Tx, config: OpsConfig, silence: Silence, reviewedByCaller?: number): Promise<void> {
+export async function sweep(
+  tx: Tx,
+  config: SilencesConfig,
+  silence: Silence,
+  reviewedByCaller?: number,
+): Promise<void> {
   for (const incident of await restamp(tx, config, silence)) {
     if (incident.id === reviewedByCaller || incident.status === "resolved") continue;
     await chronicle(tx, incident, { kind: silence.endedAt ? "silence_ended" : "silenced", text: recordOf(silence) });
@@ -54,7 +60,7 @@ export async function sweep(tx: Tx, config: OpsConfig, silence: Silence, reviewe
 }
 
 /** Returns false when none was due. */
-export async function sweepNext(tx: Tx, config: OpsConfig): Promise<boolean> {
+export async function sweepNext(tx: Tx, config: SilencesConfig): Promise<boolean> {
   const [due] = await tx
     .select()
     .from(silences)
@@ -67,7 +73,7 @@ export async function sweepNext(tx: Tx, config: OpsConfig): Promise<boolean> {
 }
 
 /** Those that have recovered count while they are marked silent, since their next firing inherits the mark. */
-async function alertsUnder(tx: Tx, { services }: OpsConfig, { id, matchers }: Silence) {
+async function alertsUnder(tx: Tx, { services }: ServicesConfig, { id, matchers }: Silence) {
   const ownKeys = tx.select({ key: silencedAlerts.key }).from(silencedAlerts).where(eq(silencedAlerts.silenceId, id));
   const rows = await tx
     .select({

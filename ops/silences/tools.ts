@@ -3,8 +3,8 @@ import { post } from "../../core/outbox/post.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { defineTool, type Tool, type ToolOutcome } from "../../core/tools/tool.ts";
 import { inLanguage } from "../../core/util/language.ts";
-import type { OpsConfig } from "../config.ts";
 import { lockIncident } from "../incidents/incidents.ts";
+import type { SilencesConfig } from "./config.ts";
 import { requestWindow, rowNumber, silenceRequest, termsOf, windowRequest } from "./requests.ts";
 import { endSilence, listSilences, type Outcome, silenceIncident } from "./silences.ts";
 import { describeSilence } from "./wording.ts";
@@ -12,7 +12,7 @@ import { describeSilence } from "./wording.ts";
 const SILENCES_LISTED = 50;
 const english = inLanguage("en");
 
-export function silenceTools(runtime: Runtime, config: OpsConfig): Tool[] {
+export function silenceTools(runtime: Runtime, config: SilencesConfig): Tool[] {
   async function act(query: string, change: (tx: Tx) => Promise<Outcome>): Promise<ToolOutcome> {
     const outcome = await transact(runtime, change);
     if ("refusal" in outcome) return { status: "failed", reason: outcome.refusal(english), fault: "arguments" };

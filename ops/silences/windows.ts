@@ -6,9 +6,10 @@ import { post } from "../../core/outbox/post.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { formatDuration, later, MINUTE_MS } from "../../core/util/clock.ts";
 import type { Worded } from "../../core/util/language.ts";
-import type { OpsConfig } from "../config.ts";
 import type { Doer } from "../incidents/actions.ts";
+import type { IncidentSettings } from "../incidents/config.ts";
 import { formatMatcher } from "../labels/matchers.ts";
+import type { SilencesConfig } from "./config.ts";
 import { copyWindow } from "./copies/plan.ts";
 import { type Coverage, coverageOf } from "./coverage.ts";
 import { describeBreadth, describeCoverage } from "./coverage-words.ts";
@@ -28,7 +29,7 @@ export interface Window extends Span {
 
 export function problemWith(
   tx: Tx,
-  config: OpsConfig,
+  config: Pick<SilencesConfig, "silences">,
   { matchers, startsAt, endsAt }: Span,
 ): Worded<string> | undefined {
   const longest = formatDuration(config.silences.max_duration);
@@ -64,7 +65,7 @@ export function storeWindow(tx: Tx, { from }: Doer, window: Window, confirmBy?: 
 }
 
 /** Puts a stored window in force, here and in Alertmanager, and tells the chats that it affects. */
-export async function openWindow(tx: Tx, config: OpsConfig, doer: Doer, silence: Silence, coverage: Coverage) {
+export async function openWindow(tx: Tx, config: SilencesConfig, doer: Doer, silence: Silence, coverage: Coverage) {
   const { from, ...actor } = doer;
   const [name, matchers] = [nameOf(silence), silence.matchers ?? []];
   recordChange(tx, silence, "created");
@@ -110,7 +111,7 @@ export async function openWindow(tx: Tx, config: OpsConfig, doer: Doer, silence:
 }
 
 export const askToConfirm =
-  (config: OpsConfig, silence: Silence, coverage: Coverage): Worded<Message> =>
+  (config: IncidentSettings, silence: Silence, coverage: Coverage): Worded<Message> =>
   (t) => {
     const command = `/maintenance confirm ${nameOf(silence)}`;
     return {
@@ -136,7 +137,7 @@ export const askToConfirm =
 export const confirmDeadline = (tx: Tx, { endsAt }: Span): Date =>
   new Date(Math.min(endsAt.getTime(), later(tx.now, CONFIRM_WITHIN_MS).getTime()));
 
-export async function confirmWindow(tx: Tx, config: OpsConfig, doer: Doer, id: number): Promise<Outcome> {
+export async function confirmWindow(tx: Tx, config: SilencesConfig, doer: Doer, id: number): Promise<Outcome> {
   const [silence] = await tx
     .update(silences)
     .set({ confirmBy: null, endedAt: null })

@@ -1,8 +1,21 @@
 import { defineFeature } from "../../core/features/feature.ts";
-import type { OpsConfig } from "../config.ts";
-import { sourceTools } from "./registry.ts";
+import type { AlertsConfig } from "../alerts/senders/registry.ts";
+import type { SourcesConfig } from "./registry.ts";
+import { sourceSections, sourceTools } from "./registry.ts";
 
 export const sourcesFeature = defineFeature({
   name: "sources",
-  open: ({ clock }, { sources }: Pick<OpsConfig, "sources">) => ({ tools: sourceTools(sources, clock) }),
+  config: sourceSections,
+  checkConfig({ sources, alert_sources }: SourcesConfig & AlertsConfig, check) {
+    for (const [id, source] of Object.entries(sources)) {
+      if (source.type === "alertmanager")
+        check.table(
+          ["sources", id, "alert_sources"],
+          source.alert_sources,
+          "alert_sources",
+          Object.keys(alert_sources),
+        );
+    }
+  },
+  open: ({ clock }, { sources }: SourcesConfig) => ({ tools: sourceTools(sources, clock) }),
 });

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { type ConfigOf, tablesOf } from "../../core/config/fields.ts";
 import type { Tool } from "../../core/tools/tool.ts";
 import type { Clock } from "../../core/util/clock.ts";
 import { redisSource } from "./databases/redis/source.ts";
@@ -29,6 +30,9 @@ const [first, ...others] = sourceTypes;
 /** One `[sources.*]` table. */
 export const sourceSchema = z.discriminatedUnion("type", [first.schema, ...others.map(schemaOf)]);
 
+export const sourceSections = { sources: tablesOf(sourceSchema) };
+
+export type SourcesConfig = ConfigOf<typeof sourceSections>;
 export type SourceSettings = z.output<typeof sourceSchema>;
 
 /** The host's tools, and those of the sources that are configured. */

@@ -1,20 +1,7 @@
-import { z } from "zod";
-import type { Tool, ToolContext } from "../../core/tools/tool.ts";
+import type { z } from "zod";
+import type { Tool } from "../../core/tools/tool.ts";
 import type { Clock } from "../../core/util/clock.ts";
-
-/** The keys of every `[sources.*]` table. */
-export const sourceFields = {
-  run_on: z
-    .string()
-    .regex(/^[\w-]{1,40}$/, "use up to 40 letters, digits, _ and -, as the label may end a tool's name")
-    .optional()
-    .describe("Query this source only from a worker with this label"),
-};
-
-export type Named<Settings> = Settings & { id: string };
-
-/** What a source says is redacted before it is shortened, since half a secret would not be recognised. */
-export type ReadContext = Pick<ToolContext, "signal" | "redact">;
+import type { Named } from "../clients/settings.ts";
 
 /** Sources of one family that one worker can reach, and so one tool can serve. */
 export interface SourceGroup<Settings> {

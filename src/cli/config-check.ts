@@ -1,6 +1,6 @@
-import { opsWarnings } from "../../ops/warnings.ts";
 import { loadSettings } from "../config.ts";
 import { directoryOf } from "../config-references.ts";
+import { warningsOf } from "../open-features.ts";
 import type { Flags } from "./cli.ts";
 
 const SECTIONS = [
@@ -33,5 +33,5 @@ export async function run(flags: Flags): Promise<void> {
   );
   for (const [label = "", value] of rows) if (value) console.log(`  ${label.padEnd(16)}${value}`);
   for (const { section, id, reason } of disabled) console.error(`Warning: [${section}.${id}] is disabled: ${reason}`);
-  for (const warning of opsWarnings(config, directoryOf(config, disabled))) console.error(`Warning: ${warning}`);
+  for (const warning of warningsOf(config, directoryOf(config, disabled))) console.error(`Warning: ${warning}`);
 }

@@ -1,7 +1,7 @@
 import { statfs } from "node:fs/promises";
 import type { ProbeResult } from "../../core/features/finding.ts";
 import type { Growth } from "../../core/retention/growth.ts";
-import { showBytes } from "../../ops/sources/host/readings.ts";
+import { showBytes } from "../../ops/analysis/amounts.ts";
 import type { Settings } from "../config.ts";
 
 const LEAST_DAYS_OF_ROOM = 30;

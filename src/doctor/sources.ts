@@ -6,6 +6,7 @@ import { withDeadline } from "../../core/util/abort.ts";
 import { MINUTE_MS } from "../../core/util/clock.ts";
 import { alertmanagerClient } from "../../ops/clients/alertmanager/client.ts";
 import { Setback } from "../../ops/clients/rest-api.ts";
+import type { Named, ReadContext } from "../../ops/clients/settings.ts";
 import type { Database } from "../../ops/sources/databases/engine.ts";
 import { openDatabase } from "../../ops/sources/databases/open.ts";
 import { sampleRedis } from "../../ops/sources/databases/redis/sample.ts";
@@ -19,7 +20,6 @@ import { openLogStore } from "../../ops/sources/logs/source.ts";
 import { askPrometheus } from "../../ops/sources/metrics/prometheus/client.ts";
 import { readHighest } from "../../ops/sources/metrics/prometheus/summary.ts";
 import type { SourceSettings } from "../../ops/sources/registry.ts";
-import type { Named, ReadContext } from "../../ops/sources/source.ts";
 import { openTraceStore } from "../../ops/sources/traces/source.ts";
 import type { Config } from "../config.ts";
 

@@ -7,13 +7,17 @@ import { sessionChats } from "../../core/sessions/tables.ts";
 import { later, MINUTE_MS } from "../../core/util/clock.ts";
 import { channelStates } from "../../gateway/connections/health.ts";
 import { alertDeliveries } from "../../ops/alerts/tables.ts";
-import type { OpsConfig } from "../../ops/config.ts";
+import type { RoutingConfig } from "../../ops/incidents/config.ts";
 import { incidents } from "../../ops/incidents/tables.ts";
 
 const STUCK_AFTER_MS = MINUTE_MS;
 
 /** These are shown without a key, so they name nothing. `isStarting`: channels have yet to be taken up. */
-export async function problemsWithPaging(runtime: Runtime, config: OpsConfig, isStarting: boolean): Promise<string[]> {
+export async function problemsWithPaging(
+  runtime: Runtime,
+  config: RoutingConfig,
+  isStarting: boolean,
+): Promise<string[]> {
   const { db, clock, disabled } = runtime;
   const longAgo = later(clock.now(), -STUCK_AFTER_MS);
   const hasWaited = and(eq(alertDeliveries.state, "pending"), lt(alertDeliveries.receivedAt, longAgo));
@@ -40,7 +44,12 @@ export async function problemsWithPaging(runtime: Runtime, config: OpsConfig, is
 }
 
 /** Whether every target of some source, route or service is out of reach. */
-async function hasDeadEnd(runtime: Runtime, config: OpsConfig, isStarting: boolean, longAgo: Date): Promise<boolean> {
+async function hasDeadEnd(
+  runtime: Runtime,
+  config: RoutingConfig,
+  isStarting: boolean,
+  longAgo: Date,
+): Promise<boolean> {
   const { db, clock, directory } = runtime;
   const now = clock.now();
   const down = (await channelStates(db, directory, now)).flatMap(({ id, state }) =>

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import type { AlertSeverity, Labels } from "../alert.ts";
+import type { Labels } from "../../labels/matchers.ts";
+import type { AlertSeverity } from "../alert.ts";
 
 const scalar = z.union([z.string(), z.number(), z.boolean()], "must be text or a number");
 

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { text } from "../../../core/config/fields.ts";
-import { type Alert, digestOf, type Labels } from "../alert.ts";
+import type { Labels } from "../../labels/matchers.ts";
+import { type Alert, digestOf } from "../alert.ts";
 import { readBody, readEach } from "./body.ts";
 import { labelMap, labelsFrom, labelsFromTags, severityOf, sorted, time, words } from "./fields.ts";
 import { exactId, fieldMapping, mapFields, membersOf, valueAt } from "./mapping.ts";

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { type ConfigOf, tablesOf } from "../../../core/config/fields.ts";
 import { alertmanager, alertmanagerSettings } from "./alertmanager.ts";
 import { aliyun, aliyunSettings } from "./aliyun.ts";
 import { cloudwatch, cloudwatchSettings } from "./cloudwatch.ts";
@@ -33,6 +34,10 @@ export const alertSourceSchema = z.discriminatedUnion(
   "type",
   SENDERS.map(({ schema }) => schema) as [SenderSchema, ...SenderSchema[]],
 );
+
+export const alertSections = { alert_sources: tablesOf(alertSourceSchema) };
+
+export type AlertsConfig = ConfigOf<typeof alertSections>;
 
 export function senderOf({ type }: SourceKeys): Sender {
   const found = SENDERS.find(({ schema }) => schema.shape.type.value === type);

@@ -1,4 +1,4 @@
-import { groupBy } from "../logs/merge.ts";
+import { grouped } from "../../../core/util/collections.ts";
 
 const SERVICE_HEADING = /service|app|job|pod|instance|host|服务/i;
 /** More than a change of the clocks or a few doubled rows would give. */
@@ -22,7 +22,10 @@ export function splitByLabels(rows: number[], times: number[], texts: TextColumn
     .filter(({ cells }) => isLong && new Set(cells.map(({ text }) => text)).size > 1)
     .sort((a, b) => Number(SERVICE_HEADING.test(b.name)) - Number(SERVICE_HEADING.test(a.name)));
   const labelsOf = (row = 0) => telling.map(({ cells }) => cells[row]?.text ?? "");
-  return groupBy(rows, (row) => labelsOf(row).join("\n")).map((own) => ({ labels: labelsOf(own[0]), rows: own }));
+  return [...grouped(rows, (row) => labelsOf(row).join("\n")).values()].map((own) => ({
+    labels: labelsOf(own[0]),
+    rows: own,
+  }));
 }
 
 /** As a column would be headed: `service|metric`. */

@@ -1,38 +1,9 @@
 import type { Lines } from "../lines.ts";
 import type { GcEvent } from "./event.ts";
-import { type HeapTrend, heapTrend, type PlacedEvent, secondsOf, sum } from "./heap-trend.ts";
-import { type Collector, readGcLog } from "./read.ts";
+import { heapTrend, type PlacedEvent, secondsOf, sum } from "./heap-trend.ts";
+import { readGcLog } from "./read.ts";
+import type { FullGc, GcMeasures } from "./verdict.ts";
 import { type GcVerdict, verdictOf } from "./verdict.ts";
-
-export interface FullGc {
-  time?: string;
-  uptimeSeconds?: number;
-  cause: string;
-  pauseMs: number;
-  heapAfterBytes?: number;
-}
-
-export interface GcMeasures {
-  collector: Collector;
-  /** Includes mixed pauses, and young ones that went on to a Full GC. */
-  young: number;
-  /** Includes System.gc() and concurrent mode failures. */
-  full: number;
-  /** ZGC's allocation stalls and Shenandoah's degenerated cycles. */
-  stalls: number;
-  pauses: { count: number; totalMs: number; fullMs: number; worstMs: number; p99Ms: number };
-  /** From the first event to the last; absent, as is the share, when the log has no times. */
-  spanSeconds?: number;
-  gcTimeShare?: number;
-  fullGcs: FullGc[];
-  fullCauses: Record<string, number>;
-  /** The maximum heap if the log states it, or else the largest that it grew to. */
-  capacityBytes?: number;
-  /** The least in use after the last three pauses that collected any of the old generation, if the last was a mixed one. */
-  afterMixedBytes?: number;
-  /** Since the last start of the JVM. */
-  heapTrend?: HeapTrend;
-}
 
 export interface GcReport extends GcMeasures {
   verdict: GcVerdict;

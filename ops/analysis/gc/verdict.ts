@@ -1,4 +1,35 @@
-import type { GcMeasures } from "./analyze.ts";
+import type { HeapTrend } from "./heap-trend.ts";
+import type { Collector } from "./read.ts";
+
+export interface FullGc {
+  time?: string;
+  uptimeSeconds?: number;
+  cause: string;
+  pauseMs: number;
+  heapAfterBytes?: number;
+}
+
+export interface GcMeasures {
+  collector: Collector;
+  /** Includes mixed pauses, and young ones that went on to a Full GC. */
+  young: number;
+  /** Includes System.gc() and concurrent mode failures. */
+  full: number;
+  /** ZGC's allocation stalls and Shenandoah's degenerated cycles. */
+  stalls: number;
+  pauses: { count: number; totalMs: number; fullMs: number; worstMs: number; p99Ms: number };
+  /** From the first event to the last; absent, as is the share, when the log has no times. */
+  spanSeconds?: number;
+  gcTimeShare?: number;
+  fullGcs: FullGc[];
+  fullCauses: Record<string, number>;
+  /** The maximum heap if the log states it, or else the largest that it grew to. */
+  capacityBytes?: number;
+  /** The least in use after the last three pauses that collected any of the old generation, if the last was a mixed one. */
+  afterMixedBytes?: number;
+  /** Since the last start of the JVM. */
+  heapTrend?: HeapTrend;
+}
 
 export interface GcVerdict {
   kind: "leak" | "heap_too_small" | "explicit_gc" | "metaspace" | "long_pauses" | "healthy" | "no_data";

@@ -3,8 +3,8 @@ import { describeError } from "../../../core/util/errors.ts";
 import { parseJson } from "../../../core/util/json.ts";
 import { clip, oneLine } from "../../../core/util/text.ts";
 import type { Matcher } from "../../labels/matchers.ts";
-import type { ReadContext } from "../../sources/source.ts";
 import { fetchFrom, MAX_REPLY_MIB, readReply } from "../http.ts";
+import type { ReadContext } from "../settings.ts";
 import type { Alertmanager } from "./settings.ts";
 
 const matcherReply = z

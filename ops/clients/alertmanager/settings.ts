@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { text } from "../../../core/config/fields.ts";
-import type { Named } from "../../sources/source.ts";
 import { checkCredentials, httpFields } from "../http.ts";
+import type { Named } from "../settings.ts";
 
 export const alertmanagerSchema = z
   .strictObject({

@@ -2,12 +2,13 @@ import type { Checked } from "../../../core/checks/batches.ts";
 import { nearest } from "../../../core/config/suggest.ts";
 import { isOfKind, type Phrase, type SignKind } from "../../../core/tools/signs.ts";
 import { type Catalogue, declaredIn } from "../../services/catalogue.ts";
-import { type KnownCause, recognise } from "../playbooks/known-causes.ts";
+import type { KnownCause } from "../playbooks/known-causes.ts";
 import type { Plan, Subject } from "../playbooks/plan.ts";
 import { type Clue, isHarm, merge } from "../ranking/clues.ts";
 import { type Ranking, rankOffThread } from "../ranking/rank.ts";
 import { type Numbered, sceneOf } from "../ranking/scene.ts";
 import { CallGraph } from "../topology/graph.ts";
+import { recognise } from "./known-causes.ts";
 
 export interface Findings extends Ranking {
   service?: string;

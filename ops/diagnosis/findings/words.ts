@@ -2,7 +2,7 @@ import type { Sign, SignKind } from "../../../core/tools/signs.ts";
 import type { Evidence } from "../../../core/tools/tool.ts";
 import { formatTime } from "../../../core/util/clock.ts";
 import type { Translate } from "../../../core/util/language.ts";
-import type { Dismissal } from "../ranking/rank.ts";
+import type { Dismissal } from "../ranking/changes.ts";
 import type { Confidence } from "../ranking/standing.ts";
 
 const KINDS_IN_CHINESE: Record<SignKind, string> = {

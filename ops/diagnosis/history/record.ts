@@ -4,6 +4,7 @@ import { approvals, toolJobs } from "../../../core/approvals/tables.ts";
 import type { Message } from "../../../core/chat/message.ts";
 import type { Db } from "../../../core/db/store.ts";
 import { events } from "../../../core/mirror/tables.ts";
+import { ownWordsOf } from "../../incidents/reports/lines.ts";
 import { alerts, type Incident, incidents, timeline } from "../../incidents/tables.ts";
 import { type Cause, causes } from "../learning/tables.ts";
 import { type Verdict, verdicts } from "../tables.ts";
@@ -79,14 +80,6 @@ export async function recordsOf(db: Db, ids: number[]): Promise<IncidentRecord[]
     };
   });
 }
-
-/** A findings message without its heading, its emphasis, and what it says of other incidents. */
-export const ownWordsOf = ({ text }: Message): string =>
-  text
-    .replace(/^\*\*#\d+.*\*\*\n\n/, "")
-    .replace(/\*\*(Similar incidents|相似故障)\*\*(\n.+)*/, "")
-    .replace(/\*\*|\\(?=[!-/:-@[-`{-~])/g, "")
-    .trim();
 
 export const describeRecord = ({ incident, confirmed, alerts, findings, writes, notes }: IncidentRecord): string =>
   [

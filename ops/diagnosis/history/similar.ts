@@ -5,11 +5,12 @@ import { formatTime } from "../../../core/util/clock.ts";
 import type { Translate } from "../../../core/util/language.ts";
 import { clip, oneLine } from "../../../core/util/text.ts";
 import { findIncident } from "../../incidents/incidents.ts";
+import { ownWordsOf } from "../../incidents/reports/lines.ts";
 import { alerts, incidents } from "../../incidents/tables.ts";
 import { causes } from "../learning/tables.ts";
 import type { Clue } from "../ranking/clues.ts";
 import { suspectsIn } from "../verdicts.ts";
-import { type IncidentRecord, ownWordsOf, recordsOf } from "./record.ts";
+import { type IncidentRecord, recordsOf } from "./record.ts";
 
 const LOOKED_BACK = 5000;
 const ALERTS_COMPARED = 20;

@@ -4,13 +4,13 @@ import { inlineCode } from "../../../core/chat/markdown.ts";
 import { tellAdmins } from "../../../core/outbox/post.ts";
 import { type Runtime, transact } from "../../../core/runtime/runtime.ts";
 import { formatDuration, HOUR_MS, later } from "../../../core/util/clock.ts";
-import type { OpsConfig } from "../../config.ts";
 import { verdicts } from "../tables.ts";
+import type { LearningConfig } from "./config.ts";
 import { decide } from "./lessons.ts";
 import { lessons } from "./tables.ts";
 
 /** A lesson is in use while findings blame its cause or agents read its skill. */
-export function archiveUnusedLessons(runtime: Runtime, { learning: { archive_after } }: OpsConfig): void {
+export function archiveUnusedLessons(runtime: Runtime, { learning: { archive_after } }: LearningConfig): void {
   runtime.background.add({
     name: "learning:archive",
     everyMs: HOUR_MS,

@@ -7,8 +7,8 @@ import type { Db } from "../../../core/db/store.ts";
 import type { Tx } from "../../../core/runtime/runtime.ts";
 import type { Worded } from "../../../core/util/language.ts";
 import { cleanText, clip, oneLine } from "../../../core/util/text.ts";
-import type { OpsConfig } from "../../config.ts";
 import { commitDeed, type Doer } from "../../incidents/actions.ts";
+import type { ReviewConfig } from "../../incidents/config.ts";
 import type { Incident } from "../../incidents/tables.ts";
 import { judgeVerdict, trackRecord } from "../verdicts.ts";
 import { standingWord } from "./cards.ts";
@@ -64,7 +64,7 @@ async function keepCause(tx: Tx, { id }: Incident, doer: Doer, told: z.output<ty
 /** Takes the place of what was confirmed before. The incident is locked. */
 export async function confirmCause(
   tx: Tx,
-  config: OpsConfig,
+  config: ReviewConfig,
   incident: Incident,
   doer: Doer,
   told: z.output<typeof confirmationSchema>,
@@ -106,7 +106,7 @@ export async function confirmCause(
 /** A person's word on the cause that the playbooks last gave for a locked incident. */
 export async function giveFeedback(
   tx: Tx,
-  config: OpsConfig,
+  config: ReviewConfig,
   incident: Incident,
   doer: Doer,
   feedback: "right" | "wrong",

@@ -6,7 +6,7 @@ import type { Command, CommandCall } from "../../../core/commands/command.ts";
 import { reply, type Saying } from "../../../core/outbox/post.ts";
 import type { Worded } from "../../../core/util/language.ts";
 import { clipMiddle } from "../../../core/util/text.ts";
-import type { OpsConfig } from "../../config.ts";
+import type { ReviewConfig } from "../../incidents/config.ts";
 import { pickIncident } from "../../incidents/pick.ts";
 import { lessonCard, stateWords } from "./cards.ts";
 import { confirmationSchema, confirmCause, giveFeedback, LONGEST_CAUSE, MOST_EVIDENCE } from "./causes.ts";
@@ -44,7 +44,7 @@ const ownNumbers: Worded<string> = (t) =>
     "未确认：这段私聊的证据编号与故障的不同。请在故障所在的群里发送 /cause。",
   );
 
-export const learningCommands = (config: OpsConfig): Command[] => [
+export const learningCommands = (config: ReviewConfig): Command[] => [
   {
     name: "cause",
     usage: "[#N] E3 CAUSE[; fix: FIX]",
@@ -80,7 +80,7 @@ export const learningCommands = (config: OpsConfig): Command[] => [
   },
 ];
 
-const feedback = (config: OpsConfig, name: "right" | "wrong", summary: Command["summary"]): Command => ({
+const feedback = (config: ReviewConfig, name: "right" | "wrong", summary: Command["summary"]): Command => ({
   ...{ name, summary, usage: "[N]", role: "operator" },
   async run(call) {
     const picked = await pickIncident(call);

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import type { ToolOutcome } from "../../../core/tools/tool.ts";
-import { recognise } from "../playbooks/known-causes.ts";
+import { recognise } from "../findings/known-causes.ts";
 import { readConfirmation } from "./commands.ts";
 import { contrast } from "./contrast.ts";
 import { generalise } from "./generalise.ts";

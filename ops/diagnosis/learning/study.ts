@@ -12,10 +12,10 @@ import { later, MINUTE_MS, SECOND_MS } from "../../../core/util/clock.ts";
 import { Refusal } from "../../../core/util/errors.ts";
 import { clip } from "../../../core/util/text.ts";
 import { digestOf } from "../../alerts/alert.ts";
-import type { OpsConfig } from "../../config.ts";
-import { lockIncident, sessionOf } from "../../incidents/incidents.ts";
+import { ALERT_ACTOR, lockIncident, sessionOf } from "../../incidents/incidents.ts";
 import { type Incident, incidents } from "../../incidents/tables.ts";
-import { ALERT_ACTOR, subjectOf } from "../diagnose.ts";
+import type { PlaybooksConfig } from "../config.ts";
+import { subjectOf } from "../diagnose.ts";
 import { isPromQuery } from "../playbooks/conditions.ts";
 import { callsOf } from "../playbooks/known-causes.ts";
 import { factsOf, type Subject } from "../playbooks/plan.ts";
@@ -23,6 +23,7 @@ import { fillIn } from "../playbooks/template.ts";
 import { latestVerdict } from "../verdicts.ts";
 import { lessonCard } from "./cards.ts";
 import { causeOf, LONGEST_CAUSE, namedEvidence } from "./causes.ts";
+import type { LearningConfig } from "./config.ts";
 import { contrast } from "./contrast.ts";
 import { draftPlaybook, draftSkill, nameFor, showCall, type Teaching } from "./draft.ts";
 import { generalise, isPortable } from "./generalise.ts";
@@ -38,7 +39,7 @@ type Study = { incident: number; confirmedAt: string };
 const studyRunner = new CheckRunner<Study>("learning:baselines");
 
 /** Repeats the checks that showed a cause once all is well, and proposes what differs as a lesson. */
-export function studyEndedIncidents(runtime: Runtime, config: OpsConfig): void {
+export function studyEndedIncidents(runtime: Runtime, config: LearningConfig & PlaybooksConfig): void {
   runtime.background.add({
     name: "learning:study",
     everyMs: SECOND_MS,
@@ -67,7 +68,11 @@ async function checksOf(tx: Tx, incident: Incident, { evidence }: Cause, subject
   });
 }
 
-async function askForBaselines(tx: Tx, { playbooks, learning }: OpsConfig, id: number): Promise<void> {
+async function askForBaselines(
+  tx: Tx,
+  { playbooks, learning }: LearningConfig & PlaybooksConfig,
+  id: number,
+): Promise<void> {
   const incident = await lockIncident(tx, id);
   const cause = await causeOf(tx, id);
   if (!incident?.sessionId || !incident.resolvedAt || !cause || cause.studiedAt) return;

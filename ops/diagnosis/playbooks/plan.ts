@@ -1,6 +1,6 @@
 import type { Check, Checked } from "../../../core/checks/batches.ts";
 import type { Bounds, SignKind } from "../../../core/tools/signs.ts";
-import type { Labels } from "../../alerts/alert.ts";
+import type { Labels } from "../../labels/matchers.ts";
 import { compileMatchers, withService } from "../../labels/matchers.ts";
 import { type KnownCause, knownCauseOf } from "./known-causes.ts";
 import type { Playbook } from "./load.ts";

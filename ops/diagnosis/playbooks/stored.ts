@@ -1,8 +1,8 @@
 import { asc, eq } from "drizzle-orm";
 import type { Db } from "../../../core/db/store.ts";
 import { UsageError } from "../../../core/util/errors.ts";
-import { storedPlaybooks } from "../tables.ts";
 import { type Playbook, parseStoredPlaybook, withUnfamiliar } from "./load.ts";
+import { storedPlaybooks } from "./tables.ts";
 
 /** Replaces all of an owner's playbooks, given as TOML by name. Throws a `UsageError` for a wrong one. */
 export async function storePlaybooks(db: Db, owner: string, tomlByName: Record<string, string>): Promise<void> {

@@ -2,9 +2,12 @@ import { ANY_SERVICE, type SignKind } from "../../../core/tools/signs.ts";
 import { MINUTE_MS, SECOND_MS } from "../../../core/util/clock.ts";
 import { type Board, unexplainedIn } from "./board.ts";
 import { type Clue, isSymptom } from "./clues.ts";
-import type { Dismissal } from "./rank.ts";
 import { showsHarm, wasExamined } from "./views.ts";
 import { byScore, LIKELY, type Weighed, weigh } from "./weigh.ts";
+
+export type Dismissal =
+  | { why: "unrelated" | "early" | "late" | "harmless" | "nothing_followed" | "seasonal" }
+  | { why: "explained"; by: Clue };
 
 /** A change may be reported a moment after it took effect. */
 const WINDOW_MS = { from: -15 * SECOND_MS, to: 15 * MINUTE_MS };

@@ -1,5 +1,6 @@
 import { offThread } from "../../analysis/threads.ts";
 import { type Board, boardOf } from "./board.ts";
+import type { Dismissal } from "./changes.ts";
 import { judgeChanges } from "./changes.ts";
 import { type Clue, isSymptom, turnsCallsAway } from "./clues.ts";
 import { findDesertions, findUnreached } from "./desertions.ts";
@@ -11,10 +12,6 @@ import { findPlaces } from "./places.ts";
 import type { Scene } from "./scene.ts";
 import { type Confidence, combine, standingOf } from "./standing.ts";
 import { byScore, isUsedUnseen, LIKELY, POSSIBLE, PROBABLE, type Weighed, weigh } from "./weigh.ts";
-
-export type Dismissal =
-  | { why: "unrelated" | "early" | "late" | "harmless" | "nothing_followed" | "seasonal" }
-  | { why: "explained"; by: Clue };
 
 export interface Ranking {
   /** Absent when the result is inconclusive. */

@@ -1,6 +1,6 @@
 import type { Chart } from "../../../core/tools/signs.ts";
 import { formatDuration, SECOND_MS } from "../../../core/util/clock.ts";
-import { showBytes } from "../../sources/host/readings.ts";
+import { showBytes } from "../../analysis/amounts.ts";
 
 const short = (value: number): number => (Math.abs(value) >= 100 ? Math.round(value) : Number(value.toPrecision(3)));
 

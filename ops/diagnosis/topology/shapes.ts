@@ -1,7 +1,8 @@
 import type { SignKind } from "../../../core/tools/signs.ts";
 import { grouped } from "../../../core/util/collections.ts";
-import { cloudFamily, isOfCloud } from "../../labels/cloud.ts";
+import { isOfCloud } from "../../labels/cloud.ts";
 import type { Labels } from "../../labels/subject.ts";
+import { cloudFamily } from "./cloud.ts";
 import type { Family } from "./family.ts";
 import { CALLEE_LABELS } from "./known-requests.ts";
 import { isOutcomeLabel } from "./outcomes.ts";

@@ -6,9 +6,9 @@ import { formatTime } from "../../../core/util/clock.ts";
 import type { Translate, Worded } from "../../../core/util/language.ts";
 import { clip, oneLine } from "../../../core/util/text.ts";
 import type { Alert, AlertSeverity } from "../../alerts/alert.ts";
-import type { OpsConfig } from "../../config.ts";
 import { entryOf } from "../../services/catalogue.ts";
 import { commonestAlerts, worstAlerts } from "../alert-rows.ts";
+import type { CardConfig } from "../config.ts";
 import type { Survey } from "../survey.ts";
 import type { Incident } from "../tables.ts";
 
@@ -20,7 +20,7 @@ const PLACE_LABELS = ["instance", "host", "node", "pod", "cluster", "namespace",
 export type View = Awaited<ReturnType<typeof viewOf>>;
 
 /** All that is shown of an incident. Its size does not grow with the number of alerts. */
-export async function viewOf(db: Db, config: OpsConfig, incident: Incident, figures: Survey) {
+export async function viewOf(db: Db, config: CardConfig, incident: Incident, figures: Survey) {
   return {
     incident,
     figures,

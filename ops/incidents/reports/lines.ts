@@ -1,9 +1,9 @@
 import { literal } from "../../../core/chat/markdown.ts";
+import type { Message } from "../../../core/chat/message.ts";
 import { formatTime } from "../../../core/util/clock.ts";
 import type { Translate } from "../../../core/util/language.ts";
 import { clip, oneLine } from "../../../core/util/text.ts";
-import { ownWordsOf } from "../../diagnosis/history/record.ts";
-import type { Entry } from "./timeline.ts";
+import type { Entry } from "./events.ts";
 
 const kindWords = (t: Translate): Record<Entry["kind"], string> => ({
   fired: t("Alert fired", "告警触发"),
@@ -54,3 +54,11 @@ export function listEntries(
     })
     .join("\n");
 }
+
+/** A findings message without its heading, its emphasis, and what it says of other incidents. */
+export const ownWordsOf = ({ text }: Message): string =>
+  text
+    .replace(/^\*\*#\d+.*\*\*\n\n/, "")
+    .replace(/\*\*(Similar incidents|相似故障)\*\*(\n.+)*/, "")
+    .replace(/\*\*|\\(?=[!-/:-@[-`{-~])/g, "")
+    .trim();

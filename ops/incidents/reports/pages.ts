@@ -6,8 +6,8 @@ import { isUnsentPage } from "../../../core/outbox/live-pages.ts";
 import { outbox } from "../../../core/outbox/tables.ts";
 import { sessionChats } from "../../../core/sessions/tables.ts";
 import type { Incident } from "../tables.ts";
+import type { Entry } from "./events.ts";
 import { eventsOf } from "./events.ts";
-import type { Entry } from "./timeline.ts";
 
 /** What came of an incident's pages, by the platforms' answers. An escalation's have tags, and entries of their own. */
 export async function pagesOf(db: Db, { sessionId, toldAt }: Incident) {

@@ -3,12 +3,13 @@ import type { Db } from "../../../core/db/store.ts";
 import { formatDuration, formatTime } from "../../../core/util/clock.ts";
 import type { Translate, Worded } from "../../../core/util/language.ts";
 import { oneLine } from "../../../core/util/text.ts";
-import type { OpsConfig } from "../../config.ts";
 import { severityWord, statusOf, titleOf, type View, viewOf } from "../cards/card.ts";
+import type { CardConfig } from "../config.ts";
 import { survey } from "../survey.ts";
 import type { Incident } from "../tables.ts";
+import type { Entry } from "./events.ts";
 import { listEntries } from "./lines.ts";
-import { CHANGES_LOOKBACK_MS, type Entry, timelineOf } from "./timeline.ts";
+import { CHANGES_LOOKBACK_MS, timelineOf } from "./timeline.ts";
 
 const ACTIONS: Entry["kind"][] = [
   "acknowledged",
@@ -25,7 +26,7 @@ const LONGEST_TIMELINE_TEXT = 200;
 /** A review in Markdown. It states what was recorded, and leaves the rest for people to fill in. */
 export async function draftPostmortem(
   db: Db,
-  config: OpsConfig,
+  config: CardConfig,
   incident: Incident,
   now: Date,
 ): Promise<Worded<string>> {

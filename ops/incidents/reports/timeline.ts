@@ -5,30 +5,20 @@ import { sessions } from "../../../core/sessions/tables.ts";
 import { HOUR_MS, later } from "../../../core/util/clock.ts";
 import { clip } from "../../../core/util/text.ts";
 import { listChanges } from "../../changes/changes.ts";
-import type { OpsConfig } from "../../config.ts";
+import type { ServicesConfig } from "../../services/catalogue.ts";
 import { dependenciesOf } from "../../services/catalogue.ts";
 import { placeOf } from "../cards/card.ts";
-import { alerts, type Incident, PAGE_REASONS, type TIMELINE_KINDS, timeline } from "../tables.ts";
+import { alerts, type Incident, PAGE_REASONS, timeline } from "../tables.ts";
+import type { Entry } from "./events.ts";
 import { eventsOf } from "./events.ts";
 import { pagesOf } from "./pages.ts";
-
-/** Not written to the timeline, but read from other records. */
-export const DERIVED_KINDS = ["fired", "paged", "undelivered", "change", "findings", "approval"] as const;
-
-export interface Entry {
-  at: Date;
-  kind: (typeof TIMELINE_KINDS)[number] | (typeof DERIVED_KINDS)[number];
-  by: string | null;
-  /** Markdown for findings, and otherwise plain text. */
-  text: string;
-}
 
 export const CHANGES_LOOKBACK_MS = 2 * HOUR_MS;
 const CHANGES_SHOWN = 25;
 const ALERTS_SHOWN = 10;
 
 /** All that is known to have happened around an incident, oldest first. */
-export async function timelineOf(db: Db, config: OpsConfig, incident: Incident, now: Date): Promise<Entry[]> {
+export async function timelineOf(db: Db, config: ServicesConfig, incident: Incident, now: Date): Promise<Entry[]> {
   const pages = await pagesOf(db, incident);
   const entries = [
     ...(await changesAround(db, config, incident, now)),
@@ -69,7 +59,7 @@ async function firstAlerts(db: Db, { id, alertCount }: Incident): Promise<Entry[
 }
 
 /** Before and during are limited apart, so that a long incident does not crowd out the deploy that preceded it. */
-async function changesAround(db: Db, config: OpsConfig, incident: Incident, now: Date): Promise<Entry[]> {
+async function changesAround(db: Db, config: ServicesConfig, incident: Incident, now: Date): Promise<Entry[]> {
   const { service, startedAt, resolvedAt } = incident;
   const services = service ? [service, ...dependenciesOf(config.services, service)] : undefined;
   const between = (from: Date, to: Date) => listChanges(db, { from, to, services, limit: CHANGES_SHOWN });

@@ -6,7 +6,7 @@ import { ALERT_SEVERITIES } from "../../alerts/alert.ts";
 import { dependenciesOf } from "../../services/catalogue.ts";
 import { dependencyNotice } from "../cards/notices.ts";
 import { type Incident, incidents } from "../tables.ts";
-import type { Stage } from "./review.ts";
+import type { Stage } from "./stage.ts";
 
 const isLive = ne(incidents.status, "resolved");
 

@@ -1,15 +1,15 @@
 import { and, asc, eq, lte, sql } from "drizzle-orm";
 import { isStoreUnavailable, mayPass } from "../../../core/db/unavailable.ts";
 import { type Runtime, type Tx, transact } from "../../../core/runtime/runtime.ts";
-import type { Session } from "../../../core/sessions/sessions.ts";
 import { later, MINUTE_MS, SECOND_MS } from "../../../core/util/clock.ts";
 import { newTraceId, withTrace } from "../../../core/util/log.ts";
 import { askableSources } from "../../clients/alertmanager/senders.ts";
-import type { OpsConfig } from "../../config.ts";
+import type { ReviewConfig } from "../config.ts";
 import { lockIncident, saveIncident, sessionOf } from "../incidents.ts";
-import { type Survey, survey } from "../survey.ts";
-import { alerts, type Incident, incidents } from "../tables.ts";
+import { survey } from "../survey.ts";
+import { alerts, incidents } from "../tables.ts";
 import { linkToDependency } from "./dependencies.ts";
+import type { Stage } from "./stage.ts";
 import {
   expireAcknowledgement,
   followSeverity,
@@ -22,19 +22,6 @@ import {
 import { page, reviseCard, tellChanges } from "./telling.ts";
 import { releasePages } from "./unsent.ts";
 import { followWidening } from "./widening.ts";
-
-export interface Review {
-  tx: Tx;
-  config: OpsConfig;
-  /** Stages change it in place. */
-  incident: Incident;
-  session: Session;
-  alerts: Survey;
-  /** Asks for another review at this time. */
-  dueAt(time: Date | null): void;
-}
-
-export type Stage = (review: Review) => void | Promise<void>;
 
 const whileLive =
   (stage: Stage): Stage =>
@@ -64,7 +51,7 @@ const stages = (): Stage[] => [
  * Compares an incident with what its chats were told, says what is missing, and sets its timer. It follows every alert,
  * every person's action and every timer alike, and running it twice says nothing twice.
  */
-export async function review(tx: Tx, config: OpsConfig, id: number): Promise<void> {
+export async function review(tx: Tx, config: ReviewConfig, id: number): Promise<void> {
   const incident = await lockIncident(tx, id);
   if (!incident) return;
   const flapWindowMs = config.incidents.flap_window;
@@ -90,7 +77,7 @@ async function settleFlapping(tx: Tx, id: number, flapWindowMs: number): Promise
     );
 }
 
-export function reviewWhenDue(runtime: Runtime, config: OpsConfig): void {
+export function reviewWhenDue(runtime: Runtime, config: ReviewConfig): void {
   const { db, clock, log, background } = runtime;
   background.add({
     name: "incidents",

@@ -6,12 +6,11 @@ import { audienceOf } from "../../../core/sessions/audience.ts";
 import { sessions } from "../../../core/sessions/tables.ts";
 import { HOUR_MS, later } from "../../../core/util/clock.ts";
 import { isWorse } from "../../alerts/alert.ts";
-import { ALERT_ACTOR } from "../../diagnosis/diagnose.ts";
 import { viewOf } from "../cards/card.ts";
 import { recoveryCard, staleNotice, timeBetween } from "../cards/notices.ts";
-import { chronicle, hasJustEnded, isAcknowledged } from "../incidents.ts";
+import { ALERT_ACTOR, chronicle, hasJustEnded, isAcknowledged } from "../incidents.ts";
 import { placesOf, placesToWake } from "../places.ts";
-import type { Stage } from "./review.ts";
+import type { Stage } from "./stage.ts";
 import { markTold } from "./telling.ts";
 
 /** A sender that was silenced too has had no chance to speak, so it gets this long once the silence ends. */

@@ -7,16 +7,15 @@ import { audienceOf, shareSession } from "../../../core/sessions/audience.ts";
 import { later, MINUTE_MS } from "../../../core/util/clock.ts";
 import { inLanguage } from "../../../core/util/language.ts";
 import { digestOf, FEW_ALERTS } from "../../alerts/alert.ts";
-import { INVESTIGATIONS_JOB } from "../../diagnosis/investigations.ts";
 import { uncoverAlerts, worstAlerts } from "../alert-rows.ts";
 import { briefing } from "../cards/briefing.ts";
 import { incidentCard, type View, viewOf } from "../cards/card.ts";
 import { CHANGES_SHOWN, type Changes, changesNotice, describeChanges, repage } from "../cards/notices.ts";
-import { chronicle, isAcknowledged, keyOf } from "../incidents.ts";
+import { chronicle, INVESTIGATIONS_JOB, isAcknowledged, keyOf } from "../incidents.ts";
 import { formerTargets, inTheOpen, otherThreads, type Places, placesOf, placesToWake } from "../places.ts";
 import { isAudible, isUntold } from "../survey.ts";
 import { alerts as alertsTable, type Incident } from "../tables.ts";
-import type { Review, Stage } from "./review.ts";
+import type { Review, Stage } from "./stage.ts";
 import { newTroubleIn } from "./widening.ts";
 
 /** The larger an incident, the less often it says that alerts came or went. Its card keeps count meanwhile. */

@@ -6,7 +6,7 @@ import { CHANGES_SHOWN, type Changes } from "../cards/notices.ts";
 import { isAcknowledged } from "../incidents.ts";
 import { isAudible } from "../survey.ts";
 import { alerts, type Incident } from "../tables.ts";
-import type { Stage } from "./review.ts";
+import type { Stage } from "./stage.ts";
 
 const STORM_PAUSE_MS = 30 * SECOND_MS;
 /** Keeps a failure that spreads host by host from answering each acknowledgement with a page. */

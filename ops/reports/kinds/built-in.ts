@@ -1,11 +1,11 @@
 import type { Clock } from "../../../core/util/clock.ts";
-import type { OpsConfig } from "../../config.ts";
+import type { ReportsConfig } from "../config.ts";
 import type { ReportKind } from "../sheet.ts";
 import { capacityReport } from "./capacity.ts";
 import { healthReport } from "./health.ts";
 import { incidentsReport } from "./incidents.ts";
 
-export const BUILT_IN_REPORTS = new Map<string, (config: OpsConfig, clock: Clock) => ReportKind>([
+export const BUILT_IN_REPORTS = new Map<string, (config: ReportsConfig, clock: Clock) => ReportKind>([
   ["health", healthReport],
   ["capacity", capacityReport],
   ["incidents", incidentsReport],

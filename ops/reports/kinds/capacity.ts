@@ -2,8 +2,8 @@ import type { Check } from "../../../core/checks/batches.ts";
 import type { Shortage } from "../../../core/tools/signs.ts";
 import { type Clock, DAY_MS } from "../../../core/util/clock.ts";
 import type { Translate } from "../../../core/util/language.ts";
-import type { OpsConfig } from "../../config.ts";
 import { FORECAST, SOON_DAYS, secondsLeft, urgencyOf } from "../../inspection/shortages.ts";
+import type { SourcesConfig } from "../../sources/registry.ts";
 import { collect, coverageOf, isOf, noteOn, outlooksOf } from "../coverage.ts";
 import { follow } from "../following.ts";
 import { type Fault, isWrong, type Material, type ReportKind, worstTone } from "../sheet.ts";
@@ -25,7 +25,7 @@ const CHECKS: Check[] = [
   { tool: "host_memory", args: {} },
 ];
 
-export function capacityReport(config: OpsConfig, clock: Clock): ReportKind {
+export function capacityReport(config: SourcesConfig, clock: Clock): ReportKind {
   return {
     firstPeriodMs: 7 * DAY_MS,
     checks: () => CHECKS,

@@ -2,13 +2,14 @@ import type { Check } from "../../../core/checks/batches.ts";
 import { type Clock, DAY_MS } from "../../../core/util/clock.ts";
 import { inLanguage, type Translate } from "../../../core/util/language.ts";
 import { clip } from "../../../core/util/text.ts";
-import type { OpsConfig } from "../../config.ts";
 import { commonCause, readingsOf } from "../../diagnosis/findings/findings.ts";
 import { likeliestCause } from "../../diagnosis/findings/words.ts";
+import type { InspectionConfig } from "../../inspection/config.ts";
 import { HEALTH_CHECKS, ROLL_CALL } from "../../inspection/fleet.ts";
 import { isLookBack, lookBack, signsWithLasting } from "../../inspection/lasting.ts";
 import { FORECAST } from "../../inspection/shortages.ts";
 import { worstFirst } from "../../sources/toolkit/listing.ts";
+import type { ReportsConfig } from "../config.ts";
 import { collect, coverageOf, isOf, outlooksOf } from "../coverage.ts";
 import { follow } from "../following.ts";
 import { byTone, type Fault, isWrong, type Material, type ReportKind, type Sheet, worstTone } from "../sheet.ts";
@@ -37,7 +38,7 @@ const CHECKS: Check[] = [
   { tool: ROLL_CALL.name, args: ROLL_CALL.args },
 ];
 
-export function healthReport(config: OpsConfig, clock: Clock): ReportKind {
+export function healthReport(config: ReportsConfig, clock: Clock): ReportKind {
   return {
     firstPeriodMs: DAY_MS,
     checks: (from) => [...CHECKS, ...lookBack(clock.now(), from)],
@@ -145,7 +146,7 @@ function asOfItsOwner(fault: Fault, { services }: Census, t: Translate): Fault {
 }
 
 /** What is checked besides the sources. An agent may well be denied the host's tools, so those are not missed. */
-const otherOutlooks = ({ slos, probes }: OpsConfig, checks: Material["checks"], t: Translate) => [
+const otherOutlooks = ({ slos, probes }: InspectionConfig, checks: Material["checks"], t: Translate) => [
   ...(Object.keys(slos).length > 0 ? [{ name: "SLO", tools: ["check_slo"] }] : []),
   ...(checks.some((check) => isOf(check, "probe")) || Object.keys(probes.targets).length > 0
     ? [{ name: t("Probes", "探测"), tools: ["probe"] }]

@@ -1,13 +1,14 @@
 import { and, eq, inArray } from "drizzle-orm";
 import { MASK } from "../../../core/redact/spans.ts";
 import type { Tx } from "../../../core/runtime/runtime.ts";
-import type { Labels } from "../../alerts/alert.ts";
 import { watchdogs } from "../../alerts/tables.ts";
 import { WATCHDOG_NAMES } from "../../alerts/watchdog.ts";
+import type { AlertmanagersConfig } from "../../clients/alertmanager/senders.ts";
 import { alertmanagersOf } from "../../clients/alertmanager/senders.ts";
-import type { OpsConfig } from "../../config.ts";
 import type { AlertRow } from "../../incidents/tables.ts";
+import type { Labels } from "../../labels/matchers.ts";
 import { compileMatchers, equalTo, formatMatchers, type Matcher } from "../../labels/matchers.ts";
+import type { ServicesConfig } from "../../services/catalogue.ts";
 import { type Silence, silenceCopies } from "../tables.ts";
 import { translateWindow } from "./translate.ts";
 
@@ -17,7 +18,12 @@ export const COPIES_JOB = "silence-copies";
 const MOST_ALERTS_COPIED = 100;
 
 /** Returns how many alerts came from an Alertmanager and cannot be silenced there. */
-export async function copyAlerts(tx: Tx, config: OpsConfig, silence: Silence, rows: AlertRow[]): Promise<number> {
+export async function copyAlerts(
+  tx: Tx,
+  config: AlertmanagersConfig,
+  silence: Silence,
+  rows: AlertRow[],
+): Promise<number> {
   const alertmanagers = alertmanagersOf(config);
   if (alertmanagers.length === 0) return 0;
   const theirs = rows.filter(
@@ -44,7 +50,11 @@ export async function copyAlerts(tx: Tx, config: OpsConfig, silence: Silence, ro
 const isWhole = (labels: Labels): boolean => Object.keys(labels).length > 0 && !JSON.stringify(labels).includes(MASK);
 
 /** Also replaces a copy that the catalogue has outdated. Returns whether there are Alertmanagers, and none can hold it. */
-export async function copyWindow(tx: Tx, config: OpsConfig, silence: Silence): Promise<boolean> {
+export async function copyWindow(
+  tx: Tx,
+  config: AlertmanagersConfig & ServicesConfig,
+  silence: Silence,
+): Promise<boolean> {
   const ids = alertmanagersOf(config).map(({ id }) => id);
   if (ids.length === 0) return false;
   const sets = await sparingWatchdogs(tx, translateWindow(config.services, silence.matchers ?? []));

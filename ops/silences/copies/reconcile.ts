@@ -1,5 +1,5 @@
-import type { Labels } from "../../alerts/alert.ts";
 import { type AlertmanagerClient, hasExpired } from "../../clients/alertmanager/client.ts";
+import type { Labels } from "../../labels/matchers.ts";
 import { compileMatchers, type Matcher } from "../../labels/matchers.ts";
 import type { Copy, Silence } from "../tables.ts";
 import { nameOf } from "../wording.ts";

@@ -1,4 +1,4 @@
-import { percent } from "../host/readings.ts";
+import { percent } from "../../analysis/amounts.ts";
 import { ServerFull, type Session } from "./engine.ts";
 import { openDatabase } from "./open.ts";
 import { gapIn, longestFirst, showSession } from "./sessions.ts";

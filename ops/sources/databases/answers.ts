@@ -1,5 +1,5 @@
 import { cleanText, clip, oneLine } from "../../../core/util/text.ts";
-import { counted } from "../host/readings.ts";
+import { counted } from "../../analysis/amounts.ts";
 import { MAX_READ_MIB, type Row, type Table } from "./rows.ts";
 
 const MAX_TEXT_LENGTH = 12_000;

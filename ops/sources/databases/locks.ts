@@ -1,6 +1,6 @@
 import { SECOND_MS } from "../../../core/util/clock.ts";
-import { counted } from "../host/readings.ts";
-import type { Named } from "../source.ts";
+import { counted } from "../../analysis/amounts.ts";
+import type { Named } from "../../clients/settings.ts";
 import type { Session, Wait } from "./engine.ts";
 import { openDatabase } from "./open.ts";
 import { actionFor, fingerprintOf, gapIn, showSession } from "./sessions.ts";

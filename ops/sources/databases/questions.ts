@@ -6,7 +6,8 @@ import { defineTool, type Tool, type ToolContext, type ToolOutcome } from "../..
 import { TimedOut, withDeadline } from "../../../core/util/abort.ts";
 import { describeError } from "../../../core/util/errors.ts";
 import { oneLine } from "../../../core/util/text.ts";
-import type { Named, SourceGroup } from "../source.ts";
+import type { Named } from "../../clients/settings.ts";
+import type { SourceGroup } from "../source.ts";
 import { accountFor } from "./accounts.ts";
 import { type Answer, showRows, showSchema } from "./answers.ts";
 import { mysqlReader } from "./mysql/reader.ts";

@@ -1,4 +1,4 @@
-import { showBytes } from "../host/readings.ts";
+import { showBytes } from "../../analysis/amounts.ts";
 import type { Link } from "./engine.ts";
 import { openDatabase } from "./open.ts";
 import { gapIn } from "./sessions.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { duration, secret, text } from "../../../core/config/fields.ts";
-import { sourceFields } from "../source.ts";
+import { sourceFields } from "../../clients/settings.ts";
 
 export const storeUrl = (...schemes: string[]) =>
   secret(

@@ -1,4 +1,4 @@
-import { counted } from "../host/readings.ts";
+import { counted } from "../../analysis/amounts.ts";
 import type { StatementTotal } from "./engine.ts";
 import { openDatabase } from "./open.ts";
 import { gapIn, longestFirst, showSession } from "./sessions.ts";

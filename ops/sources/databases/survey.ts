@@ -5,7 +5,8 @@ import { defineTool, type Tool } from "../../../core/tools/tool.ts";
 import { withDeadline } from "../../../core/util/abort.ts";
 import { type Clock, formatDuration, MINUTE_MS, SECOND_MS } from "../../../core/util/clock.ts";
 import { describeError } from "../../../core/util/errors.ts";
-import type { Named, SourceGroup } from "../source.ts";
+import type { Named } from "../../clients/settings.ts";
+import type { SourceGroup } from "../source.ts";
 import type { StoreSettings } from "./settings.ts";
 
 const DEFAULT_SINCE_MS = 15 * MINUTE_MS;

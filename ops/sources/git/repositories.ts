@@ -1,6 +1,6 @@
 import type { ToolOutcome } from "../../../core/tools/tool.ts";
 import { cannot, orSetback, restApi, Setback } from "../../clients/rest-api.ts";
-import type { Named, ReadContext } from "../source.ts";
+import type { Named, ReadContext } from "../../clients/settings.ts";
 import type { Answer } from "./answers.ts";
 import type { Forge } from "./forge.ts";
 import { githubForge } from "./github/forge.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { baseUrl, text } from "../../../core/config/fields.ts";
 import { httpFields } from "../../clients/http.ts";
-import { sourceFields } from "../source.ts";
+import { sourceFields } from "../../clients/settings.ts";
 
 const repository = z
   .string()

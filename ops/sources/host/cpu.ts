@@ -1,7 +1,8 @@
 import { cpus, hostname, loadavg } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Evidence } from "../../../core/tools/tool.ts";
-import { counted, percent, SAMPLE_MS } from "./readings.ts";
+import { counted, percent } from "../../analysis/amounts.ts";
+import { SAMPLE_MS } from "./readings.ts";
 
 export async function readCpu(signal: AbortSignal): Promise<Evidence> {
   const before = cpuTimes();

@@ -7,8 +7,9 @@ import type { Evidence } from "../../../core/tools/tool.ts";
 import { withSignal } from "../../../core/util/abort.ts";
 import { describeError } from "../../../core/util/errors.ts";
 import { clip, oneLine } from "../../../core/util/text.ts";
+import { counted, percent, showBytes } from "../../analysis/amounts.ts";
 import { isRemote, listMounts, type Mount } from "./mounts.ts";
-import { counted, outputOf, percent, showBytes } from "./readings.ts";
+import { outputOf } from "./readings.ts";
 
 const MOUNT_TIMEOUT_MS = 5000;
 const MAX_MOUNTS_SHOWN = 8;

@@ -2,7 +2,8 @@ import { readFile } from "node:fs/promises";
 import { hostname, totalmem } from "node:os";
 import { dirname, join } from "node:path";
 import type { Evidence } from "../../../core/tools/tool.ts";
-import { numberAfter, outputOf, percent, readIfPresent, showBytes } from "./readings.ts";
+import { percent, showBytes } from "../../analysis/amounts.ts";
+import { numberAfter, outputOf, readIfPresent } from "./readings.ts";
 
 interface Usage {
   usedBytes: number;

@@ -2,7 +2,8 @@ import { readdir } from "node:fs/promises";
 import { hostname } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Evidence } from "../../../core/tools/tool.ts";
-import { numberAfter, outputOf, readIfPresent, SAMPLE_MS, showBytes } from "./readings.ts";
+import { showBytes } from "../../analysis/amounts.ts";
+import { numberAfter, outputOf, readIfPresent, SAMPLE_MS } from "./readings.ts";
 
 /** Linux reports CPU time in hundredths of a second, whatever the kernel's own tick. */
 const TICK_MS = 10;

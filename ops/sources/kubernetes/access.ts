@@ -7,7 +7,7 @@ import { baseUrl } from "../../../core/config/fields.ts";
 import { decodeText } from "../../../core/util/decode.ts";
 import { describeError } from "../../../core/util/errors.ts";
 import { cannot } from "../../clients/rest-api.ts";
-import type { ReadContext } from "../source.ts";
+import type { ReadContext } from "../../clients/settings.ts";
 import { type Credential, credentialFrom, execEntry } from "./exec-plugin.ts";
 import type { KubernetesSettings } from "./settings.ts";
 

@@ -1,19 +1,13 @@
 import { z } from "zod";
 import { cannot, orSetback, restApi, Setback, withQuery } from "../../clients/rest-api.ts";
-import type { Named, ReadContext } from "../source.ts";
+import type { Named, ReadContext } from "../../clients/settings.ts";
 import { type Access, accessTo } from "./access.ts";
-import { CHANGE_CAUSE } from "./revisions.ts";
+import type { Resource } from "./objects.ts";
+import { CHANGE_CAUSE } from "./objects.ts";
 import type { KubernetesSettings } from "./settings.ts";
 
 const PAGE_SIZE = 250;
 const MOST_PAGES = 20;
-
-export interface Resource<Item> {
-  plural: string;
-  api: "/api/v1" | "/apis/apps/v1" | "/apis/autoscaling/v2";
-  schema: z.ZodType<Item>;
-  clusterWide?: boolean;
-}
 
 interface Listed {
   metadata: { namespace: string };

@@ -6,7 +6,7 @@ import { describeError } from "../../../core/util/errors.ts";
 import { runProcess } from "../../../core/util/process.ts";
 import { oneLine } from "../../../core/util/text.ts";
 import { cannot } from "../../clients/rest-api.ts";
-import type { ReadContext } from "../source.ts";
+import type { ReadContext } from "../../clients/settings.ts";
 
 const LONGEST_CREDENTIAL_BYTES = 1024 * 1024;
 const LONGEST_COMPLAINT_BYTES = 400;

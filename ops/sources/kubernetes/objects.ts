@@ -1,5 +1,13 @@
 import { z } from "zod";
-import type { Resource } from "./cluster.ts";
+
+export const CHANGE_CAUSE = "kubernetes.io/change-cause";
+
+export interface Resource<Item> {
+  plural: string;
+  api: "/api/v1" | "/apis/apps/v1" | "/apis/autoscaling/v2";
+  schema: z.ZodType<Item>;
+  clusterWide?: boolean;
+}
 
 const maybe = z.string().optional();
 const time = z

@@ -1,9 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
-import { HASH_LABEL, type Template, type Workload } from "./objects.ts";
+import { CHANGE_CAUSE, HASH_LABEL, type Template, type Workload } from "./objects.ts";
 import { quote } from "./survey.ts";
 
 const REVISION = "deployment.kubernetes.io/revision";
-export const CHANGE_CAUSE = "kubernetes.io/change-cause";
 export const RESTARTED_AT = "kubectl.kubernetes.io/restartedAt";
 
 export interface Revision {

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { baseUrl, filePath, text } from "../../../core/config/fields.ts";
 import { httpFields } from "../../clients/http.ts";
-import { sourceFields } from "../source.ts";
+import { sourceFields } from "../../clients/settings.ts";
 
 /** Narrow enough that a name can be put in a path as it is. */
 export const objectName = z

@@ -3,8 +3,8 @@ import { z } from "zod";
 import type { ToolOutcome } from "../../../core/tools/tool.ts";
 import { cannot, change } from "../../clients/rest-api.ts";
 import { type Cluster, pathTo } from "./cluster.ts";
-import { type Workload, workloads } from "./objects.ts";
-import { CHANGE_CAUSE, imagesOf, RESTARTED_AT, revisionNumberOf, revisionsOf } from "./revisions.ts";
+import { CHANGE_CAUSE, type Workload, workloads } from "./objects.ts";
+import { imagesOf, RESTARTED_AT, revisionNumberOf, revisionsOf } from "./revisions.ts";
 import { objectName } from "./settings.ts";
 import { showTime } from "./survey.ts";
 

@@ -1,13 +1,15 @@
 import type { Reading } from "../../../core/tools/signs.ts";
 import { defineTool, type Tool } from "../../../core/tools/tool.ts";
 import type { Clock } from "../../../core/util/clock.ts";
+import { counted } from "../../analysis/amounts.ts";
+import type { ReadContext } from "../../clients/settings.ts";
+import { LEAD_MS } from "../../diagnosis/signals/lead.ts";
 import { compareLogsOffThread, type Stretch } from "../../diagnosis/signals/logs/compare.ts";
 import { requestIdIn } from "../../diagnosis/signals/logs/request-id.ts";
-import type { ReadContext } from "../source.ts";
 import { alertedArguments, reported } from "../toolkit/findings.ts";
+import { fewAtATime } from "../toolkit/remote.ts";
 import { FINE, slicedPeriod, slicesOf } from "../toolkit/slices.ts";
-import { counted, LEAD_MS, nothingSeen, type Period, periodSince, seen, survey } from "../toolkit/survey.ts";
-import { fewAtATime } from "../traces/store.ts";
+import { nothingSeen, type Period, periodSince, seen, survey } from "../toolkit/survey.ts";
 import { type LogPage, type LogStore, storesOf } from "./store.ts";
 
 const LINES_A_SLICE = 2000;

@@ -3,23 +3,15 @@ import { defineTool, type Tool } from "../../../core/tools/tool.ts";
 import { type Clock, DAY_MS, HOUR_MS, SECOND_MS } from "../../../core/util/clock.ts";
 import { grouped } from "../../../core/util/collections.ts";
 import { clip } from "../../../core/util/text.ts";
+import { counted } from "../../analysis/amounts.ts";
 import { newPatternsOffThread, type PatternChange } from "../../analysis/logs/new-patterns.ts";
 import { sum } from "../../analysis/stats.ts";
+import type { ReadContext } from "../../clients/settings.ts";
+import { LEAD_MS } from "../../diagnosis/signals/lead.ts";
 import { boundsByService, nearTo } from "../../diagnosis/signals/traces/nearby.ts";
-import type { ReadContext } from "../source.ts";
 import { comparingArguments, MOST_SIGNS } from "../toolkit/findings.ts";
-import {
-  counted,
-  isoTime,
-  LEAD_MS,
-  normalEndOf,
-  nothingSeen,
-  type Period,
-  periodSince,
-  seen,
-  survey,
-} from "../toolkit/survey.ts";
-import { fewAtATime } from "../traces/store.ts";
+import { fewAtATime } from "../toolkit/remote.ts";
+import { isoTime, normalEndOf, nothingSeen, type Period, periodSince, seen, survey } from "../toolkit/survey.ts";
 import { LINES_MINED } from "./search.ts";
 import { type LogEntry, type LogPage, type LogQuery, type LogStore, reaches, storesOf } from "./store.ts";
 

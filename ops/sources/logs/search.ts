@@ -4,18 +4,10 @@ import { defineTool, type Tool, type ToolOutcome } from "../../../core/tools/too
 import type { Clock } from "../../../core/util/clock.ts";
 import { grouped } from "../../../core/util/collections.ts";
 import { clip } from "../../../core/util/text.ts";
+import { counted } from "../../analysis/amounts.ts";
 import { patternsAmong } from "../../analysis/logs/patterns.ts";
 import { sum } from "../../analysis/stats.ts";
-import {
-  counted,
-  isoTime,
-  nothingSeen,
-  periodSince,
-  scopeArguments,
-  seen,
-  survey,
-  timeArgument,
-} from "../toolkit/survey.ts";
+import { isoTime, nothingSeen, periodSince, scopeArguments, seen, survey, timeArgument } from "../toolkit/survey.ts";
 import { type LogEntry, type LogStore, newestFirst, storesOf } from "./store.ts";
 
 const LINES_SHOWN = 20;

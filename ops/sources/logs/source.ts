@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { defineSource, type Named } from "../source.ts";
+import type { Named } from "../../clients/settings.ts";
+import { defineSource } from "../source.ts";
 import { logCompareTool } from "./compare.ts";
 import { elasticsearchSchema, elasticsearchStore } from "./elasticsearch/store.ts";
 import { logFileStore, logFilesSchema } from "./files/store.ts";

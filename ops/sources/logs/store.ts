@@ -1,7 +1,7 @@
 import type { Bounds } from "../../../core/tools/signs.ts";
 import { LEVEL_NAMES, type Level } from "../../analysis/log-lines/level.ts";
 import { withoutEscapes } from "../../analysis/log-lines/text.ts";
-import type { ReadContext } from "../source.ts";
+import type { ReadContext } from "../../clients/settings.ts";
 import type { Answer, Period } from "../toolkit/survey.ts";
 
 export interface LogEntry extends Bounds {

@@ -1,5 +1,5 @@
 import type { Sign } from "../../../core/tools/signs.ts";
-import { counted } from "../host/readings.ts";
+import { counted } from "../../analysis/amounts.ts";
 
 const MOST_LISTED = 20;
 

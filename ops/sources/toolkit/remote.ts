@@ -6,7 +6,7 @@ import { describeError } from "../../../core/util/errors.ts";
 import { parseJson } from "../../../core/util/json.ts";
 import { clip, oneLine } from "../../../core/util/text.ts";
 import { fetchFrom, type HttpSettings, MAX_REPLY_MIB, readReply } from "../../clients/http.ts";
-import type { Named, ReadContext } from "../source.ts";
+import type { Named, ReadContext } from "../../clients/settings.ts";
 import { SourceFailure } from "./survey.ts";
 
 export interface Reply {
@@ -78,4 +78,14 @@ export class Remote {
   async ask<Shape>(schema: z.ZodType<Shape>, ...request: Parameters<Remote["send"]>): Promise<Shape> {
     return this.read(await this.send(...request), async (body) => schema.safeParse(parseJson(body)).data);
   }
+}
+
+const REQUESTS_AT_ONCE = 4;
+
+/** No store answers for many services or traces in one request, and none should be flooded. */
+export async function fewAtATime<Item, Result>(items: Item[], ask: (item: Item) => Promise<Result>): Promise<Result[]> {
+  const results: Result[] = [];
+  for (let at = 0; at < items.length; at += REQUESTS_AT_ONCE)
+    results.push(...(await Promise.all(items.slice(at, at + REQUESTS_AT_ONCE).map(ask))));
+  return results;
 }

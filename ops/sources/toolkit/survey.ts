@@ -4,10 +4,8 @@ import type { CallerFault, Evidence, ToolOutcome } from "../../../core/tools/too
 import { withTimeout } from "../../../core/util/abort.ts";
 import { type Clock, MINUTE_MS, SECOND_MS } from "../../../core/util/clock.ts";
 import { describeError } from "../../../core/util/errors.ts";
-import type { ReadContext } from "../source.ts";
+import type { ReadContext } from "../../clients/settings.ts";
 
-/** How long before its alert a fault may have begun. */
-export const LEAD_MS = 5 * MINUTE_MS;
 /** Leaves a tool time to report the sources that did answer. */
 const SURVEY_LIMIT_MS = 27 * SECOND_MS;
 
@@ -48,7 +46,6 @@ export const normalEndOf = (normalUntil: string | undefined, { fromMs }: Period)
 
 export const isoTime = (ms: number): string => new Date(ms).toISOString();
 export const rangeOf = ({ fromMs, toMs }: Period) => ({ from: isoTime(fromMs), to: isoTime(toMs) });
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 export interface Answer {
   query: string;

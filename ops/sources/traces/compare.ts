@@ -2,11 +2,12 @@ import type { z } from "zod";
 import type { Reading } from "../../../core/tools/signs.ts";
 import { defineTool, type Tool } from "../../../core/tools/tool.ts";
 import type { Clock } from "../../../core/util/clock.ts";
+import { counted } from "../../analysis/amounts.ts";
+import type { ReadContext } from "../../clients/settings.ts";
 import { compareOffThread, type TraceSample } from "../../diagnosis/signals/traces/compare.ts";
-import type { ReadContext } from "../source.ts";
 import { comparingArguments, reported } from "../toolkit/findings.ts";
 import { slicedPeriod } from "../toolkit/slices.ts";
-import { counted, normalEndOf, nothingSeen, periodSince, seen, survey } from "../toolkit/survey.ts";
+import { normalEndOf, nothingSeen, periodSince, seen, survey } from "../toolkit/survey.ts";
 import { sampleTraces } from "./sample.ts";
 import type { TraceStore } from "./store.ts";
 

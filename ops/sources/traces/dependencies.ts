@@ -1,8 +1,10 @@
 import { defineTool, type Tool } from "../../../core/tools/tool.ts";
 import type { Clock } from "../../../core/util/clock.ts";
+import { counted } from "../../analysis/amounts.ts";
 import { pauseTime } from "../../analysis/gc/verdict.ts";
+import { LEAD_MS } from "../../diagnosis/signals/lead.ts";
 import { listCalls } from "../../diagnosis/signals/traces/listings.ts";
-import { counted, LEAD_MS, nothingSeen, periodSince, scopeArguments, seen, survey } from "../toolkit/survey.ts";
+import { nothingSeen, periodSince, scopeArguments, seen, survey } from "../toolkit/survey.ts";
 import type { TraceStore } from "./store.ts";
 
 const PAIRS_SHOWN = 40;

@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Redactor } from "../../../core/redact/redact.ts";
 import { defineTool, type Tool } from "../../../core/tools/tool.ts";
 import { clip, oneLine } from "../../../core/util/text.ts";
+import { counted } from "../../analysis/amounts.ts";
 import { pauseTime } from "../../analysis/gc/verdict.ts";
 import {
   bottleneckOf,
@@ -12,7 +13,7 @@ import {
   ownerOf,
 } from "../../diagnosis/signals/traces/blame.ts";
 import { type Span, type Trace, unpack } from "../../diagnosis/signals/traces/trace.ts";
-import { counted, nothingSeen, seen, survey } from "../toolkit/survey.ts";
+import { nothingSeen, seen, survey } from "../toolkit/survey.ts";
 import type { TraceStore } from "./store.ts";
 
 const SPANS_SHOWN = 30;

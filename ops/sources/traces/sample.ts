@@ -1,12 +1,13 @@
 import { withTimeout } from "../../../core/util/abort.ts";
 import { SECOND_MS } from "../../../core/util/clock.ts";
 import { grouped } from "../../../core/util/collections.ts";
+import type { ReadContext } from "../../clients/settings.ts";
 import type { TraceSample } from "../../diagnosis/signals/traces/compare.ts";
 import type { PackedTrace } from "../../diagnosis/signals/traces/trace.ts";
-import type { ReadContext } from "../source.ts";
+import { fewAtATime } from "../toolkit/remote.ts";
 import { COARSE, FINE, slicesOf, type Trouble } from "../toolkit/slices.ts";
 import { type Answer, type Period, SourceFailure } from "../toolkit/survey.ts";
-import { fewAtATime, type TracePage, type TraceQuery, type TraceStore } from "./store.ts";
+import type { TracePage, TraceQuery, TraceStore } from "./store.ts";
 
 const TRACES_A_SLICE = 50;
 const FEW_TRACES = 10;

@@ -2,12 +2,14 @@ import { z } from "zod";
 import { defineTool, type Tool } from "../../../core/tools/tool.ts";
 import { type Clock, parseDuration } from "../../../core/util/clock.ts";
 import { clip, oneLine } from "../../../core/util/text.ts";
+import { counted } from "../../analysis/amounts.ts";
 import { pauseTime } from "../../analysis/gc/verdict.ts";
 import { sum } from "../../analysis/stats.ts";
+import { LEAD_MS } from "../../diagnosis/signals/lead.ts";
 import { listTrouble, SLOW_MS } from "../../diagnosis/signals/traces/listings.ts";
 import { UNUSUAL } from "../../diagnosis/signals/traces/rise.ts";
 import { alertedArguments, MOST_SIGNS } from "../toolkit/findings.ts";
-import { counted, LEAD_MS, nothingSeen, periodSince, seen, survey } from "../toolkit/survey.ts";
+import { nothingSeen, periodSince, seen, survey } from "../toolkit/survey.ts";
 import { compareWithNormal } from "./compare.ts";
 import type { TraceStore } from "./store.ts";
 

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { checkCredentials, httpFields } from "../../clients/http.ts";
-import { defineSource, type Named } from "../source.ts";
+import type { Named } from "../../clients/settings.ts";
+import { defineSource } from "../source.ts";
 import { traceCompareTool } from "./compare.ts";
 import { traceDependenciesTool } from "./dependencies.ts";
 import { traceGetTool } from "./get.ts";

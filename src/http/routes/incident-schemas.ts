@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { ALERT_SEVERITIES } from "../../../ops/alerts/alert.ts";
-import { DERIVED_KINDS } from "../../../ops/incidents/reports/timeline.ts";
+import { DERIVED_KINDS } from "../../../ops/incidents/reports/events.ts";
 import { ALERT_STATES, INCIDENT_STATUSES, TIMELINE_KINDS } from "../../../ops/incidents/tables.ts";
 
 const severity = z.enum(ALERT_SEVERITIES).meta({ id: "Severity" });

@@ -19,7 +19,7 @@ import {
   versionsOf,
 } from "../../../ops/diagnosis/learning/lessons.ts";
 import type { Lesson } from "../../../ops/diagnosis/learning/tables.ts";
-import { STANDINGS } from "../../../ops/diagnosis/verdicts.ts";
+import { STANDINGS } from "../../../ops/diagnosis/playbooks/known-causes.ts";
 import type { Routes } from "../api.ts";
 
 const tags = ["Skills"];

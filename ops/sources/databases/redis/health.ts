@@ -1,5 +1,5 @@
 import { describeError } from "../../../../core/util/errors.ts";
-import { counted } from "../../host/readings.ts";
+import { counted } from "../../../analysis/amounts.ts";
 import { connectionSigns, turnedAway } from "../activity.ts";
 import type { Link } from "../engine.ts";
 import { replicationSigns, showLink } from "../replication.ts";

@@ -1,4 +1,4 @@
-import { percent, showBytes } from "../../host/readings.ts";
+import { percent, showBytes } from "../../../analysis/amounts.ts";
 import type { Finding } from "../survey.ts";
 import { SAMPLE_SECONDS, type Sample } from "./sample.ts";
 

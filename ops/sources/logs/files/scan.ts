@@ -1,10 +1,11 @@
 import { basename, dirname } from "node:path";
 import { MINUTE_MS } from "../../../../core/util/clock.ts";
+import { counted } from "../../../analysis/amounts.ts";
 import { eachLine } from "../../../analysis/lines.ts";
 import { type Entry, EntryReader } from "../../../analysis/log-lines/entries.ts";
 import { TIME_KEYS } from "../../../analysis/log-lines/line.ts";
 import { showOffset } from "../../../analysis/zones.ts";
-import { counted, isoTime } from "../../toolkit/survey.ts";
+import { isoTime } from "../../toolkit/survey.ts";
 import { KEY_WRITTEN_MS, showsKey } from "../mask.ts";
 import type { LogEntry, LogQuery } from "../store.ts";
 import type { LogFile } from "./find.ts";

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { text } from "../../../../core/config/fields.ts";
-import { defineSource, sourceFields } from "../../source.ts";
+import { sourceFields } from "../../../clients/settings.ts";
+import { defineSource } from "../../source.ts";
 import { pathsField } from "../files/find.ts";
 import { gcLogTool } from "./tool.ts";
 

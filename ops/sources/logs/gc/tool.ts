@@ -3,18 +3,11 @@ import type { Sign } from "../../../../core/tools/signs.ts";
 import { defineTool, type Tool } from "../../../../core/tools/tool.ts";
 import type { Clock } from "../../../../core/util/clock.ts";
 import { grouped } from "../../../../core/util/collections.ts";
+import { counted } from "../../../analysis/amounts.ts";
 import { analyzeGc, type GcReport, UNREAD_REMEDY } from "../../../analysis/gc/analyze.ts";
 import { megabytes, pauseTime, percent } from "../../../analysis/gc/verdict.ts";
-import {
-  counted,
-  LEAD_MS,
-  nothingSeen,
-  type Period,
-  periodSince,
-  scopeArguments,
-  seen,
-  survey,
-} from "../../toolkit/survey.ts";
+import { LEAD_MS } from "../../../diagnosis/signals/lead.ts";
+import { nothingSeen, type Period, periodSince, scopeArguments, seen, survey } from "../../toolkit/survey.ts";
 import { findFiles, type LogFile } from "../files/find.ts";
 import { sliceOf } from "../files/slice.ts";
 import { storesOf } from "../store.ts";

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { levelNamed } from "../../../analysis/log-lines/level.ts";
 import { checkCredentials, httpFields } from "../../../clients/http.ts";
+import type { Named } from "../../../clients/settings.ts";
 import { boundsOf, subjectOf } from "../../../labels/subject.ts";
-import type { Named } from "../../source.ts";
 import { Remote } from "../../toolkit/remote.ts";
 import type { StoredLine } from "../joined.ts";
 import { type Candidates, readServed } from "../served.ts";

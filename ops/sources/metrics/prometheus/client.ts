@@ -5,7 +5,7 @@ import { describeError } from "../../../../core/util/errors.ts";
 import { parseJson } from "../../../../core/util/json.ts";
 import { clip, oneLine } from "../../../../core/util/text.ts";
 import { fetchFrom, MAX_REPLY_MIB, readReply } from "../../../clients/http.ts";
-import type { Named, ReadContext } from "../../source.ts";
+import type { Named, ReadContext } from "../../../clients/settings.ts";
 import { errorReply, type Success } from "./reply.ts";
 import type { PrometheusSettings } from "./settings.ts";
 import { HOW_TO_NARROW } from "./summary.ts";

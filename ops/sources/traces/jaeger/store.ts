@@ -1,11 +1,11 @@
 import { z } from "zod";
 import type { HttpSettings } from "../../../clients/http.ts";
+import type { Named } from "../../../clients/settings.ts";
 import type { PackedTrace } from "../../../diagnosis/signals/traces/trace.ts";
-import type { Named } from "../../source.ts";
-import { Remote, type Reply } from "../../toolkit/remote.ts";
+import { fewAtATime, Remote, type Reply } from "../../toolkit/remote.ts";
 import { isoTime } from "../../toolkit/survey.ts";
 import { jaegerTraces } from "../otlp.ts";
-import { fewAtATime, type TracePage, type TraceQuery, type TraceStore } from "../store.ts";
+import type { TracePage, TraceQuery, TraceStore } from "../store.ts";
 
 const MOST_SERVICES = 40;
 const TRACES_A_SEARCH = 100;

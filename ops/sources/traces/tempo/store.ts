@@ -1,11 +1,11 @@
 import { z } from "zod";
+import { counted } from "../../../analysis/amounts.ts";
 import type { HttpSettings } from "../../../clients/http.ts";
+import type { Named } from "../../../clients/settings.ts";
 import type { PackedTrace } from "../../../diagnosis/signals/traces/trace.ts";
-import type { Named } from "../../source.ts";
-import { Remote } from "../../toolkit/remote.ts";
-import { counted } from "../../toolkit/survey.ts";
+import { fewAtATime, Remote } from "../../toolkit/remote.ts";
 import { tempoTraces } from "../otlp.ts";
-import { fewAtATime, type TracePage, type TraceQuery, type TraceStore } from "../store.ts";
+import type { TracePage, TraceQuery, TraceStore } from "../store.ts";
 
 /** A search gives only ids, and each trace is one more request. */
 const TRACES_A_SEARCH = 20;

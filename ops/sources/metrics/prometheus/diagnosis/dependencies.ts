@@ -1,8 +1,8 @@
 import { grouped } from "../../../../../core/util/collections.ts";
+import { counted } from "../../../../analysis/amounts.ts";
 import { valuesWithin } from "../../../../analysis/series.ts";
 import { maxBy, mean } from "../../../../analysis/stats.ts";
 import { show } from "../../../../diagnosis/signals/figures.ts";
-import { counted } from "../../../host/readings.ts";
 import { allIn } from "../survey/levels.ts";
 import { diagnosticTool, nothingFound, type Scope } from "../survey/scope.ts";
 import { type Amount, readStreams } from "../survey/streams.ts";

@@ -1,12 +1,12 @@
 import type { Chart, Reading, Sign, SignKind } from "../../../../../core/tools/signs.ts";
 import type { ToolOutcome } from "../../../../../core/tools/tool.ts";
 import { clip } from "../../../../../core/util/text.ts";
+import { counted } from "../../../../analysis/amounts.ts";
 import { latest, type Series, valuesWithin } from "../../../../analysis/series.ts";
 import { maxBy, quantile } from "../../../../analysis/stats.ts";
 import { show } from "../../../../diagnosis/signals/figures.ts";
 import { describeChange, joined, type Note, type Quantity } from "../../../../diagnosis/signals/quantity.ts";
 import type { Shift } from "../../../../diagnosis/signals/shift.ts";
-import { counted } from "../../../host/readings.ts";
 import { countServices, unlistedIn } from "../../../toolkit/listing.ts";
 import type { Place } from "../survey/levels.ts";
 import { levelsOf, notServicesAmong, type Present, seriesKey } from "../survey/present.ts";

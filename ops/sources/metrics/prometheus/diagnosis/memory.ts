@@ -1,9 +1,9 @@
+import { counted } from "../../../../analysis/amounts.ts";
 import { latest, pointsOf } from "../../../../analysis/series.ts";
 import { sum } from "../../../../analysis/stats.ts";
 import { show } from "../../../../diagnosis/signals/figures.ts";
 import type { Quantity } from "../../../../diagnosis/signals/quantity.ts";
 import { steadyGrowth, strengthBetween } from "../../../../diagnosis/signals/strength.ts";
-import { counted } from "../../../host/readings.ts";
 import { allIn, growthOf, type Level, readLimits, readResource, sameInstance } from "../survey/levels.ts";
 import { presentLevels } from "../survey/present.ts";
 import { diagnosticTool, nothingFound } from "../survey/scope.ts";

@@ -1,7 +1,7 @@
 import type { Sign } from "../../../../../core/tools/signs.ts";
 import { distinctBy, grouped } from "../../../../../core/util/collections.ts";
+import { counted } from "../../../../analysis/amounts.ts";
 import { pointsOf } from "../../../../analysis/series.ts";
-import { counted } from "../../../host/readings.ts";
 import { shortList } from "../../../toolkit/listing.ts";
 import { placeOf } from "../survey/levels.ts";
 import { diagnosticTool, type Scope } from "../survey/scope.ts";

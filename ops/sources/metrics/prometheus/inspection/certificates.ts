@@ -1,6 +1,6 @@
 import { SECOND_MS } from "../../../../../core/util/clock.ts";
+import { counted } from "../../../../analysis/amounts.ts";
 import { serviceOf } from "../../../../labels/subject.ts";
-import { counted } from "../../../host/readings.ts";
 import { type Certificate, describeExpiry, expirySign, WARNING_DAYS } from "../../../toolkit/expiry.ts";
 import { describeSign, shortList, unlistedIn } from "../../../toolkit/listing.ts";
 import { levelsOf } from "../survey/present.ts";

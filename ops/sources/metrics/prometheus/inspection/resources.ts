@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { DAY_MS, formatDuration, parseDuration, SECOND_MS } from "../../../../../core/util/clock.ts";
+import { showBytes } from "../../../../analysis/amounts.ts";
 import { pointsOf } from "../../../../analysis/series.ts";
 import { KNOWN_RESOURCES } from "../../../../diagnosis/topology/known-resources.ts";
 import type { Names } from "../../../../diagnosis/topology/names.ts";
 import { nameOf, subjectOf } from "../../../../labels/subject.ts";
-import { showBytes } from "../../../host/readings.ts";
 import { percent } from "../../../toolkit/listing.ts";
 import { BY_INSTANCE, fill, firstLabel, type Labels } from "../toolkit/labels.ts";
 import type { Range, Reader } from "../toolkit/reader.ts";

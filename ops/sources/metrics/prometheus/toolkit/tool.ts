@@ -8,7 +8,8 @@ import {
   type ToolOutcome,
 } from "../../../../../core/tools/tool.ts";
 import { type Clock, SECOND_MS } from "../../../../../core/util/clock.ts";
-import type { Named, SourceGroup } from "../../../source.ts";
+import type { Named } from "../../../../clients/settings.ts";
+import type { SourceGroup } from "../../../source.ts";
 import type { PrometheusSettings } from "../settings.ts";
 import { QueryFailure, Reader } from "./reader.ts";
 

@@ -1,0 +1,21 @@
+import { defineFeature } from "../../../core/features/feature.ts";
+import type { ReviewConfig } from "../../incidents/config.ts";
+import type { PlaybooksConfig } from "../config.ts";
+import { archiveUnusedLessons } from "./archive.ts";
+import { learningCommands } from "./commands.ts";
+import { type LearningConfig, learningSections } from "./config.ts";
+import { studyEndedIncidents } from "./study.ts";
+
+export const learningFeature = defineFeature({
+  name: "learning",
+  config: learningSections,
+  helpGroup: "incidents",
+  open: (runtime, config: LearningConfig & PlaybooksConfig & ReviewConfig) => ({
+    commands: learningCommands(config),
+    startGatewayJobs() {
+      if (Object.keys(config.alert_sources).length === 0) return;
+      studyEndedIncidents(runtime, config);
+      archiveUnusedLessons(runtime, config);
+    },
+  }),
+});
