@@ -14,8 +14,10 @@ import type { Runtime } from "../core/runtime/runtime.ts";
 import { type Clock, systemClock } from "../core/util/clock.ts";
 import { UsageError } from "../core/util/errors.ts";
 import type { Worded } from "../core/util/language.ts";
-import { Keys } from "../gateway/access/keys.ts";
-import { SignIns } from "../gateway/access/sign-ins.ts";
+import { openAccess } from "../gateway/access/access.ts";
+import type { Keys } from "../gateway/access/keys.ts";
+import type { SignIns } from "../gateway/access/sign-ins.ts";
+import { bodyLimitWithUploads, type Reception } from "../gateway/api/said.ts";
 import type { ChannelEntry } from "../gateway/connections/connection.ts";
 import { openGateway } from "../gateway/gateway.ts";
 import type { Config, Settings } from "./config.ts";
@@ -77,8 +79,7 @@ export async function startApp(settings: Settings, { role, clock = systemClock, 
     const metrics = new Metrics(runtime, config, role);
     if (!visiting) stops.push(await traceIfWanted(runtime, config.monitoring, role));
     if (!visiting) stops.push(await watchAuditLog(runtime, config.server.data_dir));
-    const keys = new Keys(runtime, settings.adminToken);
-    const signIns = new SignIns(runtime, keys, settings);
+    const access = openAccess(runtime, settings);
     const isGateway = role !== "worker";
     const gateway = await openGateway(runtime, {
       channels: isGateway ? channelsOf(config) : [],
@@ -88,8 +89,18 @@ export async function startApp(settings: Settings, { role, clock = systemClock, 
       defaultAgent: DEFAULT_AGENT,
       maxAttachmentBytes: config.delivery.max_attachment_bytes,
     });
+    const reception: Reception = {
+      runtime,
+      gateway,
+      get agents() {
+        return crew.agents;
+      },
+      bodyLimit: bodyLimitWithUploads(config.server.max_body_bytes, gateway),
+    };
     const features = openFeatures(runtime, config, {
       gateway,
+      access,
+      reception,
       statusLines: (t) => statusLines(settings, crew)(t),
       hasModel: Object.values(config.profiles).some(({ enabled }) => enabled),
       publicUrl: config.server.public_url,
@@ -126,12 +137,12 @@ export async function startApp(settings: Settings, { role, clock = systemClock, 
     }
     const server = await (isGateway
       ? serveApi(
-          { runtime, config, gateway, crew, keys, signIns, metrics, health },
+          { runtime, config, gateway, crew, access, reception, metrics, health },
           features.flatMap(({ routes }) => routes ?? []),
         )
-      : serveHealth(runtime, { config, keys, metrics, health }));
+      : serveHealth(runtime, { config, access, metrics, health }));
     if (server) stops.push(server.close);
-    return { runtime, keys, signIns, crew, url: server?.url, stop };
+    return { runtime, keys: access.keys, signIns: access.signIns, crew, url: server?.url, stop };
   } catch (error) {
     await stop();
     throw error;

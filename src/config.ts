@@ -9,7 +9,6 @@ import { baseUrl, duration, filePath, secret, tablesOf, text } from "../core/con
 import { type LoadedConfig, loadConfig } from "../core/config/load.ts";
 import { retentionSchema } from "../core/retention/config.ts";
 import { UsageError } from "../core/util/errors.ts";
-import { accessSections } from "../gateway/access/config.ts";
 import { checkReferences } from "./config-references.ts";
 import { sections } from "./features.ts";
 import { monitoringSchema } from "./monitoring/config.ts";
@@ -44,7 +43,6 @@ export const configSchema = z.strictObject({
   audit: auditSchema.prefault({}),
   monitoring: monitoringSchema.prefault({}),
   retention: retentionSchema.prefault({}),
-  ...accessSections,
   channels: tablesOf(channelSchema),
   ...directorySections,
   ...agentSections,

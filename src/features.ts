@@ -1,6 +1,8 @@
 import type { Feature } from "../core/features/feature.ts";
+import { accessFeature } from "../gateway/access/feature.ts";
 import { apiFeature } from "../gateway/api/feature.ts";
 import { attachmentsFeature } from "../gateway/attachments/feature.ts";
+import { auditFeature } from "../gateway/audit/feature.ts";
 import { commandsFeature } from "../gateway/commands/feature.ts";
 import { connectionsFeature } from "../gateway/connections/feature.ts";
 import { inboundFeature } from "../gateway/inbound/feature.ts";
@@ -8,6 +10,7 @@ import { mirrorFeature } from "../gateway/mirror/feature.ts";
 import { outboxFeature } from "../gateway/outbox/feature.ts";
 import { pairingFeature } from "../gateway/pairing/feature.ts";
 import { peopleFeature } from "../gateway/people/feature.ts";
+import { storageFeature } from "../gateway/storage/feature.ts";
 import { alertsFeature } from "../ops/alerts/feature.ts";
 import { changesFeature } from "../ops/changes/feature.ts";
 import { diagnosisFeature } from "../ops/diagnosis/feature.ts";
@@ -34,6 +37,9 @@ export const FEATURES = [
   attachmentsFeature,
   mirrorFeature,
   outboxFeature,
+  accessFeature,
+  auditFeature,
+  storageFeature,
 
   // Operations
   sourcesFeature,

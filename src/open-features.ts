@@ -3,6 +3,8 @@ import { HELP_GROUPS, type ListedCommand } from "../core/commands/command.ts";
 import type { Contribution, Feature } from "../core/features/feature.ts";
 import type { Runtime } from "../core/runtime/runtime.ts";
 import type { Worded } from "../core/util/language.ts";
+import type { Access } from "../gateway/access/access.ts";
+import type { Reception } from "../gateway/api/said.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 import type { Config } from "./config.ts";
 import { FEATURES } from "./features.ts";
@@ -11,6 +13,8 @@ import { FEATURES } from "./features.ts";
 export interface Services {
   /** A worker's has no connections. */
   gateway: Gateway;
+  access: Access;
+  reception: Reception;
   /** What `/status` says of the models and of disabled tables. */
   statusLines: Worded<string[]>;
   hasModel: boolean;

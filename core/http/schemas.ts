@@ -117,3 +117,7 @@ export const mirrorLineSchema = z
 export const errorSchema = z
   .object({ error: z.object({ message: z.string(), type: z.string(), code: z.string() }) })
   .meta({ id: "ApiError" });
+
+export const checkSchema = z
+  .object({ result: z.enum(["ok", "failed", "unchecked"]), detail: z.string() })
+  .meta({ id: "Check" });

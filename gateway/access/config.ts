@@ -1,11 +1,12 @@
 import { z } from "zod";
-import { duration, httpUrl, secret, tablesOf, text } from "../../core/config/fields.ts";
+import { duration, httpUrl, secret, text } from "../../core/config/fields.ts";
 
 const groups = z.array(text).default([]);
 
 const isSafeToAsk = (url: string) => /^https:|^http:\/\/(localhost|127\.0\.0\.1|\[::1\])(:\d+)?(\/|$)/i.test(url);
 
-const providerSchema = z.strictObject({
+/** One `[oidc.*]` table. */
+export const providerSchema = z.strictObject({
   issuer: httpUrl.refine(isSafeToAsk, "must start with https://, unless the provider is on this machine"),
   client_id: text,
   client_secret: secret(text).optional().describe("Leave it out for a public client"),
@@ -22,8 +23,6 @@ const providerSchema = z.strictObject({
 });
 
 export type ProviderSettings = z.output<typeof providerSchema>;
-
-export const accessSections = { oidc: tablesOf(providerSchema) };
 
 export interface AccessConfig {
   oidc: Record<string, ProviderSettings>;

@@ -1,6 +1,8 @@
 import { API_CHANNEL } from "../../core/chat/address.ts";
 import { NAMED_TARGETS } from "../../core/chat/targets.ts";
 import { defineFeature } from "../../core/features/feature.ts";
+import type { Connections } from "./connection.ts";
+import { channelRoutes } from "./routes.ts";
 
 const RESERVED_IDS: string[] = [...NAMED_TARGETS, API_CHANNEL, "origin", "key", "oidc", "system"];
 
@@ -11,4 +13,7 @@ export const connectionsFeature = defineFeature({
       references.report(["channels", id], `"${id}" has a meaning of its own. Choose another name.`);
     }
   },
+  open: (runtime, _config: unknown, { gateway }: { gateway: { connections: Connections } }) => ({
+    routes: (server) => channelRoutes(server, runtime, gateway.connections),
+  }),
 });

@@ -3,6 +3,7 @@ import type { Connections } from "../connections/connection.ts";
 import { supervise } from "../connections/supervisor.ts";
 import { type OutboxConfig, outboxSections } from "./config.ts";
 import { Receipts } from "./receipts.ts";
+import { deliveryRoutes } from "./routes.ts";
 import { Sender } from "./sender.ts";
 import { watchOutbox } from "./watch.ts";
 
@@ -17,6 +18,7 @@ export const outboxFeature = defineFeature({
   checkConfig: ({ delivery }: OutboxConfig, references, directory) =>
     references.each(["delivery", "notify"], delivery.notify, (target) => directory.problemWithTarget(target)),
   open: (runtime, { delivery }: OutboxConfig, { gateway: { connections }, publicUrl }: Needs) => ({
+    routes: (server) => deliveryRoutes(server, runtime, connections),
     startGatewayJobs() {
       const settings = { ...delivery, publicUrl };
       const stops = [...connections.values()].map((connection) => {

@@ -1,6 +1,7 @@
 import { defineFeature } from "../../core/features/feature.ts";
 import { focus } from "./focus.ts";
 import { pair, unpair } from "./pair.ts";
+import { pairingRoutes } from "./routes.ts";
 
 export const pairingFeature = defineFeature({
   name: "pairing",
@@ -14,5 +15,5 @@ export const pairingFeature = defineFeature({
     }
   },
   helpGroup: "chats",
-  open: () => ({ commands: [focus, pair, unpair] }),
+  open: (runtime) => ({ commands: [focus, pair, unpair], routes: (server) => pairingRoutes(server, runtime) }),
 });

@@ -1,6 +1,8 @@
 import { defineFeature } from "../../core/features/feature.ts";
 import { grant } from "./grant.ts";
 import { link, unlink } from "./link.ts";
+import { linkRoutes } from "./link-routes.ts";
+import { peopleRoutes } from "./routes.ts";
 import { whoami } from "./senders.ts";
 
 /** Whose an account is, and what role it has. */
@@ -16,5 +18,11 @@ export const peopleFeature = defineFeature({
     }
   },
   helpGroup: "chats",
-  open: () => ({ commands: [link, unlink, whoami, grant] }),
+  open: (runtime) => ({
+    commands: [link, unlink, whoami, grant],
+    routes(server) {
+      peopleRoutes(server, runtime);
+      linkRoutes(server, runtime);
+    },
+  }),
 });

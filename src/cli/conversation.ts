@@ -1,9 +1,9 @@
 import { hasRole, type Role } from "../../core/chat/roles.ts";
 import { UsageError } from "../../core/util/errors.ts";
 import type { RunEvent } from "../../gateway/api/follow.ts";
+import type { StreamLine } from "../../gateway/api/message-routes.ts";
 import type { ApprovalView } from "../../gateway/api/record.ts";
 import type { Reply } from "../../gateway/api/reply.ts";
-import type { StreamLine } from "../http/routes/messages.ts";
 import type { Conversation } from "../turn/turn.ts";
 import type { Flags } from "./cli.ts";
 import { type Client, linesOf, Refused } from "./client.ts";

@@ -1,8 +1,8 @@
 import { auditKeyOf, keyFile, storedSecret, UNKEYED } from "../../core/audit/key.ts";
 import { awaitsKey } from "../../core/backup/first-start.ts";
 import type { Finding } from "../../core/features/finding.ts";
+import type { Stored } from "../../gateway/storage/stored.ts";
 import type { Settings } from "../config.ts";
-import type { Stored } from "./stored.ts";
 
 export async function examineAudit({ config, cluster }: Settings, stored?: Stored): Promise<Finding[]> {
   const subject = "audit";

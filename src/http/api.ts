@@ -1,8 +1,8 @@
 import type { FastifyPluginAsyncZod } from "fastify-type-provider-zod";
 import type { Crew } from "../../agents/agents.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
-import type { Keys } from "../../gateway/access/keys.ts";
-import type { SignIns } from "../../gateway/access/sign-ins.ts";
+import type { Access } from "../../gateway/access/access.ts";
+import type { Reception } from "../../gateway/api/said.ts";
 import type { Gateway } from "../../gateway/gateway.ts";
 import type { Config } from "../config.ts";
 import type { Health } from "../health/health.ts";
@@ -13,8 +13,8 @@ export interface Services {
   config: Config;
   gateway: Gateway;
   crew: Crew;
-  keys: Keys;
-  signIns: SignIns;
+  access: Access;
+  reception: Reception;
   metrics: Metrics;
   health(): Promise<Health>;
 }

@@ -32,7 +32,11 @@ function operation({ parameters = [], requestBody, responses }) {
 
 it("gives the console the types of the API as it is", async () => {
   const { paths, components } = await (await startDutyroom()).api("/openapi.json");
-  const used = Object.fromEntries(Object.entries(paths).filter(([path]) => /^\/(api|auth)\//.test(path)));
+  const used = Object.fromEntries(
+    Object.entries(paths)
+      .filter(([path]) => /^\/(api|auth)\//.test(path))
+      .sort(([a], [b]) => (a < b ? -1 : 1)),
+  );
   const schema = { ...object(mapValues(used, (methods) => object(mapValues(methods, operation)))), components };
   const types = await compile(schema, "Paths", {
     bannerComment: BANNER,

@@ -8,47 +8,32 @@ import { SECOND_MS } from "../../core/util/clock.ts";
 import { describeError, UsageError } from "../../core/util/errors.ts";
 import { nestsTooDeeply, tooDeep } from "../../core/util/json.ts";
 import { newTraceId, withTrace } from "../../core/util/log.ts";
+import { authorise } from "../../gateway/access/access.ts";
 import type { Config } from "../config.ts";
 import { acpRoutes } from "./acp/routes.ts";
 import type { Services } from "./api.ts";
-import { authorise } from "./auth.ts";
 import { consoleRoutes } from "./console.ts";
-import { eventRoutes } from "./events/routes.ts";
 import { mcpRoutes } from "./mcp/routes.ts";
 import { openAiRoutes } from "./openai/routes.ts";
 import { serveOpenApi } from "./openapi.ts";
 import { approvalRoutes } from "./routes/approvals.ts";
-import { auditRoutes } from "./routes/audit.ts";
-import { backupRoutes } from "./routes/backup.ts";
 import { boardRoutes } from "./routes/board.ts";
 import { changeRoutes } from "./routes/changes.ts";
-import { channelRoutes } from "./routes/channels.ts";
-import { deliveryRoutes } from "./routes/deliveries.ts";
 import { findingsRoutes } from "./routes/findings.ts";
 import { incidentRoutes } from "./routes/incidents.ts";
 import { intakeRoutes } from "./routes/intake.ts";
-import { keyRoutes } from "./routes/keys.ts";
-import { linkRoutes } from "./routes/links.ts";
-import { messageRoutes } from "./routes/messages.ts";
 import { type MetricsServices, serveMetrics } from "./routes/metrics.ts";
-import { mirrorRoutes } from "./routes/mirror.ts";
 import { onCallRoutes } from "./routes/oncall.ts";
 import { overviewRoutes } from "./routes/overview.ts";
-import { pairingRoutes } from "./routes/pairings.ts";
-import { peopleRoutes } from "./routes/people.ts";
 import { pluginRoutes } from "./routes/plugins.ts";
 import { recallRoutes } from "./routes/recall.ts";
 import { reportRoutes } from "./routes/reports.ts";
 import { responseTimeRoutes } from "./routes/response-times.ts";
-import { runRoutes } from "./routes/runs.ts";
 import { scheduleRoutes } from "./routes/schedules.ts";
 import { sessionRoutes } from "./routes/sessions.ts";
-import { signInRoutes } from "./routes/sign-in.ts";
 import { silenceRoutes } from "./routes/silences.ts";
-import { singleSignOnRoutes } from "./routes/single-sign-on.ts";
 import { skillRoutes } from "./routes/skills.ts";
 import { sourceRoutes } from "./routes/sources.ts";
-import { storageRoutes } from "./routes/storage.ts";
 import { toolRoutes } from "./routes/tools.ts";
 import { topologyRoutes } from "./routes/topology.ts";
 import { usageRoutes } from "./routes/usage.ts";
@@ -56,33 +41,21 @@ import { dropUnreadAnswers } from "./unread.ts";
 
 const ROUTES = [
   intakeRoutes,
-  messageRoutes,
   overviewRoutes,
-  eventRoutes,
   sessionRoutes,
-  mirrorRoutes,
   incidentRoutes,
   findingsRoutes,
   silenceRoutes,
   onCallRoutes,
   changeRoutes,
-  channelRoutes,
-  deliveryRoutes,
   approvalRoutes,
   usageRoutes,
   responseTimeRoutes,
   sourceRoutes,
   topologyRoutes,
   toolRoutes,
-  peopleRoutes,
-  linkRoutes,
-  pairingRoutes,
-  auditRoutes,
-  backupRoutes,
-  storageRoutes,
   scheduleRoutes,
   reportRoutes,
-  runRoutes,
   recallRoutes,
   skillRoutes,
   boardRoutes,
@@ -90,9 +63,6 @@ const ROUTES = [
   openAiRoutes,
   mcpRoutes,
   acpRoutes,
-  keyRoutes,
-  signInRoutes,
-  singleSignOnRoutes,
 ];
 const DRAIN_MS = 3 * SECOND_MS;
 
@@ -107,7 +77,7 @@ export async function serveApi(services: Services, featureRoutes: ((server: Serv
   serveOpenApi(server);
   addHealthRoutes(server, services);
   serveMetrics(server, services);
-  server.addHook("onRequest", authorise(services));
+  server.addHook("onRequest", authorise(services.access, runtime.clock));
   for (const routes of [...featureRoutes, consoleRoutes]) await server.register(async (own) => routes(own));
   for (const routes of ROUTES) await server.register(routes, services);
   return listen(server, config.server.host, config.server.port);

@@ -4,12 +4,12 @@ import { noteSize } from "../../core/retention/growth.ts";
 import { isAtRest } from "../../core/retention/in-use.ts";
 import { byAge, onceExpired, type Policy } from "../../core/retention/policy.ts";
 import { signIns } from "../../gateway/access/tables.ts";
+import { oldAuditEntries } from "../../gateway/audit/retention.ts";
 import { received } from "../../gateway/inbound/tables.ts";
 import { codes } from "../../gateway/pairing/tables.ts";
 import { alertDeliveries } from "../../ops/alerts/tables.ts";
 import { recoveries } from "../../ops/incidents/tables.ts";
 import { reports } from "../../ops/reports/tables.ts";
-import { oldAuditEntries } from "./audit.ts";
 import { conversationPolicies } from "./conversations.ts";
 import { incidentPolicies } from "./incidents.ts";
 

@@ -19,9 +19,8 @@ import { openSession } from "../../../core/sessions/sessions.ts";
 import { sessions } from "../../../core/sessions/tables.ts";
 import { ownKeyPrefix } from "../../../core/sessions/visibility.ts";
 import { Refusal } from "../../../core/util/errors.ts";
+import { type Reception, sessionName } from "../../../gateway/api/said.ts";
 import { type Ending, Turn } from "../../turn/turn.ts";
-import type { Services } from "../api.ts";
-import { bodyLimitWithUploads, sessionName } from "../routes/messages.ts";
 import { conversationOf, type Peer } from "./conversation.ts";
 import { readPrompt } from "./prompt.ts";
 import { commandsFor, replayOf } from "./updates.ts";
@@ -44,8 +43,8 @@ const HELLO: InitializeResponse = {
 };
 
 /** Dutyroom as one connection's agent. The editor's folder and MCP servers are not used: tools come from our config. */
-export function agentFor(services: Services, peer: Peer, limits: RateLimits) {
-  const { runtime, gateway } = services;
+export function agentFor(reception: Reception, peer: Peer, limits: RateLimits) {
+  const { runtime, gateway } = reception;
   const turns = new Set<{ sessionId: string; cancel(): void }>();
 
   /** Every request is authenticated and counted, as one over HTTP would be. */
@@ -81,9 +80,9 @@ export function agentFor(services: Services, peer: Peer, limits: RateLimits) {
     turns.add(turn);
     return serve(async (actor) => {
       await ownSession(actor, sessionId);
-      const said = readPrompt(prompt, bodyLimitWithUploads(services));
+      const said = readPrompt(prompt, reception.bodyLimit);
       const viewer = viewerOf(editor, sessionId, turn.cancel);
-      const last = await new Turn(conversationOf(services, peer, actor, sessionId), viewer, cancelled.signal).take(
+      const last = await new Turn(conversationOf(reception, peer, actor, sessionId), viewer, cancelled.signal).take(
         said,
       );
       return { stopReason: cancelled.signal.aborted ? "cancelled" : stopReasonOf(last) } as const;

@@ -6,8 +6,7 @@ import { keepAlive } from "../../../core/net/heartbeat.ts";
 import { RateLimits } from "../../../core/net/rate-limits.ts";
 import { Refusal } from "../../../core/util/errors.ts";
 import { nestsTooDeeply, TOO_DEEP } from "../../../core/util/json.ts";
-import type { Services } from "../api.ts";
-import { bodyLimitWithUploads } from "../routes/messages.ts";
+import type { Reception } from "../../../gateway/api/said.ts";
 import { agentFor } from "./agent.ts";
 import type { Peer } from "./conversation.ts";
 
@@ -26,16 +25,16 @@ class ShallowSocket extends WebSocket {
 
 /** The open connections. */
 export class Editors {
-  readonly #services: Services;
+  readonly #reception: Reception;
   readonly #sockets: WebSocketServer;
   readonly #limits: RateLimits;
   readonly #dismissed = new WeakSet<WebSocket>();
 
-  constructor(services: Services) {
-    this.#services = services;
-    this.#limits = new RateLimits(services.runtime.clock);
+  constructor(reception: Reception) {
+    this.#reception = reception;
+    this.#limits = new RateLimits(reception.runtime.clock);
     // Above what a prompt may hold, so that one which is too large gets an error and keeps its connection.
-    const maxPayload = Math.max(DEFAULT_MAX_MESSAGE_BYTES, 2 * bodyLimitWithUploads(services));
+    const maxPayload = Math.max(DEFAULT_MAX_MESSAGE_BYTES, 2 * reception.bodyLimit);
     this.#sockets = new WebSocketServer({ noServer: true, maxPayload, WebSocket: ShallowSocket });
   }
 
@@ -50,7 +49,7 @@ export class Editors {
           if (error instanceof Refusal) socket.close(POLICY_VIOLATION, "The key was revoked or has expired.");
         }),
       );
-      new AcpServer({ agent: agentFor(this.#services, peer, this.#limits) }).prepareWebSocketUpgrade().accept(socket);
+      new AcpServer({ agent: agentFor(this.#reception, peer, this.#limits) }).prepareWebSocketUpgrade().accept(socket);
     });
   }
 

@@ -2,7 +2,6 @@ import { z } from "zod";
 import { sendError } from "../../../core/http/errors.ts";
 import { viewer } from "../../../core/http/routes.ts";
 import type { Routes } from "../api.ts";
-import { authenticate } from "../auth.ts";
 import { agentNamed } from "../call-tool.ts";
 import { checkOrigin } from "../origin.ts";
 import type { Editors } from "./editors.ts";
@@ -30,8 +29,8 @@ export const acpRoutes: Routes = async (server, services) => {
       const remedy = "Connect with a WebSocket. A proxy in between must pass on the Upgrade and Connection headers.";
       return sendError(reply.header("upgrade", "websocket"), 426, "upgrade_required", `This is ACP. ${remedy}`);
     }
-    const identify = () => authenticate(services, request);
-    editors ??= import("./editors.ts").then(({ Editors }) => new Editors(services));
+    const identify = () => services.access.authenticate(request);
+    editors ??= import("./editors.ts").then(({ Editors }) => new Editors(services.reception));
     (await editors).accept(raw, head, { identify, agent });
     return reply.hijack();
   });

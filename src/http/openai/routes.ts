@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { SECOND_MS } from "../../../core/util/clock.ts";
 import type { Routes } from "../api.ts";
-import { bodyLimitWithUploads } from "../routes/messages.ts";
 import { chatDialect, chatRequestSchema, completionSchema } from "./chat-completions.ts";
 import { findModel, modelNames } from "./models.ts";
 import { formatTerms, refuseUnsupported } from "./parameters.ts";
@@ -16,7 +15,7 @@ const modelSchema = z.object({ id: z.string(), object: z.string(), created: z.in
 
 export const openAiRoutes: Routes = async (server, services) => {
   const { runtime, crew } = services;
-  const asking = { config, bodyLimit: bodyLimitWithUploads(services) };
+  const asking = { config, bodyLimit: services.reception.bodyLimit };
   const now = () => Math.floor(runtime.clock.now().getTime() / SECOND_MS);
   const created = now();
   const model = (id: string) => ({ id, object: "model", created, owned_by: "dutyroom" });

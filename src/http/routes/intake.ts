@@ -1,9 +1,8 @@
-import type { FastifyRequest } from "fastify";
 import { z } from "zod";
 import { audit } from "../../../core/audit/audit.ts";
-import type { Callback } from "../../../core/chat/channel.ts";
+import { callbackOf, intake } from "../../../core/http/callbacks.ts";
 import { sendError } from "../../../core/http/errors.ts";
-import { byName, listOf, noContent, operator, page, paging, viewer } from "../../../core/http/routes.ts";
+import { listOf, noContent, operator, page, paging, viewer } from "../../../core/http/routes.ts";
 import { transact } from "../../../core/runtime/runtime.ts";
 import { Refusal } from "../../../core/util/errors.ts";
 import { acceptAlerts } from "../../../ops/alerts/intake.ts";
@@ -13,12 +12,6 @@ import { listAlertDeliveries } from "../../../ops/alerts/unread/notify.ts";
 import { acceptChanges } from "../../../ops/changes/intake.ts";
 import { replayDelivery } from "../../../ops/ingest/deliveries.ts";
 import type { Routes } from "../api.ts";
-
-/** Senders prove themselves with a secret of their own, not with an API key. */
-const open = (summary: string) => ({
-  config: { role: "public" as const },
-  schema: { summary, tags: ["Intake"], params: byName },
-});
 
 const stateSchema = z.enum(alertDeliveries.state.enumValues);
 
@@ -35,16 +28,7 @@ const deliverySchema = z
   })
   .meta({ id: "AlertDelivery" });
 
-const firstOfEach = (values: object) =>
-  Object.fromEntries(Object.entries(values).map(([name, value]) => [name, Array.isArray(value) ? value[0] : value]));
-
-const callbackOf = ({ headers, query, body }: FastifyRequest): Callback => ({
-  headers: firstOfEach(headers),
-  query: firstOfEach(query ?? {}),
-  body: Buffer.isBuffer(body) ? body : Buffer.alloc(0),
-});
-
-export const intakeRoutes: Routes = async (server, { runtime, config, gateway }) => {
+export const intakeRoutes: Routes = async (server, { runtime, config }) => {
   function sourceNamed<Source>(id: string, sources: Record<string, Source>, section: string): Source {
     const source = Object.hasOwn(sources, id) ? sources[id] : undefined;
     if (source) return source;
@@ -55,26 +39,13 @@ export const intakeRoutes: Routes = async (server, { runtime, config, gateway })
     throw new Refusal(404, "no_such_source", `There is no [${section}.${id}] table in the config.`);
   }
 
-  // Signatures are over the raw bytes, and senders mislabel their content.
   server.removeAllContentTypeParsers();
   server.addContentTypeParser("*", { parseAs: "buffer" }, (_request, body, done) => done(null, body));
-
-  server.post("/channels/:id", open("A chat platform's callback"), async (request, reply) => {
-    const { id } = request.params;
-    const channel = gateway.connections.get(id)?.channel;
-    if (!channel?.handleCallback) {
-      const remedy = "Check its name, its mode, and the log for a missing secret.";
-      throw new Refusal(404, "no_such_channel", `No running channel named "${id}" takes callbacks. ${remedy}`);
-    }
-    const { status, body } = await channel.handleCallback(callbackOf(request));
-    return reply.status(status).send(body);
-  });
-
   // Clients of PagerDuty's Events API add its path to whatever base they are given.
   for (const path of ["/alerts/:id", "/alerts/:id/v2/enqueue"]) {
     server.post(
       path,
-      { ...open("Take in alerts"), bodyLimit: config.server.max_alert_body_bytes },
+      { ...intake("Take in alerts"), bodyLimit: config.server.max_alert_body_bytes },
       async (request, reply) => {
         const { id } = request.params;
         const source = sourceNamed(id, config.alert_sources, "alert_sources");
@@ -90,7 +61,7 @@ export const intakeRoutes: Routes = async (server, { runtime, config, gateway })
     );
   }
 
-  server.post("/changes/:id", open("Take in deploys and other changes"), async (request) => {
+  server.post("/changes/:id", intake("Take in deploys and other changes"), async (request) => {
     const { id } = request.params;
     return acceptChanges(runtime, id, sourceNamed(id, config.change_sources, "change_sources"), callbackOf(request));
   });

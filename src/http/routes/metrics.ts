@@ -6,12 +6,12 @@ import { Refusal } from "../../../core/util/errors.ts";
 import { bearerToken, sameSecret } from "../../../core/util/secrets.ts";
 import type { Services } from "../api.ts";
 
-export type MetricsServices = Pick<Services, "config" | "keys" | "metrics">;
+export type MetricsServices = Pick<Services, "config" | "access" | "metrics">;
 
 const REMEDY = "Send monitoring.metrics_token or an admin's key in the Authorization header, as a Bearer token.";
 
 /** Counts the server's requests, and serves the metrics. They show spending, which only admins may see. */
-export function serveMetrics(server: FastifyInstance, { config, keys, metrics }: MetricsServices): void {
+export function serveMetrics(server: FastifyInstance, { config, access: { keys }, metrics }: MetricsServices): void {
   const { metrics_token, public_metrics } = config.monitoring;
 
   /** The token is checked without the database, since a scrape matters most when that is down. */

@@ -12,7 +12,6 @@ import { audienceOf } from "../../../core/sessions/audience.ts";
 import { sessions } from "../../../core/sessions/tables.ts";
 import { familyOf, sessionSeenBy, visibleTo } from "../../../core/sessions/visibility.ts";
 import type { Routes } from "../api.ts";
-import { stepRoutes } from "./steps.ts";
 
 const tags = ["Sessions"];
 
@@ -79,7 +78,6 @@ const mentions = (text: string) =>
 export const sessionRoutes: Routes = async (server, services) => {
   const { runtime } = services;
   const { db } = runtime;
-  await stepRoutes(server, services);
 
   server.get(
     "/api/sessions",

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { byName, listOf, operator, viewer, whole } from "../../../core/http/routes.ts";
+import { checkSchema } from "../../../core/http/schemas.ts";
 import { Refusal } from "../../../core/util/errors.ts";
 import { ALERT_SEVERITIES } from "../../../ops/alerts/alert.ts";
 import { sendTestAlert } from "../../../ops/alerts/test-alerts.ts";
 import { examineSource } from "../../doctor/sources.ts";
 import type { Routes } from "../api.ts";
-import { checkSchema } from "./channels.ts";
 
 const tags = ["Sources"];
 

@@ -1,8 +1,8 @@
 import { expect, it, vi } from "vitest";
 import { transact } from "../../../core/runtime/runtime.ts";
+import { Feed } from "../../../gateway/mirror/feed.ts";
 import { startApp } from "../../../src/app.ts";
 import { loadSettings } from "../../../src/config.ts";
-import { Feed } from "../../../src/http/events/feed.ts";
 import { alert, startWatch } from "../../support/alerts.ts";
 import { tempDir, tidyAfterTest } from "../../support/cleanup.ts";
 import { ADMIN_TOKEN, startDutyroom } from "../../support/dutyroom.ts";

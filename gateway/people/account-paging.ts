@@ -1,10 +1,10 @@
 import { sql } from "drizzle-orm";
 import { z } from "zod";
-import type { Account } from "../../../core/chat/directory.ts";
-import { splitAtColon } from "../../../core/chat/targets.ts";
-import { pageSize, plainText } from "../../../core/http/routes.ts";
-import type { accounts } from "../../../core/people/tables.ts";
-import type { accessRequests } from "../../../gateway/people/tables.ts";
+import type { Account } from "../../core/chat/directory.ts";
+import { splitAtColon } from "../../core/chat/targets.ts";
+import { pageSize, plainText } from "../../core/http/routes.ts";
+import type { accounts } from "../../core/people/tables.ts";
+import type { accessRequests } from "./tables.ts";
 
 export const byAccount = z.object({ channel: plainText.min(1), user: plainText.min(1) });
 

@@ -1,13 +1,13 @@
 import { Readable } from "node:stream";
 import { and, inArray, isNotNull, sql } from "drizzle-orm";
 import { z } from "zod";
-import { isImage, readFile } from "../../../core/files/files.ts";
-import { answerIn, byUuid, viewer } from "../../../core/http/routes.ts";
-import { events } from "../../../core/mirror/tables.ts";
-import { familyOf, sessionSeenBy } from "../../../core/sessions/visibility.ts";
-import { Refusal } from "../../../core/util/errors.ts";
-import { type MirrorRange, readMirror, toNdjson } from "../../../gateway/mirror/read.ts";
-import type { Routes } from "../api.ts";
+import { isImage, readFile } from "../../core/files/files.ts";
+import { answerIn, byUuid, type Server, viewer } from "../../core/http/routes.ts";
+import { events } from "../../core/mirror/tables.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
+import { familyOf, sessionSeenBy } from "../../core/sessions/visibility.ts";
+import { Refusal } from "../../core/util/errors.ts";
+import { type MirrorRange, readMirror, toNdjson } from "./read.ts";
 
 const tags = ["Sessions"];
 const NDJSON = "application/x-ndjson";
@@ -19,7 +19,7 @@ const fileCalled = (name: string) => ({
   "content-disposition": `attachment; filename="${name}.ndjson"`,
 });
 
-export const mirrorRoutes: Routes = async (server, { runtime: { db, background } }) => {
+export function mirrorRoutes(server: Server, { db, background }: Runtime): void {
   async function* ndjson(range: MirrorRange) {
     await background.runNow("mirror:sequence");
     for await (const lines of readMirror(db, range)) yield toNdjson(lines);
@@ -67,4 +67,4 @@ export const mirrorRoutes: Routes = async (server, { runtime: { db, background }
       return reply.type(file.mediaType).headers(headers).send(file.content);
     },
   );
-};
+}

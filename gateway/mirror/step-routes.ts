@@ -1,12 +1,12 @@
 import { and, asc, desc, gt, gte, inArray, isNotNull, lt, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
-import type { Db } from "../../../core/db/store.ts";
-import { byUuid, dateOrTime, listOf, pageSize, viewer } from "../../../core/http/routes.ts";
-import { mirrorLineSchema } from "../../../core/http/schemas.ts";
-import { events } from "../../../core/mirror/tables.ts";
-import { familyOf, sessionSeenBy } from "../../../core/sessions/visibility.ts";
-import { toLine } from "../../../gateway/mirror/read.ts";
-import type { Routes } from "../api.ts";
+import type { Db } from "../../core/db/store.ts";
+import { byUuid, dateOrTime, listOf, pageSize, type Server, viewer } from "../../core/http/routes.ts";
+import { mirrorLineSchema } from "../../core/http/schemas.ts";
+import { events } from "../../core/mirror/tables.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
+import { familyOf, sessionSeenBy } from "../../core/sessions/visibility.ts";
+import { toLine } from "./read.ts";
 
 const type = sql`${events.event}->>'type'`;
 
@@ -49,7 +49,7 @@ async function agentsOf(db: Db, sessionIds: string[]): Promise<Record<string, st
   return Object.fromEntries(rows.map(({ id, agent }) => [id, agent]));
 }
 
-export const stepRoutes: Routes = async (server, { runtime: { db, background } }) => {
+export function stepRoutes(server: Server, { db, background }: Runtime): void {
   server.get("/api/sessions/:id/steps", { config: viewer, schema }, async ({ params, query, actor }) => {
     const { limit, cursor, before, from, only } = query;
     const { id } = await sessionSeenBy(db, actor, params.id);
@@ -74,4 +74,4 @@ export const stepRoutes: Routes = async (server, { runtime: { db, background } }
       agents: await agentsOf(db, [...new Set(helpers)]),
     };
   });
-};
+}

@@ -1,17 +1,16 @@
 import { z } from "zod";
-import { type Address, sameChat } from "../../../core/chat/address.ts";
-import { literal } from "../../../core/chat/markdown.ts";
-import type { Actor } from "../../../core/chat/roles.ts";
-import { listOf, noContent, page, pageSize, plainText } from "../../../core/http/routes.ts";
-import { addressSchema } from "../../../core/http/schemas.ts";
-import { post } from "../../../core/outbox/post.ts";
-import { type Tx, transact } from "../../../core/runtime/runtime.ts";
-import { audienceOf } from "../../../core/sessions/audience.ts";
-import type { Session } from "../../../core/sessions/sessions.ts";
-import { Refusal } from "../../../core/util/errors.ts";
-import { findSession } from "../../../gateway/affinity/affinity.ts";
-import { pairChats, pairedSessions, unpairChat } from "../../../gateway/pairing/pairings.ts";
-import type { Routes } from "../api.ts";
+import { type Address, sameChat } from "../../core/chat/address.ts";
+import { literal } from "../../core/chat/markdown.ts";
+import type { Actor } from "../../core/chat/roles.ts";
+import { listOf, noContent, page, pageSize, plainText, type Server } from "../../core/http/routes.ts";
+import { addressSchema } from "../../core/http/schemas.ts";
+import { post } from "../../core/outbox/post.ts";
+import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
+import { audienceOf } from "../../core/sessions/audience.ts";
+import type { Session } from "../../core/sessions/sessions.ts";
+import { Refusal } from "../../core/util/errors.ts";
+import { findSession } from "../affinity/affinity.ts";
+import { pairChats, pairedSessions, unpairChat } from "./pairings.ts";
 
 const tags = ["Pairings"];
 const querystring = z.object({ limit: pageSize, cursor: z.uuid().optional() });
@@ -58,7 +57,7 @@ function sessionOffered(tx: Tx, host: Address, actor: Actor): Promise<Session> {
   return findSession(tx, { ...message, settings: settingsOf(tx, host), capabilities }, actor);
 }
 
-export const pairingRoutes: Routes = async (server, { runtime }) => {
+export function pairingRoutes(server: Server, runtime: Runtime): void {
   const listed = listOf(pairingSchema);
   server.get(
     "/api/pairings",
@@ -111,4 +110,4 @@ export const pairingRoutes: Routes = async (server, { runtime }) => {
       return reply.status(204).send();
     },
   );
-};
+}

@@ -1,11 +1,12 @@
 import type { FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
-import { audit } from "../../../core/audit/audit.ts";
-import { byName, listOf, whole } from "../../../core/http/routes.ts";
-import { transact } from "../../../core/runtime/runtime.ts";
-import { Refusal } from "../../../core/util/errors.ts";
-import { addressedAs, readCookie, setCookie, setSignInCookie } from "../../../gateway/access/cookies.ts";
-import type { Routes } from "../api.ts";
+import { audit } from "../../core/audit/audit.ts";
+import { byName, listOf, type Server, whole } from "../../core/http/routes.ts";
+import { type Runtime, transact } from "../../core/runtime/runtime.ts";
+import { Refusal } from "../../core/util/errors.ts";
+import type { AccessConfig } from "./config.ts";
+import { addressedAs, readCookie, setCookie, setSignInCookie } from "./cookies.ts";
+import type { SignIns } from "./sign-ins.ts";
 
 const tags = ["Console"];
 const open = { role: "public" } as const;
@@ -18,14 +19,13 @@ const localPath = z
   .regex(/^\/(?![/\\])[!-~]{0,1000}$/)
   .catch("/");
 
-const loadClient = () => import("../../../gateway/access/oidc.ts");
+const loadClient = () => import("./oidc.ts");
 
 /** The page has the words for each, so nothing that a provider or an address says is shown as Dutyroom's own. */
 const turnBack = (reply: FastifyReply, problem: "unreachable" | "expired" | "failed" | "no_role") =>
   reply.redirect(`/sign-in?problem=${problem}`);
 
-export const singleSignOnRoutes: Routes = async (server, services) => {
-  const { runtime, config, signIns } = services;
+export function oidcRoutes(server: Server, runtime: Runtime, config: AccessConfig, signIns: SignIns): void {
   const { public_url } = config.server;
   const callbackOf = (request: FastifyRequest, id: string) =>
     `${public_url ?? addressedAs(request, public_url)}/auth/oidc/${id}/callback`;
@@ -97,13 +97,8 @@ export const singleSignOnRoutes: Routes = async (server, services) => {
         await transact(runtime, (tx) => audit(tx, { actor, action: "console.sign_in_refused", details }));
         return turnBack(reply, "no_role");
       }
-      setSignInCookie(
-        services.runtime.clock,
-        reply,
-        returnedTo.origin,
-        await signIns.withProvider(id, actor, request.ip),
-      );
+      setSignInCookie(runtime.clock, reply, returnedTo.origin, await signIns.withProvider(id, actor, request.ip));
       return reply.redirect(localPath.parse(next));
     },
   );
-};
+}

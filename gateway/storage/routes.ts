@@ -2,19 +2,20 @@ import { once } from "node:events";
 import { type FileHandle, mkdir } from "node:fs/promises";
 import type { FastifyReply } from "fastify";
 import pLimit from "p-limit";
-import { audit } from "../../../core/audit/audit.ts";
-import { dump } from "../../../core/backup/dump.ts";
-import { scratchFile } from "../../../core/backup/file.ts";
-import { inShortTurns } from "../../../core/backup/in-turns.ts";
-import { inOneTransaction } from "../../../core/backup/snapshot.ts";
-import { answerIn } from "../../../core/http/routes.ts";
-import { whenClosed } from "../../../core/http/sse.ts";
-import { transact } from "../../../core/runtime/runtime.ts";
-import type { Routes } from "../api.ts";
+import { audit } from "../../core/audit/audit.ts";
+import { dump } from "../../core/backup/dump.ts";
+import { scratchFile } from "../../core/backup/file.ts";
+import { inShortTurns } from "../../core/backup/in-turns.ts";
+import { inOneTransaction } from "../../core/backup/snapshot.ts";
+import type { StorageConfig } from "../../core/backup/store.ts";
+import { answerIn, type Server } from "../../core/http/routes.ts";
+import { whenClosed } from "../../core/http/sse.ts";
+import { type Runtime, transact } from "../../core/runtime/runtime.ts";
+import { storedIn, storedSchema } from "./stored.ts";
 
 const GZIP = "application/gzip";
 
-export const backupRoutes: Routes = async (server, { runtime, config }) => {
+export function storageRoutes(server: Server, runtime: Runtime, config: StorageConfig): void {
   // Each takes room on the disk until its client has it all, or has gone.
   const oneAtATime = pLimit(1);
 
@@ -28,6 +29,12 @@ export const backupRoutes: Routes = async (server, { runtime, config }) => {
       .send(file.createReadStream({ start: 0 }));
     if (!closed.aborted) await once(closed, "abort");
   }
+
+  server.get(
+    "/api/storage",
+    { schema: { summary: "Show the database's size and growth", tags: ["Server"], response: { 200: storedSchema } } },
+    () => storedIn(runtime.db),
+  );
 
   server.post(
     "/api/backup",
@@ -52,4 +59,4 @@ export const backupRoutes: Routes = async (server, { runtime, config }) => {
       return reply;
     },
   );
-};
+}

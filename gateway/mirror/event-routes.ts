@@ -1,12 +1,12 @@
 import { Readable } from "node:stream";
 import type { FastifyRequest } from "fastify";
 import { z } from "zod";
-import { answerIn, viewer } from "../../../core/http/routes.ts";
-import { frameOf, KEEP_ALIVE_MS, sendFrames } from "../../../core/http/sse.ts";
-import { SECOND_MS } from "../../../core/util/clock.ts";
-import { Refusal } from "../../../core/util/errors.ts";
-import type { Routes } from "../api.ts";
-import { authenticate } from "../auth.ts";
+import { answerIn, type Server, viewer } from "../../core/http/routes.ts";
+import { frameOf, KEEP_ALIVE_MS, sendFrames } from "../../core/http/sse.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
+import { SECOND_MS } from "../../core/util/clock.ts";
+import { Refusal } from "../../core/util/errors.ts";
+import type { Access } from "../access/access.ts";
 import { Feed, type News, shownTo } from "./feed.ts";
 
 const RECHECK_KEY_MS = 2 * SECOND_MS;
@@ -25,8 +25,7 @@ const schema = {
   response: answerIn("text/event-stream"),
 };
 
-export const eventRoutes: Routes = async (server, services) => {
-  const { db, clock, log } = services.runtime;
+export function eventRoutes(server: Server, { db, clock, log }: Runtime, authenticate: Access["authenticate"]): void {
   const feed = new Feed(db);
   let closing = false;
   server.addHook("preClose", async () => {
@@ -45,7 +44,7 @@ export const eventRoutes: Routes = async (server, services) => {
       while (!closing && !request.socket.destroyed) {
         news = await (news?.isBehind ? feed.read(after) : feed.readOnNextBeat(after));
         if (nowMs() - checkedAtMs >= RECHECK_KEY_MS) {
-          ({ actor } = await authenticate(services, request));
+          ({ actor } = await authenticate(request));
           checkedAtMs = nowMs();
         }
         after = news.entries.at(-1)?.line.seq ?? after;
@@ -71,4 +70,4 @@ export const eventRoutes: Routes = async (server, services) => {
     const frames = Readable.from(follow(request, start, types ? types.split(",") : undefined), { objectMode: false });
     return sendFrames(reply.header("connection", "close"), frames);
   });
-};
+}

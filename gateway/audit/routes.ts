@@ -1,10 +1,10 @@
 import { and, desc, lt, sql } from "drizzle-orm";
 import { z } from "zod";
-import { auditLog } from "../../../core/audit/tables.ts";
-import { verifyAudit } from "../../../core/audit/verify.ts";
-import { listOf, mappedPage, paging, plainText } from "../../../core/http/routes.ts";
-import { actorSchema, jsonObject } from "../../../core/http/schemas.ts";
-import type { Routes } from "../api.ts";
+import { auditLog } from "../../core/audit/tables.ts";
+import { verifyAudit } from "../../core/audit/verify.ts";
+import { listOf, mappedPage, paging, plainText, type Server } from "../../core/http/routes.ts";
+import { actorSchema, jsonObject } from "../../core/http/schemas.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
 
 const tags = ["Audit"];
 
@@ -38,7 +38,7 @@ function mentions(text: string) {
   return sql`strpos(lower(${searched}), lower(${text})) > 0`;
 }
 
-export const auditRoutes: Routes = async (server, { runtime, config }) => {
+export function auditRoutes(server: Server, runtime: Runtime, dataDir: string): void {
   server.get(
     "/api/audit",
     {
@@ -71,6 +71,6 @@ export const auditRoutes: Routes = async (server, { runtime, config }) => {
   server.get(
     "/api/audit/verify",
     { schema: { summary: "Check the audit log for tampering", tags, response: { 200: verdictSchema } } },
-    () => verifyAudit(runtime, config.server.data_dir),
+    () => verifyAudit(runtime, dataDir),
   );
-};
+}

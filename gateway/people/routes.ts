@@ -1,16 +1,15 @@
 import { and, eq, isNotNull, or } from "drizzle-orm";
 import { z } from "zod";
-import { audit } from "../../../core/audit/audit.ts";
-import { listOf, noContent, operator, page, whole } from "../../../core/http/routes.ts";
-import { accountSchema, roleSchema } from "../../../core/http/schemas.ts";
-import { accountsOf } from "../../../core/people/accounts.ts";
-import { accounts } from "../../../core/people/tables.ts";
-import { transact } from "../../../core/runtime/runtime.ts";
-import { Refusal } from "../../../core/util/errors.ts";
-import { grantAccess } from "../../../gateway/people/grant.ts";
-import { accessRequests } from "../../../gateway/people/tables.ts";
-import type { Routes } from "../api.ts";
+import { audit } from "../../core/audit/audit.ts";
+import { listOf, noContent, operator, page, type Server, whole } from "../../core/http/routes.ts";
+import { accountSchema, roleSchema } from "../../core/http/schemas.ts";
+import { accountsOf } from "../../core/people/accounts.ts";
+import { accounts } from "../../core/people/tables.ts";
+import { type Runtime, transact } from "../../core/runtime/runtime.ts";
+import { Refusal } from "../../core/util/errors.ts";
 import { accountPaging, after, byAccount, cursorOf } from "./account-paging.ts";
+import { grantAccess } from "./grant.ts";
+import { accessRequests } from "./tables.ts";
 
 const tags = ["People"];
 
@@ -29,7 +28,7 @@ const accessRequestSchema = accountSchema
   .extend({ name: z.string().describe("As the sender chose it"), chat: z.string(), at: z.date() })
   .meta({ id: "AccessRequest" });
 
-export const peopleRoutes: Routes = async (server, { runtime }) => {
+export function peopleRoutes(server: Server, runtime: Runtime): void {
   const { db, directory } = runtime;
 
   server.get(
@@ -118,4 +117,4 @@ export const peopleRoutes: Routes = async (server, { runtime }) => {
       return reply.status(204).send();
     },
   );
-};
+}

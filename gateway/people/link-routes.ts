@@ -1,16 +1,15 @@
 import { and, isNotNull, sql } from "drizzle-orm";
 import { z } from "zod";
-import { directChatWith } from "../../../core/chat/directory.ts";
-import { splitAtColon } from "../../../core/chat/targets.ts";
-import { listOf, noContent, page, plainText } from "../../../core/http/routes.ts";
-import { accountSchema } from "../../../core/http/schemas.ts";
-import { identify } from "../../../core/people/accounts.ts";
-import { accounts } from "../../../core/people/tables.ts";
-import { type Tx, transact } from "../../../core/runtime/runtime.ts";
-import { Refusal } from "../../../core/util/errors.ts";
-import { endLink, type Link, makeLink } from "../../../gateway/people/links.ts";
-import type { Routes } from "../api.ts";
+import { directChatWith } from "../../core/chat/directory.ts";
+import { splitAtColon } from "../../core/chat/targets.ts";
+import { listOf, noContent, page, plainText, type Server } from "../../core/http/routes.ts";
+import { accountSchema } from "../../core/http/schemas.ts";
+import { identify } from "../../core/people/accounts.ts";
+import { accounts } from "../../core/people/tables.ts";
+import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
+import { Refusal } from "../../core/util/errors.ts";
 import { accountPaging, after, cursorOf, byAccount as params } from "./account-paging.ts";
+import { endLink, type Link, makeLink } from "./links.ts";
 
 const tags = ["People"];
 
@@ -42,7 +41,7 @@ async function ownerNamed(tx: Tx, written: string): Promise<Pick<Link, "to" | "t
   return { to: id, tell: [directChatWith({ channel, user })] };
 }
 
-export const linkRoutes: Routes = async (server, { runtime }) => {
+export function linkRoutes(server: Server, runtime: Runtime): void {
   const response = { 200: listOf(linkSchema) };
   server.get(
     "/api/links",
@@ -91,4 +90,4 @@ export const linkRoutes: Routes = async (server, { runtime }) => {
       return reply.status(204).send();
     },
   );
-};
+}

@@ -1,10 +1,20 @@
 import { z } from "zod";
-import { byUuid, dateOrTime, listOf, noContent, page, pageSize, plainText, viewer } from "../../../core/http/routes.ts";
-import { actorSchema, roleSchema } from "../../../core/http/schemas.ts";
-import { Refusal } from "../../../core/util/errors.ts";
-import { DEFAULT_REQUESTS_PER_MINUTE } from "../../../gateway/access/tables.ts";
-import type { Routes } from "../api.ts";
-import { authenticate } from "../auth.ts";
+import {
+  byUuid,
+  dateOrTime,
+  listOf,
+  noContent,
+  page,
+  pageSize,
+  plainText,
+  type Server,
+  viewer,
+} from "../../core/http/routes.ts";
+import { actorSchema, roleSchema } from "../../core/http/schemas.ts";
+import type { Clock } from "../../core/util/clock.ts";
+import { Refusal } from "../../core/util/errors.ts";
+import type { Access } from "./access.ts";
+import { DEFAULT_REQUESTS_PER_MINUTE } from "./tables.ts";
 
 const tags = ["Keys"];
 
@@ -31,13 +41,12 @@ const meSchema = actorSchema
   .extend({ expiresAt: z.date().nullable(), requestsPerMinute: z.int().nullable() })
   .meta({ id: "Me" });
 
-export const keyRoutes: Routes = async (server, services) => {
-  const { runtime, keys } = services;
+export function keyRoutes(server: Server, { keys, authenticate }: Access, clock: Clock): void {
   server.get(
     "/api/me",
     { config: viewer, schema: { summary: "Who the caller is", tags, response: { 200: meSchema } } },
     async (request) => {
-      const { actor, expiresAt = null, requestsPerMinute = null } = await authenticate(services, request);
+      const { actor, expiresAt = null, requestsPerMinute = null } = await authenticate(request);
       return { ...actor, expiresAt, requestsPerMinute };
     },
   );
@@ -47,7 +56,7 @@ export const keyRoutes: Routes = async (server, services) => {
     "/api/keys",
     { schema: { summary: "Make a key", tags, body: newKey, response: { 201: created } } },
     async ({ body: { name, role, ...limits }, actor }, reply) => {
-      if (limits.expiresAt && limits.expiresAt <= runtime.clock.now()) {
+      if (limits.expiresAt && limits.expiresAt <= clock.now()) {
         throw new Refusal(400, "invalid_request", "expiresAt has passed. Give a later time, or leave it out.");
       }
       return reply.status(201).send(await keys.create(name, role, actor, limits));
@@ -70,4 +79,4 @@ export const keyRoutes: Routes = async (server, services) => {
       return reply.status(204).send();
     },
   );
-};
+}

@@ -1,14 +1,13 @@
 import { z } from "zod";
-import { answerIn, listOf, noContent, page, paging, plainText } from "../../../core/http/routes.ts";
-import { streamEvents, whenClosed } from "../../../core/http/sse.ts";
-import { describeError, Refusal } from "../../../core/util/errors.ts";
-import { followRun } from "../../../gateway/api/follow.ts";
-import { readRecord } from "../../../gateway/api/record.ts";
-import { type ApiRun, findRun, listConversations, listRuns } from "../../../gateway/api/runs.ts";
-import { startRun } from "../../../gateway/api/start.ts";
-import { isQueued, stopRun } from "../../../gateway/api/stop.ts";
-import type { Routes } from "../api.ts";
-import { bodyLimitWithUploads, questionOf, replySchema, saidSchema } from "./messages.ts";
+import { answerIn, listOf, noContent, page, paging, plainText, type Server } from "../../core/http/routes.ts";
+import { streamEvents, whenClosed } from "../../core/http/sse.ts";
+import { describeError, Refusal } from "../../core/util/errors.ts";
+import { followRun } from "./follow.ts";
+import { readRecord } from "./record.ts";
+import { type ApiRun, findRun, listConversations, listRuns } from "./runs.ts";
+import { questionOf, type Reception, replySchema, saidSchema } from "./said.ts";
+import { startRun } from "./start.ts";
+import { isQueued, stopRun } from "./stop.ts";
 
 const config = { role: "viewer" } as const;
 const tags = ["Runs"];
@@ -54,8 +53,8 @@ const stateSchema = runSchema.extend({
   reply: replySchema.optional(),
 });
 
-export const runRoutes: Routes = async (server, services) => {
-  const { runtime, gateway } = services;
+export function runRoutes(server: Server, reception: Reception): void {
+  const { runtime, gateway, bodyLimit } = reception;
   const { db } = runtime;
 
   async function stateOf(run: ApiRun): Promise<z.output<typeof stateSchema>> {
@@ -66,11 +65,8 @@ export const runRoutes: Routes = async (server, services) => {
   }
 
   const start = { summary: "Start a run without waiting for it", tags, body: saidSchema, response: { 202: runSchema } };
-  server.post(
-    "/api/runs",
-    { config, bodyLimit: bodyLimitWithUploads(services), schema: start },
-    async ({ body, actor }, reply) =>
-      reply.status(202).send(await startRun(runtime, gateway, questionOf(services, actor, body))),
+  server.post("/api/runs", { config, bodyLimit, schema: start }, async ({ body, actor }, reply) =>
+    reply.status(202).send(await startRun(runtime, gateway, questionOf(reception, actor, body))),
   );
 
   const listed = listOf(runSchema.extend({ createdAt: z.date() }));
@@ -139,4 +135,4 @@ export const runRoutes: Routes = async (server, services) => {
   server.post("/api/runs/:id/stop", { config, schema: stop }, async ({ params, actor }) => ({
     stopped: await stopRun(runtime, await findRun(db, actor, params.id), actor),
   }));
-};
+}

@@ -1,28 +1,20 @@
 import type { FastifyRequest } from "fastify";
 import { z } from "zod";
-import { noContent } from "../../../core/http/routes.ts";
-import { Refusal } from "../../../core/util/errors.ts";
-import {
-  addressedAs,
-  demandOwnPage,
-  readCookie,
-  SIGN_IN_COOKIE,
-  setSignInCookie,
-} from "../../../gateway/access/cookies.ts";
-import { linkTo } from "../../../gateway/access/sign-ins.ts";
-import type { Routes } from "../api.ts";
+import { noContent, type Server } from "../../core/http/routes.ts";
+import type { Clock } from "../../core/util/clock.ts";
+import { Refusal } from "../../core/util/errors.ts";
+import { addressedAs, demandOwnPage, readCookie, SIGN_IN_COOKIE, setSignInCookie } from "./cookies.ts";
+import { linkTo, type SignIns } from "./sign-ins.ts";
 
 const tags = ["Console"];
 
 const WRONG_KEY = "This key is unknown or revoked, or has expired. An admin can make another.";
 const WRONG_LINK = "This link has been used, or has expired. Run `dutyroom console` for another.";
 
-export const signInRoutes: Routes = async (server, services) => {
-  const { signIns, config } = services;
-  const { public_url } = config.server;
+export function signInRoutes(server: Server, signIns: SignIns, clock: Clock, publicUrl?: string): void {
   const fromConsole = {
     config: { role: "public" as const },
-    onRequest: async (request: FastifyRequest) => demandOwnPage(request, public_url),
+    onRequest: async (request: FastifyRequest) => demandOwnPage(request, publicUrl),
   };
 
   const proof = z.union(
@@ -39,7 +31,7 @@ export const signInRoutes: Routes = async (server, services) => {
       const { body, ip } = request;
       const ticket = await ("key" in body ? signIns.withKey(body.key, ip) : signIns.withLink(body.link, ip));
       if (!ticket) throw new Refusal(401, "sign_in_refused", "key" in body ? WRONG_KEY : WRONG_LINK);
-      setSignInCookie(services.runtime.clock, reply, addressedAs(request, public_url), ticket);
+      setSignInCookie(clock, reply, addressedAs(request, publicUrl), ticket);
       return reply.status(204).send();
     },
   );
@@ -49,7 +41,7 @@ export const signInRoutes: Routes = async (server, services) => {
     { ...fromConsole, schema: { summary: "End this browser's sign-in", tags, response: noContent } },
     async (request, reply) => {
       await signIns.end(readCookie(request, SIGN_IN_COOKIE) ?? "");
-      setSignInCookie(services.runtime.clock, reply, addressedAs(request, public_url));
+      setSignInCookie(clock, reply, addressedAs(request, publicUrl));
       return reply.status(204).send();
     },
   );
@@ -63,7 +55,7 @@ export const signInRoutes: Routes = async (server, services) => {
         throw new Refusal(403, "needs_key", "A link stands for a key. Send an admin's key as a Bearer token.");
       }
       const ticket = await signIns.makeLink(request.actor);
-      const url = linkTo(public_url ?? addressedAs(request, public_url), ticket);
+      const url = linkTo(publicUrl ?? addressedAs(request, publicUrl), ticket);
       return reply.status(201).send({ url, expiresAt: ticket.expiresAt });
     },
   );
@@ -76,4 +68,4 @@ export const signInRoutes: Routes = async (server, services) => {
       return reply.status(204).send();
     },
   );
-};
+}

@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isNotNull, max } from "drizzle-orm";
-import { type Actor, hasRole } from "../../../core/chat/roles.ts";
-import type { Db } from "../../../core/db/store.ts";
-import type { MirrorLine } from "../../../core/mirror/events.ts";
-import { events } from "../../../core/mirror/tables.ts";
-import type { Session } from "../../../core/sessions/sessions.ts";
-import { homesOf, maySee } from "../../../core/sessions/visibility.ts";
-import { mirrorPage } from "../../../gateway/mirror/read.ts";
+import { type Actor, hasRole } from "../../core/chat/roles.ts";
+import type { Db } from "../../core/db/store.ts";
+import type { MirrorLine } from "../../core/mirror/events.ts";
+import { events } from "../../core/mirror/tables.ts";
+import type { Session } from "../../core/sessions/sessions.ts";
+import { homesOf, maySee } from "../../core/sessions/visibility.ts";
+import { mirrorPage } from "./read.ts";
 
 const POLL_MS = 250;
 

@@ -1,0 +1,19 @@
+import { tablesOf } from "../../core/config/fields.ts";
+import { defineFeature } from "../../core/features/feature.ts";
+import type { Access } from "./access.ts";
+import { type AccessConfig, providerSchema } from "./config.ts";
+import { keyRoutes } from "./key-routes.ts";
+import { oidcRoutes } from "./oidc-routes.ts";
+import { signInRoutes } from "./sign-in-routes.ts";
+/** API keys, and signing in to the console. */
+export const accessFeature = defineFeature({
+  name: "access",
+  config: { oidc: tablesOf(providerSchema) },
+  open: (runtime, config: AccessConfig, { access }: { access: Access }) => ({
+    routes(server) {
+      keyRoutes(server, access, runtime.clock);
+      signInRoutes(server, access.signIns, runtime.clock, config.server.public_url);
+      oidcRoutes(server, runtime, config, access.signIns);
+    },
+  }),
+});

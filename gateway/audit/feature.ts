@@ -1,0 +1,8 @@
+import { defineFeature } from "../../core/features/feature.ts";
+import { auditRoutes } from "./routes.ts";
+export const auditFeature = defineFeature({
+  name: "audit",
+  open: (runtime, { server: { data_dir } }: { server: { data_dir: string } }) => ({
+    routes: (server) => auditRoutes(server, runtime, data_dir),
+  }),
+});

@@ -1,0 +1,66 @@
+import { z } from "zod";
+import type { Channel } from "../../core/chat/channel.ts";
+import { callbackOf, intake, withRawBodies } from "../../core/http/callbacks.ts";
+import { byName, listOf, type Server, viewer, whole } from "../../core/http/routes.ts";
+import { checkSchema } from "../../core/http/schemas.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
+import { Refusal } from "../../core/util/errors.ts";
+import { checkChannel } from "./check.ts";
+import type { Connections } from "./connection.ts";
+import { reportChannels } from "./health.ts";
+import { CHANNEL_STATES } from "./tables.ts";
+
+const tags = ["Channels"];
+
+export const channelSchema = z
+  .object({
+    id: z.string(),
+    type: z.string(),
+    state: z.enum([...CHANNEL_STATES, "stopped"]),
+    since: z.date().optional(),
+    lastError: z.string().optional(),
+    lastErrorAt: z.date().optional(),
+    pending: z.int().describe("Messages that wait to be sent"),
+    quota: z.object({ used: z.int(), limit: z.int() }).optional(),
+  })
+  .meta({ id: "Channel" });
+
+export function runningChannel(connections: Connections, id: string): Channel {
+  const connection = connections.get(id);
+  if (connection) return connection.channel;
+  throw new Refusal(404, "no_such_channel", `No running channel is named "${id}".`);
+}
+
+export function channelRoutes(
+  server: Server,
+  { db, directory, clock, redact }: Runtime,
+  connections: Connections,
+): void {
+  server.get(
+    "/api/channels",
+    {
+      config: viewer,
+      schema: { summary: "List the channels and their states", tags, response: { 200: listOf(channelSchema) } },
+    },
+    async () => whole(await reportChannels(db, directory, clock.now())),
+  );
+
+  server.post(
+    "/api/channels/:id/check",
+    { schema: { summary: "Try a channel's credentials", tags, params: byName, response: { 200: checkSchema } } },
+    async ({ params }) => redact(await checkChannel(runningChannel(connections, params.id))),
+  );
+
+  withRawBodies(server, (raw) =>
+    raw.post("/channels/:id", intake("A chat platform's callback"), async (request, reply) => {
+      const { id } = request.params;
+      const channel = connections.get(id)?.channel;
+      if (!channel?.handleCallback) {
+        const remedy = "Check its name, its mode, and the log for a missing secret.";
+        throw new Refusal(404, "no_such_channel", `No running channel named "${id}" takes callbacks. ${remedy}`);
+      }
+      const { status, body } = await channel.handleCallback(callbackOf(request));
+      return reply.status(status).send(body);
+    }),
+  );
+}
