@@ -7,6 +7,7 @@ import { SHORTEST_AUDIT_KEY } from "../core/audit/key.ts";
 import { directorySections } from "../core/chat/directory.ts";
 import { baseUrl, duration, filePath, secret, tablesOf, text } from "../core/config/fields.ts";
 import { type LoadedConfig, loadConfig } from "../core/config/load.ts";
+import { DEFAULT_DATA_DIR } from "../core/config/paths.ts";
 import { retentionSchema } from "../core/retention/config.ts";
 import { UsageError } from "../core/util/errors.ts";
 import { checkReferences } from "./config-references.ts";
@@ -18,7 +19,7 @@ const MIB = 1024 * 1024;
 const serverSchema = z.strictObject({
   host: text.default("127.0.0.1").describe("The address to listen on"),
   port: z.int().min(0).max(65_535).default(8787).describe("0 picks a free one"),
-  data_dir: filePath.prefault("~/.dutyroom/data").describe("Holds mirror/, and in embedded mode the database"),
+  data_dir: filePath.prefault(DEFAULT_DATA_DIR).describe("Holds mirror/, and in embedded mode the database"),
   public_url: baseUrl.optional().describe("Where platforms and people reach this server"),
   sign_in_lifetime: duration.prefault("30d").describe("How long a key or a link keeps a browser signed in"),
   log_level: z.enum(["debug", "info", "warn", "error"]).default("info").describe("JSON lines go to stderr"),

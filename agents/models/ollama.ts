@@ -50,6 +50,6 @@ export async function streamFromOllama({ target, request, draft, signal, fetch }
 
 /** The last may have no line feed. */
 async function* linesOf(response: Response): AsyncGenerator<string> {
-  const last = yield* wholeLinesOf(response);
+  const last = yield* wholeLinesOf(response.body);
   yield last;
 }

@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
-import { join } from "node:path";
 import { z } from "zod";
 import { parseDuration } from "../util/clock.ts";
+import { BACKSLASH_REMEDY, expandHome } from "./paths.ts";
 
 /** Fields that the loader treats specially. A mark survives `.describe()` and added checks. */
 export const fieldMarks = z.registry<{ kind: "secret" | "path" }>();
@@ -14,11 +14,6 @@ export function secret<Schema extends z.ZodType<string>>(schema: Schema): Schema
 }
 
 export const text = z.string().min(1, "must not be empty");
-
-export const expandHome = (path: string, home: string): string =>
-  /^~($|[\\/])/.test(path) ? join(home, path.slice(1)) : path;
-
-export const BACKSLASH_REMEDY = "Write a Windows path in single quotes, as in 'C:\\data', or with forward slashes.";
 
 /** The loader resolves it against the project folder of the file that set it. Give it a default with `.prefault`. */
 export const filePath = text

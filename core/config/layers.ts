@@ -3,7 +3,7 @@ import { readFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { decodeDocument } from "../util/decode.ts";
 import { describeError, UsageError } from "../util/errors.ts";
-import { expandHome } from "./fields.ts";
+import { expandHome } from "./paths.ts";
 import { type KeyPath, type Table, valueAt } from "./table.ts";
 import { parseToml } from "./toml.ts";
 

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { z } from "zod";
-import { expandHome } from "./fields.ts";
 import { type Layer, layerSetting, type Places } from "./layers.ts";
+import { expandHome } from "./paths.ts";
 import type { Problem } from "./problems.ts";
 import { markOf, prefaultOf, type Schema, schemaFor } from "./schema.ts";
 import { didYouMean, nearest } from "./suggest.ts";

@@ -1,6 +1,6 @@
 import { parse, TomlError } from "smol-toml";
 import { UsageError } from "../util/errors.ts";
-import { BACKSLASH_REMEDY } from "./fields.ts";
+import { BACKSLASH_REMEDY } from "./paths.ts";
 import { isWithin, type KeyPath, type Table } from "./table.ts";
 
 /** What is usually behind a syntax error, judged by the parser's reason followed by the line. */

@@ -2,10 +2,11 @@
  * An answer's lines that are not empty, as they arrive. Only a line feed ends one, since JSON may hold other line
  * separators as they are. Returns what follows the last.
  */
-export async function* wholeLinesOf({ body }: Response): AsyncGenerator<string, string> {
+export async function* wholeLinesOf(body: AsyncIterable<Uint8Array> | null): AsyncGenerator<string, string> {
+  const decoder = new TextDecoder();
   let unfinished = "";
-  for await (const text of body?.pipeThrough(new TextDecoderStream()) ?? []) {
-    const lines = (unfinished + text).split("\n");
+  for await (const bytes of body ?? []) {
+    const lines = (unfinished + decoder.decode(bytes, { stream: true })).split("\n");
     unfinished = lines.pop() ?? "";
     yield* lines.filter(Boolean);
   }

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import type { z } from "zod";
 import type { Origin } from "../chat/address.ts";
 import type { Actor } from "../chat/roles.ts";
 import { isTable } from "../config/table.ts";
@@ -100,7 +100,7 @@ const jsonSchemas = new WeakMap<Tool["parameters"], Record<string, unknown>>();
 
 export function jsonSchemaOf(tool: Tool): Record<string, unknown> {
   if (!tool.jsonSchema && !jsonSchemas.has(tool.parameters)) {
-    jsonSchemas.set(tool.parameters, z.toJSONSchema(tool.parameters, { io: "input" }));
+    jsonSchemas.set(tool.parameters, tool.parameters.toJSONSchema({ io: "input" }));
   }
   const { $schema: _dialect, ...schema } = tool.jsonSchema ?? jsonSchemas.get(tool.parameters) ?? {};
   return schema;

@@ -1,9 +1,11 @@
 import { isUtf8 } from "node:buffer";
 import { createRequire } from "node:module";
-import iconv from "iconv-lite";
 import { UsageError } from "./errors.ts";
 
-const detector = (): typeof import("jschardet").chardet => createRequire(import.meta.url)("jschardet").chardet;
+// They take 100 ms and 50 MB to load, which nearly every process can do without.
+const require = createRequire(import.meta.url);
+const detector = (): typeof import("jschardet").chardet => require("jschardet").chardet;
+const iconv = (): typeof import("iconv-lite") => require("iconv-lite");
 
 /** Among more candidates, a few Chinese words or one damaged byte are taken for a rare code page. */
 const CANDIDATES = {
@@ -15,11 +17,11 @@ const LONG_ASCII = /(?<=[ -~\t\r\n]{8})(?:[ -~\t\r\n]{2})+/g;
 
 /** The one place where people's bytes become text: UTF-8, UTF-16, GBK or Windows-1252, or the `charset` stated. */
 export function decodeText(bytes: Buffer, charset?: string): string {
-  return iconv.decode(bytes, charset && iconv.encodingExists(charset) ? charset : encodingOf(bytes));
+  const encoding = charset && iconv().encodingExists(charset) ? charset : encodingOf(bytes);
+  return encoding === "utf-8" ? new TextDecoder().decode(bytes) : iconv().decode(bytes, encoding);
 }
 
 export function encodingOf(bytes: Buffer): string {
-  // The detector takes 80 ms and 50 MB to load, which nearly every process can do without.
   if (isUtf8(bytes) && !bytes.includes(0)) return "utf-8";
   const sample = Buffer.from(bytes.toString("latin1").replace(LONG_ASCII, ""), "latin1");
   const { encoding } = detector().detect(sample, CANDIDATES);

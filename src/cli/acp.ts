@@ -1,12 +1,11 @@
 import { Console } from "node:console";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
-import { json } from "node:stream/consumers";
 import { WebSocket } from "ws";
 import { keepAlive } from "../../core/net/heartbeat.ts";
-import type { Flags } from "./cli.ts";
 import { refusalIn, unreachable, withClient } from "./client.ts";
-import type { ServerCard } from "./local-server.ts";
+import type { Flags } from "./flags.ts";
+import type { ServerCard } from "./send.ts";
 
 /** Carries an editor's lines to the server's `/acp` and back, so both ways in have the one agent. */
 export async function run({ config, agent }: Flags): Promise<void> {
@@ -60,8 +59,6 @@ function dial({ url, key }: ServerCard, agent: string | undefined): Promise<WebS
   return new Promise((resolve, reject) => {
     socket.on("open", () => resolve(socket));
     socket.on("error", (error) => reject(unreachable(url, error)));
-    socket.on("unexpected-response", async (_, answer) =>
-      reject(await refusalIn(json(answer), url, answer.statusCode)),
-    );
+    socket.on("unexpected-response", async (_, answer) => reject(await refusalIn(answer, url)));
   });
 }

@@ -3,13 +3,12 @@ import { oneOffName } from "../../core/sessions/one-off.ts";
 import { UsageError } from "../../core/util/errors.ts";
 import { type Call, stillOpen } from "../turn/calls.ts";
 import { type Said, Turn } from "../turn/turn.ts";
-import type { Flags } from "./cli.ts";
 import { withClient } from "./client.ts";
 import { conversationAt, placeOf } from "./conversation.ts";
+import type { Flags } from "./flags.ts";
 import { readPiped } from "./piped.ts";
 import { Keyboard } from "./screen/keyboard.ts";
-import { openScreen } from "./screen/screen.ts";
-import { INTERRUPTED, interruptibly, showTurn } from "./screen/show-turn.ts";
+import { INTERRUPTED, interruptibly, openScreen, showTurn } from "./screen/show-turn.ts";
 import { legible, printableJson } from "./terminal.ts";
 
 const LONGEST_PIPED_QUESTION = 4000;

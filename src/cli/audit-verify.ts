@@ -1,6 +1,6 @@
 import type { Verdict } from "../../core/audit/verify.ts";
-import type { Flags } from "./cli.ts";
 import { withClient } from "./client.ts";
+import type { Flags } from "./flags.ts";
 import { printable } from "./terminal.ts";
 
 function inWords({ verified, problem, warnings }: Verdict): string {

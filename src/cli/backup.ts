@@ -10,8 +10,8 @@ import { nothingToBackUp } from "../../core/backup/snapshot.ts";
 import { hasEmbeddedDatabase, withStore } from "../../core/backup/store.ts";
 import { describeError, UsageError } from "../../core/util/errors.ts";
 import { loadSettings } from "../config.ts";
-import type { Flags } from "./cli.ts";
 import { withClient } from "./client.ts";
+import type { Flags } from "./flags.ts";
 import { findServer } from "./local-server.ts";
 
 const KEEP_THE_KEY =
@@ -62,7 +62,9 @@ async function take(configFile: string | undefined, file: FileHandle): Promise<S
     if (!cluster && !hasEmbeddedDatabase(settings)) throw nothingToBackUp(config.server.data_dir);
     await withStore(settings, (store) => dump(store, config, file));
   } else {
-    await withClient(configFile, async (client) => writeFile(file, await client.bytes("/api/backup", {})));
+    // The server says nothing for as long as it takes to make one.
+    const asked = { body: {}, silenceMs: 0 };
+    await withClient(configFile, async (client) => writeFile(file, await client.request("/api/backup", asked)));
   }
   return checkBackup(file);
 }

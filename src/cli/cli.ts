@@ -1,149 +1,112 @@
-import { parseArgs } from "node:util";
+import { Command, CommanderError } from "commander";
 import { didYouMean } from "../../core/config/suggest.ts";
 import { packageVersion } from "../../core/db/package-root.ts";
-import { describeError, UsageError } from "../../core/util/errors.ts";
+import { UsageError } from "../../core/util/errors.ts";
+import { FLAGS, type Flags } from "./flags.ts";
 
-const FLAGS = {
-  config: { type: "string" },
-  role: { type: "string" },
-  session: { type: "string" },
-  incident: { type: "string" },
-  agent: { type: "string" },
-  case: { type: "string" },
-  at: { type: "string" },
-  limit: { type: "string" },
-  lines: { type: "boolean" },
-  force: { type: "boolean" },
-  "lost-key": { type: "boolean" },
-  json: { type: "boolean" },
-  help: { type: "boolean", short: "h" },
-  version: { type: "boolean" },
-} as const;
+type Load = () => Promise<{ run(flags: Flags, operands: string[]): Promise<void> }>;
 
-export type Flags = ReturnType<typeof parseArgs<{ options: typeof FLAGS }>>["values"];
+/** Each is loaded only when it is run. An operand in `<>` is a file, or `-` for standard input. */
+const COMMANDS: [usage: string, flags: (keyof Flags)[], summary: string, load: Load][] = [
+  ["init", ["force"], "Write a first config", () => import("./init.ts")],
+  ["serve", ["role"], "Run the server", () => import("./serve.ts")],
+  [
+    "ask [QUESTION...]",
+    ["session", "incident", "agent", "json"],
+    "Ask one question, about piped input if there is any. End with - to wait for all of it",
+    () => import("./ask.ts"),
+  ],
+  ["chat", ["session", "incident", "agent"], "Talk in the terminal", () => import("./chat.ts")],
+  ["acp", ["agent"], "Serve an editor on standard input", () => import("./acp.ts")],
+  ["console", [], "Print a link that signs in to the console", () => import("./console-link.ts")],
+  ["demo", [], "Watch a real fault being diagnosed", () => import("./demo.ts")],
+  ["doctor", [], "Check everything that the config names", () => import("./doctor.ts")],
+  ["topology", ["json"], "Show what diagnosis recognises in the sources", () => import("./topology.ts")],
+  ["backup [FILE]", ["force"], "Save all data to one file", () => import("./backup.ts")],
+  ["restore <FILE>", ["lostKey"], "Load a backup into an empty database", () => import("./restore.ts")],
+  ["config check", [], "Check the configuration", () => import("./config-check.ts")],
+  ["audit verify", ["json"], "Check the audit log for tampering", () => import("./audit-verify.ts")],
+  ["mirror replay", ["session", "json"], "Print what was said and done, in order", () => import("./mirror-replay.ts")],
+  [
+    "analyze rca <METRICS.csv>",
+    ["case", "at", "json"],
+    "Rank the likely root causes",
+    () => import("./analyze/rca.ts"),
+  ],
+  ["analyze logs <FILE>", ["lines", "json"], "Group log lines into patterns", () => import("./analyze/logs.ts")],
+  ["analyze anomalies <SERIES.csv>", ["json"], "Find a series' unusual points", () => import("./analyze/anomalies.ts")],
+  ["analyze gc <FILE>", ["json"], "Diagnose a JVM from its GC log", () => import("./analyze/gc.ts")],
+  [
+    "analyze forecast <SERIES.csv>",
+    ["limit", "json"],
+    "Say when a series will reach a limit",
+    () => import("./analyze/forecast.ts"),
+  ],
+];
 
-interface Subcommand {
-  usage: string;
-  summary: string;
-  /** Its one operand is a file, or `-` for standard input. */
-  readsFile?: true;
-  load(): Promise<{ run(flags: Flags, operands: string[]): Promise<void> }>;
+/** As it is typed after `dutyroom`. */
+const nameOf = (command: Command): string =>
+  command.parent ? `${nameOf(command.parent)} ${command.name()}`.trim() : "";
+
+/** A group such as `analyze` is listed as the commands in it. */
+const commandsIn = (group: Command): Command[] =>
+  group.commands.flatMap((command) => (command.commands.length > 0 ? commandsIn(command) : command));
+
+function addFlag(command: Command, name: keyof Flags): void {
+  const [value, description] = FLAGS[name];
+  command.option(`--${name.replace(/[A-Z]/g, "-$&").toLowerCase()} ${value}`.trim(), description);
 }
 
-const COMMANDS: Record<string, Subcommand> = {
-  init: { usage: "[--force]", summary: "Write a first config", load: () => import("./init.ts") },
-  serve: { usage: "[--role all|gateway|worker]", summary: "Run the server", load: () => import("./serve.ts") },
-  ask: {
-    usage: '"question" [-] [--session NAME | --incident N] [--agent NAME] [--json]',
-    summary: "Ask one question, about piped input if there is any",
-    load: () => import("./ask.ts"),
-  },
-  chat: {
-    usage: "[--session NAME | --incident N] [--agent NAME]",
-    summary: "Talk in the terminal",
-    load: () => import("./chat.ts"),
-  },
-  acp: { usage: "[--agent NAME]", summary: "Serve an editor on standard input", load: () => import("./acp.ts") },
-  console: { usage: "", summary: "Print a link that signs in to the console", load: () => import("./console-link.ts") },
-  demo: { usage: "", summary: "Watch a real fault being diagnosed", load: () => import("./demo.ts") },
-  doctor: { usage: "", summary: "Check everything that the config names", load: () => import("./doctor.ts") },
-  topology: {
-    usage: "[--json]",
-    summary: "Show what diagnosis recognises in the sources",
-    load: () => import("./topology.ts"),
-  },
-  backup: { usage: "[FILE] [--force]", summary: "Save all data to one file", load: () => import("./backup.ts") },
-  restore: {
-    usage: "FILE [--lost-key]",
-    summary: "Load a backup into an empty database",
-    readsFile: true,
-    load: () => import("./restore.ts"),
-  },
-  "config check": { usage: "", summary: "Check the configuration", load: () => import("./config-check.ts") },
-  "audit verify": {
-    usage: "[--json]",
-    summary: "Check the audit log for tampering",
-    load: () => import("./audit-verify.ts"),
-  },
-  "mirror replay": {
-    usage: "[--session ID] [--json]",
-    summary: "Print what was said and done, in order",
-    load: () => import("./mirror-replay.ts"),
-  },
-  "analyze rca": {
-    usage: "METRICS.csv [--case CASE.json | --at TIME] [--json]",
-    summary: "Rank the likely root causes",
-    readsFile: true,
-    load: () => import("./analyze/rca.ts"),
-  },
-  "analyze logs": {
-    usage: "FILE [--lines] [--json]",
-    summary: "Group log lines into patterns",
-    readsFile: true,
-    load: () => import("./analyze/logs.ts"),
-  },
-  "analyze anomalies": {
-    usage: "SERIES.csv [--json]",
-    summary: "Find the unusual points of a series",
-    readsFile: true,
-    load: () => import("./analyze/anomalies.ts"),
-  },
-  "analyze gc": {
-    usage: "FILE [--json]",
-    summary: "Diagnose a JVM from its GC log",
-    readsFile: true,
-    load: () => import("./analyze/gc.ts"),
-  },
-  "analyze forecast": {
-    usage: "SERIES.csv --limit N [--json]",
-    summary: "Say when a series will reach a limit",
-    readsFile: true,
-    load: () => import("./analyze/forecast.ts"),
-  },
-};
-
-const USAGE_WIDTH = 46;
-
-function helpLine(usage: string, summary: string): string {
-  const gap = usage.length < USAGE_WIDTH ? "" : `\n  ${" ".repeat(USAGE_WIDTH)}`;
-  return `  ${usage.padEnd(USAGE_WIDTH)}${gap}${summary}`;
+/** Turns the parser's complaint into a `UsageError` that ends in the command's help. */
+function refuse(command: Command, error: CommanderError): never {
+  if (error.exitCode === 0) throw error;
+  const name = nameOf(command) || "dutyroom";
+  const stray = command.args[command.registeredArguments.length];
+  const typed = `${nameOf(command)} ${stray}`.trim();
+  const known = commandsIn(command).map(nameOf);
+  const hint = didYouMean(`${typed} ${command.args[1] ?? ""}`, known) || didYouMean(typed, known);
+  const problems: Record<string, string> = {
+    "commander.unknownCommand": `There is no command "${typed}".${hint}`,
+    "commander.help": `${name} needs a command.`,
+    "commander.unknownOption": `${name} does not take ${/'(.*)'/.exec(error.message)?.[1]}.`,
+    "commander.excessArguments": `${name} does not take ${stray}.`,
+    "commander.missingArgument": `${name} needs a file, or - for standard input.`,
+  };
+  throw new UsageError(`${problems[error.code] ?? error.message}\n\n${command.helpInformation().trimEnd()}`);
 }
 
-const HELP = [
-  "Usage: dutyroom COMMAND [--config FILE]",
-  "",
-  ...Object.entries(COMMANDS).map(([name, { usage, summary }]) => helpLine(`${name} ${usage}`, summary)),
-].join("\n");
+function buildProgram(): Command {
+  const program = new Command("dutyroom")
+    .version(packageVersion(), "--version", "Print the release")
+    .helpOption("-h, --help", "Show this, or a command's own help")
+    .configureOutput({ writeErr() {} })
+    .configureHelp({
+      showGlobalOptions: true,
+      visibleCommands: commandsIn,
+      subcommandTerm: (command) => `${nameOf(command)} ${command.usage().replace("[options]", "").trim()}`,
+    });
+  addFlag(program, "config");
+
+  const refusing = (command: Command) => command.exitOverride((error) => refuse(command, error));
+  const within = (group: Command, name: string) =>
+    group.commands.find((known) => known.name() === name) ?? refusing(group.command(name));
+
+  refusing(program);
+  for (const [usage, flags, summary, load] of COMMANDS) {
+    const [names = "", operand] = usage.split(/ (?=[<[])/);
+    const command = names.split(" ").reduce(within, program).description(summary);
+    if (operand) command.argument(operand);
+    for (const flag of flags) addFlag(command, flag);
+    command.action(async () => (await load()).run(command.optsWithGlobals(), command.args));
+  }
+  return program;
+}
 
 export async function runCli(args: string[]): Promise<void> {
-  const { values: flags, positionals: words } = parse(args);
-  if (flags.version) return console.log(packageVersion());
-  if (flags.help || words[0] === "help") return console.log(HELP);
-
-  const names = Object.keys(COMMANDS);
-  const name = names.find((known) => known.split(" ").every((word, at) => words[at] === word));
-  const command = COMMANDS[name ?? ""];
-  if (!name || !command) {
-    const typed = words.slice(0, 2).join(" ");
-    const hint = didYouMean(typed, names) || didYouMean(words[0] ?? "", names);
-    throw new UsageError(typed ? `There is no command "${typed}".${hint}\n\n${HELP}` : HELP);
-  }
-  const operands = words.slice(name.split(" ").length);
-  const strayFlag = Object.keys(flags).find((flag) => flag !== "config" && !command.usage.includes(`--${flag}`));
-  const takesFile = command.readsFile || command.usage.startsWith("[FILE]");
-  const strayOperand = command.usage.startsWith('"') ? undefined : operands[takesFile ? 1 : 0];
-  const stray = strayFlag ? `--${strayFlag}` : strayOperand;
-  const usage = `Usage: dutyroom ${name} ${command.usage}${name.startsWith("analyze") ? "" : " [--config FILE]"}`;
-  if (stray) throw new UsageError(`${name} does not take ${stray}.\n${usage}`);
-  if (command.readsFile && !operands[0])
-    throw new UsageError(`${name} needs a file, or - for standard input.\n${usage}`);
-  await (await command.load()).run(flags, operands);
-}
-
-function parse(args: string[]) {
   try {
-    return parseArgs({ args, options: FLAGS, allowPositionals: true });
+    await buildProgram().parseAsync(args, { from: "user" });
   } catch (error) {
-    throw new UsageError(`${describeError(error).split(". ")[0]}.\n\n${HELP}`);
+    // The help or the version has been printed.
+    if (!(error instanceof CommanderError)) throw error;
   }
 }

@@ -1,8 +1,10 @@
-import { Readable } from "node:stream";
+import type { IncomingMessage } from "node:http";
+import { json } from "node:stream/consumers";
+import { createParser } from "eventsource-parser";
 import { wholeLinesOf } from "../../core/net/lines.ts";
 import { describeError, UsageError } from "../../core/util/errors.ts";
-import { loadSettings } from "../config.ts";
-import { findServer, readCard, type ServerCard } from "./local-server.ts";
+import { findServerOf, readCard } from "./local-server.ts";
+import { type Sending, type ServerCard, send } from "./send.ts";
 import { printable } from "./terminal.ts";
 
 /** The command line's way to a server. It never opens a running server's database itself. */
@@ -17,38 +19,26 @@ export class Client {
   }
 
   async json<Body>(path: string, body?: object): Promise<Body> {
-    return (await (await this.request(path, body)).json()) as Body;
-  }
-
-  /** Waits for as long as the server takes to make them, where `fetch` would give up after five minutes. */
-  async bytes(path: string, body?: object): Promise<Readable> {
-    const { Agent } = await import("undici");
-    const dispatcher = new Agent({ headersTimeout: 0 }) as unknown as RequestInit["dispatcher"];
-    return Readable.from((await this.request(path, body, { dispatcher })).body ?? []);
+    return (await json(await this.request(path, { body }))) as Body;
   }
 
   async *lines<Line>(path: string): AsyncGenerator<Line> {
-    for await (const line of linesOf(await this.request(path))) yield JSON.parse(line) as Line;
+    yield* linesOf<Line>(await this.request(path));
   }
 
-  /** The data of server-sent events. */
   async *events<Event>(path: string, signal: AbortSignal): AsyncGenerator<Event> {
-    for await (const line of linesOf(await this.request(path, undefined, { signal }))) {
-      if (line.startsWith("data: ")) yield JSON.parse(line.slice("data: ".length)) as Event;
-    }
+    yield* eventsOf<Event>(await this.request(path, { signal }));
   }
 
   /** Throws a refusal in the server's own words. */
-  async request(path: string, body?: object, how: Pick<RequestInit, "signal" | "dispatcher"> = {}): Promise<Response> {
+  async request(path: string, sending?: Sending): Promise<IncomingMessage> {
     if (this.#dataDir) this.card = (await readCard(this.#dataDir)) ?? this.card;
-    const { url, key } = this.card;
-    const headers = { authorization: `Bearer ${key}`, "content-type": "application/json" };
-    const request = body ? { method: "POST", headers, body: JSON.stringify(body) } : { headers };
-    const response = await fetch(`${url}${path}`, { ...request, ...how }).catch((error) => {
+    const { url } = this.card;
+    const answer = await send(this.card, path, sending).catch((error) => {
       throw unreachable(url, error);
     });
-    if (!response.ok) throw await refusalIn(response.json(), url, response.status);
-    return response;
+    if ((answer.statusCode ?? 0) >= 300) throw await refusalIn(answer, url);
+    return answer;
   }
 }
 
@@ -64,18 +54,33 @@ export class Refused extends Error {
   }
 }
 
-export async function refusalIn(body: Promise<unknown>, url: string, status?: number): Promise<Error> {
-  const refusal = (await body.catch(() => undefined)) as { error?: { message?: string } } | undefined;
-  return new Refused(printable(refusal?.error?.message ?? `${url} answered ${status}.`), status);
+export async function refusalIn(answer: IncomingMessage, url: string): Promise<Error> {
+  const refusal = (await json(answer).catch(() => undefined)) as { error?: { message?: string } } | undefined;
+  return new Refused(printable(refusal?.error?.message ?? `${url} answered ${answer.statusCode}.`), answer.statusCode);
 }
 
-export async function* linesOf(response: Response): AsyncGenerator<string> {
+async function* unbroken(answer: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
   try {
-    yield* wholeLinesOf(response);
+    yield* answer;
   } catch (cause) {
     throw new Error("The connection to Dutyroom broke. What it went on to do is in `dutyroom mirror replay`", {
       cause,
     });
+  }
+}
+
+export async function* linesOf<Line>(answer: AsyncIterable<Uint8Array>): AsyncGenerator<Line> {
+  for await (const line of wholeLinesOf(unbroken(answer))) yield JSON.parse(line);
+}
+
+/** The data of server-sent events. */
+export async function* eventsOf<Event>(answer: AsyncIterable<Uint8Array>): AsyncGenerator<Event> {
+  const decoder = new TextDecoder();
+  const events: Event[] = [];
+  const parser = createParser({ onEvent: ({ data }) => events.push(JSON.parse(data)) });
+  for await (const bytes of unbroken(answer)) {
+    parser.feed(decoder.decode(bytes, { stream: true }));
+    yield* events.splice(0);
   }
 }
 
@@ -93,10 +98,11 @@ export async function withClient(
     if (!key) throw new UsageError("DUTYROOM_URL is set, so set DUTYROOM_API_KEY to a key of that server.");
     return work(new Client({ url: url.replace(/\/+$/, ""), key }));
   }
-  const settings = await loadSettings(configFile);
-  const running = await findServer(settings.config.server.data_dir);
-  if (running) return work(new Client(running, settings.config.server.data_dir));
+  const running = await findServerOf(configFile);
+  if (running) return work(new Client(running.card, running.dataDir));
 
+  const { loadSettings } = await import("../config.ts");
+  const settings = await loadSettings(configFile);
   const { startApp } = await import("../app.ts");
   const server = { ...settings.config.server, host: "127.0.0.1", port: 0, log_level: "error" as const };
   const app = await startApp({ ...settings, config: { ...settings.config, server } }, { role: "visitor" });

@@ -1,7 +1,7 @@
 import { loadSettings } from "../config.ts";
 import { directoryOf } from "../config-references.ts";
 import { warningsOf } from "../open-features.ts";
-import type { Flags } from "./cli.ts";
+import type { Flags } from "./flags.ts";
 
 const SECTIONS = [
   "profiles",

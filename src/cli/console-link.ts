@@ -1,12 +1,13 @@
 import { UsageError } from "../../core/util/errors.ts";
-import { loadSettings } from "../config.ts";
-import type { Flags } from "./cli.ts";
 import { withClient } from "./client.ts";
-import { findServer } from "./local-server.ts";
+import type { Flags } from "./flags.ts";
+import { findServerOf } from "./local-server.ts";
 
 export async function run(flags: Flags): Promise<void> {
   // A server started just for this command would be gone before the link was opened.
-  if (!process.env.DUTYROOM_URL && !(await findServer((await loadSettings(flags.config)).config.server.data_dir))) {
+  if (!process.env.DUTYROOM_URL && !(await findServerOf(flags.config))) {
+    // A fault in the config may be why.
+    await (await import("../config.ts")).loadSettings(flags.config);
     throw new UsageError("Dutyroom is not running on this data folder. Start it with `dutyroom serve`.");
   }
   await withClient(flags.config, async (client) => {

@@ -5,8 +5,8 @@ import type { StreamLine } from "../../gateway/api/message-routes.ts";
 import type { ApprovalView } from "../../gateway/api/record.ts";
 import type { Reply } from "../../gateway/api/reply.ts";
 import type { Conversation } from "../turn/turn.ts";
-import type { Flags } from "./cli.ts";
 import { type Client, linesOf, Refused } from "./client.ts";
+import type { Flags } from "./flags.ts";
 
 type FollowedEvent = RunEvent | { kind: "reply"; reply: Reply } | { kind: "error"; message: string };
 
@@ -43,10 +43,9 @@ export function conversationAt(client: Client, place: Place): Conversation {
   return {
     isShared: place.incident !== undefined,
     async say(said, hear, onStart) {
-      const response = await client.request("/api/messages", { ...said, ...place, stream: true });
-      onStart?.(response.headers.get("x-run-id") ?? "");
-      for await (const text of linesOf(response)) {
-        const line: StreamLine = JSON.parse(text);
+      const response = await client.request("/api/messages", { body: { ...said, ...place, stream: true } });
+      onStart?.(String(response.headers["x-run-id"] ?? ""));
+      for await (const line of linesOf<StreamLine>(response)) {
         if ("reply" in line) return line.reply;
         if ("error" in line) throw new Error(line.error.message);
         hear?.(line.progress);

@@ -6,7 +6,7 @@ import { SECOND_MS } from "../../core/util/clock.ts";
 import { UsageError } from "../../core/util/errors.ts";
 import { openRoom } from "../demo/room.ts";
 import { openShop } from "../demo/shop.ts";
-import type { Flags } from "./cli.ts";
+import type { Flags } from "./flags.ts";
 import { dim, printable } from "./terminal.ts";
 
 const ORDERS_PER_SECOND = 10;

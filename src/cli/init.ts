@@ -1,11 +1,11 @@
 import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import { resolve } from "node:path";
-import { expandHome } from "../../core/config/fields.ts";
+import { expandHome } from "../../core/config/paths.ts";
 import { UsageError } from "../../core/util/errors.ts";
 import { Interview } from "../init/interview.ts";
 import { writeConfig } from "../init/write-config.ts";
-import type { Flags } from "./cli.ts";
+import type { Flags } from "./flags.ts";
 
 const forShell = (word: string) => (/^[\w./:\\-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 

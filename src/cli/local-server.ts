@@ -1,10 +1,13 @@
 import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
-import { join } from "node:path";
-import { z } from "zod";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { layerSetting, readLayers } from "../../core/config/layers.ts";
+import { DEFAULT_DATA_DIR, expandHome } from "../../core/config/paths.ts";
+import { valueAt } from "../../core/config/table.ts";
+import { SECOND_MS } from "../../core/util/clock.ts";
+import { type ServerCard, send } from "./send.ts";
 
-const cardSchema = z.object({ url: z.string(), key: z.string() });
-
-export type ServerCard = z.output<typeof cardSchema>;
+const DATA_DIR_KEY = ["server", "data_dir"];
 
 const fileIn = (dataDir: string) => join(dataDir, "server.json");
 
@@ -15,20 +18,36 @@ export async function leaveCard(dataDir: string, card: ServerCard): Promise<() =
   return () => rm(fileIn(dataDir), { force: true });
 }
 
-export const readCard = (dataDir: string): Promise<ServerCard | undefined> =>
-  readFile(fileIn(dataDir), "utf8")
-    .then((text) => cardSchema.parse(JSON.parse(text)))
-    .catch(() => undefined);
+export async function readCard(dataDir: string): Promise<ServerCard | undefined> {
+  try {
+    const { url, key } = JSON.parse(await readFile(fileIn(dataDir), "utf8"));
+    return typeof url === "string" && typeof key === "string" ? { url, key } : undefined;
+  } catch {
+    return undefined;
+  }
+}
 
 /** The server that runs on this data folder. A card left by one that was killed leads nowhere, and does not count. */
 export async function findServer(dataDir: string): Promise<ServerCard | undefined> {
   const card = await readCard(dataDir);
-  if (!card) return undefined;
-  try {
-    const headers = { authorization: `Bearer ${card.key}` };
-    const response = await fetch(`${card.url}/api/channels`, { headers, signal: AbortSignal.timeout(10_000) });
-    return response.status === 401 || response.status === 404 ? undefined : card;
-  } catch {
-    return undefined;
-  }
+  const answer = card && (await send(card, "/api/channels", { silenceMs: 10 * SECOND_MS }).catch(() => undefined));
+  answer?.resume();
+  return !answer || answer.statusCode === 401 || answer.statusCode === 404 ? undefined : card;
+}
+
+/**
+ * The same, found by the config's one key that says where the folder is. Checking the rest would load every feature,
+ * which takes longer than most commands do.
+ */
+export async function findServerOf(
+  file: string | undefined,
+): Promise<{ card: ServerCard; dataDir: string } | undefined> {
+  const home = homedir();
+  const { layers, failures } = await readLayers({ file, cwd: process.cwd(), home });
+  const layer = layerSetting(layers, DATA_DIR_KEY);
+  const written = valueAt(layer?.table, DATA_DIR_KEY) ?? DEFAULT_DATA_DIR;
+  if (failures.length > 0 || typeof written !== "string") return undefined;
+  const dataDir = resolve(layer?.projectDir ?? home, expandHome(written, home));
+  const card = await findServer(dataDir);
+  return card && { card, dataDir };
 }

@@ -1,14 +1,13 @@
 import { once } from "node:events";
-import { z } from "zod";
 import type { MirrorLine } from "../../core/mirror/events.ts";
 import { UsageError } from "../../core/util/errors.ts";
 import { transcribe } from "../../gateway/mirror/transcript.ts";
-import type { Flags } from "./cli.ts";
 import { withClient } from "./client.ts";
+import type { Flags } from "./flags.ts";
 import { printable } from "./terminal.ts";
 
 export async function run({ config, session, json }: Flags): Promise<void> {
-  if (session && !z.uuid().safeParse(session).success) {
+  if (session && !/^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(session)) {
     throw new UsageError("Here --session takes a session's id. Find it with --json, or in GET /api/sessions.");
   }
   const path = session ? `/api/sessions/${encodeURIComponent(session)}/mirror` : "/api/mirror";

@@ -8,7 +8,7 @@ import { restore } from "../../core/backup/restore.ts";
 import type { UnderWay } from "../../core/backup/under-way.ts";
 import { describeError, UsageError } from "../../core/util/errors.ts";
 import { loadSettings } from "../config.ts";
-import type { Flags } from "./cli.ts";
+import type { Flags } from "./flags.ts";
 import { printable } from "./terminal.ts";
 
 export async function run(flags: Flags, [path = "-"]: string[]): Promise<void> {
@@ -20,7 +20,7 @@ export async function run(flags: Flags, [path = "-"]: string[]): Promise<void> {
   const file = await openBackup(path).catch((error) => {
     throw new UsageError(`Cannot read ${path} (${describeError(error)}). Check the path and its permissions.`);
   });
-  const done = await restore(settings, file, { lostKey: flags["lost-key"] }).finally(() => file.close());
+  const done = await restore(settings, file, { lostKey: flags.lostKey }).finally(() => file.close());
   const lines = [
     `Restored the backup of ${done.createdAt} (Dutyroom ${done.release}, ${done.rows} rows) into ${cluster ? "Postgres" : config.server.data_dir}.`,
     done.leftOut.length > 0 && `Left out tables that are not Dutyroom's: ${done.leftOut.join(", ")}.`,

@@ -5,7 +5,7 @@ import { UsageError } from "../../core/util/errors.ts";
 import { linkTo } from "../../gateway/access/sign-ins.ts";
 import { type App, PROCESS_ROLES, startApp } from "../app.ts";
 import { loadSettings, type Settings } from "../config.ts";
-import type { Flags } from "./cli.ts";
+import type { Flags } from "./flags.ts";
 import { leaveCard } from "./local-server.ts";
 
 /** Beyond the workers' grace. Nothing is lost by leaving: what is unfinished is in the database. */

@@ -4,7 +4,7 @@ import { grouped } from "../../core/util/collections.ts";
 import { show } from "../../ops/diagnosis/signals/figures.ts";
 import { loadSettings } from "../config.ts";
 import { type Topology, topologyOf } from "../topology.ts";
-import type { Flags } from "./cli.ts";
+import type { Flags } from "./flags.ts";
 import { printable } from "./terminal.ts";
 
 export async function run(flags: Flags): Promise<void> {

@@ -12,7 +12,7 @@ import { withDeadline } from "../../core/util/abort.ts";
 import { SECOND_MS } from "../../core/util/clock.ts";
 import { UsageError } from "../../core/util/errors.ts";
 import { sampleRedis } from "../../ops/sources/databases/redis/sample.ts";
-import type { ServerCard } from "../cli/local-server.ts";
+import type { ServerCard } from "../cli/send.ts";
 import type { Settings } from "../config.ts";
 
 const MIB = 2 ** 20;

@@ -1,7 +1,7 @@
 import { hasEmbeddedDatabase, withStore } from "../../core/backup/store.ts";
 import { type Stored, storedIn } from "../../gateway/storage/stored.ts";
 import { Client } from "../cli/client.ts";
-import type { ServerCard } from "../cli/local-server.ts";
+import type { ServerCard } from "../cli/send.ts";
 import type { Settings } from "../config.ts";
 
 /** Undefined while nothing is stored. Only its server can read an embedded database that is in use. */

@@ -21,7 +21,7 @@ import { later } from "../../core/util/clock.ts";
 import { Refusal } from "../../core/util/errors.ts";
 import { MAX_JSON_DEPTH, nestsTooDeeply } from "../../core/util/json.ts";
 import { CHANGE_SENDERS, changeSections } from "../../ops/changes/config.ts";
-import { linesOf } from "../../src/cli/client.ts";
+import { eventsOf } from "../../src/cli/client.ts";
 import * as openai from "../../src/http/openai/messages.ts";
 import { anyText, expectStorable, forAll, mangled, mangledJson, unlessRefused } from "../support/properties.ts";
 
@@ -195,8 +195,7 @@ it("reads back server-sent events, wherever the network cuts them", () =>
       bytes.subarray(n * size, (n + 1) * size),
     );
     const read = [];
-    for await (const line of linesOf(new Response(ReadableStream.from(chunks))))
-      read.push(JSON.parse(line.slice("data: ".length)).text);
+    for await (const { text } of eventsOf(ReadableStream.from(chunks))) read.push(text);
     expect(read).toEqual(texts);
   }));
 

@@ -5,7 +5,7 @@ import { showIn } from "../../../ops/analysis/csv/numbers.ts";
 import { formatUtc } from "../../../ops/analysis/csv/times.ts";
 import { findOnset } from "../../../ops/analysis/onset.ts";
 import { pointsOf } from "../../../ops/analysis/series.ts";
-import type { Flags } from "../cli.ts";
+import type { Flags } from "../flags.ts";
 
 export async function run(flags: Flags, [path = "-"]: string[]): Promise<void> {
   const { column, fileRows } = await readSeries(path);

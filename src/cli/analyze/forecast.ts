@@ -7,7 +7,7 @@ import { formatUtc } from "../../../ops/analysis/csv/times.ts";
 import { type Forecast, forecast, LEAST_POINTS } from "../../../ops/analysis/forecast/forecast.ts";
 import { peaks } from "../../../ops/analysis/forecast/peaks.ts";
 import { pointsOf } from "../../../ops/analysis/series.ts";
-import type { Flags } from "../cli.ts";
+import type { Flags } from "../flags.ts";
 
 export async function run(flags: Flags, [path = "-"]: string[]): Promise<void> {
   const typed = parseQuantity(flags.limit ?? "", ".");

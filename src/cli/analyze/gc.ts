@@ -2,7 +2,7 @@ import { analyzeGc, type GcReport, UNREAD_REMEDY } from "../../../ops/analysis/g
 import type { FullGc } from "../../../ops/analysis/gc/verdict.ts";
 import { megabytes, pauseTime, percent } from "../../../ops/analysis/gc/verdict.ts";
 import { nameOfInput, readLines } from "../../../ops/analysis/input.ts";
-import type { Flags } from "../cli.ts";
+import type { Flags } from "../flags.ts";
 
 const SHOWN = 10;
 

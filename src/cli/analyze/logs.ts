@@ -6,7 +6,7 @@ import { isError } from "../../../ops/analysis/log-lines/level.ts";
 import { WholeLines } from "../../../ops/analysis/log-lines/wrappers.ts";
 import { LogMiner, type LogPattern, type Shape } from "../../../ops/analysis/logs/miner.ts";
 import { sum } from "../../../ops/analysis/stats.ts";
-import type { Flags } from "../cli.ts";
+import type { Flags } from "../flags.ts";
 
 const SHOWN = 40;
 const PROBED_LINES = 10;

@@ -6,7 +6,7 @@ import { formatUtc, parseTime } from "../../../ops/analysis/csv/times.ts";
 import { estimateIncidentAt } from "../../../ops/diagnosis/exported/incident-time.ts";
 import { type Incident, rankCauses } from "../../../ops/diagnosis/exported/rank.ts";
 import { LEAST_NORMAL_POINTS } from "../../../ops/diagnosis/signals/shift.ts";
-import type { Flags } from "../cli.ts";
+import type { Flags } from "../flags.ts";
 
 const SHOWN = 5;
 const CASE_EXAMPLE =

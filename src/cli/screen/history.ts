@@ -2,7 +2,7 @@ import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs"
 import { dirname } from "node:path";
 import { createRedactor } from "../../../core/redact/redact.ts";
 
-export const MOST_LINES = 1000;
+const MOST_LINES = 1000;
 
 /** What was typed before, for the arrow keys. A file that cannot be used costs only that. */
 export class History {

@@ -1,7 +1,7 @@
 import { createInterface, emitKeypressEvents, type Interface, type Key } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { printable } from "../terminal.ts";
-import { type History, MOST_LINES } from "./history.ts";
+import type { History } from "./history.ts";
 
 /** Lines that follow each other this closely were pasted, and are one message. */
 const PASTE_MS = 20;
@@ -79,7 +79,7 @@ export class Keyboard {
 
   #read(prompt: string, { draft = "", history = [], moot }: Reading): Promise<string | undefined> {
     const { stdin: input, stdout: output } = process;
-    const terminal = createInterface({ input, output, prompt, history: [...history], historySize: MOST_LINES });
+    const terminal = createInterface({ input, output, prompt, history: [...history], historySize: history.length + 1 });
     this.#prompting = terminal;
     const lines: string[] = [];
     let message: string | undefined;

@@ -1,6 +1,6 @@
 import { clip, oneLine } from "../../../core/util/text.ts";
 import { type Call, titleOf } from "../../turn/calls.ts";
-import { isFancy, legible, printable } from "../terminal.ts";
+import { legible, printable } from "../terminal.ts";
 
 const LONGEST_REASON = 200;
 
@@ -24,11 +24,6 @@ export interface Screen {
   end(): void;
 }
 
-export const openScreen = async (): Promise<Screen> =>
-  isFancy()
-    ? (await import("./live.ts")).liveScreen(process.stdout)
-    : plainScreen((text) => process.stdout.write(text));
-
 /** What is worth reading under a call: all that an approved one gave, and why any other went wrong. */
 export function detailsOf({ status, result, approvalId }: Call): string[] {
   if (!result || status === "waiting") return [];
@@ -37,7 +32,7 @@ export function detailsOf({ status, result, approvalId }: Call): string[] {
 }
 
 /** Markdown as it was written, and a line for each call. It never moves the cursor. */
-function plainScreen(write: (text: string) => void): Screen {
+export function plainScreen(write: (text: string) => void): Screen {
   let isMidLine = false;
   const started = new Set<string>();
   function end(): void {

@@ -1,10 +1,15 @@
 import { describeRequest } from "../../turn/calls.ts";
 import { type Conversation, type Ending, type Said, Turn, type Viewer } from "../../turn/turn.ts";
-import { printable } from "../terminal.ts";
+import { isFancy, printable } from "../terminal.ts";
 import type { Keyboard } from "./keyboard.ts";
-import type { Screen } from "./screen.ts";
+import { plainScreen, type Screen } from "./screen.ts";
 
 export const INTERRUPTED = 130;
+
+export const openScreen = async (): Promise<Screen> =>
+  isFancy()
+    ? (await import("./live.ts")).liveScreen(process.stdout)
+    : plainScreen((text) => process.stdout.write(text));
 
 /** The first Ctrl-C cancels `work`. A second leaves, in case the server does not answer. */
 export async function interruptibly<Result>(work: (cancelled: AbortSignal) => Promise<Result>): Promise<Result> {

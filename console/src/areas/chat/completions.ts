@@ -1,3 +1,4 @@
+import { EventSourceParserStream } from "eventsource-parser/stream";
 import { CONSOLE_HEADER, send } from "../../api/client.ts";
 
 /** A private conversation by its name, or an incident's. */
@@ -37,20 +38,14 @@ export async function ask(place: Place, model: string, content: string) {
 
 /** Just ends if the connection breaks: the rest of the answer is stored. */
 async function* hear({ body }: Response): AsyncGenerator<Heard> {
-  const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
-  let unfinished = "";
+  const events = body?.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream()).getReader();
   for (;;) {
-    const text = (await reader?.read().catch(() => undefined))?.value;
-    if (text === undefined) return;
-    const lines = (unfinished + text).split("\n");
-    unfinished = lines.pop() ?? "";
-    for (const line of lines.filter((one) => one.startsWith("data: "))) {
-      if (line === "data: [DONE]") return;
-      const { choices, dutyroom, error }: Chunk = JSON.parse(line.slice("data: ".length));
-      if (error) throw new Error(error.message);
-      const delta = choices?.[0]?.delta.content;
-      if (delta) yield { kind: "text", delta };
-      if (dutyroom) yield dutyroom;
-    }
+    const data = (await events?.read().catch(() => undefined))?.value?.data;
+    if (data === undefined || data === "[DONE]") return;
+    const { choices, dutyroom, error }: Chunk = JSON.parse(data);
+    if (error) throw new Error(error.message);
+    const delta = choices?.[0]?.delta.content;
+    if (delta) yield { kind: "text", delta };
+    if (dutyroom) yield dutyroom;
   }
 }
