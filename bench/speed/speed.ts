@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { request } from "undici";
 import { HEADERS, memoryMb } from "../servers.ts";
+import { addedBy } from "./commands.ts";
 import { flood, median, percentile, trickle } from "./load.ts";
 import { ANSWER, startOutside } from "./outside.ts";
 import { storePast } from "./past.ts";
@@ -124,7 +125,16 @@ const idle = (plan: Plan) =>
     }
   });
 
-const MEASURES = { pace, token, session, million, waiting, idle };
+const command = (plan: Plan) =>
+  onSite(plan, async ({ store }) => {
+    for (const typed of ["ask /status", "console", "audit verify", "--help"]) {
+      const { wallMs, cpuMs } = await addedBy(typed, store.dataDir, scaled(21));
+      const result = `${wallMs.toFixed(0)} ms, ${cpuMs.toFixed(0)} ms of CPU`;
+      report(plan, `Added to Node's start by \`dutyroom ${typed}\``, result, "under 150 ms", wallMs < 150);
+    }
+  });
+
+const MEASURES = { pace, token, command, session, million, waiting, idle };
 
 function chosen<Name extends string>(flag: string, given: string | undefined, all: Name[]): Name[] {
   const names = given?.split(",") ?? all;

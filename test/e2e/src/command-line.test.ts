@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
@@ -64,6 +64,30 @@ describe("a first start", () => {
 });
 
 describe("the command line", () => {
+  it("lists its commands, and has help for each", async () => {
+    const all = await runProgram(["--help"]);
+    expect(all).toMatchObject({ code: 0, stdout: expect.stringMatching(/serve .*analyze forecast <SERIES.csv>/s) });
+    const one = await runProgram(["restore", "--help"]);
+    expect(one).toMatchObject({ code: 0, stdout: expect.stringMatching(/dutyroom restore .*--lost-key.*--config/s) });
+    expect(one.stdout).not.toContain("--json");
+  });
+
+  it("talks to a running server without loading the features or their libraries", async () => {
+    const HOME = tempDir();
+    mkdirSync(join(HOME, ".dutyroom"));
+    symlinkSync(await freshDataDir(), join(HOME, "kept"));
+    writeFileSync(join(HOME, ".dutyroom/config.toml"), 'server = { port = 0, data_dir = "kept" }');
+    await serve([], { HOME });
+    for (const args of [["ask", "/status"], ["chat"], ["console"], ["audit", "verify"], ["mirror", "replay"], ["-h"]]) {
+      // Coverage names every file that was loaded.
+      const loaded = tempDir();
+      expect(await runProgram(args, { HOME, NODE_V8_COVERAGE: loaded }, "")).toMatchObject({ code: 0 });
+      const files = readdirSync(loaded).map((name) => readFileSync(join(loaded, name), "utf8"));
+      expect(files.join()).toContain("node_modules/commander/");
+      expect(files.join().match(/node_modules\/(zod|drizzle-orm|undici)\/|src\/features\.js/)?.[0]).toBeUndefined();
+    }
+  });
+
   it("exits with 1 when the question could not be answered", async () => {
     const installation = await install({ mode: embedded, script: () => ({ status: 401 }) });
     const { code, stdout } = await runProgram(["ask", "hi", "--json", "--config", installation.writeConfig()]);
@@ -90,6 +114,11 @@ describe("the command line", () => {
     [["serve", "--json"], {}, "serve does not take --json"],
     [["serve"], { DUTYROOM_REDIS_URL: "redis://127.0.0.1:9" }, "DUTYROOM_DATABASE_URL is not set"],
     [["ask"], {}, "Give a question"],
+    [["analyze", "rcx", "a.csv"], {}, 'There is no command "analyze rcx". Did you mean "analyze rca"?'],
+    [["doctor", "now"], {}, "doctor does not take now"],
+    [["restore"], {}, "restore needs a file, or - for standard input"],
+    [["chat", "--agent"], {}, "--agent <NAME>"],
+    [[], {}, "mirror replay"],
   ])("refuses %j with the remedy", async (args, env, says) => {
     expect(await runProgram(args, env)).toMatchObject({ code: 2, stdout: "", stderr: expect.stringContaining(says) });
   });
