@@ -61,7 +61,7 @@ export async function inheritedSecret(db: Db, dataDir: string): Promise<string |
   return secret && (await lastEntry(db))?.keyId === auditKeyOf(secret).id ? secret : undefined;
 }
 
-/** Must be the transaction's last step: whoever holds the chain's lock then waits for no other, and cannot deadlock. */
+/** Only the mirror's lock may be taken after the chain's, so that whoever holds it cannot deadlock. */
 export async function extendChain(tx: Tx, key: AuditKey): Promise<void> {
   if (tx.audited.length === 0) return;
   const entries = tx.audited.map((entry) => storable(tx, entry));

@@ -3,7 +3,7 @@
 import { getTableColumns, type SQL, sql } from "drizzle-orm";
 import { toSnakeCase } from "drizzle-orm/casing";
 import type { PgTable } from "drizzle-orm/pg-core";
-import { dialect, type Form, type Row, send } from "./connection.ts";
+import { dialect, type Form, type Row, senderOf } from "./connection.ts";
 import type { Db } from "./store.ts";
 
 /** The SQL type of each value that a call gives. */
@@ -27,7 +27,7 @@ function givenOf<Name extends string>(types: Types<Name>): Given<Name> {
 function caller<Name extends string>(types: Types<Name>, form: Form) {
   const names = Object.keys(types) as Name[];
   return (db: Db, values: Record<Name, unknown>) =>
-    send(db, { form, values: Object.fromEntries(names.map((name) => [name, values[name]])) });
+    senderOf(db).add({ form, values: Object.fromEntries(names.map((name) => [name, values[name]])) });
 }
 
 const textOf = (statement: SQL): string => dialect.sqlToQuery(sql`${statement}`.inlineParams()).sql;
@@ -69,6 +69,9 @@ export function write<Name extends string>(
   const parts = Object.entries(build(givenOf(types))).map(([name, part]) => `${name} as (${textOf(part)})`);
   return caller(types, { kind: "write", text: parts.join(", "), key });
 }
+
+/** Sends the writes that are held back, for one that must not share their statement. */
+export const sendHeldWrites = (tx: Db): void => senderOf(tx).flush();
 
 /** The SQL types of some of a table's columns. */
 export const typesOf = <Table extends PgTable, Key extends keyof Table["$inferInsert"] & string>(

@@ -40,12 +40,12 @@ export const dialect = new PgDialect({ casing: "snake_case" });
 
 const CALLS_A_STATEMENT = 256;
 
-const senders = new WeakMap<Db, (call: Call) => Promise<Row[]>>();
+const senders = new WeakMap<Db, Pick<HeldCalls, "add" | "flush">>();
 
-export function send(db: Db, call: Call): Promise<Row[]> {
+export function senderOf(db: Db) {
   const sender = senders.get(db);
   if (!sender) throw new Error("A batched statement cannot run under a savepoint.");
-  return sender(call);
+  return sender;
 }
 
 export function databaseOn(driver: Driver): Db {
@@ -58,7 +58,7 @@ export function databaseOn(driver: Driver): Db {
         held = new HeldCalls(query);
         const session = new NodePgSession({ query: held.query } as Pool, dialect, undefined);
         const tx: Parameters<typeof work>[0] = new NodePgTransaction(dialect, session, undefined);
-        senders.set(tx, held.add);
+        senders.set(tx, held);
         if (config) await tx.setTransaction(config);
         const result = await work(tx);
         held.flush();
@@ -75,12 +75,13 @@ export function databaseOn(driver: Driver): Db {
     run: (calls: Call[]) => runAsOne(driver.query, calls),
     ...{ most: CALLS_A_STATEMENT, keyOf, failsAll: isStoreUnavailable },
   };
-  senders.set(db, async (call) => {
+  async function add(call: Call) {
     driver.checkCaller?.();
     const batcher = batchers.get(batchOf(call)) ?? new Batcher(batching);
     batchers.set(batchOf(call), batcher);
     return batcher.add(call);
-  });
+  }
+  senders.set(db, { add, flush() {} });
   return db;
 }
 

@@ -71,7 +71,7 @@ async function lockBelief(tx: Db, now: Date): Promise<Belief> {
   const [stored] = await lock();
   if (stored) return stored;
   // The clock may be wrong at this very start, and then so are the times of the last few events.
-  const last = tx.select({ at: events.at }).from(events).orderBy(desc(events.id)).limit(LAST_EVENTS).as("last");
+  const last = tx.select({ at: events.at }).from(events).orderBy(desc(events.seq)).limit(LAST_EVENTS).as("last");
   const { at } = theRow(await tx.select({ at: min(last.at) }).from(last));
   const trustedAt = at && at < now ? at : now;
   await tx.insert(sweepClock).values({ id: 1, trustedAt }).onConflictDoNothing();

@@ -5,10 +5,9 @@ import type { Bus } from "../bus/bus.ts";
 import type { Signal } from "../bus/signals.ts";
 import type { Directory } from "../chat/directory.ts";
 import type { Disabled } from "../config/load.ts";
-import { inserter } from "../db/prepared.ts";
 import type { Db, Store } from "../db/store.ts";
+import { appendToMirror } from "../mirror/append.ts";
 import type { MirrorEvent } from "../mirror/events.ts";
-import { events } from "../mirror/tables.ts";
 import type { Redactor } from "../redact/redact.ts";
 import type { Clock } from "../util/clock.ts";
 import { currentTraceId, type Log, newTraceId, withTrace } from "../util/log.ts";
@@ -46,8 +45,6 @@ export type Tx = Db &
 const DEADLOCK = "40P01";
 const DEADLOCK_RETRIES = 3;
 
-const insertEvents = inserter(events, ["sessionId", "traceId", "at", "event"]);
-
 const isDeadlock = (error: unknown): boolean => (error as { cause?: { code?: string } }).cause?.code === DEADLOCK;
 
 /** `work` runs again after a deadlock, so it must have no effect outside `tx`. */
@@ -81,8 +78,8 @@ async function attempt<T>(runtime: Runtime, work: (tx: Tx) => Promise<T>): Promi
     db.transaction(async (bare) => {
       const tx = Object.assign(bare, effects);
       const result = await work(tx);
-      await insertEvents(tx, recorded);
       await extendChain(tx, auditKey);
+      await appendToMirror(tx, recorded);
       return result;
     });
   // Work that nobody asked for, such as a report, gets a trace too: one for its events, inputs and messages alike.

@@ -1,4 +1,4 @@
-import { and, arrayContains, asc, eq, isNotNull, isNull, ne, or, sql } from "drizzle-orm";
+import { and, arrayContains, asc, eq, ne, or, sql } from "drizzle-orm";
 import { standing } from "../../core/approvals/cards.ts";
 import { type Approval, approvals, toolJobs } from "../../core/approvals/tables.ts";
 import { codeBlock } from "../../core/chat/markdown.ts";
@@ -104,16 +104,16 @@ async function readDecision(db: Db, { id, sessionId }: ApiRun) {
 }
 
 async function stepsOf(db: Db, { sessionId, runId }: Entry): Promise<[string, Fact][]> {
-  // Spelled out so that each half can use its index.
-  const inSession = or(
-    and(eq(events.sessionId, sessionId), isNotNull(events.seq)),
-    and(eq(events.sessionId, sessionId), isNull(events.seq)),
-  );
   const rows = await db
     .select({ event: events.event })
     .from(events)
-    .where(and(inSession, sql`${events.event} @> ${JSON.stringify({ type: "tool.finished", runId })}::text::jsonb`))
-    .orderBy(asc(events.id));
+    .where(
+      and(
+        eq(events.sessionId, sessionId),
+        sql`${events.event} @> ${JSON.stringify({ type: "tool.finished", runId })}::text::jsonb`,
+      ),
+    )
+    .orderBy(asc(events.seq));
   return rows.flatMap(({ event }, at): [string, Fact][] => {
     if (event.type !== "tool.finished") return [];
     const { tool, args, outcome, durationMs } = event;

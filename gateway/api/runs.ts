@@ -41,7 +41,7 @@ export function listConversations(db: Db, actor: Actor, query: { name?: string; 
   const { name, limit, cursor } = query;
   const latest = max(position);
   const title = sql<string>`coalesce((select left(event->>'text', 200) from events
-    where events.session_id = ${sessions.id} and seq is not null and event->>'type' = 'message.in' order by seq limit 1), '')`;
+    where events.session_id = ${sessions.id} and event->>'type' = 'message.in' order by seq limit 1), '')`;
   return db
     .select({ name: session, sessionId: sessions.id, title, activeAt: sessions.activeAt, position: latest })
     .from(apiRuns)

@@ -5,7 +5,6 @@ import type { Access } from "../access/access.ts";
 import { eventRoutes } from "./event-routes.ts";
 import { Exporter } from "./exporter.ts";
 import { mirrorRoutes } from "./routes.ts";
-import { sequenceEvents } from "./sequencer.ts";
 import { stepRoutes } from "./step-routes.ts";
 
 export const mirrorFeature = defineFeature({
@@ -19,15 +18,8 @@ export const mirrorFeature = defineFeature({
     startGatewayJobs() {
       const { db, log, background } = runtime;
       const exporter = new Exporter(db, log, join(config.server.data_dir, "mirror"));
-      background.add({
-        name: "mirror:sequence",
-        everyMs: SECOND_MS / 2,
-        exclusive: true,
-        run: () => sequenceEvents(db),
-      });
       background.add({ name: "mirror:export", everyMs: SECOND_MS / 2, run: () => exporter.export() });
       return async () => {
-        await background.finish("mirror:sequence");
         await background.finish("mirror:export");
         await exporter.close();
       };

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { isNotNull, max } from "drizzle-orm";
+import { max } from "drizzle-orm";
 import { type Actor, hasRole } from "../../core/chat/roles.ts";
 import type { Db } from "../../core/db/store.ts";
 import type { MirrorLine } from "../../core/mirror/events.ts";
@@ -29,10 +29,7 @@ export class Feed {
   }
 
   async latestSeq(): Promise<number> {
-    const [row] = await this.#db
-      .select({ seq: max(events.seq) })
-      .from(events)
-      .where(isNotNull(events.seq));
+    const [row] = await this.#db.select({ seq: max(events.seq) }).from(events);
     return row?.seq ?? 0;
   }
 

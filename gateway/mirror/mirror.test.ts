@@ -1,15 +1,15 @@
 import { appendFileSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { sql } from "drizzle-orm";
 import { pino } from "pino";
 import { expect, it } from "vitest";
 import { openStore } from "../../core/db/open.ts";
-import { events } from "../../core/mirror/tables.ts";
+import { appendToMirror } from "../../core/mirror/append.ts";
 import { tidyAfterTest } from "../../test/support/cleanup.ts";
 import { gate } from "../../test/support/gate.ts";
 import { describeWith } from "../../test/support/servers.ts";
 import { cluster, describeInBothModes, type Mode, tempDir } from "../../test/support/stores.ts";
 import { Exporter } from "./exporter.ts";
-import { sequenceEvents } from "./sequencer.ts";
 
 const event = (runId: string, at = "2030-01-01T12:00:00Z") => ({
   at: new Date(at),
@@ -29,9 +29,9 @@ async function openMirror(mode: Mode) {
   return {
     db,
     file,
+    add: (...recorded) => db.transaction((tx) => appendToMirror(tx, recorded)),
     /** As a newly started gateway would. */
     async export() {
-      await sequenceEvents(db);
       const exporter = new Exporter(db, pino({ level: "silent" }), folder);
       await exporter.export().finally(() => exporter.close());
     },
@@ -48,10 +48,10 @@ describeInBothModes("the mirror files", (mode) => {
   it("resume after a torn line with no gap or double, and are written again if deleted", async () => {
     const mirror = await openMirror(mode);
     const long = "长".repeat(50_000);
-    await mirror.db.insert(events).values([event("a"), event(long)]);
+    await mirror.add(event("a"), event(long));
     await mirror.export();
     appendFileSync(mirror.file(), '{"seq":3,"at":"2030-01');
-    await mirror.db.insert(events).values(event("c"));
+    await mirror.add(event("c"));
     await mirror.export();
     expect(mirror.read()).toEqual(["1 a", `2 ${long}`, "3 c"]);
 
@@ -64,7 +64,7 @@ describeInBothModes("the mirror files", (mode) => {
     const mirror = await openMirror(mode);
     const old = '{"seq":1,"at":"2029-06-01T00:00:00.000Z"}\n';
     appendFileSync(mirror.file(), old);
-    await mirror.db.insert(events).values(event("new"));
+    await mirror.add(event("new"));
     await mirror.export();
     expect(mirror.read()).toEqual(["1 new"]);
     const folder = dirname(mirror.file());
@@ -74,39 +74,44 @@ describeInBothModes("the mirror files", (mode) => {
 
   it("stay in order across midnight", async () => {
     const mirror = await openMirror(mode);
-    await mirror.db
-      .insert(events)
-      .values([event("before"), event("after", "2030-01-02T00:00:01Z"), event("straggler")]);
+    await mirror.add(event("before"), event("after", "2030-01-02T00:00:01Z"), event("straggler"));
     await mirror.export();
     expect([mirror.read(), mirror.read("2030-01-02")]).toEqual([["1 before"], ["2 after", "3 straggler"]]);
   });
 });
 
-describeWith(["postgres", "redis"], "the sequencer", () => {
-  it("puts a transaction that commits late in the mirror, after those that overtook it", async () => {
+describeWith(["postgres", "redis"], "the mirror's numbers", () => {
+  it("never show a later event before an earlier one has committed, and skip none after a rollback", async () => {
     const mirror = await openMirror(cluster);
-    const [inserted, commit] = [gate(), gate()];
-    const slow = mirror.db.transaction(async (tx) => {
-      await tx.insert(events).values(event("slow"));
-      inserted.open();
-      await commit.opened;
-    });
-    await inserted.opened;
-    await mirror.db.insert(events).values(event("quick"));
+    for (const [name, end] of [
+      ["slow", () => {}],
+      ["undone", () => Promise.reject(new Error("changed my mind"))],
+    ]) {
+      const [appended, release] = [gate(), gate()];
+      const slow = mirror.db.transaction(async (tx) => {
+        await appendToMirror(tx, [event(name)]);
+        await tx.execute(sql`select`);
+        appended.open();
+        await release.opened;
+        await end();
+      });
+      await appended.opened;
+      const quick = mirror.add(event(`after ${name}`));
+      const waitingForIt = sql`select from pg_locks where not granted and database = (
+        select oid from pg_database where datname = current_database())`;
+      await expect.poll(async () => (await mirror.db.execute(waitingForIt)).rows.length).toBe(1);
+      release.open();
+      await Promise.allSettled([slow, quick]);
+    }
     await mirror.export();
-    expect(mirror.read()).toEqual(["1 quick"]);
-    commit.open();
-    await slow;
-    await mirror.export();
-    expect(mirror.read()).toEqual(["1 quick", "2 slow"]);
+    expect(mirror.read()).toEqual(["1 slow", "2 after slow", "3 after undone"]);
   });
 
-  it("leaves no gap or double when several run at once", async () => {
+  it("have no gap or double when several write at once", async () => {
     const mirror = await openMirror(cluster);
     const writers = Array.from({ length: 4 }, async () => {
       for (let n = 0; n < 50; n++) {
-        await mirror.db.insert(events).values(event("x"));
-        await sequenceEvents(mirror.db).catch(() => {});
+        await mirror.add(event("x"));
       }
     });
     await Promise.all(writers);

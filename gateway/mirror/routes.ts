@@ -1,5 +1,5 @@
 import { Readable } from "node:stream";
-import { and, inArray, isNotNull, sql } from "drizzle-orm";
+import { and, inArray, sql } from "drizzle-orm";
 import { z } from "zod";
 import { isImage, readFile } from "../../core/files/files.ts";
 import { answerIn, byUuid, type Server, viewer } from "../../core/http/routes.ts";
@@ -19,9 +19,8 @@ const fileCalled = (name: string) => ({
   "content-disposition": `attachment; filename="${name}.ndjson"`,
 });
 
-export function mirrorRoutes(server: Server, { db, background }: Runtime): void {
+export function mirrorRoutes(server: Server, { db }: Runtime): void {
   async function* ndjson(range: MirrorRange) {
-    await background.runNow("mirror:sequence");
     for await (const lines of readMirror(db, range)) yield toNdjson(lines);
   }
 
@@ -57,7 +56,6 @@ export function mirrorRoutes(server: Server, { db, background }: Runtime): void 
       const { id } = await sessionSeenBy(db, actor, params.id);
       const isPosted = and(
         inArray(events.sessionId, await familyOf(db, id)),
-        isNotNull(events.seq),
         sql`${events.event}->'image'->>'fileId' = ${params.fileId}`,
       );
       const file = (await db.$count(events, isPosted)) > 0 ? await readFile(db, params.fileId) : undefined;

@@ -1,4 +1,4 @@
-import { and, asc, desc, gt, gte, inArray, isNotNull, lt, type SQL, sql } from "drizzle-orm";
+import { and, asc, desc, gt, gte, inArray, lt, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
 import type { Db } from "../../core/db/store.ts";
 import { byUuid, dateOrTime, listOf, pageSize, type Server, viewer } from "../../core/http/routes.ts";
@@ -45,15 +45,14 @@ async function agentsOf(db: Db, sessionIds: string[]): Promise<Record<string, st
   const rows = await db
     .selectDistinctOn([events.sessionId], { id: events.sessionId, agent: sql<string>`${events.event}->>'agent'` })
     .from(events)
-    .where(and(inArray(events.sessionId, sessionIds), isNotNull(events.seq), sql`${type} = 'run.started'`));
+    .where(and(inArray(events.sessionId, sessionIds), sql`${type} = 'run.started'`));
   return Object.fromEntries(rows.map(({ id, agent }) => [id, agent]));
 }
 
-export function stepRoutes(server: Server, { db, background }: Runtime): void {
+export function stepRoutes(server: Server, { db }: Runtime): void {
   server.get("/api/sessions/:id/steps", { config: viewer, schema }, async ({ params, query, actor }) => {
     const { limit, cursor, before, from, only } = query;
     const { id } = await sessionSeenBy(db, actor, params.id);
-    await background.runNow("mirror:sequence");
     const wanted = and(inArray(events.sessionId, await familyOf(db, id)), only && ONLY[only]);
     const read = (range: SQL | undefined, order: typeof asc, most: number) =>
       db.select().from(events).where(and(wanted, range)).orderBy(order(events.seq)).limit(most);

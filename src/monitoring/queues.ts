@@ -1,5 +1,6 @@
-import { and, eq, isNull, lte, type SQL, sql } from "drizzle-orm";
+import { and, eq, gt, lte, type SQL, sql } from "drizzle-orm";
 import type { PgColumn, PgTable } from "drizzle-orm/pg-core";
+import { indexedUpTo } from "../../agents/memory/recall/messages.ts";
 import { toolJobs } from "../../core/approvals/tables.ts";
 import { checkBatches } from "../../core/checks/tables.ts";
 import { theRow } from "../../core/db/rows.ts";
@@ -71,7 +72,7 @@ export const plainQueues = (now: Date): Record<string, Queue> => ({
   },
   tool_jobs: { table: toolJobs, waiting: eq(toolJobs.state, "queued"), since: toolJobs.createdAt },
   schedules: { table: schedules, waiting: lte(schedules.nextRunAt, now), since: schedules.nextRunAt },
-  mirror: { table: events, waiting: isNull(events.seq), since: events.at, order: [events.id] },
+  mirror: { table: events, waiting: gt(events.seq, indexedUpTo), since: events.at, order: [events.seq] },
 });
 
 /** An input behind its own session's run adds to the depth but not to the age, since more workers would not help it. */

@@ -66,8 +66,7 @@ const emptySessions: Policy = {
       sql`not ${sessions.planOnly} and ${sessions.profile} is null`,
       isAtRest(sessions.id),
       ...holders.map((holder) => sql`not ${isIn(holder, sessions.id)}`),
-      sql`not exists (select from events where session_id = ${sessions.id} and seq is not null)`,
-      sql`${sessions.id} not in (select session_id from events where seq is null and session_id is not null)`,
+      sql`not exists (select from events where session_id = ${sessions.id})`,
       sql`not exists (select from sessions child where child.parent_id = ${sessions.id})`,
     );
     for await (const slice of slicesOf(db, sessions)) {
@@ -106,7 +105,7 @@ const FILES_IN_USE = sql`
     from sessions join inbox on session_id = id and seq > done_seq where done_seq < last_seq
   union select event->'image'->>'fileId'
     from sessions home join sessions own on own.id = home.id or own.parent_id = home.id
-    join events on session_id = own.id and seq is not null where home.incident is not null`;
+    join events on session_id = own.id where home.incident is not null`;
 
 const oldFiles: Policy = {
   tables: [files],
@@ -121,8 +120,8 @@ const oldFiles: Policy = {
   },
 };
 
-/** The newest line stays, since the sequencer counts on from it. */
-const isNotNewestEvent = sql`${events.seq} < (select max(seq) from events where seq is not null)`;
+/** The newest line stays, since the next is numbered after it. */
+const isNotNewestEvent = sql`${events.seq} < (select max(seq) from events)`;
 
 /** So does a session's newest evidence, or `[E1]` would come to mean something else. */
 const isNotNewestEvidence = sql`exists (select from evidence newer

@@ -7,14 +7,12 @@ import { searchCounters } from "../../../core/search/tables.ts";
 import { SECOND_MS } from "../../../core/util/clock.ts";
 import { describeRecord, recordsOf } from "../../../ops/diagnosis/history/record.ts";
 import { keyOf } from "../../../ops/incidents/incidents.ts";
-import { entriesOf, MIRROR_CURSOR, readEvents } from "./messages.ts";
+import { entriesOf, indexedUpTo, MIRROR_CURSOR, readEvents } from "./messages.ts";
 
 export const INDEX_JOB = "search:index";
 
 /** Small enough that embedded mode's one connection is soon free again. */
 const BATCH = 300;
-
-const cursor = sql<number>`coalesce((select value from ${searchCounters} where name = ${MIRROR_CURSOR}), 0)`;
 
 /** Follows the mirror, so that taking in and answering a message cost nothing more. */
 export function indexTheMirror(runtime: Runtime): void {
@@ -22,7 +20,7 @@ export function indexTheMirror(runtime: Runtime): void {
 }
 
 async function indexBatch(runtime: Runtime): Promise<boolean> {
-  const rows = await readEvents(runtime.db, gt(events.seq, cursor), asc(events.seq), BATCH);
+  const rows = await readEvents(runtime.db, gt(events.seq, indexedUpTo), asc(events.seq), BATCH);
   const [first, last] = [rows[0]?.seq, rows.at(-1)?.seq];
   if (!first || !last) return false;
   await transact(runtime, async (tx) => {

@@ -1,4 +1,4 @@
-import { desc, eq, gt, isNull, type SQL, sql } from "drizzle-orm";
+import { desc, eq, gt, type SQL, sql } from "drizzle-orm";
 import type { Origin } from "../../../core/chat/address.ts";
 import { looksLikeCommand } from "../../../core/commands/command.ts";
 import type { Db } from "../../../core/db/store.ts";
@@ -9,6 +9,9 @@ import { sessions } from "../../../core/sessions/tables.ts";
 import { tagsOfMessage } from "./visibility.ts";
 
 export const MIRROR_CURSOR = "mirror";
+
+/** The `seq` of the last event that search has indexed. */
+export const indexedUpTo = sql<number>`coalesce((select value from ${searchCounters} where name = ${MIRROR_CURSOR}), 0)`;
 
 /** A search reads so many of the events that wait to be indexed. */
 const MOST_UNINDEXED = 500;
@@ -60,14 +63,6 @@ export function entriesOf({ talk, at, sessionId, incident }: Row): Entry[] {
   return [];
 }
 
-export async function indexedSeq(db: Db): Promise<number> {
-  const [cursor] = await db.select().from(searchCounters).where(eq(searchCounters.name, MIRROR_CURSOR));
-  return cursor?.value ?? 0;
-}
-
-/** Looks where a message goes in the order that it goes there, so one that moves on meanwhile is not missed. */
 export async function unindexedMessages(db: Db): Promise<Entry[]> {
-  const unnumbered = await readEvents(db, isNull(events.seq), desc(events.id), MOST_UNINDEXED);
-  const numbered = await readEvents(db, gt(events.seq, await indexedSeq(db)), desc(events.seq), MOST_UNINDEXED);
-  return [...unnumbered, ...numbered].flatMap(entriesOf);
+  return (await readEvents(db, gt(events.seq, indexedUpTo), desc(events.seq), MOST_UNINDEXED)).flatMap(entriesOf);
 }

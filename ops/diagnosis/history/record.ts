@@ -1,4 +1,4 @@
-import { and, asc, eq, inArray, isNotNull, sql } from "drizzle-orm";
+import { and, asc, eq, inArray, sql } from "drizzle-orm";
 import { summarise } from "../../../core/approvals/cards.ts";
 import { approvals, toolJobs } from "../../../core/approvals/tables.ts";
 import type { Message } from "../../../core/chat/message.ts";
@@ -58,14 +58,13 @@ export async function recordsOf(db: Db, ids: number[]): Promise<IncidentRecord[]
     .where(
       and(
         inArray(events.sessionId, sessionIds),
-        isNotNull(events.seq),
         sql`${events.event}->>'kind' = 'findings'`,
         // What somebody asked for in a direct chat was shown to nobody else.
         sql`not (${events.event}->'to'->>'chat' like '@%' and ${events.event}->>'replyTo' is not null)`,
       ),
     )
     // The copies for several chats share their instant.
-    .orderBy(asc(events.at), asc(events.sessionId), asc(events.id));
+    .orderBy(asc(events.at), asc(events.sessionId), asc(events.seq));
 
   return rows.map(({ incident, confirmed, alerts }) => {
     const isOurs = ({ sessionId }: { sessionId: string | null }) => sessionId === incident.sessionId;

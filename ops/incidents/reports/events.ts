@@ -1,4 +1,4 @@
-import { and, asc, inArray, isNotNull, isNull, or, type SQL } from "drizzle-orm";
+import { and, asc, inArray, type SQL } from "drizzle-orm";
 import type { Db } from "../../../core/db/store.ts";
 import { events } from "../../../core/mirror/tables.ts";
 import type { TIMELINE_KINDS } from "../tables.ts";
@@ -14,15 +14,10 @@ export interface Entry {
   text: string;
 }
 
-/** Oldest first, whether or not they have their place in the mirror yet. */
-export function eventsOf(db: Db, sessionIds: string[], which: SQL) {
-  const isOurs = inArray(events.sessionId, sessionIds);
-  return (
-    db
-      .select({ at: events.at, event: events.event })
-      .from(events)
-      // Events with and without a place each have an index of their own.
-      .where(and(or(and(isOurs, isNotNull(events.seq)), and(isOurs, isNull(events.seq))), which))
-      .orderBy(asc(events.id))
-  );
-}
+/** Oldest first. */
+export const eventsOf = (db: Db, sessionIds: string[], which: SQL) =>
+  db
+    .select({ at: events.at, event: events.event })
+    .from(events)
+    .where(and(inArray(events.sessionId, sessionIds), which))
+    .orderBy(asc(events.seq));

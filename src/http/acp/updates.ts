@@ -1,12 +1,10 @@
 import type { SessionUpdate, ToolCall, ToolCallStatus } from "@agentclientprotocol/sdk";
-import { and, asc, eq, gt, isNull, or } from "drizzle-orm";
 import { API_CHANNEL } from "../../../core/chat/address.ts";
 import { codeBlock } from "../../../core/chat/markdown.ts";
 import { hasRole, type Role } from "../../../core/chat/roles.ts";
 import type { Command } from "../../../core/commands/command.ts";
 import type { Db } from "../../../core/db/store.ts";
 import type { MirrorEvent } from "../../../core/mirror/events.ts";
-import { events } from "../../../core/mirror/tables.ts";
 import { inLanguage } from "../../../core/util/language.ts";
 import { asMarkdown } from "../../../gateway/api/reply.ts";
 import { readMirror } from "../../../gateway/mirror/read.ts";
@@ -52,20 +50,11 @@ export const commandsFor = (role: Role, commands: readonly Command[]): SessionUp
     })),
 });
 
-/** The session as its editor saw it, with what the mirror has yet to number. Nothing is run again. */
+/** The session as its editor saw it. Nothing is run again. */
 export async function* replayOf(db: Db, sessionId: string): AsyncGenerator<SessionUpdate> {
-  let [after, count] = [0, 0];
+  let count = 0;
   const updatesOf = (some: MirrorEvent[]) => some.flatMap((event) => replayed(event, `earlier-${++count}`) ?? []);
-  for await (const lines of readMirror(db, { after, sessionIds: [sessionId] })) {
-    yield* updatesOf(lines);
-    after = lines.at(-1)?.seq ?? after;
-  }
-  // Spelled out so that each half can use its index.
-  const isNewer = or(
-    ...[gt(events.seq, after), isNull(events.seq)].map((is) => and(eq(events.sessionId, sessionId), is)),
-  );
-  const newer = await db.select({ event: events.event }).from(events).where(isNewer).orderBy(asc(events.id));
-  yield* updatesOf(newer.map(({ event }) => event));
+  for await (const lines of readMirror(db, { after: 0, sessionIds: [sessionId] })) yield* updatesOf(lines);
 }
 
 function replayed(event: MirrorEvent, id: string): SessionUpdate | undefined {

@@ -48,12 +48,11 @@ export const numberedSchema = evidenceSchema
   .meta({ id: "Evidence" });
 
 export const findingsRoutes: Routes = async (server, { runtime }) => {
-  const { db, background } = runtime;
+  const { db } = runtime;
   const read = async (id: number) => existing(await findIncident(db, id));
 
   async function inMirrorOf(sessionId: string) {
-    await background.runNow("mirror:sequence");
-    return and(inArray(events.sessionId, await familyOf(db, sessionId)), isNotNull(events.seq));
+    return inArray(events.sessionId, await familyOf(db, sessionId));
   }
 
   server.get(

@@ -69,7 +69,7 @@ const searchRoutes: Routes = async (server, { runtime: { db, directory, backgrou
     "/api/search",
     { config, schema: { summary, tags, querystring, response: { 200: listOf(hitSchema) } } },
     async ({ query: { q, kind, limit, cursor }, actor }) => {
-      for (const job of ["mirror:sequence", INDEX_JOB]) await background.runNow(job);
+      await background.runNow(INDEX_JOB);
       const end = cursor + limit;
       const hits = await find(db, {
         query: q,

@@ -46,7 +46,7 @@ const detailSchema = sessionSchema
   .meta({ id: "SessionDetail" });
 
 // Written out, since drizzle leaves the table off a column in a select list, which a subquery would misread.
-const itsEvents = sql`from events where events.session_id = sessions.id and events.seq is not null`;
+const itsEvents = sql`from events where events.session_id = sessions.id`;
 
 const { id, key, incident, parentId, createdAt, activeAt } = sessions;
 /** For a query on `sessions`. */
