@@ -4,6 +4,7 @@ import { expect, it } from "vitest";
 import { assembleCrew } from "../agents/agents.ts";
 import { fromPackageRoot } from "../core/db/package-root.ts";
 import { jsonSchemaOf, type Tool } from "../core/tools/tool.ts";
+import { SOURCES } from "../ops/sources/registry.ts";
 import { tempDir } from "../test/support/cleanup.ts";
 import { startDutyroom } from "../test/support/dutyroom.ts";
 import { describeWith } from "../test/support/servers.ts";
@@ -12,7 +13,18 @@ import { openFeatures } from "./open-features.ts";
 
 /** Nothing connects while tools are only listed. */
 const NOWHERE = "127.0.0.1:9";
-const source = (type: string, keys = `url = "http://${NOWHERE}"`) => `[sources.${type}]\ntype = "${type}"\n${keys}\n`;
+
+const REFERENCES = Object.values(
+  import.meta.glob("../ops/sources/**/reference.toml", { query: "?raw", import: "default", eager: true }),
+);
+
+/** The two comments that open a source's `reference.toml` are its title, and how it is tested. */
+function sectionFor(types: string[]) {
+  const toml = REFERENCES.find((text) => types.some((type) => text.includes(`type = "${type}"`)));
+  if (!toml) throw new Error(`No reference.toml under ops/sources has a source of type ${types.join(" or ")}.`);
+  const [title, tested] = toml.split("\n").map((line) => line.replace(/^# /, ""));
+  return { title, tested, toml };
+}
 
 /** Each section lists the tools that its TOML adds to those before it. */
 const SECTIONS = [
@@ -30,50 +42,11 @@ const SECTIONS = [
       [channels.hook]\ntype = "webhook"\nsecret = "a-hook-secret"\nreply_url = "http://${NOWHERE}"`,
     tested: "Through the whole product, on real Postgres.",
   },
-  {
-    title: "[Prometheus](sources/prometheus.md) and [objectives](inspection.md)",
-    toml: `${source("prometheus")}[slos.web]\nobjective = 99.9\nservice = "web"`,
-    tested:
-      "Against real Prometheus 2.42 with made-up history. The [fault lab](lab.md) runs the `check_` tools on live scrapes.",
-  },
-  { title: "[Alertmanager](silences.md)", toml: source("alertmanager"), tested: "Against real Alertmanager." },
+  ...SOURCES.map(({ types }) => sectionFor(types)),
   {
     title: "[Probes](inspection.md) and [the web](sandbox.md)",
     toml: '[probes]\nallowed_hosts = ["example.com"]\n[web]\nallowed_hosts = ["example.com"]',
     tested: "Against HTTP, TCP, TLS and DNS servers on loopback.",
-  },
-  {
-    title: "[Logs](sources/logs.md)",
-    toml: source("loki") + source("gc_logs", 'paths = ["gc.log"]'),
-    tested:
-      "On real files. Loki and Elasticsearch against mocks only; OpenSearch has a heavy suite for the real server.",
-  },
-  {
-    title: "[Traces](sources/traces.md)",
-    toml: source("jaeger"),
-    tested: "Jaeger against a mock, and in a heavy suite against the real server. Tempo against a mock only.",
-  },
-  {
-    title: "[Kubernetes](sources/kubernetes.md)",
-    toml: source("kubernetes", `url = "https://${NOWHERE}"\ntoken = "a-cluster-token"\nallow_writes = true`),
-    tested: "Against a mock, and in a heavy suite against real kube-apiserver, etcd and controllers, with no kubelet.",
-  },
-  {
-    title: "[PostgreSQL, MySQL and Redis](sources/databases.md)",
-    toml:
-      source(
-        "postgres",
-        `url = "postgres://${NOWHERE}/a"\nquestions = { viewer_url = "postgres://${NOWHERE}/a", glossary = { a = "b" } }`,
-      ) + source("redis", `url = "redis://${NOWHERE}"`),
-    tested: "Against real PostgreSQL 15, MariaDB 10.11 and Redis 7. Never against MySQL itself.",
-  },
-  {
-    title: "[GitHub and GitLab](sources/git.md)",
-    toml: source(
-      "github",
-      `url = "http://${NOWHERE}"\ntoken = "a-forge-token"\nrepositories = ["a/b"]\nallow_writes = true`,
-    ),
-    tested: "Against mocks only.",
   },
 ];
 

@@ -5,9 +5,9 @@ import type { IncidentSettings } from "../incidents/config.ts";
 import { LIVE_STATUSES, listIncidents } from "../incidents/incidents.ts";
 import { hostTools } from "../sources/host/tools.ts";
 import { capacityPeaks } from "../sources/metrics/prometheus/inspection/peaks.ts";
-import { prometheusSchema } from "../sources/metrics/prometheus/settings.ts";
+import type { PrometheusSettings } from "../sources/metrics/prometheus/settings.ts";
 import { sourceTools } from "../sources/registry.ts";
-import { defineSource } from "../sources/source.ts";
+import { groupByWorker } from "../sources/source.ts";
 import { chartTool } from "./chart-tool.ts";
 import type { InspectionConfig } from "./config.ts";
 import { inspectionSections } from "./config.ts";
@@ -30,18 +30,19 @@ function open(runtime: Runtime, config: InspectionConfig & IncidentSettings): Co
   const { clock } = runtime;
   const { timezone } = config.incidents;
   const sources = Object.entries(config.sources).map(([id, settings]) => ({ ...settings, id }));
-  const ids = sources.filter(({ type }) => type === "prometheus").map(({ id }) => id);
+  const prometheuses = sources.filter((source) => source.type === "prometheus");
+  const [ids, groups] = [prometheuses.map(({ id }) => id), groupByWorker<PrometheusSettings>(prometheuses)];
   const slos = Object.entries(config.slos).map(([id, slo]) => ({ ...slo, id, source: slo.source ?? ids[0] ?? "" }));
 
-  const pictures = defineSource(["prometheus"], prometheusSchema, (group) => [
+  const pictures = groups.flatMap((group) => [
     capacityPeaks(timezone)(group, clock),
     chartTool(runtime, timezone, group),
-  ]).tools(sources, clock);
-  const objectives = defineSource(["prometheus"], prometheusSchema, (group) => {
+  ]);
+  const objectives = groups.flatMap((group) => {
     // One whose source is misspelt is kept, to be reported.
     const own = slos.filter(({ source }) => !ids.includes(source) || group.sources.some(({ id }) => id === source));
     return own.length > 0 ? [sloTool(own, group, clock)] : [];
-  }).tools(sources, clock);
+  });
   const probes = probeTools(config.probes, clock);
 
   const fleet = fleetTool(

@@ -1,5 +1,6 @@
 import { defineFeature } from "../../core/features/feature.ts";
 import type { AlertsConfig } from "../alerts/senders/registry.ts";
+import { examineSource } from "./probe.ts";
 import type { SourcesConfig } from "./registry.ts";
 import { sourceSections, sourceTools } from "./registry.ts";
 
@@ -17,5 +18,7 @@ export const sourcesFeature = defineFeature({
         );
     }
   },
+  probe: ({ sources, worker }: SourcesConfig & { worker: { labels: string[] } }, { redact }) =>
+    Promise.all(Object.entries(sources).map(([id, settings]) => examineSource(id, settings, worker.labels, redact))),
   open: ({ clock }, { sources }: SourcesConfig) => ({ tools: sourceTools(sources, clock) }),
 });

@@ -13,7 +13,7 @@ import { alertmanagerSource } from "./metrics/alertmanager/source.ts";
 import { prometheusSource } from "./metrics/prometheus/source.ts";
 import { traceSource } from "./traces/source.ts";
 
-const sourceTypes = [
+export const SOURCES = [
   prometheusSource,
   alertmanagerSource,
   logSource,
@@ -25,10 +25,10 @@ const sourceTypes = [
   redisSource,
 ] as const;
 
-const [first, ...others] = sourceTypes;
+const [first, ...others] = SOURCES;
 
 /** One `[sources.*]` table. */
-export const sourceSchema = z.discriminatedUnion("type", [first.schema, ...others.map(schemaOf)]);
+export const sourceSchema = z.discriminatedUnion("type", [first.schema, ...others.map(({ schema }) => schema)]);
 
 export const sourceSections = { sources: tablesOf(sourceSchema) };
 
@@ -38,9 +38,5 @@ export type SourceSettings = z.output<typeof sourceSchema>;
 /** The host's tools, and those of the sources that are configured. */
 export function sourceTools(sources: Record<string, SourceSettings>, clock: Clock): Tool[] {
   const named = Object.entries(sources).map(([id, settings]) => ({ ...settings, id }));
-  return [...hostTools, ...sourceTypes.flatMap((type) => type.tools(named, clock))];
-}
-
-function schemaOf(type: (typeof sourceTypes)[number]) {
-  return type.schema;
+  return [...hostTools, ...SOURCES.flatMap((type) => type.tools(named, clock))];
 }

@@ -1,6 +1,7 @@
 import { examine, type Finding } from "../../core/features/finding.ts";
 import type { Redactor } from "../../core/redact/redact.ts";
 import { describeError } from "../../core/util/errors.ts";
+import { sourcesFeature } from "../../ops/sources/feature.ts";
 import { Client } from "../cli/client.ts";
 import { findServer } from "../cli/local-server.ts";
 import type { Settings } from "../config.ts";
@@ -11,7 +12,7 @@ import { examineKnowledge } from "./knowledge.ts";
 import { examineMcp } from "./mcp.ts";
 import { examineModels } from "./models.ts";
 import { examineSandbox } from "./sandbox.ts";
-import { examineSenders, examineSources } from "./sources.ts";
+import { examineSenders } from "./sources.ts";
 import { examineStorage } from "./storage.ts";
 import { readStored } from "./stored.ts";
 
@@ -38,7 +39,7 @@ export async function* examineAll(settings: Settings, redactor: Redactor): Async
     audit: stored.then((found) => examineAudit(settings, found)),
     channels: examineChannels(config, running && new Client(running), redactor),
     senders: Promise.resolve(examineSenders(config)),
-    sources: examineSources(config, redactor),
+    sources: sourcesFeature.probe(config, redactor),
     knowledge: examineKnowledge(config),
     sandbox: examineSandbox(config),
     mcp: examineMcp(config, redactor),

@@ -1,10 +1,10 @@
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
 import { createRedactor } from "../../../core/redact/redact.ts";
 import { describeOutcome } from "../../../core/tools/tool.ts";
-import { examineSource } from "../../../src/doctor/sources.ts";
 import { connectTo, startMariadb, toolsOver } from "../../../test/support/databases.ts";
 import { passwordAcross } from "../../../test/support/secrets.ts";
 import { describeWith, freePort, startPostgres } from "../../../test/support/servers.ts";
+import { examineSource } from "../probe.ts";
 import { sourceSchema } from "../registry.ts";
 
 // InnoDB refreshes its list of transactions only after 100 ms without a reader.

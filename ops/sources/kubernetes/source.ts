@@ -6,10 +6,11 @@ import { outcomeOf } from "../../clients/rest-api.ts";
 import type { Named } from "../../clients/settings.ts";
 import { type Alerted, alertArgument } from "../../diagnosis/topology/alert-argument.ts";
 import { defineSource, type SourceGroup } from "../source.ts";
-import { type Cluster, openCluster } from "./cluster.ts";
+import { type Cluster, openCluster, pathTo } from "./cluster.ts";
 import { checkEvents } from "./events.ts";
 import { readLogs } from "./logs.ts";
 import { checkNodes } from "./nodes.ts";
+import { PODS } from "./objects.ts";
 import { checkPods } from "./pods.ts";
 import { checkRollouts } from "./rollouts.ts";
 import { type KubernetesSettings, kubernetesSchema, objectName } from "./settings.ts";
@@ -31,10 +32,19 @@ const surveyArguments = z.strictObject({
 });
 const logArguments = surveyArguments.extend({ pod: objectName.optional(), container: objectName.optional() });
 
-export const kubernetesSource = defineSource(["kubernetes"], kubernetesSchema, (group, clock, all) => {
-  const [first, ...others] = group.sources.filter(({ allow_writes }) => allow_writes);
-  const writable: Group | undefined = first && { ...group, sources: [first, ...others] };
-  return [...readTools(group, clock, all), ...(writable ? writeTools(writable, group, clock) : [])];
+export const kubernetesSource = defineSource({
+  types: ["kubernetes"],
+  schema: kubernetesSchema,
+  async probe(source, context) {
+    const { api, namespaces = [undefined], scope } = await openCluster(source, undefined, context);
+    for (const namespace of namespaces) await api.json(`${pathTo(PODS, namespace)}?limit=1`, z.object({}));
+    return `lists pods of ${scope}`;
+  },
+  tools(group, clock, all) {
+    const [first, ...others] = group.sources.filter(({ allow_writes }) => allow_writes);
+    const writable: Group | undefined = first && { ...group, sources: [first, ...others] };
+    return [...readTools(group, clock, all), ...(writable ? writeTools(writable, group, clock) : [])];
+  },
 });
 
 /**

@@ -4,7 +4,7 @@ import { checkSchema } from "../../../core/http/schemas.ts";
 import { Refusal } from "../../../core/util/errors.ts";
 import { ALERT_SEVERITIES } from "../../../ops/alerts/alert.ts";
 import { sendTestAlert } from "../../../ops/alerts/test-alerts.ts";
-import { examineSource } from "../../doctor/sources.ts";
+import { examineSource } from "../../../ops/sources/probe.ts";
 import type { Routes } from "../api.ts";
 
 const tags = ["Sources"];

@@ -1,9 +1,11 @@
-import { readdir, stat } from "node:fs/promises";
+import { access, constants, readdir, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { z } from "zod";
 import { filePath } from "../../../../core/config/fields.ts";
+import type { ProbeResult } from "../../../../core/features/finding.ts";
 import { describeError } from "../../../../core/util/errors.ts";
 import { matchesGlob } from "../../../../core/util/glob.ts";
+import { probeFailed } from "../../source.ts";
 import { SourceFailure } from "../../toolkit/survey.ts";
 import { FOLDER_OF_COPIES, namesBefore } from "./rotation.ts";
 
@@ -84,4 +86,11 @@ const namesIn = async (folder: string) => (await readdir(folder).catch(unlessAbs
 
 function unlessAbsent(error: NodeJS.ErrnoException): undefined {
   if (error.code !== "ENOENT" && error.code !== "ENOTDIR") throw error;
+}
+
+export async function probeFiles(source: { id: string; paths: string[] }): Promise<string | ProbeResult> {
+  const { files, gaps } = await findFiles(source);
+  const unreadable = (path: string) => gaps.push(`Cannot read ${path}. Give this user read access.`);
+  for (const { path } of files) await access(path, constants.R_OK).catch(() => unreadable(path));
+  return gaps.length > 0 ? probeFailed(...gaps) : `readable files: ${files.length}`;
 }

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { text } from "../../../../core/config/fields.ts";
 import { sourceFields } from "../../../clients/settings.ts";
 import { defineSource } from "../../source.ts";
-import { pathsField } from "../files/find.ts";
+import { pathsField, probeFiles } from "../files/find.ts";
 import { gcLogTool } from "./tool.ts";
 
 const schema = z.strictObject({
@@ -12,8 +12,13 @@ const schema = z.strictObject({
   ...sourceFields,
 });
 
-export const gcLogSource = defineSource(["gc_logs"], schema, ({ sources, runOn, suffix }, clock) => {
-  const logs = sources.map(({ id, paths, service = id }) => ({ id, paths, service }));
-  const tool = gcLogTool(logs, clock);
-  return [{ ...tool, name: tool.name + suffix, runOn }];
+export const gcLogSource = defineSource({
+  types: ["gc_logs"],
+  schema,
+  probe: probeFiles,
+  tools({ sources, runOn, suffix }, clock) {
+    const logs = sources.map(({ id, paths, service = id }) => ({ id, paths, service }));
+    const tool = gcLogTool(logs, clock);
+    return [{ ...tool, name: tool.name + suffix, runOn }];
+  },
 });

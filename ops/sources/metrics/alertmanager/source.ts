@@ -76,4 +76,12 @@ function readTool({ sources, runOn, suffix }: SourceGroup<AlertmanagerSettings>)
   });
 }
 
-export const alertmanagerSource = defineSource(["alertmanager"], alertmanagerSchema, (group) => [readTool(group)]);
+export const alertmanagerSource = defineSource({
+  types: ["alertmanager"],
+  schema: alertmanagerSchema,
+  async probe(source, context) {
+    await alertmanagerClient(source, context).silences();
+    return "lists its silences";
+  },
+  tools: (group) => [readTool(group)],
+});
