@@ -17,6 +17,8 @@ export interface Services {
   reception: Reception;
   /** What `/status` says of the models and of disabled tables. */
   statusLines: Worded<string[]>;
+  /** Those of the config, without any that plugins add. */
+  agentNames: string[];
   hasModel: boolean;
   publicUrl?: string;
   /** Investigations that one worker runs at once. */

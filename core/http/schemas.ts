@@ -121,3 +121,7 @@ export const errorSchema = z
 export const checkSchema = z
   .object({ result: z.enum(["ok", "failed", "unchecked"]), detail: z.string() })
   .meta({ id: "Check" });
+
+export const numberedSchema = evidenceSchema
+  .extend({ number: z.int(), tool: z.string(), createdAt: z.date() })
+  .meta({ id: "Evidence" });

@@ -1,4 +1,5 @@
 import { defineFeature } from "../../core/features/feature.ts";
+import { type AlertRoutesConfig, alertRoutes } from "./routes.ts";
 import { type AlertsConfig, alertSections } from "./senders/registry.ts";
 import { onceAlertsCanCome } from "./wake.ts";
 import { pageForLostWatchdogs } from "./watchdog.ts";
@@ -12,7 +13,8 @@ export const alertsFeature = defineFeature({
       check.agent(["alert_sources", id, "agent"], agent);
     }
   },
-  open: (runtime, config: AlertsConfig) => ({
+  open: (runtime, config: AlertRoutesConfig) => ({
+    routes: (server) => alertRoutes(server, runtime, config),
     startGatewayJobs: () => onceAlertsCanCome(runtime, config, () => pageForLostWatchdogs(runtime, config)),
   }),
 });

@@ -79,3 +79,19 @@ function showTest(runtime: Runtime, id: string, { deliver_to }: SourceKeys, word
     );
   return transact(runtime, (tx) => tellAdmins(tx, say, deliver_to.length > 0 ? deliver_to : undefined));
 }
+
+/** The table of the sender that a request names. */
+export function sourceNamed<Source>(
+  { disabled }: Runtime,
+  id: string,
+  sources: Record<string, Source>,
+  section: string,
+): Source {
+  const source = Object.hasOwn(sources, id) ? sources[id] : undefined;
+  if (source) return source;
+  // Senders drop what gets a 404, and keep what gets a 503.
+  if (disabled.some((table) => table.section === section && table.id === id)) {
+    throw new Refusal(503, "source_disabled", `[${section}.${id}] is disabled. The log says which secret it lacks.`);
+  }
+  throw new Refusal(404, "no_such_source", `There is no [${section}.${id}] table in the config.`);
+}

@@ -2,9 +2,9 @@ import { type Contribution, defineFeature } from "../../core/features/feature.ts
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import type { AlertsConfig } from "../alerts/senders/registry.ts";
 import { tellAdminsOfUnread } from "../alerts/unread/notify.ts";
-import type { ChangesConfig } from "./config.ts";
-import { changeSections } from "./config.ts";
+import { type ChangesConfig, changeSections } from "./config.ts";
 import { correlateChangesTool } from "./correlate.ts";
+import { changeRoutes } from "./routes.ts";
 import { recentChangesTool } from "./tool.ts";
 
 export const changesFeature = defineFeature({ name: "changes", config: changeSections, open });
@@ -13,6 +13,7 @@ function open(runtime: Runtime, config: ChangesConfig & AlertsConfig): Contribut
   const takesChanges = Object.keys(config.change_sources).length > 0;
   return {
     tools: takesChanges ? [recentChangesTool(runtime), correlateChangesTool(runtime)] : [],
+    routes: (server) => changeRoutes(server, runtime, config),
     startGatewayJobs() {
       if (takesChanges || Object.keys(config.alert_sources).length > 0) tellAdminsOfUnread(runtime);
     },

@@ -5,14 +5,14 @@ import { onceAlertsCanCome } from "../alerts/wake.ts";
 import type { CardConfig } from "../incidents/config.ts";
 import { diagnoseCommand, evidenceCommand } from "./commands.ts";
 import { conclude } from "./conclude.ts";
-import type { PlaybooksConfig } from "./config.ts";
-import { playbookSections } from "./config.ts";
+import { type PlaybooksConfig, playbookSections } from "./config.ts";
 import { diagnosisRunner } from "./diagnose.ts";
 import { investigateWorstFirst } from "./investigations.ts";
 import { lookAgainWhenDue } from "./looks.ts";
 import { loadPlaybooks } from "./playbooks/load.ts";
 import { recheckAfterWrites } from "./recheck.ts";
 import { tellOfRefusedRemedies } from "./remedy.ts";
+import { findingsRoutes } from "./routes.ts";
 
 export const diagnosisFeature = defineFeature({
   name: "diagnosis",
@@ -36,6 +36,7 @@ function open(
   return {
     // A process that serves one command line starts no jobs, and must still answer its own `/diagnose`.
     commands: [diagnoseCommand(config, playbooks, () => startConcluding(true)), evidenceCommand(config)],
+    routes: (server) => findingsRoutes(server, runtime),
     startGatewayJobs() {
       startConcluding(false);
       tellOfRefusedRemedies(runtime);

@@ -3,8 +3,9 @@ import type { References } from "../../core/config/references.ts";
 import { type Contribution, defineFeature } from "../../core/features/feature.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import { incidentCommands } from "./commands.ts";
-import type { ReviewConfig } from "./config.ts";
-import { incidentSections, type RoutingConfig } from "./config.ts";
+import { incidentSections, type ReviewConfig, type RoutingConfig } from "./config.ts";
+import { incidentReportRoutes } from "./report-routes.ts";
+import { incidentRoutes } from "./routes.ts";
 import { incidentTools } from "./tools.ts";
 
 export const incidentsFeature = defineFeature({
@@ -17,7 +18,14 @@ export const incidentsFeature = defineFeature({
 });
 
 function open(runtime: Runtime, config: ReviewConfig, { hasModel }: { hasModel: boolean }): Contribution {
-  return { commands: incidentCommands(config, hasModel), tools: incidentTools(runtime, config) };
+  return {
+    commands: incidentCommands(config, hasModel),
+    tools: incidentTools(runtime, config),
+    routes(server) {
+      incidentRoutes(server, runtime, config);
+      incidentReportRoutes(server, runtime, config);
+    },
+  };
 }
 
 function checkConfig({ alert_routes, alert_sources }: RoutingConfig, check: References, directory: Directory): void {

@@ -4,6 +4,7 @@ import type { Actor } from "../../core/chat/roles.ts";
 import type { Db } from "../../core/db/store.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { enqueue, openSession, type Session } from "../../core/sessions/sessions.ts";
+import { Refusal } from "../../core/util/errors.ts";
 import { type AlertRow, alerts, type Incident, incidents, timeline } from "./tables.ts";
 
 export const INVESTIGATIONS_JOB = "investigations";
@@ -96,4 +97,10 @@ export function listAlerts(db: Db, id: number, limit: number, afterKey = ""): Pr
     .where(and(eq(alerts.incidentId, id), gt(alerts.key, afterKey)))
     .orderBy(asc(alerts.key))
     .limit(limit);
+}
+
+/** For a route. */
+export function existing(incident: Incident | undefined): Incident {
+  if (incident) return incident;
+  throw new Refusal(404, "no_such_incident", "No incident has this number. GET /api/incidents lists them.");
 }

@@ -5,11 +5,13 @@ import { askAroundSilences } from "./after-silence.ts";
 import { handleDeliveries } from "./deliveries.ts";
 import { followConfig } from "./follow-config.ts";
 import type { IngestConfig } from "./hearing.ts";
+import { replayRoutes } from "./routes.ts";
 
 /** Turns stored alerts into incidents, and keeps those up to date. */
 export const ingestFeature = defineFeature({
   name: "ingest",
   open: (runtime, config: IngestConfig) => ({
+    routes: (server) => replayRoutes(server, runtime),
     startGatewayJobs: () =>
       onceAlertsCanCome(runtime, config, () => {
         followConfig(runtime, config);

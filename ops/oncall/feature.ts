@@ -3,13 +3,12 @@ import { hasRole } from "../../core/chat/roles.ts";
 import type { References } from "../../core/config/references.ts";
 import { type Contribution, defineFeature } from "../../core/features/feature.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
-import type { CardConfig } from "../incidents/config.ts";
-import { NO_ESCALATION, type RoutingConfig } from "../incidents/config.ts";
+import { type CardConfig, NO_ESCALATION, type RoutingConfig } from "../incidents/config.ts";
 import { onCallCommands } from "./commands.ts";
-import type { OnCallConfig } from "./config.ts";
-import { onCallSections } from "./config.ts";
+import { type OnCallConfig, onCallSections } from "./config.ts";
 import { escalateWhenDue } from "./escalate.ts";
 import { handOverWhenDue } from "./handover.ts";
+import { onCallRoutes } from "./routes.ts";
 import { onCallTools } from "./tools.ts";
 
 export const onCallFeature = defineFeature({
@@ -29,6 +28,7 @@ function open(
   return {
     commands: onCallCommands(config.rotas, publicUrl),
     tools: onCallTools(runtime, config, publicUrl),
+    routes: (server) => onCallRoutes(server, runtime, config, publicUrl),
     startGatewayJobs() {
       handOverWhenDue(runtime, config);
       escalateWhenDue(runtime, config);

@@ -8,10 +8,10 @@ import type { PlaybooksConfig } from "../diagnosis/config.ts";
 import type { ReportsConfig } from "../reports/config.ts";
 import { openPress } from "../reports/open-press.ts";
 import { scheduleCommand } from "./commands.ts";
-import type { SchedulesConfig } from "./config.ts";
-import { scheduleSections } from "./config.ts";
+import { type SchedulesConfig, scheduleSections } from "./config.ts";
 import { PREVIOUS } from "./definition.ts";
 import { claimDue } from "./due.ts";
+import { scheduleRoutes } from "./routes.ts";
 import { advanceRuns } from "./run/advance.ts";
 import { followConfig } from "./store.ts";
 import { scheduleTools } from "./tools.ts";
@@ -41,12 +41,18 @@ function checkConfig(config: SchedulesConfig & PlaybooksConfig, check: Reference
   }
 }
 
-function open(runtime: Runtime, config: SchedulesConfig & ReportsConfig, around: { publicUrl?: string }): Contribution {
+function open(
+  runtime: Runtime,
+  config: SchedulesConfig & ReportsConfig & { rotas: object },
+  around: { publicUrl?: string; agentNames: string[] },
+): Contribution {
   const press = openPress(runtime, config, around);
   const choices = { config, playbooks: press.playbooks() };
   return {
     commands: [scheduleCommand(choices)],
     tools: scheduleTools(runtime, choices),
+    routes: (server) =>
+      scheduleRoutes(server, runtime, choices, { agents: around.agentNames, rotas: Object.keys(config.rotas) }),
     startGatewayJobs() {
       claimEachSecond(runtime, config);
       advanceRuns(runtime, press);

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
-import { serviceSchema } from "../../src/http/routes/incident-schemas.ts";
 import { KUBELET, NODE_EXPORTER, podOf, STATE_METRICS } from "../../test/support/stack-labels.ts";
+import { serviceSchema } from "../incidents/schemas.ts";
 import { serviceOf } from "./catalogue.ts";
 
 const catalogueOf = (entries) =>

@@ -3,10 +3,10 @@ import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { SECOND_MS } from "../../core/util/clock.ts";
 import { alertmanagersOf } from "../clients/alertmanager/senders.ts";
 import { silenceCommands } from "./commands.ts";
-import type { SilencesConfig } from "./config.ts";
-import { silenceSections } from "./config.ts";
+import { type SilencesConfig, silenceSections } from "./config.ts";
 import { keepCopies } from "./copies/job.ts";
 import { followConfig } from "./follow-config.ts";
+import { silenceRoutes } from "./routes.ts";
 import { sweepNext } from "./sweep.ts";
 import { silenceTools } from "./tools.ts";
 
@@ -21,9 +21,13 @@ function open(runtime: Runtime, config: SilencesConfig): Contribution {
   const alertmanagers = alertmanagersOf(config);
   const hasAlerts =
     alertmanagers.length > 0 || Object.keys({ ...config.alert_sources, ...config.maintenance }).length > 0;
-  if (!hasAlerts) return { commands: silenceCommands(config) };
-  return {
+  const always: Contribution = {
     commands: silenceCommands(config),
+    routes: (server) => silenceRoutes(server, runtime, config),
+  };
+  if (!hasAlerts) return always;
+  return {
+    ...always,
     tools: silenceTools(runtime, config),
     startGatewayJobs() {
       sweepWhenDue(runtime, config);

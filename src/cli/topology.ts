@@ -2,8 +2,8 @@ import { createRedactor } from "../../core/redact/redact.ts";
 import { systemClock } from "../../core/util/clock.ts";
 import { grouped } from "../../core/util/collections.ts";
 import { show } from "../../ops/diagnosis/signals/figures.ts";
+import { type Topology, topologyOf } from "../../ops/sources/topology.ts";
 import { loadSettings } from "../config.ts";
-import { type Topology, topologyOf } from "../topology.ts";
 import type { Flags } from "./flags.ts";
 import { printable } from "./terminal.ts";
 

@@ -18,20 +18,11 @@ import { openAiRoutes } from "./openai/routes.ts";
 import { serveOpenApi } from "./openapi.ts";
 import { approvalRoutes } from "./routes/approvals.ts";
 import { boardRoutes } from "./routes/board.ts";
-import { changeRoutes } from "./routes/changes.ts";
-import { findingsRoutes } from "./routes/findings.ts";
-import { incidentRoutes } from "./routes/incidents.ts";
-import { intakeRoutes } from "./routes/intake.ts";
 import { type MetricsServices, serveMetrics } from "./routes/metrics.ts";
-import { onCallRoutes } from "./routes/oncall.ts";
 import { overviewRoutes } from "./routes/overview.ts";
 import { pluginRoutes } from "./routes/plugins.ts";
 import { recallRoutes } from "./routes/recall.ts";
-import { reportRoutes } from "./routes/reports.ts";
-import { responseTimeRoutes } from "./routes/response-times.ts";
-import { scheduleRoutes } from "./routes/schedules.ts";
 import { sessionRoutes } from "./routes/sessions.ts";
-import { silenceRoutes } from "./routes/silences.ts";
 import { skillRoutes } from "./routes/skills.ts";
 import { sourceRoutes } from "./routes/sources.ts";
 import { toolRoutes } from "./routes/tools.ts";
@@ -40,22 +31,13 @@ import { usageRoutes } from "./routes/usage.ts";
 import { dropUnreadAnswers } from "./unread.ts";
 
 const ROUTES = [
-  intakeRoutes,
   overviewRoutes,
   sessionRoutes,
-  incidentRoutes,
-  findingsRoutes,
-  silenceRoutes,
-  onCallRoutes,
-  changeRoutes,
   approvalRoutes,
   usageRoutes,
-  responseTimeRoutes,
   sourceRoutes,
   topologyRoutes,
   toolRoutes,
-  scheduleRoutes,
-  reportRoutes,
   recallRoutes,
   skillRoutes,
   boardRoutes,

@@ -2,12 +2,12 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { inLanguage } from "../../core/util/language.ts";
 import { cleanText } from "../../core/util/text.ts";
+import { serviceSchema } from "../../ops/incidents/schemas.ts";
 import { parseMatchers, parseMatchersAndReason } from "../../ops/labels/matcher-syntax.ts";
 import { compileMatchers, formatMatcher, formatMatchers, withService } from "../../ops/labels/matchers.ts";
 import { serviceOf } from "../../ops/services/catalogue.ts";
 import { translateWindow } from "../../ops/silences/copies/translate.ts";
 import { parseWindow } from "../../ops/silences/typed.ts";
-import { serviceSchema } from "../../src/http/routes/incident-schemas.ts";
 import { anyText, expectStorable, forAll, mangled } from "../support/properties.ts";
 
 const awkward = fc.oneof(

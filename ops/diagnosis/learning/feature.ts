@@ -2,8 +2,10 @@ import { defineFeature } from "../../../core/features/feature.ts";
 import type { ReviewConfig } from "../../incidents/config.ts";
 import type { PlaybooksConfig } from "../config.ts";
 import { archiveUnusedLessons } from "./archive.ts";
+import { causeRoutes } from "./cause-routes.ts";
 import { learningCommands } from "./commands.ts";
 import { type LearningConfig, learningSections } from "./config.ts";
+import { lessonRoutes } from "./lesson-routes.ts";
 import { studyEndedIncidents } from "./study.ts";
 
 export const learningFeature = defineFeature({
@@ -12,6 +14,10 @@ export const learningFeature = defineFeature({
   helpGroup: "incidents",
   open: (runtime, config: LearningConfig & PlaybooksConfig & ReviewConfig) => ({
     commands: learningCommands(config),
+    routes(server) {
+      lessonRoutes(server, runtime);
+      causeRoutes(server, runtime, config);
+    },
     startGatewayJobs() {
       if (Object.keys(config.alert_sources).length === 0) return;
       studyEndedIncidents(runtime, config);

@@ -7,12 +7,12 @@ import type { Actor } from "../../../core/chat/roles.ts";
 import { citedIn } from "../../../core/checks/evidence.ts";
 import { evidence } from "../../../core/checks/tables.ts";
 import { byUuid, listOf, mappedPage, page, paging, viewer, whole } from "../../../core/http/routes.ts";
+import { numberedSchema } from "../../../core/http/schemas.ts";
 import { transact } from "../../../core/runtime/runtime.ts";
 import { sessions } from "../../../core/sessions/tables.ts";
 import { visibleTo } from "../../../core/sessions/visibility.ts";
 import { Refusal } from "../../../core/util/errors.ts";
 import type { Routes } from "../api.ts";
-import { numberedSchema } from "./findings.ts";
 import { sessionTitle } from "./sessions.ts";
 
 const tags = ["Teams"];

@@ -9,11 +9,11 @@ import { reportChannels } from "../../../gateway/connections/health.ts";
 import { channelSchema } from "../../../gateway/connections/routes.ts";
 import { LIVE_STATUSES, listIncidents } from "../../../ops/incidents/incidents.ts";
 import { summaryOf } from "../../../ops/incidents/reports/summary.ts";
+import { incidentSchema } from "../../../ops/incidents/schemas.ts";
 import { incidents } from "../../../ops/incidents/tables.ts";
 import { allRotas, dutyOf } from "../../../ops/oncall/rotas.ts";
+import { dutySchema } from "../../../ops/oncall/routes.ts";
 import type { Routes } from "../api.ts";
-import { incidentSchema } from "./incident-schemas.ts";
-import { dutySchema } from "./oncall.ts";
 import { budgetSchema, budgetsToday } from "./usage.ts";
 
 const INCIDENTS_SHOWN = 20;

@@ -3,8 +3,6 @@ import { findSkill, readShelf } from "../../../agents/memory/skills/shelf.ts";
 import { readSkillFile } from "../../../agents/memory/skills/skill.ts";
 import { listOf } from "../../../core/http/routes.ts";
 import type { Routes } from "../api.ts";
-import { causeRoutes } from "./causes.ts";
-import { lessonRoutes } from "./lessons.ts";
 
 const tags = ["Skills"];
 const config = { role: "viewer" } as const;
@@ -13,8 +11,6 @@ const skill = z.object({ name: z.string(), description: z.string(), origin: z.st
 
 export const skillRoutes: Routes = async (server, services) => {
   const { crew, runtime } = services;
-  await lessonRoutes(server, services);
-  await causeRoutes(server, services);
 
   server.get(
     "/api/skills",

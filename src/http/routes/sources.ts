@@ -1,9 +1,7 @@
 import { z } from "zod";
-import { byName, listOf, operator, viewer, whole } from "../../../core/http/routes.ts";
+import { byName, listOf, viewer, whole } from "../../../core/http/routes.ts";
 import { checkSchema } from "../../../core/http/schemas.ts";
 import { Refusal } from "../../../core/util/errors.ts";
-import { ALERT_SEVERITIES } from "../../../ops/alerts/alert.ts";
-import { sendTestAlert } from "../../../ops/alerts/test-alerts.ts";
 import { examineSource } from "../../../ops/sources/probe.ts";
 import type { Routes } from "../api.ts";
 
@@ -82,31 +80,6 @@ export const sourceRoutes: Routes = async (server, { runtime, config }) => {
       if (!settings)
         throw new Refusal(404, "no_such_source", `There is no enabled [sources.${id}] table in the config.`);
       return runtime.redact(await examineSource(id, settings, config.worker.labels, runtime.redact));
-    },
-  );
-
-  const testing = {
-    description: "It is routed, paged and investigated like a real one. Resolve its incident afterwards.",
-    tags,
-    body: z.strictObject({ severity: z.enum(ALERT_SEVERITIES).optional().describe("Default: warning") }).nullish(),
-    response: { 202: z.object({ name: z.string().describe("The name of the alert") }) },
-  };
-
-  server.post(
-    "/api/alerts/test",
-    { config: operator, schema: { summary: "Send a test alert that needs no alert source", ...testing } },
-    async ({ body, actor }, reply) =>
-      reply.status(202).send({ name: await sendTestAlert(runtime, actor, { ...body }) }),
-  );
-
-  server.post(
-    "/api/alert-sources/:id/test",
-    { config: operator, schema: { summary: "Send a test alert", params: byName, ...testing } },
-    async ({ params: { id }, body, actor }, reply) => {
-      if (!Object.hasOwn(config.alert_sources, id)) {
-        throw new Refusal(404, "no_such_source", `There is no enabled [alert_sources.${id}] table in the config.`);
-      }
-      return reply.status(202).send({ name: await sendTestAlert(runtime, actor, { ...body, source: id }) });
     },
   );
 };

@@ -1,5 +1,5 @@
 import { viewer } from "../../../core/http/routes.ts";
-import { topologyOf, topologySchema } from "../../topology.ts";
+import { topologyOf, topologySchema } from "../../../ops/sources/topology.ts";
 import type { Routes } from "../api.ts";
 
 const schema = {

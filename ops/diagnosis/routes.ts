@@ -1,20 +1,19 @@
 import { and, desc, eq, gt, inArray, isNotNull, sql } from "drizzle-orm";
 import { z } from "zod";
-import type { Image } from "../../../core/chat/message.ts";
-import { evidence } from "../../../core/checks/tables.ts";
-import { listOf, mappedPage, paging, viewer, whole } from "../../../core/http/routes.ts";
-import { addressSchema, cardSchema, evidenceSchema } from "../../../core/http/schemas.ts";
-import { events } from "../../../core/mirror/tables.ts";
-import { transact } from "../../../core/runtime/runtime.ts";
-import { audienceOf } from "../../../core/sessions/audience.ts";
-import { familyOf } from "../../../core/sessions/visibility.ts";
-import { inLanguage, LANGUAGES } from "../../../core/util/language.ts";
-import { conclusionOf } from "../../../ops/diagnosis/findings/conclusion.ts";
-import { hindsightOf, similarIncidents } from "../../../ops/diagnosis/history/similar.ts";
-import { findIncident, keyOf } from "../../../ops/incidents/incidents.ts";
-import type { Routes } from "../api.ts";
-import { conclusionSchema } from "./conclusion-schema.ts";
-import { byIncident, existing } from "./incidents.ts";
+import type { Image } from "../../core/chat/message.ts";
+import { evidence } from "../../core/checks/tables.ts";
+import { listOf, mappedPage, paging, type Server, viewer, whole } from "../../core/http/routes.ts";
+import { addressSchema, cardSchema, numberedSchema } from "../../core/http/schemas.ts";
+import { events } from "../../core/mirror/tables.ts";
+import { type Runtime, transact } from "../../core/runtime/runtime.ts";
+import { audienceOf } from "../../core/sessions/audience.ts";
+import { familyOf } from "../../core/sessions/visibility.ts";
+import { inLanguage, LANGUAGES } from "../../core/util/language.ts";
+import { existing, findIncident, keyOf } from "../incidents/incidents.ts";
+import { byIncident } from "../incidents/schemas.ts";
+import { conclusionOf } from "./findings/conclusion.ts";
+import { conclusionSchema } from "./findings/schema.ts";
+import { hindsightOf, similarIncidents } from "./history/similar.ts";
 
 const about = { tags: ["Incidents"], params: byIncident };
 const worded = { ...about, querystring: z.object({ language: z.enum(LANGUAGES).default("en") }) };
@@ -43,11 +42,7 @@ const findingsSchema = z
   })
   .meta({ id: "Findings" });
 
-export const numberedSchema = evidenceSchema
-  .extend({ number: z.int(), tool: z.string(), createdAt: z.date() })
-  .meta({ id: "Evidence" });
-
-export const findingsRoutes: Routes = async (server, { runtime }) => {
+export function findingsRoutes(server: Server, runtime: Runtime): void {
   const { db } = runtime;
   const read = async (id: number) => existing(await findIncident(db, id));
 
@@ -181,4 +176,4 @@ export const findingsRoutes: Routes = async (server, { runtime }) => {
       return whole(id ? await transact(runtime, (tx) => audienceOf(tx, { id, key: keyOf(incident) })) : []);
     },
   );
-};
+}

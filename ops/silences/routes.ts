@@ -1,25 +1,17 @@
 import { z } from "zod";
-import { listOf, mappedPage, noContent, operator, paging, viewer } from "../../../core/http/routes.ts";
-import { transact } from "../../../core/runtime/runtime.ts";
-import { Refusal } from "../../../core/util/errors.ts";
-import { inLanguage, type Translate, type Worded } from "../../../core/util/language.ts";
-import { lockIncident } from "../../../ops/incidents/incidents.ts";
-import { formatMatcher } from "../../../ops/labels/matchers.ts";
-import type { Coverage } from "../../../ops/silences/coverage.ts";
-import { describeBreadth, describeCoverage } from "../../../ops/silences/coverage-words.ts";
-import {
-  assessWindow,
-  planWindow,
-  rowNumber,
-  silenceRequest,
-  termsOf,
-  windowRequest,
-} from "../../../ops/silences/requests.ts";
-import { endSilence, listSilences, silenceIncident } from "../../../ops/silences/silences.ts";
-import type { Silence } from "../../../ops/silences/tables.ts";
-import { paragraphs } from "../../../ops/silences/wording.ts";
-import type { Routes } from "../api.ts";
-import { existing } from "./incidents.ts";
+import { listOf, mappedPage, noContent, operator, paging, type Server, viewer } from "../../core/http/routes.ts";
+import { type Runtime, transact } from "../../core/runtime/runtime.ts";
+import { Refusal } from "../../core/util/errors.ts";
+import { inLanguage, type Translate, type Worded } from "../../core/util/language.ts";
+import { existing, lockIncident } from "../incidents/incidents.ts";
+import { formatMatcher } from "../labels/matchers.ts";
+import type { SilencesConfig } from "./config.ts";
+import type { Coverage } from "./coverage.ts";
+import { describeBreadth, describeCoverage } from "./coverage-words.ts";
+import { assessWindow, planWindow, rowNumber, silenceRequest, termsOf, windowRequest } from "./requests.ts";
+import { endSilence, listSilences, silenceIncident } from "./silences.ts";
+import type { Silence } from "./tables.ts";
+import { paragraphs } from "./wording.ts";
 
 const tags = ["Silences"];
 const params = z.object({ id: z.coerce.number().pipe(rowNumber) });
@@ -75,7 +67,7 @@ function unlessRefused<Done extends object>(
   return outcome;
 }
 
-export const silenceRoutes: Routes = async (server, { runtime, config }) => {
+export function silenceRoutes(server: Server, runtime: Runtime, config: SilencesConfig): void {
   server.get(
     "/api/silences",
     {
@@ -167,4 +159,4 @@ export const silenceRoutes: Routes = async (server, { runtime, config }) => {
       return reply.status(201).send(show(unlessRefused(outcome, 409, "incident_over").silence));
     },
   );
-};
+}

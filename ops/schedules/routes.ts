@@ -1,17 +1,16 @@
 import { z } from "zod";
-import { agentNames } from "../../../agents/roster/config.ts";
-import { type Actor, hasRole } from "../../../core/chat/roles.ts";
-import { didYouMean } from "../../../core/config/suggest.ts";
-import { theRow } from "../../../core/db/rows.ts";
-import { listOf, mappedPage, operator, paging, viewer } from "../../../core/http/routes.ts";
-import { DELIVERY_STATES } from "../../../core/outbox/tables.ts";
-import { type Tx, transact } from "../../../core/runtime/runtime.ts";
-import { inLanguage } from "../../../core/util/language.ts";
-import { checkTiming, definitionFields, scheduleName, timingFields } from "../../../ops/schedules/definition.ts";
-import { isOverdue, runNow } from "../../../ops/schedules/due.ts";
-import { historyOf, latestRuns, type RunRecord } from "../../../ops/schedules/history.ts";
-import { seenBy } from "../../../ops/schedules/privacy.ts";
-import { refusedFor } from "../../../ops/schedules/refusal.ts";
+import { type Actor, hasRole } from "../../core/chat/roles.ts";
+import { didYouMean } from "../../core/config/suggest.ts";
+import { theRow } from "../../core/db/rows.ts";
+import { listOf, mappedPage, operator, paging, type Server, viewer } from "../../core/http/routes.ts";
+import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
+import { inLanguage } from "../../core/util/language.ts";
+import { checkTiming, definitionFields, scheduleName, timingFields } from "./definition.ts";
+import { isOverdue, runNow } from "./due.ts";
+import { historyOf, latestRuns, type RunRecord } from "./history.ts";
+import { seenBy } from "./privacy.ts";
+import { refusedFor } from "./refusal.ts";
+import { choicesSchema, detailSchema, editSchema, runSchema, scheduleSchema, timesSchema } from "./schemas.ts";
 import {
   createSchedule,
   deleteSchedule,
@@ -21,67 +20,14 @@ import {
   listSchedules,
   pauseSchedule,
   resumeSchedule,
-} from "../../../ops/schedules/store.ts";
-import { ENDINGS, type Schedule, STAGES } from "../../../ops/schedules/tables.ts";
-import { calendarOf, nextTimes } from "../../../ops/schedules/timing.ts";
-import { ownerFor, playbooksOf, vet, withChanges } from "../../../ops/schedules/vet.ts";
-import { comingTimes, TIMES_SHOWN, timeInWords } from "../../../ops/schedules/wording.ts";
-import type { Routes } from "../api.ts";
+} from "./store.ts";
+import type { Schedule } from "./tables.ts";
+import { calendarOf, nextTimes } from "./timing.ts";
+import { type Choices, ownerFor, vet, withChanges } from "./vet.ts";
+import { comingTimes, TIMES_SHOWN, timeInWords } from "./wording.ts";
 
 const tags = ["Schedules"];
 const params = z.object({ id: scheduleName.describe("Its id or its name") });
-
-const [text, texts] = [z.string().optional(), z.array(z.string())];
-const stored = z.object({
-  ...{ cron: text, every: text, at: text, timezone: z.string(), skipDates: texts, prompt: text, playbook: text },
-  ...{ deliverTo: texts, sees: texts, timeout: text, agent: z.string(), owner: text },
-  deliverWhen: definitionFields.deliverWhen.unwrap(),
-});
-
-const changes = z
-  .strictObject({
-    ...stored.shape,
-    ...{ cron: text.nullable(), every: text.nullable(), at: text.nullable(), timeout: text.nullable() },
-    ...{ prompt: text.nullable(), playbook: text.nullable(), owner: text.nullable() },
-  })
-  .partial();
-
-const runItem = z.object({
-  id: z.uuid().describe("Also the id of its report, once it has succeeded"),
-  dueAt: z.date(),
-  state: z.enum([...STAGES, ...ENDINGS]),
-  late: z.boolean(),
-  askedBy: z.string().nullable().describe("Who ran it by hand"),
-  startedAt: z.date(),
-  durationMs: z.number().nullable(),
-  tokens: z.number(),
-  costUsd: z.number().nullable().describe("Null where the model's price is not known"),
-  costEstimated: z.boolean().describe("The price, or the count of tokens, is an estimate"),
-  output: z.string().nullable(),
-  error: z.string().nullable(),
-  sessionId: z.uuid().nullable(),
-  delivery: z.enum([...DELIVERY_STATES, "none"]).describe("The worst of its deliveries"),
-  deliveries: z.array(
-    z.object({ id: z.uuid(), to: z.string(), state: z.enum(DELIVERY_STATES), error: z.string().nullable() }),
-  ),
-});
-
-const item = stored.extend({
-  id: z.uuid(),
-  name: z.string(),
-  state: z.enum(["active", "paused", "finished"]),
-  pausedBecause: z.string().nullable(),
-  inConfig: z.boolean().describe("It can be edited and deleted only in the config"),
-  nextRunAt: z.date().nullable(),
-  overdue: z.boolean(),
-  failures: z.number().describe("In a row"),
-  createdBy: z.string(),
-  createdAt: z.date(),
-  lastRun: runItem.omit({ output: true }).nullable(),
-});
-
-const times = z.array(z.object({ at: z.date(), en: z.string(), zh: z.string() }));
-const detail = item.extend({ nextRuns: times });
 
 const inWords = (timezone: string) => (at: Date) => ({
   at,
@@ -89,15 +35,18 @@ const inWords = (timezone: string) => (at: Date) => ({
   zh: timeInWords(at, timezone, inLanguage("zh")),
 });
 
-export const scheduleRoutes: Routes = async (server, { runtime, config }) => {
-  const { db, clock } = runtime;
-  const [playbooks, agents] = [playbooksOf(config), agentNames(config)];
-
+export function scheduleRoutes(
+  server: Server,
+  runtime: Runtime,
+  { config, playbooks }: Choices,
+  { agents, rotas }: Record<"agents" | "rotas", string[]>,
+): void {
+  const { db, clock, directory } = runtime;
   const targets = [
-    ...Object.keys(config.channels).map((channel) => `${channel}:`),
-    ...Object.keys(config.rooms).map((room) => `room:${room}`),
-    ...Object.keys(config.rotas).map((rota) => `oncall:${rota}`),
-    ...Object.entries(config.people).flatMap(([name, { accounts }]) => (accounts.length > 0 ? `person:${name}` : [])),
+    ...[...directory.channels.keys()].flatMap((id) => (directory.disabledChannels.includes(id) ? [] : `${id}:`)),
+    ...[...directory.rooms.keys()].map((room) => `room:${room}`),
+    ...rotas.map((rota) => `oncall:${rota}`),
+    ...[...directory.people.values()].flatMap(({ name, accounts }) => (accounts.length > 0 ? `person:${name}` : [])),
   ];
 
   const showRun = (run: RunRecord) => ({
@@ -106,7 +55,7 @@ export const scheduleRoutes: Routes = async (server, { runtime, config }) => {
     sessionId: run.commission?.sessionId ?? null,
   });
 
-  function show(schedule: Schedule, latest: Map<string, RunRecord>): z.input<typeof item> {
+  function show(schedule: Schedule, latest: Map<string, RunRecord>): z.input<typeof scheduleSchema> {
     const { id, definition, paused, nextRunAt } = schedule;
     const run = latest.get(id);
     return {
@@ -138,7 +87,7 @@ export const scheduleRoutes: Routes = async (server, { runtime, config }) => {
     "/api/schedules",
     {
       config: viewer,
-      schema: { summary: "List schedules", tags, querystring: paging, response: { 200: listOf(item) } },
+      schema: { summary: "List schedules", tags, querystring: paging, response: { 200: listOf(scheduleSchema) } },
     },
     async ({ query: { limit, cursor }, actor }) => {
       const rows = await listSchedules(db, seenBy(actor), limit, cursor);
@@ -155,7 +104,7 @@ export const scheduleRoutes: Routes = async (server, { runtime, config }) => {
   const draft = z.strictObject({ name: scheduleName, ...definitionFields });
   server.post(
     "/api/schedules",
-    { config: operator, schema: { summary: "Create a schedule", tags, body: draft, response: { 201: detail } } },
+    { config: operator, schema: { summary: "Create a schedule", tags, body: draft, response: { 201: detailSchema } } },
     async ({ body: { name, ...asked }, actor }, reply) => {
       const schedule = await transact(runtime, async (tx) =>
         createSchedule(tx, actor, name, await vetted(tx, actor, { owner: ownerFor(tx, actor), ...asked })),
@@ -172,7 +121,7 @@ export const scheduleRoutes: Routes = async (server, { runtime, config }) => {
         summary: "Say when a draft schedule would run",
         tags,
         body: z.object(timingFields).superRefine(checkTiming),
-        response: { 200: z.object({ timezone: z.string(), nextRuns: times }) },
+        response: { 200: z.object({ timezone: z.string(), nextRuns: timesSchema }) },
       },
     },
     async ({ body }) => {
@@ -183,15 +132,9 @@ export const scheduleRoutes: Routes = async (server, { runtime, config }) => {
     },
   );
 
-  const choices = z.object({
-    playbooks: texts,
-    agents: texts,
-    targets: texts.describe("Those that the config names, and `CHANNEL:` for a chat to follow. Empty below operator"),
-    timezone: z.string().describe("The default"),
-  });
   server.get(
     "/api/schedule-choices",
-    { config: viewer, schema: { summary: "List what a schedule may name", tags, response: { 200: choices } } },
+    { config: viewer, schema: { summary: "List what a schedule may name", tags, response: { 200: choicesSchema } } },
     async ({ actor }) => ({
       playbooks,
       agents,
@@ -202,7 +145,7 @@ export const scheduleRoutes: Routes = async (server, { runtime, config }) => {
 
   server.get(
     "/api/schedules/:id",
-    { config: viewer, schema: { summary: "Show a schedule", tags, params, response: { 200: detail } } },
+    { config: viewer, schema: { summary: "Show a schedule", tags, params, response: { 200: detailSchema } } },
     async ({ params, actor }) => showInFull(await findSchedule(db, seenBy(actor), params.id)),
   );
 
@@ -214,8 +157,8 @@ export const scheduleRoutes: Routes = async (server, { runtime, config }) => {
         summary: "Edit a schedule; null clears a field",
         tags,
         params,
-        body: changes,
-        response: { 200: detail },
+        body: editSchema,
+        response: { 200: detailSchema },
       },
     },
     async ({ params, body, actor }) =>
@@ -241,7 +184,7 @@ export const scheduleRoutes: Routes = async (server, { runtime, config }) => {
   ] as const) {
     server.post(
       `/api/schedules/:id/${verb}`,
-      { config: operator, schema: { summary, tags, params, response: { 200: detail } } },
+      { config: operator, schema: { summary, tags, params, response: { 200: detailSchema } } },
       async ({ params, actor }) =>
         showInFull(await change(actor, params.id, (tx, schedule) => apply(tx, actor, schedule))),
     );
@@ -249,7 +192,7 @@ export const scheduleRoutes: Routes = async (server, { runtime, config }) => {
 
   server.post(
     "/api/schedules/:id/run",
-    { config: operator, schema: { summary: "Run a schedule now", tags, params, response: { 202: runItem } } },
+    { config: operator, schema: { summary: "Run a schedule now", tags, params, response: { 202: runSchema } } },
     async ({ params, actor }, reply) => {
       const run = await change(actor, params.id, async (tx, schedule) => {
         await runNow(tx, actor, schedule);
@@ -268,7 +211,7 @@ export const scheduleRoutes: Routes = async (server, { runtime, config }) => {
         tags,
         params,
         querystring: paging,
-        response: { 200: listOf(runItem) },
+        response: { 200: listOf(runSchema) },
       },
     },
     async ({ params, query: { limit, cursor }, actor }) => {
@@ -281,4 +224,4 @@ export const scheduleRoutes: Routes = async (server, { runtime, config }) => {
       );
     },
   );
-};
+}

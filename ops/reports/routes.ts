@@ -1,14 +1,14 @@
 import { z } from "zod";
-import { byUuid, listOf, mappedPage, paging, viewer } from "../../../core/http/routes.ts";
-import { later } from "../../../core/util/clock.ts";
-import { Refusal } from "../../../core/util/errors.ts";
-import { inLanguage, LANGUAGES } from "../../../core/util/language.ts";
-import { readLink, signedLink, signingKey } from "../../../ops/reports/links.ts";
-import { PAGE_HEADERS, refusalPage } from "../../../ops/reports/page/frame.ts";
-import { reportPage } from "../../../ops/reports/page/page.ts";
-import { findReport, listReports } from "../../../ops/reports/reports.ts";
-import { TONES } from "../../../ops/reports/sheet.ts";
-import type { Routes } from "../api.ts";
+import { byUuid, listOf, mappedPage, paging, type Server, viewer } from "../../core/http/routes.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
+import { later } from "../../core/util/clock.ts";
+import { Refusal } from "../../core/util/errors.ts";
+import { inLanguage, LANGUAGES } from "../../core/util/language.ts";
+import { readLink, signedLink, signingKey } from "./links.ts";
+import { PAGE_HEADERS, refusalPage } from "./page/frame.ts";
+import { reportPage } from "./page/page.ts";
+import { findReport, listReports } from "./reports.ts";
+import { TONES } from "./sheet.ts";
 
 const tags = ["Reports"];
 const language = z.enum(LANGUAGES);
@@ -27,7 +27,7 @@ const reportItem = z.object({
 
 const STATUSES = { altered: 403, expired: 410, gone: 404 };
 
-export const reportRoutes: Routes = async (server, { runtime, config }) => {
+export function reportRoutes(server: Server, runtime: Runtime, linkLifetimeMs: number, publicUrl?: string): void {
   const { db, clock, log } = runtime;
 
   server.get(
@@ -66,8 +66,8 @@ export const reportRoutes: Routes = async (server, { runtime, config }) => {
       const report = await findReport(db, params.id);
       if (!report || (report.isPrivate && actor.role !== "admin"))
         throw new Refusal(404, "no_such_report", "No report has this id. GET /api/reports lists them.");
-      const expiresAt = later(clock.now(), config.reports.link_lifetime);
-      const url = signedLink(await signingKey(runtime, db), report.id, expiresAt, config.server.public_url);
+      const expiresAt = later(clock.now(), linkLifetimeMs);
+      const url = signedLink(await signingKey(runtime, db), report.id, expiresAt, publicUrl);
       return { url: lang ? `${url}?lang=${lang}` : url, expiresAt };
     },
   );
@@ -98,4 +98,4 @@ export const reportRoutes: Routes = async (server, { runtime, config }) => {
       return reply.headers(PAGE_HEADERS).send(body);
     },
   );
-};
+}

@@ -1,8 +1,12 @@
 import { z } from "zod";
-import { listOf, page, paging, plainText, viewer } from "../../../core/http/routes.ts";
-import { listChanges } from "../../../ops/changes/changes.ts";
-import { CHANGE_KINDS, CHANGE_STATUSES } from "../../../ops/changes/tables.ts";
-import type { Routes } from "../api.ts";
+import { callbackOf, intake, withRawBodies } from "../../core/http/callbacks.ts";
+import { listOf, page, paging, plainText, type Server, viewer } from "../../core/http/routes.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
+import { sourceNamed } from "../alerts/intake.ts";
+import { listChanges } from "./changes.ts";
+import type { ChangesConfig } from "./config.ts";
+import { acceptChanges } from "./intake.ts";
+import { CHANGE_KINDS, CHANGE_STATUSES } from "./tables.ts";
 
 const instant = z.iso
   .datetime({ offset: true, error: "must be a time such as 2026-03-01T09:30:00Z" })
@@ -33,10 +37,22 @@ const schema = {
   response: { 200: listOf(changeSchema) },
 };
 
-export const changeRoutes: Routes = async (server, { runtime }) => {
+export function changeRoutes(server: Server, runtime: Runtime, config: ChangesConfig): void {
+  withRawBodies(server, (raw) =>
+    raw.post("/changes/:id", intake("Take in deploys and other changes"), async (request) => {
+      const { id } = request.params;
+      return acceptChanges(
+        runtime,
+        id,
+        sourceNamed(runtime, id, config.change_sources, "change_sources"),
+        callbackOf(request),
+      );
+    }),
+  );
+
   server.get("/api/changes", { config: viewer, schema }, async ({ query }) => {
     const { from = new Date(0), to = runtime.clock.now(), service, limit, cursor } = query;
     const rows = await listChanges(runtime.db, { from, to, services: service ? [service] : [], limit, cursor });
     return page(rows, limit, ({ id }) => id);
   });
-};
+}

@@ -1,23 +1,23 @@
 import { z } from "zod";
-import { answerIn, listOf, noContent, operator, byName as params, viewer } from "../../../core/http/routes.ts";
-import { type Tx, transact } from "../../../core/runtime/runtime.ts";
-import { later } from "../../../core/util/clock.ts";
-import { Refusal } from "../../../core/util/errors.ts";
-import { sameSecret } from "../../../core/util/secrets.ts";
-import { calendarLink, calendarOf, replaceCalendarLink } from "../../../ops/oncall/calendar.ts";
-import { leaveNote, noteText } from "../../../ops/oncall/handover.ts";
-import { addOverride, overrideId, overrideRequest, removeOverride } from "../../../ops/oncall/overrides.ts";
 import {
-  allRotas,
-  dutyOf,
-  LOOK_AHEAD_MS,
-  type NamedRota,
-  rotaNamed,
-  scheduleOf,
-  stateOf,
-} from "../../../ops/oncall/rotas.ts";
-import { escalations } from "../../../ops/oncall/tables.ts";
-import type { Routes } from "../api.ts";
+  answerIn,
+  listOf,
+  noContent,
+  operator,
+  byName as params,
+  type Server,
+  viewer,
+} from "../../core/http/routes.ts";
+import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
+import { later } from "../../core/util/clock.ts";
+import { Refusal } from "../../core/util/errors.ts";
+import { sameSecret } from "../../core/util/secrets.ts";
+import { calendarLink, calendarOf, replaceCalendarLink } from "./calendar.ts";
+import type { OnCallConfig } from "./config.ts";
+import { leaveNote, noteText } from "./handover.ts";
+import { addOverride, overrideId, overrideRequest, removeOverride } from "./overrides.ts";
+import { allRotas, dutyOf, LOOK_AHEAD_MS, type NamedRota, rotaNamed, scheduleOf, stateOf } from "./rotas.ts";
+import { escalations } from "./tables.ts";
 
 const tags = ["On call"];
 
@@ -56,13 +56,13 @@ const escalationSchema = z
   })
   .meta({ id: "Escalation" });
 
-export const onCallRoutes: Routes = async (server, { runtime, config }) => {
+export function onCallRoutes(server: Server, runtime: Runtime, config: OnCallConfig, publicUrl?: string): void {
   const { db, clock } = runtime;
   const named = (id: string) => rotaNamed(config.rotas, id);
 
   async function show(tx: Tx, rota: NamedRota) {
     const { id, people, timezone, shift, handover, start } = rota;
-    const calendarUrl = await calendarLink(tx, rota, config.server.public_url);
+    const calendarUrl = await calendarLink(tx, rota, publicUrl);
     const notes = (await stateOf(tx, id))?.notes;
     return { id, people, timezone, shift, handover, start, ...(await dutyOf(tx, rota, tx.now)), notes, calendarUrl };
   }
@@ -193,4 +193,4 @@ export const onCallRoutes: Routes = async (server, { runtime, config }) => {
       return reply.type("text/calendar; charset=utf-8").send(await calendarOf(db, named(id), clock.now()));
     },
   );
-};
+}

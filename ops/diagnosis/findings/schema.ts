@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { CONFIDENCES } from "../../../ops/diagnosis/ranking/standing.ts";
+import { CONFIDENCES } from "../ranking/standing.ts";
 
 const time = z.string().meta({ format: "date-time" });
 

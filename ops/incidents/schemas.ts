@@ -1,7 +1,8 @@
 import { z } from "zod";
-import { ALERT_SEVERITIES } from "../../../ops/alerts/alert.ts";
-import { DERIVED_KINDS } from "../../../ops/incidents/reports/events.ts";
-import { ALERT_STATES, INCIDENT_STATUSES, TIMELINE_KINDS } from "../../../ops/incidents/tables.ts";
+import { ALERT_SEVERITIES } from "../alerts/alert.ts";
+import { incidentNumber } from "./incidents.ts";
+import { DERIVED_KINDS } from "./reports/events.ts";
+import { ALERT_STATES, INCIDENT_STATUSES, TIMELINE_KINDS } from "./tables.ts";
 
 const severity = z.enum(ALERT_SEVERITIES).meta({ id: "Severity" });
 const labels = z.record(z.string(), z.string());
@@ -72,3 +73,5 @@ export const serviceSchema = z
     liveIncidents: z.array(z.int()),
   })
   .meta({ id: "Service" });
+
+export const byIncident = z.object({ id: z.coerce.number("must be an incident's number").pipe(incidentNumber) });

@@ -1,11 +1,12 @@
 import { z } from "zod";
 import type { Db } from "../../../core/db/store.ts";
-import { listOf, mappedPage, paging } from "../../../core/http/routes.ts";
+import { listOf, mappedPage, operator, paging, type Server, viewer } from "../../../core/http/routes.ts";
 import { tellAdmins } from "../../../core/outbox/post.ts";
-import { transact } from "../../../core/runtime/runtime.ts";
+import { type Runtime, transact } from "../../../core/runtime/runtime.ts";
 import { Refusal } from "../../../core/util/errors.ts";
 import { inLanguage } from "../../../core/util/language.ts";
-import { lessonCard } from "../../../ops/diagnosis/learning/cards.ts";
+import { STANDINGS } from "../playbooks/known-causes.ts";
+import { lessonCard } from "./cards.ts";
 import {
   DECISIONS,
   decide,
@@ -17,13 +18,10 @@ import {
   recordOf,
   stateOf,
   versionsOf,
-} from "../../../ops/diagnosis/learning/lessons.ts";
-import type { Lesson } from "../../../ops/diagnosis/learning/tables.ts";
-import { STANDINGS } from "../../../ops/diagnosis/playbooks/known-causes.ts";
-import type { Routes } from "../api.ts";
+} from "./lessons.ts";
+import type { Lesson } from "./tables.ts";
 
 const tags = ["Skills"];
-const viewer = { role: "viewer" } as const;
 const number = z.coerce
   .number()
   .int()
@@ -74,7 +72,7 @@ async function theLesson(...lookup: Parameters<typeof findLesson>): Promise<Less
   return lesson;
 }
 
-export const lessonRoutes: Routes = async (server, { runtime }) => {
+export function lessonRoutes(server: Server, runtime: Runtime): void {
   const { db } = runtime;
 
   server.get(
@@ -121,7 +119,7 @@ export const lessonRoutes: Routes = async (server, { runtime }) => {
   server.post(
     "/api/lessons/:id/versions",
     {
-      config: { role: "operator" },
+      config: operator,
       schema: {
         summary: "Propose an edit, which waits for an admin",
         ...{ tags, params, response },
@@ -169,4 +167,4 @@ export const lessonRoutes: Routes = async (server, { runtime }) => {
         return show(tx, decided);
       }),
   );
-};
+}

@@ -1,7 +1,5 @@
 import { z } from "zod";
-import { withPlainSlashes } from "../../../core/chat/command-marks.ts";
 import {
-  answerIn,
   dateOrTime,
   listOf,
   mappedPage,
@@ -9,40 +7,23 @@ import {
   pageSize,
   paging,
   plainText,
+  type Server,
   viewer,
-} from "../../../core/http/routes.ts";
-import { type Tx, transact } from "../../../core/runtime/runtime.ts";
-import { Refusal } from "../../../core/util/errors.ts";
-import { inLanguage, LANGUAGES, type Worded } from "../../../core/util/language.ts";
-import { ALERT_SEVERITIES } from "../../../ops/alerts/alert.ts";
-import {
-  acknowledge,
-  addNote,
-  assign,
-  assigneeNamed,
-  noSuchPerson,
-  noteSchema,
-  resolve,
-} from "../../../ops/incidents/actions.ts";
-import {
-  findIncident,
-  incidentNumber,
-  listAlerts,
-  listIncidents,
-  lockIncident,
-} from "../../../ops/incidents/incidents.ts";
-import { draftPostmortem } from "../../../ops/incidents/reports/postmortem.ts";
-import { listServices } from "../../../ops/incidents/reports/services.ts";
-import { alertSummaryOf, summaryOf } from "../../../ops/incidents/reports/summary.ts";
-import { timelineOf } from "../../../ops/incidents/reports/timeline.ts";
-import { INCIDENT_STATUSES, type Incident } from "../../../ops/incidents/tables.ts";
-import type { Routes } from "../api.ts";
-import { alertSchema, entrySchema, incidentSchema, serviceSchema } from "./incident-schemas.ts";
+} from "../../core/http/routes.ts";
+import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
+import { Refusal } from "../../core/util/errors.ts";
+import { inLanguage, type Worded } from "../../core/util/language.ts";
+import { ALERT_SEVERITIES } from "../alerts/alert.ts";
+import { acknowledge, addNote, assign, assigneeNamed, noSuchPerson, noteSchema, resolve } from "./actions.ts";
+import type { ReviewConfig } from "./config.ts";
+import { existing, findIncident, listAlerts, listIncidents, lockIncident } from "./incidents.ts";
+import { alertSummaryOf, summaryOf } from "./reports/summary.ts";
+import { alertSchema, byIncident, incidentSchema } from "./schemas.ts";
+import { INCIDENT_STATUSES, type Incident } from "./tables.ts";
 
 const tags = ["Incidents"];
 const english = inLanguage("en");
 
-export const byIncident = z.object({ id: z.coerce.number("must be an incident's number").pipe(incidentNumber) });
 const someOf = <Value extends string>(values: readonly Value[]) =>
   z
     .string()
@@ -73,13 +54,8 @@ const acting = {
   response: { 200: incidentSchema.extend({ message: z.string().describe("What was done, in words") }) },
 };
 
-export function existing(incident: Incident | undefined): Incident {
-  if (incident) return incident;
-  throw new Refusal(404, "no_such_incident", "No incident has this number. GET /api/incidents lists them.");
-}
-
-export const incidentRoutes: Routes = async (server, { runtime, config }) => {
-  const { db, clock, redact, directory } = runtime;
+export function incidentRoutes(server: Server, runtime: Runtime, config: ReviewConfig): void {
+  const { db, directory } = runtime;
   const read = async (id: number) => existing(await findIncident(db, id));
   const act = (id: number, deed: (tx: Tx, incident: Incident) => Promise<Worded<string>>) =>
     transact(runtime, async (tx) => {
@@ -132,42 +108,6 @@ export const incidentRoutes: Routes = async (server, { runtime, config }) => {
     },
   );
 
-  server.get(
-    "/api/incidents/:id/timeline",
-    {
-      config: viewer,
-      schema: {
-        summary: "An incident's timeline, oldest first",
-        ...one,
-        querystring: paging,
-        response: { 200: listOf(entrySchema) },
-      },
-    },
-    async ({ params, query: { limit, cursor = 0 } }) => {
-      const entries = await timelineOf(db, config, await read(params.id), clock.now());
-      const end = cursor + limit;
-      return { items: entries.slice(cursor, end), next: end < entries.length ? String(end) : null };
-    },
-  );
-
-  server.get(
-    "/api/incidents/:id/postmortem",
-    {
-      config: viewer,
-      schema: {
-        summary: "A draft of an incident's review",
-        ...one,
-        querystring: z.object({ language: z.enum(LANGUAGES).default("en") }),
-        response: answerIn("text/markdown"),
-      },
-    },
-    async ({ params, query }, reply) => {
-      const draft = await draftPostmortem(db, config, await read(params.id), clock.now());
-      const text = withPlainSlashes(redact(draft(inLanguage(query.language))));
-      return reply.type("text/markdown; charset=utf-8").send(`${text}\n`);
-    },
-  );
-
   for (const [name, deed] of Object.entries({ acknowledge, resolve })) {
     const summary = deed === acknowledge ? "Acknowledge an incident" : "Resolve an incident";
     server.post(
@@ -198,16 +138,4 @@ export const incidentRoutes: Routes = async (server, { runtime, config }) => {
     },
     ({ params, body, actor }) => act(params.id, (tx, incident) => addNote(tx, config, incident, actor, body.text)),
   );
-
-  server.get(
-    "/api/services",
-    {
-      config: viewer,
-      schema: { summary: "List the service catalogue", tags, response: { 200: listOf(serviceSchema) } },
-    },
-    async () => ({
-      items: await listServices(db, config.services),
-      next: null,
-    }),
-  );
-};
+}

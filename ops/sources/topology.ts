@@ -1,14 +1,13 @@
 import { z } from "zod";
-import type { Reading } from "../core/tools/signs.ts";
-import type { ToolContext } from "../core/tools/tool.ts";
-import type { Clock } from "../core/util/clock.ts";
-import { grouped } from "../core/util/collections.ts";
-import type { Named, ReadContext } from "../ops/clients/settings.ts";
-import { declaredIn } from "../ops/services/catalogue.ts";
-import { overviewOf } from "../ops/sources/metrics/prometheus/survey/overview.ts";
-import { QueryFailure } from "../ops/sources/metrics/prometheus/toolkit/reader.ts";
-import { type SourceSettings, sourceTools } from "../ops/sources/registry.ts";
-import type { Config } from "./config.ts";
+import type { Reading } from "../../core/tools/signs.ts";
+import type { ToolContext } from "../../core/tools/tool.ts";
+import type { Clock } from "../../core/util/clock.ts";
+import { grouped } from "../../core/util/collections.ts";
+import type { Named, ReadContext } from "../clients/settings.ts";
+import { declaredIn, type ServicesConfig } from "../services/catalogue.ts";
+import { overviewOf } from "./metrics/prometheus/survey/overview.ts";
+import { QueryFailure } from "./metrics/prometheus/toolkit/reader.ts";
+import { type SourceSettings, type SourcesConfig, sourceTools } from "./registry.ts";
 
 const RELATIONS = { calls: "calls", consumes: "consumes", runsOn: "runs_on", zones: "in_zone" } as const;
 /** The tool by which each other type of source adds to the graph. */
@@ -54,11 +53,13 @@ export const topologySchema = z.object({
   ),
 });
 
+export type TopologyConfig = SourcesConfig & ServicesConfig & { worker: { labels: string[] } };
+
 export type Topology = z.output<typeof topologySchema>;
 
 /** What diagnosis recognises in each source, and the graph that all of them and the catalogue add up to. */
 export async function topologyOf(
-  { sources, services, worker }: Config,
+  { sources, services, worker }: TopologyConfig,
   clock: Clock,
   reading: ReadContext,
 ): Promise<Topology> {

@@ -1,15 +1,15 @@
 import { z } from "zod";
-import { type Tx, transact } from "../../../core/runtime/runtime.ts";
+import { operator, type Server, viewer } from "../../../core/http/routes.ts";
+import { type Runtime, type Tx, transact } from "../../../core/runtime/runtime.ts";
 import { Refusal } from "../../../core/util/errors.ts";
 import { inLanguage } from "../../../core/util/language.ts";
-import { causeOf, confirmationSchema, confirmCause, giveFeedback } from "../../../ops/diagnosis/learning/causes.ts";
-import { latestVerdict } from "../../../ops/diagnosis/verdicts.ts";
-import { findIncident, incidentNumber, lockIncident } from "../../../ops/incidents/incidents.ts";
-import type { Incident } from "../../../ops/incidents/tables.ts";
-import type { Routes } from "../api.ts";
+import type { ReviewConfig } from "../../incidents/config.ts";
+import { existing, findIncident, incidentNumber, lockIncident } from "../../incidents/incidents.ts";
+import type { Incident } from "../../incidents/tables.ts";
+import { latestVerdict } from "../verdicts.ts";
+import { causeOf, confirmationSchema, confirmCause, giveFeedback } from "./causes.ts";
 
 const feedback = z.enum(["right", "wrong"]);
-const operator = { role: "operator" } as const;
 
 const shared = {
   tags: ["Incidents"],
@@ -33,10 +33,7 @@ const shared = {
   },
 };
 
-const noSuchIncident = () =>
-  new Refusal(404, "no_such_incident", "No incident has this number. GET /api/incidents lists them.");
-
-export const causeRoutes: Routes = async (server, { runtime, config }) => {
+export function causeRoutes(server: Server, runtime: Runtime, config: ReviewConfig): void {
   const show = async (id: number) => ({
     confirmed: (await causeOf(runtime.db, id)) ?? null,
     verdict: (await latestVerdict(runtime.db, id)) ?? null,
@@ -44,9 +41,7 @@ export const causeRoutes: Routes = async (server, { runtime, config }) => {
 
   async function act(id: number, code: string, deed: (tx: Tx, incident: Incident) => ReturnType<typeof confirmCause>) {
     await transact(runtime, async (tx) => {
-      const incident = await lockIncident(tx, id);
-      if (!incident) throw noSuchIncident();
-      const answer = await deed(tx, incident);
+      const answer = await deed(tx, existing(await lockIncident(tx, id)));
       if ("refusal" in answer) throw new Refusal(409, code, answer.refusal(inLanguage("en")));
     });
     return show(id);
@@ -54,10 +49,9 @@ export const causeRoutes: Routes = async (server, { runtime, config }) => {
 
   server.get(
     "/api/incidents/:id/cause",
-    { config: { role: "viewer" }, schema: { ...shared, summary: "Read an incident's confirmed and suspected cause" } },
+    { config: viewer, schema: { ...shared, summary: "Read an incident's confirmed and suspected cause" } },
     async ({ params: { id } }) => {
-      if (!(await findIncident(runtime.db, id))) throw noSuchIncident();
-      return show(id);
+      return show(existing(await findIncident(runtime.db, id)).id);
     },
   );
 
@@ -77,4 +71,4 @@ export const causeRoutes: Routes = async (server, { runtime, config }) => {
     ({ params, body, actor }) =>
       act(params.id, "no_verdict", (tx, incident) => giveFeedback(tx, config, incident, actor, body.feedback)),
   );
-};
+}

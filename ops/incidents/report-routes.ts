@@ -1,0 +1,93 @@
+import { z } from "zod";
+import { withPlainSlashes } from "../../core/chat/command-marks.ts";
+import { answerIn, dateOrTime, listOf, pageSize, paging, type Server, viewer, whole } from "../../core/http/routes.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
+import { inLanguage, LANGUAGES } from "../../core/util/language.ts";
+import type { CardConfig } from "./config.ts";
+import { existing, findIncident } from "./incidents.ts";
+import { draftPostmortem } from "./reports/postmortem.ts";
+import { RESPONSE_GROUPINGS, responseTimes } from "./reports/response-times.ts";
+import { listServices } from "./reports/services.ts";
+import { timelineOf } from "./reports/timeline.ts";
+import { byIncident, entrySchema, serviceSchema } from "./schemas.ts";
+
+const tags = ["Incidents"];
+const one = { tags, params: byIncident };
+
+const times = z.object({ count: z.int(), medianSeconds: z.int().nullable(), p90Seconds: z.int().nullable() });
+const figuresSchema = z
+  .object({ incidents: z.int(), acknowledged: times, resolved: times })
+  .meta({ id: "ResponseTimes" });
+
+const timesSchema = {
+  summary: "Time to acknowledge and to resolve, for the incidents opened in a period",
+  tags: ["Usage"],
+  querystring: z.object({
+    by: z.enum(RESPONSE_GROUPINGS).default("day"),
+    from: dateOrTime.optional().describe("Default: 30 days ago"),
+    to: dateOrTime.optional(),
+    limit: pageSize,
+  }),
+  response: {
+    200: z.object({
+      from: z.date(),
+      overall: figuresSchema,
+      items: z
+        .array(figuresSchema.extend({ key: z.string().nullable() }))
+        .describe("The latest days, or the most incidents, first"),
+    }),
+  },
+};
+
+export function incidentReportRoutes(server: Server, { db, clock, redact }: Runtime, config: CardConfig): void {
+  const read = async (id: number) => existing(await findIncident(db, id));
+
+  server.get(
+    "/api/incidents/:id/timeline",
+    {
+      config: viewer,
+      schema: {
+        summary: "An incident's timeline, oldest first",
+        ...one,
+        querystring: paging,
+        response: { 200: listOf(entrySchema) },
+      },
+    },
+    async ({ params, query: { limit, cursor = 0 } }) => {
+      const entries = await timelineOf(db, config, await read(params.id), clock.now());
+      const end = cursor + limit;
+      return { items: entries.slice(cursor, end), next: end < entries.length ? String(end) : null };
+    },
+  );
+
+  server.get(
+    "/api/incidents/:id/postmortem",
+    {
+      config: viewer,
+      schema: {
+        summary: "A draft of an incident's review",
+        ...one,
+        querystring: z.object({ language: z.enum(LANGUAGES).default("en") }),
+        response: answerIn("text/markdown"),
+      },
+    },
+    async ({ params, query }, reply) => {
+      const draft = await draftPostmortem(db, config, await read(params.id), clock.now());
+      const text = withPlainSlashes(redact(draft(inLanguage(query.language))));
+      return reply.type("text/markdown; charset=utf-8").send(`${text}\n`);
+    },
+  );
+
+  server.get(
+    "/api/services",
+    {
+      config: viewer,
+      schema: { summary: "List the service catalogue", tags, response: { 200: listOf(serviceSchema) } },
+    },
+    async () => whole(await listServices(db, config.services)),
+  );
+
+  server.get("/api/response-times", { config: viewer, schema: timesSchema }, ({ query }) =>
+    responseTimes(db, clock.now(), query),
+  );
+}
