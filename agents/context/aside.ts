@@ -1,6 +1,5 @@
 import type { Db } from "../../core/db/store.ts";
-import { sharedSessionOf } from "../../core/sessions/aside.ts";
-import type { Session } from "../../core/sessions/sessions.ts";
+import { type Session, sharedSessionOf } from "../../core/sessions/sessions.ts";
 import { clipMiddle } from "../../core/util/text.ts";
 import { loadHistory } from "../history/history.ts";
 

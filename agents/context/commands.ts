@@ -7,7 +7,7 @@ import { post, replyingTo } from "../../core/outbox/post.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { headed } from "../../core/sessions/audience.ts";
 import type { CompactInput } from "../../core/sessions/input.ts";
-import { isOneOff, wouldNotLast } from "../../core/sessions/one-off.ts";
+import { wouldNotLast } from "../../core/sessions/of-chats.ts";
 import { enqueue } from "../../core/sessions/sessions.ts";
 import { sessions } from "../../core/sessions/tables.ts";
 import type { Worded } from "../../core/util/language.ts";
@@ -37,7 +37,7 @@ export const modelCommand = ({ agents, models }: Parts, providers: Providers): C
         const name = inlineCode(clip(args, 60));
         return (t) => t(`There is no profile ${name}. Choose from ${choices}.`, `没有 ${name}，可选：${choices}。`);
       }
-      if (isOneOff(call)) return wouldNotLast;
+      if (call.session.kind === "one_off") return wouldNotLast;
       profile = args === "default" ? null : args;
       await tx.update(sessions).set({ profile }).where(eq(sessions.id, session.id));
       await audit(tx, { actor, action: "model.chosen", sessionId: session.id, details: { profile } });

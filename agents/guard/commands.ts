@@ -7,7 +7,7 @@ import { hasRole } from "../../core/chat/roles.ts";
 import type { Command } from "../../core/commands/command.ts";
 import { post, type Saying } from "../../core/outbox/post.ts";
 import { audienceOf, headed } from "../../core/sessions/audience.ts";
-import { isOneOff, wouldNotLast } from "../../core/sessions/one-off.ts";
+import { wouldNotLast } from "../../core/sessions/of-chats.ts";
 import { enqueue } from "../../core/sessions/sessions.ts";
 import { sessions } from "../../core/sessions/tables.ts";
 import { formatDuration, later, MINUTE_MS } from "../../core/util/clock.ts";
@@ -74,7 +74,7 @@ const plan: Command = {
   async run(call) {
     const { tx, args, actor, origin } = call;
     const session = call.shared ?? call.session;
-    if (isOneOff(call)) return wouldNotLast;
+    if (call.session.kind === "one_off") return wouldNotLast;
     const word = args.toLowerCase();
     if (!["", "on", "off"].includes(word)) {
       return (t) => t("Send /plan or /plan off. Nothing has changed.", "请发送 /plan 或 /plan off。当前设置未改变。");

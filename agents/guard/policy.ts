@@ -1,6 +1,5 @@
 import { and, eq, inArray, or } from "drizzle-orm";
 import { type Actor, hasRole } from "../../core/chat/roles.ts";
-import { asideAbout } from "../../core/sessions/aside.ts";
 import { sessions } from "../../core/sessions/tables.ts";
 import { matchesGlob } from "../../core/util/glob.ts";
 import type { Parts } from "../agents.ts";
@@ -65,7 +64,7 @@ const covers = ({ tools, agents = ["*"], roles }: Policy, call: Call): boolean =
 
 /** Read afresh, since `/plan` may have arrived after the run began. */
 async function isPlanOnly({ runtime }: Parts, { session }: Call): Promise<boolean> {
-  const about = asideAbout(session);
+  const about = session.asideAbout;
   const family = or(
     inArray(sessions.id, [session.id, session.parentId ?? session.id]),
     about ? eq(sessions.incident, about) : undefined,

@@ -5,7 +5,7 @@ import type { Card } from "../../core/chat/message.ts";
 import type { Command } from "../../core/commands/command.ts";
 import type { Saying } from "../../core/outbox/post.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
-import { incidentOf } from "../../core/sessions/aside.ts";
+import { incidentOf } from "../../core/sessions/sessions.ts";
 import { inbox } from "../../core/sessions/tables.ts";
 import { defineTool } from "../../core/tools/tool.ts";
 import type { Translate } from "../../core/util/language.ts";

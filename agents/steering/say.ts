@@ -1,9 +1,8 @@
 import { literal } from "../../core/chat/markdown.ts";
 import type { CommandCall } from "../../core/commands/command.ts";
 import { post } from "../../core/outbox/post.ts";
-import { incidentOf } from "../../core/sessions/aside.ts";
 import { audienceOf, headed } from "../../core/sessions/audience.ts";
-import { enqueue } from "../../core/sessions/sessions.ts";
+import { enqueue, incidentOf } from "../../core/sessions/sessions.ts";
 
 /** Queues a command's text as its sender's message, and shows it to the session's other chats. Returns its run's id. */
 export async function sayToAgent(call: CommandCall, text: string, inboxOf = call.session.id): Promise<string> {

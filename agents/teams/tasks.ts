@@ -1,10 +1,12 @@
+import { randomUUID } from "node:crypto";
 import { asc, eq } from "drizzle-orm";
 import { prepared, type Slots } from "../../core/db/prepared.ts";
 import type { Db } from "../../core/db/store.ts";
-import { TEAM_READER, taskIdOf } from "../../core/errands/delegated.ts";
+import { TEAM_READER } from "../../core/errands/delegated.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import type { MessageInput, TaskInput } from "../../core/sessions/input.ts";
-import type { Session } from "../../core/sessions/sessions.ts";
+import { isPrivate } from "../../core/sessions/of-chats.ts";
+import type { NewSession, Session } from "../../core/sessions/sessions.ts";
 import { clipMiddle } from "../../core/util/text.ts";
 import { type Task, type TaskMessage, teamTasks } from "./tables.ts";
 
@@ -25,9 +27,8 @@ export const taskById = async (db: Db, id: number): Promise<Task | undefined> =>
   (await db.select().from(teamTasks).where(eq(teamTasks.id, id)))[0];
 
 /** The task that a member's session was opened for. */
-export async function taskBehind(db: Db, session: Session): Promise<Task | undefined> {
-  const id = taskIdOf(session);
-  return id === undefined ? undefined : taskById(db, id);
+export async function taskBehind(db: Db, { taskId }: Session): Promise<Task | undefined> {
+  return taskId === null ? undefined : taskById(db, taskId);
 }
 
 export const message = (tx: Tx, kind: TaskMessage["kind"], from: string | null, text: string): TaskMessage => ({
@@ -56,3 +57,11 @@ export const describeResults = (tasks: Task[]): string =>
   tasks
     .map(({ name, member, state, messages }) => `### ${name} (${member}): ${state}\n${messages.at(-1)?.text}`)
     .join("\n\n");
+
+/** A member sees what its home may, and no chat can be paired into it. */
+export const memberSession = (home: Session, taskId: number): NewSession => ({
+  key: `${home.key}/task/${taskId}/${randomUUID()}`,
+  kind: "member",
+  privacy: isPrivate(home) ? "private" : "restricted",
+  ...{ channel: home.channel, chat: home.chat, asideAbout: home.asideAbout, parentId: home.id, taskId },
+});

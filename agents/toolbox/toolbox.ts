@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { didYouMean } from "../../core/config/suggest.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
-import { isPrivate } from "../../core/sessions/audience.ts";
 import type { ToolCall } from "../../core/sessions/conversation.ts";
+import { isPrivate } from "../../core/sessions/of-chats.ts";
 import type { CallerFault, Tool, ToolArgs, ToolContext, ToolOutcome } from "../../core/tools/tool.ts";
 import { withSignal } from "../../core/util/abort.ts";
 import { formatDuration, SECOND_MS } from "../../core/util/clock.ts";

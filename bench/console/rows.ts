@@ -24,6 +24,7 @@ const TABLES: Record<string, Record<string, string>> = {
   },
   sessions: {
     ...{ id: SESSION, incident: "case when n % 4 = 0 then n end", created_at: "at", active_at: "at" },
+    kind: "case when n % 4 = 0 then 'incident' when n % 100 = 1 then 'schedule' else 'chat' end",
     key: "case when n % 4 = 0 then 'incident:' when n % 100 = 1 then 'schedule:' else 'chat:hook:' end || n",
   },
   events: {

@@ -4,7 +4,6 @@ import { type Address, sameChat } from "../chat/address.ts";
 import type { Actor } from "../chat/roles.ts";
 import { type Destination, post } from "../outbox/post.ts";
 import type { Tx } from "../runtime/runtime.ts";
-import { isAsideAbout } from "../sessions/aside.ts";
 import { audienceOf, headed } from "../sessions/audience.ts";
 import { enqueue, sessionById } from "../sessions/sessions.ts";
 import { sessions } from "../sessions/tables.ts";
@@ -115,6 +114,6 @@ export async function voidApprovalsAside(tx: Tx, incident: number): Promise<void
     .selectDistinct({ id: sessions.id })
     .from(approvals)
     .innerJoin(sessions, eq(sessions.id, approvals.homeId))
-    .where(and(inArray(approvals.state, ["pending", "approved"]), isAsideAbout(incident)));
+    .where(and(inArray(approvals.state, ["pending", "approved"]), eq(sessions.asideAbout, incident)));
   for (const { id } of asides) await voidApprovals(tx, id);
 }

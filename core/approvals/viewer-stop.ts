@@ -1,6 +1,5 @@
 import { and, eq, exists, gte, inArray, ne, or, sql } from "drizzle-orm";
 import { type Actor, hasRole } from "../chat/roles.ts";
-import { taskIdOf } from "../errands/delegated.ts";
 import type { Tx } from "../runtime/runtime.ts";
 import { inbox, sessions } from "../sessions/tables.ts";
 import { type Approval, approvals, type ToolJob, toolJobs } from "./tables.ts";
@@ -65,7 +64,9 @@ export async function reachOfViewer(tx: Tx, sessionId: string, by: Actor): Promi
   const beyond = [...pending.filter((approval) => !isTheirsAlone(approval, by)), ...jobs.filter(mayChange)];
   const guarded = [...writing, ...beyond.map((work) => work.sessionId)];
   // A run that ends dismisses its team, with all that the members have asked for.
-  const hasGuardedMember = family.some((one) => taskIdOf(one) && one.doneSeq < one.lastSeq && guarded.includes(one.id));
+  const hasGuardedMember = family.some(
+    (one) => one.kind === "member" && one.doneSeq < one.lastSeq && guarded.includes(one.id),
+  );
   const sessionIds = hasGuardedMember ? [] : ids.filter((id) => !writing.includes(id));
   const isStoppable = (job: ToolJob) => !mayChange(job) && (job.kind === "typed" || sessionIds.includes(job.sessionId));
   return {

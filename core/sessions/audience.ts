@@ -5,14 +5,8 @@ import { prepared, type Slots } from "../db/prepared.ts";
 import { type Destination, type Saying, word } from "../outbox/post.ts";
 import type { Tx } from "../runtime/runtime.ts";
 import type { Worded } from "../util/language.ts";
-import { incidentOf } from "./aside.ts";
-import type { Session } from "./sessions.ts";
+import { incidentOf, type Session } from "./sessions.ts";
 import { sessionChats, sessions } from "./tables.ts";
-
-export const roomKey = (room: string): string => `room:${room}`;
-
-/** A direct chat's or an API key's own. Such a session is never shared: pairing starts a fresh one. */
-export const isPrivate = ({ key }: Pick<Session, "key">): boolean => /^chat:[^:]+:@/.test(key);
 
 const chatsOf = prepared((db, { id }: Slots<"id">) =>
   db.select().from(sessionChats).where(eq(sessionChats.sessionId, id)),
@@ -21,7 +15,7 @@ const chatsOf = prepared((db, { id }: Slots<"id">) =>
 /** Every chat that shares the session, leaving out `except`. */
 export async function audienceOf(
   tx: Tx,
-  session: Pick<Session, "id" | "key">,
+  session: Pick<Session, "id" | "room">,
   except?: Address,
 ): Promise<Destination[]> {
   const rows = await chatsOf(tx, session);
@@ -31,7 +25,7 @@ export async function audienceOf(
     thread: thread ?? undefined,
     under: under ?? undefined,
   }));
-  const room = [...tx.directory.rooms].find(([name]) => roomKey(name) === session.key)?.[1] ?? [];
+  const room = (session.room && tx.directory.rooms.get(session.room)) || [];
   const all = [...joined, ...room.filter((chat) => !joined.some((other) => sameChat(chat, other)))];
   return all.filter((chat) => !except || !sameChat(chat, except));
 }
@@ -61,7 +55,7 @@ export async function shareSession(tx: Tx, sessionId: string, chats: Destination
 
 /** Puts a heading such as "#12 · alice" above a message, so a reader of several conversations knows whose it is. */
 export function headed(
-  session: Pick<Session, "key" | "incident">,
+  session: Pick<Session, "incident" | "asideAbout">,
   say: Saying,
   byline?: Worded<string>,
 ): Worded<Message> {

@@ -12,22 +12,38 @@ export type Session = typeof sessions.$inferSelect;
 
 export const hasWork = lt(sessions.doneSeq, sessions.lastSeq);
 
-const upsertSession = prepared(
-  (db, { key, parentId, incident, open, now }: Slots<"key" | "parentId" | "incident" | "open" | "now">) =>
-    db
-      .insert(sessions)
-      .values({ key, parentId, incident, open, createdAt: now, activeAt: now })
-      .onConflictDoUpdate({ target: sessions.key, set: { key } })
-      .returning(),
-);
+type Optional = "channel" | "chat" | "room" | "asideAbout" | "taskId" | "parentId" | "incident";
+
+/** What is settled when a session is opened. */
+export type NewSession = Pick<Session, "key" | "kind" | "privacy"> & Partial<Pick<Session, Optional>>;
+
+const UNSET = { channel: null, chat: null, room: null, asideAbout: null, taskId: null, parentId: null, incident: null };
+
+const upsertSession = prepared((db, slots: Slots<keyof NewSession | "now">) => {
+  const { key, kind, privacy, channel, chat, room, asideAbout, taskId, parentId, incident, now } = slots;
+  return db
+    .insert(sessions)
+    .values({
+      key,
+      kind,
+      privacy,
+      channel,
+      chat,
+      room,
+      asideAbout,
+      taskId,
+      parentId,
+      incident,
+      createdAt: now,
+      activeAt: now,
+    })
+    .onConflictDoUpdate({ target: sessions.key, set: { key } })
+    .returning();
+});
 
 /** Finds or creates the session with this key, and locks it until the transaction ends. */
-export async function openSession(
-  tx: Tx,
-  key: string,
-  { parentId, incident, open = false }: Partial<Pick<Session, "parentId" | "incident" | "open">> = {},
-): Promise<Session> {
-  return theRow(await upsertSession(tx, { key, parentId, incident, open, now: tx.now }));
+export async function openSession(tx: Tx, session: NewSession): Promise<Session> {
+  return theRow(await upsertSession(tx, { ...UNSET, ...session, now: tx.now }));
 }
 
 const insertInput = prepared(
@@ -73,4 +89,16 @@ export async function stopSessions(tx: Tx, which: SQL | undefined): Promise<numb
 
 export async function sessionById(db: Db, id: string): Promise<Session> {
   return theRow(await db.select().from(sessions).where(eq(sessions.id, id)));
+}
+
+/** The incident that is talked of in the session, with all its chats or aside. */
+export const incidentOf = ({ incident, asideAbout }: Pick<Session, "incident" | "asideAbout">): number | undefined =>
+  incident ?? asideAbout ?? undefined;
+
+/** The incident's own session, for an aside. */
+export async function sharedSessionOf(
+  db: Db,
+  { asideAbout }: Pick<Session, "asideAbout">,
+): Promise<Session | undefined> {
+  return asideAbout ? (await db.select().from(sessions).where(eq(sessions.incident, asideAbout)))[0] : undefined;
 }

@@ -3,12 +3,47 @@ import { bigint, boolean, index, integer, jsonb, pgTable, primaryKey, text, uuid
 import { instant } from "../db/columns.ts";
 import type { Input } from "./input.ts";
 
+export const SESSION_KINDS = [
+  "chat",
+  // An API client's conversation that it did not name, and so will not come back to.
+  "one_off",
+  // What one direct chat says about one incident.
+  "aside",
+  "room",
+  // Begun by `/pair`, when the offered conversation could not be shared.
+  "pair",
+  "incident",
+  "investigation",
+  "postmortem",
+  // One try at a team's task.
+  "member",
+  // One run of a schedule.
+  "schedule",
+] as const;
+
 export const sessions = pgTable(
   "sessions",
   {
     id: uuid().primaryKey().defaultRandom(),
-    /** What the session is of: `chat:hook:ops`, `room:payments`, `incident:12`. */
+    /** Its unique name, such as `chat:hook:ops` or `incident:12`. People read it; code reads the columns below. */
     key: text().notNull().unique(),
+    kind: text({ enum: SESSION_KINDS }).notNull().default("chat"),
+    /**
+     * `private` is a direct chat's or an API key's own, and may be shown what is that person's alone. Only a `shared`
+     * one can be paired into. `restricted`, such as one user's in a group, has neither right, and so is the default.
+     */
+    privacy: text({ enum: ["private", "restricted", "shared"] })
+      .notNull()
+      .default("restricted"),
+    /** The chat that it belongs to, as a whole or through a thread or a user. A member has its home's. */
+    channel: text(),
+    chat: text(),
+    /** The name under `[rooms]`, for a room's. */
+    room: text(),
+    /** The incident, for an aside and the members of its teams. */
+    asideAbout: integer(),
+    /** The task that a member works on. */
+    taskId: integer(),
     /** The session that this one works for, as an investigation does for an incident. */
     parentId: uuid(),
     /** The N of `#N`, for an incident's session. */

@@ -1,25 +1,26 @@
-import { eq, inArray, isNotNull, or, type SQL, sql } from "drizzle-orm";
-import { API_CHANNEL, directChat } from "../chat/address.ts";
+import { and, eq, inArray, isNotNull, or, type SQL } from "drizzle-orm";
+import { API_CHANNEL } from "../chat/address.ts";
 import type { Actor } from "../chat/roles.ts";
 import type { Db } from "../db/store.ts";
 import { Refusal } from "../util/errors.ts";
+import { apiChatOf, belongsTo } from "./of-chats.ts";
 import { type Session, sessionById } from "./sessions.ts";
 import { sessions } from "./tables.ts";
 
 // Chats' conversations are for admins. Other keys see incidents, and what they said themselves.
 
-/** The key of each of an API client's own sessions starts so. */
-export const ownKeyPrefix = ({ id }: Actor): string => `chat:${API_CHANNEL}:${directChat(id)}#`;
-
 /** `home` is a session's parent if it has one, and otherwise the session itself. */
-export const maySee = (actor: Actor, home: Pick<Session, "key" | "incident">): boolean =>
-  actor.role === "admin" || home.incident !== null || home.key.startsWith(ownKeyPrefix(actor));
+export const maySee = (actor: Actor, home: Pick<Session, "incident" | "channel" | "chat">): boolean =>
+  actor.role === "admin" || home.incident !== null || belongsTo(home, apiChatOf(actor));
 
 /** `maySee`, for a query. */
 export const visibleTo = (actor: Actor): SQL | undefined =>
   actor.role === "admin"
     ? undefined
-    : or(isNotNull(sessions.incident), sql`starts_with(${sessions.key}, ${ownKeyPrefix(actor)})`);
+    : or(
+        isNotNull(sessions.incident),
+        and(eq(sessions.channel, API_CHANNEL), eq(sessions.chat, apiChatOf(actor).chat)),
+      );
 
 /** One that the actor may not see is answered like one that does not exist. */
 export async function sessionSeenBy(db: Db, actor: Actor, id: string): Promise<Session> {

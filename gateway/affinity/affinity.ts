@@ -5,14 +5,14 @@ import { type Actor, hasRole } from "../../core/chat/roles.ts";
 import { splitCommand } from "../../core/commands/command.ts";
 import { prepared, type Slots } from "../../core/db/prepared.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
-import { asideKey, sharedSessionOf } from "../../core/sessions/aside.ts";
 import { isSharedWith, openIncidentsIn } from "../../core/sessions/audience.ts";
-import { openSession, type Session } from "../../core/sessions/sessions.ts";
+import { asideSession, belongsTo } from "../../core/sessions/of-chats.ts";
+import { openSession, type Session, sharedSessionOf } from "../../core/sessions/sessions.ts";
 import { sessions } from "../../core/sessions/tables.ts";
 import type { Arrival } from "../arrival.ts";
 import { sessionOfMessage } from "./chat-messages.ts";
+import { defaultSession } from "./default-session.ts";
 import { sessionOfQuotedReport } from "./quoted-reports.ts";
-import { belongsTo, chatKey, defaultKey } from "./session-keys.ts";
 import { focuses, pairings } from "./tables.ts";
 
 const isOpen = eq(sessions.open, true);
@@ -26,10 +26,10 @@ const rules: Rule[] = [namedIncident, ...pointers, onlyOpenIncident];
 export async function findSession(tx: Tx, arrival: Arrival, actor: Actor): Promise<Session> {
   const answers = await Promise.all(rules.map((rule) => rule(tx, arrival, actor)));
   const found = answers.find(Boolean);
-  if (!found) return openSession(tx, defaultKey(tx.directory, arrival));
+  if (!found) return openSession(tx, defaultSession(tx.directory, arrival));
   const isPairedWithIt = answers[rules.indexOf(pairedSession)]?.id === found.id;
   const isPrivate = directUser(arrival.chat) && arrival.channel !== API_CHANNEL && !isPairedWithIt;
-  return found.incident && isPrivate ? openSession(tx, asideKey(chatKey(arrival), found.incident)) : found;
+  return found.incident && isPrivate ? openSession(tx, asideSession(arrival, found.incident)) : found;
 }
 
 export async function pointedIncident(tx: Tx, arrival: Arrival, actor: Actor): Promise<number | undefined> {
@@ -64,7 +64,7 @@ async function thread(tx: Tx, arrival: Arrival) {
     await tx
       .select()
       .from(sessions)
-      .where(eq(sessions.key, defaultKey(tx.directory, arrival)))
+      .where(eq(sessions.key, defaultSession(tx.directory, arrival).key))
   )[0];
 }
 
@@ -106,7 +106,8 @@ async function sessionBehind(tx: Tx, arrival: Arrival, ref: string): Promise<Ses
   const shared = await sharedSessionOf(tx, session);
   if (shared) return shared;
   if (!belongsTo(session, arrival)) return (await isSharedWith(tx, session, arrival)) ? session : undefined;
-  const isAnothers = arrival.settings.session_scope === "user" && session.key !== defaultKey(tx.directory, arrival);
+  const isAnothers =
+    arrival.settings.session_scope === "user" && session.key !== defaultSession(tx.directory, arrival).key;
   return isAnothers ? undefined : session;
 }
 

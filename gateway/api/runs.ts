@@ -1,9 +1,8 @@
-import { and, desc, eq, isNull, lt, max, notLike, sql } from "drizzle-orm";
+import { and, desc, eq, isNull, lt, max, ne, sql } from "drizzle-orm";
 import { z } from "zod";
 import { approvals } from "../../core/approvals/tables.ts";
 import { type Actor, hasRole } from "../../core/chat/roles.ts";
 import type { Db } from "../../core/db/store.ts";
-import { ONE_OFF } from "../../core/sessions/one-off.ts";
 import { inbox, sessions } from "../../core/sessions/tables.ts";
 import { Refusal } from "../../core/util/errors.ts";
 import { apiRuns } from "./tables.ts";
@@ -50,7 +49,7 @@ export function listConversations(db: Db, actor: Actor, query: { name?: string; 
       and(
         eq(apiRuns.actorId, actor.id),
         isNull(sessions.incident),
-        name ? eq(session, name) : notLike(session, `${ONE_OFF}%`),
+        name ? eq(session, name) : ne(sessions.kind, "one_off"),
       ),
     )
     .groupBy(session, sessions.id)

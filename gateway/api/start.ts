@@ -13,7 +13,7 @@ import { inbox, sessions } from "../../core/sessions/tables.ts";
 import { Refusal } from "../../core/util/errors.ts";
 import { clip, oneLine } from "../../core/util/text.ts";
 import { joinableIncident } from "../affinity/affinity.ts";
-import { defaultKey } from "../affinity/session-keys.ts";
+import { defaultSession } from "../affinity/default-session.ts";
 import type { Arrival } from "../arrival.ts";
 import type { Gateway } from "../gateway.ts";
 import type { ApiRun } from "./runs.ts";
@@ -99,7 +99,7 @@ function refuseLargeUploads({ attachments = [], client }: Question, maxBytes: nu
 const nameOf = ({ name }: Upload): string => clip(oneLine(name), 200);
 
 async function chosenSession(tx: Tx, { incident, client, actor }: Question, arrival: Arrival) {
-  if (incident === undefined) return client && openSession(tx, defaultKey(tx.directory, arrival));
+  if (incident === undefined) return client && openSession(tx, defaultSession(tx.directory, arrival));
   const session = await joinableIncident(tx, incident, arrival, actor);
   if (session) return session;
   throw actor.role === "viewer"

@@ -4,8 +4,7 @@ import { hasRole } from "../../core/chat/roles.ts";
 import { type Command, type CommandCall, splitCommand } from "../../core/commands/command.ts";
 import { nearest } from "../../core/config/suggest.ts";
 import { reply, type Saying } from "../../core/outbox/post.ts";
-import { incidentOf } from "../../core/sessions/aside.ts";
-import type { Session } from "../../core/sessions/sessions.ts";
+import { incidentOf, type Session } from "../../core/sessions/sessions.ts";
 import { formatDuration, MINUTE_MS } from "../../core/util/clock.ts";
 
 export interface TypedCommand {

@@ -4,10 +4,9 @@ import type { Actor } from "../../core/chat/roles.ts";
 import type { Command } from "../../core/commands/command.ts";
 import { post, reply, type Saying } from "../../core/outbox/post.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
-import { asideAbout, sharedSessionOf } from "../../core/sessions/aside.ts";
 import { audienceOf, headed } from "../../core/sessions/audience.ts";
 import type { MessageInput } from "../../core/sessions/input.ts";
-import { enqueue, type Session } from "../../core/sessions/sessions.ts";
+import { enqueue, type Session, sharedSessionOf } from "../../core/sessions/sessions.ts";
 import { findSession, pointedIncident } from "../affinity/affinity.ts";
 import { rememberMessage, takesPartIn } from "../affinity/chat-messages.ts";
 import { type Arrival, originOf } from "../arrival.ts";
@@ -94,7 +93,7 @@ async function handToAgent(tx: Tx, routing: Routing, arrival: Arrival, actor: Ac
   const { ref: _ref, ...chat } = origin;
   if (session.parked && !overheard && origin.channel !== API_CHANNEL)
     await post(tx, { to: [chat], kind: "notice", say: headed(session, queued), sessionId: session.id });
-  const about = session.lastSeq === 0 && asideAbout(session);
+  const about = session.lastSeq === 0 && session.asideAbout;
   if (about) await post(tx, { to: [chat], kind: "notice", say: keptPrivate(about), sessionId: session.id });
   const said = [arrival.text, ...(arrival.attachments ?? []).map(({ name }) => `📎 ${name}`)].join("\n").trim();
   await post(tx, {

@@ -6,10 +6,10 @@ import { inlineCode, literal } from "../../core/chat/markdown.ts";
 import type { Actor } from "../../core/chat/roles.ts";
 import { post, type Saying } from "../../core/outbox/post.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
-import { audienceOf, roomKey, shareSession } from "../../core/sessions/audience.ts";
+import { audienceOf, shareSession } from "../../core/sessions/audience.ts";
+import { belongsTo } from "../../core/sessions/of-chats.ts";
 import { openSession, type Session, sessionById } from "../../core/sessions/sessions.ts";
 import { sessionChats, sessions } from "../../core/sessions/tables.ts";
-import { belongsTo, isPersonal } from "../affinity/session-keys.ts";
 import { pairings } from "../affinity/tables.ts";
 
 /** A chat's conversation, put up for another chat to join. */
@@ -31,11 +31,12 @@ export async function pairChats(tx: Tx, offer: Offer, guest: Address, actor: Act
 
   const offered = await sessionById(tx, offer.sessionId);
   // What was said in private stays private.
-  const fresh = isPersonal(offered);
-  const session = fresh ? await openSession(tx, `pair:${randomUUID()}`) : offered;
-  const room = tx.directory.roomOf(host);
+  const fresh = offered.privacy !== "shared";
+  const session = fresh
+    ? await openSession(tx, { key: `pair:${randomUUID()}`, kind: "pair", privacy: "shared" })
+    : offered;
   // The config keeps a room's chat there, and a row of ours would outlast the guest.
-  const isHostsRoom = room !== undefined && session.key === roomKey(room);
+  const isHostsRoom = session.room === tx.directory.roomOf(host);
   await shareSession(tx, session.id, isHostsRoom && !host.thread ? [guest] : [host, guest]);
   const details = { chats: [host, guest].map(formatAddress), offeredBy: offer.by.id };
   await audit(tx, { actor, action: "chat.paired", sessionId: session.id, details });

@@ -1,4 +1,4 @@
-import { and, asc, count, eq, isNotNull, isNull, like, ne, sql } from "drizzle-orm";
+import { and, asc, count, eq, isNotNull, isNull, ne, sql } from "drizzle-orm";
 import { countEvidence } from "../../core/checks/evidence.ts";
 import { theRow } from "../../core/db/rows.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
@@ -56,7 +56,7 @@ export function investigateWorstFirst(
         await db
           .select({ running: count() })
           .from(sessions)
-          .where(and(hasWork, like(sessions.key, "incident:%/investigation"))),
+          .where(and(hasWork, eq(sessions.kind, "investigation"))),
       );
       if (running < atOnce) await transact(runtime, (tx) => startInvestigation(tx, config, next.id));
       return running < atOnce;
@@ -71,7 +71,12 @@ async function startInvestigation(tx: Tx, config: CardConfig, id: number): Promi
   const [diagnosis] = await tx.delete(diagnoses).where(eq(diagnoses.incidentId, id)).returning();
   await saveIncident(tx, { ...incident, investigation: "started" });
   const view = await viewOf(tx, config, incident, await survey(tx, id, tx.now));
-  const session = await openSession(tx, `${keyOf(incident)}/investigation`, { parentId: incident.sessionId });
+  const session = await openSession(tx, {
+    key: `${keyOf(incident)}/investigation`,
+    kind: "investigation",
+    privacy: "shared",
+    parentId: incident.sessionId,
+  });
   await enqueue(tx, session.id, {
     kind: "task",
     prompt: `Incident #${id}: ${briefing(view)}\n\n${diagnosis?.findings}\n\nInvestigate: what is wrong, since when, the likely cause, and the next step.`,

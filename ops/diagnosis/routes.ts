@@ -9,7 +9,7 @@ import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { audienceOf } from "../../core/sessions/audience.ts";
 import { familyOf } from "../../core/sessions/visibility.ts";
 import { inLanguage, LANGUAGES } from "../../core/util/language.ts";
-import { existing, findIncident, keyOf } from "../incidents/incidents.ts";
+import { existing, findIncident } from "../incidents/incidents.ts";
 import { byIncident } from "../incidents/schemas.ts";
 import { conclusionOf } from "./findings/conclusion.ts";
 import { conclusionSchema } from "./findings/schema.ts";
@@ -173,7 +173,7 @@ export function findingsRoutes(server: Server, runtime: Runtime): void {
     async ({ params }) => {
       const incident = await read(params.id);
       const { sessionId: id } = incident;
-      return whole(id ? await transact(runtime, (tx) => audienceOf(tx, { id, key: keyOf(incident) })) : []);
+      return whole(id ? await transact(runtime, (tx) => audienceOf(tx, { id, room: null })) : []);
     },
   );
 }

@@ -43,8 +43,8 @@ export async function saveIncident(tx: Tx, { id, ...columns }: Incident): Promis
 /** Also the slot of its card. */
 export const keyOf = ({ id }: Pick<Incident, "id">): string => `incident:${id}`;
 
-export const sessionOf = (tx: Tx, incident: Incident): Promise<Session> =>
-  openSession(tx, keyOf(incident), { incident: incident.id });
+export const sessionOf = (tx: Tx, incident: Pick<Incident, "id">): Promise<Session> =>
+  openSession(tx, { key: keyOf(incident), kind: "incident", privacy: "shared", incident: incident.id });
 
 /** Adds to the timeline, and to what the incident's agent knows. */
 export async function chronicle(

@@ -200,9 +200,12 @@ describeOnEachServer("inspection", (backfill) => {
     expect(await room.use("chart", { ...args, query: "no_such_metric" })).toContain("Nothing found");
 
     const [child, alone] = await transact(runtime, async (tx) => {
-      const parent = await openSession(tx, "parent");
+      const parent = await openSession(tx, { key: "parent", kind: "chat", privacy: "shared" });
       await shareSession(tx, parent.id, [{ channel: "hook", chat: "war-room" }]);
-      return [await openSession(tx, "child", { parentId: parent.id }), await openSession(tx, "alone")];
+      return [
+        await openSession(tx, { key: "child", kind: "investigation", privacy: "shared", parentId: parent.id }),
+        await openSession(tx, { key: "alone", kind: "chat", privacy: "shared" }),
+      ];
     });
     const chart = (await room.toolsOf()).find(({ name }) => name === "chart");
     const drawFor = ({ id }) =>

@@ -84,7 +84,7 @@ async function passOver(tx: Tx, { id }: Schedule, times: Date[], state: Run["sta
 /** Each run has a session of its own, so none inherits the context of the one before. */
 async function begin(tx: Tx, schedule: Schedule, run: Pick<Run, "id" | "dueAt" | "askedBy">, late: boolean) {
   const { name, definition, lastDueAt } = schedule;
-  const session = await openSession(tx, `schedule:${name}:${run.id}`);
+  const session = await openSession(tx, { key: `schedule:${name}:${run.id}`, kind: "schedule", privacy: "shared" });
   // A quiet report counts too, or the faults that it cleared would be taken up again.
   const previous = await lastRunIn(tx, schedule, ["succeeded", "quiet"]);
   const commission = {

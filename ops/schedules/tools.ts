@@ -2,7 +2,7 @@ import { z } from "zod";
 import { API_CHANNEL, directUser } from "../../core/chat/address.ts";
 import { hasRole } from "../../core/chat/roles.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
-import { isPrivate } from "../../core/sessions/audience.ts";
+import { isPrivate } from "../../core/sessions/of-chats.ts";
 import { sessionById } from "../../core/sessions/sessions.ts";
 import { defineTool, type Tool } from "../../core/tools/tool.ts";
 import { inLanguage } from "../../core/util/language.ts";

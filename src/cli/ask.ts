@@ -1,5 +1,5 @@
 import { readContent } from "../../core/files/content.ts";
-import { oneOffName } from "../../core/sessions/one-off.ts";
+import { oneOffName } from "../../core/sessions/of-chats.ts";
 import { UsageError } from "../../core/util/errors.ts";
 import { type Call, stillOpen } from "../turn/calls.ts";
 import { type Said, Turn } from "../turn/turn.ts";

@@ -6,11 +6,10 @@ import { DELEGATE } from "../../agents/roster/members.ts";
 import type { Agent, Roster } from "../../agents/roster/roster.ts";
 import { askUser } from "../../agents/steering/questions.ts";
 import { type ToolRequest, toolJobs } from "../../core/approvals/tables.ts";
-import { API_CHANNEL, directChat } from "../../core/chat/address.ts";
 import { didYouMean } from "../../core/config/suggest.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
+import { apiChatOf, chatSession } from "../../core/sessions/of-chats.ts";
 import { openSession } from "../../core/sessions/sessions.ts";
-import { ownKeyPrefix } from "../../core/sessions/visibility.ts";
 import type { Tool, ToolOutcome } from "../../core/tools/tool.ts";
 import { later, SECOND_MS } from "../../core/util/clock.ts";
 import { Refusal } from "../../core/util/errors.ts";
@@ -39,9 +38,9 @@ export async function callTool(
 ): Promise<ToolOutcome> {
   if (!survivesRedaction(runtime, request.args)) return holdsSecret;
   // No session that a client names has a dot.
-  const origin = { channel: API_CHANNEL, chat: directChat(request.actor.id), thread: `tools.${surface}` };
+  const origin = { ...apiChatOf(request.actor), thread: `tools.${surface}` };
   const { id } = await transact(runtime, async (tx) => {
-    const { id: sessionId } = await openSession(tx, ownKeyPrefix(request.actor) + origin.thread);
+    const { id: sessionId } = await openSession(tx, chatSession(origin));
     const startBy = later(tx.now, TAKEN_WITHIN_MS);
     return queueJob(tx, { kind: "typed", sessionId, request: { ...request, origin }, startBy });
   });

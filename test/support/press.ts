@@ -48,7 +48,7 @@ export async function startPressRoom(plan: Plan = {}) {
   ) {
     if (runtime !== room.app.runtime) ({ runtime, press } = attach());
     const id = randomUUID();
-    const session = await transact(runtime, (tx) => openSession(tx, id));
+    const session = await transact(runtime, (tx) => openSession(tx, { key: id, kind: "chat", privacy: "shared" }));
     const period = { to: room.clock.now().toISOString() };
     const commission = {
       id,

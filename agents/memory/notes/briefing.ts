@@ -1,5 +1,5 @@
 import type { Db } from "../../../core/db/store.ts";
-import { isPrivate } from "../../../core/sessions/audience.ts";
+import { isPrivate } from "../../../core/sessions/of-chats.ts";
 import type { Caller } from "../../toolbox/call.ts";
 import { listNotes, scopeOf } from "./notes.ts";
 

@@ -1,11 +1,11 @@
-import { type Address, API_CHANNEL, directChat, directUser, sameChat } from "../../../core/chat/address.ts";
+import { type Address, API_CHANNEL, directUser, sameChat } from "../../../core/chat/address.ts";
 import type { Directory } from "../../../core/chat/directory.ts";
 import type { Actor } from "../../../core/chat/roles.ts";
 import type { Tx } from "../../../core/runtime/runtime.ts";
 import { EVERYONE } from "../../../core/search/entries.ts";
-import { sharedSessionOf } from "../../../core/sessions/aside.ts";
 import { audienceOf } from "../../../core/sessions/audience.ts";
-import { sessionById } from "../../../core/sessions/sessions.ts";
+import { apiChatOf } from "../../../core/sessions/of-chats.ts";
+import { sessionById, sharedSessionOf } from "../../../core/sessions/sessions.ts";
 import type { ToolContext } from "../../../core/tools/tool.ts";
 
 const ALL_GROUPS = "groups";
@@ -32,13 +32,11 @@ export const seenFrom = (directory: Directory, chat: Address, actor: Actor, sess
   ...(chat.channel === API_CHANNEL && actor.role === "admin" ? [ALL_GROUPS] : []),
 ];
 
-export const chatOfKey = ({ id }: Actor): Address => ({ channel: API_CHANNEL, chat: directChat(id) });
-
 /** An agent's answer is relayed to every chat of its session, so it may find only what all of them may. */
 export async function seenByAgent(tx: Tx, { sessionId, actor, origin, isPrivate }: ToolContext): Promise<string[]> {
   let home = await sessionById(tx, sessionId);
   while (home.parentId) home = await sessionById(tx, home.parentId);
-  const chat = origin ?? (isPrivate && actor.id.startsWith("key:") ? chatOfKey(actor) : undefined);
+  const chat = origin ?? (isPrivate && actor.id.startsWith("key:") ? apiChatOf(actor) : undefined);
   // Every key may read an incident's mirror, tool results included.
   if (chat && !home.incident) {
     const circle = circleOf(tx.directory, chat);

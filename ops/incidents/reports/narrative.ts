@@ -23,7 +23,7 @@ export async function askForNarrative(
 ): Promise<void> {
   const t = tx.directory.wordsFor(origin.channel);
   const key = `${keyOf(incident)}/postmortem/${formatAddress(origin)}`;
-  const session = await openSession(tx, key, { parentId: incident.sessionId });
+  const session = await openSession(tx, { key, kind: "postmortem", privacy: "shared", parentId: incident.sessionId });
   await shareSession(tx, session.id, [origin]);
   // An earlier narrative must not become a source for this one.
   if (session.lastSeq > 0) await enqueue(tx, session.id, { kind: "reset" });

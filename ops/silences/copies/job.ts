@@ -4,13 +4,12 @@ import { theRow } from "../../../core/db/rows.ts";
 import { adminChats, type Destination, post } from "../../../core/outbox/post.ts";
 import { type Runtime, type Tx, transact } from "../../../core/runtime/runtime.ts";
 import { audienceOf } from "../../../core/sessions/audience.ts";
-import { openSession } from "../../../core/sessions/sessions.ts";
 import { backoffMs, later, MINUTE_MS, SECOND_MS } from "../../../core/util/clock.ts";
 import { describeError } from "../../../core/util/errors.ts";
 import type { Worded } from "../../../core/util/language.ts";
 import { alertmanagerClient } from "../../clients/alertmanager/client.ts";
 import type { Alertmanager } from "../../clients/alertmanager/settings.ts";
-import { keyOf } from "../../incidents/incidents.ts";
+import { sessionOf } from "../../incidents/incidents.ts";
 import { type Copy, type Silence, silenceCopies, silences } from "../tables.ts";
 import { nameOf } from "../wording.ts";
 import { COPIES_JOB } from "./plan.ts";
@@ -91,7 +90,7 @@ function newsOf(silence: Silence, { source }: Copy, problem: string | undefined)
 }
 
 async function concernedWith(tx: Tx, { incidentId, origin }: Silence): Promise<Destination[]> {
-  const session = incidentId && (await openSession(tx, keyOf({ id: incidentId }), { incident: incidentId }));
+  const session = incidentId && (await sessionOf(tx, { id: incidentId }));
   const chats = [...(origin ? [origin] : []), ...(session ? await audienceOf(tx, session, origin ?? undefined) : [])];
   return chats.length > 0 ? chats : adminChats(tx);
 }

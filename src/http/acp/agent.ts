@@ -15,9 +15,9 @@ import { fromPackageRoot } from "../../../core/db/package-root.ts";
 import { mayPass } from "../../../core/db/unavailable.ts";
 import type { RateLimits } from "../../../core/net/rate-limits.ts";
 import { transact } from "../../../core/runtime/runtime.ts";
+import { apiSession } from "../../../core/sessions/of-chats.ts";
 import { openSession } from "../../../core/sessions/sessions.ts";
 import { sessions } from "../../../core/sessions/tables.ts";
-import { ownKeyPrefix } from "../../../core/sessions/visibility.ts";
 import { Refusal } from "../../../core/util/errors.ts";
 import { type Reception, sessionName } from "../../../gateway/api/said.ts";
 import { type Ending, Turn } from "../../turn/turn.ts";
@@ -67,7 +67,7 @@ export function agentFor(reception: Reception, peer: Peer, limits: RateLimits) {
 
   /** Another key's session is refused as one that does not exist. */
   async function ownSession(actor: Actor, name: string) {
-    const isIt = eq(sessions.key, ownKeyPrefix(actor) + name);
+    const isIt = eq(sessions.key, apiSession(actor, name).key);
     const [session] = sessionName.safeParse(name).success ? await runtime.db.select().from(sessions).where(isIt) : [];
     if (!session) throw new Refusal(404, "no_such_session", "This key has no session with that id. Start a new one.");
     return session;
@@ -95,7 +95,7 @@ export function agentFor(reception: Reception, peer: Peer, limits: RateLimits) {
     .onRequest("session/new", ({ client }) =>
       serve(async (actor) => {
         const sessionId = `editor-${randomUUID()}`;
-        await transact(runtime, (tx) => openSession(tx, ownKeyPrefix(actor) + sessionId));
+        await transact(runtime, (tx) => openSession(tx, apiSession(actor, sessionId)));
         // After the response, which is where the editor learns the id.
         setImmediate(() => tell(client, sessionId, commandsFor(actor.role, gateway.commands())));
         return { sessionId };

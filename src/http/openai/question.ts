@@ -1,7 +1,7 @@
 import type { FastifyRequest } from "fastify";
 import { z } from "zod";
 import type { Roster } from "../../../agents/roster/roster.ts";
-import { oneOffName } from "../../../core/sessions/one-off.ts";
+import { oneOffName } from "../../../core/sessions/of-chats.ts";
 import type { Question, UploadedTurn } from "../../../gateway/api/start.ts";
 import { type ChatMessage, readMessages } from "./messages.ts";
 import { findModel, isExternal } from "./models.ts";

@@ -14,11 +14,12 @@ import {
 import type { Note } from "../../../agents/memory/notes/tables.ts";
 import { citationOf, find, LONGEST_QUERY } from "../../../agents/memory/recall/find.ts";
 import { INDEX_JOB } from "../../../agents/memory/recall/indexer.ts";
-import { chatOfKey, seenFrom } from "../../../agents/memory/recall/visibility.ts";
+import { seenFrom } from "../../../agents/memory/recall/visibility.ts";
 import { listOf, page, pageSize } from "../../../core/http/routes.ts";
 import { type Tx, transact } from "../../../core/runtime/runtime.ts";
 import type { Hit } from "../../../core/search/query.ts";
 import { ENTRY_KINDS } from "../../../core/search/tables.ts";
+import { apiChatOf } from "../../../core/sessions/of-chats.ts";
 import { Refusal } from "../../../core/util/errors.ts";
 import { inLanguage } from "../../../core/util/language.ts";
 import { cleanText } from "../../../core/util/text.ts";
@@ -74,7 +75,7 @@ const searchRoutes: Routes = async (server, { runtime: { db, directory, backgrou
       const hits = await find(db, {
         query: q,
         kind,
-        tags: seenFrom(directory, chatOfKey(actor), actor),
+        tags: seenFrom(directory, apiChatOf(actor), actor),
         limit: end + 1,
       });
       const items = hits.slice(cursor, end).map((hit) => ({ ...hit, citation: citationOf(hit), link: linkOf(hit) }));

@@ -60,7 +60,7 @@ const columns = {
   title: sessionTitle,
 };
 
-const isScheduled = sql`starts_with(${key}, 'schedule:')`;
+const isScheduled = eq(sessions.kind, "schedule");
 const KINDS = {
   main: undefined,
   chat: and(isNull(incident), not(isScheduled)),

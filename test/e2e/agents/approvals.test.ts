@@ -151,9 +151,9 @@ describe("a request", () => {
     const room = await start(YOLO);
     const investigate = () =>
       transact(room.app.runtime, async (tx) => {
-        const { id } = await openSession(tx, "room:parent");
+        const { id } = await openSession(tx, { key: "room:parent", kind: "chat", privacy: "shared" });
         await shareSession(tx, id, [{ channel: "hook", chat: "ops" }]);
-        const child = await openSession(tx, "child", { parentId: id });
+        const child = await openSession(tx, { key: "child", kind: "investigation", privacy: "shared", parentId: id });
         const actor = { id: "schedule:nightly", name: "nightly", role: "admin" } as const;
         await enqueue(tx, child.id, {
           kind: "task",
@@ -225,7 +225,7 @@ describe("policy", () => {
   it("goes by the mode for confined writes, and heeds its reviewers within their limits", async () => {
     const { app } = await start('[agents.careful]\napproval_mode = "manual"');
     const { crew, runtime } = app;
-    const session = await transact(runtime, (tx) => openSession(tx, "any"));
+    const session = await transact(runtime, (tx) => openSession(tx, { key: "any", kind: "chat", privacy: "shared" }));
     async function decide({ agent = "sre", role = "operator", confined = false, advice = "", review = "" }) {
       const says = (verdict) => async () => (verdict ? { verdict, reason: "because" } : undefined);
       const guard = openGuard(crew, { advisor: says(advice), onPermissionRequest: says(review) });
@@ -274,7 +274,7 @@ describe("a write that nobody had to approve", () => {
     const actor = { id: "person:bob", name: "bob", role: "operator" } as const;
     const request = { agent: "sre", actor, tool: "restart", args: {} };
     const { id } = await transact(runtime, async (tx) => {
-      const { id: sessionId } = await openSession(tx, "any");
+      const { id: sessionId } = await openSession(tx, { key: "any", kind: "chat", privacy: "shared" });
       return queueJob(tx, { kind: "handover", sessionId, request, startBy: new Date(Date.now() + 600_000) });
     });
     expect(await awaitOutcome(runtime, eq(toolJobs.id, id), new AbortController().signal)).toMatchObject({
@@ -329,7 +329,9 @@ it("has a command line with no server finish its own call, and leave others' alo
   const tool = restartTool({ after: "sleep 0.3; echo done" });
   const room = await start(`${YOLO}[worker]\nshutdown_grace = "1ms"`, { tool });
   const actor = { id: "person:bob", name: "bob", role: "operator" } as const;
-  const { id: sessionId } = await transact(room.app.runtime, (tx) => openSession(tx, "other"));
+  const { id: sessionId } = await transact(room.app.runtime, (tx) =>
+    openSession(tx, { key: "other", kind: "chat", privacy: "shared" }),
+  );
   await room.app.stop();
   const settings = await loadSettings(room.writeConfig(), room.env);
   const visitor = await startApp(settings, { role: "visitor", logTo: { write() {} } });

@@ -52,7 +52,7 @@ async function callOf(room, name, more = {}) {
     tool: (await crew.toolbox.toolsOf(agent)).find((tool) => tool.name === name),
     args: { what: "web" },
     actor: { id: "person:alice", name: "alice", role: "operator" },
-    session: await transact(runtime, (tx) => openSession(tx, "test")),
+    session: await transact(runtime, (tx) => openSession(tx, { key: "test", kind: "chat", privacy: "shared" })),
     runId: randomUUID(),
     signal: new AbortController().signal,
     ...more,

@@ -113,7 +113,7 @@ describe("a task", () => {
 
     const { runtime } = room.app;
     await transact(runtime, async (tx) => {
-      const { id } = await openSession(tx, "nightly");
+      const { id } = await openSession(tx, { key: "nightly", kind: "chat", privacy: "shared" });
       await enqueue(tx, id, {
         ...{ kind: "task", prompt: "look", checks: [], agent: "sre", reportTo: id, reportAs: "report" },
         ...{ actor: { id: "schedule:nightly", name: "nightly", role: "viewer" }, errand: { reader: "test", id: "1" } },
