@@ -10,7 +10,7 @@ import { withRealName } from "./names.ts";
 import { refuseHuge } from "./senders/body.ts";
 import { demandProof } from "./senders/proof.ts";
 import { senderOf } from "./senders/registry.ts";
-import { type Reading, type SourceKeys, TryAgain } from "./senders/sender.ts";
+import { type ParsedAlerts, type SourceKeys, TryAgain } from "./senders/sender.ts";
 import { DELIVERIES_JOB, deliveryOf } from "./store.ts";
 import { alertDeliveries } from "./tables.ts";
 import { keepUnread } from "./unread/keep.ts";
@@ -39,7 +39,7 @@ export async function acceptAlerts(
   return reply ?? { status: 200, body: { stored: alerts.length, ...(error && { unreadable: unread.length, error }) } };
 }
 
-async function read(request: Callback, source: SourceKeys): Promise<Reading> {
+async function read(request: Callback, source: SourceKeys): Promise<ParsedAlerts> {
   try {
     return await senderOf(source).parse(request, source);
   } catch (cause) {

@@ -8,7 +8,7 @@ import { digestOf } from "../alerts/alert.ts";
 import { demandProof } from "../alerts/senders/proof.ts";
 import { keepUnread } from "../alerts/unread/keep.ts";
 import { CHANGE_SENDERS, type ChangeSource } from "./config.ts";
-import type { Change, ChangeReading } from "./senders/sender.ts";
+import type { Change, ParsedChanges } from "./senders/sender.ts";
 import { changes } from "./tables.ts";
 
 const ROWS_PER_INSERT = 1000;
@@ -31,7 +31,7 @@ export async function acceptChanges(runtime: Runtime, id: string, source: Change
   return { stored, ...(error && { unreadable: unread.length, error }) };
 }
 
-async function read(request: Callback, source: ChangeSource): Promise<ChangeReading> {
+async function read(request: Callback, source: ChangeSource): Promise<ParsedChanges> {
   try {
     return await CHANGE_SENDERS[source.type].parse(request, source);
   } catch (cause) {

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { ALERT_SEVERITIES } from "../alerts/alert.ts";
 import { incidentNumber } from "./incidents.ts";
-import { DERIVED_KINDS } from "./reports/events.ts";
+import { DERIVED_KINDS } from "./reports/timeline.ts";
 import { ALERT_STATES, INCIDENT_STATUSES, TIMELINE_KINDS } from "./tables.ts";
 
 const severity = z.enum(ALERT_SEVERITIES).meta({ id: "Severity" });

@@ -33,7 +33,7 @@ const isCritical = (group: Group) => group.some(({ row }) => row.severity === "c
  * Gives each new alert an incident: its group's, a new one, or in a storm the one that stands for them all. Critical
  * alerts come first, and those that this turn has no room for are left without.
  */
-export async function house(tx: Tx, config: RoutingConfig, newcomers: Newcomer[]): Promise<void> {
+export async function assignIncidents(tx: Tx, config: RoutingConfig, newcomers: Newcomer[]): Promise<void> {
   await joinPredecessors(tx, newcomers);
   const groups = grouped(
     newcomers.filter(({ row }) => !row.incidentId),
@@ -41,16 +41,16 @@ export async function house(tx: Tx, config: RoutingConfig, newcomers: Newcomer[]
   );
   const joinable = await joinableIncidents(tx, [...groups.keys()]);
   const worstFirst = [...groups.values()].sort((a, b) => Number(isCritical(b)) - Number(isCritical(a)));
-  const homeless: Group[] = [];
+  const unassigned: Group[] = [];
   let joined = 0;
   for (const group of worstFirst) {
     const id = joinable.get(group[0].routed.group);
-    if (!id) homeless.push(group);
+    if (!id) unassigned.push(group);
     else if (joined++ < INCIDENTS_PER_TURN) await join(tx, id, group, group[0].routed.groupWindowMs);
   }
   let opened = 0;
-  for (const [audience, wave] of grouped(homeless, (group) => audienceOf(group, tx.now))) {
-    if (opened < INCIDENTS_PER_TURN) opened += await houseWave(tx, config, digestOf(audience), wave);
+  for (const [audience, groups] of grouped(unassigned, (group) => audienceOf(group, tx.now))) {
+    if (opened < INCIDENTS_PER_TURN) opened += await openIncidents(tx, config, digestOf(audience), groups);
   }
 }
 
@@ -68,14 +68,16 @@ async function joinPredecessors(tx: Tx, newcomers: Newcomer[]): Promise<void> {
         isActive,
       ),
     );
-  const homes = new Map(taken.map(({ id, group, subject }) => [`${group} ${subject}`, id]));
-  for (const [id, group] of grouped(newcomers, ({ routed, row }) => homes.get(`${routed.group} ${row.subject}`))) {
+  const incidentIds = new Map(taken.map(({ id, group, subject }) => [`${group} ${subject}`, id]));
+  for (const [id, group] of grouped(newcomers, ({ routed, row }) =>
+    incidentIds.get(`${routed.group} ${row.subject}`),
+  )) {
     if (id) await join(tx, id, group, group[0].routed.groupWindowMs);
   }
 }
 
 /** Groups that would each open an incident in the same chats. Returns how many incidents took them in. */
-async function houseWave(tx: Tx, config: RoutingConfig, audience: string, wave: Group[]): Promise<number> {
+async function openIncidents(tx: Tx, config: RoutingConfig, audience: string, groups: Group[]): Promise<number> {
   const threshold = config.incidents.storm_threshold;
   const common = { audience, routedUnder: routingDigest(config, tx.directory) };
   const lately = and(
@@ -86,11 +88,11 @@ async function houseWave(tx: Tx, config: RoutingConfig, audience: string, wave: 
   const { opened } = theRow(await tx.select({ opened: count() }).from(incidents).where(lately));
   // Each team has its own storm, so that one team's acknowledgement does not answer for another's trouble.
   const stormOf = ({ routed }: Newcomer) => [audience, ...routed.policies].join(":");
-  const storms = await joinableIncidents(tx, [...new Set(wave.flat().map(stormOf))]);
-  const isStorm = storms.size > 0 || opened + wave.length > threshold;
+  const storms = await joinableIncidents(tx, [...new Set(groups.flat().map(stormOf))]);
+  const isStorm = storms.size > 0 || opened + groups.length > threshold;
   const standsOut = (group: Group) => group.some(({ row, alone }) => alone && row.severity === "critical");
   const exceptions = Math.max(0, Math.min(EXCEPTIONS, threshold + EXCEPTIONS - opened));
-  const apart = new Set(isStorm ? wave.filter(standsOut).slice(0, exceptions) : wave);
+  const apart = new Set(isStorm ? groups.filter(standsOut).slice(0, exceptions) : groups);
 
   const ownCards = [...apart].slice(0, INCIDENTS_PER_TURN);
   for (const group of ownCards) {
@@ -98,7 +100,7 @@ async function houseWave(tx: Tx, config: RoutingConfig, audience: string, wave: 
     const id = await open(tx, group, { ...common, group: routed.group, service: routed.service });
     await join(tx, id, group, routed.groupWindowMs);
   }
-  const together = grouped(wave.filter((group) => !apart.has(group)).flat(), stormOf);
+  const together = grouped(groups.filter((group) => !apart.has(group)).flat(), stormOf);
   for (const [key, storm] of together) {
     const id = storms.get(key) ?? (await open(tx, storm, { ...common, group: key, storm: true, title: "Alert storm" }));
     await join(tx, id, storm, STORM_WINDOW_MS);

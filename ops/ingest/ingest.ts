@@ -1,19 +1,21 @@
+import { and, eq, gt, or } from "drizzle-orm";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { later, SECOND_MS } from "../../core/util/clock.ts";
 import { grouped } from "../../core/util/collections.ts";
 import { type Alert, FEW_ALERTS, isWorse } from "../alerts/alert.ts";
 import { acknowledgeAtSender } from "../incidents/actions.ts";
-import { saveAlerts } from "../incidents/alert-rows.ts";
+import { isActive, isAmong, saveAlerts } from "../incidents/alert-rows.ts";
 import type { IncidentSettings } from "../incidents/config.ts";
 import { lockIncident, saveIncident } from "../incidents/incidents.ts";
+import type { Tracked } from "../incidents/news.ts";
 import { review } from "../incidents/review/review.ts";
 import { policiesAfter } from "../incidents/routing.ts";
 import { survey } from "../incidents/survey.ts";
 import type { Incident } from "../incidents/tables.ts";
-import { house, INCIDENTS_PER_TURN, type Newcomer, titleFor } from "./grouping.ts";
+import { alerts } from "../incidents/tables.ts";
+import { assignIncidents, INCIDENTS_PER_TURN, type Newcomer, titleFor } from "./grouping.ts";
 import type { IngestConfig } from "./hearing.ts";
 import { type Delivered, hearDeliveries } from "./hearing.ts";
-import { isRelapse } from "./relapse.ts";
 
 /** How far a large incident's card may lag, so that a flood is not surveyed after every batch. */
 const LARGE_REVIEW_MS = 5 * SECOND_MS;
@@ -26,7 +28,7 @@ export async function ingest(tx: Tx, config: IngestConfig, deliveries: Delivered
   const { changes, acknowledged } = await hearDeliveries(tx, config, deliveries);
   const newcomers = changes.filter(({ row }) => !row.incidentId);
   const withNews = [...new Set(changes.flatMap(({ row }) => row.incidentId ?? []))];
-  await house(tx, config, newcomers);
+  await assignIncidents(tx, config, newcomers);
   const joined = newcomers.flatMap(({ row }) => row.incidentId ?? []);
   const touched = new Set<number | undefined>([...joined, ...withNews.slice(0, INCIDENTS_PER_TURN)]);
   const taken = changes.filter(({ row }) => touched.has(row.incidentId));
@@ -112,4 +114,28 @@ function noteFiring(incident: Incident, firing: Newcomer[]): void {
   if (incident.status === "resolved" || incident.status === "stale") {
     Object.assign(incident, { status: "open", resolvedAt: null, resolvedBy: null, owes: incident.owes ?? "reopened" });
   }
+}
+
+/**
+ * An incident keeps its worst severity, so a return to it is no rise. It is news all the same, once the incident has
+ * been milder for the flap window. `firing` must not be stored yet.
+ */
+async function isRelapse(tx: Tx, incident: Incident, firing: Tracked[], flapWindowMs: number): Promise<boolean> {
+  if (!incident.toldAt || incident.owes) return false;
+  const keys = firing.flatMap(({ key, severity, state, silencedUntil }) => {
+    const isAudible = !silencedUntil || silencedUntil <= tx.now;
+    return severity === incident.severity && state === "firing" && isAudible ? key : [];
+  });
+  if (keys.length === 0) return false;
+  const isAsBad = eq(alerts.severity, incident.severity);
+  const isOneOfThem = isAmong(alerts.key, keys);
+  const changedLately = gt(alerts.changedAt, later(tx.now, -flapWindowMs));
+  const [known] = await tx
+    .select({ key: alerts.key })
+    .from(alerts)
+    .where(
+      and(eq(alerts.incidentId, incident.id), or(and(isAsBad, isActive), and(or(isAsBad, isOneOfThem), changedLately))),
+    )
+    .limit(1);
+  return !known;
 }

@@ -4,7 +4,7 @@ import { expect, it } from "vitest";
 import { inLanguage } from "../../core/util/language.ts";
 import { describeOnEachServer } from "../../test/support/backfill.ts";
 import { tempDir, tidyAfterTest } from "../../test/support/cleanup.ts";
-import { startPressRoom } from "../../test/support/press.ts";
+import { startReportRoom } from "../../test/support/reporter.ts";
 import { recordShopHistory, shopMetrics, shopToml } from "../../test/support/shop.ts";
 import { incidentsReport } from "./kinds/incidents.ts";
 
@@ -13,7 +13,7 @@ describeOnEachServer("reports", (backfill) => {
     const end = new Date(Math.floor(Date.now() / 1000) * 1000);
     const prometheus = await backfill(end, shopMetrics(end));
     tidyAfterTest(prometheus.stop);
-    const room = await startPressRoom({ toml: shopToml(prometheus.url) });
+    const room = await startReportRoom({ toml: shopToml(prometheus.url) });
 
     const health = await room.make({ playbook: "health" });
     expect(health.en.text).toMatch(/^\*\*Unhealthy: checkout, search, db-1\.\*\*/);
@@ -46,7 +46,7 @@ describeOnEachServer("reports", (backfill) => {
     }
     const prometheus = await backfill(end, { seconds, step: 60, series });
     tidyAfterTest(prometheus.stop);
-    const room = await startPressRoom({
+    const room = await startReportRoom({
       toml: `[sources.prom]\ntype = "prometheus"\nurl = "${prometheus.url}"\n[services.web]\ndependencies = ["stock"]`,
     });
 
@@ -73,7 +73,7 @@ describeOnEachServer("reports", (backfill) => {
     }
     const prometheus = await backfill(end, { seconds, step: 60, series });
     tidyAfterTest(prometheus.stop);
-    const room = await startPressRoom({ toml: `[sources.prom]\ntype = "prometheus"\nurl = "${prometheus.url}"` });
+    const room = await startReportRoom({ toml: `[sources.prom]\ntype = "prometheus"\nurl = "${prometheus.url}"` });
 
     const { en, brief } = await room.make({ playbook: "health" });
     expect(en.text).toContain("Healthy services 1/4");
@@ -87,7 +87,7 @@ describeOnEachServer("reports", (backfill) => {
 it("reports on incidents, the host and a team's playbook with no source", async () => {
   const folder = tempDir();
   writeFileSync(join(folder, "typo.toml"), 'checks = [{ tool = "host_memory" }, { tool = "hots_disk" }]');
-  const room = await startPressRoom({ toml: `[playbooks]\nfolders = ['${folder}']` });
+  const room = await startReportRoom({ toml: `[playbooks]\nfolders = ['${folder}']` });
   await recordShopHistory(room.app.runtime.db, room.clock.now());
 
   const { en, zh, brief } = await room.make({ playbook: "incidents" });
@@ -110,7 +110,7 @@ it("reports on incidents, the host and a team's playbook with no source", async 
 });
 
 it("charts an incident on the day on which it opened in the report's zone", async () => {
-  const { db } = (await startPressRoom()).app.runtime;
+  const { db } = (await startReportRoom()).app.runtime;
   // The newest open at 01:48 and 08:51 on 10 March in Shanghai, before that day's report.
   const to = new Date("2026-03-10T09:00:00+08:00");
   await recordShopHistory(db, to);
@@ -122,7 +122,7 @@ it("charts an incident on the day on which it opened in the report's zone", asyn
 });
 
 it("shows an answer in the chat, and as inert HTML until its link expires", async () => {
-  const room = await startPressRoom();
+  const room = await startReportRoom();
   const answer = "**Fine** <script>1</script> ![pic](https://example.com/a.png) [go](javascript:void)";
   const report = await room.make({}, { en: answer, zh: "一切正常" });
   expect(report.en.text).toContain(answer);

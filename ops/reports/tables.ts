@@ -2,7 +2,7 @@ import { boolean, index, integer, jsonb, pgTable, text, uuid } from "drizzle-orm
 import { instant, serial } from "../../core/db/columns.ts";
 import type { Evidence } from "../../core/tools/tool.ts";
 import type { Language } from "../../core/util/language.ts";
-import type { Summary } from "./press.ts";
+import type { Summary } from "./request.ts";
 import type { Sheet } from "./sheet.ts";
 
 export const reports = pgTable(

@@ -87,7 +87,7 @@ async function begin(tx: Tx, schedule: Schedule, run: Pick<Run, "id" | "dueAt" |
   const session = await openSession(tx, { key: `schedule:${name}:${run.id}`, kind: "schedule", privacy: "shared" });
   // A quiet report counts too, or the faults that it cleared would be taken up again.
   const previous = await lastRunIn(tx, schedule, ["succeeded", "quiet"]);
-  const commission = {
+  const request = {
     ...{ id: run.id, name, late, playbook: definition.playbook, timezone: definition.timezone },
     period: { from: lastDueAt?.toISOString(), to: run.dueAt.toISOString() },
     previousId: previous?.id,
@@ -104,7 +104,7 @@ async function begin(tx: Tx, schedule: Schedule, run: Pick<Run, "id" | "dueAt" |
   // A clock that was set back can make a time that has already run come due again.
   await tx
     .insert(scheduleRuns)
-    .values({ ...run, ...fresh, commission })
+    .values({ ...run, ...fresh, request })
     .onConflictDoNothing();
   tx.record(session.id, { type: "record.changed", kind: "schedule", id: schedule.id, change: "run.started" });
   tx.publish({ type: "nudge", job: RUNS_JOB });

@@ -6,7 +6,7 @@ import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { MINUTE_MS } from "../../core/util/clock.ts";
 import type { PlaybooksConfig } from "../diagnosis/config.ts";
 import type { ReportsConfig } from "../reports/config.ts";
-import { openPress } from "../reports/open-press.ts";
+import { openReporter } from "../reports/reporter.ts";
 import { scheduleCommand } from "./commands.ts";
 import { type SchedulesConfig, scheduleSections } from "./config.ts";
 import { PREVIOUS } from "./definition.ts";
@@ -46,8 +46,8 @@ function open(
   config: SchedulesConfig & ReportsConfig & { rotas: object },
   around: { publicUrl?: string; agentNames: string[] },
 ): Contribution {
-  const press = openPress(runtime, config, around);
-  const choices = { config, playbooks: press.playbooks() };
+  const reporter = openReporter(runtime, config, around);
+  const choices = { config, playbooks: reporter.playbooks() };
   return {
     commands: [scheduleCommand(choices)],
     tools: scheduleTools(runtime, choices),
@@ -55,7 +55,7 @@ function open(
       scheduleRoutes(server, runtime, choices, { agents: around.agentNames, rotas: Object.keys(config.rotas) }),
     startGatewayJobs() {
       claimEachSecond(runtime, config);
-      advanceRuns(runtime, press);
+      advanceRuns(runtime, reporter);
     },
   };
 }

@@ -23,7 +23,7 @@ export type RunRecord = Run & {
 const WORST_FIRST = ["failed", "unknown", "pending", "sent"] as const;
 
 /** What ran while a schedule was private stays out of sight once others can see the schedule. */
-const wasShared = sql`${scheduleRuns.commission}->>'isPrivate' is distinct from 'true'`;
+const wasShared = sql`${scheduleRuns.request}->>'isPrivate' is distinct from 'true'`;
 
 /** For a run of `reader`, which is shown a private run only if it reports to the same direct chat alone. */
 export async function lastRunIn(
@@ -94,7 +94,7 @@ export async function withDeliveries(db: Db, runs: Run[]): Promise<RunRecord[]> 
       }));
     return {
       ...run,
-      durationMs: run.commission && run.endedAt && run.endedAt.getTime() - run.startedAt.getTime(),
+      durationMs: run.request && run.endedAt && run.endedAt.getTime() - run.startedAt.getTime(),
       delivery: WORST_FIRST.find((worst) => deliveries.some((sent) => sent.state === worst)) ?? "none",
       deliveries,
     };

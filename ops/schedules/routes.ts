@@ -51,8 +51,8 @@ export function scheduleRoutes(
 
   const showRun = (run: RunRecord) => ({
     ...run,
-    late: run.commission?.late ?? false,
-    sessionId: run.commission?.sessionId ?? null,
+    late: run.request?.late ?? false,
+    sessionId: run.request?.sessionId ?? null,
   });
 
   function show(schedule: Schedule, latest: Map<string, RunRecord>): z.input<typeof scheduleSchema> {

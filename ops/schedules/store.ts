@@ -142,7 +142,7 @@ export async function resumeSchedule(tx: Tx, actor: Actor, schedule: Schedule) {
 export async function deleteSchedule(tx: Tx, actor: Actor, schedule: Schedule): Promise<void> {
   refuseIfInConfig(schedule);
   const run = await busyRun(tx, schedule);
-  if (run?.commission) await stopRuns(tx, run.commission.sessionId);
+  if (run?.request) await stopRuns(tx, run.request.sessionId);
   await tx.delete(schedules).where(eq(schedules.id, schedule.id));
   await noteChange(tx, actor, schedule, "deleted");
 }

@@ -2,7 +2,7 @@ import { sql } from "drizzle-orm";
 import { boolean, doublePrecision, index, integer, jsonb, pgTable, text, uuid } from "drizzle-orm/pg-core";
 import { instant, serial } from "../../core/db/columns.ts";
 import type { ErrandResult } from "../../core/errands/errands.ts";
-import type { Commission, Findings } from "../reports/press.ts";
+import type { Findings, ReportRequest } from "../reports/request.ts";
 import type { Definition } from "./definition.ts";
 
 export const schedules = pgTable(
@@ -56,7 +56,7 @@ export const scheduleRuns = pgTable(
     /** Who said "run now". */
     askedBy: text(),
     /** Null for a time that was missed or skipped. */
-    commission: jsonb().$type<Commission>(),
+    request: jsonb("commission").$type<ReportRequest>(),
     findings: jsonb().$type<Findings>(),
     answer: jsonb().$type<Answer>(),
     /** Nothing else of the schedule may start. After a timeout this lasts until the agent has really stopped. */

@@ -59,7 +59,7 @@ export function describeState({ paused, nextRunAt, definition }: Schedule, isOve
   return isOverdue ? t(`⚠️ overdue since ${time}`, `⚠️ 自 ${time} 起逾期`) : t(`next ${time}`, `下次 ${time}`);
 }
 
-export function describeOutcome({ state, delivery, commission }: RunRecord, t: Translate): string {
+export function describeOutcome({ state, delivery, request }: RunRecord, t: Translate): string {
   const ran: Partial<Record<typeof state, string>> = {
     succeeded: t("ran", "已运行"),
     quiet: t("nothing to report", "无需报告"),
@@ -75,7 +75,7 @@ export function describeOutcome({ state, delivery, commission }: RunRecord, t: T
     unknown: t("⚠️ may not have been delivered", "⚠️ 可能未送达"),
     failed: t("⚠️ not delivered", "⚠️ 未送达"),
   };
-  return [ran[state] ?? t("running", "运行中"), commission?.late && t("late", "补跑"), arrived[delivery]]
+  return [ran[state] ?? t("running", "运行中"), request?.late && t("late", "补跑"), arrived[delivery]]
     .filter(Boolean)
     .join(t(", ", "，"));
 }

@@ -1,7 +1,7 @@
 import type { Recording, startBackfilled } from "./backfill.ts";
 import { tidyAfterTest } from "./cleanup.ts";
 import { testClock } from "./dutyroom.ts";
-import { startPressRoom } from "./press.ts";
+import { startReportRoom } from "./reporter.ts";
 
 export const DAY = 86_400;
 const STEP = 240;
@@ -67,7 +67,7 @@ export async function reportsOnDays(lastDay: number, toml: string) {
   const running = testClock();
   let setBackMs = lastDay * DAY * 1000;
   const clock = { ...running, now: () => new Date(running.now().getTime() - setBackMs) };
-  const room = await startPressRoom({ clock, toml });
+  const room = await startReportRoom({ clock, toml });
   const previous = new Map<string, string>();
   async function reportOn(day: number, playbook = "health") {
     setBackMs = (lastDay - day) * DAY * 1000;

@@ -21,7 +21,7 @@ export const sourceKeys = {
 export type SourceKeys = z.output<z.ZodObject<typeof sourceKeys>> & { type: string };
 
 /** What one request says. */
-export interface Reading {
+export interface ParsedAlerts {
   alerts?: Alert[];
   /** Members of a batch that could not be read. */
   unread?: Unread[];
@@ -40,7 +40,7 @@ export interface Sender<Settings extends SourceKeys = SourceKeys> {
   /** The sender's own proof, such as a signature. Without one, the request needs the plain secret. */
   authenticate?(request: Callback, settings: Settings, runtime: Runtime): Proof | Promise<Proof>;
   /** Throws for a body that it cannot read, which is then kept with the reason. */
-  parse(request: Callback, settings: Settings): Reading | Promise<Reading>;
+  parse(request: Callback, settings: Settings): ParsedAlerts | Promise<ParsedAlerts>;
 }
 
 /** The request may be sound, but something needed to check it is down. The sender is told to send it again. */

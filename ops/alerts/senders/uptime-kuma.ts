@@ -3,7 +3,7 @@ import type { Callback } from "../../../core/chat/channel.ts";
 import { type Alert, digestOf } from "../alert.ts";
 import { parseJson, readBody } from "./body.ts";
 import { labelsFrom, timeOf, word, words } from "./fields.ts";
-import { type Reading, type Sender, sourceKeys } from "./sender.ts";
+import { type ParsedAlerts, type Sender, sourceKeys } from "./sender.ts";
 
 export const uptimeKumaSettings = z.strictObject({ type: z.literal("uptime_kuma"), ...sourceKeys });
 
@@ -31,7 +31,7 @@ async function readNotification({ headers, body }: Callback): Promise<unknown> {
 }
 
 /** The test button and the notices that a certificate or a domain expires all come without a monitor. */
-function readMessage(summary: string): Reading {
+function readMessage(summary: string): ParsedAlerts {
   if (/\bTesting$/.test(summary)) return { test: summary };
   // Each reminder has another number of days.
   const subject = summary.replace(/ will (?:be )?expired? in .*$/i, "");

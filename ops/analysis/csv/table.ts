@@ -1,11 +1,43 @@
+import { grouped } from "../../../core/util/collections.ts";
 import { UsageError } from "../../../core/util/errors.ts";
 import type { Series } from "../series.ts";
 import { ZONE_NAME, zonesNamed } from "../zones.ts";
 import { type Cell, type Row, refuse, splitRows } from "./cells.ts";
-import { headingOf, splitByLabels } from "./long-format.ts";
 import { decimalMarkOf, isMissing, isQuantity, type Quantity, readQuantity } from "./numbers.ts";
 import { looksLikeDate, looksLikeTime, readTimes } from "./times.ts";
 import { inBrackets, NO_UNIT, type Unit, unitNamed } from "./units.ts";
+
+const SERVICE_HEADING = /service|app|job|pod|instance|host|服务/i;
+/** More than a change of the clocks or a few doubled rows would give. */
+const ROWS_PER_TIME = 1.5;
+
+interface TextColumn {
+  name: string;
+  cells: { text: string }[];
+}
+
+/** The data rows of one series, from 0, and what the file calls it. */
+interface Part {
+  labels: string[];
+  rows: number[];
+}
+
+/** A query's export often has a row for each time and service, where a panel's has a column for each service. */
+function splitByLabels(rows: number[], times: number[], texts: TextColumn[]): Part[] {
+  const isLong = rows.length >= ROWS_PER_TIME * new Set(times).size;
+  const telling = texts
+    .filter(({ cells }) => isLong && new Set(cells.map(({ text }) => text)).size > 1)
+    .sort((a, b) => Number(SERVICE_HEADING.test(b.name)) - Number(SERVICE_HEADING.test(a.name)));
+  const labelsOf = (row = 0) => telling.map(({ cells }) => cells[row]?.text ?? "");
+  return [...grouped(rows, (row) => labelsOf(row).join("\n")).values()].map((own) => ({
+    labels: labelsOf(own[0]),
+    rows: own,
+  }));
+}
+
+/** As a column would be headed: `service|metric`. */
+const headingOf = ({ labels: [service, ...more] }: Part, name: string): string =>
+  service === undefined ? name : `${service}|${[...more, name].join(" ")}`;
 
 export interface Column extends Series {
   name: string;

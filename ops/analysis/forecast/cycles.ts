@@ -1,6 +1,6 @@
 import { type Point, valuesOf } from "../series.ts";
 import { differences, maxBy, mean, median, quantile, spread } from "../stats.ts";
-import type { Reading } from "./trend.ts";
+import type { Observation } from "./trend.ts";
 
 export const DAY_SECONDS = 86_400;
 const WEEK_SECONDS = 7 * DAY_SECONDS;
@@ -8,7 +8,7 @@ const LEAST_CYCLES = 3;
 
 /** The highest point of each cycle: it is a crest that meets the limit first, long before the average does. */
 export interface Crests {
-  readings: Reading[];
+  observations: Observation[];
   periodSeconds: number;
 }
 
@@ -24,24 +24,27 @@ export function splitAtCleanUps(points: Point[]): Point[][] {
 
 /** Undefined unless clean-ups are a habit that still holds: the stretch now running is neither overdue nor too high. */
 export function crestsBetweenCleanUps(stretches: Point[][]): Crests | undefined {
-  const readings = stretches.slice(0, -1).flatMap(crestOf);
-  const [lastCrest, now] = [readings.at(-1), stretches.at(-1)?.at(-1)];
-  const gaps = differences(readings.map(({ time }) => time));
+  const observations = stretches.slice(0, -1).flatMap(crestOf);
+  const [lastCrest, now] = [observations.at(-1), stretches.at(-1)?.at(-1)];
+  const gaps = differences(observations.map(({ time }) => time));
   // Prometheus keeps 15 days by default, which show a weekly rotation of logs only twice.
   const isWeekly = Math.abs(median(gaps) - WEEK_SECONDS) <= WEEK_SECONDS / 20;
-  if ((readings.length < LEAST_CYCLES && !isWeekly) || !lastCrest || !now) return undefined;
+  if ((observations.length < LEAST_CYCLES && !isWeekly) || !lastCrest || !now) return undefined;
   const overdue = now.time - lastCrest.time > 1.5 * quantile(gaps, 1);
   const depth = median(stretches.slice(1, -1).map((one) => (one.at(-1)?.value ?? 0) - (one[0]?.value ?? 0)));
-  const growth = Math.max(0, median(differences(valuesOf(readings))));
-  const tooHigh = now.value > quantile(valuesOf(readings), 1) + growth + Math.abs(depth) / 4;
-  return overdue || tooHigh ? undefined : { readings: enoughToFit(readings), periodSeconds: median(gaps) };
+  const growth = Math.max(0, median(differences(valuesOf(observations))));
+  const tooHigh = now.value > quantile(valuesOf(observations), 1) + growth + Math.abs(depth) / 4;
+  return overdue || tooHigh ? undefined : { observations: enoughToFit(observations), periodSeconds: median(gaps) };
 }
 
-/** A trend takes three readings, so two get the one midway between them. */
-function enoughToFit(readings: Reading[]): Reading[] {
-  if (readings.length >= LEAST_CYCLES) return readings;
-  const midway = { time: mean(readings.map(({ time }) => time)), value: mean(readings.map(({ value }) => value)) };
-  return readings.toSpliced(1, 0, midway);
+/** A trend takes three observations, so two get the one midway between them. */
+function enoughToFit(observations: Observation[]): Observation[] {
+  if (observations.length >= LEAST_CYCLES) return observations;
+  const midway = {
+    time: mean(observations.map(({ time }) => time)),
+    value: mean(observations.map(({ value }) => value)),
+  };
+  return observations.toSpliced(1, 0, midway);
 }
 
 /** By week or by day, counted back from the newest point, when the history holds enough of them. */
@@ -52,8 +55,8 @@ export function crestsByCalendar(points: Point[]): Crests | undefined {
   if (!periodSeconds) return undefined;
   const cycles = Array.from({ length: cyclesOf(periodSeconds) }, (): Point[] => []);
   for (const point of points) cycles[Math.floor((end - point.time) / periodSeconds)]?.push(point);
-  const readings = cycles.reverse().flatMap(crestOf);
-  return readings.length >= LEAST_CYCLES ? { readings, periodSeconds } : undefined;
+  const observations = cycles.reverse().flatMap(crestOf);
+  return observations.length >= LEAST_CYCLES ? { observations, periodSeconds } : undefined;
 }
 
 function crestOf(points: Point[]): Point[] {

@@ -66,7 +66,7 @@ function trendOf(raw: Point[]): { trend: Trend | undefined; periodSeconds: numbe
   const stretches = splitAtCleanUps(withoutSpikes(raw));
   const current = sinceChangeOfPace(stretches.at(-1) ?? []);
   const crests = crestsBetweenCleanUps(stretches) ?? crestsByCalendar(current);
-  if (crests) return { trend: fitTrend(crests.readings.slice(-MOST_CRESTS)), periodSeconds: crests.periodSeconds };
+  if (crests) return { trend: fitTrend(crests.observations.slice(-MOST_CRESTS)), periodSeconds: crests.periodSeconds };
   return { trend: current.length < LEAST_POINTS ? undefined : fitTrend(inBlocks(current)), periodSeconds: 0 };
 }
 
@@ -86,7 +86,7 @@ function sinceChangeOfPace(points: Point[]): Point[] {
   return Math.abs(surprise) > 2 * before.doubtAfter(elapsed) ? rest : points;
 }
 
-/** Seconds after the trend's last reading at which its line, or with `lean` an edge of its doubt, meets the limit. */
+/** Seconds after the trend's last observation at which its line, or with `lean` an edge of its doubt, meets the limit. */
 function crossing(trend: Trend, limit: number, lean: number, horizon: number): number {
   const isOver = (seconds: number) =>
     trend.last.value + trend.perSecond * seconds + lean * trend.doubtAfter(seconds) >= limit;

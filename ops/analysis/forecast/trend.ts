@@ -1,11 +1,11 @@
 import { type Point, valuesOf } from "../series.ts";
 import { differences, mean, median, sum } from "../stats.ts";
 
-export type Reading = Pick<Point, "time" | "value">;
+export type Observation = Pick<Point, "time" | "value">;
 
 export interface Trend {
-  /** Where the line starts from: the newest reading. */
-  last: Reading;
+  /** Where the line starts from: the newest observation. */
+  last: Observation;
   perSecond: number;
   /** How far the slope may be out, at 90% confidence. */
   doubtPerSecond: number;
@@ -20,15 +20,15 @@ const T_SCORE_BEYOND = 1.8;
 const VARIANCE_LEFT = 2 / 3;
 
 /**
- * A straight line through three or more readings. Its doubt is that of a random walk with drift, since what fills a
+ * A straight line through three or more observations. Its doubt is that of a random walk with drift, since what fills a
  * disk or a heap accumulates, and the usual error of a regression would be far too sure of itself.
  */
-export function fitTrend(readings: Reading[]): Trend | undefined {
-  const [first, last] = [readings[0], readings.at(-1)];
-  if (!first || !last || readings.length < 3 || last.time === first.time) return undefined;
+export function fitTrend(observations: Observation[]): Trend | undefined {
+  const [first, last] = [observations[0], observations.at(-1)];
+  if (!first || !last || observations.length < 3 || last.time === first.time) return undefined;
   const span = last.time - first.time;
-  const perSecond = slopeOf(readings);
-  const surprises = differences(readings.map(({ time, value }) => value - perSecond * (time - first.time)));
+  const perSecond = slopeOf(observations);
+  const surprises = differences(observations.map(({ time, value }) => value - perSecond * (time - first.time)));
   const freedom = surprises.length - 1;
   const sigma = Math.sqrt(sum(surprises.map((surprise) => surprise ** 2)) / freedom / VARIANCE_LEFT);
   const doubtPerStep = sigma * (T_SCORES[freedom - 1] ?? T_SCORE_BEYOND);
@@ -42,9 +42,9 @@ export function fitTrend(readings: Reading[]): Trend | undefined {
 }
 
 /** Theil and Sen's slope: the median over all pairs. */
-function slopeOf(readings: Reading[]): number {
-  const slopes = readings.flatMap((a, at) =>
-    readings.slice(at + 1).map((b) => (b.value - a.value) / (b.time - a.time)),
+function slopeOf(observations: Observation[]): number {
+  const slopes = observations.flatMap((a, at) =>
+    observations.slice(at + 1).map((b) => (b.value - a.value) / (b.time - a.time)),
   );
   return median(slopes.filter(Number.isFinite));
 }
@@ -52,7 +52,7 @@ function slopeOf(readings: Reading[]): number {
 const BLOCKS = 12;
 
 /** A dozen averages in place of many noisy points. */
-export function inBlocks(points: Point[]): Reading[] {
+export function inBlocks(points: Point[]): Observation[] {
   const count = Math.min(BLOCKS, points.length);
   const edge = (block: number) => Math.round((block * points.length) / count);
   return Array.from({ length: count }, (_, block) => {

@@ -7,16 +7,16 @@ const DATE_ORDERS = ["ymd", "dmy", "mdy"] as const;
 export type DateOrder = (typeof DATE_ORDERS)[number];
 
 /** The named groups of a stamp's format. */
-type Parts = Record<string, string | undefined>;
+type StampFields = Record<string, string | undefined>;
 
 /** A stamp's reading as if it were UTC. Where the year or the order is open, the latest that is not in the future. */
-export function wallTimeOf(parts: Parts, nowMs: number, order?: DateOrder): number | undefined {
-  const { hour, minute, second, millis, fraction = millis?.padStart(3, "0") ?? "", half } = parts;
+export function wallTimeOf(fields: StampFields, nowMs: number, order?: DateOrder): number | undefined {
+  const { hour, minute, second, millis, fraction = millis?.padStart(3, "0") ?? "", half } = fields;
   const hours = half ? (Number(hour) % 12) + (half === "PM" ? 12 : 0) : Number(hour);
   if (hours > 23 || Number(minute) > 59 || Number(second) > 60) return undefined;
   const clockMs = ((hours * 60 + Number(minute)) * 60 + Number(second)) * 1000 + Number(`${fraction}000`.slice(0, 3));
   const latestMs = nowMs + DAY_MS;
-  const days = daysOf(parts, latestMs, order);
+  const days = daysOf(fields, latestMs, order);
   const dayMs = days.findLast((ms) => ms + clockMs <= latestMs) ?? days[0];
   return dayMs === undefined ? undefined : dayMs + clockMs;
 }
@@ -25,8 +25,8 @@ export function wallTimeOf(parts: Parts, nowMs: number, order?: DateOrder): numb
 let latest = { key: "", days: [0] };
 
 /** The days that the date may mean, oldest first. */
-function daysOf(parts: Parts, latestMs: number, order?: DateOrder): number[] {
-  const { year, month = "", day, first, middle, last } = parts;
+function daysOf(fields: StampFields, latestMs: number, order?: DateOrder): number[] {
+  const { year, month = "", day, first, middle, last } = fields;
   const key = last ? `${first}/${middle}/${last} ${order}` : `${year ?? Math.floor(latestMs / DAY_MS)}-${month}-${day}`;
   if (key === latest.key) return latest.days;
   const number = Number(month) || MONTHS.findIndex((name) => name.toUpperCase() === month.toUpperCase()) + 1;

@@ -1,10 +1,10 @@
-import { isValue, type Word, weighWords } from "./clues.ts";
-import { KnownValues } from "./known-values.ts";
-import { groupBy, mergeByColumns, mergeByFrames } from "./merge.ts";
+import { ENOUGH, isGerund, isValue, type Word, weighWords } from "./clues.ts";
+import { groupBy, mergeByColumns, mergeByFrames, type Worded } from "./merge.ts";
 import { blankOptionalParts } from "./optional.ts";
 import { mergePaths } from "./paths.ts";
 import { textOf } from "./places.ts";
 import { mergeSiblings } from "./siblings.ts";
+import { namesThing } from "./vocabulary.ts";
 
 interface Statement<T> {
   members: T[];
@@ -49,4 +49,28 @@ function gistOf(words: Word[]): string {
     isValue(word) ? [] : isValue(words[at - 1]) ? singular(word.text) : word.text,
   );
   return gist.join(" ") || textOf(words);
+}
+
+/** The words that proved to be values in some message. A user or host is as likely to be one in the next. */
+class KnownValues {
+  readonly #texts = new Set<string>();
+
+  /** Notes the words that lines lose in being merged into `words`, apart from those of free text. */
+  learn(members: Worded[], words: Word[]): void {
+    const kept = new Set(words.map(({ text }) => text));
+    for (const member of members) {
+      const lost = member.words.map(({ kind, text }) => kind !== "value" && !kept.has(text));
+      const inText = (at: number) => lost[at] || member.words[at]?.setOut;
+      for (const [at, { text }] of member.words.entries())
+        if (lost[at] && !inText(at - 1) && !inText(at + 1) && !namesThing(text)) this.#texts.add(text);
+    }
+  }
+
+  reweigh(items: Worded[]): void {
+    for (const word of items.flatMap(({ words }) => words)) {
+      if ((word.weight === 0 && !isGerund(word)) || !this.#texts.has(word.text)) continue;
+      word.weight = Math.max(word.weight, ENOUGH / 2);
+      if (word.kind !== "name") word.kind = "unknown";
+    }
+  }
 }

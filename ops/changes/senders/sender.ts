@@ -21,10 +21,10 @@ export interface Change extends Omit<typeof changes.$inferInsert, "id" | "source
 export interface ChangeSender<Settings = { secret: string }> {
   authenticate?(request: Callback, settings: Settings): Proof;
   /** Throws for a body that it cannot read. An event that is no change yields none. */
-  parse(request: Callback, settings: Settings): ChangeReading | Promise<ChangeReading>;
+  parse(request: Callback, settings: Settings): ParsedChanges | Promise<ParsedChanges>;
 }
 
-export interface ChangeReading {
+export interface ParsedChanges {
   changes?: Change[];
   unread?: Unread[];
 }

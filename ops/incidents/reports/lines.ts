@@ -3,7 +3,7 @@ import type { Message } from "../../../core/chat/message.ts";
 import { formatTime } from "../../../core/util/clock.ts";
 import type { Translate } from "../../../core/util/language.ts";
 import { clip, oneLine } from "../../../core/util/text.ts";
-import type { Entry } from "./events.ts";
+import type { Entry } from "./timeline.ts";
 
 const kindWords = (t: Translate): Record<Entry["kind"], string> => ({
   fired: t("Alert fired", "告警触发"),

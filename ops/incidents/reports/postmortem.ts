@@ -7,8 +7,8 @@ import { severityWord, statusOf, titleOf, type View, viewOf } from "../cards/car
 import type { CardConfig } from "../config.ts";
 import { survey } from "../survey.ts";
 import type { Incident } from "../tables.ts";
-import type { Entry } from "./events.ts";
 import { listEntries } from "./lines.ts";
+import type { Entry } from "./timeline.ts";
 import { CHANGES_LOOKBACK_MS, timelineOf } from "./timeline.ts";
 
 const ACTIONS: Entry["kind"][] = [

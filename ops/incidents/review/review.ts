@@ -19,8 +19,7 @@ import {
   trackSession,
   withdrawProposals,
 } from "./status.ts";
-import { page, reviseCard, tellChanges } from "./telling.ts";
-import { releasePages } from "./unsent.ts";
+import { page, releasePages, reviseCard, tellChanges } from "./telling.ts";
 import { followWidening } from "./widening.ts";
 
 const whileLive =

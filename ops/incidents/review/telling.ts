@@ -1,6 +1,6 @@
 import { and, eq, sql } from "drizzle-orm";
 import { sameChat } from "../../../core/chat/address.ts";
-import { relaxPages, resumePages } from "../../../core/outbox/live-pages.ts";
+import { endPages, relaxPages, resumePages } from "../../../core/outbox/live-pages.ts";
 import { type Destination, post } from "../../../core/outbox/post.ts";
 import type { Tx } from "../../../core/runtime/runtime.ts";
 import { audienceOf, shareSession } from "../../../core/sessions/audience.ts";
@@ -10,8 +10,8 @@ import { digestOf, FEW_ALERTS } from "../../alerts/alert.ts";
 import { uncoverAlerts, worstAlerts } from "../alert-rows.ts";
 import { briefing } from "../cards/briefing.ts";
 import { incidentCard, type View, viewOf } from "../cards/card.ts";
-import { CHANGES_SHOWN, type Changes, changesNotice, describeChanges, repage } from "../cards/notices.ts";
-import { chronicle, INVESTIGATIONS_JOB, isAcknowledged, keyOf } from "../incidents.ts";
+import { CHANGES_SHOWN, type Changes, changesNotice, describeChanges, endingLine, repage } from "../cards/notices.ts";
+import { chronicle, hasJustEnded, INVESTIGATIONS_JOB, isAcknowledged, keyOf } from "../incidents.ts";
 import { formerTargets, inTheOpen, otherThreads, type Places, placesOf, placesToWake } from "../places.ts";
 import { isAudible, isUntold } from "../survey.ts";
 import { alerts as alertsTable, type Incident } from "../tables.ts";
@@ -127,3 +127,11 @@ async function noteTold({ tx, incident, alerts }: Review): Promise<void> {
   incident.toldAt = tx.now;
   alerts.untold = 0;
 }
+
+/** Pages that have not gone out yet follow their incident: once it is answered or over, they wake nobody first. */
+export const releasePages: Stage = async ({ tx, config, incident, session, alerts }) => {
+  if (incident.pagedAt || !incident.toldAt) return;
+  await relaxPages(tx, session.id);
+  if (!hasJustEnded(incident, tx.now)) return;
+  await endPages(tx, session.id, endingLine(await viewOf(tx, config, incident, alerts)));
+};

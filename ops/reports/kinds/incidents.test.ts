@@ -1,10 +1,10 @@
 import { expect, it } from "vitest";
 import { alert, alertSourceToml, fire } from "../../../test/support/alerts.ts";
-import { startPressRoom } from "../../../test/support/press.ts";
+import { startReportRoom } from "../../../test/support/reporter.ts";
 
 async function startRoom() {
   const source = alertSourceToml(["hook:ops"], "investigate = false");
-  const room = await startPressRoom({ toml: `${source}\n[incidents]\nstorm_threshold = 100` });
+  const room = await startReportRoom({ toml: `${source}\n[incidents]\nstorm_threshold = 100` });
   const now = () => room.clock.now().toISOString();
   const firing = (one) => ({ ...one, startsAt: now() });
   const recovered = (one) => ({ ...one, status: "resolved", endsAt: now() });

@@ -7,7 +7,7 @@ import { stopRuns } from "../../../core/sessions/sessions.ts";
 import { formatDuration, later, SECOND_MS } from "../../../core/util/clock.ts";
 import { describeError } from "../../../core/util/errors.ts";
 import type { Worded } from "../../../core/util/language.ts";
-import type { Press } from "../../reports/press.ts";
+import type { Reporter } from "../../reports/reporter.ts";
 import { RUNS_JOB } from "../due.ts";
 import { type Run, scheduleRuns } from "../tables.ts";
 import { ANSWERS_JOB, checkRunner, compose, SUMMARY_WAIT_MS, start, takeAnswer } from "./gather.ts";
@@ -18,7 +18,7 @@ const REVIEWED_PER_TURN = 100;
 const TOO_SLOW = { en: "it did not answer in time", zh: "模型未及时回答" };
 
 /** Moves each run from stage to stage, one transaction a step, so that any gateway can take the next. */
-export function advanceRuns(runtime: Runtime, press: Press): void {
+export function advanceRuns(runtime: Runtime, reporter: Reporter): void {
   const { db, clock, log, background } = runtime;
   const upSince = clock.now();
 
@@ -30,10 +30,10 @@ export function advanceRuns(runtime: Runtime, press: Press): void {
       held.run.endedAt ? updateRun(tx, held, { reviewAt: null }) : fail(tx, held, () => literal(describeError(err)));
   }
 
-  async function stepFor({ state, commission, endedAt }: Run): Promise<Step> {
-    if (endedAt || !commission) return watchDelivery;
-    if (state === "starting") return start(press, commission);
-    return (tx, held) => (state === "publishing" ? publish(tx, press, held) : timeOut(tx, press, held, upSince));
+  async function stepFor({ state, request, endedAt }: Run): Promise<Step> {
+    if (endedAt || !request) return watchDelivery;
+    if (state === "starting") return start(reporter, request);
+    return (tx, held) => (state === "publishing" ? publish(tx, reporter, held) : timeOut(tx, reporter, held, upSince));
   }
 
   async function review(run: Run): Promise<void> {
@@ -48,7 +48,7 @@ export function advanceRuns(runtime: Runtime, press: Press): void {
   }
 
   checkRunner.onResult(runtime, async (batch) => {
-    const step = await compose(press, batch).catch(failure);
+    const step = await compose(reporter, batch).catch(failure);
     return async (tx) => {
       const held = await hold(tx, batch.purpose.id);
       if (held?.run.state === "checking") await step(tx, held);
@@ -71,17 +71,17 @@ export function advanceRuns(runtime: Runtime, press: Press): void {
   });
 }
 
-async function timeOut(tx: Tx, press: Press, held: Held, upSince: Date): Promise<void> {
-  const { run, schedule, commission } = held;
+async function timeOut(tx: Tx, reporter: Reporter, held: Held, upSince: Date): Promise<void> {
+  const { run, schedule, request } = held;
   const timeoutMs = timeoutOf(schedule.definition);
   // Time spent down is not the run's fault, so one that a restart interrupted has its time again.
   const reprieve = later(upSince, run.findings && !schedule.definition.prompt ? SUMMARY_WAIT_MS : timeoutMs);
   if (run.startedAt < upSince && reprieve > tx.now) return updateRun(tx, held, { reviewAt: reprieve });
   const busy = run.state === "thinking";
   // With nothing left to stop, its answer is on the way.
-  if (busy && (await stopRuns(tx, commission.sessionId)) === 0)
+  if (busy && (await stopRuns(tx, request.sessionId)) === 0)
     return updateRun(tx, held, { reviewAt: later(tx.now, SECOND_MS) });
-  if (run.findings) return report(tx, press, held, { missing: TOO_SLOW }, busy);
+  if (run.findings) return report(tx, reporter, held, { missing: TOO_SLOW }, busy);
   const limit = formatDuration(timeoutMs);
   const why: Worded<string> = (t) =>
     busy

@@ -2,7 +2,7 @@ import { codeBlock } from "../../../core/chat/markdown.ts";
 import type { Tx } from "../../../core/runtime/runtime.ts";
 import type { Phrase } from "../../../core/tools/signs.ts";
 import { clipMiddle } from "../../../core/util/text.ts";
-import type { Findings } from "../../reports/press.ts";
+import type { Findings } from "../../reports/request.ts";
 import { type Definition, PREVIOUS } from "../definition.ts";
 import { lastRunIn } from "../history.ts";
 import type { Answer } from "../tables.ts";
@@ -24,7 +24,7 @@ export const mustDeliver = ({ deliverWhen }: Definition, findings?: Findings | n
 /** All that the agent is told, since it remembers no earlier run. */
 export async function briefFor(tx: Tx, held: Held, findings?: Findings): Promise<string> {
   const { name, definition } = held.schedule;
-  const { period, timezone } = held.commission;
+  const { period, timezone } = held.request;
   const covering = period.from ? ` Its last run was due at ${period.from}.` : "";
   return [
     definition.prompt ??

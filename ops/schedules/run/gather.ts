@@ -5,7 +5,8 @@ import type { ErrandResult } from "../../../core/errands/errands.ts";
 import type { Tx } from "../../../core/runtime/runtime.ts";
 import { enqueue } from "../../../core/sessions/sessions.ts";
 import { later, SECOND_MS } from "../../../core/util/clock.ts";
-import type { Commission, Findings, Press } from "../../reports/press.ts";
+import type { Reporter } from "../../reports/reporter.ts";
+import type { Findings, ReportRequest } from "../../reports/request.ts";
 import { briefFor, mustDeliver } from "./brief.ts";
 import { actorOf, type Held, hold, readyToPublish, type Step, timeoutOf, updateRun } from "./step.ts";
 
@@ -14,25 +15,25 @@ export const ANSWERS_JOB = "schedules:answers";
 /** A report that is complete without its summary waits no longer than this for one. */
 export const SUMMARY_WAIT_MS = 45 * SECOND_MS;
 
-export const checkRunner = new CheckRunner<Commission>("schedules:checks");
+export const checkRunner = new CheckRunner<ReportRequest>("schedules:checks");
 
 const timeUp = (tx: Tx, { schedule }: Held) => later(tx.now, timeoutOf(schedule.definition));
 
-export async function start(press: Press, commission: Commission): Promise<Step> {
-  if (!commission.playbook) return (tx, held) => askAgent(tx, held, timeUp(tx, held));
-  const wanted = await press.checksFor(commission);
+export async function start(reporter: Reporter, request: ReportRequest): Promise<Step> {
+  if (!request.playbook) return (tx, held) => askAgent(tx, held, timeUp(tx, held));
+  const wanted = await reporter.checksFor(request);
   return async (tx, held) => {
     const { schedule } = held;
     // A slow source must leave time for the report that says so.
     const deadlineMs = Math.min(wanted.deadlineMs, timeoutOf(schedule.definition) / 2);
-    const request = { ...wanted, deadlineMs, agent: schedule.definition.agent, actor: actorOf(schedule) };
-    await checkRunner.ask(tx, { sessionId: commission.sessionId, request, purpose: commission });
+    const asked = { ...wanted, deadlineMs, agent: schedule.definition.agent, actor: actorOf(schedule) };
+    await checkRunner.ask(tx, { sessionId: request.sessionId, request: asked, purpose: request });
     await updateRun(tx, held, { state: "checking", reviewAt: timeUp(tx, held) });
   };
 }
 
-export async function compose(press: Press, { purpose, result }: CheckedBatch<Commission>): Promise<Step> {
-  const keep = await press.compose(purpose, result.checks);
+export async function compose(reporter: Reporter, { purpose, result }: CheckedBatch<ReportRequest>): Promise<Step> {
+  const keep = await reporter.compose(purpose, result.checks);
   return async (tx, held) => {
     const findings = await keep(tx);
     const { definition } = held.schedule;
@@ -45,15 +46,15 @@ export async function compose(press: Press, { purpose, result }: CheckedBatch<Co
 }
 
 async function askAgent(tx: Tx, held: Held, reviewAt: Date, findings?: Findings): Promise<void> {
-  const { run, schedule, commission } = held;
-  await enqueue(tx, commission.sessionId, {
+  const { run, schedule, request } = held;
+  await enqueue(tx, request.sessionId, {
     kind: "task",
     prompt: await briefFor(tx, held, findings),
     checks: [],
     hasEvidence: findings !== undefined,
     actor: actorOf(schedule),
     agent: schedule.definition.agent,
-    reportTo: commission.sessionId,
+    reportTo: request.sessionId,
     reportAs: "report",
     errand: { reader: ANSWERS_JOB, id: run.id },
   });
@@ -70,7 +71,7 @@ export async function takeAnswer(tx: Tx, { id, sessionId: _, ...answer }: Errand
 }
 
 /** The table is declared beside the agents, which ops may not import. */
-async function spentOn(tx: Tx, { commission, schedule }: Held) {
+async function spentOn(tx: Tx, { request, schedule }: Held) {
   const rows = await tx
     .select({
       tokens: sql<number>`coalesce(sum(input_tokens + output_tokens), 0)::int`,
@@ -79,6 +80,6 @@ async function spentOn(tx: Tx, { commission, schedule }: Held) {
     })
     .from(sql`usage`)
     .where(sql`actor_id = ${actorOf(schedule).id} and session_id in (
-      select id from sessions where id = ${commission.sessionId} or parent_id = ${commission.sessionId})`);
+      select id from sessions where id = ${request.sessionId} or parent_id = ${request.sessionId})`);
   return theRow(rows);
 }

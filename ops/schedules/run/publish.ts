@@ -8,7 +8,8 @@ import { enqueue } from "../../../core/sessions/sessions.ts";
 import { formatTime, HOUR_MS, later, MINUTE_MS, SECOND_MS } from "../../../core/util/clock.ts";
 import { inLanguage, type Worded } from "../../../core/util/language.ts";
 import { clip } from "../../../core/util/text.ts";
-import type { Press, Summary } from "../../reports/press.ts";
+import type { Reporter } from "../../reports/reporter.ts";
+import type { Summary } from "../../reports/request.ts";
 import { noModelNotice } from "../../reports/words.ts";
 import { lastRunIn, withDeliveries } from "../history.ts";
 import { countFailure, tellOwner } from "../owner.ts";
@@ -25,19 +26,19 @@ const WARN_EVERY_MS = 20 * HOUR_MS;
 const english = inLanguage("en");
 const unescaped = (markdown: string): string => markdown.replace(/\\(\W|_)/g, "$1");
 
-export async function publish(tx: Tx, press: Press, held: Held): Promise<void> {
+export async function publish(tx: Tx, reporter: Reporter, held: Held): Promise<void> {
   const { answer, findings } = held.run;
   const { definition } = held.schedule;
   if (answer?.ending === "answered") {
     // A model that could not look cannot vouch for a quiet day.
     const isQuiet = !answer.couldNotLook && (saysNothing(answer) || (await isRepeat(tx, held)));
-    const hasProposed = (await openRequestsOf(tx, held.commission.sessionId)).length > 0;
+    const hasProposed = (await openRequestsOf(tx, held.request.sessionId)).length > 0;
     if (isQuiet && !hasProposed && !mustDeliver(definition, findings)) return keepQuiet(tx, held);
-    return report(tx, press, held, inEachLanguage(answer));
+    return report(tx, reporter, held, inEachLanguage(answer));
   }
   if (!answer && !mustDeliver(definition, findings)) return keepQuiet(tx, held);
   if (answer && !findings) return fail(tx, held, (t) => t(answer.text.en, answer.text.zh));
-  await report(tx, press, held, whatIsLeftOf(answer));
+  await report(tx, reporter, held, whatIsLeftOf(answer));
 }
 
 /** An agent that met a limit midway has still summed up. */
@@ -59,8 +60,8 @@ async function keepQuiet(tx: Tx, held: Held): Promise<void> {
 }
 
 /** `busy` is for an agent that has been told to stop, and has yet to. */
-export async function report(tx: Tx, press: Press, held: Held, summary: Summary, busy = false): Promise<void> {
-  const say = await press.publish(tx, held.commission, summary);
+export async function report(tx: Tx, reporter: Reporter, held: Held, summary: Summary, busy = false): Promise<void> {
+  const say = await reporter.publish(tx, held.request, summary);
   const [said, error] =
     "missing" in summary ? [undefined, noModelNotice(summary.missing, english)] : [summary.en, undefined];
   const output = [said, held.run.findings?.brief].filter(Boolean).join("\n\n");
@@ -70,8 +71,8 @@ export async function report(tx: Tx, press: Press, held: Held, summary: Summary,
 
 /** Its readers are told, so that silence always means a quiet day. `why` is Markdown. */
 export async function fail(tx: Tx, held: Held, why: Worded<string>, change: Partial<Run> = {}): Promise<void> {
-  const { run, schedule, commission } = held;
-  const [name, due] = [literal(schedule.name), formatTime(run.dueAt, commission.timezone)];
+  const { run, schedule, request } = held;
+  const [name, due] = [literal(schedule.name), formatTime(run.dueAt, request.timezone)];
   const error = clip(tx.redact(unescaped(why(english))), 2000);
   const say: Saying = (t) =>
     `${t(`⚠️ **${name}**, due ${due}, did not finish.`, `⚠️ **${name}**（${due}）未能完成。`)}\n\n${why(t)}`;
@@ -80,14 +81,14 @@ export async function fail(tx: Tx, held: Held, why: Worded<string>, change: Part
 }
 
 async function send(tx: Tx, held: Held, say: Saying, change: Partial<Run>): Promise<void> {
-  const { id, sessionId } = held.commission;
+  const { id, sessionId } = held.request;
   const to = await tx.directory.resolve(tx, held.schedule.definition.deliverTo, tx.now);
   await post(tx, { to, kind: "report", say, sessionId, slot: id, tag: id });
   // A quote of the report, or an answer in its thread, now continues where the report was made.
   const readers = to.map((place) => ({ ...place, under: id }));
   await shareSession(tx, sessionId, readers);
   // The run had no chats yet when it made them.
-  for (const request of await openRequestsOf(tx, sessionId)) await showRequest(tx, request, to);
+  for (const proposal of await openRequestsOf(tx, sessionId)) await showRequest(tx, proposal, to);
   const { card, text } = word(say, english);
   const known = [card?.title, text, held.run.findings && `The findings behind it:\n${held.run.findings.brief}`];
   const note = ["This report was posted. What follows are people's replies to it.", ...known].filter(Boolean);
@@ -98,7 +99,7 @@ async function send(tx: Tx, held: Held, say: Saying, change: Partial<Run>): Prom
 async function end(tx: Tx, held: Held, change: Partial<Run>): Promise<void> {
   await updateRun(tx, held, { busy: false, reviewAt: null, ...change, endedAt: tx.now });
   const event = { type: "record.changed", kind: "schedule", id: held.schedule.id } as const;
-  tx.record(held.commission.sessionId, { ...event, change: `run.${change.state}` });
+  tx.record(held.request.sessionId, { ...event, change: `run.${change.state}` });
 }
 
 /** The outbox does the retrying. This only makes sure that somebody knows when a report has not arrived. */
@@ -112,7 +113,7 @@ export async function watchDelivery(tx: Tx, held: Held): Promise<void> {
   if (delivery === "sent" || (schedule.warnedAt && later(schedule.warnedAt, WARN_EVERY_MS) > tx.now)) return;
 
   await updateSchedule(tx, schedule, { warnedAt: tx.now });
-  const [name, due] = [literal(schedule.name), formatTime(run.dueAt, held.commission.timezone)];
+  const [name, due] = [literal(schedule.name), formatTime(run.dueAt, held.request.timezone)];
   await tellOwner(tx, schedule, (t) => {
     const lost = deliveries
       .filter(({ state }) => state !== "sent")

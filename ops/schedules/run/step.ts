@@ -2,7 +2,7 @@ import { eq } from "drizzle-orm";
 import type { Actor } from "../../../core/chat/roles.ts";
 import type { Tx } from "../../../core/runtime/runtime.ts";
 import { MINUTE_MS, parseDuration } from "../../../core/util/clock.ts";
-import type { Commission } from "../../reports/press.ts";
+import type { ReportRequest } from "../../reports/request.ts";
 import type { Definition } from "../definition.ts";
 import { RUNS_JOB } from "../due.ts";
 import { type Run, type Schedule, scheduleRuns, schedules } from "../tables.ts";
@@ -10,7 +10,7 @@ import { type Run, type Schedule, scheduleRuns, schedules } from "../tables.ts";
 /** A run and its schedule, both locked. */
 export interface Held {
   run: Run;
-  commission: Commission;
+  request: ReportRequest;
   schedule: Schedule;
 }
 
@@ -22,7 +22,7 @@ export async function hold(tx: Tx, runId: string): Promise<Held | undefined> {
   const itsId = tx.select({ id: scheduleRuns.scheduleId }).from(scheduleRuns).where(isRun);
   const [schedule] = await tx.select().from(schedules).where(eq(schedules.id, itsId)).for("no key update");
   const [run] = await tx.select().from(scheduleRuns).where(isRun);
-  return schedule && run?.commission ? { run, commission: run.commission, schedule } : undefined;
+  return schedule && run?.request ? { run, request: run.request, schedule } : undefined;
 }
 
 export async function updateRun(tx: Tx, { run }: Held, change: Partial<Run>): Promise<void> {

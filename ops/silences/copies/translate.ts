@@ -1,7 +1,7 @@
 import { MASK } from "../../../core/redact/spans.ts";
-import { admits, equalTo, isNegation, type Matcher } from "../../labels/matchers.ts";
+import { admits, equalTo, isNegation, type Labels, type Matcher } from "../../labels/matchers.ts";
 import type { Catalogue } from "../../services/catalogue.ts";
-import { type LabelRule, labelRulesOf } from "../../services/label-rules.ts";
+import { entryOf, isOwnName, NAMING_LABELS } from "../../services/catalogue.ts";
 
 // Alertmanager sees only an alert's own labels. Whatever it mutes we never hear of, so a copy may be narrower than its
 // window, which then does the rest here, and is never broader.
@@ -42,4 +42,33 @@ export function translateWindow(catalogue: Catalogue, matchers: Matcher[]): Matc
     .flatMap(setsFor)
     .map((set) => [...rest, ...set]);
   return [...(spares ? [] : [matchers]), ...translated].slice(0, MOST_SETS).map((set) => set.flatMap(withPresence));
+}
+
+/** An alert with these labels is about the service, unless it also has all the labels of one of its rivals. */
+interface LabelRule {
+  /** An empty value stands for a missing label. */
+  labels: Labels;
+  unless: Labels[];
+}
+
+/** `serviceOf` turned round, as far as the catalogue goes, for a system that can only compare labels. */
+function labelRulesOf(catalogue: Catalogue, name: string): LabelRule[] {
+  const own = entryOf(catalogue, name)?.labels ?? {};
+  const [names, closeness] = [Object.keys(catalogue), Object.keys(own).length];
+  const rivals = Object.values(catalogue).flatMap(({ labels = {} }, at) => {
+    const lead = Object.keys(labels).length - closeness;
+    return lead > 0 || (lead === 0 && closeness > 0 && at < names.indexOf(name)) ? [labels] : [];
+  });
+  const ruleFor = (labels: Labels): LabelRule => ({
+    labels,
+    unless: rivals.map((rival) =>
+      Object.fromEntries(Object.entries(rival).filter(([label, value]) => labels[label] !== value)),
+    ),
+  });
+  // An entry's empty value asks for a label that is there and empty, which cannot be told from a missing one.
+  if (closeness > 0) return Object.values(own).includes("") ? [] : [ruleFor(own)];
+  if (!isOwnName(name)) return [];
+  return NAMING_LABELS.map((label, at) =>
+    ruleFor({ ...Object.fromEntries(NAMING_LABELS.slice(0, at).map((earlier) => [earlier, ""])), [label]: name }),
+  );
 }

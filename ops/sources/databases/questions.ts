@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { hasRole } from "../../../core/chat/roles.ts";
 import { text } from "../../../core/config/fields.ts";
 import { isSecretField } from "../../../core/redact/pairs.ts";
 import { MASK } from "../../../core/redact/spans.ts";
@@ -8,7 +9,6 @@ import { describeError } from "../../../core/util/errors.ts";
 import { oneLine } from "../../../core/util/text.ts";
 import type { Named } from "../../clients/settings.ts";
 import type { SourceGroup } from "../source.ts";
-import { accountFor } from "./accounts.ts";
 import { type Answer, showRows, showSchema } from "./answers.ts";
 import { mysqlReader } from "./mysql/reader.ts";
 import { postgresReader } from "./postgres/reader.ts";
@@ -111,4 +111,19 @@ async function ask(
     if (!(error instanceof BadStatement)) return { status: "failed", reason };
     return { status: "failed", reason, tryInstead: "Send one SELECT over what db_schema lists.", fault: "arguments" };
   }
+}
+
+type Choice = { url: string; role: string; note: string } | { refusal: string };
+
+/** The widest account that the asker's role allows. Where others may read the answer, that is the viewer's. */
+function accountFor(questions: QuestionSettings, { actor, isPrivate }: ToolContext): Choice {
+  const allowed = (["admin", "operator", "viewer"] as const).flatMap((role) => {
+    const url = questions[`${role}_url`];
+    return url && hasRole(actor.role, role) ? { url, role } : [];
+  });
+  const [widest] = allowed;
+  if (!widest) return { refusal: `No database account is set for the role ${actor.role}.` };
+  const chosen = isPrivate ? widest : allowed.find(({ role }) => role === "viewer");
+  if (!chosen) return { refusal: "Others can read this conversation. Ask in a direct message." };
+  return { ...chosen, note: chosen === widest ? "" : " (a direct message gets more)" };
 }

@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { text } from "../../../core/config/fields.ts";
 import { defineTool, type Tool, type ToolArgs, type ToolOutcome } from "../../../core/tools/tool.ts";
+import { oneLine } from "../../../core/util/text.ts";
 import { outcomeOf } from "../../clients/rest-api.ts";
 import type { ReadContext } from "../../clients/settings.ts";
 import { defineSource } from "../source.ts";
 import { compareReleases, pipelineStatus, pullRequestStatus, recentlyMerged } from "./answers.ts";
 import { askEach, forgeFor, pick, pickOne, repositoriesOf } from "./repositories.ts";
 import { forgeSchema } from "./settings.ts";
-import { ticketBody, ticketTitle } from "./ticket.ts";
 
 // With a colon, GitHub would read it as a branch of someone's fork.
 const REF = /^(?!.*\.\.)[^\s:?*[\\\p{Cc}]{1,255}$/u;
@@ -23,6 +23,22 @@ const ticketArguments = z.strictObject({
   title: z.string().trim().min(1).max(200),
   body: text.max(20_000).describe("Plain text"),
 });
+
+const ZERO_WIDTH_SPACE = "\u200b";
+
+const withoutMentions = (text: string): string => text.replaceAll("@", `@${ZERO_WIDTH_SPACE}`);
+
+const ticketTitle = (title: string): string => withoutMentions(oneLine(title));
+
+/**
+ * A ticket quotes alerts and logs. In a code block they cannot mention anyone, load an image or run a quick action.
+ * GitLab has looked for quick actions with its own idea of a code block, so a leading slash is disarmed as well.
+ */
+function ticketBody(body: string): string {
+  const longestRun = (body.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2);
+  const fence = "`".repeat(longestRun + 1);
+  return `${fence}\n${withoutMentions(body).replace(/^([^\S\n\r]*)\//gm, `$1${ZERO_WIDTH_SPACE}/`)}\n${fence}`;
+}
 
 export const forgeSource = defineSource({
   types: ["github", "gitlab"],

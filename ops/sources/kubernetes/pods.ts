@@ -1,14 +1,55 @@
-import type { SignKind } from "../../../core/tools/signs.ts";
+import type { Sign, SignKind } from "../../../core/tools/signs.ts";
 import type { ToolOutcome } from "../../../core/tools/tool.ts";
-import { aliasOfAutoscaler, cappedAutoscalers } from "./autoscalers.ts";
 import { emptyFronts, frontsOf } from "./endpoints.ts";
 import { type Inventory, takeInventory } from "./inventory.ts";
-import { aliasesIn, belongsTo, boundsFrom, placementsOf, serviceOf, withoutNamesakes, workloadPath } from "./names.ts";
-import { hasEnded, NODES, PODS, type Pod, zoneOf } from "./objects.ts";
+import {
+  type Alias,
+  aliasesIn,
+  belongsTo,
+  boundsFrom,
+  placementsOf,
+  serviceOf,
+  withoutNamesakes,
+  workloadPath,
+} from "./names.ts";
+import { type Autoscaler, hasEnded, NODES, PODS, type Pod, zoneOf } from "./objects.ts";
 import { signsOfPods } from "./pod-signs.ts";
 import { troubleOf } from "./pod-trouble.ts";
 import { refusedPods } from "./quotas.ts";
-import { nearestFirst, nothing, report, type Survey } from "./survey.ts";
+import { nearestFirst, nothing, phrase, report, type Survey } from "./survey.ts";
+
+const aliasOfAutoscaler = ({ metadata, spec }: Autoscaler, { serviceCalled }: Inventory): Alias => ({
+  namespace: metadata.namespace,
+  name: metadata.name,
+  service: serviceCalled(metadata.namespace, spec.scaleTargetRef.name),
+});
+
+/** Those at their maximum that would go further. */
+function cappedAutoscalers(inventory: Inventory): Sign[] {
+  return (inventory.autoscalers ?? []).flatMap((autoscaler): Sign[] => {
+    const { spec, status } = autoscaler;
+    const capped = status.conditions.find(
+      ({ type, status, reason }) => type === "ScalingLimited" && status === "True" && reason === "TooManyReplicas",
+    );
+    if (!capped || status.currentReplicas < spec.maxReplicas) return [];
+    const { namespace, name, service } = aliasOfAutoscaler(autoscaler, inventory);
+    const load = loadOn(autoscaler);
+    const says = phrase(
+      `autoscaler ${namespace}/${name} is at its maximum of ${spec.maxReplicas} replicas and wants more${load ? `: ${load.name} is ${load.now}% of its request against a target of ${load.target}%` : ""}`,
+      `自动扩缩容 ${namespace}/${name} 已达上限 ${spec.maxReplicas} 个副本，仍需扩容${load ? `：${load.name} 使用率 ${load.now}%，目标为 ${load.target}%` : ""}`,
+    );
+    return [{ kind: "autoscaler", service, namespace, strength: 0.75, since: capped.lastTransitionTime, says }];
+  });
+}
+
+/** The first resource that is over its target. */
+function loadOn({ spec, status }: Autoscaler) {
+  return (status.currentMetrics ?? []).flatMap(({ resource }) => {
+    const wanted = spec.metrics?.find((metric) => metric.resource?.name === resource?.name)?.resource;
+    const [now, target] = [resource?.current?.averageUtilization, wanted?.target?.averageUtilization];
+    return resource && now && target && now > target ? { name: resource.name, now, target } : [];
+  })[0];
+}
 
 export const podsIn = async (survey: Survey): Promise<Pod[]> =>
   withoutNamesakes(await survey.cluster.list(PODS), serviceOf, survey).filter((pod) => belongsTo(pod, survey.service));

@@ -77,7 +77,7 @@ export class Keyboard {
     else this.#typedAhead += printable(text?.replace(/\s/g, " ") ?? "");
   };
 
-  #read(prompt: string, { draft = "", history = [], moot }: Reading): Promise<string | undefined> {
+  #read(prompt: string, { draft = "", history = [], moot }: PromptOptions): Promise<string | undefined> {
     const { stdin: input, stdout: output } = process;
     const terminal = createInterface({ input, output, prompt, history: [...history], historySize: history.length + 1 });
     this.#prompting = terminal;
@@ -116,7 +116,7 @@ export class Keyboard {
   }
 }
 
-interface Reading {
+interface PromptOptions {
   draft?: string;
   history?: string[];
   /** Takes the prompt away. */

@@ -11,7 +11,7 @@ import type { Path } from "../traces/turns.ts";
 import { requestIdIn } from "./request-id.ts";
 import { statementsOf } from "./statements.ts";
 
-export interface Line extends Bounds {
+export interface LogLine extends Bounds {
   timeMs: number;
   service: string;
   message: string;
@@ -24,7 +24,7 @@ export interface Line extends Bounds {
 export interface Stretch {
   fromMs: number;
   toMs: number;
-  lines: Line[];
+  lines: LogLine[];
 }
 
 export interface LogSample {
@@ -45,7 +45,7 @@ export interface LogComparison {
 const CALL_FAILED =
   /timed? ?out|deadline|refused|reset by|broken pipe|unreachable|unavailable|no \w+ available|no (healthy|live|route to|such host)|unknown ?host|(not|to|cannot) connect|circuit|bad gateway|too many (connections|requests|clients)|\bE(CONN|PIPE|NOTFOUND|AI_AGAIN)|超时|连接(失败|被拒)|拒绝连接|不可用/i;
 
-const isComplaint = ({ level }: Line) => level === "warn" || level === "error" || level === "fatal";
+const isComplaint = ({ level }: LogLine) => level === "warn" || level === "error" || level === "fatal";
 
 /** Finds the services in which requests begin to write other log statements than they did. */
 export function compareLogs({ stretches, alert, sinceMs }: LogSample): LogComparison {

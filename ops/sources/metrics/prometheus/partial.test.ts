@@ -2,7 +2,7 @@ import { text } from "node:stream/consumers";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { createRedactor } from "../../../../core/redact/redact.ts";
 import { describeOnEachServer } from "../../../../test/support/backfill.ts";
-import { startPressRoom } from "../../../../test/support/press.ts";
+import { startReportRoom } from "../../../../test/support/reporter.ts";
 import { serveOnLoopback } from "../../../../test/support/tool-room.ts";
 import { prometheusSource } from "./source.ts";
 import { askOfEach } from "./survey/topology.ts";
@@ -74,7 +74,7 @@ describeOnEachServer("answers that are not whole", (backfill) => {
   it("calls nothing healthy, met or cleared on a partial answer", async () => {
     const { url, state } = await startLossy({});
     const slo = '[slos.web]\nservice = "web"\nobjective = 99\nwindow = "2h"';
-    const room = await startPressRoom({ toml: `[sources.prom]\ntype = "prometheus"\nurl = "${url}"\n${slo}` });
+    const room = await startReportRoom({ toml: `[sources.prom]\ntype = "prometheus"\nurl = "${url}"\n${slo}` });
     const whole = await room.make({ playbook: "health" });
     expect(whole.en.text).toContain("Healthy services 1/3 · SLOs met 1/1");
 

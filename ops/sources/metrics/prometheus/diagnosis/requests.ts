@@ -1,15 +1,39 @@
+import type { Sign } from "../../../../../core/tools/signs.ts";
+import { distinctBy } from "../../../../../core/util/collections.ts";
 import { show } from "../../../../diagnosis/signals/figures.ts";
-import { MEASURES } from "../../../../diagnosis/signals/quantity.ts";
+import { inCallsFrom, joined, MEASURES } from "../../../../diagnosis/signals/quantity.ts";
+import { UNUSUAL } from "../../../../diagnosis/signals/strength.ts";
 import { allIn } from "../survey/levels.ts";
-import { presentFlows } from "../survey/present.ts";
-import { diagnosticTool, nothingFound } from "../survey/scope.ts";
-import { callsIn, readStreams } from "../survey/streams.ts";
-import { chronicFailures } from "./chronic.ts";
+import { everyOneIn, presentFlows, presentOf, streamKey } from "../survey/present.ts";
+import { diagnosticTool, nothingFound, type Scope } from "../survey/scope.ts";
+import { callsIn, readStreams, type Streams } from "../survey/streams.ts";
 import { highest, report } from "./findings.ts";
 import { excessOf, flowsIn, isNotable, type Judged, judgeStreams, worstOfEach } from "./flows.ts";
 import { examinedIn, findSymptoms } from "./symptoms.ts";
 
 const MAX_CALLS_NAMED = 3;
+
+/** Nobody would call a service healthy that fails this share of its requests, however long it has done so. */
+const TOO_MANY = 0.05;
+
+/** The services that fail too often, though they stand out from no past and so have none of the `signs`. */
+function chronicFailures(scope: Scope, answers: Streams[], signs: Sign[]): Sign[] {
+  const told = new Set(signs.map(({ service }) => service));
+  const failing = answers
+    .flatMap((streams) =>
+      everyOneIn([streams]).map((one) => ({ streams, one, level: presentOf(scope, one, "errors") })),
+    )
+    .filter(({ one, level }) => level >= TOO_MANY && !told.has(one.service))
+    .sort((a, b) => b.level - a.level);
+  return distinctBy(failing, ({ one }) => one.service).map(({ streams, one, level }) => ({
+    ...{ kind: "errors", service: one.service, namespace: one.namespace, strength: UNUSUAL },
+    says: joined([
+      { en: `Error rate ${show.ratio(level)}`, zh: `错误率 ${show.ratio(level)}` },
+      inCallsFrom(one.caller),
+    ]),
+    measured: { series: [streamKey("errors", streams, one)], level },
+  }));
+}
 
 export const checkRequests = diagnosticTool(
   "check_requests",

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import pLimit, { type LimitFunction } from "p-limit";
 import type { Reading } from "../../../../../core/tools/signs.ts";
-import type { ToolOutcome } from "../../../../../core/tools/tool.ts";
+import type { Evidence, ToolOutcome } from "../../../../../core/tools/tool.ts";
 import { SECOND_MS } from "../../../../../core/util/clock.ts";
 import type { Series } from "../../../../analysis/series.ts";
 import type { Named, ReadContext } from "../../../../clients/settings.ts";
@@ -11,7 +11,6 @@ import { describeWarnings, type Grid, meansMissingData, readAligned } from "../r
 import type { PrometheusSettings } from "../settings.ts";
 import { showTime } from "../summary.ts";
 import type { Labels } from "./labels.ts";
-import { ofPartialAnswer } from "./partial.ts";
 
 /** In Unix seconds. `to - from` is a whole number of steps. */
 export interface Range {
@@ -183,4 +182,19 @@ export class Reader {
     entry.answered ||= found.length > 0;
     return found;
   }
+}
+
+/** The faults that a part of the data shows are real, but it rules nothing out, and shows nothing to have recovered. */
+function ofPartialAnswer({ text, reading, ...evidence }: Evidence): Evidence {
+  return {
+    ...evidence,
+    text: `Of the part of the data that could be read: ${text}`,
+    missedSource: true,
+    reading: reading && {
+      ...reading,
+      examined: undefined,
+      levels: undefined,
+      flows: reading.flows?.filter(({ certainty, measure }) => certainty > 0 && measure !== "traffic"),
+    },
+  };
 }

@@ -1,5 +1,7 @@
+import type { BatchRequest, Checked } from "../../core/checks/batches.ts";
 import { theRow } from "../../core/db/rows.ts";
 import type { Db } from "../../core/db/store.ts";
+import type { Saying } from "../../core/outbox/post.ts";
 import type { Runtime, Tx } from "../../core/runtime/runtime.ts";
 import { later } from "../../core/util/clock.ts";
 import { inLanguage, type Language, type Translate } from "../../core/util/language.ts";
@@ -12,16 +14,27 @@ import { secondLooks } from "./following.ts";
 import { BUILT_IN_REPORTS } from "./kinds/built-in.ts";
 import { playbookReport } from "./kinds/playbook.ts";
 import { signedLink, signingKey } from "./links.ts";
-import type { Commission, Press, Summary } from "./press.ts";
 import { evidenceIn, findReport } from "./reports.ts";
+import type { Findings, ReportRequest, Summary } from "./request.ts";
 import { isWrong, type Sheet } from "./sheet.ts";
 import { reports } from "./tables.ts";
 
-export function openPress(runtime: Runtime, config: ReportsConfig, { publicUrl }: { publicUrl?: string }): Press {
+/** Makes reports: `checksFor`, then `compose` with the results, then `publish`. A prompt alone needs only the last. */
+export interface Reporter {
+  /** What `playbook` may name. */
+  playbooks(): string[];
+  checksFor(request: ReportRequest): Promise<Pick<BatchRequest, "checks" | "defaults" | "deadlineMs">>;
+  /** May take its time, and may run twice. The change that it returns stores the findings. */
+  compose(request: ReportRequest, checks: Checked[]): Promise<(tx: Tx) => Promise<Findings>>;
+  /** Completes the page, and returns the short card that links to it. */
+  publish(tx: Tx, request: ReportRequest, summary: Summary): Promise<Saying>;
+}
+
+export function openReporter(runtime: Runtime, config: ReportsConfig, { publicUrl }: { publicUrl?: string }): Reporter {
   const { db, clock } = runtime;
   const playbooks = loadPlaybooks(config.playbooks.folders);
 
-  function kindOf({ playbook = "", period }: Commission) {
+  function kindOf({ playbook = "", period }: ReportRequest) {
     const kind =
       BUILT_IN_REPORTS.get(playbook)?.(config, clock) ?? playbookReport(playbook, playbooks, config.services);
     const to = new Date(period.to);
@@ -31,16 +44,16 @@ export function openPress(runtime: Runtime, config: ReportsConfig, { publicUrl }
   return {
     playbooks: () => [...new Set([...BUILT_IN_REPORTS.keys(), ...playbooks.map(({ name }) => name)])],
 
-    async checksFor(commission) {
-      const { kind, from } = kindOf(commission);
-      const last = (await lastOf(db, commission))(inLanguage("en"));
+    async checksFor(request) {
+      const { kind, from } = kindOf(request);
+      const last = (await lastOf(db, request))(inLanguage("en"));
       return { checks: [...kind.checks(from), ...secondLooks(last?.followed)], deadlineMs: config.reports.deadline };
     },
 
-    async compose(commission, checks) {
-      const { timezone: timeZone } = commission;
-      const { kind, from, to } = kindOf(commission);
-      const last = await lastOf(db, commission);
+    async compose(request, checks) {
+      const { timezone: timeZone } = request;
+      const { kind, from, to } = kindOf(request);
+      const last = await lastOf(db, request);
       const sheetIn = await kind.gather({ db, checks, from, to, now: clock.now(), timeZone, last });
       const edition = (language: Language) => {
         const t = inLanguage(language);
@@ -49,27 +62,27 @@ export function openPress(runtime: Runtime, config: ReportsConfig, { publicUrl }
       const { sheet, changed } = edition("en");
       const both = { en: sheet, zh: edition("zh").sheet };
       return async (tx) => {
-        const found = { sheets: tx.redact(both), evidence: await evidenceIn(tx, commission.sessionId) };
+        const found = { sheets: tx.redact(both), evidence: await evidenceIn(tx, request.sessionId) };
         await tx
           .insert(reports)
-          .values({ ...rowOf(tx, commission), ...found })
+          .values({ ...rowOf(tx, request), ...found })
           .onConflictDoUpdate({ target: reports.id, set: found });
         return { wrong: isWrong(sheet.tone), changed, brief: tx.redact(briefOf(sheet, checks, timeZone)) };
       };
     },
 
-    async publish(tx, commission, summary) {
-      const added = { summary: tx.redact(summary), evidence: await evidenceIn(tx, commission.sessionId) };
-      const last = await lastOf(tx, commission);
+    async publish(tx, request, summary) {
+      const added = { summary: tx.redact(summary), evidence: await evidenceIn(tx, request.sessionId) };
+      const last = await lastOf(tx, request);
       const sheetIn = (language: Language) => {
         const t = inLanguage(language);
         // A report whose checks did not finish still hands on the faults of the one before.
-        return { ...bareSheet(commission, summary, t), followed: last(t)?.followed };
+        return { ...bareSheet(request, summary, t), followed: last(t)?.followed };
       };
       const report = theRow(
         await tx
           .insert(reports)
-          .values({ ...rowOf(tx, commission), ...added, sheets: { en: sheetIn("en"), zh: sheetIn("zh") } })
+          .values({ ...rowOf(tx, request), ...added, sheets: { en: sheetIn("en"), zh: sheetIn("zh") } })
           .onConflictDoUpdate({ target: reports.id, set: added })
           .returning(),
       );
@@ -80,17 +93,17 @@ export function openPress(runtime: Runtime, config: ReportsConfig, { publicUrl }
   };
 }
 
-async function lastOf(db: Db, { previousId, playbook }: Commission) {
+async function lastOf(db: Db, { previousId, playbook }: ReportRequest) {
   const previous = previousId ? await findReport(db, previousId) : undefined;
   return (t: Translate) => (previous?.playbook === playbook ? previous?.sheets[t("en", "zh") as Language] : undefined);
 }
 
-function rowOf({ now }: Tx, { id, name, playbook, timezone, period, late, isPrivate, sessionId }: Commission) {
+function rowOf({ now }: Tx, { id, name, playbook, timezone, period, late, isPrivate, sessionId }: ReportRequest) {
   return { id, name, playbook, timezone, late, isPrivate, sessionId, dueAt: new Date(period.to), createdAt: now };
 }
 
 /** For a report with no findings of code's. */
-function bareSheet({ name, playbook }: Commission, summary: Summary, t: Translate): Sheet {
+function bareSheet({ name, playbook }: ReportRequest, summary: Summary, t: Translate): Sheet {
   const empty = { title: name, figures: [], concerns: [], sections: [] };
   if (playbook) return { ...empty, tone: "unknown", verdict: t("The checks did not finish.", "检查未能完成。") };
   return "missing" in summary

@@ -1,10 +1,7 @@
-import type { BatchRequest, Checked } from "../../core/checks/batches.ts";
-import type { Saying } from "../../core/outbox/post.ts";
-import type { Tx } from "../../core/runtime/runtime.ts";
 import type { Phrase } from "../../core/tools/signs.ts";
 
 /** One report that is wanted. It is plain JSON, so it can wait in a row. */
-export interface Commission {
+export interface ReportRequest {
   /** A UUID that stays the same however often the work is retried. It names the report's page. */
   id: string;
   /** A built-in report, or any other playbook. Absent for a report that is only an agent's answer. */
@@ -36,14 +33,3 @@ export interface Findings {
 
 /** What a model added to a report, or why none did, as a clause: "none is configured". */
 export type Summary = { en: string; zh: string } | { missing: Phrase };
-
-/** Makes reports: `checksFor`, then `compose` with the results, then `publish`. A prompt alone needs only the last. */
-export interface Press {
-  /** What `playbook` may name. */
-  playbooks(): string[];
-  checksFor(commission: Commission): Promise<Pick<BatchRequest, "checks" | "defaults" | "deadlineMs">>;
-  /** May take its time, and may run twice. The change that it returns stores the findings. */
-  compose(commission: Commission, checks: Checked[]): Promise<(tx: Tx) => Promise<Findings>>;
-  /** Completes the page, and returns the short card that links to it. */
-  publish(tx: Tx, commission: Commission, summary: Summary): Promise<Saying>;
-}

@@ -5,15 +5,16 @@ import { word } from "../../core/outbox/post.ts";
 import { transact } from "../../core/runtime/runtime.ts";
 import { openSession } from "../../core/sessions/sessions.ts";
 import { inLanguage } from "../../core/util/language.ts";
-import { openPress } from "../../ops/reports/open-press.ts";
-import type { Commission, Summary } from "../../ops/reports/press.ts";
+import type { Summary } from "../../ops/reports/asked.ts";
+import { openReporter } from "../../ops/reports/reporter.ts";
+import type { ReportRequest } from "../../ops/reports/request.ts";
 import { loadSettings } from "../../src/config.ts";
 import { type Plan, startDutyroom } from "./dutyroom.ts";
 
 const PUBLIC_URL = "https://duty.example.com";
 
 /** The product, and a way to have it make one report with no schedule behind it. */
-export async function startPressRoom(plan: Plan = {}) {
+export async function startReportRoom(plan: Plan = {}) {
   const room = await startDutyroom({ server: `public_url = "${PUBLIC_URL}"`, ...plan });
   const { config } = await loadSettings(room.writeConfig(), room.env);
   const runner = new CheckRunner<string>("test:reports");
@@ -27,30 +28,30 @@ export async function startPressRoom(plan: Plan = {}) {
           void results.set(purpose, result.checks),
     );
     const surroundings = { hasModel: false, workerPlaces: 1, publicUrl: config.server.public_url };
-    return { runtime, press: openPress(runtime, config, surroundings) };
+    return { runtime, reporter: openReporter(runtime, config, surroundings) };
   }
-  let { runtime, press } = attach();
+  let { runtime, reporter } = attach();
 
-  async function findingsFor(commission: Commission) {
-    const { id, sessionId } = commission;
+  async function findingsFor(request: ReportRequest) {
+    const { id, sessionId } = request;
     const actor = { id: "system:schedule", name: "schedule", role: "viewer" } as const;
-    const request = { ...(await press.checksFor(commission)), agent: "sre", actor };
-    await transact(runtime, (tx) => runner.ask(tx, { sessionId, request, purpose: id }));
+    const asked = { ...(await reporter.checksFor(request)), agent: "sre", actor };
+    await transact(runtime, (tx) => runner.ask(tx, { sessionId, asked, purpose: id }));
     await expect.poll(() => results.has(id), { timeout: 70_000 }).toBe(true);
-    return transact(runtime, await press.compose(commission, results.get(id) ?? []));
+    return transact(runtime, await reporter.compose(request, results.get(id) ?? []));
   }
 
   const open = (url: string) => fetch(`${room.app.url}${url.replace(PUBLIC_URL, "")}`);
 
   async function make(
-    wanted: Partial<Commission>,
+    wanted: Partial<ReportRequest>,
     summary: Summary = { missing: { en: "none is configured", zh: "尚未配置" } },
   ) {
-    if (runtime !== room.app.runtime) ({ runtime, press } = attach());
+    if (runtime !== room.app.runtime) ({ runtime, reporter } = attach());
     const id = randomUUID();
     const session = await transact(runtime, (tx) => openSession(tx, { key: id, kind: "chat", privacy: "shared" }));
     const period = { to: room.clock.now().toISOString() };
-    const commission = {
+    const request = {
       id,
       name: "morning",
       timezone: "Asia/Shanghai",
@@ -59,8 +60,8 @@ export async function startPressRoom(plan: Plan = {}) {
       sessionId: session.id,
       ...wanted,
     };
-    const findings = commission.playbook ? await findingsFor(commission) : undefined;
-    const saying = await transact(runtime, (tx) => press.publish(tx, commission, summary));
+    const findings = request.playbook ? await findingsFor(request) : undefined;
+    const saying = await transact(runtime, (tx) => reporter.publish(tx, request, summary));
     // As the outbox would store it.
     const [en, zh] = (["en", "zh"] as const).map((language) => runtime.redact(word(saying, inLanguage(language))));
     const linkIn = ({ text }: { text: string }) => /[^\s(`]*\/reports\/[^\s)`]+/.exec(text)?.[0] ?? "";
@@ -68,5 +69,5 @@ export async function startPressRoom(plan: Plan = {}) {
     const page = async (language: "en" | "zh" = "en") => (await open(links[language])).text();
     return { id, ...findings, en, zh, links, page };
   }
-  return Object.assign(room, { press, make, open });
+  return Object.assign(room, { reporter, make, open });
 }
