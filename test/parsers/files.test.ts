@@ -188,7 +188,9 @@ describe("a document", () => {
 
   it("gives back the text that was escaped for HTML", () =>
     forAll(fc.stringMatching(/^[a-z<>&;#"]+$/), (text) =>
-      expect(htmlToText(`<p>${text.replace(/[&<>"]/g, (mark) => `&#${mark.charCodeAt(0)};`)}</p>`)).toBe(text),
+      expect(htmlToText({ html: `<p>${text.replace(/[&<>"]/g, (mark) => `&#${mark.charCodeAt(0)};`)}</p>` })).toBe(
+        text,
+      ),
     ));
 
   it("reads back any attached text, in UTF-8 or UTF-16", () =>

@@ -1,5 +1,4 @@
 import { cleanText, clip, oneLine } from "../../../core/util/text.ts";
-import { htmlToText } from "../../tools/web/html.ts";
 
 export type Format = "markdown" | "html" | "text";
 
@@ -22,7 +21,7 @@ const MARK = "\uF8FE";
 
 export async function sectionsOf(content: string, format: Format): Promise<Section[]> {
   const text = cleanText(content).replace(/\r\n?/g, "\n");
-  const parts = format === "markdown" ? await markdownParts(text) : format === "html" ? htmlParts(text) : [lead(text)];
+  const parts = format === "text" ? [lead(text)] : await (format === "html" ? htmlParts : markdownParts)(text);
   let above: Part[] = [];
   return parts.flatMap((part, at) => {
     above = [...above.filter(({ depth }) => depth < part.depth), part];
@@ -60,12 +59,10 @@ interface Node {
 const wordsOf = ({ type, value, children = [] }: Node): string =>
   type === "html" ? "" : (value ?? children.map(wordsOf).join(""));
 
-function htmlParts(html: string): Part[] {
-  const marked = html
-    .replaceAll(MARK, "")
-    .replace(/<h([1-6])(?:\s[^<>]*)?>/gi, `$&${MARK}$1`)
-    .replace(/<\/h[1-6]\s*>/gi, `${MARK}/$&`);
-  const [first = "", ...rest] = htmlToText(marked).split(new RegExp(`${MARK}(?=\\d)`));
+async function htmlParts(html: string): Promise<Part[]> {
+  const { textOfPage } = await import("../../tools/web/html.ts");
+  const marked = await textOfPage({ html: html.replaceAll(MARK, ""), headingMark: MARK });
+  const [first = "", ...rest] = marked.split(new RegExp(`${MARK}(?=\\d)`));
   return [
     lead(first.replaceAll(`${MARK}/`, "")),
     ...rest.map((piece) => {

@@ -8,7 +8,6 @@ import { SECOND_MS } from "../../../core/util/clock.ts";
 import { decodeText } from "../../../core/util/decode.ts";
 import { clip } from "../../../core/util/text.ts";
 import type { Parts } from "../../agents.ts";
-import { htmlToText } from "./html.ts";
 
 export function webTools({ config: { web } }: Parts): Tool[] {
   if (web.allowed_hosts.length === 0) return [];
@@ -34,11 +33,11 @@ export function webTools({ config: { web } }: Parts): Tool[] {
   ];
 }
 
-function toOutcome(
+async function toOutcome(
   { url, status, headers, body, truncated }: Fetched,
   maxBytes: number,
   redact: Redactor["redact"],
-): ToolOutcome {
+): Promise<ToolOutcome> {
   const type = headers["content-type"]?.toLowerCase() ?? "text/plain";
   if (!/^text\/|json|xml|yaml|javascript/.test(type)) {
     return {
@@ -48,7 +47,8 @@ function toOutcome(
     };
   }
   const decoded = decodeText(body, /charset="?([\w-]+)/.exec(type)?.[1]);
-  const read = { text: type.includes("html") ? htmlToText(decoded) : decoded, omittedBytes: Number(truncated) };
+  const words = type.includes("html") ? await (await import("./html.ts")).textOfPage({ html: decoded }) : decoded;
+  const read = { text: words, omittedBytes: Number(truncated) };
   const { text, omittedBytes } = readableStart(read, redact, maxBytes);
   if (status >= 300)
     return {

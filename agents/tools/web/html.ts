@@ -1,47 +1,76 @@
-import { cleanText } from "../../../core/util/text.ts";
+import { compile, type FormatCallback, type SelectorDefinition } from "html-to-text";
+import { Parser } from "htmlparser2";
+import { offThread } from "../../../ops/analysis/threads.ts";
 
-const UNSEEN = /^(script|style|svg|template|noscript)$/;
-const BLOCK = /^(p|div|br|hr|h[1-6]|title|tr|ul|ol|dt|dd|pre|table|section|article|header|footer|nav|blockquote)$/;
-const ENTITIES = new Map(
-  Object.entries({ amp: "&", lt: "<", gt: ">", quot: '"', apos: "'", nbsp: " ", mdash: "—", ndash: "–", rsquo: "’" }),
-);
+const UNSEEN = "script style svg template noscript img";
+const BLOCKS = "p div hr title tr ul ol dl dt dd table section article header footer nav blockquote";
+/** The converter recurses for each open element, and its parser searches them all at every end tag. */
+const DEEPEST = 200;
 
-const decodeEntities = (text: string): string =>
-  text.replace(/&(#\d{1,7}|#x[\da-f]{1,6}|[a-z]{2,6});/gi, (whole, name: string) => {
-    if (!name.startsWith("#")) return ENTITIES.get(name) ?? whole;
-    const code = Number(`0${name.slice(1)}`);
-    return code <= 0x10ffff ? cleanText(String.fromCodePoint(code)) : whole;
+const formatted = (tags: string, format: string): SelectorDefinition[] =>
+  tags.split(" ").map((selector) => ({ selector, format }));
+
+interface Page {
+  html: string;
+  /** Put before each heading with its depth, and after it with a slash. */
+  headingMark?: string;
+}
+
+/** A large page takes up to a second, which no alert should wait for. */
+export const textOfPage = offThread(import.meta.url, htmlToText);
+
+/** The words of a page, with its links and line breaks, in a time that grows only as the page does. */
+export function htmlToText({ html, headingMark }: Page): string {
+  const between =
+    (marksOf: (element: Parameters<FormatCallback>[0]) => [string, string], isBlock = true): FormatCallback =>
+    (element, walk, builder) => {
+      const [before, after] = marksOf(element);
+      if (isBlock) builder.openBlock();
+      builder.addInline(before);
+      walk(element.children, builder);
+      builder.addInline(after);
+      if (isBlock) builder.closeBlock();
+    };
+  const convert = compile({
+    wordwrap: false,
+    whitespaceCharacters: " \t\r\n\f\u00a0",
+    // The whole document, so that its title is kept.
+    baseElements: { selectors: [] },
+    formatters: {
+      title: between(({ name = "" }) => (headingMark ? [headingMark + name[1], `${headingMark}/`] : ["", ""])),
+      item: between(() => ["- ", ""]),
+      cell: between(() => [" | ", " "], false),
+      link: between(({ attribs }) => ["", /^[^#]+/.exec(attribs.href ?? "")?.[0].replace(/.+/s, " ($&)") ?? ""], false),
+    },
+    selectors: [
+      ...formatted(UNSEEN, "skip"),
+      ...formatted(BLOCKS, "block"),
+      ...formatted("h1 h2 h3 h4 h5 h6", "title"),
+      ...formatted("li", "item"),
+      ...formatted("td th", "cell"),
+      ...formatted("a", "link"),
+    ],
   });
-
-/** The words of a page, with its links and line breaks. No pattern here backtracks far, whatever the page holds. */
-export function htmlToText(html: string): string {
-  const tokens = /<!--.*?(?:-->|$)|<[!?][^<>]*>|<(\/?)([a-z][\w:-]*)([\s/][^<>]*)?>|([^<]+|<)/gis;
-  const pieces: string[] = [];
-  let isPreformatted = false;
-  let link: string | undefined;
-
-  for (let token = tokens.exec(html); token; token = tokens.exec(html)) {
-    const [, closes, name = "", attributes = "", words] = token;
-    const tag = name.toLowerCase();
-    if (words) {
-      pieces.push(isPreformatted ? words : words.replace(/\s+/g, " "));
-    } else if (UNSEEN.test(tag) && !closes && !attributes.endsWith("/")) {
-      const end = new RegExp(`</${tag}|$`, "gi");
-      end.lastIndex = tokens.lastIndex;
-      tokens.lastIndex = end.exec(html)?.index ?? html.length;
-    } else if (tag === "a") {
-      if (closes && link) pieces.push(` (${link})`);
-      link = /\shref=["']?([^"'\s#]+)/i.exec(attributes)?.[1];
-    } else if (tag === "li") {
-      pieces.push(closes ? "\n" : "\n- ");
-    } else if (tag === "td" || tag === "th") {
-      if (!closes) pieces.push("| ");
-      else pieces.push(" ");
-    } else if (BLOCK.test(tag)) {
-      if (tag === "pre") isPreformatted = !closes;
-      pieces.push("\n");
-    }
-  }
-  const lines = decodeEntities(pieces.join("")).split("\n");
+  const lines = shallowPieces(html).flatMap((piece) => convert(piece).split("\n"));
   return lines.flatMap((line) => line.trimEnd() || []).join("\n");
+}
+
+/** Cuts a page wherever it gets too deep, as one does that never closes its tags. */
+function shallowPieces(html: string): string[] {
+  const pieces: string[] = [];
+  for (let rest = html; rest; ) {
+    let [depth, end] = [0, rest.length];
+    const parser = new Parser({
+      onopentag() {
+        if (++depth <= DEEPEST) return;
+        end = parser.startIndex;
+        parser.pause();
+      },
+      onclosetag: () => depth--,
+    });
+    parser.write(rest);
+    pieces.push(rest.slice(0, end));
+    rest = rest.slice(end);
+  }
+  return pieces;
 }

@@ -1,3 +1,4 @@
+import Papa from "papaparse";
 import { UsageError } from "../../../core/util/errors.ts";
 import { maxBy } from "../stats.ts";
 
@@ -22,23 +23,32 @@ export function splitRows(text: string): { rows: Row[]; delimiter: string } {
   const declared = /^"?sep=(.)"?.*/i.exec(text);
   const body = text.slice(declared?.[0].length);
   const delimiter = declared?.[1] ?? sniffDelimiter(body);
-  const separator = `\\u${delimiter.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  const field = new RegExp(`(?: *"([^"]*(?:""[^"]*)*)" *|([^${separator}\\n]*))(${separator}|\\n|$)`, "gy");
+  const { data, errors } = Papa.parse<string[]>(withoutIndents(body, delimiter), { delimiter, newline: "\n" });
   const rows: Row[] = [];
-  let row: Row = { cells: [], line: 1 };
   let line = 1;
-  for (const [, quoted, bare = "", end] of body.matchAll(field)) {
+  for (const [at, written] of data.entries()) {
+    if (at === errors[0]?.row) {
+      const text = body.split("\n", line).at(-1) ?? "";
+      throw refuse({ text, line }, "has a cell that opens with a quote and does not end with one. Remove the quote");
+    }
     // NFKC turns full-width digits and no-break spaces into plain ones.
-    row.cells.push((quoted?.replaceAll('""', '"') ?? bare).normalize("NFKC").trim());
-    if (quoted) line += quoted.split("\n").length - 1;
-    if (end === delimiter) continue;
-    if (row.cells.some(Boolean) && !/^(?:#.|```)/.test(row.cells[0] ?? "")) rows.push(row);
-    row = { cells: [], line: ++line };
+    const cells = written.map((cell) => cell.normalize("NFKC").trim());
+    if (cells.some(Boolean) && !/^(?:#.|```)/.test(cells[0] ?? "")) rows.push({ cells, line });
+    line += written.join("").split("\n").length;
   }
   return { rows, delimiter };
 }
 
-/** The one found on most lines. Tabs and semicolons win a tie, because commas beside them are decimal marks. */
+/** People type a space after a comma, and the parser takes a quote for one only at the very start of a cell. */
+const withoutIndents = (text: string, delimiter: string): string =>
+  text.replace(/(?<! ) *("[^"]*")/g, (whole, quoted: string, at: number) =>
+    [delimiter, "\n"].includes(text[at - 1] ?? "\n") ? quoted : whole,
+  );
+
+/**
+ * The one found on most lines. Tabs and semicolons win a tie, because commas beside them are decimal marks. The
+ * parser's own guess knows nothing of those, or of titles.
+ */
 function sniffDelimiter(text: string): string {
   const lines = text.split("\n", SNIFFED_LINES).map((line) => line.replace(/"[^"]*"/g, ""));
   const data = lines.filter((line) => /\d/.test(line) || line === lines[0]);

@@ -8,6 +8,7 @@ it.each([
   ["Grafana's export for Excel", 'sep=,\n"Time","a ""b"""\n2026-03-31 13:30:00,"1,234.5"\n'],
   ["semicolons and decimal commas", "Zeit;Wert\n31.03.2026 13:30;1.234,5\n"],
   ["a title, blank rows and a total", "Disk report,\n,\nTime,used\n\n3/31/2026 1:30 PM,1234.5\nTotal,1234.5\n"],
+  ["spaces around quoted cells", '"Time" , "a, b"\n "Mar 31, 2026 13:30", "1,234.5" \n'],
   ["tabs and milliseconds", `value\ttime\n1 234.5\t${TIME}000`],
   ["no heading and a zone", "2026-03-31T21:30:00+08:00,1234.5%"],
   ["the date and the time apart", 'Date,Time,host,v\n"Mar 31, 2026",13:30,web,1234.5'],
@@ -76,6 +77,7 @@ it.each([
   ["time,v\n1,12,5", /Line 2: .* more cells than the 2 headings/],
   ["time,v\n1,5 ms\n2,3 GiB", /Line 2: "5 ms" cannot be compared/],
   ["time,v\n2026-03-31 21:30 CST,1", /Line 2: .* is in CST, which may be UTC\+8 or UTC-6/],
+  ['time,"two\nlines"\n1,"5\n2,6', /Line 3: .* opens with a quote and does not end with one/],
   ["", /No row holds a time and a number/],
 ])("refuses %j with the place and the fix", (text, message) => {
   expect(() => parseTable(text)).toThrow(message);
