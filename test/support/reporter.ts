@@ -5,9 +5,8 @@ import { word } from "../../core/outbox/post.ts";
 import { transact } from "../../core/runtime/runtime.ts";
 import { openSession } from "../../core/sessions/sessions.ts";
 import { inLanguage } from "../../core/util/language.ts";
-import type { Summary } from "../../ops/reports/asked.ts";
 import { openReporter } from "../../ops/reports/reporter.ts";
-import type { ReportRequest } from "../../ops/reports/request.ts";
+import type { ReportRequest, Summary } from "../../ops/reports/request.ts";
 import { loadSettings } from "../../src/config.ts";
 import { type Plan, startDutyroom } from "./dutyroom.ts";
 
