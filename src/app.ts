@@ -9,6 +9,7 @@ import { openChannel } from "../channels/registry.ts";
 import { RENEW_JOBS } from "../core/approvals/stop-jobs.ts";
 import { watchAuditLog } from "../core/audit/anchor.ts";
 import { awaitMissingKey, takeUpRestore } from "../core/backup/first-start.ts";
+import { startRetention } from "../core/retention/sweep.ts";
 import type { ProcessRole } from "../core/runtime/background.ts";
 import type { Runtime } from "../core/runtime/runtime.ts";
 import { type Clock, systemClock } from "../core/util/clock.ts";
@@ -26,10 +27,9 @@ import { sendHeartbeats } from "./health/heartbeat.ts";
 import { serveApi, serveHealth } from "./http/server.ts";
 import { Metrics } from "./monitoring/metrics.ts";
 import { traceIfWanted } from "./monitoring/trace-if-wanted.ts";
-import { commandsOf, openFeatures } from "./open-features.ts";
+import { commandsOf, openFeatures, retentionRules } from "./open-features.ts";
 import { openRuntime } from "./open-runtime.ts";
 import { endRemovedAccess } from "./people/removals.ts";
-import { startRetention } from "./retention/sweep.ts";
 
 export const PROCESS_ROLES = ["all", "gateway", "worker"] as const;
 
@@ -119,7 +119,7 @@ export async function startApp(settings: Settings, { role, clock = systemClock, 
     if (role === "all" || role === "gateway") {
       await endRemovedAccess(runtime);
       crew.startGatewayJobs();
-      startRetention(runtime, config.retention, config.server.data_dir);
+      startRetention(runtime, config.retention, config.server.data_dir, retentionRules);
     }
     for (const { name, startGatewayJobs } of features) {
       const stopJobs = (visiting ? name === "mirror" : isGateway) && startGatewayJobs?.();

@@ -1,4 +1,21 @@
-import type { Feature } from "../core/features/feature.ts";
+import { gt, sql } from "drizzle-orm";
+import { pluginFiles, pluginRequests, pluginRevisions, plugins } from "../agents/extensions/plugins/tables.ts";
+import { readApprovals } from "../agents/guard/metrics.ts";
+import { guardRetention } from "../agents/guard/retention.ts";
+import { knowledgeFiles } from "../agents/memory/knowledge/tables.ts";
+import { memoryNotes } from "../agents/memory/notes/tables.ts";
+import { indexedUpTo } from "../agents/memory/recall/messages.ts";
+import { readInbox } from "../agents/sessions/metrics.ts";
+import { sessionsRetention } from "../agents/sessions/retention.ts";
+import { questions, queueNotices } from "../agents/steering/tables.ts";
+import { teamTasks } from "../agents/teams/tables.ts";
+import { dailyUsage, usage } from "../agents/usage/tables.ts";
+import { defineFeature, type Feature } from "../core/features/feature.ts";
+import { events } from "../core/mirror/tables.ts";
+import { isAtRest } from "../core/retention/in-use.ts";
+import { byAge, goesWith } from "../core/retention/policy.ts";
+import { searchCounters, searchEntries } from "../core/search/tables.ts";
+import { sessions } from "../core/sessions/tables.ts";
 import { accessFeature } from "../gateway/access/feature.ts";
 import { apiFeature } from "../gateway/api/feature.ts";
 import { attachmentsFeature } from "../gateway/attachments/feature.ts";
@@ -59,6 +76,51 @@ export const FEATURES = [
   // The agents
 
   // The program
+  defineFeature({ name: "sessions", retention: sessionsRetention, metrics: { read: readInbox } }),
+  defineFeature({ name: "guard", retention: guardRetention, metrics: { read: readApprovals } }),
+  defineFeature({
+    name: "steering",
+    retention: {
+      sweep: { ofSessions: [questions, queueNotices].map(({ sessionId }) => goesWith(sessions.id, sessionId)) },
+    },
+  }),
+  defineFeature({
+    name: "teams",
+    retention: {
+      sweep: { messages: [byAge("conversations", teamTasks.endedAt, isAtRest(teamTasks.homeId))] },
+      busySessions: sql`select home_id from team_tasks where state in ('waiting', 'running')`,
+      sessionHolders: [teamTasks.homeId],
+    },
+  }),
+  defineFeature({
+    name: "recall",
+    retention: {
+      sweep: {
+        messages: [byAge("conversations", searchEntries.at, sql`kind = 'message'`, isAtRest(searchEntries.sessionId))],
+      },
+      kept: { madeByPeople: [memoryNotes], presentState: [knowledgeFiles, searchCounters] },
+    },
+    metrics: {
+      read: ({ queue }) =>
+        queue(
+          { queue: "mirror" },
+          { table: events, waiting: gt(events.seq, indexedUpTo), since: events.at, order: [events.seq] },
+        ),
+    },
+  }),
+  defineFeature({
+    name: "plugins",
+    retention: {
+      kept: { queues: [pluginRequests], madeByPeople: [plugins, pluginRevisions, pluginFiles] },
+      busySessions: sql`select session_id from plugin_requests`,
+    },
+  }),
+  defineFeature({
+    name: "usage",
+    retention: {
+      sweep: { records: [byAge("usage", usage.at, isAtRest(usage.sessionId)), byAge("usage", dailyUsage.day)] },
+    },
+  }),
 ] as const;
 
 type SectionsOf<Listed> = Listed extends readonly [infer First, ...infer Rest]

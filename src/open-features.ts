@@ -41,3 +41,5 @@ export const commandsOf = (opened: OpenFeature[]): ListedCommand[] =>
 
 export const warningsOf = (config: Config, directory: Directory): string[] =>
   features.flatMap(({ warnings }) => warnings?.(config, directory) ?? []);
+
+export const retentionRules = features.flatMap(({ retention }) => retention ?? []);

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { ping } from "../db/catalogue.ts";
 import { openStore } from "../db/open.ts";
 import type { Store } from "../db/store.ts";
 import { createRedactor } from "../redact/redact.ts";
@@ -30,7 +31,7 @@ export async function withStore<Result>(
     dataDir: config.server.data_dir,
     databaseUrl: cluster?.databaseUrl,
     log: createLog({ level: "error", redact: createRedactor(secrets).redact }),
-    prepare: async (db) => void (await db.execute("select 1")),
+    prepare: async (db) => void (await ping(db)),
   });
   return work(store).finally(store.close);
 }

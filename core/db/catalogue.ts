@@ -84,3 +84,5 @@ export async function migrationsIn(db: Db): Promise<string[]> {
   const rows = await rowsOf<{ hash: string }>(db, sql`select hash from ${sql.identifier(MIGRATIONS)}`);
   return rows.map(({ hash }) => hash);
 }
+
+export const ping = (db: Db): Promise<unknown> => db.execute(sql`select 1`);

@@ -3,8 +3,9 @@ import type { Directory } from "../chat/directory.ts";
 import type { Command, ListedCommand } from "../commands/command.ts";
 import type { References } from "../config/references.ts";
 import type { Server } from "../http/routes.ts";
+import type { FeatureMetrics } from "../metrics/feature-metrics.ts";
 import type { Redactor } from "../redact/redact.ts";
-import type { Policy } from "../retention/policy.ts";
+import type { RetentionRules } from "../retention/policy.ts";
 import type { Job } from "../runtime/background.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import type { Tool } from "../tools/tool.ts";
@@ -26,7 +27,10 @@ export interface Feature<Config = never, Services = never, Offered extends Contr
   /** What `dutyroom doctor` checks. No database is open. */
   probe?: (config: Config, redactor: Redactor) => Promise<Finding[]>;
   /** When the rows of its tables are deleted. */
-  retention?: Policy[];
+  retention?: RetentionRules;
+  metrics?: FeatureMetrics;
+  /** What keeps it from paging, for `/readyz` and the heartbeat. That is shown without a key, so it names nothing. */
+  health?: (runtime: Runtime, stuckBefore: Date) => Promise<(string | false)[]>;
   /** The heading under which `/help` lists its commands. */
   helpGroup?: ListedCommand["helpGroup"];
   /** Called in every role, so it starts nothing. */

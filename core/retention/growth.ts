@@ -31,7 +31,6 @@ async function sizeOf(db: Db): Promise<Growth> {
   return { bytes: tables.reduce((sum, { bytes }) => sum + bytes, 0), largest: tables.slice(0, LARGEST_SHOWN) };
 }
 
-/** The last step of a sweep. */
 export const noteSize: Policy = {
   tables: [databaseSizes],
   async *prune({ runtime: { db }, now }) {

@@ -8,7 +8,40 @@ import type { Retention } from "./config.ts";
 /** Of 8 kB each: some hundreds of rows. */
 const PAGES_IN_SLICE = 16;
 
+/** The order of a sweep. A row goes before one that it holds in place, and after one that it belongs to. */
+export const STAGES = [
+  ...(["intake", "silences", "incidents", "ofIncidents"] as const),
+  ...(["messages", "inputs", "files", "sessions", "ofSessions"] as const),
+  ...(["records", "size"] as const),
+];
+
+/** What becomes of a feature's rows. Each table is either swept or kept, which a test checks. */
+export interface RetentionRules {
+  sweep?: Partial<Record<(typeof STAGES)[number], Policy[]>>;
+  /** By the reason that age does not end their rows. */
+  kept?: {
+    /** Their rows go when they are done. */
+    queues?: PgTable[];
+    /** And theirs to remove. */
+    madeByPeople?: PgTable[];
+    /** Of the database, or of something in the config. */
+    presentState?: PgTable[];
+  };
+  /** Selects the sessions in which it has something under way. The query must be short, with an index of its own. */
+  busySessions?: SQL;
+  /** Selects the ids of the files that it still needs, as text. */
+  filesInUse?: SQL;
+  /** An empty session stays while one of these names it. */
+  sessionHolders?: AnyPgColumn[];
+  /** An ended incident stays while this is true of it. What is from before `oldBefore` is old. */
+  holdsIncident?(id: AnyPgColumn, oldBefore: Date): SQL;
+  /** For what it keeps in the data folder. Every gateway calls it. */
+  pruneFiles?(sweep: Sweep): Promise<void>;
+}
+
 export interface Sweep {
+  /** Every feature's. */
+  rules: RetentionRules[];
   runtime: Runtime;
   dataDir: string;
   /** Never the system's time, which may have jumped. */
@@ -50,11 +83,21 @@ export const isBefore = (time: AnyPgColumn | SQL, before: Date): SQL =>
   sql`${time} < ${before.toISOString()}::timestamptz`;
 
 /** Rows go once `time` is further back than the period, provided that each of `conditions` holds. */
-export const byAge = (period: keyof Retention, time: AnyPgColumn, ...conditions: SQL[]): Policy => ({
+export const byAge = (
+  period: keyof Retention,
+  time: AnyPgColumn,
+  ...conditions: (SQL | ((sweep: Sweep) => SQL))[]
+): Policy => ({
   tables: [time.table],
   period,
-  prune: ({ runtime, before }) =>
-    deleteInSlices(runtime.db, time.table, sql.join([isBefore(time, before[period]), ...conditions], sql` and `)),
+  prune(sweep) {
+    const holds = conditions.map((condition) => (typeof condition === "function" ? condition(sweep) : condition));
+    return deleteInSlices(
+      sweep.runtime.db,
+      time.table,
+      sql.join([isBefore(time, sweep.before[period]), ...holds], sql` and `),
+    );
+  },
 });
 
 export const onceExpired = (expiresAt: AnyPgColumn): Policy => ({

@@ -1,5 +1,9 @@
 import { defineFeature } from "../../core/features/feature.ts";
+import { isAtRest } from "../../core/retention/in-use.ts";
+import { byAge } from "../../core/retention/policy.ts";
+import { chatMessages } from "../affinity/tables.ts";
 import { type Routing, routesSchema } from "./routing.ts";
+import { received } from "./tables.ts";
 
 export const inboundFeature = defineFeature({
   name: "inbound",
@@ -9,5 +13,11 @@ export const inboundFeature = defineFeature({
       references.agent(["routes", id, "agent"], agent);
       references.each(["routes", id, "channel"], channel, (name) => directory.problemWithChannel(name));
     }
+  },
+  retention: {
+    sweep: {
+      intake: [byAge("intake", received.at)],
+      messages: [byAge("conversations", chatMessages.at, isAtRest(chatMessages.sessionId))],
+    },
   },
 });

@@ -4,11 +4,13 @@ import { SECOND_MS } from "../../core/util/clock.ts";
 import type { Access } from "../access/access.ts";
 import { eventRoutes } from "./event-routes.ts";
 import { Exporter } from "./exporter.ts";
+import { mirrorRetention } from "./retention.ts";
 import { mirrorRoutes } from "./routes.ts";
 import { stepRoutes } from "./step-routes.ts";
 
 export const mirrorFeature = defineFeature({
   name: "mirror",
+  retention: mirrorRetention,
   open: (runtime, config: { server: { data_dir: string } }, { access }: { access: Access }) => ({
     routes(server) {
       mirrorRoutes(server, runtime);

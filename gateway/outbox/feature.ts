@@ -2,7 +2,9 @@ import { defineFeature } from "../../core/features/feature.ts";
 import type { Connections } from "../connections/connection.ts";
 import { supervise } from "../connections/supervisor.ts";
 import { type OutboxConfig, outboxSections } from "./config.ts";
+import { outboxHealth, outboxMetrics } from "./monitoring.ts";
 import { Receipts } from "./receipts.ts";
+import { outboxRetention } from "./retention.ts";
 import { deliveryRoutes } from "./routes.ts";
 import { Sender } from "./sender.ts";
 import { watchOutbox } from "./watch.ts";
@@ -17,6 +19,9 @@ export const outboxFeature = defineFeature({
   config: outboxSections,
   checkConfig: ({ delivery }: OutboxConfig, references, directory) =>
     references.each(["delivery", "notify"], delivery.notify, (target) => directory.problemWithTarget(target)),
+  retention: outboxRetention,
+  metrics: outboxMetrics,
+  health: outboxHealth,
   open: (runtime, { delivery }: OutboxConfig, { gateway: { connections }, publicUrl }: Needs) => ({
     routes: (server) => deliveryRoutes(server, runtime, connections),
     startGatewayJobs() {

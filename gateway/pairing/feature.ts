@@ -1,7 +1,11 @@
 import { defineFeature } from "../../core/features/feature.ts";
+import { goesWith, onceExpired } from "../../core/retention/policy.ts";
+import { sessions } from "../../core/sessions/tables.ts";
+import { focuses, pairings } from "../affinity/tables.ts";
 import { focus } from "./focus.ts";
 import { pair, unpair } from "./pair.ts";
 import { pairingRoutes } from "./routes.ts";
+import { codes } from "./tables.ts";
 
 export const pairingFeature = defineFeature({
   name: "pairing",
@@ -13,6 +17,11 @@ export const pairingFeature = defineFeature({
         references.report(["rooms", name, "chats", at], directory.problemWithChannel(chat.channel) ?? shared);
       }
     }
+  },
+  retention: {
+    sweep: { intake: [onceExpired(codes.expiresAt)], ofSessions: [goesWith(sessions.id, focuses.sessionId)] },
+    kept: { madeByPeople: [pairings] },
+    sessionHolders: [pairings.sessionId, codes.sessionId],
   },
   helpGroup: "chats",
   open: (runtime) => ({ commands: [focus, pair, unpair], routes: (server) => pairingRoutes(server, runtime) }),

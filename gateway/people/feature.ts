@@ -1,9 +1,11 @@
 import { defineFeature } from "../../core/features/feature.ts";
+import { accounts } from "../../core/people/tables.ts";
 import { grant } from "./grant.ts";
 import { link, unlink } from "./link.ts";
 import { linkRoutes } from "./link-routes.ts";
 import { peopleRoutes } from "./routes.ts";
 import { whoami } from "./senders.ts";
+import { accessRequests } from "./tables.ts";
 
 /** Whose an account is, and what role it has. */
 export const peopleFeature = defineFeature({
@@ -17,6 +19,7 @@ export const peopleFeature = defineFeature({
       }
     }
   },
+  retention: { kept: { madeByPeople: [accounts, accessRequests] } },
   helpGroup: "chats",
   open: (runtime) => ({
     commands: [link, unlink, whoami, grant],

@@ -1,6 +1,11 @@
+import { sql } from "drizzle-orm";
 import { defineFeature } from "../../core/features/feature.ts";
+import { byAge } from "../../core/retention/policy.ts";
+import { alertsHealth, readAlertQueue } from "./monitoring.ts";
 import { type AlertRoutesConfig, alertRoutes } from "./routes.ts";
 import { type AlertsConfig, alertSections } from "./senders/registry.ts";
+import { alertDeliveries, watchdogs } from "./tables.ts";
+import { unreadNotices } from "./unread/tables.ts";
 import { onceAlertsCanCome } from "./wake.ts";
 import { pageForLostWatchdogs } from "./watchdog.ts";
 
@@ -13,6 +18,12 @@ export const alertsFeature = defineFeature({
       check.agent(["alert_sources", id, "agent"], agent);
     }
   },
+  retention: {
+    sweep: { intake: [byAge("intake", alertDeliveries.receivedAt, sql`state <> 'pending'`)] },
+    kept: { presentState: [watchdogs, unreadNotices] },
+  },
+  metrics: { read: readAlertQueue },
+  health: alertsHealth,
   open: (runtime, config: AlertRoutesConfig) => ({
     routes: (server) => alertRoutes(server, runtime, config),
     startGatewayJobs: () => onceAlertsCanCome(runtime, config, () => pageForLostWatchdogs(runtime, config)),

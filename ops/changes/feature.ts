@@ -4,10 +4,16 @@ import type { AlertsConfig } from "../alerts/senders/registry.ts";
 import { tellAdminsOfUnread } from "../alerts/unread/notify.ts";
 import { type ChangesConfig, changeSections } from "./config.ts";
 import { correlateChangesTool } from "./correlate.ts";
+import { changesRetention } from "./retention.ts";
 import { changeRoutes } from "./routes.ts";
 import { recentChangesTool } from "./tool.ts";
 
-export const changesFeature = defineFeature({ name: "changes", config: changeSections, open });
+export const changesFeature = defineFeature({
+  name: "changes",
+  config: changeSections,
+  retention: changesRetention,
+  open,
+});
 
 function open(runtime: Runtime, config: ChangesConfig & AlertsConfig): Contribution {
   const takesChanges = Object.keys(config.change_sources).length > 0;

@@ -3,6 +3,7 @@ import type { Runtime } from "../../core/runtime/runtime.ts";
 import type { AlertsConfig } from "../alerts/senders/registry.ts";
 import { onceAlertsCanCome } from "../alerts/wake.ts";
 import type { CardConfig } from "../incidents/config.ts";
+import { goWithIncident } from "../incidents/retention.ts";
 import { diagnoseCommand, evidenceCommand } from "./commands.ts";
 import { conclude } from "./conclude.ts";
 import { type PlaybooksConfig, playbookSections } from "./config.ts";
@@ -10,13 +11,19 @@ import { diagnosisRunner } from "./diagnose.ts";
 import { investigateWorstFirst } from "./investigations.ts";
 import { lookAgainWhenDue } from "./looks.ts";
 import { loadPlaybooks } from "./playbooks/load.ts";
+import { storedPlaybooks } from "./playbooks/tables.ts";
 import { recheckAfterWrites } from "./recheck.ts";
 import { tellOfRefusedRemedies } from "./remedy.ts";
 import { findingsRoutes } from "./routes.ts";
+import { conclusions, diagnoses, looks, verdicts } from "./tables.ts";
 
 export const diagnosisFeature = defineFeature({
   name: "diagnosis",
   config: playbookSections,
+  retention: {
+    sweep: { ofIncidents: goWithIncident(diagnoses, looks, conclusions, verdicts) },
+    kept: { madeByPeople: [storedPlaybooks] },
+  },
   helpGroup: "incidents",
   open,
 });

@@ -4,7 +4,9 @@ import { type Contribution, defineFeature } from "../../core/features/feature.ts
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import { incidentCommands } from "./commands.ts";
 import { incidentSections, type ReviewConfig, type RoutingConfig } from "./config.ts";
+import { incidentsHealth, readIncidents } from "./monitoring.ts";
 import { incidentReportRoutes } from "./report-routes.ts";
+import { incidentsRetention } from "./retention.ts";
 import { incidentRoutes } from "./routes.ts";
 import { incidentTools } from "./tools.ts";
 
@@ -13,6 +15,9 @@ export const incidentsFeature = defineFeature({
   config: incidentSections,
   checkConfig,
   warnings: unheardSources,
+  retention: incidentsRetention,
+  metrics: { read: readIncidents },
+  health: incidentsHealth,
   helpGroup: "incidents",
   open,
 });

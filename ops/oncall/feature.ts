@@ -2,13 +2,16 @@ import type { Directory } from "../../core/chat/directory.ts";
 import { hasRole } from "../../core/chat/roles.ts";
 import type { References } from "../../core/config/references.ts";
 import { type Contribution, defineFeature } from "../../core/features/feature.ts";
+import { byAge } from "../../core/retention/policy.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import { type CardConfig, NO_ESCALATION, type RoutingConfig } from "../incidents/config.ts";
+import { goWithIncident } from "../incidents/retention.ts";
 import { onCallCommands } from "./commands.ts";
 import { type OnCallConfig, onCallSections } from "./config.ts";
 import { escalateWhenDue } from "./escalate.ts";
 import { handOverWhenDue } from "./handover.ts";
 import { onCallRoutes } from "./routes.ts";
+import { escalations, overrides, rotaStates } from "./tables.ts";
 import { onCallTools } from "./tools.ts";
 
 export const onCallFeature = defineFeature({
@@ -16,6 +19,10 @@ export const onCallFeature = defineFeature({
   config: onCallSections,
   checkConfig,
   warnings: pagedViewers,
+  retention: {
+    sweep: { ofIncidents: [...goWithIncident(escalations), byAge("incidents", overrides.until)] },
+    kept: { presentState: [rotaStates] },
+  },
   helpGroup: "incidents",
   open,
 });

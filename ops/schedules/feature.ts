@@ -11,6 +11,8 @@ import { scheduleCommand } from "./commands.ts";
 import { type SchedulesConfig, scheduleSections } from "./config.ts";
 import { PREVIOUS } from "./definition.ts";
 import { claimDue } from "./due.ts";
+import { scheduleMetrics } from "./metrics.ts";
+import { schedulesRetention } from "./retention.ts";
 import { scheduleRoutes } from "./routes.ts";
 import { advanceRuns } from "./run/advance.ts";
 import { followConfig } from "./store.ts";
@@ -23,6 +25,8 @@ export const schedulesFeature = defineFeature({
   name: "schedules",
   config: scheduleSections,
   checkConfig,
+  retention: schedulesRetention,
+  metrics: scheduleMetrics,
   helpGroup: "incidents",
   open,
 });

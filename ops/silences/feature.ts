@@ -6,6 +6,7 @@ import { silenceCommands } from "./commands.ts";
 import { type SilencesConfig, silenceSections } from "./config.ts";
 import { keepCopies } from "./copies/job.ts";
 import { followConfig } from "./follow-config.ts";
+import { silencesRetention } from "./retention.ts";
 import { silenceRoutes } from "./routes.ts";
 import { sweepNext } from "./sweep.ts";
 import { silenceTools } from "./tools.ts";
@@ -13,6 +14,7 @@ import { silenceTools } from "./tools.ts";
 export const silencesFeature = defineFeature({
   name: "silences",
   config: silenceSections,
+  retention: silencesRetention,
   helpGroup: "incidents",
   open,
 });

@@ -1,21 +1,18 @@
-import type { Registry } from "prom-client";
 import { RUN_ENDINGS } from "../../core/chat/message.ts";
+import { inSeconds } from "../../core/metrics/feature-metrics.ts";
+import type { Instruments } from "../../core/metrics/instruments.ts";
 import type { MirrorEvent } from "../../core/mirror/events.ts";
-import { WITHDRAWN } from "../../core/outbox/reach.ts";
-import { DELIVERY_STATES } from "../../core/outbox/tables.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
-import { SECOND_MS } from "../../core/util/clock.ts";
-import { ENDINGS } from "../../ops/schedules/tables.ts";
 import type { Config } from "../config.ts";
-import { instrumentsIn } from "./instruments.ts";
 
-/** Counts what this process does. Every label is a name from the config or one of a fixed few words. */
-export function countActivity(registry: Registry, { telemetry }: Runtime, config: Config): void {
-  const { counter, seconds } = instrumentsIn(registry);
+/** Counts the messages and runs of this process. Every label is a name from the config or one of a fixed few words. */
+export function countActivity(
+  { counter, seconds }: Instruments,
+  { telemetry }: Runtime,
+  config: Pick<Config, "channels" | "profiles">,
+): void {
   const received = counter("messages_received", "Messages taken in, or refused to a stranger", "channel", "outcome");
   const alerts = counter("alerts_received", "Alerts that brought an incident news", "source", "status");
-  const deliveries = counter("deliveries", "Messages that left the outbox", "channel", "outcome");
-  const deliveryTime = seconds("delivery_duration", "From queueing a message to its being sent", "kind");
   const runs = counter("runs", "Runs that ended", "ending");
   const runWait = seconds("run_wait", "From storing an input to the start of its run");
   const runTime = seconds("run_duration", "From storing an input to the end of its run");
@@ -25,19 +22,14 @@ export function countActivity(registry: Registry, { telemetry }: Runtime, config
   const cost = counter("model_cost_usd", "Money spent on models, estimates included", "model");
   const toolCalls = counter("tool_calls", "Tools that ran", "tool", "outcome");
   const toolTime = seconds("tool_duration", "How long a tool ran", "tool");
-  const scheduleRuns = counter("schedule_runs", "Scheduled runs that ended", "ending");
 
   // `increase` cannot see a series begin, so one that an alert depends on starts at zero.
-  for (const channel of Object.keys(config.channels)) {
-    received.inc({ channel, outcome: "accepted" }, 0);
-    for (const outcome of DELIVERY_STATES) if (outcome !== "pending") deliveries.inc({ channel, outcome }, 0);
-  }
+  for (const channel of Object.keys(config.channels)) received.inc({ channel, outcome: "accepted" }, 0);
   for (const [profile, { model_id: model }] of Object.entries(config.profiles)) {
     for (const outcome of ["ok", "failed"]) modelCalls.inc({ profile, outcome }, 0);
     if (model) cost.inc({ model }, 0);
   }
   for (const ending of RUN_ENDINGS) runs.inc({ ending }, 0);
-  for (const ending of ENDINGS) scheduleRuns.inc({ ending }, 0);
 
   function count(event: MirrorEvent): void {
     switch (event.type) {
@@ -48,12 +40,6 @@ export function countActivity(registry: Registry, { telemetry }: Runtime, config
       case "alert.in":
         for (const status of ["firing", "resolved"] as const)
           alerts.inc({ source: event.source, status }, event[status]);
-        break;
-      case "delivery.ended":
-        // One that was no longer needed was not given up on.
-        if (event.error?.startsWith(WITHDRAWN)) break;
-        deliveries.inc({ channel: event.to.channel, outcome: event.state });
-        if (event.state === "sent") deliveryTime.observe({ kind: event.messageKind }, inSeconds(event.durationMs));
         break;
       case "run.started":
         if (!event.resumed) runWait.observe(inSeconds(event.waitedMs));
@@ -69,10 +55,6 @@ export function countActivity(registry: Registry, { telemetry }: Runtime, config
       case "model.failed":
         modelCalls.inc({ profile: event.profile, outcome: "failed" });
         break;
-      case "record.changed": {
-        const ending = event.kind === "schedule" && ENDINGS.find((each) => event.change === `run.${each}`);
-        if (ending) scheduleRuns.inc({ ending });
-      }
     }
   }
 
@@ -89,6 +71,3 @@ export function countActivity(registry: Registry, { telemetry }: Runtime, config
     toolTime.observe({ tool }, inSeconds(durationMs));
   });
 }
-
-/** Two machines' clocks can put an end before its start. */
-const inSeconds = (ms = 0): number => Math.max(0, ms) / SECOND_MS;

@@ -1,14 +1,16 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { sql } from "drizzle-orm";
 import { collectDefaultMetrics, Registry } from "prom-client";
+import { ping } from "../../core/db/catalogue.ts";
 import { packageVersion } from "../../core/db/package-root.ts";
 import { isStoreUnavailable } from "../../core/db/unavailable.ts";
+import { backlogOf } from "../../core/metrics/backlog.ts";
+import type { Scrape } from "../../core/metrics/feature-metrics.ts";
+import { instrumentsIn } from "../../core/metrics/instruments.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import { SECOND_MS } from "../../core/util/clock.ts";
 import type { Config } from "../config.ts";
+import { features } from "../open-features.ts";
 import { countActivity } from "./activity.ts";
-import { instrumentsIn } from "./instruments.ts";
-import { readStored } from "./stored.ts";
 
 /** Well inside the 10 s that Prometheus allows a scrape by default. */
 const DATABASE_PATIENCE_MS = 3 * SECOND_MS;
@@ -39,7 +41,9 @@ export class Metrics {
     this.#runtime = runtime;
     this.#config = config;
     this.#role = role;
-    countActivity(this.#activity, runtime, config);
+    const instruments = instrumentsIn(this.#activity);
+    countActivity(instruments, runtime, config);
+    for (const { metrics } of features) metrics?.count?.(instruments, runtime);
   }
 
   /** `route` is the pattern, such as `/alerts/:id`, since a path is the sender's to choose. */
@@ -59,9 +63,7 @@ export class Metrics {
     const { db, log } = this.#runtime;
     try {
       // Workers are many, and would only repeat what a gateway says.
-      return await (this.#role === "worker"
-        ? db.execute(sql`select 1`).then(() => new Registry())
-        : readStored(this.#runtime));
+      return await (this.#role === "worker" ? ping(db).then(() => new Registry()) : readStored(this.#runtime));
     } catch (err) {
       if (!isStoreUnavailable(err)) log.error({ err }, "Could not read metrics from the database");
       return undefined;
@@ -86,4 +88,22 @@ export class Metrics {
     }
     return registry;
   }
+}
+
+/**
+ * What the database says, the same from every gateway. Each reading has a registry of its own, so a figure that could
+ * not be read is absent and never stale. One query at a time leaves the other connections to the work.
+ */
+async function readStored({ db, directory, clock }: Runtime): Promise<Registry> {
+  const [registry, now] = [new Registry(), clock.now()];
+  const { gauge } = instrumentsIn(registry);
+  const depth = gauge("queue_depth", "What waits in a queue", "queue", "channel");
+  const age = gauge("queue_oldest_age_seconds", "How long the oldest has waited", "queue", "channel");
+  const queue: Scrape["queue"] = async (labels, waiting) => {
+    const backlog = "table" in waiting ? await backlogOf(db, waiting, now) : waiting;
+    depth.set(labels, backlog.depth);
+    age.set(labels, backlog.oldestSeconds);
+  };
+  for (const { metrics } of features) await metrics?.read?.({ db, directory, now, gauge, queue });
+  return registry;
 }

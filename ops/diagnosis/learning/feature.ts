@@ -6,11 +6,13 @@ import { causeRoutes } from "./cause-routes.ts";
 import { learningCommands } from "./commands.ts";
 import { type LearningConfig, learningSections } from "./config.ts";
 import { lessonRoutes } from "./lesson-routes.ts";
+import { learningRetention } from "./retention.ts";
 import { studyEndedIncidents } from "./study.ts";
 
 export const learningFeature = defineFeature({
   name: "learning",
   config: learningSections,
+  retention: learningRetention,
   helpGroup: "incidents",
   open: (runtime, config: LearningConfig & PlaybooksConfig & ReviewConfig) => ({
     commands: learningCommands(config),

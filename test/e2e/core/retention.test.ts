@@ -3,11 +3,11 @@ import { join } from "node:path";
 import { sql } from "drizzle-orm";
 import { expect, it } from "vitest";
 import { rowsOf, tablesIn } from "../../../core/db/catalogue.ts";
-import { NOT_SWEPT } from "../../../src/retention/policies.ts";
 import { alert, alertSourceToml, fire } from "../../support/alerts.ts";
 import { tempDir } from "../../support/cleanup.ts";
 import { ADMIN_TOKEN, type Dutyroom, startDutyroom } from "../../support/dutyroom.ts";
 import { gate } from "../../support/gate.ts";
+import { keptTables } from "../../support/kept-tables.ts";
 import { liveIn, restoreFrom, settingsOf, startOn } from "../../support/lived-in.ts";
 import { echo, recite } from "../../support/scripts.ts";
 import { embedded, quickestMode } from "../../support/stores.ts";
@@ -28,7 +28,7 @@ async function sweepAfter(room: Dutyroom, duration: string) {
 }
 
 async function sweptTablesWithRows(room: Dutyroom) {
-  const kept = Object.values(NOT_SWEPT).flat();
+  const kept = keptTables();
   const swept = (await tablesIn(room.app.runtime.db)).filter(({ name }) => !kept.includes(name));
   const probes = swept.map(({ name }) => `select '${name}' where exists (select from ${name})`);
   return (await column(room, probes.join(" union all "))).sort();
@@ -52,7 +52,7 @@ it("by default keeps what people wrote or decided for ever, and lets raw intake 
 
   await sweepAfter(room, "3650d");
   const after = await counts();
-  const kept = Object.values(NOT_SWEPT).flat();
+  const kept = keptTables();
   const shrunk = Object.keys(before).filter((table) => after[table] < before[table] && !kept.includes(table));
   expect(shrunk).toEqual(["alert_deliveries", "received"]);
   expect(days()).not.toContain(firstDay);

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { alertDeliveries } from "../../../ops/alerts/tables.ts";
-import { problemWithFolder } from "../../../src/health/storage.ts";
+import { problemWithFolder } from "../../../src/health/health.ts";
 import { ALERT_SECRET, alert, fire, startWatch } from "../../support/alerts.ts";
 import { tempDir } from "../../support/cleanup.ts";
 import { describeInBothModes } from "../../support/stores.ts";

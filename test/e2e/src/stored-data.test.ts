@@ -5,10 +5,10 @@ import { join } from "node:path";
 import { expect, it } from "vitest";
 import { fromPackageRoot, packageVersion } from "../../../core/db/package-root.ts";
 import { transcribe } from "../../../gateway/mirror/transcript.ts";
-import { NOT_SWEPT } from "../../../src/retention/policies.ts";
 import { idIn } from "../../support/approvals.ts";
 import { tempDir } from "../../support/cleanup.ts";
 import { testClock } from "../../support/dutyroom.ts";
+import { keptTables } from "../../support/kept-tables.ts";
 import {
   backUpTo,
   bareCluster,
@@ -49,7 +49,7 @@ async function writeFixture(folder: string) {
   await backUpTo(join(folder, BACKUP), await settingsOf(store));
   cpSync(join(store.dataDir, KEY), join(folder, KEY));
   const filled = Object.keys(rowCountsIn(join(folder, BACKUP)));
-  expect(filled).toEqual(expect.arrayContaining(NOT_SWEPT["made by people, and theirs to remove"]));
+  expect(filled).toEqual(expect.arrayContaining(keptTables("madeByPeople")));
 }
 
 /** How many rows each table has in a backup. */

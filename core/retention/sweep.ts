@@ -1,30 +1,28 @@
-import { join } from "node:path";
 import { getTableName } from "drizzle-orm";
-import { isStoreUnavailable } from "../../core/db/unavailable.ts";
-import type { Retention } from "../../core/retention/config.ts";
-import type { Sweep } from "../../core/retention/policy.ts";
-import { TrustedTime } from "../../core/retention/trusted-time.ts";
-import type { Runtime } from "../../core/runtime/runtime.ts";
-import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../core/util/clock.ts";
-import { pruneDayFiles } from "../../gateway/mirror/exporter.ts";
-import { POLICIES } from "./policies.ts";
+import { isStoreUnavailable } from "../db/unavailable.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "../util/clock.ts";
+import type { Retention } from "./config.ts";
+import { type RetentionRules, STAGES, type Sweep } from "./policy.ts";
+import { TrustedTime } from "./trusted-time.ts";
 
 /** Time for the work that a start finds waiting, and for whoever restored an old backup to think again. */
 const FIRST_SWEEP_AFTER_MS = 10 * MINUTE_MS;
 
 const startOf = (keptMs: number, now: Date) => new Date(Math.max(0, now.getTime() - keptMs));
 
-/** Prunes the database once a day, and this gateway's own mirror files. */
-export function startRetention(runtime: Runtime, retention: Retention, dataDir: string): void {
+/** Prunes the database once a day, and this gateway's own files each hour. */
+export function startRetention(runtime: Runtime, retention: Retention, dataDir: string, rules: RetentionRules[]): void {
   const { background } = runtime;
   const time = new TrustedTime(runtime);
   const firstAtMs = time.runningMs() + FIRST_SWEEP_AFTER_MS;
   let dueAtMs = firstAtMs;
   let steps: AsyncGenerator | undefined;
 
-  function sweepAt(now: Date) {
+  async function sweepNow(): Promise<Sweep> {
+    const now = await time.now();
     const before = Object.fromEntries(Object.entries(retention).map(([period, ms]) => [period, startOf(ms, now)]));
-    return sweepOnce({ runtime, dataDir, now, before: before as Sweep["before"] }, retention);
+    return { runtime, rules, dataDir, now, before: before as Sweep["before"] };
   }
 
   // Often, so that a restart loses little of the count.
@@ -37,7 +35,7 @@ export function startRetention(runtime: Runtime, retention: Retention, dataDir: 
     // A turn is one step, so the lease is renewed and a shutdown is heeded between any two.
     async run() {
       if (time.runningMs() < dueAtMs) return false;
-      steps ??= sweepAt(await time.now());
+      steps ??= sweepOnce(await sweepNow(), retention);
       const { done } = await steps.next().catch((error) => {
         steps = undefined;
         throw error;
@@ -52,7 +50,8 @@ export function startRetention(runtime: Runtime, retention: Retention, dataDir: 
     everyMs: HOUR_MS,
     async run() {
       if (time.runningMs() < firstAtMs) return;
-      await pruneDayFiles(join(dataDir, "mirror"), startOf(retention.mirror_files, await time.now()));
+      const sweep = await sweepNow();
+      for (const { pruneFiles } of rules) await pruneFiles?.(sweep);
     },
   });
 }
@@ -60,7 +59,8 @@ export function startRetention(runtime: Runtime, retention: Retention, dataDir: 
 async function* sweepOnce(sweep: Sweep, retention: Retention): AsyncGenerator<void> {
   const { log } = sweep.runtime;
   const deleted: Record<string, number> = {};
-  for (const { tables, period, prune } of POLICIES) {
+  const policies = STAGES.flatMap((stage) => sweep.rules.flatMap((own) => own.sweep?.[stage] ?? []));
+  for (const { tables, period, prune } of policies) {
     if (period && retention[period] === Number.POSITIVE_INFINITY) continue;
     const [table = ""] = tables.map(getTableName);
     try {

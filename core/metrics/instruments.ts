@@ -20,3 +20,5 @@ export function instrumentsIn(registry: Registry) {
       new Histogram({ ...describe(`${name}_seconds`, help, labels), buckets: BUCKETS_SECONDS }),
   };
 }
+
+export type Instruments = ReturnType<typeof instrumentsIn>;

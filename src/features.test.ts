@@ -1,9 +1,9 @@
 import { readdirSync } from "node:fs";
 import { getTableName, isTable } from "drizzle-orm";
 import { expect, it } from "vitest";
-import { fromPackageRoot } from "../../core/db/package-root.ts";
-import { retentionSchema } from "../../core/retention/config.ts";
-import { NOT_SWEPT, POLICIES } from "./policies.ts";
+import { fromPackageRoot } from "../core/db/package-root.ts";
+import { keptTables } from "../test/support/kept-tables.ts";
+import { retentionRules } from "./open-features.ts";
 
 it("has a policy for every table, or a reason to have none", async () => {
   const files = ["agents", "channels", "core", "gateway", "ops", "src"]
@@ -11,12 +11,7 @@ it("has a policy for every table, or a reason to have none", async () => {
     .filter((file) => file.endsWith("/tables.ts"));
   const modules = await Promise.all(files.map((file) => import(fromPackageRoot(file))));
   const defined = modules.flatMap(Object.values).filter(isTable).map(getTableName);
-  const swept = new Set(POLICIES.flatMap(({ tables }) => tables.map(getTableName)));
-  expect([...swept, ...Object.values(NOT_SWEPT).flat()].sort()).toEqual(defined.sort());
-});
-
-it("refuses a period that would prune today's work", () => {
-  for (const conversations of ["6m", "0", "never", 90]) {
-    expect(retentionSchema.safeParse({ conversations }).error?.issues[0].message).toMatch(/"forever" or .* a day/);
-  }
+  const policies = retentionRules.flatMap(({ sweep = {} }) => Object.values(sweep).flat());
+  const swept = new Set(policies.flatMap(({ tables }) => tables.map(getTableName)));
+  expect([...swept, ...keptTables()].sort()).toEqual(defined.sort());
 });
