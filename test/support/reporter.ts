@@ -35,7 +35,7 @@ export async function startReportRoom(plan: Plan = {}) {
     const { id, sessionId } = request;
     const actor = { id: "system:schedule", name: "schedule", role: "viewer" } as const;
     const asked = { ...(await reporter.checksFor(request)), agent: "sre", actor };
-    await transact(runtime, (tx) => runner.ask(tx, { sessionId, asked, purpose: id }));
+    await transact(runtime, (tx) => runner.ask(tx, { sessionId, request: asked, purpose: id }));
     await expect.poll(() => results.has(id), { timeout: 70_000 }).toBe(true);
     return transact(runtime, await reporter.compose(request, results.get(id) ?? []));
   }
