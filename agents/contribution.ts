@@ -1,14 +1,12 @@
-import type { Command } from "../core/commands/command.ts";
-import type { Tool } from "../core/tools/tool.ts";
-import type { Caller, ToolSource } from "./toolbox/call.ts";
+import type { RunHooks } from "./run/hooks.ts";
+import type { ToolContribution } from "./toolbox/contribution.ts";
+import type { Claim } from "./worker/claim.ts";
 
-/** Something that agents can do beyond calling a model, such as recalling or delegating. */
-export interface Ability {
-  tools?: Tool[];
-  /** Those that only some agents are offered. */
-  toolsFor?: ToolSource;
-  commands?: Command[];
-  /** Joins the system prompt, once for each run. It should seldom change, so that vendors' prompt caches hit. */
-  briefing?(caller: Caller, offered: Tool[]): Promise<string | undefined>;
-  startGatewayJobs?(): void;
+/** What a feature adds to the agents, beyond what any feature may. */
+export interface AgentContribution extends ToolContribution {
+  hooks?: RunHooks;
+  /** Called about once a second for each input that this worker is handling. */
+  whileHandling?(claim: Claim): Promise<void>;
+  /** A `visiting` worker takes only its own work. The returned function stops what was started. */
+  startWorkerJobs?(visiting: boolean): (() => Promise<unknown>) | undefined;
 }

@@ -1,10 +1,11 @@
 import type { DestinationStream } from "pino";
-import { assembleCrew, type Crew } from "../agents/agents.ts";
+import { type AgentServices, attachFeatures, openAgentServices, startWorkerJobs } from "../agents/agents.ts";
 import { voidUnderWay } from "../agents/guard/restored.ts";
-import { agentNames, DEFAULT_AGENT } from "../agents/roster/config.ts";
-import { handleInput } from "../agents/run/handle.ts";
+import { DEFAULT_AGENT } from "../agents/roster/config.ts";
+import { agentNames } from "../agents/roster/members.ts";
+import type { Roster } from "../agents/roster/roster.ts";
 import { lowerWaitingTasks } from "../agents/teams/restored.ts";
-import { startWorker } from "../agents/worker/worker.ts";
+import { type Handler, startWorker } from "../agents/worker/worker.ts";
 import { openChannel } from "../channels/registry.ts";
 import { RENEW_JOBS } from "../core/approvals/stop-jobs.ts";
 import { watchAuditLog } from "../core/audit/anchor.ts";
@@ -22,6 +23,7 @@ import { bodyLimitWithUploads, type Reception } from "../gateway/api/said.ts";
 import type { ChannelEntry } from "../gateway/connections/connection.ts";
 import { openGateway } from "../gateway/gateway.ts";
 import type { Config, Settings } from "./config.ts";
+import { agentSchema } from "./features.ts";
 import { healthOf } from "./health/health.ts";
 import { sendHeartbeats } from "./health/heartbeat.ts";
 import { serveApi, serveHealth } from "./http/server.ts";
@@ -47,11 +49,12 @@ const ROLES: Record<AppOptions["role"], ProcessRole[]> = {
   visitor: [],
 };
 
-export interface App {
+export interface App extends AgentServices {
   runtime: Runtime;
   keys: Keys;
   signIns: SignIns;
-  crew: Crew;
+  /** What its worker does with an input. */
+  handler: Handler;
   /** Absent for a worker with no `health_port`. */
   url?: string;
   stop(): Promise<void>;
@@ -80,6 +83,7 @@ export async function startApp(settings: Settings, { role, clock = systemClock, 
     if (!visiting) stops.push(await traceIfWanted(runtime, config.monitoring, role));
     if (!visiting) stops.push(await watchAuditLog(runtime, config.server.data_dir));
     const access = openAccess(runtime, settings);
+    const agents = openAgentServices(runtime, config, agentSchema.parse({}));
     const isGateway = role !== "worker";
     const gateway = await openGateway(runtime, {
       channels: isGateway ? channelsOf(config) : [],
@@ -92,33 +96,26 @@ export async function startApp(settings: Settings, { role, clock = systemClock, 
     const reception: Reception = {
       runtime,
       gateway,
-      get agents() {
-        return crew.agents;
-      },
+      agents: agents.roster.agents,
       bodyLimit: bodyLimitWithUploads(config.server.max_body_bytes, gateway),
     };
     const features = openFeatures(runtime, config, {
+      ...agents,
+      configFiles: settings.files,
       gateway,
       access,
       reception,
-      statusLines: (t) => statusLines(settings, crew)(t),
+      statusLines: statusLines(settings, agents.roster),
       agentNames: agentNames(config),
-      hasModel: Object.values(config.profiles).some(({ enabled }) => enabled),
+      hasModel: agents.roster.models.size > 0,
       publicUrl: config.server.public_url,
       workerPlaces: config.worker.concurrency,
     });
-    const places = { dataDir: config.server.data_dir, configFiles: settings.files };
-    const crew = assembleCrew(
-      runtime,
-      config,
-      places,
-      features.flatMap(({ tools = [] }) => tools),
-    );
-    const commands = commandsOf([{ name: "agents", helpGroup: "agent", commands: crew.commands }, ...features]);
+    const handler = attachFeatures(runtime, config, agents, features);
+    const commands = commandsOf(features);
 
     if (role === "all" || role === "gateway") {
       await endRemovedAccess(runtime);
-      crew.startGatewayJobs();
       startRetention(runtime, config.retention, config.server.data_dir, retentionRules);
     }
     for (const { name, startGatewayJobs } of features) {
@@ -131,19 +128,19 @@ export async function startApp(settings: Settings, { role, clock = systemClock, 
     stops.push(() => runtime.background.windDown());
     runtime.background.add(...features.flatMap(({ jobs = [] }) => jobs));
     if (role !== "gateway") {
-      stops.push(crew.startWorkerJobs(visiting));
-      stops.push(startWorker(runtime, { ...config.worker, sweeps: !visiting }, (claim) => handleInput(crew, claim)));
+      stops.push(startWorkerJobs(features, visiting));
+      stops.push(startWorker(runtime, { ...config.worker, sweeps: !visiting }, handler));
       // Other workers refuse a call for one of this worker's labels until it has announced them.
       await runtime.background.runNow(RENEW_JOBS);
     }
     const server = await (isGateway
       ? serveApi(
-          { runtime, config, gateway, crew, access, reception, metrics, health },
+          { runtime, config, gateway, ...agents, access, reception, metrics, health },
           features.flatMap(({ routes }) => routes ?? []),
         )
       : serveHealth(runtime, { config, access, metrics, health }));
     if (server) stops.push(server.close);
-    return { runtime, keys: access.keys, signIns: access.signIns, crew, url: server?.url, stop };
+    return { runtime, keys: access.keys, signIns: access.signIns, ...agents, handler, url: server?.url, stop };
   } catch (error) {
     await stop();
     throw error;
@@ -159,7 +156,7 @@ const channelsOf = ({ channels, server: { public_url } }: Config): ChannelEntry[
   }));
 
 const statusLines =
-  ({ disabled }: Settings, { agents }: Crew): Worded<string[]> =>
+  ({ disabled }: Settings, { agents }: Roster): Worded<string[]> =>
   (t) => [
     ...[...agents.values()].map(({ name, models, settings }) => {
       const inUse = settings.acp

@@ -1,7 +1,6 @@
 import { homedir } from "node:os";
 import { z } from "zod";
 import { profilesFromEnv } from "../agents/models/profiles.ts";
-import { agentSections } from "../agents/roster/config.ts";
 import { channelSchema } from "../channels/registry.ts";
 import { SHORTEST_AUDIT_KEY } from "../core/audit/key.ts";
 import { directorySections } from "../core/chat/directory.ts";
@@ -46,7 +45,6 @@ export const configSchema = z.strictObject({
   retention: retentionSchema.prefault({}),
   channels: tablesOf(channelSchema),
   ...directorySections,
-  ...agentSections,
   ...sections,
 });
 

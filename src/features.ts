@@ -1,15 +1,43 @@
 import { gt, sql } from "drizzle-orm";
+import { z } from "zod";
+import { clientFeature } from "../agents/client/feature.ts";
+import { asideFeature } from "../agents/context/aside.ts";
+import { contextFeature } from "../agents/context/feature.ts";
+import { evidenceFeature } from "../agents/evidence/feature.ts";
+import { externalAgentsFeature } from "../agents/extensions/external/feature.ts";
+import { hooksFeature } from "../agents/extensions/hooks/feature.ts";
+import { pluginsFeature } from "../agents/extensions/plugins/feature.ts";
 import { pluginFiles, pluginRequests, pluginRevisions, plugins } from "../agents/extensions/plugins/tables.ts";
+import { guardFeature } from "../agents/guard/feature.ts";
 import { readApprovals } from "../agents/guard/metrics.ts";
 import { guardRetention } from "../agents/guard/retention.ts";
+import { historyFeature } from "../agents/history/feature.ts";
+import { limitsFeature } from "../agents/limits/feature.ts";
+import { knowledgeFeature } from "../agents/memory/knowledge/feature.ts";
 import { knowledgeFiles } from "../agents/memory/knowledge/tables.ts";
+import { notesFeature } from "../agents/memory/notes/feature.ts";
 import { memoryNotes } from "../agents/memory/notes/tables.ts";
+import { recallFeature } from "../agents/memory/recall/feature.ts";
 import { indexedUpTo } from "../agents/memory/recall/messages.ts";
+import { skillsFeature } from "../agents/memory/skills/feature.ts";
+import { modelsFeature } from "../agents/models/feature.ts";
+import { rosterFeature } from "../agents/roster/feature.ts";
 import { readInbox } from "../agents/sessions/metrics.ts";
 import { sessionsRetention } from "../agents/sessions/retention.ts";
+import { steeringFeature } from "../agents/steering/feature.ts";
 import { questions, queueNotices } from "../agents/steering/tables.ts";
+import { teamsFeature } from "../agents/teams/feature.ts";
 import { teamTasks } from "../agents/teams/tables.ts";
+import { mcpFeature } from "../agents/tools/mcp/feature.ts";
+import { openApiFeature } from "../agents/tools/openapi/feature.ts";
+import { operatorToolsFeature } from "../agents/tools/operator/feature.ts";
+import { sandboxFeature } from "../agents/tools/sandbox/feature.ts";
+import { webFeature } from "../agents/tools/web/feature.ts";
+import { triageFeature } from "../agents/triage/feature.ts";
+import { usageFeature } from "../agents/usage/feature.ts";
 import { dailyUsage, usage } from "../agents/usage/tables.ts";
+import { workerFeature } from "../agents/worker/feature.ts";
+import { tablesOf } from "../core/config/fields.ts";
 import { defineFeature, type Feature } from "../core/features/feature.ts";
 import { events } from "../core/mirror/tables.ts";
 import { isAtRest } from "../core/retention/in-use.ts";
@@ -58,6 +86,9 @@ export const FEATURES = [
   auditFeature,
   storageFeature,
 
+  // Before all other tools, so that a team's own keeps its name if a later release adds one with the same.
+  operatorToolsFeature,
+
   // Operations
   sourcesFeature,
   alertsFeature,
@@ -73,7 +104,32 @@ export const FEATURES = [
   schedulesFeature,
   reportsFeature,
 
-  // The agents
+  // The agents. Each hook of a run asks them in this order.
+  modelsFeature,
+  rosterFeature,
+  workerFeature,
+  historyFeature,
+  steeringFeature,
+  guardFeature,
+  limitsFeature,
+  contextFeature,
+  usageFeature,
+  webFeature,
+  recallFeature,
+  knowledgeFeature,
+  notesFeature,
+  skillsFeature,
+  asideFeature,
+  evidenceFeature,
+  teamsFeature,
+  triageFeature,
+  pluginsFeature,
+  hooksFeature,
+  sandboxFeature,
+  openApiFeature,
+  mcpFeature,
+  externalAgentsFeature,
+  clientFeature,
 
   // The program
   defineFeature({ name: "sessions", retention: sessionsRetention, metrics: { read: readInbox } }),
@@ -123,12 +179,23 @@ export const FEATURES = [
   }),
 ] as const;
 
-type SectionsOf<Listed> = Listed extends readonly [infer First, ...infer Rest]
-  ? (First extends { config: infer Sections } ? Sections : unknown) & SectionsOf<Rest>
-  : unknown;
+type Listed = (typeof FEATURES)[number];
+
+/** The intersection of what the features have under `Key`. */
+type Merged<Key extends string> = (
+  Listed extends infer One
+    ? One extends Record<Key, infer Keys>
+      ? (keys: Keys) => void
+      : never
+    : never
+) extends (keys: infer All) => void
+  ? All
+  : never;
+
+const merged = <Key extends "config" | "agentKeys">(key: Key): Merged<Key> =>
+  Object.assign({}, ...FEATURES.map((feature: Feature) => feature[key]));
+
+export const agentSchema = z.strictObject(merged("agentKeys"));
 
 /** The sections of the config file. */
-export const sections: SectionsOf<typeof FEATURES> = Object.assign(
-  {},
-  ...FEATURES.map(({ config }: Feature) => config),
-);
+export const sections = { ...merged("config"), agents: tablesOf(agentSchema) };

@@ -1,6 +1,8 @@
+import type { AgentServices } from "../agents/agents.ts";
+import type { AgentContribution } from "../agents/contribution.ts";
 import type { Directory } from "../core/chat/directory.ts";
 import { HELP_GROUPS, type ListedCommand } from "../core/commands/command.ts";
-import type { Contribution, Feature } from "../core/features/feature.ts";
+import type { Feature } from "../core/features/feature.ts";
 import type { Runtime } from "../core/runtime/runtime.ts";
 import type { Worded } from "../core/util/language.ts";
 import type { Access } from "../gateway/access/access.ts";
@@ -10,7 +12,8 @@ import type { Config } from "./config.ts";
 import { FEATURES } from "./features.ts";
 
 /** All that a feature may ask of the process, beyond the runtime and the config. */
-export interface Services {
+export interface Services extends AgentServices {
+  configFiles: string[];
   /** A worker's has no connections. */
   gateway: Gateway;
   access: Access;
@@ -25,9 +28,9 @@ export interface Services {
   workerPlaces: number;
 }
 
-export const features: readonly Feature<Config, Services>[] = FEATURES;
+export const features: readonly Feature<Config, Services, AgentContribution>[] = FEATURES;
 
-export type OpenFeature = Contribution & Pick<Feature, "name" | "helpGroup">;
+export type OpenFeature = AgentContribution & Pick<Feature, "name" | "helpGroup">;
 
 export const openFeatures = (runtime: Runtime, config: Config, services: Services): OpenFeature[] =>
   features.map(({ name, helpGroup, open }) => ({ name, helpGroup, ...open?.(runtime, config, services) }));

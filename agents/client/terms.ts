@@ -3,30 +3,14 @@ import type { AssistantTurn, ToolCall, Turn } from "../../core/sessions/conversa
 import type { Tool } from "../../core/tools/tool.ts";
 import { parseShallow } from "../../core/util/json.ts";
 import { schemaCompiler } from "../../core/util/json-schema.ts";
-import { appendHistory, hasTurnsOf } from "../history/history.ts";
 import type { ModelRequest } from "../models/model.ts";
-import { withAttachments } from "../run/attachments.ts";
-import type { Run } from "../run/run.ts";
-import { askUser } from "../steering/questions.ts";
-
-/** Stores the turns that the client kept, apart from the run's own, so that they do not count as its steps. */
-export async function takeInEarlierTurns(run: Run): Promise<void> {
-  const { earlier } = run.client;
-  const { claim, runtime } = run;
-  if (!earlier || (await hasTurnsOf(runtime.db, claim.session, earlier.id))) return;
-  const turns: Turn[] = [];
-  for (const { attachments = [], ...turn } of earlier.turns) {
-    turns.push(turn.role === "user" ? await withAttachments(run, turn.text, attachments) : turn);
-  }
-  await claim.commit((tx) => appendHistory(tx, claim.session.id, earlier.id, turns));
-}
 
 export const isClientCall = ({ tools = [] }: ClientTerms, { name }: Pick<ToolCall, "name">): boolean =>
   tools.some((tool) => tool.name === name);
 
 /** A client's tool takes the place of ours with its name. A question would be neither the JSON nor the call demanded. */
 export const leavesRoomFor = (client: ClientTerms, tool: Tool): boolean =>
-  !isClientCall(client, tool) && !(tool.name === askUser.name && (client.answerSchema || client.mustCall));
+  !isClientCall(client, tool) && !(tool.asksPerson && (client.answerSchema || client.mustCall));
 
 export function withinCallLimit(client: ClientTerms, turn: AssistantTurn): AssistantTurn {
   const surplus = client.oneCallAtMost ? turn.toolCalls.filter((call) => isClientCall(client, call)).slice(1) : [];
@@ -42,13 +26,16 @@ const [NOT_JSON, MISFIT] = ["The answer is not JSON.", "The JSON does not fit th
  * For the vendor's own switches. Any call satisfies a forced one, so the agent may still check things with its own
  * tools first; a named tool is forced only where the agent has none.
  */
-export function demandsOf({ client, tools, turns }: Run): Pick<ModelRequest, "sampling" | "forcedCall" | "format"> {
+export function demandsOf(
+  client: ClientTerms,
+  hasOwnTools: boolean,
+  last?: Turn,
+): Pick<ModelRequest, "sampling" | "forcedCall" | "format"> {
   const { sampling, mustCall, namedTool, answerSchema: schema, strictSchema: strict } = client;
-  const last = turns.at(-1);
   const outranksTools = last?.role === "user" && [NOT_JSON, MISFIT].some((start) => last.text.startsWith(start));
   return {
     sampling,
-    forcedCall: mustCall ? { name: tools.length === 0 ? namedTool : undefined } : undefined,
+    forcedCall: mustCall ? { name: hasOwnTools ? undefined : namedTool } : undefined,
     format: schema && { schema, strict, outranksTools },
   };
 }

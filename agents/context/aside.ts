@@ -1,6 +1,8 @@
 import type { Db } from "../../core/db/store.ts";
+import { defineFeature } from "../../core/features/feature.ts";
 import { type Session, sharedSessionOf } from "../../core/sessions/sessions.ts";
 import { clipMiddle } from "../../core/util/text.ts";
+import type { AgentContribution } from "../contribution.ts";
 import { loadHistory } from "../history/history.ts";
 
 const LONGEST_TURN = 4000;
@@ -22,3 +24,8 @@ export async function briefOnIncident(db: Db, session: Session): Promise<string 
     clipMiddle(said.join("\n"), LONGEST_RECORD),
   ].join("\n");
 }
+
+export const asideFeature = defineFeature({
+  name: "aside",
+  open: ({ db }): AgentContribution => ({ hooks: { briefing: ({ claim }) => briefOnIncident(db, claim.session) } }),
+});

@@ -4,7 +4,7 @@ import { inlineCode } from "../../core/chat/markdown.ts";
 import { hasRole } from "../../core/chat/roles.ts";
 import type { Command } from "../../core/commands/command.ts";
 import { post, replyingTo } from "../../core/outbox/post.ts";
-import type { Tx } from "../../core/runtime/runtime.ts";
+import type { Runtime, Tx } from "../../core/runtime/runtime.ts";
 import { headed } from "../../core/sessions/audience.ts";
 import type { CompactInput } from "../../core/sessions/input.ts";
 import { wouldNotLast } from "../../core/sessions/of-chats.ts";
@@ -12,14 +12,14 @@ import { enqueue } from "../../core/sessions/sessions.ts";
 import { sessions } from "../../core/sessions/tables.ts";
 import type { Worded } from "../../core/util/language.ts";
 import { clip } from "../../core/util/text.ts";
-import type { Parts } from "../agents.ts";
 import { loadHistory, saveView } from "../history/history.ts";
 import { estimateTokens } from "../models/tokens.ts";
+import type { Agent, Roster } from "../roster/roster.ts";
 import type { Providers } from "../run/providers.ts";
 import { type Claim, Stopped } from "../worker/claim.ts";
 import { compactHistory } from "./compact.ts";
 
-export const modelCommand = ({ agents, models }: Parts, providers: Providers): Command => ({
+export const modelCommand = ({ agents, models }: Roster, providers: Providers): Command => ({
   name: "model",
   usage: "[PROFILE|default]",
   summary: (t) => t("show or choose this conversation's model", "查看或切换本对话的模型"),
@@ -63,8 +63,13 @@ export const compactCommand: Command = {
 const SHARE_TO_KEEP = 0.4;
 const LEAST_WORTH_COMPACTING_TOKENS = 500;
 
-export async function compactOnRequest(parts: Parts, providers: Providers, claim: Claim, input: CompactInput) {
-  const { runtime } = parts;
+export async function compactOnRequest(
+  runtime: Runtime,
+  providers: Providers,
+  agent: Agent | undefined,
+  claim: Claim,
+  input: CompactInput,
+) {
   const { session, entry, signal } = claim;
   const reply = (say: Worded<string>, store?: (tx: Tx) => Promise<void>) =>
     claim.finish(async (tx) => {
@@ -79,7 +84,6 @@ export async function compactOnRequest(parts: Parts, providers: Providers, claim
       "未能生成总结，对话未改变，请稍后再试。",
     );
 
-  const agent = parts.agents.get(input.agent);
   // An input that keeps killing its worker must not hold up the session.
   if (!agent || session.attempts > 2) return reply(unchanged);
   const caller = { agent, actor: input.actor, session, origin: input.origin, runId: entry.runId, signal };

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { ConfigOf } from "../../core/config/fields.ts";
 import { text } from "../../core/config/fields.ts";
 
 const SHARE = "must be a share of the context window from 0.1 to 1, such as 0.8";
@@ -13,3 +14,7 @@ export const contextAgentKeys = {
     .default(0.8)
     .describe("The share of the model's context window at which history is compacted"),
 };
+
+declare module "../roster/config.ts" {
+  interface AgentSettings extends ConfigOf<typeof contextAgentKeys> {}
+}

@@ -1,44 +1,51 @@
-import type { Command } from "../../core/commands/command.ts";
-import type { CompactInput } from "../../core/sessions/input.ts";
-import type { Tool } from "../../core/tools/tool.ts";
-import type { Parts } from "../agents.ts";
-import { keepLargeResults, readResult } from "../history/results.ts";
-import type { ModelListener, ModelReply } from "../models/model.ts";
-import { askModel } from "../run/ask.ts";
-import { Providers } from "../run/providers.ts";
+import { defineFeature } from "../../core/features/feature.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
+import type { AgentContribution } from "../contribution.ts";
+import type { RosterConfig } from "../roster/config.ts";
+import { checkProfilesIn } from "../roster/config.ts";
+import type { FindAgent, Roster } from "../roster/roster.ts";
+import type { Providers } from "../run/providers.ts";
 import type { Run } from "../run/run.ts";
-import type { ToolStage } from "../toolbox/call.ts";
-import type { Claim } from "../worker/claim.ts";
 import { compactCommand, compactOnRequest, modelCommand } from "./commands.ts";
+import { contextAgentKeys } from "./config.ts";
 import { Prompt } from "./prompt.ts";
 
-export interface Asking extends Pick<ModelListener, "onToolCall"> {
-  forbidTools: boolean;
-}
-
 /** Decides what the model is shown, and which model that is. */
-export interface Context {
-  /** Throws a `ModelError` when no model answers. */
-  ask(run: Run, asking: Asking): Promise<ModelReply>;
-  /** Ends with `claim.finish`. */
-  compact(claim: Claim, input: CompactInput): Promise<void>;
-  keepLargeResults: ToolStage;
-  tools: Tool[];
-  commands: Command[];
+export const contextFeature = defineFeature({
+  name: "context",
+  agentKeys: contextAgentKeys,
+  checkConfig: (config: RosterConfig, check) => checkProfilesIn(config, check, "compactor_profile"),
+  helpGroup: "agent",
+  open,
+});
+
+interface Needs {
+  roster: Roster;
+  findAgent: FindAgent;
+  providers: Providers;
 }
 
-export function openContext(parts: Parts): Context {
-  const providers = new Providers(parts.runtime, parts.models);
+function open(runtime: Runtime, _config: unknown, { roster, findAgent, providers }: Needs): AgentContribution {
   const prompts = new WeakMap<Run, Prompt>();
+  function promptOf(run: Run): Prompt {
+    const prompt = prompts.get(run) ?? new Prompt(run, providers);
+    prompts.set(run, prompt);
+    return prompt;
+  }
   return {
-    ask(run, asking) {
-      const prompt = prompts.get(run) ?? new Prompt(run, providers);
-      prompts.set(run, prompt);
-      return askModel(providers, prompt, run, asking);
+    commands: [modelCommand(roster, providers), compactCommand],
+    hooks: {
+      async takeInput(claim) {
+        const { input } = claim.entry;
+        if (input.kind !== "compact") return undefined;
+        await compactOnRequest(runtime, providers, await findAgent(input.agent), claim, input);
+        return true;
+      },
+      beforeModel: (run, request, model, overflowed) => promptOf(run).fit(request, model, overflowed),
+      async afterModel(run, reply) {
+        if (reply.refusedAuthor) await promptOf(run).dropSignaturesOf(reply.refusedAuthor);
+        return reply;
+      },
     },
-    compact: (claim, input) => compactOnRequest(parts, providers, claim, input),
-    keepLargeResults: keepLargeResults(parts.runtime),
-    tools: [readResult(parts.runtime)],
-    commands: [modelCommand(parts, providers), compactCommand],
   };
 }

@@ -1,5 +1,4 @@
 import type { Turn } from "../../core/sessions/conversation.ts";
-import { demandsOf } from "../client/terms.ts";
 import { loadRows, loadView, NOT_LOADED, saveView } from "../history/history.ts";
 import type { Model, ModelRequest } from "../models/model.ts";
 import { estimateTokens } from "../models/tokens.ts";
@@ -31,13 +30,8 @@ export class Prompt {
   }
 
   /** `overflowed`: the vendor has just refused it, whatever our estimate says. */
-  async fittedTo(model: Model, overflowed: boolean): Promise<ModelRequest> {
-    const { agent, system, offer, earlier, turns } = this.#run;
-    const fixed = {
-      system,
-      tools: offer.after([...earlier, ...turns], model.contextWindow),
-      ...demandsOf(this.#run),
-    };
+  async fit(fixed: ModelRequest, model: Model, overflowed: boolean): Promise<ModelRequest> {
+    const { agent } = this.#run;
     const fixedTokens = estimateTokens({ ...fixed, turns: [] });
     const free = model.contextWindow - model.outputLimit - fixedTokens;
     const allowed = model.contextWindow * agent.settings.auto_compact_threshold - fixedTokens;

@@ -1,11 +1,13 @@
 import { z } from "zod";
+import type { Runtime } from "../../core/runtime/runtime.ts";
 import { withTimeout } from "../../core/util/abort.ts";
 import { describeError } from "../../core/util/errors.ts";
 import { clip, oneLine } from "../../core/util/text.ts";
-import type { Parts } from "../agents.ts";
+import type { Roster } from "../roster/roster.ts";
 import { auditFor } from "../toolbox/audit-calls.ts";
 import type { Call, Reviewer } from "../toolbox/call.ts";
 import { askMetered } from "../usage/metered.ts";
+import type { GuardConfig } from "./config.ts";
 
 const LONGEST_REASON = 300;
 
@@ -25,8 +27,8 @@ export function readOpinion(reply: string): z.output<typeof opinionSchema> {
   }
 }
 
-async function consult({ runtime, config, models }: Parts, call: Call) {
-  const { profile, instructions, timeout } = config.advisor;
+async function consult(runtime: Runtime, settings: GuardConfig["advisor"], models: Roster["models"], call: Call) {
+  const { profile, instructions, timeout } = settings;
   const model = profile ? models.get(profile) : call.agent.models[0];
   if (!model) throw new Error("its profile is not enabled");
   const { name, description, effect } = call.tool;
@@ -42,16 +44,15 @@ async function consult({ runtime, config, models }: Parts, call: Call) {
 }
 
 /** A second model that can veto a call. It never allows one, and a write that it cannot review goes to people. */
-export function openAdvisor(parts: Parts): Reviewer {
-  const { runtime, config } = parts;
-  const { mode } = config.advisor;
+export function openAdvisor(runtime: Runtime, settings: GuardConfig["advisor"], models: Roster["models"]): Reviewer {
+  const { mode } = settings;
   const brief = (text: string) => clip(oneLine(runtime.redact(text)), LONGEST_REASON);
 
   return async (call) => {
     const { name: tool, effect, confined } = call.tool;
     if (mode === "off" || (mode === "lightweight" && (effect === "read" || confined))) return undefined;
     try {
-      const { verdict, reason } = await consult(parts, call);
+      const { verdict, reason } = await consult(runtime, settings, models, call);
       return verdict === "veto" ? { verdict: "deny", reason: `The advisor vetoed it: ${brief(reason)}` } : undefined;
     } catch (err) {
       call.signal.throwIfAborted();

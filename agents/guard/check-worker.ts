@@ -2,12 +2,13 @@ import { and, asc, eq, lte, notInArray, sql } from "drizzle-orm";
 import { askedThroughApi, type BatchResult, CHECKS_JOB } from "../../core/checks/batches.ts";
 import { keepEvidence } from "../../core/checks/evidence.ts";
 import { type Batch, checkBatches } from "../../core/checks/tables.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
 import { type Tx, transact } from "../../core/runtime/runtime.ts";
 import { type Session, sessionById } from "../../core/sessions/sessions.ts";
 import { withSignal } from "../../core/util/abort.ts";
 import { later, SECOND_MS } from "../../core/util/clock.ts";
 import { newTraceId, withTrace } from "../../core/util/log.ts";
-import type { Parts } from "../agents.ts";
+import type { FindAgent } from "../roster/roster.ts";
 import type { Toolbox } from "../toolbox/toolbox.ts";
 import { runChecks } from "./run-checks.ts";
 
@@ -16,8 +17,12 @@ const BATCHES_AT_ONCE = 4;
 const TAKEOVER_MARGIN_MS = 10 * SECOND_MS;
 
 /** Makes the calls that code has asked for. The returned function stops it, and hands unfinished batches back. */
-export function startCheckWorker(parts: Parts, toolbox: Toolbox, visiting: boolean): () => Promise<void> {
-  const { runtime } = parts;
+export function startCheckWorker(
+  runtime: Runtime,
+  findAgent: FindAgent,
+  toolbox: Toolbox,
+  visiting: boolean,
+): () => Promise<void> {
   const { db, clock, log, background } = runtime;
   const running = new Map<number, Promise<void>>();
   const stopping = new AbortController();
@@ -46,7 +51,7 @@ export function startCheckWorker(parts: Parts, toolbox: Toolbox, visiting: boole
   async function work(batch: Batch): Promise<void> {
     const session = await sessionById(db, batch.sessionId);
     const result = await withSignal([stopping.signal], (signal) =>
-      runChecks(parts, toolbox, session, batch.request, signal),
+      runChecks(findAgent, toolbox, session, batch.request, signal),
     );
     if (!stopping.signal.aborted) return transact(runtime, (tx) => handIn(tx, batch, session, result));
     await db.update(checkBatches).set({ dueAt: clock.now() }).where(eq(checkBatches.id, batch.id));

@@ -1,5 +1,7 @@
 import { z } from "zod";
+import type { ConfigOf } from "../../core/config/fields.ts";
 import { duration, tablesOf, text } from "../../core/config/fields.ts";
+import type { OperatorToolSettings } from "../tools/operator/operator.ts";
 
 /** Tightest first. */
 export const DECISIONS = ["deny", "ask", "allow"] as const;
@@ -27,7 +29,20 @@ const policySchema = z.strictObject({
   reason: text.optional().describe("Told to whoever is denied"),
 });
 
+export type Policy = z.output<typeof policySchema>;
+
+const advisorSchema = z.strictObject({
+  mode: z
+    .enum(["off", "lightweight", "full"])
+    .default("off")
+    .describe("lightweight reviews writes that reach beyond the workspace; full reviews every call"),
+  profile: text.optional().describe("The model that reviews. Default: the agent's own"),
+  instructions: z.string().default("").describe("Your own rules on what to veto; layers concatenate"),
+  timeout: duration.prefault("30s").describe("How long one review may take"),
+});
+
 export const guardSections = {
+  advisor: advisorSchema.prefault({}),
   policies: tablesOf(policySchema),
   approvals: z
     .strictObject({
@@ -38,7 +53,14 @@ export const guardSections = {
     .prefault({}),
 };
 
+/** An approval of one of the team's own `tools` lapses when its program changes. */
+export type GuardConfig = ConfigOf<typeof guardSections> & { tools: Record<string, OperatorToolSettings> };
+
 /** Keys of an `[agents.*]` table. */
 export const guardAgentKeys = {
   approval_mode: mode.optional().describe("Default: mode under [approvals]"),
 };
+
+declare module "../roster/config.ts" {
+  interface AgentSettings extends ConfigOf<typeof guardAgentKeys> {}
+}

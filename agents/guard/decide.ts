@@ -3,16 +3,19 @@ import { approvals } from "../../core/approvals/tables.ts";
 import { hasRole } from "../../core/chat/roles.ts";
 import { theRow } from "../../core/db/rows.ts";
 import { currentRole } from "../../core/people/current-role.ts";
-import type { Parts } from "../agents.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
 import type { Call, Reviewer, ToolStage } from "../toolbox/call.ts";
+import type { GuardConfig } from "./config.ts";
 import type { HeldJobs } from "./held-jobs.ts";
 import { digest, fingerprintOf } from "./identity.ts";
 import { changesProduction, refused } from "./outcomes.ts";
-import { needsPerson, ruleOn } from "./policy.ts";
+import type { RuleOn } from "./policy.ts";
+import { needsPerson } from "./policy.ts";
 import { hasProposed, isPaused, propose } from "./propose.ts";
 import { isByCode } from "./run-checks.ts";
 
 export interface Reviewers {
+  ruleOn: RuleOn;
   /** Asked about a model's calls that policy has not denied. It never allows one. */
   advisor: Reviewer;
   /** Asked before people are. */
@@ -20,17 +23,24 @@ export interface Reviewers {
 }
 
 export const decideCalls =
-  (parts: Parts, held: HeldJobs, { advisor, onPermissionRequest }: Reviewers): ToolStage =>
+  (
+    runtime: Runtime,
+    config: GuardConfig,
+    held: HeldJobs,
+    { ruleOn, advisor, onPermissionRequest }: Reviewers,
+  ): ToolStage =>
   async (call, next) => {
     const isOurWrite = changesProduction(call.tool) && !isPaused(call);
     const run = () => (isOurWrite ? held.writeOnce(call, next) : next(call));
-    const ruling = await ruleOn(parts, call);
+    const ruling = await ruleOn(call);
     if (ruling.decision === "deny") return refused(ruling.reason);
 
     const job = held.jobOf(call);
     if (call.approvalId) {
       const isItsJob = isPaused(call) || job?.approvalId === call.approvalId;
-      const problem = isItsJob ? await recheck(parts, call, call.approvalId) : "An approval can be used only once.";
+      const problem = isItsJob
+        ? await recheck(runtime, config, call, call.approvalId)
+        : "An approval can be used only once.";
       return problem ? refused(problem) : run();
     }
 
@@ -38,7 +48,7 @@ export const decideCalls =
     // A reviewer may answer differently when a run asks again, and the write must not then take both ways.
     if (!typed && isOurWrite) {
       if (await held.hasBegun(call)) return run();
-      if (await hasProposed(parts, call)) return propose(parts, call, typed);
+      if (await hasProposed(runtime, config, call)) return propose(runtime, config, call, typed);
     }
     const advice = typed || isByCode(call) ? undefined : await advisor(call);
     if (advice?.verdict === "deny") return refused(advice.reason);
@@ -49,12 +59,12 @@ export const decideCalls =
     const review = await onPermissionRequest(call);
     if (review?.verdict === "deny") return refused(review.reason);
     const standsInForPeople =
-      review?.verdict === "allow" && !concern && !needsPerson(call) && !parts.config.approvals.two_person;
-    return standsInForPeople ? run() : propose(parts, { ...call, concern }, typed);
+      review?.verdict === "allow" && !concern && !needsPerson(call) && !config.approvals.two_person;
+    return standsInForPeople ? run() : propose(runtime, config, { ...call, concern }, typed);
   };
 
 /** Why a yes no longer holds, if it does not. */
-async function recheck({ runtime, config }: Parts, call: Call, id: string): Promise<string | undefined> {
+async function recheck(runtime: Runtime, config: GuardConfig, call: Call, id: string): Promise<string | undefined> {
   const { db, directory } = runtime;
   const { request, fingerprint, approvers } = theRow(await db.select().from(approvals).where(eq(approvals.id, id)));
   if (digest(call.args) !== digest(request.args)) return "These are not the arguments that were approved.";

@@ -1,36 +1,60 @@
-import type { Command } from "../../core/commands/command.ts";
+import { defineFeature } from "../../core/features/feature.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
 import { transact } from "../../core/runtime/runtime.ts";
 import { SECOND_MS } from "../../core/util/clock.ts";
-import type { Parts } from "../agents.ts";
-import type { ToolStage } from "../toolbox/call.ts";
+import type { AgentContribution } from "../contribution.ts";
+import type { RosterConfig } from "../roster/config.ts";
+import type { FindAgent, Roster } from "../roster/roster.ts";
+import { auditCalls } from "../toolbox/audit-calls.ts";
 import type { Toolbox } from "../toolbox/toolbox.ts";
+import { openAdvisor } from "./advisor.ts";
 import { startCheckWorker } from "./check-worker.ts";
 import { guardCommands } from "./commands.ts";
-import { decideCalls, type Reviewers } from "./decide.ts";
+import type { GuardConfig } from "./config.ts";
+import { guardAgentKeys, guardSections } from "./config.ts";
+import { decideCalls } from "./decide.ts";
 import { EXPIRE_APPROVALS, expireApprovals } from "./decisions.ts";
 import { HeldJobs } from "./held-jobs.ts";
+import type { JobConfig } from "./job-worker.ts";
 import { startJobWorker } from "./job-worker.ts";
 import { endAbandonedJobs } from "./jobs.ts";
 import { placeCalls } from "./place.ts";
+import { policiesOf } from "./policy.ts";
 
 const SWEEP_MS = 2 * SECOND_MS;
 
-export interface Guard {
-  /** Allows, refuses, or files the call for approval. */
-  decide: ToolStage;
-  /** Runs the call on a worker with its `run_on` label, and names the host in the outcome. */
-  place: ToolStage;
-  commands: Command[];
-  startGatewayJobs(): void;
-  startWorkerJobs(toolbox: Toolbox, visiting: boolean): () => Promise<void>;
+export const guardFeature = defineFeature({
+  name: "guard",
+  config: guardSections,
+  agentKeys: guardAgentKeys,
+  checkConfig: ({ advisor, profiles }: GuardConfig & RosterConfig, check) =>
+    check.table(["advisor", "profile"], advisor.profile, "profiles", Object.keys(profiles)),
+  helpGroup: "agent",
+  open,
+});
+
+interface Needs {
+  roster: Roster;
+  findAgent: FindAgent;
+  toolbox: Toolbox;
 }
 
-export function openGuard(parts: Parts, reviewers: Reviewers): Guard {
-  const { runtime } = parts;
+function open(
+  runtime: Runtime,
+  config: GuardConfig & JobConfig,
+  { roster, findAgent, toolbox }: Needs,
+): AgentContribution {
   const held = new HeldJobs(runtime);
   return {
-    decide: decideCalls(parts, held, reviewers),
-    place: placeCalls(parts),
+    stages: {
+      audit: auditCalls(runtime),
+      decide: decideCalls(runtime, config, held, {
+        ruleOn: policiesOf(runtime.db, config, toolbox),
+        advisor: openAdvisor(runtime, config.advisor, roster.models),
+        onPermissionRequest: toolbox.reviewRequest,
+      }),
+      place: placeCalls(runtime, config.worker.labels),
+    },
     commands: guardCommands,
     startGatewayJobs() {
       runtime.background.add({
@@ -40,9 +64,12 @@ export function openGuard(parts: Parts, reviewers: Reviewers): Guard {
       });
       runtime.background.add({ name: "guard:abandoned", everyMs: SWEEP_MS, run: () => endAbandonedJobs(runtime) });
     },
-    startWorkerJobs(toolbox, visiting) {
-      const stops = [startJobWorker(parts, held, toolbox, visiting), startCheckWorker(parts, toolbox, visiting)];
-      return async () => void (await Promise.all(stops.map((stop) => stop())));
+    startWorkerJobs(visiting) {
+      const stops = [
+        startJobWorker(runtime, config, held, findAgent, toolbox, visiting),
+        startCheckWorker(runtime, findAgent, toolbox, visiting),
+      ];
+      return () => Promise.all(stops.map((stop) => stop()));
     },
   };
 }

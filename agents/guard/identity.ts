@@ -5,15 +5,15 @@ import type { ToolRequest } from "../../core/approvals/tables.ts";
 import type { Redactor } from "../../core/redact/redact.ts";
 import { MASK } from "../../core/redact/spans.ts";
 import { callSignature, jsonSchemaOf, type Tool, type ToolArgs } from "../../core/tools/tool.ts";
-import type { AgentsConfig } from "../roster/config.ts";
 import type { Call } from "../toolbox/call.ts";
+import type { GuardConfig } from "./config.ts";
 
 /** Equal for equal values, in whatever order a model or Postgres put their keys. */
 export const digest = (...values: unknown[]): string =>
   createHash("sha256").update(callSignature("", { values })).digest("hex");
 
 /** Changes with what a call to the tool would do, and not with a rotated secret. */
-export function fingerprintOf(tool: Tool, { tools }: AgentsConfig): string {
+export function fingerprintOf(tool: Tool, { tools }: Pick<GuardConfig, "tools">): string {
   const own = Object.hasOwn(tools, tool.name) ? tools[tool.name] : undefined;
   const program = own && [own.command, own.cwd, own.env, own.pass_variables, Object.keys(own.secrets).sort()];
   return digest(

@@ -9,9 +9,10 @@ import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { sessionById } from "../../core/sessions/sessions.ts";
 import type { ToolOutcome } from "../../core/tools/tool.ts";
 import { SECOND_MS } from "../../core/util/clock.ts";
-import type { Parts } from "../agents.ts";
-import { timed } from "../limits/tool-breakers.ts";
+import type { FindAgent } from "../roster/roster.ts";
+import { timed } from "../toolbox/call.ts";
 import { findTool, type Toolbox } from "../toolbox/toolbox.ts";
+import type { WorkerConfig } from "../worker/feature.ts";
 import type { HeldJobs } from "./held-jobs.ts";
 import { survivesRedaction } from "./identity.ts";
 import { JOB_QUEUED, labelLeasePrefix } from "./jobs.ts";
@@ -19,14 +20,25 @@ import { holdsSecret, refused } from "./outcomes.ts";
 import { runHere } from "./place.ts";
 import { readTypedCall } from "./typed-call.ts";
 
+export interface JobConfig {
+  worker: WorkerConfig;
+  limits: { tool_timeouts: Record<string, number> };
+}
+
 const TAKE_JOBS = "guard:take";
 
 /**
  * Runs tool jobs beside the sessions, so that none waits for a run. The returned function stops it gracefully.
  * A `visiting` process hears only its own nudges. It takes only the jobs that they announce, and sees them to their end.
  */
-export function startJobWorker(parts: Parts, held: HeldJobs, toolbox: Toolbox, visiting: boolean): () => Promise<void> {
-  const { runtime, config } = parts;
+export function startJobWorker(
+  runtime: Runtime,
+  config: JobConfig,
+  held: HeldJobs,
+  findAgent: FindAgent,
+  toolbox: Toolbox,
+  visiting: boolean,
+): () => Promise<void> {
   const { bus, background, log } = runtime;
   const { labels, concurrency, shutdown_grace } = config.worker;
   const labelLeases = (visiting ? [] : labels).map((label) =>
@@ -54,7 +66,7 @@ export function startJobWorker(parts: Parts, held: HeldJobs, toolbox: Toolbox, v
       const job = stopping ? undefined : await takeJob(runtime, labels, underWay.size >= concurrency, among);
       if (!job) return false;
       const work = held
-        .carry(job, (signal) => perform(parts, toolbox, job, signal))
+        .carry(job, (signal) => perform(runtime, config, findAgent, toolbox, job, signal))
         .catch((err) => log.error({ err, jobId: job.id }, "Could not store a tool call's outcome"))
         .finally(() => {
           if (underWay.size >= concurrency) void background.runNow(TAKE_JOBS);
@@ -102,14 +114,15 @@ async function takeJob(
 }
 
 async function perform(
-  { runtime, agents, config, plugins }: Parts,
+  runtime: Runtime,
+  config: JobConfig,
+  findAgent: FindAgent,
   toolbox: Toolbox,
   job: ToolJob,
   signal: AbortSignal,
 ): Promise<ToolOutcome | undefined> {
   const { id, request, line } = job;
-  await plugins.catchUp();
-  const agent = agents.get(request.agent);
+  const agent = await findAgent(request.agent);
   if (!agent) return refused(`This worker has no agent named ${request.agent}. Give all processes the same config.`);
   const tools = await toolbox.toolsOf(agent);
   const session = await sessionById(runtime.db, job.sessionId);
@@ -130,7 +143,7 @@ async function perform(
   if (job.approvalId) return toolbox.call({ ...call, approvalId: job.approvalId });
   if (job.kind === "typed") return toolbox.call(call);
   // The worker that handed it over has taken it through the stages.
-  return runHere(timed(config.limits, call), (placed) => toolbox.execute(placed));
+  return runHere(timed(config.limits.tool_timeouts, call), (placed) => toolbox.execute(placed));
 }
 
 function endWithHelp(runtime: Runtime, { id, request, sessionId }: ToolJob, help: Saying): Promise<void> {

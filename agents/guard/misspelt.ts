@@ -1,10 +1,8 @@
 import { didYouMean, nearest } from "../../core/config/suggest.ts";
 import type { Tool } from "../../core/tools/tool.ts";
 import { matchesGlob } from "../../core/util/glob.ts";
-import type { AgentsConfig } from "../roster/config.ts";
+import type { Policy } from "./config.ts";
 import { parametersOf } from "./identity.ts";
-
-type Policy = AgentsConfig["policies"][string];
 
 export const argumentsOf = (tool: Tool): string[] => Object.keys(parametersOf(tool).properties);
 

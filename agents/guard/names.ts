@@ -1,13 +1,21 @@
 import { didYouMean } from "../../core/config/suggest.ts";
 import type { Tool } from "../../core/tools/tool.ts";
 import { matchesGlob } from "../../core/util/glob.ts";
-import type { Parts } from "../agents.ts";
-import { mayBeOfPlugin } from "../extensions/plugins/layout/tool-names.ts";
-import { mayMatchToolOf } from "../tools/mcp/foreign-tool.ts";
+import type { Log } from "../../core/util/log.ts";
+import { mayBeOfPlugin, mayMatchToolOf } from "../tools/mcp/foreign-tool.ts";
+import type { GuardConfig } from "./config.ts";
 import { misspeltArguments } from "./misspelt.ts";
 
+export type ToolSourceConfig = Record<"mcp_servers" | "apis", object>;
+
 /** A rule that names nothing is only logged: its tool may be disabled. */
-export function checkToolNames({ runtime, config, agents }: Parts, tools: Tool[], otherNames: string[]): void {
+export function checkToolNames(
+  log: Log,
+  config: GuardConfig & ToolSourceConfig,
+  agents: string[],
+  tools: Tool[],
+  otherNames: string[],
+): void {
   // A server's tools are not known until it has started.
   const sourceIds = Object.keys({ ...config.mcp_servers, ...config.apis });
   const mayBeDiscovered = (glob: string) => sourceIds.some((id) => mayMatchToolOf(id, glob));
@@ -16,7 +24,7 @@ export function checkToolNames({ runtime, config, agents }: Parts, tools: Tool[]
       for (const glob of globs.filter(
         (glob) => !mayBeOfPlugin(glob) && !names.some((name) => matchesGlob(glob, name)),
       )) {
-        runtime.log.error(
+        log.error(
           `[policies.${id}] names no ${noun} with "${glob}", so that will ${policy.decision} nothing.${didYouMean(glob, names)}`,
         );
       }
@@ -26,10 +34,9 @@ export function checkToolNames({ runtime, config, agents }: Parts, tools: Tool[]
       policy.tools.filter((glob) => !mayBeDiscovered(glob)),
       [...tools.map(({ name }) => name), ...otherNames],
     );
-    check("agent", policy.agents ?? [], [...agents.keys()]);
+    check("agent", policy.agents ?? [], agents);
     if (policy.tools.some(mayBeDiscovered)) continue;
     const effect = policy.decision === "allow" ? "allows nothing" : "holds for any value";
-    for (const why of misspeltArguments(policy, tools).values())
-      runtime.log.error(`[policies.${id}] ${effect}. ${why}`);
+    for (const why of misspeltArguments(policy, tools).values()) log.error(`[policies.${id}] ${effect}. ${why}`);
   }
 }

@@ -5,7 +5,6 @@ import { toolJobs } from "../../core/approvals/tables.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import type { Tool, ToolOutcome } from "../../core/tools/tool.ts";
 import { later, SECOND_MS } from "../../core/util/clock.ts";
-import type { Parts } from "../agents.ts";
 import type { Call, ToolStage } from "../toolbox/call.ts";
 import { requestOf, survivesRedaction } from "./identity.ts";
 import { awaitOutcome, hasWorkerLabelled, queueJob } from "./jobs.ts";
@@ -14,10 +13,10 @@ import { changesProduction, holdsSecret, noWorkerLabelled, unknown } from "./out
 const TAKEN_WITHIN_MS = 30 * SECOND_MS;
 
 export const placeCalls =
-  ({ runtime, config }: Parts): ToolStage =>
+  (runtime: Runtime, labels: string[]): ToolStage =>
   (call, next) => {
     const { runOn } = call.tool;
-    return runOn && !config.worker.labels.includes(runOn) ? handOver(runtime, call, runOn) : runHere(call, next);
+    return runOn && !labels.includes(runOn) ? handOver(runtime, call, runOn) : runHere(call, next);
   };
 
 /** Names this host. A write that began and gave no answer of its own, having timed out or thrown, may have happened. */

@@ -8,13 +8,14 @@ import { API_CHANNEL, directUser } from "../../core/chat/address.ts";
 import { hasRole } from "../../core/chat/roles.ts";
 import { theRow } from "../../core/db/rows.ts";
 import { post } from "../../core/outbox/post.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
 import { type Tx, transact } from "../../core/runtime/runtime.ts";
 import { sessions } from "../../core/sessions/tables.ts";
 import type { ToolOutcome } from "../../core/tools/tool.ts";
 import { later } from "../../core/util/clock.ts";
 import { inLanguage, type Worded } from "../../core/util/language.ts";
-import type { Parts } from "../agents.ts";
 import type { Call } from "../toolbox/call.ts";
+import type { GuardConfig } from "./config.ts";
 import { digest, fingerprintOf, requestOf, survivesRedaction, withDefaults } from "./identity.ts";
 import { holdsSecret, refused } from "./outcomes.ts";
 
@@ -40,7 +41,7 @@ const unseenByOthers: Worded<string> = (t) =>
   );
 
 /** Whether this run has put this very call to people before. */
-export async function hasProposed({ runtime, config }: Parts, call: Call): Promise<boolean> {
+export async function hasProposed(runtime: Runtime, config: GuardConfig, call: Call): Promise<boolean> {
   const { tool, session, runId } = call;
   const isThisCall = and(
     eq(approvals.homeId, session.parentId ?? session.id),
@@ -51,7 +52,7 @@ export async function hasProposed({ runtime, config }: Parts, call: Call): Promi
 }
 
 /** Files the call for people to decide, or joins an identical request. `typed` is a `/run`, as against a run's call. */
-export async function propose({ runtime, config }: Parts, call: Call, typed: boolean): Promise<ToolOutcome> {
+export async function propose(runtime: Runtime, config: GuardConfig, call: Call, typed: boolean): Promise<ToolOutcome> {
   const { tool, session, runId, agent, actor } = call;
   const args = withDefaults(call);
   if (!survivesRedaction(runtime, args)) return holdsSecret;

@@ -6,7 +6,7 @@ import { callSignature, jsonSchemaOf, type Tool, type ToolArgs, type ToolOutcome
 import { withTimeout } from "../../core/util/abort.ts";
 import { formatDuration } from "../../core/util/clock.ts";
 import { describeError } from "../../core/util/errors.ts";
-import type { Parts } from "../agents.ts";
+import type { FindAgent } from "../roster/roster.ts";
 import type { Call } from "../toolbox/call.ts";
 import { findTool, type Toolbox } from "../toolbox/toolbox.ts";
 import { parametersOf } from "./identity.ts";
@@ -21,15 +21,14 @@ const choiceOfSource = z.object({ properties: z.object({ source: z.object({ enum
 
 /** Makes all the calls at once, through the guard. Whatever is not back by the deadline has failed. */
 export async function runChecks(
-  { agents, plugins }: Parts,
+  findAgent: FindAgent,
   toolbox: Toolbox,
   session: Session,
   request: BatchRequest,
   stopping: AbortSignal,
 ): Promise<BatchResult> {
   const { actor, origin, deadlineMs, proposedBecause } = request;
-  await plugins.catchUp();
-  const agent = agents.get(request.agent);
+  const agent = await findAgent(request.agent);
   if (!agent) {
     const outcome = refused(`This worker has no agent named ${request.agent}. Give all processes the same config.`);
     return { checks: request.checks.map((check) => ({ ...check, outcome })), agentHasModel: false };

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { ConfigOf } from "../../core/config/fields.ts";
 import { duration, text } from "../../core/config/fields.ts";
 
 const tokens = z.int().positive();
@@ -21,8 +22,11 @@ export const limitSections = {
     .prefault({}),
 };
 
+export type LimitsConfig = ConfigOf<typeof limitSections>;
+
 /** Keys of an `[agents.*]` table. */
 export const limitAgentKeys = {
+  max_steps: z.int().positive().default(30).describe("Rounds of tool calls before it has to answer"),
   max_repeats: z.int().min(2).default(5).describe("Times in a row that a call, or a short cycle of calls, may be made"),
   max_run_time: duration.prefault("10m").describe("How long one run may last"),
   max_run_tokens: tokens.default(2_000_000).describe("Tokens in one run"),
@@ -30,3 +34,7 @@ export const limitAgentKeys = {
   daily_tokens: tokens.default(400_000_000).describe("Tokens in a UTC day for this agent"),
   daily_usd: dollars.default(150).describe("US dollars in a UTC day for this agent"),
 };
+
+declare module "../roster/config.ts" {
+  interface AgentSettings extends ConfigOf<typeof limitAgentKeys> {}
+}

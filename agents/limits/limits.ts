@@ -1,26 +1,25 @@
+import type { Runtime } from "../../core/runtime/runtime.ts";
 import { formatDuration } from "../../core/util/clock.ts";
 import type { Worded } from "../../core/util/language.ts";
-import type { Run } from "../run/run.ts";
+import type { Agent } from "../roster/roster.ts";
+import type { Limit, Run } from "../run/run.ts";
 import { budgetOf, spentWithTeam } from "../teams/budget.ts";
+import type { Caller } from "../toolbox/call.ts";
 import { spentOnRun, spentToday } from "../usage/spent.ts";
+import type { LimitsConfig } from "./config.ts";
 import { isRepeating } from "./repeats.ts";
 
-export interface Limit {
-  /** A clause such as "I reached the step limit". */
-  why: Worded<string>;
-  /** Nothing is left for the model to sum up with. */
-  exhausted: boolean;
-}
+type Limits = LimitsConfig["limits"];
 
 /** The rest of a run's budget is kept for the model's summary. */
 const WORKING_SHARE = 0.8;
 
 /** The limit that forbids the run another step with tools, if any does. */
-export async function limitReached(run: Run): Promise<Limit | undefined> {
-  return (await dailyLimit(run)) ?? (await runBudget(run)) ?? stepLimit(run);
+export async function limitReached(limits: Limits, run: Run): Promise<Limit | undefined> {
+  return (await dailyLimit(run.runtime, limits, run.caller)) ?? (await runBudget(run)) ?? stepLimit(run);
 }
 
-export function outOfTime({ agent }: Run): Limit {
+export function outOfTime(agent: Agent): Limit {
   const time = formatDuration(agent.settings.max_run_time);
   return {
     why: (t) => t(`I reached the time limit of ${time} (max_run_time)`, `已达到 ${time} 的时间上限（max_run_time）`),
@@ -28,10 +27,13 @@ export function outOfTime({ agent }: Run): Limit {
   };
 }
 
-export async function dailyLimit({ runtime, crew, agent, input }: Run): Promise<Limit | undefined> {
-  const { limits } = crew.config;
-  const spent = await spentToday(runtime.db, runtime.clock.now(), input.actor.id, agent.name);
-  const asker = input.actor.id === "system:alert" ? "alert" : "person";
+export async function dailyLimit(
+  runtime: Runtime,
+  limits: Limits,
+  { agent, actor }: Caller,
+): Promise<Limit | undefined> {
+  const spent = await spentToday(runtime.db, runtime.clock.now(), actor.id, agent.name);
+  const asker = actor.id === "system:alert" ? "alert" : "person";
   const budgets: [key: string, used: number, most: number][] = [
     ["limits.daily_tokens", spent.all.tokens, limits.daily_tokens],
     ["limits.daily_usd", spent.all.usd, limits.daily_usd],
@@ -51,10 +53,10 @@ export async function dailyLimit({ runtime, crew, agent, input }: Run): Promise<
 async function runBudget(run: Run): Promise<Limit | undefined> {
   if (run.steps === 0) return undefined;
   const { max_run_time, members } = run.agent.settings;
-  const most = budgetOf(run);
+  const most = budgetOf(run.agent, run.input);
   const { tokens, usd } = await (members.length > 0 ? spentWithTeam : spentOnRun)(run.runtime.db, run.id);
   const budgets: { share: number; why: Worded<string> }[] = [
-    { share: run.claim.ageMs / max_run_time, why: outOfTime(run).why },
+    { share: run.claim.ageMs / max_run_time, why: outOfTime(run.agent).why },
     {
       share: tokens / most.tokens,
       why: (t) => t("I reached this run's token limit (max_run_tokens)", "已达到单次 token 上限（max_run_tokens）"),
@@ -68,7 +70,7 @@ async function runBudget(run: Run): Promise<Limit | undefined> {
   return fullest && { why: fullest.why, exhausted: fullest.share >= 1 };
 }
 
-function stepLimit({ steps, turns, agent: { settings } }: Run): Limit | undefined {
+function stepLimit({ steps, turns, agent: { settings } }: Pick<Run, "steps" | "turns" | "agent">): Limit | undefined {
   if (isRepeating(turns, settings.max_repeats)) {
     return { why: (t) => t("I kept repeating the same calls", "我在重复相同的调用"), exhausted: false };
   }

@@ -1,16 +1,12 @@
+import type { Clock } from "../../core/util/clock.ts";
 import { formatDuration } from "../../core/util/clock.ts";
-import { matchesGlob } from "../../core/util/glob.ts";
-import type { Parts } from "../agents.ts";
 import { Breaker } from "../models/breaker.ts";
-import type { Call, ToolStage } from "../toolbox/call.ts";
-
-export function timed({ tool_timeouts }: Parts["config"]["limits"], call: Call): Call {
-  const [, timeoutMs] = Object.entries(tool_timeouts).find(([glob]) => matchesGlob(glob, call.tool.name)) ?? [];
-  return timeoutMs ? { ...call, tool: { ...call.tool, timeoutMs } } : call;
-}
+import type { ToolStage } from "../toolbox/call.ts";
+import { timed } from "../toolbox/call.ts";
+import type { LimitsConfig } from "./config.ts";
 
 /** Gives a tool its configured timeout, and rests one that keeps failing by its own fault. */
-export function toolBreakers({ runtime, config: { limits } }: Parts): ToolStage {
+export function toolBreakers(clock: Clock, { limits }: LimitsConfig): ToolStage {
   const troubled = new Map<string, Breaker>();
   const rules = { failures: limits.tool_failures, restMs: limits.tool_rest };
 
@@ -22,10 +18,10 @@ export function toolBreakers({ runtime, config: { limits } }: Parts): ToolStage 
       const reason = `${call.tool.name} keeps failing, so it is rested for ${formatDuration(rules.restMs)}.`;
       return { status: "failed", reason, tryInstead: "Use another tool, or say that this could not be checked." };
     }
-    const outcome = await next(timed(limits, call));
+    const outcome = await next(timed(limits.tool_timeouts, call));
     if (outcome.status === "ok" || outcome.status === "empty") troubled.delete(key);
     if (outcome.status === "unknown" || (outcome.status === "failed" && !outcome.fault)) {
-      const breaker = troubled.get(key) ?? new Breaker(runtime.clock, rules);
+      const breaker = troubled.get(key) ?? new Breaker(clock, rules);
       troubled.set(key, breaker);
       breaker.failed();
     }

@@ -48,15 +48,15 @@ export async function attemptReply(
 ): Promise<ModelReply> {
   cancel.throwIfAborted();
   const transport = openTransport(target, cancel);
-  const line = { transport, listener, cancel };
+  const connection = { transport, listener, cancel };
   try {
-    const first = await negotiate(line, target, request);
+    const first = await negotiate(connection, target, request);
     if ("reply" in first) return first.reply;
     const again = { ...request, turns: [...request.turns, HURRY] };
-    const second = await negotiate(line, target, again, hurried(target, again)).catch((error: unknown) => {
+    const second = await negotiate(connection, target, again, hurried(target, again)).catch((error: unknown) => {
       // Not every model can be told to think less.
       if (error instanceof ModelError && error.refusal && error.fault === "bad_request") {
-        return negotiate(line, target, again);
+        return negotiate(connection, target, again);
       }
       throw error;
     });
@@ -75,7 +75,7 @@ function hurried(target: Target, request: ModelRequest): Partial<Target> {
   return { params: { ...target.params, ...thinkLess }, outputLimit: target.profile.output_limit ?? raised };
 }
 
-interface Line {
+interface Connection {
   transport: ReturnType<typeof openTransport>;
   listener: ModelListener;
   cancel: AbortSignal;
@@ -84,15 +84,20 @@ interface Line {
 type Outcome = { reply: ModelReply } | { allThinking: ModelError };
 
 /** Asks again for as long as a refusal shows how. What then worked is kept in `known`, for the profile's later replies. */
-async function negotiate(line: Line, known: Target, asked: ModelRequest, forNow?: Partial<Target>): Promise<Outcome> {
+async function negotiate(
+  connection: Connection,
+  known: Target,
+  asked: ModelRequest,
+  forNow?: Partial<Target>,
+): Promise<Outcome> {
   const made: Concession[] = [];
   for (let target = { ...known, ...forNow }; ; ) {
     const refusedAuthor = made.some(({ dropsSignatures }) => dropsSignatures) ? target.author : undefined;
     const request = prepareRequest(target, refusedAuthor ? unsigned(asked) : asked);
-    const { listener } = line;
+    const { listener } = connection;
     const draft = { text: new VisibleText(listener), calls: new ToolCallAssembler(listener), reasoning: "", usage: {} };
     try {
-      const outcome = await exchange(line, target, request, draft);
+      const outcome = await exchange(connection, target, request, draft);
       const lasting = forNow || made.some(({ isStopgap }) => isStopgap) ? [] : made.filter(({ lesson }) => lesson);
       Object.assign(known, ...lasting.map(({ change }) => change));
       // Once a server has shown that it has the better API, no later refusal is a reason to leave it.
@@ -114,8 +119,8 @@ const unsigned = (request: ModelRequest): ModelRequest => ({
   turns: request.turns.map((turn) => (turn.role === "assistant" ? { ...turn, vendor: undefined } : turn)),
 });
 
-async function exchange(line: Line, target: Target, request: ModelRequest, draft: Draft): Promise<Outcome> {
-  const { transport, listener, cancel } = line;
+async function exchange(connection: Connection, target: Target, request: ModelRequest, draft: Draft): Promise<Outcome> {
+  const { transport, listener, cancel } = connection;
   const { signal, fetch } = transport;
   const sentBefore = transport.sent;
   try {

@@ -1,7 +1,8 @@
 import type { Model } from "../models/model.ts";
 import { createModel } from "../models/profiles.ts";
-import { type AgentSettings, type AgentsConfig, agentNames, agentSchema, DEFAULT_AGENT } from "./config.ts";
-import { inRole } from "./members.ts";
+import type { RosterConfig } from "./config.ts";
+import { type AgentSettings, DEFAULT_AGENT } from "./config.ts";
+import { agentNames, inRole } from "./members.ts";
 import { systemPrompt } from "./system-prompt.ts";
 
 export interface Agent {
@@ -18,28 +19,34 @@ export interface Agent {
 export interface Roster {
   models: ReadonlyMap<string, Model>;
   agents: ReadonlyMap<string, Agent>;
-  /** Replaces the agents that plugins bring, which join the default agent's team. */
-  host(guests: Record<string, AgentSettings>): void;
+  /** The default agent's settings without the added agents, which start from them. */
+  base: AgentSettings;
+  /** Replaces the agents that are not in the config, such as plugins'. They join the default agent's team. */
+  setAdded(added: Record<string, AgentSettings>): void;
 }
 
-export function buildRoster(config: AgentsConfig): Roster {
+/** Gives an agent as it is now, after every change that was made before the call. */
+export type FindAgent = (name: string) => Promise<Agent | undefined>;
+
+/** `defaults` are the settings of an agent that has no table. */
+export function buildRoster(config: RosterConfig, defaults: AgentSettings): Roster {
   const enabled = Object.entries(config.profiles).filter(([, profile]) => profile.enabled);
   const models = new Map(enabled.map(([id, profile]) => [id, createModel(id, profile)]));
   const agents = new Map<string, Agent>();
+  const lead = config.agents[DEFAULT_AGENT] ?? defaults;
 
-  function host(guests: Record<string, AgentSettings>): void {
-    const lead = config.agents[DEFAULT_AGENT] ?? agentSchema.parse({});
-    const members = [...lead.members, ...Object.keys(guests)];
-    const team: Pick<AgentsConfig, "agents"> = {
-      agents: { ...config.agents, [DEFAULT_AGENT]: { ...lead, members }, ...guests },
+  function setAdded(added: Record<string, AgentSettings>): void {
+    const members = [...lead.members, ...Object.keys(added)];
+    const team: Pick<RosterConfig, "agents"> = {
+      agents: { ...config.agents, [DEFAULT_AGENT]: { ...lead, members }, ...added },
     };
     agents.clear();
     for (const name of agentNames(team)) {
-      const settings = inRole(team, name, team.agents[name] ?? agentSchema.parse({}));
+      const settings = inRole(team, name, team.agents[name] ?? defaults);
       const profiles = new Set([settings.profile ?? enabled[0]?.[0] ?? "", ...settings.fallback_profiles]);
       agents.set(name, {
         name,
-        basedOn: Object.hasOwn(guests, name) ? DEFAULT_AGENT : undefined,
+        basedOn: Object.hasOwn(added, name) ? DEFAULT_AGENT : undefined,
         settings,
         system: systemPrompt(config.instructions, settings.instructions),
         models: [...profiles].flatMap((id) => models.get(id) ?? []),
@@ -47,6 +54,6 @@ export function buildRoster(config: AgentsConfig): Roster {
     }
   }
 
-  host({});
-  return { models, agents, host };
+  setAdded({});
+  return { models, agents, base: inRole(config, DEFAULT_AGENT, lead), setAdded };
 }

@@ -1,5 +1,3 @@
-import type { Actor } from "../../core/chat/roles.ts";
-
 const BUILT_IN = `You are Dutyroom, the on-call assistant in an engineering team's chat. Your reader may be tired and on a phone.
 
 - Lead with the answer, then the evidence. Be brief, and write in the language of the question.
@@ -14,6 +12,3 @@ const BUILT_IN = `You are Dutyroom, the on-call assistant in an engineering team
 /** Holds nothing that changes between calls, such as the time, so that vendors' prompt caches hit. */
 export const systemPrompt = (...instructions: string[]): string =>
   [BUILT_IN, ...instructions.map((text) => text.trim())].filter(Boolean).join("\n\n");
-
-export const signed = (text: string, { name }: Actor, at: Date): string =>
-  `[${name}, ${at.toISOString().replace(/\.\d+/, "")}] ${text}`;

@@ -1,31 +1,33 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { backoffMs, SECOND_MS } from "../../core/util/clock.ts";
-import type { Asking } from "../context/feature.ts";
-import type { Prompt } from "../context/prompt.ts";
 import { type Model, ModelError, type ModelListener, type ModelReply, type ModelRequest } from "../models/model.ts";
 import { repliedEvent } from "../usage/metered.ts";
+import type { Hooks } from "./hooks.ts";
 import { liveText } from "./live-text.ts";
 import { isProvidersFault, type Providers } from "./providers.ts";
 import type { Run } from "./run.ts";
+
+interface Asking extends Pick<ModelListener, "onToolCall"> {
+  forbidTools: boolean;
+}
 
 const TRIES_WITHOUT_FALLBACK = 3;
 const LONGEST_WAIT_MS = 10 * SECOND_MS;
 
 /** One reply from the first model that gives one. Throws the last `ModelError` when none does. */
-export async function askModel(providers: Providers, prompt: Prompt, run: Run, asking: Asking): Promise<ModelReply> {
+export async function askModel(providers: Providers, hooks: Hooks, run: Run, asking: Asking): Promise<ModelReply> {
   const models = providers.candidates(run.caller);
   let failure: ModelError | undefined;
   for (const model of models) {
     const isLast = model === models.at(-1);
     if (!providers.admits(model) && !isLast) continue;
-    let request = await prompt.fittedTo(model, false);
+    let request = await requestFor(hooks, run, model, false);
     let overflowed = false;
     for (let tries = 1; ; tries++) {
       const startedAt = performance.now();
       try {
         const reply = await askOnce(providers, run, model, request, asking);
-        if (reply.refusedAuthor) await prompt.dropSignaturesOf(reply.refusedAuthor);
-        return reply;
+        return await hooks.pass(reply, (hook, latest) => hook.afterModel?.(run, latest));
       } catch (error) {
         if (!(error instanceof ModelError)) throw error;
         if (failure && failure.partialText.length > error.partialText.length) error.partialText = failure.partialText;
@@ -35,7 +37,7 @@ export async function askModel(providers: Providers, prompt: Prompt, run: Run, a
       }
       if (failure.fault === "overflow" && !overflowed) {
         overflowed = true;
-        request = await prompt.fittedTo(model, true);
+        request = await requestFor(hooks, run, model, true);
         continue;
       }
       const waitMs = failure.retryAfterMs ?? backoffMs(tries, SECOND_MS / 2, LONGEST_WAIT_MS);
@@ -44,6 +46,12 @@ export async function askModel(providers: Providers, prompt: Prompt, run: Run, a
     }
   }
   throw failure;
+}
+
+function requestFor(hooks: Hooks, run: Run, model: Model, overflowed: boolean): Promise<ModelRequest> {
+  const turns = [...run.earlier, ...run.turns];
+  const whole: ModelRequest = { system: run.system, tools: run.offer.after(turns, model.contextWindow), turns };
+  return hooks.pass(whole, (hook, request) => hook.beforeModel?.(run, request, model, overflowed));
 }
 
 async function askOnce(

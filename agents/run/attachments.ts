@@ -6,6 +6,8 @@ import { later, MINUTE_MS } from "../../core/util/clock.ts";
 import { keepText } from "../history/results.ts";
 import type { Run } from "./run.ts";
 
+type Waiting = Pick<Run, "runtime" | "caller" | "signal">;
+
 const WAIT_MS = 2 * MINUTE_MS;
 const POLL_MS = 200;
 const LONGEST_TEXT = 24_000;
@@ -13,7 +15,7 @@ const LONGEST_TEXT = 24_000;
 const LARGEST_IMAGE_BYTES = 3_700_000;
 
 /** Adds a message's files to its turn, once the gateway has fetched them. One that cannot be read is said to be so. */
-export async function withAttachments(run: Run, text: string, fileIds: string[]): Promise<UserTurn> {
+export async function withAttachments(run: Waiting, text: string, fileIds: string[]): Promise<UserTurn> {
   const giveUpAt = later(run.runtime.clock.now(), WAIT_MS);
   const images: UserTurn["images"] = [];
   const texts = [text];
@@ -37,7 +39,7 @@ export async function withAttachments(run: Run, text: string, fileIds: string[])
   return { role: "user", text: texts.join("\n\n"), ...(images.length > 0 && { images }) };
 }
 
-async function fetched({ runtime, signal }: Run, id: string, giveUpAt: Date): Promise<StoredFile | undefined> {
+async function fetched({ runtime, signal }: Waiting, id: string, giveUpAt: Date): Promise<StoredFile | undefined> {
   for (;;) {
     const file = await readFile(runtime.db, id);
     if (!file || file.content || file.error || runtime.clock.now() > giveUpAt) return file;

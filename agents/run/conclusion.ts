@@ -1,25 +1,35 @@
-import { escapeMarkdown, inlineCode, literal } from "../../core/chat/markdown.ts";
-import type { RunEnding } from "../../core/chat/message.ts";
+import { escapeMarkdown, literal } from "../../core/chat/markdown.ts";
+import type { Card, RunEnding } from "../../core/chat/message.ts";
 import type { ResultDetails } from "../../core/results/tables.ts";
-import type { ToolCall } from "../../core/sessions/conversation.ts";
+import type { Tx } from "../../core/runtime/runtime.ts";
 import type { Translate, Worded } from "../../core/util/language.ts";
-import type { Limit } from "../limits/limits.ts";
-import { describeQuestion, type Question } from "../steering/questions.ts";
+import type { Findings } from "./footnotes.ts";
 import { footnotes, hasFailedCheck, measurements, paragraphs } from "./footnotes.ts";
-import type { Run } from "./run.ts";
+import type { Limit, Run } from "./run.ts";
 
 /** How a run ended, and what its reader is told. */
 export interface Conclusion {
   reason: RunEnding;
   text: Worded<string>;
-  question?: Question;
+  card?: Worded<Card>;
+  /** Stored together with the answer. */
+  keep?(tx: Tx): Promise<void>;
+  /** Nobody is told, or a feature has told them. */
+  isSilent?: boolean;
+  /** The run cannot be sent back to the model. */
+  isFinal?: boolean;
+  /** The work goes on in a later run, so an errand has no result yet. */
+  isPause?: boolean;
   /** What only an API client, or an errand's reader, is told. */
   details?: ResultDetails;
   whyNoWords?: Worded<string>;
   couldNotLook?: boolean;
 }
 
-export const answered = (run: Run, text: string, cutOff: boolean): Conclusion => ({
+/** The message stays in the history, and nothing is posted. */
+export const UNANSWERED: Conclusion = { reason: "answered", text: () => "", isSilent: true };
+
+export const answered = (run: Findings, text: string, cutOff: boolean): Conclusion => ({
   reason: "answered",
   text: (t) =>
     paragraphs(
@@ -31,25 +41,14 @@ export const answered = (run: Run, text: string, cutOff: boolean): Conclusion =>
   couldNotLook: hasFailedCheck(run),
 });
 
-export const asked = (run: Run, preamble: string, question: Question): Conclusion => ({
-  reason: "answered",
-  text: (t) => paragraphs(preamble, describeQuestion(question), footnotes(run, t)),
-  question,
-});
-
-export const handedOver = (words: string, calls: ToolCall[], cutOff: boolean): Conclusion => ({
-  reason: "answered",
-  text(t) {
-    const listed = calls.map(({ name, args }) => inlineCode(`${name} ${JSON.stringify(args)}`)).join(", ");
-    return paragraphs(words, t(`Asked the client to call ${listed}.`, `已请客户端调用 ${listed}。`));
-  },
-  details: { words, calls, cutOff },
-});
-
 const noModelUsed = (why: string, t: Translate) => t(`No model was used: ${why}`, `未使用模型：${why}`);
 
 /** Without the model's `summary`, the results so far speak for themselves. */
-export const limited = (run: Run, { why }: Limit, summary?: string): Conclusion => ({
+export const limited = (
+  run: Findings & Pick<Run, "steps" | "signal">,
+  { why }: Limit,
+  summary?: string,
+): Conclusion => ({
   reason: "limit",
   text(t) {
     const stopped = t(`⚠️ I stopped early: ${escapeMarkdown(why(t))}.`, `⚠️ 已提前停止：${escapeMarkdown(why(t))}。`);
@@ -62,13 +61,13 @@ export const limited = (run: Run, { why }: Limit, summary?: string): Conclusion 
   ...(summary ? { details: { words: summary } } : { whyNoWords: why }),
 });
 
-export const cancelled = (run: Run): Conclusion => ({
+export const cancelled = (run: Findings): Conclusion => ({
   reason: "cancelled",
   text: (t) => paragraphs(t("Stopped before I had an answer.", "已停止，未得出结论。"), measurements(run, t)),
   whyNoWords: (t) => t("it was stopped", "已被停止"),
 });
 
-export const withoutModel = (run: Run): Conclusion => ({
+export const withoutModel = (run: Findings): Conclusion => ({
   reason: "no_model",
   text: (t) =>
     paragraphs(
@@ -86,7 +85,7 @@ export const gaveUp = (why: string): Conclusion => ({
   whyNoWords: () => why,
 });
 
-export const failed = (run: Run, why: string, halfAnswer = ""): Conclusion => ({
+export const failed = (run: Findings & Pick<Run, "steps">, why: string, halfAnswer = ""): Conclusion => ({
   reason: "failed",
   text: (t) =>
     paragraphs(

@@ -1,48 +1,45 @@
 import { chatsOf } from "../../core/approvals/approvals.ts";
+import { API_CHANNEL } from "../../core/chat/address.ts";
+import { withPlainSlashes } from "../../core/chat/command-marks.ts";
 import { literal } from "../../core/chat/markdown.ts";
 import { handBack } from "../../core/errands/errands.ts";
 import { post, replyingTo } from "../../core/outbox/post.ts";
+import { runResults } from "../../core/results/tables.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { audienceOf, headed } from "../../core/sessions/audience.ts";
 import type { MessageInput, TaskInput } from "../../core/sessions/input.ts";
 import { enqueue, sessionById } from "../../core/sessions/sessions.ts";
 import { inLanguage, type Translate, type Worded } from "../../core/util/language.ts";
-import { withCitationsChecked } from "../evidence/citations.ts";
-import { choiceButtons, rememberQuestion } from "../steering/questions.ts";
-import { dismissTeam, takeReport } from "../teams/progress.ts";
-import { isDelegated } from "../teams/tasks.ts";
-import { UNANSWERED } from "../triage/feature.ts";
 import type { Claim } from "../worker/claim.ts";
 import type { Conclusion } from "./conclusion.ts";
-import { keepResult } from "./result.ts";
+import { isFollowed } from "./result.ts";
+import type { RunInput } from "./run.ts";
 
-export async function deliver(tx: Tx, claim: Claim, input: MessageInput | TaskInput, reached: Conclusion) {
-  await dismissTeam(tx, claim.entry.runId);
-  if (reached === UNANSWERED) return;
-  const conclusion = await withCitationsChecked(tx, claim.session, reached);
-  await keepResult(tx, claim, input, conclusion);
+export async function deliver(tx: Tx, claim: Claim, input: RunInput, conclusion: Conclusion) {
+  if (isFollowed(input)) await keepResult(tx, claim, conclusion);
+  if (conclusion.isSilent) return;
   if (input.kind === "message") return answer(tx, claim, input, conclusion);
   if (!input.errand) return report(tx, input, conclusion);
   const { reason: ending, text, details, whyNoWords, couldNotLook } = conclusion;
-  if (isDelegated(input)) return takeReport(tx, claim, ending, text(inLanguage("en")));
   await handBack(tx, claim.entry.runId, input.errand, {
     ...{ sessionId: claim.session.id, ending, text: inBoth(text), couldNotLook },
     ...{ words: details?.words, whyNoWords: whyNoWords && inBoth(whyNoWords) },
   });
 }
 
+async function keepResult(tx: Tx, { entry }: Claim, conclusion: Conclusion): Promise<void> {
+  const { reason: ending, text, details = {} } = conclusion;
+  const said = tx.redact({ text: withPlainSlashes(text(inLanguage("en"))), details });
+  await tx.insert(runResults).values({ runId: entry.runId, ending, ...said, endedAt: tx.now });
+  tx.publish({ type: "outbox", channel: API_CHANNEL, chat: "", sessionId: entry.sessionId });
+}
+
 const inBoth = (say: Worded<string>) => ({ en: say(inLanguage("en")), zh: say(inLanguage("zh")) });
 
-async function answer(
-  tx: Tx,
-  claim: Claim,
-  { origin, actor, agent }: MessageInput,
-  { text, reason, question }: Conclusion,
-) {
+async function answer(tx: Tx, claim: Claim, { origin, actor }: MessageInput, { text, reason, card, keep }: Conclusion) {
   const { session, entry } = claim;
-  const choosing = question?.choices.length ? question : undefined;
-  if (choosing) await rememberQuestion(tx, claim, agent, choosing);
-  const message = (t: Translate) => ({ text: text(t), card: choosing && choiceButtons(claim, choosing, t) });
+  await keep?.(tx);
+  const message = (t: Translate) => ({ text: text(t), card: card?.(t) });
   const say = headed(session, (t) => ({ ...message(t), ending: reason }));
   const asker = literal(actor.name);
   await post(

@@ -1,18 +1,12 @@
-import { and, asc, eq, sql } from "drizzle-orm";
 import { escapeMarkdown, inlineCode, literal } from "../../core/chat/markdown.ts";
-import { events } from "../../core/mirror/tables.ts";
 import type { TaskInput } from "../../core/sessions/input.ts";
-import { callSignature, type Evidence, type ToolArgs, type ToolOutcome } from "../../core/tools/tool.ts";
+import { callSignature, type Evidence, type ToolOutcome } from "../../core/tools/tool.ts";
 import type { Translate } from "../../core/util/language.ts";
 import { clip, oneLine } from "../../core/util/text.ts";
-import { LOAD_SKILL } from "../memory/skills/skill.ts";
-import type { Run } from "./run.ts";
+import type { FinishedCall, Run } from "./run.ts";
 
-export interface Check {
-  tool: string;
-  args: ToolArgs;
-  outcome: ToolOutcome;
-}
+/** A run, as far as what it has looked at goes. */
+export type Findings = Pick<Run, "calls" | "input" | "toolNamed">;
 
 const LONGEST_RESULT = 1200;
 const LONGEST_LINE = 300;
@@ -20,25 +14,12 @@ const MOST_LISTED = 10;
 
 export const paragraphs = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join("\n\n");
 
-/** Those of an interrupted attempt, which were mirrored with its checkpoints. */
-export async function recallChecks({ runtime, claim, id }: Run): Promise<Check[]> {
-  const rows = await runtime.db
-    .select({ event: events.event })
-    .from(events)
-    .where(and(eq(events.sessionId, claim.session.id), sql`${events.event}->>'runId' = ${id}`))
-    .orderBy(asc(events.at));
-  return rows.flatMap(({ event }) => (event.type === "tool.finished" ? [event] : []));
-}
-
-/** Skills and the finder of tools say how to look, and are no evidence of anything. */
-export const isGuidance = ({ offer }: Run, tool: string): boolean => tool === LOAD_SKILL || tool === offer.finder?.name;
-
 /** The last outcome of each distinct call, without the model's slips in its own arguments. */
-function standing(run: Run): Check[] {
-  const { checks, input } = run;
-  const signatureOf = ({ tool, args }: Omit<Check, "outcome">) => callSignature(tool, args);
+function standing(run: Findings): FinishedCall[] {
+  const { calls, input } = run;
+  const signatureOf = ({ tool, args }: Omit<FinishedCall, "outcome">) => callSignature(tool, args);
   const byCode = input.kind === "task" ? input.checks.map(signatureOf) : [];
-  const made = checks.filter(({ tool }) => !isGuidance(run, tool));
+  const made = calls.filter(({ tool }) => !run.toolNamed(tool)?.guidance);
   const latest = new Map(made.map((check) => [signatureOf(check), check]));
   return [...latest.values()].filter(
     (check) =>
@@ -46,13 +27,13 @@ function standing(run: Run): Check[] {
   );
 }
 
-export const hasFailedCheck = (run: Run): boolean =>
+export const hasFailedCheck = (run: Findings): boolean =>
   standing(run).some(
     ({ outcome }) => outcome.status === "failed" || (outcome.status === "ok" && outcome.evidence.missedSource),
   );
 
 /** What the service adds under the model's words: nothing, for a question whose checks all worked. */
-export function footnotes(run: Run, t: Translate): string {
+export function footnotes(run: Findings, t: Translate): string {
   const checks = standing(run);
   const gaps = checks.flatMap((check) => gapIn(check, t) ?? []);
   if (run.input.kind !== "task") return listed(gaps, "\n", t);
@@ -73,7 +54,7 @@ function unverified({ follows, reportAs }: TaskInput, checksTried: number, t: Tr
 }
 
 /** The results themselves, for when no model has put them into words. */
-export function measurements(run: Run, t: Translate): string {
+export function measurements(run: Findings, t: Translate): string {
   const results = standing(run).map((check) => describeCheck(check, t));
   return results.length > 0 ? paragraphs(t("**What I measured**", "**实测结果**"), listed(results, "\n\n", t)) : "";
 }
@@ -90,7 +71,7 @@ const brief = (text: string) => clip(oneLine(text), LONGEST_LINE);
 const queryAndRange = ({ query, range }: Evidence) =>
   inlineCode(brief(query)) + (range ? ` ${range.from} – ${range.to}` : "");
 
-function gapIn({ tool, outcome }: Check, t: Translate): string | undefined {
+function gapIn({ tool, outcome }: FinishedCall, t: Translate): string | undefined {
   const line = (label: string, why: string) => `${label}${inlineCode(tool)} ${literal(brief(why))}`;
   if (outcome.status === "failed") return line(t("⚠️ Could not check: ", "⚠️ 无法检查："), outcome.reason);
   if (outcome.status === "unknown") return line(t("⚠️ May have taken effect: ", "⚠️ 可能已生效："), outcome.reason);
@@ -104,7 +85,7 @@ function sourceOf(outcome: ToolOutcome, t: Translate): string | undefined {
   return undefined;
 }
 
-function describeCheck(check: Check, t: Translate): string {
+function describeCheck(check: FinishedCall, t: Translate): string {
   const { outcome } = check;
   if (outcome.status === "empty") return t("Nothing found: ", "未找到：") + literal(outcome.searched);
   if (outcome.status !== "ok")

@@ -1,29 +1,35 @@
+import type { ToolCall } from "../../core/sessions/conversation.ts";
 import { inLanguage } from "../../core/util/language.ts";
-import { fitForClient, isClientCall, withinCallLimit } from "../client/terms.ts";
-import { type Limit, limitReached } from "../limits/limits.ts";
 import { ModelError } from "../models/model.ts";
-import { takeSteering } from "../steering/steer.ts";
-import { waitForTeam } from "../teams/wait.ts";
-import { answered, asked, type Conclusion, failed, handedOver, limited } from "./conclusion.ts";
-import type { Run } from "./run.ts";
+import { askModel } from "./ask.ts";
+import { answered, type Conclusion, failed, limited } from "./conclusion.ts";
+import type { Step } from "./hooks.ts";
+import type { Providers } from "./providers.ts";
+import type { Limit, Run } from "./run.ts";
+import type { CallSetup } from "./tool-calls.ts";
 import { ToolCalls } from "./tool-calls.ts";
 
 /** How often an answer may be sent back. */
 const MOST_REWRITES = 3;
 
+export interface LoopSetup extends CallSetup {
+  providers: Providers;
+}
+
 /** Ask, run the tools asked for, checkpoint, and ask again until the model answers or a limit is reached. */
-export async function runLoop(run: Run): Promise<Conclusion> {
+export async function runLoop(run: Run, setup: LoopSetup): Promise<Conclusion> {
+  const { hooks } = setup;
   for (let rewrites = 0; ; ) {
-    await waitForTeam(run);
-    const limit = await limitReached(run);
-    if (limit) return limited(run, limit, limit.exhausted ? undefined : await sumUp(run, limit));
-    await takeSteering(run);
-    const { turn, cutOff, question, forClient } = await step(run);
-    if (question) return asked(run, turn.text, question);
-    if (forClient.length > 0) return handedOver(turn.text, forClient, cutOff);
-    if (turn.toolCalls.length === 0) {
-      const verdict = await review(run, turn.text, cutOff);
-      if ("text" in verdict) return answered(run, verdict.text, cutOff);
+    await hooks.each((hook) => hook.beforeStep?.(run));
+    const limit = await hooks.limitReached(run);
+    if (limit) return limited(run, limit, limit.exhausted ? undefined : await sumUp(run, setup, limit));
+    await hooks.each((hook) => hook.addTurns?.(run, hooks));
+    const step = await takeStep(run, setup);
+    const ending = await hooks.first((hook) => hook.afterStep?.(run, step));
+    if (ending) return ending;
+    if (step.turn.toolCalls.length === 0) {
+      const verdict = await hooks.reviewAnswer(run, step.turn.text, !step.cutOff);
+      if ("text" in verdict) return answered(run, verdict.text, step.cutOff);
       if (rewrites++ === MOST_REWRITES) return failed(run, `${verdict.by} withheld the answer: ${verdict.blocked}`);
       run.add({ role: "user", text: verdict.blocked });
     }
@@ -31,35 +37,27 @@ export async function runLoop(run: Run): Promise<Conclusion> {
   }
 }
 
-async function step(run: Run) {
-  const calls = new ToolCalls(run);
+async function takeStep(run: Run, setup: LoopSetup): Promise<Step> {
+  const calls = new ToolCalls(run, setup);
   try {
-    const reply = await run.crew.context.ask(run, { forbidTools: false, onToolCall: (call) => calls.startEarly(call) });
-    const turn = withinCallLimit(run.client, reply.turn);
-    const forClient = turn.toolCalls.filter((call) => isClientCall(run.client, call));
-    const results = await calls.finish(turn.toolCalls.filter((call) => !forClient.includes(call)));
-    for (const added of [turn, ...results]) run.add(added);
-    return { turn, cutOff: reply.cutOff, question: calls.question, forClient };
+    const asking = { forbidTools: false, onToolCall: (call: ToolCall) => calls.startEarly(call) };
+    const { turn, cutOff } = await askModel(setup.providers, setup.hooks, run, asking);
+    const ours = turn.toolCalls.filter((call) => !run.toolTerms.outside.some(({ name }) => name === call.name));
+    for (const added of [turn, ...(await calls.finish(ours))]) run.add(added);
+    return { turn, cutOff, question: calls.question };
   } finally {
     calls.close();
   }
 }
 
-/** An answer that the output limit cut off would be cut off again, so the client gets it as it is. */
-async function review(run: Run, answer: string, cutOff: boolean) {
-  const passed = await run.crew.hooks.beforeAnswer(run.caller, answer);
-  if ("blocked" in passed) return { ...passed, by: "a hook" };
-  return cutOff ? passed : { ...(await fitForClient(run.client, passed.text)), by: "a check of the requested format" };
-}
-
 /** Undefined when the model gives no summary that may be shown. */
-async function sumUp(run: Run, { why }: Limit): Promise<string | undefined> {
+async function sumUp(run: Run, { providers, hooks }: LoopSetup, { why }: Limit): Promise<string | undefined> {
   const text = `[The service has ended this run: "${why(inLanguage("en"))}". Without tools, sum up what you learned and what is still unknown.]`;
   run.add({ role: "user", text });
   try {
-    const { turn } = await run.crew.context.ask(run, { forbidTools: true, onToolCall: () => {} });
+    const { turn } = await askModel(providers, hooks, run, { forbidTools: true, onToolCall: () => {} });
     run.add({ ...turn, toolCalls: [] });
-    const verdict = await run.crew.hooks.beforeAnswer(run.caller, turn.text);
+    const verdict = await hooks.reviewAnswer(run, turn.text, false);
     return "text" in verdict ? verdict.text : undefined;
   } catch (error) {
     if (error instanceof ModelError) return undefined;

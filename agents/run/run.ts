@@ -1,22 +1,21 @@
+import { and, asc, eq, sql } from "drizzle-orm";
 import type { Progress } from "../../core/bus/signals.ts";
 import type { RunEnding } from "../../core/chat/message.ts";
+import type { Actor } from "../../core/chat/roles.ts";
 import { hasRole, type Role } from "../../core/chat/roles.ts";
 import type { MirrorEvent } from "../../core/mirror/events.ts";
+import { events } from "../../core/mirror/tables.ts";
 import type { Runtime, Tx } from "../../core/runtime/runtime.ts";
-import type { ClientTerms } from "../../core/sessions/client-terms.ts";
 import type { Turn } from "../../core/sessions/conversation.ts";
 import type { MessageInput, TaskInput } from "../../core/sessions/input.ts";
-import type { Tool } from "../../core/tools/tool.ts";
-import type { Crew } from "../agents.ts";
-import { instructionsOf, leavesRoomFor, takeInEarlierTurns } from "../client/terms.ts";
+import type { Tool, ToolArgs, ToolOutcome } from "../../core/tools/tool.ts";
+import type { Worded } from "../../core/util/language.ts";
 import { appendHistory, countSteps, loadHistory, setRunAside } from "../history/history.ts";
+import type { ModelRequest } from "../models/model.ts";
 import type { Agent } from "../roster/roster.ts";
-import { askUser } from "../steering/questions.ts";
-import { recallSteering } from "../steering/steer.ts";
 import type { Caller } from "../toolbox/call.ts";
 import { ToolOffer } from "../toolbox/offer.ts";
 import type { Claim } from "../worker/claim.ts";
-import { type Check, recallChecks } from "./footnotes.ts";
 import { watchedFrom } from "./result.ts";
 
 type RunEvent = MirrorEvent extends infer Event
@@ -25,36 +24,61 @@ type RunEvent = MirrorEvent extends infer Event
     : never
   : never;
 
+export type RunInput = MessageInput | TaskInput;
+
+export interface FinishedCall {
+  tool: string;
+  args: ToolArgs;
+  outcome: ToolOutcome;
+}
+
+export interface Limit {
+  /** A clause such as "I reached the step limit". */
+  why: Worded<string>;
+  /** Nothing is left for the model to sum up with. */
+  exhausted: boolean;
+}
+
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export const signed = (text: string, { name }: Actor, at: Date): string =>
+  `[${name}, ${at.toISOString().replace(/\.\d+/, "")}] ${text}`;
+
 /** An agent's work on one input. Turns and events gather here, and reach the database together at each checkpoint. */
 export class Run {
-  readonly crew: Crew;
   readonly runtime: Runtime;
   readonly claim: Claim;
   readonly agent: Agent;
-  readonly input: MessageInput | TaskInput;
+  readonly input: RunInput;
   /** The session's history from before this run. */
   readonly earlier: Turn[] = [];
   /** This run's turns, those of an interrupted attempt included. */
   readonly turns: Turn[] = [];
-  readonly checks: Check[] = [];
+  readonly calls: FinishedCall[] = [];
   /** Aborts with the claim's signal, and when the run's time is up. */
   readonly signal: AbortSignal;
+  /** Set before the run is loaded. `outside` tools are offered to the model, and run by whoever asked. */
+  toolTerms: { none?: boolean; allows?(tool: Tool): boolean; outside: ModelRequest["tools"] } = { outside: [] };
   /** All that it may call. */
   tools: Tool[] = [];
   /** Those of them that its model is told of. */
-  offer = new ToolOffer([], { instructions: "", teamsOwn: [], clients: [], mcpTokens: 0 });
-  /** The agent's instructions, then what its abilities have to tell it. */
+  offer = new ToolOffer([], { instructions: "", teamsOwn: [], outside: [], mcpTokens: 0 });
+  /** The agent's instructions, then what the features have to tell it. */
   system = "";
   /** The model's replies so far, those that compaction hides included. */
   steps = 0;
+  /** An earlier attempt has stored some of its turns. */
+  isResumed = false;
+  /** Set once its time is up. */
+  timeLimit?: Limit;
+  #timer?: NodeJS.Timeout;
   readonly #timeUp = new AbortController();
   #role: Role;
   #savedTurns = 0;
   #events: { event: MirrorEvent; at: Date }[] = [];
 
-  constructor(crew: Crew, claim: Claim, agent: Agent, input: MessageInput | TaskInput) {
-    this.crew = crew;
-    this.runtime = crew.runtime;
+  constructor(runtime: Runtime, claim: Claim, agent: Agent, input: RunInput) {
+    this.runtime = runtime;
     this.claim = claim;
     this.agent = agent;
     this.input = input;
@@ -79,61 +103,48 @@ export class Run {
     };
   }
 
-  /** Empty unless an API client has set any. */
-  get client(): ClientTerms {
-    return (this.input.kind === "message" && this.input.client) || {};
-  }
-
-  async load(): Promise<void> {
-    await takeInEarlierTurns(this);
-    await Promise.all([this.#recall(), this.#equip()]);
-    const waitedMs = this.runtime.clock.now().getTime() - this.claim.entry.createdAt.getTime();
-    this.emit({ type: "run.started", agent: this.agent.name, resumed: this.turns.length > 0, waitedMs });
-    if (this.turns.length === 0) for (const result of this.client.results ?? []) this.add(result);
-  }
-
-  async #recall(): Promise<void> {
-    for (const { runId, turn } of await loadHistory(this.runtime.db, this.claim.session)) {
+  /** Reads the history, and what an interrupted attempt had done. */
+  async recall(): Promise<void> {
+    const { db } = this.runtime;
+    const { session } = this.claim;
+    for (const { runId, turn } of await loadHistory(db, session)) {
       (runId === this.id ? this.turns : this.earlier).push(turn);
     }
     this.#savedTurns = this.turns.length;
-    if (this.turns.length > 0) {
-      this.steps = await countSteps(this.runtime.db, this.claim.session, this.id);
-      this.checks.push(...(await recallChecks(this)));
-      await recallSteering(this);
-    }
+    this.isResumed = this.turns.length > 0;
+    if (!this.isResumed) return;
+    this.steps = await countSteps(db, session, this.id);
+    const mirrored = await db
+      .select({ event: events.event })
+      .from(events)
+      .where(and(eq(events.sessionId, session.id), sql`${events.event}->>'runId' = ${this.id}`))
+      .orderBy(asc(events.at));
+    this.calls.push(...mirrored.flatMap(({ event }) => (event.type === "tool.finished" ? [event] : [])));
   }
 
-  async #equip(): Promise<void> {
-    const { client } = this;
-    const tools = client.toolFree ? [] : await this.crew.toolbox.toolsOf(this.agent);
-    // Nobody waits in a chat to answer a task's question.
-    this.tools = tools.filter((tool) =>
-      this.input.kind === "message" ? leavesRoomFor(client, tool) : tool.name !== askUser.name,
-    );
-    this.offer = new ToolOffer(this.tools, {
-      instructions: this.agent.system,
-      teamsOwn: Object.keys(this.crew.config.tools),
-      clients: client.tools ?? [],
-      mcpTokens: this.agent.settings.max_mcp_tool_tokens,
-    });
-    const briefings = await Promise.all(
-      this.crew.abilities.map((ability) => ability.briefing?.(this.caller, this.tools)),
-    );
-    this.system = [this.agent.system, ...briefings, ...instructionsOf(client)].filter(Boolean).join("\n\n");
+  toolNamed(name: string): Tool | undefined {
+    return name === this.offer.finder?.name ? this.offer.finder : this.tools.find((tool) => tool.name === name);
   }
 
-  endTime(): void {
-    this.#timeUp.abort(new Error("the run's time is up"));
+  endAfter(ms: number, limit: Limit): void {
+    const end = () => {
+      this.timeLimit = limit;
+      this.#timeUp.abort(new Error("the run's time is up"));
+    };
+    this.#timer = setTimeout(end, Math.min(ms, LONGEST_TIMER_MS));
+  }
+
+  close(): void {
+    clearTimeout(this.#timer);
   }
 
   lowerRole(role: Role): void {
     if (!hasRole(role, this.#role)) this.#role = role;
   }
 
-  record(check: Check & { durationMs: number }): void {
-    if (check.tool !== askUser.name) this.checks.push(check);
-    this.emit({ type: "tool.finished", ...check });
+  record(call: FinishedCall & { durationMs: number }): void {
+    if (!this.toolNamed(call.tool)?.asksPerson) this.calls.push(call);
+    this.emit({ type: "tool.finished", ...call });
   }
 
   add(turn: Turn): void {
@@ -156,13 +167,13 @@ export class Run {
   }
 
   async checkpoint(also?: (tx: Tx) => Promise<unknown>): Promise<void> {
-    const [turns, events] = [this.turns.length, this.#events.length];
+    const [turns, emitted] = [this.turns.length, this.#events.length];
     await this.claim.commit(async (tx) => {
-      await this.#save(tx, turns, events);
+      await this.#save(tx, turns, emitted);
       await also?.(tx);
     });
     this.#savedTurns = turns;
-    this.#events.splice(0, events);
+    this.#events.splice(0, emitted);
   }
 
   /**
@@ -177,14 +188,14 @@ export class Run {
     });
   }
 
-  async #save(tx: Tx, turns: number, events: number): Promise<void> {
+  async #save(tx: Tx, turns: number, emitted: number): Promise<void> {
     const sessionId = this.claim.session.id;
-    for (const { event, at } of this.#events.slice(0, events)) tx.record(sessionId, event, at);
+    for (const { event, at } of this.#events.slice(0, emitted)) tx.record(sessionId, event, at);
     await appendHistory(tx, sessionId, this.id, this.turns.slice(this.#savedTurns, turns));
   }
 }
 
-export function recordEnding(tx: Tx, { entry }: Claim, { agent, kind }: Run["input"], reason: RunEnding): void {
+export function recordEnding(tx: Tx, { entry }: Claim, { agent, kind }: RunInput, reason: RunEnding): void {
   const durationMs = tx.now.getTime() - entry.createdAt.getTime();
   tx.record(entry.sessionId, { type: "run.ended", runId: entry.runId, reason, agent, input: kind, durationMs });
 }

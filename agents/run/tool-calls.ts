@@ -2,14 +2,18 @@ import { randomUUID } from "node:crypto";
 import type { ToolCall, ToolTurn } from "../../core/sessions/conversation.ts";
 import { callSignature, describeOutcome, type ToolOutcome } from "../../core/tools/tool.ts";
 import { clip } from "../../core/util/text.ts";
-import { labelAsEvidence } from "../evidence/citations.ts";
-import { askUser, type Question, questionSchema } from "../steering/questions.ts";
-import { findTool } from "../toolbox/toolbox.ts";
-import type { Check } from "./footnotes.ts";
-import type { Run } from "./run.ts";
+import { findTool, type Toolbox } from "../toolbox/toolbox.ts";
+import type { Hooks } from "./hooks.ts";
+import type { FinishedCall, Run } from "./run.ts";
 
 type Request = Omit<ToolCall, "id">;
-type Finished = Check & { durationMs: number };
+type Finished = FinishedCall & { durationMs: number };
+
+export interface CallSetup {
+  toolbox: Toolbox;
+  hooks: Hooks;
+  parallelReads: number;
+}
 
 const LONGEST_SUMMARY = 2000;
 
@@ -18,17 +22,19 @@ const keyOf = ({ id, name, args }: ToolCall) => `${id} ${callSignature(name, arg
 /** The calls of one step. Reads overlap each other and the model's stream; a write has the floor to itself. */
 export class ToolCalls {
   /** Set once the model has put a question, which ends the run. */
-  question?: Question;
+  question?: ToolCall;
   readonly #run: Run;
+  readonly #setup: CallSetup;
   readonly #early = new Map<string, { result: Promise<Finished>; settle(stands: boolean): void }>();
   readonly #over = new AbortController();
   readonly #waiting: (() => void)[] = [];
   #freePlaces: number;
   #writeAnnounced = false;
 
-  constructor(run: Run) {
+  constructor(run: Run, setup: CallSetup) {
+    this.#setup = setup;
     this.#run = run;
-    this.#freePlaces = run.crew.config.limits.parallel_reads;
+    this.#freePlaces = setup.parallelReads;
   }
 
   /** Nothing is recorded yet, since the attempt that announced the call may still fail. */
@@ -63,7 +69,7 @@ export class ToolCalls {
   }
 
   /** Runs calls that code makes. They are recorded in order, and those that finished are kept if the run is stopped. */
-  async check(requests: Request[]): Promise<void> {
+  async runAll(requests: Request[]): Promise<void> {
     const results = await Promise.allSettled(requests.map((request) => this.#execute(request)));
     for (const result of results) if (result.status === "fulfilled") this.#run.record(result.value);
     for (const result of results) if (result.status === "rejected") throw result.reason;
@@ -72,7 +78,7 @@ export class ToolCalls {
   /** Cancels what dropped attempts left running. */
   close(): void {
     this.#dropEarly(() => true);
-    if (this.#freePlaces < this.#run.crew.config.limits.parallel_reads) this.#over.abort();
+    if (this.#freePlaces < this.#setup.parallelReads) this.#over.abort();
   }
 
   #dropEarly(isDropped: (key: string) => boolean): void {
@@ -84,7 +90,8 @@ export class ToolCalls {
   }
 
   #runsAlone({ name }: Request): boolean {
-    return name === askUser.name || this.#run.tools.some((tool) => tool.name === name && tool.effect === "write");
+    const tool = this.#run.toolNamed(name);
+    return tool?.effect === "write" || tool?.asksPerson === true;
   }
 
   async #resultOf(call: ToolCall): Promise<ToolTurn> {
@@ -93,8 +100,8 @@ export class ToolCalls {
     const finished = await (this.#early.get(keyOf(call))?.result ?? this.#execute(call));
     this.#run.record(finished);
     const { outcome } = finished;
-    if (call.name === askUser.name && outcome.status === "ok") this.question = questionSchema.parse(call.args);
-    const label = call.name === askUser.name ? "" : await labelAsEvidence(this.#run, finished);
+    if (this.#run.toolNamed(call.name)?.asksPerson && outcome.status === "ok") this.question = call;
+    const label = (await this.#setup.hooks.first((hook) => hook.labelResult?.(this.#run, finished))) ?? "";
     return { ...header, text: label + describeOutcome(outcome), failed: outcome.status === "failed" };
   }
 
@@ -111,7 +118,7 @@ export class ToolCalls {
   }
 
   async #outcomeOf(request: Request, stands?: Promise<boolean>): Promise<ToolOutcome> {
-    const run = this.#run;
+    const [run, { toolbox }] = [this.#run, this.#setup];
     const signal = AbortSignal.any([run.signal, this.#over.signal]);
     signal.throwIfAborted();
     const { finder } = run.offer;
@@ -121,7 +128,7 @@ export class ToolCalls {
     run.show({ kind: "tool", ...step, args: run.runtime.redact(request.args) });
     const call = { ...run.caller, signal, tool, args: request.args, stands };
     // The finder touches nothing, so a policy or a hook on every tool must not stand in its way.
-    const outcome = await (tool === finder ? run.crew.toolbox.execute(call) : run.crew.toolbox.call(call));
+    const outcome = await (tool === finder ? toolbox.execute(call) : toolbox.call(call));
     const summary = clip(run.runtime.redact(describeOutcome(outcome)), LONGEST_SUMMARY);
     run.show({ kind: "tool_end", ...step, status: outcome.status, summary });
     return outcome;

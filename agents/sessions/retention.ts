@@ -17,8 +17,8 @@ import {
 } from "../../core/retention/policy.ts";
 import { inbox, sessionChats, sessions } from "../../core/sessions/tables.ts";
 import { history, results, views } from "../history/tables.ts";
-import { steers } from "../steering/tables.ts";
 import { workspaceFiles } from "../tools/sandbox/tables.ts";
+import { steers } from "../worker/tables.ts";
 
 const period = "conversations";
 

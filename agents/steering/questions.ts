@@ -5,26 +5,27 @@ import type { Card } from "../../core/chat/message.ts";
 import type { Command } from "../../core/commands/command.ts";
 import type { Saying } from "../../core/outbox/post.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
+import type { ToolCall } from "../../core/sessions/conversation.ts";
 import { incidentOf } from "../../core/sessions/sessions.ts";
 import { inbox } from "../../core/sessions/tables.ts";
 import { defineTool } from "../../core/tools/tool.ts";
 import type { Translate } from "../../core/util/language.ts";
 import { oneLine } from "../../core/util/text.ts";
+import type { Conclusion } from "../run/conclusion.ts";
+import { footnotes, paragraphs } from "../run/footnotes.ts";
+import type { Run } from "../run/run.ts";
 import type { Claim } from "../worker/claim.ts";
 import { sayToAgent, withoutIncident } from "./say.ts";
 import { questions } from "./tables.ts";
 
-export const questionSchema = z.object({
+const questionSchema = z.object({
   question: z.string().trim().min(1).max(2000),
   choices: z.array(z.string().trim().min(1).max(200)).max(8).default([]).describe("Short answers to choose from"),
 });
 
-export type Question = z.output<typeof questionSchema>;
+type Question = z.output<typeof questionSchema>;
 
 const numbered = (choices: string[]) => choices.map((choice, at) => `${at + 1}. ${oneLine(choice)}`).join("\n");
-
-export const describeQuestion = ({ question, choices }: Question): string =>
-  `${question}\n\n${numbered(choices.map(literal))}`.trim();
 
 /** The run that calls it posts the question as its reply. */
 export const askUser = defineTool({
@@ -32,6 +33,7 @@ export const askUser = defineTool({
   description:
     "Ask the person one question when you cannot go on without their answer. This ends your turn; their reply is the next message.",
   effect: "read",
+  asksPerson: true,
   parameters: questionSchema,
   run: async ({ question, choices }) => ({
     status: "ok",
@@ -39,9 +41,23 @@ export const askUser = defineTool({
   }),
 });
 
+/** Ends a run with the question that its model has put. */
+export function asked(run: Run, preamble: string, { args }: ToolCall): Conclusion {
+  const question = questionSchema.parse(args);
+  const inWords = `${question.question}\n\n${numbered(question.choices.map(literal))}`.trim();
+  return {
+    reason: "answered",
+    text: (t) => paragraphs(preamble, inWords, footnotes(run, t)),
+    ...(question.choices.length > 0 && {
+      card: (t) => choiceButtons(run.claim, question, t),
+      keep: (tx) => rememberQuestion(tx, run.claim, run.input.agent, question),
+    }),
+  };
+}
+
 const codeOf = ({ entry }: Claim) => entry.runId.slice(0, 8);
 
-export function choiceButtons(claim: Claim, { choices }: Question, t: Translate): Card {
+function choiceButtons(claim: Claim, { choices }: Question, t: Translate): Card {
   const number = incidentOf(claim.session);
   const incident = number ? `#${number} ` : "";
   return {
@@ -50,7 +66,7 @@ export function choiceButtons(claim: Claim, { choices }: Question, t: Translate)
   };
 }
 
-export async function rememberQuestion(tx: Tx, claim: Claim, agent: string, question: Question): Promise<void> {
+async function rememberQuestion(tx: Tx, claim: Claim, agent: string, question: Question): Promise<void> {
   const sessionId = claim.session.id;
   const afterSeq = sql`(select last_seq from sessions where id = ${sessionId})`;
   const row = { ...tx.redact(question), code: codeOf(claim), agent, afterSeq };
@@ -73,16 +89,16 @@ export const answerCommand: Command = {
     const [, code, number] = /^(\w+)\s+(\d+)$/.exec(withoutIncident(call)) ?? [];
     if (!code) return (t) => t("Press a choice's button, or just reply.", "请点击选项按钮，或直接回复。");
     // The lock makes the second of two presses see the first one's message.
-    const [asked] = await tx
+    const [open] = await tx
       .select()
       .from(questions)
       .where(and(inArray(questions.sessionId, [session.id, shared.id]), eq(questions.code, code)))
       .for("update");
-    if (!asked || (await hasMovedOn(tx, asked.sessionId, asked.afterSeq))) return stale;
-    const choice = asked.choices[Number(number) - 1];
-    const most = asked.choices.length;
+    if (!open || (await hasMovedOn(tx, open.sessionId, open.afterSeq))) return stale;
+    const choice = open.choices[Number(number) - 1];
+    const most = open.choices.length;
     if (!choice) return (t) => t(`Choose a number from 1 to ${most}.`, `请选择 1 到 ${most}。`);
-    await sayToAgent({ ...call, agent: asked.agent }, `${choice} (in answer to: ${asked.question})`);
+    await sayToAgent({ ...call, agent: open.agent }, `${choice} (in answer to: ${open.question})`);
     return undefined;
   },
 };

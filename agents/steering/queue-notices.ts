@@ -6,7 +6,8 @@ import { headed } from "../../core/sessions/audience.ts";
 import { inbox, sessions } from "../../core/sessions/tables.ts";
 import { SECOND_MS } from "../../core/util/clock.ts";
 import type { Claim } from "../worker/claim.ts";
-import { queueNotices, steers } from "./tables.ts";
+import { steers } from "../worker/tables.ts";
+import { queueNotices } from "./tables.ts";
 
 /** Behind a shorter run, the answer comes about as soon as a notice would. */
 const NOTICEABLE_MS = 2 * SECOND_MS;

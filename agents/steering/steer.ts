@@ -2,11 +2,15 @@ import { and, asc, eq, gt, or, sql } from "drizzle-orm";
 import type { Command } from "../../core/commands/command.ts";
 import type { Db } from "../../core/db/store.ts";
 import { TEAM_READER } from "../../core/errands/delegated.ts";
+import type { Tx } from "../../core/runtime/runtime.ts";
+import { enqueue } from "../../core/sessions/sessions.ts";
 import { inbox, sessions } from "../../core/sessions/tables.ts";
-import { signed } from "../roster/system-prompt.ts";
+import type { Hooks } from "../run/hooks.ts";
 import type { Run } from "../run/run.ts";
+import { signed } from "../run/run.ts";
+import type { Claim } from "../worker/claim.ts";
+import { steers } from "../worker/tables.ts";
 import { sayToAgent, withoutIncident } from "./say.ts";
-import { steers } from "./tables.ts";
 
 export const steerCommand: Command = {
   name: "steer",
@@ -65,10 +69,9 @@ export async function recallSteering(run: Run): Promise<void> {
 }
 
 /** A message joins the history in the commit that marks it as taken, so it is seen exactly once. */
-export async function takeSteering(run: Run): Promise<void> {
-  if (!run.claim.steered) return;
+export async function takeSteering(run: Run, hooks: Hooks): Promise<void> {
   for (const { runId, actor, origin, text, at } of await steersOf(run, false)) {
-    const verdict = await run.crew.hooks.beforeRun({ ...run.caller, actor, origin }, text, false);
+    const verdict = await hooks.reviewPrompt({ ...run.caller, actor, origin }, text, "added");
     if ("text" in verdict) {
       run.lowerRole(actor.role);
       run.add({ role: "user", text: signed(verdict.text, actor, at) });
@@ -78,4 +81,12 @@ export async function takeSteering(run: Run): Promise<void> {
     const change = "text" in verdict ? { taken: true } : { targetRunId: null };
     await run.checkpoint((tx) => tx.update(steers).set(change).where(eq(steers.runId, runId)));
   }
+}
+
+/** A steer's own turn has come. If no run took it, it goes back to where it was said, or is answered here. */
+export function settleSteer(claim: Claim): Promise<true> | undefined {
+  const { steer, session, entry } = claim;
+  if (!steer || (!steer.taken && steer.saidIn === session.id)) return undefined;
+  const sendBack = async (tx: Tx) => void (steer.taken || (await enqueue(tx, steer.saidIn, entry.input)));
+  return claim.finish(sendBack).then(() => true);
 }

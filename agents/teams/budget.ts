@@ -3,7 +3,8 @@ import type { Db } from "../../core/db/store.ts";
 import { TEAM_READER } from "../../core/errands/delegated.ts";
 import type { Budget } from "../../core/sessions/input.ts";
 import { inbox, sessions } from "../../core/sessions/tables.ts";
-import type { Run } from "../run/run.ts";
+import type { Agent } from "../roster/roster.ts";
+import type { Run, RunInput } from "../run/run.ts";
 import { spentOn } from "../usage/spent.ts";
 import { usage } from "../usage/tables.ts";
 import type { Task } from "./tables.ts";
@@ -13,7 +14,7 @@ import { tasksOf } from "./tasks.ts";
 const TEAM_SHARE = 0.6;
 
 /** The agent's own limits, or its task's share where that is less. */
-export function budgetOf({ agent: { settings }, input }: Run): Budget {
+export function budgetOf({ settings }: Agent, input: RunInput): Budget {
   const share = input.kind === "task" ? input.budget : undefined;
   return {
     tokens: Math.min(settings.max_run_tokens, share?.tokens ?? Number.POSITIVE_INFINITY),
@@ -47,8 +48,8 @@ export async function runsWithTeam(db: Db, runId: string): Promise<string[]> {
   return [runId, ...(await Promise.all(tries.map((made) => runsWithTeam(db, made.runId)))).flat()];
 }
 
-export async function shareAmong(db: Db, run: Run, tasks: number): Promise<Budget> {
-  const [budget, spent] = [budgetOf(run), await spentWithTeam(db, run.id)];
+export async function shareAmong(db: Db, run: Pick<Run, "id" | "agent" | "input">, tasks: number): Promise<Budget> {
+  const [budget, spent] = [budgetOf(run.agent, run.input), await spentWithTeam(db, run.id)];
   const part = (of: keyof Budget) => (Math.max(budget[of] - spent[of], 0) * TEAM_SHARE) / tasks;
   return { tokens: Math.floor(part("tokens")), usd: part("usd") };
 }

@@ -1,12 +1,12 @@
 import { and, eq } from "drizzle-orm";
 import { z } from "zod";
+import type { Runtime } from "../../core/runtime/runtime.ts";
 import { type Tx, transact } from "../../core/runtime/runtime.ts";
 import { inbox } from "../../core/sessions/tables.ts";
 import { defineTool, type Tool, type ToolContext } from "../../core/tools/tool.ts";
 import { Refusal } from "../../core/util/errors.ts";
-import type { Parts } from "../agents.ts";
 import { DELEGATE } from "../roster/members.ts";
-import type { Agent } from "../roster/roster.ts";
+import type { Agent, Roster } from "../roster/roster.ts";
 import { problemWithPlan } from "./plan.ts";
 import { lockAsker } from "./progress.ts";
 import { teamTasks } from "./tables.ts";
@@ -31,9 +31,9 @@ type Plan = z.output<ReturnType<typeof planSchema>>;
 const refuse = (why: string) => new Refusal(400, "bad_plan", why);
 
 /** Only files the tasks. They start when the run has saved its step and lets go of its worker. */
-export function delegateTool(parts: Parts, agent: Agent): Tool {
+export function delegateTool(runtime: Runtime, agents: Roster["agents"], agent: Agent): Tool {
   const { members, max_tasks } = agent.settings;
-  const listed = members.map((name) => `- ${name}: ${parts.agents.get(name)?.settings.description ?? "an agent"}`);
+  const listed = members.map((name) => `- ${name}: ${agents.get(name)?.settings.description ?? "an agent"}`);
   return defineTool({
     name: DELEGATE,
     description: [
@@ -45,14 +45,20 @@ export function delegateTool(parts: Parts, agent: Agent): Tool {
     effect: "read",
     parameters: planSchema(members),
     async run(plan, context) {
-      await transact(parts.runtime, (tx) => file(tx, parts, agent, plan, context));
+      await transact(runtime, (tx) => file(tx, agents, agent, plan, context));
       const names = plan.tasks.map(({ name }) => name).join(", ");
       return { status: "waiting", reason: `The team has yet to report on ${names}.` };
     },
   });
 }
 
-async function file(tx: Tx, { agents }: Parts, agent: Agent, { tasks }: Plan, context: ToolContext): Promise<void> {
+async function file(
+  tx: Tx,
+  agents: Roster["agents"],
+  agent: Agent,
+  { tasks }: Plan,
+  context: ToolContext,
+): Promise<void> {
   const { sessionId, runId, actor, origin } = context;
   const asker = await lockAsker(tx, sessionId);
   const isCurrent = and(eq(inbox.sessionId, sessionId), eq(inbox.seq, asker.doneSeq + 1), eq(inbox.runId, runId));

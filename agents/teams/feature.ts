@@ -1,13 +1,64 @@
-import type { Parts } from "../agents.ts";
-import type { Ability } from "../contribution.ts";
-import { readEvidence } from "../evidence/tool.ts";
+import { z } from "zod";
+import type { ConfigOf } from "../../core/config/fields.ts";
+import { defineFeature } from "../../core/features/feature.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
+import type { Tool } from "../../core/tools/tool.ts";
+import { inLanguage } from "../../core/util/language.ts";
+import type { AgentContribution } from "../contribution.ts";
+import type { GuardConfig } from "../guard/config.ts";
+import { policiesOf } from "../guard/policy.ts";
+import { DELEGATE } from "../roster/members.ts";
+import type { Agent, Roster } from "../roster/roster.ts";
+import type { RunHooks } from "../run/hooks.ts";
+import type { Toolbox } from "../toolbox/toolbox.ts";
 import { boardCommand } from "./board.ts";
 import { delegateTool } from "./delegate.ts";
+import { dismissTeam, takeReport } from "./progress.ts";
+import { policiesObjection, withinAskersRights } from "./rights.ts";
+import { isDelegated } from "./tasks.ts";
+import { waitForTeam } from "./wait.ts";
 
-export function openTeams(parts: Parts): Ability {
+const teamAgentKeys = {
+  max_tasks: z.int().min(1).max(50).default(8).describe("Tasks that one run may delegate"),
+  max_depth: z.int().min(1).max(4).default(2).describe("Levels of delegation beneath this agent"),
+};
+
+declare module "../roster/config.ts" {
+  interface AgentSettings extends ConfigOf<typeof teamAgentKeys> {}
+}
+
+export const teamsFeature = defineFeature({ name: "teams", agentKeys: teamAgentKeys, helpGroup: "agent", open });
+
+const hasTeam = (agent: Agent) => agent.settings.members.length > 0;
+
+const hooks: RunHooks = {
+  beforeStep: (run) => (hasTeam(run.agent) ? waitForTeam(run) : undefined),
+  async beforeEnd(tx, claim, input, conclusion, agent) {
+    // The config may have lost the members while the run was parked.
+    if (!agent || hasTeam(agent) || claim.session.parked) await dismissTeam(tx, claim.entry.runId);
+    if (!isDelegated(input)) return conclusion;
+    await takeReport(tx, claim, conclusion.reason, conclusion.text(inLanguage("en")));
+    return { ...conclusion, isSilent: true };
+  },
+};
+
+function open(
+  runtime: Runtime,
+  config: GuardConfig,
+  { roster, toolbox }: { roster: Roster; toolbox: Toolbox },
+): AgentContribution {
+  const ruleOn = policiesOf(runtime.db, config, toolbox);
+  const delegating = new WeakMap<Agent, Tool[]>();
   return {
-    tools: [readEvidence(parts.runtime)],
-    toolsFor: (agent) => (agent.settings.members.length > 0 ? [delegateTool(parts, agent)] : []),
     commands: [boardCommand],
+    toolsFor(agent) {
+      const tools = delegating.get(agent) ?? (hasTeam(agent) ? [delegateTool(runtime, roster.agents, agent)] : []);
+      delegating.set(agent, tools);
+      return tools;
+    },
+    toolNames: [DELEGATE],
+    stages: { askersRights: withinAskersRights(runtime.db, roster.agents, ruleOn) },
+    objection: policiesObjection(runtime.db, roster.agents, ruleOn),
+    hooks,
   };
 }

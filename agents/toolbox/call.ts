@@ -2,6 +2,7 @@ import type { Origin } from "../../core/chat/address.ts";
 import type { Actor } from "../../core/chat/roles.ts";
 import type { Session } from "../../core/sessions/sessions.ts";
 import type { Tool, ToolArgs, ToolOutcome } from "../../core/tools/tool.ts";
+import { matchesGlob } from "../../core/util/glob.ts";
 import type { Agent } from "../roster/roster.ts";
 
 /** On whose behalf a tool or a model is called. */
@@ -38,3 +39,9 @@ export type Reviewer = (call: Call) => Promise<{ verdict: "allow" | "ask" | "den
 
 /** Tools that may have to be discovered, or that differ between agents. It never throws: a dead source offers none. */
 export type ToolSource = (agent: Agent) => Tool[] | Promise<Tool[]>;
+
+/** `timeouts` are in ms, by tool name or glob. The first match counts. */
+export function timed(timeouts: Record<string, number>, call: Call): Call {
+  const [, timeoutMs] = Object.entries(timeouts).find(([glob]) => matchesGlob(glob, call.tool.name)) ?? [];
+  return timeoutMs ? { ...call, tool: { ...call.tool, timeoutMs } } : call;
+}

@@ -45,7 +45,7 @@ export function searchTools(tools: Tool[], query: string): { found: Tool[]; more
 }
 
 /** Names by family, as `k8s_*: pods logs`. Where that is too long, the largest families are only counted. */
-function indexOf(tools: Tool[]): string {
+export function indexOf(tools: Tool[]): string {
   const familyOf = ({ name }: Tool) => /^.+?__|^[^_]+_/.exec(name)?.[0] ?? name;
   const entries = [...grouped(tools, familyOf)].map(([family, members]) => {
     const names = members.map(({ name }) => name);
@@ -63,16 +63,12 @@ function indexOf(tools: Tool[]): string {
 export const finderArguments = z.object({ query: z.string().max(1000).describe("Tool names, a glob, or keywords") });
 
 /** It only says what it found. The offer reads its calls from the history, so a resumed run has the same tools. */
-export const toolFinder = (
-  name: string,
-  tools: Tool[],
-  unlisted: Tool[],
-  fitting: (found: Tool[]) => Set<Tool>,
-): Tool =>
+export const toolFinder = (name: string, tools: Tool[], index: string, fitting: (found: Tool[]) => Set<Tool>): Tool =>
   defineTool({
     name,
-    description: `Load more tools, to call in your next step. Use it before you say that something cannot be checked or done. It has: ${indexOf(unlisted)}`,
+    description: `Load more tools, to call in your next step. Use it before you say that something cannot be checked or done. It has: ${index}`,
     effect: "read",
+    guidance: true,
     parameters: finderArguments,
     async run({ query }) {
       const { found, more: beyond } = searchTools(tools, query);

@@ -3,7 +3,7 @@ import { portableSchemaOf, type Tool } from "../../core/tools/tool.ts";
 import { matchesGlob } from "../../core/util/glob.ts";
 import type { ModelRequest } from "../models/model.ts";
 import { estimateTokens } from "../models/tokens.ts";
-import { finderArguments, searchTools, toolFinder } from "./finder.ts";
+import { finderArguments, indexOf, searchTools, toolFinder } from "./finder.ts";
 
 /** What most questions begin with. A tool that runs on labelled workers has the label after its name. */
 const CORE = [
@@ -51,10 +51,26 @@ export interface OfferTerms {
   instructions: string;
   /** The names under `[tools]`. */
   teamsOwn: string[];
-  /** An API client's tools, which are always sent. */
-  clients: ModelRequest["tools"];
+  /** Those that the asker runs, which are always sent. */
+  outside: ModelRequest["tools"];
   mcpTokens: number;
 }
+
+const namedIn = (text: string): string[] => text.match(MAY_BE_NAME) ?? [];
+
+function sortOut(tools: Tool[], { instructions, teamsOwn }: OfferTerms) {
+  const byName = new Map(tools.map((tool) => [tool.name, tool]));
+  const named = (names: string[]) => names.flatMap((name) => byName.get(name) ?? []);
+  const listed = new Set([
+    ...CORE.flatMap((glob) => tools.filter(({ name }) => matchesGlob(glob, name))),
+    ...within(TOKENS.teamsOwn, named(teamsOwn)),
+    ...within(TOKENS.namedInInstructions, named(namedIn(instructions))),
+  ]);
+  return { named, listed, tokens: tokensOf(tools), index: indexOf(tools.filter((tool) => !listed.has(tool))) };
+}
+
+/** A list of tools belongs to one agent, and the toolbox gives its runs the same one while nothing changes. */
+const sorted = new WeakMap<Tool[], ReturnType<typeof sortOut>>();
 
 /**
  * Which of a run's tools a request describes: a small core, and those that the conversation has named, found or called.
@@ -63,7 +79,8 @@ export interface OfferTerms {
 export class ToolOffer {
   /** Absent when every tool is described. */
   readonly finder?: Tool;
-  readonly #tools: Map<string, Tool>;
+  readonly #tools: Tool[];
+  readonly #withNames: (names: string[]) => Tool[];
   readonly #terms: OfferTerms;
   readonly #standing: Tool[];
   readonly #wanted = new WeakMap<Turn, Tool[]>();
@@ -71,24 +88,22 @@ export class ToolOffer {
   #contextWindow = Number.POSITIVE_INFINITY;
 
   constructor(tools: Tool[], terms: OfferTerms) {
-    this.#tools = new Map(tools.map((tool) => [tool.name, tool]));
+    const known = sorted.get(tools) ?? sortOut(tools, terms);
+    sorted.set(tools, known);
+    this.#tools = tools;
+    this.#withNames = known.named;
     this.#terms = terms;
     this.#standing = tools;
-    if (tools.length <= this.#places && tokensOf(tools) <= TOKENS.allAtOnce) return;
+    if (tools.length <= this.#places && known.tokens <= TOKENS.allAtOnce) return;
 
-    const core = CORE.flatMap((glob) => tools.filter(({ name }) => matchesGlob(glob, name)));
-    const own = within(TOKENS.teamsOwn, this.#withNames(terms.teamsOwn));
-    const instructed = within(TOKENS.namedInInstructions, this.#namedIn(terms.instructions));
-    const listed = new Set([...core, ...own, ...instructed]);
     let name = "find_tools";
-    while ([...tools, ...terms.clients].some((tool) => tool.name === name)) name += "_";
-    const unlisted = tools.filter((tool) => !listed.has(tool));
-    this.finder = toolFinder(name, tools, unlisted, (found) => this.#beside(found));
-    this.#standing = [this.finder, ...listed];
+    while ([...tools, ...terms.outside].some((tool) => tool.name === name)) name += "_";
+    this.finder = toolFinder(name, tools, known.index, (found) => this.#beside(found));
+    this.#standing = [this.finder, ...known.listed];
   }
 
   get #places(): number {
-    return Math.max(0, MOST_TOOLS - this.#terms.clients.length);
+    return Math.max(0, MOST_TOOLS - this.#terms.outside.length);
   }
 
   /** A tool stays while there is room, and in its place, since any change to the list empties the vendor's cache. */
@@ -97,7 +112,7 @@ export class ToolOffer {
     const offered = this.#beside(this.finder ? turns.toReversed().flatMap((turn) => this.#wantedBy(turn)) : []);
     const isLoaded = (tool: Tool) => Number(!this.#standing.includes(tool));
     const inOrder = [...offered].sort((a, b) => isLoaded(a) - isLoaded(b) || (a.name < b.name ? -1 : 1));
-    return [...inOrder.map(definitionOf), ...this.#terms.clients];
+    return [...inOrder.map(definitionOf), ...this.#terms.outside];
   }
 
   /** The standing tools, and beside them as many of `wanted` as there is room for. */
@@ -119,21 +134,13 @@ export class ToolOffer {
   }
 
   #read(turn: Turn): Tool[] {
-    if (turn.role === "user") return within(TOKENS.namedInMessage, this.#namedIn(turn.text));
+    if (turn.role === "user") return within(TOKENS.namedInMessage, this.#withNames(namedIn(turn.text)));
     if (turn.role === "tool") {
-      return turn.name === this.finder?.name ? [] : within(TOKENS.namedInResult, this.#namedIn(turn.text));
+      return turn.name === this.finder?.name ? [] : within(TOKENS.namedInResult, this.#withNames(namedIn(turn.text)));
     }
     return turn.toolCalls.flatMap(({ name, args }) => {
       if (name !== this.finder?.name) return this.#withNames([name]);
-      return searchTools([...this.#tools.values()], finderArguments.safeParse(args).data?.query ?? "").found;
+      return searchTools(this.#tools, finderArguments.safeParse(args).data?.query ?? "").found;
     });
-  }
-
-  #namedIn(text: string): Tool[] {
-    return this.#withNames(text.match(MAY_BE_NAME) ?? []);
-  }
-
-  #withNames(names: string[]): Tool[] {
-    return names.flatMap((name) => this.#tools.get(name) ?? []);
   }
 }

@@ -6,11 +6,14 @@ import { isPrivate } from "../../core/sessions/of-chats.ts";
 import type { CallerFault, Tool, ToolArgs, ToolContext, ToolOutcome } from "../../core/tools/tool.ts";
 import { withSignal } from "../../core/util/abort.ts";
 import { formatDuration, SECOND_MS } from "../../core/util/clock.ts";
+import { firstAnswer } from "../../core/util/collections.ts";
 import { describeError, Refusal } from "../../core/util/errors.ts";
 import { matchesGlob } from "../../core/util/glob.ts";
 import { clip } from "../../core/util/text.ts";
 import type { Agent } from "../roster/roster.ts";
-import type { Call, Objection, ToolSource, ToolStage } from "./call.ts";
+import type { Call, Reviewer, ToolStage } from "./call.ts";
+import type { ToolContribution } from "./contribution.ts";
+import { TOOL_STAGES } from "./contribution.ts";
 
 const DEFAULT_TIMEOUT_MS = 30 * SECOND_MS;
 
@@ -31,39 +34,63 @@ function runUntilAborted(tool: Tool, args: ToolArgs, context: ToolContext): Prom
 
 /** Every tool call, whoever makes it, passes through the same stages in the same order. */
 export class Toolbox {
-  readonly #sources: ToolSource[];
-  readonly #stages: ToolStage[];
   readonly #runtime: Runtime;
-  readonly #objection: Objection;
+  readonly #features: ToolContribution[] = [];
+  readonly #chosen = new WeakMap<Agent, { all: Tool[]; tools: Tool[] }>();
 
-  constructor(runtime: Runtime, sources: ToolSource[], stages: ToolStage[], objection: Objection) {
-    this.#objection = objection;
+  constructor(runtime: Runtime) {
     this.#runtime = runtime;
-    this.#sources = sources;
-    this.#stages = stages;
+  }
+
+  /** Features are opened with the toolbox in hand, so what they offer comes afterwards. */
+  add(features: ToolContribution[]): void {
+    this.#features.push(...features);
+  }
+
+  /** Those that are the same for every agent. */
+  get fixedTools(): Tool[] {
+    return this.#features.flatMap(({ tools = [] }) => tools);
   }
 
   /** Also those that the agent may not use. */
   async everyTool(agent: Agent): Promise<Tool[]> {
-    return (await Promise.all(this.#sources.map((source) => source(agent)))).flat();
+    const found = await Promise.all(this.#features.flatMap(({ toolsFor }) => (toolsFor ? [toolsFor(agent)] : [])));
+    return this.fixedTools.concat(...found);
   }
 
-  /** In a stable order. Of two with one name, the earlier source's counts. */
+  /** In a stable order, and the very same list while nothing changes. Of two with one name, the earlier counts. */
   async toolsOf(agent: Agent): Promise<Tool[]> {
     const all = await this.everyTool(agent);
+    const before = this.#chosen.get(agent);
+    if (before?.all.length === all.length && before.all.every((tool, at) => tool === all[at])) return before.tools;
     const isAllowed = ({ name }: Tool) => agent.settings.tools.some((pattern) => matchesGlob(pattern, name));
-    return all.filter((tool, at) => isAllowed(tool) && all.findIndex(({ name }) => name === tool.name) === at);
+    const tools = all.filter((tool, at) => isAllowed(tool) && all.findIndex(({ name }) => name === tool.name) === at);
+    this.#chosen.set(agent, { all, tools });
+    return tools;
+  }
+
+  /** Throws if no feature gives the stage, so that a call never passes one by. */
+  stage(name: (typeof TOOL_STAGES)[number]): ToolStage {
+    const stage = this.#features.find(({ stages }) => stages?.[name])?.stages?.[name];
+    if (!stage) throw new Error(`No feature gives the tool stage ${name}.`);
+    return stage;
   }
 
   call(call: Call): Promise<ToolOutcome> {
-    const from = (at: number) => (next: Call) => this.#stages[at]?.(next, from(at + 1)) ?? this.execute(next);
+    const from = (at: number) => (next: Call) => {
+      const name = TOOL_STAGES[at];
+      return name ? this.stage(name)(next, from(at + 1)) : this.execute(next);
+    };
     return from(0)(call);
   }
+
+  readonly reviewRequest: Reviewer = (call) => firstAnswer(this.#features, (feature) => feature.reviewRequest?.(call));
 
   /** Runs the tool here, past every stage. Throws only when the caller's signal aborts. */
   async execute(call: Call): Promise<ToolOutcome> {
     const { tool, args, session, actor, agent, runId, origin, signal: callerSignal } = call;
-    const objection = (tool: Tool, args: ToolArgs) => this.#objection({ ...call, tool, args });
+    const objection = (tool: Tool, args: ToolArgs) =>
+      firstAnswer(this.#features, (feature) => feature.objection?.({ ...call, tool, args }));
     const timeoutMs = tool.timeoutMs ?? DEFAULT_TIMEOUT_MS;
     const timeout = new AbortController();
     const timer = setTimeout(() => timeout.abort(), timeoutMs);

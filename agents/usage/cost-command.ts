@@ -2,11 +2,12 @@ import { and, eq, gte, inArray, or } from "drizzle-orm";
 import type { Command } from "../../core/commands/command.ts";
 import { sessions } from "../../core/sessions/tables.ts";
 import type { Translate } from "../../core/util/language.ts";
-import type { Parts } from "../agents.ts";
 import { dayOf, spentOn, type Totals } from "./spent.ts";
 import { usage } from "./tables.ts";
 
-export const cost = ({ config: { limits } }: Parts): Command => ({
+export type DailyBudgets = Record<`${"" | "person_" | "alert_"}daily_${"tokens" | "usd"}`, number>;
+
+export const cost = (limits: DailyBudgets): Command => ({
   name: "cost",
   summary: (t) => t("tokens and money spent", "用量和费用"),
   role: "viewer",

@@ -8,7 +8,7 @@ import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { isFreeFor } from "../../core/sessions/holds.ts";
 import { hasWork, type Session } from "../../core/sessions/sessions.ts";
 import { inbox, sessions } from "../../core/sessions/tables.ts";
-import { steers } from "../steering/tables.ts";
+import { steers } from "./tables.ts";
 
 /** A person said `/stop`. */
 export class Stopped extends Error {}

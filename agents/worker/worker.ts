@@ -4,21 +4,24 @@ import { RENEW_MS } from "../../core/db/lease.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import { SECOND_MS } from "../../core/util/clock.ts";
 import { withTrace } from "../../core/util/log.ts";
-import type { AgentsConfig } from "../roster/config.ts";
-import { acknowledgeWaiting } from "../steering/queue-notices.ts";
 import { Claim, Interrupted, unclaimedSessions } from "./claim.ts";
+import type { WorkerConfig } from "./feature.ts";
 
 const SWEEP_MS = SECOND_MS;
 const SWEPT_AT_ONCE = 1000;
 
 /** A worker that does not sweep takes only the sessions that it is woken for. */
-export type WorkerSettings = AgentsConfig["worker"] & { sweeps: boolean };
+export type WorkerSettings = WorkerConfig & { sweeps: boolean };
 
-/** Must end with `claim.finish`, or throw. */
-export type Handler = (claim: Claim) => Promise<void>;
+export interface Handler {
+  /** Must end with `claim.finish`, or throw. */
+  handle(claim: Claim): Promise<void>;
+  /** Called about once a second for each input that is being handled. */
+  meanwhile(claim: Claim): Promise<unknown>;
+}
 
 /** Takes sessions that have work, one input at a time. The returned function stops it gracefully. */
-export function startWorker(runtime: Runtime, settings: WorkerSettings, handle: Handler): () => Promise<void> {
+export function startWorker(runtime: Runtime, settings: WorkerSettings, handler: Handler): () => Promise<void> {
   const { db, bus, log, background } = runtime;
   const claims = new Map<string, Claim>();
   /** Child sessions' runs, such as investigations. They have as many places again, so that questions need not wait. */
@@ -40,7 +43,7 @@ export function startWorker(runtime: Runtime, settings: WorkerSettings, handle: 
     const sessionId = claim.session.id;
     claims.set(sessionId, claim);
     try {
-      await withTrace(claim.entry.traceId, () => handle(claim));
+      await withTrace(claim.entry.traceId, () => handler.handle(claim));
       // To the back of the queue, so that one busy session cannot keep a place to itself.
       if (claim.more) void pool.run(sessionId);
     } catch (err) {
@@ -66,7 +69,7 @@ export function startWorker(runtime: Runtime, settings: WorkerSettings, handle: 
     name: "worker:acknowledge",
     everyMs: SECOND_MS,
     async run() {
-      for (const claim of [...claims.values()]) await acknowledgeWaiting(runtime, claim);
+      for (const claim of [...claims.values()]) await handler.meanwhile(claim);
     },
   });
   // Goes straight to this worker's pool, so work continues with Redis down.

@@ -20,6 +20,8 @@ export interface Feature<Config = never, Services = never, Offered extends Contr
   name: string;
   /** The sections of the config file that it defines. */
   config?: z.ZodRawShape;
+  /** The keys of `[agents.*]` tables that it defines. */
+  agentKeys?: z.ZodRawShape;
   /** Reports the names in its sections that point at nothing. */
   checkConfig?: (config: Config, references: References, directory: Directory) => void;
   /** What is valid and may be meant, but would otherwise be found out during an incident. */

@@ -72,6 +72,10 @@ export interface Tool<Args = ToolArgs> {
   effect: "read" | "write";
   /** A write that cannot reach beyond the session's workspace, so it needs no approval by default. */
   confined?: boolean;
+  /** It says how to look, as a skill does, so its result is no evidence of anything. */
+  guidance?: boolean;
+  /** It puts a question to a person, so a run ends with it, and a run that nobody waits for is not given it. */
+  asksPerson?: boolean;
   parameters: z.ZodType<Args>;
   /** Shown to the model in place of the schema derived from `parameters`, where the tool came with one. */
   jsonSchema?: Record<string, unknown>;

@@ -28,3 +28,16 @@ export async function mapGently<Item, Result>(items: Item[], change: (item: Item
   }
   return results;
 }
+
+/** Asks each in turn, until one has something to say. */
+export async function firstAnswer<Item, Answer>(
+  items: readonly Item[],
+  ask: (item: Item) => Promise<Answer | undefined> | Answer | undefined,
+): Promise<Answer | undefined> {
+  for (const item of items) {
+    const asked = ask(item);
+    const answer = asked === undefined ? undefined : await asked;
+    if (answer !== undefined) return answer;
+  }
+  return undefined;
+}

@@ -45,11 +45,11 @@ export async function run(flags: Flags): Promise<void> {
   log.info("Stopped");
 }
 
-async function welcome({ url = "", runtime, crew, keys, signIns }: App, { config, files }: Settings, flags: Flags) {
+async function welcome({ url = "", runtime, roster, keys, signIns }: App, { config, files }: Settings, flags: Flags) {
   const firstKey = await keys.createFirstAdminKey();
   const firstAdmin = firstKey && (await keys.actorFor(firstKey));
   const consoleUrl = config.server.public_url ?? url;
-  const model = crew.agents.get(DEFAULT_AGENT)?.models[0];
+  const model = roster.agents.get(DEFAULT_AGENT)?.models[0];
   const dutyroom = process.env.npm_lifecycle_event ? "npx dutyroom" : "dutyroom";
   const withConfig = flags.config ? ` --config ${flags.config}` : "";
   return [

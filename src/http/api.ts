@@ -1,5 +1,5 @@
 import type { FastifyPluginAsyncZod } from "fastify-type-provider-zod";
-import type { Crew } from "../../agents/agents.ts";
+import type { AgentServices } from "../../agents/agents.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import type { Access } from "../../gateway/access/access.ts";
 import type { Reception } from "../../gateway/api/said.ts";
@@ -8,11 +8,10 @@ import type { Config } from "../config.ts";
 import type { Health } from "../health/health.ts";
 import type { Metrics } from "../monitoring/metrics.ts";
 
-export interface Services {
+export interface Services extends AgentServices {
   runtime: Runtime;
   config: Config;
   gateway: Gateway;
-  crew: Crew;
   access: Access;
   reception: Reception;
   metrics: Metrics;

@@ -5,6 +5,7 @@ import { holdsSecret } from "../../agents/guard/outcomes.ts";
 import { DELEGATE } from "../../agents/roster/members.ts";
 import type { Agent, Roster } from "../../agents/roster/roster.ts";
 import { askUser } from "../../agents/steering/questions.ts";
+import type { Toolbox } from "../../agents/toolbox/toolbox.ts";
 import { type ToolRequest, toolJobs } from "../../core/approvals/tables.ts";
 import { didYouMean } from "../../core/config/suggest.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
@@ -13,7 +14,6 @@ import { openSession } from "../../core/sessions/sessions.ts";
 import type { Tool, ToolOutcome } from "../../core/tools/tool.ts";
 import { later, SECOND_MS } from "../../core/util/clock.ts";
 import { Refusal } from "../../core/util/errors.ts";
-import type { Services } from "./api.ts";
 
 const TAKEN_WITHIN_MS = 30 * SECOND_MS;
 
@@ -25,8 +25,8 @@ export function agentNamed({ agents }: Roster, name: string): Agent {
 }
 
 /** The agent's tools that mean something outside a run. */
-export async function callableTools(crew: Services["crew"], agent: Agent): Promise<Tool[]> {
-  return (await crew.toolbox.toolsOf(agent)).filter(({ name }) => name !== askUser.name && name !== DELEGATE);
+export async function callableTools(toolbox: Toolbox, agent: Agent): Promise<Tool[]> {
+  return (await toolbox.toolsOf(agent)).filter(({ name }) => name !== askUser.name && name !== DELEGATE);
 }
 
 /** Has a worker make the call as it would a `/run`, in a session that is private to the actor. */

@@ -46,7 +46,8 @@ const deaf = { onText() {}, onRestart() {}, onToolCall() {} };
 describeWith(["llamaCpp"], "llama.cpp, serving a model of random weights", () => {
   it("accepts every tool at once, and compiles its schema", { timeout: 180_000 }, async () => {
     const { room, log } = await startLlama(65_536, "", (await eightSourcesToml()) + EVERY_OTHER_TOOL);
-    const { toolbox, agents, models } = room.app.crew;
+    const { toolbox } = room.app;
+    const { agents, models } = room.app.roster;
     const all = await toolbox.toolsOf(agents.get("sre"));
     expect(all.length).toBeGreaterThan(105);
     function ask(some, schemaOf) {

@@ -28,7 +28,7 @@ export async function startToolRoom(toml: string) {
       await room.ask("hello");
       return room.model.requests.at(-1)?.tools.filter((name) => name.includes("__")) ?? [];
     },
-    toolsOf: (agent = "sre") => room.app.crew.toolbox.toolsOf(room.app.crew.agents.get(agent)),
+    toolsOf: (agent = "sre") => room.app.toolbox.toolsOf(room.app.roster.agents.get(agent)),
     logged: () => room.logs.map(({ msg }) => msg).join("\n"),
   });
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { ConfigOf } from "../../../core/config/fields.ts";
 import { duration, filePath, secret, text } from "../../../core/config/fields.ts";
 import { variableKeys } from "../../toolbox/variables.ts";
 
@@ -38,3 +39,7 @@ export type AcpSettings = z.output<typeof acpSchema>;
 export const externalAgentKeys = {
   acp: acpSchema.optional().describe("Makes it an external agent, which speaks the Agent Client Protocol"),
 };
+
+declare module "../../roster/config.ts" {
+  interface AgentSettings extends ConfigOf<typeof externalAgentKeys> {}
+}

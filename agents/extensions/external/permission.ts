@@ -6,24 +6,20 @@ import { showArgs } from "../../../core/approvals/cards.ts";
 import { type Approval, approvals, toolJobs } from "../../../core/approvals/tables.ts";
 import { theRow } from "../../../core/db/rows.ts";
 import type { Tx } from "../../../core/runtime/runtime.ts";
-import type { Tool, ToolArgs, ToolOutcome } from "../../../core/tools/tool.ts";
+import type { Turn } from "../../../core/sessions/conversation.ts";
+import type { Tool, ToolOutcome } from "../../../core/tools/tool.ts";
 import { clip } from "../../../core/util/text.ts";
 import { digest, requestOf } from "../../guard/identity.ts";
 import { refused } from "../../guard/outcomes.ts";
 import type { PausedCall } from "../../guard/propose.ts";
 import type { Run } from "../../run/run.ts";
+import type { Toolbox } from "../../toolbox/toolbox.ts";
 import type { Permission } from "./link.ts";
-import type { Seat } from "./pool.ts";
+import type { Asking, Seat } from "./pool.ts";
 
 /** Beyond this, nobody reads what they approve. */
 const LONGEST_REQUEST = 30_000;
 const GRANTED = "[Permission was granted for ";
-
-export interface Asking {
-  permission: Permission;
-  name: string;
-  args: ToolArgs;
-}
 
 /** The name by which policies, hooks and the mirror know an external agent's call. */
 export const toolName = ({ agent }: Seat, { kind }: ToolCallUpdate): string => `${agent}_${kind ?? "other"}`;
@@ -47,7 +43,7 @@ export async function describeRequest(seat: Seat, call: ToolCallUpdate, permissi
 }
 
 /** What this run has let the agent do, those of an interrupted attempt included. */
-export const grantsOf = ({ turns }: Run): string[] =>
+export const grantsOf = (turns: Turn[]): string[] =>
   turns.flatMap(({ role, text }) =>
     role === "user" && text.startsWith(GRANTED) ? text.slice(GRANTED.length, -1) : [],
   );
@@ -56,7 +52,13 @@ export const grantsOf = ({ turns }: Run): string[] =>
  * Takes the request through the stages of any write, whatever kind the agent says that it is. The agent is answered,
  * unless the outcome is `waiting`.
  */
-export async function rule(run: Run, seat: Seat, asking: Asking, approvalId?: string): Promise<ToolOutcome> {
+export async function rule(
+  toolbox: Toolbox,
+  run: Run,
+  seat: Seat,
+  asking: Asking,
+  approvalId?: string,
+): Promise<ToolOutcome> {
   const { permission, name, args } = asking;
   const yes = permission.options.find(({ kind }) => kind === "allow_once")?.optionId;
   let isGranted = false;
@@ -78,7 +80,7 @@ export async function rule(run: Run, seat: Seat, asking: Asking, approvalId?: st
     (yes === undefined && "The agent offered no way to allow this just once.") ||
     (showArgs(args).length > LONGEST_REQUEST && "The request is too long to show. Ask for smaller changes.") ||
     (!link.isWaitingFor(permission) && "The agent is no longer waiting for it.");
-  const outcome = problem ? refused(problem) : await run.crew.toolbox.call(call);
+  const outcome = problem ? refused(problem) : await toolbox.call(call);
   const account = (tx: Tx) =>
     tx.insert(toolJobs).values({
       ...{ kind: approvalId ? "approved" : "allowed", state: "ended", writing: isGranted, approvalId, outcome },

@@ -4,12 +4,19 @@ import { leaseEnd, RENEW_MS } from "../../../core/db/lease.ts";
 import { leases } from "../../../core/db/tables.ts";
 import type { Runtime } from "../../../core/runtime/runtime.ts";
 import { holdName, newHolder } from "../../../core/sessions/holds.ts";
-import type { Parts } from "../../agents.ts";
+import type { ToolArgs } from "../../../core/tools/tool.ts";
 import { EXPIRE_APPROVALS } from "../../guard/decisions.ts";
+import type { Roster } from "../../roster/roster.ts";
 import type { Run } from "../../run/run.ts";
 import type { AcpSettings } from "./config.ts";
+import type { Permission } from "./link.ts";
 import { Link } from "./link.ts";
-import type { Asking } from "./permission.ts";
+
+export interface Asking {
+  permission: Permission;
+  name: string;
+  args: ToolArgs;
+}
 
 /** An external agent's place in one session, for as long as its process lives. */
 export interface Seat {
@@ -34,6 +41,13 @@ export interface Seat {
   idleSince?: number;
 }
 
+export function endTurn(seat: Seat, now: Date): void {
+  seat.idleSince = now.getTime();
+  seat.doubt = undefined;
+  seat.asking = undefined;
+  seat.calls.clear();
+}
+
 /** The external agents' processes and connections on this worker. */
 export class Pool {
   readonly #runtime: Runtime;
@@ -41,7 +55,7 @@ export class Pool {
   readonly #seats = new Map<string, Seat>();
   readonly #releases = new Set<Promise<unknown>>();
 
-  constructor({ runtime, agents }: Parts) {
+  constructor(runtime: Runtime, agents: Roster["agents"]) {
     this.#runtime = runtime;
     this.#isUsed = [...agents.values()].some(({ settings }) => settings.acp);
   }
@@ -56,7 +70,7 @@ export class Pool {
     };
   }
 
-  find({ claim, agent }: Run): Seat | undefined {
+  find({ claim, agent }: Pick<Run, "claim" | "agent">): Seat | undefined {
     return this.#seats.get(holdName(claim.session.id, agent.name));
   }
 
@@ -91,14 +105,6 @@ export class Pool {
       throw new NotStarted(`${seat.agent} did not start. ${error.message}`);
     });
     return seat;
-  }
-
-  /** Its turn is over. */
-  rest(seat: Seat): void {
-    seat.idleSince = this.#runtime.clock.now().getTime();
-    seat.doubt = undefined;
-    seat.asking = undefined;
-    seat.calls.clear();
   }
 
   #makeRoom(agent: string, { max_processes }: AcpSettings): void {

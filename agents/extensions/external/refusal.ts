@@ -1,12 +1,18 @@
 import { literal } from "../../../core/chat/markdown.ts";
 import { hasRole } from "../../../core/chat/roles.ts";
-import { limitReached } from "../../limits/limits.ts";
 import { type Conclusion, limited } from "../../run/conclusion.ts";
+import type { Hooks } from "../../run/hooks.ts";
 import type { Run } from "../../run/run.ts";
 import type { AcpSettings } from "./config.ts";
+import type { Pool } from "./pool.ts";
 
 /** Why the agent will not be given this input, if it will not. */
-export async function refusal(run: Run, { min_role }: AcpSettings): Promise<Conclusion | undefined> {
+export async function refusal(
+  run: Run,
+  { min_role }: AcpSettings,
+  pool: Pool,
+  hooks: Hooks,
+): Promise<Conclusion | undefined> {
   const { name } = run.agent;
   run.signal.throwIfAborted();
   if (!hasRole(run.input.actor.role, min_role)) {
@@ -19,7 +25,7 @@ export async function refusal(run: Run, { min_role }: AcpSettings): Promise<Conc
         ),
     };
   }
-  if (run.crew.external.find(run)?.asking) {
+  if (pool.find(run)?.asking) {
     return {
       reason: "failed",
       text: (t) =>
@@ -29,6 +35,6 @@ export async function refusal(run: Run, { min_role }: AcpSettings): Promise<Conc
         ),
     };
   }
-  const limit = await limitReached(run);
+  const limit = await hooks.limitReached(run);
   return limit?.exhausted ? limited(run, limit) : undefined;
 }

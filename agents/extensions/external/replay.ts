@@ -21,9 +21,14 @@ function line(turn: Turn): string {
 }
 
 /** The run's question, after whatever the process has not seen: all history for a new one, others' turns for a warm one. */
-export async function promptFor(run: Run, { seenRuns, link }: Seat, isRestart: boolean): Promise<ContentBlock[]> {
-  const { crew, agent, runtime, claim, turns, input } = run;
-  const instructions = seenRuns.size === 0 ? [crew.config.instructions, agent.settings.instructions] : [];
+export async function promptFor(
+  run: Run,
+  { seenRuns, link }: Seat,
+  isRestart: boolean,
+  toldToAll: string,
+): Promise<ContentBlock[]> {
+  const { agent, runtime, claim, turns, input } = run;
+  const instructions = seenRuns.size === 0 ? [toldToAll, agent.settings.instructions] : [];
   const rows = await loadHistory(runtime.db, claim.session);
   const unseen = rows.filter(({ runId }) => runId !== run.id && !seenRuns.has(runId)).map(({ turn }) => turn);
   for (const { runId } of [...rows, { runId: run.id }]) seenRuns.add(runId);

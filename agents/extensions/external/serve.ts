@@ -5,37 +5,45 @@ import { enqueue } from "../../../core/sessions/sessions.ts";
 import { inLanguage } from "../../../core/util/language.ts";
 import { type Conclusion, failed } from "../../run/conclusion.ts";
 import { paragraphs } from "../../run/footnotes.ts";
-import type { Run } from "../../run/run.ts";
+import type { Hooks } from "../../run/hooks.ts";
+import type { Run, RunInput } from "../../run/run.ts";
+import type { Toolbox } from "../../toolbox/toolbox.ts";
 import { Stopped } from "../../worker/claim.ts";
 import type { AcpSettings } from "./config.ts";
-import { cancelTurn, follow, type Pause } from "./follow.ts";
+import { cancelTurn, follow } from "./follow.ts";
 import { deny, grantsOf, rule, takeDecision } from "./permission.ts";
-import { NotStarted, type Seat } from "./pool.ts";
+import { NotStarted, type Pool, type Seat } from "./pool.ts";
 import { refusal } from "./refusal.ts";
 import { promptFor } from "./replay.ts";
 
 const MOST_RESTARTS = 2;
 
-const isResumption = (input: Run["input"]): input is Resumption => "resumes" in input;
+const isResumption = (input: RunInput): input is Resumption => "resumes" in input;
 
-/** An external agent cannot be kept from its tools, so a front end's housekeeping goes to an ordinary model. */
-export const acpOf = ({ agent, input }: Run): AcpSettings | undefined =>
-  input.kind === "message" && input.client?.toolFree ? undefined : agent.settings.acp;
+export interface Serving {
+  acp: AcpSettings;
+  pool: Pool;
+  toolbox: Toolbox;
+  hooks: Hooks;
+  /** Those for every agent. */
+  instructions: string;
+}
 
 /** Has an external agent handle the run's input. `open` adds the question to the run, unless it ends the run. */
 export async function serveExternal(
   run: Run,
-  acp: AcpSettings,
+  serving: Serving,
   open: () => Promise<Conclusion | undefined>,
-): Promise<Conclusion | Pause> {
-  const { input, crew } = run;
+): Promise<Conclusion> {
+  const { input } = run;
+  const { acp, pool, hooks } = serving;
   try {
-    if (isResumption(input)) return await resume(run, acp, input.resumes);
+    if (isResumption(input)) return await resume(run, serving, input.resumes);
     const isRestart = run.turns.length > 0;
-    return (await refusal(run, acp)) ?? (await open()) ?? (await work(run, acp, undefined, isRestart));
+    return (await refusal(run, acp, pool, hooks)) ?? (await open()) ?? (await work(run, serving, undefined, isRestart));
   } catch (error) {
     // Nobody will read the rest of its turn, so it must not go on. A paused turn is an earlier run's.
-    const seat = crew.external.find(run);
+    const seat = pool.find(run);
     if (seat && seat.idleSince === undefined && (!seat.asking || isResumption(input))) {
       const isOverForGood = run.claim.signal.aborted ? run.claim.signal.reason instanceof Stopped : run.signal.aborted;
       if (isOverForGood) await cancelTurn(run, seat);
@@ -47,13 +55,13 @@ export async function serveExternal(
 }
 
 /** Takes people's decision to the process that waits for it, and follows the rest of its turn. */
-async function resume(run: Run, acp: AcpSettings, id: string): Promise<Conclusion | Pause> {
-  const found = run.crew.external.find(run);
+async function resume(run: Run, serving: Serving, id: string): Promise<Conclusion> {
+  const found = serving.pool.find(run);
   const asking = found?.asking;
   const approval = await takeDecision(run, id, asking && found);
   const { state, heldBy, request } = approval;
   // A worker that took the decision to its agent was lost afterwards.
-  if (run.turns.length > 0) return work(run, acp, undefined, true);
+  if (run.turns.length > 0) return work(run, serving, undefined, true);
 
   const seat = found?.holder === heldBy ? found : undefined;
   const closed: Conclusion = {
@@ -74,25 +82,25 @@ async function resume(run: Run, acp: AcpSettings, id: string): Promise<Conclusio
 
   seat.asking = undefined;
   seat.seenRuns.add(run.id);
-  if (state === "approved") await rule(run, seat, asking, id);
+  if (state === "approved") await rule(serving.toolbox, run, seat, asking, id);
   else if (state === "denied") deny(asking);
   else return cancelTurn(run, seat).then(() => closed);
-  return work(run, acp, seat, false);
+  return work(run, serving, seat, false);
 }
 
 /** Follows a turn, the `paused` one or a new one, to its end or its next pause, restarting an agent that dies. */
-async function work(run: Run, acp: AcpSettings, paused: Seat | undefined, isRestart: boolean) {
+async function work(run: Run, serving: Serving, paused: Seat | undefined, isRestart: boolean) {
   let doubt = paused?.doubt;
   for (let restarts = 0; ; restarts++) {
     let seat = restarts === 0 ? paused : undefined;
     if (!seat) {
       const isAgain = isRestart || restarts > 0;
       if (isAgain) doubt = noteDoubts(run) ?? doubt;
-      seat = await run.crew.external.take(run, acp);
+      seat = await serving.pool.take(run, serving.acp);
       seat.doubt = doubt;
-      seat.link.prompt(await promptFor(run, seat, isAgain));
+      seat.link.prompt(await promptFor(run, seat, isAgain, serving.instructions));
     }
-    const ending = await follow(run, seat);
+    const ending = await follow(run, seat, serving.toolbox, serving.hooks);
     if (!("broke" in ending)) return ending;
     run.emit({ type: "model.failed", profile: "acp", error: ending.broke });
     run.show({ kind: "restart" });
@@ -109,7 +117,7 @@ async function work(run: Run, acp: AcpSettings, paused: Seat | undefined, isRest
 
 /** Tells the reader what a crash has left in doubt. Returns why people must now decide every request, if they must. */
 function noteDoubts(run: Run): string | undefined {
-  const grants = grantsOf(run);
+  const grants = grantsOf(run.turns);
   for (const grant of grants) {
     const outcome = { status: "unknown", reason: `It broke off after it was allowed ${grant}` } as const;
     run.record({ tool: run.agent.name, args: { grant }, outcome, durationMs: 0 });

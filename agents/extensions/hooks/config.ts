@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { duration, filePath, secret, tablesOf, text } from "../../../core/config/fields.ts";
 import type { ToolArgs } from "../../../core/tools/tool.ts";
-import { advisorSchema } from "../../guard/advisor-config.ts";
 
 const variable = z.string().regex(/^[A-Za-z_]\w*$/, "use only letters, digits and _, and no digit first");
 
@@ -51,4 +50,4 @@ export type HookSettings = z.output<typeof hookSchema> & {
   dialect?: Dialect;
 };
 
-export const hookSections = { hooks: hooksSchema.prefault({}), advisor: advisorSchema.prefault({}) };
+export const hookSections = { hooks: hooksSchema.prefault({}) };

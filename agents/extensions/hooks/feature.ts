@@ -1,21 +1,15 @@
 import { digestOf } from "../../../core/audit/chain.ts";
-import type { Parts } from "../../agents.ts";
-import type { Caller, Reviewer, ToolStage } from "../../toolbox/call.ts";
+import type { ConfigOf } from "../../../core/config/fields.ts";
+import { defineFeature } from "../../../core/features/feature.ts";
+import type { Runtime } from "../../../core/runtime/runtime.ts";
+import type { AgentContribution } from "../../contribution.ts";
+import type { Caller } from "../../toolbox/call.ts";
 import type { HookEvent, HookSettings } from "./config.ts";
+import { hookSections } from "./config.ts";
 import { type Facts, Hook } from "./hook.ts";
 import { aroundTools, permissionRequest } from "./tool-hooks.ts";
 
-type Passage = { text: string } | { blocked: string };
-
-export interface Hooks {
-  /** SessionStart (when the agent sees no earlier history) and UserPromptSubmit. Returns the text to use, or why not. */
-  beforeRun(caller: Caller, text: string, startsSession: boolean): Promise<Passage>;
-  /** Stop. Returns the answer to give, or what to tell the model so that it carries on. */
-  beforeAnswer(caller: Caller, text: string): Promise<Passage>;
-  /** PreToolUse and PostToolUse. */
-  aroundTools: ToolStage;
-  permissionRequest: Reviewer;
-}
+export const hooksFeature = defineFeature({ name: "hooks", config: hookSections, open });
 
 /** Each hook sees the text as the one before left it. */
 async function passThrough(hooks: Hook[], caller: Caller, original: string, factsOf: (text: string) => Facts) {
@@ -31,7 +25,11 @@ async function passThrough(hooks: Hook[], caller: Caller, original: string, fact
   return { text, contexts };
 }
 
-export function openHooks({ runtime, config, plugins }: Parts): Hooks {
+function open(
+  runtime: Runtime,
+  config: ConfigOf<typeof hookSections>,
+  { plugins }: { plugins: { all: { hooks: { event: HookEvent; id: string; settings: HookSettings }[] }[] } },
+): AgentContribution {
   /** The team's own come last, so that they see what a plugin's made of it. */
   const on = (event: HookEvent) =>
     [
@@ -42,21 +40,23 @@ export function openHooks({ runtime, config, plugins }: Parts): Hooks {
   const sentBack = new WeakSet<AbortSignal>();
 
   return {
-    async beforeRun(caller, text, startsSession) {
-      const hooks = [...(startsSession ? on("SessionStart") : []), ...on("UserPromptSubmit")];
-      const passed = await passThrough(hooks, caller, text, (prompt) => ({ source: "startup", prompt }));
-      return passed.contexts ? { text: [passed.text, ...passed.contexts].join("\n\n") } : passed;
+    hooks: {
+      async reviewPrompt(caller, text, place) {
+        const hooks = [...(place === "first" ? on("SessionStart") : []), ...on("UserPromptSubmit")];
+        const passed = await passThrough(hooks, caller, text, (prompt) => ({ source: "startup", prompt }));
+        return passed.contexts ? { text: [passed.text, ...passed.contexts].join("\n\n") } : passed;
+      },
+      async reviewAnswer({ caller }, text) {
+        const passed = await passThrough(on("Stop"), caller, text, (answer) => ({
+          last_assistant_message: runtime.redact(answer),
+          stop_hook_active: sentBack.has(caller.signal),
+        }));
+        if (passed.contexts) return { text: passed.text };
+        sentBack.add(caller.signal);
+        return { blocked: passed.blocked, by: "a hook" };
+      },
     },
-    async beforeAnswer(caller, text) {
-      const passed = await passThrough(on("Stop"), caller, text, (answer) => ({
-        last_assistant_message: runtime.redact(answer),
-        stop_hook_active: sentBack.has(caller.signal),
-      }));
-      if (passed.contexts) return { text: passed.text };
-      sentBack.add(caller.signal);
-      return passed;
-    },
-    aroundTools: (call, next) => aroundTools(on("PreToolUse"), on("PostToolUse"), runtime)(call, next),
-    permissionRequest: (call) => permissionRequest(on("PermissionRequest"))(call),
+    stages: { hooks: (call, next) => aroundTools(on("PreToolUse"), on("PostToolUse"), runtime)(call, next) },
+    reviewRequest: (call) => permissionRequest(on("PermissionRequest"))(call),
   };
 }

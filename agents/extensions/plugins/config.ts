@@ -1,6 +1,8 @@
 import { z } from "zod";
+import type { ConfigOf } from "../../../core/config/fields.ts";
 import { filePath, tablesOf, text } from "../../../core/config/fields.ts";
 import { variableKeys } from "../../toolbox/variables.ts";
+import type { McpConfig } from "../../tools/mcp/config.ts";
 import { isRemoteIndex, parseGitUrl } from "./address.ts";
 
 const marketplaceSchema = z
@@ -25,3 +27,5 @@ export const pluginSchema = z.strictObject({
 });
 
 export const pluginSections = { marketplaces: tablesOf(marketplaceSchema), plugins: tablesOf(pluginSchema) };
+
+export type PluginsConfig = ConfigOf<typeof pluginSections> & McpConfig & { server: { data_dir: string } };

@@ -1,14 +1,26 @@
-import type { Parts } from "../../agents.ts";
-import type { Ability } from "../../contribution.ts";
+import { defineFeature } from "../../../core/features/feature.ts";
+import type { AgentContribution } from "../../contribution.ts";
 import { pluginCommand, pluginsCommand } from "./chat/commands.ts";
 import { serveRequests } from "./chat/requests.ts";
+import type { PluginsConfig } from "./config.ts";
+import { pluginSections } from "./config.ts";
+import { expandCommand } from "./expand.ts";
+import type { PluginsInForce } from "./in-force.ts";
 
-export function openPlugins(parts: Parts): Ability {
-  return {
-    commands: [pluginsCommand, pluginCommand(parts.config.plugins)],
-    startGatewayJobs() {
-      parts.plugins.follow();
-      serveRequests(parts);
+export const pluginsFeature = defineFeature({
+  name: "plugins",
+  config: pluginSections,
+  helpGroup: "agent",
+  open: (runtime, config: PluginsConfig, { plugins }: { plugins: PluginsInForce }): AgentContribution => ({
+    commands: [pluginsCommand, pluginCommand(config.plugins)],
+    hooks: {
+      reviewPrompt: (_caller, text, place) =>
+        place === "added" ? undefined : { text: expandCommand(plugins.all, text) },
     },
-  };
-}
+    startGatewayJobs() {
+      plugins.follow();
+      serveRequests({ runtime, config, dataDir: config.server.data_dir });
+    },
+    startWorkerJobs: () => void plugins.follow(),
+  }),
+});

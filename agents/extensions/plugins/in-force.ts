@@ -69,14 +69,14 @@ export class PluginsInForce {
     const next = rows.map(
       ({ stored }) =>
         this.#loaded.find(({ plugin, revision }) => plugin === stored.plugin && revision === stored.revision) ??
-        load(this.#host, stored),
+        load(this.#host, this.#roster.base, stored),
     );
     // A run under way may call a hook the moment that it is listed.
     await this.#unpack(next);
     const ended = this.#loaded.filter((plugin) => !next.includes(plugin));
     await Promise.all(ended.flatMap(({ servers }) => servers.map((server) => server.stop())));
     this.#loaded = next;
-    this.#roster.host(Object.fromEntries(next.flatMap(({ agents }) => agents)));
+    this.#roster.setAdded(Object.fromEntries(next.flatMap(({ agents }) => agents)));
   }
 
   /** A failure holds up no other plugin. Its hooks fail meanwhile, which blocks the calls that they guard. */

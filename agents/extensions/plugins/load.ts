@@ -3,11 +3,11 @@ import type { Runtime } from "../../../core/runtime/runtime.ts";
 import { decodeDocument } from "../../../core/util/decode.ts";
 import { matchesGlob } from "../../../core/util/glob.ts";
 import type { Skill } from "../../memory/skills/skill.ts";
-import { type AgentSettings, type AgentsConfig, agentSchema, DEFAULT_AGENT } from "../../roster/config.ts";
-import { inRole } from "../../roster/members.ts";
+import type { AgentSettings } from "../../roster/config.ts";
 import { serverSchema } from "../../tools/mcp/config.ts";
 import { McpServer } from "../../tools/mcp/server.ts";
 import type { HookEvent, HookSettings } from "../hooks/config.ts";
+import type { PluginsConfig } from "./config.ts";
 import { claudeCodeDialect } from "./dialect.ts";
 import { listFiles, readStoredFile } from "./files.ts";
 import type { PluginAgent, PluginSkill, Prompt } from "./layout/prompts.ts";
@@ -17,7 +17,7 @@ import { filledServer, fillIn, grantsOf, variablesOf } from "./variables.ts";
 
 export interface Host {
   runtime: Runtime;
-  config: AgentsConfig;
+  config: PluginsConfig;
   dataDir: string;
 }
 
@@ -35,14 +35,14 @@ export interface Loaded {
 }
 
 /** Starts nothing. */
-export function load(host: Host, stored: Revision): Loaded {
+export function load(host: Host, base: AgentSettings, stored: Revision): Loaded {
   const { plugin, revision, contents } = stored;
   const { skills, commands, agents, hooks, servers } = contents;
   return {
     ...{ plugin, revision, hasPrograms: hooks.length > 0 || servers.some(({ command }) => command) },
     skills: skills.filter(({ typedOnly }) => !typedOnly).map((skill) => skillFrom(host, stored, skill)),
     commands: [...commands, ...skills],
-    agents: agents.map((agent) => [agent.name, settingsOf(host, agent)]),
+    agents: agents.map((agent) => [agent.name, settingsOf(base, agent)]),
     hooks: hooksOf(host, stored),
     servers: serversOf(host, stored),
   };
@@ -62,8 +62,7 @@ const skillFrom = (
 });
 
 /** The default agent with other instructions, and with none but its tools. */
-function settingsOf({ config }: Host, { description, body, tools }: PluginAgent): AgentSettings {
-  const base = inRole(config, DEFAULT_AGENT, config.agents[DEFAULT_AGENT] ?? agentSchema.parse({}));
+function settingsOf(base: AgentSettings, { description, body, tools }: PluginAgent): AgentSettings {
   const within = (globs: string[], names: string[]) =>
     names.filter((name) => globs.some((glob) => matchesGlob(glob, name)));
   return {

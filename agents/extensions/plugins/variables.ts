@@ -1,10 +1,10 @@
-import type { AgentsConfig } from "../../roster/config.ts";
 import { environmentOf } from "../../toolbox/variables.ts";
+import type { PluginsConfig } from "./config.ts";
 import { pluginSchema } from "./config.ts";
 import type { PluginServer } from "./layout/programs.ts";
 import type { foldersOf } from "./unpack.ts";
 
-export type Grants = AgentsConfig["plugins"];
+export type Grants = PluginsConfig["plugins"];
 type Variables = Record<string, string>;
 
 const VARIABLE = /\$\{(user_config\.)?(\w+)(?::-([^{}]*))?\}/g;

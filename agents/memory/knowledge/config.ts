@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { ConfigOf } from "../../../core/config/fields.ts";
 import { duration, filePath, tablesOf, text } from "../../../core/config/fields.ts";
 
 const knowledgeBase = z
@@ -16,4 +17,6 @@ const knowledgeBase = z
 
 export type KnowledgeBase = z.output<typeof knowledgeBase>;
 
-export const recallSections = { knowledge_bases: tablesOf(knowledgeBase) };
+export const knowledgeSections = { knowledge_bases: tablesOf(knowledgeBase) };
+
+export type KnowledgeConfig = ConfigOf<typeof knowledgeSections>;

@@ -1,10 +1,11 @@
 import { z } from "zod";
+import type { Runtime } from "../../../core/runtime/runtime.ts";
 import { transact } from "../../../core/runtime/runtime.ts";
 import type { Hit } from "../../../core/search/query.ts";
 import { ENTRY_KINDS } from "../../../core/search/tables.ts";
 import { defineTool, type Tool } from "../../../core/tools/tool.ts";
 import { clip } from "../../../core/util/text.ts";
-import type { Parts } from "../../agents.ts";
+import type { KnowledgeConfig } from "../knowledge/config.ts";
 import { listBases } from "../knowledge/documents.ts";
 import { citationOf, find, LONGEST_QUERY } from "./find.ts";
 import { sourceOfMessage } from "./messages.ts";
@@ -13,7 +14,7 @@ import { seenByAgent } from "./visibility.ts";
 const HITS_SHOWN = 8;
 const LONGEST_WHOLE = 1200;
 
-export const recallTool = ({ runtime, config }: Parts): Tool =>
+export const recallTool = (runtime: Runtime, config: KnowledgeConfig): Tool =>
   defineTool({
     name: "recall",
     description:

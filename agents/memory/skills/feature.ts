@@ -1,37 +1,51 @@
 import { z } from "zod";
 import { codeBlock, inlineCode, literal } from "../../../core/chat/markdown.ts";
 import type { Command } from "../../../core/commands/command.ts";
+import type { ConfigOf } from "../../../core/config/fields.ts";
 import { text } from "../../../core/config/fields.ts";
+import { defineFeature } from "../../../core/features/feature.ts";
+import type { Runtime } from "../../../core/runtime/runtime.ts";
 import { defineTool } from "../../../core/tools/tool.ts";
 import { clip } from "../../../core/util/text.ts";
-import type { Parts } from "../../agents.ts";
-import type { Ability } from "../../contribution.ts";
-import { findSkill, readShelf } from "./shelf.ts";
+import type { AgentContribution } from "../../contribution.ts";
+import { skillSections } from "./config.ts";
+import type { SkillPlaces } from "./shelf.ts";
+import { findSkill, listSkills } from "./shelf.ts";
 import { LOAD_SKILL, readSkillFile } from "./skill.ts";
 
 const LONGEST_SHOWN = 6000;
 
-export function openSkills(parts: Parts): Ability {
+export const skillsFeature = defineFeature({ name: "skills", config: skillSections, helpGroup: "agent", open });
+
+function open(
+  runtime: Runtime,
+  config: ConfigOf<typeof skillSections>,
+  { plugins }: Pick<SkillPlaces, "plugins">,
+): AgentContribution {
+  const places = { runtime, folders: config.skills.folders, plugins };
   return {
-    tools: [loadSkill(parts)],
-    commands: [skillsCommand(parts)],
-    async briefing(_caller, offered) {
-      if (!offered.some(({ name }) => name === LOAD_SKILL)) return undefined;
-      const { skills } = await readShelf(parts);
-      const lines = skills.map(({ name, description }) => `- ${name}: ${description}`);
-      return parts.runtime.redact([`Skills. When one fits, read it with ${LOAD_SKILL} first:`, ...lines].join("\n"));
+    tools: [loadSkill(places)],
+    commands: [skillsCommand(places)],
+    hooks: {
+      async briefing(run) {
+        if (!run.toolNamed(LOAD_SKILL)) return undefined;
+        const { skills } = await listSkills(places);
+        const lines = skills.map(({ name, description }) => `- ${name}: ${description}`);
+        return runtime.redact([`Skills. When one fits, read it with ${LOAD_SKILL} first:`, ...lines].join("\n"));
+      },
     },
   };
 }
 
-const loadSkill = (parts: Parts) =>
+const loadSkill = (places: SkillPlaces) =>
   defineTool({
     name: LOAD_SKILL,
     description: "Read a skill's instructions, or another of its files. A skill grants no tool and no approval.",
     effect: "read",
+    guidance: true,
     parameters: z.strictObject({ name: text, file: text.optional() }),
     async run({ name, file }) {
-      const skill = await findSkill(parts, name);
+      const skill = await findSkill(places, name);
       const others = file ? [] : await skill.files();
       const content = file ? await readSkillFile(skill, file) : skill.body;
       await skill.onLoad?.();
@@ -40,14 +54,14 @@ const loadSkill = (parts: Parts) =>
     },
   });
 
-const skillsCommand = (parts: Parts): Command => ({
+const skillsCommand = (places: SkillPlaces): Command => ({
   name: "skills",
   usage: "[NAME]",
   summary: (t) => t("list the agent's skills, or show one", "列出智能体的技能，或查看其中一个"),
   role: "viewer",
   async run({ tx, args, actor }) {
     // Embedded mode has one connection, and this transaction holds it.
-    const { skills, problems } = await readShelf({ ...parts, runtime: { ...parts.runtime, db: tx } });
+    const { skills, problems } = await listSkills({ ...places, runtime: { ...places.runtime, db: tx } });
     const named = skills.find(({ name }) => name === args.toLowerCase());
     if (named) return codeBlock(clip(named.body, LONGEST_SHOWN));
     const lines = skills.map(({ name, description }) => `- ${inlineCode(name)} ${literal(clip(description, 100))}`);

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { ConfigOf } from "../../../core/config/fields.ts";
 import { duration, filePath, httpUrl, secret, tablesOf, text } from "../../../core/config/fields.ts";
 
 const withoutOwnVariables = z
@@ -48,12 +49,14 @@ export const mcpSections = {
   disabled_mcp_servers: z.array(text).default([]).describe("MCP servers that no agent uses"),
 };
 
+/** An API may not have the name of a server. */
+export type McpConfig = ConfigOf<typeof mcpSections> & { apis: object };
+
 /** Keys of an `[agents.*]` table. */
 export const mcpAgentKeys = {
   disabled_mcp_servers: z.array(text).default([]).describe("MCP servers that this agent does not use"),
-  max_mcp_tool_tokens: z
-    .int()
-    .positive()
-    .default(20_000)
-    .describe("The most that MCP tools' definitions take of one request"),
 };
+
+declare module "../../roster/config.ts" {
+  interface AgentSettings extends ConfigOf<typeof mcpAgentKeys> {}
+}

@@ -1,23 +1,34 @@
 import { didYouMean } from "../../../core/config/suggest.ts";
+import { defineFeature } from "../../../core/features/feature.ts";
+import type { Runtime } from "../../../core/runtime/runtime.ts";
 import type { Tool } from "../../../core/tools/tool.ts";
 import { describeError } from "../../../core/util/errors.ts";
 import { matchesGlob } from "../../../core/util/glob.ts";
-import type { Parts } from "../../agents.ts";
-import { mayBeOfPlugin } from "../../extensions/plugins/layout/tool-names.ts";
+import type { Log } from "../../../core/util/log.ts";
+import type { AgentContribution } from "../../contribution.ts";
 import { estimateTokens } from "../../models/tokens.ts";
+import type { RosterConfig } from "../../roster/config.ts";
 import type { Agent } from "../../roster/roster.ts";
-import type { ToolSource } from "../../toolbox/call.ts";
+import type { McpConfig } from "./config.ts";
+import { mcpAgentKeys, mcpSections } from "./config.ts";
 import { mayUse } from "./discovery.ts";
+import { mayBeOfPlugin } from "./foreign-tool.ts";
 import { McpServer } from "./server.ts";
 import { fillVariables } from "./variables.ts";
 
-export function openMcp(parts: Parts): { tools: ToolSource; stop(): Promise<void> } {
-  const own = enabledServers(parts);
-  const servers = () => [...own, ...parts.plugins.all.flatMap((plugin) => plugin.servers)];
-  const warnings = new Map<string, string>();
-  reportUnknownServers(parts);
+export const mcpFeature = defineFeature({ name: "mcp", config: mcpSections, agentKeys: mcpAgentKeys, open });
 
-  async function tools(agent: Agent): Promise<Tool[]> {
+function open(
+  runtime: Runtime,
+  config: McpConfig & RosterConfig,
+  { plugins }: { plugins: { all: { servers: McpServer[] }[] } },
+): AgentContribution {
+  const own = enabledServers(runtime, config);
+  const servers = () => [...own, ...plugins.all.flatMap((plugin) => plugin.servers)];
+  const warnings = new Map<string, string>();
+  reportUnknownServers(runtime.log, config);
+
+  async function toolsFor(agent: Agent): Promise<Tool[]> {
     const { disabled_mcp_servers: disabled, max_mcp_tool_tokens: cap, tools: globs } = agent.settings;
     const usable = servers().filter(({ id }) => !disabled.includes(id) && mayUse(agent, id));
     const all = (await Promise.all(usable.map((server) => server.tools()))).flat();
@@ -25,7 +36,7 @@ export function openMcp(parts: Parts): { tools: ToolSource; stop(): Promise<void
     const kept = wanted.filter((tool) => tokensOf(tool) <= cap);
     const leftOut = wanted.flatMap((tool) => (kept.includes(tool) ? [] : tool.name)).join(", ");
     if (leftOut && warnings.get(agent.name) !== leftOut) {
-      parts.runtime.log.warn(
+      runtime.log.warn(
         `These MCP tools each take more than the ${cap} tokens that the agent ${agent.name} has for them, and are left out: ` +
           `${leftOut}. Raise its max_mcp_tool_tokens.`,
       );
@@ -34,10 +45,10 @@ export function openMcp(parts: Parts): { tools: ToolSource; stop(): Promise<void
     return kept;
   }
 
-  return { tools, stop: async () => void (await Promise.all(servers().map((server) => server.stop()))) };
+  return { toolsFor, startWorkerJobs: () => () => Promise.all(servers().map((server) => server.stop())) };
 }
 
-function enabledServers({ runtime, config }: Parts): McpServer[] {
+function enabledServers(runtime: Runtime, config: McpConfig): McpServer[] {
   return Object.entries(config.mcp_servers).flatMap(([id, settings]) => {
     if (config.disabled_mcp_servers.includes(id)) return [];
     try {
@@ -51,12 +62,12 @@ function enabledServers({ runtime, config }: Parts): McpServer[] {
   });
 }
 
-function reportUnknownServers({ runtime, config }: Parts): void {
+function reportUnknownServers(log: Log, config: McpConfig & RosterConfig): void {
   const ids = Object.keys(config.mcp_servers);
   const named = [config, ...Object.values(config.agents)].flatMap((table) => table.disabled_mcp_servers);
   for (const id of new Set(named)) {
     if (!ids.includes(id) && !mayBeOfPlugin(`${id}__`))
-      runtime.log.warn(`disabled_mcp_servers names no server "${id}".${didYouMean(id, ids)}`);
+      log.warn(`disabled_mcp_servers names no server "${id}".${didYouMean(id, ids)}`);
   }
 }
 

@@ -41,3 +41,6 @@ export async function parametersFrom(schema: Table): Promise<Pick<Tool, "paramet
   });
   return { parameters, jsonSchema };
 }
+
+/** Whether a name or glob has the form of a plugin's tool or agent, which may be enabled at any time. */
+export const mayBeOfPlugin = (glob: string): boolean => /^[a-z\d-]+(_[\w*-]+__|:)/.test(glob);

@@ -1,17 +1,23 @@
 import { z } from "zod";
+import type { ConfigOf } from "../../../core/config/fields.ts";
+import { defineFeature } from "../../../core/features/feature.ts";
+import type { Runtime } from "../../../core/runtime/runtime.ts";
 import type { Tool } from "../../../core/tools/tool.ts";
 import { describeError } from "../../../core/util/errors.ts";
 import type { Log } from "../../../core/util/log.ts";
-import type { Parts } from "../../agents.ts";
-import type { ToolSource } from "../../toolbox/call.ts";
+import type { Agent } from "../../roster/roster.ts";
+import type { ToolContribution } from "../../toolbox/contribution.ts";
 import { Discovery, mayUse } from "../mcp/discovery.ts";
 import { fillVariables } from "../mcp/variables.ts";
 import type { ApiSettings } from "./config.ts";
+import { openApiSections } from "./config.ts";
 import { readDocument } from "./document.ts";
 import { findOperation } from "./operations.ts";
 import { operationTool } from "./tool.ts";
 
-export function openApis({ runtime, config }: Parts): ToolSource {
+export const openApiFeature = defineFeature({ name: "openapi", config: openApiSections, open });
+
+function open(runtime: Runtime, config: ConfigOf<typeof openApiSections>): ToolContribution {
   const apis = Object.entries(config.apis).flatMap(([id, settings]) => {
     try {
       const api = { ...settings, headers: fillVariables(settings.headers, runtime) };
@@ -27,10 +33,11 @@ export function openApis({ runtime, config }: Parts): ToolSource {
       return [];
     }
   });
-  return async (agent) => {
+  async function toolsFor(agent: Agent): Promise<Tool[]> {
     const usable = apis.filter(({ id }) => mayUse(agent, id));
     return (await Promise.all(usable.map(({ discovery }) => discovery.tools()))).flat();
-  };
+  }
+  return apis.length > 0 ? { toolsFor } : {};
 }
 
 async function loadTools(id: string, api: ApiSettings, log: Log): Promise<Tool[]> {

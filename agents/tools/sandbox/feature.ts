@@ -1,33 +1,34 @@
+import { defineFeature } from "../../../core/features/feature.ts";
+import type { Runtime } from "../../../core/runtime/runtime.ts";
 import type { Tool } from "../../../core/tools/tool.ts";
-import type { Parts } from "../../agents.ts";
-import type { ToolSource } from "../../toolbox/call.ts";
+import type { ToolContribution } from "../../toolbox/contribution.ts";
 import { probeBubblewrap } from "./bubblewrap.ts";
 import { codeTools } from "./code-tools.ts";
+import type { SandboxLimits } from "./config.ts";
+import { sandboxSections } from "./config.ts";
 import { fileTools } from "./file-tools.ts";
 
-/** Also those that this machine cannot offer, since another worker may. */
-export const sandboxToolNames = ({ runtime, config }: Parts): string[] => [
-  ...fileTools(runtime.db, config.sandbox).map(({ name }) => name),
-  "shell",
-  "run_code",
-];
+export const sandboxFeature = defineFeature({ name: "sandbox", config: sandboxSections, open });
 
 /** The file tools, and `shell` and `run_code` where bubblewrap works. That is tried once, when tools are first listed. */
-export function openSandbox({
-  runtime: { db, log },
-  config: { sandbox: limits },
-  dataDir,
-  configFiles,
-}: Parts): ToolSource {
+function open(
+  { db, log }: Runtime,
+  { sandbox: limits, server }: { sandbox: SandboxLimits; server: { data_dir: string } },
+  { configFiles }: { configFiles: string[] },
+): ToolContribution {
+  const files = fileTools(db, limits);
   async function discover(): Promise<Tool[]> {
-    const bubblewrap = await probeBubblewrap(limits, [dataDir, ...configFiles]);
-    if (!("problem" in bubblewrap)) return [...fileTools(db, limits), ...codeTools(db, limits, bubblewrap)];
+    const bubblewrap = await probeBubblewrap(limits, [server.data_dir, ...configFiles]);
+    if (!("problem" in bubblewrap)) return [...files, ...codeTools(db, limits, bubblewrap)];
     log.info({ reason: bubblewrap.problem }, "shell and run_code are not offered");
-    return fileTools(db, limits);
+    return files;
   }
   let tools: Promise<Tool[]> | undefined;
-  return () => {
-    tools ??= discover();
-    return tools;
+  return {
+    toolsFor() {
+      tools ??= discover();
+      return tools;
+    },
+    toolNames: [...files.map(({ name }) => name), "shell", "run_code"],
   };
 }

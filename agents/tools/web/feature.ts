@@ -1,15 +1,37 @@
 import { z } from "zod";
+import type { ConfigOf } from "../../../core/config/fields.ts";
+import { duration } from "../../../core/config/fields.ts";
+import type { Contribution } from "../../../core/features/feature.ts";
+import { defineFeature } from "../../../core/features/feature.ts";
 import { type Fetched, guardedFetch } from "../../../core/net/guarded-fetch.ts";
-import { HostRefused } from "../../../core/net/hosts.ts";
+import { HostRefused, hostRule } from "../../../core/net/hosts.ts";
 import { MARGIN_BYTES, readableStart } from "../../../core/redact/cut.ts";
 import type { Redactor } from "../../../core/redact/redact.ts";
 import { defineTool, faultOfStatus, type Tool, type ToolOutcome } from "../../../core/tools/tool.ts";
 import { SECOND_MS } from "../../../core/util/clock.ts";
 import { decodeText } from "../../../core/util/decode.ts";
 import { clip } from "../../../core/util/text.ts";
-import type { Parts } from "../../agents.ts";
 
-export function webTools({ config: { web } }: Parts): Tool[] {
+const webSections = {
+  web: z
+    .strictObject({
+      allowed_hosts: z
+        .array(hostRule)
+        .default([])
+        .describe("Names, *.wildcards, addresses or CIDR ranges, with optional :port; without any, no fetch_url"),
+      timeout: duration.prefault("20s").describe("For one fetch, redirects included"),
+      max_kb: z.int().positive().default(1024).describe("Read from one page, after decompression"),
+    })
+    .prefault({}),
+};
+
+export const webFeature = defineFeature({
+  name: "web",
+  config: webSections,
+  open: (_runtime, config: ConfigOf<typeof webSections>): Contribution => ({ tools: webTools(config) }),
+});
+
+function webTools({ web }: ConfigOf<typeof webSections>): Tool[] {
   if (web.allowed_hosts.length === 0) return [];
   const hosts = web.allowed_hosts.map(({ written }) => written).join(", ");
   const maxBytes = web.max_kb * 1024;

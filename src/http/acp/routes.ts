@@ -23,7 +23,7 @@ export const acpRoutes: Routes = async (server, services) => {
     const { raw, headers, query } = request;
     const { agent } = query;
     checkOrigin(headers.origin, services.config.server.public_url);
-    if (agent !== undefined) agentNamed(services.crew, agent);
+    if (agent !== undefined) agentNamed(services.roster, agent);
     const head = handshakes.get(raw);
     if (!head) {
       const remedy = "Connect with a WebSocket. A proxy in between must pass on the Upgrade and Connection headers.";

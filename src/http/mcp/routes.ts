@@ -22,7 +22,7 @@ export const mcpRoutes: Routes = async (server, services) => {
     schema,
     async handler({ method, headers, query, body, actor }, reply) {
       checkOrigin(headers.origin, services.config.server.public_url);
-      const agent = agentNamed(services.crew, query.agent);
+      const agent = agentNamed(services.roster, query.agent);
       const signal = whenClosed(reply);
       const { mcpHandler } = await import("./server.ts");
       const handler = mcpHandler(services, agent, actor, signal);

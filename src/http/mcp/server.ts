@@ -10,8 +10,13 @@ const INSTRUCTIONS =
   "Dutyroom is an on-call assistant. These tools read its incidents, history and monitoring, and change nothing.";
 
 /** Serves one request and keeps nothing, so that the next may go to any gateway. */
-export function mcpHandler({ runtime, crew }: Services, agent: Agent, actor: Actor, left: AbortSignal): McpHttpHandler {
-  const readTools = async () => (await callableTools(crew, agent)).filter(({ effect }) => effect === "read");
+export function mcpHandler(
+  { runtime, toolbox }: Services,
+  agent: Agent,
+  actor: Actor,
+  left: AbortSignal,
+): McpHttpHandler {
+  const readTools = async () => (await callableTools(toolbox, agent)).filter(({ effect }) => effect === "read");
 
   function openServer(): Server {
     // The low-level server, since a tool's arguments are checked by its own schema, which need not come from zod.

@@ -14,7 +14,7 @@ const tags = ["OpenAI-compatible"];
 const modelSchema = z.object({ id: z.string(), object: z.string(), created: z.int(), owned_by: z.string() });
 
 export const openAiRoutes: Routes = async (server, services) => {
-  const { runtime, crew } = services;
+  const { runtime, roster } = services;
   const asking = { config, bodyLimit: services.reception.bodyLimit };
   const now = () => Math.floor(runtime.clock.now().getTime() / SECOND_MS);
   const created = now();
@@ -24,12 +24,12 @@ export const openAiRoutes: Routes = async (server, services) => {
   const list = { summary: "List the agents as models", tags, response: { 200: listed } };
   server.get("/v1/models", { config, schema: list }, async () => ({
     object: "list",
-    data: modelNames(crew).map(model),
+    data: modelNames(roster).map(model),
   }));
 
   const show = { summary: "Show a model", tags, params: z.object({ id: z.string() }), response: { 200: modelSchema } };
   server.get("/v1/models/:id", { config, schema: show }, async ({ params: { id } }) => {
-    findModel(crew, id);
+    findModel(roster, id);
     return model(id);
   });
 
@@ -42,7 +42,7 @@ export const openAiRoutes: Routes = async (server, services) => {
   };
   server.post("/v1/chat/completions", { ...asking, schema: chat }, async (request, reply) => {
     const { body } = request;
-    const question = questionOf(crew, request, {
+    const question = questionOf(roster, request, {
       messages: body.messages,
       format: await formatTerms(body.response_format, "response_format"),
       outputLimit: body.max_completion_tokens ?? body.max_tokens,
@@ -61,7 +61,7 @@ export const openAiRoutes: Routes = async (server, services) => {
   server.post("/v1/responses", { ...asking, schema: create }, async (request, reply) => {
     const { body, actor } = request;
     refuseUnsupported({ verbosity: body.text?.verbosity });
-    const question = questionOf(crew, request, {
+    const question = questionOf(roster, request, {
       messages: messagesOf(body),
       format: await formatTerms(body.text?.format, "text.format"),
       outputLimit: body.max_output_tokens,

@@ -38,7 +38,7 @@ const overviewSchema = z
   })
   .meta({ id: "Overview" });
 
-export const overviewRoutes: Routes = async (server, { runtime, config, crew }) => {
+export const overviewRoutes: Routes = async (server, { runtime, config, roster }) => {
   const { db, clock, directory } = runtime;
   const hasRows = async (table: PgTable) => (await db.select({ one: sql`1` }).from(table).limit(1)).length > 0;
   const hasTables = (section: object) => Object.keys(section).length > 0;
@@ -63,9 +63,9 @@ export const overviewRoutes: Routes = async (server, { runtime, config, crew }) 
         liveIncidents: (await listIncidents(db, { statuses: LIVE_STATUSES, limit: INCIDENTS_SHOWN })).map(summaryOf),
         waitingApprovals: hasRole(role, "operator") ? await db.$count(approvals, isWaiting) : null,
         channels: await reportChannels(db, directory, now),
-        spentToday: hasRole(role, "admin") ? (await budgetsToday(crew)).all : null,
+        spentToday: hasRole(role, "admin") ? (await budgetsToday(runtime, config.limits, roster)).all : null,
         setup: {
-          hasModel: crew.models.size > 0,
+          hasModel: roster.models.size > 0,
           hasChannel: hasTables(config.channels),
           hasPeople: hasTables(config.people),
           hasDataSource: hasTables(config.sources),

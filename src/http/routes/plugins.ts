@@ -77,13 +77,16 @@ const marketplaceSchema = z
 
 const response = { 200: pluginSchema };
 
-export const pluginRoutes: Routes = async (server, { runtime, crew, config: { marketplaces, plugins: grants } }) => {
+export const pluginRoutes: Routes = async (
+  server,
+  { runtime, plugins: inForce, config: { marketplaces, plugins: grants } },
+) => {
   const { db } = runtime;
   const closing = new AbortController();
   server.addHook("preClose", async () => closing.abort());
 
   const review = (plugin: Plugin) => reviewOf(db, grants, plugin);
-  const apply = <T>(change: (tx: Tx) => Promise<T>) => transact(runtime, change).finally(() => crew.plugins.catchUp());
+  const apply = <T>(change: (tx: Tx) => Promise<T>) => transact(runtime, change).finally(() => inForce.catchUp());
   const changed = async (change: (tx: Tx) => Promise<Plugin>) => review(await apply(change));
 
   server.get(

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { findSkill, readShelf } from "../../../agents/memory/skills/shelf.ts";
+import { findSkill, listSkills } from "../../../agents/memory/skills/shelf.ts";
 import { readSkillFile } from "../../../agents/memory/skills/skill.ts";
 import { listOf } from "../../../core/http/routes.ts";
 import type { Routes } from "../api.ts";
@@ -10,7 +10,8 @@ const params = z.object({ name: z.string() });
 const skill = z.object({ name: z.string(), description: z.string(), origin: z.string() });
 
 export const skillRoutes: Routes = async (server, services) => {
-  const { crew, runtime } = services;
+  const { runtime, plugins } = services;
+  const places = { runtime, plugins, folders: services.config.skills.folders };
 
   server.get(
     "/api/skills",
@@ -25,7 +26,7 @@ export const skillRoutes: Routes = async (server, services) => {
       },
     },
     async ({ actor }) => {
-      const { skills, problems } = await readShelf(crew);
+      const { skills, problems } = await listSkills(places);
       const items = skills.map(({ name, description, origin }) => ({ name, description, origin }));
       return runtime.redact({ items, next: null, problems: actor.role === "admin" ? problems : [] });
     },
@@ -42,7 +43,7 @@ export const skillRoutes: Routes = async (server, services) => {
       },
     },
     async ({ params, query: { file } }) => {
-      const found = await findSkill(crew, params.name);
+      const found = await findSkill(places, params.name);
       const { name, description, origin, body } = found;
       const text = file ? await readSkillFile(found, file) : body;
       return runtime.redact({ name, description, origin, text, files: await found.files() });

@@ -32,13 +32,13 @@ const toolSchema = z
   })
   .meta({ id: "Tool" });
 
-export const toolRoutes: Routes = async (server, { runtime, crew }) => {
+export const toolRoutes: Routes = async (server, { runtime, roster, toolbox }) => {
   server.get(
     "/api/agents",
     { config: viewer, schema: { summary: "List the agents", tags, response: { 200: listOf(agentSchema) } } },
     async () =>
       whole(
-        [...crew.agents.values()].map(({ name, models, settings }) => ({
+        [...roster.agents.values()].map(({ name, models, settings }) => ({
           name,
           isDefault: name === DEFAULT_AGENT,
           models: models.map(({ profile, modelId }) => ({ profile, model: modelId })),
@@ -60,7 +60,7 @@ export const toolRoutes: Routes = async (server, { runtime, crew }) => {
       },
     },
     async ({ query }) => {
-      const tools = await callableTools(crew, agentNamed(crew, query.agent));
+      const tools = await callableTools(toolbox, agentNamed(roster, query.agent));
       return whole(tools.map((tool) => ({ ...tool, parameters: jsonSchemaOf(tool) })));
     },
   );
@@ -79,7 +79,7 @@ export const toolRoutes: Routes = async (server, { runtime, crew }) => {
       },
     },
     async ({ params: { name }, body: { agent, args }, actor }, reply) => {
-      const tools = await callableTools(crew, agentNamed(crew, agent));
+      const tools = await callableTools(toolbox, agentNamed(roster, agent));
       const tool = findTool(tools, { name, args });
       if (!("problem" in tool)) {
         return callTool(runtime, "playground", { agent, actor, tool: name, args }, whenClosed(reply));

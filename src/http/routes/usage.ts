@@ -1,11 +1,13 @@
 import { and, desc, eq, sql } from "drizzle-orm";
 import { z } from "zod";
-import type { Parts } from "../../../agents/agents.ts";
+import type { Roster } from "../../../agents/roster/roster.ts";
+import type { DailyBudgets } from "../../../agents/usage/cost-command.ts";
 import { GROUPINGS, usageBy, usageInAll } from "../../../agents/usage/report.ts";
 import { dayOf } from "../../../agents/usage/spent.ts";
 import { dailyUsage } from "../../../agents/usage/tables.ts";
 import { dateOrTime, pageSize } from "../../../core/http/routes.ts";
 import { spendSchema } from "../../../core/http/schemas.ts";
+import type { Runtime } from "../../../core/runtime/runtime.ts";
 import type { Routes } from "../api.ts";
 
 const tags = ["Usage"];
@@ -44,7 +46,7 @@ const budgetsSchema = z.object({
   askers: z.array(budgetSchema).describe(`The ${SPENDERS_SHOWN} people, keys, schedules and so on that spent most`),
 });
 
-export async function budgetsToday({ runtime: { db, clock }, config: { limits }, agents }: Parts) {
+export async function budgetsToday({ db, clock }: Runtime, limits: DailyBudgets, { agents }: Roster) {
   const day = dayOf(clock.now());
   const spent = (prefix: string) =>
     db
@@ -78,7 +80,8 @@ export async function budgetsToday({ runtime: { db, clock }, config: { limits },
   };
 }
 
-export const usageRoutes: Routes = async (server, { runtime: { db, clock }, crew }) => {
+export const usageRoutes: Routes = async (server, { runtime, config, roster }) => {
+  const { db, clock } = runtime;
   const report = z.object({
     by: z.enum(GROUPINGS),
     from: z.date(),
@@ -107,6 +110,6 @@ export const usageRoutes: Routes = async (server, { runtime: { db, clock }, crew
   server.get(
     "/api/budgets",
     { schema: { summary: "Today's spending against each daily budget", tags, response: { 200: budgetsSchema } } },
-    () => budgetsToday(crew),
+    () => budgetsToday(runtime, config.limits, roster),
   );
 };

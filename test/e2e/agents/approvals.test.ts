@@ -1,15 +1,17 @@
 import { hostname } from "node:os";
 import { eq } from "drizzle-orm";
 import { describe, expect, it } from "vitest";
-import { openGuard } from "../../../agents/guard/feature.ts";
+import { decideCalls } from "../../../agents/guard/decide.ts";
+import { HeldJobs } from "../../../agents/guard/held-jobs.ts";
 import { awaitOutcome, queueJob } from "../../../agents/guard/jobs.ts";
+import { policiesOf } from "../../../agents/guard/policy.ts";
 import { voidApprovals } from "../../../core/approvals/approvals.ts";
 import { toolJobs } from "../../../core/approvals/tables.ts";
 import { transact } from "../../../core/runtime/runtime.ts";
 import { shareSession } from "../../../core/sessions/audience.ts";
 import { enqueue, openSession } from "../../../core/sessions/sessions.ts";
 import { startApp } from "../../../src/app.ts";
-import { loadSettings } from "../../../src/config.ts";
+import { configSchema, loadSettings } from "../../../src/config.ts";
 import { startSlackHttpEmulator } from "../../channels/slack/emulator.ts";
 import { idIn, restarter, restartTool } from "../../support/approvals.ts";
 import { tidyAfterTest } from "../../support/cleanup.ts";
@@ -224,22 +226,25 @@ describe("policy", () => {
 
   it("goes by the mode for confined writes, and heeds its reviewers within their limits", async () => {
     const { app } = await start('[agents.careful]\napproval_mode = "manual"');
-    const { crew, runtime } = app;
+    const { roster, toolbox, runtime } = app;
+    const config = configSchema.parse({});
+    const ruleOn = policiesOf(runtime.db, config, toolbox);
     const session = await transact(runtime, (tx) => openSession(tx, { key: "any", kind: "chat", privacy: "shared" }));
     async function decide({ agent = "sre", role = "operator", confined = false, advice = "", review = "" }) {
       const says = (verdict) => async () => (verdict ? { verdict, reason: "because" } : undefined);
-      const guard = openGuard(crew, { advisor: says(advice), onPermissionRequest: says(review) });
-      const tools = await crew.toolbox.toolsOf(crew.agents.get(agent));
+      const reviewers = { ruleOn, advisor: says(advice), onPermissionRequest: says(review) };
+      const stage = decideCalls(runtime, config, new HeldJobs(runtime), reviewers);
+      const tools = await toolbox.toolsOf(roster.agents.get(agent));
       const tool = { ...tools.find(({ name }) => name === "restart"), confined };
       const call = {
-        agent: crew.agents.get(agent),
+        agent: roster.agents.get(agent),
         actor: { id: "person:x", name: "x", role },
         session,
         tool,
         args: {},
       };
       const caller = { runId: crypto.randomUUID(), signal: new AbortController().signal };
-      return (await guard.decide({ ...call, ...caller }, async () => ({ status: "empty", searched: "ran" }))).status;
+      return (await stage({ ...call, ...caller }, async () => ({ status: "empty", searched: "ran" }))).status;
     }
     expect(await decide({ confined: true, role: "viewer" })).toBe("empty");
     expect(await decide({ confined: true, agent: "careful" })).toBe("waiting");

@@ -6,7 +6,6 @@ import { sql } from "drizzle-orm";
 import OpenAI from "openai";
 import { describe, expect, it } from "vitest";
 import { WebSocketServer } from "ws";
-import { handleInput } from "../../../agents/run/handle.ts";
 import { Claim } from "../../../agents/worker/claim.ts";
 import { transact } from "../../../core/runtime/runtime.ts";
 import { enqueue } from "../../../core/sessions/sessions.ts";
@@ -242,7 +241,7 @@ describeWith(["postgres", "redis"], "two workers", () => {
       return sessionId;
     });
     expect(await Claim.take(second.runtime, sessionId)).toBeUndefined();
-    await handleInput(first.crew, await Claim.take(first.runtime, sessionId));
+    await first.handler.handle(await Claim.take(first.runtime, sessionId));
     const id = idIn(await users.heard(({ kind }) => kind === "approval"));
     expect(agent.pids()).toHaveLength(1);
 

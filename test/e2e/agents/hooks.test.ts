@@ -45,11 +45,11 @@ async function start(toml, script = obeys) {
 }
 
 async function callOf(room, name, more = {}) {
-  const { crew, runtime } = room.app;
-  const agent = crew.agents.get("sre");
+  const { roster, toolbox, runtime } = room.app;
+  const agent = roster.agents.get("sre");
   return {
     agent,
-    tool: (await crew.toolbox.toolsOf(agent)).find((tool) => tool.name === name),
+    tool: (await toolbox.toolsOf(agent)).find((tool) => tool.name === name),
     args: { what: "web" },
     actor: { id: "person:alice", name: "alice", role: "operator" },
     session: await transact(runtime, (tx) => openSession(tx, { key: "test", kind: "chat", privacy: "shared" })),
@@ -95,7 +95,7 @@ describe("a PreToolUse hook", () => {
     );
     expect(await room.answer("look web")).toMatch(/^db\n/);
     let reached: unknown;
-    await room.app.crew.hooks.aroundTools(await callOf(room, "look", { approvalId: "1" }), async ({ args }) => {
+    await room.app.toolbox.stage("hooks")(await callOf(room, "look", { approvalId: "1" }), async ({ args }) => {
       reached = args;
       return { status: "empty", searched: "" };
     });
@@ -138,9 +138,9 @@ describe("the other hooks", () => {
       hook("PermissionRequest.a", prints({ decision: { behavior: "allow" } })) +
         hook("PermissionRequest.b", prints({ decision: { behavior: "deny" } }), 'matcher = "touch"'),
     );
-    const { permissionRequest } = room.app.crew.hooks;
-    expect(await permissionRequest(await callOf(room, "look"))).toMatchObject({ verdict: "allow" });
-    expect(await permissionRequest(await callOf(room, "touch"))).toMatchObject({ verdict: "deny" });
+    const { reviewRequest } = room.app.toolbox;
+    expect(await reviewRequest(await callOf(room, "look"))).toMatchObject({ verdict: "allow" });
+    expect(await reviewRequest(await callOf(room, "touch"))).toMatchObject({ verdict: "deny" });
   });
 });
 
@@ -153,7 +153,7 @@ it("lets go of a tool's result once the call has ended, though its caller lives 
     results.push(new WeakRef(result));
     return result;
   };
-  await room.app.crew.toolbox.call({ ...call, tool: { ...call.tool, run } });
+  await room.app.toolbox.call({ ...call, tool: { ...call.tool, run } });
   await expectCollected(results[0]);
   expect(call.signal.aborted).toBe(false);
 });

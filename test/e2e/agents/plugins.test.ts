@@ -70,9 +70,9 @@ it("does nothing with a plugin until an admin agrees, then uses every part of it
   const admin = (text: string) => room.ask(`/plugin ${text}`, { user: "root" });
   async function agreeTo({ card }: WebhookBody) {
     expect((await room.ask(card.actions[0].command, { user: "root" })).text).toContain("is in force");
-    const { crew } = room.app;
-    await crew.plugins.catchUp();
-    const toolNames = async () => (await crew.toolbox.toolsOf(crew.agents.get("sre"))).map(({ name }) => name);
+    const { plugins, roster, toolbox } = room.app;
+    await plugins.catchUp();
+    const toolNames = async () => (await toolbox.toolsOf(roster.agents.get("sre"))).map(({ name }) => name);
     await expect.poll(toolNames).toContain("kit_queue__depth");
   }
   async function expectNoPlugin(chat: string) {

@@ -82,7 +82,7 @@ describe("a secret reaches neither model, chat, mirror nor audit log", () => {
     const room = await startDutyroom({
       toml: `[mcp_servers.odd]\ncommand = "${command}"\nargs = ${JSON.stringify(args)}`,
     });
-    await room.app.crew.toolbox.toolsOf(room.app.crew.agents.get("sre"));
+    await room.app.toolbox.toolsOf(room.app.roster.agents.get("sre"));
     await expect.poll(() => JSON.stringify(room.logs)).toContain("Its last output: [redacted]\\npassword =[redacted]");
     expect(keyPartsIn(JSON.stringify(room.logs))).toEqual([]);
   });

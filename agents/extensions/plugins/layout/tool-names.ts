@@ -23,6 +23,3 @@ export function theirToolName(plugin: string, ours: string): string {
   if (ours.includes("__")) return `mcp__${ours.startsWith(serverId(plugin, "")) ? "plugin_" : ""}${ours}`;
   return [...OURS].find(([, name]) => name === ours)?.[0] ?? ours;
 }
-
-/** Whether a name or glob has the form of a plugin's tool or agent, which may be enabled at any time. */
-export const mayBeOfPlugin = (glob: string): boolean => /^[a-z\d-]+(_[\w*-]+__|:)/.test(glob);

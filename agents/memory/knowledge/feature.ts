@@ -1,11 +1,24 @@
 import { z } from "zod";
+import type { Db } from "../../../core/db/store.ts";
+import type { Contribution } from "../../../core/features/feature.ts";
+import { defineFeature } from "../../../core/features/feature.ts";
 import { defineTool, type Tool } from "../../../core/tools/tool.ts";
 import { cleanText } from "../../../core/util/text.ts";
-import type { Parts } from "../../agents.ts";
+import type { KnowledgeConfig } from "./config.ts";
+import { knowledgeSections } from "./config.ts";
 import { readDocument } from "./documents.ts";
+import { watchKnowledge } from "./watch.ts";
 
-export function knowledgeTools({ runtime, config }: Parts): Tool[] {
-  const bases = Object.keys(config.knowledge_bases);
+export const knowledgeFeature = defineFeature({
+  name: "knowledge",
+  config: knowledgeSections,
+  open: (runtime, { knowledge_bases }: KnowledgeConfig): Contribution => ({
+    tools: knowledgeTools(runtime.db, Object.keys(knowledge_bases)),
+    startGatewayJobs: () => watchKnowledge(runtime, knowledge_bases),
+  }),
+});
+
+function knowledgeTools(db: Db, bases: string[]): Tool[] {
   if (bases.length === 0) return [];
   return [
     defineTool({
@@ -15,7 +28,7 @@ export function knowledgeTools({ runtime, config }: Parts): Tool[] {
       parameters: z.object({ file: z.string().overwrite(cleanText).describe("BASE/FILE, as recall cites it") }),
       async run({ file }) {
         const [base = "", ...rest] = file.split("/");
-        const sections = await readDocument(runtime.db, base, rest.join("/"));
+        const sections = await readDocument(db, base, rest.join("/"));
         if (sections.length === 0) return { status: "empty", searched: `a document named ${file}` };
         const text = sections.map(({ heading, text }) => `[${heading || file}]\n${text}`).join("\n\n");
         return { status: "ok", evidence: { text, query: file } };

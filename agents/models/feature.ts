@@ -1,0 +1,5 @@
+import { tablesOf } from "../../core/config/fields.ts";
+import { defineFeature } from "../../core/features/feature.ts";
+import { profileSchema } from "./profiles.ts";
+
+export const modelsFeature = defineFeature({ name: "models", config: { profiles: tablesOf(profileSchema) } });

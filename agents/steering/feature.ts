@@ -1,0 +1,30 @@
+import { defineFeature } from "../../core/features/feature.ts";
+import type { AgentContribution } from "../contribution.ts";
+import type { RunHooks } from "../run/hooks.ts";
+import { Reopened } from "../run/hooks.ts";
+import { answerCommand, asked, askUser } from "./questions.ts";
+import { acknowledgeWaiting } from "./queue-notices.ts";
+import { recallSteering, settleSteer, steerCommand, takeSteering } from "./steer.ts";
+
+const hooks: RunHooks = {
+  takeInput: settleSteer,
+  afterLoad: (run) => (run.isResumed ? recallSteering(run) : undefined),
+  addTurns: (run, all) => (run.claim.steered ? takeSteering(run, all) : undefined),
+  afterStep: (run, { turn, question }) => question && asked(run, turn.text, question),
+  beforeEnd(_tx, { steered }, _input, { reason, isFinal }) {
+    // It was written without sight of a `/steer`. Where it cannot be added to, that becomes the next message.
+    if (steered && reason === "answered" && !isFinal) throw new Reopened();
+    return undefined;
+  },
+};
+
+export const steeringFeature = defineFeature({
+  name: "steering",
+  helpGroup: "agent",
+  open: (runtime): AgentContribution => ({
+    commands: [steerCommand, answerCommand],
+    tools: [askUser],
+    hooks,
+    whileHandling: (claim) => acknowledgeWaiting(runtime, claim),
+  }),
+});
