@@ -31,7 +31,7 @@ import { Metrics } from "./monitoring/metrics.ts";
 import { traceIfWanted } from "./monitoring/trace-if-wanted.ts";
 import { commandsOf, openFeatures, retentionRules } from "./open-features.ts";
 import { openRuntime } from "./open-runtime.ts";
-import { endRemovedAccess } from "./people/removals.ts";
+import { endRemovedAccess } from "./removed-people.ts";
 
 export const PROCESS_ROLES = ["all", "gateway", "worker"] as const;
 

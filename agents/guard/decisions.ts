@@ -1,4 +1,4 @@
-import { and, desc, eq, lt, lte, or, sql } from "drizzle-orm";
+import { and, desc, eq, inArray, lt, lte, or, sql } from "drizzle-orm";
 import { chatsOf, closeApproval, GUARD, recordStep } from "../../core/approvals/approvals.ts";
 import { type Approval, type Approver, approvals, toolJobs } from "../../core/approvals/tables.ts";
 import { type Address, API_CHANNEL, sameChat } from "../../core/chat/address.ts";
@@ -82,3 +82,6 @@ export function listApprovals(db: Db, state: Approval["state"], limit: number, b
     .orderBy(desc(approvals.position))
     .limit(limit);
 }
+
+export const approvalsWithIds = (db: Db, ids: string[]): Promise<Approval[]> =>
+  db.select().from(approvals).where(inArray(approvals.id, ids)).orderBy(approvals.position);

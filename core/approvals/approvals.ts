@@ -1,5 +1,5 @@
 import { and, eq, inArray, isNotNull, or } from "drizzle-orm";
-import { audit } from "../audit/audit.ts";
+import { audit, SERVER } from "../audit/audit.ts";
 import { type Address, sameChat } from "../chat/address.ts";
 import type { Actor } from "../chat/roles.ts";
 import { type Destination, post } from "../outbox/post.ts";
@@ -116,4 +116,11 @@ export async function voidApprovalsAside(tx: Tx, incident: number): Promise<void
     .innerJoin(sessions, eq(sessions.id, approvals.homeId))
     .where(and(inArray(approvals.state, ["pending", "approved"]), eq(sessions.asideAbout, incident)));
   for (const { id } of asides) await voidApprovals(tx, id);
+}
+
+/** Of those who are no longer under `[people]`. */
+export async function voidRequestsOfRemoved(tx: Tx): Promise<void> {
+  for (const approval of await tx.select().from(approvals).where(eq(approvals.state, "pending")).for("update")) {
+    if (tx.directory.isRemoved(approval.request.actor.id)) await closeApproval(tx, approval, "void", SERVER);
+  }
 }

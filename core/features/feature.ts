@@ -27,7 +27,7 @@ export interface Feature<Config = never, Services = never, Offered extends Contr
   /** What is valid and may be meant, but would otherwise be found out during an incident. */
   warnings?: (config: Config, directory: Directory) => string[];
   /** What `dutyroom doctor` checks. No database is open. */
-  probe?: (config: Config, redactor: Redactor) => Promise<Finding[]>;
+  probe?: (config: Config, given: Redactor & Pick<Runtime, "disabled">) => Promise<Finding[]>;
   /** When the rows of its tables are deleted. */
   retention?: RetentionRules;
   metrics?: FeatureMetrics;

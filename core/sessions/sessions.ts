@@ -102,3 +102,6 @@ export async function sharedSessionOf(
 ): Promise<Session | undefined> {
   return asideAbout ? (await db.select().from(sessions).where(eq(sessions.incident, asideAbout)))[0] : undefined;
 }
+
+export const sessionByKey = async (db: Db, key: string): Promise<Session | undefined> =>
+  (await db.select().from(sessions).where(eq(sessions.key, key)))[0];

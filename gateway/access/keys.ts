@@ -1,9 +1,10 @@
 import { createHash, randomBytes } from "node:crypto";
-import { and, asc, eq, gt, isNull, or, type SQL, sql } from "drizzle-orm";
+import { and, asc, eq, gt, isNotNull, isNull, notInArray, or, type SQL, sql } from "drizzle-orm";
 import { audit, SERVER } from "../../core/audit/audit.ts";
 import type { Actor, Role } from "../../core/chat/roles.ts";
 import { theRow } from "../../core/db/rows.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
+import type { Log } from "../../core/util/log.ts";
 import { sameSecret } from "../../core/util/secrets.ts";
 import { apiKeys } from "./tables.ts";
 
@@ -111,5 +112,19 @@ export class Keys {
         await audit(tx, { actor: by, action: "key.created", details: { ...details, id, expiresAt } });
       return inserted;
     });
+  }
+}
+
+/** Those made by people who are no longer under `[people]`. */
+export async function revokeOrphanedKeys(tx: Tx, log: Log): Promise<void> {
+  const isOrphaned = and(isNotNull(apiKeys.person), notInArray(apiKeys.person, [...tx.directory.people.keys()]));
+  const revoked = await tx
+    .update(apiKeys)
+    .set({ revokedAt: tx.now })
+    .where(and(isOrphaned, isNull(apiKeys.revokedAt)))
+    .returning();
+  for (const { id, name, person } of revoked) {
+    await audit(tx, { actor: SERVER, action: "key.revoked", details: { id, name } });
+    log.warn(`The API key "${name}" is revoked, since ${person} made it and is no longer under [people].`);
   }
 }

@@ -1,6 +1,7 @@
 import { sql } from "drizzle-orm";
 import { defineFeature } from "../../core/features/feature.ts";
 import { byAge } from "../../core/retention/policy.ts";
+import { describeSenders } from "./intake.ts";
 import { alertsHealth, readAlertQueue } from "./monitoring.ts";
 import { type AlertRoutesConfig, alertRoutes } from "./routes.ts";
 import { type AlertsConfig, alertSections } from "./senders/registry.ts";
@@ -24,6 +25,8 @@ export const alertsFeature = defineFeature({
   },
   metrics: { read: readAlertQueue },
   health: alertsHealth,
+  probe: async ({ alert_sources, server }: AlertsConfig & { server: { public_url?: string } }) =>
+    describeSenders("alert", alert_sources, server.public_url),
   open: (runtime, config: AlertRoutesConfig) => ({
     routes: (server) => alertRoutes(server, runtime, config),
     startGatewayJobs: () => onceAlertsCanCome(runtime, config, () => pageForLostWatchdogs(runtime, config)),

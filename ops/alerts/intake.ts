@@ -1,5 +1,6 @@
 import type { Callback, CallbackReply } from "../../core/chat/channel.ts";
 import { literal } from "../../core/chat/markdown.ts";
+import type { Finding } from "../../core/features/finding.ts";
 import { type Saying, tellAdmins } from "../../core/outbox/post.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { mapGently } from "../../core/util/collections.ts";
@@ -95,3 +96,15 @@ export function sourceNamed<Source>(
   }
   throw new Refusal(404, "no_such_source", `There is no [${section}.${id}] table in the config.`);
 }
+
+/** For the doctor. A sender calls us, so nothing here can try it. */
+export const describeSenders = (
+  kind: "alert" | "change",
+  senders: Record<string, { type: string }>,
+  publicUrl = "",
+): Finding[] =>
+  Object.entries(senders).map(([id, { type }]) => ({
+    subject: `${kind} source ${id} (${type})`,
+    result: "unchecked",
+    detail: `have it send a test to ${publicUrl}/${kind}s/${id}`,
+  }));

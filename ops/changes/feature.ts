@@ -1,5 +1,6 @@
 import { type Contribution, defineFeature } from "../../core/features/feature.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
+import { describeSenders } from "../alerts/intake.ts";
 import type { AlertsConfig } from "../alerts/senders/registry.ts";
 import { tellAdminsOfUnread } from "../alerts/unread/notify.ts";
 import { type ChangesConfig, changeSections } from "./config.ts";
@@ -12,6 +13,8 @@ export const changesFeature = defineFeature({
   name: "changes",
   config: changeSections,
   retention: changesRetention,
+  probe: async ({ change_sources, server }: ChangesConfig & { server: { public_url?: string } }) =>
+    describeSenders("change", change_sources, server.public_url),
   open,
 });
 

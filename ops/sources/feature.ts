@@ -1,8 +1,8 @@
 import { defineFeature } from "../../core/features/feature.ts";
 import type { AlertsConfig } from "../alerts/senders/registry.ts";
 import { examineSource } from "./probe.ts";
-import type { SourcesConfig } from "./registry.ts";
-import { sourceSections, sourceTools } from "./registry.ts";
+import { type SourcesConfig, sourceSections, sourceTools } from "./registry.ts";
+import { type SourceRoutesConfig, sourceRoutes } from "./routes.ts";
 
 export const sourcesFeature = defineFeature({
   name: "sources",
@@ -20,5 +20,8 @@ export const sourcesFeature = defineFeature({
   },
   probe: ({ sources, worker }: SourcesConfig & { worker: { labels: string[] } }, { redact }) =>
     Promise.all(Object.entries(sources).map(([id, settings]) => examineSource(id, settings, worker.labels, redact))),
-  open: ({ clock }, { sources }: SourcesConfig) => ({ tools: sourceTools(sources, clock) }),
+  open: (runtime, config: SourceRoutesConfig, { publicUrl }: { publicUrl?: string }) => ({
+    tools: sourceTools(config.sources, runtime.clock),
+    routes: (server) => sourceRoutes(server, runtime, config, publicUrl),
+  }),
 });

@@ -3,9 +3,10 @@ import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { WebSocket } from "ws";
 import { keepAlive } from "../../core/net/heartbeat.ts";
-import { refusalIn, unreachable, withClient } from "./client.ts";
+import { refusalIn, unreachable } from "../client/client.ts";
+import type { ServerCard } from "../client/send.ts";
 import type { Flags } from "./flags.ts";
-import type { ServerCard } from "./send.ts";
+import { withClient } from "./with-client.ts";
 
 /** Carries an editor's lines to the server's `/acp` and back, so both ways in have the one agent. */
 export async function run({ config, agent }: Flags): Promise<void> {

@@ -1,15 +1,15 @@
 import { readContent } from "../../core/files/content.ts";
 import { oneOffName } from "../../core/sessions/of-chats.ts";
 import { UsageError } from "../../core/util/errors.ts";
+import { legible, printableJson } from "../terminal.ts";
 import { type Call, stillOpen } from "../turn/calls.ts";
 import { type Said, Turn } from "../turn/turn.ts";
-import { withClient } from "./client.ts";
 import { conversationAt, placeOf } from "./conversation.ts";
 import type { Flags } from "./flags.ts";
 import { readPiped } from "./piped.ts";
 import { Keyboard } from "./screen/keyboard.ts";
 import { INTERRUPTED, interruptibly, openScreen, showTurn } from "./screen/show-turn.ts";
-import { legible, printableJson } from "./terminal.ts";
+import { withClient } from "./with-client.ts";
 
 const LONGEST_PIPED_QUESTION = 4000;
 

@@ -1,7 +1,7 @@
 import type { Verdict } from "../../core/audit/verify.ts";
-import { withClient } from "./client.ts";
+import { printable } from "../terminal.ts";
 import type { Flags } from "./flags.ts";
-import { printable } from "./terminal.ts";
+import { withClient } from "./with-client.ts";
 
 function inWords({ verified, problem, warnings }: Verdict): string {
   const finding = problem ? `✗ ${problem.message}` : `✓ The audit log is intact. Entries checked: ${verified}.`;

@@ -9,10 +9,10 @@ import { checkBackup, type Summary } from "../../core/backup/format.ts";
 import { nothingToBackUp } from "../../core/backup/snapshot.ts";
 import { hasEmbeddedDatabase, withStore } from "../../core/backup/store.ts";
 import { describeError, UsageError } from "../../core/util/errors.ts";
+import { findServer } from "../client/local-server.ts";
 import { loadSettings } from "../config.ts";
-import { withClient } from "./client.ts";
 import type { Flags } from "./flags.ts";
-import { findServer } from "./local-server.ts";
+import { withClient } from "./with-client.ts";
 
 const KEEP_THE_KEY =
   "The audit key is not in it, and a restored log verifies only with that. Keep a copy elsewhere: of the configured key, or else of audit.key in the data folder.";

@@ -3,14 +3,14 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { describeError } from "../../core/util/errors.ts";
-import { withClient } from "./client.ts";
+import { dim, legible } from "../terminal.ts";
 import { checkAgent, conversationAt, placeOf } from "./conversation.ts";
 import type { Flags } from "./flags.ts";
 import { joinIncident } from "./incident.ts";
 import { History } from "./screen/history.ts";
 import { Keyboard } from "./screen/keyboard.ts";
 import { interruptibly, openScreen, showTurn } from "./screen/show-turn.ts";
-import { dim, legible } from "./terminal.ts";
+import { withClient } from "./with-client.ts";
 
 const HINT = "Ask anything. /help lists commands, Ctrl-C stops an answer, Ctrl-D leaves.";
 const LEAVE = /^\/(exit|quit)$/i;

@@ -1,7 +1,7 @@
 import { UsageError } from "../../core/util/errors.ts";
-import { withClient } from "./client.ts";
+import { findServerOf } from "../client/local-server.ts";
 import type { Flags } from "./flags.ts";
-import { findServerOf } from "./local-server.ts";
+import { withClient } from "./with-client.ts";
 
 export async function run(flags: Flags): Promise<void> {
   // A server started just for this command would be gone before the link was opened.

@@ -4,8 +4,8 @@ import type { RunEvent } from "../../gateway/api/follow.ts";
 import type { StreamLine } from "../../gateway/api/message-routes.ts";
 import type { ApprovalView } from "../../gateway/api/record.ts";
 import type { Reply } from "../../gateway/api/reply.ts";
+import { type Client, linesOf, Refused } from "../client/client.ts";
 import type { Conversation } from "../turn/turn.ts";
-import { type Client, linesOf, Refused } from "./client.ts";
 import type { Flags } from "./flags.ts";
 
 type FollowedEvent = RunEvent | { kind: "reply"; reply: Reply } | { kind: "error"; message: string };

@@ -6,8 +6,8 @@ import { SECOND_MS } from "../../core/util/clock.ts";
 import { UsageError } from "../../core/util/errors.ts";
 import { openRoom } from "../demo/room.ts";
 import { openShop } from "../demo/shop.ts";
+import { dim, printable } from "../terminal.ts";
 import type { Flags } from "./flags.ts";
-import { dim, printable } from "./terminal.ts";
 
 const ORDERS_PER_SECOND = 10;
 const GIVE_UP_SECONDS = 60;

@@ -1,8 +1,8 @@
 import { createRedactor } from "../../core/redact/redact.ts";
 import { loadSettings } from "../config.ts";
 import { examineAll } from "../doctor/doctor.ts";
+import { printable } from "../terminal.ts";
 import type { Flags } from "./flags.ts";
-import { printable } from "./terminal.ts";
 
 const MARKS = { ok: "✓", failed: "✗", unchecked: "?" };
 

@@ -3,7 +3,7 @@ import { type Address, API_CHANNEL } from "../../core/chat/address.ts";
 import { literal } from "../../core/chat/markdown.ts";
 import type { MirrorLine } from "../../core/mirror/events.ts";
 import { SECOND_MS } from "../../core/util/clock.ts";
-import type { Client } from "./client.ts";
+import type { Client } from "../client/client.ts";
 
 const RECENT_MESSAGES = 8;
 const RECONNECT_MS = 2 * SECOND_MS;

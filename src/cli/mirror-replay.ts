@@ -2,9 +2,9 @@ import { once } from "node:events";
 import type { MirrorLine } from "../../core/mirror/events.ts";
 import { UsageError } from "../../core/util/errors.ts";
 import { transcribe } from "../../gateway/mirror/transcript.ts";
-import { withClient } from "./client.ts";
+import { printable } from "../terminal.ts";
 import type { Flags } from "./flags.ts";
-import { printable } from "./terminal.ts";
+import { withClient } from "./with-client.ts";
 
 export async function run({ config, session, json }: Flags): Promise<void> {
   if (session && !/^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(session)) {

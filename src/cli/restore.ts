@@ -8,8 +8,8 @@ import { restore } from "../../core/backup/restore.ts";
 import type { UnderWay } from "../../core/backup/under-way.ts";
 import { describeError, UsageError } from "../../core/util/errors.ts";
 import { loadSettings } from "../config.ts";
+import { printable } from "../terminal.ts";
 import type { Flags } from "./flags.ts";
-import { printable } from "./terminal.ts";
 
 export async function run(flags: Flags, [path = "-"]: string[]): Promise<void> {
   if (process.env.DUTYROOM_URL) {

@@ -4,9 +4,9 @@ import { SECOND_MS } from "../../core/util/clock.ts";
 import { UsageError } from "../../core/util/errors.ts";
 import { linkTo } from "../../gateway/access/sign-ins.ts";
 import { type App, PROCESS_ROLES, startApp } from "../app.ts";
+import { leaveCard } from "../client/local-server.ts";
 import { loadSettings, type Settings } from "../config.ts";
 import type { Flags } from "./flags.ts";
-import { leaveCard } from "./local-server.ts";
 
 /** Beyond the workers' grace. Nothing is lost by leaving: what is unfinished is in the database. */
 const STOP_WITHIN_MS = 20 * SECOND_MS;

@@ -4,8 +4,8 @@ import { grouped } from "../../core/util/collections.ts";
 import { show } from "../../ops/diagnosis/signals/figures.ts";
 import { type Topology, topologyOf } from "../../ops/sources/topology.ts";
 import { loadSettings } from "../config.ts";
+import { printable } from "../terminal.ts";
 import type { Flags } from "./flags.ts";
-import { printable } from "./terminal.ts";
 
 export async function run(flags: Flags): Promise<void> {
   const { config, secrets } = await loadSettings(flags.config);

@@ -6,7 +6,7 @@ import { systemClock } from "../../core/util/clock.ts";
 import { createLog } from "../../core/util/log.ts";
 import { checkChannel } from "../../gateway/connections/check.ts";
 import type { ChannelReport } from "../../gateway/connections/health.ts";
-import type { Client } from "../cli/client.ts";
+import type { Client } from "../client/client.ts";
 import type { Config } from "../config.ts";
 
 /** Through the server when one runs, since a second connection would evict its own on some platforms. */

@@ -1,10 +1,10 @@
 import { examine, type Finding } from "../../core/features/finding.ts";
 import type { Redactor } from "../../core/redact/redact.ts";
 import { describeError } from "../../core/util/errors.ts";
-import { sourcesFeature } from "../../ops/sources/feature.ts";
-import { Client } from "../cli/client.ts";
-import { findServer } from "../cli/local-server.ts";
+import { Client } from "../client/client.ts";
+import { findServer } from "../client/local-server.ts";
 import type { Settings } from "../config.ts";
+import { features } from "../open-features.ts";
 import { examineAudit } from "./audit.ts";
 import { examineChannels } from "./channels.ts";
 import { judgeGrowth } from "./growth.ts";
@@ -12,9 +12,13 @@ import { examineKnowledge } from "./knowledge.ts";
 import { examineMcp } from "./mcp.ts";
 import { examineModels } from "./models.ts";
 import { examineSandbox } from "./sandbox.ts";
-import { examineSenders } from "./sources.ts";
-import { examineStorage } from "./storage.ts";
-import { readStored } from "./stored.ts";
+import { examineStorage, readStored } from "./storage.ts";
+
+/** Whose findings come first, by name. Those of any other feature follow. */
+const ORDER = ["alerts", "changes", "sources", "knowledge", "sandbox", "mcp", "models"];
+
+const inOrder = (all: typeof features) =>
+  new Set([...ORDER.flatMap((name) => all.filter((one) => one.name === name)), ...all]);
 
 /** All checks start at once. Their findings come in a fixed order, so a slow one hides only those after it. */
 export async function* examineAll(settings: Settings, redactor: Redactor): AsyncGenerator<Finding> {
@@ -38,8 +42,11 @@ export async function* examineAll(settings: Settings, redactor: Redactor): Async
     ),
     audit: stored.then((found) => examineAudit(settings, found)),
     channels: examineChannels(config, running && new Client(running), redactor),
-    senders: Promise.resolve(examineSenders(config)),
-    sources: sourcesFeature.probe(config, redactor),
+    ...Object.fromEntries(
+      [...inOrder(features)].flatMap(({ name, probe }) =>
+        probe ? [[name, probe(config, { ...redactor, disabled })] as const] : [],
+      ),
+    ),
     knowledge: examineKnowledge(config),
     sandbox: examineSandbox(config),
     mcp: examineMcp(config, redactor),

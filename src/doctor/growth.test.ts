@@ -3,7 +3,7 @@ import { expect, it } from "vitest";
 import { createRedactor } from "../../core/redact/redact.ts";
 import { startDutyroom } from "../../test/support/dutyroom.ts";
 import { describeInBothModes, embedded } from "../../test/support/stores.ts";
-import { leaveCard } from "../cli/local-server.ts";
+import { leaveCard } from "../client/local-server.ts";
 import { loadSettings } from "../config.ts";
 import { examineAll } from "./doctor.ts";
 

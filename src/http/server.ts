@@ -24,9 +24,7 @@ import { pluginRoutes } from "./routes/plugins.ts";
 import { recallRoutes } from "./routes/recall.ts";
 import { sessionRoutes } from "./routes/sessions.ts";
 import { skillRoutes } from "./routes/skills.ts";
-import { sourceRoutes } from "./routes/sources.ts";
 import { toolRoutes } from "./routes/tools.ts";
-import { topologyRoutes } from "./routes/topology.ts";
 import { usageRoutes } from "./routes/usage.ts";
 import { dropUnreadAnswers } from "./unread.ts";
 
@@ -35,8 +33,6 @@ const ROUTES = [
   sessionRoutes,
   approvalRoutes,
   usageRoutes,
-  sourceRoutes,
-  topologyRoutes,
   toolRoutes,
   recallRoutes,
   skillRoutes,

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { didYouMean } from "../../core/config/suggest.ts";
 import { UsageError } from "../../core/util/errors.ts";
 import { inLanguage } from "../../core/util/language.ts";
-import { printable } from "../cli/terminal.ts";
+import { printable } from "../terminal.ts";
 
 /** Asks a person, or reads one answer a line from a pipe, whose end takes the default of every question left. */
 export class Interview {

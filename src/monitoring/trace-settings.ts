@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { httpUrl } from "../../core/config/fields.ts";
-import type { Environment } from "../config.ts";
 import { type MonitoringSettings, OTLP_PROTOCOLS } from "./config.ts";
 
 export interface TraceSettings {
@@ -18,7 +17,7 @@ const samplerSchema = z.enum(SAMPLERS, `must be one of ${SAMPLERS.join(", ")}`);
 const ratioSchema = z.coerce.number(RATIO_RULE).min(0, RATIO_RULE).max(1, RATIO_RULE);
 
 /** The config, then the standard variables. Undefined when traces are off; throws for a variable that cannot be used. */
-export function traceSettings(config: MonitoringSettings, env: Environment): TraceSettings | undefined {
+export function traceSettings(config: MonitoringSettings, env: NodeJS.ProcessEnv): TraceSettings | undefined {
   function read<Value>(name: string, schema: z.ZodType<Value>): Value | undefined {
     const given = env[`OTEL_${name}`]?.trim();
     if (!given) return undefined;

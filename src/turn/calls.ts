@@ -1,5 +1,7 @@
 import { showArgs } from "../../core/approvals/cards.ts";
+import { plainWords } from "../../core/chat/keyboard.ts";
 import { inlineCode } from "../../core/chat/markdown.ts";
+import { splitCommand } from "../../core/commands/command.ts";
 import { describeOutcome, type ToolArgs, type ToolOutcome } from "../../core/tools/tool.ts";
 import { clip, clipMiddle, oneLine } from "../../core/util/text.ts";
 import type { RunEvent } from "../../gateway/api/follow.ts";
@@ -81,4 +83,11 @@ export class OpenCalls {
       this.tell({ ...call, status: wasAnswered ? "ok" : brokenOff, result: undefined });
     }
   }
+}
+
+/** The id of the request for approval that a message decides, if it does. */
+export function decidedBy(text: string): string | undefined {
+  const { name = "", args = "" } = splitCommand(text.trim()) ?? {};
+  if (!["approve", "deny"].includes(name)) return undefined;
+  return /^(?:#\d+\s*)?([a-z\d-]+)$/i.exec(plainWords(args))?.[1]?.toLowerCase();
 }

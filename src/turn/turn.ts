@@ -3,9 +3,8 @@ import { withSignal } from "../../core/util/abort.ts";
 import type { RunEvent } from "../../gateway/api/follow.ts";
 import type { ApprovalView } from "../../gateway/api/record.ts";
 import type { Reply } from "../../gateway/api/reply.ts";
-import { decidedBy } from "../http/openai/decision.ts";
-import { Transcript } from "../http/openai/transcript.ts";
-import { type Call, endOf, OpenCalls, stillOpen } from "./calls.ts";
+import { type Call, decidedBy, endOf, OpenCalls, stillOpen } from "./calls.ts";
+import { Transcript } from "./transcript.ts";
 
 const STATE_AFTER = { approve: "approved", deny: "denied" } as const;
 const INCIDENT_HEADING = /^\*\*#\d+\*\*\n\n/;

@@ -21,7 +21,7 @@ import { later } from "../../core/util/clock.ts";
 import { Refusal } from "../../core/util/errors.ts";
 import { MAX_JSON_DEPTH, nestsTooDeeply } from "../../core/util/json.ts";
 import { CHANGE_SENDERS, changeSections } from "../../ops/changes/config.ts";
-import { eventsOf } from "../../src/cli/client.ts";
+import { eventsOf } from "../../src/client/client.ts";
 import * as openai from "../../src/http/openai/messages.ts";
 import { anyText, expectStorable, forAll, mangled, mangledJson, unlessRefused } from "../support/properties.ts";
 

@@ -25,7 +25,7 @@ import { timingFields } from "../../ops/schedules/definition.ts";
 import { ScheduleRefusal } from "../../ops/schedules/refusal.ts";
 import { calendarOf } from "../../ops/schedules/timing.ts";
 import { parseOptions } from "../../ops/schedules/typed.ts";
-import { decidedBy } from "../../src/http/openai/decision.ts";
+import { decidedBy } from "../../src/turn/calls.ts";
 import { anyText, expectStorable, forAll, mangled, unlessRefused } from "../support/properties.ts";
 
 describe("durations", () => {

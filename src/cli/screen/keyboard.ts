@@ -1,6 +1,6 @@
 import { createInterface, emitKeypressEvents, type Interface, type Key } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
-import { printable } from "../terminal.ts";
+import { printable } from "../../terminal.ts";
 import type { History } from "./history.ts";
 
 /** Lines that follow each other this closely were pasted, and are one message. */

@@ -1,6 +1,6 @@
 import stringWidth from "string-width";
+import { legible, paint, type Style } from "../../terminal.ts";
 import { type Call, titleOf } from "../../turn/calls.ts";
-import { legible, paint, type Style } from "../terminal.ts";
 import { renderMarkdown } from "./markdown.ts";
 import { detailsOf, MARKS, type Screen } from "./screen.ts";
 

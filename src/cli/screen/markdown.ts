@@ -1,7 +1,7 @@
 import stringWidth from "string-width";
 import { type Block, type Prose, type Span, type Table, tableAsList } from "../../../gateway/render/blocks.ts";
 import { parseBlocks } from "../../../gateway/render/parse.ts";
-import { legible, paint, printable, type Style } from "../terminal.ts";
+import { legible, paint, printable, type Style } from "../../terminal.ts";
 
 const STYLES = { strong: "bold", emphasis: "italic", strike: "strikethrough" } as const;
 /** A word, a run of blanks, a line break, or one character of a script that puts no blanks between its words. */

@@ -1,6 +1,6 @@
 import { clip, oneLine } from "../../../core/util/text.ts";
+import { legible, printable } from "../../terminal.ts";
 import { type Call, titleOf } from "../../turn/calls.ts";
-import { legible, printable } from "../terminal.ts";
 
 const LONGEST_REASON = 200;
 

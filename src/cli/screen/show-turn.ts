@@ -1,6 +1,6 @@
+import { isFancy, printable } from "../../terminal.ts";
 import { describeRequest } from "../../turn/calls.ts";
 import { type Conversation, type Ending, type Said, Turn, type Viewer } from "../../turn/turn.ts";
-import { isFancy, printable } from "../terminal.ts";
 import type { Keyboard } from "./keyboard.ts";
 import { plainScreen, type Screen } from "./screen.ts";
 

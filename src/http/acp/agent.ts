@@ -9,15 +9,13 @@ import {
   RequestError,
   type StopReason,
 } from "@agentclientprotocol/sdk";
-import { eq } from "drizzle-orm";
 import type { Actor } from "../../../core/chat/roles.ts";
 import { fromPackageRoot } from "../../../core/db/package-root.ts";
 import { mayPass } from "../../../core/db/unavailable.ts";
 import type { RateLimits } from "../../../core/net/rate-limits.ts";
 import { transact } from "../../../core/runtime/runtime.ts";
 import { apiSession } from "../../../core/sessions/of-chats.ts";
-import { openSession } from "../../../core/sessions/sessions.ts";
-import { sessions } from "../../../core/sessions/tables.ts";
+import { openSession, sessionByKey } from "../../../core/sessions/sessions.ts";
 import { Refusal } from "../../../core/util/errors.ts";
 import { type Reception, sessionName } from "../../../gateway/api/said.ts";
 import { type Ending, Turn } from "../../turn/turn.ts";
@@ -67,8 +65,8 @@ export function agentFor(reception: Reception, peer: Peer, limits: RateLimits) {
 
   /** Another key's session is refused as one that does not exist. */
   async function ownSession(actor: Actor, name: string) {
-    const isIt = eq(sessions.key, apiSession(actor, name).key);
-    const [session] = sessionName.safeParse(name).success ? await runtime.db.select().from(sessions).where(isIt) : [];
+    const session =
+      sessionName.safeParse(name).success && (await sessionByKey(runtime.db, apiSession(actor, name).key));
     if (!session) throw new Refusal(404, "no_such_session", "This key has no session with that id. Start a new one.");
     return session;
   }

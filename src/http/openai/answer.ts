@@ -1,28 +1,25 @@
 import { inArray } from "drizzle-orm";
-import { stateOfApproval } from "../../../agents/guard/decisions.ts";
+import { approvalsWithIds, stateOfApproval } from "../../../agents/guard/decisions.ts";
 import { runsWithTeam } from "../../../agents/teams/budget.ts";
 import { spentOn } from "../../../agents/usage/spent.ts";
 import { usage } from "../../../agents/usage/tables.ts";
 import { requestCard } from "../../../core/approvals/cards.ts";
-import { approvals } from "../../../core/approvals/tables.ts";
 import { codeBlock } from "../../../core/chat/markdown.ts";
 import { hasRole } from "../../../core/chat/roles.ts";
 import type { Runtime } from "../../../core/runtime/runtime.ts";
 import { describeOutcome } from "../../../core/tools/tool.ts";
 import { inLanguage } from "../../../core/util/language.ts";
 import { clipMiddle } from "../../../core/util/text.ts";
-import type { Ended } from "../../../gateway/api/follow.ts";
-import { followRun, type RunEvent } from "../../../gateway/api/follow.ts";
+import { type Ended, followRun, type RunEvent } from "../../../gateway/api/follow.ts";
 import { asMarkdown } from "../../../gateway/api/reply.ts";
 import { type ApiRun, findRun } from "../../../gateway/api/runs.ts";
 import { type Question, startRun } from "../../../gateway/api/start.ts";
 import { stopRun } from "../../../gateway/api/stop.ts";
-import { stillOpen } from "../../turn/calls.ts";
+import { decidedBy, stillOpen } from "../../turn/calls.ts";
+import { Transcript } from "../../turn/transcript.ts";
 import type { Services } from "../api.ts";
-import { decidedBy } from "./decision.ts";
 import { failureOf } from "./failure.ts";
 import { unsupported } from "./parameters.ts";
-import { Transcript } from "./transcript.ts";
 
 const LONGEST_OUTCOME = 3000;
 
@@ -108,9 +105,6 @@ export async function ask({ runtime, gateway, config }: Services, question: Ques
   return { run, answer };
 }
 
-const withIds = ({ db }: Runtime, ids: string[]) =>
-  db.select().from(approvals).where(inArray(approvals.id, ids)).orderBy(approvals.position);
-
 /** The approval that the message is about to decide. Its id is all that ties a stateless message to it. */
 async function pendingRequestIn(runtime: Runtime, { text, actor, client }: Question): Promise<string | undefined> {
   const id = decidedBy(text);
@@ -123,6 +117,6 @@ async function requestsIn(runtime: Runtime, { facts }: Ended): Promise<string[]>
   const ids = [...facts.values()].flatMap((fact) =>
     fact.kind === "approval" && fact.approval.state === "pending" ? fact.approval.id : [],
   );
-  const pending = ids.length > 0 ? await withIds(runtime, ids) : [];
+  const pending = ids.length > 0 ? await approvalsWithIds(runtime.db, ids) : [];
   return pending.map((approval) => asMarkdown(requestCard(approval, runtime.clock.now())(inLanguage("en"))));
 }

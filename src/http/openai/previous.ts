@@ -1,14 +1,12 @@
-import { and, eq, gt, lt, min } from "drizzle-orm";
 import { z } from "zod";
 import { loadRows } from "../../../agents/history/history.ts";
 import type { Actor } from "../../../core/chat/roles.ts";
 import type { Db } from "../../../core/db/store.ts";
 import type { Turn } from "../../../core/sessions/conversation.ts";
 import { sessionById } from "../../../core/sessions/sessions.ts";
-import { inbox } from "../../../core/sessions/tables.ts";
 import { Refusal } from "../../../core/util/errors.ts";
+import { ownRun, runsBeforeNext } from "../../../gateway/api/branches.ts";
 import type { UploadedTurn } from "../../../gateway/api/start.ts";
-import { apiRuns } from "../../../gateway/api/tables.ts";
 import type { Place } from "./question.ts";
 
 const MOST_TURNS_COPIED = 400;
@@ -16,30 +14,16 @@ const MOST_TURNS_COPIED = 400;
 /** Where to go on from a response. One that has been continued before gets a branch, blind to what followed it. */
 export async function placeAfter(db: Db, actor: Actor, responseId: string): Promise<Place> {
   const id = z.uuid().safeParse(responseId.replace(/^resp_/, "")).data;
-  const isOwn = eq(apiRuns.actorId, actor.id);
-  const [run] = id
-    ? await db
-        .select()
-        .from(apiRuns)
-        .where(and(isOwn, eq(apiRuns.id, id)))
-    : [];
+  const run = id && (await ownRun(db, actor, id));
   if (!run) {
     const problem = "previous_response_id names no response that this key was given. Leave it out to start afresh.";
     throw new Refusal(404, "previous_response_not_found", problem);
   }
   const session = await sessionById(db, run.sessionId);
   if (session.incident) return { session: run.session, incident: session.incident };
-  const [later] = await db
-    .select({ seq: min(apiRuns.seq) })
-    .from(apiRuns)
-    .where(and(isOwn, gt(apiRuns.position, run.position), eq(apiRuns.sessionId, session.id)));
-  if (!later?.seq) return { session: run.session };
+  const runIds = await runsBeforeNext(db, run);
+  if (!runIds) return { session: run.session };
 
-  const before = await db
-    .select({ runId: inbox.runId })
-    .from(inbox)
-    .where(and(eq(inbox.sessionId, session.id), lt(inbox.seq, later.seq)));
-  const runIds = new Set(before.map(({ runId }) => runId));
   const rows = await loadRows(db, session, 0, MOST_TURNS_COPIED);
   const kept = rows.slice(0, rows.findLastIndex(({ runId }) => runIds.has(runId)) + 1);
   const { planOnly, profile } = session;

@@ -4,7 +4,7 @@ import { gzipSync } from "node:zlib";
 import { expect, it } from "vitest";
 import { withStore } from "../../../core/backup/store.ts";
 import { migrate } from "../../../core/db/migrate.ts";
-import { leaveCard } from "../../../src/cli/local-server.ts";
+import { leaveCard } from "../../../src/client/local-server.ts";
 import { tempDir } from "../../support/cleanup.ts";
 import { connectTo } from "../../support/databases.ts";
 import { ADMIN_TOKEN, startDutyroom } from "../../support/dutyroom.ts";

@@ -1,9 +1,12 @@
 import { z } from "zod";
-import { byName, listOf, viewer, whole } from "../../../core/http/routes.ts";
-import { checkSchema } from "../../../core/http/schemas.ts";
-import { Refusal } from "../../../core/util/errors.ts";
-import { examineSource } from "../../../ops/sources/probe.ts";
-import type { Routes } from "../api.ts";
+import { byName, listOf, type Server, viewer, whole } from "../../core/http/routes.ts";
+import { checkSchema } from "../../core/http/schemas.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
+import { Refusal } from "../../core/util/errors.ts";
+import type { AlertsConfig } from "../alerts/senders/registry.ts";
+import type { ChangesConfig } from "../changes/config.ts";
+import { examineSource } from "./probe.ts";
+import { type TopologyConfig, topologyOf, topologySchema } from "./topology.ts";
 
 const tags = ["Sources"];
 
@@ -20,12 +23,14 @@ const sourceSchema = z
 
 const disabledSchema = z.object({ section: z.string(), id: z.string(), reason: z.string() });
 
+export type SourceRoutesConfig = TopologyConfig & AlertsConfig & ChangesConfig;
+
 type Source = z.output<typeof sourceSchema>;
 
-export const sourceRoutes: Routes = async (server, { runtime, config }) => {
+export function sourceRoutes(server: Server, runtime: Runtime, config: SourceRoutesConfig, publicUrl?: string): void {
   const intake = (kind: "alerts" | "changes", id: string, type: string): Source => ({
     ...{ id, kind, type },
-    intakeUrl: `${config.server.public_url ?? ""}/${kind}/${id}`,
+    intakeUrl: `${publicUrl ?? ""}/${kind}/${id}`,
   });
 
   server.get(
@@ -82,4 +87,17 @@ export const sourceRoutes: Routes = async (server, { runtime, config }) => {
       return runtime.redact(await examineSource(id, settings, config.worker.labels, runtime.redact));
     },
   );
-};
+
+  server.get(
+    "/api/topology",
+    {
+      config: viewer,
+      schema: {
+        summary: "Show the metrics that diagnosis recognises, those that it leaves unread, and the graph of services",
+        tags,
+        response: { 200: topologySchema.meta({ id: "Topology" }) },
+      },
+    },
+    ({ signal }) => topologyOf(config, runtime.clock, { signal, redact: runtime.redact }),
+  );
+}

@@ -2,10 +2,10 @@ import type { IncomingMessage } from "node:http";
 import { json } from "node:stream/consumers";
 import { createParser } from "eventsource-parser";
 import { wholeLinesOf } from "../../core/net/lines.ts";
-import { describeError, UsageError } from "../../core/util/errors.ts";
-import { findServerOf, readCard } from "./local-server.ts";
+import { describeError } from "../../core/util/errors.ts";
+import { printable } from "../terminal.ts";
+import { readCard } from "./local-server.ts";
 import { type Sending, type ServerCard, send } from "./send.ts";
-import { printable } from "./terminal.ts";
 
 /** The command line's way to a server. It never opens a running server's database itself. */
 export class Client {
@@ -82,29 +82,4 @@ export async function* eventsOf<Event>(answer: AsyncIterable<Uint8Array>): Async
     parser.feed(decoder.decode(bytes, { stream: true }));
     yield* events.splice(0);
   }
-}
-
-/** Uses the server named by DUTYROOM_URL, else the one on the data folder, else one started just for `work`. */
-export async function withClient(
-  configFile: string | undefined,
-  work: (client: Client) => Promise<void>,
-): Promise<void> {
-  const { DUTYROOM_URL: url, DUTYROOM_API_KEY, DUTYROOM_ADMIN_TOKEN } = process.env;
-  if (url) {
-    if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) {
-      throw new UsageError("DUTYROOM_URL must be a whole address, such as https://dutyroom.example.com.");
-    }
-    const key = DUTYROOM_API_KEY ?? DUTYROOM_ADMIN_TOKEN;
-    if (!key) throw new UsageError("DUTYROOM_URL is set, so set DUTYROOM_API_KEY to a key of that server.");
-    return work(new Client({ url: url.replace(/\/+$/, ""), key }));
-  }
-  const running = await findServerOf(configFile);
-  if (running) return work(new Client(running.card, running.dataDir));
-
-  const { loadSettings } = await import("../config.ts");
-  const settings = await loadSettings(configFile);
-  const { startApp } = await import("../app.ts");
-  const server = { ...settings.config.server, host: "127.0.0.1", port: 0, log_level: "error" as const };
-  const app = await startApp({ ...settings, config: { ...settings.config, server } }, { role: "visitor" });
-  await work(new Client({ url: app.url ?? "", key: app.keys.localKey })).finally(app.stop);
 }

@@ -1,4 +1,4 @@
-import type { RunEvent } from "../../../gateway/api/follow.ts";
+import type { RunEvent } from "../../gateway/api/follow.ts";
 
 const WITHDRAWN = "_(Disregard the above. Starting over.)_";
 
