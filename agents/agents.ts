@@ -60,9 +60,3 @@ export function attachFeatures(
     meanwhile: (claim) => Promise.all(features.map((feature) => feature.whileHandling?.(claim))),
   };
 }
-
-/** The returned function stops them in the features' order, so that tool calls end before the servers that they use. */
-export function startWorkerJobs(features: AgentContribution[], visiting: boolean): () => Promise<unknown> {
-  const stops = features.flatMap((feature) => feature.startWorkerJobs?.(visiting) ?? []);
-  return () => stops.reduce((earlier, stop) => earlier.finally(stop), Promise.resolve());
-}

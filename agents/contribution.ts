@@ -7,6 +7,4 @@ export interface AgentContribution extends ToolContribution {
   hooks?: RunHooks;
   /** Called about once a second for each input that this worker is handling. */
   whileHandling?(claim: Claim): Promise<void>;
-  /** A `visiting` worker takes only its own work. The returned function stops what was started. */
-  startWorkerJobs?(visiting: boolean): (() => Promise<unknown>) | undefined;
 }

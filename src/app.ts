@@ -1,5 +1,6 @@
 import type { DestinationStream } from "pino";
-import { type AgentServices, attachFeatures, openAgentServices, startWorkerJobs } from "../agents/agents.ts";
+import { type AgentServices, attachFeatures, openAgentServices } from "../agents/agents.ts";
+import { ANNOUNCE_LABELS } from "../agents/guard/job-worker.ts";
 import { voidUnderWay } from "../agents/guard/restored.ts";
 import { DEFAULT_AGENT } from "../agents/roster/config.ts";
 import { agentNames } from "../agents/roster/members.ts";
@@ -7,10 +8,9 @@ import type { Roster } from "../agents/roster/roster.ts";
 import { lowerWaitingTasks } from "../agents/teams/restored.ts";
 import { type Handler, startWorker } from "../agents/worker/worker.ts";
 import { openChannel } from "../channels/registry.ts";
-import { RENEW_JOBS } from "../core/approvals/stop-jobs.ts";
 import { watchAuditLog } from "../core/audit/anchor.ts";
 import { awaitMissingKey, takeUpRestore } from "../core/backup/first-start.ts";
-import { startRetention } from "../core/retention/sweep.ts";
+import { retentionJobs } from "../core/retention/sweep.ts";
 import type { ProcessRole } from "../core/runtime/background.ts";
 import type { Runtime } from "../core/runtime/runtime.ts";
 import { type Clock, systemClock } from "../core/util/clock.ts";
@@ -114,25 +114,18 @@ export async function startApp(settings: Settings, { role, clock = systemClock, 
     const handler = attachFeatures(runtime, config, agents, features);
     const commands = commandsOf(features);
 
-    if (role === "all" || role === "gateway") {
-      await endRemovedAccess(runtime);
-      startRetention(runtime, config.retention, config.server.data_dir, retentionRules);
-    }
-    for (const { name, startGatewayJobs } of features) {
-      const stopJobs = (visiting ? name === "mirror" : isGateway) && startGatewayJobs?.();
-      if (stopJobs) stops.push(stopJobs);
-    }
     const health = healthOf(runtime, config, isGateway);
-    if (isGateway && !visiting) sendHeartbeats(runtime, config, health);
+    if (roles.includes("gateway")) await endRemovedAccess(runtime);
     for (const { stop } of features) if (stop) stops.push(stop);
     stops.push(() => runtime.background.windDown());
-    runtime.background.add(...features.flatMap(({ jobs = [] }) => jobs));
-    if (role !== "gateway") {
-      stops.push(startWorkerJobs(features, visiting));
-      stops.push(startWorker(runtime, { ...config.worker, sweeps: !visiting }, handler));
-      // Other workers refuse a call for one of this worker's labels until it has announced them.
-      await runtime.background.runNow(RENEW_JOBS);
-    }
+    runtime.background.add(
+      ...features.flatMap(({ jobs = [] }) => jobs),
+      ...retentionJobs(runtime, config.retention, config.server.data_dir, retentionRules),
+      ...sendHeartbeats(runtime, config, health),
+    );
+    if (role !== "gateway") stops.push(startWorker(runtime, config.worker, handler));
+    // Other workers refuse a call for one of this worker's labels until it has announced them.
+    await runtime.background.runNow(ANNOUNCE_LABELS);
     const server = await (isGateway
       ? serveApi(
           { runtime, config, gateway, ...agents, access, reception, metrics, health },

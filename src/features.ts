@@ -7,7 +7,7 @@ import { evidenceFeature } from "../agents/evidence/feature.ts";
 import { externalAgentsFeature } from "../agents/extensions/external/feature.ts";
 import { hooksFeature } from "../agents/extensions/hooks/feature.ts";
 import { pluginsFeature } from "../agents/extensions/plugins/feature.ts";
-import { pluginFiles, pluginRequests, pluginRevisions, plugins } from "../agents/extensions/plugins/tables.ts";
+import { pluginFiles, pluginRevisions, plugins } from "../agents/extensions/plugins/tables.ts";
 import { guardFeature } from "../agents/guard/feature.ts";
 import { readApprovals } from "../agents/guard/metrics.ts";
 import { guardRetention } from "../agents/guard/retention.ts";
@@ -167,8 +167,7 @@ export const FEATURES = [
   defineFeature({
     name: "plugins",
     retention: {
-      kept: { queues: [pluginRequests], madeByPeople: [plugins, pluginRevisions, pluginFiles] },
-      busySessions: sql`select session_id from plugin_requests`,
+      kept: { madeByPeople: [plugins, pluginRevisions, pluginFiles] },
     },
   }),
   defineFeature({

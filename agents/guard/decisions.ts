@@ -1,9 +1,10 @@
-import { and, desc, eq, inArray, lt, lte, or, sql } from "drizzle-orm";
+import { and, desc, eq, inArray, lt, lte, or, type SQL, sql } from "drizzle-orm";
 import { chatsOf, closeApproval, GUARD, recordStep } from "../../core/approvals/approvals.ts";
 import { type Approval, type Approver, approvals, toolJobs } from "../../core/approvals/tables.ts";
 import { type Address, API_CHANNEL, sameChat } from "../../core/chat/address.ts";
 import type { Db } from "../../core/db/store.ts";
-import type { Tx } from "../../core/runtime/runtime.ts";
+import { finds, type Job, NOW } from "../../core/runtime/background.ts";
+import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { isLost } from "../../core/sessions/holds.ts";
 import { later } from "../../core/util/clock.ts";
 import { queueJob } from "./jobs.ts";
@@ -60,11 +61,20 @@ export const stateOfApproval = async (db: Db, id: string): Promise<Approval["sta
   (await db.select({ state: approvals.state }).from(approvals).where(eq(approvals.id, id)))[0]?.state;
 
 /** Returns true when more may be due. */
-export async function expireApprovals(tx: Tx): Promise<boolean> {
+const isOver = (now: Date | SQL) => and(eq(approvals.state, "pending"), or(lte(approvals.expiresAt, now), isOrphaned));
+
+export const expireWhenDue = (runtime: Runtime): Job => ({
+  name: EXPIRE_APPROVALS,
+  role: "gateway",
+  when: finds(runtime.db.select().from(approvals).where(isOver(NOW))),
+  run: () => transact(runtime, expireApprovals),
+});
+
+async function expireApprovals(tx: Tx): Promise<boolean> {
   const due = await tx
     .select()
     .from(approvals)
-    .where(and(eq(approvals.state, "pending"), or(lte(approvals.expiresAt, tx.now), isOrphaned)))
+    .where(isOver(tx.now))
     .limit(EXPIRED_AT_ONCE)
     .for("update", { skipLocked: true });
   for (const approval of due)

@@ -1,27 +1,23 @@
 import { defineFeature } from "../../core/features/feature.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
-import { transact } from "../../core/runtime/runtime.ts";
-import { SECOND_MS } from "../../core/util/clock.ts";
 import type { AgentContribution } from "../contribution.ts";
 import type { RosterConfig } from "../roster/config.ts";
 import type { FindAgent, Roster } from "../roster/roster.ts";
 import { auditCalls } from "../toolbox/audit-calls.ts";
 import type { Toolbox } from "../toolbox/toolbox.ts";
 import { openAdvisor } from "./advisor.ts";
-import { startCheckWorker } from "./check-worker.ts";
+import { checkBatches } from "./check-worker.ts";
 import { guardCommands } from "./commands.ts";
 import type { GuardConfig } from "./config.ts";
 import { guardAgentKeys, guardSections } from "./config.ts";
 import { decideCalls } from "./decide.ts";
-import { EXPIRE_APPROVALS, expireApprovals } from "./decisions.ts";
+import { expireWhenDue } from "./decisions.ts";
 import { HeldJobs } from "./held-jobs.ts";
 import type { JobConfig } from "./job-worker.ts";
-import { startJobWorker } from "./job-worker.ts";
-import { endAbandonedJobs } from "./jobs.ts";
+import { runToolJobs } from "./job-worker.ts";
+import { endWhenAbandoned } from "./jobs.ts";
 import { placeCalls } from "./place.ts";
 import { policiesOf } from "./policy.ts";
-
-const SWEEP_MS = 2 * SECOND_MS;
 
 export const guardFeature = defineFeature({
   name: "guard",
@@ -56,20 +52,11 @@ function open(
       place: placeCalls(runtime, config.worker.labels),
     },
     commands: guardCommands,
-    startGatewayJobs() {
-      runtime.background.add({
-        name: EXPIRE_APPROVALS,
-        everyMs: SWEEP_MS,
-        run: () => transact(runtime, expireApprovals),
-      });
-      runtime.background.add({ name: "guard:abandoned", everyMs: SWEEP_MS, run: () => endAbandonedJobs(runtime) });
-    },
-    startWorkerJobs(visiting) {
-      const stops = [
-        startJobWorker(runtime, config, held, findAgent, toolbox, visiting),
-        startCheckWorker(runtime, findAgent, toolbox, visiting),
-      ];
-      return () => Promise.all(stops.map((stop) => stop()));
-    },
+    jobs: [
+      expireWhenDue(runtime),
+      endWhenAbandoned(runtime),
+      ...runToolJobs(runtime, config, held, findAgent, toolbox),
+      checkBatches(runtime, findAgent, toolbox),
+    ],
   };
 }

@@ -32,12 +32,15 @@ export class HeldJobs {
   /** Keeps a running job's lease during `work`, then ends the job. No outcome means that `work` has dealt with it. */
   async carry<Outcome extends ToolOutcome | undefined>(
     job: ToolJob,
+    caller: AbortSignal,
     work: (signal: AbortSignal) => Promise<Outcome>,
   ): Promise<Outcome | ToolOutcome> {
     const abort = new AbortController();
     this.#held.set(job.id, { job, abort });
     try {
-      const outcome = await work(abort.signal).catch((error) => cutShort(job, `${describeError(error)}.`));
+      const outcome = await withSignal([caller, abort.signal], work).catch((error) =>
+        cutShort(job, `${describeError(error)}.`),
+      );
       if (outcome && !(await transact(this.#runtime, (tx) => endJob(tx, job.id, outcome)))) {
         this.#runtime.log.warn({ jobId: job.id, status: outcome.status }, "A tool call ended after it was given up on");
       }
@@ -76,9 +79,7 @@ export class HeldJobs {
     });
     if (job === "stopped") return refused("It was stopped.");
     if (!job) return notRepeated(await awaitOutcome(this.#runtime, eq(toolJobs.onceKey, onceKey), call.signal));
-    const outcome = await this.carry(job, (held) =>
-      withSignal([call.signal, held], (signal) => next({ ...call, signal })),
-    );
+    const outcome = await this.carry(job, call.signal, (signal) => next({ ...call, signal }));
     call.signal.throwIfAborted();
     return outcome;
   };
@@ -95,10 +96,6 @@ export class HeldJobs {
       .returning({ id: toolJobs.id, stopped: toolJobs.stopped });
     const wanted = new Set(renewed.filter(({ stopped }) => !stopped).map(({ id }) => id));
     for (const [id, { abort }] of held) if (!wanted.has(id)) abort.abort(new Error("it was stopped while it ran"));
-  }
-
-  interruptAll(): void {
-    for (const { abort } of this.#held.values()) abort.abort(new Error("its worker shut down while it ran"));
   }
 
   /** False for a job that was stopped, or given up on while this process was frozen. */

@@ -1,10 +1,9 @@
-import { randomUUID } from "node:crypto";
-import { setTimeout as sleep } from "node:timers/promises";
-import { and, eq, gt, inArray, isNull, ne, or, type SQL } from "drizzle-orm";
+import { and, eq, gt } from "drizzle-orm";
 import { RENEW_JOBS } from "../../core/approvals/stop-jobs.ts";
 import { type ToolJob, toolJobs } from "../../core/approvals/tables.ts";
 import { leaseEnd, RENEW_MS } from "../../core/db/lease.ts";
 import { reply, type Saying } from "../../core/outbox/post.ts";
+import type { Job } from "../../core/runtime/background.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { sessionById } from "../../core/sessions/sessions.ts";
 import type { ToolOutcome } from "../../core/tools/tool.ts";
@@ -15,7 +14,7 @@ import { findTool, type Toolbox } from "../toolbox/toolbox.ts";
 import type { WorkerConfig } from "../worker/feature.ts";
 import type { HeldJobs } from "./held-jobs.ts";
 import { survivesRedaction } from "./identity.ts";
-import { JOB_QUEUED, labelLeasePrefix } from "./jobs.ts";
+import { labelLeasePrefix, offerOf } from "./jobs.ts";
 import { holdsSecret, refused } from "./outcomes.ts";
 import { runHere } from "./place.ts";
 import { readTypedCall } from "./typed-call.ts";
@@ -25,90 +24,57 @@ export interface JobConfig {
   limits: { tool_timeouts: Record<string, number> };
 }
 
-const TAKE_JOBS = "guard:take";
+export const ANNOUNCE_LABELS = "guard:labels";
 
-/**
- * Runs tool jobs beside the sessions, so that none waits for a run. The returned function stops it gracefully.
- * A `visiting` process hears only its own nudges. It takes only the jobs that they announce, and sees them to their end.
- */
-export function startJobWorker(
+/** Runs tool jobs beside the sessions, so that none waits for a run. */
+export function runToolJobs(
   runtime: Runtime,
   config: JobConfig,
   held: HeldJobs,
   findAgent: FindAgent,
   toolbox: Toolbox,
-  visiting: boolean,
-): () => Promise<void> {
-  const { bus, background, log } = runtime;
+): Job[] {
   const { labels, concurrency, shutdown_grace } = config.worker;
-  const labelLeases = (visiting ? [] : labels).map((label) =>
-    background.leases.named(labelLeasePrefix(label) + randomUUID()),
-  );
-  const underWay = new Set<Promise<unknown>>();
-  const ownIds: string[] | undefined = visiting ? [] : undefined;
-  let stopping = false;
+  const taker = (offer: Pick<ToolJob, "kind" | "runOn">) =>
+    offerOf(offer).handledBy(runtime, {
+      role: "worker",
+      // A busy worker puts off only `/run`: the others may be what its runs are waiting for.
+      atOnce: offer.kind === "typed" ? concurrency : Number.POSITIVE_INFINITY,
+      graceMs: shutdown_grace,
+      async run({ id }, attempt) {
+        const job = await begin(runtime, id);
+        if (job)
+          await held.carry(job, attempt.signal, (signal) => perform(runtime, config, findAgent, toolbox, job, signal));
+        return undefined;
+      },
+    });
+  return [
+    { name: RENEW_JOBS, everyMs: RENEW_MS, run: () => held.renew() },
+    announceLabels(runtime, labels),
+    taker({ kind: "typed", runOn: null }),
+    ...[null, ...new Set(labels)].map((runOn) => taker({ kind: "handover", runOn })),
+  ];
+}
 
-  bus.subscribe("nudge", ({ job }) => {
-    if (!job.startsWith(JOB_QUEUED)) return;
-    ownIds?.push(job.slice(JOB_QUEUED.length));
-    void background.runNow(TAKE_JOBS);
-  });
-  background.add({
-    name: RENEW_JOBS,
-    everyMs: RENEW_MS,
-    run: () => Promise.all([held.renew(), ...labelLeases.map((lease) => stopping || lease.hold())]),
-  });
-  background.add({
-    name: TAKE_JOBS,
+function announceLabels({ background, processId }: Runtime, labels: string[]): Job {
+  const leases = labels.map((label) => background.leases.named(labelLeasePrefix(label) + processId));
+  return {
+    name: ANNOUNCE_LABELS,
+    role: "worker",
     everyMs: SECOND_MS,
-    async run() {
-      const among = ownIds && inArray(toolJobs.id, ownIds);
-      const job = stopping ? undefined : await takeJob(runtime, labels, underWay.size >= concurrency, among);
-      if (!job) return false;
-      const work = held
-        .carry(job, (signal) => perform(runtime, config, findAgent, toolbox, job, signal))
-        .catch((err) => log.error({ err, jobId: job.id }, "Could not store a tool call's outcome"))
-        .finally(() => {
-          if (underWay.size >= concurrency) void background.runNow(TAKE_JOBS);
-          underWay.delete(work);
-        });
-      underWay.add(work);
-      return true;
-    },
-  });
-
-  return async () => {
-    stopping = true;
-    await Promise.all([background.finish(TAKE_JOBS), background.runNow(RENEW_JOBS)]);
+    run: () => Promise.all(leases.map((lease) => lease.hold())),
     // A lease that cannot be handed back runs out by itself.
-    await Promise.allSettled(labelLeases.map((lease) => lease.release()));
-    if (visiting) await Promise.all(underWay);
-    await Promise.race([Promise.all(underWay), sleep(shutdown_grace, undefined, { ref: false })]);
-    held.interruptAll();
-    await Promise.all(underWay);
+    windDown: () => Promise.allSettled(leases.splice(0).map((lease) => lease.release())),
   };
 }
 
-/** A busy worker puts off only `/run`: it may be what the other jobs' workers are waiting for. */
-async function takeJob(
-  { db, clock }: Runtime,
-  labels: string[],
-  isBusy: boolean,
-  among?: SQL,
-): Promise<ToolJob | undefined> {
-  const isOurs = and(
-    among,
-    eq(toolJobs.state, "queued"),
-    eq(toolJobs.stopped, false),
-    gt(toolJobs.startBy, clock.now()),
-    or(isNull(toolJobs.runOn), inArray(toolJobs.runOn, labels)),
-    isBusy ? ne(toolJobs.kind, "typed") : undefined,
-  );
-  const oldest = db.select({ id: toolJobs.id }).from(toolJobs).where(isOurs).orderBy(toolJobs.createdAt).limit(1);
+/** Succeeds once for a job, however often it is offered. */
+async function begin({ db, clock }: Runtime, id: string): Promise<ToolJob | undefined> {
+  const mayBegin = and(eq(toolJobs.state, "queued"), eq(toolJobs.stopped, false), gt(toolJobs.startBy, clock.now()));
   const [job] = await db
     .update(toolJobs)
     .set({ state: "running", leasedUntil: leaseEnd })
-    .where(eq(toolJobs.id, oldest.for("update", { skipLocked: true })))
+    .where(and(eq(toolJobs.id, id), mayBegin))
     .returning();
   return job;
 }

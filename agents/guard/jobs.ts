@@ -5,13 +5,14 @@ import { LEASE_MS } from "../../core/db/lease.ts";
 import { theRow } from "../../core/db/rows.ts";
 import type { Db } from "../../core/db/store.ts";
 import { leases } from "../../core/db/tables.ts";
+import { defineJob } from "../../core/jobs/jobs.ts";
+import { finds, type Job } from "../../core/runtime/background.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import type { ToolOutcome } from "../../core/tools/tool.ts";
+import { SECOND_MS } from "../../core/util/clock.ts";
 import { noWorkerLabelled, refused, unknown } from "./outcomes.ts";
 import { report } from "./report.ts";
 
-/** The nudge that announces a job is named so, followed by the job's id. */
-export const JOB_QUEUED = "guard:queued:";
 const POLL_MS = 150;
 
 /** A worker holds a lease whose name starts so for each of its labels. */
@@ -22,6 +23,10 @@ export async function hasWorkerLabelled(db: Db, label: string): Promise<boolean>
   return (await db.$count(leases, and(isItsLease, gt(leases.expiresAt, sql`now()`)))) > 0;
 }
 
+/** Offers a tool call to the workers. Whether it may still begin is for its row in `tool_jobs` to say. */
+export const offerOf = ({ kind, runOn }: Pick<ToolJob, "kind" | "runOn">) =>
+  defineJob<{ id: string }>(kind === "typed" ? "guard:typed" : `guard:take${runOn === null ? "" : `:${runOn}`}`);
+
 export async function queueJob(tx: Tx, job: Omit<typeof toolJobs.$inferInsert, "createdAt">): Promise<ToolJob> {
   const queued = theRow(
     await tx
@@ -29,7 +34,7 @@ export async function queueJob(tx: Tx, job: Omit<typeof toolJobs.$inferInsert, "
       .values({ ...job, createdAt: tx.now })
       .returning(),
   );
-  tx.publish({ type: "nudge", job: JOB_QUEUED + queued.id });
+  await offerOf(queued).schedule(tx, { id: queued.id }, { awaitedBy: tx.processId });
   return queued;
 }
 
@@ -46,6 +51,14 @@ export async function endJob(tx: Tx, id: string, outcome: ToolOutcome): Promise<
 
 export const cutShort = ({ writing }: Pick<ToolJob, "writing">, why: string): ToolOutcome =>
   writing ? unknown(why) : { status: "failed", reason: `It did not finish: ${why}` };
+
+export const endWhenAbandoned = (runtime: Runtime): Job => ({
+  name: "guard:abandoned",
+  role: "gateway",
+  when: finds(runtime.db.select().from(toolJobs).where(ne(toolJobs.state, "ended"))),
+  everyMs: 2 * SECOND_MS,
+  run: () => endAbandonedJobs(runtime),
+});
 
 /** Ends the jobs that no worker will: those whose worker died, and those that none took. */
 export async function endAbandonedJobs(runtime: Runtime, among?: SQL): Promise<void> {

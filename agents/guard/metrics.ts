@@ -1,11 +1,13 @@
-import { and, eq, gt, lte } from "drizzle-orm";
+import { and, eq, gt, sql } from "drizzle-orm";
 import { approvals, toolJobs } from "../../core/approvals/tables.ts";
-import { checkBatches } from "../../core/checks/tables.ts";
+import { checking } from "../../core/checks/batches.ts";
+import { isWaiting } from "../../core/jobs/queue.ts";
+import { jobs } from "../../core/jobs/tables.ts";
 import { backlogOf } from "../../core/metrics/backlog.ts";
 import type { Scrape } from "../../core/metrics/feature-metrics.ts";
 export async function readApprovals({ db, now, gauge, queue }: Scrape): Promise<void> {
-  const isDue = and(eq(checkBatches.state, "waiting"), lte(checkBatches.dueAt, now));
-  await queue({ queue: "checks" }, { table: checkBatches, waiting: isDue, since: checkBatches.dueAt });
+  const isDue = isWaiting(checking.name, sql`${now.toISOString()}::timestamptz`);
+  await queue({ queue: "checks" }, { table: jobs, waiting: isDue, since: jobs.dueAt });
   await queue(
     { queue: "tool_jobs" },
     { table: toolJobs, waiting: eq(toolJobs.state, "queued"), since: toolJobs.createdAt },

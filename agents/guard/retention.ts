@@ -1,6 +1,5 @@
 import { sql } from "drizzle-orm";
 import { approvals, toolJobs } from "../../core/approvals/tables.ts";
-import { checkBatches } from "../../core/checks/tables.ts";
 import { isAtRest } from "../../core/retention/in-use.ts";
 import { byAge, type RetentionRules } from "../../core/retention/policy.ts";
 
@@ -11,10 +10,8 @@ export const guardRetention: RetentionRules = {
     messages: [
       byAge(period, toolJobs.createdAt, sql`state = 'ended'`, isAtRest(toolJobs.sessionId)),
       byAge(period, approvals.expiresAt, sql`state <> 'pending'`, isAtRest(approvals.homeId)),
-      byAge(period, checkBatches.dueAt, sql`state = 'taken'`, isAtRest(checkBatches.sessionId)),
     ],
   },
   busySessions: sql`select unnest(array[session_id, home_id]) from approvals where state = 'pending'
-    union all select session_id from tool_jobs where state <> 'ended'
-    union all select session_id from check_batches where state <> 'taken'`,
+    union all select session_id from tool_jobs where state <> 'ended'`,
 };

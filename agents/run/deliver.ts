@@ -21,7 +21,7 @@ export async function deliver(tx: Tx, claim: Claim, input: RunInput, conclusion:
   if (input.kind === "message") return answer(tx, claim, input, conclusion);
   if (!input.errand) return report(tx, input, conclusion);
   const { reason: ending, text, details, whyNoWords, couldNotLook } = conclusion;
-  await handBack(tx, claim.entry.runId, input.errand, {
+  await handBack(tx, input.errand, {
     ...{ sessionId: claim.session.id, ending, text: inBoth(text), couldNotLook },
     ...{ words: details?.words, whyNoWords: whyNoWords && inBoth(whyNoWords) },
   });

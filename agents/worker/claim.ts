@@ -162,12 +162,11 @@ export class Claim {
 }
 
 /** Sessions with inputs waiting and no live lease, longest neglected first. */
-export async function unclaimedSessions(runtime: Runtime, limit: number): Promise<string[]> {
-  const rows = await runtime.db
+export function unclaimedSessions(runtime: Runtime, limit: number) {
+  return runtime.db
     .select({ id: sessions.id })
     .from(sessions)
     .where(and(isUnclaimed, isFreeFor(runtime.processId)))
     .orderBy(asc(sessions.activeAt))
     .limit(limit);
-  return rows.map(({ id }) => id);
 }

@@ -1,17 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { KeyedPool } from "../../core/bus/keyed-pool.ts";
 import { RENEW_MS } from "../../core/db/lease.ts";
+import { finds } from "../../core/runtime/background.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import { SECOND_MS } from "../../core/util/clock.ts";
 import { withTrace } from "../../core/util/log.ts";
 import { Claim, Interrupted, unclaimedSessions } from "./claim.ts";
 import type { WorkerConfig } from "./feature.ts";
 
-const SWEEP_MS = SECOND_MS;
 const SWEPT_AT_ONCE = 1000;
-
-/** A worker that does not sweep takes only the sessions that it is woken for. */
-export type WorkerSettings = WorkerConfig & { sweeps: boolean };
 
 export interface Handler {
   /** Must end with `claim.finish`, or throw. */
@@ -21,7 +18,7 @@ export interface Handler {
 }
 
 /** Takes sessions that have work, one input at a time. The returned function stops it gracefully. */
-export function startWorker(runtime: Runtime, settings: WorkerSettings, handler: Handler): () => Promise<void> {
+export function startWorker(runtime: Runtime, settings: WorkerConfig, handler: Handler): () => Promise<void> {
   const { db, bus, log, background } = runtime;
   const claims = new Map<string, Claim>();
   /** Child sessions' runs, such as investigations. They have as many places again, so that questions need not wait. */
@@ -75,10 +72,11 @@ export function startWorker(runtime: Runtime, settings: WorkerSettings, handler:
   // Goes straight to this worker's pool, so work continues with Redis down.
   background.add({
     name: "worker:sweep",
-    everyMs: SWEEP_MS,
+    role: "worker",
+    when: finds(unclaimedSessions(runtime, 1)),
     async run() {
-      if (stopping || !settings.sweeps) return;
-      for (const sessionId of await unclaimedSessions(runtime, SWEPT_AT_ONCE)) void pool.run(sessionId);
+      if (stopping) return;
+      for (const { id } of await unclaimedSessions(runtime, SWEPT_AT_ONCE)) void pool.run(id);
     },
   });
 

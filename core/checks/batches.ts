@@ -1,12 +1,10 @@
-import { and, asc, eq, sql } from "drizzle-orm";
 import { API_CHANNEL, type Origin } from "../chat/address.ts";
 import type { Actor } from "../chat/roles.ts";
-import { type Runtime, type Tx, transact } from "../runtime/runtime.ts";
+import { defineJob, type JobDefinition, type Scheduling } from "../jobs/jobs.ts";
+import type { Handler } from "../jobs/queue.ts";
+import type { Job } from "../runtime/background.ts";
+import type { Runtime, Tx } from "../runtime/runtime.ts";
 import type { ToolArgs, ToolOutcome } from "../tools/tool.ts";
-import { SECOND_MS } from "../util/clock.ts";
-import { type Batch, checkBatches } from "./tables.ts";
-
-export const CHECKS_JOB = "checks";
 
 export interface Check {
   tool: string;
@@ -38,61 +36,33 @@ export interface BatchResult {
   agentHasModel: boolean;
 }
 
-export type CheckedBatch<Purpose> = Batch & { result: BatchResult; purpose: Purpose };
+export interface Batch<Purpose = unknown> {
+  sessionId: string;
+  request: BatchRequest;
+  /** The asker's note to itself. */
+  purpose: Purpose;
+}
 
-/** All that a process may touch when it serves only one command line. */
-export const askedThroughApi = sql`${checkBatches.request}->'origin'->>'channel' = ${API_CHANNEL}`;
+export type CheckedBatch<Purpose> = Batch<Purpose> & { result: BatchResult };
+
+/** Any worker makes the calls, and schedules the job named `reader` to take the result. */
+export const checking = defineJob<Batch & { reader: string }>("checks");
 
 /** Runs tools through the guard with no model, and outside the places that agents' runs compete for. */
 export class CheckRunner<Purpose> {
-  readonly #name: string;
+  readonly #reading: JobDefinition<CheckedBatch<Purpose>>;
 
-  constructor(name: string) {
-    this.#name = name;
+  constructor(reader: string) {
+    this.#reading = defineJob(reader);
   }
 
-  async ask(
-    tx: Tx,
-    batch: { sessionId: string; request: BatchRequest; purpose: Purpose; key?: string; dueAt?: Date },
-  ): Promise<void> {
-    await tx
-      .insert(checkBatches)
-      .values({ dueAt: tx.now, ...batch, reader: this.#name })
-      .onConflictDoNothing();
-    tx.publish({ type: "nudge", job: CHECKS_JOB });
+  ask(tx: Tx, { key, at, ...batch }: Batch<Purpose> & Pick<Scheduling, "key" | "at">): Promise<void> {
+    const awaitedBy = batch.request.origin?.channel === API_CHANNEL ? tx.processId : undefined;
+    const scheduling = { key, at, sessionId: batch.sessionId, awaitedBy };
+    return checking.schedule(tx, { ...batch, reader: this.#reading.name }, scheduling);
   }
 
-  /** `prepare` may take its time, and may run twice. The change that it returns commits exactly once for a batch. */
-  onResult(
-    runtime: Runtime,
-    prepare: (batch: CheckedBatch<Purpose>) => Promise<(tx: Tx) => Promise<void>>,
-    { apiOnly = false } = {},
-  ): void {
-    const isReady = and(
-      eq(checkBatches.state, "checked"),
-      eq(checkBatches.reader, this.#name),
-      apiOnly ? askedThroughApi : undefined,
-    );
-    async function take(batch: Batch) {
-      const commit = await prepare(batch as CheckedBatch<Purpose>);
-      await transact(runtime, async (tx) => {
-        const [won] = await tx
-          .update(checkBatches)
-          .set({ state: "taken", result: null })
-          .where(and(eq(checkBatches.id, batch.id), isReady))
-          .returning({ id: checkBatches.id });
-        if (won) await commit(tx);
-      });
-    }
-    runtime.background.add({
-      name: this.#name,
-      everyMs: SECOND_MS,
-      async run() {
-        const ready = await runtime.db.select().from(checkBatches).where(isReady).orderBy(asc(checkBatches.id));
-        for (const taken of await Promise.allSettled(ready.map(take))) {
-          if (taken.status === "rejected") throw taken.reason;
-        }
-      },
-    });
+  onResult(runtime: Runtime, run: Handler<CheckedBatch<Purpose>>["run"]): Job {
+    return this.#reading.handledBy(runtime, { role: "gateway", run });
   }
 }

@@ -1,9 +1,7 @@
-import { asc, eq } from "drizzle-orm";
 import type { RunEnding } from "../chat/message.ts";
-import { type Runtime, type Tx, transact } from "../runtime/runtime.ts";
+import { defineJob } from "../jobs/jobs.ts";
+import type { Tx } from "../runtime/runtime.ts";
 import type { Phrase } from "../tools/signs.ts";
-import { SECOND_MS } from "../util/clock.ts";
-import { errandResults } from "./tables.ts";
 
 /** Marks a task whose result goes to code, such as a schedule, instead of to a chat. */
 export interface Errand {
@@ -27,34 +25,8 @@ export interface ErrandResult {
   couldNotLook?: boolean;
 }
 
-export async function handBack(tx: Tx, runId: string, { reader, id }: Errand, result: Omit<ErrandResult, "id">) {
-  await tx.insert(errandResults).values({ runId, reader, result: tx.redact({ id, ...result }), endedAt: tx.now });
-  tx.publish({ type: "nudge", job: reader });
-}
+/** The job that takes the results of the errands which name it as their `reader`. */
+export const errandResults = (reader: string) => defineJob<ErrandResult>(reader);
 
-/** What `take` does commits exactly once for each result. One that fails holds up no other. */
-export function onErrandResult(
-  runtime: Runtime,
-  reader: string,
-  take: (tx: Tx, result: ErrandResult) => Promise<void>,
-) {
-  const takeOnce = (runId: string) =>
-    transact(runtime, async (tx) => {
-      const [won] = await tx.delete(errandResults).where(eq(errandResults.runId, runId)).returning();
-      if (won) await take(tx, won.result);
-    });
-  runtime.background.add({
-    name: reader,
-    everyMs: SECOND_MS,
-    async run() {
-      const ready = await runtime.db
-        .select({ runId: errandResults.runId })
-        .from(errandResults)
-        .where(eq(errandResults.reader, reader))
-        .orderBy(asc(errandResults.endedAt));
-      const failures: unknown[] = [];
-      for (const { runId } of ready) await takeOnce(runId).catch((error: unknown) => failures.push(error));
-      if (failures.length > 0) throw failures[0];
-    },
-  });
-}
+export const handBack = (tx: Tx, { reader, id }: Errand, result: Omit<ErrandResult, "id">): Promise<void> =>
+  errandResults(reader).schedule(tx, tx.redact({ id, ...result }), { sessionId: result.sessionId });

@@ -48,9 +48,6 @@ export interface Contribution {
   jobs?: Job[];
   /** Ends what it has started, such as connections. Features are stopped in the reverse of their order. */
   stop?(): Promise<unknown>;
-  /** May return what stops them. Features are stopped in the reverse of their order. */
-  // biome-ignore lint/suspicious/noConfusingVoidType: most have nothing to stop
-  startGatewayJobs?(): void | (() => Promise<unknown>);
 }
 
 /** Keeps the types of the feature's sections and needs, from which those of the whole config follow. */

@@ -135,7 +135,8 @@ export function takeJobs<Payload>(runtime: Runtime, name: string, handler: Handl
 
   return {
     name,
-    role: isOwn ? undefined : role,
+    role,
+    alsoForVisitor: true,
     when: sql`exists (select from ${jobs} where ${and(isWaiting(name, NOW), isOwn)})`,
     async run() {
       const room = atOnce - underWay.size;
@@ -150,7 +151,10 @@ export function takeJobs<Payload>(runtime: Runtime, name: string, handler: Handl
       // This turn claims nothing, but it follows one that may.
       await background.runNow(name);
       const allDone = Promise.all(underWay.values());
-      if (!isOwn) await Promise.race([allDone, sleep(graceMs, undefined, { ref: false })]).then(() => shutdown.abort());
+      if (!isOwn)
+        await Promise.race([allDone, sleep(graceMs, undefined, { ref: false })]).then(() =>
+          shutdown.abort(new Error("its worker shut down while it ran")),
+        );
       await allDone;
     },
     failures: () => ({ count: failed.count, isRecent: performance.now() - failed.atMs < 2 * LONGEST_RETRY_MS }),

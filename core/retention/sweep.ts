@@ -1,5 +1,6 @@
 import { getTableName } from "drizzle-orm";
 import { isStoreUnavailable } from "../db/unavailable.ts";
+import type { Job } from "../runtime/background.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../util/clock.ts";
 import type { Retention } from "./config.ts";
@@ -12,8 +13,7 @@ const FIRST_SWEEP_AFTER_MS = 10 * MINUTE_MS;
 const startOf = (keptMs: number, now: Date) => new Date(Math.max(0, now.getTime() - keptMs));
 
 /** Prunes the database once a day, and this gateway's own files each hour. */
-export function startRetention(runtime: Runtime, retention: Retention, dataDir: string, rules: RetentionRules[]): void {
-  const { background } = runtime;
+export function retentionJobs(runtime: Runtime, retention: Retention, dataDir: string, rules: RetentionRules[]): Job[] {
   const time = new TrustedTime(runtime);
   const firstAtMs = time.runningMs() + FIRST_SWEEP_AFTER_MS;
   let dueAtMs = firstAtMs;
@@ -26,10 +26,11 @@ export function startRetention(runtime: Runtime, retention: Retention, dataDir: 
   }
 
   // Often, so that a restart loses little of the count.
-  background.add({ name: "retention:clock", everyMs: MINUTE_MS, run: () => time.now() });
+  const keepTime: Job = { name: "retention:clock", role: "gateway", everyMs: MINUTE_MS, run: () => time.now() };
 
-  background.add({
+  const pruneRows: Job = {
     name: "retention",
+    role: "gateway",
     everyMs: MINUTE_MS,
     exclusive: true,
     // A turn is one step, so the lease is renewed and a shutdown is heeded between any two.
@@ -43,17 +44,19 @@ export function startRetention(runtime: Runtime, retention: Retention, dataDir: 
       if (done) [steps, dueAtMs] = [undefined, time.runningMs() + DAY_MS];
       return !done;
     },
-  });
+  };
 
-  background.add({
+  const pruneOwnFiles: Job = {
     name: "retention:files",
+    role: "gateway",
     everyMs: HOUR_MS,
     async run() {
       if (time.runningMs() < firstAtMs) return;
       const sweep = await sweepNow();
       for (const { pruneFiles } of rules) await pruneFiles?.(sweep);
     },
-  });
+  };
+  return [keepTime, pruneRows, pruneOwnFiles];
 }
 
 async function* sweepOnce(sweep: Sweep, retention: Retention): AsyncGenerator<void> {

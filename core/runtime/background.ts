@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { type SQL, sql } from "drizzle-orm";
+import { type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import type { Bus } from "../bus/bus.ts";
 import { KeyedPool } from "../bus/keyed-pool.ts";
 import { type Lease, Leases } from "../db/lease.ts";
@@ -13,13 +13,28 @@ export type ProcessRole = "gateway" | "worker";
 /** In a job's `when`, the time by the product's clock. */
 export const NOW = sql`${sql.placeholder("now")}::timestamptz`;
 
+/** Its first turn is repeated until it succeeds, and is its last. */
+export const ONLY_AT_START = sql`false`;
+
+export const fromNow = (ms: number): SQL => sql`${NOW} + ${sql.raw(`interval '${ms} milliseconds'`)}`;
+
+/** Lets a turn execute the very query that its `when` is made of. */
+export const timeBy = (clock: Clock) => ({ now: clock.now().toISOString() });
+
+/** With `exists`, Postgres would drop the order and read the table, in the hope of an early match. */
+export const finds = (query: SQLWrapper): SQL => sql`(select count(*) from ${query} as found) > 0`;
+
 /** Work that takes turns: one at the start, one for each `nudge` with its name, and those that it asks for here. */
 export interface Job {
   name: string;
-  /** Default: every process, even a command line's own. */
+  /** Default: every process. */
   role?: ProcessRole;
+  /** It also runs in a process that has no role, which serves one command line. */
+  alsoForVisitor?: boolean;
   /** It has work while this holds. One statement a second asks for all jobs, so an index should answer it. */
   when?: SQL;
+  /** It has work whenever this value has changed. The same statement asks. */
+  follows?: SQL;
   /** The time between its turns; with `when`, the least. */
   everyMs?: number;
   /** Runs in one process at a time. The lease only saves effort: the job's own statements must be safe without it. */
@@ -38,6 +53,7 @@ interface Added extends Job {
   /** Absent until its first turn, and after one that failed. */
   succeededAtMs?: number;
   isInTurn?: boolean;
+  followed?: unknown;
   failure?: string;
   failedTurns: number;
 }
@@ -54,6 +70,7 @@ export class Background {
   readonly #ticker = setInterval(() => this.#tick(), SECOND_MS);
   #askWhichHaveWork?: () => Promise<Added[]>;
   #isAsking = false;
+  #isStopped = false;
 
   constructor({ db, bus, clock, log }: { db: Db; bus: Bus; clock: Clock; log: Log }, roles: readonly ProcessRole[]) {
     this.roles = roles;
@@ -73,7 +90,8 @@ export class Background {
   add(...jobs: Job[]): void {
     for (const job of jobs) {
       const { name, role, when, everyMs, exclusive } = job;
-      if (role && !this.roles.includes(role)) continue;
+      const isOurs = !role || this.roles.includes(role) || (this.roles.length === 0 && job.alsoForVisitor);
+      if (!isOurs || this.#isStopped) continue;
       const timer = everyMs && !when ? setInterval(() => void this.runNow(name), everyMs) : undefined;
       this.#jobs.set(name, { ...job, timer, lease: exclusive ? this.leases.named(name) : undefined, failedTurns: 0 });
       this.#askWhichHaveWork = undefined;
@@ -118,6 +136,7 @@ export class Background {
   }
 
   async stop(): Promise<void> {
+    this.#isStopped = true;
     clearInterval(this.#ticker);
     await Promise.all([...this.#jobs.keys()].map((name) => this.#remove(name)));
   }
@@ -140,13 +159,13 @@ export class Background {
     const nowMs = performance.now();
     // An answer that is a second late is not waited for: each job then looks for itself.
     const due = this.#isAsking ? this.#conditional() : await this.#withWork();
-    for (const { name, everyMs = 0, succeededAtMs = Number.NEGATIVE_INFINITY } of due) {
-      if (nowMs - succeededAtMs > everyMs - SECOND_MS) void this.runNow(name);
+    for (const { name, timer, everyMs = 0, succeededAtMs = Number.NEGATIVE_INFINITY } of due) {
+      if (timer || nowMs - succeededAtMs > everyMs - SECOND_MS) void this.runNow(name);
     }
   }
 
   #conditional(): Added[] {
-    return [...this.#jobs.values()].filter(({ when }) => when);
+    return [...this.#jobs.values()].filter(({ when, follows }) => when ?? follows);
   }
 
   /** In doubt, all of them, so that one job's faulty condition holds up no other. */
@@ -164,13 +183,17 @@ export class Background {
   }
 
   #prepareToAsk(jobs: Added[]): () => Promise<Added[]> {
-    const conditions = jobs.map(({ when }) => sql`(${when})`);
+    const conditions = jobs.map(({ when, follows }) => sql`(${when ?? follows})`);
     // With its constants in place, the statement is planned once and can use partial indexes.
-    const answers = sql<(boolean | null)[]>`json_build_array(${sql.join(conditions, sql`, `).inlineParams()})`;
+    const answers = sql<unknown[]>`json_build_array(${sql.join(conditions, sql`, `).inlineParams()})`;
     const statement = this.#db.select({ answers }).from(sql`(select ${NOW}) as asked`).prepare(randomUUID());
     return async () => {
-      const [row] = await statement.execute({ now: this.#clock.now().toISOString() });
-      return jobs.filter((_job, at) => row?.answers[at]);
+      const [row] = await statement.execute(timeBy(this.#clock));
+      return jobs.filter((job, at) => {
+        const [before, answer] = [job.followed, row?.answers[at]];
+        job.followed = answer;
+        return job.when ? answer : answer !== before;
+      });
     };
   }
 

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ChannelError } from "../../core/chat/channel.ts";
 import type { Lease } from "../../core/db/lease.ts";
+import type { Job } from "../../core/runtime/background.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import { backoffMs, MINUTE_MS, SECOND_MS } from "../../core/util/clock.ts";
 import type { Connection } from "./connection.ts";
@@ -24,7 +25,7 @@ export function supervise(
   runtime: Runtime,
   connection: Connection,
   startSender: (lease: Lease) => Sender,
-): () => Promise<void> {
+): { job: Job; stop(): Promise<void> } {
   const name = channelLeaseName(connection.id);
   const lease = runtime.background.leases.named(name);
   let running: { sender: Sender; ending: AbortController; receiving: Promise<void> } | undefined;
@@ -39,8 +40,9 @@ export function supervise(
     await Promise.race([ended?.receiving, sleep(5 * SECOND_MS, undefined, { ref: false })]);
   }
 
-  runtime.background.add({
+  const job: Job = {
     name,
+    role: "gateway",
     everyMs: SECOND_MS,
     async run() {
       if (stopped) return;
@@ -56,13 +58,15 @@ export function supervise(
       connection.health.save();
       await running.sender.sweep();
     },
-  });
+  };
 
-  return async () => {
+  async function stop() {
     stopped = true;
     await stopRunning();
     await lease.release();
-  };
+  }
+
+  return { job, stop };
 }
 
 async function stayConnected(

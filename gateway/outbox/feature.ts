@@ -22,17 +22,20 @@ export const outboxFeature = defineFeature({
   retention: outboxRetention,
   metrics: outboxMetrics,
   health: outboxHealth,
-  open: (runtime, { delivery }: OutboxConfig, { gateway: { connections }, publicUrl }: Needs) => ({
-    routes: (server) => deliveryRoutes(server, runtime, connections),
-    startGatewayJobs() {
-      const settings = { ...delivery, publicUrl };
-      const stops = [...connections.values()].map((connection) => {
-        // They outlive a sender, whose lease runs out while the database takes no writes.
-        const receipts = new Receipts(runtime);
-        return supervise(runtime, connection, (lease) => new Sender(runtime, connection, receipts, lease, settings));
-      });
-      if (connections.size > 0) watchOutbox(runtime, delivery.notify);
-      return () => Promise.allSettled(stops.map((stop) => stop()));
-    },
-  }),
+  open: (runtime, { delivery }: OutboxConfig, { gateway: { connections }, publicUrl }: Needs) => {
+    const settings = { ...delivery, publicUrl };
+    const supervised = [...connections.values()].map((connection) => {
+      // They outlive a sender, whose lease runs out while the database takes no writes.
+      const receipts = new Receipts(runtime);
+      return supervise(runtime, connection, (lease) => new Sender(runtime, connection, receipts, lease, settings));
+    });
+    return {
+      routes: (server) => deliveryRoutes(server, runtime, connections),
+      jobs: [
+        ...supervised.map(({ job }) => job),
+        ...(connections.size > 0 ? [watchOutbox(runtime, delivery.notify)] : []),
+      ],
+      stop: () => Promise.allSettled(supervised.map(({ stop }) => stop())),
+    };
+  },
 });

@@ -3,6 +3,7 @@ import { leases } from "../../core/db/tables.ts";
 import { isIn, isLive } from "../../core/outbox/live-pages.ts";
 import { withdraw } from "../../core/outbox/reach.ts";
 import { outbox } from "../../core/outbox/tables.ts";
+import type { Job } from "../../core/runtime/background.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { later, SECOND_MS } from "../../core/util/clock.ts";
 import { grouped } from "../../core/util/collections.ts";
@@ -14,9 +15,11 @@ import { noteLostPage, noteStranded, TELL_AFTER_MS } from "./warnings.ts";
 const isOwed = and(isLive, isNull(outbox.tag));
 
 /** Looks after what no channel's sender will. `notify` is the `[delivery]` key. */
-export function watchOutbox(runtime: Runtime, notify: string[] | undefined): void {
-  runtime.background.add({
+export function watchOutbox(runtime: Runtime, notify: string[] | undefined): Job {
+  return {
     name: "outbox:watch",
+    role: "gateway",
+    when: sql`exists (select from ${outbox} where ${outbox.state} = 'pending') or exists (select from ${outbox} where ${isOwed})`,
     everyMs: 5 * SECOND_MS,
     exclusive: true,
     run: () =>
@@ -25,7 +28,7 @@ export function watchOutbox(runtime: Runtime, notify: string[] | undefined): voi
         await failStranded(tx, notify);
         await reportLatePages(tx, notify);
       }),
-  });
+  };
 }
 
 async function requeueRefusedPages(tx: Tx): Promise<void> {

@@ -29,6 +29,6 @@ export const alertsFeature = defineFeature({
     describeSenders("alert", alert_sources, server.public_url),
   open: (runtime, config: AlertRoutesConfig) => ({
     routes: (server) => alertRoutes(server, runtime, config),
-    startGatewayJobs: () => onceAlertsCanCome(runtime, config, () => pageForLostWatchdogs(runtime, config)),
+    jobs: onceAlertsCanCome(runtime, config, [pageForLostWatchdogs(runtime, config)]),
   }),
 });

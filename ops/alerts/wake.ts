@@ -1,3 +1,4 @@
+import type { Job } from "../../core/runtime/background.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import type { AlertsConfig } from "./senders/registry.ts";
 
@@ -6,13 +7,9 @@ export const NO_SOURCE = "dutyroom.test";
 
 export const WAKE_ALERT_JOBS = "alerts:wake";
 
-/** With no alert source there is nothing to poll for, until somebody sends a test alert. */
-export function onceAlertsCanCome({ bus }: Runtime, config: AlertsConfig, startJobs: () => void): void {
-  let isStarted = Object.keys(config.alert_sources).length > 0;
-  if (isStarted) startJobs();
-  bus.subscribe("nudge", ({ job }) => {
-    if (isStarted || job !== WAKE_ALERT_JOBS) return;
-    isStarted = true;
-    startJobs();
-  });
+/** A gateway with no alert source leaves incidents to the others, until somebody sends a test alert. */
+export function onceAlertsCanCome({ bus, background }: Runtime, config: AlertsConfig, jobs: Job[]): Job[] {
+  if (Object.keys(config.alert_sources).length > 0) return jobs;
+  bus.subscribe("nudge", ({ job }) => job === WAKE_ALERT_JOBS && background.add(...jobs.splice(0)));
+  return [];
 }

@@ -1,5 +1,6 @@
-import { and, eq, inArray } from "drizzle-orm";
+import { and, eq, inArray, sql } from "drizzle-orm";
 import { inserter } from "../../core/db/prepared.ts";
+import type { Job } from "../../core/runtime/background.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { formatDuration, later, MINUTE_MS, SECOND_MS } from "../../core/util/clock.ts";
 import { distinctBy } from "../../core/util/collections.ts";
@@ -103,8 +104,8 @@ export async function hearWatchdogs(tx: Tx, source: string, alerts: Alert[], hea
 }
 
 /** A lost Watchdog is forgotten until it beats again, so one that was retired pages only once. */
-export function pageForLostWatchdogs(runtime: Runtime, config: AlertsConfig): void {
-  const { db, clock, background } = runtime;
+export function pageForLostWatchdogs(runtime: Runtime, config: AlertsConfig): Job {
+  const { db, clock } = runtime;
   const listeningSince = clock.now();
 
   function isOverdue(watchdog: Pick<Watchdog, "source" | "heardAt" | "gapsMs">, now: Date): boolean {
@@ -133,8 +134,10 @@ export function pageForLostWatchdogs(runtime: Runtime, config: AlertsConfig): vo
     if (isExpected && losses.length > 0) await storeAlerts(tx, source, losses);
   }
 
-  background.add({
+  return {
     name: "watchdogs",
+    role: "gateway",
+    when: sql`exists (select from ${watchdogs})`,
     everyMs: 5 * SECOND_MS,
     exclusive: true,
     async run() {
@@ -143,5 +146,5 @@ export function pageForLostWatchdogs(runtime: Runtime, config: AlertsConfig): vo
       const behind = new Set(all.flatMap((one) => (isOverdue(one, clock.now()) ? one.source : [])));
       for (const id of behind) await transact(runtime, (tx) => mourn(tx, id));
     },
-  });
+  };
 }

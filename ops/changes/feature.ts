@@ -23,8 +23,6 @@ function open(runtime: Runtime, config: ChangesConfig & AlertsConfig): Contribut
   return {
     tools: takesChanges ? [recentChangesTool(runtime), correlateChangesTool(runtime)] : [],
     routes: (server) => changeRoutes(server, runtime, config),
-    startGatewayJobs() {
-      if (takesChanges || Object.keys(config.alert_sources).length > 0) tellAdminsOfUnread(runtime);
-    },
+    jobs: takesChanges || Object.keys(config.alert_sources).length > 0 ? [tellAdminsOfUnread(runtime)] : [],
   };
 }

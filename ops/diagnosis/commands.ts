@@ -22,7 +22,7 @@ const LONGEST_SHOWN = 3000;
 /** `#12` has already chosen the session. */
 const wordsOf = (args: string) => args.split(/\s+/).filter((word) => word && !/^#\d+$/.test(word));
 
-export const diagnoseCommand = (config: PlaybooksConfig, files: Playbook[], awaitFindings: () => void): Command => ({
+export const diagnoseCommand = (config: PlaybooksConfig, files: Playbook[]): Command => ({
   name: "diagnose",
   usage: "SERVICE [playbook]",
   summary: (t) => t("Check a service and rank the likely causes", "检查服务并列出可能原因"),
@@ -43,7 +43,6 @@ export const diagnoseCommand = (config: PlaybooksConfig, files: Playbook[], awai
     const subject = isOfIncident ? await subjectOf(tx, incident) : { service: typed, labels: { service: typed ?? "" } };
     const plan = planFor(playbooks, { since: later(tx.now, -15 * MINUTE_MS).toISOString(), ...subject }, named);
     await startDiagnosis(tx, config, { sessionId: session.id, agent, actor, origin }, { subject, plan });
-    awaitFindings();
     return undefined;
   },
 });

@@ -12,7 +12,7 @@ import { investigateWorstFirst } from "./investigations.ts";
 import { lookAgainWhenDue } from "./looks.ts";
 import { loadPlaybooks } from "./playbooks/load.ts";
 import { storedPlaybooks } from "./playbooks/tables.ts";
-import { recheckAfterWrites } from "./recheck.ts";
+import { recheckAfterWrites, tellOfRechecks } from "./recheck.ts";
 import { tellOfRefusedRemedies } from "./remedy.ts";
 import { findingsRoutes } from "./routes.ts";
 import { conclusions, diagnoses, looks, verdicts } from "./tables.ts";
@@ -34,23 +34,17 @@ function open(
   { publicUrl, workerPlaces }: { publicUrl?: string; workerPlaces: number },
 ): Contribution {
   const playbooks = loadPlaybooks(config.playbooks.folders);
-  let isConcluding = false;
-  function startConcluding(apiOnly: boolean) {
-    if (!isConcluding)
-      diagnosisRunner.onResult(runtime, (batch) => conclude(runtime, config, batch, publicUrl), { apiOnly });
-    isConcluding = true;
-  }
+  const hasAlerts = Object.keys(config.alert_sources).length > 0;
   return {
-    // A process that serves one command line starts no jobs, and must still answer its own `/diagnose`.
-    commands: [diagnoseCommand(config, playbooks, () => startConcluding(true)), evidenceCommand(config)],
+    commands: [diagnoseCommand(config, playbooks), evidenceCommand(config)],
     routes: (server) => findingsRoutes(server, runtime),
-    startGatewayJobs() {
-      startConcluding(false);
-      tellOfRefusedRemedies(runtime);
-      onceAlertsCanCome(runtime, config, () => investigateWorstFirst(runtime, config, workerPlaces));
-      if (Object.keys(config.alert_sources).length === 0) return;
-      lookAgainWhenDue(runtime, config, playbooks);
-      recheckAfterWrites(runtime, config);
-    },
+    jobs: [
+      diagnosisRunner.onResult(runtime, (batch) => conclude(runtime, config, batch, publicUrl)),
+      tellOfRefusedRemedies(runtime),
+      ...onceAlertsCanCome(runtime, config, [investigateWorstFirst(runtime, config, workerPlaces)]),
+      ...(hasAlerts
+        ? [lookAgainWhenDue(runtime, config, playbooks), recheckAfterWrites(runtime, config), tellOfRechecks(runtime)]
+        : []),
+    ],
   };
 }

@@ -1,10 +1,10 @@
 import { and, asc, count, eq, isNotNull, isNull, ne, sql } from "drizzle-orm";
 import { countEvidence } from "../../core/checks/evidence.ts";
 import { theRow } from "../../core/db/rows.ts";
+import { finds, type Job } from "../../core/runtime/background.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { enqueue, hasWork, openSession } from "../../core/sessions/sessions.ts";
 import { sessions } from "../../core/sessions/tables.ts";
-import { SECOND_MS } from "../../core/util/clock.ts";
 import { briefing } from "../incidents/cards/briefing.ts";
 import { viewOf } from "../incidents/cards/card.ts";
 import type { CardConfig } from "../incidents/config.ts";
@@ -31,22 +31,24 @@ export function investigateWorstFirst(
   runtime: Runtime,
   config: CardConfig & PlaybooksConfig,
   workerPlaces: number,
-): void {
-  const { db, background } = runtime;
+): Job {
+  const { db } = runtime;
   const playbooks = loadPlaybooks(config.playbooks.folders);
   // A worker sets this many aside; any more would take the places of people's questions.
   const atOnce = Math.min(config.incidents.max_investigations, workerPlaces);
-  background.add({
+  const worstFirst = db
+    .select({ id: incidents.id, begun: diagnoses.incidentId, findings: diagnoses.findings })
+    .from(incidents)
+    .leftJoin(diagnoses, eq(diagnoses.incidentId, incidents.id))
+    .where(isWanted)
+    .orderBy(sql`array_position(array['critical', 'warning', 'info'], ${incidents.severity})`, asc(incidents.id));
+  return {
     name: INVESTIGATIONS_JOB,
-    everyMs: SECOND_MS,
+    role: "gateway",
+    when: finds(worstFirst),
     exclusive: true,
     async run() {
-      const wanted = await db
-        .select({ id: incidents.id, begun: diagnoses.incidentId, findings: diagnoses.findings })
-        .from(incidents)
-        .leftJoin(diagnoses, eq(diagnoses.incidentId, incidents.id))
-        .where(isWanted)
-        .orderBy(sql`array_position(array['critical', 'warning', 'info'], ${incidents.severity})`, asc(incidents.id));
+      const wanted = await worstFirst.execute();
       for (const { id, begun } of wanted) {
         if (!begun) await transact(runtime, (tx) => diagnoseIncident(tx, config, playbooks, id));
       }
@@ -61,7 +63,7 @@ export function investigateWorstFirst(
       if (running < atOnce) await transact(runtime, (tx) => startInvestigation(tx, config, next.id));
       return running < atOnce;
     },
-  });
+  };
 }
 
 /** It has a session of its own, so that people's questions in the incident's need not wait for it. */

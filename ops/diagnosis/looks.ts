@@ -1,5 +1,6 @@
-import { and, desc, eq, gt, inArray, isNull, lt, lte, ne, or } from "drizzle-orm";
+import { and, desc, eq, gt, inArray, isNull, lt, lte, ne, or, type SQL } from "drizzle-orm";
 import type { Db } from "../../core/db/store.ts";
+import { finds, type Job, NOW } from "../../core/runtime/background.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { later, SECOND_MS } from "../../core/util/clock.ts";
 import { isActive } from "../incidents/alert-rows.ts";
@@ -23,7 +24,7 @@ const isWatched = and(inArray(incidents.status, ["open", "acknowledged"]), isNul
 /** An incident's severity only ever gets worse. */
 const hasGrown = or(gt(incidents.alertCount, looks.alertCount), ne(incidents.severity, looks.severity));
 
-function dueLooks(db: Db, now: Date, only?: number) {
+function dueLooks(db: Db, now: Date | SQL, only?: number) {
   const isAllowed = and(isWatched, lt(looks.count, MOST_LOOKS), lte(looks.pausedUntil, now));
   return db
     .select()
@@ -33,16 +34,17 @@ function dueLooks(db: Db, now: Date, only?: number) {
 }
 
 /** Runs an incident's playbooks again when it has grown, and a while after a result that was not sure. */
-export function lookAgainWhenDue(runtime: Runtime, config: PlaybooksConfig, playbooks: Playbook[]): void {
-  runtime.background.add({
+export function lookAgainWhenDue(runtime: Runtime, config: PlaybooksConfig, playbooks: Playbook[]): Job {
+  return {
     name: "playbooks:looks",
-    everyMs: SECOND_MS,
+    role: "gateway",
+    when: finds(dueLooks(runtime.db, NOW)),
     exclusive: true,
     async run() {
       for (const { incidents: incident } of await dueLooks(runtime.db, runtime.clock.now()))
         await transact(runtime, (tx) => lookAgain(tx, config, playbooks, incident.id));
     },
-  });
+  };
 }
 
 async function lookAgain(tx: Tx, config: PlaybooksConfig, files: Playbook[], id: number): Promise<void> {

@@ -1,15 +1,16 @@
-import { and, eq, inArray, ne, notExists, sql } from "drizzle-orm";
+import { and, eq, inArray, ne, not, sql } from "drizzle-orm";
 import { summarise } from "../../core/approvals/cards.ts";
 import { approvals, toolJobs } from "../../core/approvals/tables.ts";
 import { inlineCode, literal } from "../../core/chat/markdown.ts";
 import { type Checked, CheckRunner } from "../../core/checks/batches.ts";
 import { cite } from "../../core/checks/evidence.ts";
-import { checkBatches } from "../../core/checks/tables.ts";
+import { isKeyUsed } from "../../core/jobs/jobs.ts";
 import { post } from "../../core/outbox/post.ts";
+import { finds, type Job } from "../../core/runtime/background.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { audienceOf, headed } from "../../core/sessions/audience.ts";
 import { sessionById } from "../../core/sessions/sessions.ts";
-import { later, SECOND_MS } from "../../core/util/clock.ts";
+import { later } from "../../core/util/clock.ts";
 import { inLanguage, type Translate } from "../../core/util/language.ts";
 import { clip } from "../../core/util/text.ts";
 import { worstAlerts } from "../incidents/alert-rows.ts";
@@ -27,16 +28,20 @@ const recheckRunner = new CheckRunner<{ incident: number; write: string; complet
 const firingIn = (tx: Tx, id: number) => worstAlerts(tx, id, MOST_ALERTS_READ, eq(alerts.firing, true));
 
 /** Says whether an approved write ended the alert, once it has had time to act. */
-export function recheckAfterWrites(runtime: Runtime, config: PlaybooksConfig): void {
-  runtime.background.add({
+export function recheckAfterWrites(runtime: Runtime, config: PlaybooksConfig): Job {
+  return {
     name: "playbooks:writes",
-    everyMs: SECOND_MS,
+    role: "gateway",
+    when: finds(writesToFollow(runtime)),
     exclusive: true,
     async run() {
       for (const write of await writesToFollow(runtime)) await transact(runtime, (tx) => schedule(tx, config, write));
     },
-  });
-  recheckRunner.onResult(runtime, async ({ sessionId, purpose, result }) => async (tx) => {
+  };
+}
+
+export function tellOfRechecks(runtime: Runtime): Job {
+  return recheckRunner.onResult(runtime, async ({ sessionId, purpose, result }) => async (tx) => {
     const incident = await lockIncident(tx, purpose.incident);
     if (!incident) return;
     const { state, verdict } = judge(
@@ -66,7 +71,7 @@ function writesToFollow({ db }: Runtime) {
         ne(incidents.status, "resolved"),
         eq(toolJobs.writing, true),
         inArray(sql`${toolJobs.outcome}->>'status'`, ["ok", "empty", "unknown"]),
-        notExists(db.select({ id: checkBatches.id }).from(checkBatches).where(eq(checkBatches.key, key))),
+        not(isKeyUsed(key)),
       ),
     );
 }
@@ -81,7 +86,7 @@ async function schedule(
   const queries = (await firingIn(tx, id)).map(({ alert }) => alert.query);
   const checks = queries.flatMap((query) => (query ? { tool: "prometheus_query", args: { query } } : []));
   await recheckRunner.ask(tx, {
-    ...{ key, sessionId, dueAt: later(tx.now, playbooks.recheck_after) },
+    ...{ key, sessionId, at: later(tx.now, playbooks.recheck_after) },
     request: { checks, agent, actor: ALERT_ACTOR, deadlineMs: playbooks.deadline },
     purpose: {
       incident: id,

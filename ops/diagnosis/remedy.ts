@@ -1,10 +1,10 @@
-import { eq } from "drizzle-orm";
 import { chatsOf } from "../../core/approvals/approvals.ts";
 import { summarise } from "../../core/approvals/cards.ts";
 import { escapeMarkdown, inlineCode } from "../../core/chat/markdown.ts";
-import { CheckRunner } from "../../core/checks/batches.ts";
-import { type Batch, checkBatches } from "../../core/checks/tables.ts";
+import { type Batch, CheckRunner } from "../../core/checks/batches.ts";
+import { wasScheduled } from "../../core/jobs/jobs.ts";
 import { post } from "../../core/outbox/post.ts";
+import type { Job } from "../../core/runtime/background.ts";
 import type { Runtime, Tx } from "../../core/runtime/runtime.ts";
 import { headed } from "../../core/sessions/audience.ts";
 import { sessionById } from "../../core/sessions/sessions.ts";
@@ -19,7 +19,7 @@ export async function proposeRemedy(tx: Tx, { sessionId, request }: Batch, { rem
   if (!remedy || !verdict) return;
   const proposedBecause = `A playbook suggests it for ${verdict.service}: ${verdict.says.en}`;
   const key = `remedy:${sessionId}:${digestOf(callSignature(remedy.tool, remedy.args))}`;
-  const isAskedAgain = request.origin && (await tx.$count(checkBatches, eq(checkBatches.key, key))) > 0;
+  const isAskedAgain = request.origin && (await wasScheduled(tx, key));
   await remedyRunner.ask(tx, {
     sessionId,
     key: isAskedAgain ? undefined : key,
@@ -29,8 +29,8 @@ export async function proposeRemedy(tx: Tx, { sessionId, request }: Batch, { rem
 }
 
 /** A proposal that the guard takes brings its own card. One that it turns down must not just vanish. */
-export function tellOfRefusedRemedies(runtime: Runtime): void {
-  remedyRunner.onResult(runtime, async ({ sessionId, request, result }) => async (tx) => {
+export function tellOfRefusedRemedies(runtime: Runtime): Job {
+  return remedyRunner.onResult(runtime, async ({ sessionId, request, result }) => async (tx) => {
     for (const { outcome, ...call } of result.checks) {
       if (outcome.status !== "refused" && outcome.status !== "failed") continue;
       const [what, why] = [inlineCode(summarise({ ...request, ...call })), escapeMarkdown(outcome.reason)];

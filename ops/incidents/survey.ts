@@ -12,7 +12,7 @@ export const isAudible = (now: Date) =>
 export const isUntold = sql`coalesce(${alerts.told}, 'resolved') <> ${alerts.state}`;
 
 /** Its silence has ended since it was last heard of, and a sender that was silenced too has not said if it recovered. */
-export const isUnconfirmed = (now: Date, askableSources: string[]) =>
+export const isUnconfirmed = (now: Date | SQL, askableSources: string[]) =>
   and(
     sql`${alerts.firing}`,
     lte(alerts.silencedUntil, now),

@@ -1,4 +1,5 @@
-import { and, eq, gt, inArray, isNull, or, sql } from "drizzle-orm";
+import { and, eq, gt, inArray, isNull, or, type SQL, sql } from "drizzle-orm";
+import { finds, type Job, NOW } from "../../core/runtime/background.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { later, MINUTE_MS, SECOND_MS } from "../../core/util/clock.ts";
 import { grouped } from "../../core/util/collections.ts";
@@ -26,26 +27,25 @@ type Answer = "held" | "absent" | "unknown";
  * Alertmanager says nothing of an alert that recovers under a silence, so the page at a silence's end waits until it
  * has been asked. It is asked at the start too: an alert that it never held came from another, and its absence means nothing.
  */
-export function askAroundSilences(runtime: Runtime, config: ReviewConfig): void {
-  const { db, clock, background } = runtime;
+export function askAroundSilences(runtime: Runtime, config: ReviewConfig): Job {
+  const { db, clock } = runtime;
   const askable = askableSources(config);
-  if (askable.length === 0) return;
+  const isNewlySilenced = (now: Date | SQL) =>
+    and(
+      and(sql`${alerts.firing}`, gt(alerts.silencedUntil, now), inArray(alerts.source, askable)),
+      isNull(alerts.seenAtSender),
+    );
+  const alertsWhere = (which: SQL | undefined) => db.select().from(alerts).where(which);
   let failedAt = Number.NEGATIVE_INFINITY;
-  background.add({
+  return {
     name: ASK_SENDERS_JOB,
-    everyMs: SECOND_MS,
+    role: "gateway",
+    when: sql`${finds(alertsWhere(isUnconfirmed(NOW, askable)))} or ${finds(alertsWhere(isNewlySilenced(NOW)))}`,
     exclusive: true,
     async run() {
       const now = clock.now();
-      const isNewlySilenced = and(
-        and(sql`${alerts.firing}`, gt(alerts.silencedUntil, now), inArray(alerts.source, askable)),
-        isNull(alerts.seenAtSender),
-      );
       const mayRetry = Math.abs(now.getTime() - failedAt) > MINUTE_MS;
-      const rows = await db
-        .select()
-        .from(alerts)
-        .where(or(isUnconfirmed(now, askable), mayRetry ? isNewlySilenced : undefined));
+      const rows = await alertsWhere(or(isUnconfirmed(now, askable), mayRetry ? isNewlySilenced(now) : undefined));
       const bySource = [...grouped(rows, ({ source }) => source)];
       const answers = new Map((await Promise.all(bySource.map((its) => ask(runtime, config, ...its)))).flat());
       if ([...answers.values()].includes("unknown")) failedAt = now.getTime();
@@ -54,7 +54,7 @@ export function askAroundSilences(runtime: Runtime, config: ReviewConfig): void 
         await transact(runtime, (tx) => noteAnswers(tx, config, id, keysThatAre, now));
       }
     },
-  });
+  };
 }
 
 async function noteAnswers(

@@ -1,5 +1,6 @@
 import { and, asc, eq, inArray, sql } from "drizzle-orm";
 import { isStoreUnavailable, mayPass } from "../../core/db/unavailable.ts";
+import { finds, type Job } from "../../core/runtime/background.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { backoffMs, later, SECOND_MS } from "../../core/util/clock.ts";
 import { describeError } from "../../core/util/errors.ts";
@@ -21,8 +22,8 @@ const ALERTS_PER_LATER_TURN = 200;
 const among = (ids: number[]) => and(inArray(alertDeliveries.id, ids), isPending);
 
 /** Turns stored deliveries into incidents. It runs in the gateway, so pages survive dead workers. */
-export function handleDeliveries(runtime: Runtime, config: IngestConfig): void {
-  const { db, clock, background } = runtime;
+export function handleDeliveries(runtime: Runtime, config: IngestConfig): Job {
+  const { db, clock } = runtime;
   const sources = [...Object.keys(config.alert_sources), NO_SOURCE];
   const startedAt = clock.now();
   /** What is left of deliveries that take several turns. Lost in a crash, it only makes them start over. */
@@ -73,9 +74,10 @@ export function handleDeliveries(runtime: Runtime, config: IngestConfig): void {
     }
   }
 
-  background.add({
+  return {
     name: DELIVERIES_JOB,
-    everyMs: SECOND_MS,
+    role: "gateway",
+    when: finds(db.select().from(alertDeliveries).where(isPending).orderBy(alertDeliveries.id).limit(1)),
     // A gateway that only takes test alerts must not keep the job from one that takes real ones.
     exclusive: sources.length > 1,
     async run() {
@@ -84,7 +86,7 @@ export function handleDeliveries(runtime: Runtime, config: IngestConfig): void {
       else unfinished.clear();
       return batch.length > 0;
     },
-  });
+  };
 }
 
 /** A fault that may pass is tried again without end, while later deliveries go on. */

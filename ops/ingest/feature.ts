@@ -12,12 +12,11 @@ export const ingestFeature = defineFeature({
   name: "ingest",
   open: (runtime, config: IngestConfig) => ({
     routes: (server) => replayRoutes(server, runtime),
-    startGatewayJobs: () =>
-      onceAlertsCanCome(runtime, config, () => {
-        followConfig(runtime, config);
-        handleDeliveries(runtime, config);
-        askAroundSilences(runtime, config);
-        reviewWhenDue(runtime, config);
-      }),
+    jobs: onceAlertsCanCome(runtime, config, [
+      followConfig(runtime, config),
+      handleDeliveries(runtime, config),
+      askAroundSilences(runtime, config),
+      reviewWhenDue(runtime, config),
+    ]),
   }),
 });

@@ -4,6 +4,7 @@ import { literal } from "../../core/chat/markdown.ts";
 import { isIn, isLive, relaxPages } from "../../core/outbox/live-pages.ts";
 import { adminChats, post } from "../../core/outbox/post.ts";
 import { outbox } from "../../core/outbox/tables.ts";
+import { finds, type Job } from "../../core/runtime/background.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { audienceOf } from "../../core/sessions/audience.ts";
 import { sessionChats } from "../../core/sessions/tables.ts";
@@ -25,22 +26,25 @@ import { presentNameOf } from "./renamed-sources.ts";
 const CONFIG = { id: "system:config", name: "config", role: "operator" } as const;
 
 /** One gateway at a time does it, so while gateways differ in their configs, an incident does not swing between them. */
-export function followConfig(runtime: Runtime, config: ReviewConfig & RoutingConfig): void {
-  const { db, directory, log, background } = runtime;
+export function followConfig(runtime: Runtime, config: ReviewConfig & RoutingConfig): Job {
+  const { db, directory, log } = runtime;
   const digest = routingDigest(config, directory);
   const isBehind = and(ne(incidents.status, "resolved"), sql`${incidents.routedUnder} is distinct from ${digest}`);
-  background.add({
+  const behind = db.select({ id: incidents.id }).from(incidents).where(isBehind);
+  return {
     name: "incidents:config",
+    role: "gateway",
+    when: finds(behind),
     everyMs: 2 * SECOND_MS,
     exclusive: true,
     async run() {
-      for (const { id } of await db.select({ id: incidents.id }).from(incidents).where(isBehind)) {
+      for (const { id } of await behind.execute()) {
         await transact(runtime, (tx) => reroute(runtime, tx, config, id)).catch((err) =>
           log.error({ err, incident: id }, "Could not route an incident by the present config; it will be tried again"),
         );
       }
     },
-  });
+  };
 }
 
 async function reroute(runtime: Runtime, tx: Tx, config: ReviewConfig & RoutingConfig, id: number): Promise<void> {

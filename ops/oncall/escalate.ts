@@ -2,8 +2,9 @@ import { and, eq, inArray, isNotNull, ne, notBetween, notInArray, or, sql } from
 import { isStoreUnavailable } from "../../core/db/unavailable.ts";
 import { reachOf, withdraw } from "../../core/outbox/reach.ts";
 import { outbox } from "../../core/outbox/tables.ts";
+import { finds, fromNow, type Job, timeBy } from "../../core/runtime/background.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
-import { later, SECOND_MS } from "../../core/util/clock.ts";
+import { later } from "../../core/util/clock.ts";
 import { newTraceId, withTrace } from "../../core/util/log.ts";
 import type { CardConfig } from "../incidents/config.ts";
 import { chronicle, lockIncident } from "../incidents/incidents.ts";
@@ -19,10 +20,9 @@ type Step = Pick<Escalation, "paged" | "account" | "awaiting">;
 /** More than a round of any ladder, so no chat is left with an old page. */
 const TAGS_KEPT = 50;
 
-export function escalateWhenDue(runtime: Runtime, config: OnCallConfig & CardConfig): void {
-  const { db, clock, log, background } = runtime;
+export function escalateWhenDue(runtime: Runtime, config: OnCallConfig & CardConfig): Job {
+  const { db, clock, log } = runtime;
   const policies = Object.keys(config.escalations);
-  if (policies.length === 0) return;
   const hasPolicy = sql`${incidents.policies} ? ${escalations.policy}`;
   const isCurrent = and(eq(escalations.incidentId, incidents.id), eq(escalations.pagedAt, incidents.pagedAt));
   const isWanting = and(
@@ -35,27 +35,28 @@ export function escalateWhenDue(runtime: Runtime, config: OnCallConfig & CardCon
   );
   const isOutdated = sql`(${isCurrent} and ${hasPolicy}) is not true`;
   const longestStepMs = Math.max(...Object.values(config.escalations).map(({ step }) => step));
+  const isDue = notBetween(escalations.dueAt, fromNow(1), fromNow(longestStepMs));
+  const running = db
+    .select({ id: incidents.id })
+    .from(escalations)
+    .innerJoin(incidents, eq(escalations.incidentId, incidents.id))
+    .where(or(isOutdated, isNotNull(escalations.awaiting), isDue));
+  const due = db.select({ id: incidents.id }).from(incidents).where(isWanting).union(running);
 
-  background.add({
+  return {
     name: "escalations",
-    everyMs: SECOND_MS,
+    role: "gateway",
+    when: finds(due),
     exclusive: true,
     async run() {
-      const isDue = notBetween(escalations.dueAt, later(clock.now(), 1), later(clock.now(), longestStepMs));
-      const running = db
-        .select({ id: incidents.id })
-        .from(escalations)
-        .innerJoin(incidents, eq(escalations.incidentId, incidents.id))
-        .where(or(isOutdated, isNotNull(escalations.awaiting), isDue));
-      const due = await db.select({ id: incidents.id }).from(incidents).where(isWanting).union(running);
-      for (const { id } of due) {
+      for (const { id } of await due.execute(timeBy(clock))) {
         await withTrace(newTraceId(), () => transact(runtime, (tx) => escalate(tx, config, id))).catch((err) => {
           if (isStoreUnavailable(err)) throw err;
           log.error({ err, incident: id }, "Could not escalate an incident; it will be tried again");
         });
       }
     },
-  });
+  };
 }
 
 async function escalate(tx: Tx, config: OnCallConfig & CardConfig, incidentId: number): Promise<void> {

@@ -36,10 +36,10 @@ function open(
     commands: onCallCommands(config.rotas, publicUrl),
     tools: onCallTools(runtime, config, publicUrl),
     routes: (server) => onCallRoutes(server, runtime, config, publicUrl),
-    startGatewayJobs() {
-      handOverWhenDue(runtime, config);
-      escalateWhenDue(runtime, config);
-    },
+    jobs: [
+      ...(Object.keys(config.rotas).length > 0 ? [handOverWhenDue(runtime, config)] : []),
+      ...(Object.keys(config.escalations).length > 0 ? [escalateWhenDue(runtime, config)] : []),
+    ],
   };
 }
 

@@ -5,6 +5,7 @@ import { literal } from "../../core/chat/markdown.ts";
 import { SEVERITY_MARKS } from "../../core/chat/markups.ts";
 import type { Actor } from "../../core/chat/roles.ts";
 import { post } from "../../core/outbox/post.ts";
+import type { Job } from "../../core/runtime/background.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { formatTime, SECOND_MS } from "../../core/util/clock.ts";
 import type { Translate, Worded } from "../../core/util/language.ts";
@@ -33,13 +34,13 @@ export async function leaveNote(tx: Tx, rota: NamedRota, written: string, actor:
 
 const hasChanged = (state: RotaState, { person, from }: Stint) => person !== state.person || from > state.since;
 
-export function handOverWhenDue(runtime: Runtime, config: OnCallConfig): void {
-  const { db, clock, background } = runtime;
+export function handOverWhenDue(runtime: Runtime, config: OnCallConfig): Job {
+  const { db, clock } = runtime;
   const rotas = allRotas(config.rotas);
-  if (rotas.length === 0) return;
   let leaversDropped = false;
-  background.add({
+  return {
     name: HANDOVER_JOB,
+    role: "gateway",
     everyMs: 10 * SECOND_MS,
     exclusive: true,
     async run() {
@@ -51,7 +52,7 @@ export function handOverWhenDue(runtime: Runtime, config: OnCallConfig): void {
         await transact(runtime, (tx) => handOver(tx, rota));
       }
     },
-  });
+  };
 }
 
 /** Compares who is on call with who was last announced, so downtime of any length yields one note. */

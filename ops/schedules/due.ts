@@ -1,20 +1,25 @@
 import { createHash, randomUUID } from "node:crypto";
-import { and, asc, eq, lte } from "drizzle-orm";
+import { and, asc, eq, lte, sql } from "drizzle-orm";
+import { type ScheduledTask, schedule as tickAt } from "node-cron";
 import type { Actor } from "../../core/chat/roles.ts";
 import { mayPass } from "../../core/db/unavailable.ts";
+import { type Job, NOW } from "../../core/runtime/background.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { openSession } from "../../core/sessions/sessions.ts";
 import { later, MINUTE_MS } from "../../core/util/clock.ts";
 import { describeError } from "../../core/util/errors.ts";
+import type { SchedulesConfig } from "./config.ts";
 import { definitionSchema } from "./definition.ts";
 import { lastRunIn } from "./history.ts";
 import { countFailure, giveUp } from "./owner.ts";
 import { ScheduleRefusal } from "./refusal.ts";
-import { busyRun, noteChange, updateSchedule } from "./store.ts";
+import { reviewRun } from "./review.ts";
+import { busyRun, followConfig, noteChange, updateSchedule } from "./store.ts";
 import { type Run, type Schedule, scheduleRuns, schedules } from "./tables.ts";
 import { calendarOf, whatIsDue } from "./timing.ts";
 
-export const RUNS_JOB = "schedules:runs";
+const DUE_JOB = "schedules";
+const TICKING = { timezone: "UTC", suppressMissedWarning: true };
 const LATE_AFTER_MS = MINUTE_MS;
 const CLAIMED_PER_TURN = 100;
 
@@ -25,6 +30,22 @@ export const isOverdue = ({ nextRunAt }: Schedule, now: Date): boolean =>
 export function runIdOf(scheduleId: string, dueAt: Date): string {
   const hex = createHash("sha256").update(`${scheduleId} ${dueAt.toISOString()}`).digest("hex");
   return hex.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, "$1-$2-8$3-8$4-$5");
+}
+
+/** node-cron only ticks, so that a run starts on the minute. A lost tick loses nothing: times are in the database. */
+export function claimWhenDue(runtime: Runtime, config: SchedulesConfig): Job {
+  let ticker: ScheduledTask | undefined;
+  return {
+    name: DUE_JOB,
+    role: "gateway",
+    when: sql`(select min(${schedules.nextRunAt}) from ${schedules}) <= ${NOW}`,
+    async run() {
+      if (!ticker) await transact(runtime, (tx) => followConfig(tx, config));
+      ticker ??= tickAt("* * * * *", () => runtime.background.runNow(DUE_JOB), TICKING);
+      return claimDue(runtime);
+    },
+    windDown: () => ticker?.destroy(),
+  };
 }
 
 /** Starts a run of each schedule whose time has come. Returns true when more may be waiting. */
@@ -107,7 +128,7 @@ async function begin(tx: Tx, schedule: Schedule, run: Pick<Run, "id" | "dueAt" |
     .values({ ...run, ...fresh, request })
     .onConflictDoNothing();
   tx.record(session.id, { type: "record.changed", kind: "schedule", id: schedule.id, change: "run.started" });
-  tx.publish({ type: "nudge", job: RUNS_JOB });
+  await reviewRun(tx, run.id, tx.now);
 }
 
 /** Works on a paused schedule too, and moves none of its times. */

@@ -76,7 +76,6 @@ export const scheduleRuns = pgTable(
     index().on(table.scheduleId, table.position),
     index().on(table.scheduleId, table.state, table.position),
     index("schedule_runs_busy_index").on(table.scheduleId).where(sql`${table.busy}`),
-    index().on(table.reviewAt).where(sql`${table.reviewAt} is not null`),
   ],
 );
 

@@ -1,6 +1,7 @@
+import { sql } from "drizzle-orm";
 import { type Contribution, defineFeature } from "../../core/features/feature.ts";
+import { type Job, NOW } from "../../core/runtime/background.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
-import { SECOND_MS } from "../../core/util/clock.ts";
 import { alertmanagersOf } from "../clients/alertmanager/senders.ts";
 import { silenceCommands } from "./commands.ts";
 import { type SilencesConfig, silenceSections } from "./config.ts";
@@ -9,6 +10,7 @@ import { followConfig } from "./follow-config.ts";
 import { silencesRetention } from "./retention.ts";
 import { silenceRoutes } from "./routes.ts";
 import { sweepNext } from "./sweep.ts";
+import { silences } from "./tables.ts";
 import { silenceTools } from "./tools.ts";
 
 export const silencesFeature = defineFeature({
@@ -31,23 +33,21 @@ function open(runtime: Runtime, config: SilencesConfig): Contribution {
   return {
     ...always,
     tools: silenceTools(runtime, config),
-    startGatewayJobs() {
-      sweepWhenDue(runtime, config);
-      if (alertmanagers.length > 0) keepCopies(runtime, alertmanagers);
-    },
+    jobs: [sweepWhenDue(runtime, config), ...(alertmanagers.length > 0 ? [keepCopies(runtime, alertmanagers)] : [])],
   };
 }
 
 /** Not exclusive: the gateway that starts with a new config is the one that must store its windows. */
-function sweepWhenDue(runtime: Runtime, config: SilencesConfig): void {
+function sweepWhenDue(runtime: Runtime, config: SilencesConfig): Job {
   let isConfigFollowed = false;
-  runtime.background.add({
+  return {
     name: "silences",
-    everyMs: 2 * SECOND_MS,
+    role: "gateway",
+    when: sql`(select min(${silences.sweepAt}) from ${silences}) <= ${NOW}`,
     async run() {
       if (!isConfigFollowed) await transact(runtime, (tx) => followConfig(tx, config));
       isConfigFollowed = true;
       return transact(runtime, (tx) => sweepNext(tx, config));
     },
-  });
+  };
 }

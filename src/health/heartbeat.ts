@@ -1,3 +1,4 @@
+import type { Job } from "../../core/runtime/background.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import { later, SECOND_MS } from "../../core/util/clock.ts";
 import type { Config } from "../config.ts";
@@ -7,16 +8,13 @@ const TIMEOUT_MS = 10 * SECOND_MS;
 const CHECK_EVERY_MS = 5 * SECOND_MS;
 
 /** The monitor raises its alarm when the beats stop, so any doubt means no beat. A failed one is soon tried again. */
-export function sendHeartbeats(
-  { clock, background }: Runtime,
-  { heartbeat }: Config,
-  health: () => Promise<Health>,
-): void {
-  if (!heartbeat) return;
+export function sendHeartbeats({ clock }: Runtime, { heartbeat }: Config, health: () => Promise<Health>): Job[] {
+  if (!heartbeat) return [];
   const { url, secret, interval } = heartbeat;
   let dueAt = clock.now();
-  background.add({
+  const job: Job = {
     name: "heartbeat",
+    role: "gateway",
     everyMs: Math.min(interval, CHECK_EVERY_MS),
     exclusive: true,
     async run() {
@@ -34,5 +32,6 @@ export function sendHeartbeats(
       // From when it was due, so that the beats do not drift later than the monitor expects.
       dueAt = later(later(dueAt, interval) > now ? dueAt : now, interval);
     },
-  });
+  };
+  return [job];
 }

@@ -20,11 +20,13 @@ export async function startReportRoom(plan: Plan = {}) {
   const results = new Map<string, Checked[]>();
   function attach() {
     const { runtime } = room.app;
-    runner.onResult(
-      runtime,
-      async ({ purpose, result }) =>
-        async () =>
-          void results.set(purpose, result.checks),
+    runtime.background.add(
+      runner.onResult(
+        runtime,
+        async ({ purpose, result }) =>
+          async () =>
+            results.set(purpose, result.checks),
+      ),
     );
     const surroundings = { hasModel: false, workerPlaces: 1, publicUrl: config.server.public_url };
     return { runtime, reporter: openReporter(runtime, config, surroundings) };

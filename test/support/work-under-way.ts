@@ -7,9 +7,6 @@ export async function workUnderWay({ db, clock }: Runtime) {
     select 'session ' || key as work from sessions where done_seq < last_seq
     union all select 'message to ' || chat from outbox where state = 'pending'
     union all select 'alerts from ' || source from alert_deliveries where state = 'pending'
-    union all select 'result for ' || reader from errand_results
-    union all select 'scheduled run ' || id from schedule_runs where state in ('starting', 'publishing')
-    union all select 'checks for ' || reader from check_batches
-      where state = 'checked' or (state = 'waiting' and (reader <> 'playbooks:rechecks' or due_at <= ${clock.now()}))`);
+    union all select 'job ' || name from jobs where ended_at is null and (not is_delayed or due_at <= ${clock.now()})`);
   return rows.map(({ work }) => work);
 }

@@ -25,6 +25,7 @@ function open(
         return serveExternal(run, { acp, pool, toolbox, hooks, instructions }, openRun);
       },
     },
-    startWorkerJobs: () => pool.start(),
+    jobs: pool.jobs,
+    stop: () => pool.stop(),
   };
 }

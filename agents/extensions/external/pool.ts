@@ -2,6 +2,7 @@ import type { ToolCallUpdate } from "@agentclientprotocol/sdk";
 import { and, eq, gt, inArray, sql } from "drizzle-orm";
 import { leaseEnd, RENEW_MS } from "../../../core/db/lease.ts";
 import { leases } from "../../../core/db/tables.ts";
+import type { Job } from "../../../core/runtime/background.ts";
 import type { Runtime } from "../../../core/runtime/runtime.ts";
 import { holdName, newHolder } from "../../../core/sessions/holds.ts";
 import type { ToolArgs } from "../../../core/tools/tool.ts";
@@ -51,23 +52,20 @@ export function endTurn(seat: Seat, now: Date): void {
 /** The external agents' processes and connections on this worker. */
 export class Pool {
   readonly #runtime: Runtime;
-  readonly #isUsed: boolean;
+  readonly jobs: Job[];
   readonly #seats = new Map<string, Seat>();
   readonly #releases = new Set<Promise<unknown>>();
 
   constructor(runtime: Runtime, agents: Roster["agents"]) {
     this.#runtime = runtime;
-    this.#isUsed = [...agents.values()].some(({ settings }) => settings.acp);
+    const isUsed = [...agents.values()].some(({ settings }) => settings.acp);
+    this.jobs = isUsed ? [{ name: "external:tend", everyMs: RENEW_MS, run: () => this.#tend() }] : [];
   }
 
-  /** The returned function ends every process. */
-  start(): () => Promise<void> {
-    if (this.#isUsed)
-      this.#runtime.background.add({ name: "external:tend", everyMs: RENEW_MS, run: () => this.#tend() });
-    return async () => {
-      for (const { link } of this.#seats.values()) link.close("Its worker shut down.");
-      await Promise.all(this.#releases);
-    };
+  /** Ends every process. */
+  async stop(): Promise<void> {
+    for (const { link } of this.#seats.values()) link.close("Its worker shut down.");
+    await Promise.all(this.#releases);
   }
 
   find({ claim, agent }: Pick<Run, "claim" | "agent">): Seat | undefined {

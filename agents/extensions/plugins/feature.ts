@@ -17,10 +17,6 @@ export const pluginsFeature = defineFeature({
       reviewPrompt: (_caller, text, place) =>
         place === "added" ? undefined : { text: expandCommand(plugins.all, text) },
     },
-    startGatewayJobs() {
-      plugins.follow();
-      serveRequests({ runtime, config, dataDir: config.server.data_dir });
-    },
-    startWorkerJobs: () => void plugins.follow(),
+    jobs: [plugins.job, serveRequests({ runtime, config, dataDir: config.server.data_dir })],
   }),
 });

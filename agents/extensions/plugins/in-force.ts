@@ -1,5 +1,6 @@
 import { and, eq, inArray } from "drizzle-orm";
 import { prepared } from "../../../core/db/prepared.ts";
+import type { Job } from "../../../core/runtime/background.ts";
 import { SECOND_MS } from "../../../core/util/clock.ts";
 import type { Roster } from "../../roster/roster.ts";
 import { FOLLOW_PLUGINS } from "./installed.ts";
@@ -22,7 +23,7 @@ export class PluginsInForce {
   readonly #roster: Roster;
   #loaded: Loaded[] = [];
   #seen?: string;
-  #isFollowing = false;
+  readonly job: Job = { name: FOLLOW_PLUGINS, everyMs: FOLLOW_MS, run: () => this.#read() };
 
   constructor(host: Host, roster: Roster) {
     this.#host = host;
@@ -32,12 +33,6 @@ export class PluginsInForce {
   /** In the order of their names. */
   get all(): Loaded[] {
     return this.#loaded;
-  }
-
-  follow(): void {
-    if (this.#isFollowing) return;
-    this.#isFollowing = true;
-    this.#host.runtime.background.add({ name: FOLLOW_PLUGINS, everyMs: FOLLOW_MS, run: () => this.#read() });
   }
 
   /** Awaited before each piece of work, so that it sees every change that was made before it began. */

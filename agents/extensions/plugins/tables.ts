@@ -1,7 +1,5 @@
-import { boolean, foreignKey, json, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
-import type { Origin } from "../../../core/chat/address.ts";
-import type { Actor } from "../../../core/chat/roles.ts";
-import { bytes, instant, serial } from "../../../core/db/columns.ts";
+import { boolean, foreignKey, json, pgTable, primaryKey, text } from "drizzle-orm/pg-core";
+import { bytes, instant } from "../../../core/db/columns.ts";
 import type { Contents } from "./layout/contents.ts";
 
 export const plugins = pgTable("plugins", {
@@ -53,16 +51,5 @@ export const pluginFiles = pgTable(
   ],
 );
 
-/** A `/plugin` command that needs the network, which its own transaction must not wait for. */
-export const pluginRequests = pgTable("plugin_requests", {
-  id: serial().primaryKey(),
-  action: text({ enum: ["install", "update", "browse"] }).notNull(),
-  args: text().notNull(),
-  actor: json().$type<Actor>().notNull(),
-  origin: json().$type<Origin>().notNull(),
-  sessionId: uuid().notNull(),
-});
-
 export type PluginRow = typeof plugins.$inferSelect;
 export type Revision = typeof pluginRevisions.$inferSelect;
-export type PluginRequest = typeof pluginRequests.$inferSelect;

@@ -14,7 +14,7 @@ export const knowledgeFeature = defineFeature({
   config: knowledgeSections,
   open: (runtime, { knowledge_bases }: KnowledgeConfig): Contribution => ({
     tools: knowledgeTools(runtime.db, Object.keys(knowledge_bases)),
-    startGatewayJobs: () => watchKnowledge(runtime, knowledge_bases),
+    jobs: watchKnowledge(runtime, knowledge_bases),
   }),
 });
 

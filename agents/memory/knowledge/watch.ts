@@ -1,30 +1,25 @@
+import { type Job, ONLY_AT_START } from "../../../core/runtime/background.ts";
 import { type Runtime, transact } from "../../../core/runtime/runtime.ts";
-import { HOUR_MS } from "../../../core/util/clock.ts";
 import { describeError } from "../../../core/util/errors.ts";
 import type { KnowledgeBase } from "./config.ts";
 import { forgetOtherBases, hasDocuments, storeDocuments } from "./documents.ts";
 import { readFolder } from "./folder.ts";
 import { readSqlite } from "./sqlite.ts";
 
-export function watchKnowledge(runtime: Runtime, bases: Record<string, KnowledgeBase>): void {
-  let isTidy = false;
-  runtime.background.add({
-    name: "knowledge",
-    everyMs: HOUR_MS,
-    async run() {
-      if (!isTidy) await transact(runtime, (tx) => forgetOtherBases(tx, Object.keys(bases)));
-      isTidy = true;
-    },
-  });
-  for (const [base, settings] of Object.entries(bases)) watch(runtime, base, settings);
+export function watchKnowledge(runtime: Runtime, bases: Record<string, KnowledgeBase>): Job[] {
+  const forgetOthers = () => transact(runtime, (tx) => forgetOtherBases(tx, Object.keys(bases)));
+  return [
+    { name: "knowledge", role: "gateway", when: ONLY_AT_START, run: forgetOthers },
+    ...Object.entries(bases).map(([base, settings]) => watch(runtime, base, settings)),
+  ];
 }
 
 /**
  * Every gateway looks, since only some may have the files. Each writes only when its own copy changes, so two with
  * different copies do not undo each other for ever.
  */
-function watch(runtime: Runtime, base: string, settings: KnowledgeBase): void {
-  const { db, log, mode, background } = runtime;
+function watch(runtime: Runtime, base: string, settings: KnowledgeBase): Job {
+  const { db, log, mode } = runtime;
   const { path, table, refresh } = settings;
   const skip = (file: string, why: string) => log.warn({ base, file }, `Left a file out of a knowledge base. ${why}`);
   let stored: string | undefined;
@@ -42,8 +37,9 @@ function watch(runtime: Runtime, base: string, settings: KnowledgeBase): void {
     hadDocuments = await hasDocuments(db, base);
   }
 
-  background.add({
+  return {
     name: `knowledge:${base}`,
+    role: "gateway",
     everyMs: refresh,
     async run() {
       const before = problem;
@@ -52,5 +48,5 @@ function watch(runtime: Runtime, base: string, settings: KnowledgeBase): void {
         log.warn({ base, path, problem }, `Could not read [knowledge_bases.${base}]; what was indexed before is kept`);
       }
     },
-  });
+  };
 }

@@ -11,6 +11,6 @@ export const recallFeature = defineFeature({
   open: (runtime, config: KnowledgeConfig): Contribution => ({
     tools: [recallTool(runtime, config)],
     commands: [recallCommand],
-    startGatewayJobs: () => indexTheMirror(runtime),
+    jobs: [indexTheMirror(runtime)],
   }),
 });

@@ -1,10 +1,10 @@
 import { asc, gt, sql } from "drizzle-orm";
 import type { Db } from "../../../core/db/store.ts";
 import { events } from "../../../core/mirror/tables.ts";
+import type { Job } from "../../../core/runtime/background.ts";
 import { type Runtime, type Tx, transact } from "../../../core/runtime/runtime.ts";
 import { addEntries, EVERYONE, removeEntries } from "../../../core/search/entries.ts";
 import { searchCounters } from "../../../core/search/tables.ts";
-import { SECOND_MS } from "../../../core/util/clock.ts";
 import { describeRecord, recordsOf } from "../../../ops/diagnosis/history/record.ts";
 import { keyOf } from "../../../ops/incidents/incidents.ts";
 import { entriesOf, indexedUpTo, MIRROR_CURSOR, readEvents } from "./messages.ts";
@@ -15,9 +15,13 @@ export const INDEX_JOB = "search:index";
 const BATCH = 300;
 
 /** Follows the mirror, so that taking in and answering a message cost nothing more. */
-export function indexTheMirror(runtime: Runtime): void {
-  runtime.background.add({ name: INDEX_JOB, everyMs: SECOND_MS, exclusive: true, run: () => indexBatch(runtime) });
-}
+export const indexTheMirror = (runtime: Runtime): Job => ({
+  name: INDEX_JOB,
+  role: "gateway",
+  when: sql`(select max(${events.seq}) from ${events}) > ${indexedUpTo}`,
+  exclusive: true,
+  run: () => indexBatch(runtime),
+});
 
 async function indexBatch(runtime: Runtime): Promise<boolean> {
   const rows = await readEvents(runtime.db, gt(events.seq, indexedUpTo), asc(events.seq), BATCH);

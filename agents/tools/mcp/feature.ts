@@ -45,7 +45,7 @@ function open(
     return kept;
   }
 
-  return { toolsFor, startWorkerJobs: () => () => Promise.all(servers().map((server) => server.stop())) };
+  return { toolsFor, stop: () => Promise.all(servers().map((server) => server.stop())) };
 }
 
 function enabledServers(runtime: Runtime, config: McpConfig): McpServer[] {

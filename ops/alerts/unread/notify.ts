@@ -2,6 +2,7 @@ import { and, count, desc, eq, gt, gte, inArray, isNull, lt, lte, or, type SQL, 
 import { literal } from "../../../core/chat/markdown.ts";
 import type { Db } from "../../../core/db/store.ts";
 import { tellAdmins } from "../../../core/outbox/post.ts";
+import type { Job } from "../../../core/runtime/background.ts";
 import { type Runtime, type Tx, transact } from "../../../core/runtime/runtime.ts";
 import { HOUR_MS, later, MINUTE_MS } from "../../../core/util/clock.ts";
 import type { Worded } from "../../../core/util/language.ts";
@@ -73,9 +74,10 @@ const TROUBLES: Trouble[] = [
 ];
 
 /** A lost alert must not be a silent one. What comes within the pause after a notice is counted in the next. */
-export function tellAdminsOfUnread(runtime: Runtime): void {
-  runtime.background.add({
+export function tellAdminsOfUnread(runtime: Runtime): Job {
+  return {
     name: UNREAD_JOB,
+    role: "gateway",
     everyMs: MINUTE_MS,
     async run() {
       for (const trouble of TROUBLES) {
@@ -84,7 +86,7 @@ export function tellAdminsOfUnread(runtime: Runtime): void {
         }
       }
     },
-  });
+  };
 }
 
 const mayBeTold = ({ pauseMs }: Trouble, now: Date) =>

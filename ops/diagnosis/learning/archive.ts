@@ -2,6 +2,7 @@ import { and, eq, gt, isNotNull, isNull, lt, notExists } from "drizzle-orm";
 import { SERVER } from "../../../core/audit/audit.ts";
 import { inlineCode } from "../../../core/chat/markdown.ts";
 import { tellAdmins } from "../../../core/outbox/post.ts";
+import type { Job } from "../../../core/runtime/background.ts";
 import { type Runtime, transact } from "../../../core/runtime/runtime.ts";
 import { formatDuration, HOUR_MS, later } from "../../../core/util/clock.ts";
 import { verdicts } from "../tables.ts";
@@ -10,9 +11,10 @@ import { decide } from "./lessons.ts";
 import { lessons } from "./tables.ts";
 
 /** A lesson is in use while findings blame its cause or agents read its skill. */
-export function archiveUnusedLessons(runtime: Runtime, { learning: { archive_after } }: LearningConfig): void {
-  runtime.background.add({
+export function archiveUnusedLessons(runtime: Runtime, { learning: { archive_after } }: LearningConfig): Job {
+  return {
     name: "learning:archive",
+    role: "gateway",
     everyMs: HOUR_MS,
     run: () =>
       transact(runtime, async (tx) => {
@@ -48,5 +50,5 @@ export function archiveUnusedLessons(runtime: Runtime, { learning: { archive_aft
           );
         }
       }),
-  });
+  };
 }

@@ -7,7 +7,7 @@ import { learningCommands } from "./commands.ts";
 import { type LearningConfig, learningSections } from "./config.ts";
 import { lessonRoutes } from "./lesson-routes.ts";
 import { learningRetention } from "./retention.ts";
-import { studyEndedIncidents } from "./study.ts";
+import { learnFromStudies, studyEndedIncidents } from "./study.ts";
 
 export const learningFeature = defineFeature({
   name: "learning",
@@ -20,10 +20,9 @@ export const learningFeature = defineFeature({
       lessonRoutes(server, runtime);
       causeRoutes(server, runtime, config);
     },
-    startGatewayJobs() {
-      if (Object.keys(config.alert_sources).length === 0) return;
-      studyEndedIncidents(runtime, config);
-      archiveUnusedLessons(runtime, config);
-    },
+    jobs:
+      Object.keys(config.alert_sources).length > 0
+        ? [studyEndedIncidents(runtime, config), learnFromStudies(runtime), archiveUnusedLessons(runtime, config)]
+        : [],
   }),
 });

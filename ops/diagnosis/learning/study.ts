@@ -6,9 +6,10 @@ import { escapeMarkdown } from "../../../core/chat/markdown.ts";
 import { type Check, type Checked, type CheckedBatch, CheckRunner } from "../../../core/checks/batches.ts";
 import { theRow } from "../../../core/db/rows.ts";
 import { adminChats, post, type Saying } from "../../../core/outbox/post.ts";
+import { finds, fromNow, type Job, timeBy } from "../../../core/runtime/background.ts";
 import { type Runtime, type Tx, transact } from "../../../core/runtime/runtime.ts";
 import { audienceOf } from "../../../core/sessions/audience.ts";
-import { later, MINUTE_MS, SECOND_MS } from "../../../core/util/clock.ts";
+import { later, MINUTE_MS } from "../../../core/util/clock.ts";
 import { Refusal } from "../../../core/util/errors.ts";
 import { clip } from "../../../core/util/text.ts";
 import { digestOf } from "../../alerts/alert.ts";
@@ -39,23 +40,32 @@ type Study = { incident: number; confirmedAt: string };
 const studyRunner = new CheckRunner<Study>("learning:baselines");
 
 /** Repeats the checks that showed a cause once all is well, and proposes what differs as a lesson. */
-export function studyEndedIncidents(runtime: Runtime, config: LearningConfig & PlaybooksConfig): void {
-  runtime.background.add({
+export function studyEndedIncidents(runtime: Runtime, config: LearningConfig & PlaybooksConfig): Job {
+  const unstudied = runtime.db
+    .select({ id: incidents.id })
+    .from(causes)
+    .innerJoin(incidents, eq(incidents.id, causes.incidentId))
+    .where(
+      and(
+        isNull(causes.studiedAt),
+        eq(incidents.status, "resolved"),
+        lte(incidents.resolvedAt, fromNow(-config.learning.settle_for)),
+      ),
+    );
+  return {
     name: "learning:study",
-    everyMs: SECOND_MS,
+    role: "gateway",
+    when: finds(unstudied),
     exclusive: true,
     async run() {
-      const settled = lte(incidents.resolvedAt, later(runtime.clock.now(), -config.learning.settle_for));
-      const due = await runtime.db
-        .select({ id: incidents.id })
-        .from(causes)
-        .innerJoin(incidents, eq(incidents.id, causes.incidentId))
-        .where(and(isNull(causes.studiedAt), eq(incidents.status, "resolved"), settled));
+      const due = await unstudied.execute(timeBy(runtime.clock));
       for (const { id } of due) await transact(runtime, (tx) => askForBaselines(tx, config, id));
     },
-  });
-  studyRunner.onResult(runtime, async (batch) => (tx) => learn(tx, batch));
+  };
 }
+
+export const learnFromStudies = (runtime: Runtime): Job =>
+  studyRunner.onResult(runtime, async (batch) => (tx) => learn(tx, batch));
 
 /** Each named check as the playbook will have it, and as it runs for this incident. */
 async function checksOf(tx: Tx, incident: Incident, { evidence }: Cause, subject: Subject) {

@@ -1,5 +1,6 @@
 import { and, asc, eq, lte, sql } from "drizzle-orm";
 import { isStoreUnavailable, mayPass } from "../../../core/db/unavailable.ts";
+import { finds, type Job, NOW, timeBy } from "../../../core/runtime/background.ts";
 import { type Runtime, type Tx, transact } from "../../../core/runtime/runtime.ts";
 import { later, MINUTE_MS, SECOND_MS } from "../../../core/util/clock.ts";
 import { newTraceId, withTrace } from "../../../core/util/log.ts";
@@ -76,19 +77,21 @@ async function settleFlapping(tx: Tx, id: number, flapWindowMs: number): Promise
     );
 }
 
-export function reviewWhenDue(runtime: Runtime, config: ReviewConfig): void {
-  const { db, clock, log, background } = runtime;
-  background.add({
+export function reviewWhenDue(runtime: Runtime, config: ReviewConfig): Job {
+  const { db, clock, log } = runtime;
+  const longestDue = db
+    .select({ id: incidents.id })
+    .from(incidents)
+    .where(lte(incidents.dueAt, NOW))
+    .orderBy(asc(incidents.dueAt))
+    .limit(50);
+  return {
     name: "incidents",
-    everyMs: SECOND_MS,
+    role: "gateway",
+    when: finds(longestDue),
     exclusive: true,
     async run() {
-      const due = await db
-        .select({ id: incidents.id })
-        .from(incidents)
-        .where(lte(incidents.dueAt, clock.now()))
-        .orderBy(asc(incidents.dueAt))
-        .limit(50);
+      const due = await longestDue.execute(timeBy(clock));
       for (const { id } of due) {
         await withTrace(newTraceId(), () => transact(runtime, (tx) => review(tx, config, id))).catch(async (err) => {
           if (isStoreUnavailable(err)) throw err;
@@ -101,5 +104,5 @@ export function reviewWhenDue(runtime: Runtime, config: ReviewConfig): void {
       }
       return due.length > 0;
     },
-  });
+  };
 }

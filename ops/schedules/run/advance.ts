@@ -1,25 +1,27 @@
-import { asc, lte } from "drizzle-orm";
+import { eq } from "drizzle-orm";
 import { literal } from "../../../core/chat/markdown.ts";
 import { mayPass } from "../../../core/db/unavailable.ts";
-import { onErrandResult } from "../../../core/errands/errands.ts";
-import { type Runtime, type Tx, transact } from "../../../core/runtime/runtime.ts";
+import { errandResults } from "../../../core/errands/errands.ts";
+import type { Job } from "../../../core/runtime/background.ts";
+import type { Runtime, Tx } from "../../../core/runtime/runtime.ts";
 import { stopRuns } from "../../../core/sessions/sessions.ts";
 import { formatDuration, later, SECOND_MS } from "../../../core/util/clock.ts";
 import { describeError } from "../../../core/util/errors.ts";
 import type { Worded } from "../../../core/util/language.ts";
 import type { Reporter } from "../../reports/reporter.ts";
-import { RUNS_JOB } from "../due.ts";
+import { runReview } from "../review.ts";
 import { type Run, scheduleRuns } from "../tables.ts";
 import { ANSWERS_JOB, checkRunner, compose, SUMMARY_WAIT_MS, start, takeAnswer } from "./gather.ts";
 import { fail, publish, report, watchDelivery } from "./publish.ts";
 import { type Held, hold, type Step, timeoutOf, updateRun } from "./step.ts";
 
-const REVIEWED_PER_TURN = 100;
+/** The rest of the database's connections are for pages. */
+const STEPS_AT_ONCE = 2;
 const TOO_SLOW = { en: "it did not answer in time", zh: "模型未及时回答" };
 
 /** Moves each run from stage to stage, one transaction a step, so that any gateway can take the next. */
-export function advanceRuns(runtime: Runtime, reporter: Reporter): void {
-  const { db, clock, log, background } = runtime;
+export function advanceRuns(runtime: Runtime, reporter: Reporter): Job[] {
+  const { db, clock, log } = runtime;
   const upSince = clock.now();
 
   /** A step that breaks fails its run, and holds up no other. */
@@ -36,40 +38,37 @@ export function advanceRuns(runtime: Runtime, reporter: Reporter): void {
     return (tx, held) => (state === "publishing" ? publish(tx, reporter, held) : timeOut(tx, reporter, held, upSince));
   }
 
-  async function review(run: Run): Promise<void> {
-    const take = (step: Step) =>
-      transact(runtime, async (tx) => {
-        const held = await hold(tx, run.id);
-        if (held?.run.state === run.state && held.run.reviewAt && held.run.reviewAt <= tx.now) await step(tx, held);
-      });
-    await stepFor(run)
-      .then(take)
-      .catch((error: unknown) => take(failure(error)));
-  }
-
-  checkRunner.onResult(runtime, async (batch) => {
-    const step = await compose(reporter, batch).catch(failure);
-    return async (tx) => {
-      const held = await hold(tx, batch.purpose.id);
-      if (held?.run.state === "checking") await step(tx, held);
-    };
-  });
-  onErrandResult(runtime, ANSWERS_JOB, takeAnswer);
-  background.add({
-    name: RUNS_JOB,
-    everyMs: SECOND_MS,
-    async run() {
-      const due = await db
-        .select()
-        .from(scheduleRuns)
-        .where(lte(scheduleRuns.reviewAt, clock.now()))
-        .orderBy(asc(scheduleRuns.reviewAt))
-        .limit(REVIEWED_PER_TURN);
-      for (const run of due) await review(run);
-      return due.length === REVIEWED_PER_TURN;
+  const reviews = runReview.handledBy(runtime, {
+    role: "gateway",
+    atOnce: STEPS_AT_ONCE,
+    async run({ runId, at }) {
+      const [run] = await db.select().from(scheduleRuns).where(eq(scheduleRuns.id, runId));
+      if (!run || !isAwaiting(run, at)) return undefined;
+      return stepIf(runId, (locked) => locked.state === run.state && isAwaiting(locked, at), await stepFor(run));
     },
+    giveUp: ({ runId, at }, err) =>
+      mayPass(err) ? undefined : stepIf(runId, (run) => isAwaiting(run, at), failure(err)),
   });
+  return [
+    checkRunner.onResult(runtime, async (batch) =>
+      stepIf(batch.purpose.id, ({ state }) => state === "checking", await compose(reporter, batch).catch(failure)),
+    ),
+    errandResults(ANSWERS_JOB).handledBy(runtime, {
+      role: "gateway",
+      atOnce: STEPS_AT_ONCE,
+      run: async (result) => (tx) => takeAnswer(tx, result),
+    }),
+    reviews,
+  ];
 }
+
+const isAwaiting = ({ reviewAt }: Run, at: string) => reviewAt?.toISOString() === at;
+
+/** The run may have moved on while its step was prepared. */
+const stepIf = (runId: string, isUnmoved: (run: Run) => boolean, step: Step) => async (tx: Tx) => {
+  const held = await hold(tx, runId);
+  if (held && isUnmoved(held.run)) await step(tx, held);
+};
 
 async function timeOut(tx: Tx, reporter: Reporter, held: Held, upSince: Date): Promise<void> {
   const { run, schedule, request } = held;

@@ -4,7 +4,7 @@ import type { Tx } from "../../../core/runtime/runtime.ts";
 import { MINUTE_MS, parseDuration } from "../../../core/util/clock.ts";
 import type { ReportRequest } from "../../reports/request.ts";
 import type { Definition } from "../definition.ts";
-import { RUNS_JOB } from "../due.ts";
+import { reviewRun } from "../review.ts";
 import { type Run, type Schedule, scheduleRuns, schedules } from "../tables.ts";
 
 /** A run and its schedule, both locked. */
@@ -27,11 +27,11 @@ export async function hold(tx: Tx, runId: string): Promise<Held | undefined> {
 
 export async function updateRun(tx: Tx, { run }: Held, change: Partial<Run>): Promise<void> {
   await tx.update(scheduleRuns).set(change).where(eq(scheduleRuns.id, run.id));
+  if (change.reviewAt) await reviewRun(tx, run.id, change.reviewAt);
 }
 
 export async function readyToPublish(tx: Tx, held: Held, change: Partial<Run>): Promise<void> {
   await updateRun(tx, held, { ...change, state: "publishing", reviewAt: tx.now });
-  tx.publish({ type: "nudge", job: RUNS_JOB });
 }
 
 /** Whoever made it, a schedule runs as a viewer, with a daily budget of its own. */

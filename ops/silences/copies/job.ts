@@ -2,6 +2,7 @@ import { and, asc, eq, inArray, lte } from "drizzle-orm";
 import { literal } from "../../../core/chat/markdown.ts";
 import { theRow } from "../../../core/db/rows.ts";
 import { adminChats, type Destination, post } from "../../../core/outbox/post.ts";
+import { finds, type Job, NOW, timeBy } from "../../../core/runtime/background.ts";
 import { type Runtime, type Tx, transact } from "../../../core/runtime/runtime.ts";
 import { audienceOf } from "../../../core/sessions/audience.ts";
 import { backoffMs, later, MINUTE_MS, SECOND_MS } from "../../../core/util/clock.ts";
@@ -18,21 +19,23 @@ import { reconcile } from "./reconcile.ts";
 /** How soon an alert that a copy covers by accident is let out: within Alertmanager's default `group_wait` of 30 s. */
 const RECHECK_MS = 15 * SECOND_MS;
 
-export function keepCopies(runtime: Runtime, alertmanagers: Alertmanager[]): void {
-  const { db, clock, log, redact, background } = runtime;
+export function keepCopies(runtime: Runtime, alertmanagers: Alertmanager[]): Job {
+  const { db, clock, log, redact } = runtime;
   const ids = alertmanagers.map(({ id }) => id);
-  background.add({
+  const longestDue = db
+    .select({ copy: silenceCopies, silence: silences })
+    .from(silenceCopies)
+    .innerJoin(silences, eq(silences.id, silenceCopies.silenceId))
+    .where(and(lte(silenceCopies.dueAt, NOW), inArray(silenceCopies.source, ids)))
+    .orderBy(asc(silenceCopies.dueAt))
+    .limit(1);
+  return {
     name: COPIES_JOB,
-    everyMs: 5 * SECOND_MS,
+    role: "gateway",
+    when: finds(longestDue),
     exclusive: true,
     async run() {
-      const [due] = await db
-        .select({ copy: silenceCopies, silence: silences })
-        .from(silenceCopies)
-        .innerJoin(silences, eq(silences.id, silenceCopies.silenceId))
-        .where(and(lte(silenceCopies.dueAt, clock.now()), inArray(silenceCopies.source, ids)))
-        .orderBy(asc(silenceCopies.dueAt))
-        .limit(1);
+      const [due] = await longestDue.execute(timeBy(clock));
       const source = alertmanagers.find(({ id }) => id === due?.copy.source);
       if (!due || !source) return false;
       const { copy, silence } = due;
@@ -52,7 +55,7 @@ export function keepCopies(runtime: Runtime, alertmanagers: Alertmanager[]): voi
       await transact(runtime, (tx) => noteAttempt(tx, silence, copy, problem));
       return true;
     },
-  });
+  };
 }
 
 async function noteAttempt(tx: Tx, silence: Silence, copy: Copy, problem: string | undefined): Promise<void> {

@@ -1,7 +1,7 @@
 import { isNotNull } from "drizzle-orm";
 import { describe, expect, it } from "vitest";
 import { usage } from "../../../agents/usage/tables.ts";
-import { errandResults } from "../../../core/errands/tables.ts";
+import { jobs } from "../../../core/jobs/tables.ts";
 import { transact } from "../../../core/runtime/runtime.ts";
 import { enqueue, openSession } from "../../../core/sessions/sessions.ts";
 import { sessions } from "../../../core/sessions/tables.ts";
@@ -119,7 +119,7 @@ describe("a task", () => {
         ...{ actor: { id: "schedule:nightly", name: "nightly", role: "viewer" }, errand: { reader: "test", id: "1" } },
       });
     });
-    const results = async () => (await runtime.db.select().from(errandResults)).map(({ result }) => result.text.en);
+    const results = async () => (await runtime.db.select().from(jobs)).map(({ payload }) => payload.text.en);
     await expect.poll(results).toEqual([expect.stringMatching(/^Concluded.*Found by the stand-in/s)]);
   });
 

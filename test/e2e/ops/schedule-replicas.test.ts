@@ -30,7 +30,7 @@ async function expireClaims(databaseUrl: string) {
   for (const [table, column] of [
     ["leases", "expires_at"],
     ["sessions", "leased_until"],
-    ["check_batches", "due_at"],
+    ["jobs", "leased_until"],
   ]) {
     await client.query(`update ${table} set ${column} = now() where ${column} > now()`);
   }

@@ -1,63 +1,53 @@
-import { eq } from "drizzle-orm";
+import type { Origin } from "../../../../core/chat/address.ts";
 import { escapeMarkdown } from "../../../../core/chat/markdown.ts";
+import type { Actor } from "../../../../core/chat/roles.ts";
 import { mayPass } from "../../../../core/db/unavailable.ts";
+import { defineJob } from "../../../../core/jobs/jobs.ts";
 import { reply, type Saying } from "../../../../core/outbox/post.ts";
-import { type Tx, transact } from "../../../../core/runtime/runtime.ts";
-import { SECOND_MS } from "../../../../core/util/clock.ts";
+import type { Job } from "../../../../core/runtime/background.ts";
+import type { Tx } from "../../../../core/runtime/runtime.ts";
 import { describeError, Refusal } from "../../../../core/util/errors.ts";
 import { fetchPlugin } from "../fetch/fetch.ts";
 import { browse } from "../fetch/marketplace.ts";
 import { findPlugin, install, sourceOf, update } from "../installed.ts";
 import type { Host } from "../load.ts";
 import { reviewOf } from "../review.ts";
-import { type PluginRequest, pluginRequests } from "../tables.ts";
 import { catalogueWords, reviewCard, stateWords } from "./words.ts";
 
-const SERVE_REQUESTS = "plugins:requests";
-const SWEEP_MS = 10 * SECOND_MS;
+/** A `/plugin` command that needs the network, which its own transaction must not wait for. */
+interface PluginRequest {
+  action: "install" | "update" | "browse";
+  args: string;
+  actor: Actor;
+  origin: Origin;
+  sessionId: string;
+}
+
+const serving = defineJob<PluginRequest>("plugins:requests");
 
 /** What is left to do once the network has answered. */
 type Ending = (tx: Tx) => Promise<Saying>;
 
-export async function request(tx: Tx, asked: Omit<PluginRequest, "id">): Promise<undefined> {
-  await tx.insert(pluginRequests).values(asked);
-  tx.publish({ type: "nudge", job: SERVE_REQUESTS });
+export async function request(tx: Tx, asked: PluginRequest): Promise<undefined> {
+  await serving.schedule(tx, asked, { sessionId: asked.sessionId });
 }
 
-export function serveRequests(host: Host): void {
-  const { runtime } = host;
-  const stopping = new AbortController();
+const answer =
+  ({ origin, sessionId }: PluginRequest, ending: Ending) =>
+  async (tx: Tx) =>
+    reply(tx, origin, await ending(tx), sessionId);
 
-  /** Several gateways may fetch for one request. The one that deletes it answers. */
-  const end = ({ id, origin, sessionId }: PluginRequest, ending: Ending) =>
-    transact(runtime, async (tx) => {
-      const [ours] = await tx.delete(pluginRequests).where(eq(pluginRequests.id, id)).returning();
-      if (ours) await reply(tx, origin, await ending(tx), sessionId);
-    });
-
-  async function serveOldest(): Promise<boolean> {
-    const [asked] = await runtime.db.select().from(pluginRequests).orderBy(pluginRequests.id).limit(1);
-    if (!asked) return false;
-    try {
-      const ending = await fetchFor(host, asked, stopping.signal);
-      stopping.signal.throwIfAborted();
-      await end(asked, ending);
-    } catch (err) {
-      if (stopping.signal.aborted) return false;
-      if (mayPass(err)) throw err;
-      if (!(err instanceof Refusal)) runtime.log.error({ err }, "A /plugin command failed");
-      await end(asked, async () => escapeMarkdown(describeError(err)));
-    }
-    return true;
-  }
-
-  runtime.background.add({
-    name: SERVE_REQUESTS,
-    everyMs: SWEEP_MS,
-    run: serveOldest,
-    windDown: () => stopping.abort(),
+export const serveRequests = (host: Host): Job =>
+  serving.handledBy(host.runtime, {
+    role: "gateway",
+    atOnce: 1,
+    run: async (asked, { signal }) => answer(asked, await fetchFor(host, asked, signal)),
+    giveUp(asked, err) {
+      if (mayPass(err)) return undefined;
+      if (!(err instanceof Refusal)) host.runtime.log.error({ err }, "A /plugin command failed");
+      return answer(asked, async () => escapeMarkdown(describeError(err)));
+    },
   });
-}
 
 async function fetchFor(
   { runtime, config }: Host,
