@@ -1,4 +1,5 @@
 // Fails when imports run in a circle, between files or between sibling folders at any depth. Types count too.
+// It also fails when `src` holds queries, which belong with their tables.
 // With a path as its argument, it reports only the circles under that path.
 import { readdirSync, readFileSync } from "node:fs";
 import { posix } from "node:path";
@@ -49,6 +50,11 @@ function circleThrough(start, arrows) {
 const under = process.argv[2] ?? "";
 const problems = new Set();
 const arrows = new Map();
+
+for (const file of sourcesIn("src").filter((path) => path.startsWith(under))) {
+  const [, sql] = /"(drizzle-orm[^"]*|[^"]*\/tables\.ts)"/.exec(readFileSync(file, "utf8")) ?? [];
+  if (sql) problems.add(`src holds no SQL, but ${file} imports ${sql}. Move the query to the folder of its table.`);
+}
 
 for (const { file, target } of Object.keys(MAY_IMPORT).flatMap(sourcesIn).flatMap(importsOf)) {
   const [from, to] = siblingsHolding(file, target);

@@ -16,7 +16,7 @@ import type { Runtime } from "../core/runtime/runtime.ts";
 import { type Clock, systemClock } from "../core/util/clock.ts";
 import { UsageError } from "../core/util/errors.ts";
 import type { Worded } from "../core/util/language.ts";
-import { openAccess } from "../gateway/access/access.ts";
+import { authorise, openAccess } from "../gateway/access/access.ts";
 import type { Keys } from "../gateway/access/keys.ts";
 import type { SignIns } from "../gateway/access/sign-ins.ts";
 import { bodyLimitWithUploads, type Reception } from "../gateway/api/said.ts";
@@ -24,12 +24,14 @@ import type { ChannelEntry } from "../gateway/connections/connection.ts";
 import { openGateway } from "../gateway/gateway.ts";
 import type { Config, Settings } from "./config.ts";
 import { agentSchema } from "./features.ts";
-import { healthOf } from "./health/health.ts";
+import { healthOf, healthRoutes } from "./health/health.ts";
 import { sendHeartbeats } from "./health/heartbeat.ts";
-import { serveApi, serveHealth } from "./http/server.ts";
+import { serveOpenApi } from "./http/openapi.ts";
+import { addApi, createServer, type Listening, listen } from "./http/server.ts";
 import { Metrics } from "./monitoring/metrics.ts";
+import { metricsRoutes } from "./monitoring/routes.ts";
 import { traceIfWanted } from "./monitoring/trace-if-wanted.ts";
-import { commandsOf, openFeatures, retentionRules } from "./open-features.ts";
+import { commandsOf, featureMetrics, openFeatures, retentionRules } from "./open-features.ts";
 import { openRuntime } from "./open-runtime.ts";
 import { endRemovedAccess } from "./removed-people.ts";
 
@@ -79,7 +81,7 @@ export async function startApp(settings: Settings, { role, clock = systemClock, 
       await voidUnderWay(tx, underWay);
       await lowerWaitingTasks(tx);
     });
-    const metrics = new Metrics(runtime, config, role);
+    const metrics = new Metrics(runtime, config, role, featureMetrics);
     if (!visiting) stops.push(await traceIfWanted(runtime, config.monitoring, role));
     if (!visiting) stops.push(await watchAuditLog(runtime, config.server.data_dir));
     const access = openAccess(runtime, settings);
@@ -126,13 +128,23 @@ export async function startApp(settings: Settings, { role, clock = systemClock, 
     if (role !== "gateway") stops.push(startWorker(runtime, config.worker, handler));
     // Other workers refuse a call for one of this worker's labels until it has announced them.
     await runtime.background.runNow(ANNOUNCE_LABELS);
-    const server = await (isGateway
-      ? serveApi(
-          { runtime, config, gateway, ...agents, access, reception, metrics, health },
+    // A worker has a port of its own, or none, so that it can share a host and a config with a gateway.
+    const port = isGateway ? config.server.port : config.worker.health_port;
+    let server: Listening | undefined;
+    if (port !== undefined) {
+      const http = createServer(runtime, config.server.max_body_bytes);
+      if (isGateway) serveOpenApi(http);
+      healthRoutes(http, health);
+      metricsRoutes(http, metrics, config.monitoring, access.keys);
+      if (isGateway)
+        addApi(
+          http,
+          authorise(access, clock),
           features.flatMap(({ routes }) => routes ?? []),
-        )
-      : serveHealth(runtime, { config, access, metrics, health }));
-    if (server) stops.push(server.close);
+        );
+      server = await listen(http, config.server.host, port);
+      stops.push(server.close);
+    }
     return { runtime, keys: access.keys, signIns: access.signIns, ...agents, handler, url: server?.url, stop };
   } catch (error) {
     await stop();

@@ -1,17 +1,21 @@
 import { homedir } from "node:os";
 import { z } from "zod";
 import { profilesFromEnv } from "../agents/models/profiles.ts";
+import { agentNames } from "../agents/roster/members.ts";
 import { channelSchema } from "../channels/registry.ts";
 import { SHORTEST_AUDIT_KEY } from "../core/audit/key.ts";
-import { directorySections } from "../core/chat/directory.ts";
-import { baseUrl, duration, filePath, secret, tablesOf, text } from "../core/config/fields.ts";
-import { type LoadedConfig, loadConfig } from "../core/config/load.ts";
+import type { ChannelSettings } from "../core/chat/channel-settings.ts";
+import { Directory, directorySections } from "../core/chat/directory.ts";
+import { baseUrl, duration, filePath, tablesOf, text } from "../core/config/fields.ts";
+import { type Disabled, type LoadedConfig, loadConfig } from "../core/config/load.ts";
 import { DEFAULT_DATA_DIR } from "../core/config/paths.ts";
-import { retentionSchema } from "../core/retention/config.ts";
+import type { Problem } from "../core/config/problems.ts";
+import { References } from "../core/config/references.ts";
+import type { Feature } from "../core/features/feature.ts";
 import { UsageError } from "../core/util/errors.ts";
-import { checkReferences } from "./config-references.ts";
-import { sections } from "./features.ts";
-import { monitoringSchema } from "./monitoring/config.ts";
+import { AUDIT_KEY_RULE } from "../gateway/audit/feature.ts";
+import { onCallTargets } from "../ops/oncall/rotas.ts";
+import { FEATURES, sections } from "./features.ts";
 
 const MIB = 1024 * 1024;
 
@@ -30,19 +34,8 @@ const serverSchema = z.strictObject({
     .describe("The largest alert request"),
 });
 
-const AUDIT_KEY_RULE = `must be at least ${SHORTEST_AUDIT_KEY} characters long. Make one with: openssl rand -hex 32`;
-
-const auditSchema = z.strictObject({
-  key: secret(z.string().min(SHORTEST_AUDIT_KEY, AUDIT_KEY_RULE))
-    .optional()
-    .describe("Signs the audit log. Default: DUTYROOM_AUDIT_KEY, else in embedded mode one made in the data folder"),
-});
-
 export const configSchema = z.strictObject({
   server: serverSchema.prefault({}),
-  audit: auditSchema.prefault({}),
-  monitoring: monitoringSchema.prefault({}),
-  retention: retentionSchema.prefault({}),
   channels: tablesOf(channelSchema),
   ...directorySections,
   ...sections,
@@ -103,4 +96,20 @@ function clusterFrom({ DUTYROOM_DATABASE_URL: databaseUrl, DUTYROOM_REDIS_URL: r
     throw new UsageError("DUTYROOM_REDIS_URL must have the form redis://HOST:6379.");
   }
   return { databaseUrl, redisUrl };
+}
+
+export function directoryOf(config: Config, disabled: Disabled[]): Directory {
+  const idle = disabled.filter(({ section }) => section === "channels").map(({ id, settings }) => [id, settings ?? {}]);
+  const channels: Record<string, ChannelSettings> = { ...config.channels, ...Object.fromEntries(idle) };
+  const directory = new Directory({ ...config, channels, disabledChannels: idle.map(([id]) => String(id)) });
+  directory.register("oncall", onCallTargets(config.rotas, directory));
+  return directory;
+}
+
+function checkReferences(config: Config, disabled: Disabled[]): Problem[] {
+  const directory = directoryOf(config, disabled);
+  const check = new References(disabled, agentNames(config));
+  const features: readonly Feature<Config>[] = FEATURES;
+  for (const feature of features) feature.checkConfig?.(config, check, directory);
+  return check.problems;
 }

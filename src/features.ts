@@ -1,33 +1,24 @@
-import { gt, sql } from "drizzle-orm";
 import { z } from "zod";
 import { clientFeature } from "../agents/client/feature.ts";
 import { asideFeature } from "../agents/context/aside.ts";
 import { contextFeature } from "../agents/context/feature.ts";
+import { directCallsFeature } from "../agents/direct-calls/feature.ts";
 import { evidenceFeature } from "../agents/evidence/feature.ts";
 import { externalAgentsFeature } from "../agents/extensions/external/feature.ts";
 import { hooksFeature } from "../agents/extensions/hooks/feature.ts";
 import { pluginsFeature } from "../agents/extensions/plugins/feature.ts";
-import { pluginFiles, pluginRevisions, plugins } from "../agents/extensions/plugins/tables.ts";
 import { guardFeature } from "../agents/guard/feature.ts";
-import { readApprovals } from "../agents/guard/metrics.ts";
-import { guardRetention } from "../agents/guard/retention.ts";
 import { historyFeature } from "../agents/history/feature.ts";
 import { limitsFeature } from "../agents/limits/feature.ts";
 import { knowledgeFeature } from "../agents/memory/knowledge/feature.ts";
-import { knowledgeFiles } from "../agents/memory/knowledge/tables.ts";
 import { notesFeature } from "../agents/memory/notes/feature.ts";
-import { memoryNotes } from "../agents/memory/notes/tables.ts";
 import { recallFeature } from "../agents/memory/recall/feature.ts";
-import { indexedUpTo } from "../agents/memory/recall/messages.ts";
 import { skillsFeature } from "../agents/memory/skills/feature.ts";
 import { modelsFeature } from "../agents/models/feature.ts";
 import { rosterFeature } from "../agents/roster/feature.ts";
-import { readInbox } from "../agents/sessions/metrics.ts";
-import { sessionsRetention } from "../agents/sessions/retention.ts";
+import { sessionsFeature } from "../agents/sessions/feature.ts";
 import { steeringFeature } from "../agents/steering/feature.ts";
-import { questions, queueNotices } from "../agents/steering/tables.ts";
 import { teamsFeature } from "../agents/teams/feature.ts";
-import { teamTasks } from "../agents/teams/tables.ts";
 import { mcpFeature } from "../agents/tools/mcp/feature.ts";
 import { openApiFeature } from "../agents/tools/openapi/feature.ts";
 import { operatorToolsFeature } from "../agents/tools/operator/feature.ts";
@@ -35,15 +26,9 @@ import { sandboxFeature } from "../agents/tools/sandbox/feature.ts";
 import { webFeature } from "../agents/tools/web/feature.ts";
 import { triageFeature } from "../agents/triage/feature.ts";
 import { usageFeature } from "../agents/usage/feature.ts";
-import { dailyUsage, usage } from "../agents/usage/tables.ts";
 import { workerFeature } from "../agents/worker/feature.ts";
 import { tablesOf } from "../core/config/fields.ts";
-import { defineFeature, type Feature } from "../core/features/feature.ts";
-import { events } from "../core/mirror/tables.ts";
-import { isAtRest } from "../core/retention/in-use.ts";
-import { byAge, goesWith } from "../core/retention/policy.ts";
-import { searchCounters, searchEntries } from "../core/search/tables.ts";
-import { sessions } from "../core/sessions/tables.ts";
+import type { Feature } from "../core/features/feature.ts";
 import { accessFeature } from "../gateway/access/feature.ts";
 import { apiFeature } from "../gateway/api/feature.ts";
 import { attachmentsFeature } from "../gateway/attachments/feature.ts";
@@ -69,6 +54,11 @@ import { schedulesFeature } from "../ops/schedules/feature.ts";
 import { servicesFeature } from "../ops/services/feature.ts";
 import { silencesFeature } from "../ops/silences/feature.ts";
 import { sourcesFeature } from "../ops/sources/feature.ts";
+import { acpFeature } from "./http/acp/feature.ts";
+import { mcpServerFeature } from "./http/mcp/feature.ts";
+import { openAiFeature } from "./http/openai/feature.ts";
+import { overviewFeature } from "./http/overview.ts";
+import { monitoringFeature } from "./monitoring/config.ts";
 
 /** Every part of the product. Commands, tools, retention and the doctor's findings come in this order. */
 export const FEATURES = [
@@ -130,52 +120,15 @@ export const FEATURES = [
   mcpFeature,
   externalAgentsFeature,
   clientFeature,
+  sessionsFeature,
+  directCallsFeature,
 
   // The program
-  defineFeature({ name: "sessions", retention: sessionsRetention, metrics: { read: readInbox } }),
-  defineFeature({ name: "guard", retention: guardRetention, metrics: { read: readApprovals } }),
-  defineFeature({
-    name: "steering",
-    retention: {
-      sweep: { ofSessions: [questions, queueNotices].map(({ sessionId }) => goesWith(sessions.id, sessionId)) },
-    },
-  }),
-  defineFeature({
-    name: "teams",
-    retention: {
-      sweep: { messages: [byAge("conversations", teamTasks.endedAt, isAtRest(teamTasks.homeId))] },
-      busySessions: sql`select home_id from team_tasks where state in ('waiting', 'running')`,
-      sessionHolders: [teamTasks.homeId],
-    },
-  }),
-  defineFeature({
-    name: "recall",
-    retention: {
-      sweep: {
-        messages: [byAge("conversations", searchEntries.at, sql`kind = 'message'`, isAtRest(searchEntries.sessionId))],
-      },
-      kept: { madeByPeople: [memoryNotes], presentState: [knowledgeFiles, searchCounters] },
-    },
-    metrics: {
-      read: ({ queue }) =>
-        queue(
-          { queue: "mirror" },
-          { table: events, waiting: gt(events.seq, indexedUpTo), since: events.at, order: [events.seq] },
-        ),
-    },
-  }),
-  defineFeature({
-    name: "plugins",
-    retention: {
-      kept: { madeByPeople: [plugins, pluginRevisions, pluginFiles] },
-    },
-  }),
-  defineFeature({
-    name: "usage",
-    retention: {
-      sweep: { records: [byAge("usage", usage.at, isAtRest(usage.sessionId)), byAge("usage", dailyUsage.day)] },
-    },
-  }),
+  overviewFeature,
+  openAiFeature,
+  mcpServerFeature,
+  acpFeature,
+  monitoringFeature,
 ] as const;
 
 type Listed = (typeof FEATURES)[number];

@@ -46,3 +46,5 @@ export const warningsOf = (config: Config, directory: Directory): string[] =>
   features.flatMap(({ warnings }) => warnings?.(config, directory) ?? []);
 
 export const retentionRules = features.flatMap(({ retention }) => retention ?? []);
+
+export const featureMetrics = features.flatMap(({ metrics }) => metrics ?? []);

@@ -14,8 +14,7 @@ import type { Runtime } from "../core/runtime/runtime.ts";
 import { Telemetry } from "../core/runtime/telemetry.ts";
 import type { Clock } from "../core/util/clock.ts";
 import { createLog } from "../core/util/log.ts";
-import type { Config, Settings } from "./config.ts";
-import { directoryOf } from "./config-references.ts";
+import { type Config, directoryOf, type Settings } from "./config.ts";
 import { warningsOf } from "./open-features.ts";
 
 /** Adds to `stops` how to close each part that it opens. A process with no role hears no other's wake-ups. */

@@ -1,4 +1,4 @@
-import { and, desc, eq, inArray, lt, lte, or, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, gt, inArray, lt, lte, or, type SQL, sql } from "drizzle-orm";
 import { chatsOf, closeApproval, GUARD, recordStep } from "../../core/approvals/approvals.ts";
 import { type Approval, type Approver, approvals, toolJobs } from "../../core/approvals/tables.ts";
 import { type Address, API_CHANNEL, sameChat } from "../../core/chat/address.ts";
@@ -95,3 +95,7 @@ export function listApprovals(db: Db, state: Approval["state"], limit: number, b
 
 export const approvalsWithIds = (db: Db, ids: string[]): Promise<Approval[]> =>
   db.select().from(approvals).where(inArray(approvals.id, ids)).orderBy(approvals.position);
+
+export const isUndecided = (now: Date) => and(eq(approvals.state, "pending"), gt(approvals.expiresAt, now));
+
+export const countWaitingApprovals = (db: Db, now: Date): Promise<number> => db.$count(approvals, isUndecided(now));

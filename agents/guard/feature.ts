@@ -8,16 +8,17 @@ import type { Toolbox } from "../toolbox/toolbox.ts";
 import { openAdvisor } from "./advisor.ts";
 import { checkBatches } from "./check-worker.ts";
 import { guardCommands } from "./commands.ts";
-import type { GuardConfig } from "./config.ts";
-import { guardAgentKeys, guardSections } from "./config.ts";
+import { type GuardConfig, guardAgentKeys, guardSections } from "./config.ts";
 import { decideCalls } from "./decide.ts";
 import { expireWhenDue } from "./decisions.ts";
 import { HeldJobs } from "./held-jobs.ts";
-import type { JobConfig } from "./job-worker.ts";
-import { runToolJobs } from "./job-worker.ts";
+import { type JobConfig, runToolJobs } from "./job-worker.ts";
 import { endWhenAbandoned } from "./jobs.ts";
+import { readApprovals } from "./metrics.ts";
 import { placeCalls } from "./place.ts";
 import { policiesOf } from "./policy.ts";
+import { guardRetention } from "./retention.ts";
+import { approvalRoutes } from "./routes.ts";
 
 export const guardFeature = defineFeature({
   name: "guard",
@@ -25,6 +26,8 @@ export const guardFeature = defineFeature({
   agentKeys: guardAgentKeys,
   checkConfig: ({ advisor, profiles }: GuardConfig & RosterConfig, check) =>
     check.table(["advisor", "profile"], advisor.profile, "profiles", Object.keys(profiles)),
+  retention: guardRetention,
+  metrics: { read: readApprovals },
   helpGroup: "agent",
   open,
 });
@@ -51,6 +54,7 @@ function open(
       }),
       place: placeCalls(runtime, config.worker.labels),
     },
+    routes: (server) => approvalRoutes(server, runtime),
     commands: guardCommands,
     jobs: [
       expireWhenDue(runtime),

@@ -1,5 +1,10 @@
 import { tablesOf } from "../../core/config/fields.ts";
 import { defineFeature } from "../../core/features/feature.ts";
+import { examineModels } from "./probe.ts";
 import { profileSchema } from "./profiles.ts";
 
-export const modelsFeature = defineFeature({ name: "models", config: { profiles: tablesOf(profileSchema) } });
+export const modelsFeature = defineFeature({
+  name: "models",
+  config: { profiles: tablesOf(profileSchema) },
+  probe: examineModels,
+});

@@ -1,10 +1,12 @@
 import { defineFeature } from "../../core/features/feature.ts";
+import { goesWith } from "../../core/retention/policy.ts";
+import { sessions } from "../../core/sessions/tables.ts";
 import type { AgentContribution } from "../contribution.ts";
-import type { RunHooks } from "../run/hooks.ts";
-import { Reopened } from "../run/hooks.ts";
+import { Reopened, type RunHooks } from "../run/hooks.ts";
 import { answerCommand, asked, askUser } from "./questions.ts";
 import { acknowledgeWaiting } from "./queue-notices.ts";
 import { recallSteering, settleSteer, steerCommand, takeSteering } from "./steer.ts";
+import { questions, queueNotices } from "./tables.ts";
 
 const hooks: RunHooks = {
   takeInput: settleSteer,
@@ -20,6 +22,9 @@ const hooks: RunHooks = {
 
 export const steeringFeature = defineFeature({
   name: "steering",
+  retention: {
+    sweep: { ofSessions: [questions, queueNotices].map(({ sessionId }) => goesWith(sessions.id, sessionId)) },
+  },
   helpGroup: "agent",
   open: (runtime): AgentContribution => ({
     commands: [steerCommand, answerCommand],

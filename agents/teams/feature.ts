@@ -1,6 +1,9 @@
+import { sql } from "drizzle-orm";
 import { z } from "zod";
 import type { ConfigOf } from "../../core/config/fields.ts";
 import { defineFeature } from "../../core/features/feature.ts";
+import { isAtRest } from "../../core/retention/in-use.ts";
+import { byAge } from "../../core/retention/policy.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import type { Tool } from "../../core/tools/tool.ts";
 import { inLanguage } from "../../core/util/language.ts";
@@ -15,6 +18,8 @@ import { boardCommand } from "./board.ts";
 import { delegateTool } from "./delegate.ts";
 import { dismissTeam, takeReport } from "./progress.ts";
 import { policiesObjection, withinAskersRights } from "./rights.ts";
+import { boardRoutes } from "./routes.ts";
+import { teamTasks } from "./tables.ts";
 import { isDelegated } from "./tasks.ts";
 import { waitForTeam } from "./wait.ts";
 
@@ -27,7 +32,17 @@ declare module "../roster/config.ts" {
   interface AgentSettings extends ConfigOf<typeof teamAgentKeys> {}
 }
 
-export const teamsFeature = defineFeature({ name: "teams", agentKeys: teamAgentKeys, helpGroup: "agent", open });
+export const teamsFeature = defineFeature({
+  name: "teams",
+  agentKeys: teamAgentKeys,
+  retention: {
+    sweep: { messages: [byAge("conversations", teamTasks.endedAt, isAtRest(teamTasks.homeId))] },
+    busySessions: sql`select home_id from team_tasks where state in ('waiting', 'running')`,
+    sessionHolders: [teamTasks.homeId],
+  },
+  helpGroup: "agent",
+  open,
+});
 
 const hasTeam = (agent: Agent) => agent.settings.members.length > 0;
 
@@ -51,6 +66,7 @@ function open(
   const delegating = new WeakMap<Agent, Tool[]>();
   return {
     commands: [boardCommand],
+    routes: (server) => boardRoutes(server, runtime),
     toolsFor(agent) {
       const tools = delegating.get(agent) ?? (hasTeam(agent) ? [delegateTool(runtime, roster.agents, agent)] : []);
       delegating.set(agent, tools);

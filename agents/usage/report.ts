@@ -54,3 +54,6 @@ export function usageBy(db: Db, { by, from, to, limit }: Asked) {
     .orderBy(...(by === "day" ? [desc(KEYS.day)] : [desc(totals.usd), desc(totals.tokens), sql`${KEYS[by]}`]))
     .limit(limit);
 }
+
+export const hasAskedModel = async (db: Db): Promise<boolean> =>
+  (await db.select({ one: sql`1` }).from(usage).limit(1)).length > 0;

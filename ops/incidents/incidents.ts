@@ -1,4 +1,4 @@
-import { and, asc, desc, eq, gt, gte, inArray, lt, sql } from "drizzle-orm";
+import { and, asc, desc, eq, gt, gte, inArray, lt, ne, sql } from "drizzle-orm";
 import { z } from "zod";
 import type { Actor } from "../../core/chat/roles.ts";
 import type { Db } from "../../core/db/store.ts";
@@ -104,3 +104,5 @@ export function existing(incident: Incident | undefined): Incident {
   if (incident) return incident;
   throw new Refusal(404, "no_such_incident", "No incident has this number. GET /api/incidents lists them.");
 }
+
+export const countLiveIncidents = (db: Db): Promise<number> => db.$count(incidents, ne(incidents.status, "resolved"));

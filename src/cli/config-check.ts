@@ -1,5 +1,4 @@
-import { loadSettings } from "../config.ts";
-import { directoryOf } from "../config-references.ts";
+import { directoryOf, loadSettings } from "../config.ts";
 import { warningsOf } from "../open-features.ts";
 import type { Flags } from "./flags.ts";
 

@@ -8,10 +8,6 @@ import { features } from "../open-features.ts";
 import { examineAudit } from "./audit.ts";
 import { examineChannels } from "./channels.ts";
 import { judgeGrowth } from "./growth.ts";
-import { examineKnowledge } from "./knowledge.ts";
-import { examineMcp } from "./mcp.ts";
-import { examineModels } from "./models.ts";
-import { examineSandbox } from "./sandbox.ts";
 import { examineStorage, readStored } from "./storage.ts";
 
 /** Whose findings come first, by name. Those of any other feature follow. */
@@ -47,10 +43,6 @@ export async function* examineAll(settings: Settings, redactor: Redactor): Async
         probe ? [[name, probe(config, { ...redactor, disabled })] as const] : [],
       ),
     ),
-    knowledge: examineKnowledge(config),
-    sandbox: examineSandbox(config),
-    mcp: examineMcp(config, redactor),
-    models: examineModels(settings),
   }).map(([subject, check]) =>
     check.catch((error): Finding[] => [{ subject, result: "failed", detail: describeError(error) }]),
   );

@@ -3,14 +3,14 @@ import { inSeconds } from "../../core/metrics/feature-metrics.ts";
 import type { Instruments } from "../../core/metrics/instruments.ts";
 import type { MirrorEvent } from "../../core/mirror/events.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
-import type { Config } from "../config.ts";
+
+export interface ActivityConfig {
+  channels: object;
+  profiles: Record<string, { model_id?: string }>;
+}
 
 /** Counts the messages and runs of this process. Every label is a name from the config or one of a fixed few words. */
-export function countActivity(
-  { counter, seconds }: Instruments,
-  { telemetry }: Runtime,
-  config: Pick<Config, "channels" | "profiles">,
-): void {
+export function countActivity({ counter, seconds }: Instruments, { telemetry }: Runtime, config: ActivityConfig): void {
   const received = counter("messages_received", "Messages taken in, or refused to a stranger", "channel", "outcome");
   const alerts = counter("alerts_received", "Alerts that brought an incident news", "source", "status");
   const runs = counter("runs", "Runs that ended", "ending");

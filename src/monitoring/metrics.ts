@@ -4,13 +4,11 @@ import { ping } from "../../core/db/catalogue.ts";
 import { packageVersion } from "../../core/db/package-root.ts";
 import { isStoreUnavailable } from "../../core/db/unavailable.ts";
 import { backlogOf } from "../../core/metrics/backlog.ts";
-import type { Scrape } from "../../core/metrics/feature-metrics.ts";
+import type { FeatureMetrics, Scrape } from "../../core/metrics/feature-metrics.ts";
 import { instrumentsIn } from "../../core/metrics/instruments.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import { SECOND_MS } from "../../core/util/clock.ts";
-import type { Config } from "../config.ts";
-import { features } from "../open-features.ts";
-import { countActivity } from "./activity.ts";
+import { type ActivityConfig, countActivity } from "./activity.ts";
 
 /** Well inside the 10 s that Prometheus allows a scrape by default. */
 const DATABASE_PATIENCE_MS = 3 * SECOND_MS;
@@ -27,23 +25,27 @@ function processMetrics(): Registry {
   return ofProcess;
 }
 
+type MetricsConfig = ActivityConfig & { worker: { concurrency: number } };
+
 /** One process's Prometheus metrics. The database is asked only during a scrape. */
 export class Metrics {
   readonly #activity = new Registry();
   readonly #requests = instrumentsIn(this.#activity).counter("http_requests", "Requests answered", "route", "status");
   readonly #version = packageVersion();
   readonly #runtime: Runtime;
-  readonly #config: Config;
+  readonly #config: MetricsConfig;
   readonly #role: string;
+  readonly #ofFeatures: FeatureMetrics[];
   #reading: Promise<Registry | undefined> | undefined;
 
-  constructor(runtime: Runtime, config: Config, role: string) {
+  constructor(runtime: Runtime, config: MetricsConfig, role: string, ofFeatures: FeatureMetrics[]) {
+    this.#ofFeatures = ofFeatures;
     this.#runtime = runtime;
     this.#config = config;
     this.#role = role;
     const instruments = instrumentsIn(this.#activity);
     countActivity(instruments, runtime, config);
-    for (const { metrics } of features) metrics?.count?.(instruments, runtime);
+    for (const own of ofFeatures) own.count?.(instruments, runtime);
   }
 
   /** `route` is the pattern, such as `/alerts/:id`, since a path is the sender's to choose. */
@@ -63,7 +65,9 @@ export class Metrics {
     const { db, log } = this.#runtime;
     try {
       // Workers are many, and would only repeat what a gateway says.
-      return await (this.#role === "worker" ? ping(db).then(() => new Registry()) : readStored(this.#runtime));
+      return await (this.#role === "worker"
+        ? ping(db).then(() => new Registry())
+        : readStored(this.#runtime, this.#ofFeatures));
     } catch (err) {
       if (!isStoreUnavailable(err)) log.error({ err }, "Could not read metrics from the database");
       return undefined;
@@ -94,7 +98,7 @@ export class Metrics {
  * What the database says, the same from every gateway. Each reading has a registry of its own, so a figure that could
  * not be read is absent and never stale. One query at a time leaves the other connections to the work.
  */
-async function readStored({ db, directory, clock }: Runtime): Promise<Registry> {
+async function readStored({ db, directory, clock }: Runtime, ofFeatures: FeatureMetrics[]): Promise<Registry> {
   const [registry, now] = [new Registry(), clock.now()];
   const { gauge } = instrumentsIn(registry);
   const depth = gauge("queue_depth", "What waits in a queue", "queue", "channel");
@@ -104,6 +108,6 @@ async function readStored({ db, directory, clock }: Runtime): Promise<Registry> 
     depth.set(labels, backlog.depth);
     age.set(labels, backlog.oldestSeconds);
   };
-  for (const { metrics } of features) await metrics?.read?.({ db, directory, now, gauge, queue });
+  for (const own of ofFeatures) await own.read?.({ db, directory, now, gauge, queue });
   return registry;
 }

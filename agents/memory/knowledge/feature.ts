@@ -1,18 +1,22 @@
 import { z } from "zod";
 import type { Db } from "../../../core/db/store.ts";
-import type { Contribution } from "../../../core/features/feature.ts";
-import { defineFeature } from "../../../core/features/feature.ts";
+import { type Contribution, defineFeature } from "../../../core/features/feature.ts";
 import { defineTool, type Tool } from "../../../core/tools/tool.ts";
 import { cleanText } from "../../../core/util/text.ts";
-import type { KnowledgeConfig } from "./config.ts";
-import { knowledgeSections } from "./config.ts";
+import { type KnowledgeConfig, knowledgeSections } from "./config.ts";
 import { readDocument } from "./documents.ts";
+import { examineKnowledge } from "./probe.ts";
+import { knowledgeRoutes } from "./routes.ts";
+import { knowledgeFiles } from "./tables.ts";
 import { watchKnowledge } from "./watch.ts";
 
 export const knowledgeFeature = defineFeature({
   name: "knowledge",
   config: knowledgeSections,
+  probe: examineKnowledge,
+  retention: { kept: { presentState: [knowledgeFiles] } },
   open: (runtime, { knowledge_bases }: KnowledgeConfig): Contribution => ({
+    routes: (server) => knowledgeRoutes(server, runtime.db, { knowledge_bases }),
     tools: knowledgeTools(runtime.db, Object.keys(knowledge_bases)),
     jobs: watchKnowledge(runtime, knowledge_bases),
   }),

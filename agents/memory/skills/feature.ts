@@ -1,16 +1,15 @@
 import { z } from "zod";
 import { codeBlock, inlineCode, literal } from "../../../core/chat/markdown.ts";
 import type { Command } from "../../../core/commands/command.ts";
-import type { ConfigOf } from "../../../core/config/fields.ts";
-import { text } from "../../../core/config/fields.ts";
+import { type ConfigOf, text } from "../../../core/config/fields.ts";
 import { defineFeature } from "../../../core/features/feature.ts";
 import type { Runtime } from "../../../core/runtime/runtime.ts";
 import { defineTool } from "../../../core/tools/tool.ts";
 import { clip } from "../../../core/util/text.ts";
 import type { AgentContribution } from "../../contribution.ts";
 import { skillSections } from "./config.ts";
-import type { SkillPlaces } from "./shelf.ts";
-import { findSkill, listSkills } from "./shelf.ts";
+import { skillRoutes } from "./routes.ts";
+import { findSkill, listSkills, type SkillPlaces } from "./shelf.ts";
 import { LOAD_SKILL, readSkillFile } from "./skill.ts";
 
 const LONGEST_SHOWN = 6000;
@@ -26,6 +25,7 @@ function open(
   return {
     tools: [loadSkill(places)],
     commands: [skillsCommand(places)],
+    routes: (server) => skillRoutes(server, places, runtime.redact),
     hooks: {
       async briefing(run) {
         if (!run.toolNamed(LOAD_SKILL)) return undefined;

@@ -9,14 +9,20 @@ import type { AgentContribution } from "../../contribution.ts";
 import { estimateTokens } from "../../models/tokens.ts";
 import type { RosterConfig } from "../../roster/config.ts";
 import type { Agent } from "../../roster/roster.ts";
-import type { McpConfig } from "./config.ts";
-import { mcpAgentKeys, mcpSections } from "./config.ts";
+import { type McpConfig, mcpAgentKeys, mcpSections } from "./config.ts";
 import { mayUse } from "./discovery.ts";
 import { mayBeOfPlugin } from "./foreign-tool.ts";
+import { examineMcp } from "./probe.ts";
 import { McpServer } from "./server.ts";
 import { fillVariables } from "./variables.ts";
 
-export const mcpFeature = defineFeature({ name: "mcp", config: mcpSections, agentKeys: mcpAgentKeys, open });
+export const mcpFeature = defineFeature({
+  name: "mcp",
+  config: mcpSections,
+  agentKeys: mcpAgentKeys,
+  probe: examineMcp,
+  open,
+});
 
 function open(
   runtime: Runtime,

@@ -16,3 +16,8 @@ const sandboxSchema = z.strictObject({
 export type SandboxLimits = z.output<typeof sandboxSchema>;
 
 export const sandboxSections = { sandbox: sandboxSchema.prefault({}) };
+
+export interface SandboxConfig {
+  sandbox: SandboxLimits;
+  server: { data_dir: string };
+}

@@ -4,16 +4,16 @@ import type { Tool } from "../../../core/tools/tool.ts";
 import type { ToolContribution } from "../../toolbox/contribution.ts";
 import { probeBubblewrap } from "./bubblewrap.ts";
 import { codeTools } from "./code-tools.ts";
-import type { SandboxLimits } from "./config.ts";
-import { sandboxSections } from "./config.ts";
+import { type SandboxConfig, sandboxSections } from "./config.ts";
 import { fileTools } from "./file-tools.ts";
+import { examineSandbox } from "./probe.ts";
 
-export const sandboxFeature = defineFeature({ name: "sandbox", config: sandboxSections, open });
+export const sandboxFeature = defineFeature({ name: "sandbox", config: sandboxSections, probe: examineSandbox, open });
 
 /** The file tools, and `shell` and `run_code` where bubblewrap works. That is tried once, when tools are first listed. */
 function open(
   { db, log }: Runtime,
-  { sandbox: limits, server }: { sandbox: SandboxLimits; server: { data_dir: string } },
+  { sandbox: limits, server }: SandboxConfig,
   { configFiles }: { configFiles: string[] },
 ): ToolContribution {
   const files = fileTools(db, limits);

@@ -1,17 +1,18 @@
 import { createMcpHandler, type McpHttpHandler, Server } from "@modelcontextprotocol/server";
+import { callableTools, callTool } from "../../../agents/direct-calls/call.ts";
 import type { Agent } from "../../../agents/roster/roster.ts";
-import { findTool } from "../../../agents/toolbox/toolbox.ts";
+import { findTool, type Toolbox } from "../../../agents/toolbox/toolbox.ts";
 import type { Actor } from "../../../core/chat/roles.ts";
+import type { Runtime } from "../../../core/runtime/runtime.ts";
 import { describeOutcome, portableSchemaOf, type ToolOutcome } from "../../../core/tools/tool.ts";
-import type { Services } from "../api.ts";
-import { callableTools, callTool } from "../call-tool.ts";
 
 const INSTRUCTIONS =
   "Dutyroom is an on-call assistant. These tools read its incidents, history and monitoring, and change nothing.";
 
 /** Serves one request and keeps nothing, so that the next may go to any gateway. */
 export function mcpHandler(
-  { runtime, toolbox }: Services,
+  runtime: Runtime,
+  toolbox: Toolbox,
   agent: Agent,
   actor: Actor,
   left: AbortSignal,

@@ -13,15 +13,20 @@ import { clipMiddle } from "../../../core/util/text.ts";
 import { type Ended, followRun, type RunEvent } from "../../../gateway/api/follow.ts";
 import { asMarkdown } from "../../../gateway/api/reply.ts";
 import { type ApiRun, findRun } from "../../../gateway/api/runs.ts";
+import type { Reception } from "../../../gateway/api/said.ts";
 import { type Question, startRun } from "../../../gateway/api/start.ts";
 import { stopRun } from "../../../gateway/api/stop.ts";
 import { decidedBy, stillOpen } from "../../turn/calls.ts";
 import { Transcript } from "../../turn/transcript.ts";
-import type { Services } from "../api.ts";
 import { failureOf } from "./failure.ts";
 import { unsupported } from "./parameters.ts";
 
 const LONGEST_OUTCOME = 3000;
+
+export interface OpenAiReception extends Reception {
+  /** Such a hook may send an answer back. */
+  hasStopHooks: boolean;
+}
 
 export interface Answer {
   text: string;
@@ -48,7 +53,7 @@ export interface Asked {
   answer(watcher: Watcher): Promise<Answer>;
 }
 
-export async function ask({ runtime, gateway, config }: Services, question: Question): Promise<Asked> {
+export async function ask({ runtime, gateway, hasStopHooks }: OpenAiReception, question: Question): Promise<Asked> {
   const { actor, client } = question;
   const decides = await pendingRequestIn(runtime, question);
   if (decides && client?.answerSchema) {
@@ -56,7 +61,7 @@ export async function ask({ runtime, gateway, config }: Services, question: Ques
   }
   const run = await startRun(runtime, gateway, question);
   // What has been streamed cannot be taken back, so an answer that may yet be sent back waits until it has passed.
-  const isReviewed = client?.answerSchema || client?.mustCall || Object.keys(config.hooks.Stop).length > 0;
+  const isReviewed = client?.answerSchema || client?.mustCall || hasStopHooks;
 
   async function answer({ signal, keepsRunning, onText, onEvent }: Watcher): Promise<Answer> {
     const showsDrafts = Boolean(onText) && !isReviewed;

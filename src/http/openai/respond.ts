@@ -3,8 +3,7 @@ import { type Send, streamEvents, whenClosed } from "../../../core/http/sse.ts";
 import type { RunEvent } from "../../../gateway/api/follow.ts";
 import type { ApiRun } from "../../../gateway/api/runs.ts";
 import type { Question } from "../../../gateway/api/start.ts";
-import type { Services } from "../api.ts";
-import { type Answer, ask } from "./answer.ts";
+import { type Answer, ask, type OpenAiReception } from "./answer.ts";
 import { asFailure, type Failure } from "./failure.ts";
 import type { Common } from "./parameters.ts";
 
@@ -22,7 +21,7 @@ export interface Dialect {
 }
 
 export async function respond(
-  services: Services,
+  reception: OpenAiReception,
   reply: FastifyReply,
   { stream, dutyroom }: Common,
   question: Question,
@@ -30,9 +29,9 @@ export async function respond(
 ): Promise<FastifyReply> {
   const signal = whenClosed(reply);
   const connection = { signal, keepsRunning: dutyroom?.keep_running };
-  const { run, answer } = await ask(services, question);
+  const { run, answer } = await ask(reception, question);
   const dialect = dialectFor(run);
-  const failure = (error: unknown) => asFailure(services.runtime, error, signal.aborted);
+  const failure = (error: unknown) => asFailure(reception.runtime, error, signal.aborted);
   // JSON has no room for a request for approval, so that comes as data unasked.
   const isWanted = ({ kind }: RunEvent) => dutyroom?.events || (kind === "approval" && question.client?.answerSchema);
   // OpenAI's clients would otherwise try again by themselves, and so run the tools again.

@@ -6,7 +6,7 @@ import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { probeBubblewrap } from "../../../agents/tools/sandbox/bubblewrap.ts";
 import { sandboxSections } from "../../../agents/tools/sandbox/config.ts";
 import { programPaths } from "../../../agents/tools/sandbox/mounts.ts";
-import { examineSandbox } from "../../../src/doctor/sandbox.ts";
+import { examineSandbox } from "../../../agents/tools/sandbox/probe.ts";
 import { tempDir } from "../../support/cleanup.ts";
 import { startDutyroom } from "../../support/dutyroom.ts";
 import { passwordAcross } from "../../support/secrets.ts";

@@ -1,7 +1,11 @@
 import { z } from "zod";
-import { fetchPlugin } from "../../../agents/extensions/plugins/fetch/fetch.ts";
-import { browse } from "../../../agents/extensions/plugins/fetch/marketplace.ts";
-import { diffOf, FILE_CHANGES } from "../../../agents/extensions/plugins/files.ts";
+import { listOf, noContent, plainText, type Server, whole } from "../../../core/http/routes.ts";
+import { type Runtime, type Tx, transact } from "../../../core/runtime/runtime.ts";
+import type { PluginsConfig } from "./config.ts";
+import { fetchPlugin } from "./fetch/fetch.ts";
+import { browse } from "./fetch/marketplace.ts";
+import { diffOf, FILE_CHANGES } from "./files.ts";
+import type { PluginsInForce } from "./in-force.ts";
 import {
   disable,
   enable,
@@ -13,11 +17,8 @@ import {
   remove,
   sourceOf,
   update,
-} from "../../../agents/extensions/plugins/installed.ts";
-import { reviewOf } from "../../../agents/extensions/plugins/review.ts";
-import { listOf, noContent, plainText, whole } from "../../../core/http/routes.ts";
-import { type Tx, transact } from "../../../core/runtime/runtime.ts";
-import type { Routes } from "../api.ts";
+} from "./installed.ts";
+import { reviewOf } from "./review.ts";
 
 const tags = ["Plugins"];
 const params = z.object({ name: plainText });
@@ -77,10 +78,12 @@ const marketplaceSchema = z
 
 const response = { 200: pluginSchema };
 
-export const pluginRoutes: Routes = async (
-  server,
-  { runtime, plugins: inForce, config: { marketplaces, plugins: grants } },
-) => {
+export function pluginRoutes(
+  server: Server,
+  runtime: Runtime,
+  { marketplaces, plugins: grants }: PluginsConfig,
+  inForce: PluginsInForce,
+): void {
   const { db } = runtime;
   const closing = new AbortController();
   server.addHook("preClose", async () => closing.abort());
@@ -178,4 +181,4 @@ export const pluginRoutes: Routes = async (
       return reply.status(204).send();
     },
   );
-};
+}

@@ -1,14 +1,13 @@
 import { and, desc, eq, sql } from "drizzle-orm";
 import { z } from "zod";
-import type { Roster } from "../../../agents/roster/roster.ts";
-import type { DailyBudgets } from "../../../agents/usage/cost-command.ts";
-import { GROUPINGS, usageBy, usageInAll } from "../../../agents/usage/report.ts";
-import { dayOf } from "../../../agents/usage/spent.ts";
-import { dailyUsage } from "../../../agents/usage/tables.ts";
-import { dateOrTime, pageSize } from "../../../core/http/routes.ts";
-import { spendSchema } from "../../../core/http/schemas.ts";
-import type { Runtime } from "../../../core/runtime/runtime.ts";
-import type { Routes } from "../api.ts";
+import { dateOrTime, pageSize, type Server } from "../../core/http/routes.ts";
+import { spendSchema } from "../../core/http/schemas.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
+import type { Roster } from "../roster/roster.ts";
+import type { DailyBudgets } from "./cost-command.ts";
+import { GROUPINGS, usageBy, usageInAll } from "./report.ts";
+import { dayOf } from "./spent.ts";
+import { dailyUsage } from "./tables.ts";
 
 const tags = ["Usage"];
 const SPENDERS_SHOWN = 50;
@@ -80,7 +79,7 @@ export async function budgetsToday({ db, clock }: Runtime, limits: DailyBudgets,
   };
 }
 
-export const usageRoutes: Routes = async (server, { runtime, config, roster }) => {
+export function usageRoutes(server: Server, runtime: Runtime, limits: DailyBudgets, roster: Roster): void {
   const { db, clock } = runtime;
   const report = z.object({
     by: z.enum(GROUPINGS),
@@ -110,6 +109,6 @@ export const usageRoutes: Routes = async (server, { runtime, config, roster }) =
   server.get(
     "/api/budgets",
     { schema: { summary: "Today's spending against each daily budget", tags, response: { 200: budgetsSchema } } },
-    () => budgetsToday(runtime, config.limits, roster),
+    () => budgetsToday(runtime, limits, roster),
   );
-};
+}

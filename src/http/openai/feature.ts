@@ -1,6 +1,10 @@
 import { z } from "zod";
+import type { Roster } from "../../../agents/roster/roster.ts";
+import { defineFeature } from "../../../core/features/feature.ts";
+import type { Server } from "../../../core/http/routes.ts";
 import { SECOND_MS } from "../../../core/util/clock.ts";
-import type { Routes } from "../api.ts";
+import type { Reception } from "../../../gateway/api/said.ts";
+import type { OpenAiReception } from "./answer.ts";
 import { chatDialect, chatRequestSchema, completionSchema } from "./chat-completions.ts";
 import { findModel, modelNames } from "./models.ts";
 import { formatTerms, refuseUnsupported } from "./parameters.ts";
@@ -13,9 +17,21 @@ const config = { role: "viewer" } as const;
 const tags = ["OpenAI-compatible"];
 const modelSchema = z.object({ id: z.string(), object: z.string(), created: z.int(), owned_by: z.string() });
 
-export const openAiRoutes: Routes = async (server, services) => {
-  const { runtime, roster } = services;
-  const asking = { config, bodyLimit: services.reception.bodyLimit };
+export const openAiFeature = defineFeature({
+  name: "OpenAI API",
+  open: (
+    _runtime,
+    { hooks }: { hooks: { Stop: object } },
+    { reception, roster }: { reception: Reception; roster: Roster },
+  ) => ({
+    routes: (server) =>
+      openAiRoutes(server, { ...reception, hasStopHooks: Object.keys(hooks.Stop).length > 0 }, roster),
+  }),
+});
+
+function openAiRoutes(server: Server, reception: OpenAiReception, roster: Roster): void {
+  const { runtime, bodyLimit } = reception;
+  const asking = { config, bodyLimit };
   const now = () => Math.floor(runtime.clock.now().getTime() / SECOND_MS);
   const created = now();
   const model = (id: string) => ({ id, object: "model", created, owned_by: "dutyroom" });
@@ -48,7 +64,7 @@ export const openAiRoutes: Routes = async (server, services) => {
       outputLimit: body.max_completion_tokens ?? body.max_tokens,
       stop: [body.stop ?? []].flat().filter(Boolean),
     });
-    return respond(services, reply, body, question, ({ id }) => chatDialect(body, id, now()));
+    return respond(reception, reply, body, question, ({ id }) => chatDialect(body, id, now()));
   });
 
   const create = {
@@ -67,6 +83,6 @@ export const openAiRoutes: Routes = async (server, services) => {
       outputLimit: body.max_output_tokens,
       previous: body.previous_response_id ? await placeAfter(runtime.db, actor, body.previous_response_id) : undefined,
     });
-    return respond(services, reply, body, question, ({ id }) => responsesDialect(body, id, now()));
+    return respond(reception, reply, body, question, ({ id }) => responsesDialect(body, id, now()));
   });
-};
+}

@@ -1,12 +1,11 @@
-import type { KnowledgeBase } from "../../agents/memory/knowledge/config.ts";
-import { readFolder } from "../../agents/memory/knowledge/folder.ts";
-import { readSqlite } from "../../agents/memory/knowledge/sqlite.ts";
-import { examine, type Finding, type ProbeResult } from "../../core/features/finding.ts";
-import type { Config } from "../config.ts";
+import { examine, type Finding, type ProbeResult } from "../../../core/features/finding.ts";
+import type { KnowledgeBase, KnowledgeConfig } from "./config.ts";
+import { readFolder } from "./folder.ts";
+import { readSqlite } from "./sqlite.ts";
 
 const MOST_FILES_NAMED = 5;
 
-export function examineKnowledge({ knowledge_bases }: Config): Promise<Finding[]> {
+export function examineKnowledge({ knowledge_bases }: KnowledgeConfig): Promise<Finding[]> {
   const findings = Object.entries(knowledge_bases).map(([id, base]) =>
     examine(`knowledge base ${id}`, () => readAll(base), `Check the keys under [knowledge_bases.${id}].`),
   );

@@ -1,13 +1,16 @@
-import { createModel, type Profile } from "../../agents/models/profiles.ts";
 import { examine, type Finding } from "../../core/features/finding.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
 import { MINUTE_MS } from "../../core/util/clock.ts";
-import type { Settings } from "../config.ts";
+import { createModel, type Profile } from "./profiles.ts";
 
 /** Long enough for a local server to load its model. */
 const PATIENCE_MS = MINUTE_MS;
 
-export async function examineModels({ config, disabled }: Settings): Promise<Finding[]> {
-  const enabled = Object.entries(config.profiles).filter(([, profile]) => profile.enabled);
+export async function examineModels(
+  { profiles }: { profiles: Record<string, Profile> },
+  { disabled }: Pick<Runtime, "disabled">,
+): Promise<Finding[]> {
+  const enabled = Object.entries(profiles).filter(([, profile]) => profile.enabled);
   if (enabled.length === 0 && !disabled.some(({ section }) => section === "profiles")) {
     const detail = "none, so answers are measurements only. Set OPENAI_API_KEY or ANTHROPIC_API_KEY, or add a profile.";
     return [{ subject: "model", result: "unchecked", detail }];

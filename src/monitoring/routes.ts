@@ -1,18 +1,17 @@
-import type { FastifyInstance } from "fastify";
 import { prometheusContentType } from "prom-client";
-import { hasRole } from "../../../core/chat/roles.ts";
-import { answerIn } from "../../../core/http/routes.ts";
-import { Refusal } from "../../../core/util/errors.ts";
-import { bearerToken, sameSecret } from "../../../core/util/secrets.ts";
-import type { Services } from "../api.ts";
-
-export type MetricsServices = Pick<Services, "config" | "access" | "metrics">;
+import { hasRole } from "../../core/chat/roles.ts";
+import { answerIn, type Server } from "../../core/http/routes.ts";
+import { Refusal } from "../../core/util/errors.ts";
+import { bearerToken, sameSecret } from "../../core/util/secrets.ts";
+import type { Keys } from "../../gateway/access/keys.ts";
+import type { MonitoringSettings } from "./config.ts";
+import type { Metrics } from "./metrics.ts";
 
 const REMEDY = "Send monitoring.metrics_token or an admin's key in the Authorization header, as a Bearer token.";
 
 /** Counts the server's requests, and serves the metrics. They show spending, which only admins may see. */
-export function serveMetrics(server: FastifyInstance, { config, access: { keys }, metrics }: MetricsServices): void {
-  const { metrics_token, public_metrics } = config.monitoring;
+export function metricsRoutes(server: Server, metrics: Metrics, settings: MonitoringSettings, keys: Keys): void {
+  const { metrics_token, public_metrics } = settings;
 
   /** The token is checked without the database, since a scrape matters most when that is down. */
   async function demandReader(key: string | undefined): Promise<void> {

@@ -1,9 +1,12 @@
 import { z } from "zod";
+import { agentNamed } from "../../../agents/direct-calls/call.ts";
 import { DEFAULT_AGENT } from "../../../agents/roster/config.ts";
-import { answerIn, viewer } from "../../../core/http/routes.ts";
+import type { Roster } from "../../../agents/roster/roster.ts";
+import type { Toolbox } from "../../../agents/toolbox/toolbox.ts";
+import { defineFeature } from "../../../core/features/feature.ts";
+import { answerIn, type Server, viewer } from "../../../core/http/routes.ts";
 import { whenClosed } from "../../../core/http/sse.ts";
-import type { Routes } from "../api.ts";
-import { agentNamed } from "../call-tool.ts";
+import type { Runtime } from "../../../core/runtime/runtime.ts";
 import { checkOrigin } from "../origin.ts";
 
 const schema = {
@@ -14,22 +17,33 @@ const schema = {
   response: answerIn("application/json"),
 };
 
-export const mcpRoutes: Routes = async (server, services) => {
+interface Needs {
+  roster: Roster;
+  toolbox: Toolbox;
+  publicUrl?: string;
+}
+
+export const mcpServerFeature = defineFeature({
+  name: "MCP server",
+  open: (runtime, _config: unknown, needs: Needs) => ({ routes: (server) => mcpRoutes(server, runtime, needs) }),
+});
+
+function mcpRoutes(server: Server, runtime: Runtime, { roster, toolbox, publicUrl }: Needs): void {
   server.route({
     method: ["POST", "GET", "DELETE"],
     url: "/mcp",
     config: viewer,
     schema,
     async handler({ method, headers, query, body, actor }, reply) {
-      checkOrigin(headers.origin, services.config.server.public_url);
-      const agent = agentNamed(services.roster, query.agent);
+      checkOrigin(headers.origin, publicUrl);
+      const agent = agentNamed(roster, query.agent);
       const signal = whenClosed(reply);
       const { mcpHandler } = await import("./server.ts");
-      const handler = mcpHandler(services, agent, actor, signal);
+      const handler = mcpHandler(runtime, toolbox, agent, actor, signal);
       signal.addEventListener("abort", () => void handler.close());
       const passed = Object.entries(headers).map(([name, value]): [string, string] => [name, String(value)]);
       const request = new Request("http://localhost/mcp", { method, headers: passed, signal });
       return reply.send(await handler.fetch(request, { parsedBody: body }));
     },
   });
-};
+}

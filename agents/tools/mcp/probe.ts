@@ -1,11 +1,10 @@
-import type { ServerSettings } from "../../agents/tools/mcp/config.ts";
-import { Connection } from "../../agents/tools/mcp/connection.ts";
-import { fillVariables } from "../../agents/tools/mcp/variables.ts";
-import { examine, type Finding } from "../../core/features/finding.ts";
-import type { Redactor } from "../../core/redact/redact.ts";
-import type { Config } from "../config.ts";
+import { examine, type Finding } from "../../../core/features/finding.ts";
+import type { Redactor } from "../../../core/redact/redact.ts";
+import type { McpConfig, ServerSettings } from "./config.ts";
+import { Connection } from "./connection.ts";
+import { fillVariables } from "./variables.ts";
 
-export function examineMcp({ mcp_servers, disabled_mcp_servers }: Config, redactor: Redactor): Promise<Finding[]> {
+export function examineMcp({ mcp_servers, disabled_mcp_servers }: McpConfig, redactor: Redactor): Promise<Finding[]> {
   const enabled = Object.entries(mcp_servers).filter(([id]) => !disabled_mcp_servers.includes(id));
   const findings = enabled.map(([id, settings]) => {
     const keys = settings.url ? "url and headers" : "command, args and env";

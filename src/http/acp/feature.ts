@@ -1,8 +1,11 @@
 import { z } from "zod";
+import { agentNamed } from "../../../agents/direct-calls/call.ts";
+import type { Roster } from "../../../agents/roster/roster.ts";
+import { defineFeature } from "../../../core/features/feature.ts";
 import { sendError } from "../../../core/http/errors.ts";
-import { viewer } from "../../../core/http/routes.ts";
-import type { Routes } from "../api.ts";
-import { agentNamed } from "../call-tool.ts";
+import { type Server, viewer } from "../../../core/http/routes.ts";
+import type { Access } from "../../../gateway/access/access.ts";
+import type { Reception } from "../../../gateway/api/said.ts";
 import { checkOrigin } from "../origin.ts";
 import type { Editors } from "./editors.ts";
 import { routeHandshakes } from "./upgrade.ts";
@@ -14,7 +17,19 @@ const schema = {
   response: { 101: z.undefined().describe("The WebSocket is open") },
 };
 
-export const acpRoutes: Routes = async (server, services) => {
+interface Needs {
+  reception: Reception;
+  access: Access;
+  roster: Roster;
+  publicUrl?: string;
+}
+
+export const acpFeature = defineFeature({
+  name: "ACP",
+  open: (_runtime, _config: unknown, needs: Needs) => ({ routes: (server) => acpRoutes(server, needs) }),
+});
+
+function acpRoutes(server: Server, { reception, access, roster, publicUrl }: Needs): void {
   const handshakes = routeHandshakes(server, "/acp");
   let editors: Promise<Editors> | undefined;
   server.addHook("preClose", async () => (await editors)?.close());
@@ -22,16 +37,16 @@ export const acpRoutes: Routes = async (server, services) => {
   server.get("/acp", { config: viewer, schema }, async (request, reply) => {
     const { raw, headers, query } = request;
     const { agent } = query;
-    checkOrigin(headers.origin, services.config.server.public_url);
-    if (agent !== undefined) agentNamed(services.roster, agent);
+    checkOrigin(headers.origin, publicUrl);
+    if (agent !== undefined) agentNamed(roster, agent);
     const head = handshakes.get(raw);
     if (!head) {
       const remedy = "Connect with a WebSocket. A proxy in between must pass on the Upgrade and Connection headers.";
       return sendError(reply.header("upgrade", "websocket"), 426, "upgrade_required", `This is ACP. ${remedy}`);
     }
-    const identify = () => services.access.authenticate(request);
-    editors ??= import("./editors.ts").then(({ Editors }) => new Editors(services.reception));
+    const identify = () => access.authenticate(request);
+    editors ??= import("./editors.ts").then(({ Editors }) => new Editors(reception));
     (await editors).accept(raw, head, { identify, agent });
     return reply.hijack();
   });
-};
+}

@@ -1,19 +1,28 @@
 import { and, desc, eq, inArray, isNull, lt, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
-import { cancelTask } from "../../../agents/teams/progress.ts";
-import { MESSAGE_KINDS, TASK_STATES, type Task, teamTasks } from "../../../agents/teams/tables.ts";
-import { audit } from "../../../core/audit/audit.ts";
-import type { Actor } from "../../../core/chat/roles.ts";
-import { citedIn } from "../../../core/checks/evidence.ts";
-import { evidence } from "../../../core/checks/tables.ts";
-import { byUuid, listOf, mappedPage, page, paging, viewer, whole } from "../../../core/http/routes.ts";
-import { numberedSchema } from "../../../core/http/schemas.ts";
-import { transact } from "../../../core/runtime/runtime.ts";
-import { sessions } from "../../../core/sessions/tables.ts";
-import { visibleTo } from "../../../core/sessions/visibility.ts";
-import { Refusal } from "../../../core/util/errors.ts";
-import type { Routes } from "../api.ts";
-import { sessionTitle } from "./sessions.ts";
+import { audit } from "../../core/audit/audit.ts";
+import type { Actor } from "../../core/chat/roles.ts";
+import { citedIn } from "../../core/checks/evidence.ts";
+import { evidence } from "../../core/checks/tables.ts";
+import {
+  byUuid,
+  listOf,
+  mappedPage,
+  operator,
+  page,
+  paging,
+  type Server,
+  viewer,
+  whole,
+} from "../../core/http/routes.ts";
+import { numberedSchema } from "../../core/http/schemas.ts";
+import { type Runtime, transact } from "../../core/runtime/runtime.ts";
+import { sessions } from "../../core/sessions/tables.ts";
+import { visibleTo } from "../../core/sessions/visibility.ts";
+import { Refusal } from "../../core/util/errors.ts";
+import { sessionTitle } from "../sessions/title.ts";
+import { cancelTask } from "./progress.ts";
+import { MESSAGE_KINDS, TASK_STATES, type Task, teamTasks } from "./tables.ts";
 
 const tags = ["Teams"];
 const params = z.object({ id: z.coerce.number().pipe(z.int32().positive()) });
@@ -92,7 +101,7 @@ const teamColumns = {
   states: sql<Task["state"][]>`array(select peer.state ${ofSameRun} order by peer.id)`,
 };
 
-export const boardRoutes: Routes = async (server, { runtime }) => {
+export function boardRoutes(server: Server, runtime: Runtime): void {
   const list = (actor: Actor, where: SQL | undefined, limit: number) =>
     runtime.db
       .select({ task: teamTasks, incident: sessions.incident, dependsOn })
@@ -130,7 +139,7 @@ export const boardRoutes: Routes = async (server, { runtime }) => {
   server.get(
     "/api/board",
     {
-      config: { role: "viewer" },
+      config: viewer,
       schema: {
         summary: "List delegated tasks, newest first",
         tags,
@@ -151,7 +160,7 @@ export const boardRoutes: Routes = async (server, { runtime }) => {
 
   server.get(
     "/api/board/:id",
-    { config: { role: "viewer" }, schema: { summary: "Read a task", tags, params, response: { 200: taskSchema } } },
+    { config: viewer, schema: { summary: "Read a task", tags, params, response: { 200: taskSchema } } },
     ({ actor, params }) => find(actor, params.id),
   );
 
@@ -216,7 +225,7 @@ export const boardRoutes: Routes = async (server, { runtime }) => {
   server.post(
     "/api/board/:id/cancel",
     {
-      config: { role: "operator" },
+      config: operator,
       schema: { summary: "Cancel a task and those beneath it", tags, params, response: { 200: taskSchema } },
     },
     async ({ actor, params: { id } }) => {
@@ -229,4 +238,4 @@ export const boardRoutes: Routes = async (server, { runtime }) => {
       return find(actor, id);
     },
   );
-};
+}

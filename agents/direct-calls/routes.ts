@@ -1,13 +1,14 @@
 import { z } from "zod";
-import { DEFAULT_AGENT } from "../../../agents/roster/config.ts";
-import { findTool } from "../../../agents/toolbox/toolbox.ts";
-import { listOf, viewer, whole } from "../../../core/http/routes.ts";
-import { jsonObject, outcomeSchema } from "../../../core/http/schemas.ts";
-import { whenClosed } from "../../../core/http/sse.ts";
-import { jsonSchemaOf } from "../../../core/tools/tool.ts";
-import { Refusal } from "../../../core/util/errors.ts";
-import type { Routes } from "../api.ts";
-import { agentNamed, callableTools, callTool } from "../call-tool.ts";
+import { listOf, type Server, viewer, whole } from "../../core/http/routes.ts";
+import { jsonObject, outcomeSchema } from "../../core/http/schemas.ts";
+import { whenClosed } from "../../core/http/sse.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
+import { jsonSchemaOf } from "../../core/tools/tool.ts";
+import { Refusal } from "../../core/util/errors.ts";
+import { DEFAULT_AGENT } from "../roster/config.ts";
+import type { Roster } from "../roster/roster.ts";
+import { findTool, type Toolbox } from "../toolbox/toolbox.ts";
+import { agentNamed, callableTools, callTool } from "./call.ts";
 
 const tags = ["Agents and tools"];
 const agentName = z.string().default(DEFAULT_AGENT).describe("Whose tools and policies apply");
@@ -32,7 +33,7 @@ const toolSchema = z
   })
   .meta({ id: "Tool" });
 
-export const toolRoutes: Routes = async (server, { runtime, roster, toolbox }) => {
+export function toolRoutes(server: Server, runtime: Runtime, roster: Roster, toolbox: Toolbox): void {
   server.get(
     "/api/agents",
     { config: viewer, schema: { summary: "List the agents", tags, response: { 200: listOf(agentSchema) } } },
@@ -88,4 +89,4 @@ export const toolRoutes: Routes = async (server, { runtime, roster, toolbox }) =
       throw new Refusal(exists ? 400 : 404, exists ? "invalid_arguments" : "no_such_tool", tool.problem);
     },
   );
-};
+}

@@ -1,11 +1,4 @@
 import { eq } from "drizzle-orm";
-import { survivesRedaction } from "../../agents/guard/identity.ts";
-import { awaitOutcome, queueJob } from "../../agents/guard/jobs.ts";
-import { holdsSecret } from "../../agents/guard/outcomes.ts";
-import { DELEGATE } from "../../agents/roster/members.ts";
-import type { Agent, Roster } from "../../agents/roster/roster.ts";
-import { askUser } from "../../agents/steering/questions.ts";
-import type { Toolbox } from "../../agents/toolbox/toolbox.ts";
 import { type ToolRequest, toolJobs } from "../../core/approvals/tables.ts";
 import { didYouMean } from "../../core/config/suggest.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
@@ -14,6 +7,13 @@ import { openSession } from "../../core/sessions/sessions.ts";
 import type { Tool, ToolOutcome } from "../../core/tools/tool.ts";
 import { later, SECOND_MS } from "../../core/util/clock.ts";
 import { Refusal } from "../../core/util/errors.ts";
+import { survivesRedaction } from "../guard/identity.ts";
+import { awaitOutcome, queueJob } from "../guard/jobs.ts";
+import { holdsSecret } from "../guard/outcomes.ts";
+import { DELEGATE } from "../roster/members.ts";
+import type { Agent, Roster } from "../roster/roster.ts";
+import { askUser } from "../steering/questions.ts";
+import type { Toolbox } from "../toolbox/toolbox.ts";
 
 const TAKEN_WITHIN_MS = 30 * SECOND_MS;
 

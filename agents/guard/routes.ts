@@ -1,13 +1,12 @@
 import { z } from "zod";
-import { decideApproval, listApprovals, VERDICTS } from "../../../agents/guard/decisions.ts";
-import { showArgs, standing } from "../../../core/approvals/cards.ts";
-import { APPROVAL_STATES, type Approval } from "../../../core/approvals/tables.ts";
-import { listOf, mappedPage, operator, paging } from "../../../core/http/routes.ts";
-import { actorSchema, jsonObject, outcomeSchema } from "../../../core/http/schemas.ts";
-import { transact } from "../../../core/runtime/runtime.ts";
-import { Refusal } from "../../../core/util/errors.ts";
-import { inLanguage } from "../../../core/util/language.ts";
-import type { Routes } from "../api.ts";
+import { showArgs, standing } from "../../core/approvals/cards.ts";
+import { APPROVAL_STATES, type Approval } from "../../core/approvals/tables.ts";
+import { listOf, mappedPage, operator, paging, type Server } from "../../core/http/routes.ts";
+import { actorSchema, jsonObject, outcomeSchema } from "../../core/http/schemas.ts";
+import { type Runtime, transact } from "../../core/runtime/runtime.ts";
+import { Refusal } from "../../core/util/errors.ts";
+import { inLanguage } from "../../core/util/language.ts";
+import { decideApproval, listApprovals, VERDICTS } from "./decisions.ts";
 
 const tags = ["Approvals"];
 const querystring = paging.extend({ state: z.enum(APPROVAL_STATES).default("pending") });
@@ -57,7 +56,7 @@ function show(approval: Approval) {
   };
 }
 
-export const approvalRoutes: Routes = async (server, { runtime }) => {
+export function approvalRoutes(server: Server, runtime: Runtime): void {
   server.get(
     "/api/approvals",
     {
@@ -86,4 +85,4 @@ export const approvalRoutes: Routes = async (server, { runtime }) => {
       throw new Refusal(409, code, standing(approval, inLanguage("en")));
     });
   }
-};
+}

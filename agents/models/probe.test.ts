@@ -1,12 +1,13 @@
 import { expect, it } from "vitest";
+import { loadSettings } from "../../src/config.ts";
 import { install } from "../../test/support/dutyroom.ts";
-import { loadSettings } from "../config.ts";
-import { examineModels } from "./models.ts";
+import { examineModels } from "./probe.ts";
 
 it.each([
   ["", "scripted-openai answers; its price is not known, so costs are estimates until you set prices"],
   ["prices = { input = 0, output = 0 }", "scripted-openai answers"],
 ])("says of a profile with %j whether its price is a guess", async (profile, detail) => {
   const { writeConfig, env } = await install({ script: () => "OK", profile });
-  expect(await examineModels(await loadSettings(writeConfig(), env))).toMatchObject([{ detail }]);
+  const settings = await loadSettings(writeConfig(), env);
+  expect(await examineModels(settings.config, settings)).toMatchObject([{ detail }]);
 });

@@ -1,9 +1,9 @@
-import { probeBubblewrap } from "../../agents/tools/sandbox/bubblewrap.ts";
-import type { Finding } from "../../core/features/finding.ts";
-import type { Config } from "../config.ts";
+import type { Finding } from "../../../core/features/finding.ts";
+import { probeBubblewrap } from "./bubblewrap.ts";
+import type { SandboxConfig } from "./config.ts";
 
 /** The sandbox is optional, so its absence is advice and never a failure. */
-export async function examineSandbox({ sandbox, server }: Config): Promise<Finding[]> {
+export async function examineSandbox({ sandbox, server }: SandboxConfig): Promise<Finding[]> {
   const found = await probeBubblewrap(sandbox, [server.data_dir]);
   if ("problem" in found) {
     return [

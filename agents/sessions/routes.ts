@@ -1,17 +1,17 @@
 import { and, desc, eq, inArray, isNotNull, isNull, not, or, sql } from "drizzle-orm";
 import { z } from "zod";
-import { spentOn } from "../../../agents/usage/spent.ts";
-import { usage } from "../../../agents/usage/tables.ts";
-import { stopWork } from "../../../core/approvals/stop-jobs.ts";
-import { audit } from "../../../core/audit/audit.ts";
-import { theRow } from "../../../core/db/rows.ts";
-import { byUuid, listOf, operator, page, pageSize, plainText, viewer } from "../../../core/http/routes.ts";
-import { addressSchema, spendSchema } from "../../../core/http/schemas.ts";
-import { transact } from "../../../core/runtime/runtime.ts";
-import { audienceOf } from "../../../core/sessions/audience.ts";
-import { sessions } from "../../../core/sessions/tables.ts";
-import { familyOf, sessionSeenBy, visibleTo } from "../../../core/sessions/visibility.ts";
-import type { Routes } from "../api.ts";
+import { stopWork } from "../../core/approvals/stop-jobs.ts";
+import { audit } from "../../core/audit/audit.ts";
+import { theRow } from "../../core/db/rows.ts";
+import { byUuid, listOf, operator, page, pageSize, plainText, type Server, viewer } from "../../core/http/routes.ts";
+import { addressSchema, spendSchema } from "../../core/http/schemas.ts";
+import { type Runtime, transact } from "../../core/runtime/runtime.ts";
+import { audienceOf } from "../../core/sessions/audience.ts";
+import { sessions } from "../../core/sessions/tables.ts";
+import { familyOf, sessionSeenBy, visibleTo } from "../../core/sessions/visibility.ts";
+import { spentOn } from "../usage/spent.ts";
+import { usage } from "../usage/tables.ts";
+import { itsEvents, sessionTitle } from "./title.ts";
 
 const tags = ["Sessions"];
 
@@ -45,15 +45,7 @@ const detailSchema = sessionSchema
   })
   .meta({ id: "SessionDetail" });
 
-// Written out, since drizzle leaves the table off a column in a select list, which a subquery would misread.
-const itsEvents = sql`from events where events.session_id = sessions.id`;
-
 const { id, key, incident, parentId, createdAt, activeAt } = sessions;
-/** For a query on `sessions`. */
-export const sessionTitle = sql<string | null>`coalesce(
-  (select title from incidents where incidents.id = sessions.incident),
-  (select left(event->>'text', 200) ${itsEvents} and event->>'type' = 'message.in' order by seq limit 1))`;
-
 const columns = {
   ...{ id, key, incident, parentId, createdAt, activeAt },
   pendingInputs: sql<number>`${sessions.lastSeq} - ${sessions.doneSeq}`,
@@ -75,8 +67,7 @@ const mentions = (text: string) =>
       and strpos(lower(concat(event->'card'->>'title', ' ', event->>'text')), lower(${text})) > 0)`,
   );
 
-export const sessionRoutes: Routes = async (server, services) => {
-  const { runtime } = services;
+export function sessionRoutes(server: Server, runtime: Runtime): void {
   const { db } = runtime;
 
   server.get(
@@ -136,4 +127,4 @@ export const sessionRoutes: Routes = async (server, services) => {
       });
     },
   );
-};
+}

@@ -1,18 +1,15 @@
 import { z } from "zod";
-import { findSkill, listSkills } from "../../../agents/memory/skills/shelf.ts";
-import { readSkillFile } from "../../../agents/memory/skills/skill.ts";
-import { listOf } from "../../../core/http/routes.ts";
-import type { Routes } from "../api.ts";
+import { listOf, type Server } from "../../../core/http/routes.ts";
+import type { Redactor } from "../../../core/redact/redact.ts";
+import { findSkill, listSkills, type SkillPlaces } from "./shelf.ts";
+import { readSkillFile } from "./skill.ts";
 
 const tags = ["Skills"];
 const config = { role: "viewer" } as const;
 const params = z.object({ name: z.string() });
 const skill = z.object({ name: z.string(), description: z.string(), origin: z.string() });
 
-export const skillRoutes: Routes = async (server, services) => {
-  const { runtime, plugins } = services;
-  const places = { runtime, plugins, folders: services.config.skills.folders };
-
+export function skillRoutes(server: Server, places: SkillPlaces, redact: Redactor["redact"]): void {
   server.get(
     "/api/skills",
     {
@@ -28,7 +25,7 @@ export const skillRoutes: Routes = async (server, services) => {
     async ({ actor }) => {
       const { skills, problems } = await listSkills(places);
       const items = skills.map(({ name, description, origin }) => ({ name, description, origin }));
-      return runtime.redact({ items, next: null, problems: actor.role === "admin" ? problems : [] });
+      return redact({ items, next: null, problems: actor.role === "admin" ? problems : [] });
     },
   );
 
@@ -46,7 +43,7 @@ export const skillRoutes: Routes = async (server, services) => {
       const found = await findSkill(places, params.name);
       const { name, description, origin, body } = found;
       const text = file ? await readSkillFile(found, file) : body;
-      return runtime.redact({ name, description, origin, text, files: await found.files() });
+      return redact({ name, description, origin, text, files: await found.files() });
     },
   );
-};
+}
