@@ -116,3 +116,9 @@ export function memoryMb(pid: number | undefined, which: "VmRSS" | "VmHWM"): num
   const [, kib] = new RegExp(`${which}:\\s+(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, "utf8")) ?? [];
   return Number(kib) / 1024;
 }
+
+/** Used so far by all its threads, in the kernel's ticks of 10 ms. Linux only. */
+export function cpuMs(pid: number | undefined): number {
+  const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1]?.split(" ") ?? [];
+  return (Number(fields[11]) + Number(fields[12])) * 10;
+}

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import type { BatchRequest, BatchResult, Check, Checked } from "../../core/checks/batches.ts";
+import type { BatchRequest, BatchResult, Checked, PlannedCall } from "../../core/checks/batches.ts";
 import type { Session } from "../../core/sessions/sessions.ts";
 import { callSignature, jsonSchemaOf, type Tool, type ToolArgs, type ToolOutcome } from "../../core/tools/tool.ts";
 import { withTimeout } from "../../core/util/abort.ts";
@@ -36,7 +36,7 @@ export async function runChecks(
   const tools = await toolbox.toolsOf(agent);
   const caller = { agent, actor, origin, session, runId: randomUUID() };
 
-  async function outcomeOf({ tool: name, args }: Check, signal: AbortSignal): Promise<ToolOutcome> {
+  async function outcomeOf({ tool: name, args }: PlannedCall, signal: AbortSignal): Promise<ToolOutcome> {
     const tool = findTool(tools, { name, args });
     if ("problem" in tool) return { status: "failed", reason: tool.problem, fault: "arguments" };
     if (tool.effect === "write" && !proposedBecause) return refused("It makes changes, and a check may only read.");
@@ -56,7 +56,7 @@ export async function runChecks(
 }
 
 /** One call for each worker label and each source that has the tool. */
-function fanOut({ tool: name, args }: Check, tools: Tool[], { defaults = {} }: BatchRequest): Check[] {
+function fanOut({ tool: name, args }: PlannedCall, tools: Tool[], { defaults = {} }: BatchRequest): PlannedCall[] {
   return tools
     .filter((tool) => tool.name === name || (tool.runOn && tool.name === `${name}_${tool.runOn}`))
     .flatMap((tool) => {

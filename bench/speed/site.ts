@@ -13,10 +13,12 @@ export interface Plan {
   outside: Outside;
   bare?: boolean;
   concurrency?: number;
+  /** Joins the config. */
+  toml?: string;
 }
 
 /** A new installation of the product or of the bare pipeline: one process, or a gateway and a worker. */
-async function openSite(servers: Servers, { mode, outside, bare, concurrency = 32 }: Plan) {
+async function openSite(servers: Servers, { mode, outside, bare, concurrency = 32, toml = "" }: Plan) {
   const [cwd, port] = [servers.folder(), await freePort()];
   const databaseUrl = mode === "cluster" ? (await servers.postgres()).url : undefined;
   const env = {
@@ -28,7 +30,8 @@ async function openSite(servers: Servers, { mode, outside, bare, concurrency = 3
     `server = { port = ${port}, data_dir = '${cwd}' }
      worker.concurrency = ${concurrency}
      channels.hook = { type = "webhook", secret = "${SECRET}", reply_url = "${outside.url}/chat", default_role = "viewer" }
-     profiles.main = { provider = "openai_compatible", model_id = "bench", base_url = "${outside.url}/v1", api_key = "${SECRET}", prices = { input = 0, output = 0 } }`,
+     profiles.main = { provider = "openai_compatible", model_id = "bench", base_url = "${outside.url}/v1", api_key = "${SECRET}", prices = { input = 0, output = 0 } }
+     ${toml}`,
   );
   const processes = [];
   for (const role of databaseUrl ? ["gateway", "worker"] : ["all"]) {

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { request } from "undici";
-import { HEADERS, memoryMb } from "../servers.ts";
+import { cpuMs, HEADERS, memoryMb, SECRET } from "../servers.ts";
 import { addedBy } from "./commands.ts";
 import { flood, median, percentile, trickle } from "./load.ts";
 import { ANSWER, startOutside } from "./outside.ts";
@@ -105,7 +105,7 @@ const waiting = (plan: Plan) =>
     report(plan, "Waiting on a 10 s model", result, "1,000, under 600 MB", model.mostWaiting >= 1000 && peakMb < 600);
   });
 
-const idle = (plan: Plan) =>
+const idleMemory = (plan: Plan) =>
   onSite(plan, async ({ processes }) => {
     const [mostMb, mostMs] = plan.mode === "cluster" ? [180, 2000] : [500, 3000];
     for (const { role, stop, restart, pid } of processes) {
@@ -125,11 +125,30 @@ const idle = (plan: Plan) =>
     }
   });
 
+const ON_CALL = `people.alice = { role = "operator", accounts = ["hook:alice"] }
+  alert_sources.am = { type = "alertmanager", secret = "${SECRET}", deliver_to = ["hook:ops"], escalation = "default" }
+  rotas.primary = { people = ["alice"], timezone = "UTC", start = "2026-01-05" }
+  escalations.default = { notify = ["oncall:primary"] }
+  schedules.yearly = { cron = "0 9 1 1 *", timezone = "UTC", playbook = "health", deliver_to = ["hook:ops"] }`;
+
+const idleCpu = (plan: Plan) =>
+  onSite({ ...plan, toml: ON_CALL }, async ({ processes }) => {
+    await sleep(3 * IDLE_MS);
+    const before = processes.map(({ pid }) => cpuMs(pid()));
+    await sleep(6 * IDLE_MS);
+    for (const [at, { role, pid }] of processes.entries()) {
+      const percent = (100 * (cpuMs(pid()) - Number(before[at]))) / (6 * IDLE_MS);
+      report(plan, `Idle CPU, role ${role}`, `${percent.toFixed(2)}% of a core`, "under 1%", percent < 1);
+    }
+  });
+
+const idle = (plan: Plan) => idleMemory(plan).then(() => idleCpu(plan));
+
 const command = (plan: Plan) =>
   onSite(plan, async ({ store }) => {
     for (const typed of ["ask /status", "console", "audit verify", "--help"]) {
-      const { wallMs, cpuMs } = await addedBy(typed, store.dataDir, scaled(21));
-      const result = `${wallMs.toFixed(0)} ms, ${cpuMs.toFixed(0)} ms of CPU`;
+      const { wallMs, cpuMs: usedMs } = await addedBy(typed, store.dataDir, scaled(21));
+      const result = `${wallMs.toFixed(0)} ms, ${usedMs.toFixed(0)} ms of CPU`;
       report(plan, `Added to Node's start by \`dutyroom ${typed}\``, result, "under 150 ms", wallMs < 150);
     }
   });

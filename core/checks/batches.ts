@@ -6,14 +6,15 @@ import type { Job } from "../runtime/background.ts";
 import type { Runtime, Tx } from "../runtime/runtime.ts";
 import type { ToolArgs, ToolOutcome } from "../tools/tool.ts";
 
-export interface Check {
+/** A tool call that code, and no model, has decided on. */
+export interface PlannedCall {
   tool: string;
   args: ToolArgs;
 }
 
 export interface BatchRequest {
   /** Each is put to every source that has the tool. One whose tool the agent lacks is left out. */
-  checks: Check[];
+  checks: PlannedCall[];
   /** Given to each tool that has such an argument, unless its check sets it. */
   defaults?: ToolArgs;
   /** Why people should approve these calls, which are then only proposed. Without it, only reads may be named. */
@@ -25,7 +26,7 @@ export interface BatchRequest {
   origin?: Origin;
 }
 
-export interface Checked extends Check {
+export interface Checked extends PlannedCall {
   outcome: ToolOutcome;
   /** Its number as evidence, if it succeeded. */
   number?: number;

@@ -5,7 +5,7 @@ import type { Session } from "../sessions/sessions.ts";
 import { sessions } from "../sessions/tables.ts";
 import type { Evidence } from "../tools/tool.ts";
 import { cleanText } from "../util/text.ts";
-import type { Check } from "./batches.ts";
+import type { PlannedCall } from "./batches.ts";
 import { evidence } from "./tables.ts";
 
 type Owner = Pick<Session, "id" | "parentId">;
@@ -24,7 +24,7 @@ export async function countEvidence(db: Db, session: Owner): Promise<number> {
 }
 
 /** Numbers them in order, and returns the first number. */
-export async function keepEvidence(tx: Tx, session: Owner, items: (Check & { found: Evidence })[]) {
+export async function keepEvidence(tx: Tx, session: Owner, items: (PlannedCall & { found: Evidence })[]) {
   const sessionId = homeOf(session);
   await tx.select({ id: sessions.id }).from(sessions).where(eq(sessions.id, sessionId)).for("no key update");
   const first = (await countEvidence(tx, session)) + 1;

@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { sql } from "drizzle-orm";
 import { ChannelError } from "../../core/chat/channel.ts";
 import type { Lease } from "../../core/db/lease.ts";
+import { outbox } from "../../core/outbox/tables.ts";
 import type { Job } from "../../core/runtime/background.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import { backoffMs, MINUTE_MS, SECOND_MS } from "../../core/util/clock.ts";
@@ -13,6 +15,7 @@ const STEADY_MS = MINUTE_MS;
 const LONGEST_WAIT_MS = 2 * MINUTE_MS;
 
 interface Sender {
+  keepTime(): Promise<void>;
   sweep(): Promise<void>;
   stop(): Promise<void>;
 }
@@ -25,7 +28,7 @@ export function supervise(
   runtime: Runtime,
   connection: Connection,
   startSender: (lease: Lease) => Sender,
-): { job: Job; stop(): Promise<void> } {
+): { jobs: Job[]; stop(): Promise<void> } {
   const name = channelLeaseName(connection.id);
   const lease = runtime.background.leases.named(name);
   let running: { sender: Sender; ending: AbortController; receiving: Promise<void> } | undefined;
@@ -40,7 +43,7 @@ export function supervise(
     await Promise.race([ended?.receiving, sleep(5 * SECOND_MS, undefined, { ref: false })]);
   }
 
-  const job: Job = {
+  const owning: Job = {
     name,
     role: "gateway",
     everyMs: SECOND_MS,
@@ -54,10 +57,18 @@ export function supervise(
         const ending = new AbortController();
         const receiving = stayConnected(runtime, connection, ending.signal);
         running = { sender: startSender(lease), ending, receiving };
+        void runtime.background.runNow(sweeping.name);
       }
       connection.health.save();
-      await running.sender.sweep();
+      await running.sender.keepTime();
     },
+  };
+
+  const sweeping: Job = {
+    name: `${name}:sweep`,
+    role: "gateway",
+    when: sql`exists (select from ${outbox} where ${outbox.state} = 'pending' and ${outbox.channel} = ${connection.id})`,
+    run: async () => running?.sender.sweep(),
   };
 
   async function stop() {
@@ -66,7 +77,7 @@ export function supervise(
     await lease.release();
   }
 
-  return { job, stop };
+  return { jobs: [owning, sweeping], stop };
 }
 
 async function stayConnected(

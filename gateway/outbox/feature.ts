@@ -32,7 +32,7 @@ export const outboxFeature = defineFeature({
     return {
       routes: (server) => deliveryRoutes(server, runtime, connections),
       jobs: [
-        ...supervised.map(({ job }) => job),
+        ...supervised.flatMap(({ jobs }) => jobs),
         ...(connections.size > 0 ? [watchOutbox(runtime, delivery.notify)] : []),
       ],
       stop: () => Promise.allSettled(supervised.map(({ stop }) => stop())),

@@ -32,7 +32,7 @@ export class Sender {
   readonly #timers = new Map<string, NodeJS.Timeout>();
   readonly #unsubscribes: (() => void)[];
   #stopped = false;
-  #sweptAt: Date | undefined;
+  #lastSeenAt: Date | undefined;
 
   constructor(runtime: Runtime, connection: Connection, receipts: Receipts, lease: Lease, settings: SendSettings) {
     const { bus, clock, log } = runtime;
@@ -59,13 +59,18 @@ export class Sender {
     ];
   }
 
+  /** Called each second. It reads nothing unless the clock was set back. */
+  async keepTime(): Promise<void> {
+    const { db, clock } = this.#runtime;
+    if (this.#lastSeenAt && clock.now() < this.#lastSeenAt) await makeAllDue(db, this.#connection.id, clock.now());
+    this.#lastSeenAt = clock.now();
+    this.#pace.forgetIdleChats();
+    this.#drafts.forgetAbandoned();
+  }
+
   /** Finds what no signal announced. */
   async sweep(): Promise<void> {
     const { db, clock } = this.#runtime;
-    if (this.#sweptAt && clock.now() < this.#sweptAt) await makeAllDue(db, this.#connection.id, clock.now());
-    this.#sweptAt = clock.now();
-    this.#pace.forgetIdleChats();
-    this.#drafts.forgetAbandoned();
     for (const chat of await chatsWithMail(db, this.#connection.id, clock.now())) void this.#chats.run(chat);
   }
 

@@ -1,4 +1,4 @@
-import { type BatchRequest, type Check, CheckRunner } from "../../core/checks/batches.ts";
+import { type BatchRequest, CheckRunner, type PlannedCall } from "../../core/checks/batches.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { later } from "../../core/util/clock.ts";
 import { labelsOf } from "../alerts/alert.ts";
@@ -42,7 +42,7 @@ export async function subjectOf(tx: Tx, { id, service, storm, startedAt }: Incid
 }
 
 /** Other tools look back from `since` by themselves. A log search takes it exactly, and an alert follows its cause. */
-function withLead(check: Check, since?: string): Check {
+function withLead(check: PlannedCall, since?: string): PlannedCall {
   if (!since || !isLogSearch(check.tool)) return check;
   return { ...check, args: { since: later(new Date(since), -LEAD_MS).toISOString(), ...check.args } };
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Check } from "../../core/checks/batches.ts";
+import type { PlannedCall } from "../../core/checks/batches.ts";
 import { defineTool, type Tool, type ToolArgs, type ToolContext, type ToolOutcome } from "../../core/tools/tool.ts";
 import { TimedOut, withDeadline } from "../../core/util/abort.ts";
 import { type Clock, formatDuration, SECOND_MS } from "../../core/util/clock.ts";
@@ -41,7 +41,7 @@ export function fleetTool(
   openIncidents: (service?: string) => Promise<Incident[]>,
   clock: Pick<Clock, "now">,
 ): Tool[] {
-  const able = (wanted: Check[]) =>
+  const able = (wanted: PlannedCall[]) =>
     vantages.flatMap(({ name, tools }) =>
       wanted.flatMap(({ tool: check, args }) =>
         tools.filter((tool) => tool.name.startsWith(check)).map((tool) => ({ vantage: name, tool, args })),

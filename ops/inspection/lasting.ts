@@ -1,4 +1,4 @@
-import type { Check, Checked } from "../../core/checks/batches.ts";
+import type { Checked, PlannedCall } from "../../core/checks/batches.ts";
 import type { Reading, Sign } from "../../core/tools/signs.ts";
 import { DAY_MS, later } from "../../core/util/clock.ts";
 import { grouped } from "../../core/util/collections.ts";
@@ -20,10 +20,11 @@ const COMPARING = ["log_new_patterns", "trace_compare"];
 /** Ten lines of a new error. A log has some stray error on any day that it had not on the day before. */
 const NO_STRAY = 0.5;
 
-export const isComparing = ({ tool }: Pick<Check, "tool">): boolean => COMPARING.some((name) => tool.startsWith(name));
+export const isComparing = ({ tool }: Pick<PlannedCall, "tool">): boolean =>
+  COMPARING.some((name) => tool.startsWith(name));
 
 /** A check holds the present against the last hours, so it takes a fault from the night for normal. These look further. */
-export function lookBack(now: Date, lastLooked = now): Check[] {
+export function lookBack(now: Date, lastLooked = now): PlannedCall[] {
   const ago = (days: number) => later(now, -days * DAY_MS);
   const normals = lastLooked < ago(1.5) ? [ago(1), lastLooked] : [ago(1)];
   return [
@@ -33,7 +34,8 @@ export function lookBack(now: Date, lastLooked = now): Check[] {
 }
 
 /** A second look at one service's known fault is not among them: it tells of the present alone. */
-export const isLookBack = ({ args }: Check): boolean => "since" in args || ("normal_until" in args && !args.service);
+export const isLookBack = ({ args }: PlannedCall): boolean =>
+  "since" in args || ("normal_until" in args && !args.service);
 
 type Made = Pick<Checked, "tool" | "args" | "outcome" | "number">;
 

@@ -1,4 +1,4 @@
-import type { Check, Checked } from "../../core/checks/batches.ts";
+import type { Checked, PlannedCall } from "../../core/checks/batches.ts";
 import type { Reading } from "../../core/tools/signs.ts";
 import type { Clock } from "../../core/util/clock.ts";
 import type { Translate } from "../../core/util/language.ts";
@@ -22,11 +22,11 @@ export interface Outlook {
 }
 
 /** A tool that runs on labelled workers has the label after its name. */
-export const isOf = ({ tool }: Pick<Check, "tool">, name: string): boolean =>
+export const isOf = ({ tool }: Pick<PlannedCall, "tool">, name: string): boolean =>
   tool === name || tool.startsWith(`${name}_`);
 
 /** The configured sources that have any of these checks. */
-export const outlooksOf = ({ sources }: SourcesConfig, clock: Clock, checks: Check[]): Outlook[] =>
+export const outlooksOf = ({ sources }: SourcesConfig, clock: Clock, checks: PlannedCall[]): Outlook[] =>
   Object.entries(sources).flatMap(([name, settings]) => {
     const own = sourceTools({ [name]: settings }, clock).filter((tool) => !hostTools.includes(tool));
     const tools = checks.map(({ tool }) => tool).filter((tool) => own.some(({ name }) => name === tool));

@@ -1,4 +1,4 @@
-import type { Check, Checked } from "../../core/checks/batches.ts";
+import type { Checked, PlannedCall } from "../../core/checks/batches.ts";
 import { DAY_MS, later } from "../../core/util/clock.ts";
 import { distinctBy, grouped } from "../../core/util/collections.ts";
 import type { Translate } from "../../core/util/language.ts";
@@ -30,7 +30,7 @@ const isSame = (old: Followed, fault: Followed) =>
   identityOf(old) === identityOf(fault) && (old.source ?? fault.source) === fault.source;
 
 /** Each fault of logs or traces is looked for again, against the hour in which there was none of it. */
-export const secondLooks = (followed: Followed[] = []): Check[] =>
+export const secondLooks = (followed: Followed[] = []): PlannedCall[] =>
   distinctBy(
     followed.flatMap(({ tool, service, normalUntil }) =>
       normalUntil ? { tool, args: { service, normal_until: normalUntil } } : [],
@@ -38,7 +38,7 @@ export const secondLooks = (followed: Followed[] = []): Check[] =>
     (check) => JSON.stringify(check),
   );
 
-const canJudge = ({ tool, args }: Check, old: Followed) =>
+const canJudge = ({ tool, args }: PlannedCall, old: Followed) =>
   tool === old.tool &&
   (old.source ?? args.source) === args.source &&
   (!old.normalUntil || (args.normal_until === old.normalUntil && args.service === old.service));

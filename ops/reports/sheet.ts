@@ -1,4 +1,4 @@
-import type { Check, Checked } from "../../core/checks/batches.ts";
+import type { Checked, PlannedCall } from "../../core/checks/batches.ts";
 import type { Db } from "../../core/db/store.ts";
 import type { Chart, Measurement, SignKind } from "../../core/tools/signs.ts";
 import type { Translate, Worded } from "../../core/util/language.ts";
@@ -97,7 +97,7 @@ export interface Material {
 export interface ReportKind {
   /** The period of a first report, which has no previous one to start from. */
   firstPeriodMs: number;
-  checks(from: Date): Check[];
+  checks(from: Date): PlannedCall[];
   gather(material: Material): Promise<Worded<Sheet>>;
 }
 

@@ -1,4 +1,4 @@
-import type { Check, Checked } from "../../../core/checks/batches.ts";
+import type { Checked, PlannedCall } from "../../../core/checks/batches.ts";
 import type { evidence } from "../../../core/checks/tables.ts";
 import { sliceWhole } from "../../../core/util/text.ts";
 import { figuresIn, isLogSearch, isPromQuery, sightingsOf } from "../playbooks/conditions.ts";
@@ -15,14 +15,14 @@ const TROUBLE = /error|fail|warn|fatal|exception|refus|time[d ]*out|错误|失�
  * What tells a check's result during the trouble from its results in health. Undefined when nothing clearly does.
  * `names` are the alert's own, which will differ next time.
  */
-export function contrast(check: Check, ill: Found, healthy: Checked[], names: string[]): Condition | undefined {
+export function contrast(check: PlannedCall, ill: Found, healthy: Checked[], names: string[]): Condition | undefined {
   const texts = healthy.flatMap(({ outcome }) => (outcome.status === "ok" ? outcome.evidence.text : []));
   const isQuietInHealth = (condition: Condition) =>
     healthy.length > 0 && healthy.every((call) => sightingsOf(condition, call)?.length === 0);
   return candidates(check, ill, texts, names).find(isQuietInHealth);
 }
 
-function candidates({ tool, args }: Check, ill: Found, healthy: string[], names: string[]): Condition[] {
+function candidates({ tool, args }: PlannedCall, ill: Found, healthy: string[], names: string[]): Condition[] {
   if (ill.signs) return ill.signs.map(({ kind }) => ({ sign: kind }));
   if (isPromQuery(tool)) {
     const bare = String(args.query)

@@ -1,7 +1,7 @@
 import { stringify as toToml } from "smol-toml";
 import { stringify as toYaml } from "yaml";
 import { codeBlock, inlineCode } from "../../../core/chat/markdown.ts";
-import type { Check } from "../../../core/checks/batches.ts";
+import type { PlannedCall } from "../../../core/checks/batches.ts";
 import type { Translate } from "../../../core/util/language.ts";
 import { inLanguage } from "../../../core/util/language.ts";
 import { clip, oneLine } from "../../../core/util/text.ts";
@@ -14,9 +14,9 @@ export interface Teaching {
   alertName: string;
   cause: string;
   fix?: string;
-  remedy?: Check;
+  remedy?: PlannedCall;
   /** `saw` is the result during the incident. */
-  checks: (Check & { shows?: Condition; saw: string })[];
+  checks: (PlannedCall & { shows?: Condition; saw: string })[];
 }
 
 const LONGEST_EXAMPLE = 500;
@@ -32,7 +32,7 @@ export function nameFor({ alertName, incident }: Teaching): string {
   return ["learned", ...words, incident].join("-");
 }
 
-export const showCall = ({ tool, args }: Check): string =>
+export const showCall = ({ tool, args }: PlannedCall): string =>
   [
     tool,
     ...Object.entries(args).map(

@@ -1,4 +1,4 @@
-import type { Check } from "../../../core/checks/batches.ts";
+import type { PlannedCall } from "../../../core/checks/batches.ts";
 import type { Subject } from "../playbooks/plan.ts";
 
 /** The next incident has times of its own. */
@@ -8,7 +8,7 @@ const PLACES = ["instance", "pod", "host", "node", "container", "job", "namespac
 const MATCHER = /(\w+)\s*=~?\s*(["'])([^"'\\]+)\2/g;
 
 /** Puts placeholders where a call named the alert's own service, instance or other labels. */
-export function generalise({ tool, args }: Check, { service, labels }: Subject): Check {
+export function generalise({ tool, args }: PlannedCall, { service, labels }: Subject): PlannedCall {
   function placeholderFor(key: string, value: string): string | undefined {
     if (key !== "service" && labels[key] === value) return `{labels.${key}}`;
     if (value === service) return "{service}";
@@ -33,5 +33,5 @@ export function generalise({ tool, args }: Check, { service, labels }: Subject):
 }
 
 /** A write that names anything but the alert's own labels, such as a session or a revision, fits no other incident. */
-export const isPortable = ({ args }: Check): boolean =>
+export const isPortable = ({ args }: PlannedCall): boolean =>
   Object.values(args).every((value) => typeof value === "string" && /^\{[\w./-]+\}$/.test(value));

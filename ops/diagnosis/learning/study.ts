@@ -3,7 +3,7 @@ import { approvals, toolJobs } from "../../../core/approvals/tables.ts";
 import { SERVER } from "../../../core/audit/audit.ts";
 import { sameChat } from "../../../core/chat/address.ts";
 import { escapeMarkdown } from "../../../core/chat/markdown.ts";
-import { type Check, type Checked, type CheckedBatch, CheckRunner } from "../../../core/checks/batches.ts";
+import { type Checked, type CheckedBatch, CheckRunner, type PlannedCall } from "../../../core/checks/batches.ts";
 import { theRow } from "../../../core/db/rows.ts";
 import { adminChats, post, type Saying } from "../../../core/outbox/post.ts";
 import { finds, fromNow, type Job, timeBy } from "../../../core/runtime/background.ts";
@@ -152,7 +152,7 @@ async function teachingOf(tx: Tx, incident: Incident, cause: Cause, made: Checke
 }
 
 /** The approved changes that went through, oldest first. */
-async function writesIn(tx: Tx, incident: Incident): Promise<Check[]> {
+async function writesIn(tx: Tx, incident: Incident): Promise<PlannedCall[]> {
   const rows = await tx
     .select({ request: toolJobs.request })
     .from(approvals)

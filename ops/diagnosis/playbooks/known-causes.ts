@@ -1,4 +1,4 @@
-import type { Check, Checked } from "../../../core/checks/batches.ts";
+import type { Checked, PlannedCall } from "../../../core/checks/batches.ts";
 import { callSignature } from "../../../core/tools/tool.ts";
 import type { Condition, Playbook } from "./load.ts";
 import { type Facts, fillIn } from "./template.ts";
@@ -11,14 +11,14 @@ export type Standing = (typeof STANDINGS)[number];
 export interface KnownCause extends NonNullable<Playbook["cause"]> {
   playbook: string;
   digest: string;
-  tests: (Check & { shows: Condition })[];
+  tests: (PlannedCall & { shows: Condition })[];
   standing?: Standing;
 }
 
 /** Nothing when the alert lacks a fact that one of its tests needs. */
 export function knownCauseOf({ name, digest, cause, checks }: Playbook, facts: Facts): KnownCause[] {
   if (!cause) return [];
-  const filled = <Call extends Check>(call: Call) => {
+  const filled = <Call extends PlannedCall>(call: Call) => {
     const { args, unsafe } = fillIn(call.args, facts) ?? {};
     return args && !unsafe ? { ...call, args } : undefined;
   };
@@ -28,7 +28,7 @@ export function knownCauseOf({ name, digest, cause, checks }: Playbook, facts: F
 }
 
 /** A check is made once for each source and worker label, and with defaults added. */
-export const callsOf = ({ tool, args }: Check, made: Checked[]): Checked[] =>
+export const callsOf = ({ tool, args }: PlannedCall, made: Checked[]): Checked[] =>
   made.filter(
     (call) =>
       (call.tool === tool || call.tool.startsWith(`${tool}_`)) &&

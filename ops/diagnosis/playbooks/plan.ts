@@ -1,4 +1,4 @@
-import type { Check, Checked } from "../../../core/checks/batches.ts";
+import type { Checked, PlannedCall } from "../../../core/checks/batches.ts";
 import type { Bounds, SignKind } from "../../../core/tools/signs.ts";
 import type { Labels } from "../../labels/matchers.ts";
 import { compileMatchers, withService } from "../../labels/matchers.ts";
@@ -18,7 +18,7 @@ export interface Subject {
 
 export interface Plan {
   playbooks: string[];
-  checks: Check[];
+  checks: PlannedCall[];
   /** Checks that will not be made, each with its reason. */
   withheld: Checked[];
   /** Tools whose absence is reported. Any other is absent only because its source is not configured. */

@@ -1,4 +1,4 @@
-import type { Check } from "../../../core/checks/batches.ts";
+import type { PlannedCall } from "../../../core/checks/batches.ts";
 import type { Shortage } from "../../../core/tools/signs.ts";
 import { type Clock, DAY_MS } from "../../../core/util/clock.ts";
 import type { Translate } from "../../../core/util/language.ts";
@@ -17,7 +17,7 @@ const MOST_CHARTS = 6;
 const MOST_FULLEST = 10;
 const MOST_NAMED = 3;
 
-const CHECKS: Check[] = [
+const CHECKS: PlannedCall[] = [
   FORECAST,
   { tool: "capacity_advice", args: { range: "7d" } },
   { tool: "capacity_utilisation", args: { range: "7d" } },

@@ -1,4 +1,4 @@
-import type { Check } from "../../../core/checks/batches.ts";
+import type { PlannedCall } from "../../../core/checks/batches.ts";
 import { type Clock, DAY_MS } from "../../../core/util/clock.ts";
 import { inLanguage, type Translate } from "../../../core/util/language.ts";
 import { clip } from "../../../core/util/text.ts";
@@ -32,7 +32,7 @@ import { HOST_TOOLS, hostName, isOfHost, usageRows } from "./usage.ts";
 const MOST_NAMED = 3;
 
 /** Those of `fleet_health`, made one by one so that each has its own evidence and runs on the worker that can reach it. */
-const CHECKS: Check[] = [
+const CHECKS: PlannedCall[] = [
   ...[...HEALTH_CHECKS, "capacity_utilisation", ...HOST_TOOLS].map((tool) => ({ tool, args: {} })),
   FORECAST,
   { tool: ROLL_CALL.name, args: ROLL_CALL.args },
