@@ -1,8 +1,9 @@
 import { DWClient, TOPIC_CARD, TOPIC_ROBOT } from "dingtalk-stream";
 import { z } from "zod";
-import type { Channel, ChannelHost } from "../../core/chat/channel.ts";
+import type { ChannelHost } from "../../core/chat/channel.ts";
 import { jsonString } from "../kit/callback.ts";
-import { holdSocket, type Socket } from "../kit/socket.ts";
+import { holdConnection } from "../kit/connection.ts";
+import { openSocket, type Send } from "../kit/socket.ts";
 import type { Api } from "./api.ts";
 import { type Cards, pressSchema } from "./cards.ts";
 import { PLATFORM } from "./failures.ts";
@@ -20,9 +21,9 @@ type Frame = z.output<typeof frameSchema>;
  * The SDK answers pings and words acknowledgements, over a socket that is held here. Its own has no timeout, hides
  * bad credentials, leaks timers, writes to stdout, and ends the process on a frame that is not JSON.
  */
-function clientOn(socket: Socket, { client_id, client_secret }: AppSettings): DWClient {
+function clientOn(send: Send, { client_id, client_secret }: AppSettings): DWClient {
   const client = new DWClient({ clientId: client_id, clientSecret: client_secret });
-  Object.assign(client, { socket: { send: (frame: string) => socket.send(JSON.parse(frame)) } });
+  Object.assign(client, { socket: { send: (frame: string) => send(JSON.parse(frame)) } });
   return client;
 }
 
@@ -39,10 +40,8 @@ export function listener(api: Api, hear: Hear, cards: Cards | undefined, setting
     host.log.warn({ topic }, `Skipped a malformed callback from DingTalk${hint}`);
   }
 
-  async function onFrame(frame: Frame, socket: Socket): Promise<void> {
-    const client = clientOn(socket, settings);
-    // Delivery stops at once, though the socket stays open for ten seconds more.
-    if (frame.type === "SYSTEM" && frame.headers.topic === "disconnect") return socket.end();
+  async function onFrame(frame: Frame, send: Send): Promise<void> {
+    const client = clientOn(send, settings);
     if (frame.type !== "CALLBACK") return client.onDownStream(JSON.stringify(frame));
     try {
       await store(frame);
@@ -53,22 +52,17 @@ export function listener(api: Api, hear: Hear, cards: Cards | undefined, setting
     }
   }
 
-  const connect: Channel["connect"] = async (signal, onOpen) => {
-    try {
-      await holdSocket({
-        platform: PLATFORM,
-        url: await api.openStream(subscriptions, signal),
-        proxy: settings.proxy,
-        log: host.log,
-        signal,
-        heartbeatMs: settings.heartbeat,
-        parse: (data) => frameSchema.parse(JSON.parse(data.toString())),
-        onOpen,
-        onFrame,
-      });
-    } catch (error) {
-      if (!signal.aborted) throw error;
-    }
-  };
-  return connect;
+  return holdConnection(PLATFORM, async (connection) =>
+    openSocket(connection, {
+      url: await api.openStream(subscriptions, connection.signal),
+      proxy: settings.proxy,
+      log: host.log,
+      heartbeatMs: settings.heartbeat,
+      parse: (data) => frameSchema.parse(JSON.parse(data.toString())),
+      onOpen: connection.opened,
+      // After a disconnect, delivery stops at once, though the socket stays open for ten seconds more.
+      onFrame: (frame, send) =>
+        frame.type === "SYSTEM" && frame.headers.topic === "disconnect" ? connection.end() : onFrame(frame, send),
+    }),
+  );
 }

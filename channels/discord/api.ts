@@ -1,5 +1,4 @@
 import {
-  RESTJSONErrorCodes as Code,
   DiscordAPIError,
   HTTPError,
   RateLimitError,
@@ -7,7 +6,8 @@ import {
   type RESTOptions,
   type RequestData,
   type RouteLike,
-} from "discord.js";
+} from "@discordjs/rest";
+import { RESTJSONErrorCodes as Code } from "discord-api-types/v10";
 import type { z } from "zod";
 import { ChannelError, type ChannelHost } from "../../core/chat/channel.ts";
 import { withSignal } from "../../core/util/abort.ts";

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { ChannelType, Routes } from "discord.js";
+import { ChannelType, Routes } from "discord-api-types/v10";
 import { z } from "zod";
 import { ChannelError, isRefusal } from "../../core/chat/channel.ts";
 import { MINUTE_MS } from "../../core/util/clock.ts";

@@ -1,5 +1,11 @@
-import { ChannelType, RESTJSONErrorCodes as Code, InteractionResponseType, MessageType, Routes } from "discord.js";
 import type { RESTPostAPIInteractionCallbackJSONBody } from "discord-api-types/v10";
+import {
+  ChannelType,
+  RESTJSONErrorCodes as Code,
+  InteractionResponseType,
+  MessageType,
+  Routes,
+} from "discord-api-types/v10";
 import { z } from "zod";
 import { directChat } from "../../core/chat/address.ts";
 import { type Attachment, ChannelError, type ChannelHost, isRefusal } from "../../core/chat/channel.ts";
@@ -9,12 +15,12 @@ import { type Api, hasCode } from "./api.ts";
 import { commandOf } from "./markup.ts";
 import type { Memory } from "./memory.ts";
 import {
+  type ButtonPress,
   type Content,
   channelSchema,
   type DiscordChannel,
   type DiscordMessage,
   messageSchema,
-  type Press,
   snowflake,
   type User,
   withId,
@@ -84,7 +90,7 @@ export function createInbox(api: Api, memory: Memory, host: ChannelHost, botId: 
       });
     },
 
-    async storePress({ id, token, user, channel, message, data }: Press): Promise<void> {
+    async storePress({ id, token, user, channel, message, data }: ButtonPress): Promise<void> {
       const text = commandOf(data.custom_id);
       await host.receive({ ...whoAndWhere(user, channel), id, quoted: message.id, text, addressed: true });
       const body: RESTPostAPIInteractionCallbackJSONBody = { type: InteractionResponseType.DeferredMessageUpdate };

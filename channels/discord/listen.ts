@@ -1,7 +1,8 @@
-import { GatewayDispatchEvents as Event, type GatewayDispatchPayload, Routes } from "discord.js";
+import { GatewayDispatchEvents as Event, type GatewayDispatchPayload, Routes } from "discord-api-types/v10";
 import { z } from "zod";
 import type { ChannelHost } from "../../core/chat/channel.ts";
-import type { Api } from "./api.ts";
+import { holdConnection } from "../kit/connection.ts";
+import { type Api, PLATFORM } from "./api.ts";
 import { backfill } from "./backfill.ts";
 import { createInbox } from "./inbound.ts";
 import { spendLogin } from "./logins.ts";
@@ -18,7 +19,7 @@ const gatewaySchema = z.object({
 
 /** Resumes from the last event stored. Where Discord no longer can, logs in afresh and reads the gap from history. */
 export function listener(api: Api, memory: Memory, { token, proxy }: DiscordSettings, host: ChannelHost) {
-  async function listen(signal: AbortSignal, onOpen: () => void): Promise<void> {
+  return holdConnection(PLATFORM, async ({ signal, opened, inTurn, handled, end }) => {
     const { id: botId } = await api.get("/users/@me", withId, { signal });
     const gateway = await api.get(Routes.gatewayBot(), gatewaySchema, { signal });
     const saved = memory.session(botId);
@@ -26,11 +27,11 @@ export function listener(api: Api, memory: Memory, { token, proxy }: DiscordSett
     if (!resume) await spendLogin(memory, host.clock, gateway.session_start_limit);
     const inbox = createInbox(api, memory, host, botId, signal);
 
-    let end: (ending: Ending) => void = () => {};
-    const ended = new Promise<Ending>((resolve) => {
-      end = resolve;
-    });
-    const fail = (failure: unknown) => end({ failure });
+    let ending: Ending | undefined;
+    function onEnd(how: Ending): void {
+      ending ??= how;
+      end(how.failure);
+    }
 
     async function store({ t, d }: GatewayDispatchPayload): Promise<void> {
       if (t === Event.Ready) await backfill({ api, memory, inbox, log: host.log, signal }, readySchema.parse(d));
@@ -41,38 +42,30 @@ export function listener(api: Api, memory: Memory, { token, proxy }: DiscordSett
       await memory.cursor(botId).set(message.id);
     }
 
-    let stored = Promise.resolve();
     function onEvent(event: GatewayDispatchPayload, session: Session): void {
       // A press must be answered within 3 s, so it does not wait its turn behind a backfill.
       const press = event.t === Event.InteractionCreate ? pressSchema.safeParse(event.d).data : undefined;
       const pressed = press && inbox.storePress(press);
-      pressed?.catch(fail);
-      stored = stored.then(async () => {
+      pressed?.catch(end);
+      inTurn(async () => {
         await (pressed ?? store(event));
         await saved.set(session);
-        if (event.t === Event.Ready || event.t === Event.Resumed) onOpen();
+        if (event.t === Event.Ready || event.t === Event.Resumed) opened();
       });
-      stored.catch(fail);
     }
 
     const url = resume?.resumeURL ?? gateway.url;
-    const relay = proxy ? await openRelay(url, proxy, (failure) => end({ failure, sessionLost: true })) : undefined;
-    if (signal.aborted) return relay?.close();
-    const stop = () => end({});
-    signal.addEventListener("abort", stop);
-    const close = openShard({ url: relay?.url ?? url, token, resume, log: host.log, onEvent, onEnd: end });
+    const relay = proxy ? await openRelay(url, proxy, (failure) => onEnd({ failure, sessionLost: true })) : undefined;
+    if (signal.aborted) return () => void relay?.close();
+    const closeShard = openShard({ url: relay?.url ?? url, token, resume, log: host.log, onEvent, onEnd });
 
-    const { failure, sessionLost } = await ended;
-    signal.removeEventListener("abort", stop);
-    await close();
-    relay?.close();
-    await stored;
-    if (sessionLost) await saved.set(null);
-    if (failure) throw failure;
-  }
-
-  return (signal: AbortSignal, onOpen: () => void) =>
-    listen(signal, onOpen).catch((error) => {
-      if (!signal.aborted) throw error;
-    });
+    return async (failure) => {
+      // Closing makes the SDK tell of an ending too, which says nothing about the session.
+      const sessionLost = ending?.sessionLost && ending.failure === failure;
+      await closeShard();
+      relay?.close();
+      await handled();
+      if (sessionLost) await saved.set(null);
+    };
+  });
 }

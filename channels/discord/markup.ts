@@ -1,4 +1,3 @@
-import { ButtonStyle, ComponentType, MessageFlags, userMention } from "discord.js";
 import type {
   APIActionRowComponent,
   APIButtonComponent,
@@ -7,11 +6,14 @@ import type {
   RESTPatchAPIChannelMessageJSONBody,
   RESTPostAPIChannelMessageJSONBody,
 } from "discord-api-types/v10";
+import { ButtonStyle, ComponentType, MessageFlags } from "discord-api-types/v10";
 import type { Outgoing } from "../../core/chat/channel.ts";
 import type { Markup } from "../../core/chat/markup.ts";
 import { commonMark } from "../../core/chat/markups.ts";
 import type { Action, Card, Severity } from "../../core/chat/message.ts";
 import { clip, oneLine } from "../../core/util/text.ts";
+
+const userMention = (user: string) => `<@${user}>`;
 
 const COLORS: Record<Severity, number> = { critical: 0xed4245, warning: 0xf0b232, info: 0x5865f2, ok: 0x23a55a };
 const STYLES = { primary: ButtonStyle.Primary, danger: ButtonStyle.Danger } as const;
@@ -37,7 +39,7 @@ export const markup: Markup = {
   link: (label, url) => (label === url ? url : commonMark.link(label, url)),
   heading: (inner, depth) => commonMark.heading(inner, Math.min(depth, 3)),
   table: undefined,
-  mention: (user) => userMention(user),
+  mention: userMention,
 };
 
 type Body = Pick<

@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
-import { RESTJSONErrorCodes as Code, Routes } from "discord.js";
 import type {
   RESTPostAPIChannelMessageJSONBody,
   RESTPostAPIChannelMessagesThreadsJSONBody,
   RESTPostAPICurrentUserCreateDMChannelJSONBody,
 } from "discord-api-types/v10";
+import { RESTJSONErrorCodes as Code, Routes } from "discord-api-types/v10";
 import { directUser } from "../../core/chat/address.ts";
 import { type Channel, isRefusal, type Outgoing, type Receipt } from "../../core/chat/channel.ts";
 import { clip, oneLine } from "../../core/util/text.ts";

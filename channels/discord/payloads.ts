@@ -56,6 +56,6 @@ export const pressSchema = z.union([
   press.extend({ user: userSchema }),
   press.extend({ member: z.object({ user: userSchema }) }).transform((rest) => ({ ...rest, user: rest.member.user })),
 ]);
-export type Press = z.output<typeof pressSchema>;
+export type ButtonPress = z.output<typeof pressSchema>;
 
 export const readySchema = z.object({ user: withId, guilds: z.array(withId) });

@@ -7,7 +7,7 @@ import {
   WebSocketShardDestroyRecovery,
   WebSocketShardEvents,
 } from "@discordjs/ws";
-import { GatewayCloseCodes, type GatewayDispatchPayload, GatewayIntentBits } from "discord.js";
+import { GatewayCloseCodes, type GatewayDispatchPayload, GatewayIntentBits } from "discord-api-types/v10";
 import type { WebSocket } from "ws";
 import { ChannelError } from "../../core/chat/channel.ts";
 import type { Log } from "../../core/util/log.ts";

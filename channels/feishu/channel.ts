@@ -10,7 +10,7 @@ import { createSender } from "./outbound.ts";
 import { readThreadRoot } from "./quotes.ts";
 import type { FeishuSettings } from "./settings.ts";
 
-export function open(settings: FeishuSettings, host: ChannelHost): Channel {
+export async function open(settings: FeishuSettings, host: ChannelHost): Promise<Channel> {
   const api = createApi(settings, host);
   const handle = eventHandler(api, settings, host);
   return {
@@ -36,7 +36,7 @@ export function open(settings: FeishuSettings, host: ChannelHost): Channel {
     markup,
     ...(settings.mode === "http"
       ? { handleCallback: callbackHandler(handle, settings, host) }
-      : { connect: connector(api, handle, settings, host) }),
+      : { connect: await connector(api, handle, settings, host) }),
     ...createSender(api),
     readThreadRoot: (_chat, thread, signal) => readThreadRoot(api, thread, signal),
     download: unlessUnreadable(({ handle }, maxBytes, signal) => api.download(handle, maxBytes, signal)),

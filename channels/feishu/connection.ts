@@ -1,4 +1,3 @@
-import { createRequire } from "node:module";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type * as Lark from "@larksuiteoapi/node-sdk";
 import type { WebSocket } from "ws";
@@ -6,6 +5,7 @@ import { z } from "zod";
 import { ChannelError, type ChannelHost, isRefusal } from "../../core/chat/channel.ts";
 import { SECOND_MS } from "../../core/util/clock.ts";
 import type { Log } from "../../core/util/log.ts";
+import { holdConnection } from "../kit/connection.ts";
 import { proxyAgent } from "../kit/proxy.ts";
 import type { Api } from "./api.ts";
 import type { EventHandler } from "./events.ts";
@@ -20,14 +20,11 @@ const endpointSchema = z.object({
   data: z.object({ URL: z.string(), ClientConfig: z.looseObject({ PingInterval: z.number().positive() }) }),
 });
 
-/** `import` would take twice the time and memory, scanning the SDK's one huge file for its exports. */
-const loadSdk = (): typeof Lark => createRequire(import.meta.url)("@larksuiteoapi/node-sdk");
-
 /** One SDK client for each connection. Left to reconnect, it retries bad credentials forever and gives up on "busy". */
-export function connector(api: Api, handle: EventHandler, settings: FeishuSettings, { log }: ChannelHost) {
+export async function connector(api: Api, handle: EventHandler, settings: FeishuSettings, { log }: ChannelHost) {
   const { app_id, app_secret, api_url, proxy } = settings;
   // Loading blocks the process, on a busy machine for longer than a lease lasts, so it is done before any is held.
-  const { WSClient, EventDispatcher, LoggerLevel } = loadSdk();
+  const { WSClient, EventDispatcher, LoggerLevel } = await import("./sdk.bundle.ts");
 
   async function discover(signal: AbortSignal) {
     const json = { AppID: app_id, AppSecret: app_secret };
@@ -41,16 +38,9 @@ export function connector(api: Api, handle: EventHandler, settings: FeishuSettin
     }
   }
 
-  async function hold(signal: AbortSignal, onOpen: () => void): Promise<void> {
+  return holdConnection("Feishu", async ({ signal, opened, every, inTurn, handled, lose }) => {
     const [endpoint, agent] = await Promise.all([discover(signal), proxyAgent(proxy)]);
-    if (signal.aborted) return;
-
-    let end: (what?: string) => void = () => {};
-    const ended = new Promise<string | undefined>((resolve) => {
-      end = resolve;
-    });
-    const stop = () => end();
-    signal.addEventListener("abort", stop);
+    signal.throwIfAborted();
 
     const logging = { logger: sdkLogger(log), loggerLevel: LoggerLevel.warn };
     const client = new WSClient({
@@ -67,33 +57,37 @@ export function connector(api: Api, handle: EventHandler, settings: FeishuSettin
       wsConfig: { pingTimeout: Math.min(PONG_TIMEOUT_SECONDS, endpoint.data.ClientConfig.PingInterval / 2) },
       onReady() {
         startReading();
-        onOpen();
+        opened();
       },
-      onError: () => end("did not open the long connection; check that the network and any proxy allow WebSockets"),
+      onError: () => lose("did not open the long connection; check that the network and any proxy allow WebSockets"),
     });
     const startReading = deferReading(client);
     // With reconnection off, no callback tells of a lost socket.
-    const watch = setInterval(() => {
+    every(WATCH_EVERY_MS, () => {
       const { state } = client.getConnectionStatus();
-      if (state !== "connecting" && state !== "connected") end("closed the long connection, or went silent");
-    }, WATCH_EVERY_MS);
-
-    const events = inOrder(handle, log);
-    // The stock dispatcher flattens the envelope; this way both modes read the same one.
-    await client.start({ eventDispatcher: Object.assign(new EventDispatcher(logging), { invoke: events.handle }) });
-
-    const failure = await ended;
-    clearInterval(watch);
-    signal.removeEventListener("abort", stop);
-    await events.drain();
-    client.close({ force: true });
-    if (failure) throw new ChannelError("unavailable", `Feishu ${failure}.`);
-  }
-
-  return (signal: AbortSignal, onOpen: () => void) =>
-    hold(signal, onOpen).catch((error) => {
-      if (!signal.aborted) throw error;
+      if (state !== "connecting" && state !== "connected") lose("closed the long connection, or went silent");
     });
+
+    let isClosing = false;
+    /** The SDK handles events side by side. One that is refused is sent again, so the connection stays up. */
+    async function invoke(payload: unknown) {
+      if (isClosing) throw new Error("The connection is closing.");
+      const [outcome] = await inTurn(() => Promise.allSettled([handle(payload)]));
+      if (outcome.status === "fulfilled") return outcome.value;
+      log.error({ err: outcome.reason }, "Could not store an event from Feishu");
+      throw outcome.reason;
+    }
+    // The stock dispatcher flattens the envelope; this way both modes read the same one.
+    await client.start({ eventDispatcher: Object.assign(new EventDispatcher(logging), { invoke }) });
+
+    return async () => {
+      isClosing = true;
+      await handled();
+      // By then the SDK has acknowledged all that was stored.
+      await nextTurn();
+      client.close({ force: true });
+    };
+  });
 }
 
 /** Private in the SDK, which offers no other way to its socket. */
@@ -113,26 +107,6 @@ function deferReading(client: Lark.WSClient): () => void {
     adopt(socket);
   };
   return () => wsConfig.getWSInstance()?.resume();
-}
-
-/** The SDK handles events side by side, which could store a question after its follow-up. */
-function inOrder(handle: EventHandler, log: Log) {
-  let last: Promise<unknown> = Promise.resolve();
-  let draining = false;
-  return {
-    handle(payload: unknown) {
-      if (draining) return Promise.reject(new Error("The connection is closing."));
-      const handled = last.then(() => handle(payload));
-      last = handled.catch((err) => log.error({ err }, "Could not store an event from Feishu"));
-      return handled;
-    },
-    /** Resolves once the SDK has acknowledged all that was stored. */
-    async drain() {
-      draining = true;
-      await last;
-      await nextTurn();
-    },
-  };
 }
 
 /** Keeps the opening words of a complaint. The rest may quote a frame, which holds the verification token. */

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { ChannelError, type ChannelHost } from "../../core/chat/channel.ts";
 import { jsonString } from "../kit/callback.ts";
-import { holdSocket } from "../kit/socket.ts";
+import { holdConnection } from "../kit/connection.ts";
+import { openSocket } from "../kit/socket.ts";
 import { type Api, PLATFORM, postSchema, tokenRefused, type User } from "./api.ts";
 import { backfill, moveCursor } from "./backfill.ts";
 import { toInbound } from "./inbound.ts";
@@ -23,19 +24,18 @@ export function listener(api: Api, { proxy, heartbeat }: MattermostSettings, hos
     await moveCursor(host, bot, event.post.create_at);
   }
 
-  async function listen(signal: AbortSignal, onOpen: () => void): Promise<void> {
+  return holdConnection(PLATFORM, async (connection) => {
+    const { signal } = connection;
     // The socket would only close on a bad token; this call names it.
     const bot = await api.me(signal);
     let pings = 0;
     let nextSeq = 0;
-    await holdSocket({
+    return openSocket(connection, {
       ...api.socket,
-      platform: PLATFORM,
       proxy,
       log: host.log,
-      signal,
       heartbeatMs: heartbeat,
-      ping: (socket) => socket.send({ action: "ping", seq: ++pings }),
+      ping: (send) => send({ action: "ping", seq: ++pings }),
       parse: (data) => frameSchema.parse(JSON.parse(data.toString())),
       async onFrame(frame) {
         if ("status" in frame) {
@@ -47,13 +47,8 @@ export function listener(api: Api, { proxy, heartbeat }: MattermostSettings, hos
         if (frame.event === "posted") await store(frame.data, bot);
         if (frame.event !== "hello") return;
         await backfill(api, host, bot, signal);
-        onOpen();
+        connection.opened();
       },
     });
-  }
-
-  return (signal: AbortSignal, onOpen: () => void) =>
-    listen(signal, onOpen).catch((error) => {
-      if (!signal.aborted) throw error;
-    });
+  });
 }

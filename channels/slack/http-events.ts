@@ -1,7 +1,8 @@
-import { isValidSlackRequest } from "@slack/bolt";
+import { createHmac } from "node:crypto";
 import type { Callback, CallbackReply, ChannelHost } from "../../core/chat/channel.ts";
 import { SECOND_MS } from "../../core/util/clock.ts";
 import { Refusal } from "../../core/util/errors.ts";
+import { sameSecret } from "../../core/util/secrets.ts";
 import { parseBody, requireFresh } from "../kit/callback.ts";
 import { payloadSchema, type Receive } from "./receiver.ts";
 import type { SlackSettings } from "./settings.ts";
@@ -10,17 +11,9 @@ import type { SlackSettings } from "./settings.ts";
 export function callbackHandler(receive: Receive, { signing_secret = "" }: SlackSettings, { clock }: ChannelHost) {
   function verify({ headers, body }: Callback): void {
     const signedAtSeconds = Number(headers["x-slack-request-timestamp"]);
-    // Bolt accepts any timestamp in the future.
     requireFresh(signedAtSeconds * SECOND_MS, clock);
-    const genuine = isValidSlackRequest({
-      signingSecret: signing_secret,
-      body: body.toString(),
-      headers: {
-        "x-slack-signature": headers["x-slack-signature"] ?? "",
-        "x-slack-request-timestamp": signedAtSeconds,
-      },
-      nowMilliseconds: clock.now().getTime(),
-    });
+    const signature = createHmac("sha256", signing_secret).update(`v0:${signedAtSeconds}:`).update(body).digest("hex");
+    const genuine = signing_secret && sameSecret(headers["x-slack-signature"] ?? "", `v0=${signature}`);
     if (!genuine) throw new Refusal(401, "invalid_signature", "The signature does not match; check signing_secret.");
   }
 

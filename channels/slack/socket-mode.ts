@@ -1,9 +1,10 @@
 import { SocketModeClient } from "@slack/socket-mode";
 import { z } from "zod";
-import { ChannelError, type ChannelHost } from "../../core/chat/channel.ts";
+import type { ChannelHost } from "../../core/chat/channel.ts";
 import { withSignal } from "../../core/util/abort.ts";
 import { SECOND_MS } from "../../core/util/clock.ts";
 import { jsonString } from "../kit/callback.ts";
+import { holdConnection } from "../kit/connection.ts";
 import { proxyDispatcher } from "../kit/proxy.ts";
 import { type Api, silentLogger } from "./api.ts";
 import { createBackfill } from "./backfill.ts";
@@ -30,8 +31,6 @@ class GuardedClient extends SocketModeClient {
   }
 }
 
-const lost = (what: string) => new ChannelError("unavailable", `Slack ${what}.`);
-
 /** Bolt's own receiver acknowledges before any listener runs, so this stands on the client beneath it. */
 export async function socketListener(api: Api, receive: Receive, settings: SlackSettings, host: ChannelHost) {
   const { log } = host;
@@ -54,9 +53,12 @@ export async function socketListener(api: Api, receive: Receive, settings: Slack
   /** Closes the connection that Slack has dismissed. It is heard until the next is open, so that nothing falls between. */
   let closeDismissed: (() => Promise<void>) | undefined;
 
-  async function listen(signal: AbortSignal, onOpen: () => void): Promise<void> {
+  return holdConnection("Slack", async ({ signal, opened, openWithin, inTurn, handled, end, lose }) => {
     // The socket opens with the other token, and would look healthy while no answer could be sent.
-    await api.me(signal);
+    await api.me(signal).catch((error) => {
+      backfill.markGap();
+      throw error;
+    });
     signal.throwIfAborted();
     const client = new GuardedClient({
       appToken: settings.app_token ?? "",
@@ -68,28 +70,17 @@ export async function socketListener(api: Api, receive: Receive, settings: Slack
       autoReconnectEnabled: false,
     });
 
-    let end: (failure?: ChannelError) => void = () => {};
-    const ended = new Promise<ChannelError | undefined>((resolve) => {
-      end = resolve;
-    });
-    const stop = () => end();
-    signal.addEventListener("abort", stop);
-    const hello = setTimeout(() => end(lost("did not open the connection in time")), HELLO_TIMEOUT_MS);
-
+    openWithin(HELLO_TIMEOUT_MS);
     const broken = new AbortController();
-    let stored = Promise.resolve();
-    client.on("slack_event", (envelope: Envelope) => {
-      stored = stored.then(() => store(envelope));
-    });
+    client.on("slack_event", (envelope: Envelope) => inTurn(() => store(envelope)));
     client.on("malformed", () => log.warn("Skipped a malformed frame from Slack"));
     client.on("dismissed", (reason) =>
-      end(reason === "link_disabled" ? lost("has Socket Mode switched off for this app; switch it on") : undefined),
+      reason === "link_disabled" ? lose("has Socket Mode switched off for this app; switch it on") : end(),
     );
-    client.on("disconnected", () => end(lost("closed the connection, or went silent")));
+    client.on("disconnected", () => lose("closed the connection, or went silent"));
     client.on("connected", () => {
-      clearTimeout(hello);
       void closeDismissed?.();
-      onOpen();
+      opened();
       // Beside the live events, which must be acknowledged within 3 s.
       withSignal([signal, broken.signal], backfill.fillGap).catch((err) => {
         if (!signal.aborted) log.warn({ err }, "Could not read what was missed; the next connection will");
@@ -97,31 +88,22 @@ export async function socketListener(api: Api, receive: Receive, settings: Slack
     });
     client.start().catch((error) => end(failureOf(error, "app_token")));
 
-    const failure = await ended;
-    clearTimeout(hello);
-    signal.removeEventListener("abort", stop);
     async function close(): Promise<void> {
       signal.removeEventListener("abort", close);
       if (closeDismissed === close) closeDismissed = undefined;
       client.removeAllListeners("slack_event").removeAllListeners("connected");
-      await stored;
+      await handled();
       await client.disconnect().catch((err) => log.warn({ err }, "Could not close a connection to Slack"));
     }
-    if (failure || signal.aborted) {
-      broken.abort();
-      backfill.markGap();
-      await close();
-      if (failure) throw failure;
-      return;
-    }
-    void closeDismissed?.();
-    closeDismissed = close;
-    signal.addEventListener("abort", close);
-  }
-
-  return (signal: AbortSignal, onOpen: () => void) =>
-    listen(signal, onOpen).catch((error) => {
-      backfill.markGap();
-      if (!signal.aborted) throw error;
-    });
+    return async (failure) => {
+      if (failure || signal.aborted) {
+        broken.abort();
+        backfill.markGap();
+        return close();
+      }
+      void closeDismissed?.();
+      closeDismissed = close;
+      signal.addEventListener("abort", close);
+    };
+  });
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { ChannelHost } from "../../core/chat/channel.ts";
 import { SECOND_MS } from "../../core/util/clock.ts";
+import { holdConnection } from "../kit/connection.ts";
 import { parseAnswer } from "../kit/failures.ts";
 import type { Api, Args } from "./api.ts";
 import { PLATFORM } from "./failures.ts";
@@ -17,7 +18,7 @@ export function poller(api: Api, { heartbeat }: TelegramSettings, host: ChannelH
   const waitS = Math.min(Math.ceil(heartbeat / SECOND_MS), LONGEST_POLL_S);
   const deadAfterMs = 2 * waitS * SECOND_MS;
 
-  return async (signal: AbortSignal, onOpen: () => void): Promise<void> => {
+  return holdConnection(PLATFORM, async ({ signal, opened }) => {
     // Never kept beyond the poll that confirms it: after a quiet week, ids start again from a random number.
     let offset: number | undefined;
     async function poll(timeout: number): Promise<void> {
@@ -32,7 +33,9 @@ export function poller(api: Api, { heartbeat }: TelegramSettings, host: ChannelH
 
     await removeOwnWebhook(api, host, signal);
     await poll(0);
-    onOpen();
+    opened();
     while (!signal.aborted) await poll(waitS);
-  };
+    // Each poll hangs up by itself.
+    return () => {};
+  });
 }

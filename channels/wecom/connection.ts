@@ -1,6 +1,7 @@
 import { WSClient } from "@wecom/aibot-node-sdk";
 import { ChannelError, isRefusal } from "../../core/chat/channel.ts";
 import { SECOND_MS } from "../../core/util/clock.ts";
+import { holdConnection } from "../kit/connection.ts";
 import { networkFailure } from "../kit/failures.ts";
 import { proxyAgent } from "../kit/proxy.ts";
 import { answerSchema, NOT_SUBSCRIBED, PLATFORM, WecomError } from "./errors.ts";
@@ -12,18 +13,18 @@ const WAIT_AFTER_EVICTION_MS = 30 * SECOND_MS;
 /** The SDK logs whole messages, and the keys of their files. */
 const silent = { debug() {}, info() {}, warn() {}, error() {} };
 
-export type Connection = ReturnType<typeof createConnection>;
+export type BotSocket = ReturnType<typeof createBotSocket>;
 
 /** The bot's one socket, which carries sends too. `onFrame` is called for one frame at a time, and must not throw. */
-export function createConnection(
+export function createBotSocket(
   { bot_id, secret, ws_url, heartbeat, proxy }: SettingsOfMode["long_connection"],
   onFrame: (frame: unknown, signal: AbortSignal) => Promise<void>,
 ) {
   let live: { client: WSClient; end(failure: ChannelError): void } | undefined;
 
-  async function hold(signal: AbortSignal, onOpen: () => void): Promise<void> {
+  const hold = holdConnection(PLATFORM, async ({ signal, opened, openWithin, inTurn, end, lose }) => {
     const agent = await proxyAgent(proxy);
-    if (signal.aborted) return;
+    signal.throwIfAborted();
     const client = new WSClient({
       botId: bot_id,
       secret,
@@ -36,38 +37,24 @@ export function createConnection(
       maxAuthFailureAttempts: 0,
     });
 
-    let end: (failure?: ChannelError) => void = () => {};
-    const ended = new Promise<ChannelError | undefined>((resolve) => {
-      end = resolve;
-    });
-    const stop = () => end();
-    signal.addEventListener("abort", stop);
     // The SDK's heartbeat starts only once subscribed; until then it would wait for ever.
-    const opening = setTimeout(() => end(lost("did not open the connection in time")), 2 * heartbeat);
-
-    let handled = Promise.resolve();
-    const inTurn = (frame: unknown) => {
-      handled = handled.then(() => onFrame(frame, signal));
-    };
-    client.on("message", inTurn).on("event.template_card_event", inTurn);
+    openWithin(2 * heartbeat);
+    const hear = (frame: unknown) => inTurn(() => onFrame(frame, signal));
+    client.on("message", hear).on("event.template_card_event", hear);
     client.on("event.disconnected_event", () => end(evicted()));
-    client.on("disconnected", () => end(lost("closed the connection, or went silent")));
+    client.on("disconnected", () => lose("closed the connection, or went silent"));
     client.on("error", (error) => end(connectionFailure(error)));
     client.on("authenticated", () => {
-      clearTimeout(opening);
       live = { client, end };
-      onOpen();
+      opened();
     });
     client.connect();
 
-    const failure = await ended;
-    if (live?.client === client) live = undefined;
-    clearTimeout(opening);
-    signal.removeEventListener("abort", stop);
-    client.removeAllListeners().disconnect();
-    await handled;
-    if (failure) throw failure;
-  }
+    return () => {
+      if (live?.client === client) live = undefined;
+      client.removeAllListeners().disconnect();
+    };
+  });
 
   /** Makes one call of the SDK, which takes no signal and rejects a refusal with the bare frame. */
   async function call<T>(signal: AbortSignal, request: (client: WSClient) => Promise<T>): Promise<T> {

@@ -3,7 +3,7 @@ import { type Address, directUser } from "../../core/chat/address.ts";
 import { ChannelError, isRefusal, type Outgoing, type Receipt } from "../../core/chat/channel.ts";
 import type { Card } from "../../core/chat/message.ts";
 import { clip } from "../../core/util/text.ts";
-import type { Connection } from "./connection.ts";
+import type { BotSocket } from "./connection.ts";
 import { requireImageWithin, TASK_ID_USED, WecomError } from "./errors.ts";
 import { markedTitle, withCard } from "./markup.ts";
 
@@ -13,7 +13,7 @@ const BUTTON_STYLES = { primary: 1, plain: 2, danger: 3 };
 
 const chatIdOf = (chat: string): string => directUser(chat) ?? chat;
 
-export function createSender({ call }: Connection) {
+export function createSender({ call }: BotSocket) {
   /** Messages whose words are posted and whose buttons are not, so that a retry does not repeat the words. */
   const awaitingButtons = new Set<string>();
 

@@ -4,7 +4,7 @@ import { MINUTE_MS } from "../../core/util/clock.ts";
 import { askAgain } from "../kit/ask-again.ts";
 import { jsonString } from "../kit/callback.ts";
 import { createHttp } from "../kit/http.ts";
-import { createConnection } from "./connection.ts";
+import { createBotSocket } from "./connection.ts";
 import { PLATFORM } from "./errors.ts";
 import { frameSchema, mediaSchema, toInbound } from "./inbound.ts";
 import { smartRobotMarkup } from "./markup.ts";
@@ -16,7 +16,7 @@ const MAX_PADDING_BYTES = 32;
 /** There is no `check`: the only proof of the secret is to subscribe, which would evict a running server. */
 export function openSmartRobot(settings: SettingsOfMode["long_connection"], host: ChannelHost): Channel {
   const http = createHttp({ platform: PLATFORM, proxy: settings.proxy, clock: host.clock });
-  const connection = createConnection(settings, store);
+  const connection = createBotSocket(settings, store);
   const sender = createSender(connection);
 
   async function store(data: unknown, signal: AbortSignal): Promise<void> {

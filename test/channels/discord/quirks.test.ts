@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { type AddressInfo, createServer, type Socket } from "node:net";
-import { REST } from "discord.js";
+import { REST } from "@discordjs/rest";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { directChat } from "../../../core/chat/address.ts";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../../core/util/clock.ts";

@@ -1,0 +1,1 @@
+export { EventDispatcher, LoggerLevel, WSClient } from "@larksuiteoapi/node-sdk";
