@@ -4,9 +4,9 @@ import { I18nProvider } from "react-aria-components";
 import { createRoot } from "react-dom/client";
 import { RouterProvider } from "react-router/dom";
 import { queryClient } from "./api/queries.ts";
-import { locale, prefer, usePreferences } from "./app/preferences.ts";
 import { router } from "./app/router.tsx";
 import { SignedIn } from "./app/signed-in.tsx";
+import { locale, prefer, usePreferences } from "./preferences.ts";
 import "./styles.css";
 
 function Console() {

@@ -1,5 +1,5 @@
 import createClient from "openapi-fetch";
-import { t } from "../app/preferences.ts";
+import { t } from "../preferences.ts";
 import type { Paths } from "./schema.ts";
 
 export class ApiError extends Error {

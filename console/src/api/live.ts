@@ -3,11 +3,6 @@ import { useEffect, useState } from "react";
 import { queryClient } from "./queries.ts";
 import type { MirrorLine } from "./schema.ts";
 
-/** What a query can watch: a kind of record, or the part of an event's type before the dot, such as `approval`. */
-export type Topic =
-  | ("incident" | "silence" | "schedule" | "task" | "skill" | "memory" | "plugin" | "channel")
-  | ("access" | "alert" | "approval" | "delivery" | "message" | "model" | "run" | "tool");
-
 const GATHER_MS = 400;
 const RECONNECT_MS = 2000;
 

@@ -7,7 +7,11 @@ import {
   useQuery,
 } from "@tanstack/react-query";
 import { ApiError } from "./client.ts";
-import type { Topic } from "./live.ts";
+
+/** What a query can watch: a kind of record, or the part of an event's type before the dot, such as `approval`. */
+export type Topic =
+  | ("incident" | "silence" | "schedule" | "task" | "skill" | "memory" | "plugin" | "channel")
+  | ("access" | "alert" | "approval" | "delivery" | "message" | "model" | "run" | "tool");
 
 const REFRESH_MS = 60_000;
 

@@ -1,9 +1,9 @@
 import { LogOut, Monitor, Moon, Sun } from "lucide-react";
 import { api } from "../api/client.ts";
+import { roleName, useMe } from "../api/me.ts";
+import { prefer, t, usePreferences } from "../preferences.ts";
 import { Action } from "../ui/actions.tsx";
 import { Button } from "../ui/button.tsx";
-import { roleName, useMe } from "./me.ts";
-import { prefer, t, usePreferences } from "./preferences.ts";
 
 const THEMES = {
   system: { icon: Monitor, next: "dark", label: () => t("Theme: as the system", "主题：跟随系统") },

@@ -1,4 +1,5 @@
 import { matchPath, useLocation } from "react-router";
+import { hasRole, useMe } from "../api/me.ts";
 import { board } from "../areas/board/area.ts";
 import { chat } from "../areas/chat/area.ts";
 import { incidents } from "../areas/incidents/area.ts";
@@ -8,8 +9,7 @@ import { schedules } from "../areas/schedules/area.ts";
 import { sessions } from "../areas/sessions/area.ts";
 import { settings } from "../areas/settings/area.ts";
 import { usage } from "../areas/usage/area.ts";
-import { hasRole, useMe } from "./me.ts";
-import { t } from "./preferences.ts";
+import { t } from "../preferences.ts";
 
 export const GROUPS = [
   { label: () => t("On call", "值班"), areas: [overview, incidents, chat] },

@@ -3,9 +3,9 @@ import { Autocomplete, Input, Menu, MenuItem, TextField } from "react-aria-compo
 import { useNavigate } from "react-router";
 import { api, body } from "../api/client.ts";
 import { useData } from "../api/queries.ts";
+import { prefer, t, usePreferences } from "../preferences.ts";
 import { Sheet } from "../ui/dialog.tsx";
 import { useAreas } from "./navigation.ts";
-import { prefer, t, usePreferences } from "./preferences.ts";
 
 interface Choice {
   label: string;

@@ -1,10 +1,10 @@
 import { createBrowserRouter, Link, type RouteObject, useRouteError } from "react-router";
+import { roleName, useCan } from "../api/me.ts";
+import type { View } from "../areas/area.ts";
+import { t } from "../preferences.ts";
 import { Page, Panel } from "../ui/layout.tsx";
 import { Empty, Failure, Loading } from "../ui/states.tsx";
-import type { View } from "./area.ts";
-import { roleName, useCan } from "./me.ts";
 import { GROUPS } from "./navigation.ts";
-import { t } from "./preferences.ts";
 import { Shell } from "./shell.tsx";
 
 const DeadEnd = ({ title, why }: { title: string; why: string }) => (

@@ -2,11 +2,12 @@ import { Menu as MenuIcon, Search } from "lucide-react";
 import { lazy, Suspense, useState } from "react";
 import { Link, type Location, Outlet, ScrollRestoration } from "react-router";
 import { useLiveUpdates } from "../api/live.ts";
+import { t } from "../preferences.ts";
 import { Sheet } from "../ui/dialog.tsx";
+import { CurrentArea } from "../ui/tabs.tsx";
 import { Toasts } from "../ui/toast.tsx";
 import { Account } from "./account.tsx";
 import { useAreas, useNavigation } from "./navigation.ts";
-import { t } from "./preferences.ts";
 import { useShortcuts } from "./shortcuts.ts";
 
 const Palette = lazy(() => import("./palette.tsx"));
@@ -22,6 +23,7 @@ export function Shell() {
   const close = () => setOverlay(undefined);
   const search = () => setOverlay("palette");
   const isLost = useLiveUpdates() === "lost";
+  const area = useAreas().find(({ isCurrent }) => isCurrent);
   useShortcuts(search);
   return (
     <div className="flex min-h-dvh">
@@ -49,7 +51,9 @@ export function Shell() {
         <p role="status" className="sticky top-0 z-10 bg-raised px-4 py-1.5 text-center text-warning empty:hidden">
           {isLost && t("Live updates are interrupted. Reconnecting…", "实时更新已中断，正在重连…")}
         </p>
-        <Outlet />
+        <CurrentArea value={area}>
+          <Outlet />
+        </CurrentArea>
       </main>
       <PhoneBar search={search} more={() => setOverlay("menu")} />
       <Sheet title={t("Menu", "菜单")} hideTitle isOpen={overlay === "menu"} onOpenChange={close}>

@@ -1,12 +1,12 @@
 import { ApiError, api, body } from "../api/client.ts";
 import { useData } from "../api/queries.ts";
+import { t } from "../preferences.ts";
 import { ActionForm } from "../ui/actions.tsx";
 import { buttonClass } from "../ui/button.tsx";
 import { Field } from "../ui/fields.tsx";
 import { Panel } from "../ui/layout.tsx";
 import { Failure, Loaded } from "../ui/states.tsx";
 import { PreferenceButtons } from "./account.tsx";
-import { t } from "./preferences.ts";
 
 const problems = (): Map<string | null, string> =>
   new Map(

@@ -1,8 +1,8 @@
 import { lazy, type ReactNode, Suspense } from "react";
 import { ApiError, api, body } from "../api/client.ts";
+import { MeContext } from "../api/me.ts";
 import { useData } from "../api/queries.ts";
 import { Loaded } from "../ui/states.tsx";
-import { MeContext } from "./me.ts";
 
 const SignIn = lazy(() => import("./sign-in.tsx"));
 

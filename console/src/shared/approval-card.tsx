@@ -1,8 +1,8 @@
 import { Check, X } from "lucide-react";
 import { Link } from "react-router";
 import { api, type Item } from "../api/client.ts";
-import { useMe } from "../app/me.ts";
-import { t } from "../app/preferences.ts";
+import { useMe } from "../api/me.ts";
+import { t } from "../preferences.ts";
 import { Action } from "../ui/actions.tsx";
 import { badgesFor } from "../ui/badge.tsx";
 import { Code, Facts } from "../ui/layout.tsx";

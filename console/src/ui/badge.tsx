@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { t } from "../app/preferences.ts";
+import { t } from "../preferences.ts";
 
 const TONES = {
   neutral: "bg-raised text-muted",

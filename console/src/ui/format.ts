@@ -1,4 +1,4 @@
-import { locale, t } from "../app/preferences.ts";
+import { locale, t } from "../preferences.ts";
 
 const UNITS = [
   { ms: 86_400_000, name: "day", en: "d", zh: "天" },

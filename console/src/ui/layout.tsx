@@ -1,7 +1,7 @@
 import { ChevronLeft } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "react-router";
-import { Tabs } from "../app/tabs.tsx";
+import { Tabs } from "./tabs.tsx";
 
 interface PageProps {
   title: string;

@@ -1,6 +1,6 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { t } from "../app/preferences.ts";
+import { t } from "../preferences.ts";
 import { Button } from "./button.tsx";
 
 export function Loading() {

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Link } from "react-router";
 import type { List } from "../api/queries.ts";
-import { t } from "../app/preferences.ts";
+import { t } from "../preferences.ts";
 import { Button } from "./button.tsx";
 import { Failure, Loading } from "./states.tsx";
 

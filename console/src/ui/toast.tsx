@@ -6,7 +6,7 @@ import {
   UNSTABLE_ToastQueue as ToastQueue,
   UNSTABLE_ToastRegion as ToastRegion,
 } from "react-aria-components";
-import { t } from "../app/preferences.ts";
+import { t } from "../preferences.ts";
 import { Button } from "./button.tsx";
 
 const SHOWN_MS = 5000;

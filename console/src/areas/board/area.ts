@@ -1,6 +1,6 @@
 import { Workflow } from "lucide-react";
-import type { Area } from "../../app/area.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
+import type { Area } from "../area.ts";
 
 export const board: Area = {
   label: () => t("Board", "任务板"),

@@ -2,7 +2,7 @@ import { Link } from "react-router";
 import { api, body } from "../../api/client.ts";
 import { useList } from "../../api/queries.ts";
 import type { Team } from "../../api/schema.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { Page, Panel } from "../../ui/layout.tsx";
 import { Empty, Loaded } from "../../ui/states.tsx";
 import { PagedTable } from "../../ui/table.tsx";

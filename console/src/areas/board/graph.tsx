@@ -1,7 +1,7 @@
 import { type CSSProperties, useId, useLayoutEffect, useRef, useState } from "react";
 import { Link } from "react-router";
 import type { Task } from "../../api/schema.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { startOf } from "../../shared/start-of.ts";
 import { type Box, edgesOf, pathBetween, stagesOf } from "./layout.ts";
 import { State } from "./states.tsx";

@@ -1,5 +1,5 @@
 import type { Task, Team } from "../../api/schema.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { badgesFor } from "../../ui/badge.tsx";
 import { titleOf } from "../sessions/names.ts";
 

@@ -2,7 +2,7 @@ import { Link } from "react-router";
 import { api, body } from "../../api/client.ts";
 import { useData } from "../../api/queries.ts";
 import type { Task } from "../../api/schema.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { Action } from "../../ui/actions.tsx";
 import { badgesFor } from "../../ui/badge.tsx";
 import { Button, buttonClass } from "../../ui/button.tsx";

@@ -1,7 +1,7 @@
 import { History } from "lucide-react";
 import { Link, useParams } from "react-router";
 import type { Team as TeamFacts } from "../../api/schema.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { buttonClass } from "../../ui/button.tsx";
 import { Sheet } from "../../ui/dialog.tsx";
 import { useFilter } from "../../ui/filters.tsx";

@@ -2,7 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { ArrowUp, Square } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useState } from "react";
 import { api } from "../../api/client.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { Action } from "../../ui/actions.tsx";
 import { Button } from "../../ui/button.tsx";
 import { Failure } from "../../ui/states.tsx";

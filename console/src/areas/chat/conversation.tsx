@@ -1,7 +1,7 @@
 import { useEffect, useRef } from "react";
+import { useCan } from "../../api/me.ts";
 import { useData } from "../../api/queries.ts";
-import { useCan } from "../../app/me.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { Select } from "../../ui/fields.tsx";
 import { useFilter } from "../../ui/filters.tsx";
 import { Empty, Failure, Loaded } from "../../ui/states.tsx";

@@ -2,7 +2,7 @@ import { History, Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { DialogTrigger } from "react-aria-components";
 import { Link, Navigate, useSearchParams } from "react-router";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { Severity } from "../../shared/incident-badges.tsx";
 import { Button, buttonClass } from "../../ui/button.tsx";
 import { Sheet } from "../../ui/dialog.tsx";

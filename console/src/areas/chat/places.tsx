@@ -1,7 +1,7 @@
 import { Link, useSearchParams } from "react-router";
 import { api, body } from "../../api/client.ts";
 import { useList } from "../../api/queries.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { Paged } from "../../ui/table.tsx";
 
 const HEADING = "px-2 pb-1 text-xs font-medium text-muted";

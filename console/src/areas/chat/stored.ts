@@ -1,7 +1,7 @@
 import { api, body } from "../../api/client.ts";
+import { useMe } from "../../api/me.ts";
 import { queryClient, useData } from "../../api/queries.ts";
 import type { MirrorLine } from "../../api/schema.ts";
-import { useMe } from "../../app/me.ts";
 import type { Place } from "./completions.ts";
 import { keyOf } from "./turns.ts";
 

@@ -1,9 +1,9 @@
 import { Check, CircleAlert, LoaderCircle } from "lucide-react";
 import { Link } from "react-router";
 import { api, body } from "../../api/client.ts";
+import { useCan, useMe } from "../../api/me.ts";
 import { useList } from "../../api/queries.ts";
-import { useCan, useMe } from "../../app/me.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { type Approval, ApprovalCard } from "../../shared/approval-card.tsx";
 import { duration } from "../../ui/format.ts";
 import { Code, Facts } from "../../ui/layout.tsx";

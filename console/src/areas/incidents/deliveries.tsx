@@ -1,6 +1,6 @@
 import { api, body, type Item } from "../../api/client.ts";
 import { useList } from "../../api/queries.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { startOf } from "../../shared/start-of.ts";
 import { Action } from "../../ui/actions.tsx";
 import { badgesFor } from "../../ui/badge.tsx";

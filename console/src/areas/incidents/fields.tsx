@@ -1,4 +1,4 @@
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { Field, Select } from "../../ui/fields.tsx";
 
 /** The terms of a silence, as the fields `duration` and `reason`. */

@@ -1,7 +1,7 @@
 import { Link, useLocation } from "react-router";
 import { api, body } from "../../api/client.ts";
 import { useData, useList } from "../../api/queries.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { Severity } from "../../shared/incident-badges.tsx";
 import type { Options } from "../../ui/fields.tsx";
 import { Filters, SearchFilter, SelectFilter, useFilter } from "../../ui/filters.tsx";

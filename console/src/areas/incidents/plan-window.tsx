@@ -2,7 +2,7 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Plus } from "lucide-react";
 import { useState } from "react";
 import { api, body } from "../../api/client.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { FormAction } from "../../ui/actions.tsx";
 import { Checkbox, Field } from "../../ui/fields.tsx";
 import { Markdown } from "../../ui/markdown.tsx";

@@ -1,5 +1,5 @@
 import type { Item } from "../../api/client.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { Status } from "../../shared/incident-badges.tsx";
 import { Badge } from "../../ui/badge.tsx";
 

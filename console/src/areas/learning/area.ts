@@ -1,6 +1,6 @@
 import { GraduationCap } from "lucide-react";
-import type { Area } from "../../app/area.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
+import type { Area } from "../area.ts";
 
 export const learning: Area = {
   label: () => t("Learning", "学习"),

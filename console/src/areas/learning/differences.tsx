@@ -1,5 +1,5 @@
 import { diffLines } from "diff";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { Panel } from "../../ui/layout.tsx";
 
 const LOOKS = {

@@ -1,6 +1,6 @@
 import { Pencil } from "lucide-react";
 import { api } from "../../api/client.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { Action, FormAction } from "../../ui/actions.tsx";
 import { Field } from "../../ui/fields.tsx";
 import type { Lesson, Version } from "./lesson-state.ts";

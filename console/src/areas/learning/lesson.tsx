@@ -1,7 +1,7 @@
 import { Link, useParams } from "react-router";
 import { api, body } from "../../api/client.ts";
 import { useData } from "../../api/queries.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { badgesFor } from "../../ui/badge.tsx";
 import { useFilter } from "../../ui/filters.tsx";
 import { Facts, Page, Panel } from "../../ui/layout.tsx";

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { api, body, type Item } from "../../api/client.ts";
 import { useList } from "../../api/queries.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { Page, Panel } from "../../ui/layout.tsx";
 import { Empty } from "../../ui/states.tsx";
 import { type Column, PagedTable } from "../../ui/table.tsx";

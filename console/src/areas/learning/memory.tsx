@@ -1,7 +1,7 @@
 import { Plus } from "lucide-react";
 import { api, body, type Item } from "../../api/client.ts";
 import { useData } from "../../api/queries.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { FormAction } from "../../ui/actions.tsx";
 import { Field } from "../../ui/fields.tsx";
 import { Page, Panel } from "../../ui/layout.tsx";

@@ -1,5 +1,5 @@
 import type { Plugin } from "../../api/schema.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { Badge, badgesFor } from "../../ui/badge.tsx";
 
 const State = badgesFor<Plugin["state"]>({

@@ -2,7 +2,7 @@ import { useNavigate, useParams } from "react-router";
 import { api, body } from "../../api/client.ts";
 import { useData } from "../../api/queries.ts";
 import type { Plugin, PluginRevision } from "../../api/schema.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { Action, FormAction } from "../../ui/actions.tsx";
 import { SelectFilter, useFilter } from "../../ui/filters.tsx";
 import { Facts, Page, Panel } from "../../ui/layout.tsx";

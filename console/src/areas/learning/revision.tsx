@@ -1,5 +1,5 @@
 import type { PluginRevision } from "../../api/schema.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { Code, Facts } from "../../ui/layout.tsx";
 import { unmasked } from "./differences.tsx";

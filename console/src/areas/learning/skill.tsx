@@ -1,7 +1,7 @@
 import { useParams } from "react-router";
 import { api, body } from "../../api/client.ts";
 import { useData } from "../../api/queries.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { SelectFilter, useFilter } from "../../ui/filters.tsx";
 import { Code, Page, Panel } from "../../ui/layout.tsx";
 import { Markdown } from "../../ui/markdown.tsx";

@@ -1,6 +1,6 @@
 import { api, body, type Item } from "../../api/client.ts";
 import { useData } from "../../api/queries.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { Filters, SearchFilter, useSearch } from "../../ui/filters.tsx";
 import { Page, Panel } from "../../ui/layout.tsx";
 import { Empty, Loaded } from "../../ui/states.tsx";

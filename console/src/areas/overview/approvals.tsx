@@ -1,6 +1,6 @@
 import { api, body } from "../../api/client.ts";
 import { useList } from "../../api/queries.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { type Approval, ApprovalCard } from "../../shared/approval-card.tsx";
 import type { Options } from "../../ui/fields.tsx";
 import { SelectFilter, useFilter } from "../../ui/filters.tsx";

@@ -2,11 +2,11 @@ import { Circle, CircleCheck } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "react-router";
 import { api } from "../../api/client.ts";
-import { prefer, t, usePreferences } from "../../app/preferences.ts";
+import { prefer, t, usePreferences } from "../../preferences.ts";
 import { Action } from "../../ui/actions.tsx";
 import { Button, buttonClass } from "../../ui/button.tsx";
 import { Panel } from "../../ui/layout.tsx";
-import type { Summary } from "./overview.tsx";
+import type { Summary } from "./panels.tsx";
 
 interface Step {
   isDone: boolean;

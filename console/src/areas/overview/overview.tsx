@@ -1,14 +1,12 @@
-import { type Answer, api, body } from "../../api/client.ts";
+import { api, body } from "../../api/client.ts";
+import { useCan } from "../../api/me.ts";
 import { useData } from "../../api/queries.ts";
-import { useCan } from "../../app/me.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { count, spentDollars } from "../../ui/format.ts";
 import { Page, Stats } from "../../ui/layout.tsx";
 import { Loaded } from "../../ui/states.tsx";
 import { Checklist } from "./checklist.tsx";
-import { Channels, LiveIncidents, OnCall, WaitingApprovals } from "./panels.tsx";
-
-export type Summary = Answer<"/api/overview">;
+import { Channels, LiveIncidents, OnCall, type Summary, WaitingApprovals } from "./panels.tsx";
 
 function figuresOf({ liveIncidentCount, waitingApprovals, channels, spentToday }: Summary) {
   const working = channels.filter(({ state }) => state === "ok").length;

@@ -1,7 +1,8 @@
 import { Link } from "react-router";
+import type { Answer } from "../../api/client.ts";
 import { api, body } from "../../api/client.ts";
 import { useData } from "../../api/queries.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { ApprovalCard } from "../../shared/approval-card.tsx";
 import { ChannelState } from "../../shared/channel-state.tsx";
 import { Severity, Status } from "../../shared/incident-badges.tsx";
@@ -11,7 +12,8 @@ import { Panel } from "../../ui/layout.tsx";
 import { Empty, Loaded } from "../../ui/states.tsx";
 import { Table } from "../../ui/table.tsx";
 import { Time } from "../../ui/time.tsx";
-import type { Summary } from "./overview.tsx";
+
+export type Summary = Answer<"/api/overview">;
 
 const APPROVALS_SHOWN = 3;
 

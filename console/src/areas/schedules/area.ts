@@ -1,6 +1,6 @@
 import { CalendarClock } from "lucide-react";
-import type { Area } from "../../app/area.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
+import type { Area } from "../area.ts";
 
 export const schedules: Area = {
   label: () => t("Schedules", "定时任务"),

@@ -1,7 +1,7 @@
 import { Pause, Play, Trash2, Zap } from "lucide-react";
 import { useNavigate } from "react-router";
 import { api } from "../../api/client.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { Action, FormAction } from "../../ui/actions.tsx";
 import { byId, type Listed } from "./queries.ts";
 

@@ -1,5 +1,5 @@
 import { api, body } from "../../api/client.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { Page } from "../../ui/layout.tsx";
 import { Loaded } from "../../ui/states.tsx";
 import { ScheduleForm } from "./form.tsx";

@@ -1,6 +1,6 @@
 import { useParams } from "react-router";
 import { api, body } from "../../api/client.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { Page, Panel } from "../../ui/layout.tsx";
 import { Empty, Loaded } from "../../ui/states.tsx";
 import { ScheduleForm } from "./form.tsx";

@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { useNavigate } from "react-router";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { ActionForm } from "../../ui/actions.tsx";
 import { Field, type Options, Select } from "../../ui/fields.tsx";
 import { Panel } from "../../ui/layout.tsx";

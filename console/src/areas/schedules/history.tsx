@@ -1,8 +1,8 @@
 import { Link } from "react-router";
 import { api, body } from "../../api/client.ts";
+import { useCan } from "../../api/me.ts";
 import { useList } from "../../api/queries.ts";
-import { useCan } from "../../app/me.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { Action } from "../../ui/actions.tsx";
 import { Badge } from "../../ui/badge.tsx";
 import { Button, buttonClass } from "../../ui/button.tsx";

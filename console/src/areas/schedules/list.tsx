@@ -1,9 +1,9 @@
 import { Plus } from "lucide-react";
 import { Link } from "react-router";
 import { api, body } from "../../api/client.ts";
+import { useCan } from "../../api/me.ts";
 import { useList } from "../../api/queries.ts";
-import { useCan } from "../../app/me.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { buttonClass } from "../../ui/button.tsx";
 import { Page, Panel } from "../../ui/layout.tsx";
 import { Empty } from "../../ui/states.tsx";

@@ -2,7 +2,7 @@ import { useEffect } from "react";
 import { useParams } from "react-router";
 import { api, body } from "../../api/client.ts";
 import { useData } from "../../api/queries.ts";
-import { t, usePreferences } from "../../app/preferences.ts";
+import { t, usePreferences } from "../../preferences.ts";
 import { Page } from "../../ui/layout.tsx";
 import { Failure, Loading } from "../../ui/states.tsx";
 

@@ -1,7 +1,7 @@
 import { Pencil } from "lucide-react";
 import { Link, useParams } from "react-router";
-import { useCan } from "../../app/me.ts";
-import { t } from "../../app/preferences.ts";
+import { useCan } from "../../api/me.ts";
+import { t } from "../../preferences.ts";
 import { buttonClass } from "../../ui/button.tsx";
 import { Facts, Page, Panel } from "../../ui/layout.tsx";
 import { Loaded } from "../../ui/states.tsx";

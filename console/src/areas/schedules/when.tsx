@@ -1,7 +1,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useId } from "react";
 import { api, body } from "../../api/client.ts";
-import { locale, t } from "../../app/preferences.ts";
+import { locale, t } from "../../preferences.ts";
 import { Field, type Options, Select } from "../../ui/fields.tsx";
 import { Panel } from "../../ui/layout.tsx";
 import { useAfterTyping } from "../../ui/typing.ts";

@@ -1,6 +1,6 @@
 import cronstrue from "cronstrue";
 import "cronstrue/locales/zh_CN";
-import { locale, t } from "../../app/preferences.ts";
+import { locale, t } from "../../preferences.ts";
 import { Badge, badgesFor } from "../../ui/badge.tsx";
 import { Time } from "../../ui/time.tsx";
 import type { Listed, Run, Schedule } from "./queries.ts";

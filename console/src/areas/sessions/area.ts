@@ -1,6 +1,6 @@
 import { History } from "lucide-react";
-import type { Area } from "../../app/area.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
+import type { Area } from "../area.ts";
 
 export const sessions: Area = {
   label: () => t("Sessions", "会话"),

@@ -1,5 +1,5 @@
 import type { MirrorLine } from "../../api/schema.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { dateTime } from "../../ui/format.ts";
 import { Code, Facts } from "../../ui/layout.tsx";
 import { Markdown } from "../../ui/markdown.tsx";

@@ -1,5 +1,5 @@
 import type { Address, Session } from "../../api/schema.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 
 export const addressOf = ({ channel, chat, thread }: Address) => `${channel}:${chat}${thread ? `#${thread}` : ""}`;
 

@@ -3,7 +3,7 @@ import { Fragment, useState } from "react";
 import { Link, useSearchParams } from "react-router";
 import { type Answer, api, body } from "../../api/client.ts";
 import { useData } from "../../api/queries.ts";
-import { locale, t } from "../../app/preferences.ts";
+import { locale, t } from "../../preferences.ts";
 import { buttonClass } from "../../ui/button.tsx";
 import { Checkbox } from "../../ui/fields.tsx";
 import { SelectFilter } from "../../ui/filters.tsx";

@@ -1,7 +1,7 @@
 import { Link } from "react-router";
 import { api, body, type Item } from "../../api/client.ts";
 import { useList } from "../../api/queries.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { badgesFor } from "../../ui/badge.tsx";
 import { Filters, SearchFilter, SelectFilter, useFilter } from "../../ui/filters.tsx";
 import { Page, Panel } from "../../ui/layout.tsx";

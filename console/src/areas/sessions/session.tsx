@@ -3,7 +3,7 @@ import { Link, useParams } from "react-router";
 import { api, body } from "../../api/client.ts";
 import { useData } from "../../api/queries.ts";
 import type { SessionDetail } from "../../api/schema.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { Action } from "../../ui/actions.tsx";
 import { Badge } from "../../ui/badge.tsx";
 import { dateTime } from "../../ui/format.ts";

@@ -15,7 +15,7 @@ import {
 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { MirrorLine } from "../../api/schema.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { Badge, badgesFor } from "../../ui/badge.tsx";
 import { count, spentDollars } from "../../ui/format.ts";
 import { Code, Facts } from "../../ui/layout.tsx";

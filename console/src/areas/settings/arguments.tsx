@@ -1,5 +1,5 @@
 import type { Tool } from "../../api/schema.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { Field, Select } from "../../ui/fields.tsx";
 
 /** As much of JSON Schema as chooses a control. The server judges the rest. */

@@ -4,7 +4,7 @@ import { Link } from "react-router";
 import { api, body } from "../../api/client.ts";
 import { useList } from "../../api/queries.ts";
 import type { AuditEntry, AuditVerdict } from "../../api/schema.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { Action } from "../../ui/actions.tsx";
 import { Filters, SearchFilter, useFilter } from "../../ui/filters.tsx";
 import { dateTime } from "../../ui/format.ts";

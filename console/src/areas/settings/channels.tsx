@@ -1,9 +1,9 @@
 import { useState } from "react";
 import { api, body } from "../../api/client.ts";
+import { useCan } from "../../api/me.ts";
 import { useData } from "../../api/queries.ts";
 import type { Channel } from "../../api/schema.ts";
-import { useCan } from "../../app/me.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { ChannelState } from "../../shared/channel-state.tsx";
 import { FormAction } from "../../ui/actions.tsx";
 import { Field } from "../../ui/fields.tsx";

@@ -1,6 +1,6 @@
 import { useState } from "react";
 import type { Check } from "../../api/schema.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { Action } from "../../ui/actions.tsx";
 import { badgesFor } from "../../ui/badge.tsx";
 

@@ -1,7 +1,7 @@
 import { api, body } from "../../api/client.ts";
 import { useData, useList } from "../../api/queries.ts";
 import type { Delivery } from "../../api/schema.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { Action, FormAction } from "../../ui/actions.tsx";
 import { badgesFor } from "../../ui/badge.tsx";
 import { SelectFilter, useFilter } from "../../ui/filters.tsx";

@@ -1,6 +1,6 @@
 import { api, body } from "../../api/client.ts";
 import { useData } from "../../api/queries.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { Panel } from "../../ui/layout.tsx";
 import { Failure } from "../../ui/states.tsx";
 

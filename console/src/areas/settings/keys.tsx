@@ -1,10 +1,10 @@
 import { Copy, Plus } from "lucide-react";
 import { useState } from "react";
 import { api, body } from "../../api/client.ts";
+import { type Role, useMe } from "../../api/me.ts";
 import { useList } from "../../api/queries.ts";
 import type { ApiKey } from "../../api/schema.ts";
-import { type Role, useMe } from "../../app/me.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { Action, FormAction } from "../../ui/actions.tsx";
 import { badgesFor } from "../../ui/badge.tsx";
 import { Button } from "../../ui/button.tsx";

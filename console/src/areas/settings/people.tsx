@@ -1,8 +1,8 @@
 import { api, body } from "../../api/client.ts";
+import { type Role, useCan } from "../../api/me.ts";
 import { useData, useList } from "../../api/queries.ts";
 import type { AccessRequest, Account, KnownAccount, Person } from "../../api/schema.ts";
-import { type Role, useCan } from "../../app/me.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { Action, FormAction } from "../../ui/actions.tsx";
 import { Select } from "../../ui/fields.tsx";
 import { Page, Panel } from "../../ui/layout.tsx";

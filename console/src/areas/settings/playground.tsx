@@ -1,9 +1,9 @@
 import { useState } from "react";
 import { Link, useParams } from "react-router";
 import { api, body } from "../../api/client.ts";
+import { useCan } from "../../api/me.ts";
 import type { Paths, Tool } from "../../api/schema.ts";
-import { useCan } from "../../app/me.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { ActionForm } from "../../ui/actions.tsx";
 import { badgesFor } from "../../ui/badge.tsx";
 import { dateTime } from "../../ui/format.ts";

@@ -1,5 +1,5 @@
-import type { Role } from "../../app/me.ts";
-import { t } from "../../app/preferences.ts";
+import type { Role } from "../../api/me.ts";
+import { t } from "../../preferences.ts";
 import { badgesFor } from "../../ui/badge.tsx";
 import type { Options } from "../../ui/fields.tsx";
 

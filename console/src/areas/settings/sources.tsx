@@ -1,7 +1,7 @@
 import { api, body } from "../../api/client.ts";
 import { useData } from "../../api/queries.ts";
 import type { Source } from "../../api/schema.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { FormAction } from "../../ui/actions.tsx";
 import { badgesFor } from "../../ui/badge.tsx";
 import { Page, Panel } from "../../ui/layout.tsx";

@@ -1,7 +1,7 @@
 import { api, body } from "../../api/client.ts";
 import { useData } from "../../api/queries.ts";
 import type { Tool } from "../../api/schema.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { Filters, SearchFilter, SelectFilter, useFilter, useSearch } from "../../ui/filters.tsx";
 import { Page, Panel } from "../../ui/layout.tsx";
 import { Empty, Loaded } from "../../ui/states.tsx";

@@ -1,6 +1,6 @@
 import { api, body } from "../../api/client.ts";
 import { useData } from "../../api/queries.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 
 /** Words for an actor's id, such as `person:alice`, `key:ID` or `system:alert`. */
 export function useAskerNames(): (id: string) => string {

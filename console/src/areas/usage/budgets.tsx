@@ -1,7 +1,7 @@
 import { api, body } from "../../api/client.ts";
 import { useData } from "../../api/queries.ts";
 import type { Budget } from "../../api/schema.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { count, dollars, spentDollars } from "../../ui/format.ts";
 import { Page, Panel } from "../../ui/layout.tsx";

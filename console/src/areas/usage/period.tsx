@@ -1,4 +1,4 @@
-import { locale, t } from "../../app/preferences.ts";
+import { locale, t } from "../../preferences.ts";
 import { SelectFilter, useFilter } from "../../ui/filters.tsx";
 
 const DAY_MS = 86_400_000;

@@ -1,7 +1,7 @@
 import { api, body, type Item } from "../../api/client.ts";
 import { useData } from "../../api/queries.ts";
 import type { Incident, ResponseTimes } from "../../api/schema.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { Severity } from "../../shared/incident-badges.tsx";
 import { Chart } from "../../ui/chart.tsx";
 import { SelectFilter, useFilter } from "../../ui/filters.tsx";

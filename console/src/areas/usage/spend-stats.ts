@@ -1,5 +1,5 @@
 import type { Spend } from "../../api/schema.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { count, dollars, spentDollars } from "../../ui/format.ts";
 
 /** Calls whose price is not known must not pass for free. */

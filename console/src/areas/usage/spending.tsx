@@ -1,7 +1,7 @@
 import { api, body } from "../../api/client.ts";
 import { useData } from "../../api/queries.ts";
 import type { Usage } from "../../api/schema.ts";
-import { t } from "../../app/preferences.ts";
+import { t } from "../../preferences.ts";
 import { Chart } from "../../ui/chart.tsx";
 import { SelectFilter, useFilter } from "../../ui/filters.tsx";
 import { count, dollars, duration } from "../../ui/format.ts";

@@ -1,8 +1,8 @@
 import { Bell, BellOff, Check, CheckCheck, MessageSquare } from "lucide-react";
 import { Link } from "react-router";
 import { api, body } from "../../../api/client.ts";
-import { useCan } from "../../../app/me.ts";
-import { t } from "../../../app/preferences.ts";
+import { useCan } from "../../../api/me.ts";
+import { t } from "../../../preferences.ts";
 import { Action, FormAction } from "../../../ui/actions.tsx";
 import { buttonClass } from "../../../ui/button.tsx";
 import { SilenceTerms } from "../fields.tsx";

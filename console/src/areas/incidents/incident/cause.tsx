@@ -2,7 +2,7 @@ import { PenLine, ThumbsDown, ThumbsUp } from "lucide-react";
 import { type Answer, api, body } from "../../../api/client.ts";
 import { useData } from "../../../api/queries.ts";
 import type { Conclusion } from "../../../api/schema.ts";
-import { t } from "../../../app/preferences.ts";
+import { t } from "../../../preferences.ts";
 import { Action, FormAction } from "../../../ui/actions.tsx";
 import { badgesFor } from "../../../ui/badge.tsx";
 import { Field } from "../../../ui/fields.tsx";

@@ -2,7 +2,7 @@ import { Download, UserRound } from "lucide-react";
 import { Link } from "react-router";
 import { api, body } from "../../../api/client.ts";
 import { useData } from "../../../api/queries.ts";
-import { t } from "../../../app/preferences.ts";
+import { t } from "../../../preferences.ts";
 import { Action, FormAction } from "../../../ui/actions.tsx";
 import { Field } from "../../../ui/fields.tsx";
 import { dateTime, duration } from "../../../ui/format.ts";

@@ -2,7 +2,7 @@ import { useEffect } from "react";
 import { useLocation } from "react-router";
 import { api, body, type Item } from "../../../api/client.ts";
 import { useList } from "../../../api/queries.ts";
-import { t } from "../../../app/preferences.ts";
+import { t } from "../../../preferences.ts";
 import { Badge } from "../../../ui/badge.tsx";
 import { dateTime } from "../../../ui/format.ts";
 import { Code, Facts, Panel } from "../../../ui/layout.tsx";

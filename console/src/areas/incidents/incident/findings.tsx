@@ -1,7 +1,7 @@
 import { Link } from "react-router";
 import { api, body } from "../../../api/client.ts";
 import { useData } from "../../../api/queries.ts";
-import { t } from "../../../app/preferences.ts";
+import { t } from "../../../preferences.ts";
 import { Panel } from "../../../ui/layout.tsx";
 import { Markdown } from "../../../ui/markdown.tsx";
 import { Failure } from "../../../ui/states.tsx";

@@ -1,6 +1,6 @@
 import { useMemo } from "react";
 import type { MetricChart } from "../../../api/schema.ts";
-import { locale, t } from "../../../app/preferences.ts";
+import { locale, t } from "../../../preferences.ts";
 import { Chart } from "../../../ui/chart.tsx";
 
 const BYTE_UNITS = ["B", "KiB", "MiB", "GiB", "TiB", "PiB"];

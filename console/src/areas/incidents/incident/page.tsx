@@ -1,5 +1,5 @@
 import { useParams } from "react-router";
-import { t } from "../../../app/preferences.ts";
+import { t } from "../../../preferences.ts";
 import { Severity } from "../../../shared/incident-badges.tsx";
 import { Page } from "../../../ui/layout.tsx";
 import { Failure, Loading } from "../../../ui/states.tsx";

@@ -1,6 +1,6 @@
 import { api, body } from "../../../api/client.ts";
 import { useData } from "../../../api/queries.ts";
-import { t } from "../../../app/preferences.ts";
+import { t } from "../../../preferences.ts";
 
 /** The options of a request about an incident. */
 export const about = (id: number) => ({ params: { path: { id } } });

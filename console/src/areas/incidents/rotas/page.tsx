@@ -1,7 +1,7 @@
 import { Link } from "react-router";
 import { api, body, type Item } from "../../../api/client.ts";
 import { useData } from "../../../api/queries.ts";
-import { t } from "../../../app/preferences.ts";
+import { t } from "../../../preferences.ts";
 import { duration } from "../../../ui/format.ts";
 import { Page, Panel } from "../../../ui/layout.tsx";
 import { Empty, Loaded } from "../../../ui/states.tsx";

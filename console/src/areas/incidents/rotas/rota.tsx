@@ -2,7 +2,7 @@ import { CalendarDays, Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { api, body, type Item } from "../../../api/client.ts";
 import { useData } from "../../../api/queries.ts";
-import { t } from "../../../app/preferences.ts";
+import { t } from "../../../preferences.ts";
 import { Action, FormAction } from "../../../ui/actions.tsx";
 import { buttonClass } from "../../../ui/button.tsx";
 import { Field } from "../../../ui/fields.tsx";

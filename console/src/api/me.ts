@@ -1,6 +1,6 @@
 import { createContext, use } from "react";
-import type { Answer } from "../api/client.ts";
-import { t } from "./preferences.ts";
+import { t } from "../preferences.ts";
+import type { Answer } from "./client.ts";
 
 type Me = Answer<"/api/me">;
 

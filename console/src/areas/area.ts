@@ -1,6 +1,6 @@
 import type { LucideIcon } from "lucide-react";
 import type { ComponentType } from "react";
-import type { Role } from "./me.ts";
+import type { Role } from "../api/me.ts";
 
 export interface View {
   /** Such as "/incidents/:id". */

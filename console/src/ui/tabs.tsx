@@ -1,9 +1,14 @@
+import { createContext, use } from "react";
 import { NavLink } from "react-router";
-import { useAreas } from "./navigation.ts";
+
+/** The shell provides it. */
+export const CurrentArea = createContext<{ label: string; tabs: { path: string; label: string }[] } | undefined>(
+  undefined,
+);
 
 /** The views of the current area, where it has several. */
 export function Tabs() {
-  const area = useAreas().find(({ isCurrent }) => isCurrent);
+  const area = use(CurrentArea);
   if (!area || area.tabs.length < 2) return null;
   return (
     <nav aria-label={area.label} className="-mt-2 flex shrink-0 gap-4 overflow-x-auto border-b">
