@@ -34,7 +34,7 @@ function hashSources() {
     .flatMap((folder) => readdirSync(folder, { recursive: true }).map((name) => join(folder, name)))
     .filter((path) => /\.(tsx?|css|html|svg)$/.test(path) && !path.endsWith(".test.ts"));
   const hash = createHash("sha256");
-  for (const path of ["tsconfig.json", "package-lock.json", ...sources.sort()]) {
+  for (const path of ["tsconfig.json", "package-lock.json", "scripts/bundle.js", ...sources.sort()]) {
     hash.update(path).update(readFileSync(path));
   }
   return hash.digest("hex");
@@ -56,6 +56,7 @@ function main() {
 
   rmSync("dist", { recursive: true, force: true });
   run("node node_modules/typescript/bin/tsc", "Fix the errors above and retry.");
+  run("node scripts/bundle.js", "Fix the errors above and retry.");
   run("node node_modules/vite/bin/vite.js build console --logLevel warn", "Fix the errors above and retry.");
   chmodSync(readJson("package.json").bin.dutyroom, 0o755);
   writeFileSync(STAMP, sources);

@@ -10,7 +10,7 @@ import { sdkOptions } from "./transport.ts";
 const MOST_PAUSES = 8;
 
 export async function streamFromAnthropic({ target, request, draft, signal, fetch }: Exchange): Promise<void> {
-  const { Anthropic } = await import("@anthropic-ai/sdk");
+  const { Anthropic } = await import("./anthropic.bundle.ts");
   // The transport times silence, with the profile's limit.
   const client = new Anthropic({ ...sdkOptions(target, fetch), streamIdleTimeout: null });
   const blocks: Block[] = [];
@@ -25,7 +25,7 @@ export async function streamFromAnthropic({ target, request, draft, signal, fetc
 /** Anthropic takes part of JSON Schema, to which its SDK narrows a schema. That would leave a map no keys. */
 async function outputFormatOf(schema: AnswerFormat["schema"]): Promise<Anthropic.JSONOutputFormat | undefined> {
   if (holdsMap(schema)) return undefined;
-  const { transformJSONSchema } = await import("@anthropic-ai/sdk/lib/transform-json-schema");
+  const { transformJSONSchema } = await import("./anthropic.bundle.ts");
   try {
     return { type: "json_schema", schema: transformJSONSchema(schema) };
   } catch {

@@ -50,7 +50,7 @@ const chunkSchema = z.object({
 });
 
 export async function streamChatCompletion({ target, request, draft, signal, fetch }: Exchange): Promise<void> {
-  const { OpenAI } = await import("openai");
+  const { OpenAI } = await import("./openai.bundle.ts");
   const client = new OpenAI(sdkOptions(target, fetch));
   const fields: Kept["fields"] = {};
   for await (const received of await client.chat.completions.create(chatRequest(target, request), { signal })) {

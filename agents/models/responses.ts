@@ -33,7 +33,7 @@ const eventSchema = z.object({
 });
 
 export async function streamResponse({ target, request, draft, signal, fetch }: Exchange): Promise<void> {
-  const { OpenAI } = await import("openai");
+  const { OpenAI } = await import("./openai.bundle.ts");
   const client = new OpenAI(sdkOptions(target, fetch));
   const { body, stops } = responsesRequest(target, request);
   const text = stopAt(stops, (piece) => draft.text.add(piece));

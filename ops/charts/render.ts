@@ -1,8 +1,7 @@
-import { createRequire } from "node:module";
+import { fileURLToPath } from "node:url";
 import type { Chart } from "../../core/tools/signs.ts";
 import { type ChartView, FONT, layOut } from "./layout.ts";
 
-const FONT_FILE = "@fontsource/noto-sans-sc/files/noto-sans-sc-chinese-simplified-400-normal.woff2";
 const PIXELS_PER_POINT = 2;
 
 let libraries: ReturnType<typeof loadLibraries> | undefined;
@@ -25,13 +24,13 @@ export async function renderChart(chart: Chart, view: ChartView): Promise<Buffer
 
 async function loadLibraries() {
   const [echarts, { createCanvas, GlobalFonts }] = await Promise.all([
-    // The bundle is one file, where the package's main entry is hundreds.
-    import("echarts/dist/echarts.esm.min.mjs" as "echarts"),
+    import("./echarts.bundle.ts"),
     import("@napi-rs/canvas"),
   ]);
+  const fontFile = fileURLToPath(echarts.FONT_URL);
   // A server seldom has a Chinese font, and a container often has no font at all.
-  if (!GlobalFonts.registerFromPath(createRequire(import.meta.url).resolve(FONT_FILE), FONT)) {
-    throw new Error(`The font for charts, ${FONT_FILE}, could not be read. Install Dutyroom again.`);
+  if (!GlobalFonts.registerFromPath(fontFile, FONT)) {
+    throw new Error(`The font for charts, ${fontFile}, could not be read. Install Dutyroom again.`);
   }
   // Without a canvas to measure on, echarts guesses the width of text.
   echarts.setPlatformAPI({ createCanvas: () => createCanvas(1, 1) as never });

@@ -1,16 +1,8 @@
 import { hostname } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ROOT_CONTEXT, SpanKind, SpanStatusCode, TraceFlags, trace } from "@opentelemetry/api";
-import { OTLPTraceExporter as JsonExporter } from "@opentelemetry/exporter-trace-otlp-http";
-import { OTLPTraceExporter as ProtobufExporter } from "@opentelemetry/exporter-trace-otlp-proto";
-import { defaultResource, detectResources, envDetector, resourceFromAttributes } from "@opentelemetry/resources";
-import {
-  BatchSpanProcessor,
-  RandomIdGenerator,
-  type SpanExporter,
-  TraceIdRatioBasedSampler,
-  TracerProvider,
-} from "@opentelemetry/sdk-trace";
+import type { SpanExporter } from "@opentelemetry/sdk-trace";
+import { BatchSpanProcessor, defaultResource, detectResources, envDetector, JsonExporter, ProtobufExporter, RandomIdGenerator, resourceFromAttributes, TraceIdRatioBasedSampler, TracerProvider } from "./opentelemetry.bundle.ts";
 import { packageVersion } from "../../core/db/package-root.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import type { Recorded } from "../../core/runtime/telemetry.ts";
