@@ -20,6 +20,12 @@ const gzip = (): Plugin => ({
 export default defineConfig({
   root: import.meta.dirname,
   plugins: [react(), tailwind(), gzip()],
-  build: { outDir: "../dist/console", emptyOutDir: true, license: true, assetsInlineLimit: 0, chunkSizeWarningLimit: 700 },
+  build: {
+    outDir: "../dist/console",
+    emptyOutDir: true,
+    license: true,
+    assetsInlineLimit: 0,
+    chunkSizeWarningLimit: 700,
+  },
   server: { proxy: Object.fromEntries(["/api", "/v1", "/auth", "/reports"].map((path) => [path, { target: SERVER }])) },
 });

@@ -7,7 +7,7 @@ export type Schema = z.core.$ZodType;
 function innerOf(schema: Schema): Schema | undefined {
   if (schema instanceof z.ZodPipe) return schema.in instanceof z.ZodTransform ? schema.out : schema.in;
   if (schema instanceof z.ZodLazy) return schema.unwrap();
-  const { def } = schema._zod;
+  const def = schema instanceof z.ZodType ? schema.def : {};
   return "innerType" in def && def.innerType instanceof z.ZodType ? def.innerType : undefined;
 }
 
@@ -37,10 +37,12 @@ function optionFor(union: z.ZodUnion, value: unknown): Schema | undefined {
   }
   const { discriminator } = union.def;
   const tag = valueAt(value, [discriminator]);
-  return union.options.find((option) => {
-    const tags: ReadonlySet<unknown> | undefined = option._zod.propValues?.[discriminator];
-    return tags?.has(tag);
-  });
+  function takesTag(option: Schema): boolean {
+    const bare = peel(option).at(-1);
+    if (bare instanceof z.ZodUnion) return bare.options.some(takesTag);
+    return bare instanceof z.ZodObject && z.safeParse(bare.shape[discriminator], tag).success;
+  }
+  return union.options.find(takesTag);
 }
 
 /** The schema that gives `value` its shape: wrappers removed, and the matching option of a union chosen. */

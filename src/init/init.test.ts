@@ -5,6 +5,7 @@ import { expect, it } from "vitest";
 import { vendors } from "../../agents/models/vendors.ts";
 import { channelSchema } from "../../channels/registry.ts";
 import { alertSourceSchema } from "../../ops/alerts/senders/registry.ts";
+import { EMULATED } from "../../test/channels/emulated.ts";
 import { alert, alertmanagerBody } from "../../test/support/alerts.ts";
 import { tempDir, tidyAfterTest } from "../../test/support/cleanup.ts";
 import { runProgram } from "../../test/support/program.ts";
@@ -60,19 +61,17 @@ it("writes a valid config for every model, platform and alert source", async () 
   const details = {
     ollama: ["", 'a "quoted" \\ name'],
     other: ["http://127.0.0.1:8000/v1", "local", "yes"],
-    feishu: ["cli_0123456789abcdef"],
     cloudwatch: ["arn:aws:sns:eu-west-1:123456789012:alarms"],
-    dingtalk: ["ding123"],
-    wecom: ["bot123"],
-    mattermost: ["https://chat.example.com"],
-    webhook: ["https://example.com/replies"],
   };
   const models = [...vendors.keys(), "other"];
   const platforms = channelSchema.options.map(({ shape }) => shape.type.value);
   for (const [at, { shape }] of alertSourceSchema.options.entries()) {
     const [model, platform, sender] = [models[at % models.length], platforms[at % platforms.length], shape.type.value];
     const file = newFile();
-    const chosen = [model, platform, "", sender].flatMap((choice) => [choice, ...(details[choice] ?? [])]);
+    const chosen = [model, platform, "", sender].flatMap((choice) => [
+      choice,
+      ...(details[choice] ?? EMULATED[choice]?.initAnswers ?? []),
+    ]);
     const next = await init(file, ["en", ...chosen, "", "http://127.0.0.1:9090/"]);
     const { config, disabled } = await withItsVariables(file);
     expect(disabled).toEqual([]);

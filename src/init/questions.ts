@@ -1,12 +1,12 @@
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
 import { vendorAt, vendors } from "../../agents/models/vendors.ts";
+import { platforms } from "../../channels/registry.ts";
 import { httpUrl, text } from "../../core/config/fields.ts";
 import { fromPackageRoot } from "../../core/db/package-root.ts";
 import { inLanguage, LANGUAGES, type Language } from "../../core/util/language.ts";
 import { alertSourceSchema } from "../../ops/alerts/senders/registry.ts";
 import type { Interview } from "./interview.ts";
-import { PLATFORMS } from "./platforms.ts";
 
 const NONE = "none";
 const OTHER = "other";
@@ -60,12 +60,12 @@ async function askModel(interview: Interview, { sections }: Draft): Promise<void
 /** Returns the channel's id, which is its type. */
 async function askChat(interview: Interview, { sections, steps }: Draft, language: Language) {
   const { t } = interview;
-  const type = await interview.choose(t("Chat platform", "聊天平台"), [NONE, ...Object.keys(PLATFORMS)]);
+  const type = await interview.choose(t("Chat platform", "聊天平台"), [NONE, ...platforms.keys()]);
   if (type === NONE) return undefined;
-  const { asks = {}, variables } = PLATFORMS[type] ?? {};
-  const channel: Table = { type, language, secret: variables ? undefined : newSecret() };
+  const { asks = {}, variables = {}, madeSecret } = platforms.get(type) ?? {};
+  const channel: Table = { type, language, ...(madeSecret && { [madeSecret]: newSecret() }) };
   for (const [key, [label, schema]] of Object.entries(asks)) channel[key] = await interview.ask(label, schema);
-  for (const [key, variable] of Object.entries(variables ?? {})) channel[`${key}_env`] = variable;
+  for (const [key, variable] of Object.entries(variables)) channel[`${key}_env`] = variable;
   sections.channels = { [type]: channel };
   const page = manual(`channels/${type}`);
   steps.push(t(`Set up the chat's side as ${page} says.`, `按 ${page} 完成平台一侧的设置。`));

@@ -2,12 +2,23 @@ import { hostname } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ROOT_CONTEXT, SpanKind, SpanStatusCode, TraceFlags, trace } from "@opentelemetry/api";
 import type { SpanExporter } from "@opentelemetry/sdk-trace";
-import { BatchSpanProcessor, defaultResource, detectResources, envDetector, JsonExporter, ProtobufExporter, RandomIdGenerator, resourceFromAttributes, TraceIdRatioBasedSampler, TracerProvider } from "./opentelemetry.bundle.ts";
 import { packageVersion } from "../../core/db/package-root.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import type { Recorded } from "../../core/runtime/telemetry.ts";
 import { later, SECOND_MS } from "../../core/util/clock.ts";
 import type { Log } from "../../core/util/log.ts";
+import {
+  BatchSpanProcessor,
+  defaultResource,
+  detectResources,
+  envDetector,
+  JsonExporter,
+  ProtobufExporter,
+  RandomIdGenerator,
+  resourceFromAttributes,
+  TraceIdRatioBasedSampler,
+  TracerProvider,
+} from "./opentelemetry.bundle.ts";
 import { planSpan, type SpanPlan } from "./spans.ts";
 import type { TraceSettings } from "./trace-settings.ts";
 

@@ -3,7 +3,7 @@ import { expect, it } from "vitest";
 import { channelSchema } from "../../channels/registry.ts";
 import type { PlatformCapabilities, Rate } from "../../core/chat/capabilities.ts";
 import { assembleRig } from "./contract/rig.ts";
-import { MODES } from "./modes.ts";
+import { MODES } from "./emulated.ts";
 
 const UNITS = { code_points: "characters", utf16: "UTF-16 units", bytes: "bytes", json_bytes: "escaped bytes" };
 const CARDS = { native: "yes", alongside: "as data", none: "no" };
@@ -49,5 +49,7 @@ it("the docs' table says what each channel declares", async () => {
         .slice(1, -1)
         .map((cell) => cell.trim()),
     );
-  expect(rows.map((cells) => Object.fromEntries(header.map((column, n) => [column, cells[n]])))).toEqual(declared);
+  const documented = rows.map((cells) => Object.fromEntries(header.map((column, n) => [column, cells[n]])));
+  const byName = (table: Record<string, string>[]) => table.toSorted((a, b) => a.Channel.localeCompare(b.Channel));
+  expect(byName(documented)).toEqual(byName(declared));
 });

@@ -10,6 +10,16 @@ import type { Server } from "./support/server.ts";
  */
 export type StartEmulator<Own extends Emulator = Emulator> = (clock: Clock) => Promise<Own>;
 
+/** What the tests of all channels know of one platform: the default export of its folder's `emulated.ts`. */
+export interface Emulated {
+  /** Every way of running it, as the manual's table names them. */
+  modes: Record<string, StartEmulator>;
+  /** What a person types for its `asks` in `dutyroom init`. */
+  initAnswers?: string[];
+  /** By file, a field of each request that the vendor's types check. The compiler names only one wrong field of each. */
+  typedFields?: Record<string, string[]>;
+}
+
 /**
  * One strict, fake platform with one bot account. Chats are named as in `Address`, so "@USER" is a direct chat.
  * An optional member is needed unless the mode, the channel's capabilities or `Traits.lacks` rule its cases out.

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { startWithPlatforms } from "../support/platforms.ts";
-import { MODES } from "./modes.ts";
+import { MODES } from "./emulated.ts";
 
 const SLOW = { timeout: 90_000 };
 

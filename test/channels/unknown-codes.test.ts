@@ -5,7 +5,7 @@ import { transact } from "../../core/runtime/runtime.ts";
 import { alert, fire, startWatch } from "../support/alerts.ts";
 import type { Dutyroom } from "../support/dutyroom.ts";
 import { startWithPlatforms } from "../support/platforms.ts";
-import { MODES } from "./modes.ts";
+import { MODES } from "./emulated.ts";
 
 const SLOW = { timeout: 60_000 };
 const NEW_STATUS = 460;

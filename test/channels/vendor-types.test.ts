@@ -4,22 +4,13 @@ import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 import { expect, it } from "vitest";
 import { tempDir } from "../support/cleanup.ts";
+import { EMULATED } from "./emulated.ts";
 
-/** By file, a field of each object that is sent. The compiler names only one wrong field of an object. */
-const FIELDS: Record<string, string[]> = {
-  "dingtalk/api.ts": ["appSecret"],
-  "dingtalk/cards.ts": ["alertContent", "spaceType", "atUserIds", "cardAtUserIds", "updateCardDataByKey"],
-  "dingtalk/outbound.ts": ["msgParam", "userIds", "openConversationId"],
-  "slack/content.ts": ["verbatim", "fallback", "emoji"],
-  "slack/outbound.ts": ["alt_text", "thread_ts", "unfurl_links", "parse", "include_all_metadata"],
-  "telegram/outbound.ts": ["callback_data", "is_disabled", "caption", "allow_sending_without_reply"],
-  "telegram/polling.ts": ["allowed_updates"],
-  "telegram/updates.ts": ["callback_query_id"],
-  "telegram/webhook.ts": ["allowed_updates"],
-  "discord/markup.ts": ["allowed_mentions", "description", "inline", "custom_id"],
-  "discord/outbound.ts": ["recipient_id", "enforce_nonce"],
-  "feishu/outbound.ts": ["reply_in_thread", "receive_id", "uuid"],
-};
+const FIELDS = Object.fromEntries(
+  Object.entries(EMULATED).flatMap(([type, { typedFields = {} }]) =>
+    Object.entries(typedFields).map(([file, fields]) => [`${type}/${file}`, fields]),
+  ),
+);
 
 it("does not compile a request with a field that its vendor's types lack", { timeout: 180_000 }, () => {
   const folder = tempDir();
