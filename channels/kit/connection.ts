@@ -13,7 +13,7 @@ export interface Connection {
   lose(what: string): void;
   /** Fails it unless `opened`, or the function returned, is called in time. */
   openWithin(ms: number): () => void;
-  /** Calls `beat` until it ends. */
+  /** Calls `beat` until it is closed. */
   every(ms: number, beat: () => void): void;
   /** Does one piece of work at a time, in order. If one throws, the connection fails and later ones are dropped. */
   inTurn<Result>(work: () => Result | Promise<Result>): Promise<Result>;
@@ -66,15 +66,15 @@ export function holdConnection(
     signal.addEventListener("abort", stop);
     try {
       signal.throwIfAborted();
-      const [close, failure] = await open(connection)
-        .then(async (close) => [close, await ended] as const)
-        .finally(() => [deadline, ...beats].forEach(clearTimeout));
+      const close = await open(connection);
+      const failure = await ended;
       await close(failure);
       await last;
       if (failure) throw failure;
     } catch (error) {
       if (!signal.aborted) throw error;
     } finally {
+      for (const timer of [deadline, ...beats]) clearTimeout(timer);
       signal.removeEventListener("abort", stop);
     }
   };
