@@ -58,7 +58,7 @@ import { acpFeature } from "./http/acp/feature.ts";
 import { mcpServerFeature } from "./http/mcp/feature.ts";
 import { openAiFeature } from "./http/openai/feature.ts";
 import { overviewFeature } from "./http/overview.ts";
-import { monitoringFeature } from "./monitoring/config.ts";
+import { monitoringFeature } from "./monitoring/feature.ts";
 
 /** Every part of the product. Commands, tools, retention and the doctor's findings come in this order. */
 export const FEATURES = [

@@ -1,18 +1,23 @@
-import type { AgentServices } from "../agents/agents.ts";
+import { type AgentServices, attachFeatures, openAgentServices } from "../agents/agents.ts";
 import type { AgentContribution } from "../agents/contribution.ts";
+import { DEFAULT_AGENT } from "../agents/roster/config.ts";
+import { agentNames } from "../agents/roster/members.ts";
+import type { Roster } from "../agents/roster/roster.ts";
+import { openChannel } from "../channels/registry.ts";
 import type { Directory } from "../core/chat/directory.ts";
 import { HELP_GROUPS, type ListedCommand } from "../core/commands/command.ts";
-import type { Feature } from "../core/features/feature.ts";
+import type { Contribution, Feature } from "../core/features/feature.ts";
 import type { Runtime } from "../core/runtime/runtime.ts";
 import type { Worded } from "../core/util/language.ts";
-import type { Access } from "../gateway/access/access.ts";
-import type { Reception } from "../gateway/api/said.ts";
-import type { Gateway } from "../gateway/gateway.ts";
-import type { Config } from "./config.ts";
-import { FEATURES } from "./features.ts";
+import { type Access, openAccess } from "../gateway/access/access.ts";
+import { bodyLimitWithUploads, type Reception } from "../gateway/api/said.ts";
+import type { ChannelEntry } from "../gateway/connections/connection.ts";
+import { type Gateway, openGateway } from "../gateway/gateway.ts";
+import type { Config, Settings } from "./config.ts";
+import { agentSchema, FEATURES } from "./features.ts";
 
 /** All that a feature may ask of the process, beyond the runtime and the config. */
-export interface Services extends AgentServices {
+interface Services extends AgentServices {
   configFiles: string[];
   /** A worker's has no connections. */
   gateway: Gateway;
@@ -30,21 +35,74 @@ export interface Services extends AgentServices {
 
 export const features: readonly Feature<Config, Services, AgentContribution>[] = FEATURES;
 
-export type OpenFeature = AgentContribution & Pick<Feature, "name" | "helpGroup">;
-
-export const openFeatures = (runtime: Runtime, config: Config, services: Services): OpenFeature[] =>
-  features.map(({ name, helpGroup, open }) => ({ name, helpGroup, ...open?.(runtime, config, services) }));
-
-export const commandsOf = (opened: OpenFeature[]): ListedCommand[] =>
-  HELP_GROUPS.flatMap((helpGroup) =>
-    opened
-      .flatMap((feature) => (feature.helpGroup === helpGroup && feature.commands) || [])
-      .map((command) => ({ ...command, helpGroup })),
-  );
-
 export const warningsOf = (config: Config, directory: Directory): string[] =>
   features.flatMap(({ warnings }) => warnings?.(config, directory) ?? []);
 
 export const retentionRules = features.flatMap(({ retention }) => retention ?? []);
 
 export const featureMetrics = features.flatMap(({ metrics }) => metrics ?? []);
+
+/** Starts nothing. Returns what the features add to the process, and what they share. */
+export async function openFeatures(runtime: Runtime, settings: Settings, hasChannels: boolean) {
+  const { config } = settings;
+  const access = openAccess(runtime, settings);
+  const agents = openAgentServices(runtime, config, agentSchema.parse({}));
+  const gateway = await openGateway(runtime, {
+    channels: hasChannels ? channelsOf(config) : [],
+    commands: () => commands,
+    routes: config.routes,
+    agents: agentNames(config),
+    defaultAgent: DEFAULT_AGENT,
+    maxAttachmentBytes: config.delivery.max_attachment_bytes,
+  });
+  const reception: Reception = {
+    runtime,
+    gateway,
+    agents: agents.roster.agents,
+    bodyLimit: bodyLimitWithUploads(config.server.max_body_bytes, gateway),
+  };
+  const services: Services = {
+    ...agents,
+    configFiles: settings.files,
+    gateway,
+    access,
+    reception,
+    statusLines: statusLines(settings, agents.roster),
+    agentNames: agentNames(config),
+    hasModel: agents.roster.models.size > 0,
+    publicUrl: config.server.public_url,
+    workerPlaces: config.worker.concurrency,
+  };
+  const opened = features.map(({ helpGroup, open }) => ({ helpGroup, ...open?.(runtime, config, services) }));
+  const commands = commandsOf(opened);
+  return { opened, access, agents, handler: attachFeatures(runtime, config, agents, opened) };
+}
+
+const commandsOf = (opened: (Contribution & Pick<Feature, "helpGroup">)[]): ListedCommand[] =>
+  HELP_GROUPS.flatMap((helpGroup) =>
+    opened
+      .flatMap((feature) => (feature.helpGroup === helpGroup && feature.commands) || [])
+      .map((command) => ({ ...command, helpGroup })),
+  );
+
+const channelsOf = ({ channels, server: { public_url } }: Config): ChannelEntry[] =>
+  Object.entries(channels).map(([id, settings]) => ({
+    id,
+    settings,
+    callbackUrl: public_url && `${public_url}/channels/${id}`,
+    open: (host) => openChannel(settings, host),
+  }));
+
+const statusLines =
+  ({ disabled }: Settings, { agents }: Roster): Worded<string[]> =>
+  (t) => [
+    ...[...agents.values()].map(({ name, models, settings }) => {
+      const inUse = settings.acp
+        ? t("external", "外部智能体")
+        : models.map(({ modelId }) => modelId).join(", ") || t("no model", "未配置模型");
+      return t(`Agent ${name}: ${inUse}`, `智能体 ${name}：${inUse}`);
+    }),
+    ...disabled.map(({ section, id, reason }) =>
+      t(`Disabled ${section}.${id}: ${reason}`, `已停用 ${section}.${id}：${reason}`),
+    ),
+  ];

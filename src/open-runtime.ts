@@ -1,8 +1,10 @@
 import { randomUUID } from "node:crypto";
 import type { DestinationStream } from "pino";
+import { voidUnderWay } from "../agents/guard/restored.ts";
+import { lowerWaitingTasks } from "../agents/teams/restored.ts";
 import { inheritedSecret } from "../core/audit/chain.ts";
 import { auditKeyOf, makeSecret, storedSecret } from "../core/audit/key.ts";
-import { awaitedKeyId, usualKeyId } from "../core/backup/first-start.ts";
+import { awaitedKeyId, awaitMissingKey, takeUpRestore, usualKeyId } from "../core/backup/first-start.ts";
 import { openBus } from "../core/bus/open.ts";
 import { forgetLeases } from "../core/db/lease.ts";
 import { openStore } from "../core/db/open.ts";
@@ -17,7 +19,10 @@ import { createLog } from "../core/util/log.ts";
 import { type Config, directoryOf, type Settings } from "./config.ts";
 import { warningsOf } from "./open-features.ts";
 
-/** Adds to `stops` how to close each part that it opens. A process with no role hears no other's wake-ups. */
+/**
+ * Opens the database and the bus, and takes up a restore. Adds to `stops` how to close each part. A process with no role
+ * hears no other's wake-ups.
+ */
 export async function openRuntime(
   { config, cluster, secrets, disabled }: Settings,
   { clock, logTo, roles }: { clock: Clock; logTo?: DestinationStream; roles: ProcessRole[] },
@@ -43,7 +48,7 @@ export async function openRuntime(
   const directory = directoryOf(config, disabled);
   for (const warning of warningsOf(config, directory)) log.warn(warning);
   const telemetry = new Telemetry(log);
-  return {
+  const runtime = {
     ...redactor,
     processId: randomUUID(),
     mode,
@@ -57,6 +62,13 @@ export async function openRuntime(
     directory,
     disabled,
   };
+
+  await awaitMissingKey(runtime);
+  await takeUpRestore(runtime, config.server.data_dir, async (tx, underWay) => {
+    await voidUnderWay(tx, underWay);
+    await lowerWaitingTasks(tx);
+  });
+  return runtime;
 }
 
 async function auditSecretFor({ db, mode }: Store, { audit, server }: Config): Promise<string | undefined> {

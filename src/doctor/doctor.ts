@@ -5,16 +5,17 @@ import { Client } from "../client/client.ts";
 import { findServer } from "../client/local-server.ts";
 import type { Settings } from "../config.ts";
 import { features } from "../open-features.ts";
-import { examineAudit } from "./audit.ts";
 import { examineChannels } from "./channels.ts";
 import { judgeGrowth } from "./growth.ts";
-import { examineStorage, readStored } from "./storage.ts";
+import { examineAudit, examineStorage, readStored } from "./storage.ts";
 
 /** Whose findings come first, by name. Those of any other feature follow. */
 const ORDER = ["alerts", "changes", "sources", "knowledge", "sandbox", "mcp", "models"];
 
-const inOrder = (all: typeof features) =>
-  new Set([...ORDER.flatMap((name) => all.filter((one) => one.name === name)), ...all]);
+const ordered = new Set([...ORDER.flatMap((name) => features.filter((one) => one.name === name)), ...features]);
+
+const orFailed = (subject: string, check: Promise<Finding[]>): Promise<Finding[]> =>
+  check.catch((error) => [{ subject, result: "failed", detail: describeError(error) }]);
 
 /** All checks start at once. Their findings come in a fixed order, so a slow one hides only those after it. */
 export async function* examineAll(settings: Settings, redactor: Redactor): AsyncGenerator<Finding> {
@@ -31,20 +32,20 @@ export async function* examineAll(settings: Settings, redactor: Redactor): Async
   const storage = examineStorage(settings, running);
   // Afterwards, since an embedded database opens for one at a time. If it does not open, that has been said.
   const stored = storage.then(() => readStored(settings, running)).catch(() => undefined);
-  const checks = Object.entries({
-    storage,
-    growth: stored.then(async (growth) =>
-      growth ? [await examine("database size", () => judgeGrowth(growth, settings))] : [],
-    ),
-    audit: stored.then((found) => examineAudit(settings, found)),
-    channels: examineChannels(config, running && new Client(running), redactor),
-    ...Object.fromEntries(
-      [...inOrder(features)].flatMap(({ name, probe }) =>
-        probe ? [[name, probe(config, { ...redactor, disabled })] as const] : [],
-      ),
-    ),
-  }).map(([subject, check]) =>
-    check.catch((error): Finding[] => [{ subject, result: "failed", detail: describeError(error) }]),
+  const growth = stored.then(async (found) =>
+    found ? [await examine("database size", () => judgeGrowth(found, settings))] : [],
   );
+  const checks = [
+    orFailed("storage", storage),
+    orFailed("growth", growth),
+    orFailed(
+      "audit",
+      stored.then((found) => examineAudit(settings, found)),
+    ),
+    orFailed("channels", examineChannels(config, running && new Client(running), redactor)),
+    ...[...ordered].flatMap(({ name, probe }) =>
+      probe ? [orFailed(name, probe(config, { ...redactor, disabled }))] : [],
+    ),
+  ];
   for (const check of checks) yield* await check;
 }

@@ -1,6 +1,8 @@
 import { existsSync } from "node:fs";
 import { access, constants, stat, statfs } from "node:fs/promises";
 import { dirname } from "node:path";
+import { auditKeyOf, keyFile, storedSecret, UNKEYED } from "../../core/audit/key.ts";
+import { awaitsKey } from "../../core/backup/first-start.ts";
 import { hasEmbeddedDatabase, withStore } from "../../core/backup/store.ts";
 import { describePostgres, describeSchema } from "../../core/db/examine.ts";
 import { examine, type Finding, type ProbeResult } from "../../core/features/finding.ts";
@@ -71,4 +73,16 @@ export async function readStored(settings: Settings, running: ServerCard | undef
   if (!settings.cluster && !hasEmbeddedDatabase(settings)) return undefined;
   const stored = await withStore(settings, ({ db }) => storedIn(db));
   return stored.bytes > 0 ? stored : undefined;
+}
+
+export async function examineAudit({ config, cluster }: Settings, stored?: Stored): Promise<Finding[]> {
+  const subject = "audit";
+  const { data_dir: dataDir } = config.server;
+  const secret = config.audit.key ?? (await storedSecret(dataDir));
+  const wanted = stored?.awaitedAuditKey ?? (secret || cluster ? undefined : stored?.auditKeyId);
+  if (wanted && auditKeyOf(secret).id !== wanted) return [{ subject, result: "failed", detail: awaitsKey(wanted) }];
+  if (config.audit.key) return [{ subject, result: "ok", detail: "signed with the configured key" }];
+  if (!cluster) return [{ subject, result: "ok", detail: "signed with audit.key in the data folder" }];
+  const shareKey = `Only this data folder has a key. Set DUTYROOM_AUDIT_KEY to the text of ${keyFile(dataDir)} for every process.`;
+  return [{ subject, result: "unchecked", detail: secret ? shareKey : UNKEYED }];
 }

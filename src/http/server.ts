@@ -1,5 +1,6 @@
-import { type FastifyInstance, fastify, type onRequestAsyncHookHandler } from "fastify";
+import { fastify, type onRequestAsyncHookHandler } from "fastify";
 import { serializerCompiler, validatorCompiler } from "fastify-type-provider-zod";
+import type { Contribution } from "../../core/features/feature.ts";
 import { answerErrors, sendError } from "../../core/http/errors.ts";
 import type { Server } from "../../core/http/routes.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
@@ -8,6 +9,7 @@ import { describeError, UsageError } from "../../core/util/errors.ts";
 import { nestsTooDeeply, tooDeep } from "../../core/util/json.ts";
 import { newTraceId, withTrace } from "../../core/util/log.ts";
 import { consoleRoutes } from "./console.ts";
+import { serveOpenApi } from "./openapi.ts";
 import { dropUnreadAnswers } from "./unread.ts";
 
 const DRAIN_MS = 3 * SECOND_MS;
@@ -17,14 +19,39 @@ export interface Listening {
   close(): Promise<void>;
 }
 
-/** Adds to a server what only a gateway has: the features' routes behind their roles, and the console. */
-export function addApi(server: Server, authorise: onRequestAsyncHookHandler, routes: ((own: Server) => void)[]): void {
+/** Adds what a worker does not serve: the features' routes behind their roles, the description of all, and the console. */
+export function addApi(server: Server, authorise: onRequestAsyncHookHandler, features: Contribution[]): void {
+  serveOpenApi(server);
   server.addHook("onRequest", authorise);
   // Each in a scope of its own, for its hooks.
-  for (const add of [...routes, consoleRoutes]) server.register(async (own: Server) => add(own));
+  for (const { routes } of [...features, { routes: consoleRoutes }]) {
+    if (routes) server.register(async (own: Server) => routes(own));
+  }
 }
 
-export function createServer(runtime: Runtime, maxBodyBytes: number): Server {
+export async function serve(
+  runtime: Runtime,
+  { host, port, max_body_bytes }: { host: string; port: number; max_body_bytes: number },
+  addRoutes: (server: Server) => void,
+): Promise<Listening> {
+  const server = createServer(runtime, max_body_bytes);
+  addRoutes(server);
+  const url = await server.listen({ host, port }).catch((error) => {
+    throw new UsageError(
+      `Cannot listen on ${host}:${port} (${describeError(error)}). Choose another host or port in the config.`,
+    );
+  });
+  return {
+    url,
+    async close() {
+      const cutOff = setTimeout(() => server.server.closeAllConnections(), DRAIN_MS);
+      await server.close();
+      clearTimeout(cutOff);
+    },
+  };
+}
+
+function createServer(runtime: Runtime, maxBodyBytes: number): Server {
   const server = fastify({
     bodyLimit: maxBodyBytes,
     requestTimeout: 60 * SECOND_MS,
@@ -45,20 +72,4 @@ export function createServer(runtime: Runtime, maxBodyBytes: number): Server {
     withTrace(request.id, next);
   });
   return server;
-}
-
-export async function listen(server: FastifyInstance, host: string, port: number): Promise<Listening> {
-  const url = await server.listen({ host, port }).catch((error) => {
-    throw new UsageError(
-      `Cannot listen on ${host}:${port} (${describeError(error)}). Choose another host or port in the config.`,
-    );
-  });
-  return {
-    url,
-    async close() {
-      const cutOff = setTimeout(() => server.server.closeAllConnections(), DRAIN_MS);
-      await server.close();
-      clearTimeout(cutOff);
-    },
-  };
 }

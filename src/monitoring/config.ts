@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { httpUrl, secret, text } from "../../core/config/fields.ts";
-import { defineFeature } from "../../core/features/feature.ts";
 
 export const OTLP_PROTOCOLS = ["http/protobuf", "http/json"] as const;
 
@@ -19,8 +18,3 @@ export const monitoringSchema = z.strictObject({
 });
 
 export type MonitoringSettings = z.output<typeof monitoringSchema>;
-
-export const monitoringFeature = defineFeature({
-  name: "monitoring",
-  config: { monitoring: monitoringSchema.prefault({}) },
-});

@@ -1,6 +1,12 @@
+import { defineFeature } from "../../core/features/feature.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
-import type { MonitoringSettings } from "./config.ts";
+import { type MonitoringSettings, monitoringSchema } from "./config.ts";
 import { traceSettings } from "./trace-settings.ts";
+
+export const monitoringFeature = defineFeature({
+  name: "monitoring",
+  config: { monitoring: monitoringSchema.prefault({}) },
+});
 
 /** The SDK is loaded only for a collector. A platform may set OTEL_ variables for all, so a wrong one stops nothing. */
 export async function traceIfWanted(runtime: Runtime, config: MonitoringSettings, role: string) {
