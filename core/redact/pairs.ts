@@ -75,7 +75,7 @@ export function findVariables(text: string, spans: Span[]): void {
   for (const { 1: name = "", 2: value, indices } of text.includes("</") ? text.matchAll(ELEMENT) : []) {
     if (indices?.[2] && isSecretField(name, value)) spans.push(indices[2]);
   }
-  for (const { 0: lead, 1: name = "", index } of text.matchAll(VARIABLE)) {
+  for (const { 0: lead, 1: name = "", index } of text.includes("value") ? text.matchAll(VARIABLE) : []) {
     const found = isSecretName(name) && valueAfter(text, index + lead.length, name);
     if (found && isCredential(name, text.slice(...found.span))) spans.push(found.span);
   }

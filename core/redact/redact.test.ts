@@ -243,3 +243,9 @@ describe("structured values", () => {
     expect(copy.self).toBe(copy);
   });
 });
+
+it("judges a value that the members of a list share by each of its keys", () => {
+  const shared = [{ user: "hunter2x" }, { password: "hunter2x" }, { note: "token=abc123xyz" }];
+  const masked = [{ user: "hunter2x" }, { password: "[redacted]" }, { note: "token=[redacted]" }];
+  expect(createRedactor([]).redact([...shared, ...structuredClone(shared)])).toEqual([...masked, ...masked]);
+});

@@ -41,3 +41,6 @@ export async function firstAnswer<Item, Answer>(
   }
   return undefined;
 }
+
+export const chunked = <Item>(items: Item[], size: number): Item[][] =>
+  Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size));

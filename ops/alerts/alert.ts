@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type { Labels } from "../labels/matchers.ts";
 
 /** Worst first. */
@@ -43,5 +43,4 @@ export const isWorse = (a: AlertSeverity, b: AlertSeverity): boolean =>
 export const labelsOf = ({ name, severity, labels }: Alert): Labels => ({ alertname: name, severity, ...labels });
 
 /** Short, and made from the whole of every value, so that clipping for display never merges two alerts. */
-export const digestOf = (value: unknown): string =>
-  createHash("sha256").update(JSON.stringify(value)).digest("base64url").slice(0, 24);
+export const digestOf = (value: unknown): string => hash("sha256", JSON.stringify(value), "base64url").slice(0, 24);

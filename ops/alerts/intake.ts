@@ -3,7 +3,7 @@ import { literal } from "../../core/chat/markdown.ts";
 import type { Finding } from "../../core/features/finding.ts";
 import { type Saying, tellAdmins } from "../../core/outbox/post.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
-import { mapGently } from "../../core/util/collections.ts";
+import { chunked, mapGently } from "../../core/util/collections.ts";
 import { Refusal } from "../../core/util/errors.ts";
 import { clip, oneLine } from "../../core/util/text.ts";
 import type { Alert } from "./alert.ts";
@@ -18,6 +18,8 @@ import { keepUnread } from "./unread/keep.ts";
 
 /** What one transaction can turn into incidents without holding up a page. */
 const LARGEST_PIECE = 4000;
+/** What they have in common is searched for secrets only once. */
+const REDACTED_AT_ONCE = 50;
 const LONGEST_LABEL = 4096;
 
 /** Checks, stores and answers. The sender waits for nothing else. */
@@ -60,11 +62,11 @@ function withShortLabels(alert: Alert): Alert {
 /** In equal pieces, so that the last of a flood is not taken for a request about something in particular. */
 async function storeInPieces(runtime: Runtime, source: string, alerts: Alert[]): Promise<void> {
   const size = Math.ceil(alerts.length / Math.ceil(alerts.length / LARGEST_PIECE));
-  for (let from = 0; from < alerts.length; from += size) {
-    const piece = await mapGently(alerts.slice(from, from + size), (alert) =>
-      withRealName(withShortLabels(runtime.redact(alert))),
+  for (const sent of chunked(alerts, size)) {
+    const piece = await mapGently(chunked(sent, REDACTED_AT_ONCE), (some) =>
+      runtime.redact(some).map((alert) => withRealName(withShortLabels(alert))),
     );
-    await runtime.db.insert(alertDeliveries).values(deliveryOf(source, piece, runtime.clock.now()));
+    await runtime.db.insert(alertDeliveries).values(deliveryOf(source, piece.flat(), runtime.clock.now()));
     runtime.bus.publish({ type: "nudge", job: DELIVERIES_JOB });
   }
   runtime.log.info({ source, alerts: alerts.length }, "Alerts stored");

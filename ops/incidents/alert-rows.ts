@@ -26,6 +26,24 @@ export async function latestAlerts(db: Db, keys: string[]): Promise<Map<string, 
   return new Map(rows.map((row) => [row.key, row]));
 }
 
+/** Writing a date out costs more than the rest of a row, and the alerts of a request share most of theirs. */
+function withWrittenTimes() {
+  const written = new Map<number, string>();
+  function write(time: Date | null) {
+    if (time && !written.has(time.getTime())) written.set(time.getTime(), time.toISOString());
+    return time && written.get(time.getTime());
+  }
+  return (row: Tracked) => ({
+    ...row,
+    firstStartedAt: write(row.firstStartedAt),
+    startedAt: write(row.startedAt),
+    endedAt: write(row.endedAt),
+    changedAt: write(row.changedAt),
+    heardAt: write(row.heardAt),
+    staleAt: write(row.staleAt),
+  });
+}
+
 /** One statement with one parameter, however many rows. What reviews and acknowledgements write is left as it is. */
 export async function saveAlerts(db: Db, rows: Tracked[]): Promise<void> {
   if (rows.length === 0) return;
@@ -33,7 +51,7 @@ export async function saveAlerts(db: Db, rows: Tracked[]): Promise<void> {
     insert into alerts (incident_id, key, source, name, severity, subject, alert, firing, state, firings, all_firings,
                         first_started_at, first_severity, started_at, ended_at, changed_at,
                         heard_at, gaps_ms, stale_at, silenced_until, delivery_id)
-    select * from json_to_recordset(${JSON.stringify(rows)}::text::json) as news(
+    select * from json_to_recordset(${JSON.stringify(rows.map(withWrittenTimes()))}::text::json) as news(
       "incidentId" int, key text, source text, name text, severity text, subject text, alert jsonb, firing boolean, state text, firings int, "unsavedFirings" int,
       "firstStartedAt" timestamptz, "firstSeverity" text, "startedAt" timestamptz, "endedAt" timestamptz, "changedAt" timestamptz,
       "heardAt" timestamptz, "gapsMs" jsonb, "staleAt" timestamptz, "silencedUntil" timestamptz, "deliveryId" bigint)

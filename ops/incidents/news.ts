@@ -34,7 +34,7 @@ export function applyNews(
   news: News,
   now: Date,
   flapWindowMs: number,
-  reminders: Pick<AlertRow, "gapsMs" | "staleAt">,
+  { gapsMs, staleAt }: Pick<AlertRow, "gapsMs" | "staleAt">,
 ): Tracked | undefined {
   const { alert, deliveryId } = news;
   if (before && before.deliveryId > deliveryId) return undefined;
@@ -48,26 +48,35 @@ export function applyNews(
     return { ...before, deliveryId, firing: false, state, endedAt: timeOf(alert.endsAt), changedAt: now };
   }
 
-  const { name, severity } = alert;
-  const latest = { ...news, ...reminders, name, severity, subject: subjectKeyOf(alert), firing: true, endedAt: null };
-  const unsavedFirings = (before?.unsavedFirings ?? 0) + 1;
-  const afresh = {
-    state: "firing",
-    firings: 1,
-    unsavedFirings,
-    startedAt: timeOf(alert.startsAt),
-    changedAt: now,
-  } as const;
+  const [{ key, source, heardAt }, { name, severity }] = [news, alert];
+  const subject = subjectKeyOf(alert);
+  const latest = {
+    key,
+    source,
+    deliveryId,
+    alert,
+    heardAt,
+    gapsMs,
+    staleAt,
+    name,
+    severity,
+    subject,
+    firing: true,
+    endedAt: null,
+  };
+  const [unsavedFirings, startedAt] = [(before?.unsavedFirings ?? 0) + 1, timeOf(alert.startsAt)];
+  const afresh = { state: "firing", firings: 1, unsavedFirings, startedAt, changedAt: now } as const;
   if (!before || isHistory(before, now, flapWindowMs) || isMilderReturn(before, alert)) {
-    const silencedUntil = before?.silencedUntil ?? null;
-    const first = {
-      firstStartedAt: afresh.startedAt,
+    // A flood comes this way, and spreading these is slow.
+    return Object.assign(latest, afresh, {
+      firstStartedAt: startedAt,
       firstSeverity: severity,
       told: null,
       acknowledgedAs: null,
       seenAtSender: null,
-    };
-    return { ...latest, ...afresh, ...first, silencedUntil, formerIncidentId: before?.incidentId };
+      silencedUntil: before?.silencedUntil ?? null,
+      formerIncidentId: before?.incidentId,
+    });
   }
   if (before.firing)
     return { ...before, ...latest, changedAt: before.severity === alert.severity ? before.changedAt : now };

@@ -35,8 +35,11 @@ export type Change = Newcomer & { news: News[] };
 async function newsIn(tx: Tx, { id, source, receivedAt, alerts }: Delivered): Promise<News[]> {
   const losses = await hearWatchdogs(tx, source, alerts, receivedAt);
   return [...alerts.filter((alert) => !isPlumbing(alert)), ...losses].map((alert) => ({
-    ...{ key: digestOf([source, alert.identity]), source, alert },
-    ...{ deliveryId: id, heardAt: receivedAt },
+    key: digestOf([source, alert.identity]),
+    source,
+    alert,
+    deliveryId: id,
+    heardAt: receivedAt,
   }));
 }
 

@@ -33,7 +33,13 @@ export function labelsFromTags(tags: string[], separator: string | RegExp): Labe
   return labelsFrom(Object.fromEntries(pairs.filter(([name]) => name)));
 }
 
-export const sorted = (labels: Labels) => Object.entries(labels).sort();
+/** In the order of "name,value", from which stored identities were made. Mostly the names settle it. */
+export const sorted = (labels: Labels) =>
+  Object.entries(labels).sort((one, other) => {
+    const isClose = one[0].startsWith(other[0]) || other[0].startsWith(one[0]);
+    const [a, b] = isClose ? [one.join(), other.join()] : [one[0], other[0]];
+    return Number(a > b) - Number(a < b);
+  });
 
 const ZONED =
   /^(\d{4})[-/]?(\d\d)[-/]?(\d\d)[T ](\d\d):?(\d\d)(?::?(\d\d(?:\.\d+)?))? ?(?:Z|UTC|([+-]\d\d):?(\d\d)?)$/i;
