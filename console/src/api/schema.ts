@@ -1,6 +1,116 @@
 // Generated from /openapi.json by: npx vitest run src/http/console-types -u
 
 export interface Paths {
+  "/api/access-requests": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {
+          limit?: number;
+          cursor?: string;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: AccessRequest[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/access-requests/{channel}/{user}": {
+    delete: {
+      parameters: {
+        path: {
+          channel: string;
+          user: string;
+        };
+        query?: {};
+      };
+      responses: {
+        204: {
+          content: {};
+        };
+      };
+    };
+  };
+  "/api/accounts": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {
+          limit?: number;
+          cursor?: string;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: KnownAccount[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/accounts/{channel}/{user}": {
+    put: {
+      parameters: {
+        path: {
+          channel: string;
+          user: string;
+        };
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            role: "none" | "viewer" | "operator" | "admin";
+          };
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": KnownAccount;
+          };
+        };
+      };
+    };
+  };
+  "/api/agents": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: Agent[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
   "/api/alert-deliveries": {
     get: {
       parameters: {
@@ -41,570 +151,153 @@ export interface Paths {
       };
     };
   };
-  "/api/messages": {
+  "/api/alert-sources/{id}/test": {
     post: {
       parameters: {
-        path?: {};
+        path: {
+          id: string;
+        };
         query?: {};
       };
       requestBody: {
         content: {
           "application/json": {
             /**
-             * A question or a chat command
+             * Default: warning
              */
-            text: string;
-            /**
-             * Names a conversation that is private to the key
-             */
-            session?: string;
-            /**
-             * Speaks in this incident's session instead
-             */
-            incident?: number;
-            agent?: string;
-            /**
-             * Text files and images
-             *
-             * @maxItems 20
-             */
-            attachments?: {
+            severity?: "critical" | "warning" | "info";
+          } | null;
+        };
+      };
+      responses: {
+        202: {
+          content: {
+            "application/json": {
+              /**
+               * The name of the alert
+               */
               name: string;
-              base64: string;
-            }[];
-            /**
-             * Answer with NDJSON as the run goes
-             */
-            stream?: boolean;
-          };
-        };
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": {
-              id: string;
-              sessionId: string | null;
-              kind: string;
-              text: string;
-              ending?: "answered" | "no_model" | "limit" | "cancelled" | "failed";
             };
           };
         };
       };
     };
   };
-  "/api/overview": {
-    get: {
-      parameters: {
-        path?: {};
-        query?: {};
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": Overview;
-          };
-        };
-      };
-    };
-  };
-  "/api/events": {
-    get: {
-      parameters: {
-        path?: {};
-        query?: {
-          after?: number;
-          types?: string;
-        };
-      };
-      responses: {
-        200: {
-          content: {
-            "text/event-stream": unknown;
-          };
-        };
-      };
-    };
-  };
-  "/api/sessions/{id}/steps": {
-    get: {
-      parameters: {
-        path: {
-          id: string;
-        };
-        query?: {
-          limit?: number;
-          cursor?: string;
-          before?: number;
-          from?: string;
-          only?: "messages" | "calls" | "problems";
-        };
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": {
-              items: MirrorLine[];
-              /**
-               * The cursor of the next page
-               */
-              next: string | null;
-              /**
-               * The `before` of the page before
-               */
-              previous: number | null;
-              /**
-               * The agent of each session on this page that works for it
-               */
-              agents: {
-                [k: string]: string;
-              };
-            };
-          };
-        };
-      };
-    };
-  };
-  "/api/sessions": {
-    get: {
-      parameters: {
-        path?: {};
-        query?: {
-          q?: string;
-          kind?: "main" | "chat" | "incident" | "schedule";
-          limit?: number;
-          cursor?: string;
-        };
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": {
-              items: Session[];
-              /**
-               * The cursor of the next page
-               */
-              next: string | null;
-            };
-          };
-        };
-      };
-    };
-  };
-  "/api/sessions/{id}": {
-    get: {
-      parameters: {
-        path: {
-          id: string;
-        };
-        query?: {};
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": SessionDetail;
-          };
-        };
-      };
-    };
-  };
-  "/api/sessions/{id}/stop": {
+  "/api/alerts/test": {
     post: {
       parameters: {
-        path: {
-          id: string;
-        };
-        query?: {};
-      };
-      responses: {
-        200: {
-          content: {
-            /**
-             * How many were ended
-             */
-            "application/json": {
-              runs: number;
-              approvals: number;
-              calls: number;
-            };
-          };
-        };
-      };
-    };
-  };
-  "/api/mirror": {
-    get: {
-      parameters: {
         path?: {};
-        query?: {
-          after?: number;
-        };
-      };
-      responses: {
-        200: {
-          content: {
-            "application/x-ndjson": unknown;
-          };
-        };
-      };
-    };
-  };
-  "/api/sessions/{id}/mirror": {
-    get: {
-      parameters: {
-        path: {
-          id: string;
-        };
-        query?: {
-          after?: number;
-        };
-      };
-      responses: {
-        200: {
-          content: {
-            "application/x-ndjson": unknown;
-          };
-        };
-      };
-    };
-  };
-  "/api/sessions/{id}/images/{fileId}": {
-    get: {
-      parameters: {
-        path: {
-          id: string;
-          fileId: string;
-        };
-        query?: {};
-      };
-      responses: {
-        200: {
-          content: {
-            "image/png": unknown;
-          };
-        };
-      };
-    };
-  };
-  "/api/incidents": {
-    get: {
-      parameters: {
-        path?: {};
-        query?: {
-          limit?: number;
-          cursor?: string;
-          status?: string;
-          severity?: string;
-          service?: string;
-          assignee?: string;
-          q?: string;
-          from?: string;
-          to?: string;
-        };
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": {
-              items: Incident[];
-              /**
-               * The cursor of the next page
-               */
-              next: string | null;
-            };
-          };
-        };
-      };
-    };
-  };
-  "/api/incidents/{id}": {
-    get: {
-      parameters: {
-        path: {
-          id: number;
-        };
-        query?: {};
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": Incident;
-          };
-        };
-      };
-    };
-  };
-  "/api/incidents/{id}/alerts": {
-    get: {
-      parameters: {
-        path: {
-          id: number;
-        };
-        query?: {
-          limit?: number;
-          cursor?: string;
-        };
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": {
-              items: Alert[];
-              /**
-               * The cursor of the next page
-               */
-              next: string | null;
-            };
-          };
-        };
-      };
-    };
-  };
-  "/api/incidents/{id}/timeline": {
-    get: {
-      parameters: {
-        path: {
-          id: number;
-        };
-        query?: {
-          limit?: number;
-          cursor?: string;
-        };
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": {
-              items: TimelineEntry[];
-              /**
-               * The cursor of the next page
-               */
-              next: string | null;
-            };
-          };
-        };
-      };
-    };
-  };
-  "/api/incidents/{id}/postmortem": {
-    get: {
-      parameters: {
-        path: {
-          id: number;
-        };
-        query?: {
-          language?: "en" | "zh";
-        };
-      };
-      responses: {
-        200: {
-          content: {
-            "text/markdown": unknown;
-          };
-        };
-      };
-    };
-  };
-  "/api/incidents/{id}/acknowledge": {
-    post: {
-      parameters: {
-        path: {
-          id: number;
-        };
-        query?: {};
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": {
-              id: number;
-              title: string;
-              severity: "critical" | "warning" | "info";
-              status: "open" | "acknowledged" | "resolved" | "stale";
-              alertCount: number;
-              service: string | null;
-              storm: boolean;
-              relatedTo: number | null;
-              assignee: string | null;
-              agent: string;
-              sessionId: string | null;
-              startedAt: string;
-              openedAt: string;
-              acknowledgedAt: string | null;
-              acknowledgedBy: string | null;
-              acknowledgedUntil: string | null;
-              silencedUntil: string | null;
-              resolvedAt: string | null;
-              /**
-               * Null when its alerts recovered
-               */
-              resolvedBy: string | null;
-              timeToAcknowledgeSeconds: number | null;
-              timeToResolveSeconds: number | null;
-              /**
-               * What was done, in words
-               */
-              message: string;
-            };
-          };
-        };
-      };
-    };
-  };
-  "/api/incidents/{id}/resolve": {
-    post: {
-      parameters: {
-        path: {
-          id: number;
-        };
-        query?: {};
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": {
-              id: number;
-              title: string;
-              severity: "critical" | "warning" | "info";
-              status: "open" | "acknowledged" | "resolved" | "stale";
-              alertCount: number;
-              service: string | null;
-              storm: boolean;
-              relatedTo: number | null;
-              assignee: string | null;
-              agent: string;
-              sessionId: string | null;
-              startedAt: string;
-              openedAt: string;
-              acknowledgedAt: string | null;
-              acknowledgedBy: string | null;
-              acknowledgedUntil: string | null;
-              silencedUntil: string | null;
-              resolvedAt: string | null;
-              /**
-               * Null when its alerts recovered
-               */
-              resolvedBy: string | null;
-              timeToAcknowledgeSeconds: number | null;
-              timeToResolveSeconds: number | null;
-              /**
-               * What was done, in words
-               */
-              message: string;
-            };
-          };
-        };
-      };
-    };
-  };
-  "/api/incidents/{id}/assign": {
-    post: {
-      parameters: {
-        path: {
-          id: number;
-        };
         query?: {};
       };
       requestBody: {
         content: {
           "application/json": {
-            assignee: string;
-          };
+            /**
+             * Default: warning
+             */
+            severity?: "critical" | "warning" | "info";
+          } | null;
         };
       };
       responses: {
-        200: {
+        202: {
           content: {
             "application/json": {
-              id: number;
-              title: string;
-              severity: "critical" | "warning" | "info";
-              status: "open" | "acknowledged" | "resolved" | "stale";
-              alertCount: number;
-              service: string | null;
-              storm: boolean;
-              relatedTo: number | null;
-              assignee: string | null;
-              agent: string;
-              sessionId: string | null;
-              startedAt: string;
-              openedAt: string;
-              acknowledgedAt: string | null;
-              acknowledgedBy: string | null;
-              acknowledgedUntil: string | null;
-              silencedUntil: string | null;
-              resolvedAt: string | null;
               /**
-               * Null when its alerts recovered
+               * The name of the alert
                */
-              resolvedBy: string | null;
-              timeToAcknowledgeSeconds: number | null;
-              timeToResolveSeconds: number | null;
-              /**
-               * What was done, in words
-               */
-              message: string;
+              name: string;
             };
           };
         };
       };
     };
   };
-  "/api/incidents/{id}/notes": {
+  "/api/approvals": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {
+          limit?: number;
+          cursor?: string;
+          state?: "pending" | "approved" | "denied" | "expired" | "void";
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: Approval[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/approvals/{id}/approve": {
     post: {
       parameters: {
         path: {
-          id: number;
+          id: string;
         };
         query?: {};
       };
-      requestBody: {
-        content: {
-          "application/json": {
-            text: string;
+      responses: {
+        200: {
+          content: {
+            "application/json": Approval;
           };
+        };
+      };
+    };
+  };
+  "/api/approvals/{id}/deny": {
+    post: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": Approval;
+          };
+        };
+      };
+    };
+  };
+  "/api/audit": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {
+          limit?: number;
+          cursor?: string;
+          q?: string;
         };
       };
       responses: {
         200: {
           content: {
             "application/json": {
-              id: number;
-              title: string;
-              severity: "critical" | "warning" | "info";
-              status: "open" | "acknowledged" | "resolved" | "stale";
-              alertCount: number;
-              service: string | null;
-              storm: boolean;
-              relatedTo: number | null;
-              assignee: string | null;
-              agent: string;
-              sessionId: string | null;
-              startedAt: string;
-              openedAt: string;
-              acknowledgedAt: string | null;
-              acknowledgedBy: string | null;
-              acknowledgedUntil: string | null;
-              silencedUntil: string | null;
-              resolvedAt: string | null;
+              items: AuditEntry[];
               /**
-               * Null when its alerts recovered
+               * The cursor of the next page
                */
-              resolvedBy: string | null;
-              timeToAcknowledgeSeconds: number | null;
-              timeToResolveSeconds: number | null;
-              /**
-               * What was done, in words
-               */
-              message: string;
+              next: string | null;
             };
           };
         };
       };
     };
   };
-  "/api/services": {
+  "/api/audit/verify": {
     get: {
       parameters: {
         path?: {};
@@ -613,126 +306,95 @@ export interface Paths {
       responses: {
         200: {
           content: {
-            "application/json": {
-              items: Service[];
-              /**
-               * The cursor of the next page
-               */
-              next: string | null;
-            };
+            "application/json": AuditVerdict;
           };
         };
       };
     };
   };
-  "/api/incidents/{id}/conclusion": {
-    get: {
+  "/api/backup": {
+    post: {
       parameters: {
-        path: {
-          id: number;
-        };
-        query?: {
-          language?: "en" | "zh";
-        };
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": {
-              conclusion: Conclusion | null;
-            };
-          };
-        };
-      };
-    };
-  };
-  "/api/incidents/{id}/similar": {
-    get: {
-      parameters: {
-        path: {
-          id: number;
-        };
-        query?: {
-          language?: "en" | "zh";
-        };
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": {
-              items: SimilarIncident[];
-              /**
-               * The cursor of the next page
-               */
-              next: string | null;
-            };
-          };
-        };
-      };
-    };
-  };
-  "/api/incidents/{id}/charts": {
-    get: {
-      parameters: {
-        path: {
-          id: number;
-        };
+        path?: {};
         query?: {};
       };
       responses: {
         200: {
           content: {
-            "application/json": {
-              items: {
-                /**
-                 * A path that needs the key
-                 */
-                url: string;
-                alt: string;
-              }[];
-              /**
-               * The cursor of the next page
-               */
-              next: string | null;
-            };
+            "application/gzip": unknown;
           };
         };
       };
     };
   };
-  "/api/incidents/{id}/findings": {
+  "/api/board": {
     get: {
       parameters: {
-        path: {
-          id: number;
-        };
-        query?: {};
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": {
-              items: Findings[];
-              /**
-               * The cursor of the next page
-               */
-              next: string | null;
-            };
-          };
-        };
-      };
-    };
-  };
-  "/api/incidents/{id}/evidence": {
-    get: {
-      parameters: {
-        path: {
-          id: number;
-        };
+        path?: {};
         query?: {
           limit?: number;
           cursor?: string;
+          sessionId?: string;
+          runId?: string;
+          state?: "waiting" | "running" | "done" | "failed" | "skipped" | "cancelled";
         };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: Task[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/board/{id}": {
+    get: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": Task;
+          };
+        };
+      };
+    };
+  };
+  "/api/board/{id}/cancel": {
+    post: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": Task;
+          };
+        };
+      };
+    };
+  };
+  "/api/board/{id}/evidence": {
+    get: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {};
       };
       responses: {
         200: {
@@ -749,193 +411,7 @@ export interface Paths {
       };
     };
   };
-  "/api/incidents/{id}/chats": {
-    get: {
-      parameters: {
-        path: {
-          id: number;
-        };
-        query?: {};
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": {
-              items: Address[];
-              /**
-               * The cursor of the next page
-               */
-              next: string | null;
-            };
-          };
-        };
-      };
-    };
-  };
-  "/api/silences": {
-    get: {
-      parameters: {
-        path?: {};
-        query?: {
-          limit?: number;
-          cursor?: string;
-          incidentId?: number;
-        };
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": {
-              items: Silence[];
-              /**
-               * The cursor of the next page
-               */
-              next: string | null;
-            };
-          };
-        };
-      };
-    };
-    post: {
-      parameters: {
-        path?: {};
-        query?: {};
-      };
-      requestBody: {
-        content: {
-          "application/json": {
-            /**
-             * Such as "2h". Default: the configured one
-             */
-            duration?: string;
-            reason?: string;
-            /**
-             * All must fit, such as env="prod" or team=~"pay.*"
-             */
-            matchers: string[];
-            /**
-             * Default: now
-             */
-            startsAt?: string;
-            /**
-             * In place of a duration
-             */
-            endsAt?: string;
-            /**
-             * Plans it even if it is very broad
-             */
-            confirm?: boolean;
-          };
-        };
-      };
-      responses: {
-        201: {
-          content: {
-            "application/json": {
-              id: number;
-              /**
-               * Of a maintenance window
-               */
-              matchers?: string[];
-              incidentId?: number | null;
-              /**
-               * The first few that an incident's silence covers
-               */
-              alerts?: string[];
-              alertCount?: number;
-              reason: string;
-              createdBy: string;
-              startsAt: string;
-              endsAt: string;
-              coverage: WindowCoverage;
-            };
-          };
-        };
-      };
-    };
-  };
-  "/api/silences/preview": {
-    post: {
-      parameters: {
-        path?: {};
-        query?: {};
-      };
-      requestBody: {
-        content: {
-          "application/json": {
-            /**
-             * Such as "2h". Default: the configured one
-             */
-            duration?: string;
-            reason?: string;
-            /**
-             * All must fit, such as env="prod" or team=~"pay.*"
-             */
-            matchers: string[];
-            /**
-             * Default: now
-             */
-            startsAt?: string;
-            /**
-             * In place of a duration
-             */
-            endsAt?: string;
-          };
-        };
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": WindowCoverage;
-          };
-        };
-      };
-    };
-  };
-  "/api/silences/{id}": {
-    delete: {
-      parameters: {
-        path: {
-          id: number;
-        };
-        query?: {};
-      };
-      responses: {
-        204: {
-          content: {};
-        };
-      };
-    };
-  };
-  "/api/incidents/{id}/silence": {
-    post: {
-      parameters: {
-        path: {
-          id: number;
-        };
-        query?: {};
-      };
-      requestBody: {
-        content: {
-          "application/json": {
-            /**
-             * Such as "2h". Default: the configured one
-             */
-            duration?: string;
-            reason?: string;
-          } | null;
-        };
-      };
-      responses: {
-        201: {
-          content: {
-            "application/json": Silence;
-          };
-        };
-      };
-    };
-  };
-  "/api/rotas": {
+  "/api/budgets": {
     get: {
       parameters: {
         path?: {};
@@ -945,141 +421,16 @@ export interface Paths {
         200: {
           content: {
             "application/json": {
-              items: Rota[];
               /**
-               * The cursor of the next page
+               * In UTC
                */
-              next: string | null;
-            };
-          };
-        };
-      };
-    };
-  };
-  "/api/rotas/{id}/shifts": {
-    get: {
-      parameters: {
-        path: {
-          id: string;
-        };
-        query?: {};
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": {
-              items: Shift[];
+              day: string;
+              all: Budget;
+              agents: Budget[];
               /**
-               * The cursor of the next page
+               * The 50 people, keys, schedules and so on that spent most
                */
-              next: string | null;
-            };
-          };
-        };
-      };
-    };
-  };
-  "/api/rotas/{id}/overrides": {
-    post: {
-      parameters: {
-        path: {
-          id: string;
-        };
-        query?: {};
-      };
-      requestBody: {
-        content: {
-          "application/json": {
-            /**
-             * The name of a person in the config
-             */
-            person: string;
-            /**
-             * Default: now
-             */
-            from?: string;
-            until: string;
-          };
-        };
-      };
-      responses: {
-        201: {
-          content: {
-            "application/json": Override;
-          };
-        };
-      };
-    };
-  };
-  "/api/overrides/{id}": {
-    delete: {
-      parameters: {
-        path: {
-          id: number;
-        };
-        query?: {};
-      };
-      responses: {
-        204: {
-          content: {};
-        };
-      };
-    };
-  };
-  "/api/rotas/{id}/notes": {
-    post: {
-      parameters: {
-        path: {
-          id: string;
-        };
-        query?: {};
-      };
-      requestBody: {
-        content: {
-          "application/json": {
-            text: string;
-          };
-        };
-      };
-      responses: {
-        204: {
-          content: {};
-        };
-      };
-    };
-  };
-  "/api/rotas/{id}/calendar": {
-    post: {
-      parameters: {
-        path: {
-          id: string;
-        };
-        query?: {};
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": Rota;
-          };
-        };
-      };
-    };
-  };
-  "/api/escalations": {
-    get: {
-      parameters: {
-        path?: {};
-        query?: {};
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": {
-              items: Escalation[];
-              /**
-               * The cursor of the next page
-               */
-              next: string | null;
+              askers: Budget[];
             };
           };
         };
@@ -1178,6 +529,31 @@ export interface Paths {
       };
     };
   };
+  "/api/conversations": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {
+          limit?: number;
+          cursor?: string;
+          name?: string;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: Conversation[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
   "/api/deliveries": {
     get: {
       parameters: {
@@ -1237,201 +613,6 @@ export interface Paths {
       };
     };
   };
-  "/api/approvals": {
-    get: {
-      parameters: {
-        path?: {};
-        query?: {
-          limit?: number;
-          cursor?: string;
-          state?: "pending" | "approved" | "denied" | "expired" | "void";
-        };
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": {
-              items: Approval[];
-              /**
-               * The cursor of the next page
-               */
-              next: string | null;
-            };
-          };
-        };
-      };
-    };
-  };
-  "/api/approvals/{id}/approve": {
-    post: {
-      parameters: {
-        path: {
-          id: string;
-        };
-        query?: {};
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": Approval;
-          };
-        };
-      };
-    };
-  };
-  "/api/approvals/{id}/deny": {
-    post: {
-      parameters: {
-        path: {
-          id: string;
-        };
-        query?: {};
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": Approval;
-          };
-        };
-      };
-    };
-  };
-  "/api/usage": {
-    get: {
-      parameters: {
-        path?: {};
-        query?: {
-          by?: "person" | "agent" | "schedule" | "run" | "session" | "model" | "day";
-          from?: string;
-          to?: string;
-          limit?: number;
-        };
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": {
-              by: "person" | "agent" | "schedule" | "run" | "session" | "model" | "day";
-              from: string;
-              to?: string;
-              /**
-               * Every call of the period, however it is grouped
-               */
-              overall: {
-                calls: number;
-                tokens: number;
-                inputTokens: number;
-                cachedTokens: number;
-                outputTokens: number;
-                /**
-                 * Leaves out the unpriced calls
-                 */
-                usd: number;
-                unpricedCalls: number;
-                /**
-                 * Those whose tokens or price are an estimate
-                 */
-                estimatedCalls: number;
-                /**
-                 * How long a model call took
-                 */
-                meanMs: number | null;
-                p95Ms: number | null;
-              };
-              items: Usage[];
-            };
-          };
-        };
-      };
-    };
-  };
-  "/api/budgets": {
-    get: {
-      parameters: {
-        path?: {};
-        query?: {};
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": {
-              /**
-               * In UTC
-               */
-              day: string;
-              all: Budget;
-              agents: Budget[];
-              /**
-               * The 50 people, keys, schedules and so on that spent most
-               */
-              askers: Budget[];
-            };
-          };
-        };
-      };
-    };
-  };
-  "/api/response-times": {
-    get: {
-      parameters: {
-        path?: {};
-        query?: {
-          by?: "day" | "service" | "severity";
-          from?: string;
-          to?: string;
-          limit?: number;
-        };
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": {
-              from: string;
-              overall: ResponseTimes;
-              /**
-               * The latest days, or the most incidents, first
-               */
-              items: {
-                incidents: number;
-                acknowledged: {
-                  count: number;
-                  medianSeconds: number | null;
-                  p90Seconds: number | null;
-                };
-                resolved: {
-                  count: number;
-                  medianSeconds: number | null;
-                  p90Seconds: number | null;
-                };
-                key: string | null;
-              }[];
-            };
-          };
-        };
-      };
-    };
-  };
-  "/api/sources": {
-    get: {
-      parameters: {
-        path?: {};
-        query?: {};
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": {
-              items: Source[];
-              /**
-               * The cursor of the next page
-               */
-              next: string | null;
-            };
-          };
-        };
-      };
-    };
-  };
   "/api/disabled": {
     get: {
       parameters: {
@@ -1457,101 +638,7 @@ export interface Paths {
       };
     };
   };
-  "/api/sources/{id}/check": {
-    post: {
-      parameters: {
-        path: {
-          id: string;
-        };
-        query?: {};
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": Check;
-          };
-        };
-      };
-    };
-  };
-  "/api/alerts/test": {
-    post: {
-      parameters: {
-        path?: {};
-        query?: {};
-      };
-      requestBody: {
-        content: {
-          "application/json": {
-            /**
-             * Default: warning
-             */
-            severity?: "critical" | "warning" | "info";
-          } | null;
-        };
-      };
-      responses: {
-        202: {
-          content: {
-            "application/json": {
-              /**
-               * The name of the alert
-               */
-              name: string;
-            };
-          };
-        };
-      };
-    };
-  };
-  "/api/alert-sources/{id}/test": {
-    post: {
-      parameters: {
-        path: {
-          id: string;
-        };
-        query?: {};
-      };
-      requestBody: {
-        content: {
-          "application/json": {
-            /**
-             * Default: warning
-             */
-            severity?: "critical" | "warning" | "info";
-          } | null;
-        };
-      };
-      responses: {
-        202: {
-          content: {
-            "application/json": {
-              /**
-               * The name of the alert
-               */
-              name: string;
-            };
-          };
-        };
-      };
-    };
-  };
-  "/api/topology": {
-    get: {
-      parameters: {
-        path?: {};
-        query?: {};
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": Topology;
-          };
-        };
-      };
-    };
-  };
-  "/api/agents": {
+  "/api/escalations": {
     get: {
       parameters: {
         path?: {};
@@ -1561,7 +648,7 @@ export interface Paths {
         200: {
           content: {
             "application/json": {
-              items: Agent[];
+              items: Escalation[];
               /**
                * The cursor of the next page
                */
@@ -1572,19 +659,45 @@ export interface Paths {
       };
     };
   };
-  "/api/tools": {
+  "/api/events": {
     get: {
       parameters: {
         path?: {};
         query?: {
-          agent?: string;
+          after?: number;
+          types?: string;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "text/event-stream": unknown;
+          };
+        };
+      };
+    };
+  };
+  "/api/incidents": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {
+          limit?: number;
+          cursor?: string;
+          status?: string;
+          severity?: string;
+          service?: string;
+          assignee?: string;
+          q?: string;
+          from?: string;
+          to?: string;
         };
       };
       responses: {
         200: {
           content: {
             "application/json": {
-              items: Tool[];
+              items: Incident[];
               /**
                * The cursor of the next page
                */
@@ -1595,11 +708,511 @@ export interface Paths {
       };
     };
   };
-  "/api/tools/{name}/call": {
+  "/api/incidents/{id}": {
+    get: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": Incident;
+          };
+        };
+      };
+    };
+  };
+  "/api/incidents/{id}/acknowledge": {
     post: {
       parameters: {
         path: {
-          name: string;
+          id: number;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              id: number;
+              title: string;
+              severity: "critical" | "warning" | "info";
+              status: "open" | "acknowledged" | "resolved" | "stale";
+              alertCount: number;
+              service: string | null;
+              storm: boolean;
+              relatedTo: number | null;
+              assignee: string | null;
+              agent: string;
+              sessionId: string | null;
+              startedAt: string;
+              openedAt: string;
+              acknowledgedAt: string | null;
+              acknowledgedBy: string | null;
+              acknowledgedUntil: string | null;
+              silencedUntil: string | null;
+              resolvedAt: string | null;
+              /**
+               * Null when its alerts recovered
+               */
+              resolvedBy: string | null;
+              timeToAcknowledgeSeconds: number | null;
+              timeToResolveSeconds: number | null;
+              /**
+               * What was done, in words
+               */
+              message: string;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/incidents/{id}/alerts": {
+    get: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {
+          limit?: number;
+          cursor?: string;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: Alert[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/incidents/{id}/assign": {
+    post: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            assignee: string;
+          };
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              id: number;
+              title: string;
+              severity: "critical" | "warning" | "info";
+              status: "open" | "acknowledged" | "resolved" | "stale";
+              alertCount: number;
+              service: string | null;
+              storm: boolean;
+              relatedTo: number | null;
+              assignee: string | null;
+              agent: string;
+              sessionId: string | null;
+              startedAt: string;
+              openedAt: string;
+              acknowledgedAt: string | null;
+              acknowledgedBy: string | null;
+              acknowledgedUntil: string | null;
+              silencedUntil: string | null;
+              resolvedAt: string | null;
+              /**
+               * Null when its alerts recovered
+               */
+              resolvedBy: string | null;
+              timeToAcknowledgeSeconds: number | null;
+              timeToResolveSeconds: number | null;
+              /**
+               * What was done, in words
+               */
+              message: string;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/incidents/{id}/cause": {
+    get: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              confirmed: {
+                cause: string;
+                fix: string | null;
+                evidence: number[];
+                confirmedBy: string;
+                confirmedAt: string;
+              } | null;
+              /**
+               * What the playbooks last blamed. `playbook` is empty unless it was a known cause
+               */
+              verdict: {
+                says: string;
+                playbook: string;
+                feedback: ("right" | "wrong") | null;
+              } | null;
+            };
+          };
+        };
+      };
+    };
+    post: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            cause: string;
+            fix?: string;
+            /**
+             * The numbers of the evidence that showed it
+             *
+             * @maxItems 5
+             */
+            evidence?: number[];
+          };
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              confirmed: {
+                cause: string;
+                fix: string | null;
+                evidence: number[];
+                confirmedBy: string;
+                confirmedAt: string;
+              } | null;
+              /**
+               * What the playbooks last blamed. `playbook` is empty unless it was a known cause
+               */
+              verdict: {
+                says: string;
+                playbook: string;
+                feedback: ("right" | "wrong") | null;
+              } | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/incidents/{id}/charts": {
+    get: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: {
+                /**
+                 * A path that needs the key
+                 */
+                url: string;
+                alt: string;
+              }[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/incidents/{id}/chats": {
+    get: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: Address[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/incidents/{id}/conclusion": {
+    get: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {
+          language?: "en" | "zh";
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              conclusion: Conclusion | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/incidents/{id}/evidence": {
+    get: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {
+          limit?: number;
+          cursor?: string;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: Evidence[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/incidents/{id}/feedback": {
+    post: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            feedback: "right" | "wrong";
+          };
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              confirmed: {
+                cause: string;
+                fix: string | null;
+                evidence: number[];
+                confirmedBy: string;
+                confirmedAt: string;
+              } | null;
+              /**
+               * What the playbooks last blamed. `playbook` is empty unless it was a known cause
+               */
+              verdict: {
+                says: string;
+                playbook: string;
+                feedback: ("right" | "wrong") | null;
+              } | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/incidents/{id}/findings": {
+    get: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: Findings[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/incidents/{id}/notes": {
+    post: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            text: string;
+          };
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              id: number;
+              title: string;
+              severity: "critical" | "warning" | "info";
+              status: "open" | "acknowledged" | "resolved" | "stale";
+              alertCount: number;
+              service: string | null;
+              storm: boolean;
+              relatedTo: number | null;
+              assignee: string | null;
+              agent: string;
+              sessionId: string | null;
+              startedAt: string;
+              openedAt: string;
+              acknowledgedAt: string | null;
+              acknowledgedBy: string | null;
+              acknowledgedUntil: string | null;
+              silencedUntil: string | null;
+              resolvedAt: string | null;
+              /**
+               * Null when its alerts recovered
+               */
+              resolvedBy: string | null;
+              timeToAcknowledgeSeconds: number | null;
+              timeToResolveSeconds: number | null;
+              /**
+               * What was done, in words
+               */
+              message: string;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/incidents/{id}/postmortem": {
+    get: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {
+          language?: "en" | "zh";
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "text/markdown": unknown;
+          };
+        };
+      };
+    };
+  };
+  "/api/incidents/{id}/resolve": {
+    post: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              id: number;
+              title: string;
+              severity: "critical" | "warning" | "info";
+              status: "open" | "acknowledged" | "resolved" | "stale";
+              alertCount: number;
+              service: string | null;
+              storm: boolean;
+              relatedTo: number | null;
+              assignee: string | null;
+              agent: string;
+              sessionId: string | null;
+              startedAt: string;
+              openedAt: string;
+              acknowledgedAt: string | null;
+              acknowledgedBy: string | null;
+              acknowledgedUntil: string | null;
+              silencedUntil: string | null;
+              resolvedAt: string | null;
+              /**
+               * Null when its alerts recovered
+               */
+              resolvedBy: string | null;
+              timeToAcknowledgeSeconds: number | null;
+              timeToResolveSeconds: number | null;
+              /**
+               * What was done, in words
+               */
+              message: string;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/incidents/{id}/silence": {
+    post: {
+      parameters: {
+        path: {
+          id: number;
         };
         query?: {};
       };
@@ -1607,67 +1220,37 @@ export interface Paths {
         content: {
           "application/json": {
             /**
-             * Whose tools and policies apply
+             * Such as "2h". Default: the configured one
              */
-            agent?: string;
-            args?: {
-              [k: string]: unknown;
-            };
-          };
+            duration?: string;
+            reason?: string;
+          } | null;
         };
       };
       responses: {
-        200: {
+        201: {
           content: {
-            "application/json":
-              | {
-                  status: "ok";
-                  evidence: {
-                    text: string;
-                    /**
-                     * The query or command behind it
-                     */
-                    query: string;
-                    range?: {
-                      from: string;
-                      to: string;
-                    };
-                    /**
-                     * What is missing from it
-                     */
-                    partial?: string;
-                    reading?: unknown;
-                  };
-                  host?: string;
-                }
-              | {
-                  status: "empty";
-                  searched: string;
-                  host?: string;
-                }
-              | {
-                  status: "failed" | "unknown" | "refused" | "waiting";
-                  reason: string;
-                  tryInstead?: string;
-                  fault?: "arguments" | "request";
-                  host?: string;
-                };
+            "application/json": Silence;
           };
         };
       };
     };
   };
-  "/api/people": {
+  "/api/incidents/{id}/similar": {
     get: {
       parameters: {
-        path?: {};
-        query?: {};
+        path: {
+          id: number;
+        };
+        query?: {
+          language?: "en" | "zh";
+        };
       };
       responses: {
         200: {
           content: {
             "application/json": {
-              items: Person[];
+              items: SimilarIncident[];
               /**
                * The cursor of the next page
                */
@@ -1678,7 +1261,68 @@ export interface Paths {
       };
     };
   };
-  "/api/accounts": {
+  "/api/incidents/{id}/timeline": {
+    get: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {
+          limit?: number;
+          cursor?: string;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: TimelineEntry[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/keys": {
+    post: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            name: string;
+            role: "viewer" | "operator" | "admin";
+            /**
+             * Default: never
+             */
+            expiresAt?: string;
+            /**
+             * At each gateway
+             */
+            requestsPerMinute?: number;
+          };
+        };
+      };
+      responses: {
+        201: {
+          content: {
+            "application/json": {
+              id: string;
+              /**
+               * Shown only here
+               */
+              key: string;
+            };
+          };
+        };
+      };
+    };
     get: {
       parameters: {
         path?: {};
@@ -1691,7 +1335,7 @@ export interface Paths {
         200: {
           content: {
             "application/json": {
-              items: KnownAccount[];
+              items: ApiKey[];
               /**
                * The cursor of the next page
                */
@@ -1702,67 +1346,304 @@ export interface Paths {
       };
     };
   };
-  "/api/accounts/{channel}/{user}": {
-    put: {
-      parameters: {
-        path: {
-          channel: string;
-          user: string;
-        };
-        query?: {};
-      };
-      requestBody: {
-        content: {
-          "application/json": {
-            role: "none" | "viewer" | "operator" | "admin";
-          };
-        };
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": KnownAccount;
-          };
-        };
-      };
-    };
-  };
-  "/api/access-requests": {
-    get: {
-      parameters: {
-        path?: {};
-        query?: {
-          limit?: number;
-          cursor?: string;
-        };
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": {
-              items: AccessRequest[];
-              /**
-               * The cursor of the next page
-               */
-              next: string | null;
-            };
-          };
-        };
-      };
-    };
-  };
-  "/api/access-requests/{channel}/{user}": {
+  "/api/keys/{id}": {
     delete: {
       parameters: {
         path: {
-          channel: string;
-          user: string;
+          id: string;
         };
         query?: {};
       };
       responses: {
         204: {
           content: {};
+        };
+      };
+    };
+  };
+  "/api/knowledge-bases": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: {
+                id: string;
+                documents: number;
+                changedAt: string | null;
+              }[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/knowledge-bases/{id}/document": {
+    get: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query: {
+          file: string;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              sections: {
+                heading: string;
+                text: string;
+              }[];
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/knowledge-bases/{id}/files": {
+    get: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {
+          limit?: number;
+          cursor?: string;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: {
+                file: string;
+                indexedAt: string;
+              }[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/lessons": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {
+          limit?: number;
+          cursor?: string;
+          only?: "waiting";
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: {
+                id: number;
+                name: string;
+                incidentId: number;
+                state: "proposed" | "rejected" | "active" | "archived";
+                activeVersion: number | null;
+                proposedVersion: number | null;
+                createdAt: string;
+              }[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/lessons/{id}": {
+    get: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              id: number;
+              name: string;
+              incidentId: number;
+              state: "proposed" | "rejected" | "active" | "archived";
+              activeVersion: number | null;
+              proposedVersion: number | null;
+              createdAt: string;
+              /**
+               * How the version in force has fared
+               */
+              record: {
+                standing: "doubted" | "trial" | "proven";
+                uses: number;
+                right: number;
+                wrong: number;
+                cleared: number;
+                firing: number;
+              } | null;
+              versions: {
+                version: number;
+                skill: string;
+                playbook: string;
+                proposedBy: string;
+                proposedAt: string;
+                approvedBy: string | null;
+              }[];
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/lessons/{id}/decision": {
+    post: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            decision: "approve" | "reject" | "rollback" | "archive" | "restore";
+            /**
+             * The version that you have read, or that is to be rolled back to
+             */
+            version?: number;
+          };
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              id: number;
+              name: string;
+              incidentId: number;
+              state: "proposed" | "rejected" | "active" | "archived";
+              activeVersion: number | null;
+              proposedVersion: number | null;
+              createdAt: string;
+              /**
+               * How the version in force has fared
+               */
+              record: {
+                standing: "doubted" | "trial" | "proven";
+                uses: number;
+                right: number;
+                wrong: number;
+                cleared: number;
+                firing: number;
+              } | null;
+              versions: {
+                version: number;
+                skill: string;
+                playbook: string;
+                proposedBy: string;
+                proposedAt: string;
+                approvedBy: string | null;
+              }[];
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/lessons/{id}/diff": {
+    get: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query: {
+          from: number;
+          to: number;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              diff: string;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/lessons/{id}/versions": {
+    post: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          /**
+           * What is left out stays as it is
+           */
+          "application/json": {
+            skill?: string;
+            playbook?: string;
+          };
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              id: number;
+              name: string;
+              incidentId: number;
+              state: "proposed" | "rejected" | "active" | "archived";
+              activeVersion: number | null;
+              proposedVersion: number | null;
+              createdAt: string;
+              /**
+               * How the version in force has fared
+               */
+              record: {
+                standing: "doubted" | "trial" | "proven";
+                uses: number;
+                right: number;
+                wrong: number;
+                cleared: number;
+                firing: number;
+              } | null;
+              versions: {
+                version: number;
+                skill: string;
+                playbook: string;
+                proposedBy: string;
+                proposedAt: string;
+                approvedBy: string | null;
+              }[];
+            };
+          };
         };
       };
     };
@@ -1829,6 +1710,245 @@ export interface Paths {
       responses: {
         204: {
           content: {};
+        };
+      };
+    };
+  };
+  "/api/marketplaces": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: Marketplace[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/me": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": Me;
+          };
+        };
+      };
+    };
+  };
+  "/api/memory": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: {
+                id: number;
+                scope: "team" | "personal";
+                text: string;
+                createdBy: string;
+                createdAt: string;
+                editedBy: string | null;
+                editedAt: string | null;
+              }[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+    post: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            text: string;
+            scope?: "team" | "personal";
+          };
+        };
+      };
+      responses: {
+        201: {
+          content: {
+            "application/json": {
+              id: number;
+              scope: "team" | "personal";
+              text: string;
+              createdBy: string;
+              createdAt: string;
+              editedBy: string | null;
+              editedAt: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/memory/{id}": {
+    patch: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            text: string;
+          };
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              id: number;
+              scope: "team" | "personal";
+              text: string;
+              createdBy: string;
+              createdAt: string;
+              editedBy: string | null;
+              editedAt: string | null;
+            };
+          };
+        };
+      };
+    };
+    delete: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {};
+      };
+      responses: {
+        204: {
+          content: {};
+        };
+      };
+    };
+  };
+  "/api/messages": {
+    post: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            /**
+             * A question or a chat command
+             */
+            text: string;
+            /**
+             * Names a conversation that is private to the key
+             */
+            session?: string;
+            /**
+             * Speaks in this incident's session instead
+             */
+            incident?: number;
+            agent?: string;
+            /**
+             * Text files and images
+             *
+             * @maxItems 20
+             */
+            attachments?: {
+              name: string;
+              base64: string;
+            }[];
+            /**
+             * Answer with NDJSON as the run goes
+             */
+            stream?: boolean;
+          };
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              id: string;
+              sessionId: string | null;
+              kind: string;
+              text: string;
+              ending?: "answered" | "no_model" | "limit" | "cancelled" | "failed";
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/mirror": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {
+          after?: number;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/x-ndjson": unknown;
+          };
+        };
+      };
+    };
+  };
+  "/api/overrides/{id}": {
+    delete: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {};
+      };
+      responses: {
+        204: {
+          content: {};
+        };
+      };
+    };
+  };
+  "/api/overview": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": Overview;
+          };
         };
       };
     };
@@ -1912,21 +2032,17 @@ export interface Paths {
       };
     };
   };
-  "/api/audit": {
+  "/api/people": {
     get: {
       parameters: {
         path?: {};
-        query?: {
-          limit?: number;
-          cursor?: string;
-          q?: string;
-        };
+        query?: {};
       };
       responses: {
         200: {
           content: {
             "application/json": {
-              items: AuditEntry[];
+              items: Person[];
               /**
                * The cursor of the next page
                */
@@ -1937,37 +2053,7 @@ export interface Paths {
       };
     };
   };
-  "/api/audit/verify": {
-    get: {
-      parameters: {
-        path?: {};
-        query?: {};
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": AuditVerdict;
-          };
-        };
-      };
-    };
-  };
-  "/api/backup": {
-    post: {
-      parameters: {
-        path?: {};
-        query?: {};
-      };
-      responses: {
-        200: {
-          content: {
-            "application/gzip": unknown;
-          };
-        };
-      };
-    };
-  };
-  "/api/storage": {
+  "/api/plugins": {
     get: {
       parameters: {
         path?: {};
@@ -1977,29 +2063,597 @@ export interface Paths {
         200: {
           content: {
             "application/json": {
+              items: Plugin[];
               /**
-               * What the tables and their indexes take on disk
+               * The cursor of the next page
                */
-              bytes: number;
-              largest: {
-                table: string;
-                bytes: number;
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+    post: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            /**
+             * NAME@MARKETPLACE, a folder's full path or a git URL
+             */
+            source: string;
+          };
+        };
+      };
+      responses: {
+        201: {
+          content: {
+            "application/json": Plugin;
+          };
+        };
+      };
+    };
+  };
+  "/api/plugins/{name}": {
+    get: {
+      parameters: {
+        path: {
+          name: string;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": Plugin;
+          };
+        };
+      };
+    };
+    delete: {
+      parameters: {
+        path: {
+          name: string;
+        };
+        query?: {};
+      };
+      responses: {
+        204: {
+          content: {};
+        };
+      };
+    };
+  };
+  "/api/plugins/{name}/diff": {
+    get: {
+      parameters: {
+        path: {
+          name: string;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              diff: string;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/plugins/{name}/disable": {
+    post: {
+      parameters: {
+        path: {
+          name: string;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": Plugin;
+          };
+        };
+      };
+    };
+  };
+  "/api/plugins/{name}/enable": {
+    post: {
+      parameters: {
+        path: {
+          name: string;
+        };
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            /**
+             * The revision that you have read
+             */
+            revision: string;
+          };
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": Plugin;
+          };
+        };
+      };
+    };
+  };
+  "/api/plugins/{name}/update": {
+    post: {
+      parameters: {
+        path: {
+          name: string;
+        };
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            /**
+             * NAME@MARKETPLACE, a folder's full path or a git URL
+             */
+            source?: string;
+          } | null;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": Plugin;
+          };
+        };
+      };
+    };
+  };
+  "/api/reports": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {
+          limit?: number;
+          cursor?: string;
+          name?: string;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: {
+                id: string;
+                /**
+                 * The schedule's name
+                 */
+                name: string;
+                /**
+                 * Null for an agent's answer
+                 */
+                playbook: string | null;
+                tone: "critical" | "warning" | "unknown" | "info" | "ok";
+                verdict: {
+                  en: string;
+                  zh: string;
+                };
+                late: boolean;
+                sessionId: string;
+                dueAt: string;
+                createdAt: string;
               }[];
               /**
-               * Absent until the size has been noted on two days
+               * The cursor of the next page
                */
-              recent?: {
-                days: number;
-                bytesADay: number;
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/reports/{id}/link": {
+    get: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {
+          lang?: "en" | "zh";
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              url: string;
+              expiresAt: string;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/response-times": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {
+          by?: "day" | "service" | "severity";
+          from?: string;
+          to?: string;
+          limit?: number;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              from: string;
+              overall: ResponseTimes;
+              /**
+               * The latest days, or the most incidents, first
+               */
+              items: {
+                incidents: number;
+                acknowledged: {
+                  count: number;
+                  medianSeconds: number | null;
+                  p90Seconds: number | null;
+                };
+                resolved: {
+                  count: number;
+                  medianSeconds: number | null;
+                  p90Seconds: number | null;
+                };
+                key: string | null;
+              }[];
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/rotas": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: Rota[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/rotas/{id}/calendar": {
+    post: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": Rota;
+          };
+        };
+      };
+    };
+  };
+  "/api/rotas/{id}/notes": {
+    post: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            text: string;
+          };
+        };
+      };
+      responses: {
+        204: {
+          content: {};
+        };
+      };
+    };
+  };
+  "/api/rotas/{id}/overrides": {
+    post: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            /**
+             * The name of a person in the config
+             */
+            person: string;
+            /**
+             * Default: now
+             */
+            from?: string;
+            until: string;
+          };
+        };
+      };
+      responses: {
+        201: {
+          content: {
+            "application/json": Override;
+          };
+        };
+      };
+    };
+  };
+  "/api/rotas/{id}/shifts": {
+    get: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: Shift[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/runs": {
+    post: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            /**
+             * A question or a chat command
+             */
+            text: string;
+            /**
+             * Names a conversation that is private to the key
+             */
+            session?: string;
+            /**
+             * Speaks in this incident's session instead
+             */
+            incident?: number;
+            agent?: string;
+            /**
+             * Text files and images
+             *
+             * @maxItems 20
+             */
+            attachments?: {
+              name: string;
+              base64: string;
+            }[];
+          };
+        };
+      };
+      responses: {
+        202: {
+          content: {
+            "application/json": {
+              id: string;
+              sessionId: string;
+              session: string;
+              incident: number | null;
+            };
+          };
+        };
+      };
+    };
+    get: {
+      parameters: {
+        path?: {};
+        query?: {
+          limit?: number;
+          cursor?: string;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: {
+                id: string;
+                sessionId: string;
+                session: string;
+                incident: number | null;
+                createdAt: string;
+              }[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/runs/{id}": {
+    get: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              id: string;
+              sessionId: string;
+              session: string;
+              incident: number | null;
+              state: "queued" | "running" | "ended";
+              approvals: {
+                id: string;
+                state: string;
+                tool: string;
+                args: {
+                  [k: string]: unknown;
+                };
+                host: string | null;
+                runOn: string | null;
+                concern?: string;
+                approversNeeded: number;
+                /**
+                 * The run gives no reply until this is decided
+                 */
+                holdsRun?: true;
+                expiresAt: string;
+              }[];
+              reply?: {
+                id: string;
+                sessionId: string | null;
+                kind: string;
+                text: string;
+                ending?: "answered" | "no_model" | "limit" | "cancelled" | "failed";
               };
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/runs/{id}/events": {
+    get: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {
+          after?: string;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "text/event-stream": unknown;
+          };
+        };
+        204: {
+          content: {};
+        };
+      };
+    };
+  };
+  "/api/runs/{id}/steer": {
+    post: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            /**
+             * A question or a chat command
+             */
+            text: string;
+          };
+        };
+      };
+      responses: {
+        202: {
+          content: {
+            "application/json": {
+              id: string;
+              sessionId: string;
+              session: string;
+              incident: number | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/runs/{id}/stop": {
+    post: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              stopped: boolean;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/schedule-choices": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              playbooks: string[];
+              agents: string[];
               /**
-               * The id of the key that the audit log waits for
+               * Those that the config names, and `CHANNEL:` for a chat to follow. Empty below operator
                */
-              awaitedAuditKey?: string;
+              targets: string[];
               /**
-               * The id of the key that the audit log is signed with, if it waits for none
+               * The default
                */
-              auditKeyId?: string;
+              timezone: string;
             };
           };
         };
@@ -2310,32 +2964,6 @@ export interface Paths {
                 en: string;
                 zh: string;
               }[];
-            };
-          };
-        };
-      };
-    };
-  };
-  "/api/schedule-choices": {
-    get: {
-      parameters: {
-        path?: {};
-        query?: {};
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": {
-              playbooks: string[];
-              agents: string[];
-              /**
-               * Those that the config names, and `CHANNEL:` for a chat to follow. Empty below operator
-               */
-              targets: string[];
-              /**
-               * The default
-               */
-              timezone: string;
             };
           };
         };
@@ -2899,293 +3527,6 @@ export interface Paths {
       };
     };
   };
-  "/api/reports": {
-    get: {
-      parameters: {
-        path?: {};
-        query?: {
-          limit?: number;
-          cursor?: string;
-          name?: string;
-        };
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": {
-              items: {
-                id: string;
-                /**
-                 * The schedule's name
-                 */
-                name: string;
-                /**
-                 * Null for an agent's answer
-                 */
-                playbook: string | null;
-                tone: "critical" | "warning" | "unknown" | "info" | "ok";
-                verdict: {
-                  en: string;
-                  zh: string;
-                };
-                late: boolean;
-                sessionId: string;
-                dueAt: string;
-                createdAt: string;
-              }[];
-              /**
-               * The cursor of the next page
-               */
-              next: string | null;
-            };
-          };
-        };
-      };
-    };
-  };
-  "/api/reports/{id}/link": {
-    get: {
-      parameters: {
-        path: {
-          id: string;
-        };
-        query?: {
-          lang?: "en" | "zh";
-        };
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": {
-              url: string;
-              expiresAt: string;
-            };
-          };
-        };
-      };
-    };
-  };
-  "/api/runs": {
-    post: {
-      parameters: {
-        path?: {};
-        query?: {};
-      };
-      requestBody: {
-        content: {
-          "application/json": {
-            /**
-             * A question or a chat command
-             */
-            text: string;
-            /**
-             * Names a conversation that is private to the key
-             */
-            session?: string;
-            /**
-             * Speaks in this incident's session instead
-             */
-            incident?: number;
-            agent?: string;
-            /**
-             * Text files and images
-             *
-             * @maxItems 20
-             */
-            attachments?: {
-              name: string;
-              base64: string;
-            }[];
-          };
-        };
-      };
-      responses: {
-        202: {
-          content: {
-            "application/json": {
-              id: string;
-              sessionId: string;
-              session: string;
-              incident: number | null;
-            };
-          };
-        };
-      };
-    };
-    get: {
-      parameters: {
-        path?: {};
-        query?: {
-          limit?: number;
-          cursor?: string;
-        };
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": {
-              items: {
-                id: string;
-                sessionId: string;
-                session: string;
-                incident: number | null;
-                createdAt: string;
-              }[];
-              /**
-               * The cursor of the next page
-               */
-              next: string | null;
-            };
-          };
-        };
-      };
-    };
-  };
-  "/api/conversations": {
-    get: {
-      parameters: {
-        path?: {};
-        query?: {
-          limit?: number;
-          cursor?: string;
-          name?: string;
-        };
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": {
-              items: Conversation[];
-              /**
-               * The cursor of the next page
-               */
-              next: string | null;
-            };
-          };
-        };
-      };
-    };
-  };
-  "/api/runs/{id}": {
-    get: {
-      parameters: {
-        path: {
-          id: string;
-        };
-        query?: {};
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": {
-              id: string;
-              sessionId: string;
-              session: string;
-              incident: number | null;
-              state: "queued" | "running" | "ended";
-              approvals: {
-                id: string;
-                state: string;
-                tool: string;
-                args: {
-                  [k: string]: unknown;
-                };
-                host: string | null;
-                runOn: string | null;
-                concern?: string;
-                approversNeeded: number;
-                /**
-                 * The run gives no reply until this is decided
-                 */
-                holdsRun?: true;
-                expiresAt: string;
-              }[];
-              reply?: {
-                id: string;
-                sessionId: string | null;
-                kind: string;
-                text: string;
-                ending?: "answered" | "no_model" | "limit" | "cancelled" | "failed";
-              };
-            };
-          };
-        };
-      };
-    };
-  };
-  "/api/runs/{id}/events": {
-    get: {
-      parameters: {
-        path: {
-          id: string;
-        };
-        query?: {
-          after?: string;
-        };
-      };
-      responses: {
-        200: {
-          content: {
-            "text/event-stream": unknown;
-          };
-        };
-        204: {
-          content: {};
-        };
-      };
-    };
-  };
-  "/api/runs/{id}/steer": {
-    post: {
-      parameters: {
-        path: {
-          id: string;
-        };
-        query?: {};
-      };
-      requestBody: {
-        content: {
-          "application/json": {
-            /**
-             * A question or a chat command
-             */
-            text: string;
-          };
-        };
-      };
-      responses: {
-        202: {
-          content: {
-            "application/json": {
-              id: string;
-              sessionId: string;
-              session: string;
-              incident: number | null;
-            };
-          };
-        };
-      };
-    };
-  };
-  "/api/runs/{id}/stop": {
-    post: {
-      parameters: {
-        path: {
-          id: string;
-        };
-        query?: {};
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": {
-              stopped: boolean;
-            };
-          };
-        };
-      };
-    };
-  };
   "/api/search": {
     get: {
       parameters: {
@@ -3236,7 +3577,7 @@ export interface Paths {
       };
     };
   };
-  "/api/knowledge-bases": {
+  "/api/services": {
     get: {
       parameters: {
         path?: {};
@@ -3246,11 +3587,7 @@ export interface Paths {
         200: {
           content: {
             "application/json": {
-              items: {
-                id: string;
-                documents: number;
-                changedAt: string | null;
-              }[];
+              items: Service[];
               /**
                * The cursor of the next page
                */
@@ -3261,13 +3598,13 @@ export interface Paths {
       };
     };
   };
-  "/api/knowledge-bases/{id}/files": {
+  "/api/sessions": {
     get: {
       parameters: {
-        path: {
-          id: string;
-        };
+        path?: {};
         query?: {
+          q?: string;
+          kind?: "main" | "chat" | "incident" | "schedule";
           limit?: number;
           cursor?: string;
         };
@@ -3276,10 +3613,7 @@ export interface Paths {
         200: {
           content: {
             "application/json": {
-              items: {
-                file: string;
-                indexedAt: string;
-              }[];
+              items: Session[];
               /**
                * The cursor of the next page
                */
@@ -3290,49 +3624,169 @@ export interface Paths {
       };
     };
   };
-  "/api/knowledge-bases/{id}/document": {
+  "/api/sessions/{id}": {
     get: {
       parameters: {
         path: {
           id: string;
         };
-        query: {
-          file: string;
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": SessionDetail;
+          };
+        };
+      };
+    };
+  };
+  "/api/sessions/{id}/images/{fileId}": {
+    get: {
+      parameters: {
+        path: {
+          id: string;
+          fileId: string;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "image/png": unknown;
+          };
+        };
+      };
+    };
+  };
+  "/api/sessions/{id}/mirror": {
+    get: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {
+          after?: number;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/x-ndjson": unknown;
+          };
+        };
+      };
+    };
+  };
+  "/api/sessions/{id}/steps": {
+    get: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {
+          limit?: number;
+          cursor?: string;
+          before?: number;
+          from?: string;
+          only?: "messages" | "calls" | "problems";
         };
       };
       responses: {
         200: {
           content: {
             "application/json": {
-              sections: {
-                heading: string;
-                text: string;
-              }[];
+              items: MirrorLine[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+              /**
+               * The `before` of the page before
+               */
+              previous: number | null;
+              /**
+               * The agent of each session on this page that works for it
+               */
+              agents: {
+                [k: string]: string;
+              };
             };
           };
         };
       };
     };
   };
-  "/api/memory": {
-    get: {
+  "/api/sessions/{id}/stop": {
+    post: {
       parameters: {
-        path?: {};
+        path: {
+          id: string;
+        };
         query?: {};
       };
       responses: {
         200: {
           content: {
+            /**
+             * How many were ended
+             */
             "application/json": {
-              items: {
-                id: number;
-                scope: "team" | "personal";
-                text: string;
-                createdBy: string;
-                createdAt: string;
-                editedBy: string | null;
-                editedAt: string | null;
-              }[];
+              runs: number;
+              approvals: number;
+              calls: number;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/sign-ins": {
+    delete: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        204: {
+          content: {};
+        };
+      };
+    };
+  };
+  "/api/sign-ins/links": {
+    post: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        201: {
+          content: {
+            "application/json": {
+              url: string;
+              expiresAt: string;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/silences": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {
+          limit?: number;
+          cursor?: string;
+          incidentId?: number;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: Silence[];
               /**
                * The cursor of the next page
                */
@@ -3350,8 +3804,27 @@ export interface Paths {
       requestBody: {
         content: {
           "application/json": {
-            text: string;
-            scope?: "team" | "personal";
+            /**
+             * Such as "2h". Default: the configured one
+             */
+            duration?: string;
+            reason?: string;
+            /**
+             * All must fit, such as env="prod" or team=~"pay.*"
+             */
+            matchers: string[];
+            /**
+             * Default: now
+             */
+            startsAt?: string;
+            /**
+             * In place of a duration
+             */
+            endsAt?: string;
+            /**
+             * Plans it even if it is very broad
+             */
+            confirm?: boolean;
           };
         };
       };
@@ -3360,49 +3833,66 @@ export interface Paths {
           content: {
             "application/json": {
               id: number;
-              scope: "team" | "personal";
-              text: string;
+              /**
+               * Of a maintenance window
+               */
+              matchers?: string[];
+              incidentId?: number | null;
+              /**
+               * The first few that an incident's silence covers
+               */
+              alerts?: string[];
+              alertCount?: number;
+              reason: string;
               createdBy: string;
-              createdAt: string;
-              editedBy: string | null;
-              editedAt: string | null;
+              startsAt: string;
+              endsAt: string;
+              coverage: WindowCoverage;
             };
           };
         };
       };
     };
   };
-  "/api/memory/{id}": {
-    patch: {
+  "/api/silences/preview": {
+    post: {
       parameters: {
-        path: {
-          id: number;
-        };
+        path?: {};
         query?: {};
       };
       requestBody: {
         content: {
           "application/json": {
-            text: string;
+            /**
+             * Such as "2h". Default: the configured one
+             */
+            duration?: string;
+            reason?: string;
+            /**
+             * All must fit, such as env="prod" or team=~"pay.*"
+             */
+            matchers: string[];
+            /**
+             * Default: now
+             */
+            startsAt?: string;
+            /**
+             * In place of a duration
+             */
+            endsAt?: string;
           };
         };
       };
       responses: {
         200: {
           content: {
-            "application/json": {
-              id: number;
-              scope: "team" | "personal";
-              text: string;
-              createdBy: string;
-              createdAt: string;
-              editedBy: string | null;
-              editedAt: string | null;
-            };
+            "application/json": WindowCoverage;
           };
         };
       };
     };
+  };
+  "/api/silences/{id}": {
     delete: {
       parameters: {
         path: {
@@ -3413,333 +3903,6 @@ export interface Paths {
       responses: {
         204: {
           content: {};
-        };
-      };
-    };
-  };
-  "/api/lessons": {
-    get: {
-      parameters: {
-        path?: {};
-        query?: {
-          limit?: number;
-          cursor?: string;
-          only?: "waiting";
-        };
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": {
-              items: {
-                id: number;
-                name: string;
-                incidentId: number;
-                state: "proposed" | "rejected" | "active" | "archived";
-                activeVersion: number | null;
-                proposedVersion: number | null;
-                createdAt: string;
-              }[];
-              /**
-               * The cursor of the next page
-               */
-              next: string | null;
-            };
-          };
-        };
-      };
-    };
-  };
-  "/api/lessons/{id}": {
-    get: {
-      parameters: {
-        path: {
-          id: number;
-        };
-        query?: {};
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": {
-              id: number;
-              name: string;
-              incidentId: number;
-              state: "proposed" | "rejected" | "active" | "archived";
-              activeVersion: number | null;
-              proposedVersion: number | null;
-              createdAt: string;
-              /**
-               * How the version in force has fared
-               */
-              record: {
-                standing: "doubted" | "trial" | "proven";
-                uses: number;
-                right: number;
-                wrong: number;
-                cleared: number;
-                firing: number;
-              } | null;
-              versions: {
-                version: number;
-                skill: string;
-                playbook: string;
-                proposedBy: string;
-                proposedAt: string;
-                approvedBy: string | null;
-              }[];
-            };
-          };
-        };
-      };
-    };
-  };
-  "/api/lessons/{id}/diff": {
-    get: {
-      parameters: {
-        path: {
-          id: number;
-        };
-        query: {
-          from: number;
-          to: number;
-        };
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": {
-              diff: string;
-            };
-          };
-        };
-      };
-    };
-  };
-  "/api/lessons/{id}/versions": {
-    post: {
-      parameters: {
-        path: {
-          id: number;
-        };
-        query?: {};
-      };
-      requestBody: {
-        content: {
-          /**
-           * What is left out stays as it is
-           */
-          "application/json": {
-            skill?: string;
-            playbook?: string;
-          };
-        };
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": {
-              id: number;
-              name: string;
-              incidentId: number;
-              state: "proposed" | "rejected" | "active" | "archived";
-              activeVersion: number | null;
-              proposedVersion: number | null;
-              createdAt: string;
-              /**
-               * How the version in force has fared
-               */
-              record: {
-                standing: "doubted" | "trial" | "proven";
-                uses: number;
-                right: number;
-                wrong: number;
-                cleared: number;
-                firing: number;
-              } | null;
-              versions: {
-                version: number;
-                skill: string;
-                playbook: string;
-                proposedBy: string;
-                proposedAt: string;
-                approvedBy: string | null;
-              }[];
-            };
-          };
-        };
-      };
-    };
-  };
-  "/api/lessons/{id}/decision": {
-    post: {
-      parameters: {
-        path: {
-          id: number;
-        };
-        query?: {};
-      };
-      requestBody: {
-        content: {
-          "application/json": {
-            decision: "approve" | "reject" | "rollback" | "archive" | "restore";
-            /**
-             * The version that you have read, or that is to be rolled back to
-             */
-            version?: number;
-          };
-        };
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": {
-              id: number;
-              name: string;
-              incidentId: number;
-              state: "proposed" | "rejected" | "active" | "archived";
-              activeVersion: number | null;
-              proposedVersion: number | null;
-              createdAt: string;
-              /**
-               * How the version in force has fared
-               */
-              record: {
-                standing: "doubted" | "trial" | "proven";
-                uses: number;
-                right: number;
-                wrong: number;
-                cleared: number;
-                firing: number;
-              } | null;
-              versions: {
-                version: number;
-                skill: string;
-                playbook: string;
-                proposedBy: string;
-                proposedAt: string;
-                approvedBy: string | null;
-              }[];
-            };
-          };
-        };
-      };
-    };
-  };
-  "/api/incidents/{id}/cause": {
-    get: {
-      parameters: {
-        path: {
-          id: number;
-        };
-        query?: {};
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": {
-              confirmed: {
-                cause: string;
-                fix: string | null;
-                evidence: number[];
-                confirmedBy: string;
-                confirmedAt: string;
-              } | null;
-              /**
-               * What the playbooks last blamed. `playbook` is empty unless it was a known cause
-               */
-              verdict: {
-                says: string;
-                playbook: string;
-                feedback: ("right" | "wrong") | null;
-              } | null;
-            };
-          };
-        };
-      };
-    };
-    post: {
-      parameters: {
-        path: {
-          id: number;
-        };
-        query?: {};
-      };
-      requestBody: {
-        content: {
-          "application/json": {
-            cause: string;
-            fix?: string;
-            /**
-             * The numbers of the evidence that showed it
-             *
-             * @maxItems 5
-             */
-            evidence?: number[];
-          };
-        };
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": {
-              confirmed: {
-                cause: string;
-                fix: string | null;
-                evidence: number[];
-                confirmedBy: string;
-                confirmedAt: string;
-              } | null;
-              /**
-               * What the playbooks last blamed. `playbook` is empty unless it was a known cause
-               */
-              verdict: {
-                says: string;
-                playbook: string;
-                feedback: ("right" | "wrong") | null;
-              } | null;
-            };
-          };
-        };
-      };
-    };
-  };
-  "/api/incidents/{id}/feedback": {
-    post: {
-      parameters: {
-        path: {
-          id: number;
-        };
-        query?: {};
-      };
-      requestBody: {
-        content: {
-          "application/json": {
-            feedback: "right" | "wrong";
-          };
-        };
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": {
-              confirmed: {
-                cause: string;
-                fix: string | null;
-                evidence: number[];
-                confirmedBy: string;
-                confirmedAt: string;
-              } | null;
-              /**
-               * What the playbooks last blamed. `playbook` is empty unless it was a known cause
-               */
-              verdict: {
-                says: string;
-                playbook: string;
-                feedback: ("right" | "wrong") | null;
-              } | null;
-            };
-          };
         };
       };
     };
@@ -3798,23 +3961,17 @@ export interface Paths {
       };
     };
   };
-  "/api/board": {
+  "/api/sources": {
     get: {
       parameters: {
         path?: {};
-        query?: {
-          limit?: number;
-          cursor?: string;
-          sessionId?: string;
-          runId?: string;
-          state?: "waiting" | "running" | "done" | "failed" | "skipped" | "cancelled";
-        };
+        query?: {};
       };
       responses: {
         200: {
           content: {
             "application/json": {
-              items: Task[];
+              items: Source[];
               /**
                * The cursor of the next page
                */
@@ -3825,40 +3982,56 @@ export interface Paths {
       };
     };
   };
-  "/api/board/{id}": {
-    get: {
+  "/api/sources/{id}/check": {
+    post: {
       parameters: {
         path: {
-          id: number;
+          id: string;
         };
         query?: {};
       };
       responses: {
         200: {
           content: {
-            "application/json": Task;
+            "application/json": Check;
           };
         };
       };
     };
   };
-  "/api/board/{id}/evidence": {
+  "/api/storage": {
     get: {
       parameters: {
-        path: {
-          id: number;
-        };
+        path?: {};
         query?: {};
       };
       responses: {
         200: {
           content: {
             "application/json": {
-              items: Evidence[];
               /**
-               * The cursor of the next page
+               * What the tables and their indexes take on disk
                */
-              next: string | null;
+              bytes: number;
+              largest: {
+                table: string;
+                bytes: number;
+              }[];
+              /**
+               * Absent until the size has been noted on two days
+               */
+              recent?: {
+                days: number;
+                bytesADay: number;
+              };
+              /**
+               * The id of the key that the audit log waits for
+               */
+              awaitedAuditKey?: string;
+              /**
+               * The id of the key that the audit log is signed with, if it waits for none
+               */
+              auditKeyId?: string;
             };
           };
         };
@@ -3909,272 +4082,19 @@ export interface Paths {
       };
     };
   };
-  "/api/board/{id}/cancel": {
-    post: {
-      parameters: {
-        path: {
-          id: number;
-        };
-        query?: {};
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": Task;
-          };
-        };
-      };
-    };
-  };
-  "/api/marketplaces": {
-    get: {
-      parameters: {
-        path?: {};
-        query?: {};
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": {
-              items: Marketplace[];
-              /**
-               * The cursor of the next page
-               */
-              next: string | null;
-            };
-          };
-        };
-      };
-    };
-  };
-  "/api/plugins": {
-    get: {
-      parameters: {
-        path?: {};
-        query?: {};
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": {
-              items: Plugin[];
-              /**
-               * The cursor of the next page
-               */
-              next: string | null;
-            };
-          };
-        };
-      };
-    };
-    post: {
-      parameters: {
-        path?: {};
-        query?: {};
-      };
-      requestBody: {
-        content: {
-          "application/json": {
-            /**
-             * NAME@MARKETPLACE, a folder's full path or a git URL
-             */
-            source: string;
-          };
-        };
-      };
-      responses: {
-        201: {
-          content: {
-            "application/json": Plugin;
-          };
-        };
-      };
-    };
-  };
-  "/api/plugins/{name}": {
-    get: {
-      parameters: {
-        path: {
-          name: string;
-        };
-        query?: {};
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": Plugin;
-          };
-        };
-      };
-    };
-    delete: {
-      parameters: {
-        path: {
-          name: string;
-        };
-        query?: {};
-      };
-      responses: {
-        204: {
-          content: {};
-        };
-      };
-    };
-  };
-  "/api/plugins/{name}/diff": {
-    get: {
-      parameters: {
-        path: {
-          name: string;
-        };
-        query?: {};
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": {
-              diff: string;
-            };
-          };
-        };
-      };
-    };
-  };
-  "/api/plugins/{name}/enable": {
-    post: {
-      parameters: {
-        path: {
-          name: string;
-        };
-        query?: {};
-      };
-      requestBody: {
-        content: {
-          "application/json": {
-            /**
-             * The revision that you have read
-             */
-            revision: string;
-          };
-        };
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": Plugin;
-          };
-        };
-      };
-    };
-  };
-  "/api/plugins/{name}/disable": {
-    post: {
-      parameters: {
-        path: {
-          name: string;
-        };
-        query?: {};
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": Plugin;
-          };
-        };
-      };
-    };
-  };
-  "/api/plugins/{name}/update": {
-    post: {
-      parameters: {
-        path: {
-          name: string;
-        };
-        query?: {};
-      };
-      requestBody: {
-        content: {
-          "application/json": {
-            /**
-             * NAME@MARKETPLACE, a folder's full path or a git URL
-             */
-            source?: string;
-          } | null;
-        };
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": Plugin;
-          };
-        };
-      };
-    };
-  };
-  "/api/me": {
-    get: {
-      parameters: {
-        path?: {};
-        query?: {};
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": Me;
-          };
-        };
-      };
-    };
-  };
-  "/api/keys": {
-    post: {
-      parameters: {
-        path?: {};
-        query?: {};
-      };
-      requestBody: {
-        content: {
-          "application/json": {
-            name: string;
-            role: "viewer" | "operator" | "admin";
-            /**
-             * Default: never
-             */
-            expiresAt?: string;
-            /**
-             * At each gateway
-             */
-            requestsPerMinute?: number;
-          };
-        };
-      };
-      responses: {
-        201: {
-          content: {
-            "application/json": {
-              id: string;
-              /**
-               * Shown only here
-               */
-              key: string;
-            };
-          };
-        };
-      };
-    };
+  "/api/tools": {
     get: {
       parameters: {
         path?: {};
         query?: {
-          limit?: number;
-          cursor?: string;
+          agent?: string;
         };
       };
       responses: {
         200: {
           content: {
             "application/json": {
-              items: ApiKey[];
+              items: Tool[];
               /**
                * The cursor of the next page
                */
@@ -4185,85 +4105,128 @@ export interface Paths {
       };
     };
   };
-  "/api/keys/{id}": {
-    delete: {
-      parameters: {
-        path: {
-          id: string;
-        };
-        query?: {};
-      };
-      responses: {
-        204: {
-          content: {};
-        };
-      };
-    };
-  };
-  "/auth/sign-in": {
+  "/api/tools/{name}/call": {
     post: {
       parameters: {
-        path?: {};
+        path: {
+          name: string;
+        };
         query?: {};
       };
       requestBody: {
         content: {
-          "application/json":
-            | {
-                key: string;
-              }
-            | {
-                link: string;
-              };
-        };
-      };
-      responses: {
-        204: {
-          content: {};
-        };
-      };
-    };
-  };
-  "/auth/sign-out": {
-    post: {
-      parameters: {
-        path?: {};
-        query?: {};
-      };
-      responses: {
-        204: {
-          content: {};
-        };
-      };
-    };
-  };
-  "/api/sign-ins/links": {
-    post: {
-      parameters: {
-        path?: {};
-        query?: {};
-      };
-      responses: {
-        201: {
-          content: {
-            "application/json": {
-              url: string;
-              expiresAt: string;
+          "application/json": {
+            /**
+             * Whose tools and policies apply
+             */
+            agent?: string;
+            args?: {
+              [k: string]: unknown;
             };
+          };
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json":
+              | {
+                  status: "ok";
+                  evidence: {
+                    text: string;
+                    /**
+                     * The query or command behind it
+                     */
+                    query: string;
+                    range?: {
+                      from: string;
+                      to: string;
+                    };
+                    /**
+                     * What is missing from it
+                     */
+                    partial?: string;
+                    reading?: unknown;
+                  };
+                  host?: string;
+                }
+              | {
+                  status: "empty";
+                  searched: string;
+                  host?: string;
+                }
+              | {
+                  status: "failed" | "unknown" | "refused" | "waiting";
+                  reason: string;
+                  tryInstead?: string;
+                  fault?: "arguments" | "request";
+                  host?: string;
+                };
           };
         };
       };
     };
   };
-  "/api/sign-ins": {
-    delete: {
+  "/api/topology": {
+    get: {
       parameters: {
         path?: {};
         query?: {};
       };
       responses: {
-        204: {
-          content: {};
+        200: {
+          content: {
+            "application/json": Topology;
+          };
+        };
+      };
+    };
+  };
+  "/api/usage": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {
+          by?: "person" | "agent" | "schedule" | "run" | "session" | "model" | "day";
+          from?: string;
+          to?: string;
+          limit?: number;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              by: "person" | "agent" | "schedule" | "run" | "session" | "model" | "day";
+              from: string;
+              to?: string;
+              /**
+               * Every call of the period, however it is grouped
+               */
+              overall: {
+                calls: number;
+                tokens: number;
+                inputTokens: number;
+                cachedTokens: number;
+                outputTokens: number;
+                /**
+                 * Leaves out the unpriced calls
+                 */
+                usd: number;
+                unpricedCalls: number;
+                /**
+                 * Those whose tokens or price are an estimate
+                 */
+                estimatedCalls: number;
+                /**
+                 * How long a model call took
+                 */
+                meanMs: number | null;
+                p95Ms: number | null;
+              };
+              items: Usage[];
+            };
+          };
         };
       };
     };
@@ -4341,6 +4304,81 @@ export interface Paths {
       };
     };
   };
+  "/auth/sign-in": {
+    post: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json":
+            | {
+                key: string;
+              }
+            | {
+                link: string;
+              };
+        };
+      };
+      responses: {
+        204: {
+          content: {};
+        };
+      };
+    };
+  };
+  "/auth/sign-out": {
+    post: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        204: {
+          content: {};
+        };
+      };
+    };
+  };
+}
+export interface AccessRequest {
+  channel: string;
+  user: string;
+  /**
+   * As the sender chose it
+   */
+  name: string;
+  chat: string;
+  at: string;
+}
+export interface KnownAccount {
+  channel: string;
+  user: string;
+  /**
+   * What an admin granted to it
+   */
+  role: ("none" | "viewer" | "operator" | "admin") | null;
+  /**
+   * The actor that it acts as
+   */
+  linkedTo: string | null;
+}
+export interface Agent {
+  name: string;
+  isDefault: boolean;
+  /**
+   * In the order tried
+   */
+  models: {
+    profile: string;
+    model: string;
+  }[];
+  /**
+   * Names or globs
+   */
+  tools: string[];
+  maxSteps: number;
 }
 export interface AlertDelivery {
   id: number;
@@ -4354,559 +4392,6 @@ export interface AlertDelivery {
   alertCount: number;
   traceId: string;
   receivedAt: string;
-}
-export interface Overview {
-  liveIncidentCount: number;
-  /**
-   * The newest 20 that are not resolved
-   */
-  liveIncidents: Incident[];
-  onCall: {
-    /**
-     * Who is on call now
-     */
-    person: string;
-    until: string | null;
-    next: string | null;
-    rota: string;
-  }[];
-  /**
-   * Null below operator
-   */
-  waitingApprovals: number | null;
-  channels: Channel[];
-  /**
-   * Null below admin
-   */
-  spentToday: Budget | null;
-  setup: {
-    hasModel: boolean;
-    hasChannel: boolean;
-    hasPeople: boolean;
-    hasDataSource: boolean;
-    hasAlertSource: boolean;
-    /**
-     * A model has been asked
-     */
-    hasAnswered: boolean;
-    hasHadIncident: boolean;
-  };
-}
-export interface Incident {
-  id: number;
-  title: string;
-  severity: "critical" | "warning" | "info";
-  status: "open" | "acknowledged" | "resolved" | "stale";
-  alertCount: number;
-  service: string | null;
-  storm: boolean;
-  relatedTo: number | null;
-  assignee: string | null;
-  agent: string;
-  sessionId: string | null;
-  startedAt: string;
-  openedAt: string;
-  acknowledgedAt: string | null;
-  acknowledgedBy: string | null;
-  acknowledgedUntil: string | null;
-  silencedUntil: string | null;
-  resolvedAt: string | null;
-  /**
-   * Null when its alerts recovered
-   */
-  resolvedBy: string | null;
-  timeToAcknowledgeSeconds: number | null;
-  timeToResolveSeconds: number | null;
-}
-export interface Channel {
-  id: string;
-  type: string;
-  state: "ok" | "connecting" | "failing" | "credentials" | "quota" | "stopped";
-  since?: string;
-  lastError?: string;
-  lastErrorAt?: string;
-  /**
-   * Messages that wait to be sent
-   */
-  pending: number;
-  quota?: {
-    used: number;
-    limit: number;
-  };
-}
-export interface Budget {
-  name: string;
-  tokens: number;
-  tokenLimit: number;
-  usd: number;
-  usdLimit: number;
-  /**
-   * Some of what was spent is an estimate
-   */
-  estimated: boolean;
-}
-/**
- * Which fields it has depends on its type
- */
-export interface MirrorLine {
-  seq: number;
-  at: string;
-  /**
-   * Such as message.in, model.replied, tool.finished or record.changed
-   */
-  type: string;
-  sessionId?: string;
-  traceId?: string;
-  id?: string;
-  runId?: string;
-  actor?: Actor;
-  by?: Actor;
-  from?: {
-    channel: string;
-    chat: string;
-    thread?: string;
-    ref?: string;
-  };
-  to?: Address;
-  kind?: string;
-  change?: string;
-  text?: string;
-  card?: Card;
-  image?: Image;
-  agent?: string;
-  model?: string;
-  inputTokens?: number;
-  outputTokens?: number;
-  costUsd?: number;
-  costEstimated?: boolean;
-  durationMs?: number;
-  tool?: string;
-  args?: {
-    [k: string]: unknown;
-  };
-  outcome?:
-    | {
-        status: "ok";
-        evidence: {
-          text: string;
-          /**
-           * The query or command behind it
-           */
-          query: string;
-          range?: {
-            from: string;
-            to: string;
-          };
-          /**
-           * What is missing from it
-           */
-          partial?: string;
-          reading?: unknown;
-        };
-        host?: string;
-      }
-    | {
-        status: "empty";
-        searched: string;
-        host?: string;
-      }
-    | {
-        status: "failed" | "unknown" | "refused" | "waiting";
-        reason: string;
-        tryInstead?: string;
-        fault?: "arguments" | "request";
-        host?: string;
-      };
-  state?: string;
-  reason?: string;
-  error?: string;
-  [k: string]: unknown;
-}
-export interface Actor {
-  /**
-   * Such as person:alice, slack:U024, key:ID or system:alert
-   */
-  id: string;
-  name: string;
-  role: "none" | "viewer" | "operator" | "admin";
-}
-export interface Address {
-  channel: string;
-  chat: string;
-  thread?: string;
-}
-/**
- * Every string in it is plain text
- */
-export interface Card {
-  title: string;
-  severity?: "critical" | "warning" | "info" | "ok";
-  fields?: {
-    label: string;
-    value: string;
-  }[];
-  table?: {
-    columns: string[];
-    rows: string[][];
-  };
-  actions?: {
-    label: string;
-    command: string;
-    style?: "primary" | "danger";
-  }[];
-}
-export interface Image {
-  fileId: string;
-  alt: string;
-}
-export interface Session {
-  id: string;
-  /**
-   * What it is of, such as chat:hook:ops, room:payments or incident:12
-   */
-  key: string;
-  /**
-   * Its incident's title, or how its first message began
-   */
-  title: string | null;
-  incident: number | null;
-  parentId: string | null;
-  pendingInputs: number;
-  createdAt: string;
-  activeAt: string;
-}
-export interface SessionDetail {
-  id: string;
-  /**
-   * What it is of, such as chat:hook:ops, room:payments or incident:12
-   */
-  key: string;
-  /**
-   * Its incident's title, or how its first message began
-   */
-  title: string | null;
-  incident: number | null;
-  parentId: string | null;
-  pendingInputs: number;
-  createdAt: string;
-  activeAt: string;
-  /**
-   * The chats that share it
-   */
-  chats: Address[];
-  spent: Spend;
-}
-/**
- * With the sessions that work for it
- */
-export interface Spend {
-  calls: number;
-  tokens: number;
-  inputTokens: number;
-  cachedTokens: number;
-  outputTokens: number;
-  /**
-   * Leaves out the unpriced calls
-   */
-  usd: number;
-  unpricedCalls: number;
-  /**
-   * Those whose tokens or price are an estimate
-   */
-  estimatedCalls: number;
-}
-export interface Alert {
-  key: string;
-  source: string;
-  name: string;
-  severity: "critical" | "warning" | "info";
-  state: "firing" | "flapping" | "resolved";
-  startedAt: string;
-  endedAt: string | null;
-  silencedUntil: string | null;
-  summary?: string;
-  description?: string;
-  labels: {
-    [k: string]: string;
-  };
-  url?: string;
-  runbookUrl?: string;
-  query?: string;
-}
-export interface TimelineEntry {
-  at: string;
-  kind:
-    | "opened"
-    | "reopened"
-    | "worse"
-    | "widened"
-    | "ack_expired"
-    | "unsilenced"
-    | "alerts"
-    | "flapping"
-    | "acknowledged"
-    | "assigned"
-    | "silenced"
-    | "silence_ended"
-    | "rerouted"
-    | "escalated"
-    | "note"
-    | "cause"
-    | "stale"
-    | "recovered"
-    | "resolved"
-    | "fired"
-    | "paged"
-    | "undelivered"
-    | "change"
-    | "findings"
-    | "approval";
-  by: string | null;
-  /**
-   * Markdown for findings, and otherwise plain text
-   */
-  text: string;
-}
-export interface Service {
-  name: string;
-  owner: string | null;
-  runbook: string | null;
-  labels: {
-    [k: string]: string;
-  };
-  dependencies: string[];
-  consumes: string[];
-  dependents: string[];
-  liveIncidents: number[];
-}
-export interface Conclusion {
-  at: string;
-  /**
-   * Absent when the checks were inconclusive
-   */
-  cause?: {
-    service: string;
-    kind: string;
-    says: string;
-    since?: string;
-    evidence: number[];
-  };
-  /**
-   * Other faults at the same time, which the cause does not explain
-   */
-  also?: {
-    service: string;
-    kind: string;
-    says: string;
-    since?: string;
-    evidence: number[];
-  }[];
-  /**
-   * Absent from what an earlier release stored
-   */
-  confidence?: "high" | "medium" | "low";
-  /**
-   * Markdown. Why the cause is uncertain or unknown
-   */
-  caveat?: string;
-  nextStep?: string;
-  chart?: MetricChart;
-  /**
-   * Markdown. The findings in full
-   */
-  report: string;
-}
-export interface MetricChart {
-  title: string;
-  unit: "ratio" | "bytes" | "seconds" | "per_second" | "cores" | "number";
-  lines: {
-    label: string;
-    /**
-     * Unix seconds
-     */
-    times: number[];
-    values: (number | null)[];
-  }[];
-  threshold?: number;
-  onset?: string;
-  /**
-   * When the service was deployed or otherwise changed
-   */
-  changedAt: string[];
-}
-export interface SimilarIncident {
-  id: number;
-  title: string;
-  startedAt: string;
-  /**
-   * Its cause and what was done, in Markdown
-   */
-  hindsight: string[];
-}
-export interface Findings {
-  at: string;
-  /**
-   * Markdown. [E3] cites the evidence with that number
-   */
-  text: string;
-  card?: Card;
-  chart?: {
-    /**
-     * A path that needs the key
-     */
-    url: string;
-    alt: string;
-  };
-}
-export interface Evidence {
-  text: string;
-  /**
-   * The query or command behind it
-   */
-  query: string;
-  range?: {
-    from: string;
-    to: string;
-  };
-  /**
-   * What is missing from it
-   */
-  partial?: string;
-  number: number;
-  tool: string;
-  createdAt: string;
-}
-export interface Silence {
-  id: number;
-  /**
-   * Of a maintenance window
-   */
-  matchers?: string[];
-  incidentId?: number | null;
-  /**
-   * The first few that an incident's silence covers
-   */
-  alerts?: string[];
-  alertCount?: number;
-  reason: string;
-  createdBy: string;
-  startsAt: string;
-  endsAt: string;
-}
-export interface WindowCoverage {
-  /**
-   * How many alerts of the last 7 days fit it
-   */
-  alerts: number;
-  /**
-   * How many of those still fire
-   */
-  firing: number;
-  /**
-   * Those that it affects, which are told
-   */
-  targets: string[];
-  /**
-   * It is planned only with `confirm`
-   */
-  veryBroad: boolean;
-  /**
-   * All this in Markdown
-   */
-  summary: {
-    en: string;
-    zh: string;
-  };
-}
-export interface Rota {
-  id: string;
-  people: string[];
-  timezone: string;
-  shift: "daily" | "weekly";
-  handover: string;
-  start: string;
-  /**
-   * Who is on call now
-   */
-  person: string;
-  until: string | null;
-  next: string | null;
-  overrides: Override[];
-  notes?: {
-    by: string;
-    text: string;
-  }[];
-  calendarUrl: string;
-}
-export interface Override {
-  person: string;
-  from: string;
-  until: string;
-  id: number;
-  rota: string;
-  by: string;
-}
-export interface Shift {
-  person: string;
-  from: string;
-  until: string;
-}
-export interface Escalation {
-  id: string;
-  notify: string[];
-  stepMs: number;
-  running: {
-    incidentId: number;
-    pagedAt: string;
-    paged: string[];
-    nextStepAt: string;
-  }[];
-}
-export interface Change {
-  id: number;
-  at: string;
-  kind: "deploy" | "config" | "flag";
-  service: string | null;
-  /**
-   * The flag or the setting that was changed
-   */
-  name: string | null;
-  environment: string | null;
-  version: string | null;
-  summary: string;
-  author: string | null;
-  status: "started" | "succeeded" | "failed" | "cancelled";
-  url: string | null;
-}
-export interface Check {
-  result: "ok" | "failed" | "unchecked";
-  detail: string;
-}
-export interface Delivery {
-  id: string;
-  sessionId: string | null;
-  to: Address;
-  kind: "answer" | "relay" | "alert" | "findings" | "recovery" | "approval" | "report" | "notice";
-  /**
-   * Markdown
-   */
-  text: string;
-  card?: Card;
-  image?: Image;
-  ending?: string;
-  mentions?: {
-    name: string;
-    accounts: Account[];
-  }[];
-  state: "pending" | "sent" | "unknown" | "failed";
-  attempts: number;
-  error: string | null;
-  traceId: string;
-  createdAt: string;
-}
-export interface Account {
-  channel: string;
-  user: string;
 }
 export interface Approval {
   id: string;
@@ -4972,161 +4457,13 @@ export interface Approval {
       )
     | null;
 }
-export interface Usage {
-  calls: number;
-  tokens: number;
-  inputTokens: number;
-  cachedTokens: number;
-  outputTokens: number;
+export interface Actor {
   /**
-   * Leaves out the unpriced calls
+   * Such as person:alice, slack:U024, key:ID or system:alert
    */
-  usd: number;
-  unpricedCalls: number;
-  /**
-   * Those whose tokens or price are an estimate
-   */
-  estimatedCalls: number;
-  key: string;
-  /**
-   * How long a model call took
-   */
-  meanMs: number | null;
-  p95Ms: number | null;
-}
-export interface ResponseTimes {
-  incidents: number;
-  acknowledged: {
-    count: number;
-    medianSeconds: number | null;
-    p90Seconds: number | null;
-  };
-  resolved: {
-    count: number;
-    medianSeconds: number | null;
-    p90Seconds: number | null;
-  };
-}
-export interface Source {
   id: string;
-  kind: "data" | "alerts" | "changes";
-  type: string;
-  /**
-   * The label of the workers that reach it
-   */
-  runOn?: string;
-  /**
-   * Where it posts; only a path without server.public_url
-   */
-  intakeUrl?: string;
-  deliverTo?: string[];
-}
-export interface Topology {
-  sources: {
-    id: string;
-    /**
-     * Why it, or a part of it, could not be read
-     */
-    problem?: string;
-    families: {
-      name: string;
-      shape: "requests" | "usage" | "backlog" | "events" | "health";
-      /**
-       * How it was recognised
-       */
-      by: "config" | "name" | "shape";
-      metrics: string[];
-      series: number;
-    }[];
-    /**
-     * The busiest metrics that no family reads
-     */
-    unread: {
-      metric: string;
-      series: number;
-      perSecond?: number;
-    }[];
-  }[];
-  edges: {
-    from: string;
-    relation: "calls" | "consumes" | "runs_on" | "in_zone";
-    to: string;
-    /**
-     * Sources' ids, or `[services]`
-     */
-    seenBy: string[];
-  }[];
-}
-export interface Agent {
-  name: string;
-  isDefault: boolean;
-  /**
-   * In the order tried
-   */
-  models: {
-    profile: string;
-    model: string;
-  }[];
-  /**
-   * Names or globs
-   */
-  tools: string[];
-  maxSteps: number;
-}
-export interface Tool {
-  name: string;
-  description: string;
-  effect: "read" | "write";
-  runOn?: string;
-  /**
-   * A JSON Schema
-   */
-  parameters: {
-    [k: string]: unknown;
-  };
-}
-export interface Person {
   name: string;
   role: "none" | "viewer" | "operator" | "admin";
-  accounts: Account[];
-}
-export interface KnownAccount {
-  channel: string;
-  user: string;
-  /**
-   * What an admin granted to it
-   */
-  role: ("none" | "viewer" | "operator" | "admin") | null;
-  /**
-   * The actor that it acts as
-   */
-  linkedTo: string | null;
-}
-export interface AccessRequest {
-  channel: string;
-  user: string;
-  /**
-   * As the sender chose it
-   */
-  name: string;
-  chat: string;
-  at: string;
-}
-export interface AccountLink {
-  channel: string;
-  user: string;
-  /**
-   * The actor that it acts as
-   */
-  linkedTo: string;
-}
-export interface Pairing {
-  sessionId: string;
-  incident: number | null;
-  /**
-   * All that share the session
-   */
-  chats: Address[];
 }
 export interface AuditEntry {
   seq: number;
@@ -5154,18 +4491,6 @@ export interface AuditVerdict {
    * What a good result does not prove
    */
   warnings: string[];
-}
-export interface Conversation {
-  /**
-   * As given in `session` or X-Session-Id
-   */
-  name: string;
-  sessionId: string;
-  /**
-   * How its first message began
-   */
-  title: string;
-  activeAt: string;
 }
 export interface Task {
   id: number;
@@ -5219,23 +4544,339 @@ export interface Task {
   createdAt: string;
   endedAt: string | null;
 }
-export interface Team {
+export interface Evidence {
+  text: string;
   /**
-   * The run that delegated its tasks
+   * The query or command behind it
    */
-  id: string;
-  sessionId: string;
-  sessionKey: string;
-  incident: number | null;
+  query: string;
+  range?: {
+    from: string;
+    to: string;
+  };
   /**
-   * Its incident's title, or how the question began
+   * What is missing from it
    */
-  title: string | null;
-  /**
-   * Of the tasks that the run delegated itself
-   */
-  states: ("waiting" | "running" | "done" | "failed" | "skipped" | "cancelled")[];
+  partial?: string;
+  number: number;
+  tool: string;
   createdAt: string;
+}
+export interface Budget {
+  name: string;
+  tokens: number;
+  tokenLimit: number;
+  usd: number;
+  usdLimit: number;
+  /**
+   * Some of what was spent is an estimate
+   */
+  estimated: boolean;
+}
+export interface Change {
+  id: number;
+  at: string;
+  kind: "deploy" | "config" | "flag";
+  service: string | null;
+  /**
+   * The flag or the setting that was changed
+   */
+  name: string | null;
+  environment: string | null;
+  version: string | null;
+  summary: string;
+  author: string | null;
+  status: "started" | "succeeded" | "failed" | "cancelled";
+  url: string | null;
+}
+export interface Channel {
+  id: string;
+  type: string;
+  state: "ok" | "connecting" | "failing" | "credentials" | "quota" | "stopped";
+  since?: string;
+  lastError?: string;
+  lastErrorAt?: string;
+  /**
+   * Messages that wait to be sent
+   */
+  pending: number;
+  quota?: {
+    used: number;
+    limit: number;
+  };
+}
+export interface Check {
+  result: "ok" | "failed" | "unchecked";
+  detail: string;
+}
+export interface Delivery {
+  id: string;
+  sessionId: string | null;
+  to: Address;
+  kind: "answer" | "relay" | "alert" | "findings" | "recovery" | "approval" | "report" | "notice";
+  /**
+   * Markdown
+   */
+  text: string;
+  card?: Card;
+  image?: Image;
+  ending?: string;
+  mentions?: {
+    name: string;
+    accounts: Account[];
+  }[];
+  state: "pending" | "sent" | "unknown" | "failed";
+  attempts: number;
+  error: string | null;
+  traceId: string;
+  createdAt: string;
+}
+export interface Address {
+  channel: string;
+  chat: string;
+  thread?: string;
+}
+/**
+ * Every string in it is plain text
+ */
+export interface Card {
+  title: string;
+  severity?: "critical" | "warning" | "info" | "ok";
+  fields?: {
+    label: string;
+    value: string;
+  }[];
+  table?: {
+    columns: string[];
+    rows: string[][];
+  };
+  actions?: {
+    label: string;
+    command: string;
+    style?: "primary" | "danger";
+  }[];
+}
+export interface Image {
+  fileId: string;
+  alt: string;
+}
+export interface Account {
+  channel: string;
+  user: string;
+}
+export interface Conversation {
+  /**
+   * As given in `session` or X-Session-Id
+   */
+  name: string;
+  sessionId: string;
+  /**
+   * How its first message began
+   */
+  title: string;
+  activeAt: string;
+}
+export interface Escalation {
+  id: string;
+  notify: string[];
+  stepMs: number;
+  running: {
+    incidentId: number;
+    pagedAt: string;
+    paged: string[];
+    nextStepAt: string;
+  }[];
+}
+export interface Incident {
+  id: number;
+  title: string;
+  severity: "critical" | "warning" | "info";
+  status: "open" | "acknowledged" | "resolved" | "stale";
+  alertCount: number;
+  service: string | null;
+  storm: boolean;
+  relatedTo: number | null;
+  assignee: string | null;
+  agent: string;
+  sessionId: string | null;
+  startedAt: string;
+  openedAt: string;
+  acknowledgedAt: string | null;
+  acknowledgedBy: string | null;
+  acknowledgedUntil: string | null;
+  silencedUntil: string | null;
+  resolvedAt: string | null;
+  /**
+   * Null when its alerts recovered
+   */
+  resolvedBy: string | null;
+  timeToAcknowledgeSeconds: number | null;
+  timeToResolveSeconds: number | null;
+}
+export interface Alert {
+  key: string;
+  source: string;
+  name: string;
+  severity: "critical" | "warning" | "info";
+  state: "firing" | "flapping" | "resolved";
+  startedAt: string;
+  endedAt: string | null;
+  silencedUntil: string | null;
+  summary?: string;
+  description?: string;
+  labels: {
+    [k: string]: string;
+  };
+  url?: string;
+  runbookUrl?: string;
+  query?: string;
+}
+export interface Conclusion {
+  at: string;
+  /**
+   * Absent when the checks were inconclusive
+   */
+  cause?: {
+    service: string;
+    kind: string;
+    says: string;
+    since?: string;
+    evidence: number[];
+  };
+  /**
+   * Other faults at the same time, which the cause does not explain
+   */
+  also?: {
+    service: string;
+    kind: string;
+    says: string;
+    since?: string;
+    evidence: number[];
+  }[];
+  /**
+   * Absent from what an earlier release stored
+   */
+  confidence?: "high" | "medium" | "low";
+  /**
+   * Markdown. Why the cause is uncertain or unknown
+   */
+  caveat?: string;
+  nextStep?: string;
+  chart?: MetricChart;
+  /**
+   * Markdown. The findings in full
+   */
+  report: string;
+}
+export interface MetricChart {
+  title: string;
+  unit: "ratio" | "bytes" | "seconds" | "per_second" | "cores" | "number";
+  lines: {
+    label: string;
+    /**
+     * Unix seconds
+     */
+    times: number[];
+    values: (number | null)[];
+  }[];
+  threshold?: number;
+  onset?: string;
+  /**
+   * When the service was deployed or otherwise changed
+   */
+  changedAt: string[];
+}
+export interface Findings {
+  at: string;
+  /**
+   * Markdown. [E3] cites the evidence with that number
+   */
+  text: string;
+  card?: Card;
+  chart?: {
+    /**
+     * A path that needs the key
+     */
+    url: string;
+    alt: string;
+  };
+}
+export interface Silence {
+  id: number;
+  /**
+   * Of a maintenance window
+   */
+  matchers?: string[];
+  incidentId?: number | null;
+  /**
+   * The first few that an incident's silence covers
+   */
+  alerts?: string[];
+  alertCount?: number;
+  reason: string;
+  createdBy: string;
+  startsAt: string;
+  endsAt: string;
+}
+export interface SimilarIncident {
+  id: number;
+  title: string;
+  startedAt: string;
+  /**
+   * Its cause and what was done, in Markdown
+   */
+  hindsight: string[];
+}
+export interface TimelineEntry {
+  at: string;
+  kind:
+    | "opened"
+    | "reopened"
+    | "worse"
+    | "widened"
+    | "ack_expired"
+    | "unsilenced"
+    | "alerts"
+    | "flapping"
+    | "acknowledged"
+    | "assigned"
+    | "silenced"
+    | "silence_ended"
+    | "rerouted"
+    | "escalated"
+    | "note"
+    | "cause"
+    | "stale"
+    | "recovered"
+    | "resolved"
+    | "fired"
+    | "paged"
+    | "undelivered"
+    | "change"
+    | "findings"
+    | "approval";
+  by: string | null;
+  /**
+   * Markdown for findings, and otherwise plain text
+   */
+  text: string;
+}
+export interface ApiKey {
+  id: string;
+  name: string;
+  role: "none" | "viewer" | "operator" | "admin";
+  requestsPerMinute: number;
+  createdAt: string;
+  expiresAt: string | null;
+  revokedAt: string | null;
+}
+export interface AccountLink {
+  channel: string;
+  user: string;
+  /**
+   * The actor that it acts as
+   */
+  linkedTo: string;
 }
 export interface Marketplace {
   name: string;
@@ -5260,6 +4901,66 @@ export interface Marketplace {
      */
     unsupported: string | null;
   }[];
+}
+export interface Me {
+  /**
+   * Such as person:alice, slack:U024, key:ID or system:alert
+   */
+  id: string;
+  name: string;
+  role: "none" | "viewer" | "operator" | "admin";
+  expiresAt: string | null;
+  requestsPerMinute: number | null;
+}
+export interface Overview {
+  liveIncidentCount: number;
+  /**
+   * The newest 20 that are not resolved
+   */
+  liveIncidents: Incident[];
+  onCall: {
+    /**
+     * Who is on call now
+     */
+    person: string;
+    until: string | null;
+    next: string | null;
+    rota: string;
+  }[];
+  /**
+   * Null below operator
+   */
+  waitingApprovals: number | null;
+  channels: Channel[];
+  /**
+   * Null below admin
+   */
+  spentToday: Budget | null;
+  setup: {
+    hasModel: boolean;
+    hasChannel: boolean;
+    hasPeople: boolean;
+    hasDataSource: boolean;
+    hasAlertSource: boolean;
+    /**
+     * A model has been asked
+     */
+    hasAnswered: boolean;
+    hasHadIncident: boolean;
+  };
+}
+export interface Pairing {
+  sessionId: string;
+  incident: number | null;
+  /**
+   * All that share the session
+   */
+  chats: Address[];
+}
+export interface Person {
+  name: string;
+  role: "none" | "viewer" | "operator" | "admin";
+  accounts: Account[];
 }
 export interface Plugin {
   name: string;
@@ -5339,22 +5040,321 @@ export interface PluginRevision {
     reason: string;
   }[];
 }
-export interface Me {
+export interface ResponseTimes {
+  incidents: number;
+  acknowledged: {
+    count: number;
+    medianSeconds: number | null;
+    p90Seconds: number | null;
+  };
+  resolved: {
+    count: number;
+    medianSeconds: number | null;
+    p90Seconds: number | null;
+  };
+}
+export interface Rota {
+  id: string;
+  people: string[];
+  timezone: string;
+  shift: "daily" | "weekly";
+  handover: string;
+  start: string;
   /**
-   * Such as person:alice, slack:U024, key:ID or system:alert
+   * Who is on call now
+   */
+  person: string;
+  until: string | null;
+  next: string | null;
+  overrides: Override[];
+  notes?: {
+    by: string;
+    text: string;
+  }[];
+  calendarUrl: string;
+}
+export interface Override {
+  person: string;
+  from: string;
+  until: string;
+  id: number;
+  rota: string;
+  by: string;
+}
+export interface Shift {
+  person: string;
+  from: string;
+  until: string;
+}
+export interface Service {
+  name: string;
+  owner: string | null;
+  runbook: string | null;
+  labels: {
+    [k: string]: string;
+  };
+  dependencies: string[];
+  consumes: string[];
+  dependents: string[];
+  liveIncidents: number[];
+}
+export interface Session {
+  id: string;
+  /**
+   * What it is of, such as chat:hook:ops, room:payments or incident:12
+   */
+  key: string;
+  /**
+   * Its incident's title, or how its first message began
+   */
+  title: string | null;
+  incident: number | null;
+  parentId: string | null;
+  pendingInputs: number;
+  createdAt: string;
+  activeAt: string;
+}
+export interface SessionDetail {
+  id: string;
+  /**
+   * What it is of, such as chat:hook:ops, room:payments or incident:12
+   */
+  key: string;
+  /**
+   * Its incident's title, or how its first message began
+   */
+  title: string | null;
+  incident: number | null;
+  parentId: string | null;
+  pendingInputs: number;
+  createdAt: string;
+  activeAt: string;
+  /**
+   * The chats that share it
+   */
+  chats: Address[];
+  spent: Spend;
+}
+/**
+ * With the sessions that work for it
+ */
+export interface Spend {
+  calls: number;
+  tokens: number;
+  inputTokens: number;
+  cachedTokens: number;
+  outputTokens: number;
+  /**
+   * Leaves out the unpriced calls
+   */
+  usd: number;
+  unpricedCalls: number;
+  /**
+   * Those whose tokens or price are an estimate
+   */
+  estimatedCalls: number;
+}
+/**
+ * Which fields it has depends on its type
+ */
+export interface MirrorLine {
+  seq: number;
+  at: string;
+  /**
+   * Such as message.in, model.replied, tool.finished or record.changed
+   */
+  type: string;
+  sessionId?: string;
+  traceId?: string;
+  id?: string;
+  runId?: string;
+  actor?: Actor;
+  by?: Actor;
+  from?: {
+    channel: string;
+    chat: string;
+    thread?: string;
+    ref?: string;
+  };
+  to?: Address;
+  kind?: string;
+  change?: string;
+  text?: string;
+  card?: Card;
+  image?: Image;
+  agent?: string;
+  model?: string;
+  inputTokens?: number;
+  outputTokens?: number;
+  costUsd?: number;
+  costEstimated?: boolean;
+  durationMs?: number;
+  tool?: string;
+  args?: {
+    [k: string]: unknown;
+  };
+  outcome?:
+    | {
+        status: "ok";
+        evidence: {
+          text: string;
+          /**
+           * The query or command behind it
+           */
+          query: string;
+          range?: {
+            from: string;
+            to: string;
+          };
+          /**
+           * What is missing from it
+           */
+          partial?: string;
+          reading?: unknown;
+        };
+        host?: string;
+      }
+    | {
+        status: "empty";
+        searched: string;
+        host?: string;
+      }
+    | {
+        status: "failed" | "unknown" | "refused" | "waiting";
+        reason: string;
+        tryInstead?: string;
+        fault?: "arguments" | "request";
+        host?: string;
+      };
+  state?: string;
+  reason?: string;
+  error?: string;
+  [k: string]: unknown;
+}
+export interface WindowCoverage {
+  /**
+   * How many alerts of the last 7 days fit it
+   */
+  alerts: number;
+  /**
+   * How many of those still fire
+   */
+  firing: number;
+  /**
+   * Those that it affects, which are told
+   */
+  targets: string[];
+  /**
+   * It is planned only with `confirm`
+   */
+  veryBroad: boolean;
+  /**
+   * All this in Markdown
+   */
+  summary: {
+    en: string;
+    zh: string;
+  };
+}
+export interface Source {
+  id: string;
+  kind: "data" | "alerts" | "changes";
+  type: string;
+  /**
+   * The label of the workers that reach it
+   */
+  runOn?: string;
+  /**
+   * Where it posts; only a path without server.public_url
+   */
+  intakeUrl?: string;
+  deliverTo?: string[];
+}
+export interface Team {
+  /**
+   * The run that delegated its tasks
    */
   id: string;
-  name: string;
-  role: "none" | "viewer" | "operator" | "admin";
-  expiresAt: string | null;
-  requestsPerMinute: number | null;
-}
-export interface ApiKey {
-  id: string;
-  name: string;
-  role: "none" | "viewer" | "operator" | "admin";
-  requestsPerMinute: number;
+  sessionId: string;
+  sessionKey: string;
+  incident: number | null;
+  /**
+   * Its incident's title, or how the question began
+   */
+  title: string | null;
+  /**
+   * Of the tasks that the run delegated itself
+   */
+  states: ("waiting" | "running" | "done" | "failed" | "skipped" | "cancelled")[];
   createdAt: string;
-  expiresAt: string | null;
-  revokedAt: string | null;
+}
+export interface Tool {
+  name: string;
+  description: string;
+  effect: "read" | "write";
+  runOn?: string;
+  /**
+   * A JSON Schema
+   */
+  parameters: {
+    [k: string]: unknown;
+  };
+}
+export interface Topology {
+  sources: {
+    id: string;
+    /**
+     * Why it, or a part of it, could not be read
+     */
+    problem?: string;
+    families: {
+      name: string;
+      shape: "requests" | "usage" | "backlog" | "events" | "health";
+      /**
+       * How it was recognised
+       */
+      by: "config" | "name" | "shape";
+      metrics: string[];
+      series: number;
+    }[];
+    /**
+     * The busiest metrics that no family reads
+     */
+    unread: {
+      metric: string;
+      series: number;
+      perSecond?: number;
+    }[];
+  }[];
+  edges: {
+    from: string;
+    relation: "calls" | "consumes" | "runs_on" | "in_zone";
+    to: string;
+    /**
+     * Sources' ids, or `[services]`
+     */
+    seenBy: string[];
+  }[];
+}
+export interface Usage {
+  calls: number;
+  tokens: number;
+  inputTokens: number;
+  cachedTokens: number;
+  outputTokens: number;
+  /**
+   * Leaves out the unpriced calls
+   */
+  usd: number;
+  unpricedCalls: number;
+  /**
+   * Those whose tokens or price are an estimate
+   */
+  estimatedCalls: number;
+  key: string;
+  /**
+   * How long a model call took
+   */
+  meanMs: number | null;
+  p95Ms: number | null;
 }
