@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { assembleCrew } from "../agents/agents.ts";
+import { openAgentServices } from "../agents/agents.ts";
 import { fromPackageRoot } from "../core/db/package-root.ts";
 import { jsonSchemaOf, type Tool } from "../core/tools/tool.ts";
 import { SOURCES } from "../ops/sources/registry.ts";
@@ -9,6 +9,7 @@ import { tempDir } from "../test/support/cleanup.ts";
 import { startDutyroom } from "../test/support/dutyroom.ts";
 import { describeWith } from "../test/support/servers.ts";
 import { loadSettings } from "./config.ts";
+import { agentSchema } from "./features.ts";
 import { openFeatures } from "./open-features.ts";
 
 /** Nothing connects while tools are only listed. */
@@ -65,7 +66,7 @@ describeWith(["bubblewrap"], "the tool reference", () => {
       "Generated from the code. `?` marks an optional argument. `npm run test:heavy` runs the heavy suites.",
     ];
     const listed = new Set<string>();
-    const [dataDir, file] = [tempDir(), join(tempDir(), "config.toml")];
+    const file = join(tempDir(), "config.toml");
     for (const [at, { title, tested }] of SECTIONS.entries()) {
       writeFileSync(
         file,
@@ -74,11 +75,11 @@ describeWith(["bubblewrap"], "the tool reference", () => {
           .join("\n"),
       );
       const { config } = await loadSettings(file, {});
-      const tools = openFeatures(runtime, config, { hasModel: true, workerPlaces: 1 }).flatMap(
-        ({ tools = [] }) => tools,
-      );
-      const { toolbox, agents } = assembleCrew(runtime, config, { dataDir, configFiles: [] }, tools);
-      const added = (await toolbox.toolsOf(agents.get("sre"))).filter(({ name }) => !listed.has(name));
+      const agents = openAgentServices(runtime, config, agentSchema.parse({}));
+      const { toolbox, roster } = agents;
+      // Tools are only listed, so nothing of a gateway is needed.
+      toolbox.add(openFeatures(runtime, config, { ...agents, configFiles: [], hasModel: true, workerPlaces: 1 }));
+      const added = (await toolbox.toolsOf(roster.agents.get("sre"))).filter(({ name }) => !listed.has(name));
       expect([title, added.length > 0]).toEqual([title, true]);
       for (const { name } of added) listed.add(name);
       page.push(`## ${title}`, `Tested: ${tested}`, added.map(describeTool).join("\n"));

@@ -1,8 +1,8 @@
 import { createRequire } from "node:module";
 import type * as PriceList from "@pydantic/genai-prices";
+import type { Profile } from "./config.ts";
 import { bareName } from "./families.ts";
 import type { Cost, Usage } from "./model.ts";
-import type { Profile } from "./profiles.ts";
 import type { Target } from "./protocol.ts";
 import type { Endpoint } from "./vendors.ts";
 

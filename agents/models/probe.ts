@@ -1,7 +1,8 @@
 import { examine, type Finding } from "../../core/features/finding.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import { MINUTE_MS } from "../../core/util/clock.ts";
-import { createModel, type Profile } from "./profiles.ts";
+import type { Profile } from "./config.ts";
+import { createModel } from "./profiles.ts";
 
 /** Long enough for a local server to load its model. */
 const PATIENCE_MS = MINUTE_MS;

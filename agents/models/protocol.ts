@@ -1,6 +1,6 @@
+import type { Profile } from "./config.ts";
 import type { Params, Traits } from "./families.ts";
 import type { ModelRequest, Usage } from "./model.ts";
-import type { Profile } from "./profiles.ts";
 import type { ToolCallAssembler } from "./tool-calls.ts";
 import type { Endpoint } from "./vendors.ts";
 import type { VisibleText } from "./visible-text.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { listedWindow } from "./catalogue.ts";
+import type { Profile } from "./config.ts";
 import { traitsOf } from "./families.ts";
-import type { Profile } from "./profiles.ts";
 import type { Target } from "./protocol.ts";
 import { type Endpoint, endpointOf } from "./vendors.ts";
 

@@ -1,8 +1,7 @@
 import { z } from "zod";
-import type { ConfigOf } from "../../core/config/fields.ts";
-import { text } from "../../core/config/fields.ts";
+import { type ConfigOf, text } from "../../core/config/fields.ts";
 import type { References } from "../../core/config/references.ts";
-import type { Profile } from "../models/profiles.ts";
+import type { Profile } from "../models/config.ts";
 import { TEMPLATE_NAMES } from "./templates.ts";
 
 export const DEFAULT_AGENT = "sre";
