@@ -4,11 +4,11 @@ import { sql } from "drizzle-orm";
 import { pino } from "pino";
 import { find } from "../agents/memory/recall/find.ts";
 import { seenFrom, tagsOfMessage } from "../agents/memory/recall/visibility.ts";
+import { addEntries, type Entry } from "../agents/search/entries.ts";
 import type { Address } from "../core/chat/address.ts";
 import { Directory } from "../core/chat/directory.ts";
 import { openClusterStore } from "../core/db/cluster.ts";
 import type { Db } from "../core/db/store.ts";
-import { addEntries, type Entry } from "../core/search/entries.ts";
 import { Servers } from "./servers.ts";
 
 const TARGET_P95_MS = 100;

@@ -2,7 +2,6 @@ import type { DestinationStream } from "pino";
 import type { AgentServices } from "../agents/agents.ts";
 import { ANNOUNCE_LABELS } from "../agents/guard/job-worker.ts";
 import { type Handler, startWorker } from "../agents/worker/worker.ts";
-import { watchAuditLog } from "../core/audit/anchor.ts";
 import { retentionJobs } from "../core/retention/sweep.ts";
 import type { ProcessRole } from "../core/runtime/background.ts";
 import type { Runtime } from "../core/runtime/runtime.ts";
@@ -21,6 +20,7 @@ import { metricsRoutes } from "./monitoring/routes.ts";
 import { featureMetrics, openFeatures, retentionRules } from "./open-features.ts";
 import { openRuntime } from "./open-runtime.ts";
 import { endRemovedAccess } from "./removed-people.ts";
+import { watchAuditLog } from "./watch-audit-log.ts";
 
 export const PROCESS_ROLES = ["all", "gateway", "worker"] as const;
 

@@ -12,6 +12,7 @@ import { DEFAULT_DATA_DIR } from "../core/config/paths.ts";
 import type { Problem } from "../core/config/problems.ts";
 import { References } from "../core/config/references.ts";
 import type { Feature } from "../core/features/feature.ts";
+import { personTargets } from "../core/people/accounts.ts";
 import { UsageError } from "../core/util/errors.ts";
 import { AUDIT_KEY_RULE } from "../gateway/audit/feature.ts";
 import { onCallTargets } from "../ops/oncall/rotas.ts";
@@ -102,6 +103,7 @@ export function directoryOf(config: Config, disabled: Disabled[]): Directory {
   const idle = disabled.filter(({ section }) => section === "channels").map(({ id, settings }) => [id, settings ?? {}]);
   const channels: Record<string, ChannelSettings> = { ...config.channels, ...Object.fromEntries(idle) };
   const directory = new Directory({ ...config, channels, disabledChannels: idle.map(([id]) => String(id)) });
+  directory.register("person", personTargets(directory));
   directory.register("oncall", onCallTargets(config.rotas, directory));
   return directory;
 }

@@ -5,8 +5,8 @@ import { type Address, API_CHANNEL, sameChat } from "../../core/chat/address.ts"
 import type { Db } from "../../core/db/store.ts";
 import { finds, type Job, NOW } from "../../core/runtime/background.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
-import { isLost } from "../../core/sessions/holds.ts";
 import { later } from "../../core/util/clock.ts";
+import { isLost } from "../worker/holds.ts";
 import { queueJob } from "./jobs.ts";
 
 export const VERDICTS = ["approve", "deny"] as const;

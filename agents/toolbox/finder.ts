@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { termsOf, withWordsApart } from "../../core/search/tokens.ts";
 import { defineTool, type Tool } from "../../core/tools/tool.ts";
 import { grouped } from "../../core/util/collections.ts";
 import { matchesGlob } from "../../core/util/glob.ts";
 import { clip, oneLine } from "../../core/util/text.ts";
+import { termsOf, withWordsApart } from "../search/tokens.ts";
 
 const MOST_FOUND = 5;
 const MOST_NAMED = 10;

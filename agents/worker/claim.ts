@@ -5,9 +5,9 @@ import { prepared, type Slots } from "../../core/db/prepared.ts";
 import { theRow } from "../../core/db/rows.ts";
 import type { Db } from "../../core/db/store.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
-import { isFreeFor } from "../../core/sessions/holds.ts";
 import { hasWork, type Session } from "../../core/sessions/sessions.ts";
 import { inbox, sessions } from "../../core/sessions/tables.ts";
+import { isFreeFor } from "./holds.ts";
 import { steers } from "./tables.ts";
 
 /** A person said `/stop`. */

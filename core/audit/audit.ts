@@ -1,5 +1,6 @@
 import type { Actor } from "../chat/roles.ts";
-import type { Tx } from "../runtime/runtime.ts";
+import type { Db } from "../db/store.ts";
+import type { Redactor } from "../redact/redact.ts";
 
 export interface AuditEntry {
   actor: Actor;
@@ -9,10 +10,18 @@ export interface AuditEntry {
   details: Record<string, unknown>;
 }
 
+/** What the audit log needs of a transaction. */
+export type AuditedTx = Db &
+  Pick<Redactor, "redact"> & {
+    now: Date;
+    /** What `audit` was given. It joins the chain just before the commit. */
+    audited: AuditEntry[];
+  };
+
 /** Stands for Dutyroom itself, where nobody asked. */
 export const SERVER: Actor = { id: "system:server", name: "Dutyroom", role: "admin" };
 
 /** Commits with the change that it describes. */
-export async function audit(tx: Tx, entry: AuditEntry): Promise<void> {
+export async function audit(tx: AuditedTx, entry: AuditEntry): Promise<void> {
   tx.audited.push(entry);
 }

@@ -2,10 +2,9 @@ import { createHash } from "node:crypto";
 import { desc, sql } from "drizzle-orm";
 import { isTable } from "../config/table.ts";
 import type { Db } from "../db/store.ts";
-import type { Tx } from "../runtime/runtime.ts";
 import { currentTraceId } from "../util/log.ts";
 import { clip } from "../util/text.ts";
-import type { AuditEntry } from "./audit.ts";
+import type { AuditEntry, AuditedTx } from "./audit.ts";
 import { type AuditKey, auditKeyOf, SET_A_KEY, storedSecret } from "./key.ts";
 import { type AuditRow, auditLog } from "./tables.ts";
 
@@ -39,7 +38,7 @@ export const digestOf = (text: string) => ({
   start: clip(text, START_KEPT),
 });
 
-function storable(tx: Tx, { actor: { id, name, role }, ...rest }: AuditEntry): AuditRow["entry"] {
+function storable(tx: AuditedTx, { actor: { id, name, role }, ...rest }: AuditEntry): AuditRow["entry"] {
   const whole = { ...rest, actor: { id, name, role }, at: tx.now, traceId: currentTraceId() };
   // Through JSON first, since the redactor does not look inside instances of classes.
   const entry: AuditRow["entry"] = tx.redact(JSON.parse(JSON.stringify(whole)));
@@ -62,7 +61,7 @@ export async function inheritedSecret(db: Db, dataDir: string): Promise<string |
 }
 
 /** Only the mirror's lock may be taken after the chain's, so that whoever holds it cannot deadlock. */
-export async function extendChain(tx: Tx, key: AuditKey): Promise<void> {
+export async function extendChain(tx: AuditedTx, key: AuditKey): Promise<void> {
   if (tx.audited.length === 0) return;
   const entries = tx.audited.map((entry) => storable(tx, entry));
   await tx.execute(sql`select pg_advisory_xact_lock(hashtext('dutyroom audit log'))`);

@@ -1,6 +1,6 @@
 import { desc, lte, sql } from "drizzle-orm";
 import type { Db } from "../db/store.ts";
-import type { Tx } from "../runtime/runtime.ts";
+import type { AuditedTx } from "./audit.ts";
 import { audit, SERVER } from "./audit.ts";
 import { lastEntry } from "./chain.ts";
 import { type AuditRow, auditLog } from "./tables.ts";
@@ -8,7 +8,7 @@ import { type AuditRow, auditLog } from "./tables.ts";
 const PRUNED = "audit.pruned";
 
 /** Deletes old entries, and signs a checkpoint that says so. The newest always stays, for the next to follow. */
-export async function pruneAudit(tx: Tx, throughSeq: number): Promise<void> {
+export async function pruneAudit(tx: AuditedTx, throughSeq: number): Promise<void> {
   const through = Math.min(throughSeq, ((await lastEntry(tx))?.seq ?? 0) - 1);
   if (through <= prunedThrough(await lastCheckpoint(tx))) return;
   await tx.delete(auditLog).where(lte(auditLog.seq, through));

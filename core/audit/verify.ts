@@ -1,7 +1,6 @@
 import { asc, gt } from "drizzle-orm";
 import type { Db } from "../db/store.ts";
-import type { Runtime } from "../runtime/runtime.ts";
-import { anchorFile, anchorHolds, readAnchor } from "./anchor.ts";
+import { type AuditLog, anchorFile, anchorHolds, readAnchor } from "./anchor.ts";
 import { isSignedWith, KEY_GIVEN, mayDropKey } from "./chain.ts";
 import { lastCheckpoint, prunedThrough } from "./checkpoint.ts";
 import { type AuditKey, auditKeyOf, UNKEYED } from "./key.ts";
@@ -57,7 +56,7 @@ function damageAt(seq: number, row: AuditRow, before: AuditRow | undefined, key:
 }
 
 /** Goes on past entries under another key, so that they hide no damage to the rest. */
-async function walk({ db, auditKey }: Runtime, start: number) {
+async function walk({ db, auditKey }: AuditLog, start: number) {
   let verified = 0;
   let [last, lastUnkeyed, firstKeyed, firstForeign]: (AuditRow | undefined)[] = [];
   let damage: Problem | undefined;
@@ -91,17 +90,17 @@ function wrongKey({ seq, keyId }: AuditRow, key: AuditKey, fitsOthers: boolean):
   return { kind: "wrong_key", seq, message: `Entry ${seq} is signed with key ${keyId}, but ${ours}. ${meaning}` };
 }
 
-export async function verifyAudit(runtime: Runtime, dataDir: string): Promise<Verdict> {
-  const { auditKey } = runtime;
-  const file = anchorFile(runtime, dataDir);
+export async function verifyAudit(log: AuditLog, dataDir: string): Promise<Verdict> {
+  const { auditKey } = log;
+  const file = anchorFile(log, dataDir);
   const anchor = await readAnchor(file);
-  const start = prunedThrough(await lastCheckpoint(runtime.db));
-  const { verified, damage, end, lastUnkeyed, firstKeyed, firstForeign, vouched } = await walk(runtime, start);
+  const start = prunedThrough(await lastCheckpoint(log.db));
+  const { verified, damage, end, lastUnkeyed, firstKeyed, firstForeign, vouched } = await walk(log, start);
   // Retention may have taken entries from under the walk.
-  if (damage && prunedThrough(await lastCheckpoint(runtime.db)) > start) return verifyAudit(runtime, dataDir);
+  if (damage && prunedThrough(await lastCheckpoint(log.db)) > start) return verifyAudit(log, dataDir);
 
   let problem = damage;
-  if (!problem && anchor && !(await anchorHolds(runtime, anchor))) {
+  if (!problem && anchor && !(await anchorHolds(log, anchor))) {
     const seq = Math.min(end + 1, anchor.seq);
     const what =
       end < anchor.seq

@@ -2,9 +2,9 @@ import { rm } from "node:fs/promises";
 import { anchorFile, anchorHolds, readAnchor } from "../audit/anchor.ts";
 import { audit, SERVER } from "../audit/audit.ts";
 import { KEY_GIVEN, KEY_MISSING, lastEntry, RESTORED } from "../audit/chain.ts";
-import { forgetLeases } from "../db/lease.ts";
 import type { Db } from "../db/store.ts";
 import { type Runtime, type Tx, transact } from "../runtime/runtime.ts";
+import { forgetLeases } from "../sessions/sessions.ts";
 import { restores } from "./tables.ts";
 import { lowerWaitingRuns, type UnderWay, underWayIn } from "./under-way.ts";
 

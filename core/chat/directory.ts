@@ -2,7 +2,6 @@ import { z } from "zod";
 import { tablesOf } from "../config/fields.ts";
 import { didYouMean } from "../config/suggest.ts";
 import type { Db } from "../db/store.ts";
-import { accountsOf } from "../people/accounts.ts";
 import { inLanguage, type Translate } from "../util/language.ts";
 import { type Address, directChat, formatAddress, sameChat } from "./address.ts";
 import type { ChannelSettings } from "./channel-settings.ts";
@@ -69,15 +68,6 @@ export class Directory {
     this.people = new Map(Object.entries(people).map(([name, person]) => [name, { name, ...person }]));
     this.rooms = new Map(Object.entries(rooms).map(([name, room]) => [name, room.chats]));
     this.register("room", { names: Object.keys(rooms), resolve: async (_db, name) => this.rooms.get(name) ?? [] });
-    this.register("person", {
-      names: Object.keys(people),
-      resolve: async (db, name) => {
-        const person = this.people.get(name);
-        const accounts = person ? await accountsOf(db, person) : [];
-        const account = accounts.find(({ channel }) => !disabledChannels.includes(channel)) ?? accounts[0];
-        return account ? [directChatWith(account)] : [];
-      },
-    });
   }
 
   register(kind: (typeof NAMED_TARGETS)[number], resolver: TargetResolver): void {

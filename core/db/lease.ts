@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { and, eq, isNotNull, lt, or, sql } from "drizzle-orm";
-import { sessions } from "../sessions/tables.ts";
+import { and, eq, lt, or, sql } from "drizzle-orm";
 import { prepared, type Slots } from "./prepared.ts";
 import type { Db } from "./store.ts";
 import { leases } from "./tables.ts";
@@ -82,10 +81,4 @@ export class Leases {
     for (const name of names) this.#renewedAtMs.delete(name);
     for (const { name } of taken) this.#renewedAtMs.set(name, askedAtMs);
   }
-}
-
-/** For a process that knows it is alone: whatever is still held belongs to one that died, and need not be waited out. */
-export async function forgetLeases(db: Db): Promise<void> {
-  await db.delete(leases);
-  await db.update(sessions).set({ leasedUntil: null }).where(isNotNull(sessions.leasedUntil));
 }

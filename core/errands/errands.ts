@@ -1,15 +1,8 @@
 import type { RunEnding } from "../chat/message.ts";
 import { defineJob } from "../jobs/jobs.ts";
 import type { Tx } from "../runtime/runtime.ts";
+import type { Errand } from "../sessions/input.ts";
 import type { Phrase } from "../tools/signs.ts";
-
-/** Marks a task whose result goes to code, such as a schedule, instead of to a chat. */
-export interface Errand {
-  /** The background job that takes the result. */
-  reader: string;
-  /** The reader's name for the work. */
-  id: string;
-}
 
 export interface ErrandResult {
   id: string;

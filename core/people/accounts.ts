@@ -1,7 +1,7 @@
 import { and, asc, eq, isNotNull } from "drizzle-orm";
-import type { Account, Directory, Person } from "../chat/directory.ts";
+import { type Account, type Directory, directChatWith, type Person } from "../chat/directory.ts";
 import type { Actor, Role } from "../chat/roles.ts";
-import { splitAtColon } from "../chat/targets.ts";
+import { splitAtColon, type TargetResolver } from "../chat/targets.ts";
 import { prepared, type Slots } from "../db/prepared.ts";
 import type { Db } from "../db/store.ts";
 import { accounts } from "./tables.ts";
@@ -100,3 +100,14 @@ async function save(db: Db, { channel, user }: Account, set: Partial<typeof acco
     .values({ channel, user, ...set })
     .onConflictDoUpdate({ target: [accounts.channel, accounts.user], set });
 }
+
+/** `person:NAME` is the direct chat of their first account, on a channel that is running if there is one. */
+export const personTargets = ({ people, disabledChannels }: Directory): TargetResolver => ({
+  names: [...people.keys()],
+  async resolve(db, name) {
+    const person = people.get(name);
+    const theirs = person ? await accountsOf(db, person) : [];
+    const account = theirs.find(({ channel }) => !disabledChannels.includes(channel)) ?? theirs[0];
+    return account ? [directChatWith(account)] : [];
+  },
+});

@@ -1,4 +1,4 @@
-import { firstBytes, lastBytes, sliceWhole } from "../util/text.ts";
+import { type Excerpt, firstBytes, lastBytes, sliceWhole } from "../util/text.ts";
 import { withoutTerminalCodes } from "./normalise.ts";
 import type { Redactor } from "./redact.ts";
 
@@ -6,12 +6,6 @@ import type { Redactor } from "./redact.ts";
 export const MARGIN_BYTES = 16 * 1024;
 /** Of a line that reading broke off in, no more than this can be half a secret. */
 const LONGEST_SECRET = 4096;
-
-/** Part of a longer text. */
-export interface Excerpt {
-  text: string;
-  omittedBytes: number;
-}
 
 type Redact = Redactor["redact"];
 

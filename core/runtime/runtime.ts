@@ -1,4 +1,4 @@
-import type { AuditEntry } from "../audit/audit.ts";
+import type { AuditedTx } from "../audit/audit.ts";
 import { extendChain } from "../audit/chain.ts";
 import type { AuditKey } from "../audit/key.ts";
 import type { Bus } from "../bus/bus.ts";
@@ -32,11 +32,8 @@ export interface Runtime extends Redactor {
 }
 
 /** One atomic change, together with its mirror events and the wake-ups that follow its commit. */
-export type Tx = Db &
-  Pick<Runtime, "redact" | "directory" | "processId"> & {
-    now: Date;
-    /** What `audit` was given. It joins the chain just before the commit. */
-    audited: AuditEntry[];
+export type Tx = AuditedTx &
+  Pick<Runtime, "directory" | "processId"> & {
     record(sessionId: string | undefined, event: MirrorEvent, at?: Date): void;
     wake(sessionId: string): void;
     publish(signal: Signal): void;

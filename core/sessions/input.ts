@@ -1,7 +1,6 @@
 import type { Origin } from "../chat/address.ts";
 import type { MessageKind } from "../chat/message.ts";
 import type { Actor } from "../chat/roles.ts";
-import type { Errand } from "../errands/errands.ts";
 import type { ToolArgs } from "../tools/tool.ts";
 import type { ClientTerms } from "./client-terms.ts";
 
@@ -41,6 +40,14 @@ export interface TaskInput {
   origin?: Origin;
   /** A delegated task's share of its asker's budget. */
   budget?: Budget;
+}
+
+/** Marks a task whose result goes to code, such as a schedule, instead of to a chat. */
+export interface Errand {
+  /** The background job that takes the result. */
+  reader: string;
+  /** The reader's name for the work. */
+  id: string;
 }
 
 export interface Budget {

@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
-import { and, eq, lt, or, type SQL, sql } from "drizzle-orm";
+import { and, eq, isNotNull, lt, or, type SQL, sql } from "drizzle-orm";
 import { prepared, type Slots } from "../db/prepared.ts";
 import { theRow } from "../db/rows.ts";
 import type { Db } from "../db/store.ts";
+import { leases } from "../db/tables.ts";
 import type { Tx } from "../runtime/runtime.ts";
 import { currentTraceId, newTraceId } from "../util/log.ts";
 import type { Input } from "./input.ts";
@@ -105,3 +106,9 @@ export async function sharedSessionOf(
 
 export const sessionByKey = async (db: Db, key: string): Promise<Session | undefined> =>
   (await db.select().from(sessions).where(eq(sessions.key, key)))[0];
+
+/** For a process that knows it is alone: whatever is still held belongs to one that died, and need not be waited out. */
+export async function forgetLeases(db: Db): Promise<void> {
+  await db.delete(leases);
+  await db.update(sessions).set({ leasedUntil: null }).where(isNotNull(sessions.leasedUntil));
+}

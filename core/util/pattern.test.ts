@@ -1,7 +1,8 @@
 import { expect, it } from "vitest";
 import { z } from "zod";
+import { patternText } from "../config/pattern-field.ts";
 import { schemaCompiler } from "./json-schema.ts";
-import { BadPattern, compilePattern, patternText } from "./pattern.ts";
+import { BadPattern, compilePattern } from "./pattern.ts";
 
 const LONG_POD = `${"checkout".repeat(30)}.production`;
 

@@ -1,5 +1,4 @@
 import { RE2JS, RE2JSException } from "re2js";
-import { text } from "../config/fields.ts";
 
 // Every regular expression that comes from a person, a config, a tool's schema or a model is compiled here. RE2 takes
 // time in proportion to the text and the pattern, whereas JavaScript's engine can backtrack for years.
@@ -97,14 +96,3 @@ export function compilePattern(source: string, options?: PatternOptions): Patter
   if (pattern instanceof BadPattern) throw pattern;
   return pattern;
 }
-
-/** A config's or a tool's field that holds a pattern, which stays text. */
-export const patternText = text.superRefine((source, context) => {
-  const pattern = tryPattern(source);
-  if (pattern instanceof BadPattern)
-    context.addIssue({
-      code: "custom",
-      message: `must be a valid regular expression: ${pattern.message}`,
-      continue: false,
-    });
-});

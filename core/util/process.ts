@@ -2,9 +2,8 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { Socket } from "node:net";
 import type { Stream } from "node:stream";
-import type { Excerpt } from "../redact/cut.ts";
 import { decodeText } from "./decode.ts";
-import { cleanText } from "./text.ts";
+import { cleanText, type Excerpt } from "./text.ts";
 
 export interface ProcessRequest {
   /** The program and its arguments. No shell reads them. */

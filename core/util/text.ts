@@ -60,3 +60,9 @@ export function clipMiddle(text: string, length: number): string {
   const [start, end] = [sliceWhole(text, 0, half), sliceWhole(text, text.length - half)];
   return `${start}\n[${text.length - start.length - end.length} characters left out]\n${end}`;
 }
+
+/** Part of a longer text. */
+export interface Excerpt {
+  text: string;
+  omittedBytes: number;
+}

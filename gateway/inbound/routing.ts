@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { platformId, tablesOf, text } from "../../core/config/fields.ts";
-import { compilePattern, patternText } from "../../core/util/pattern.ts";
+import { patternText } from "../../core/config/pattern-field.ts";
+import { compilePattern } from "../../core/util/pattern.ts";
 import type { Arrival } from "../arrival.ts";
 
 export const routesSchema = tablesOf(

@@ -5,12 +5,12 @@ import pLimit from "p-limit";
 import { audit } from "../../core/audit/audit.ts";
 import { dump } from "../../core/backup/dump.ts";
 import { scratchFile } from "../../core/backup/file.ts";
-import { inShortTurns } from "../../core/backup/in-turns.ts";
 import { inOneTransaction } from "../../core/backup/snapshot.ts";
 import type { StorageConfig } from "../../core/backup/store.ts";
 import { answerIn, type Server } from "../../core/http/routes.ts";
 import { whenClosed } from "../../core/http/sse.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
+import { inShortTurns } from "./in-turns.ts";
 import { storedIn, storedSchema } from "./stored.ts";
 
 const GZIP = "application/gzip";

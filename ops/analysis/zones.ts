@@ -1,5 +1,5 @@
 import { MINUTE_MS } from "../../core/util/clock.ts";
-import { instantOf } from "../../core/util/local-time.ts";
+import { instantOf } from "./local-time.ts";
 
 /** Minutes east of UTC, or a name such as Europe/Berlin. */
 export type Zone = number | string;

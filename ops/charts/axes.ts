@@ -1,6 +1,6 @@
 import type { Chart } from "../../core/tools/signs.ts";
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from "../../core/util/clock.ts";
-import { instantOf, wallMs } from "../../core/util/local-time.ts";
+import { instantOf, wallMs } from "../analysis/local-time.ts";
 
 const MOST_TIME_TICKS = 5;
 const TICK_GAPS_MS = [

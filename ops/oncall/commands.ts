@@ -4,7 +4,7 @@ import type { Command, CommandCall } from "../../core/commands/command.ts";
 import type { Db } from "../../core/db/store.ts";
 import { formatTime, later, parseDuration } from "../../core/util/clock.ts";
 import type { Worded } from "../../core/util/language.ts";
-import { localInstant } from "../../core/util/local-time.ts";
+import { localInstant } from "../analysis/local-time.ts";
 import { assigneeNamed } from "../incidents/actions.ts";
 import { calendarLink } from "./calendar.ts";
 import { localTime, type Rotas } from "./config.ts";

@@ -9,7 +9,7 @@ import type { Tx } from "../../core/runtime/runtime.ts";
 import { DAY_MS, later } from "../../core/util/clock.ts";
 import { Refusal } from "../../core/util/errors.ts";
 import { inLanguage, type Worded } from "../../core/util/language.ts";
-import { localInstant } from "../../core/util/local-time.ts";
+import { localInstant } from "../analysis/local-time.ts";
 import type { Rota, Rotas } from "./config.ts";
 import { type Stint, shiftNumberAt, shiftStart, stintsBetween } from "./shifts.ts";
 import { overrides, type RotaState, rotaStates } from "./tables.ts";

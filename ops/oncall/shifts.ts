@@ -1,5 +1,5 @@
 import { DAY_MS } from "../../core/util/clock.ts";
-import { instantOf, wallMs } from "../../core/util/local-time.ts";
+import { instantOf, wallMs } from "../analysis/local-time.ts";
 import type { Rota } from "./config.ts";
 
 /** A time for which one person is on call: a shift, an override, or what other overrides leave of either. */

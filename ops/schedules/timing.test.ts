@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { DAY_MS, later, MINUTE_MS } from "../../core/util/clock.ts";
-import { wallMs } from "../../core/util/local-time.ts";
+import { wallMs } from "../analysis/local-time.ts";
 import { definitionSchema } from "./definition.ts";
 import { calendarOf, nextTimes, type Timing, whatIsDue } from "./timing.ts";
 import { parseOptions } from "./typed.ts";

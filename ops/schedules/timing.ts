@@ -1,6 +1,6 @@
 import { Cron } from "croner";
 import { DAY_MS, later, parseDuration, SECOND_MS } from "../../core/util/clock.ts";
-import { instantOf, localInstant, wallMs } from "../../core/util/local-time.ts";
+import { instantOf, localInstant, wallMs } from "../analysis/local-time.ts";
 
 /** When a schedule is due: by `cron`, by `every` (from `at`, if given), or once `at`. */
 export interface Timing {

@@ -1,10 +1,10 @@
 import { inlineCode, literal } from "../../../core/chat/markdown.ts";
 import type { Command } from "../../../core/commands/command.ts";
-import type { Hit } from "../../../core/search/query.ts";
-import { termsOf } from "../../../core/search/tokens.ts";
 import { formatDuration } from "../../../core/util/clock.ts";
 import type { Translate } from "../../../core/util/language.ts";
 import { clip, oneLine } from "../../../core/util/text.ts";
+import type { Hit } from "../../search/query.ts";
+import { termsOf } from "../../search/tokens.ts";
 import { citationOf, find, LONGEST_QUERY } from "./find.ts";
 import { seenFrom } from "./visibility.ts";
 

@@ -1,5 +1,5 @@
 import type { Db } from "../../../core/db/store.ts";
-import { type Hit, type Search, searchIndex } from "../../../core/search/query.ts";
+import { type Hit, type Search, searchIndex } from "../../search/query.ts";
 import { unindexedMessages } from "./messages.ts";
 
 export const LONGEST_QUERY = 500;

@@ -3,10 +3,10 @@ import type { Db } from "../../../core/db/store.ts";
 import { events } from "../../../core/mirror/tables.ts";
 import type { Job } from "../../../core/runtime/background.ts";
 import { type Runtime, type Tx, transact } from "../../../core/runtime/runtime.ts";
-import { addEntries, EVERYONE, removeEntries } from "../../../core/search/entries.ts";
 import { searchCounters } from "../../../core/search/tables.ts";
 import { describeRecord, recordsOf } from "../../../ops/diagnosis/history/record.ts";
 import { keyOf } from "../../../ops/incidents/incidents.ts";
+import { addEntries, EVERYONE, removeEntries } from "../../search/entries.ts";
 import { entriesOf, indexedUpTo, MIRROR_CURSOR, readEvents } from "./messages.ts";
 
 export const INDEX_JOB = "search:index";

@@ -3,9 +3,9 @@ import type { Origin } from "../../../core/chat/address.ts";
 import { looksLikeCommand } from "../../../core/commands/command.ts";
 import type { Db } from "../../../core/db/store.ts";
 import { events } from "../../../core/mirror/tables.ts";
-import type { Entry } from "../../../core/search/entries.ts";
 import { searchCounters } from "../../../core/search/tables.ts";
 import { sessions } from "../../../core/sessions/tables.ts";
+import type { Entry } from "../../search/entries.ts";
 import { tagsOfMessage } from "./visibility.ts";
 
 export const MIRROR_CURSOR = "mirror";

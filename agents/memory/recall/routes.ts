@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { listOf, plainText, type Server, viewer } from "../../../core/http/routes.ts";
 import type { Runtime } from "../../../core/runtime/runtime.ts";
-import type { Hit } from "../../../core/search/query.ts";
 import { ENTRY_KINDS } from "../../../core/search/tables.ts";
 import { apiChatOf } from "../../../core/sessions/of-chats.ts";
+import type { Hit } from "../../search/query.ts";
 import { citationOf, find, LONGEST_QUERY } from "./find.ts";
 import { INDEX_JOB } from "./indexer.ts";
 import { seenFrom } from "./visibility.ts";

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import type { Runtime } from "../../../core/runtime/runtime.ts";
 import { transact } from "../../../core/runtime/runtime.ts";
-import type { Hit } from "../../../core/search/query.ts";
 import { ENTRY_KINDS } from "../../../core/search/tables.ts";
 import { defineTool, type Tool } from "../../../core/tools/tool.ts";
 import { clip } from "../../../core/util/text.ts";
+import type { Hit } from "../../search/query.ts";
 import type { KnowledgeConfig } from "../knowledge/config.ts";
 import { listBases } from "../knowledge/documents.ts";
 import { citationOf, find, LONGEST_QUERY } from "./find.ts";

@@ -2,11 +2,11 @@ import { type Address, API_CHANNEL, directUser, sameChat } from "../../../core/c
 import type { Directory } from "../../../core/chat/directory.ts";
 import type { Actor } from "../../../core/chat/roles.ts";
 import type { Tx } from "../../../core/runtime/runtime.ts";
-import { EVERYONE } from "../../../core/search/entries.ts";
 import { audienceOf } from "../../../core/sessions/audience.ts";
 import { apiChatOf } from "../../../core/sessions/of-chats.ts";
 import { sessionById, sharedSessionOf } from "../../../core/sessions/sessions.ts";
 import type { ToolContext } from "../../../core/tools/tool.ts";
+import { EVERYONE } from "../../search/entries.ts";
 
 const ALL_GROUPS = "groups";
 const chatTag = ({ channel, chat }: Address) => `chat:${channel}:${chat}`;

@@ -1,12 +1,13 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { CallToolResult, Client, Transport } from "@modelcontextprotocol/client";
 import { z } from "zod";
-import { type Excerpt, MARGIN_BYTES, readableEnd } from "../../../core/redact/cut.ts";
+import { MARGIN_BYTES, readableEnd } from "../../../core/redact/cut.ts";
 import type { Redactor } from "../../../core/redact/redact.ts";
 import type { ToolArgs } from "../../../core/tools/tool.ts";
 import { formatDuration, MINUTE_MS, SECOND_MS } from "../../../core/util/clock.ts";
 import { describeError } from "../../../core/util/errors.ts";
 import { keepEnd } from "../../../core/util/process.ts";
+import type { Excerpt } from "../../../core/util/text.ts";
 import type { ServerSettings } from "./config.ts";
 
 /** Long enough for `npx` to fetch a server. */

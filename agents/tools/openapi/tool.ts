@@ -1,10 +1,10 @@
 import { readsAsText } from "../../../core/files/content.ts";
-import { type Excerpt, MARGIN_BYTES, readableStart } from "../../../core/redact/cut.ts";
+import { MARGIN_BYTES, readableStart } from "../../../core/redact/cut.ts";
 import type { Redactor } from "../../../core/redact/redact.ts";
 import { faultOfStatus, type Tool, type ToolOutcome } from "../../../core/tools/tool.ts";
 import { decodeText } from "../../../core/util/decode.ts";
 import { describeError } from "../../../core/util/errors.ts";
-import { clip } from "../../../core/util/text.ts";
+import { clip, type Excerpt } from "../../../core/util/text.ts";
 import { LONGEST_DESCRIPTION, parametersFrom, toolName } from "../mcp/foreign-tool.ts";
 import type { ApiSettings } from "./config.ts";
 import { describeStatus, type Reply, send } from "./http.ts";

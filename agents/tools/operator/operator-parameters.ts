@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { text } from "../../../core/config/fields.ts";
-import { compilePattern, patternText } from "../../../core/util/pattern.ts";
+import { patternText } from "../../../core/config/pattern-field.ts";
+import { compilePattern } from "../../../core/util/pattern.ts";
 
 const scalar = z.union([z.string(), z.number(), z.boolean()], "must be text, a number, true or false");
 

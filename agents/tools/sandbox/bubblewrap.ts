@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { type Excerpt, MARGIN_BYTES } from "../../../core/redact/cut.ts";
+import { MARGIN_BYTES } from "../../../core/redact/cut.ts";
 import { SECOND_MS } from "../../../core/util/clock.ts";
 import { describeError } from "../../../core/util/errors.ts";
 import { runProcess } from "../../../core/util/process.ts";
-import { clip, oneLine } from "../../../core/util/text.ts";
+import { clip, type Excerpt, oneLine } from "../../../core/util/text.ts";
 import { KB, MB, type SandboxLimits } from "./config.ts";
 import { mountArguments, NODE_FOLDER, programPaths } from "./mounts.ts";
 import { WORKSPACE_FOLDER } from "./paths.ts";

@@ -1,10 +1,10 @@
 import { setImmediate } from "node:timers/promises";
 import { z } from "zod";
+import { patternText } from "../../../core/config/pattern-field.ts";
 import type { Db } from "../../../core/db/store.ts";
 import { defineTool, type Tool, type ToolContext, type ToolOutcome } from "../../../core/tools/tool.ts";
 import { decodeText } from "../../../core/util/decode.ts";
 import { Refusal } from "../../../core/util/errors.ts";
-import { patternText } from "../../../core/util/pattern.ts";
 import { cleanText, clip, firstBytes } from "../../../core/util/text.ts";
 import { KB, type SandboxLimits } from "./config.ts";
 import { matchesPath, workspacePath } from "./paths.ts";

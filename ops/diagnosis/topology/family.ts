@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { text } from "../../../core/config/fields.ts";
+import { patternText } from "../../../core/config/pattern-field.ts";
 import { FAULTS, type Phrase, SYMPTOMS } from "../../../core/tools/signs.ts";
-import { patternText } from "../../../core/util/pattern.ts";
 
 const SELECTOR = /^([A-Za-z_][\w:.-]*)(?:\{(.*)\})?$/s;
 

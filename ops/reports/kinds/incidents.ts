@@ -1,9 +1,9 @@
 import type { Chart } from "../../../core/tools/signs.ts";
 import { DAY_MS, later, SECOND_MS } from "../../../core/util/clock.ts";
 import { inLanguage, type Translate } from "../../../core/util/language.ts";
-import { instantOf, wallMs } from "../../../core/util/local-time.ts";
 import { clip } from "../../../core/util/text.ts";
 import { counted } from "../../analysis/amounts.ts";
+import { instantOf, wallMs } from "../../analysis/local-time.ts";
 import { sum } from "../../analysis/stats.ts";
 import { nameOfKind } from "../../diagnosis/findings/words.ts";
 import { type Material, type ReportKind, type Row, type Section, worstTone } from "../sheet.ts";

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { type SQL, type SQLWrapper, sql } from "drizzle-orm";
-import type { Runtime } from "../runtime/runtime.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
 
 /** A hold is a lease that keeps a session's inputs for one agent on the worker that has the agent's process. */
 export const holdName = (sessionId: string, agent: string): string => `hold:${sessionId}:${agent}`;

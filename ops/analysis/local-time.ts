@@ -1,4 +1,4 @@
-import { DAY_MS } from "./clock.ts";
+import { DAY_MS } from "../../core/util/clock.ts";
 
 const formats = new Map<string, Intl.DateTimeFormat>();
 

@@ -1,9 +1,17 @@
 import { type SQL, sql } from "drizzle-orm";
-import { blocksIn, placeOf, rowsOf, type Table, useNeutralSettings } from "../db/catalogue.ts";
-import { EARLIER_ROWS, forgetEarlierRows, keepEarlierRows } from "../db/earlier-rows.ts";
-import { theRow } from "../db/rows.ts";
-import type { Db } from "../db/store.ts";
-import { asJson, bytesOfRow, isString, outline, type Page, pageOf, type TakeSnapshot } from "./snapshot.ts";
+import {
+  asJson,
+  bytesOfRow,
+  isString,
+  outline,
+  type Page,
+  pageOf,
+  type TakeSnapshot,
+} from "../../core/backup/snapshot.ts";
+import { blocksIn, placeOf, rowsOf, type Table, useNeutralSettings } from "../../core/db/catalogue.ts";
+import { EARLIER_ROWS, forgetEarlierRows, keepEarlierRows } from "../../core/db/earlier-rows.ts";
+import { theRow } from "../../core/db/rows.ts";
+import type { Db } from "../../core/db/store.ts";
 
 const BLOCKS_AT_ONCE = 32;
 /** As stored. A row that is larger is read in pieces. */

@@ -1,8 +1,8 @@
 import { sql } from "drizzle-orm";
-import type { Account, Directory } from "../chat/directory.ts";
-import type { Actor, Role } from "../chat/roles.ts";
-import type { Db } from "../db/store.ts";
-import { identify } from "./accounts.ts";
+import type { Account, Directory } from "../../core/chat/directory.ts";
+import type { Actor, Role } from "../../core/chat/roles.ts";
+import type { Db } from "../../core/db/store.ts";
+import { identify } from "../../core/people/accounts.ts";
 
 const STORED_KEY = /^key:([\da-f-]{36})$/;
 

@@ -1,8 +1,8 @@
 import { type SQL, sql } from "drizzle-orm";
-import type { Db } from "../db/store.ts";
-import { clip, oneLine, sliceWhole } from "../util/text.ts";
+import type { Db } from "../../core/db/store.ts";
+import { ENTRY_KINDS, type EntryKind, searchCounters, searchEntries } from "../../core/search/tables.ts";
+import { clip, oneLine, sliceWhole } from "../../core/util/text.ts";
 import { type Entry, inPieces, SHELF_SIZE, shelfName, tokensOf } from "./entries.ts";
-import { ENTRY_KINDS, type EntryKind, searchCounters, searchEntries } from "./tables.ts";
 import { queriesOf, type Term, termsOf, withWordsApart } from "./tokens.ts";
 
 /** Only so many of the newest matches are ranked, so a common word costs no more as the index grows. */

@@ -1,8 +1,8 @@
 import { pino } from "pino";
 import { expect, it, onTestFinished } from "vitest";
+import { openClusterStore } from "../../core/db/cluster.ts";
 import { describeWith } from "../../test/support/servers.ts";
 import { freshDatabaseUrl } from "../../test/support/stores.ts";
-import { openClusterStore } from "../db/cluster.ts";
 import { addEntries, SHELF_SIZE } from "./entries.ts";
 import { searchIndex } from "./query.ts";
 

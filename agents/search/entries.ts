@@ -1,8 +1,8 @@
 import { inArray, sql } from "drizzle-orm";
-import { theRow } from "../db/rows.ts";
-import type { Db } from "../db/store.ts";
-import { cleanText } from "../util/text.ts";
-import { type EntryKind, searchCounters, searchEntries } from "./tables.ts";
+import { theRow } from "../../core/db/rows.ts";
+import type { Db } from "../../core/db/store.ts";
+import { type EntryKind, searchCounters, searchEntries } from "../../core/search/tables.ts";
+import { cleanText } from "../../core/util/text.ts";
 import { vectorOf } from "./tokens.ts";
 
 /** Every token starts with its entry's shelf, so that one index serves as many small ones, searched newest first. */
