@@ -60,7 +60,7 @@ import { openAiFeature } from "./http/openai/feature.ts";
 import { overviewFeature } from "./http/overview.ts";
 import { monitoringFeature } from "./monitoring/feature.ts";
 
-/** Every part of the product. Commands, tools, retention and the doctor's findings come in this order. */
+/** Every part of the product. Commands and tools come in this order. */
 export const FEATURES = [
   // The gateway. The outbox stops before the mirror, whose files then have the last sends.
   commandsFeature,
