@@ -1,10 +1,8 @@
 import { expect, it } from "vitest";
 import { KUBELET, NODE_EXPORTER, podOf, STATE_METRICS } from "../../test/support/stack-labels.ts";
-import { serviceSchema } from "../incidents/schemas.ts";
-import { serviceOf } from "./catalogue.ts";
+import { serviceOf, serviceSections } from "./catalogue.ts";
 
-const catalogueOf = (entries) =>
-  Object.fromEntries(Object.entries(entries).map(([name, entry]) => [name, serviceSchema.parse(entry)]));
+const catalogueOf = (entries) => serviceSections.services.parse(entries);
 const postgresExporter = "orders-db-prometheus-postgres-exporter";
 
 it.each([
