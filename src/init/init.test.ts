@@ -26,7 +26,12 @@ function init(file: string, answers: string[], { force = false, isTTY = false } 
 const withItsVariables = (file: string) =>
   loadSettings(
     file,
-    Object.fromEntries([...readFileSync(file, "utf8").matchAll(/_env = "(\w+)"/g)].map(([, name]) => [name, "set"])),
+    Object.fromEntries(
+      [...readFileSync(file, "utf8").matchAll(/_env = "(\w+)"/g)].map(([, name]) => [
+        name,
+        "https://example.com/secret",
+      ]),
+    ),
   );
 
 it("writes from piped answers a private config with which an alert reaches the chat", async () => {
