@@ -10,6 +10,7 @@ import { UsageError } from "../core/util/errors.ts";
 import { authorise } from "../gateway/access/access.ts";
 import type { Keys } from "../gateway/access/keys.ts";
 import type { SignIns } from "../gateway/access/sign-ins.ts";
+import { watchAuditLog } from "../gateway/audit/watch.ts";
 import type { Settings } from "./config.ts";
 import { healthOf, healthRoutes } from "./health/health.ts";
 import { sendHeartbeats } from "./health/heartbeat.ts";
@@ -20,7 +21,6 @@ import { metricsRoutes } from "./monitoring/routes.ts";
 import { featureMetrics, openFeatures, retentionRules } from "./open-features.ts";
 import { openRuntime } from "./open-runtime.ts";
 import { endRemovedAccess } from "./removed-people.ts";
-import { watchAuditLog } from "./watch-audit-log.ts";
 
 export const PROCESS_ROLES = ["all", "gateway", "worker"] as const;
 

@@ -1,7 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { openAgentServices } from "../agents/agents.ts";
 import { fromPackageRoot } from "../core/db/package-root.ts";
 import { jsonSchemaOf, type Tool } from "../core/tools/tool.ts";
 import { SOURCES } from "../ops/sources/registry.ts";
@@ -9,7 +8,6 @@ import { tempDir } from "../test/support/cleanup.ts";
 import { startDutyroom } from "../test/support/dutyroom.ts";
 import { describeWith } from "../test/support/servers.ts";
 import { loadSettings } from "./config.ts";
-import { agentSchema } from "./features.ts";
 import { openFeatures } from "./open-features.ts";
 
 /** Nothing connects while tools are only listed. */
@@ -74,11 +72,7 @@ describeWith(["bubblewrap"], "the tool reference", () => {
           .map(({ toml }) => toml)
           .join("\n"),
       );
-      const { config } = await loadSettings(file, {});
-      const agents = openAgentServices(runtime, config, agentSchema.parse({}));
-      const { toolbox, roster } = agents;
-      // Tools are only listed, so nothing of a gateway is needed.
-      toolbox.add(openFeatures(runtime, config, { ...agents, configFiles: [], hasModel: true, workerPlaces: 1 }));
+      const { toolbox, roster } = (await openFeatures(runtime, await loadSettings(file, {}), false)).agents;
       const added = (await toolbox.toolsOf(roster.agents.get("sre"))).filter(({ name }) => !listed.has(name));
       expect([title, added.length > 0]).toEqual([title, true]);
       for (const { name } of added) listed.add(name);

@@ -1,9 +1,9 @@
-import { advanceAnchor, anchorFile } from "../core/audit/anchor.ts";
-import { audit, SERVER } from "../core/audit/audit.ts";
-import { lastEntry } from "../core/audit/chain.ts";
-import { UNKEYED } from "../core/audit/key.ts";
-import { type Runtime, transact } from "../core/runtime/runtime.ts";
-import { SECOND_MS } from "../core/util/clock.ts";
+import { advanceAnchor, anchorFile } from "../../core/audit/anchor.ts";
+import { audit, SERVER } from "../../core/audit/audit.ts";
+import { lastEntry } from "../../core/audit/chain.ts";
+import { UNKEYED } from "../../core/audit/key.ts";
+import { type Runtime, transact } from "../../core/runtime/runtime.ts";
+import { SECOND_MS } from "../../core/util/clock.ts";
 
 const JOB = "audit:anchor";
 const ANCHOR_EVERY_MS = 5 * SECOND_MS;
