@@ -1,7 +1,7 @@
 import type { Turn } from "../../core/sessions/conversation.ts";
 import { streamFromAnthropic } from "./anthropic.ts";
 import { streamChatCompletion } from "./chat.ts";
-import { type Concession, concessionFor } from "./concessions.ts";
+import { type Concession, concessionFor } from "./workarounds.ts";
 import { LOW_EFFORT, type Params, THINKING_OFF } from "./families.ts";
 import { classifyFailure } from "./faults.ts";
 import { ModelError, type ModelListener, type ModelReply, type ModelRequest } from "./model.ts";

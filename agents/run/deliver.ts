@@ -12,7 +12,7 @@ import { enqueue, sessionById } from "../../core/sessions/sessions.ts";
 import { inLanguage, type Translate, type Worded } from "../../core/util/language.ts";
 import type { Claim } from "../worker/claim.ts";
 import type { Conclusion } from "./conclusion.ts";
-import { isFollowed } from "./result.ts";
+import { isFollowed } from "./watchers.ts";
 import type { RunInput } from "./run.ts";
 
 export async function deliver(tx: Tx, claim: Claim, input: RunInput, conclusion: Conclusion) {

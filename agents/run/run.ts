@@ -16,7 +16,7 @@ import type { Agent } from "../roster/roster.ts";
 import type { Caller } from "../toolbox/call.ts";
 import { ToolOffer } from "../toolbox/offer.ts";
 import type { Claim } from "../worker/claim.ts";
-import { watchedFrom } from "./result.ts";
+import { watchedFrom } from "./watchers.ts";
 
 type RunEvent = MirrorEvent extends infer Event
   ? Event extends { runId: string }

@@ -1,7 +1,7 @@
 import type { ContentBlock } from "@agentclientprotocol/sdk";
 import type { Turn } from "../../../core/sessions/conversation.ts";
 import { clipMiddle } from "../../../core/util/text.ts";
-import { briefOnIncident } from "../../context/aside.ts";
+import { briefOnIncident } from "../../aside/feature.ts";
 import { loadHistory } from "../../history/history.ts";
 import type { Run } from "../../run/run.ts";
 import type { Seat } from "./pool.ts";

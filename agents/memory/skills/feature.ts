@@ -9,7 +9,7 @@ import { clip } from "../../../core/util/text.ts";
 import type { AgentContribution } from "../../contribution.ts";
 import { skillSections } from "./config.ts";
 import { skillRoutes } from "./routes.ts";
-import { findSkill, listSkills, type SkillPlaces } from "./shelf.ts";
+import { findSkill, listSkills, type SkillPlaces } from "./list.ts";
 import { LOAD_SKILL, readSkillFile } from "./skill.ts";
 
 const LONGEST_SHOWN = 6000;

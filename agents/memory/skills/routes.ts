@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { listOf, type Server } from "../../../core/http/routes.ts";
 import type { Redactor } from "../../../core/redact/redact.ts";
-import { findSkill, listSkills, type SkillPlaces } from "./shelf.ts";
+import { findSkill, listSkills, type SkillPlaces } from "./list.ts";
 import { readSkillFile } from "./skill.ts";
 
 const tags = ["Skills"];
