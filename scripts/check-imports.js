@@ -17,6 +17,12 @@ const MAY_IMPORT = {
   console: [],
 };
 
+/** Of the agents' other folders, these may import only those listed. Features reach the loop through its hooks. */
+const BELOW_FEATURES = {
+  "agents/worker": [],
+  "agents/run": ["worker", "roster", "models", "toolbox", "history", "usage"],
+};
+
 const sourcesIn = (folder) =>
   readdirSync(folder, { recursive: true })
     .map((name) => join(folder, name.replaceAll("\\", "/")))
@@ -59,6 +65,8 @@ for (const file of sourcesIn("src").filter((path) => path.startsWith(under))) {
 for (const { file, target } of Object.keys(MAY_IMPORT).flatMap(sourcesIn).flatMap(importsOf)) {
   const [from, to] = siblingsHolding(file, target);
   if (!file.startsWith(under)) continue;
+  if (BELOW_FEATURES[from]?.includes(posix.basename(to)) === false)
+    problems.add(`${from} may not import ${to}: ${file}. Attach it through agents/run/hooks.ts.`);
   if (from in MAY_IMPORT && !MAY_IMPORT[from].includes(to)) problems.add(`${from} may not import ${to}: ${file}`);
   else arrows.set(from, (arrows.get(from) ?? new Map()).set(to, `  ${file} imports ${target}`));
 }

@@ -1,3 +1,6 @@
+import { z } from "zod";
+import type { ConfigOf } from "../../core/config/fields.ts";
+import { text } from "../../core/config/fields.ts";
 import { defineFeature } from "../../core/features/feature.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import type { AgentContribution } from "../contribution.ts";
@@ -7,8 +10,24 @@ import type { FindAgent, Roster } from "../roster/roster.ts";
 import type { Providers } from "../run/providers.ts";
 import type { Run } from "../run/run.ts";
 import { compactCommand, compactOnRequest, modelCommand } from "./commands.ts";
-import { contextAgentKeys } from "./config.ts";
 import { Prompt } from "./prompt.ts";
+
+const SHARE = "must be a share of the context window from 0.1 to 1, such as 0.8";
+
+/** Keys of an `[agents.*]` table. */
+const contextAgentKeys = {
+  compactor_profile: text.optional().describe("Summarises old history; default: the agent's own model"),
+  auto_compact_threshold: z
+    .number()
+    .min(0.1, SHARE)
+    .max(1, SHARE)
+    .default(0.8)
+    .describe("The share of the model's context window at which history is compacted"),
+};
+
+declare module "../roster/config.ts" {
+  interface AgentSettings extends ConfigOf<typeof contextAgentKeys> {}
+}
 
 /** Decides what the model is shown, and which model that is. */
 export const contextFeature = defineFeature({

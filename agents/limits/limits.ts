@@ -1,4 +1,6 @@
 import type { Runtime } from "../../core/runtime/runtime.ts";
+import type { Turn } from "../../core/sessions/conversation.ts";
+import { callSignature } from "../../core/tools/tool.ts";
 import { formatDuration } from "../../core/util/clock.ts";
 import type { Worded } from "../../core/util/language.ts";
 import type { Agent } from "../roster/roster.ts";
@@ -7,7 +9,6 @@ import { budgetOf, spentWithTeam } from "../teams/budget.ts";
 import type { Caller } from "../toolbox/call.ts";
 import { spentOnRun, spentToday } from "../usage/spent.ts";
 import type { LimitsConfig } from "./config.ts";
-import { isRepeating } from "./repeats.ts";
 
 type Limits = LimitsConfig["limits"];
 
@@ -76,4 +77,24 @@ function stepLimit({ steps, turns, agent: { settings } }: Pick<Run, "steps" | "t
   }
   if (steps < settings.max_steps) return undefined;
   return { why: (t) => t("I reached the step limit (max_steps)", "已达到步数上限（max_steps）"), exhausted: false };
+}
+
+const CYCLE_LENGTHS = [2, 3, 4];
+
+/** Whether the latest steps all make one same call, or go round a short cycle, `times` over. */
+function isRepeating(turns: Turn[], times: number): boolean {
+  const steps = turns
+    .slice(turns.findLastIndex(({ role }) => role === "user") + 1)
+    .flatMap((turn) =>
+      turn.role === "assistant"
+        ? [turn.toolCalls.map(({ name, args, malformed }) => callSignature(name, args) + (malformed ?? "")).sort()]
+        : [],
+    );
+  if (steps.length < times) return false;
+  const latest = steps.slice(-times);
+  if (latest[0]?.some((call) => latest.every((step) => step.includes(call)))) return true;
+  return CYCLE_LENGTHS.some((length) => {
+    const laps = steps.slice(-length * times).map(String);
+    return laps.length === length * times && laps.every((step, at) => step === laps[at % length]);
+  });
 }

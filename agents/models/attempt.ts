@@ -1,7 +1,6 @@
 import type { Turn } from "../../core/sessions/conversation.ts";
 import { streamFromAnthropic } from "./anthropic.ts";
 import { streamChatCompletion } from "./chat.ts";
-import { type Concession, concessionFor } from "./workarounds.ts";
 import { LOW_EFFORT, type Params, THINKING_OFF } from "./families.ts";
 import { classifyFailure } from "./faults.ts";
 import { ModelError, type ModelListener, type ModelReply, type ModelRequest } from "./model.ts";
@@ -16,6 +15,7 @@ import { ToolCallAssembler } from "./tool-calls.ts";
 import { openTransport } from "./transport.ts";
 import type { Api } from "./vendors.ts";
 import { VisibleText } from "./visible-text.ts";
+import { type Workaround, workaroundFor } from "./workarounds.ts";
 
 const STREAMS: Record<Api, (exchange: Exchange) => Promise<void>> = {
   responses: streamResponse,
@@ -33,7 +33,7 @@ const THINK_LESS: Record<Api, Params> = {
   ollama: { think: false },
 };
 
-const MOST_CONCESSIONS = 6;
+const MOST_WORKAROUNDS = 6;
 const HURRY: Turn = {
   role: "user",
   text: "[Your last reply was all thinking and no answer. Think briefly, and answer.]",
@@ -48,15 +48,15 @@ export async function attemptReply(
 ): Promise<ModelReply> {
   cancel.throwIfAborted();
   const transport = openTransport(target, cancel);
-  const connection = { transport, listener, cancel };
+  const attempt = { transport, listener, cancel };
   try {
-    const first = await negotiate(connection, target, request);
+    const first = await negotiate(attempt, target, request);
     if ("reply" in first) return first.reply;
     const again = { ...request, turns: [...request.turns, HURRY] };
-    const second = await negotiate(connection, target, again, hurried(target, again)).catch((error: unknown) => {
+    const second = await negotiate(attempt, target, again, hurried(target, again)).catch((error: unknown) => {
       // Not every model can be told to think less.
       if (error instanceof ModelError && error.refusal && error.fault === "bad_request") {
-        return negotiate(connection, target, again);
+        return negotiate(attempt, target, again);
       }
       throw error;
     });
@@ -75,7 +75,7 @@ function hurried(target: Target, request: ModelRequest): Partial<Target> {
   return { params: { ...target.params, ...thinkLess }, outputLimit: target.profile.output_limit ?? raised };
 }
 
-interface Connection {
+interface Attempt {
   transport: ReturnType<typeof openTransport>;
   listener: ModelListener;
   cancel: AbortSignal;
@@ -85,19 +85,19 @@ type Outcome = { reply: ModelReply } | { allThinking: ModelError };
 
 /** Asks again for as long as a refusal shows how. What then worked is kept in `known`, for the profile's later replies. */
 async function negotiate(
-  connection: Connection,
+  attempt: Attempt,
   known: Target,
   asked: ModelRequest,
   forNow?: Partial<Target>,
 ): Promise<Outcome> {
-  const made: Concession[] = [];
+  const made: Workaround[] = [];
   for (let target = { ...known, ...forNow }; ; ) {
     const refusedAuthor = made.some(({ dropsSignatures }) => dropsSignatures) ? target.author : undefined;
     const request = prepareRequest(target, refusedAuthor ? unsigned(asked) : asked);
-    const { listener } = connection;
+    const { listener } = attempt;
     const draft = { text: new VisibleText(listener), calls: new ToolCallAssembler(listener), reasoning: "", usage: {} };
     try {
-      const outcome = await exchange(connection, target, request, draft);
+      const outcome = await exchange(attempt, target, request, draft);
       const lasting = forNow || made.some(({ isStopgap }) => isStopgap) ? [] : made.filter(({ lesson }) => lesson);
       Object.assign(known, ...lasting.map(({ change }) => change));
       // Once a server has shown that it has the better API, no later refusal is a reason to leave it.
@@ -105,11 +105,11 @@ async function negotiate(
       const learnt = lasting.flatMap(({ lesson }) => lesson ?? []);
       return "reply" in outcome ? { reply: { ...outcome.reply, refusedAuthor, learnt } } : outcome;
     } catch (error) {
-      const mayGoOn = error instanceof ModelError && !hasBegun(draft) && made.length < MOST_CONCESSIONS;
-      const concession = mayGoOn && concessionFor(target, request, error);
-      if (!concession) throw error;
-      made.push(concession);
-      target = { ...target, ...concession.change };
+      const mayGoOn = error instanceof ModelError && !hasBegun(draft) && made.length < MOST_WORKAROUNDS;
+      const workaround = mayGoOn && workaroundFor(target, request, error);
+      if (!workaround) throw error;
+      made.push(workaround);
+      target = { ...target, ...workaround.change };
     }
   }
 }
@@ -119,13 +119,13 @@ const unsigned = (request: ModelRequest): ModelRequest => ({
   turns: request.turns.map((turn) => (turn.role === "assistant" ? { ...turn, vendor: undefined } : turn)),
 });
 
-async function exchange(connection: Connection, target: Target, request: ModelRequest, draft: Draft): Promise<Outcome> {
-  const { transport, listener, cancel } = connection;
+async function exchange(attempt: Attempt, target: Target, request: ModelRequest, draft: Draft): Promise<Outcome> {
+  const { transport, listener, cancel } = attempt;
   const { signal, fetch } = transport;
   const sentBefore = transport.sent;
   try {
     await STREAMS[target.api]({ target, request, draft, signal, fetch }).catch((error: unknown) => {
-      // After the finish reason, a broken connection costs only the usage figures.
+      // After the finish reason, a broken attempt costs only the usage figures.
       if (!draft.ending) throw error;
     });
     // An SDK may end an aborted stream as if nothing had happened.

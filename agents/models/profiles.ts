@@ -1,12 +1,13 @@
 import { UsageError } from "../../core/util/errors.ts";
+import { clip } from "../../core/util/text.ts";
 import { attemptReply } from "./attempt.ts";
 import { costOf } from "./catalogue.ts";
 import type { Profile } from "./config.ts";
 import { profileFields } from "./config.ts";
-import { fakeModel } from "./fake.ts";
 import type { Model } from "./model.ts";
 import type { Target } from "./protocol.ts";
 import { targetOf } from "./target.ts";
+import { estimateTokens } from "./tokens.ts";
 import { endpointOf, vendorAt, vendors } from "./vendors.ts";
 
 /** One `[profiles.*]` table. */
@@ -32,6 +33,28 @@ export const profileSchema = profileFields.superRefine((profile, context) => {
     refuse("output_limit", `leaves no room for a prompt; lower it, or raise context_window (${contextWindow})`);
   }
 });
+
+/** For trying out a channel or a deployment with no key and no network. */
+const fakeModel: Pick<Model, "modelId" | "cost" | "reply"> = {
+  modelId: "fake",
+  cost: () => ({ usd: 0, estimated: false }),
+  async reply(request, listener, signal) {
+    signal.throwIfAborted();
+    const asked = request.turns.findLast((turn) => turn.role === "user")?.text ?? "";
+    const text = `This is the fake provider, not a real model. You said: ${clip(asked, 4000)}`;
+    listener.onText(text);
+    return {
+      turn: { role: "assistant", text, toolCalls: [] },
+      cutOff: false,
+      usage: {
+        inputTokens: estimateTokens(request),
+        cachedTokens: 0,
+        outputTokens: estimateTokens(text),
+        estimated: true,
+      },
+    };
+  },
+};
 
 export function createModel(id: string, profile: Profile): Model {
   // Worked out at first use, since it may load the list of models. It keeps what the vendor's refusals teach.

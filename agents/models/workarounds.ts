@@ -3,7 +3,7 @@ import type { Target } from "./protocol.ts";
 import { PLAIN_OUTPUT_TOKENS } from "./target.ts";
 
 /** A way to ask again for what a vendor has refused. */
-export interface Concession {
+export interface Workaround {
   change?: Partial<Target>;
   /** Set where the change holds for every later request too: what the log is told. */
   lesson?: string;
@@ -22,7 +22,7 @@ interface Refused {
   words: string;
 }
 
-type Rule = (refused: Refused) => Concession | false | undefined;
+type Rule = (refused: Refused) => Workaround | false | undefined;
 
 const UNSUPPORTED =
   /unsupported|not support|deprecated|not (allowed|permitted)|only .{0,20}(allowed|supported)|unknown/i;
@@ -66,7 +66,7 @@ const OF_BAD_REQUESTS: Rule[] = [
     request.forcedCall && /tool.?choice|forc\w+ tool/i.test(words) && { change: { takesForcedCall: false } },
 ];
 
-function toolsElsewhere(target: Target): Concession | false {
+function toolsElsewhere(target: Target): Workaround | false {
   if (target.otherApis[0] === "responses") return nextApi(target);
   return (
     target.params.reasoning_effort !== "none" && {
@@ -76,7 +76,7 @@ function toolsElsewhere(target: Target): Concession | false {
   );
 }
 
-function nextApi({ api: before, otherApis: [api, ...otherApis] }: Target): Concession | false {
+function nextApi({ api: before, otherApis: [api, ...otherApis] }: Target): Workaround | false {
   return api !== undefined && { change: { api, otherApis }, lesson: `the ${api} API is spoken in place of ${before}` };
 }
 
@@ -111,13 +111,13 @@ const brokenApi: Rule = ({ target, fault, status }) => {
 };
 
 /** A model's name tells only so much, and nothing behind a gateway's alias, so a vendor's refusal has the last word. */
-export function concessionFor(target: Target, request: ModelRequest, { fault, refusal }: ModelError) {
+export function workaroundFor(target: Target, request: ModelRequest, { fault, refusal }: ModelError) {
   if (!refusal) return undefined;
   const refused = { target, request, fault, status: refusal.status, words: refusal.words };
   const ofBadRequests = fault === "bad_request" ? OF_BAD_REQUESTS : [];
   for (const rule of [...ofBadRequests, lowerOutputLimit, deniedApi, lackedApi, brokenApi]) {
-    const concession = rule(refused);
-    if (concession) return concession;
+    const workaround = rule(refused);
+    if (workaround) return workaround;
   }
   return undefined;
 }

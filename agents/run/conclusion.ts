@@ -3,7 +3,7 @@ import type { Card, RunEnding } from "../../core/chat/message.ts";
 import type { ResultDetails } from "../../core/results/tables.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import type { Translate, Worded } from "../../core/util/language.ts";
-import type { Findings } from "./footnotes.ts";
+import type { CallsMade } from "./footnotes.ts";
 import { footnotes, hasFailedCheck, measurements, paragraphs } from "./footnotes.ts";
 import type { Limit, Run } from "./run.ts";
 
@@ -29,7 +29,7 @@ export interface Conclusion {
 /** The message stays in the history, and nothing is posted. */
 export const UNANSWERED: Conclusion = { reason: "answered", text: () => "", isSilent: true };
 
-export const answered = (run: Findings, text: string, cutOff: boolean): Conclusion => ({
+export const answered = (run: CallsMade, text: string, cutOff: boolean): Conclusion => ({
   reason: "answered",
   text: (t) =>
     paragraphs(
@@ -45,7 +45,7 @@ const noModelUsed = (why: string, t: Translate) => t(`No model was used: ${why}`
 
 /** Without the model's `summary`, the results so far speak for themselves. */
 export const limited = (
-  run: Findings & Pick<Run, "steps" | "signal">,
+  run: CallsMade & Pick<Run, "steps" | "signal">,
   { why }: Limit,
   summary?: string,
 ): Conclusion => ({
@@ -61,13 +61,13 @@ export const limited = (
   ...(summary ? { details: { words: summary } } : { whyNoWords: why }),
 });
 
-export const cancelled = (run: Findings): Conclusion => ({
+export const cancelled = (run: CallsMade): Conclusion => ({
   reason: "cancelled",
   text: (t) => paragraphs(t("Stopped before I had an answer.", "已停止，未得出结论。"), measurements(run, t)),
   whyNoWords: (t) => t("it was stopped", "已被停止"),
 });
 
-export const withoutModel = (run: Findings): Conclusion => ({
+export const withoutModel = (run: CallsMade): Conclusion => ({
   reason: "no_model",
   text: (t) =>
     paragraphs(
@@ -85,7 +85,7 @@ export const gaveUp = (why: string): Conclusion => ({
   whyNoWords: () => why,
 });
 
-export const failed = (run: Findings & Pick<Run, "steps">, why: string, halfAnswer = ""): Conclusion => ({
+export const failed = (run: CallsMade & Pick<Run, "steps">, why: string, halfAnswer = ""): Conclusion => ({
   reason: "failed",
   text: (t) =>
     paragraphs(

@@ -6,7 +6,7 @@ import { clip, oneLine } from "../../core/util/text.ts";
 import type { FinishedCall, Run } from "./run.ts";
 
 /** A run, as far as what it has looked at goes. */
-export type Findings = Pick<Run, "calls" | "input" | "toolNamed">;
+export type CallsMade = Pick<Run, "calls" | "input" | "toolNamed">;
 
 const LONGEST_RESULT = 1200;
 const LONGEST_LINE = 300;
@@ -15,7 +15,7 @@ const MOST_LISTED = 10;
 export const paragraphs = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join("\n\n");
 
 /** The last outcome of each distinct call, without the model's slips in its own arguments. */
-function standing(run: Findings): FinishedCall[] {
+function standing(run: CallsMade): FinishedCall[] {
   const { calls, input } = run;
   const signatureOf = ({ tool, args }: Omit<FinishedCall, "outcome">) => callSignature(tool, args);
   const byCode = input.kind === "task" ? input.checks.map(signatureOf) : [];
@@ -27,13 +27,13 @@ function standing(run: Findings): FinishedCall[] {
   );
 }
 
-export const hasFailedCheck = (run: Findings): boolean =>
+export const hasFailedCheck = (run: CallsMade): boolean =>
   standing(run).some(
     ({ outcome }) => outcome.status === "failed" || (outcome.status === "ok" && outcome.evidence.missedSource),
   );
 
 /** What the service adds under the model's words: nothing, for a question whose checks all worked. */
-export function footnotes(run: Findings, t: Translate): string {
+export function footnotes(run: CallsMade, t: Translate): string {
   const checks = standing(run);
   const gaps = checks.flatMap((check) => gapIn(check, t) ?? []);
   if (run.input.kind !== "task") return listed(gaps, "\n", t);
@@ -54,7 +54,7 @@ function unverified({ follows, reportAs }: TaskInput, checksTried: number, t: Tr
 }
 
 /** The results themselves, for when no model has put them into words. */
-export function measurements(run: Findings, t: Translate): string {
+export function measurements(run: CallsMade, t: Translate): string {
   const results = standing(run).map((check) => describeCheck(check, t));
   return results.length > 0 ? paragraphs(t("**What I measured**", "**实测结果**"), listed(results, "\n\n", t)) : "";
 }

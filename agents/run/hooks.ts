@@ -14,7 +14,7 @@ export type Reviewed = { text: string } | { blocked: string };
 type ReviewedAnswer = { text: string } | { blocked: string; by: string };
 
 /** Where a message stands: at the start of a conversation, later in it, or added to a run that is under way. */
-export type Place = "first" | "later" | "added";
+export type Position = "first" | "later" | "added";
 
 export interface Step {
   turn: AssistantTurn;
@@ -45,7 +45,7 @@ export interface RunHooks {
   afterLoad?(run: Run): Maybe<void>;
   /** Does the work in place of the loop. `open` adds the question to the run, unless it ends the run. */
   answerInstead?(run: Run, hooks: Hooks, open: () => Promise<Conclusion | undefined>): Maybe<Conclusion>;
-  reviewPrompt?(caller: Caller, text: string, place: Place): Maybe<Reviewed>;
+  reviewPrompt?(caller: Caller, text: string, position: Position): Maybe<Reviewed>;
   /** May end the run before a model has seen the question. */
   afterPrompt?(run: Run): Maybe<Conclusion>;
 
@@ -102,9 +102,9 @@ export class Hooks {
     return this.first((hooks) => hooks.limitReached?.(run));
   }
 
-  reviewPrompt(caller: Caller, text: string, place: Place): Promise<Reviewed> {
+  reviewPrompt(caller: Caller, text: string, position: Position): Promise<Reviewed> {
     return this.pass<Reviewed>({ text }, (hooks, said) =>
-      "text" in said ? hooks.reviewPrompt?.(caller, said.text, place) : said,
+      "text" in said ? hooks.reviewPrompt?.(caller, said.text, position) : said,
     );
   }
 

@@ -12,6 +12,7 @@ import { defineTool } from "../../core/tools/tool.ts";
 import type { Translate } from "../../core/util/language.ts";
 import { oneLine } from "../../core/util/text.ts";
 import type { Conclusion } from "../run/conclusion.ts";
+import type { CallsMade } from "../run/footnotes.ts";
 import { footnotes, paragraphs } from "../run/footnotes.ts";
 import type { Run } from "../run/run.ts";
 import type { Claim } from "../worker/claim.ts";
@@ -42,7 +43,7 @@ export const askUser = defineTool({
 });
 
 /** Ends a run with the question that its model has put. */
-export function asked(run: Run, preamble: string, { args }: ToolCall): Conclusion {
+export function asked(run: CallsMade & Pick<Run, "claim">, preamble: string, { args }: ToolCall): Conclusion {
   const question = questionSchema.parse(args);
   const inWords = `${question.question}\n\n${numbered(question.choices.map(literal))}`.trim();
   return {

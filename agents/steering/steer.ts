@@ -46,17 +46,17 @@ async function runningIn(db: Db, sessionId: string) {
   return running.find((run) => run.sessionId === sessionId) ?? running[0];
 }
 
-async function steersOf({ runtime, claim, id }: Run, taken: boolean) {
-  const rows = await runtime.db
+async function steersOf(db: Db, { session, entry }: Claim, taken: boolean) {
+  const rows = await db
     .select({ runId: inbox.runId, input: inbox.input, at: inbox.createdAt })
     .from(steers)
     .innerJoin(inbox, eq(inbox.runId, steers.runId))
     .where(
       and(
-        eq(steers.targetRunId, id),
+        eq(steers.targetRunId, entry.runId),
         eq(steers.taken, taken),
-        eq(inbox.sessionId, claim.session.id),
-        gt(inbox.seq, claim.entry.seq),
+        eq(inbox.sessionId, session.id),
+        gt(inbox.seq, entry.seq),
       ),
     )
     .orderBy(asc(inbox.seq));
@@ -65,12 +65,12 @@ async function steersOf({ runtime, claim, id }: Run, taken: boolean) {
 
 /** A resumed run keeps the role that steering had lowered it to. */
 export async function recallSteering(run: Run): Promise<void> {
-  for (const { actor } of await steersOf(run, true)) run.lowerRole(actor.role);
+  for (const { actor } of await steersOf(run.runtime.db, run.claim, true)) run.lowerRole(actor.role);
 }
 
 /** A message joins the history in the commit that marks it as taken, so it is seen exactly once. */
 export async function takeSteering(run: Run, hooks: Hooks): Promise<void> {
-  for (const { runId, actor, origin, text, at } of await steersOf(run, false)) {
+  for (const { runId, actor, origin, text, at } of await steersOf(run.runtime.db, run.claim, false)) {
     const verdict = await hooks.reviewPrompt({ ...run.caller, actor, origin }, text, "added");
     if ("text" in verdict) {
       run.lowerRole(actor.role);

@@ -1,6 +1,7 @@
 import { sql } from "drizzle-orm";
 import { z } from "zod";
 import type { ConfigOf } from "../../core/config/fields.ts";
+import type { Db } from "../../core/db/store.ts";
 import { defineFeature } from "../../core/features/feature.ts";
 import { isAtRest } from "../../core/retention/in-use.ts";
 import { byAge } from "../../core/retention/policy.ts";
@@ -9,18 +10,20 @@ import type { Tool } from "../../core/tools/tool.ts";
 import { inLanguage } from "../../core/util/language.ts";
 import type { AgentContribution } from "../contribution.ts";
 import type { GuardConfig } from "../guard/config.ts";
+import { refused } from "../guard/outcomes.ts";
+import type { RuleOn } from "../guard/policy.ts";
 import { policiesOf } from "../guard/policy.ts";
 import { DELEGATE } from "../roster/members.ts";
 import type { Agent, Roster } from "../roster/roster.ts";
 import type { RunHooks } from "../run/hooks.ts";
+import type { Objection, ToolStage } from "../toolbox/call.ts";
 import type { Toolbox } from "../toolbox/toolbox.ts";
 import { boardCommand } from "./board.ts";
 import { delegateTool } from "./delegate.ts";
 import { dismissTeam, takeReport } from "./progress.ts";
-import { policiesObjection, withinAskersRights } from "./rights.ts";
 import { boardRoutes } from "./routes.ts";
 import { teamTasks } from "./tables.ts";
-import { isDelegated } from "./tasks.ts";
+import { isDelegated, taskBehind } from "./tasks.ts";
 import { waitForTeam } from "./wait.ts";
 
 const teamAgentKeys = {
@@ -78,3 +81,31 @@ function open(
     hooks,
   };
 }
+
+/** A member's call is also ruled on as if each agent above it had made it, so delegating gets round no policy or mode. */
+const withinAskersRights =
+  (db: Db, agents: Roster["agents"], ruleOn: RuleOn): ToolStage =>
+  async (call, next) => {
+    let { concern } = call;
+    for (const name of (await taskBehind(db, call.session))?.askers ?? []) {
+      const agent = agents.get(name);
+      if (!agent) return refused(`The agent ${name}, which delegated this, is no longer configured.`);
+      const ruling = await ruleOn({ ...call, agent });
+      if (ruling.decision === "deny") return refused(ruling.reason);
+      if (ruling.decision === "ask" && (await ruleOn(call)).decision === "allow")
+        concern ??= `${call.agent.name} is working for ${name}, which needs approval for this.`;
+    }
+    return next({ ...call, concern });
+  };
+
+/** For a call that a tool makes by itself, where nobody can be asked. */
+const policiesObjection =
+  (db: Db, agents: Roster["agents"], ruleOn: RuleOn): Objection =>
+  async (call) => {
+    for (const name of [call.agent.name, ...((await taskBehind(db, call.session))?.askers ?? [])]) {
+      const ruling = await ruleOn({ ...call, agent: agents.get(name) ?? call.agent });
+      if (ruling.decision === "deny") return ruling.reason;
+      if (ruling.decision === "ask") return "It needs approval, so call it by itself.";
+    }
+    return undefined;
+  };

@@ -8,7 +8,7 @@ import type { Hooks } from "../../run/hooks.ts";
 import type { FinishedCall, Run } from "../../run/run.ts";
 import type { Toolbox } from "../../toolbox/toolbox.ts";
 import { describeRequest, rule } from "./permission.ts";
-import type { Seat } from "./pool.ts";
+import type { AgentProcess } from "./pool.ts";
 import { endTurn } from "./pool.ts";
 import { Transcript } from "./transcript.ts";
 
@@ -17,40 +17,40 @@ const CANCEL_GRACE_MS = 2 * SECOND_MS;
 /** Reads the agent's turn until it ends, needs people, or its process is gone. */
 export async function follow(
   run: Run,
-  seat: Seat,
+  running: AgentProcess,
   toolbox: Toolbox,
   hooks: Hooks,
 ): Promise<Conclusion | { broke: string; isGone: boolean }> {
-  const transcript = new Transcript(run, seat);
+  const transcript = new Transcript(run, running);
   try {
     for (;;) {
-      const happening = await seat.link.next(run.signal);
-      switch (happening.kind) {
+      const event = await running.link.next(run.signal);
+      switch (event.kind) {
         case "update": {
-          await transcript.hear(happening.update);
-          const limit = happening.update.sessionUpdate === "usage_update" ? await hooks.limitReached(run) : undefined;
+          await transcript.hear(event.update);
+          const limit = event.update.sessionUpdate === "usage_update" ? await hooks.limitReached(run) : undefined;
           if (!limit?.exhausted) break;
           const text = transcript.flush();
-          await cancelTurn(run, seat);
+          await cancelTurn(run, running);
           return limited(run, limit, text);
         }
         case "permission": {
-          const { permission } = happening;
-          const asking = await describeRequest(seat, transcript.track(permission.toolCall), permission);
-          const outcome = await rule(toolbox, run, seat, asking);
+          const { permission } = event;
+          const asking = await describeRequest(running, transcript.track(permission.toolCall), permission);
+          const outcome = await rule(toolbox, run, running, asking);
           if (outcome.status !== "waiting") break;
-          seat.asking = asking;
+          running.asking = asking;
           return pause(run, transcript.flush(), outcome.reason);
         }
         case "ended":
-          await transcript.charge(happening.response);
-          endTurn(seat, run.runtime.clock.now());
-          return await conclude(run, hooks, transcript.flush(), happening.response.stopReason);
+          await transcript.charge(event.response);
+          endTurn(running, run.runtime.clock.now());
+          return await conclude(run, hooks, transcript.flush(), event.response.stopReason);
         case "failed":
-          seat.link.close(happening.why);
-          return { broke: happening.why, isGone: false };
+          running.link.close(event.why);
+          return { broke: event.why, isGone: false };
         case "gone":
-          return { broke: happening.why, isGone: true };
+          return { broke: event.why, isGone: true };
       }
     }
   } finally {
@@ -59,19 +59,19 @@ export async function follow(
 }
 
 /** An agent that does not stop when asked to is killed. */
-export async function cancelTurn(run: Run, seat: Seat): Promise<void> {
-  const transcript = new Transcript(run, seat);
+export async function cancelTurn(run: Run, running: AgentProcess): Promise<void> {
+  const transcript = new Transcript(run, running);
   const patience = AbortSignal.timeout(CANCEL_GRACE_MS);
-  seat.link.cancel();
+  running.link.cancel();
   try {
-    let happening = await seat.link.next(patience);
-    for (; happening.kind === "update" || happening.kind === "permission"; happening = await seat.link.next(patience)) {
-      if (happening.kind === "update") await transcript.hear(happening.update);
+    let event = await running.link.next(patience);
+    for (; event.kind === "update" || event.kind === "permission"; event = await running.link.next(patience)) {
+      if (event.kind === "update") await transcript.hear(event.update);
     }
-    if (happening.kind === "ended") await transcript.charge(happening.response);
-    endTurn(seat, run.runtime.clock.now());
+    if (event.kind === "ended") await transcript.charge(event.response);
+    endTurn(running, run.runtime.clock.now());
   } catch {
-    seat.link.close("It did not stop when asked to.");
+    running.link.close("It did not stop when asked to.");
   }
 }
 

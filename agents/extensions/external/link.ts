@@ -23,7 +23,7 @@ export interface Permission extends RequestPermissionRequest {
   answer(outcome: RequestPermissionOutcome): void;
 }
 
-export type Happening =
+export type LinkEvent =
   | { kind: "update"; update: SessionUpdate }
   | { kind: "permission"; permission: Permission }
   | { kind: "ended"; response: PromptResponse }
@@ -36,7 +36,7 @@ export class Link {
   host = "";
   takesImages = false;
   readonly #closing = new AbortController();
-  readonly #queue: Happening[] = [];
+  readonly #queue: LinkEvent[] = [];
   readonly #arrivals = new EventEmitter();
   readonly #unanswered = new Set<Permission>();
   readonly #redact: Redactor["redact"];
@@ -75,8 +75,8 @@ export class Link {
     void this.#connection?.agent
       .request("session/prompt", { sessionId: this.#sessionId, prompt })
       .then(
-        (response): Happening => ({ kind: "ended", response }),
-        async (error): Promise<Happening> => ({ kind: "failed", why: await this.#explain(error) }),
+        (response): LinkEvent => ({ kind: "ended", response }),
+        async (error): Promise<LinkEvent> => ({ kind: "failed", why: await this.#explain(error) }),
       )
       .then(async (ending) => {
         // The SDK may still be handing over updates that came before the response.
@@ -87,11 +87,11 @@ export class Link {
       });
   }
 
-  async next(signal: AbortSignal): Promise<Happening> {
+  async next(signal: AbortSignal): Promise<LinkEvent> {
     for (;;) {
       signal.throwIfAborted();
-      const happening = this.#queue.shift();
-      if (happening) return happening;
+      const event = this.#queue.shift();
+      if (event) return event;
       if (this.closed.aborted) return { kind: "gone", why: this.closed.reason };
       await once(this.#arrivals, "arrival", { signal });
     }
@@ -172,9 +172,9 @@ export class Link {
     for (const permission of this.#unanswered) permission.answer(CANCELLED);
   }
 
-  #push(happening: Happening): void {
+  #push(event: LinkEvent): void {
     if (this.#turn === "none" || this.closed.aborted) return;
-    if (this.#queue.push(happening) > MOST_QUEUED) this.close("It sent more than could be kept.");
+    if (this.#queue.push(event) > MOST_QUEUED) this.close("It sent more than could be kept.");
     this.#arrivals.emit("arrival");
   }
 }

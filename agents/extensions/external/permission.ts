@@ -15,17 +15,21 @@ import type { PausedCall } from "../../guard/propose.ts";
 import type { Run } from "../../run/run.ts";
 import type { Toolbox } from "../../toolbox/toolbox.ts";
 import type { Permission } from "./link.ts";
-import type { Asking, Seat } from "./pool.ts";
+import type { AgentProcess, PendingRequest } from "./pool.ts";
 
 /** Beyond this, nobody reads what they approve. */
 const LONGEST_REQUEST = 30_000;
 const GRANTED = "[Permission was granted for ";
 
 /** The name by which policies, hooks and the mirror know an external agent's call. */
-export const toolName = ({ agent }: Seat, { kind }: ToolCallUpdate): string => `${agent}_${kind ?? "other"}`;
+export const toolName = ({ agent }: AgentProcess, { kind }: ToolCallUpdate): string => `${agent}_${kind ?? "other"}`;
 
 /** All that the agent has said about the call. */
-export async function describeRequest(seat: Seat, call: ToolCallUpdate, permission: Permission): Promise<Asking> {
+export async function describeRequest(
+  running: AgentProcess,
+  call: ToolCallUpdate,
+  permission: Permission,
+): Promise<PendingRequest> {
   const { createPatch } = await import("diff");
   const details = (call.content ?? []).flatMap((part) => {
     if (part.type === "content" && part.content.type === "text") return part.content.text.split("\n");
@@ -39,7 +43,7 @@ export async function describeRequest(seat: Seat, call: ToolCallUpdate, permissi
     ...(call.locations?.length && { paths: call.locations.map(({ path }) => path) }),
     ...(details.length > 0 && { details }),
   };
-  return { permission, name: toolName(seat, call), args };
+  return { permission, name: toolName(running, call), args };
 }
 
 /** What this run has let the agent do, those of an interrupted attempt included. */
@@ -55,8 +59,8 @@ export const grantsOf = (turns: Turn[]): string[] =>
 export async function rule(
   toolbox: Toolbox,
   run: Run,
-  seat: Seat,
-  asking: Asking,
+  running: AgentProcess,
+  asking: PendingRequest,
   approvalId?: string,
 ): Promise<ToolOutcome> {
   const { permission, name, args } = asking;
@@ -73,7 +77,7 @@ export async function rule(
       return { status: "ok", evidence: { text: "Permission granted.", query: name } };
     },
   };
-  const { holder: heldBy, doubt: concern, link } = seat;
+  const { holder: heldBy, doubt: concern, link } = running;
   const pause = { heldBy, host: link.host, resume: run.input };
   const call: PausedCall = { ...run.caller, tool, args, approvalId, concern, pause };
   const problem =
@@ -101,13 +105,13 @@ export async function rule(
   return outcome;
 }
 
-export function deny({ permission }: Asking): void {
+export function deny({ permission }: PendingRequest): void {
   const optionId = permission.options.find(({ kind }) => kind === "reject_once")?.optionId;
   permission.answer(optionId === undefined ? { outcome: "cancelled" } : { outcome: "selected", optionId });
 }
 
 /** Reads a decision, and uses up a yes. One that was given to any process but the `waiting` one is withdrawn. */
-export function takeDecision(run: Run, id: string, waiting?: Seat): Promise<Approval> {
+export function takeDecision(run: Run, id: string, waiting?: AgentProcess): Promise<Approval> {
   return run.claim.commit(async (tx) => {
     const approval = theRow(await tx.select().from(approvals).where(eq(approvals.id, id)).for("update"));
     if (approval.state !== "approved" || !approval.heldBy) return approval;

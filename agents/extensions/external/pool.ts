@@ -13,14 +13,14 @@ import type { AcpSettings } from "./config.ts";
 import type { Permission } from "./link.ts";
 import { Link } from "./link.ts";
 
-export interface Asking {
+export interface PendingRequest {
   permission: Permission;
   name: string;
   args: ToolArgs;
 }
 
-/** An external agent's place in one session, for as long as its process lives. */
-export interface Seat {
+/** An external agent's process or connection, which serves one session. */
+export interface AgentProcess {
   link: Link;
   agent: string;
   acp: AcpSettings;
@@ -37,23 +37,23 @@ export interface Seat {
   /** Set from a restart to the end of that turn, if something granted before it may have happened. */
   doubt?: string;
   /** The request that its turn is paused at. */
-  asking?: Asking;
+  asking?: PendingRequest;
   /** Absent during a turn, paused or not. */
   idleSince?: number;
 }
 
-export function endTurn(seat: Seat, now: Date): void {
-  seat.idleSince = now.getTime();
-  seat.doubt = undefined;
-  seat.asking = undefined;
-  seat.calls.clear();
+export function endTurn(running: AgentProcess, now: Date): void {
+  running.idleSince = now.getTime();
+  running.doubt = undefined;
+  running.asking = undefined;
+  running.calls.clear();
 }
 
 /** The external agents' processes and connections on this worker. */
 export class Pool {
   readonly #runtime: Runtime;
   readonly jobs: Job[];
-  readonly #seats = new Map<string, Seat>();
+  readonly #processes = new Map<string, AgentProcess>();
   readonly #releases = new Set<Promise<unknown>>();
 
   constructor(runtime: Runtime, agents: Roster["agents"]) {
@@ -64,16 +64,16 @@ export class Pool {
 
   /** Ends every process. */
   async stop(): Promise<void> {
-    for (const { link } of this.#seats.values()) link.close("Its worker shut down.");
+    for (const { link } of this.#processes.values()) link.close("Its worker shut down.");
     await Promise.all(this.#releases);
   }
 
-  find({ claim, agent }: Pick<Run, "claim" | "agent">): Seat | undefined {
-    return this.#seats.get(holdName(claim.session.id, agent.name));
+  find({ claim, agent }: Pick<Run, "claim" | "agent">): AgentProcess | undefined {
+    return this.#processes.get(holdName(claim.session.id, agent.name));
   }
 
-  /** The session's warm seat, or else a new one. Throws if there is no room or the agent does not start. */
-  async take(run: Run, acp: AcpSettings): Promise<Seat> {
+  /** The session's warm process, or else a new one. Throws if there is no room or the agent does not start. */
+  async take(run: Run, acp: AcpSettings): Promise<AgentProcess> {
     const { id, historyAfter } = run.claim.session;
     const warm = this.find(run);
     if (warm?.idleSince !== undefined && warm.historyAfter === historyAfter) {
@@ -85,12 +85,12 @@ export class Pool {
 
     const name = holdName(id, run.agent.name);
     const [link, holder] = [new Link(this.#runtime.redact), newHolder(this.#runtime)];
-    const seat: Seat = {
+    const running: AgentProcess = {
       ...{ link, agent: run.agent.name, acp, holder, isHeld: false, historyAfter },
       ...{ seenRuns: new Set(), calls: new Map(), spentUsd: 0 },
     };
-    this.#seats.set(name, seat);
-    link.closed.addEventListener("abort", () => this.#release(name, seat));
+    this.#processes.set(name, running);
+    link.closed.addEventListener("abort", () => this.#release(name, running));
     const hold = { holder, expiresAt: leaseEnd };
     await run.checkpoint((tx) =>
       tx
@@ -98,26 +98,26 @@ export class Pool {
         .values({ name, ...hold })
         .onConflictDoUpdate({ target: leases.name, set: hold }),
     );
-    seat.isHeld = true;
+    running.isHeld = true;
     await link.start(acp, run.signal).catch((error: Error) => {
-      throw new NotStarted(`${seat.agent} did not start. ${error.message}`);
+      throw new NotStarted(`${running.agent} did not start. ${error.message}`);
     });
-    return seat;
+    return running;
   }
 
   #makeRoom(agent: string, { max_processes }: AcpSettings): void {
-    const seats = [...this.#seats.values()].filter((seat) => seat.agent === agent);
-    if (seats.length < max_processes) return;
-    const [longestIdle] = seats
+    const processes = [...this.#processes.values()].filter((running) => running.agent === agent);
+    if (processes.length < max_processes) return;
+    const [longestIdle] = processes
       .filter(({ idleSince }) => idleSince !== undefined)
       .sort((a, b) => Number(a.idleSince) - Number(b.idleSince));
     if (longestIdle) longestIdle.link.close("Its place was needed.");
     else throw new NotStarted(`${agent} is busy in other conversations. Try again later, or raise max_processes.`);
   }
 
-  #release(name: string, { holder, agent, link }: Seat): void {
+  #release(name: string, { holder, agent, link }: AgentProcess): void {
     const { db, bus, log } = this.#runtime;
-    this.#seats.delete(name);
+    this.#processes.delete(name);
     log.info({ agent, why: link.closed.reason }, "An external agent was closed");
     const release = db
       .delete(leases)
@@ -131,10 +131,10 @@ export class Pool {
 
   async #tend(): Promise<void> {
     const { db, clock } = this.#runtime;
-    for (const { idleSince = Number.POSITIVE_INFINITY, acp, link } of this.#seats.values()) {
+    for (const { idleSince = Number.POSITIVE_INFINITY, acp, link } of this.#processes.values()) {
       if (clock.now().getTime() - idleSince >= acp.idle_timeout) link.close("It was idle.");
     }
-    const held = [...this.#seats.values()].filter(({ isHeld }) => isHeld);
+    const held = [...this.#processes.values()].filter(({ isHeld }) => isHeld);
     if (held.length === 0) return;
     const holders = held.map(({ holder }) => holder);
     const renewed = await db

@@ -4,7 +4,7 @@ import { clipMiddle } from "../../../core/util/text.ts";
 import { briefOnIncident } from "../../aside/feature.ts";
 import { loadHistory } from "../../history/history.ts";
 import type { Run } from "../../run/run.ts";
-import type { Seat } from "./pool.ts";
+import type { AgentProcess } from "./pool.ts";
 
 const LONGEST_TURN = 8000;
 const LONGEST_REPLAY = 120_000;
@@ -23,7 +23,7 @@ function line(turn: Turn): string {
 /** The run's question, after whatever the process has not seen: all history for a new one, others' turns for a warm one. */
 export async function promptFor(
   run: Run,
-  { seenRuns, link }: Seat,
+  { seenRuns, link }: AgentProcess,
   isRestart: boolean,
   toldToAll: string,
 ): Promise<ContentBlock[]> {

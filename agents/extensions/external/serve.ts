@@ -1,9 +1,10 @@
 import { standing } from "../../../core/approvals/cards.ts";
 import type { Resumption } from "../../../core/approvals/tables.ts";
 import { literal } from "../../../core/chat/markdown.ts";
+import { hasRole } from "../../../core/chat/roles.ts";
 import { enqueue } from "../../../core/sessions/sessions.ts";
 import { inLanguage } from "../../../core/util/language.ts";
-import { type Conclusion, failed } from "../../run/conclusion.ts";
+import { type Conclusion, failed, limited } from "../../run/conclusion.ts";
 import { paragraphs } from "../../run/footnotes.ts";
 import type { Hooks } from "../../run/hooks.ts";
 import type { Run, RunInput } from "../../run/run.ts";
@@ -12,8 +13,7 @@ import { Stopped } from "../../worker/claim.ts";
 import type { AcpSettings } from "./config.ts";
 import { cancelTurn, follow } from "./follow.ts";
 import { deny, grantsOf, rule, takeDecision } from "./permission.ts";
-import { NotStarted, type Pool, type Seat } from "./pool.ts";
-import { refusal } from "./refusal.ts";
+import { type AgentProcess, NotStarted, type Pool } from "./pool.ts";
 import { promptFor } from "./replay.ts";
 
 const MOST_RESTARTS = 2;
@@ -43,15 +43,43 @@ export async function serveExternal(
     return (await refusal(run, acp, pool, hooks)) ?? (await open()) ?? (await work(run, serving, undefined, isRestart));
   } catch (error) {
     // Nobody will read the rest of its turn, so it must not go on. A paused turn is an earlier run's.
-    const seat = pool.find(run);
-    if (seat && seat.idleSince === undefined && (!seat.asking || isResumption(input))) {
+    const running = pool.find(run);
+    if (running && running.idleSince === undefined && (!running.asking || isResumption(input))) {
       const isOverForGood = run.claim.signal.aborted ? run.claim.signal.reason instanceof Stopped : run.signal.aborted;
-      if (isOverForGood) await cancelTurn(run, seat);
-      else seat.link.close("Its run was given up.");
+      if (isOverForGood) await cancelTurn(run, running);
+      else running.link.close("Its run was given up.");
     }
     if (error instanceof NotStarted && !run.signal.aborted) return failed(run, error.message);
     throw error;
   }
+}
+
+/** Why the agent will not be given this input, if it will not. */
+async function refusal(run: Run, { min_role }: AcpSettings, pool: Pool, hooks: Hooks): Promise<Conclusion | undefined> {
+  const { name } = run.agent;
+  run.signal.throwIfAborted();
+  if (!hasRole(run.input.actor.role, min_role)) {
+    return {
+      reason: "failed",
+      text: (t) =>
+        t(
+          `${literal(name)} can change files, so giving it work needs the ${min_role} role. Ask someone who has it.`,
+          `${literal(name)} 可以修改文件，需要 ${min_role} 角色才能使用。请联系有该角色的人。`,
+        ),
+    };
+  }
+  if (pool.find(run)?.asking) {
+    return {
+      reason: "failed",
+      text: (t) =>
+        t(
+          `${literal(name)} is waiting for an answer to its request. Decide it (/approvals) or /stop, then send this again.`,
+          `${literal(name)} 正在等待审批。请先处理（/approvals）或发送 /stop，然后重发这条消息。`,
+        ),
+    };
+  }
+  const limit = await hooks.limitReached(run);
+  return limit?.exhausted ? limited(run, limit) : undefined;
 }
 
 /** Takes people's decision to the process that waits for it, and follows the rest of its turn. */
@@ -63,13 +91,13 @@ async function resume(run: Run, serving: Serving, id: string): Promise<Conclusio
   // A worker that took the decision to its agent was lost afterwards.
   if (run.turns.length > 0) return work(run, serving, undefined, true);
 
-  const seat = found?.holder === heldBy ? found : undefined;
+  const running = found?.holder === heldBy ? found : undefined;
   const closed: Conclusion = {
     reason: "cancelled",
     text: (t) =>
       paragraphs(
         state === "approved" ? t("Nothing was run.", "未执行。") : literal(standing(approval, t)),
-        seat
+        running
           ? t(`${literal(request.agent)} has stopped.`, `${literal(request.agent)} 已停止。`)
           : t(
               `${literal(request.agent)} was lost while it waited. Ask it to go on, and it will pick up from the history.`,
@@ -78,29 +106,29 @@ async function resume(run: Run, serving: Serving, id: string): Promise<Conclusio
       ),
   };
   run.add({ role: "user", text: `[Request ${id}: ${standing(approval, inLanguage("en"))}]` });
-  if (!seat || !asking) return asking ? { ...closed, isPause: true } : closed;
+  if (!running || !asking) return asking ? { ...closed, isPause: true } : closed;
 
-  seat.asking = undefined;
-  seat.seenRuns.add(run.id);
-  if (state === "approved") await rule(serving.toolbox, run, seat, asking, id);
+  running.asking = undefined;
+  running.seenRuns.add(run.id);
+  if (state === "approved") await rule(serving.toolbox, run, running, asking, id);
   else if (state === "denied") deny(asking);
-  else return cancelTurn(run, seat).then(() => closed);
-  return work(run, serving, seat, false);
+  else return cancelTurn(run, running).then(() => closed);
+  return work(run, serving, running, false);
 }
 
 /** Follows a turn, the `paused` one or a new one, to its end or its next pause, restarting an agent that dies. */
-async function work(run: Run, serving: Serving, paused: Seat | undefined, isRestart: boolean) {
+async function work(run: Run, serving: Serving, paused: AgentProcess | undefined, isRestart: boolean) {
   let doubt = paused?.doubt;
   for (let restarts = 0; ; restarts++) {
-    let seat = restarts === 0 ? paused : undefined;
-    if (!seat) {
+    let running = restarts === 0 ? paused : undefined;
+    if (!running) {
       const isAgain = isRestart || restarts > 0;
       if (isAgain) doubt = noteDoubts(run) ?? doubt;
-      seat = await serving.pool.take(run, serving.acp);
-      seat.doubt = doubt;
-      seat.link.prompt(await promptFor(run, seat, isAgain, serving.instructions));
+      running = await serving.pool.take(run, serving.acp);
+      running.doubt = doubt;
+      running.link.prompt(await promptFor(run, running, isAgain, serving.instructions));
     }
-    const ending = await follow(run, seat, serving.toolbox, serving.hooks);
+    const ending = await follow(run, running, serving.toolbox, serving.hooks);
     if (!("broke" in ending)) return ending;
     run.emit({ type: "model.failed", profile: "acp", error: ending.broke });
     run.show({ kind: "restart" });

@@ -8,7 +8,7 @@ import { liveText } from "../../run/live-text.ts";
 import type { Run } from "../../run/run.ts";
 import { recordUsage } from "../../usage/record.ts";
 import { toolName } from "./permission.ts";
-import type { Seat } from "./pool.ts";
+import type { AgentProcess } from "./pool.ts";
 
 const LONGEST_RESULT = 8000;
 const LONGEST_TITLE = 120;
@@ -26,14 +26,14 @@ const reported = z.object({
 /** Turns what an external agent does into a run's progress, history, mirror events and usage. */
 export class Transcript {
   readonly #run: Run;
-  readonly #seat: Seat;
+  readonly #running: AgentProcess;
   readonly #live: ReturnType<typeof liveText>;
   /** What it has said since its last tool call finished. */
   #text = "";
 
-  constructor(run: Run, seat: Seat) {
+  constructor(run: Run, running: AgentProcess) {
     this.#run = run;
-    this.#seat = seat;
+    this.#running = running;
     this.#live = liveText(run.runtime.redact, (progress) => run.show(progress));
   }
 
@@ -45,19 +45,19 @@ export class Transcript {
       const call = this.track(update);
       if (call.status === "completed" || call.status === "failed") await this.#finish(call);
     } else if (update.sessionUpdate === "usage_update" && update.cost?.currency === "USD") {
-      const usd = update.cost.amount - this.#seat.spentUsd;
+      const usd = update.cost.amount - this.#running.spentUsd;
       if (usd <= 0) return;
-      this.#seat.spentUsd = update.cost.amount;
+      this.#running.spentUsd = update.cost.amount;
       await this.#spend({ inputTokens: 0, cachedTokens: 0, outputTokens: 0 }, usd);
     }
   }
 
   /** An update holds only what has changed. Returns the whole call. */
   track(update: ToolCallUpdate) {
-    const known = this.#seat.calls.get(update.toolCallId);
+    const known = this.#running.calls.get(update.toolCallId);
     const changes = Object.fromEntries(Object.entries(update).filter(([, value]) => value != null));
     const call = { ...(known ?? { ...update, startedAt: performance.now() }), ...changes };
-    this.#seat.calls.set(call.toolCallId, call);
+    this.#running.calls.set(call.toolCallId, call);
     if (known) return call;
     this.#live.endRemark();
     this.#run.show({ kind: "tool", name: this.#titleOf(call) });
@@ -77,7 +77,7 @@ export class Transcript {
     const { outputTokens, cachedReadTokens: cachedTokens } = usage;
     // Some agents leave cached tokens out of their input, and none out of the total.
     const inputTokens = Math.max(usage.inputTokens, usage.totalTokens - outputTokens);
-    await this.#spend({ inputTokens, cachedTokens, outputTokens }, this.#seat.spentUsd > 0 ? 0 : undefined);
+    await this.#spend({ inputTokens, cachedTokens, outputTokens }, this.#running.spentUsd > 0 ? 0 : undefined);
     const { agent, claim } = this.#run;
     const names = { profile: "acp", model: agent.name };
     this.#run.emit({ type: "model.replied", ...names, inputTokens, outputTokens, durationMs: claim.ageMs });
@@ -89,7 +89,7 @@ export class Transcript {
   }
 
   #titleOf(call: ToolCallUpdate): string {
-    return clip(oneLine(this.#run.runtime.redact(call.title ?? toolName(this.#seat, call))), LONGEST_TITLE);
+    return clip(oneLine(this.#run.runtime.redact(call.title ?? toolName(this.#running, call))), LONGEST_TITLE);
   }
 
   #takeText(): string {
@@ -100,8 +100,8 @@ export class Transcript {
 
   async #finish(call: ToolCallUpdate & { startedAt: number }): Promise<void> {
     const run = this.#run;
-    this.#seat.calls.delete(call.toolCallId);
-    const [name, title] = [toolName(this.#seat, call), this.#titleOf(call)];
+    this.#running.calls.delete(call.toolCallId);
+    const [name, title] = [toolName(this.#running, call), this.#titleOf(call)];
     const args = { title, ...(call.rawInput != null && { input: call.rawInput }) };
     const text = clipMiddle(readable(resultOf(call), run.runtime.redact), LONGEST_RESULT);
     const failed = call.status === "failed";

@@ -41,8 +41,8 @@ function open(
 
   return {
     hooks: {
-      async reviewPrompt(caller, text, place) {
-        const hooks = [...(place === "first" ? on("SessionStart") : []), ...on("UserPromptSubmit")];
+      async reviewPrompt(caller, text, position) {
+        const hooks = [...(position === "first" ? on("SessionStart") : []), ...on("UserPromptSubmit")];
         const passed = await passThrough(hooks, caller, text, (prompt) => ({ source: "startup", prompt }));
         return passed.contexts ? { text: [passed.text, ...passed.contexts].join("\n\n") } : passed;
       },

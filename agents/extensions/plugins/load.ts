@@ -1,16 +1,17 @@
 import { SKILL_FILE } from "../../../core/files/skill-file.ts";
 import type { Runtime } from "../../../core/runtime/runtime.ts";
+import type { ToolArgs } from "../../../core/tools/tool.ts";
 import { decodeDocument } from "../../../core/util/decode.ts";
 import { matchesGlob } from "../../../core/util/glob.ts";
 import type { Skill } from "../../memory/skills/skill.ts";
 import type { AgentSettings } from "../../roster/config.ts";
 import { serverSchema } from "../../tools/mcp/config.ts";
 import { McpServer } from "../../tools/mcp/server.ts";
-import type { HookEvent, HookSettings } from "../hooks/config.ts";
+import type { Dialect, HookEvent, HookSettings } from "../hooks/config.ts";
 import type { PluginsConfig } from "./config.ts";
-import { claudeCodeDialect } from "./dialect.ts";
 import { listFiles, readStoredFile } from "./files.ts";
 import type { PluginAgent, PluginSkill, Prompt } from "./layout/prompts.ts";
+import { theirToolName } from "./layout/tool-names.ts";
 import type { Revision } from "./tables.ts";
 import { foldersOf } from "./unpack.ts";
 import { filledServer, fillIn, grantsOf, variablesOf } from "./variables.ts";
@@ -70,6 +71,21 @@ function settingsOf(base: AgentSettings, { description, body, tools }: PluginAge
     tools: tools ? [...within(base.tools, tools), ...within(tools, base.tools)] : base.tools,
   };
 }
+
+/** Claude Code's names for the arguments of the file tools. */
+const THEIR_KEYS = new Map(Object.entries({ path: "file_path", old_text: "old_string", new_text: "new_string" }));
+const FILE_TOOLS = ["read_file", "write_file", "edit_file"];
+
+function renamed(tool: string, args: ToolArgs, keys: Map<string, string>): ToolArgs {
+  if (!FILE_TOOLS.includes(tool)) return args;
+  return Object.fromEntries(Object.entries(args).map(([key, value]) => [keys.get(key) ?? key, value]));
+}
+
+/** A script that looks for `Bash` or `file_path`, and is told of `shell` or `path`, would let every call through. */
+const claudeCodeDialect = (plugin: string): Dialect => ({
+  theirs: (tool, args) => ({ tool_name: theirToolName(plugin, tool), tool_input: renamed(tool, args, THEIR_KEYS) }),
+  ours: (tool, args) => renamed(tool, args, new Map([...THEIR_KEYS].map(([ours, theirs]) => [theirs, ours]))),
+});
 
 function hooksOf({ config, dataDir }: Host, stored: Revision): Loaded["hooks"] {
   const folders = foldersOf(dataDir, stored);

@@ -1,18 +1,35 @@
+import { statSync } from "node:fs";
 import { z } from "zod";
 import { codeBlock, inlineCode, literal } from "../../../core/chat/markdown.ts";
 import type { Command } from "../../../core/commands/command.ts";
-import { type ConfigOf, text } from "../../../core/config/fields.ts";
+import { type ConfigOf, filePath, text } from "../../../core/config/fields.ts";
 import { defineFeature } from "../../../core/features/feature.ts";
 import type { Runtime } from "../../../core/runtime/runtime.ts";
 import { defineTool } from "../../../core/tools/tool.ts";
 import { clip } from "../../../core/util/text.ts";
 import type { AgentContribution } from "../../contribution.ts";
-import { skillSections } from "./config.ts";
-import { skillRoutes } from "./routes.ts";
 import { findSkill, listSkills, type SkillPlaces } from "./list.ts";
+import { skillRoutes } from "./routes.ts";
 import { LOAD_SKILL, readSkillFile } from "./skill.ts";
 
 const LONGEST_SHOWN = 6000;
+
+const isFolder = (path: string) => statSync(path, { throwIfNoEntry: false })?.isDirectory();
+
+const skillSections = {
+  skills: z
+    .strictObject({
+      folders: z
+        .array(filePath)
+        .superRefine((folders, context) => {
+          for (const path of folders)
+            if (!isFolder(path)) context.addIssue(`${path} is not a folder. Create it, or correct the path.`);
+        })
+        .default([])
+        .describe("Folders of your own skills, each a NAME/SKILL.md"),
+    })
+    .prefault({}),
+};
 
 export const skillsFeature = defineFeature({ name: "skills", config: skillSections, helpGroup: "agent", open });
 

@@ -224,3 +224,15 @@ describe("an investigation", () => {
     expect(await findings(room)).toMatch(/Stopped.*disk 91/s);
   });
 });
+
+it("answers a plain message without reading the tables of teams, evidence or questions", async () => {
+  const room = await startDutyroom({ script: () => "Hello." });
+  const { db } = room.app.runtime;
+  const tables = ["team_tasks", "evidence", "questions"];
+  for (const table of tables) await db.execute(`alter table ${table} rename to absent_${table}`);
+  try {
+    expect((await room.ask("hi")).text).toBe("Hello.");
+  } finally {
+    for (const table of tables) await db.execute(`alter table absent_${table} rename to ${table}`);
+  }
+});
