@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { clientFeature } from "../agents/client/feature.ts";
 import { asideFeature } from "../agents/aside/feature.ts";
+import { clientFeature } from "../agents/client/feature.ts";
 import { contextFeature } from "../agents/context/feature.ts";
 import { directCallsFeature } from "../agents/direct-calls/feature.ts";
 import { evidenceFeature } from "../agents/evidence/feature.ts";

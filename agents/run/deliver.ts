@@ -12,8 +12,8 @@ import { enqueue, sessionById } from "../../core/sessions/sessions.ts";
 import { inLanguage, type Translate, type Worded } from "../../core/util/language.ts";
 import type { Claim } from "../worker/claim.ts";
 import type { Conclusion } from "./conclusion.ts";
-import { isFollowed } from "./watchers.ts";
 import type { RunInput } from "./run.ts";
+import { isFollowed } from "./watchers.ts";
 
 export async function deliver(tx: Tx, claim: Claim, input: RunInput, conclusion: Conclusion) {
   if (isFollowed(input)) await keepResult(tx, claim, conclusion);
