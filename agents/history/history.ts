@@ -1,5 +1,5 @@
-import { and, desc, eq, gt, gte, type SQL, sql } from "drizzle-orm";
-import { inserter, LIMIT, prepared, type Slots } from "../../core/db/prepared.ts";
+import { and, eq, gt, gte, type SQL, sql } from "drizzle-orm";
+import { asIs, type Given, inserter, lookup } from "../../core/db/batched.ts";
 import type { Db } from "../../core/db/store.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import type { Turn } from "../../core/sessions/conversation.ts";
@@ -25,26 +25,23 @@ export async function loadHistory(db: Db, session: Session): Promise<{ runId: st
   return rows.length > MOST_TURNS ? [{ runId: "", turn: NOT_LOADED }, ...shown] : shown;
 }
 
-type Range = Slots<"sessionId" | "after" | "limit">;
+const selectView = (sessionId: SQL) =>
+  sql`select view from ${views} where ${views.sessionId} = ${sessionId} order by ${views.id} desc limit 1`;
 
-const selectRows = (db: Db, { sessionId, after }: Omit<Range, "limit">) =>
-  db
-    .select({ id: history.id, runId: history.runId, turn: history.turn })
-    .from(history)
-    .where(and(eq(history.sessionId, sessionId), gt(history.id, after), eq(history.setAside, false)))
-    .orderBy(desc(history.id))
-    .limit(LIMIT);
+const rowsAfter = (last: (given: Given<"sessionId" | "after">) => SQL) =>
+  lookup(
+    { sessionId: "uuid", after: "bigint", limit: "integer" },
+    (given) => sql`
+      select id, run_id as "runId", turn from ${history}
+      where ${history.sessionId} = ${given.sessionId} and ${history.id} > ${last(given)} and not ${history.setAside}
+      order by ${history.id} desc limit ${given.limit}`,
+    asIs<Row>,
+  );
 
-const selectView = (db: Db, sessionId: SQL) =>
-  db.select({ view: views.view }).from(views).where(eq(views.sessionId, sessionId)).orderBy(desc(views.id)).limit(1);
+const newestRows = rowsAfter(({ after }) => after);
 
-const newestRows = prepared((db, range: Range) => selectRows(db, range));
-
-const newestUnhiddenRows = prepared((db, { sessionId, after }: Range) =>
-  selectRows(db, {
-    sessionId,
-    after: sql`greatest(${after}, (${selectView(db, sessionId)}->>'hiddenThrough')::bigint)`,
-  }),
+const newestUnhiddenRows = rowsAfter(
+  ({ sessionId, after }) => sql`greatest(${after}, ((${selectView(sessionId)})->>'hiddenThrough')::bigint)`,
 );
 
 /** The newest `limit` turns after the row `after`, whole and oldest first. */
@@ -63,10 +60,14 @@ export async function hasTurnsOf(db: Db, session: Session, runId: string): Promi
   return (await db.$count(history, and(eq(history.sessionId, session.id), eq(history.runId, runId)))) > 0;
 }
 
-const newestView = prepared((db, { id }: Slots<"id">) => selectView(db, id));
+const newestView = lookup(
+  { id: "uuid" },
+  ({ id }) => selectView(id),
+  ({ view }) => view as View,
+);
 
 export async function loadView(db: Db, session: Session): Promise<View> {
-  return (await newestView(db, session))[0]?.view ?? WHOLE;
+  return (await newestView(db, session))[0] ?? WHOLE;
 }
 
 export async function saveView(tx: Tx, sessionId: string, view: View): Promise<void> {

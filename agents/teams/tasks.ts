@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { asc, eq } from "drizzle-orm";
-import { prepared, type Slots } from "../../core/db/prepared.ts";
+import { eq, sql } from "drizzle-orm";
+import { lookup, rowOf } from "../../core/db/batched.ts";
 import type { Db } from "../../core/db/store.ts";
 import { TEAM_READER } from "../../core/errands/delegated.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
@@ -19,8 +19,10 @@ export const isOpen = ({ state }: Task): boolean => state === "waiting" || state
 
 export const tasksOf = (db: Db, runId: string): Promise<Task[]> => tasksOfRun(db, { runId });
 
-const tasksOfRun = prepared((db, { runId }: Slots<"runId">) =>
-  db.select().from(teamTasks).where(eq(teamTasks.runId, runId)).orderBy(asc(teamTasks.id)),
+const tasksOfRun = lookup(
+  { runId: "uuid" },
+  ({ runId }) => sql`select * from ${teamTasks} where ${teamTasks.runId} = ${runId} order by id`,
+  rowOf(teamTasks),
 );
 
 export const taskById = async (db: Db, id: number): Promise<Task | undefined> =>

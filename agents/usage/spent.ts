@@ -1,5 +1,5 @@
-import { and, eq, type SQL, sql } from "drizzle-orm";
-import { prepared, type Slots } from "../../core/db/prepared.ts";
+import { type SQL, sql } from "drizzle-orm";
+import { asIs, lookup, rowOf } from "../../core/db/batched.ts";
 import { theRow } from "../../core/db/rows.ts";
 import type { Db } from "../../core/db/store.ts";
 import { dailyUsage, usage } from "./tables.ts";
@@ -12,11 +12,11 @@ export const scopesOf = (actorId: string, agent: string) => ({
   actor: `actor:${actorId}`,
 });
 
-const usageOfDay = prepared((db, { day, all, agent, actor }: Slots<"day" | "all" | "agent" | "actor">) =>
-  db
-    .select()
-    .from(dailyUsage)
-    .where(and(eq(dailyUsage.day, day), sql`${dailyUsage.scope} in ${[all, agent, actor]}`)),
+const usageOfDay = lookup(
+  { day: "date", all: "text", agent: "text", actor: "text" },
+  ({ day, all, agent, actor }) =>
+    sql`select * from ${dailyUsage} where ${dailyUsage.day} = ${day} and ${dailyUsage.scope} in ${[all, agent, actor]}`,
+  rowOf(dailyUsage),
 );
 
 export async function spentToday(db: Db, now: Date, actorId: string, agent: string) {
@@ -45,4 +45,16 @@ export type Totals = Record<keyof typeof totals, number>;
 export const spentOn = async (db: Db, calls: SQL | undefined): Promise<Totals> =>
   theRow(await db.select(totals).from(usage).where(calls));
 
-export const spentOnRun = (db: Db, runId: string): Promise<Totals> => spentOn(db, eq(usage.runId, runId));
+const totalsOfRuns = lookup(
+  { runIds: "uuid[]" },
+  ({ runIds }) => {
+    const columns = Object.entries(totals).map(([name, total]) => sql`${total} as ${sql.identifier(name)}`);
+    return sql`select ${sql.join(columns, sql`, `)} from ${usage} where ${usage.runId} = any(${runIds})`;
+  },
+  asIs<Totals>,
+);
+
+export const spentOnRuns = async (db: Db, runIds: string[]): Promise<Totals> =>
+  theRow(await totalsOfRuns(db, { runIds }));
+
+export const spentOnRun = (db: Db, runId: string): Promise<Totals> => spentOnRuns(db, [runId]);

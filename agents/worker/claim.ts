@@ -1,20 +1,25 @@
-import { and, asc, eq, isNull, lt, or, type SQL, sql } from "drizzle-orm";
-import type { PgUpdateSetSource } from "drizzle-orm/pg-core";
+import { and, asc, isNull, lt, or, type SQL, sql } from "drizzle-orm";
 import { leaseEnd } from "../../core/db/lease.ts";
-import { prepared, type Slots } from "../../core/db/prepared.ts";
 import { theRow } from "../../core/db/rows.ts";
-import type { Db } from "../../core/db/store.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { hasWork, type Session } from "../../core/sessions/sessions.ts";
 import { inbox, sessions } from "../../core/sessions/tables.ts";
 import { isFreeFor } from "./holds.ts";
 import { steers } from "./tables.ts";
+import { randomInt } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { asIs, change, FLUSH_LATER, lookup, rowOf } from "../../core/db/batched.ts";
+import type { Row } from "../../core/db/connection.ts";
+import { sharedTransactions } from "../../core/runtime/shared-transactions.ts";
 
 /** A person said `/stop`. */
 export class Stopped extends Error {}
 
 /** This worker must let go, having lost its lease or been told to shut down. Another will resume the run. */
 export class Interrupted extends Error {}
+
+/** After that the sweep finds it. */
+const TRIES_WHILE_LOCKED = 9;
 
 const isAwake = sql`(not ${sessions.parked} or ${sessions.stopSeq} > ${sessions.doneSeq})`;
 
@@ -23,41 +28,68 @@ const isUnclaimed = and(hasWork, isAwake, or(isNull(sessions.leasedUntil), lt(se
 const isSteered = (runId: SQL) =>
   sql<boolean>`exists (select from steers waiting where waiting.target_run_id = ${runId} and not waiting.taken)`;
 
-const takeLease = prepared((db, { id, worker }: Slots<"id" | "worker">) =>
-  db
-    .update(sessions)
-    .set({ fence: sql`${sessions.fence} + 1`, attempts: sql`${sessions.attempts} + 1`, leasedUntil: leaseEnd })
-    .where(and(eq(sessions.id, id), isUnclaimed, isFreeFor(worker)))
-    .returning(),
+const oldestInput = (session: SQL) => sql`
+  select to_json(${inbox}) as entry, to_json(${steers}) as steer, ${isSteered(sql`${inbox.runId}`)} as steered
+  from ${inbox} left join ${steers} on ${steers.runId} = ${inbox.runId}
+  where ${inbox.sessionId} = ${session}.id and ${inbox.seq} = ${session}.done_seq + 1`;
+
+const [sessionOf, entryOf, steerOf] = [rowOf(sessions), rowOf(inbox), rowOf(steers)];
+
+const oldestOf = ({ entry, steer, steered }: Row): Oldest => ({
+  entry: entryOf(entry),
+  steer: steer ? steerOf(steer) : null,
+  steered: steered === true,
+});
+
+/** Answers for each session that looks free. It skips one that is locked, since the others would wait with it. */
+const takeLease = change(
+  { types: { id: "uuid", worker: "text", fence: "integer", flush: "boolean" }, key: ["id"] },
+  ({ id, worker, fence, flush, rows }) => {
+    const free = sql`select from ${sessions} where ${sessions.id} = ${id} and ${isUnclaimed} and ${isFreeFor(worker)}`;
+    return sql`
+      with taken as (
+        update ${sessions} set fence = ${fence}, attempts = attempts + 1, leased_until = ${leaseEnd}
+        from (select given.* from ${rows}, lateral (${free} for no key update skip locked) free) given
+        where ${sessions.id} = ${id} returning ${sessions}.*)
+      select ${id}, to_json(taken) as session, oldest.*,
+        case when not exists (select from ${rows} where ${flush}) then ${FLUSH_LATER} end as flushed
+      from ${rows} left join taken on taken.id = ${id} left join lateral (${oldestInput(sql`taken`)}) oldest on true
+      where taken.id is not null or exists (${free})`;
+  },
+  (row) => ({
+    session: row.session ? sessionOf(row.session) : undefined,
+    oldest: row.entry ? oldestOf(row) : undefined,
+  }),
 );
 
-const inputAt = prepared((db, { id, seq }: Slots<"id" | "seq">) =>
-  db
-    .select({ entry: inbox, steer: steers, steered: isSteered(sql`inbox.run_id`) })
-    .from(inbox)
-    .leftJoin(steers, eq(steers.runId, inbox.runId))
-    .where(and(eq(inbox.sessionId, id), eq(inbox.seq, seq))),
+/** For an input that was committed while its lease was being taken, and so was not seen by that statement. */
+const readOldest = lookup(
+  { id: "uuid" },
+  ({ id }) =>
+    sql`select oldest.* from ${sessions}, lateral (${oldestInput(sql`${sessions}`)}) oldest where ${sessions.id} = ${id}`,
+  oldestOf,
 );
-
-type Held = Slots<"id" | "fence" | "runId" | "seq">;
 
 /** A change to the session that is made only while the claim stands. */
-const fenced = (change: (held: Held) => PgUpdateSetSource<typeof sessions>) =>
-  prepared((db, held: Held) =>
-    db
-      .update(sessions)
-      .set(change(held))
-      .where(and(eq(sessions.id, held.id), eq(sessions.fence, held.fence)))
-      .returning({ lastSeq: sessions.lastSeq, steered: isSteered(held.runId) }),
+const fenced = (set: (seq: SQL) => SQL) =>
+  change(
+    { types: { id: "uuid", fence: "integer", runId: "uuid", seq: "integer" }, key: ["id"] },
+    ({ id, fence, runId, seq, rows }) => sql`
+      update ${sessions} set ${set(seq)} from ${rows} where ${sessions.id} = ${id} and ${sessions.fence} = ${fence}
+      returning ${id}, last_seq as "lastSeq", stop_seq as "stopSeq", ${isSteered(runId)} as steered`,
+    asIs<Pick<Session, "lastSeq" | "stopSeq"> & { steered: boolean }>,
   );
 
-/** Moving the fence keeps a renewal that is already under way from taking the lease back. */
-const LET_GO = { leasedUntil: null, fence: sql`${sessions.fence} + 1` };
+/** Clearing the fence keeps a renewal that is already under way from taking the lease back. */
+const LET_GO = sql`leased_until = null, fence = 0`;
 
-const keep = fenced(() => ({ attempts: 1, leasedUntil: leaseEnd }));
-const finish = fenced(({ seq }) => ({ ...LET_GO, attempts: 0, parked: false, doneSeq: seq }));
-const park = fenced(() => ({ ...LET_GO, attempts: 0, parked: true }));
-const release = fenced(() => ({ ...LET_GO, attempts: sql`greatest(${sessions.attempts} - 1, 0)` }));
+const renew = fenced(() => sql`leased_until = ${leaseEnd}`);
+const keep = fenced(() => sql`attempts = 1, leased_until = ${leaseEnd}`);
+const finish = fenced((seq) => sql`${LET_GO}, attempts = 0, parked = false, done_seq = ${seq}`);
+const park = fenced(() => sql`${LET_GO}, attempts = 0, parked = true`);
+const release = fenced(() => sql`${LET_GO}, attempts = greatest(attempts - 1, 0)`);
+
+const transactTogether = sharedTransactions();
 
 interface Oldest {
   entry: typeof inbox.$inferSelect;
@@ -89,27 +121,30 @@ export class Claim {
     this.#heedStop(session.stopSeq);
   }
 
-  static async take(runtime: Runtime, sessionId: string): Promise<Claim | undefined> {
-    const [session] = await takeLease(runtime.db, { id: sessionId, worker: runtime.processId });
-    if (!session) return undefined;
-    return new Claim(runtime, session, theRow(await inputAt(runtime.db, { id: sessionId, seq: session.doneSeq + 1 })));
+  /**
+   * Unless it is to `flush`, the lease does not wait for the disk, and a crash of the database may undo it. A fence that
+   * counted up would then be given out twice, so it is random.
+   */
+  static async take(runtime: Runtime, id: string, { flush = false } = {}): Promise<Claim | undefined> {
+    for (let tries = 1; ; tries++) {
+      const fence = randomInt(1, 2 ** 31);
+      const free = await takeLease(runtime.db, { id, worker: runtime.processId, fence, flush });
+      if (free?.session)
+        return new Claim(runtime, free.session, free.oldest ?? theRow(await readOldest(runtime.db, { id })));
+      if (!free || tries === TRIES_WHILE_LOCKED) return undefined;
+      await sleep(2 ** tries);
+    }
   }
 
-  /** Extends all in one statement, and aborts those that were lost or told to stop. */
-  static async renew(db: Db, claims: Claim[]): Promise<void> {
-    if (claims.length === 0) return;
-    const held = JSON.stringify(claims.map(({ session: { id, fence } }) => ({ id, fence })));
-    const renewed = await db
-      .update(sessions)
-      .set({ leasedUntil: leaseEnd })
-      .where(sql`(id, fence) in (select * from json_to_recordset(${held}::text::json) as held(id uuid, fence int))`)
-      .returning({ id: sessions.id, stopSeq: sessions.stopSeq });
-    const stops = new Map(renewed.map(({ id, stopSeq }) => [id, stopSeq]));
-    for (const claim of claims) {
-      const stopSeq = stops.get(claim.session.id);
-      if (stopSeq === undefined) claim.interrupt("the lease has passed to another worker");
-      else claim.#heedStop(stopSeq);
-    }
+  /** Extends it, or aborts it if it was lost or told to stop. Those that are renewed together take one statement. */
+  async renew(): Promise<void> {
+    const still = await renew(this.#runtime.db, this.#held);
+    if (still) this.#heedStop(still.stopSeq);
+    else this.interrupt("the lease has passed to another worker");
+  }
+
+  get #held() {
+    return { ...this.entry, id: this.session.id, fence: this.session.fence };
   }
 
   /** Its reason is a `Stopped` or an `Interrupted`. */
@@ -146,14 +181,18 @@ export class Claim {
   }
 
   #fenced<T>(change: ReturnType<typeof fenced>, work: (tx: Tx) => Promise<T>): Promise<T> {
-    const [{ id, fence }, { runId, seq }] = [this.session, this.entry];
-    return transact(this.#runtime, async (tx) => {
-      const [still] = await change(tx, { id, fence, runId, seq });
+    const fencedWork = async (tx: Tx) => {
+      const still = await change(tx, this.#held);
       if (!still) throw new Interrupted("the lease has passed to another worker");
       this.more = still.lastSeq > this.entry.seq;
       this.steered = still.steered;
       return work(tx);
-    });
+    };
+    // Any other ending may change another session, as a member's does its home.
+    const isAnswer = change === finish && this.entry.input.kind === "message" && !this.steer && !this.session.parentId;
+    return isAnswer
+      ? transactTogether(this.#runtime, this.session.id, fencedWork)
+      : transact(this.#runtime, fencedWork);
   }
 
   #heedStop(stopSeq: number): void {

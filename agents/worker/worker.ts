@@ -8,6 +8,7 @@ import { withTrace } from "../../core/util/log.ts";
 import { Claim, Interrupted, unclaimedSessions } from "./claim.ts";
 import type { WorkerConfig } from "./feature.ts";
 
+const FLUSH_LEASES_FOR_MS = 5 * SECOND_MS;
 const SWEPT_AT_ONCE = 1000;
 
 export interface Handler {
@@ -19,14 +20,17 @@ export interface Handler {
 
 /** Takes sessions that have work, one input at a time. The returned function stops it gracefully. */
 export function startWorker(runtime: Runtime, settings: WorkerConfig, handler: Handler): () => Promise<void> {
-  const { db, bus, log, background } = runtime;
+  const { bus, log, background } = runtime;
   const claims = new Map<string, Claim>();
   /** Child sessions' runs, such as investigations. They have as many places again, so that questions need not wait. */
   const aside = new Set<Promise<void>>();
+  const startedAt = performance.now();
   let stopping = false;
 
   async function look(sessionId: string): Promise<void> {
-    const claim = stopping || claims.has(sessionId) ? undefined : await Claim.take(runtime, sessionId);
+    // An input that kills the process is the first that its successor takes, and each such try must be counted.
+    const flush = performance.now() - startedAt < FLUSH_LEASES_FOR_MS;
+    const claim = stopping || claims.has(sessionId) ? undefined : await Claim.take(runtime, sessionId, { flush });
     if (!claim) return;
     if (!claim.session.parentId || aside.size >= settings.concurrency) return work(claim);
     const run = work(claim)
@@ -61,7 +65,11 @@ export function startWorker(runtime: Runtime, settings: WorkerConfig, handler: H
   bus.subscribe("stop", ({ sessionId }) => {
     if (claims.has(sessionId)) void background.runNow("worker:renew");
   });
-  background.add({ name: "worker:renew", everyMs: RENEW_MS, run: () => Claim.renew(db, [...claims.values()]) });
+  background.add({
+    name: "worker:renew",
+    everyMs: RENEW_MS,
+    run: () => Promise.all([...claims.values()].map((claim) => claim.renew())),
+  });
   background.add({
     name: "worker:acknowledge",
     everyMs: SECOND_MS,

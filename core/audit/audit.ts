@@ -1,3 +1,4 @@
+import { currentTraceId } from "../util/log.ts";
 import type { Actor } from "../chat/roles.ts";
 import type { Db } from "../db/store.ts";
 import type { Redactor } from "../redact/redact.ts";
@@ -15,7 +16,7 @@ export type AuditedTx = Db &
   Pick<Redactor, "redact"> & {
     now: Date;
     /** What `audit` was given. It joins the chain just before the commit. */
-    audited: AuditEntry[];
+    audited: (AuditEntry & { traceId?: string })[];
   };
 
 /** Stands for Dutyroom itself, where nobody asked. */
@@ -23,5 +24,5 @@ export const SERVER: Actor = { id: "system:server", name: "Dutyroom", role: "adm
 
 /** Commits with the change that it describes. */
 export async function audit(tx: AuditedTx, entry: AuditEntry): Promise<void> {
-  tx.audited.push(entry);
+  tx.audited.push({ ...entry, traceId: currentTraceId() });
 }

@@ -2,7 +2,6 @@ import { createHash } from "node:crypto";
 import { desc, sql } from "drizzle-orm";
 import { isTable } from "../config/table.ts";
 import type { Db } from "../db/store.ts";
-import { currentTraceId } from "../util/log.ts";
 import { clip } from "../util/text.ts";
 import type { AuditEntry, AuditedTx } from "./audit.ts";
 import { type AuditKey, auditKeyOf, SET_A_KEY, storedSecret } from "./key.ts";
@@ -39,7 +38,7 @@ export const digestOf = (text: string) => ({
 });
 
 function storable(tx: AuditedTx, { actor: { id, name, role }, ...rest }: AuditEntry): AuditRow["entry"] {
-  const whole = { ...rest, actor: { id, name, role }, at: tx.now, traceId: currentTraceId() };
+  const whole = { ...rest, actor: { id, name, role }, at: tx.now };
   // Through JSON first, since the redactor does not look inside instances of classes.
   const entry: AuditRow["entry"] = tx.redact(JSON.parse(JSON.stringify(whole)));
   const details = Object.entries(entry.details).map(([detail, value]) => {

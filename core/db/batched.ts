@@ -70,8 +70,8 @@ export function write<Name extends string>(
   return caller(types, { kind: "write", text: parts.join(", "), key });
 }
 
-/** Sends the writes that are held back, for one that must not share their statement. */
-export const sendHeldWrites = (tx: Db): void => senderOf(tx).flush();
+/** Sends the held writes if any has a `key`, and so locks a row. The parts of one statement run in no known order. */
+export const takeRowLocks = (tx: Db): void => senderOf(tx).flushLocking();
 
 /** The SQL types of some of a table's columns. */
 export const typesOf = <Table extends PgTable, Key extends keyof Table["$inferInsert"] & string>(
@@ -100,6 +100,9 @@ export function inserter<Table extends PgTable, Key extends keyof Table["$inferI
   }));
   return async (db, rows) => void (await Promise.all(rows.map((row) => insert(db, row))));
 }
+
+/** For a row whose JSON needs no reading. */
+export const asIs = <Found>(json: unknown) => json as Found;
 
 /** Reads a whole row of the table from the JSON that Postgres makes of it. */
 export function rowOf<Table extends PgTable>(table: Table): (json: unknown) => Table["$inferSelect"] {

@@ -40,7 +40,7 @@ export const dialect = new PgDialect({ casing: "snake_case" });
 
 const CALLS_A_STATEMENT = 256;
 
-const senders = new WeakMap<Db, Pick<HeldCalls, "add" | "flush">>();
+const senders = new WeakMap<Db, Pick<HeldCalls, "add" | "flushLocking">>();
 
 export function senderOf(db: Db) {
   const sender = senders.get(db);
@@ -81,7 +81,7 @@ export function databaseOn(driver: Driver): Db {
     batchers.set(batchOf(call), batcher);
     return batcher.add(call);
   }
-  senders.set(db, { add, flush() {} });
+  senders.set(db, { add, flushLocking() {} });
   return db;
 }
 
@@ -124,6 +124,10 @@ class HeldCalls {
     if (batch.calls.length === 1) queueMicrotask(() => process.nextTick(() => this.#batches.has(name) && this.flush()));
     return new Promise((answer) => batch.answer.push(answer));
   };
+
+  flushLocking(): void {
+    if (this.#batches.get("write")?.calls.some(({ form }) => form.key)) this.flush();
+  }
 
   /** Writes go first, so that whatever was asked after them sees them. */
   flush(): void {

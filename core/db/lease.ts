@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { and, eq, lt, or, sql } from "drizzle-orm";
-import { prepared, type Slots } from "./prepared.ts";
+import { and, eq, or, sql } from "drizzle-orm";
 import type { Db } from "./store.ts";
 import { leases } from "./tables.ts";
+import { change } from "./batched.ts";
 
 /** With the sweep interval, this bounds how long work waits after a crash. */
 export const LEASE_MS = 10_000;
@@ -10,16 +10,13 @@ export const RENEW_MS = 2500;
 
 export const leaseEnd = sql`now() + ${sql.raw(`interval '${LEASE_MS} milliseconds'`)}`;
 
-const takeLeases = prepared((db, { names, holder }: Slots<"names" | "holder">) =>
-  db
-    .insert(leases)
-    .select(sql`select name, ${holder}::text, ${leaseEnd} from json_array_elements_text(${names}::text::json) name`)
-    .onConflictDoUpdate({
-      target: leases.name,
-      set: { holder, expiresAt: leaseEnd },
-      setWhere: or(eq(leases.holder, holder), lt(leases.expiresAt, sql`now()`)),
-    })
-    .returning({ name: leases.name }),
+const takeLease = change(
+  { types: { name: "text", holder: "text" }, key: ["name"] },
+  ({ name, holder, rows }) => sql`
+    insert into ${leases} (name, holder, expires_at) select ${name}, ${holder}, ${leaseEnd} from ${rows}
+    on conflict (name) do update set holder = excluded.holder, expires_at = excluded.expires_at
+    where ${leases.holder} = excluded.holder or ${leases.expiresAt} < now() returning name`,
+  () => true,
 );
 
 /** Makes one process at a time the owner of some work. */
@@ -73,12 +70,13 @@ export class Leases {
   }
 
   async #renew(): Promise<void> {
-    // In one order, so that two processes cannot deadlock.
-    const [names, askedAtMs] = [[...this.#wanted].sort(), performance.now()];
+    const [names, askedAtMs] = [[...this.#wanted], performance.now()];
     this.#wanted.clear();
     this.#next = undefined;
-    const taken = await takeLeases(this.#db, { names: JSON.stringify(names), holder: this.#holder });
-    for (const name of names) this.#renewedAtMs.delete(name);
-    for (const { name } of taken) this.#renewedAtMs.set(name, askedAtMs);
+    const taken = await Promise.all(names.map((name) => takeLease(this.#db, { name, holder: this.#holder })));
+    for (const [at, name] of names.entries()) {
+      if (taken[at]) this.#renewedAtMs.set(name, askedAtMs);
+      else this.#renewedAtMs.delete(name);
+    }
   }
 }

@@ -3,9 +3,9 @@ import { integer, jsonb, pgTable, text } from "drizzle-orm/pg-core";
 import { pino } from "pino";
 import { expect, it, onTestFinished } from "vitest";
 import { describeInBothModes } from "../../test/support/stores.ts";
+import { inserter, lookup, rowOf } from "./batched.ts";
 import { instant, serial } from "./columns.ts";
 import { isStoreUnavailable, openStore } from "./open.ts";
-import { inserter, prepared } from "./prepared.ts";
 
 const notes = pgTable("test_notes", {
   id: text().primaryKey(),
@@ -65,23 +65,31 @@ describeInBothModes("the store", (mode) => {
   it("runs a prepared query inside the caller's transaction, and after many others", async () => {
     const { db } = await start();
     const add = inserter(notes, ["id", "body", "writtenAt"]);
-    const since = prepared((db, { position }) => db.select().from(notes).where(sql`position > ${position}`));
+    const since = lookup(
+      { after: "bigint" },
+      ({ after }) => sql`select * from ${notes} where position > ${after}`,
+      rowOf(notes),
+    );
     const kept = [{ id: "b", body: { 值: [null] }, writtenAt: new Date(1234) }, { id: "a" }];
     await add(db, kept);
     const undone = db.transaction(async (tx) => {
       await add(tx, [{ id: "c" }]);
-      throw await since(tx, { position: 2 });
+      throw await since(tx, { after: 2 });
     });
     await expect(undone).rejects.toMatchObject([{ id: "c" }]);
 
     await Promise.all(Array.from({ length: 600 }, (_, n) => db.execute(sql.raw(`select ${n}`))));
-    expect(await since(db, { position: 0 })).toMatchObject([kept[0], { id: "a", body: null, writtenAt: null }]);
+    expect(await since(db, { after: 0 })).toMatchObject([kept[0], { id: "a", body: null, writtenAt: null }]);
   });
 
   it("answers reads that are made together each for itself, though one of them fails", async () => {
     const { db } = await start();
     await db.insert(notes).values({ id: "a", readCount: 12 });
-    const share = prepared((db, { among }) => db.select({ each: sql`${notes.readCount} / ${among}` }).from(notes));
+    const share = lookup(
+      { among: "integer" },
+      ({ among }) => sql`select read_count / ${among} as each from ${notes}`,
+      (row) => row,
+    );
     // More rounds than the pool has connections, so that none may be kept.
     for (let round = 0; round < 12; round++) {
       const shares = [2, 0, 3].map((among) => share(db, { among }).catch((error) => error.cause.code));

@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm";
-import { sendHeldWrites, typesOf, write } from "../db/batched.ts";
+import { takeRowLocks, typesOf, write } from "../db/batched.ts";
 import type { Db } from "../db/store.ts";
 import { events } from "./tables.ts";
 
@@ -16,7 +16,7 @@ const appendEvent = write({ types: typesOf(events, ["sessionId", "traceId", "at"
  * commit then travels with it, and whoever holds the lock waits for no other.
  */
 export function appendToMirror(tx: Db, recorded: Omit<typeof events.$inferInsert, "seq">[]): Promise<unknown> {
-  sendHeldWrites(tx);
+  takeRowLocks(tx);
   return Promise.all(
     recorded.map(({ sessionId, traceId, ...event }) => appendEvent(tx, { sessionId, traceId, ...event })),
   );

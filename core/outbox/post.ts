@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { type Address, API_CHANNEL, type Origin } from "../chat/address.ts";
 import { withPlainSlashes } from "../chat/command-marks.ts";
 import type { Message, MessageKind, Severity } from "../chat/message.ts";
-import { inserter } from "../db/prepared.ts";
+import { inserter } from "../db/batched.ts";
 import type { Tx } from "../runtime/runtime.ts";
 import type { Translate, Worded } from "../util/language.ts";
 import { currentTraceId, newTraceId } from "../util/log.ts";

@@ -1,14 +1,14 @@
-import { and, asc, eq, isNotNull } from "drizzle-orm";
+import { and, asc, eq, isNotNull, sql } from "drizzle-orm";
 import { type Account, type Directory, directChatWith, type Person } from "../chat/directory.ts";
 import type { Actor, Role } from "../chat/roles.ts";
 import { splitAtColon, type TargetResolver } from "../chat/targets.ts";
-import { prepared, type Slots } from "../db/prepared.ts";
 import type { Db } from "../db/store.ts";
 import { accounts } from "./tables.ts";
+import { type Given, lookup, rowOf } from "../db/batched.ts";
 
 const actorIdOf = (person: Person): string => `person:${person.name}`;
 const writtenAs = ({ channel, user }: Account): string => `${channel}:${user}`;
-const isAccount = ({ channel, user }: Account | Slots<keyof Account>) =>
+const isAccount = ({ channel, user }: Account | Given<keyof Account>) =>
   and(eq(accounts.channel, channel), eq(accounts.user, user));
 
 /** Who an account is now. `name` is used for someone whom the config does not name. */
@@ -88,7 +88,11 @@ export async function unlinkAccount(db: Db, account: Account): Promise<boolean> 
   return (await db.update(accounts).set({ linkedTo: null }).where(wasLinked).returning()).length > 0;
 }
 
-const recordsOf = prepared((db, account: Slots<keyof Account>) => db.select().from(accounts).where(isAccount(account)));
+const recordsOf = lookup(
+  { channel: "text", user: "text" },
+  (account) => sql`select * from ${accounts} where ${isAccount(account)}`,
+  rowOf(accounts),
+);
 
 async function recordOf(db: Db, account: Account) {
   return (await recordsOf(db, account))[0];

@@ -62,7 +62,7 @@ export const sessions = pgTable(
     planOnly: boolean().notNull().default(false),
     /** Its run waits for delegated tasks, so no worker takes it unless it is stopped. */
     parked: boolean().notNull().default(false),
-    /** Rises with each new holder of the lease, so a worker that was frozen cannot commit. */
+    /** New and random for each holder of the lease, so a worker that was frozen cannot commit. */
     fence: integer().notNull().default(0),
     leasedUntil: instant(),
     /** Starts since the last checkpoint. An input that kills its worker every time is given up on. */

@@ -1,30 +1,33 @@
-import { and, asc, eq, or } from "drizzle-orm";
+import { and, asc, eq, or, sql } from "drizzle-orm";
 import type { Address } from "../../core/chat/address.ts";
-import { prepared, type Slots } from "../../core/db/prepared.ts";
+import { type Given, inserter, lookup, rowOf } from "../../core/db/batched.ts";
 import type { Db } from "../../core/db/store.ts";
 import type { Session } from "../../core/sessions/sessions.ts";
 import { sessions } from "../../core/sessions/tables.ts";
 import { chatMessages } from "./tables.ts";
 
-const inChat = ({ channel, chat }: Address) => and(eq(chatMessages.channel, channel), eq(chatMessages.chat, chat));
+const inChat = ({ channel, chat }: Address | Given<"channel" | "chat">) =>
+  and(eq(chatMessages.channel, channel), eq(chatMessages.chat, chat));
 
-type ChatMessage = typeof chatMessages.$inferInsert;
-
-const insertMessage = prepared((db, { channel, chat, ref, thread, sessionId, slot, at }: Slots<keyof ChatMessage>) =>
-  db.insert(chatMessages).values({ channel, chat, ref, thread, sessionId, slot, at }).onConflictDoNothing(),
+const insertMessages = inserter(
+  chatMessages,
+  ["channel", "chat", "ref", "thread", "sessionId", "slot", "at"],
+  sql`on conflict do nothing`,
 );
 
-export async function rememberMessage(db: Db, { thread, sessionId, slot, ...message }: ChatMessage): Promise<void> {
-  await insertMessage(db, { ...message, thread, sessionId, slot });
-}
+export const rememberMessage = (db: Db, message: typeof chatMessages.$inferInsert) => insertMessages(db, [message]);
+
+const sessionsOfMessage = lookup(
+  { channel: "text", chat: "text", ref: "text" },
+  (
+    given,
+  ) => sql`select ${sessions}.* from ${chatMessages} join ${sessions} on ${sessions.id} = ${chatMessages.sessionId}
+    where ${inChat(given)} and ${chatMessages.ref} = ${given.ref}`,
+  rowOf(sessions),
+);
 
 export async function sessionOfMessage(db: Db, chat: Address, ref: string): Promise<Session | undefined> {
-  const [found] = await db
-    .select({ session: sessions })
-    .from(chatMessages)
-    .innerJoin(sessions, eq(sessions.id, chatMessages.sessionId))
-    .where(and(inChat(chat), eq(chatMessages.ref, ref)));
-  return found?.session;
+  return (await sessionsOfMessage(db, { ...chat, ref }))[0];
 }
 
 /** The first message that went to the slot: the one that edits rewrite and threads hang under. */

@@ -1,6 +1,6 @@
-import { and, asc, desc, eq, gt, inArray, lt, lte, or, sql } from "drizzle-orm";
+import { and, desc, eq, gt, inArray, lt, lte, or, sql } from "drizzle-orm";
 import type { Address } from "../../core/chat/address.ts";
-import { LIMIT, prepared, type Slots } from "../../core/db/prepared.ts";
+import { change, lookup, rowOf, typesOf } from "../../core/db/batched.ts";
 import type { Db } from "../../core/db/store.ts";
 import { isLive } from "../../core/outbox/live-pages.ts";
 import { type Delivery, outbox } from "../../core/outbox/tables.ts";
@@ -16,13 +16,12 @@ export const addressOf = ({ channel, chat, thread }: Delivery): Address => ({
   thread: thread ?? undefined,
 });
 
-const frontOfQueue = prepared((db, { channel, chat }: Slots<"channel" | "chat" | "limit">) =>
-  db
-    .select()
-    .from(outbox)
-    .where(and(isPending, eq(outbox.channel, channel), eq(outbox.chat, chat)))
-    .orderBy(desc(outbox.critical), desc(outbox.live), desc(outbox.page), asc(outbox.position))
-    .limit(LIMIT),
+const frontOfQueue = lookup(
+  { channel: "text", chat: "text", limit: "integer" },
+  ({ channel, chat, limit }) => sql`
+    select * from ${outbox} where ${isPending} and ${outbox.channel} = ${channel} and ${outbox.chat} = ${chat}
+    order by critical desc, live desc, page desc, position limit ${limit}`,
+  rowOf(outbox),
 );
 
 /** The front of one chat's queue: live pages, critical first, then other pages, then the rest, each in the order posted. */
@@ -70,21 +69,19 @@ export async function chatsWithMail(db: Db, channel: string, now: Date): Promise
   return rows.map(({ chat }) => chat);
 }
 
-const countPart = prepared((db, { id, state, missed, partsSent }: Slots<"id" | "state" | "missed" | "partsSent">) =>
-  db
-    .update(outbox)
-    .set({
-      ...{ state, missed, partsSent, attempts: 0, unclearAttempts: 0, failingSince: null, error: null },
-      live: sql`${isLive} and ${state} = 'pending'`,
-    })
-    .where(and(eq(outbox.id, id), isPending))
-    .returning({ id: outbox.id }),
+const countPart = change(
+  { types: typesOf(outbox, ["id", "state", "missed", "partsSent"]), key: ["id"] },
+  ({ id, state, missed, partsSent, rows }) => sql`
+    update ${outbox} set state = ${state}, missed = ${missed}, parts_sent = ${partsSent}, attempts = 0,
+      unclear_attempts = 0, failing_since = null, error = null, live = ${isLive} and ${state} = 'pending'
+    from ${rows} where ${outbox.id} = ${id} and ${isPending} returning ${id}`,
+  () => true,
 );
 
 export async function markPartSent(tx: Tx, delivery: Delivery, isLast: boolean, missed: boolean): Promise<void> {
   const state = isLast ? "sent" : "pending";
   const changed = await countPart(tx, { id: delivery.id, state, missed, partsSent: delivery.partsSent + 1 });
-  if (changed.length > 0) recordEnding(tx, delivery, { state });
+  if (changed) recordEnding(tx, delivery, { state });
 }
 
 export async function updateDelivery(tx: Tx, delivery: Delivery, change: Partial<Delivery>): Promise<void> {

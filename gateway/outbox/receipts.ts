@@ -1,7 +1,8 @@
 import type { Address } from "../../core/chat/address.ts";
 import type { Receipt } from "../../core/chat/channel.ts";
 import type { Delivery } from "../../core/outbox/tables.ts";
-import { type Runtime, transact } from "../../core/runtime/runtime.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
+import { sharedTransactions } from "../../core/runtime/shared-transactions.ts";
 import { rememberMessage } from "../affinity/chat-messages.ts";
 import { markPartSent } from "./deliveries.ts";
 
@@ -12,6 +13,8 @@ export interface SentPart extends Receipt {
   isLast: boolean;
   missed: boolean;
 }
+
+const transactTogether = sharedTransactions();
 
 /** Stores receipts. While the database takes no writes it keeps them, so that nothing repeats and the next page goes out. */
 export class Receipts {
@@ -37,12 +40,11 @@ export class Receipts {
       const { delivery, to, ref, isLast, missed } = part;
       const { id: deliveryId, sessionId, slot, partsSent } = delivery;
       try {
-        await transact(this.#runtime, (tx) =>
-          Promise.all([
-            ref && rememberMessage(tx, { ...to, ref, sessionId, slot: partsSent === 0 ? slot : null, at: tx.now }),
-            markPartSent(tx, delivery, isLast, missed),
-          ]),
-        );
+        await transactTogether(this.#runtime, deliveryId, async (tx) => {
+          await markPartSent(tx, delivery, isLast, missed);
+          if (ref)
+            await rememberMessage(tx, { ...to, ref, sessionId, slot: partsSent === 0 ? slot : null, at: tx.now });
+        });
       } catch (err) {
         return this.#runtime.log.error({ err, deliveryId }, "Could not store a receipt; it will be tried again");
       }

@@ -1,5 +1,5 @@
 import { and, eq, inArray, sql } from "drizzle-orm";
-import { inserter } from "../../core/db/prepared.ts";
+import { inserter } from "../../core/db/batched.ts";
 import type { Job } from "../../core/runtime/background.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { formatDuration, later, MINUTE_MS, SECOND_MS } from "../../core/util/clock.ts";

@@ -1,5 +1,4 @@
-import { and, eq, inArray } from "drizzle-orm";
-import { prepared } from "../../../core/db/prepared.ts";
+import { and, eq, inArray, sql } from "drizzle-orm";
 import type { Job } from "../../../core/runtime/background.ts";
 import { SECOND_MS } from "../../../core/util/clock.ts";
 import type { Roster } from "../../roster/roster.ts";
@@ -7,14 +6,14 @@ import { FOLLOW_PLUGINS } from "./installed.ts";
 import { type Host, type Loaded, load } from "./load.ts";
 import { pluginRevisions, plugins } from "./tables.ts";
 import { tidyFolders, unpack } from "./unpack.ts";
+import { asIs, lookup } from "../../../core/db/batched.ts";
 
 const FOLLOW_MS = 10 * SECOND_MS;
 
-const installedPlugins = prepared((db) =>
-  db
-    .select({ name: plugins.name, current: plugins.current, enabled: plugins.enabled })
-    .from(plugins)
-    .orderBy(plugins.name),
+const installedPlugins = lookup(
+  {},
+  () => sql`select name, current, enabled from ${plugins} order by name`,
+  asIs<Pick<typeof plugins.$inferSelect, "name" | "current" | "enabled">>,
 );
 
 /** This process's copy of the enabled plugins. */

@@ -1,7 +1,7 @@
-import { and, asc, eq, inArray, sql } from "drizzle-orm";
+import { and, eq, inArray, sql } from "drizzle-orm";
 import { audit } from "../../../core/audit/audit.ts";
 import { type Actor, hasRole } from "../../../core/chat/roles.ts";
-import { prepared, type Slots } from "../../../core/db/prepared.ts";
+import { lookup, rowOf } from "../../../core/db/batched.ts";
 import { theRow } from "../../../core/db/rows.ts";
 import type { Db } from "../../../core/db/store.ts";
 import type { Tx } from "../../../core/runtime/runtime.ts";
@@ -39,8 +39,10 @@ const needsOperator = refuse(
   "修改团队笔记需要 operator 角色。你可以记录个人笔记。",
 );
 
-const notesOf = prepared((db, { owner }: Slots<"owner">) =>
-  db.select().from(memoryNotes).where(sql`${memoryNotes.owner} in (${TEAM}, ${owner})`).orderBy(asc(memoryNotes.id)),
+const notesOf = lookup(
+  { owner: "text" },
+  ({ owner }) => sql`select * from ${memoryNotes} where ${memoryNotes.owner} in (${TEAM}, ${owner}) order by id`,
+  rowOf(memoryNotes),
 );
 
 /** The team's notes, and with an `owner`, that person's too. */
