@@ -1,11 +1,11 @@
 import type { ListedCommand } from "../core/commands/command.ts";
-import { type Runtime, type Tx, transact } from "../core/runtime/runtime.ts";
+import type { Runtime, Tx } from "../core/runtime/runtime.ts";
 import type { Session } from "../core/sessions/sessions.ts";
 import { currentTraceId, newTraceId, withTrace } from "../core/util/log.ts";
 import { cleanText } from "../core/util/text.ts";
 import type { Arrival } from "./arrival.ts";
 import { type ChannelEntry, type Connection, type Connections, openConnection } from "./connections/connection.ts";
-import { admit } from "./inbound/admit.ts";
+import { admit, admitting } from "./inbound/admit.ts";
 import type { Routing } from "./inbound/routing.ts";
 
 export interface GatewayOptions extends Routing {
@@ -31,7 +31,7 @@ export async function openGateway(runtime: Runtime, options: GatewayOptions): Pr
     withTrace(currentTraceId() ?? newTraceId(), async () => {
       const text = redact(raw.text).trim();
       const arrival = { ...raw, text, userName: raw.userName && cleanText(raw.userName) };
-      const session = await transact(runtime, (tx) => admit(tx, options, arrival));
+      const session = await admitting(runtime, arrival, (tx) => admit(tx, options, arrival));
       if (session) log.info({ channel: raw.channel, chat: raw.chat, sessionId: session.id }, "Message stored");
     });
 

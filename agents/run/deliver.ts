@@ -2,6 +2,7 @@ import { chatsOf } from "../../core/approvals/approvals.ts";
 import { API_CHANNEL } from "../../core/chat/address.ts";
 import { withPlainSlashes } from "../../core/chat/command-marks.ts";
 import { literal } from "../../core/chat/markdown.ts";
+import { inserter } from "../../core/db/batched.ts";
 import { handBack } from "../../core/errands/errands.ts";
 import { post, replyingTo } from "../../core/outbox/post.ts";
 import { runResults } from "../../core/results/tables.ts";
@@ -14,6 +15,8 @@ import type { Claim } from "../worker/claim.ts";
 import type { Conclusion } from "./conclusion.ts";
 import type { RunInput } from "./run.ts";
 import { isFollowed } from "./watchers.ts";
+
+const insertResults = inserter(runResults, ["runId", "ending", "text", "details", "endedAt"]);
 
 export async function deliver(tx: Tx, claim: Claim, input: RunInput, conclusion: Conclusion) {
   if (isFollowed(input)) await keepResult(tx, claim, conclusion);
@@ -30,7 +33,7 @@ export async function deliver(tx: Tx, claim: Claim, input: RunInput, conclusion:
 async function keepResult(tx: Tx, { entry }: Claim, conclusion: Conclusion): Promise<void> {
   const { reason: ending, text, details = {} } = conclusion;
   const said = tx.redact({ text: withPlainSlashes(text(inLanguage("en"))), details });
-  await tx.insert(runResults).values({ runId: entry.runId, ending, ...said, endedAt: tx.now });
+  await insertResults(tx, [{ runId: entry.runId, ending, ...said, endedAt: tx.now }]);
   tx.publish({ type: "outbox", channel: API_CHANNEL, chat: "", sessionId: entry.sessionId });
 }
 

@@ -1,16 +1,16 @@
+import { randomInt } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import { and, asc, isNull, lt, or, type SQL, sql } from "drizzle-orm";
+import { asIs, change, FLUSH_LATER, lookup, rowOf } from "../../core/db/batched.ts";
+import type { Row } from "../../core/db/connection.ts";
 import { leaseEnd } from "../../core/db/lease.ts";
 import { theRow } from "../../core/db/rows.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
-import { hasWork, type Session } from "../../core/sessions/sessions.ts";
+import { sharedTransactions } from "../../core/runtime/shared-transactions.ts";
+import { hasWork, type Session, sessionRow } from "../../core/sessions/sessions.ts";
 import { inbox, sessions } from "../../core/sessions/tables.ts";
 import { isFreeFor } from "./holds.ts";
 import { steers } from "./tables.ts";
-import { randomInt } from "node:crypto";
-import { setTimeout as sleep } from "node:timers/promises";
-import { asIs, change, FLUSH_LATER, lookup, rowOf } from "../../core/db/batched.ts";
-import type { Row } from "../../core/db/connection.ts";
-import { sharedTransactions } from "../../core/runtime/shared-transactions.ts";
 
 /** A person said `/stop`. */
 export class Stopped extends Error {}
@@ -33,7 +33,7 @@ const oldestInput = (session: SQL) => sql`
   from ${inbox} left join ${steers} on ${steers.runId} = ${inbox.runId}
   where ${inbox.sessionId} = ${session}.id and ${inbox.seq} = ${session}.done_seq + 1`;
 
-const [sessionOf, entryOf, steerOf] = [rowOf(sessions), rowOf(inbox), rowOf(steers)];
+const [entryOf, steerOf] = [rowOf(inbox), rowOf(steers)];
 
 const oldestOf = ({ entry, steer, steered }: Row): Oldest => ({
   entry: entryOf(entry),
@@ -57,7 +57,7 @@ const takeLease = change(
       where taken.id is not null or exists (${free})`;
   },
   (row) => ({
-    session: row.session ? sessionOf(row.session) : undefined,
+    session: row.session ? sessionRow(row.session) : undefined,
     oldest: row.entry ? oldestOf(row) : undefined,
   }),
 );

@@ -1,7 +1,7 @@
-import { currentTraceId } from "../util/log.ts";
 import type { Actor } from "../chat/roles.ts";
 import type { Db } from "../db/store.ts";
 import type { Redactor } from "../redact/redact.ts";
+import { currentTraceId } from "../util/log.ts";
 
 export interface AuditEntry {
   actor: Actor;

@@ -26,7 +26,7 @@ function givenOf<Name extends string>(types: Types<Name>): Given<Name> {
 
 function caller<Name extends string>(types: Types<Name>, form: Form) {
   const names = Object.keys(types) as Name[];
-  return (db: Db, values: Record<Name, unknown>) =>
+  return (db: Db, values: Partial<Record<Name, unknown>>) =>
     senderOf(db).add({ form, values: Object.fromEntries(names.map((name) => [name, values[name]])) });
 }
 
@@ -37,7 +37,7 @@ export function lookup<Name extends string, Found>(
   types: Types<Name>,
   build: (given: Given<Name>) => SQL,
   decode: (row: Row) => Found,
-): (db: Db, values: Record<Name, unknown>) => Promise<Found[]> {
+): (db: Db, values: Partial<Record<Name, unknown>>) => Promise<Found[]> {
   const given = givenOf(types);
   const rowsOfOne = sql`to_json(array(select to_json(found) from (${build(given)}) found))`;
   const text = textOf(sql`to_json(array(select ${rowsOfOne} from ${given.rows}))`);
@@ -53,7 +53,7 @@ export function change<Name extends string, Changed>(
   { types, key }: { types: Types<Name>; key: NoInfer<Name>[] },
   build: (given: Given<Name>) => SQL,
   decode: (row: Row) => Changed,
-): (db: Db, values: Record<Name, unknown>) => Promise<Changed | undefined> {
+): (db: Db, values: Partial<Record<Name, unknown>>) => Promise<Changed | undefined> {
   const call = caller(types, { kind: "change", text: textOf(build(givenOf(types))), key });
   return async (db, values) => (await call(db, values)).map(decode)[0];
 }
@@ -65,7 +65,7 @@ export function change<Name extends string, Changed>(
 export function write<Name extends string>(
   { types, key }: { types: Types<Name>; key?: NoInfer<Name>[] },
   build: (given: Given<Name>) => Record<string, SQL>,
-): (db: Db, values: Record<Name, unknown>) => Promise<unknown> {
+): (db: Db, values: Partial<Record<Name, unknown>>) => Promise<unknown> {
   const parts = Object.entries(build(givenOf(types))).map(([name, part]) => `${name} as (${textOf(part)})`);
   return caller(types, { kind: "write", text: parts.join(", "), key });
 }

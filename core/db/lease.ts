@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { and, eq, or, sql } from "drizzle-orm";
+import { and, eq, sql } from "drizzle-orm";
+import { change } from "./batched.ts";
 import type { Db } from "./store.ts";
 import { leases } from "./tables.ts";
-import { change } from "./batched.ts";
 
 /** With the sweep interval, this bounds how long work waits after a crash. */
 export const LEASE_MS = 10_000;

@@ -17,7 +17,5 @@ const appendEvent = write({ types: typesOf(events, ["sessionId", "traceId", "at"
  */
 export function appendToMirror(tx: Db, recorded: Omit<typeof events.$inferInsert, "seq">[]): Promise<unknown> {
   takeRowLocks(tx);
-  return Promise.all(
-    recorded.map(({ sessionId, traceId, ...event }) => appendEvent(tx, { sessionId, traceId, ...event })),
-  );
+  return Promise.all(recorded.map((event) => appendEvent(tx, event)));
 }

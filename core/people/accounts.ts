@@ -2,9 +2,9 @@ import { and, asc, eq, isNotNull, sql } from "drizzle-orm";
 import { type Account, type Directory, directChatWith, type Person } from "../chat/directory.ts";
 import type { Actor, Role } from "../chat/roles.ts";
 import { splitAtColon, type TargetResolver } from "../chat/targets.ts";
+import { type Given, lookup, rowOf } from "../db/batched.ts";
 import type { Db } from "../db/store.ts";
 import { accounts } from "./tables.ts";
-import { type Given, lookup, rowOf } from "../db/batched.ts";
 
 const actorIdOf = (person: Person): string => `person:${person.name}`;
 const writtenAs = ({ channel, user }: Account): string => `${channel}:${user}`;

@@ -1,15 +1,17 @@
-import { and, eq } from "drizzle-orm";
+import { sql } from "drizzle-orm";
 import { type Address, sameChat } from "../chat/address.ts";
 import type { Message } from "../chat/message.ts";
-import { prepared, type Slots } from "../db/prepared.ts";
+import { lookup, rowOf } from "../db/batched.ts";
 import { type Destination, type Saying, word } from "../outbox/post.ts";
 import type { Tx } from "../runtime/runtime.ts";
 import type { Worded } from "../util/language.ts";
-import { incidentOf, type Session } from "./sessions.ts";
+import { incidentOf, type Session, sessionRow } from "./sessions.ts";
 import { sessionChats, sessions } from "./tables.ts";
 
-const chatsOf = prepared((db, { id }: Slots<"id">) =>
-  db.select().from(sessionChats).where(eq(sessionChats.sessionId, id)),
+const chatsOf = lookup(
+  { id: "uuid" },
+  ({ id }) => sql`select * from ${sessionChats} where ${sessionChats.sessionId} = ${id}`,
+  rowOf(sessionChats),
 );
 
 /** Every chat that shares the session, leaving out `except`. */
@@ -34,18 +36,14 @@ export async function isSharedWith(tx: Tx, session: Session, chat: Address): Pro
   return (await audienceOf(tx, session)).some((member) => sameChat(member, chat));
 }
 
-const openSessionsOf = prepared((db, { channel, chat }: Slots<"channel" | "chat">) =>
-  db
-    .select({ session: sessions })
-    .from(sessionChats)
-    .innerJoin(sessions, eq(sessions.id, sessionChats.sessionId))
-    .where(and(eq(sessionChats.channel, channel), eq(sessionChats.chat, chat), eq(sessions.open, true))),
-);
-
 /** The sessions of the incidents that were posted to the chat and are not over. */
-export async function openIncidentsIn(tx: Tx, chat: Address): Promise<Session[]> {
-  return (await openSessionsOf(tx, chat)).map(({ session }) => session);
-}
+export const openIncidentsIn = lookup(
+  { channel: "text", chat: "text" },
+  ({ channel, chat }) => sql`
+    select ${sessions}.* from ${sessionChats} join ${sessions} on ${sessions.id} = ${sessionChats.sessionId}
+    where ${sessionChats.channel} = ${channel} and ${sessionChats.chat} = ${chat} and ${sessions.open}`,
+  sessionRow,
+);
 
 export async function shareSession(tx: Tx, sessionId: string, chats: Destination[]): Promise<void> {
   if (chats.length === 0) return;

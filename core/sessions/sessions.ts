@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { and, eq, isNotNull, lt, or, type SQL, sql } from "drizzle-orm";
-import { prepared, type Slots } from "../db/prepared.ts";
+import { change, insertGiven, lookup, rowOf, typesOf, write } from "../db/batched.ts";
 import { theRow } from "../db/rows.ts";
 import type { Db } from "../db/store.ts";
 import { leases } from "../db/tables.ts";
@@ -18,55 +18,54 @@ type Optional = "channel" | "chat" | "room" | "asideAbout" | "taskId" | "parentI
 /** What is settled when a session is opened. */
 export type NewSession = Pick<Session, "key" | "kind" | "privacy"> & Partial<Pick<Session, Optional>>;
 
-const UNSET = { channel: null, chat: null, room: null, asideAbout: null, taskId: null, parentId: null, incident: null };
+export const sessionRow = rowOf(sessions);
 
-const upsertSession = prepared((db, slots: Slots<keyof NewSession | "now">) => {
-  const { key, kind, privacy, channel, chat, room, asideAbout, taskId, parentId, incident, now } = slots;
-  return db
-    .insert(sessions)
-    .values({
-      key,
-      kind,
-      privacy,
-      channel,
-      chat,
-      room,
-      asideAbout,
-      taskId,
-      parentId,
-      incident,
-      createdAt: now,
-      activeAt: now,
-    })
-    .onConflictDoUpdate({ target: sessions.key, set: { key } })
-    .returning();
-});
+const SETTLED = [
+  ...(["key", "kind", "privacy", "channel", "chat", "room", "asideAbout", "taskId", "parentId", "incident"] as const),
+  ...(["createdAt", "activeAt"] as const),
+];
+
+const upsertSession = change(
+  { types: typesOf(sessions, SETTLED), key: ["key"] },
+  (given) => sql`${insertGiven(sessions, SETTLED, given)}
+    on conflict (key) do update set key = excluded.key returning key, to_json(${sessions}) as session`,
+  ({ session }) => sessionRow(session),
+);
 
 /** Finds or creates the session with this key, and locks it until the transaction ends. */
 export async function openSession(tx: Tx, session: NewSession): Promise<Session> {
-  return theRow(await upsertSession(tx, { ...UNSET, ...session, now: tx.now }));
+  return theRow([await upsertSession(tx, { ...session, createdAt: tx.now, activeAt: tx.now })]);
 }
 
-const insertInput = prepared(
-  (db, { sessionId, runId, input, traceId, now }: Slots<"sessionId" | "runId" | "input" | "traceId" | "now">) => {
-    const numbered = db.$with("numbered").as(
-      db
-        .update(sessions)
-        .set({ lastSeq: sql`${sessions.lastSeq} + 1`, activeAt: now })
-        .where(eq(sessions.id, sessionId))
-        .returning({ seq: sessions.lastSeq }),
-    );
-    const seq = sql`(select ${numbered.seq} from ${numbered})`;
-    return db.with(numbered).insert(inbox).values({ sessionId, seq, runId, input, traceId, createdAt: now });
-  },
+const sessionsWithKey = lookup(
+  { key: "text" },
+  ({ key }) => sql`select * from ${sessions} where key = ${key}`,
+  sessionRow,
+);
+
+export const sessionWithKey = async (db: Db, key: string): Promise<Session | undefined> =>
+  (await sessionsWithKey(db, { key }))[0];
+
+const insertInput = write(
+  { types: typesOf(inbox, ["sessionId", "runId", "input", "traceId", "createdAt"]), key: ["sessionId"] },
+  ({ sessionId, runId, input, traceId, createdAt, rows }) => ({
+    numbered: sql`
+      update ${sessions} set last_seq = last_seq + 1, active_at = ${createdAt} from ${rows}
+      where ${sessions.id} = ${sessionId} returning id, last_seq`,
+    // A session that is gone gives no number, which fails the statement.
+    queued: sql`
+      insert into ${inbox} (session_id, seq, run_id, input, trace_id, created_at)
+      select ${sessionId}, (select last_seq from numbered where id = ${sessionId}), ${runId}, ${input}, ${traceId}, ${createdAt}
+      from ${rows}`,
+  }),
 );
 
 /** The only way in. Taking the number locks the session's row, so numbers are in commit order. Returns the run's id. */
 export async function enqueue(tx: Tx, sessionId: string, given: Input): Promise<string> {
   const runId = randomUUID();
   // An address is the platform's, and must stay as it is even if it looks like a credential.
-  const input = JSON.stringify({ ...tx.redact(given), ...("origin" in given && { origin: given.origin }) });
-  await insertInput(tx, { sessionId, runId, input, traceId: currentTraceId() ?? newTraceId(), now: tx.now });
+  const input = { ...tx.redact(given), ...("origin" in given && { origin: given.origin }) };
+  await insertInput(tx, { sessionId, runId, input, traceId: currentTraceId() ?? newTraceId(), createdAt: tx.now });
   tx.wake(sessionId);
   return runId;
 }

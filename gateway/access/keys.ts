@@ -1,7 +1,8 @@
 import { createHash, randomBytes } from "node:crypto";
-import { and, asc, eq, gt, isNotNull, isNull, notInArray, or, type SQL, sql } from "drizzle-orm";
+import { and, asc, eq, isNotNull, isNull, notInArray, sql } from "drizzle-orm";
 import { audit, SERVER } from "../../core/audit/audit.ts";
 import type { Actor, Role } from "../../core/chat/roles.ts";
+import { lookup, rowOf, typesOf } from "../../core/db/batched.ts";
 import { theRow } from "../../core/db/rows.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import type { Log } from "../../core/util/log.ts";
@@ -32,6 +33,14 @@ async function personBehind(tx: Tx, { id }: Actor): Promise<string | undefined> 
   return key?.person ?? tx.directory.personActingAs(id)?.name;
 }
 
+const liveKeys = lookup(
+  { ...typesOf(apiKeys, ["id", "hash"]), now: "timestamptz" },
+  ({ id, hash, now }) => sql`
+    select * from ${apiKeys}
+    where (id = ${id} or hash = ${hash}) and revoked_at is null and (expires_at is null or expires_at > ${now})`,
+  rowOf(apiKeys),
+);
+
 export class Keys {
   /** For the command line on this machine. It lives as long as the process, and is left in the data folder. */
   readonly localKey = newKey();
@@ -46,22 +55,18 @@ export class Keys {
   async holderOf(key: string): Promise<Holder | undefined> {
     if (sameSecret(key, this.localKey)) return { actor: TERMINAL_ACTOR };
     if (this.#adminToken && sameSecret(key, this.#adminToken)) return { actor: ADMIN_TOKEN_ACTOR };
-    return this.#liveKey(eq(apiKeys.hash, hashOf(key)));
+    return this.#liveKey({ hash: hashOf(key) });
   }
 
   /** Someone who showed a key earlier, unless it has since been revoked or has expired. */
   async recheck(actor: Actor): Promise<Holder | undefined> {
     if (actor.id === TERMINAL_ACTOR.id || actor.id === ADMIN_TOKEN_ACTOR.id) return { actor };
-    return this.#liveKey(eq(apiKeys.id, actor.id.replace("key:", "")));
+    return this.#liveKey({ id: actor.id.replace("key:", "") });
   }
 
-  async #liveKey(which: SQL): Promise<Holder | undefined> {
+  async #liveKey(which: { id: string } | { hash: string }): Promise<Holder | undefined> {
     const { db, clock } = this.#runtime;
-    const isUnexpired = or(isNull(apiKeys.expiresAt), gt(apiKeys.expiresAt, clock.now()));
-    const [found] = await db
-      .select()
-      .from(apiKeys)
-      .where(and(which, isNull(apiKeys.revokedAt), isUnexpired));
+    const [found] = await liveKeys(db, { ...which, now: clock.now() });
     if (!found) return undefined;
     const { id, name, role, expiresAt, requestsPerMinute } = found;
     return { actor: { id: `key:${id}`, name, role }, expiresAt: expiresAt ?? undefined, requestsPerMinute };

@@ -1,13 +1,19 @@
-import { and, eq, isNull, or } from "drizzle-orm";
+import { eq, sql } from "drizzle-orm";
 import { type Address, API_CHANNEL, directUser } from "../../core/chat/address.ts";
 import { halfWidth } from "../../core/chat/keyboard.ts";
 import { type Actor, hasRole } from "../../core/chat/roles.ts";
 import { splitCommand } from "../../core/commands/command.ts";
-import { prepared, type Slots } from "../../core/db/prepared.ts";
+import { lookup } from "../../core/db/batched.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { isSharedWith, openIncidentsIn } from "../../core/sessions/audience.ts";
 import { asideSession, belongsTo } from "../../core/sessions/of-chats.ts";
-import { openSession, type Session, sharedSessionOf } from "../../core/sessions/sessions.ts";
+import {
+  type NewSession,
+  type Session,
+  sessionRow,
+  sessionWithKey,
+  sharedSessionOf,
+} from "../../core/sessions/sessions.ts";
 import { sessions } from "../../core/sessions/tables.ts";
 import type { Arrival } from "../arrival.ts";
 import { sessionOfMessage } from "./chat-messages.ts";
@@ -15,21 +21,26 @@ import { defaultSession } from "./default-session.ts";
 import { sessionOfQuotedReport } from "./quoted-reports.ts";
 import { focuses, pairings } from "./tables.ts";
 
-const isOpen = eq(sessions.open, true);
-
-type Rule = (tx: Tx, arrival: Arrival, actor: Actor) => Promise<Session | undefined>;
+type Rule = (tx: Tx, arrival: Arrival, actor: Actor | Promise<Actor>) => Promise<Session | undefined>;
 
 const pointers: Rule[] = [quotedMessage, thread, pairedSession, focusedIncident];
 const rules: Rule[] = [namedIncident, ...pointers, onlyOpenIncident];
 
-/** The first rule with an answer decides. None depends on what the bot last posted, so a delivery never rebinds a chat. */
-export async function findSession(tx: Tx, arrival: Arrival, actor: Actor): Promise<Session> {
+/**
+ * The first rule with an answer decides. None depends on what the bot last posted, so a delivery never rebinds a chat.
+ * It only reads, and all at once. What it returns without an `id` is the chat's own session, for the caller to open.
+ */
+export async function findSession(
+  tx: Tx,
+  arrival: Arrival,
+  actor: Actor | Promise<Actor>,
+): Promise<Session | NewSession> {
   const answers = await Promise.all(rules.map((rule) => rule(tx, arrival, actor)));
   const found = answers.find(Boolean);
-  if (!found) return openSession(tx, defaultSession(tx.directory, arrival));
+  if (!found) return defaultSession(tx.directory, arrival);
   const isPairedWithIt = answers[rules.indexOf(pairedSession)]?.id === found.id;
   const isPrivate = directUser(arrival.chat) && arrival.channel !== API_CHANNEL && !isPairedWithIt;
-  return found.incident && isPrivate ? openSession(tx, asideSession(arrival, found.incident)) : found;
+  return found.incident && isPrivate ? asideSession(arrival, found.incident) : found;
 }
 
 export async function pointedIncident(tx: Tx, arrival: Arrival, actor: Actor): Promise<number | undefined> {
@@ -39,12 +50,12 @@ export async function pointedIncident(tx: Tx, arrival: Arrival, actor: Actor): P
 }
 
 /** `#12` opening a message or a command's arguments names an incident. Further in, it could be a pull request. */
-async function namedIncident(tx: Tx, arrival: Arrival, actor: Actor) {
+async function namedIncident(tx: Tx, arrival: Arrival, actor: Actor | Promise<Actor>) {
   const text = halfWidth(arrival.text);
   const leading = [text, halfWidth(splitCommand(arrival.text)?.args ?? "")]
     .map((part) => /^#(\d{1,9})(?!\w)/.exec(part)?.[1])
     .find(Boolean);
-  if (leading) return joinableIncident(tx, Number(leading), arrival, actor);
+  if (leading) return joinableIncident(tx, Number(leading), arrival, await actor);
   const inside = /(?<![\w/&])#(\d{1,9})(?!\w)/.exec(text)?.[1];
   if (!inside) return undefined;
   return (await openIncidentsIn(tx, arrival)).find((session) => session.incident === Number(inside));
@@ -60,36 +71,32 @@ async function thread(tx: Tx, arrival: Arrival) {
   if (!arrival.thread) return undefined;
   const root = await sessionBehind(tx, arrival, arrival.thread);
   if (root || arrival.settings.session_scope !== "thread" || tx.directory.roomOf(arrival)) return root;
-  return (
-    await tx
-      .select()
-      .from(sessions)
-      .where(eq(sessions.key, defaultSession(tx.directory, arrival).key))
-  )[0];
+  return sessionWithKey(tx, defaultSession(tx.directory, arrival).key);
 }
 
-const pairingOf = prepared((db, { channel, chat }: Slots<"channel" | "chat">) =>
-  db
-    .select({ session: sessions })
-    .from(pairings)
-    .innerJoin(sessions, eq(sessions.id, pairings.sessionId))
-    .where(and(eq(pairings.channel, channel), eq(pairings.chat, chat), or(isNull(sessions.incident), isOpen))),
+const pairingOf = lookup(
+  { channel: "text", chat: "text" },
+  ({ channel, chat }) => sql`
+    select ${sessions}.* from ${pairings} join ${sessions} on ${sessions.id} = ${pairings.sessionId}
+    where ${pairings.channel} = ${channel} and ${pairings.chat} = ${chat}
+      and (${sessions.incident} is null or ${sessions.open})`,
+  sessionRow,
 );
 
 async function pairedSession(tx: Tx, arrival: Arrival) {
-  return (await pairingOf(tx, arrival))[0]?.session;
+  return (await pairingOf(tx, arrival))[0];
 }
 
-const focusOf = prepared((db, { channel, chat, user }: Slots<"channel" | "chat" | "user">) =>
-  db
-    .select({ session: sessions })
-    .from(focuses)
-    .innerJoin(sessions, eq(sessions.id, focuses.sessionId))
-    .where(and(eq(focuses.channel, channel), eq(focuses.chat, chat), eq(focuses.user, user), isOpen)),
+const focusOf = lookup(
+  { channel: "text", chat: "text", user: "text" },
+  ({ channel, chat, user }) => sql`
+    select ${sessions}.* from ${focuses} join ${sessions} on ${sessions.id} = ${focuses.sessionId}
+    where ${focuses.channel} = ${channel} and ${focuses.chat} = ${chat} and ${focuses.user} = ${user} and ${sessions.open}`,
+  sessionRow,
 );
 
 async function focusedIncident(tx: Tx, arrival: Arrival) {
-  return (await focusOf(tx, arrival))[0]?.session;
+  return (await focusOf(tx, arrival))[0];
 }
 
 /** Not in a direct chat: having been paged there does not make all that a person asks be about the incident. */

@@ -1,8 +1,9 @@
 import { and, asc, eq, or, sql } from "drizzle-orm";
 import type { Address } from "../../core/chat/address.ts";
-import { type Given, inserter, lookup, rowOf } from "../../core/db/batched.ts";
+import { type Given, inserter, lookup } from "../../core/db/batched.ts";
 import type { Db } from "../../core/db/store.ts";
 import type { Session } from "../../core/sessions/sessions.ts";
+import { sessionRow } from "../../core/sessions/sessions.ts";
 import { sessions } from "../../core/sessions/tables.ts";
 import { chatMessages } from "./tables.ts";
 
@@ -23,7 +24,7 @@ const sessionsOfMessage = lookup(
     given,
   ) => sql`select ${sessions}.* from ${chatMessages} join ${sessions} on ${sessions.id} = ${chatMessages.sessionId}
     where ${inChat(given)} and ${chatMessages.ref} = ${given.ref}`,
-  rowOf(sessions),
+  sessionRow,
 );
 
 export async function sessionOfMessage(db: Db, chat: Address, ref: string): Promise<Session | undefined> {

@@ -1,7 +1,8 @@
-import { and, arrayContains, asc, eq, ne, or, sql } from "drizzle-orm";
+import { and, asc, eq, sql } from "drizzle-orm";
 import { standing } from "../../core/approvals/cards.ts";
 import { type Approval, approvals, toolJobs } from "../../core/approvals/tables.ts";
 import { codeBlock } from "../../core/chat/markdown.ts";
+import { lookup, rowOf } from "../../core/db/batched.ts";
 import { theRow } from "../../core/db/rows.ts";
 import type { Db } from "../../core/db/store.ts";
 import { events } from "../../core/mirror/tables.ts";
@@ -43,27 +44,36 @@ const approvalFact = (approval: Approval): [string, Fact] => [
   { kind: "approval", approval: viewOf(approval) },
 ];
 
+const resultsOf = lookup(
+  { runId: "uuid" },
+  ({ runId }) => sql`select * from ${runResults} where run_id = ${runId}`,
+  rowOf(runResults),
+);
+
+/** The run's own, and those of its team. */
+const proposalsOf = lookup(
+  { homeId: "uuid", runId: "uuid", ref: "text" },
+  ({ homeId, runId, ref }) => sql`
+    select * from ${approvals} where home_id = ${homeId}
+      and (${runId} = any(run_ids) or (session_id <> home_id and request->'origin'->>'ref' = ${ref}))
+    order by position`,
+  rowOf(approvals),
+);
+
 /** The end is read first, so that a record with a reply lacks nothing that came before it. */
 export async function readRecord(db: Db, run: ApiRun, withSteps: boolean): Promise<RunRecord> {
   const decision = run.approval && (await readDecision(db, run));
-  const entry = await entryOf(db, run);
-  const posted = run.approval ? undefined : await replyTo(db, run.id);
+  const [entry, posted] = await Promise.all([entryOf(db, run), run.approval ? undefined : replyTo(db, run.id)]);
   const facts = decision?.facts ?? [];
   if (!entry && posted) facts.push(...(await typedRequests(db, run)));
   if (!entry) return { facts: new Map(facts), reply: posted ?? decision?.reply };
 
-  const [result] = await db.select().from(runResults).where(eq(runResults.runId, entry.runId));
-  if (withSteps) facts.push(...(await stepsOf(db, entry)));
-  const isOfItsTeam = and(
-    ne(approvals.sessionId, approvals.homeId),
-    sql`${approvals.request}->'origin'->>'ref' = ${run.id}`,
-  );
-  const proposed = await db
-    .select()
-    .from(approvals)
-    .where(and(eq(approvals.homeId, run.sessionId), or(arrayContains(approvals.runIds, [entry.runId]), isOfItsTeam)))
-    .orderBy(asc(approvals.position));
-  facts.push(...proposed.map(approvalFact));
+  const [result] = await resultsOf(db, entry);
+  const [steps, proposed] = await Promise.all([
+    withSteps ? stepsOf(db, entry) : [],
+    proposalsOf(db, { homeId: run.sessionId, runId: entry.runId, ref: run.id }),
+  ]);
+  facts.push(...steps, ...proposed.map(approvalFact));
   const reported = run.approval &&
     result && {
       id: run.id,

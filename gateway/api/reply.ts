@@ -1,8 +1,9 @@
-import { and, asc, eq } from "drizzle-orm";
+import { sql } from "drizzle-orm";
 import { API_CHANNEL } from "../../core/chat/address.ts";
 import type { PlatformCapabilities } from "../../core/chat/capabilities.ts";
 import { commonMark } from "../../core/chat/markups.ts";
 import type { Message, MessageKind, RunEnding } from "../../core/chat/message.ts";
+import { lookup, rowOf } from "../../core/db/batched.ts";
 import type { Db } from "../../core/db/store.ts";
 import { outbox } from "../../core/outbox/tables.ts";
 import { inLanguage } from "../../core/util/language.ts";
@@ -37,14 +38,16 @@ export function asMarkdown(message: Message): string {
   return parts.map((part) => part.text).join("\n\n");
 }
 
+const repliesTo = lookup(
+  { ref: "text" },
+  ({ ref }) =>
+    sql`select * from ${outbox} where channel = ${API_CHANNEL} and reply_to = ${ref} order by position limit 1`,
+  rowOf(outbox),
+);
+
 /** The first that the outbox holds. */
 export async function replyTo(db: Db, ref: string): Promise<Reply | undefined> {
-  const [found] = await db
-    .select()
-    .from(outbox)
-    .where(and(eq(outbox.channel, API_CHANNEL), eq(outbox.replyTo, ref)))
-    .orderBy(asc(outbox.position))
-    .limit(1);
+  const [found] = await repliesTo(db, { ref });
   if (!found) return undefined;
   const { id, sessionId, kind, message } = found;
   return { id, sessionId, kind, text: asMarkdown(message), ending: message.ending };

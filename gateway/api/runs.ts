@@ -2,6 +2,7 @@ import { and, desc, eq, isNull, lt, max, ne, sql } from "drizzle-orm";
 import { z } from "zod";
 import { approvals } from "../../core/approvals/tables.ts";
 import { type Actor, hasRole } from "../../core/chat/roles.ts";
+import { lookup, rowOf } from "../../core/db/batched.ts";
 import type { Db } from "../../core/db/store.ts";
 import { inbox, sessions } from "../../core/sessions/tables.ts";
 import { Refusal } from "../../core/util/errors.ts";
@@ -88,16 +89,20 @@ async function approvalAsRun(db: Db, actor: Actor, approvalId: string): Promise<
   return [{ id: approvalId, ...home, session, approval: isWhole ? "whole" : "outcome" }];
 }
 
+const entryAt = lookup(
+  { sessionId: "uuid", seq: "integer" },
+  ({ sessionId, seq }) => sql`select * from ${inbox} where ${inbox.sessionId} = ${sessionId} and ${inbox.seq} = ${seq}`,
+  rowOf(inbox),
+);
+
 /** The run's input. An approval has one only once its call has been made. */
 export async function entryOf(db: Db, run: ApiRun): Promise<Entry | undefined> {
-  const isIt = run.approval
-    ? run.approval === "whole" && sql`coalesce(${inbox.input}->>'resumes', ${inbox.input}->>'follows') = ${run.id}`
-    : run.seq && eq(inbox.seq, run.seq);
-  if (!isIt) return undefined;
-  return (
-    await db
-      .select()
-      .from(inbox)
-      .where(and(eq(inbox.sessionId, run.sessionId), isIt))
-  )[0];
+  if (!run.approval) return run.seq ? (await entryAt(db, run))[0] : undefined;
+  if (run.approval !== "whole") return undefined;
+  const isIt = sql`coalesce(${inbox.input}->>'resumes', ${inbox.input}->>'follows') = ${run.id}`;
+  const [entry] = await db
+    .select()
+    .from(inbox)
+    .where(and(eq(inbox.sessionId, run.sessionId), isIt));
+  return entry;
 }

@@ -1,11 +1,12 @@
 import { randomUUID } from "node:crypto";
-import { and, eq, gt, sql } from "drizzle-orm";
+import { eq, sql } from "drizzle-orm";
 import { API_CHANNEL, directChat } from "../../core/chat/address.ts";
 import type { Actor } from "../../core/chat/roles.ts";
+import { asIs, inserter, lookup } from "../../core/db/batched.ts";
 import { theRow } from "../../core/db/rows.ts";
 import { readContent } from "../../core/files/content.ts";
 import { files } from "../../core/files/tables.ts";
-import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
+import type { Runtime, Tx } from "../../core/runtime/runtime.ts";
 import type { ClientTerms } from "../../core/sessions/client-terms.ts";
 import type { Turn } from "../../core/sessions/conversation.ts";
 import { openSession, type Session } from "../../core/sessions/sessions.ts";
@@ -16,6 +17,7 @@ import { joinableIncident } from "../affinity/affinity.ts";
 import { defaultSession } from "../affinity/default-session.ts";
 import type { Arrival } from "../arrival.ts";
 import type { Gateway } from "../gateway.ts";
+import { admitting } from "../inbound/admit.ts";
 import type { ApiRun } from "./runs.ts";
 import { apiRuns } from "./tables.ts";
 
@@ -49,6 +51,15 @@ export interface Question {
   };
 }
 
+const inputsOf = lookup(
+  { sessionId: "uuid", after: "integer", ref: "text" },
+  ({ sessionId, after, ref }) => sql`
+    select seq from ${inbox} where session_id = ${sessionId} and seq > ${after} and input->'origin'->>'ref' = ${ref}`,
+  asIs<{ seq: number }>,
+);
+
+const insertRuns = inserter(apiRuns, ["id", "actorId", "sessionId", "session", "seq", "createdAt"]);
+
 /** Takes an API client's message in like any chat's. Once this resolves, it will be answered whatever dies. */
 export async function startRun(runtime: Runtime, gateway: Gateway, question: Question): Promise<ApiRun> {
   const { actor, session: thread, agent, client, attachments = [] } = question;
@@ -61,7 +72,7 @@ export async function startRun(runtime: Runtime, gateway: Gateway, question: Que
     settings: { session_scope: "thread" },
     capabilities: { threads: true, streaming: true },
   };
-  return transact(runtime, async (tx) => {
+  return admitting(runtime, arrival, async (tx) => {
     const chosen = await chosenSession(tx, question, arrival);
     if (chosen && question.settings) await tx.update(sessions).set(question.settings).where(eq(sessions.id, chosen.id));
     const input = {
@@ -72,18 +83,9 @@ export async function startRun(runtime: Runtime, gateway: Gateway, question: Que
     const verbatim = client?.toolFree || client?.results !== undefined;
     const session = await gateway.admit(tx, { ...arrival, chosen: { session: chosen, verbatim, input } });
     if (!session) throw new Error("The message was not taken.");
-    const [entry] = await tx
-      .select({ seq: inbox.seq })
-      .from(inbox)
-      .where(
-        and(
-          eq(inbox.sessionId, session.id),
-          gt(inbox.seq, session.lastSeq),
-          sql`${inbox.input}->'origin'->>'ref' = ${id}`,
-        ),
-      );
+    const [entry] = await inputsOf(tx, { sessionId: session.id, after: session.lastSeq, ref: id });
     const row = { id, actorId: actor.id, sessionId: session.id, session: thread, seq: entry?.seq, createdAt: tx.now };
-    await tx.insert(apiRuns).values(row);
+    await insertRuns(tx, [row]);
     return { id, sessionId: session.id, session: thread, incident: session.incident, seq: entry?.seq };
   });
 }

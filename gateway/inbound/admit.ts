@@ -2,13 +2,17 @@ import { API_CHANNEL } from "../../core/chat/address.ts";
 import { literal } from "../../core/chat/markdown.ts";
 import type { Actor } from "../../core/chat/roles.ts";
 import type { Command } from "../../core/commands/command.ts";
+import { splitCommand } from "../../core/commands/command.ts";
 import { post, reply, type Saying } from "../../core/outbox/post.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
+import { type Runtime, transact } from "../../core/runtime/runtime.ts";
+import { sharedTransactions } from "../../core/runtime/shared-transactions.ts";
 import { audienceOf, headed } from "../../core/sessions/audience.ts";
 import type { MessageInput } from "../../core/sessions/input.ts";
-import { enqueue, type Session, sharedSessionOf } from "../../core/sessions/sessions.ts";
+import { enqueue, openSession, type Session, sessionWithKey, sharedSessionOf } from "../../core/sessions/sessions.ts";
 import { findSession, pointedIncident } from "../affinity/affinity.ts";
 import { rememberMessage, takesPartIn } from "../affinity/chat-messages.ts";
+import { defaultSession } from "../affinity/default-session.ts";
 import { type Arrival, originOf } from "../arrival.ts";
 import { expectAttachments } from "../attachments/downloads.ts";
 import { parseCommand, recordedIn, runCommand } from "../commands/dispatch.ts";
@@ -37,17 +41,32 @@ const keptPrivate =
       `这里关于 #${incident} 的对话不会同步出去。如需告知它的各个会话，请发送 /note #${incident} 加上内容。`,
     );
 
+const transactTogether = sharedTransactions();
+
+/** The transaction for `admit`. A command may change anything, so it has one of its own. */
+export function admitting<T>(runtime: Runtime, arrival: Arrival, work: (tx: Tx) => Promise<T>): Promise<T> {
+  if (splitCommand(arrival.text)) return transact(runtime, work);
+  return transactTogether(runtime, defaultSession(runtime.directory, arrival).key, work);
+}
+
 /** The way in, stage by stage, in one transaction. Returns the session of a message that was taken. */
 export async function admit(tx: Tx, rules: InboundRules, arrival: Arrival): Promise<Session | undefined> {
   const typed = arrival.chosen?.verbatim ? undefined : parseCommand(arrival.text, rules.commands());
   // Its id is kept all the same. History may bring it again, edited or in a thread that we have joined since.
   if (!typed?.command && !(await isForUs(tx, arrival))) return void (await isFirstDelivery(tx, arrival));
-  const [isNew, actor] = await Promise.all([isFirstDelivery(tx, arrival), identifySender(tx, arrival)]);
+  const [sender, own] = [identifySender(tx, arrival), defaultSession(tx.directory, arrival)];
+  const [isNew, actor, found, ownIfOpen] = await Promise.all([
+    isFirstDelivery(tx, arrival),
+    sender,
+    arrival.chosen?.session ?? findSession(tx, arrival, sender),
+    // A command opens it all the same, for the lock.
+    typed || arrival.chosen?.session ? undefined : sessionWithKey(tx, own.key),
+  ]);
   if (!isNew) return undefined;
   if (actor.role === "none" && typed?.command?.role !== "none") return void (await turnAway(tx, arrival, actor));
 
   const origin = originOf(arrival);
-  const session = arrival.chosen?.session ?? (await findSession(tx, arrival, actor));
+  const session = "id" in found ? found : (found.key === own.key && ownIfOpen) || (await openSession(tx, found));
   const { id, text, user, sentAt } = arrival;
   const attachments = arrival.attachments?.map(({ name }) => name);
   const mirror = recordedIn(session, origin, typed?.command);
@@ -85,11 +104,9 @@ async function handToAgent(tx: Tx, routing: Routing, arrival: Arrival, actor: Ac
     ...arrival.chosen?.input,
     ...overheard,
   };
-  const [others] = await Promise.all([
-    audienceOf(tx, session, origin),
-    enqueue(tx, session.id, input),
-    arrival.ref && rememberMessage(tx, { ...origin, ref: arrival.ref, sessionId: session.id, at: tx.now }),
-  ]);
+  const others = await audienceOf(tx, session, origin);
+  await enqueue(tx, session.id, input);
+  if (arrival.ref) await rememberMessage(tx, { ...origin, ref: arrival.ref, sessionId: session.id, at: tx.now });
   const { ref: _ref, ...chat } = origin;
   if (session.parked && !overheard && origin.channel !== API_CHANNEL)
     await post(tx, { to: [chat], kind: "notice", say: headed(session, queued), sessionId: session.id });

@@ -8,6 +8,7 @@ import { post } from "../../core/outbox/post.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { audienceOf } from "../../core/sessions/audience.ts";
 import type { Session } from "../../core/sessions/sessions.ts";
+import { openSession } from "../../core/sessions/sessions.ts";
 import { Refusal } from "../../core/util/errors.ts";
 import { findSession } from "../affinity/affinity.ts";
 import { pairChats, pairedSessions, unpairChat } from "./pairings.ts";
@@ -51,10 +52,11 @@ function settingsOf({ directory }: Tx, { channel }: Address) {
 }
 
 /** The session that a `/pair` typed in the chat, outside any thread, would offer. */
-function sessionOffered(tx: Tx, host: Address, actor: Actor): Promise<Session> {
+async function sessionOffered(tx: Tx, host: Address, actor: Actor): Promise<Session> {
   const message = { ...host, id: "", ref: "", user: actor.id, text: "", addressed: true };
   const capabilities = { threads: true, streaming: false };
-  return findSession(tx, { ...message, settings: settingsOf(tx, host), capabilities }, actor);
+  const found = await findSession(tx, { ...message, settings: settingsOf(tx, host), capabilities }, actor);
+  return "id" in found ? found : openSession(tx, found);
 }
 
 export function pairingRoutes(server: Server, runtime: Runtime): void {

@@ -1,4 +1,5 @@
 import { and, eq, inArray, sql } from "drizzle-orm";
+import { asIs, lookup } from "../../../core/db/batched.ts";
 import type { Job } from "../../../core/runtime/background.ts";
 import { SECOND_MS } from "../../../core/util/clock.ts";
 import type { Roster } from "../../roster/roster.ts";
@@ -6,7 +7,6 @@ import { FOLLOW_PLUGINS } from "./installed.ts";
 import { type Host, type Loaded, load } from "./load.ts";
 import { pluginRevisions, plugins } from "./tables.ts";
 import { tidyFolders, unpack } from "./unpack.ts";
-import { asIs, lookup } from "../../../core/db/batched.ts";
 
 const FOLLOW_MS = 10 * SECOND_MS;
 

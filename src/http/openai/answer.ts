@@ -1,8 +1,6 @@
-import { inArray } from "drizzle-orm";
 import { approvalsWithIds, stateOfApproval } from "../../../agents/guard/decisions.ts";
 import { runsWithTeam } from "../../../agents/teams/budget.ts";
-import { spentOn } from "../../../agents/usage/spent.ts";
-import { usage } from "../../../agents/usage/tables.ts";
+import { spentOnRuns } from "../../../agents/usage/spent.ts";
 import { requestCard } from "../../../core/approvals/cards.ts";
 import { codeBlock } from "../../../core/chat/markdown.ts";
 import { hasRole } from "../../../core/chat/roles.ts";
@@ -91,7 +89,7 @@ export async function ask({ runtime, gateway, hasStopHooks }: OpenAiReception, q
       ended = await follow(await findRun(runtime.db, actor, decides));
     }
     const runIds = ended.entry ? await runsWithTeam(runtime.db, ended.entry.runId) : [];
-    const used = await spentOn(runtime.db, inArray(usage.runId, runIds));
+    const used = await spentOnRuns(runtime.db, runIds);
     const { ending, details: { words, calls = [], cutOff } = {} } = ended.result ?? {};
     const failure = failureOf(ended, used.calls, Boolean(client?.answerSchema));
     if (failure) throw failure;
