@@ -10,7 +10,7 @@ import type { Contribution, Feature } from "../core/features/feature.ts";
 import type { Runtime } from "../core/runtime/runtime.ts";
 import type { Worded } from "../core/util/language.ts";
 import { type Access, openAccess } from "../gateway/access/access.ts";
-import { bodyLimitWithUploads, type Reception } from "../gateway/api/said.ts";
+import { bodyLimitWithUploads, type ApiIntake } from "../gateway/api/said.ts";
 import type { ChannelEntry } from "../gateway/connections/connection.ts";
 import { type Gateway, openGateway } from "../gateway/gateway.ts";
 import type { Config, Settings } from "./config.ts";
@@ -22,7 +22,7 @@ interface Services extends AgentServices {
   /** A worker's has no connections. */
   gateway: Gateway;
   access: Access;
-  reception: Reception;
+  apiIntake: ApiIntake;
   /** What `/status` says of the models and of disabled tables. */
   statusLines: Worded<string[]>;
   /** Those of the config, without any that plugins add. */
@@ -55,7 +55,7 @@ export async function openFeatures(runtime: Runtime, settings: Settings, hasChan
     defaultAgent: DEFAULT_AGENT,
     maxAttachmentBytes: config.delivery.max_attachment_bytes,
   });
-  const reception: Reception = {
+  const apiIntake: ApiIntake = {
     runtime,
     gateway,
     agents: agents.roster.agents,
@@ -66,7 +66,7 @@ export async function openFeatures(runtime: Runtime, settings: Settings, hasChan
     configFiles: settings.files,
     gateway,
     access,
-    reception,
+    apiIntake,
     statusLines: statusLines(settings, agents.roster),
     agentNames: agentNames(config),
     hasModel: agents.roster.models.size > 0,

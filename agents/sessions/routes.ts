@@ -7,7 +7,7 @@ import { byUuid, listOf, operator, page, pageSize, plainText, type Server, viewe
 import { addressSchema, spendSchema } from "../../core/http/schemas.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { audienceOf } from "../../core/sessions/audience.ts";
-import { sessions } from "../../core/sessions/tables.ts";
+import { SESSION_KINDS, sessions } from "../../core/sessions/tables.ts";
 import { familyOf, sessionSeenBy, visibleTo } from "../../core/sessions/visibility.ts";
 import { spentOn } from "../usage/spent.ts";
 import { usage } from "../usage/tables.ts";
@@ -29,6 +29,8 @@ const sessionSchema = z
   .object({
     id: z.string(),
     key: z.string().describe("What it is of, such as chat:hook:ops, room:payments or incident:12"),
+    kind: z.enum(SESSION_KINDS),
+    taskId: z.int().nullable().describe("The task that a team's member works on"),
     title: z.string().nullable().describe("Its incident's title, or how its first message began"),
     incident: z.int().nullable(),
     parentId: z.string().nullable(),
@@ -45,14 +47,14 @@ const detailSchema = sessionSchema
   })
   .meta({ id: "SessionDetail" });
 
-const { id, key, incident, parentId, createdAt, activeAt } = sessions;
+const { id, key, kind, taskId, incident, parentId, createdAt, activeAt } = sessions;
 const columns = {
-  ...{ id, key, incident, parentId, createdAt, activeAt },
+  ...{ id, key, kind, taskId, incident, parentId, createdAt, activeAt },
   pendingInputs: sql<number>`${sessions.lastSeq} - ${sessions.doneSeq}`,
   title: sessionTitle,
 };
 
-const isScheduled = eq(sessions.kind, "schedule");
+const isScheduled = eq(kind, "schedule");
 const KINDS = {
   main: undefined,
   chat: and(isNull(incident), not(isScheduled)),

@@ -35,7 +35,7 @@ export async function followRun(
   const poll = setInterval(wake, SECOND_MS);
   signal.addEventListener("abort", wake);
   const unsubscribes = [
-    bus.subscribe("outbox", (mail) => mail.sessionId === run.sessionId && wake()),
+    bus.subscribe("outbox", (signal) => signal.sessionId === run.sessionId && wake()),
     bus.subscribe("progress", ({ origin, progress }) => isOurs(origin.ref) && onEvent?.(progress)),
   ];
   try {

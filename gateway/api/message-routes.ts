@@ -4,13 +4,13 @@ import { KEEP_ALIVE_MS, liveBody, whenClosed } from "../../core/http/sse.ts";
 import { describeError } from "../../core/util/errors.ts";
 import { followRun, type RunEvent } from "./follow.ts";
 import type { Reply } from "./reply.ts";
-import { questionOf, type Reception, replySchema, saidSchema } from "./said.ts";
+import { questionOf, type ApiIntake, replySchema, saidSchema } from "./said.ts";
 import { startRun } from "./start.ts";
 
 export type StreamLine = { progress: RunEvent } | { reply: Reply } | { error: { message: string } };
 
-export function messageRoutes(server: Server, reception: Reception): void {
-  const { runtime, gateway, bodyLimit } = reception;
+export function messageRoutes(server: Server, apiIntake: ApiIntake): void {
+  const { runtime, gateway, bodyLimit } = apiIntake;
   const schema = {
     summary: "Say something and wait for the reply",
     tags: ["Runs"],
@@ -20,7 +20,7 @@ export function messageRoutes(server: Server, reception: Reception): void {
   const options = { config: { role: "viewer" as const }, bodyLimit, schema };
   server.post("/api/messages", options, async ({ body, actor }, reply) => {
     const signal = whenClosed(reply);
-    const run = await startRun(runtime, gateway, questionOf(reception, actor, body));
+    const run = await startRun(runtime, gateway, questionOf(apiIntake, actor, body));
     reply.header("x-run-id", run.id);
     if (!body.stream) return (await followRun(runtime, run, { signal })).reply;
 

@@ -5,7 +5,7 @@ import { describeError, Refusal } from "../../core/util/errors.ts";
 import { followRun } from "./follow.ts";
 import { readRecord } from "./record.ts";
 import { type ApiRun, findRun, listConversations, listRuns } from "./runs.ts";
-import { questionOf, type Reception, replySchema, saidSchema } from "./said.ts";
+import { questionOf, type ApiIntake, replySchema, saidSchema } from "./said.ts";
 import { startRun } from "./start.ts";
 import { isQueued, stopRun } from "./stop.ts";
 
@@ -53,8 +53,8 @@ const stateSchema = runSchema.extend({
   reply: replySchema.optional(),
 });
 
-export function runRoutes(server: Server, reception: Reception): void {
-  const { runtime, gateway, bodyLimit } = reception;
+export function runRoutes(server: Server, apiIntake: ApiIntake): void {
+  const { runtime, gateway, bodyLimit } = apiIntake;
   const { db } = runtime;
 
   async function stateOf(run: ApiRun): Promise<z.output<typeof stateSchema>> {
@@ -66,7 +66,7 @@ export function runRoutes(server: Server, reception: Reception): void {
 
   const start = { summary: "Start a run without waiting for it", tags, body: saidSchema, response: { 202: runSchema } };
   server.post("/api/runs", { config, bodyLimit, schema: start }, async ({ body, actor }, reply) =>
-    reply.status(202).send(await startRun(runtime, gateway, questionOf(reception, actor, body))),
+    reply.status(202).send(await startRun(runtime, gateway, questionOf(apiIntake, actor, body))),
   );
 
   const listed = listOf(runSchema.extend({ createdAt: z.date() }));

@@ -5,7 +5,7 @@ import { Refusal } from "../../core/util/errors.ts";
 import type { Gateway } from "../gateway.ts";
 import type { Question } from "./start.ts";
 /** What an API needs in order to take its clients' messages in. */
-export interface Reception {
+export interface ApiIntake {
   runtime: Runtime;
   gateway: Gateway;
   /** By name. Plugins add to them while the process runs. */
@@ -40,7 +40,7 @@ export const replySchema = z.object({
   ending: z.enum(["answered", "no_model", "limit", "cancelled", "failed"]).optional(),
 });
 
-export function questionOf({ agents }: Reception, actor: Actor, said: z.output<typeof saidSchema>): Question {
+export function questionOf({ agents }: ApiIntake, actor: Actor, said: z.output<typeof saidSchema>): Question {
   if (said.agent !== undefined && !agents.has(said.agent)) {
     const known = [...agents.keys()].join(", ");
     throw new Refusal(404, "no_such_agent", `There is no agent named ${said.agent}. Choose one of: ${known}.`);

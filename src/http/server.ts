@@ -25,7 +25,9 @@ export function addApi(server: Server, authorise: onRequestAsyncHookHandler, fea
   server.addHook("onRequest", authorise);
   // Each in a scope of its own, for its hooks.
   for (const { routes } of [...features, { routes: consoleRoutes }]) {
-    if (routes) server.register(async (own: Server) => routes(own));
+    // Fastify takes a stack trace to name a plugin that has no name.
+    const feature = async (own: Server) => routes?.(own);
+    if (routes) server.register(feature);
   }
 }
 

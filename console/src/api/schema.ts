@@ -5104,6 +5104,21 @@ export interface Session {
    * What it is of, such as chat:hook:ops, room:payments or incident:12
    */
   key: string;
+  kind:
+    | "chat"
+    | "one_off"
+    | "aside"
+    | "room"
+    | "pair"
+    | "incident"
+    | "investigation"
+    | "postmortem"
+    | "member"
+    | "schedule";
+  /**
+   * The task that a team's member works on
+   */
+  taskId: number | null;
   /**
    * Its incident's title, or how its first message began
    */
@@ -5120,6 +5135,21 @@ export interface SessionDetail {
    * What it is of, such as chat:hook:ops, room:payments or incident:12
    */
   key: string;
+  kind:
+    | "chat"
+    | "one_off"
+    | "aside"
+    | "room"
+    | "pair"
+    | "incident"
+    | "investigation"
+    | "postmortem"
+    | "member"
+    | "schedule";
+  /**
+   * The task that a team's member works on
+   */
+  taskId: number | null;
   /**
    * Its incident's title, or how its first message began
    */

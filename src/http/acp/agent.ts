@@ -17,7 +17,7 @@ import { transact } from "../../../core/runtime/runtime.ts";
 import { apiSession } from "../../../core/sessions/of-chats.ts";
 import { openSession, sessionByKey } from "../../../core/sessions/sessions.ts";
 import { Refusal } from "../../../core/util/errors.ts";
-import { type Reception, sessionName } from "../../../gateway/api/said.ts";
+import { type ApiIntake, sessionName } from "../../../gateway/api/said.ts";
 import { type Ending, Turn } from "../../turn/turn.ts";
 import { conversationOf, type Peer } from "./conversation.ts";
 import { readPrompt } from "./prompt.ts";
@@ -41,8 +41,8 @@ const HELLO: InitializeResponse = {
 };
 
 /** Dutyroom as one connection's agent. The editor's folder and MCP servers are not used: tools come from our config. */
-export function agentFor(reception: Reception, peer: Peer, limits: RateLimits) {
-  const { runtime, gateway } = reception;
+export function agentFor(apiIntake: ApiIntake, peer: Peer, limits: RateLimits) {
+  const { runtime, gateway } = apiIntake;
   const turns = new Set<{ sessionId: string; cancel(): void }>();
 
   /** Every request is authenticated and counted, as one over HTTP would be. */
@@ -78,9 +78,9 @@ export function agentFor(reception: Reception, peer: Peer, limits: RateLimits) {
     turns.add(turn);
     return serve(async (actor) => {
       await ownSession(actor, sessionId);
-      const said = readPrompt(prompt, reception.bodyLimit);
+      const said = readPrompt(prompt, apiIntake.bodyLimit);
       const viewer = viewerOf(editor, sessionId, turn.cancel);
-      const last = await new Turn(conversationOf(reception, peer, actor, sessionId), viewer, cancelled.signal).take(
+      const last = await new Turn(conversationOf(apiIntake, peer, actor, sessionId), viewer, cancelled.signal).take(
         said,
       );
       return { stopReason: cancelled.signal.aborted ? "cancelled" : stopReasonOf(last) } as const;

@@ -5,7 +5,7 @@ import { newTraceId, withTrace } from "../../../core/util/log.ts";
 import type { Holder } from "../../../gateway/access/keys.ts";
 import { followRun } from "../../../gateway/api/follow.ts";
 import { type ApiRun, findRun } from "../../../gateway/api/runs.ts";
-import { questionOf, type Reception } from "../../../gateway/api/said.ts";
+import { questionOf, type ApiIntake } from "../../../gateway/api/said.ts";
 import { startRun } from "../../../gateway/api/start.ts";
 import { stopRun } from "../../../gateway/api/stop.ts";
 import type { Conversation, Hear } from "../../turn/turn.ts";
@@ -21,8 +21,8 @@ export interface Peer {
 }
 
 /** An editor's session, which is one of its key's private conversations. */
-export function conversationOf(reception: Reception, peer: Peer, actor: Actor, session: string): Conversation {
-  const { runtime, gateway } = reception;
+export function conversationOf(apiIntake: ApiIntake, peer: Peer, actor: Actor, session: string): Conversation {
+  const { runtime, gateway } = apiIntake;
   async function follow(run: ApiRun, onEvent: Hear | undefined, signal: AbortSignal) {
     const { reply, result } = await followRun(runtime, run, { signal, onEvent });
     return { ...reply, isCutOff: result?.details.cutOff };
@@ -33,7 +33,7 @@ export function conversationOf(reception: Reception, peer: Peer, actor: Actor, s
       withTrace(newTraceId(), async () => {
         // Asked again, since an approval can be answered long after its prompt.
         const sender = (await peer.identify()).actor;
-        const question = questionOf(reception, sender, { text, session, attachments, agent: peer.agent });
+        const question = questionOf(apiIntake, sender, { text, session, attachments, agent: peer.agent });
         // Keeps a text that starts with `#12` in this session.
         const run = await startRun(runtime, gateway, { ...question, client: { history: [], leadIn: [] } });
         onStart?.(run.id);

@@ -6,7 +6,7 @@ import { keepAlive } from "../../../core/net/heartbeat.ts";
 import { RateLimits } from "../../../core/net/rate-limits.ts";
 import { Refusal } from "../../../core/util/errors.ts";
 import { nestsTooDeeply, TOO_DEEP } from "../../../core/util/json.ts";
-import type { Reception } from "../../../gateway/api/said.ts";
+import type { ApiIntake } from "../../../gateway/api/said.ts";
 import { agentFor } from "./agent.ts";
 import type { Peer } from "./conversation.ts";
 
@@ -25,16 +25,16 @@ class ShallowSocket extends WebSocket {
 
 /** The open connections. */
 export class Editors {
-  readonly #reception: Reception;
+  readonly #apiIntake: ApiIntake;
   readonly #sockets: WebSocketServer;
   readonly #limits: RateLimits;
   readonly #dismissed = new WeakSet<WebSocket>();
 
-  constructor(reception: Reception) {
-    this.#reception = reception;
-    this.#limits = new RateLimits(reception.runtime.clock);
+  constructor(apiIntake: ApiIntake) {
+    this.#apiIntake = apiIntake;
+    this.#limits = new RateLimits(apiIntake.runtime.clock);
     // Above what a prompt may hold, so that one which is too large gets an error and keeps its connection.
-    const maxPayload = Math.max(DEFAULT_MAX_MESSAGE_BYTES, 2 * reception.bodyLimit);
+    const maxPayload = Math.max(DEFAULT_MAX_MESSAGE_BYTES, 2 * apiIntake.bodyLimit);
     this.#sockets = new WebSocketServer({ noServer: true, maxPayload, WebSocket: ShallowSocket });
   }
 
@@ -49,7 +49,7 @@ export class Editors {
           if (error instanceof Refusal) socket.close(POLICY_VIOLATION, "The key was revoked or has expired.");
         }),
       );
-      new AcpServer({ agent: agentFor(this.#reception, peer, this.#limits) }).prepareWebSocketUpgrade().accept(socket);
+      new AcpServer({ agent: agentFor(this.#apiIntake, peer, this.#limits) }).prepareWebSocketUpgrade().accept(socket);
     });
   }
 

@@ -5,7 +5,7 @@ import { defineFeature } from "../../../core/features/feature.ts";
 import { sendError } from "../../../core/http/errors.ts";
 import { type Server, viewer } from "../../../core/http/routes.ts";
 import type { Access } from "../../../gateway/access/access.ts";
-import type { Reception } from "../../../gateway/api/said.ts";
+import type { ApiIntake } from "../../../gateway/api/said.ts";
 import { checkOrigin } from "../origin.ts";
 import type { Editors } from "./editors.ts";
 import { routeHandshakes } from "./upgrade.ts";
@@ -18,7 +18,7 @@ const schema = {
 };
 
 interface Needs {
-  reception: Reception;
+  apiIntake: ApiIntake;
   access: Access;
   roster: Roster;
   publicUrl?: string;
@@ -29,7 +29,7 @@ export const acpFeature = defineFeature({
   open: (_runtime, _config: unknown, needs: Needs) => ({ routes: (server) => acpRoutes(server, needs) }),
 });
 
-function acpRoutes(server: Server, { reception, access, roster, publicUrl }: Needs): void {
+function acpRoutes(server: Server, { apiIntake, access, roster, publicUrl }: Needs): void {
   const handshakes = routeHandshakes(server, "/acp");
   let editors: Promise<Editors> | undefined;
   server.addHook("preClose", async () => (await editors)?.close());
@@ -45,7 +45,7 @@ function acpRoutes(server: Server, { reception, access, roster, publicUrl }: Nee
       return sendError(reply.header("upgrade", "websocket"), 426, "upgrade_required", `This is ACP. ${remedy}`);
     }
     const identify = () => access.authenticate(request);
-    editors ??= import("./editors.ts").then(({ Editors }) => new Editors(reception));
+    editors ??= import("./editors.ts").then(({ Editors }) => new Editors(apiIntake));
     (await editors).accept(raw, head, { identify, agent });
     return reply.hijack();
   });

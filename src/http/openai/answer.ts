@@ -11,7 +11,7 @@ import { clipMiddle } from "../../../core/util/text.ts";
 import { type Ended, followRun, type RunEvent } from "../../../gateway/api/follow.ts";
 import { asMarkdown } from "../../../gateway/api/reply.ts";
 import { type ApiRun, findRun } from "../../../gateway/api/runs.ts";
-import type { Reception } from "../../../gateway/api/said.ts";
+import type { ApiIntake } from "../../../gateway/api/said.ts";
 import { type Question, startRun } from "../../../gateway/api/start.ts";
 import { stopRun } from "../../../gateway/api/stop.ts";
 import { decidedBy, stillOpen } from "../../turn/calls.ts";
@@ -21,7 +21,7 @@ import { unsupported } from "./parameters.ts";
 
 const LONGEST_OUTCOME = 3000;
 
-export interface OpenAiReception extends Reception {
+export interface OpenAiReception extends ApiIntake {
   /** Such a hook may send an answer back. */
   hasStopHooks: boolean;
 }

@@ -3,7 +3,7 @@ import type { Roster } from "../../../agents/roster/roster.ts";
 import { defineFeature } from "../../../core/features/feature.ts";
 import type { Server } from "../../../core/http/routes.ts";
 import { SECOND_MS } from "../../../core/util/clock.ts";
-import type { Reception } from "../../../gateway/api/said.ts";
+import type { ApiIntake } from "../../../gateway/api/said.ts";
 import type { OpenAiReception } from "./answer.ts";
 import { chatDialect, chatRequestSchema, completionSchema } from "./chat-completions.ts";
 import { findModel, modelNames } from "./models.ts";
@@ -22,15 +22,15 @@ export const openAiFeature = defineFeature({
   open: (
     _runtime,
     { hooks }: { hooks: { Stop: object } },
-    { reception, roster }: { reception: Reception; roster: Roster },
+    { apiIntake, roster }: { apiIntake: ApiIntake; roster: Roster },
   ) => ({
     routes: (server) =>
-      openAiRoutes(server, { ...reception, hasStopHooks: Object.keys(hooks.Stop).length > 0 }, roster),
+      openAiRoutes(server, { ...apiIntake, hasStopHooks: Object.keys(hooks.Stop).length > 0 }, roster),
   }),
 });
 
-function openAiRoutes(server: Server, reception: OpenAiReception, roster: Roster): void {
-  const { runtime, bodyLimit } = reception;
+function openAiRoutes(server: Server, apiIntake: OpenAiReception, roster: Roster): void {
+  const { runtime, bodyLimit } = apiIntake;
   const asking = { config, bodyLimit };
   const now = () => Math.floor(runtime.clock.now().getTime() / SECOND_MS);
   const created = now();
@@ -64,7 +64,7 @@ function openAiRoutes(server: Server, reception: OpenAiReception, roster: Roster
       outputLimit: body.max_completion_tokens ?? body.max_tokens,
       stop: [body.stop ?? []].flat().filter(Boolean),
     });
-    return respond(reception, reply, body, question, ({ id }) => chatDialect(body, id, now()));
+    return respond(apiIntake, reply, body, question, ({ id }) => chatDialect(body, id, now()));
   });
 
   const create = {
@@ -83,6 +83,6 @@ function openAiRoutes(server: Server, reception: OpenAiReception, roster: Roster
       outputLimit: body.max_output_tokens,
       previous: body.previous_response_id ? await placeAfter(runtime.db, actor, body.previous_response_id) : undefined,
     });
-    return respond(reception, reply, body, question, ({ id }) => responsesDialect(body, id, now()));
+    return respond(apiIntake, reply, body, question, ({ id }) => responsesDialect(body, id, now()));
   });
 }

@@ -21,7 +21,7 @@ export interface Dialect {
 }
 
 export async function respond(
-  reception: OpenAiReception,
+  apiIntake: OpenAiReception,
   reply: FastifyReply,
   { stream, dutyroom }: Common,
   question: Question,
@@ -29,9 +29,9 @@ export async function respond(
 ): Promise<FastifyReply> {
   const signal = whenClosed(reply);
   const connection = { signal, keepsRunning: dutyroom?.keep_running };
-  const { run, answer } = await ask(reception, question);
+  const { run, answer } = await ask(apiIntake, question);
   const dialect = dialectFor(run);
-  const failure = (error: unknown) => asFailure(reception.runtime, error, signal.aborted);
+  const failure = (error: unknown) => asFailure(apiIntake.runtime, error, signal.aborted);
   // JSON has no room for a request for approval, so that comes as data unasked.
   const isWanted = ({ kind }: RunEvent) => dutyroom?.events || (kind === "approval" && question.client?.answerSchema);
   // OpenAI's clients would otherwise try again by themselves, and so run the tools again.

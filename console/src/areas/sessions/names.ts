@@ -13,9 +13,8 @@ export function placeOf(key: string): string {
   return name === "api" ? t("Console or API", "控制台或 API") : key.replace(/^chat:|\/task\/.*/g, "");
 }
 
-export function titleOf({ key, title, parentId }: Pick<Session, "key" | "title"> & Partial<Session>): string {
+export function titleOf({ key, title, kind, taskId }: Pick<Session, "key" | "title"> & Partial<Session>): string {
   if (title) return title;
-  const task = parentId && /\/task\/(\d+)\//.exec(key)?.[1];
-  if (task) return t(`Task T${task}`, `任务 T${task}`);
-  return parentId && key.endsWith("/investigation") ? t("Investigation", "排查") : placeOf(key);
+  if (taskId) return t(`Task T${taskId}`, `任务 T${taskId}`);
+  return kind === "investigation" ? t("Investigation", "排查") : placeOf(key);
 }
