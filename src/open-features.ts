@@ -10,7 +10,7 @@ import type { Contribution, Feature } from "../core/features/feature.ts";
 import type { Runtime } from "../core/runtime/runtime.ts";
 import type { Worded } from "../core/util/language.ts";
 import { type Access, openAccess } from "../gateway/access/access.ts";
-import { bodyLimitWithUploads, type ApiIntake } from "../gateway/api/said.ts";
+import { type ApiIntake, bodyLimitWithUploads } from "../gateway/api/said.ts";
 import type { ChannelEntry } from "../gateway/connections/connection.ts";
 import { type Gateway, openGateway } from "../gateway/gateway.ts";
 import type { Config, Settings } from "./config.ts";

@@ -9,7 +9,7 @@ export const intake = (summary: string) => ({
 
 /** Adds routes whose bodies are left as they came: signatures are over the raw bytes, and senders mislabel their content. */
 export function withRawBodies(server: Server, addRoutes: (server: Server) => void): void {
-  server.register(async (raw: Server) => {
+  server.register(async function callbacks(raw: Server) {
     raw.removeAllContentTypeParsers();
     raw.addContentTypeParser("*", { parseAs: "buffer" }, (_request, body, done) => done(null, body));
     addRoutes(raw);

@@ -4,7 +4,7 @@ import { KEEP_ALIVE_MS, liveBody, whenClosed } from "../../core/http/sse.ts";
 import { describeError } from "../../core/util/errors.ts";
 import { followRun, type RunEvent } from "./follow.ts";
 import type { Reply } from "./reply.ts";
-import { questionOf, type ApiIntake, replySchema, saidSchema } from "./said.ts";
+import { type ApiIntake, questionOf, replySchema, saidSchema } from "./said.ts";
 import { startRun } from "./start.ts";
 
 export type StreamLine = { progress: RunEvent } | { reply: Reply } | { error: { message: string } };

@@ -5,7 +5,7 @@ import { describeError, Refusal } from "../../core/util/errors.ts";
 import { followRun } from "./follow.ts";
 import { readRecord } from "./record.ts";
 import { type ApiRun, findRun, listConversations, listRuns } from "./runs.ts";
-import { questionOf, type ApiIntake, replySchema, saidSchema } from "./said.ts";
+import { type ApiIntake, questionOf, replySchema, saidSchema } from "./said.ts";
 import { startRun } from "./start.ts";
 import { isQueued, stopRun } from "./stop.ts";
 

@@ -77,9 +77,12 @@ export type Playbook = z.output<typeof playbookSchema> & {
 
 type Parsed = Omit<Playbook, "unfamiliar">;
 
+let builtIns: Parsed[] | undefined;
+
 /** The team's first, so that their advice wins. Of two with one name, the later folder's counts. */
 export function loadPlaybooks(folders: string[]): Playbook[] {
-  const shipped = readFolder(fromPackageRoot("playbooks"), true);
+  builtIns ??= readFolder(fromPackageRoot("playbooks"), true);
+  const shipped = builtIns;
   const all = [...shipped, ...folders.flatMap((path) => readFolder(path, false))];
   const byName = new Map(all.map((playbook) => [playbook.name, withUnfamiliar(playbook, shipped)]));
   return [...byName.values()].sort((a, b) => Number(a.builtIn) - Number(b.builtIn));

@@ -5,7 +5,7 @@ import { newTraceId, withTrace } from "../../../core/util/log.ts";
 import type { Holder } from "../../../gateway/access/keys.ts";
 import { followRun } from "../../../gateway/api/follow.ts";
 import { type ApiRun, findRun } from "../../../gateway/api/runs.ts";
-import { questionOf, type ApiIntake } from "../../../gateway/api/said.ts";
+import { type ApiIntake, questionOf } from "../../../gateway/api/said.ts";
 import { startRun } from "../../../gateway/api/start.ts";
 import { stopRun } from "../../../gateway/api/stop.ts";
 import type { Conversation, Hear } from "../../turn/turn.ts";
