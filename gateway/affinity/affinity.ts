@@ -16,9 +16,8 @@ import {
 } from "../../core/sessions/sessions.ts";
 import { sessions } from "../../core/sessions/tables.ts";
 import type { Arrival } from "../arrival.ts";
-import { sessionOfMessage } from "./chat-messages.ts";
+import { sessionOfMessage, sessionOfQuotedReport } from "./chat-messages.ts";
 import { defaultSession } from "./default-session.ts";
-import { sessionOfQuotedReport } from "./quoted-reports.ts";
 import { focuses, pairings } from "./tables.ts";
 
 type Rule = (tx: Tx, arrival: Arrival, actor: Actor | Promise<Actor>) => Promise<Session | undefined>;

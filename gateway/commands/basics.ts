@@ -1,10 +1,12 @@
 import { type Stopped, stopWork } from "../../core/approvals/stop-jobs.ts";
-import { literal } from "../../core/chat/markdown.ts";
-import type { Command } from "../../core/commands/command.ts";
+import { inlineCode, literal } from "../../core/chat/markdown.ts";
+import { hasRole } from "../../core/chat/roles.ts";
+import type { Command, ListedCommand } from "../../core/commands/command.ts";
 import { post } from "../../core/outbox/post.ts";
 import { audienceOf, headed } from "../../core/sessions/audience.ts";
 import { enqueue, type Session } from "../../core/sessions/sessions.ts";
-import type { Worded } from "../../core/util/language.ts";
+import { grouped } from "../../core/util/collections.ts";
+import type { Translate, Worded } from "../../core/util/language.ts";
 
 export const startAfresh: Command = {
   name: "new",
@@ -66,3 +68,34 @@ const describeStop =
     ];
     return said.filter(Boolean).join(t(" ", "")) || t("Nothing is running here.", "这里没有正在进行的任务。");
   };
+
+const TITLES: Record<ListedCommand["helpGroup"], Worded<string>> = {
+  basics: (t) => t("Basics", "基础"),
+  incidents: (t) => t("Incidents and on call", "故障与值班"),
+  agent: (t) => t("The agent and its tools", "智能体与工具"),
+  chats: (t) => t("Chats and people", "会话与成员"),
+};
+
+export const help = (commands: () => ListedCommand[]): Command => ({
+  name: "help",
+  summary: (t) => t("list these commands", "列出命令"),
+  role: "viewer",
+  run:
+    async ({ actor }) =>
+    (t) =>
+      [
+        t(
+          "Ask me anything in plain words, or use a command (! works in place of /).",
+          "可以直接提问，也可以使用命令（/ 可写作 !）。",
+        ),
+        ...[
+          ...grouped(
+            commands().filter(({ role }) => hasRole(actor.role, role)),
+            ({ helpGroup }) => helpGroup,
+          ),
+        ].flatMap(([group, its]) => [`**${TITLES[group](t)}**`, its.map((command) => describe(command, t)).join("\n")]),
+      ].join("\n\n"),
+});
+
+const describe = ({ name, usage, summary }: Command, t: Translate): string =>
+  `- ${inlineCode(usage ? `/${name} ${usage}` : `/${name}`)} ${summary(t)}`;

@@ -1,8 +1,7 @@
 import type { ListedCommand } from "../../core/commands/command.ts";
 import { defineFeature } from "../../core/features/feature.ts";
 import type { Worded } from "../../core/util/language.ts";
-import { startAfresh, stop } from "./basics.ts";
-import { help } from "./help.ts";
+import { help, startAfresh, stop } from "./basics.ts";
 import { status } from "./status.ts";
 
 interface Needs {

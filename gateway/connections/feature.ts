@@ -2,7 +2,7 @@ import { API_CHANNEL } from "../../core/chat/address.ts";
 import { NAMED_TARGETS } from "../../core/chat/targets.ts";
 import { defineFeature } from "../../core/features/feature.ts";
 import type { Connections } from "./connection.ts";
-import { readChannelStates } from "./metrics.ts";
+import { readChannelStates } from "./health.ts";
 import { channelRoutes } from "./routes.ts";
 import { channelHealth, channelMemory, channelUsage } from "./tables.ts";
 

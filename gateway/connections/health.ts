@@ -3,10 +3,11 @@ import { ChannelError } from "../../core/chat/channel.ts";
 import type { Directory } from "../../core/chat/directory.ts";
 import type { Db } from "../../core/db/store.ts";
 import { leases } from "../../core/db/tables.ts";
+import type { Scrape } from "../../core/metrics/feature-metrics.ts";
 import { outbox } from "../../core/outbox/tables.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { describeError } from "../../core/util/errors.ts";
-import { type CHANNEL_STATES, channelHealth, channelUsage, monthOf } from "./tables.ts";
+import { CHANNEL_STATES, channelHealth, channelUsage, monthOf } from "./tables.ts";
 
 type State = (typeof CHANNEL_STATES)[number];
 
@@ -116,4 +117,13 @@ export async function channelStates(
       quota: limit ? { used: usage.find(({ channel }) => channel === id)?.calls ?? 0, limit } : undefined,
     };
   });
+}
+
+export async function readChannelStates({ db, directory, now, gauge }: Scrape): Promise<void> {
+  const states = gauge("channel_state", "1 for the state that a channel is in", "channel", "state");
+  const quotas = gauge("channel_quota_used_ratio", "The share of monthly_quota that is used", "channel");
+  for (const { id: channel, state: current, quota } of await channelStates(db, directory, now)) {
+    for (const state of [...CHANNEL_STATES, "stopped"]) states.set({ channel, state }, Number(state === current));
+    if (quota) quotas.set({ channel }, quota.used / quota.limit);
+  }
 }

@@ -1,4 +1,5 @@
 import { API_CHANNEL } from "../../core/chat/address.ts";
+import type { Attachment } from "../../core/chat/channel.ts";
 import { literal } from "../../core/chat/markdown.ts";
 import type { Actor } from "../../core/chat/roles.ts";
 import type { Command } from "../../core/commands/command.ts";
@@ -11,15 +12,14 @@ import { audienceOf, headed } from "../../core/sessions/audience.ts";
 import type { MessageInput } from "../../core/sessions/input.ts";
 import { enqueue, openSession, type Session, sessionWithKey, sharedSessionOf } from "../../core/sessions/sessions.ts";
 import { findSession, pointedIncident } from "../affinity/affinity.ts";
-import { rememberMessage, takesPartIn } from "../affinity/chat-messages.ts";
+import { rememberMessage, sessionOfMessage, takesPartIn } from "../affinity/chat-messages.ts";
 import { defaultSession } from "../affinity/default-session.ts";
 import { type Arrival, originOf } from "../arrival.ts";
-import { expectAttachments } from "../attachments/downloads.ts";
+import { expectAttachments, THREAD_ROOT } from "../attachments/downloads.ts";
 import { parseCommand, recordedIn, runCommand } from "../commands/dispatch.ts";
 import { identifySender, turnAway } from "../people/senders.ts";
 import { isFirstDelivery } from "./dedupe.ts";
 import { type Routing, route } from "./routing.ts";
-import { unseenThreadRoot } from "./thread-root.ts";
 
 export interface InboundRules extends Routing {
   commands(): Command[];
@@ -119,4 +119,17 @@ async function handToAgent(tx: Tx, routing: Routing, arrival: Arrival, actor: Ac
     say: headed(session, literal(said), () => literal(`${actor.name} (${arrival.channel})`)),
     sessionId: session.id,
   });
+}
+
+/**
+ * "Why?" under another bot's alert means nothing without that alert. It is fetched like a file, once for a session,
+ * so that storing the question never waits for it.
+ */
+async function unseenThreadRoot(tx: Tx, arrival: Arrival, session: Session): Promise<Attachment[]> {
+  const { chat, thread, ref, readsThreadRoots } = arrival;
+  if (!readsThreadRoots || !thread || thread === ref) return [];
+  const rootSession = await sessionOfMessage(tx, arrival, thread);
+  if (rootSession?.id === session.id || rootSession?.incident) return [];
+  const isFirst = await isFirstDelivery(tx, { ...arrival, id: `root:${chat}:${thread}:${session.id}` });
+  return isFirst ? [THREAD_ROOT] : [];
 }

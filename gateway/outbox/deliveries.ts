@@ -61,7 +61,7 @@ export async function makeAllDue(db: Db, channel: string, now: Date): Promise<vo
     .where(and(or(isPending, isLive), eq(outbox.channel, channel), gt(outbox.dueAt, now)));
 }
 
-export async function chatsWithMail(db: Db, channel: string, now: Date): Promise<string[]> {
+export async function chatsWithPending(db: Db, channel: string, now: Date): Promise<string[]> {
   const rows = await db
     .selectDistinct({ chat: outbox.chat })
     .from(outbox)

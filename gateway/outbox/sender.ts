@@ -6,7 +6,7 @@ import { withTrace } from "../../core/util/log.ts";
 import type { Connection } from "../connections/connection.ts";
 import { batchRelays } from "./batch.ts";
 import type { SendSettings } from "./config.ts";
-import { chatsWithMail, deliveryToOvertake, dropDelivery, makeAllDue, nextInChat } from "./deliveries.ts";
+import { chatsWithPending, deliveryToOvertake, dropDelivery, makeAllDue, nextInChat } from "./deliveries.ts";
 import { foldEnded } from "./digest.ts";
 import { Drafts } from "./drafts.ts";
 import { Pace, type Urgency } from "./pace.ts";
@@ -71,7 +71,7 @@ export class Sender {
   /** Finds what no signal announced. */
   async sweep(): Promise<void> {
     const { db, clock } = this.#runtime;
-    for (const chat of await chatsWithMail(db, this.#connection.id, clock.now())) void this.#chats.run(chat);
+    for (const chat of await chatsWithPending(db, this.#connection.id, clock.now())) void this.#chats.run(chat);
   }
 
   /** Lets sends under way get their receipts. The rest stay in the outbox. */
