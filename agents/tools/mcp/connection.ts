@@ -65,7 +65,7 @@ export class Connection {
   /** A bare request, sent once: the SDK's `callTool` may repeat a call, or reject the result of one that has run. */
   call(name: string, args: ToolArgs, signal: AbortSignal): Promise<CallToolResult> {
     return this.#use(async (client) => {
-      const { ProtocolError, ProtocolErrorCode } = await import("@modelcontextprotocol/client");
+      const { ProtocolError, ProtocolErrorCode } = await import("./sdk.bundle.ts");
       // The caller's signal carries the real timeout.
       const options = { signal, timeout: this.#settings.timeout + SECOND_MS };
       try {
@@ -107,7 +107,7 @@ export class Connection {
   }
 
   async #connect(): Promise<Client> {
-    const { Client, SseError } = await import("@modelcontextprotocol/client");
+    const { Client, SseError } = await import("./sdk.bundle.ts");
     const client = new Client({ name: "dutyroom", version: "1" });
     client.setNotificationHandler("notifications/tools/list_changed", this.#events.toolsChanged);
     try {
@@ -136,11 +136,11 @@ export class Connection {
   async #openTransport(): Promise<Transport> {
     const { command, args, env, cwd, url = "", headers, transport } = this.#settings;
     if (command === undefined) {
-      const { SSEClientTransport, StreamableHTTPClientTransport } = await import("@modelcontextprotocol/client");
+      const { SSEClientTransport, StreamableHTTPClientTransport } = await import("./sdk.bundle.ts");
       const Remote = transport === "sse" ? SSEClientTransport : StreamableHTTPClientTransport;
       return new Remote(new URL(url), { requestInit: { headers } });
     }
-    const { StdioClientTransport } = await import("@modelcontextprotocol/client/stdio");
+    const { StdioClientTransport } = await import("./sdk.bundle.ts");
     // The SDK adds only PATH, HOME and the like to `env`.
     const stdio = new StdioClientTransport({ command, args, env, cwd, stderr: "pipe" });
     if (stdio.stderr) this.#stderr = keepEnd(stdio.stderr, STDERR_BYTES + MARGIN_BYTES);

@@ -1,10 +1,11 @@
-import { createMcpHandler, type McpHttpHandler, Server } from "@modelcontextprotocol/server";
+import type { McpHttpHandler } from "@modelcontextprotocol/server";
 import { callableTools, callTool } from "../../../agents/direct-calls/call.ts";
 import type { Agent } from "../../../agents/roster/roster.ts";
 import { findTool, type Toolbox } from "../../../agents/toolbox/toolbox.ts";
 import type { Actor } from "../../../core/chat/roles.ts";
 import type { Runtime } from "../../../core/runtime/runtime.ts";
 import { describeOutcome, portableSchemaOf, type ToolOutcome } from "../../../core/tools/tool.ts";
+import { createMcpHandler, Server } from "./sdk.bundle.ts";
 
 const INSTRUCTIONS =
   "Dutyroom is an on-call assistant. These tools read its incidents, history and monitoring, and change nothing.";
