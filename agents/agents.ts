@@ -1,7 +1,7 @@
 import type { Runtime } from "../core/runtime/runtime.ts";
 import type { AgentContribution } from "./contribution.ts";
 import type { PluginsConfig } from "./extensions/plugins/config.ts";
-import { PluginsInForce } from "./extensions/plugins/in-force.ts";
+import { EnabledPlugins } from "./extensions/plugins/enabled.ts";
 import type { GuardConfig } from "./guard/config.ts";
 import type { ToolSourceConfig } from "./guard/names.ts";
 import { checkToolNames } from "./guard/names.ts";
@@ -21,7 +21,7 @@ export interface AgentServices {
   findAgent: FindAgent;
   providers: Providers;
   toolbox: Toolbox;
-  plugins: PluginsInForce;
+  plugins: EnabledPlugins;
 }
 
 /** Starts nothing, so a gateway has them too. `defaults` are the settings of an agent that has no table. */
@@ -31,7 +31,7 @@ export function openAgentServices(
   defaults: AgentSettings,
 ): AgentServices {
   const roster = buildRoster(config, defaults);
-  const plugins = new PluginsInForce({ runtime, config, dataDir: config.server.data_dir }, roster);
+  const plugins = new EnabledPlugins({ runtime, config, dataDir: config.server.data_dir }, roster);
   return {
     ...{ roster, plugins, providers: new Providers(runtime, roster.models), toolbox: new Toolbox(runtime) },
     async findAgent(name) {

@@ -21,8 +21,17 @@ const LEAST_WINDOWS: [name: RegExp, tokens: number][] = [
 ];
 const SNAPSHOT = /-(latest|\d{4}-\d\d-\d\d)$/;
 
+let loaded: typeof PriceList | undefined;
+
 /** A megabyte of data, loaded at first use. It fetches nothing unless it is told to update itself. */
-const priceList = (): typeof PriceList => createRequire(import.meta.url)("@pydantic/genai-prices");
+function priceList(): typeof PriceList {
+  const list: typeof PriceList = loaded ?? createRequire(import.meta.url)("@pydantic/genai-prices");
+  loaded = list;
+  return list;
+}
+
+/** Finding that the list lacks a model takes a search of all of it, so that is done once. */
+const unlisted = new Set<string>();
 
 /** By the address, where the list knows who sells there, and else by the model's name at its maker's price. */
 function lookUp({ baseUrl, modelId }: Endpoint, usage: PriceList.Usage, timestamp?: Date) {
@@ -65,9 +74,12 @@ export function costOf(target: Target, usage: Usage, at: Date): Cost {
     ...{ input_tokens: inputTokens, output_tokens: outputTokens },
     ...{ cache_read_tokens: cached, cache_write_tokens: written },
   };
-  const listed = lookUp(target, counts, at);
+  const key = `${target.baseUrl} ${target.modelId}`;
+  const listed = unlisted.has(key) ? undefined : lookUp(target, counts, at);
   if (listed) return { usd: listed.total_price, estimated };
-  return { usd: lookUpResold(target, counts, at)?.total_price || priced(usage, CAUTIOUS_PRICES), estimated: true };
+  const resold = unlisted.has(key) ? undefined : lookUpResold(target, counts, at);
+  if (!resold) unlisted.add(key);
+  return { usd: resold?.total_price || priced(usage, CAUTIOUS_PRICES), estimated: true };
 }
 
 function priced(usage: Usage, prices: Prices): number {

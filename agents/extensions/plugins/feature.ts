@@ -4,7 +4,7 @@ import type { AgentContribution } from "../../contribution.ts";
 import { pluginCommand, pluginsCommand } from "./chat/commands.ts";
 import { serveRequests } from "./chat/requests.ts";
 import { type PluginsConfig, pluginSections } from "./config.ts";
-import type { PluginsInForce } from "./in-force.ts";
+import type { EnabledPlugins } from "./enabled.ts";
 import type { Loaded } from "./load.ts";
 import { pluginRoutes } from "./routes.ts";
 import { pluginFiles, pluginRevisions, plugins } from "./tables.ts";
@@ -14,14 +14,14 @@ export const pluginsFeature = defineFeature({
   config: pluginSections,
   retention: { kept: { madeByPeople: [plugins, pluginRevisions, pluginFiles] } },
   helpGroup: "agent",
-  open: (runtime, config: PluginsConfig, { plugins: inForce }: { plugins: PluginsInForce }): AgentContribution => ({
+  open: (runtime, config: PluginsConfig, { plugins: enabled }: { plugins: EnabledPlugins }): AgentContribution => ({
     commands: [pluginsCommand, pluginCommand(config.plugins)],
-    routes: (server) => pluginRoutes(server, runtime, config, inForce),
+    routes: (server) => pluginRoutes(server, runtime, config, enabled),
     hooks: {
       reviewPrompt: (_caller, text, position) =>
-        position === "added" ? undefined : { text: expandCommand(inForce.all, text) },
+        position === "added" ? undefined : { text: expandCommand(enabled.all, text) },
     },
-    jobs: [inForce.job, serveRequests({ runtime, config, dataDir: config.server.data_dir })],
+    jobs: [enabled.job, serveRequests({ runtime, config, dataDir: config.server.data_dir })],
   }),
 });
 

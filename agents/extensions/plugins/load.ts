@@ -16,7 +16,7 @@ import type { Revision } from "./tables.ts";
 import { foldersOf } from "./unpack.ts";
 import { filledServer, fillIn, grantsOf, variablesOf } from "./variables.ts";
 
-export interface Host {
+export interface PluginSetup {
   runtime: Runtime;
   config: PluginsConfig;
   dataDir: string;
@@ -36,21 +36,21 @@ export interface Loaded {
 }
 
 /** Starts nothing. */
-export function load(host: Host, base: AgentSettings, stored: Revision): Loaded {
+export function load(setup: PluginSetup, base: AgentSettings, stored: Revision): Loaded {
   const { plugin, revision, contents } = stored;
   const { skills, commands, agents, hooks, servers } = contents;
   return {
     ...{ plugin, revision, hasPrograms: hooks.length > 0 || servers.some(({ command }) => command) },
-    skills: skills.filter(({ typedOnly }) => !typedOnly).map((skill) => skillFrom(host, stored, skill)),
+    skills: skills.filter(({ typedOnly }) => !typedOnly).map((skill) => skillFrom(setup, stored, skill)),
     commands: [...commands, ...skills],
     agents: agents.map((agent) => [agent.name, settingsOf(base, agent)]),
-    hooks: hooksOf(host, stored),
-    servers: serversOf(host, stored),
+    hooks: hooksOf(setup, stored),
+    servers: serversOf(setup, stored),
   };
 }
 
 const skillFrom = (
-  { runtime: { db } }: Host,
+  { runtime: { db } }: PluginSetup,
   pin: Revision,
   { name, description, body, folder }: PluginSkill,
 ): Skill => ({
@@ -87,7 +87,7 @@ const claudeCodeDialect = (plugin: string): Dialect => ({
   ours: (tool, args) => renamed(tool, args, new Map([...THEIR_KEYS].map(([ours, theirs]) => [theirs, ours]))),
 });
 
-function hooksOf({ config, dataDir }: Host, stored: Revision): Loaded["hooks"] {
+function hooksOf({ config, dataDir }: PluginSetup, stored: Revision): Loaded["hooks"] {
   const folders = foldersOf(dataDir, stored);
   const env = variablesOf(config.plugins, stored.plugin, folders);
   return stored.contents.hooks.map(({ event, matcher, native, command: line, args, timeoutMs }) => {
@@ -99,7 +99,7 @@ function hooksOf({ config, dataDir }: Host, stored: Revision): Loaded["hooks"] {
   });
 }
 
-function serversOf({ runtime, config, dataDir }: Host, stored: Revision): McpServer[] {
+function serversOf({ runtime, config, dataDir }: PluginSetup, stored: Revision): McpServer[] {
   const { plugin, revision, contents } = stored;
   const folders = foldersOf(dataDir, stored);
   const variables = variablesOf(config.plugins, plugin, folders);

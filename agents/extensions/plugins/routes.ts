@@ -2,10 +2,10 @@ import { z } from "zod";
 import { listOf, noContent, plainText, type Server, whole } from "../../../core/http/routes.ts";
 import { type Runtime, type Tx, transact } from "../../../core/runtime/runtime.ts";
 import type { PluginsConfig } from "./config.ts";
+import type { EnabledPlugins } from "./enabled.ts";
 import { fetchPlugin } from "./fetch/fetch.ts";
 import { browse } from "./fetch/marketplace.ts";
 import { diffOf, FILE_CHANGES } from "./files.ts";
-import type { PluginsInForce } from "./in-force.ts";
 import {
   disable,
   enable,
@@ -82,14 +82,14 @@ export function pluginRoutes(
   server: Server,
   runtime: Runtime,
   { marketplaces, plugins: grants }: PluginsConfig,
-  inForce: PluginsInForce,
+  enabled: EnabledPlugins,
 ): void {
   const { db } = runtime;
   const closing = new AbortController();
   server.addHook("preClose", async () => closing.abort());
 
   const review = (plugin: Plugin) => reviewOf(db, grants, plugin);
-  const apply = <T>(change: (tx: Tx) => Promise<T>) => transact(runtime, change).finally(() => inForce.catchUp());
+  const apply = <T>(change: (tx: Tx) => Promise<T>) => transact(runtime, change).finally(() => enabled.catchUp());
   const changed = async (change: (tx: Tx) => Promise<Plugin>) => review(await apply(change));
 
   server.get(

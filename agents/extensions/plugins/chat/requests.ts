@@ -10,7 +10,7 @@ import { describeError, Refusal } from "../../../../core/util/errors.ts";
 import { fetchPlugin } from "../fetch/fetch.ts";
 import { browse } from "../fetch/marketplace.ts";
 import { findPlugin, install, sourceOf, update } from "../installed.ts";
-import type { Host } from "../load.ts";
+import type { PluginSetup } from "../load.ts";
 import { reviewOf } from "../review.ts";
 import { catalogueWords, reviewCard, stateWords } from "./words.ts";
 
@@ -37,20 +37,20 @@ const answer =
   async (tx: Tx) =>
     reply(tx, origin, await ending(tx), sessionId);
 
-export const serveRequests = (host: Host): Job =>
-  serving.handledBy(host.runtime, {
+export const serveRequests = (setup: PluginSetup): Job =>
+  serving.handledBy(setup.runtime, {
     role: "gateway",
     atOnce: 1,
-    run: async (asked, { signal }) => answer(asked, await fetchFor(host, asked, signal)),
+    run: async (asked, { signal }) => answer(asked, await fetchFor(setup, asked, signal)),
     giveUp(asked, err) {
       if (mayPass(err)) return undefined;
-      if (!(err instanceof Refusal)) host.runtime.log.error({ err }, "A /plugin command failed");
+      if (!(err instanceof Refusal)) setup.runtime.log.error({ err }, "A /plugin command failed");
       return answer(asked, async () => escapeMarkdown(describeError(err)));
     },
   });
 
 async function fetchFor(
-  { runtime, config }: Host,
+  { runtime, config }: PluginSetup,
   { action, args, actor }: PluginRequest,
   signal: AbortSignal,
 ): Promise<Ending> {

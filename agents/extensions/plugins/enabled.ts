@@ -4,7 +4,7 @@ import type { Job } from "../../../core/runtime/background.ts";
 import { SECOND_MS } from "../../../core/util/clock.ts";
 import type { Roster } from "../../roster/roster.ts";
 import { FOLLOW_PLUGINS } from "./installed.ts";
-import { type Host, type Loaded, load } from "./load.ts";
+import { type Loaded, load, type PluginSetup } from "./load.ts";
 import { pluginRevisions, plugins } from "./tables.ts";
 import { tidyFolders, unpack } from "./unpack.ts";
 
@@ -17,15 +17,15 @@ const installedPlugins = lookup(
 );
 
 /** This process's copy of the enabled plugins. */
-export class PluginsInForce {
-  readonly #host: Host;
+export class EnabledPlugins {
+  readonly #setup: PluginSetup;
   readonly #roster: Roster;
   #loaded: Loaded[] = [];
   #seen?: string;
   readonly job: Job = { name: FOLLOW_PLUGINS, everyMs: FOLLOW_MS, run: () => this.#read() };
 
-  constructor(host: Host, roster: Roster) {
-    this.#host = host;
+  constructor(setup: PluginSetup, roster: Roster) {
+    this.#setup = setup;
     this.#roster = roster;
   }
 
@@ -36,11 +36,11 @@ export class PluginsInForce {
 
   /** Awaited before each piece of work, so that it sees every change that was made before it began. */
   catchUp(): Promise<void> {
-    return this.#host.runtime.background.runNow(FOLLOW_PLUGINS);
+    return this.#setup.runtime.background.runNow(FOLLOW_PLUGINS);
   }
 
   async #read(): Promise<void> {
-    const { runtime, dataDir } = this.#host;
+    const { runtime, dataDir } = this.#setup;
     const rows = await installedPlugins(runtime.db, {});
     const seen = JSON.stringify(rows);
     if (seen !== this.#seen) {
@@ -54,7 +54,7 @@ export class PluginsInForce {
 
   async #reload(names: string[]): Promise<void> {
     const isCurrent = and(eq(pluginRevisions.plugin, plugins.name), eq(pluginRevisions.revision, plugins.current));
-    const rows = await this.#host.runtime.db
+    const rows = await this.#setup.runtime.db
       .select({ stored: pluginRevisions })
       .from(plugins)
       .innerJoin(pluginRevisions, isCurrent)
@@ -63,7 +63,7 @@ export class PluginsInForce {
     const next = rows.map(
       ({ stored }) =>
         this.#loaded.find(({ plugin, revision }) => plugin === stored.plugin && revision === stored.revision) ??
-        load(this.#host, this.#roster.base, stored),
+        load(this.#setup, this.#roster.base, stored),
     );
     // A run under way may call a hook the moment that it is listed.
     await this.#unpack(next);
@@ -75,7 +75,7 @@ export class PluginsInForce {
 
   /** A failure holds up no other plugin. Its hooks fail meanwhile, which blocks the calls that they guard. */
   async #unpack(loaded: Loaded[]): Promise<void> {
-    const { runtime, dataDir } = this.#host;
+    const { runtime, dataDir } = this.#setup;
     for (const pin of loaded.filter(({ hasPrograms }) => hasPrograms)) {
       await unpack(runtime.db, dataDir, pin).catch((err) =>
         runtime.log.error({ err, plugin: pin.plugin }, "A plugin could not be unpacked. Check the data folder."),
