@@ -189,11 +189,11 @@ export class Background {
     const statement = this.#db.select({ answers }).from(sql`(select ${NOW}) as asked`).prepare(randomUUID());
     return async () => {
       const [row] = await statement.execute(timeBy(this.#clock));
-      return jobs.filter((job, at) => {
-        const [before, answer] = [job.followed, row?.answers[at]];
-        job.followed = answer;
-        return job.when ? answer : answer !== before;
-      });
+      for (const [at, job] of jobs.entries()) {
+        if (job.follows && job.followed !== row?.answers[at]) void this.runNow(job.name);
+        job.followed = row?.answers[at];
+      }
+      return jobs.filter(({ when }, at) => when && row?.answers[at]);
     };
   }
 

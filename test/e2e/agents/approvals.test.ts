@@ -348,7 +348,7 @@ it("has a command line with no server finish its own call, and leave others' alo
     line: `restart name=${name}`,
     startBy: new Date(Date.now() + 600_000),
   });
-  await visitor.runtime.db.insert(toolJobs).values({ ...job("theirs"), createdAt: new Date(0) });
+  await transact({ ...visitor.runtime, processId: crypto.randomUUID() }, (tx) => queueJob(tx, job("theirs")));
   await transact(visitor.runtime, (tx) => queueJob(tx, job("own")));
   await expect.poll(tool.runs).toEqual(["own"]);
   await visitor.stop();
