@@ -183,9 +183,9 @@ export class Background {
   }
 
   #prepareToAsk(jobs: Added[]): () => Promise<Added[]> {
-    const conditions = jobs.map(({ when, follows }) => sql`(${when ?? follows})`);
+    const conditions = jobs.map(({ when, follows }) => sql`to_json((${when ?? follows}))`);
     // With its constants in place, the statement is planned once and can use partial indexes.
-    const answers = sql<unknown[]>`json_build_array(${sql.join(conditions, sql`, `).inlineParams()})`;
+    const answers = sql<unknown[]>`to_json(array[${sql.join(conditions, sql`, `).inlineParams()}])`;
     const statement = this.#db.select({ answers }).from(sql`(select ${NOW}) as asked`).prepare(randomUUID());
     return async () => {
       const [row] = await statement.execute(timeBy(this.#clock));

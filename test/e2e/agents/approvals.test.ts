@@ -404,3 +404,12 @@ describeWith(["postgres", "redis"], "a yes that reaches a worker later", () => {
     expect(tool.runs()).toEqual([]);
   });
 });
+
+it("has a command line with no server make the checks of its own /diagnose, and answer it", async () => {
+  const installation = await install();
+  const settings = await loadSettings(installation.writeConfig(), installation.env);
+  const visitor = await startApp(settings, { role: "visitor", logTo: { write() {} } });
+  tidyAfterTest(visitor.stop);
+  const { api } = usersOf(installation, () => visitor.url);
+  expect((await api("/api/messages", { text: "/diagnose checkout" })).text).toContain("checkout");
+});

@@ -4,6 +4,7 @@ import { sql } from "drizzle-orm";
 import pino from "pino";
 import { stringify } from "smol-toml";
 import { expect, it } from "vitest";
+import { evidence } from "../../../core/checks/tables.ts";
 import { migrate, readMigrations } from "../../../core/db/migrate.ts";
 import { openStore } from "../../../core/db/open.ts";
 import { files } from "../../../core/files/tables.ts";
@@ -83,7 +84,7 @@ it("keeps a recheck until its time", async () => {
     { check_batches: [batch("playbooks:rechecks", recheck)] },
     { toml: alertSourceToml(["hook:ops"]) },
   );
-  const calls = async () => (await room.mirror()).filter(({ type }) => type === "tool.finished");
+  const calls = () => room.app.runtime.db.select().from(evidence);
   await room.settle();
   expect(await calls()).toEqual([]);
   room.clock.advance("5m");
