@@ -3,7 +3,7 @@
 import { getTableColumns, type SQL, sql } from "drizzle-orm";
 import { toSnakeCase } from "drizzle-orm/casing";
 import type { PgTable } from "drizzle-orm/pg-core";
-import { dialect, type Form, type Row, senderOf } from "./connection.ts";
+import { dialect, type Form, keyOf, type Row, senderOf } from "./connection.ts";
 import type { Db } from "./store.ts";
 
 /** The SQL type of each value that a call gives. */
@@ -24,10 +24,15 @@ function givenOf<Name extends string>(types: Types<Name>): Given<Name> {
   return { ...Object.fromEntries(values), rows: sql.raw(rows) };
 }
 
-function caller<Name extends string>(types: Types<Name>, form: Form) {
-  const names = Object.keys(types) as Name[];
-  return (db: Db, values: Partial<Record<Name, unknown>>) =>
-    senderOf(db).add({ form, values: Object.fromEntries(names.map((name) => [name, values[name]])) });
+let forms = 0;
+
+function caller<Name extends string>(types: Types<Name>, described: Omit<Form, "id">) {
+  const [names, form] = [Object.keys(types) as Name[], { id: ++forms, ...described }];
+  return (db: Db, given: Partial<Record<Name, unknown>>) => {
+    const values: Row = {};
+    for (const name of names) values[name] = given[name];
+    return senderOf(db).add({ form, values, key: keyOf(form, values) });
+  };
 }
 
 const textOf = (statement: SQL): string => dialect.sqlToQuery(sql`${statement}`.inlineParams()).sql;
@@ -42,7 +47,7 @@ export function lookup<Name extends string, Found>(
   const rowsOfOne = sql`to_json(array(select to_json(found) from (${build(given)}) found))`;
   const text = textOf(sql`to_json(array(select ${rowsOfOne} from ${given.rows}))`);
   const call = caller(types, { kind: "lookup", text });
-  return async (db, values) => (await call(db, values)).map(decode);
+  return (db, values) => call(db, values).then((rows) => rows.map(decode));
 }
 
 /**
@@ -55,7 +60,7 @@ export function change<Name extends string, Changed>(
   decode: (row: Row) => Changed,
 ): (db: Db, values: Partial<Record<Name, unknown>>) => Promise<Changed | undefined> {
   const call = caller(types, { kind: "change", text: textOf(build(givenOf(types))), key });
-  return async (db, values) => (await call(db, values)).map(decode)[0];
+  return (db, values) => call(db, values).then(([row]) => row && decode(row));
 }
 
 /**
@@ -87,18 +92,16 @@ export const insertGiven = <Key extends string>(table: PgTable, keys: Key[], giv
     sql`, `,
   )} from ${given.rows}`;
 
-let inserters = 0;
-
 /** A `write` of new rows. A column named here gets null, not its default, from a row without it. */
 export function inserter<Table extends PgTable, Key extends keyof Table["$inferInsert"] & string>(
   table: Table,
   keys: Key[],
   onConflict = sql``,
-): (db: Db, rows: Pick<Table["$inferInsert"], Key>[]) => Promise<void> {
+): (db: Db, rows: Pick<Table["$inferInsert"], Key>[]) => Promise<unknown> {
   const insert = write({ types: typesOf(table, keys) }, (given) => ({
-    [`inserted_${++inserters}`]: sql`${insertGiven(table, keys, given)} ${onConflict}`,
+    [`inserted_${forms}`]: sql`${insertGiven(table, keys, given)} ${onConflict}`,
   }));
-  return async (db, rows) => void (await Promise.all(rows.map((row) => insert(db, row))));
+  return (db, rows) => Promise.all(rows.map((row) => insert(db, row)));
 }
 
 /** For a row whose JSON needs no reading. */

@@ -26,14 +26,16 @@ export interface Driver {
 
 /** One of the statements of `batched.ts`, whose `$1` is the calls' values. */
 export interface Form {
+  id: number;
   kind: "lookup" | "change" | "write";
   text: string;
   key?: string[];
 }
 
-interface Call {
+export interface Call {
   form: Form;
   values: Row;
+  key?: string;
 }
 
 export const dialect = new PgDialect({ casing: "snake_case" });
@@ -73,9 +75,9 @@ export function databaseOn(driver: Driver): Db {
   const batchers = new Map<unknown, Batcher<Call, Row[]>>();
   const batching = {
     run: (calls: Call[]) => runAsOne(driver.query, calls),
-    ...{ most: CALLS_A_STATEMENT, keyOf, failsAll: isStoreUnavailable },
+    ...{ most: CALLS_A_STATEMENT, keyOf: ({ key }: Call) => key, failsAll: isStoreUnavailable },
   };
-  async function add(call: Call) {
+  function add(call: Call) {
     driver.checkCaller?.();
     const batcher = batchers.get(batchOf(call)) ?? new Batcher(batching);
     batchers.set(batchOf(call), batcher);
@@ -87,16 +89,23 @@ export function databaseOn(driver: Driver): Db {
 
 const batchOf = ({ form }: Call) => (form.kind === "change" ? form : form.kind);
 
-const keyOf = ({ form, values }: Call): string | undefined =>
-  form.key && JSON.stringify(form.key.map((name) => values[name]));
+export const keyOf = ({ key }: Form, values: Row): string | undefined =>
+  key && JSON.stringify(key.map((name) => values[name]));
+
+const NO_ROWS = Promise.resolve([]);
+
+interface Held {
+  calls: Call[];
+  keys: Set<string | undefined>;
+  /** The rows for each call, once `send` has been given them. */
+  answers: Promise<Row[][]>;
+  send(answers: Promise<Row[][]>): void;
+}
 
 /** The calls of one transaction that have yet to be sent. */
 class HeldCalls {
   readonly #query: Query;
-  readonly #batches = new Map<
-    unknown,
-    { calls: Call[]; keys: Set<unknown>; answer: ((rows: Promise<Row[]>) => void)[] }
-  >();
+  readonly #batches = new Map<unknown, Held>();
   readonly #writes: Promise<unknown>[] = [];
   #hasEnded = false;
 
@@ -109,24 +118,33 @@ class HeldCalls {
     return this.#query(...query);
   };
 
-  readonly add = async (call: Call): Promise<Row[]> => {
+  readonly add = (call: Call): Promise<Row[]> => {
     // The driver refuses it, and says why.
-    if (this.#hasEnded) await runAsOne(this.#query, [call]);
-    const [name, key] = [batchOf(call), keyOf(call)];
-    const held = this.#batches.get(name);
-    if (held?.calls.length === CALLS_A_STATEMENT || (key && held?.keys.has(key))) this.flush();
-    const batch = this.#batches.get(name) ?? { calls: [], keys: new Set(), answer: [] };
-    this.#batches.set(name, batch);
-    batch.calls.push(call);
-    batch.keys.add(key);
-    if (call.form.kind === "write") return [];
-    // By then, all that could go on without an answer has made its calls.
-    if (batch.calls.length === 1) queueMicrotask(() => process.nextTick(() => this.#batches.has(name) && this.flush()));
-    return new Promise((answer) => batch.answer.push(answer));
+    if (this.#hasEnded) return runAsOne(this.#query, [call]).then(() => []);
+    const held = this.#batches.get(batchOf(call));
+    if (held?.calls.length === CALLS_A_STATEMENT || (call.key && held?.keys.has(call.key))) this.flush();
+    const { calls, keys, answers } = this.#batches.get(batchOf(call)) ?? this.#begin(call);
+    const at = calls.push(call) - 1;
+    keys.add(call.key);
+    return call.form.kind === "write" ? NO_ROWS : answers.then((all) => all[at] ?? []);
   };
 
+  #begin(first: Call): Held {
+    let send: Held["send"] = () => {};
+    const answers = new Promise<Row[][]>((resolve) => {
+      send = resolve;
+    });
+    const batch = { calls: [], keys: new Set<string>(), answers, send };
+    this.#batches.set(batchOf(first), batch);
+    // By then, all that could go on without an answer has made its calls.
+    if (first.form.kind !== "write") {
+      queueMicrotask(() => process.nextTick(() => this.#batches.get(batchOf(first)) === batch && this.flush()));
+    }
+    return batch;
+  }
+
   flushLocking(): void {
-    if (this.#batches.get("write")?.calls.some(({ form }) => form.key)) this.flush();
+    if (this.#batches.get("write")?.calls.some(({ key }) => key)) this.flush();
   }
 
   /** Writes go first, so that whatever was asked after them sees them. */
@@ -138,10 +156,7 @@ class HeldCalls {
       this.#writes.push(written);
       this.#batches.delete("write");
     }
-    for (const { calls, answer } of this.#batches.values()) {
-      const answers = runAsOne(this.#query, calls);
-      for (const [at, give] of answer.entries()) give(answers.then((all) => all[at] ?? []));
-    }
+    for (const { calls, send } of this.#batches.values()) send(runAsOne(this.#query, calls));
     this.#batches.clear();
   }
 
@@ -151,34 +166,45 @@ class HeldCalls {
   }
 }
 
-const names = new Map<string, string>();
+const statements = new Map<string, Parameters<Query>[0]>();
+
+function statementOf(forms: Form[]): Parameters<Query>[0] {
+  const name = `batched_${forms.map(({ id }) => id).join("_")}`;
+  const known = statements.get(name);
+  if (known) return known;
+  const kind = forms[0]?.kind;
+  const parts = forms.map(({ text }, at) => text.replaceAll("$1::jsonb", `$${at + 1}::jsonb`)).join(", ");
+  const text = kind === "lookup" ? `select ${parts}` : kind === "write" ? `with ${parts} select` : parts;
+  // Postgres cuts a name at 63 bytes.
+  const statement = {
+    text,
+    name: `batched_${statements.size}`,
+    rowMode: kind === "lookup" ? ("array" as const) : undefined,
+  };
+  statements.set(name, statement);
+  return statement;
+}
 
 /** The rows for each call. The calls are all lookups, all writes, or all of one change. */
 async function runAsOne(query: Query, calls: Call[]): Promise<Row[][]> {
-  const forms = [...grouped(calls, ({ form }) => form)].sort(([a], [b]) => (a.text < b.text ? -1 : 1));
-  const kind = calls[0]?.form.kind;
-  const parts = forms.map(([{ text }], at) => text.replaceAll("$1::jsonb", `$${at + 1}::jsonb`)).join(", ");
-  const text = kind === "lookup" ? `select ${parts}` : kind === "write" ? `with ${parts} select` : parts;
-  const name = names.get(text) ?? `batched_${names.size}`;
-  names.set(text, name);
-  const values = forms.map(([{ key }, its]) => {
-    const ordered = key ? its.toSorted((a, b) => (`${keyOf(a)}` < `${keyOf(b)}` ? -1 : 1)) : its;
-    return JSON.stringify(ordered.map(({ values }, at) => ({ ...values, place: at + 1 })));
+  const forms = [...grouped(calls, ({ form }) => form)].sort(([a], [b]) => a.id - b.id);
+  const statement = statementOf(forms.map(([form]) => form));
+  const values = forms.map(([form, its]) => {
+    if (form.key) its.sort(({ key: a = "" }, { key: b = "" }) => (a < b ? -1 : 1));
+    return JSON.stringify(its.map(({ values }, at) => Object.assign(values, { place: at + 1 })));
   });
-  const { rows } = await query({ text, name, ...(kind === "lookup" && { rowMode: "array" }) }, values).catch(
-    (cause) => {
-      throw new DrizzleQueryError(text, [], cause);
-    },
-  );
+  const { rows } = await query({ ...statement }, values).catch((cause) => {
+    throw new DrizzleQueryError(statement.text, [], cause);
+  });
 
-  if (kind === "lookup") {
-    const [columns] = rows as Row[][][][];
-    const found = new Map(
-      forms.flatMap(([, its], form) => its.map((call, at) => [call, columns?.[form]?.[at]] as const)),
-    );
-    return calls.map((call) => found.get(call) ?? []);
-  }
   const [[form] = []] = forms;
-  const changed = grouped(rows as Row[], (values) => form && keyOf({ form, values }));
-  return calls.map((call) => changed.get(keyOf(call)) ?? []);
+  if (form?.kind === "change") {
+    const changed = grouped(rows as Row[], (row) => keyOf(form, row));
+    return calls.map(({ key }) => changed.get(key) ?? []);
+  }
+  const [columns] = rows as Row[][][][];
+  const found = new Map<Call, Row[] | undefined>();
+  for (const [column, [, its]] of forms.entries())
+    for (const [at, call] of its.entries()) found.set(call, columns?.[column]?.[at]);
+  return calls.map((call) => found.get(call) ?? []);
 }

@@ -14,13 +14,15 @@ export interface PlainAnswer {
   body: AsyncIterable<Uint8Array>;
 }
 
+let undici: typeof import("undici") | undefined;
+
 /**
  * For the calls that every message makes: `fetch` costs five times as much, and leaves garbage that only a full
  * collection frees. It follows no redirect, asks for no compression, and leaves timing out to the signal.
  */
 export async function plainRequest(url: string | URL, { headers, ...rest }: PlainRequest): Promise<PlainAnswer> {
-  const { request } = await import("undici");
-  const answer = await request(url, {
+  undici ??= await import("undici");
+  const answer = await undici.request(url, {
     ...rest,
     headers: { accept: "*/*", "user-agent": "dutyroom", ...Object.fromEntries(headers) },
     headersTimeout: 0,

@@ -16,6 +16,8 @@ export interface Redactor {
 const ADDED_SECRETS_KEPT = 128;
 /** A mask can uncover a neighbour's word boundary, so masked text is read again. */
 const MOST_PASSES = 4;
+const LONGEST_REMEMBERED = 128;
+const MOST_REMEMBERED = 4096;
 const LONGEST_REPEATED = 256;
 
 function isContainer(value: unknown): value is object {
@@ -67,6 +69,7 @@ function redactDeep(root: unknown, redactOnce: (text: string) => string): unknow
 export function createRedactor(secrets: string[]): Redactor {
   const configured = secrets.flatMap(formsOf);
   const added = new Map<string, string[]>();
+  const harmless = new Set<string>();
   let forms = configured;
 
   function secretsIn(text: string): Span[] {
@@ -92,9 +95,21 @@ export function createRedactor(secrets: string[]): Redactor {
     return text;
   }
 
+  /** Keys, ids and short messages come again and again, as a message goes to the inbox, the mirror and the log. */
+  function redactOnce(text: string): string {
+    if (text.length > LONGEST_REMEMBERED) return redactText(text);
+    if (harmless.has(text)) return text;
+    const redacted = redactText(text);
+    if (harmless.size === MOST_REMEMBERED) harmless.clear();
+    // A copy, since a slice of a string keeps the whole of it in memory.
+    if (redacted === text) harmless.add(Buffer.from(text).toString());
+    return redacted;
+  }
+
   return {
-    redact: <T>(value: T) => redactDeep(value, redactText) as T,
+    redact: <T>(value: T) => redactDeep(value, redactOnce) as T,
     addSecret(value, options) {
+      harmless.clear();
       if (options?.forGood) configured.push(...formsOf(value));
       added.delete(value);
       added.set(value, formsOf(value));

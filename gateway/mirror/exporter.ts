@@ -2,6 +2,7 @@ import { appendFile, type FileHandle, mkdir, mkdtemp, open, readdir, rename, rm 
 import { join } from "node:path";
 import { z } from "zod";
 import type { Db } from "../../core/db/store.ts";
+import { grouped } from "../../core/util/collections.ts";
 import { lockFolder } from "../../core/util/folder-lock.ts";
 import type { Log } from "../../core/util/log.ts";
 import { isInMirror, mirrorPage, readMirror, toNdjson } from "./read.ts";
@@ -36,13 +37,12 @@ export class Exporter {
     // If a write fails halfway, the next turn must look at the file again.
     this.#position = undefined;
     for await (const page of readMirror(this.#db, { after: seq })) {
-      const byDay = new Map<string, typeof page>();
-      for (const line of page) {
+      const byDay = grouped(page, ({ at }) => {
         // An event that commits after midnight goes in the new day's file, so the files stay in order.
-        if (line.at.slice(0, 10) > day) day = line.at.slice(0, 10);
-        byDay.set(day, [...(byDay.get(day) ?? []), line]);
-        seq = line.seq;
-      }
+        if (at.slice(0, 10) > day) day = at.slice(0, 10);
+        return day;
+      });
+      seq = page.at(-1)?.seq ?? seq;
       for (const [name, lines] of byDay) await appendFile(this.#fileOf(name), toNdjson(lines), { mode: 0o600 });
     }
     this.#position = { day, seq };

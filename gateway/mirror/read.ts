@@ -8,6 +8,9 @@ const PAGE_LINES = 500;
 /** A page ends with the line that reaches this size. Each reader holds one, however slowly it reads. */
 export const PAGE_BYTES = 128 * 1024;
 
+/** About the size of an event's line. Only one that is stored compressed has to be unpacked for it. */
+const BYTES = sql<number>`case when pg_column_compression(event) is null then pg_column_size(event) else octet_length(event::text) end`;
+
 /** Readers take turns, so that however many there are, an alert's statement waits behind one page at most. */
 const turns = new WeakMap<Db, LimitFunction>();
 
@@ -37,14 +40,14 @@ export async function mirrorPage(db: Db, after: number, sessionIds?: string[]): 
   // The outer limit ends the sum early, so the lines beyond the page are never unpacked.
   const fullAt = sql<string | null>`(
     select seq from (
-      select seq, sum(octet_length(event::text)) over (order by seq rows unbounded preceding) as bytes
+      select seq, sum(${BYTES}) over (order by seq rows unbounded preceding) as bytes
       from (select seq, event from ${events} where ${isWanted} order by seq limit ${sql.raw(`${PAGE_LINES}`)}) next) summed
     where bytes >= ${PAGE_BYTES} order by seq limit 1)`;
   const inTurn = turns.get(db) ?? pLimit(1);
   turns.set(db, inTurn);
   const rows = await inTurn(() =>
     db
-      .select({ row: events, bytes: sql<number>`octet_length(${events.event}::text)` })
+      .select({ row: events, bytes: BYTES })
       .from(events)
       .where(and(isWanted, lte(events.seq, sql`coalesce(${fullAt}, ${Number.MAX_SAFE_INTEGER})`)))
       .orderBy(asc(events.seq))
@@ -62,6 +65,6 @@ export async function isInMirror(db: Db, { seq, at }: Pick<MirrorLine, "seq" | "
 export const toNdjson = (lines: MirrorLine[]): string => lines.map((line) => `${JSON.stringify(line)}\n`).join("");
 
 export function toLine({ seq, at, sessionId, traceId, event }: typeof events.$inferSelect): MirrorLine {
-  const head = { seq: seq ?? 0, at: at.toISOString(), type: event.type };
-  return { ...head, sessionId: sessionId ?? undefined, traceId: traceId ?? undefined, ...event };
+  const head = { seq, at: at.toISOString(), type: event.type };
+  return Object.assign(head, { sessionId: sessionId ?? undefined, traceId: traceId ?? undefined }, event);
 }
