@@ -169,7 +169,8 @@ export class Run {
   async checkpoint(also?: (tx: Tx) => Promise<unknown>): Promise<void> {
     const [turns, emitted] = [this.turns.length, this.#events.length];
     await this.claim.commit(async (tx) => {
-      await this.#save(tx, turns, emitted);
+      this.#record(tx, emitted);
+      await this.#store(tx, turns);
       await also?.(tx);
     });
     this.#savedTurns = turns;
@@ -182,16 +183,21 @@ export class Run {
    */
   finish(reason: RunEnding, deliver: (tx: Tx) => Promise<void>): Promise<void> {
     return this.claim.finish(async (tx) => {
-      await Promise.all([this.#save(tx, this.turns.length, this.#events.length), deliver(tx)]);
+      this.#record(tx, this.#events.length);
+      await deliver(tx);
+      // After the last lookup, so that it travels with the reply.
+      await this.#store(tx, this.turns.length);
       if (reason === "failed") await setRunAside(tx, this.claim.session, this.id);
       recordEnding(tx, this.claim, this.input, reason);
     });
   }
 
-  async #save(tx: Tx, turns: number, emitted: number): Promise<void> {
-    const sessionId = this.claim.session.id;
-    for (const { event, at } of this.#events.slice(0, emitted)) tx.record(sessionId, event, at);
-    await appendHistory(tx, sessionId, this.id, this.turns.slice(this.#savedTurns, turns));
+  #record(tx: Tx, emitted: number): void {
+    for (const { event, at } of this.#events.slice(0, emitted)) tx.record(this.claim.session.id, event, at);
+  }
+
+  #store(tx: Tx, turns: number): Promise<void> {
+    return appendHistory(tx, this.claim.session.id, this.id, this.turns.slice(this.#savedTurns, turns));
   }
 }
 

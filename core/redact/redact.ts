@@ -16,9 +16,8 @@ export interface Redactor {
 const ADDED_SECRETS_KEPT = 128;
 /** A mask can uncover a neighbour's word boundary, so masked text is read again. */
 const MOST_PASSES = 4;
-const LONGEST_REMEMBERED = 128;
+const LONGEST_REMEMBERED = 256;
 const MOST_REMEMBERED = 4096;
-const LONGEST_REPEATED = 256;
 
 function isContainer(value: unknown): value is object {
   if (typeof value !== "object" || value === null) return false;
@@ -26,19 +25,8 @@ function isContainer(value: unknown): value is object {
 }
 
 /** Works from a list, not by recursion, since a sender chooses how deep its JSON goes. */
-function redactDeep(root: unknown, redactOnce: (text: string) => string): unknown {
+function redactDeep(root: unknown, redactText: (text: string) => string): unknown {
   const copies = new Map<object, object>();
-  // The members of a list repeat their keys, and many of their values.
-  const known = new Map<string, string>();
-  function redactText(text: string): string {
-    if (text.length > LONGEST_REPEATED) return redactOnce(text);
-    let masked = known.get(text);
-    if (masked === undefined) {
-      masked = redactOnce(text);
-      known.set(text, masked);
-    }
-    return masked;
-  }
   function copyOf(value: unknown, key: string): unknown {
     if (isSecretField(key, value)) return MASK;
     if (typeof value === "string") return redactText(value);
