@@ -36,8 +36,8 @@ async function pace(plan: Plan) {
     plan,
     "Answered a second",
     ratio(ours.rate, bare.rate, "a second"),
-    "at least 0.5 ×",
-    ours.rate >= bare.rate / 2,
+    "at least 0.6 ×",
+    ours.rate >= 0.6 * bare.rate,
   );
   report(plan, "p99 at 50 a second", ratio(ours.p99, bare.p99, "ms"), "at most 3 ×", ours.p99 <= 3 * bare.p99);
 }
@@ -60,6 +60,34 @@ const token = (plan: Plan) =>
     await through(url);
     const addedMs = (await through(url)) - (await through(plan.outside.url));
     report(plan, "Added before the first token, p50", `${addedMs.toFixed(1)} ms`, "under 25 ms", addedMs < 25);
+  });
+
+const API_CLIENTS = 16;
+const RELEASED_COMPLETIONS_A_SECOND = 48;
+
+/** With a stored key, which has to be looked up, and no session. */
+const completions = (plan: Plan) =>
+  onSite(plan, async ({ url }) => {
+    async function post(path: string, json: object, headers = HEADERS) {
+      const { statusCode, body } = await request(url + path, { method: "POST", headers, body: JSON.stringify(json) });
+      const text = await body.text();
+      if (statusCode >= 300) throw new Error(`${path} answered ${statusCode}: ${text}`);
+      return text;
+    }
+    const { key } = JSON.parse(await post("/api/keys", { name: "bench", role: "viewer", requestsPerMinute: 100_000 }));
+    const question = { model: "sre", messages: [{ role: "user", content: "How is it?" }] };
+    async function rateOf(requests: number) {
+      const start = performance.now();
+      let left = requests;
+      const client = async () => {
+        while (left-- > 0) await post("/v1/chat/completions", question, { ...HEADERS, authorization: `Bearer ${key}` });
+      };
+      await Promise.all(Array.from({ length: API_CLIENTS }, client));
+      return requests / ((performance.now() - start) / 1000);
+    }
+    await rateOf(scaled(WARM_UP));
+    const [rate, least] = [await rateOf(scaled(2000)), 3 * RELEASED_COMPLETIONS_A_SECOND];
+    report(plan, "Stateless completions a second", rate.toFixed(0), `at least ${least}`, rate >= least);
   });
 
 const turnMs = async ({ say }: Site, chat: string) => (await say(chat)).answered;
@@ -153,7 +181,7 @@ const command = (plan: Plan) =>
     }
   });
 
-const MEASURES = { pace, token, command, session, million, waiting, idle };
+const MEASURES = { pace, completions, token, command, session, million, waiting, idle };
 
 function chosen<Name extends string>(flag: string, given: string | undefined, all: Name[]): Name[] {
   const names = given?.split(",") ?? all;

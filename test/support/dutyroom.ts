@@ -139,13 +139,14 @@ export function usersOf({ receiver }: Installation, url: () => string | undefine
 /** The whole product in this process, on a clock that the test controls. */
 export async function startDutyroom({
   clock = testClock(),
+  role = "all",
   ...plan
-}: Plan & { clock?: ReturnType<typeof testClock> } = {}) {
+}: Plan & { role?: "all" | "gateway"; clock?: ReturnType<typeof testClock> } = {}) {
   const installation = await install(plan);
   const logs: Record<string, unknown>[] = [];
   const logTo = { write: (line: string) => void logs.push(JSON.parse(line)) };
   const file = installation.writeConfig();
-  const start = async () => startApp(await loadSettings(file, installation.env), { role: "all", clock, logTo });
+  const start = async () => startApp(await loadSettings(file, installation.env), { role, clock, logTo });
   let app = await start();
   tidyAfterTest(() => app.stop());
   const users = usersOf(installation, () => app.url);
