@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { listOf, type Server, viewer, whole } from "../../core/http/routes.ts";
+import { forViewers, listOf, type Server, whole } from "../../core/http/routes.ts";
 import { jsonObject, outcomeSchema } from "../../core/http/schemas.ts";
 import { whenClosed } from "../../core/http/sse.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
@@ -36,7 +36,7 @@ const toolSchema = z
 export function toolRoutes(server: Server, runtime: Runtime, roster: Roster, toolbox: Toolbox): void {
   server.get(
     "/api/agents",
-    { config: viewer, schema: { summary: "List the agents", tags, response: { 200: listOf(agentSchema) } } },
+    forViewers({ summary: "List the agents", tags, response: { 200: listOf(agentSchema) } }),
     async () =>
       whole(
         [...roster.agents.values()].map(({ name, models, settings }) => ({
@@ -51,15 +51,12 @@ export function toolRoutes(server: Server, runtime: Runtime, roster: Roster, too
 
   server.get(
     "/api/tools",
-    {
-      config: viewer,
-      schema: {
-        summary: "List an agent's tools",
-        tags,
-        querystring: z.object({ agent: agentName }),
-        response: { 200: listOf(toolSchema) },
-      },
-    },
+    forViewers({
+      summary: "List an agent's tools",
+      tags,
+      querystring: z.object({ agent: agentName }),
+      response: { 200: listOf(toolSchema) },
+    }),
     async ({ query }) => {
       const tools = await callableTools(toolbox, agentNamed(roster, query.agent));
       return whole(tools.map((tool) => ({ ...tool, parameters: jsonSchemaOf(tool) })));
@@ -68,17 +65,14 @@ export function toolRoutes(server: Server, runtime: Runtime, roster: Roster, too
 
   server.post(
     "/api/tools/:name/call",
-    {
-      config: viewer,
-      schema: {
-        summary: "Call a tool with no model",
-        description: "It passes the guard like any call. One that needs approval has the status `waiting`.",
-        tags,
-        params: z.object({ name: z.string() }),
-        body: z.strictObject({ agent: agentName, args: jsonObject.default({}) }),
-        response: { 200: outcomeSchema },
-      },
-    },
+    forViewers({
+      summary: "Call a tool with no model",
+      description: "It passes the guard like any call. One that needs approval has the status `waiting`.",
+      tags,
+      params: z.object({ name: z.string() }),
+      body: z.strictObject({ agent: agentName, args: jsonObject.default({}) }),
+      response: { 200: outcomeSchema },
+    }),
     async ({ params: { name }, body: { agent, args }, actor }, reply) => {
       const tools = await callableTools(toolbox, agentNamed(roster, agent));
       const tool = findTool(tools, { name, args });

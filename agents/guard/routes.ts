@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { showArgs, standing } from "../../core/approvals/cards.ts";
 import { APPROVAL_STATES, type Approval } from "../../core/approvals/tables.ts";
-import { listOf, mappedPage, operator, paging, type Server } from "../../core/http/routes.ts";
+import { forOperators, listOf, mappedPage, paging, type Server } from "../../core/http/routes.ts";
 import { actorSchema, jsonObject, outcomeSchema } from "../../core/http/schemas.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { Refusal } from "../../core/util/errors.ts";
@@ -59,10 +59,12 @@ function show(approval: Approval) {
 export function approvalRoutes(server: Server, runtime: Runtime): void {
   server.get(
     "/api/approvals",
-    {
-      config: operator,
-      schema: { summary: "List requests for approval", tags, querystring, response: { 200: listOf(approvalSchema) } },
-    },
+    forOperators({
+      summary: "List requests for approval",
+      tags,
+      querystring,
+      response: { 200: listOf(approvalSchema) },
+    }),
     async ({ query: { state, limit, cursor } }) =>
       mappedPage(
         await listApprovals(runtime.db, state, limit, cursor),
@@ -75,7 +77,7 @@ export function approvalRoutes(server: Server, runtime: Runtime): void {
   for (const verdict of VERDICTS) {
     const summary = verdict === "approve" ? "Let a proposed change run" : "Refuse a proposed change";
     const schema = { summary, tags, params, response: { 200: approvalSchema } };
-    server.post(`/api/approvals/:id/${verdict}`, { config: operator, schema }, async ({ params: { id }, actor }) => {
+    server.post(`/api/approvals/:id/${verdict}`, forOperators(schema), async ({ params: { id }, actor }) => {
       const decided = await transact(runtime, (tx) => decideApproval(tx, id, verdict, { actor }));
       if (!decided)
         throw new Refusal(404, "no_such_approval", "No request has this id. GET /api/approvals lists them.");

@@ -3,7 +3,16 @@ import { z } from "zod";
 import { stopWork } from "../../core/approvals/stop-jobs.ts";
 import { audit } from "../../core/audit/audit.ts";
 import { theRow } from "../../core/db/rows.ts";
-import { byUuid, listOf, operator, page, pageSize, plainText, type Server, viewer } from "../../core/http/routes.ts";
+import {
+  byUuid,
+  forOperators,
+  forViewers,
+  listOf,
+  page,
+  pageSize,
+  plainText,
+  type Server,
+} from "../../core/http/routes.ts";
 import { addressSchema, spendSchema } from "../../core/http/schemas.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { audienceOf } from "../../core/sessions/audience.ts";
@@ -74,15 +83,12 @@ export function sessionRoutes(server: Server, runtime: Runtime): void {
 
   server.get(
     "/api/sessions",
-    {
-      config: viewer,
-      schema: {
-        summary: "List the sessions, newest first",
-        tags,
-        querystring,
-        response: { 200: listOf(sessionSchema) },
-      },
-    },
+    forViewers({
+      summary: "List the sessions, newest first",
+      tags,
+      querystring,
+      response: { 200: listOf(sessionSchema) },
+    }),
     async ({ query: { q, kind, cursor, limit }, actor }) => {
       const older = cursor
         ? sql`(created_at, id) < (select created_at, id from sessions where id = ${cursor})`
@@ -99,10 +105,7 @@ export function sessionRoutes(server: Server, runtime: Runtime): void {
 
   server.get(
     "/api/sessions/:id",
-    {
-      config: viewer,
-      schema: { summary: "A session with its chats and cost", tags, params: byUuid, response: { 200: detailSchema } },
-    },
+    forViewers({ summary: "A session with its chats and cost", tags, params: byUuid, response: { 200: detailSchema } }),
     async ({ params, actor }) => {
       const session = await sessionSeenBy(db, actor, params.id);
       return {
@@ -116,10 +119,7 @@ export function sessionRoutes(server: Server, runtime: Runtime): void {
   const stopped = z.object({ runs: z.int(), approvals: z.int(), calls: z.int() }).describe("How many were ended");
   server.post(
     "/api/sessions/:id/stop",
-    {
-      config: operator,
-      schema: { summary: "Stop a session's work, as /stop does", tags, params: byUuid, response: { 200: stopped } },
-    },
+    forOperators({ summary: "Stop a session's work, as /stop does", tags, params: byUuid, response: { 200: stopped } }),
     async ({ params, actor }) => {
       const session = await sessionSeenBy(db, actor, params.id);
       return transact(runtime, async (tx) => {

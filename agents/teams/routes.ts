@@ -6,13 +6,13 @@ import { citedIn } from "../../core/checks/evidence.ts";
 import { evidence } from "../../core/checks/tables.ts";
 import {
   byUuid,
+  forOperators,
+  forViewers,
   listOf,
   mappedPage,
-  operator,
   page,
   paging,
   type Server,
-  viewer,
   whole,
 } from "../../core/http/routes.ts";
 import { numberedSchema } from "../../core/http/schemas.ts";
@@ -138,15 +138,12 @@ export function boardRoutes(server: Server, runtime: Runtime): void {
 
   server.get(
     "/api/board",
-    {
-      config: viewer,
-      schema: {
-        summary: "List delegated tasks, newest first",
-        tags,
-        querystring,
-        response: { 200: listOf(taskSchema) },
-      },
-    },
+    forViewers({
+      summary: "List delegated tasks, newest first",
+      tags,
+      querystring,
+      response: { 200: listOf(taskSchema) },
+    }),
     async ({ actor, query: { sessionId, runId, state, cursor, limit } }) => {
       const wanted = and(
         sessionId ? eq(teamTasks.homeId, sessionId) : undefined,
@@ -160,21 +157,18 @@ export function boardRoutes(server: Server, runtime: Runtime): void {
 
   server.get(
     "/api/board/:id",
-    { config: viewer, schema: { summary: "Read a task", tags, params, response: { 200: taskSchema } } },
+    forViewers({ summary: "Read a task", tags, params, response: { 200: taskSchema } }),
     ({ actor, params }) => find(actor, params.id),
   );
 
   server.get(
     "/api/board/:id/evidence",
-    {
-      config: viewer,
-      schema: {
-        summary: "The evidence that a task's messages cite",
-        tags,
-        params,
-        response: { 200: listOf(numberedSchema) },
-      },
-    },
+    forViewers({
+      summary: "The evidence that a task's messages cite",
+      tags,
+      params,
+      response: { 200: listOf(numberedSchema) },
+    }),
     async ({ actor, params }) => {
       const { sessionId, messages } = await find(actor, params.id);
       const cited = citedIn(messages.map(({ text }) => text).join("\n")).filter((number) => number < 2 ** 31);
@@ -189,15 +183,12 @@ export function boardRoutes(server: Server, runtime: Runtime): void {
 
   server.get(
     "/api/teams",
-    {
-      config: viewer,
-      schema: {
-        summary: "List the runs that delegated, newest first",
-        tags,
-        querystring: paging,
-        response: { 200: listOf(teamSchema) },
-      },
-    },
+    forViewers({
+      summary: "List the runs that delegated, newest first",
+      tags,
+      querystring: paging,
+      response: { 200: listOf(teamSchema) },
+    }),
     async ({ actor, query: { cursor, limit } }) => {
       const rows = await teams(actor, cursor === undefined ? undefined : lt(teamTasks.id, cursor), limit);
       return page(rows, limit, ({ position }) => position);
@@ -206,13 +197,12 @@ export function boardRoutes(server: Server, runtime: Runtime): void {
 
   server.get(
     "/api/teams/:id",
-    {
-      config: viewer,
-      schema: {
-        ...{ summary: "A team with its tasks, and the tasks beneath them", tags, params: byUuid },
-        response: { 200: z.object({ team: teamSchema, tasks: z.array(taskSchema) }) },
-      },
-    },
+    forViewers({
+      summary: "A team with its tasks, and the tasks beneath them",
+      tags,
+      params: byUuid,
+      response: { 200: z.object({ team: teamSchema, tasks: z.array(taskSchema) }) },
+    }),
     async ({ actor, params }) => {
       const isOurs = eq(teamTasks.runId, params.id);
       const [team] = await teams(actor, isOurs, 1);
@@ -224,10 +214,7 @@ export function boardRoutes(server: Server, runtime: Runtime): void {
 
   server.post(
     "/api/board/:id/cancel",
-    {
-      config: operator,
-      schema: { summary: "Cancel a task and those beneath it", tags, params, response: { 200: taskSchema } },
-    },
+    forOperators({ summary: "Cancel a task and those beneath it", tags, params, response: { 200: taskSchema } }),
     async ({ actor, params: { id } }) => {
       const { sessionId } = await find(actor, id);
       await transact(runtime, async (tx) => {

@@ -1,6 +1,6 @@
 import { and, desc, eq, sql } from "drizzle-orm";
 import { z } from "zod";
-import { dateOrTime, pageSize, type Server } from "../../core/http/routes.ts";
+import { dateOrTime, forAdmins, pageSize, type Server } from "../../core/http/routes.ts";
 import { spendSchema } from "../../core/http/schemas.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import type { Roster } from "../roster/roster.ts";
@@ -90,14 +90,12 @@ export function usageRoutes(server: Server, runtime: Runtime, limits: DailyBudge
   });
   server.get(
     "/api/usage",
-    {
-      schema: {
-        summary: "Add up the model calls' tokens, cost and time",
-        tags,
-        querystring,
-        response: { 200: report },
-      },
-    },
+    forAdmins({
+      summary: "Add up the model calls' tokens, cost and time",
+      tags,
+      querystring,
+      response: { 200: report },
+    }),
     async ({ query }) => {
       const from = query.from ?? new Date(dayOf(clock.now()));
       const asked = { ...query, from };
@@ -108,7 +106,7 @@ export function usageRoutes(server: Server, runtime: Runtime, limits: DailyBudge
 
   server.get(
     "/api/budgets",
-    { schema: { summary: "Today's spending against each daily budget", tags, response: { 200: budgetsSchema } } },
+    forAdmins({ summary: "Today's spending against each daily budget", tags, response: { 200: budgetsSchema } }),
     () => budgetsToday(runtime, limits, roster),
   );
 }

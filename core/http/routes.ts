@@ -1,4 +1,4 @@
-import type { FastifyContextConfig } from "fastify";
+import type { FastifyContextConfig, FastifySchema } from "fastify";
 import type { FastifyPluginAsyncZod } from "fastify-type-provider-zod";
 import { z } from "zod";
 import type { Actor, Role } from "../chat/roles.ts";
@@ -20,9 +20,15 @@ export type Server = Parameters<FastifyPluginAsyncZod>[0];
 
 export const roleOf = (config?: Pick<FastifyContextConfig, "role">): Role | "public" => config?.role ?? "admin";
 
-/** The `config` of a route that these roles may call. */
-export const viewer = { role: "viewer" } as const;
-export const operator = { role: "operator" } as const;
+const forRole =
+  (role: Role | "public") =>
+  <Schema extends FastifySchema>(schema: Schema) => ({ config: { role }, schema });
+
+/** A route's options, by the least role that may call it. */
+export const forAnyone = forRole("public");
+export const forViewers = forRole("viewer");
+export const forOperators = forRole("operator");
+export const forAdmins = forRole("admin");
 
 /** Text that the database can hold. */
 export const plainText = z.string().overwrite(cleanText);

@@ -2,13 +2,14 @@ import { z } from "zod";
 import {
   byUuid,
   dateOrTime,
+  forAdmins,
+  forViewers,
   listOf,
   noContent,
   page,
   pageSize,
   plainText,
   type Server,
-  viewer,
 } from "../../core/http/routes.ts";
 import { actorSchema, roleSchema } from "../../core/http/schemas.ts";
 import type { Clock } from "../../core/util/clock.ts";
@@ -44,7 +45,7 @@ const meSchema = actorSchema
 export function keyRoutes(server: Server, { keys, authenticate }: Access, clock: Clock): void {
   server.get(
     "/api/me",
-    { config: viewer, schema: { summary: "Who the caller is", tags, response: { 200: meSchema } } },
+    forViewers({ summary: "Who the caller is", tags, response: { 200: meSchema } }),
     async (request) => {
       const { actor, expiresAt = null, requestsPerMinute = null } = await authenticate(request);
       return { ...actor, expiresAt, requestsPerMinute };
@@ -54,7 +55,7 @@ export function keyRoutes(server: Server, { keys, authenticate }: Access, clock:
   const created = z.object({ id: z.string(), key: z.string().describe("Shown only here") });
   server.post(
     "/api/keys",
-    { schema: { summary: "Make a key", tags, body: newKey, response: { 201: created } } },
+    forAdmins({ summary: "Make a key", tags, body: newKey, response: { 201: created } }),
     async ({ body: { name, role, ...limits }, actor }, reply) => {
       if (limits.expiresAt && limits.expiresAt <= clock.now()) {
         throw new Refusal(400, "invalid_request", "expiresAt has passed. Give a later time, or leave it out.");
@@ -66,13 +67,13 @@ export function keyRoutes(server: Server, { keys, authenticate }: Access, clock:
   const querystring = z.object({ limit: pageSize, cursor: z.uuid().optional() });
   server.get(
     "/api/keys",
-    { schema: { summary: "List the keys, oldest first", tags, querystring, response: { 200: listOf(keySchema) } } },
+    forAdmins({ summary: "List the keys, oldest first", tags, querystring, response: { 200: listOf(keySchema) } }),
     async ({ query: { limit, cursor } }) => page(await keys.list(limit, cursor), limit, ({ id }) => id),
   );
 
   server.delete(
     "/api/keys/:id",
-    { schema: { summary: "Revoke a key", tags, params: byUuid, response: noContent } },
+    forAdmins({ summary: "Revoke a key", tags, params: byUuid, response: noContent }),
     async ({ params, actor }, reply) => {
       if (!(await keys.revoke(params.id, actor)))
         throw new Refusal(404, "no_such_key", "There is no key with this id.");

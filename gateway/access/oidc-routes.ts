@@ -1,7 +1,7 @@
 import type { FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
 import { audit } from "../../core/audit/audit.ts";
-import { byName, listOf, type Server, whole } from "../../core/http/routes.ts";
+import { byName, forAnyone, listOf, type Server, whole } from "../../core/http/routes.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { Refusal } from "../../core/util/errors.ts";
 import type { AccessConfig } from "./config.ts";
@@ -9,7 +9,6 @@ import { addressedAs, readCookie, setCookie, setSignInCookie } from "./cookies.t
 import type { SignIns } from "./sign-ins.ts";
 
 const tags = ["Console"];
-const open = { role: "public" } as const;
 const CHALLENGE_COOKIE = "dutyroom_oidc";
 const CHALLENGE_SECONDS = 600;
 
@@ -44,7 +43,7 @@ export function oidcRoutes(server: Server, runtime: Runtime, config: AccessConfi
   const providers = listOf(z.object({ label: z.string(), url: z.string().describe("Where signing in begins") }));
   server.get(
     "/auth/oidc",
-    { config: open, schema: { summary: "List the single sign-on providers", tags, response: { 200: providers } } },
+    forAnyone({ summary: "List the single sign-on providers", tags, response: { 200: providers } }),
     async () =>
       whole(
         Object.entries(config.oidc).map(([id, { label = id }]) => ({
@@ -57,7 +56,7 @@ export function oidcRoutes(server: Server, runtime: Runtime, config: AccessConfi
   const querystring = z.object({ next: z.string().optional().describe("The console's page to open afterwards") });
   server.get(
     "/auth/oidc/:id",
-    { config: open, schema: { summary: "Go to a provider to sign in", tags, params: byName, querystring } },
+    forAnyone({ summary: "Go to a provider to sign in", tags, params: byName, querystring }),
     async (request, reply) => {
       const { id } = request.params;
       const settings = providerNamed(id);
@@ -75,7 +74,7 @@ export function oidcRoutes(server: Server, runtime: Runtime, config: AccessConfi
 
   server.get(
     "/auth/oidc/:id/callback",
-    { config: open, schema: { summary: "Where a provider sends the browser back", tags, params: byName } },
+    forAnyone({ summary: "Where a provider sends the browser back", tags, params: byName }),
     async (request, reply) => {
       const { id } = request.params;
       const settings = providerNamed(id);

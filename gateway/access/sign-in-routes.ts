@@ -1,6 +1,6 @@
 import type { FastifyRequest } from "fastify";
 import { z } from "zod";
-import { noContent, type Server } from "../../core/http/routes.ts";
+import { forAdmins, noContent, type Server } from "../../core/http/routes.ts";
 import type { Clock } from "../../core/util/clock.ts";
 import { Refusal } from "../../core/util/errors.ts";
 import { addressedAs, demandOwnPage, readCookie, SIGN_IN_COOKIE, setSignInCookie } from "./cookies.ts";
@@ -49,7 +49,7 @@ export function signInRoutes(server: Server, signIns: SignIns, clock: Clock, pub
   const link = z.object({ url: z.string(), expiresAt: z.date() });
   server.post(
     "/api/sign-ins/links",
-    { schema: { summary: "Make a one-time link that signs in as this key", tags, response: { 201: link } } },
+    forAdmins({ summary: "Make a one-time link that signs in as this key", tags, response: { 201: link } }),
     async (request, reply) => {
       if (!request.actor.id.startsWith("key:")) {
         throw new Refusal(403, "needs_key", "A link stands for a key. Send an admin's key as a Bearer token.");
@@ -62,7 +62,7 @@ export function signInRoutes(server: Server, signIns: SignIns, clock: Clock, pub
 
   server.delete(
     "/api/sign-ins",
-    { schema: { summary: "Sign every browser out, and void every link", tags, response: noContent } },
+    forAdmins({ summary: "Sign every browser out, and void every link", tags, response: noContent }),
     async ({ actor }, reply) => {
       await signIns.endAll(actor);
       return reply.status(204).send();

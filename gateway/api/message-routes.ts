@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Server } from "../../core/http/routes.ts";
+import { forViewers, type Server } from "../../core/http/routes.ts";
 import { KEEP_ALIVE_MS, liveBody, whenClosed } from "../../core/http/sse.ts";
 import { describeError } from "../../core/util/errors.ts";
 import { followRun, type RunEvent } from "./follow.ts";
@@ -17,7 +17,7 @@ export function messageRoutes(server: Server, apiIntake: ApiIntake): void {
     body: saidSchema.extend({ stream: z.boolean().default(false).describe("Answer with NDJSON as the run goes") }),
     response: { 200: replySchema },
   };
-  const options = { config: { role: "viewer" as const }, bodyLimit, schema };
+  const options = { ...forViewers(schema), bodyLimit };
   server.post("/api/messages", options, async ({ body, actor }, reply) => {
     const signal = whenClosed(reply);
     const run = await startRun(runtime, gateway, questionOf(apiIntake, actor, body));

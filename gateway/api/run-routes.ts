@@ -1,5 +1,14 @@
 import { z } from "zod";
-import { answerIn, listOf, noContent, page, paging, plainText, type Server } from "../../core/http/routes.ts";
+import {
+  answerIn,
+  forViewers,
+  listOf,
+  noContent,
+  page,
+  paging,
+  plainText,
+  type Server,
+} from "../../core/http/routes.ts";
 import { streamEvents, whenClosed } from "../../core/http/sse.ts";
 import { describeError, Refusal } from "../../core/util/errors.ts";
 import { followRun } from "./follow.ts";
@@ -9,7 +18,6 @@ import { type ApiIntake, questionOf, replySchema, saidSchema } from "./said.ts";
 import { startRun } from "./start.ts";
 import { isQueued, stopRun } from "./stop.ts";
 
-const config = { role: "viewer" } as const;
 const tags = ["Runs"];
 const params = z.object({
   id: z
@@ -65,13 +73,13 @@ export function runRoutes(server: Server, apiIntake: ApiIntake): void {
   }
 
   const start = { summary: "Start a run without waiting for it", tags, body: saidSchema, response: { 202: runSchema } };
-  server.post("/api/runs", { config, bodyLimit, schema: start }, async ({ body, actor }, reply) =>
+  server.post("/api/runs", { ...forViewers(start), bodyLimit }, async ({ body, actor }, reply) =>
     reply.status(202).send(await startRun(runtime, gateway, questionOf(apiIntake, actor, body))),
   );
 
   const listed = listOf(runSchema.extend({ createdAt: z.date() }));
   const list = { summary: "List this key's runs", tags, querystring: paging, response: { 200: listed } };
-  server.get("/api/runs", { config, schema: list }, async ({ query: { limit, cursor }, actor }) =>
+  server.get("/api/runs", forViewers(list), async ({ query: { limit, cursor }, actor }) =>
     page(await listRuns(db, actor, limit, cursor), limit, ({ position }) => position),
   );
 
@@ -81,7 +89,7 @@ export function runRoutes(server: Server, apiIntake: ApiIntake): void {
     querystring: paging.extend({ name: plainText.optional() }),
     response: { 200: listOf(conversationSchema) },
   };
-  server.get("/api/conversations", { config, schema: conversations }, async ({ query, actor }) =>
+  server.get("/api/conversations", forViewers(conversations), async ({ query, actor }) =>
     page(await listConversations(db, actor, query), query.limit, ({ position }) => position),
   );
 
@@ -91,7 +99,7 @@ export function runRoutes(server: Server, apiIntake: ApiIntake): void {
     params,
     response: { 200: stateSchema },
   };
-  server.get("/api/runs/:id", { config, schema: show }, async ({ params, actor }) =>
+  server.get("/api/runs/:id", forViewers(show), async ({ params, actor }) =>
     stateOf(await findRun(db, actor, params.id)),
   );
 
@@ -100,7 +108,7 @@ export function runRoutes(server: Server, apiIntake: ApiIntake): void {
   const response = { ...answerIn("text/event-stream"), ...noContent };
   server.get(
     "/api/runs/:id/events",
-    { config, schema: { ...follow, response } },
+    forViewers({ ...follow, response }),
     async ({ params, query, headers, actor }, reply) => {
       const signal = whenClosed(reply);
       const run = await findRun(db, actor, params.id);
@@ -118,7 +126,7 @@ export function runRoutes(server: Server, apiIntake: ApiIntake): void {
 
   const body = saidSchema.pick({ text: true });
   const steer = { summary: "Add to what a run is working on", tags, params, body, response: { 202: runSchema } };
-  server.post("/api/runs/:id/steer", { config, schema: steer }, async ({ params, body, actor }, reply) => {
+  server.post("/api/runs/:id/steer", forViewers(steer), async ({ params, body, actor }, reply) => {
     const run = await findRun(db, actor, params.id);
     const { state, session, incident } = await stateOf(run);
     if (state !== "running") {
@@ -132,7 +140,7 @@ export function runRoutes(server: Server, apiIntake: ApiIntake): void {
   });
 
   const stop = { summary: "Stop a run", tags, params, response: { 200: z.object({ stopped: z.boolean() }) } };
-  server.post("/api/runs/:id/stop", { config, schema: stop }, async ({ params, actor }) => ({
+  server.post("/api/runs/:id/stop", forViewers(stop), async ({ params, actor }) => ({
     stopped: await stopRun(runtime, await findRun(db, actor, params.id), actor),
   }));
 }

@@ -2,7 +2,7 @@ import { and, desc, lt, sql } from "drizzle-orm";
 import { z } from "zod";
 import { auditLog } from "../../core/audit/tables.ts";
 import { verifyAudit } from "../../core/audit/verify.ts";
-import { listOf, mappedPage, paging, plainText, type Server } from "../../core/http/routes.ts";
+import { forAdmins, listOf, mappedPage, paging, plainText, type Server } from "../../core/http/routes.ts";
 import { actorSchema, jsonObject } from "../../core/http/schemas.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 
@@ -41,16 +41,14 @@ function mentions(text: string) {
 export function auditRoutes(server: Server, runtime: Runtime, dataDir: string): void {
   server.get(
     "/api/audit",
-    {
-      schema: {
-        summary: "List the audit log, newest first",
-        tags,
-        querystring: paging.extend({
-          q: plainText.trim().max(200).optional().describe("Part of an action, an actor's name or the details"),
-        }),
-        response: { 200: listOf(entrySchema) },
-      },
-    },
+    forAdmins({
+      summary: "List the audit log, newest first",
+      tags,
+      querystring: paging.extend({
+        q: plainText.trim().max(200).optional().describe("Part of an action, an actor's name or the details"),
+      }),
+      response: { 200: listOf(entrySchema) },
+    }),
     async ({ query: { q, cursor, limit } }) => {
       const older = cursor === undefined ? undefined : lt(auditLog.seq, cursor);
       const rows = await runtime.db
@@ -70,7 +68,7 @@ export function auditRoutes(server: Server, runtime: Runtime, dataDir: string): 
 
   server.get(
     "/api/audit/verify",
-    { schema: { summary: "Check the audit log for tampering", tags, response: { 200: verdictSchema } } },
+    forAdmins({ summary: "Check the audit log for tampering", tags, response: { 200: verdictSchema } }),
     () => verifyAudit(runtime, dataDir),
   );
 }

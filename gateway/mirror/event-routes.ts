@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
 import type { FastifyRequest } from "fastify";
 import { z } from "zod";
-import { answerIn, type Server, viewer } from "../../core/http/routes.ts";
+import { answerIn, forViewers, type Server } from "../../core/http/routes.ts";
 import { frameOf, KEEP_ALIVE_MS, sendFrames } from "../../core/http/sse.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import { SECOND_MS } from "../../core/util/clock.ts";
@@ -62,7 +62,7 @@ export function eventRoutes(server: Server, { db, clock, log }: Runtime, authent
     }
   }
 
-  server.get("/api/events", { config: viewer, schema, exposeHeadRoute: false }, async (request, reply) => {
+  server.get("/api/events", { ...forViewers(schema), exposeHeadRoute: false }, async (request, reply) => {
     const { after, types } = request.query;
     const latest = await feed.latestSeq();
     // A position beyond the end is from before a backup was restored.

@@ -2,7 +2,7 @@ import { Readable } from "node:stream";
 import { and, inArray, sql } from "drizzle-orm";
 import { z } from "zod";
 import { isImage, readFile } from "../../core/files/files.ts";
-import { answerIn, byUuid, type Server, viewer } from "../../core/http/routes.ts";
+import { answerIn, byUuid, forAdmins, forViewers, type Server } from "../../core/http/routes.ts";
 import { events } from "../../core/mirror/tables.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import { familyOf, sessionSeenBy } from "../../core/sessions/visibility.ts";
@@ -26,13 +26,13 @@ export function mirrorRoutes(server: Server, { db }: Runtime): void {
 
   server.get(
     "/api/mirror",
-    { schema: { summary: "Download the whole mirror", ...download } },
+    forAdmins({ summary: "Download the whole mirror", ...download }),
     async ({ query }, reply) => reply.headers(fileCalled("mirror")).send(Readable.from(ndjson(query))),
   );
 
   server.get(
     "/api/sessions/:id/mirror",
-    { config: viewer, schema: { summary: "Download a session's mirror", params: byUuid, ...download } },
+    forViewers({ summary: "Download a session's mirror", params: byUuid, ...download }),
     async ({ params, query, actor }, reply) => {
       const { id: sessionId } = await sessionSeenBy(db, actor, params.id);
       // With the sessions that work for it, so an incident's replay includes its investigation.
@@ -43,15 +43,12 @@ export function mirrorRoutes(server: Server, { db }: Runtime): void {
 
   server.get(
     "/api/sessions/:id/images/:fileId",
-    {
-      config: viewer,
-      schema: {
-        summary: "A chart that was posted in a session",
-        tags,
-        params: byUuid.extend({ fileId: z.uuid() }),
-        response: answerIn("image/png"),
-      },
-    },
+    forViewers({
+      summary: "A chart that was posted in a session",
+      tags,
+      params: byUuid.extend({ fileId: z.uuid() }),
+      response: answerIn("image/png"),
+    }),
     async ({ params, actor }, reply) => {
       const { id } = await sessionSeenBy(db, actor, params.id);
       const isPosted = and(

@@ -1,7 +1,7 @@
 import { and, asc, desc, gt, gte, inArray, lt, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
 import type { Db } from "../../core/db/store.ts";
-import { byUuid, dateOrTime, listOf, pageSize, type Server, viewer } from "../../core/http/routes.ts";
+import { byUuid, dateOrTime, forViewers, listOf, pageSize, type Server } from "../../core/http/routes.ts";
 import { mirrorLineSchema } from "../../core/http/schemas.ts";
 import { events } from "../../core/mirror/tables.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
@@ -50,7 +50,7 @@ async function agentsOf(db: Db, sessionIds: string[]): Promise<Record<string, st
 }
 
 export function stepRoutes(server: Server, { db }: Runtime): void {
-  server.get("/api/sessions/:id/steps", { config: viewer, schema }, async ({ params, query, actor }) => {
+  server.get("/api/sessions/:id/steps", forViewers(schema), async ({ params, query, actor }) => {
     const { limit, cursor, before, from, only } = query;
     const { id } = await sessionSeenBy(db, actor, params.id);
     const wanted = and(inArray(events.sessionId, await familyOf(db, id)), only && ONLY[only]);

@@ -10,6 +10,8 @@ import {
   answerIn,
   byName,
   byUuid,
+  forAdmins,
+  forAnyone,
   listOf,
   mappedPage,
   paging,
@@ -59,21 +61,19 @@ function showDelivery(delivery: Delivery) {
 export function deliveryRoutes(server: Server, runtime: Runtime, connections: Connections): void {
   server.get(
     "/api/deliveries",
-    {
-      schema: {
-        summary: "List failed and unknown deliveries, or those in a state",
-        tags,
-        querystring: filter,
-        response: { 200: listOf(deliverySchema) },
-      },
-    },
+    forAdmins({
+      summary: "List failed and unknown deliveries, or those in a state",
+      tags,
+      querystring: filter,
+      response: { 200: listOf(deliverySchema) },
+    }),
     async ({ query: { state, cursor, limit } }) => {
       const rows = await listDeliveries(runtime.db, state ? [state] : ["unknown", "failed"], cursor, limit);
       return mappedPage(rows, limit, ({ position }) => position, showDelivery);
     },
   );
 
-  server.get("/api/deliveries/:id", { schema: { summary: "One delivery", ...one } }, async ({ params }) => {
+  server.get("/api/deliveries/:id", forAdmins({ summary: "One delivery", ...one }), async ({ params }) => {
     const [delivery] = await runtime.db.select().from(outbox).where(eq(outbox.id, params.id));
     if (!delivery) throw new Refusal(404, "no_such_delivery", "No delivery has this id.");
     return showDelivery(delivery);
@@ -81,7 +81,7 @@ export function deliveryRoutes(server: Server, runtime: Runtime, connections: Co
 
   server.post(
     "/api/deliveries/:id/retry",
-    { schema: { summary: "Send a delivery again", ...one } },
+    forAdmins({ summary: "Send a delivery again", ...one }),
     async ({ params, actor }) => {
       const delivery = await transact(runtime, async (tx) => {
         const retried = await retryDelivery(tx, params.id);
@@ -96,16 +96,14 @@ export function deliveryRoutes(server: Server, runtime: Runtime, connections: Co
 
   server.post(
     "/api/channels/:id/test",
-    {
-      schema: {
-        summary: "Send a test message",
-        description: "Follow it at /api/deliveries/{id}.",
-        tags,
-        params: byName,
-        body: z.strictObject({ chat: plainText.trim().min(1).max(500).describe("A chat's id, or @ and a user's id") }),
-        response: { 202: deliverySchema },
-      },
-    },
+    forAdmins({
+      summary: "Send a test message",
+      description: "Follow it at /api/deliveries/{id}.",
+      tags,
+      params: byName,
+      body: z.strictObject({ chat: plainText.trim().min(1).max(500).describe("A chat's id, or @ and a user's id") }),
+      response: { 202: deliverySchema },
+    }),
     async ({ params: { id }, body: { chat }, actor }, reply) => {
       runningChannel(connections, id);
       const [to, tag, name] = [{ channel: id, chat }, randomUUID(), literal(actor.name)];
@@ -123,10 +121,7 @@ export function deliveryRoutes(server: Server, runtime: Runtime, connections: Co
   // The link that stands in for an image where a platform cannot show one. Its random id is its only key.
   server.get(
     "/files/:id",
-    {
-      config: { role: "public" },
-      schema: { summary: "An image that a chat links to", tags, params: byUuid, response: answerIn("image/png") },
-    },
+    forAnyone({ summary: "An image that a chat links to", tags, params: byUuid, response: answerIn("image/png") }),
     async ({ params }, reply) => {
       const image = await readPublishedImage(runtime.db, params.id, runtime.clock.now());
       if (!image?.mediaType) throw new Refusal(404, "no_such_file", "This link is wrong, or has expired.");

@@ -2,13 +2,12 @@ import { z } from "zod";
 import { type Address, sameChat } from "../../core/chat/address.ts";
 import { literal } from "../../core/chat/markdown.ts";
 import type { Actor } from "../../core/chat/roles.ts";
-import { listOf, noContent, page, pageSize, plainText, type Server } from "../../core/http/routes.ts";
+import { forAdmins, listOf, noContent, page, pageSize, plainText, type Server } from "../../core/http/routes.ts";
 import { addressSchema } from "../../core/http/schemas.ts";
 import { post } from "../../core/outbox/post.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { audienceOf } from "../../core/sessions/audience.ts";
-import type { Session } from "../../core/sessions/sessions.ts";
-import { openSession } from "../../core/sessions/sessions.ts";
+import { openSession, type Session } from "../../core/sessions/sessions.ts";
 import { Refusal } from "../../core/util/errors.ts";
 import { findSession } from "../affinity/affinity.ts";
 import { pairChats, pairedSessions, unpairChat } from "./pairings.ts";
@@ -63,7 +62,7 @@ export function pairingRoutes(server: Server, runtime: Runtime): void {
   const listed = listOf(pairingSchema);
   server.get(
     "/api/pairings",
-    { schema: { summary: "List the conversations of paired chats", tags, querystring, response: { 200: listed } } },
+    forAdmins({ summary: "List the conversations of paired chats", tags, querystring, response: { 200: listed } }),
     ({ query: { limit, cursor } }) =>
       transact(runtime, async (tx) => {
         const shown = [];
@@ -74,7 +73,7 @@ export function pairingRoutes(server: Server, runtime: Runtime): void {
 
   server.post(
     "/api/pairings",
-    { schema: { summary: "Pair two chats, as /pair does", tags, body, response: { 201: pairingSchema } } },
+    forAdmins({ summary: "Pair two chats, as /pair does", tags, body, response: { 201: pairingSchema } }),
     async ({ body: { host, guest }, actor }, reply) => {
       const pairing = await transact(runtime, async (tx) => {
         settingsOf(tx, guest);
@@ -89,7 +88,7 @@ export function pairingRoutes(server: Server, runtime: Runtime): void {
 
   server.delete(
     "/api/pairings/:channel/:chat",
-    { schema: { summary: "Unpair a chat, as /unpair does", tags, params: chatSchema, response: noContent } },
+    forAdmins({ summary: "Unpair a chat, as /unpair does", tags, params: chatSchema, response: noContent }),
     async ({ params: chat, actor }, reply) => {
       await transact(runtime, async (tx) => {
         if (!(await unpairChat(tx, chat, actor))) {

@@ -1,7 +1,7 @@
 import { and, eq, isNotNull, or } from "drizzle-orm";
 import { z } from "zod";
 import { audit } from "../../core/audit/audit.ts";
-import { listOf, noContent, operator, page, type Server, whole } from "../../core/http/routes.ts";
+import { forAdmins, forOperators, listOf, noContent, page, type Server, whole } from "../../core/http/routes.ts";
 import { accountSchema, roleSchema } from "../../core/http/schemas.ts";
 import { accountsOf } from "../../core/people/accounts.ts";
 import { accounts } from "../../core/people/tables.ts";
@@ -33,10 +33,7 @@ export function peopleRoutes(server: Server, runtime: Runtime): void {
 
   server.get(
     "/api/people",
-    {
-      config: operator,
-      schema: { summary: "List the people in the config", tags, response: { 200: listOf(personSchema) } },
-    },
+    forOperators({ summary: "List the people in the config", tags, response: { 200: listOf(personSchema) } }),
     async () => {
       const people = [...directory.people.values()];
       return whole(await Promise.all(people.map(async (one) => ({ ...one, accounts: await accountsOf(db, one) }))));
@@ -45,14 +42,12 @@ export function peopleRoutes(server: Server, runtime: Runtime): void {
 
   server.get(
     "/api/accounts",
-    {
-      schema: {
-        summary: "List the accounts that were granted a role or linked",
-        tags,
-        querystring: accountPaging,
-        response: { 200: listOf(knownAccountSchema) },
-      },
-    },
+    forAdmins({
+      summary: "List the accounts that were granted a role or linked",
+      tags,
+      querystring: accountPaging,
+      response: { 200: listOf(knownAccountSchema) },
+    }),
     async ({ query: { limit, cursor } }) => {
       const isKnown = or(isNotNull(accounts.role), isNotNull(accounts.linkedTo));
       const all = db
@@ -65,15 +60,13 @@ export function peopleRoutes(server: Server, runtime: Runtime): void {
 
   server.put(
     "/api/accounts/:channel/:user",
-    {
-      schema: {
-        summary: "Give an account a role, or shut it out with `none`",
-        tags,
-        params: byAccount,
-        body: z.strictObject({ role: roleSchema }),
-        response: { 200: knownAccountSchema },
-      },
-    },
+    forAdmins({
+      summary: "Give an account a role, or shut it out with `none`",
+      tags,
+      params: byAccount,
+      body: z.strictObject({ role: roleSchema }),
+      response: { 200: knownAccountSchema },
+    }),
     async ({ params: account, body: { role }, actor }) => {
       const problem = directory.problemWithChannel(account.channel);
       if (problem) throw new Refusal(404, "no_such_channel", `Nothing was granted: ${problem}`);
@@ -89,14 +82,12 @@ export function peopleRoutes(server: Server, runtime: Runtime): void {
 
   server.get(
     "/api/access-requests",
-    {
-      schema: {
-        summary: "List who was turned away and waits for a role",
-        tags,
-        querystring: accountPaging,
-        response: { 200: listOf(accessRequestSchema) },
-      },
-    },
+    forAdmins({
+      summary: "List who was turned away and waits for a role",
+      tags,
+      querystring: accountPaging,
+      response: { 200: listOf(accessRequestSchema) },
+    }),
     async ({ query: { limit, cursor } }) => {
       const { channel, user } = accessRequests;
       const all = db.select().from(accessRequests).where(after(accessRequests, cursor));
@@ -106,7 +97,7 @@ export function peopleRoutes(server: Server, runtime: Runtime): void {
 
   server.delete(
     "/api/access-requests/:channel/:user",
-    { schema: { summary: "Dismiss a request for access", tags, params: byAccount, response: noContent } },
+    forAdmins({ summary: "Dismiss a request for access", tags, params: byAccount, response: noContent }),
     async ({ params: account, actor }, reply) => {
       await transact(runtime, async (tx) => {
         const theirs = and(eq(accessRequests.channel, account.channel), eq(accessRequests.user, account.user));

@@ -7,7 +7,7 @@ import { dump } from "../../core/backup/dump.ts";
 import { scratchFile } from "../../core/backup/file.ts";
 import { inOneTransaction } from "../../core/backup/snapshot.ts";
 import type { StorageConfig } from "../../core/backup/store.ts";
-import { answerIn, type Server } from "../../core/http/routes.ts";
+import { answerIn, forAdmins, type Server } from "../../core/http/routes.ts";
 import { whenClosed } from "../../core/http/sse.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { inShortTurns } from "./in-turns.ts";
@@ -32,20 +32,18 @@ export function storageRoutes(server: Server, runtime: Runtime, config: StorageC
 
   server.get(
     "/api/storage",
-    { schema: { summary: "Show the database's size and growth", tags: ["Server"], response: { 200: storedSchema } } },
+    forAdmins({ summary: "Show the database's size and growth", tags: ["Server"], response: { 200: storedSchema } }),
     () => storedIn(runtime.db),
   );
 
   server.post(
     "/api/backup",
-    {
-      schema: {
-        summary: "Take a backup",
-        description: "The file that `dutyroom restore` reads. Requests are served one at a time.",
-        tags: ["Server"],
-        response: answerIn(GZIP),
-      },
-    },
+    forAdmins({
+      summary: "Take a backup",
+      description: "The file that `dutyroom restore` reads. Requests are served one at a time.",
+      tags: ["Server"],
+      response: answerIn(GZIP),
+    }),
     async ({ actor }, reply) => {
       await transact(runtime, (tx) => audit(tx, { actor, action: "backup.requested", details: {} }));
       await mkdir(config.server.data_dir, { recursive: true, mode: 0o700 });

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { callbackOf, intake, withRawBodies } from "../../core/http/callbacks.ts";
 import { sendError } from "../../core/http/errors.ts";
-import { byName, listOf, operator, page, paging, type Server, viewer } from "../../core/http/routes.ts";
+import { byName, forOperators, forViewers, listOf, page, paging, type Server } from "../../core/http/routes.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import { Refusal } from "../../core/util/errors.ts";
 import { ALERT_SEVERITIES } from "./alert.ts";
@@ -57,15 +57,12 @@ export function alertRoutes(server: Server, runtime: Runtime, config: AlertRoute
   const states = paging.extend({ state: stateSchema.optional() });
   server.get(
     "/api/alert-deliveries",
-    {
-      config: viewer,
-      schema: {
-        summary: "List what sources sent and was not used, or that in a state",
-        tags,
-        querystring: states,
-        response: { 200: listOf(deliverySchema) },
-      },
-    },
+    forViewers({
+      summary: "List what sources sent and was not used, or that in a state",
+      tags,
+      querystring: states,
+      response: { 200: listOf(deliverySchema) },
+    }),
     async ({ query }) => page(await listAlertDeliveries(runtime.db, query), query.limit, ({ id }) => id),
   );
 
@@ -78,14 +75,14 @@ export function alertRoutes(server: Server, runtime: Runtime, config: AlertRoute
 
   server.post(
     "/api/alerts/test",
-    { config: operator, schema: { summary: "Send a test alert that needs no alert source", ...testing } },
+    forOperators({ summary: "Send a test alert that needs no alert source", ...testing }),
     async ({ body, actor }, reply) =>
       reply.status(202).send({ name: await sendTestAlert(runtime, actor, { ...body }) }),
   );
 
   server.post(
     "/api/alert-sources/:id/test",
-    { config: operator, schema: { summary: "Send a test alert", params: byName, ...testing } },
+    forOperators({ summary: "Send a test alert", params: byName, ...testing }),
     async ({ params: { id }, body, actor }, reply) => {
       if (!Object.hasOwn(config.alert_sources, id)) {
         throw new Refusal(404, "no_such_source", `There is no enabled [alert_sources.${id}] table in the config.`);

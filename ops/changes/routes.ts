@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { callbackOf, intake, withRawBodies } from "../../core/http/callbacks.ts";
-import { listOf, page, paging, plainText, type Server, viewer } from "../../core/http/routes.ts";
+import { forViewers, listOf, page, paging, plainText, type Server } from "../../core/http/routes.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import { sourceNamed } from "../alerts/intake.ts";
 import { listChanges } from "./changes.ts";
@@ -50,7 +50,7 @@ export function changeRoutes(server: Server, runtime: Runtime, config: ChangesCo
     }),
   );
 
-  server.get("/api/changes", { config: viewer, schema }, async ({ query }) => {
+  server.get("/api/changes", forViewers(schema), async ({ query }) => {
     const { from = new Date(0), to = runtime.clock.now(), service, limit, cursor } = query;
     const rows = await listChanges(runtime.db, { from, to, services: service ? [service] : [], limit, cursor });
     return page(rows, limit, ({ id }) => id);

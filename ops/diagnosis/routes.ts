@@ -2,7 +2,7 @@ import { and, desc, eq, gt, inArray, isNotNull, sql } from "drizzle-orm";
 import { z } from "zod";
 import type { Image } from "../../core/chat/message.ts";
 import { evidence } from "../../core/checks/tables.ts";
-import { listOf, mappedPage, paging, type Server, viewer, whole } from "../../core/http/routes.ts";
+import { forViewers, listOf, mappedPage, paging, type Server, whole } from "../../core/http/routes.ts";
 import { addressSchema, cardSchema, numberedSchema } from "../../core/http/schemas.ts";
 import { events } from "../../core/mirror/tables.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
@@ -52,14 +52,11 @@ export function findingsRoutes(server: Server, runtime: Runtime): void {
 
   server.get(
     "/api/incidents/:id/conclusion",
-    {
-      config: viewer,
-      schema: {
-        summary: "The playbooks' latest findings, with their chart as data",
-        ...worded,
-        response: { 200: z.object({ conclusion: conclusionSchema.nullable() }) },
-      },
-    },
+    forViewers({
+      summary: "The playbooks' latest findings, with their chart as data",
+      ...worded,
+      response: { 200: z.object({ conclusion: conclusionSchema.nullable() }) },
+    }),
     async ({ params, query }) => ({
       conclusion: (await conclusionOf(db, (await read(params.id)).id, query.language)) ?? null,
     }),
@@ -67,14 +64,11 @@ export function findingsRoutes(server: Server, runtime: Runtime): void {
 
   server.get(
     "/api/incidents/:id/similar",
-    {
-      config: viewer,
-      schema: {
-        summary: "Resolved incidents in which the same alert fired",
-        ...worded,
-        response: { 200: listOf(similarSchema) },
-      },
-    },
+    forViewers({
+      summary: "Resolved incidents in which the same alert fired",
+      ...worded,
+      response: { 200: listOf(similarSchema) },
+    }),
     async ({ params, query }) => {
       const records = await similarIncidents(db, (await read(params.id)).id);
       const t = inLanguage(query.language);
@@ -84,14 +78,11 @@ export function findingsRoutes(server: Server, runtime: Runtime): void {
 
   server.get(
     "/api/incidents/:id/charts",
-    {
-      config: viewer,
-      schema: {
-        summary: "The latest of each chart that the agent drew",
-        ...about,
-        response: { 200: listOf(pictureSchema) },
-      },
-    },
+    forViewers({
+      summary: "The latest of each chart that the agent drew",
+      ...about,
+      response: { 200: listOf(pictureSchema) },
+    }),
     async ({ params }) => {
       const { sessionId } = await read(params.id);
       if (!sessionId) return whole([]);
@@ -107,14 +98,11 @@ export function findingsRoutes(server: Server, runtime: Runtime): void {
 
   server.get(
     "/api/incidents/:id/findings",
-    {
-      config: viewer,
-      schema: {
-        summary: "What the playbooks and the agent found, oldest first",
-        ...about,
-        response: { 200: listOf(findingsSchema) },
-      },
-    },
+    forViewers({
+      summary: "What the playbooks and the agent found, oldest first",
+      ...about,
+      response: { 200: listOf(findingsSchema) },
+    }),
     async ({ params }) => {
       const { sessionId } = await read(params.id);
       if (!sessionId) return whole([]);
@@ -137,15 +125,12 @@ export function findingsRoutes(server: Server, runtime: Runtime): void {
 
   server.get(
     "/api/incidents/:id/evidence",
-    {
-      config: viewer,
-      schema: {
-        summary: "The checks that findings cite",
-        ...about,
-        querystring: paging,
-        response: { 200: listOf(numberedSchema) },
-      },
-    },
+    forViewers({
+      summary: "The checks that findings cite",
+      ...about,
+      querystring: paging,
+      response: { 200: listOf(numberedSchema) },
+    }),
     async ({ params, query: { limit, cursor = 0 } }) => {
       const { sessionId } = await read(params.id);
       if (!sessionId) return whole([]);
@@ -166,10 +151,7 @@ export function findingsRoutes(server: Server, runtime: Runtime): void {
 
   server.get(
     "/api/incidents/:id/chats",
-    {
-      config: viewer,
-      schema: { summary: "The chats that share an incident", ...about, response: { 200: listOf(addressSchema) } },
-    },
+    forViewers({ summary: "The chats that share an incident", ...about, response: { 200: listOf(addressSchema) } }),
     async ({ params }) => {
       const incident = await read(params.id);
       const { sessionId: id } = incident;

@@ -1,6 +1,15 @@
 import { z } from "zod";
 import { withPlainSlashes } from "../../core/chat/command-marks.ts";
-import { answerIn, dateOrTime, listOf, pageSize, paging, type Server, viewer, whole } from "../../core/http/routes.ts";
+import {
+  answerIn,
+  dateOrTime,
+  forViewers,
+  listOf,
+  pageSize,
+  paging,
+  type Server,
+  whole,
+} from "../../core/http/routes.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import { inLanguage, LANGUAGES } from "../../core/util/language.ts";
 import type { CardConfig } from "./config.ts";
@@ -44,15 +53,12 @@ export function incidentReportRoutes(server: Server, { db, clock, redact }: Runt
 
   server.get(
     "/api/incidents/:id/timeline",
-    {
-      config: viewer,
-      schema: {
-        summary: "An incident's timeline, oldest first",
-        ...one,
-        querystring: paging,
-        response: { 200: listOf(entrySchema) },
-      },
-    },
+    forViewers({
+      summary: "An incident's timeline, oldest first",
+      ...one,
+      querystring: paging,
+      response: { 200: listOf(entrySchema) },
+    }),
     async ({ params, query: { limit, cursor = 0 } }) => {
       const entries = await timelineOf(db, config, await read(params.id), clock.now());
       const end = cursor + limit;
@@ -62,15 +68,12 @@ export function incidentReportRoutes(server: Server, { db, clock, redact }: Runt
 
   server.get(
     "/api/incidents/:id/postmortem",
-    {
-      config: viewer,
-      schema: {
-        summary: "A draft of an incident's review",
-        ...one,
-        querystring: z.object({ language: z.enum(LANGUAGES).default("en") }),
-        response: answerIn("text/markdown"),
-      },
-    },
+    forViewers({
+      summary: "A draft of an incident's review",
+      ...one,
+      querystring: z.object({ language: z.enum(LANGUAGES).default("en") }),
+      response: answerIn("text/markdown"),
+    }),
     async ({ params, query }, reply) => {
       const draft = await draftPostmortem(db, config, await read(params.id), clock.now());
       const text = withPlainSlashes(redact(draft(inLanguage(query.language))));
@@ -80,14 +83,9 @@ export function incidentReportRoutes(server: Server, { db, clock, redact }: Runt
 
   server.get(
     "/api/services",
-    {
-      config: viewer,
-      schema: { summary: "List the service catalogue", tags, response: { 200: listOf(serviceSchema) } },
-    },
+    forViewers({ summary: "List the service catalogue", tags, response: { 200: listOf(serviceSchema) } }),
     async () => whole(await listServices(db, config.services)),
   );
 
-  server.get("/api/response-times", { config: viewer, schema: timesSchema }, ({ query }) =>
-    responseTimes(db, clock.now(), query),
-  );
+  server.get("/api/response-times", forViewers(timesSchema), ({ query }) => responseTimes(db, clock.now(), query));
 }

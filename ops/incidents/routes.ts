@@ -1,14 +1,14 @@
 import { z } from "zod";
 import {
   dateOrTime,
+  forOperators,
+  forViewers,
   listOf,
   mappedPage,
-  operator,
   pageSize,
   paging,
   plainText,
   type Server,
-  viewer,
 } from "../../core/http/routes.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { Refusal } from "../../core/util/errors.ts";
@@ -65,15 +65,12 @@ export function incidentRoutes(server: Server, runtime: Runtime, config: ReviewC
 
   server.get(
     "/api/incidents",
-    {
-      config: viewer,
-      schema: {
-        summary: "List the incidents, newest first",
-        tags,
-        querystring: filters,
-        response: { 200: listOf(incidentSchema) },
-      },
-    },
+    forViewers({
+      summary: "List the incidents, newest first",
+      tags,
+      querystring: filters,
+      response: { 200: listOf(incidentSchema) },
+    }),
     async ({ query }) => {
       const { status: statuses, severity: severities, q: text, cursor: before, ...rest } = query;
       return mappedPage(
@@ -87,21 +84,18 @@ export function incidentRoutes(server: Server, runtime: Runtime, config: ReviewC
 
   server.get(
     "/api/incidents/:id",
-    { config: viewer, schema: { summary: "One incident", ...one, response: { 200: incidentSchema } } },
+    forViewers({ summary: "One incident", ...one, response: { 200: incidentSchema } }),
     async ({ params }) => summaryOf(await read(params.id)),
   );
 
   server.get(
     "/api/incidents/:id/alerts",
-    {
-      config: viewer,
-      schema: {
-        summary: "List an incident's alerts",
-        ...one,
-        querystring: alertPaging,
-        response: { 200: listOf(alertSchema) },
-      },
-    },
+    forViewers({
+      summary: "List an incident's alerts",
+      ...one,
+      querystring: alertPaging,
+      response: { 200: listOf(alertSchema) },
+    }),
     async ({ params, query: { limit, cursor } }) => {
       const { id } = await read(params.id);
       return mappedPage(await listAlerts(db, id, limit, cursor), limit, ({ key }) => key, alertSummaryOf);
@@ -110,19 +104,14 @@ export function incidentRoutes(server: Server, runtime: Runtime, config: ReviewC
 
   for (const [name, deed] of Object.entries({ acknowledge, resolve })) {
     const summary = deed === acknowledge ? "Acknowledge an incident" : "Resolve an incident";
-    server.post(
-      `/api/incidents/:id/${name}`,
-      { config: operator, schema: { summary, ...acting } },
-      ({ params, actor }) => act(params.id, (tx, incident) => deed(tx, config, incident, actor)),
+    server.post(`/api/incidents/:id/${name}`, forOperators({ summary, ...acting }), ({ params, actor }) =>
+      act(params.id, (tx, incident) => deed(tx, config, incident, actor)),
     );
   }
 
   server.post(
     "/api/incidents/:id/assign",
-    {
-      config: operator,
-      schema: { summary: "Assign an incident", ...acting, body: z.strictObject({ assignee: z.string().max(200) }) },
-    },
+    forOperators({ summary: "Assign an incident", ...acting, body: z.strictObject({ assignee: z.string().max(200) }) }),
     async ({ params, body, actor }) => {
       const assignee = assigneeNamed(directory, body.assignee, actor);
       if (!assignee) throw new Refusal(400, "no_such_person", noSuchPerson(directory, body.assignee)(english));
@@ -132,10 +121,7 @@ export function incidentRoutes(server: Server, runtime: Runtime, config: ReviewC
 
   server.post(
     "/api/incidents/:id/notes",
-    {
-      config: operator,
-      schema: { summary: "Add a note to an incident", ...acting, body: z.strictObject({ text: noteSchema }) },
-    },
+    forOperators({ summary: "Add a note to an incident", ...acting, body: z.strictObject({ text: noteSchema }) }),
     ({ params, body, actor }) => act(params.id, (tx, incident) => addNote(tx, config, incident, actor, body.text)),
   );
 }

@@ -1,21 +1,18 @@
 import { z } from "zod";
 import { audit } from "../../core/audit/audit.ts";
-import { noContent, operator, type Server } from "../../core/http/routes.ts";
+import { forOperators, noContent, type Server } from "../../core/http/routes.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { Refusal } from "../../core/util/errors.ts";
 import { replayDelivery } from "./deliveries.ts";
 export function replayRoutes(server: Server, runtime: Runtime): void {
   server.post(
     "/api/alert-deliveries/:id/replay",
-    {
-      config: operator,
-      schema: {
-        summary: "Handle a failed delivery of alerts again",
-        tags: ["Sources"],
-        params: z.object({ id: z.coerce.number().int().positive() }),
-        response: noContent,
-      },
-    },
+    forOperators({
+      summary: "Handle a failed delivery of alerts again",
+      tags: ["Sources"],
+      params: z.object({ id: z.coerce.number().int().positive() }),
+      response: noContent,
+    }),
     async ({ params: { id }, actor }, reply) => {
       await transact(runtime, async (tx) => {
         if (!(await replayDelivery(tx, id))) {

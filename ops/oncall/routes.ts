@@ -1,12 +1,14 @@
 import { z } from "zod";
 import {
   answerIn,
+  forAdmins,
+  forAnyone,
+  forOperators,
+  forViewers,
   listOf,
   noContent,
-  operator,
   byName as params,
   type Server,
-  viewer,
 } from "../../core/http/routes.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { later } from "../../core/util/clock.ts";
@@ -69,10 +71,7 @@ export function onCallRoutes(server: Server, runtime: Runtime, config: OnCallCon
 
   server.get(
     "/api/rotas",
-    {
-      config: viewer,
-      schema: { summary: "List the rotas and who is on call", tags, response: { 200: listOf(rotaSchema) } },
-    },
+    forViewers({ summary: "List the rotas and who is on call", tags, response: { 200: listOf(rotaSchema) } }),
     async () => ({
       items: await Promise.all(allRotas(config.rotas).map((rota) => transact(runtime, (tx) => show(tx, rota)))),
       next: null,
@@ -81,10 +80,7 @@ export function onCallRoutes(server: Server, runtime: Runtime, config: OnCallCon
 
   server.get(
     "/api/rotas/:id/shifts",
-    {
-      config: viewer,
-      schema: { summary: "List a rota's coming shifts", tags, params, response: { 200: listOf(shiftSchema) } },
-    },
+    forViewers({ summary: "List a rota's coming shifts", tags, params, response: { 200: listOf(shiftSchema) } }),
     async ({ params }) => {
       const stints = await scheduleOf(db, named(params.id), clock.now(), later(clock.now(), LOOK_AHEAD_MS));
       return { items: stints.map(({ source: _source, ...stint }) => stint), next: null };
@@ -93,26 +89,20 @@ export function onCallRoutes(server: Server, runtime: Runtime, config: OnCallCon
 
   server.post(
     "/api/rotas/:id/overrides",
-    {
-      config: operator,
-      schema: {
-        summary: "Have somebody stand in",
-        tags,
-        params,
-        body: overrideRequest,
-        response: { 201: overrideSchema },
-      },
-    },
+    forOperators({
+      summary: "Have somebody stand in",
+      tags,
+      params,
+      body: overrideRequest,
+      response: { 201: overrideSchema },
+    }),
     async ({ params, body, actor }, reply) =>
       reply.status(201).send(await transact(runtime, (tx) => addOverride(tx, named(params.id), body, actor))),
   );
 
   server.delete(
     "/api/overrides/:id",
-    {
-      config: operator,
-      schema: { summary: "End an override", tags, params: z.object({ id: overrideId }), response: noContent },
-    },
+    forOperators({ summary: "End an override", tags, params: z.object({ id: overrideId }), response: noContent }),
     async ({ params, actor }, reply) => {
       await transact(runtime, (tx) => removeOverride(tx, params.id, actor));
       return reply.status(204).send();
@@ -121,16 +111,13 @@ export function onCallRoutes(server: Server, runtime: Runtime, config: OnCallCon
 
   server.post(
     "/api/rotas/:id/notes",
-    {
-      config: operator,
-      schema: {
-        summary: "Leave a note for the next hand-over",
-        tags,
-        params,
-        body: z.object({ text: noteText }),
-        response: noContent,
-      },
-    },
+    forOperators({
+      summary: "Leave a note for the next hand-over",
+      tags,
+      params,
+      body: z.object({ text: noteText }),
+      response: noContent,
+    }),
     async ({ params, body, actor }, reply) => {
       await transact(runtime, (tx) => leaveNote(tx, named(params.id), body.text, actor));
       return reply.status(204).send();
@@ -139,7 +126,7 @@ export function onCallRoutes(server: Server, runtime: Runtime, config: OnCallCon
 
   server.post(
     "/api/rotas/:id/calendar",
-    { schema: { summary: "Replace a rota's calendar link", tags, params, response: { 200: rotaSchema } } },
+    forAdmins({ summary: "Replace a rota's calendar link", tags, params, response: { 200: rotaSchema } }),
     ({ params, actor }) =>
       transact(runtime, async (tx) => {
         await replaceCalendarLink(tx, named(params.id), actor);
@@ -149,14 +136,11 @@ export function onCallRoutes(server: Server, runtime: Runtime, config: OnCallCon
 
   server.get(
     "/api/escalations",
-    {
-      config: viewer,
-      schema: {
-        summary: "List the escalation policies and whom they are paging",
-        tags,
-        response: { 200: listOf(escalationSchema) },
-      },
-    },
+    forViewers({
+      summary: "List the escalation policies and whom they are paging",
+      tags,
+      response: { 200: listOf(escalationSchema) },
+    }),
     async () => {
       const { incidentId, pagedAt, paged, dueAt: nextStepAt } = escalations;
       const running = await db
@@ -172,15 +156,12 @@ export function onCallRoutes(server: Server, runtime: Runtime, config: OnCallCon
 
   server.get(
     "/calendars/:id/:token/oncall.ics",
-    {
-      config: { role: "public" },
-      schema: {
-        summary: "A rota as a calendar",
-        tags,
-        params: params.extend({ token: z.string() }),
-        response: answerIn("text/calendar"),
-      },
-    },
+    forAnyone({
+      summary: "A rota as a calendar",
+      tags,
+      params: params.extend({ token: z.string() }),
+      response: answerIn("text/calendar"),
+    }),
     async ({ params: { id, token } }, reply) => {
       const state = Object.hasOwn(config.rotas, id) ? await stateOf(db, id) : undefined;
       if (!sameSecret(token, state?.calendarToken)) {

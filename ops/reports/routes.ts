@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { byUuid, listOf, mappedPage, paging, type Server, viewer } from "../../core/http/routes.ts";
+import { byUuid, forAnyone, forViewers, listOf, mappedPage, paging, type Server } from "../../core/http/routes.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import { later } from "../../core/util/clock.ts";
 import { Refusal } from "../../core/util/errors.ts";
@@ -32,15 +32,12 @@ export function reportRoutes(server: Server, runtime: Runtime, linkLifetimeMs: n
 
   server.get(
     "/api/reports",
-    {
-      config: viewer,
-      schema: {
-        summary: "List reports, newest first",
-        tags,
-        querystring: paging.extend({ name: z.string().optional().describe("Only this schedule's") }),
-        response: { 200: listOf(reportItem) },
-      },
-    },
+    forViewers({
+      summary: "List reports, newest first",
+      tags,
+      querystring: paging.extend({ name: z.string().optional().describe("Only this schedule's") }),
+      response: { 200: listOf(reportItem) },
+    }),
     async ({ query, actor }) =>
       mappedPage(
         await listReports(db, actor.role === "admin", query),
@@ -52,16 +49,13 @@ export function reportRoutes(server: Server, runtime: Runtime, linkLifetimeMs: n
 
   server.get(
     "/api/reports/:id/link",
-    {
-      config: viewer,
-      schema: {
-        summary: "Get a fresh signed link to a report's page",
-        tags,
-        params: byUuid,
-        querystring: z.object({ lang: language.optional() }),
-        response: { 200: z.object({ url: z.string(), expiresAt: z.date() }) },
-      },
-    },
+    forViewers({
+      summary: "Get a fresh signed link to a report's page",
+      tags,
+      params: byUuid,
+      querystring: z.object({ lang: language.optional() }),
+      response: { 200: z.object({ url: z.string(), expiresAt: z.date() }) },
+    }),
     async ({ params, query: { lang }, actor }) => {
       const report = await findReport(db, params.id);
       if (!report || (report.isPrivate && actor.role !== "admin"))
@@ -75,15 +69,12 @@ export function reportRoutes(server: Server, runtime: Runtime, linkLifetimeMs: n
   // A wildcard, so that a link that was cut short gets a page too.
   server.get(
     "/reports/*",
-    {
-      config: { role: "public" },
-      schema: {
-        summary: "Show a report's HTML page to whoever has its signed link",
-        tags,
-        params: z.object({ "*": z.string() }),
-        querystring: z.object({ lang: language.optional().catch(undefined) }),
-      },
-    },
+    forAnyone({
+      summary: "Show a report's HTML page to whoever has its signed link",
+      tags,
+      params: z.object({ "*": z.string() }),
+      querystring: z.object({ lang: language.optional().catch(undefined) }),
+    }),
     async ({ params, query, headers }, reply) => {
       const lang = query.lang ?? (/^zh/i.test(headers["accept-language"] ?? "") ? "zh" : "en");
       const link = readLink(await signingKey(runtime, db), params["*"], clock.now());

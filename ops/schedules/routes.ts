@@ -2,7 +2,7 @@ import { z } from "zod";
 import { type Actor, hasRole } from "../../core/chat/roles.ts";
 import { didYouMean } from "../../core/config/suggest.ts";
 import { theRow } from "../../core/db/rows.ts";
-import { listOf, mappedPage, operator, paging, type Server, viewer } from "../../core/http/routes.ts";
+import { forOperators, forViewers, listOf, mappedPage, paging, type Server } from "../../core/http/routes.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { inLanguage } from "../../core/util/language.ts";
 import { checkTiming, definitionFields, scheduleName, timingFields } from "./definition.ts";
@@ -85,10 +85,7 @@ export function scheduleRoutes(
 
   server.get(
     "/api/schedules",
-    {
-      config: viewer,
-      schema: { summary: "List schedules", tags, querystring: paging, response: { 200: listOf(scheduleSchema) } },
-    },
+    forViewers({ summary: "List schedules", tags, querystring: paging, response: { 200: listOf(scheduleSchema) } }),
     async ({ query: { limit, cursor }, actor }) => {
       const rows = await listSchedules(db, seenBy(actor), limit, cursor);
       const latest = await latestRuns(db, rows);
@@ -104,7 +101,7 @@ export function scheduleRoutes(
   const draft = z.strictObject({ name: scheduleName, ...definitionFields });
   server.post(
     "/api/schedules",
-    { config: operator, schema: { summary: "Create a schedule", tags, body: draft, response: { 201: detailSchema } } },
+    forOperators({ summary: "Create a schedule", tags, body: draft, response: { 201: detailSchema } }),
     async ({ body: { name, ...asked }, actor }, reply) => {
       const schedule = await transact(runtime, async (tx) =>
         createSchedule(tx, actor, name, await vetted(tx, actor, { owner: ownerFor(tx, actor), ...asked })),
@@ -115,15 +112,12 @@ export function scheduleRoutes(
 
   server.post(
     "/api/schedules/preview",
-    {
-      config: viewer,
-      schema: {
-        summary: "Say when a draft schedule would run",
-        tags,
-        body: z.object(timingFields).superRefine(checkTiming),
-        response: { 200: z.object({ timezone: z.string(), nextRuns: timesSchema }) },
-      },
-    },
+    forViewers({
+      summary: "Say when a draft schedule would run",
+      tags,
+      body: z.object(timingFields).superRefine(checkTiming),
+      response: { 200: z.object({ timezone: z.string(), nextRuns: timesSchema }) },
+    }),
     async ({ body }) => {
       const [now, timezone] = [clock.now(), body.timezone ?? config.incidents.timezone];
       const timing = { ...body, timezone };
@@ -134,7 +128,7 @@ export function scheduleRoutes(
 
   server.get(
     "/api/schedule-choices",
-    { config: viewer, schema: { summary: "List what a schedule may name", tags, response: { 200: choicesSchema } } },
+    forViewers({ summary: "List what a schedule may name", tags, response: { 200: choicesSchema } }),
     async ({ actor }) => ({
       playbooks,
       agents,
@@ -145,22 +139,19 @@ export function scheduleRoutes(
 
   server.get(
     "/api/schedules/:id",
-    { config: viewer, schema: { summary: "Show a schedule", tags, params, response: { 200: detailSchema } } },
+    forViewers({ summary: "Show a schedule", tags, params, response: { 200: detailSchema } }),
     async ({ params, actor }) => showInFull(await findSchedule(db, seenBy(actor), params.id)),
   );
 
   server.patch(
     "/api/schedules/:id",
-    {
-      config: operator,
-      schema: {
-        summary: "Edit a schedule; null clears a field",
-        tags,
-        params,
-        body: editSchema,
-        response: { 200: detailSchema },
-      },
-    },
+    forOperators({
+      summary: "Edit a schedule; null clears a field",
+      tags,
+      params,
+      body: editSchema,
+      response: { 200: detailSchema },
+    }),
     async ({ params, body, actor }) =>
       showInFull(
         await change(actor, params.id, async (tx, old) =>
@@ -171,7 +162,7 @@ export function scheduleRoutes(
 
   server.delete(
     "/api/schedules/:id",
-    { config: operator, schema: { summary: "Delete a schedule and its history", tags, params } },
+    forOperators({ summary: "Delete a schedule and its history", tags, params }),
     async ({ params, actor }, reply) => {
       await change(actor, params.id, (tx, schedule) => deleteSchedule(tx, actor, schedule));
       return reply.status(204).send();
@@ -184,7 +175,7 @@ export function scheduleRoutes(
   ] as const) {
     server.post(
       `/api/schedules/:id/${verb}`,
-      { config: operator, schema: { summary, tags, params, response: { 200: detailSchema } } },
+      forOperators({ summary, tags, params, response: { 200: detailSchema } }),
       async ({ params, actor }) =>
         showInFull(await change(actor, params.id, (tx, schedule) => apply(tx, actor, schedule))),
     );
@@ -192,7 +183,7 @@ export function scheduleRoutes(
 
   server.post(
     "/api/schedules/:id/run",
-    { config: operator, schema: { summary: "Run a schedule now", tags, params, response: { 202: runSchema } } },
+    forOperators({ summary: "Run a schedule now", tags, params, response: { 202: runSchema } }),
     async ({ params, actor }, reply) => {
       const run = await change(actor, params.id, async (tx, schedule) => {
         await runNow(tx, actor, schedule);
@@ -204,16 +195,13 @@ export function scheduleRoutes(
 
   server.get(
     "/api/schedules/:id/runs",
-    {
-      config: viewer,
-      schema: {
-        summary: "List a schedule's runs",
-        tags,
-        params,
-        querystring: paging,
-        response: { 200: listOf(runSchema) },
-      },
-    },
+    forViewers({
+      summary: "List a schedule's runs",
+      tags,
+      params,
+      querystring: paging,
+      response: { 200: listOf(runSchema) },
+    }),
     async ({ params, query: { limit, cursor }, actor }) => {
       const schedule = await findSchedule(db, seenBy(actor), params.id);
       return mappedPage(

@@ -1,5 +1,13 @@
 import { z } from "zod";
-import { listOf, mappedPage, noContent, operator, paging, type Server, viewer } from "../../core/http/routes.ts";
+import {
+  forOperators,
+  forViewers,
+  listOf,
+  mappedPage,
+  noContent,
+  paging,
+  type Server,
+} from "../../core/http/routes.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { Refusal } from "../../core/util/errors.ts";
 import { inLanguage, type Translate, type Worded } from "../../core/util/language.ts";
@@ -70,15 +78,12 @@ function unlessRefused<Done extends object>(
 export function silenceRoutes(server: Server, runtime: Runtime, config: SilencesConfig): void {
   server.get(
     "/api/silences",
-    {
-      config: viewer,
-      schema: {
-        summary: "List the silences in force or to come",
-        tags,
-        querystring: paging.extend({ incidentId: params.shape.id.optional() }),
-        response: { 200: listOf(silenceSchema) },
-      },
-    },
+    forViewers({
+      summary: "List the silences in force or to come",
+      tags,
+      querystring: paging.extend({ incidentId: params.shape.id.optional() }),
+      response: { 200: listOf(silenceSchema) },
+    }),
     async ({ query: { limit, cursor, incidentId } }) =>
       mappedPage(
         await listSilences(runtime.db, runtime.clock.now(), { limit, before: cursor, incidentId }),
@@ -90,15 +95,12 @@ export function silenceRoutes(server: Server, runtime: Runtime, config: Silences
 
   server.post(
     "/api/silences",
-    {
-      config: operator,
-      schema: {
-        summary: "Plan a maintenance window",
-        tags,
-        body: confirmableRequest,
-        response: { 201: silenceSchema.extend({ coverage: coverageSchema }) },
-      },
-    },
+    forOperators({
+      summary: "Plan a maintenance window",
+      tags,
+      body: confirmableRequest,
+      response: { 201: silenceSchema.extend({ coverage: coverageSchema }) },
+    }),
     async ({ body: { confirm, ...request }, actor }, reply) => {
       const planned = await transact(runtime, async (tx) => {
         const assessed = unlessRefused(await assessWindow(tx, config, actor, request), 400, "invalid_window");
@@ -115,15 +117,12 @@ export function silenceRoutes(server: Server, runtime: Runtime, config: Silences
 
   server.post(
     "/api/silences/preview",
-    {
-      config: operator,
-      schema: {
-        summary: "Show what a window would have covered lately",
-        tags,
-        body: windowRequest,
-        response: { 200: coverageSchema },
-      },
-    },
+    forOperators({
+      summary: "Show what a window would have covered lately",
+      tags,
+      body: windowRequest,
+      response: { 200: coverageSchema },
+    }),
     async ({ body, actor }) => {
       const assessed = await transact(runtime, (tx) => assessWindow(tx, config, actor, body));
       return showCoverage(unlessRefused(assessed, 400, "invalid_window").coverage);
@@ -132,7 +131,7 @@ export function silenceRoutes(server: Server, runtime: Runtime, config: Silences
 
   server.delete(
     "/api/silences/:id",
-    { config: operator, schema: { summary: "End a silence", tags, params, response: noContent } },
+    forOperators({ summary: "End a silence", tags, params, response: noContent }),
     async ({ params, actor }, reply) => {
       unlessRefused(await transact(runtime, (tx) => endSilence(tx, config, params.id, actor)), 404, "no_such_silence");
       return reply.status(204).send();
@@ -141,16 +140,13 @@ export function silenceRoutes(server: Server, runtime: Runtime, config: Silences
 
   server.post(
     "/api/incidents/:id/silence",
-    {
-      config: operator,
-      schema: {
-        summary: "Silence an incident",
-        tags,
-        params,
-        body: silenceRequest.nullish(),
-        response: { 201: silenceSchema },
-      },
-    },
+    forOperators({
+      summary: "Silence an incident",
+      tags,
+      params,
+      body: silenceRequest.nullish(),
+      response: { 201: silenceSchema },
+    }),
     async ({ params, body, actor }, reply) => {
       const outcome = await transact(runtime, async (tx) => {
         const incident = existing(await lockIncident(tx, params.id));

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { byName, listOf, type Server, viewer, whole } from "../../core/http/routes.ts";
+import { byName, forAdmins, forViewers, listOf, type Server, whole } from "../../core/http/routes.ts";
 import { checkSchema } from "../../core/http/schemas.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import { Refusal } from "../../core/util/errors.ts";
@@ -35,14 +35,11 @@ export function sourceRoutes(server: Server, runtime: Runtime, config: SourceRou
 
   server.get(
     "/api/sources",
-    {
-      config: viewer,
-      schema: {
-        summary: "List the enabled data, alert and change sources",
-        tags,
-        response: { 200: listOf(sourceSchema) },
-      },
-    },
+    forViewers({
+      summary: "List the enabled data, alert and change sources",
+      tags,
+      response: { 200: listOf(sourceSchema) },
+    }),
     async () =>
       whole([
         ...Object.entries(config.sources).map(
@@ -58,28 +55,23 @@ export function sourceRoutes(server: Server, runtime: Runtime, config: SourceRou
 
   server.get(
     "/api/disabled",
-    {
-      config: viewer,
-      schema: {
-        summary: "List the tables of the config that a missing secret has disabled",
-        tags,
-        response: { 200: listOf(disabledSchema) },
-      },
-    },
+    forViewers({
+      summary: "List the tables of the config that a missing secret has disabled",
+      tags,
+      response: { 200: listOf(disabledSchema) },
+    }),
     async () => whole(runtime.redact(runtime.disabled)),
   );
 
   server.post(
     "/api/sources/:id/check",
-    {
-      schema: {
-        summary: "Try a data source's address and credentials",
-        description: "The gateway makes the same small read as `dutyroom doctor`.",
-        tags,
-        params: byName,
-        response: { 200: checkSchema },
-      },
-    },
+    forAdmins({
+      summary: "Try a data source's address and credentials",
+      description: "The gateway makes the same small read as `dutyroom doctor`.",
+      tags,
+      params: byName,
+      response: { 200: checkSchema },
+    }),
     async ({ params: { id } }) => {
       const settings = Object.hasOwn(config.sources, id) && config.sources[id];
       if (!settings)
@@ -90,14 +82,11 @@ export function sourceRoutes(server: Server, runtime: Runtime, config: SourceRou
 
   server.get(
     "/api/topology",
-    {
-      config: viewer,
-      schema: {
-        summary: "Show the metrics that diagnosis recognises, those that it leaves unread, and the graph of services",
-        tags,
-        response: { 200: topologySchema.meta({ id: "Topology" }) },
-      },
-    },
+    forViewers({
+      summary: "Show the metrics that diagnosis recognises, those that it leaves unread, and the graph of services",
+      tags,
+      response: { 200: topologySchema.meta({ id: "Topology" }) },
+    }),
     ({ signal }) => topologyOf(config, runtime.clock, { signal, redact: runtime.redact }),
   );
 }

@@ -1,7 +1,7 @@
 import { type FastifyInstance, type FastifySchema, fastify, type RouteOptions } from "fastify";
 import { jsonSchemaTransform, jsonSchemaTransformObject } from "fastify-type-provider-zod";
 import { z } from "zod";
-import { answerIn, noContent, roleOf } from "../../core/http/routes.ts";
+import { answerIn, forAnyone, noContent, roleOf } from "../../core/http/routes.ts";
 import { errorSchema } from "../../core/http/schemas.ts";
 
 /** Call it before any route is added. The document is made at its first request, so start-up pays nothing for it. */
@@ -11,7 +11,7 @@ export function serveOpenApi(server: FastifyInstance): void {
 
   let document: Promise<string> | undefined;
   const schema = { summary: "This document", tags: ["Server"], response: answerIn("application/json") };
-  server.get("/openapi.json", { config: { role: "public" }, schema }, async (_request, reply) => {
+  server.get("/openapi.json", forAnyone(schema), async (_request, reply) => {
     document ??= describe(routes);
     return reply.type("application/json").send(await document);
   });

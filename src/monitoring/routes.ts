@@ -1,6 +1,6 @@
 import { prometheusContentType } from "prom-client";
 import { hasRole } from "../../core/chat/roles.ts";
-import { answerIn, type Server } from "../../core/http/routes.ts";
+import { answerIn, forAnyone, type Server } from "../../core/http/routes.ts";
 import { Refusal } from "../../core/util/errors.ts";
 import { bearerToken, sameSecret } from "../../core/util/secrets.ts";
 import type { Keys } from "../../gateway/access/keys.ts";
@@ -29,14 +29,11 @@ export function metricsRoutes(server: Server, metrics: Metrics, settings: Monito
   });
   server.get(
     "/metrics",
-    {
-      config: { role: "public" },
-      schema: {
-        summary: "Prometheus metrics, for the metrics token or an admin's key",
-        tags: ["Server"],
-        response: answerIn("text/plain"),
-      },
-    },
+    forAnyone({
+      summary: "Prometheus metrics, for the metrics token or an admin's key",
+      tags: ["Server"],
+      response: answerIn("text/plain"),
+    }),
     async (request, reply) => {
       await demandReader(bearerToken(request.headers.authorization));
       return reply.type(prometheusContentType).send(await metrics.scrape());

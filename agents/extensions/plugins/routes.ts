@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { listOf, noContent, plainText, type Server, whole } from "../../../core/http/routes.ts";
+import { forAdmins, listOf, noContent, plainText, type Server, whole } from "../../../core/http/routes.ts";
 import { type Runtime, type Tx, transact } from "../../../core/runtime/runtime.ts";
 import type { PluginsConfig } from "./config.ts";
 import type { EnabledPlugins } from "./enabled.ts";
@@ -94,26 +94,24 @@ export function pluginRoutes(
 
   server.get(
     "/api/marketplaces",
-    {
-      schema: { summary: "Fetch what each marketplace offers", tags, response: { 200: listOf(marketplaceSchema) } },
-    },
+    forAdmins({ summary: "Fetch what each marketplace offers", tags, response: { 200: listOf(marketplaceSchema) } }),
     async () => whole(runtime.redact(await browse(marketplaces, closing.signal))),
   );
 
   server.get(
     "/api/plugins",
-    { schema: { summary: "List the installed plugins", tags, response: { 200: listOf(pluginSchema) } } },
+    forAdmins({ summary: "List the installed plugins", tags, response: { 200: listOf(pluginSchema) } }),
     async () => whole(await Promise.all((await listPlugins(db)).map(review))),
   );
 
   server.post(
     "/api/plugins",
-    {
-      schema: {
-        summary: "Install a plugin, which does nothing until it is enabled",
-        ...{ tags, body: z.strictObject({ source }), response: { 201: pluginSchema } },
-      },
-    },
+    forAdmins({
+      summary: "Install a plugin, which does nothing until it is enabled",
+      tags,
+      body: z.strictObject({ source }),
+      response: { 201: pluginSchema },
+    }),
     async ({ body, actor }, reply) => {
       const fetched = await fetchPlugin(marketplaces, body.source, closing.signal);
       return reply.status(201).send(await changed((tx) => install(tx, fetched, actor)));
@@ -122,18 +120,18 @@ export function pluginRoutes(
 
   server.get(
     "/api/plugins/:name",
-    { schema: { summary: "Read what a plugin brings and runs", tags, params, response } },
+    forAdmins({ summary: "Read what a plugin brings and runs", tags, params, response }),
     async ({ params }) => review(await findPlugin(db, params.name)),
   );
 
   server.get(
     "/api/plugins/:name/diff",
-    {
-      schema: {
-        summary: "Read what the waiting revision changes, or all of a first one",
-        ...{ tags, params, response: { 200: z.object({ diff: z.string() }) } },
-      },
-    },
+    forAdmins({
+      summary: "Read what the waiting revision changes, or all of a first one",
+      tags,
+      params,
+      response: { 200: z.object({ diff: z.string() }) },
+    }),
     async ({ params }) => {
       const { current, pending } = await findPlugin(db, params.name);
       return { diff: pending ? await diffOf(db, current, pending) : "" };
@@ -142,30 +140,31 @@ export function pluginRoutes(
 
   server.post(
     "/api/plugins/:name/enable",
-    {
-      schema: {
-        summary: "Agree to a revision of a plugin, and put it in force",
-        ...{ tags, params, response },
-        body: z.strictObject({ revision: z.string().describe("The revision that you have read") }),
-      },
-    },
+    forAdmins({
+      summary: "Agree to a revision of a plugin, and put it in force",
+      tags,
+      params,
+      response,
+      body: z.strictObject({ revision: z.string().describe("The revision that you have read") }),
+    }),
     ({ params, body, actor }) => changed((tx) => enable(tx, params.name, body.revision, actor)),
   );
 
   server.post(
     "/api/plugins/:name/disable",
-    { schema: { summary: "Take a plugin out of force, and keep it", tags, params, response } },
+    forAdmins({ summary: "Take a plugin out of force, and keep it", tags, params, response }),
     ({ params, actor }) => changed((tx) => disable(tx, params.name, actor)),
   );
 
   server.post(
     "/api/plugins/:name/update",
-    {
-      schema: {
-        summary: "Fetch a plugin again; a new revision waits while the old one stays in force",
-        ...{ tags, params, response, body: z.strictObject({ source: source.optional() }).nullish() },
-      },
-    },
+    forAdmins({
+      summary: "Fetch a plugin again; a new revision waits while the old one stays in force",
+      tags,
+      params,
+      response,
+      body: z.strictObject({ source: source.optional() }).nullish(),
+    }),
     async ({ params: { name }, body, actor }) => {
       const known = sourceOf(await findPlugin(db, name));
       const fetched = await fetchPlugin(marketplaces, body?.source ?? known, closing.signal);
@@ -175,7 +174,7 @@ export function pluginRoutes(
 
   server.delete(
     "/api/plugins/:name",
-    { schema: { summary: "Remove a plugin with its files", tags, params, response: noContent } },
+    forAdmins({ summary: "Remove a plugin with its files", tags, params, response: noContent }),
     async ({ params, actor }, reply) => {
       await apply((tx) => remove(tx, params.name, actor));
       return reply.status(204).send();

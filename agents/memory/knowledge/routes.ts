@@ -1,7 +1,7 @@
 import { and, asc, eq, gt } from "drizzle-orm";
 import { z } from "zod";
 import type { Db } from "../../../core/db/store.ts";
-import { listOf, page, pageSize, plainText, type Server, viewer } from "../../../core/http/routes.ts";
+import { forViewers, listOf, page, pageSize, plainText, type Server } from "../../../core/http/routes.ts";
 import { Refusal } from "../../../core/util/errors.ts";
 import type { KnowledgeConfig } from "./config.ts";
 import { listBases, readDocument } from "./documents.ts";
@@ -17,20 +17,19 @@ export function knowledgeRoutes(server: Server, db: Db, { knowledge_bases }: Kno
 
   server.get(
     "/api/knowledge-bases",
-    { config: viewer, schema: { summary: "List the knowledge bases", tags, response: { 200: listOf(base) } } },
+    forViewers({ summary: "List the knowledge bases", tags, response: { 200: listOf(base) } }),
     async () => ({ items: await listBases(db, knowledge_bases), next: null }),
   );
 
   server.get(
     "/api/knowledge-bases/:id/files",
-    {
-      config: viewer,
-      schema: {
-        ...{ summary: "List a knowledge base's indexed files", tags, params },
-        querystring: z.object({ limit: pageSize, cursor: plainText.default("") }),
-        response: { 200: listOf(z.object({ file: z.string(), indexedAt: z.date() })) },
-      },
-    },
+    forViewers({
+      summary: "List a knowledge base's indexed files",
+      tags,
+      params,
+      querystring: z.object({ limit: pageSize, cursor: plainText.default("") }),
+      response: { 200: listOf(z.object({ file: z.string(), indexedAt: z.date() })) },
+    }),
     async ({ params, query: { limit, cursor } }) => {
       const rows = await db
         .select()
@@ -44,13 +43,13 @@ export function knowledgeRoutes(server: Server, db: Db, { knowledge_bases }: Kno
 
   server.get(
     "/api/knowledge-bases/:id/document",
-    {
-      config: viewer,
-      schema: {
-        ...{ summary: "Read a document as it was indexed", tags, params, querystring: z.object({ file: plainText }) },
-        response: { 200: z.object({ sections: z.array(z.object({ heading: z.string(), text: z.string() })) }) },
-      },
-    },
+    forViewers({
+      summary: "Read a document as it was indexed",
+      tags,
+      params,
+      querystring: z.object({ file: plainText }),
+      response: { 200: z.object({ sections: z.array(z.object({ heading: z.string(), text: z.string() })) }) },
+    }),
     async ({ params, query }) => {
       const sections = await readDocument(db, params.id, query.file);
       if (sections.length > 0) return { sections };

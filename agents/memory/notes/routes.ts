@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { listOf, type Server, viewer } from "../../../core/http/routes.ts";
+import { forViewers, listOf, type Server } from "../../../core/http/routes.ts";
 import { type Runtime, type Tx, transact } from "../../../core/runtime/runtime.ts";
 import { Refusal } from "../../../core/util/errors.ts";
 import { inLanguage } from "../../../core/util/language.ts";
@@ -30,35 +30,31 @@ export function noteRoutes(server: Server, runtime: Runtime): void {
 
   server.get(
     "/api/memory",
-    {
-      config: viewer,
-      schema: { summary: "List the team's notes and your own", tags, response: { 200: listOf(noteSchema) } },
-    },
+    forViewers({ summary: "List the team's notes and your own", tags, response: { 200: listOf(noteSchema) } }),
     async ({ actor }) => ({ items: (await listNotes(runtime.db, actor)).map(show), next: null }),
   );
 
   server.post(
     "/api/memory",
-    {
-      config: viewer,
-      schema: {
-        ...{ summary: "Save a note; the team's need an operator", tags, response: { 201: noteSchema } },
-        body: body.extend({ scope: z.enum(SCOPES).default("team") }),
-      },
-    },
+    forViewers({
+      summary: "Save a note; the team's need an operator",
+      tags,
+      response: { 201: noteSchema },
+      body: body.extend({ scope: z.enum(SCOPES).default("team") }),
+    }),
     async ({ actor, body }, reply) =>
       reply.status(201).send(await change((tx) => addNote(tx, actor, body.scope, body.text))),
   );
 
   server.patch(
     "/api/memory/:id",
-    { config: viewer, schema: { summary: "Rewrite a note", tags, params, body, response: { 200: noteSchema } } },
+    forViewers({ summary: "Rewrite a note", tags, params, body, response: { 200: noteSchema } }),
     ({ actor, params, body }) => change((tx) => editNote(tx, actor, params.id, body.text)),
   );
 
   server.delete(
     "/api/memory/:id",
-    { config: viewer, schema: { summary: "Remove a note", tags, params } },
+    forViewers({ summary: "Remove a note", tags, params }),
     async ({ actor, params }, reply) => {
       await change((tx) => removeNote(tx, actor, params.id));
       return reply.status(204).send();

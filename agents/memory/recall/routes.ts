@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { listOf, plainText, type Server, viewer } from "../../../core/http/routes.ts";
+import { forViewers, listOf, plainText, type Server } from "../../../core/http/routes.ts";
 import type { Runtime } from "../../../core/runtime/runtime.ts";
 import { ENTRY_KINDS } from "../../../core/search/tables.ts";
 import { apiChatOf } from "../../../core/sessions/of-chats.ts";
@@ -39,7 +39,7 @@ export function searchRoutes(server: Server, { db, directory, background }: Runt
   const summary = "Search past messages, incidents and documents, best first";
   server.get(
     "/api/search",
-    { config: viewer, schema: { summary, tags, querystring, response: { 200: listOf(hitSchema) } } },
+    forViewers({ summary, tags, querystring, response: { 200: listOf(hitSchema) } }),
     async ({ query: { q, kind, limit, cursor }, actor }) => {
       await background.runNow(INDEX_JOB);
       const end = cursor + limit;

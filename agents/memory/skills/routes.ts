@@ -1,27 +1,23 @@
 import { z } from "zod";
-import { listOf, type Server } from "../../../core/http/routes.ts";
+import { forViewers, listOf, type Server } from "../../../core/http/routes.ts";
 import type { Redactor } from "../../../core/redact/redact.ts";
 import { findSkill, listSkills, type SkillPlaces } from "./list.ts";
 import { readSkillFile } from "./skill.ts";
 
 const tags = ["Skills"];
-const config = { role: "viewer" } as const;
 const params = z.object({ name: z.string() });
 const skill = z.object({ name: z.string(), description: z.string(), origin: z.string() });
 
 export function skillRoutes(server: Server, places: SkillPlaces, redact: Redactor["redact"]): void {
   server.get(
     "/api/skills",
-    {
-      config,
-      schema: {
-        summary: "List the skills that agents are offered",
-        tags,
-        response: {
-          200: listOf(skill).extend({ problems: z.array(z.string()).describe("For admins: why skills were left out") }),
-        },
+    forViewers({
+      summary: "List the skills that agents are offered",
+      tags,
+      response: {
+        200: listOf(skill).extend({ problems: z.array(z.string()).describe("For admins: why skills were left out") }),
       },
-    },
+    }),
     async ({ actor }) => {
       const { skills, problems } = await listSkills(places);
       const items = skills.map(({ name, description, origin }) => ({ name, description, origin }));
@@ -31,14 +27,13 @@ export function skillRoutes(server: Server, places: SkillPlaces, redact: Redacto
 
   server.get(
     "/api/skills/:name",
-    {
-      config,
-      schema: {
-        summary: "Read a skill, or another of its files",
-        ...{ tags, params, querystring: z.object({ file: z.string().optional() }) },
-        response: { 200: skill.extend({ text: z.string(), files: z.array(z.string()) }) },
-      },
-    },
+    forViewers({
+      summary: "Read a skill, or another of its files",
+      tags,
+      params,
+      querystring: z.object({ file: z.string().optional() }),
+      response: { 200: skill.extend({ text: z.string(), files: z.array(z.string()) }) },
+    }),
     async ({ params, query: { file } }) => {
       const found = await findSkill(places, params.name);
       const { name, description, origin, body } = found;

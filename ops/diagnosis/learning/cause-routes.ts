@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { operator, type Server, viewer } from "../../../core/http/routes.ts";
+import { forOperators, forViewers, type Server } from "../../../core/http/routes.ts";
 import { type Runtime, type Tx, transact } from "../../../core/runtime/runtime.ts";
 import { Refusal } from "../../../core/util/errors.ts";
 import { inLanguage } from "../../../core/util/language.ts";
@@ -49,7 +49,7 @@ export function causeRoutes(server: Server, runtime: Runtime, config: ReviewConf
 
   server.get(
     "/api/incidents/:id/cause",
-    { config: viewer, schema: { ...shared, summary: "Read an incident's confirmed and suspected cause" } },
+    forViewers({ ...shared, summary: "Read an incident's confirmed and suspected cause" }),
     async ({ params: { id } }) => {
       return show(existing(await findIncident(runtime.db, id)).id);
     },
@@ -57,17 +57,18 @@ export function causeRoutes(server: Server, runtime: Runtime, config: ReviewConf
 
   server.post(
     "/api/incidents/:id/cause",
-    { config: operator, schema: { ...shared, summary: "Confirm an incident's cause", body: confirmationSchema } },
+    forOperators({ ...shared, summary: "Confirm an incident's cause", body: confirmationSchema }),
     ({ params, body, actor }) =>
       act(params.id, "no_such_evidence", (tx, incident) => confirmCause(tx, config, incident, actor, body)),
   );
 
   server.post(
     "/api/incidents/:id/feedback",
-    {
-      config: operator,
-      schema: { ...shared, summary: "Mark an incident's findings right or wrong", body: z.strictObject({ feedback }) },
-    },
+    forOperators({
+      ...shared,
+      summary: "Mark an incident's findings right or wrong",
+      body: z.strictObject({ feedback }),
+    }),
     ({ params, body, actor }) =>
       act(params.id, "no_verdict", (tx, incident) => giveFeedback(tx, config, incident, actor, body.feedback)),
   );

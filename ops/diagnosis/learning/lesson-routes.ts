@@ -1,6 +1,14 @@
 import { z } from "zod";
 import type { Db } from "../../../core/db/store.ts";
-import { listOf, mappedPage, operator, paging, type Server, viewer } from "../../../core/http/routes.ts";
+import {
+  forAdmins,
+  forOperators,
+  forViewers,
+  listOf,
+  mappedPage,
+  paging,
+  type Server,
+} from "../../../core/http/routes.ts";
 import { tellAdmins } from "../../../core/outbox/post.ts";
 import { type Runtime, transact } from "../../../core/runtime/runtime.ts";
 import { Refusal } from "../../../core/util/errors.ts";
@@ -77,37 +85,33 @@ export function lessonRoutes(server: Server, runtime: Runtime): void {
 
   server.get(
     "/api/lessons",
-    {
-      config: viewer,
-      schema: {
-        summary: "List what was learned from incidents",
-        tags,
-        querystring: paging.extend({
-          only: z.literal("waiting").optional().describe("Those with a version to review"),
-        }),
-        response: { 200: listOf(summary) },
-      },
-    },
+    forViewers({
+      summary: "List what was learned from incidents",
+      tags,
+      querystring: paging.extend({
+        only: z.literal("waiting").optional().describe("Those with a version to review"),
+      }),
+      response: { 200: listOf(summary) },
+    }),
     async ({ query: { limit, cursor, only } }) =>
       mappedPage(await listLessons(db, limit, cursor, only === "waiting"), limit, ({ id }) => id, brief),
   );
 
   server.get(
     "/api/lessons/:id",
-    { config: viewer, schema: { summary: "Read a lesson with all its versions", tags, params, response } },
+    forViewers({ summary: "Read a lesson with all its versions", tags, params, response }),
     async ({ params }) => show(db, await theLesson(db, params.id)),
   );
 
   server.get(
     "/api/lessons/:id/diff",
-    {
-      config: viewer,
-      schema: {
-        summary: "Compare two versions of a lesson",
-        ...{ tags, params, querystring: z.object({ from: number, to: number }) },
-        response: { 200: z.object({ diff: z.string() }) },
-      },
-    },
+    forViewers({
+      summary: "Compare two versions of a lesson",
+      tags,
+      params,
+      querystring: z.object({ from: number, to: number }),
+      response: { 200: z.object({ diff: z.string() }) },
+    }),
     async ({ params, query }) => {
       const versions = await versionsOf(db, await theLesson(db, params.id));
       const [from, to] = [query.from, query.to].map((wanted) => versions.find(({ version }) => version === wanted));
@@ -118,17 +122,16 @@ export function lessonRoutes(server: Server, runtime: Runtime): void {
 
   server.post(
     "/api/lessons/:id/versions",
-    {
-      config: operator,
-      schema: {
-        summary: "Propose an edit, which waits for an admin",
-        ...{ tags, params, response },
-        body: z
-          .strictObject({ skill: z.string(), playbook: z.string() })
-          .partial()
-          .describe("What is left out stays as it is"),
-      },
-    },
+    forOperators({
+      summary: "Propose an edit, which waits for an admin",
+      tags,
+      params,
+      response,
+      body: z
+        .strictObject({ skill: z.string(), playbook: z.string() })
+        .partial()
+        .describe("What is left out stays as it is"),
+    }),
     ({ params, body, actor }) =>
       transact(runtime, async (tx) => {
         const lesson = await theLesson(tx, params.id, { locked: true });
@@ -144,16 +147,16 @@ export function lessonRoutes(server: Server, runtime: Runtime): void {
 
   server.post(
     "/api/lessons/:id/decision",
-    {
-      schema: {
-        summary: "Approve, reject, roll back, archive or restore a lesson",
-        ...{ tags, params, response },
-        body: z.strictObject({
-          decision: z.enum(DECISIONS),
-          version: z.int().optional().describe("The version that you have read, or that is to be rolled back to"),
-        }),
-      },
-    },
+    forAdmins({
+      summary: "Approve, reject, roll back, archive or restore a lesson",
+      tags,
+      params,
+      response,
+      body: z.strictObject({
+        decision: z.enum(DECISIONS),
+        version: z.int().optional().describe("The version that you have read, or that is to be rolled back to"),
+      }),
+    }),
     ({ params, body, actor }) =>
       transact(runtime, async (tx) => {
         const decided = await decide(

@@ -3,7 +3,7 @@ import { agentNamed } from "../../../agents/direct-calls/call.ts";
 import type { Roster } from "../../../agents/roster/roster.ts";
 import { defineFeature } from "../../../core/features/feature.ts";
 import { sendError } from "../../../core/http/errors.ts";
-import { type Server, viewer } from "../../../core/http/routes.ts";
+import { forViewers, type Server } from "../../../core/http/routes.ts";
 import type { Access } from "../../../gateway/access/access.ts";
 import type { ApiIntake } from "../../../gateway/api/said.ts";
 import { checkOrigin } from "../origin.ts";
@@ -34,7 +34,7 @@ function acpRoutes(server: Server, { apiIntake, access, roster, publicUrl }: Nee
   let editors: Promise<Editors> | undefined;
   server.addHook("preClose", async () => (await editors)?.close());
 
-  server.get("/acp", { config: viewer, schema }, async (request, reply) => {
+  server.get("/acp", forViewers(schema), async (request, reply) => {
     const { raw, headers, query } = request;
     const { agent } = query;
     checkOrigin(headers.origin, publicUrl);

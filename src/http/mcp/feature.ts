@@ -4,7 +4,7 @@ import { DEFAULT_AGENT } from "../../../agents/roster/config.ts";
 import type { Roster } from "../../../agents/roster/roster.ts";
 import type { Toolbox } from "../../../agents/toolbox/toolbox.ts";
 import { defineFeature } from "../../../core/features/feature.ts";
-import { answerIn, type Server, viewer } from "../../../core/http/routes.ts";
+import { answerIn, forViewers, type Server } from "../../../core/http/routes.ts";
 import { whenClosed } from "../../../core/http/sse.ts";
 import type { Runtime } from "../../../core/runtime/runtime.ts";
 import { checkOrigin } from "../origin.ts";
@@ -32,8 +32,7 @@ function mcpRoutes(server: Server, runtime: Runtime, { roster, toolbox, publicUr
   server.route({
     method: ["POST", "GET", "DELETE"],
     url: "/mcp",
-    config: viewer,
-    schema,
+    ...forViewers(schema),
     async handler({ method, headers, query, body, actor }, reply) {
       checkOrigin(headers.origin, publicUrl);
       const agent = agentNamed(roster, query.agent);

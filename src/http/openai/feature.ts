@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Roster } from "../../../agents/roster/roster.ts";
 import { defineFeature } from "../../../core/features/feature.ts";
-import type { Server } from "../../../core/http/routes.ts";
+import { forViewers, type Server } from "../../../core/http/routes.ts";
 import { SECOND_MS } from "../../../core/util/clock.ts";
 import type { ApiIntake } from "../../../gateway/api/said.ts";
 import type { OpenAiReception } from "./answer.ts";
@@ -13,7 +13,6 @@ import { headersSchema as headers, questionOf } from "./question.ts";
 import { respond } from "./respond.ts";
 import { messagesOf, responseRequestSchema, responseSchema, responsesDialect } from "./responses.ts";
 
-const config = { role: "viewer" } as const;
 const tags = ["OpenAI-compatible"];
 const modelSchema = z.object({ id: z.string(), object: z.string(), created: z.int(), owned_by: z.string() });
 
@@ -31,20 +30,19 @@ export const openAiFeature = defineFeature({
 
 function openAiRoutes(server: Server, apiIntake: OpenAiReception, roster: Roster): void {
   const { runtime, bodyLimit } = apiIntake;
-  const asking = { config, bodyLimit };
   const now = () => Math.floor(runtime.clock.now().getTime() / SECOND_MS);
   const created = now();
   const model = (id: string) => ({ id, object: "model", created, owned_by: "dutyroom" });
 
   const listed = z.object({ object: z.string(), data: z.array(modelSchema) });
   const list = { summary: "List the agents as models", tags, response: { 200: listed } };
-  server.get("/v1/models", { config, schema: list }, async () => ({
+  server.get("/v1/models", forViewers(list), async () => ({
     object: "list",
     data: modelNames(roster).map(model),
   }));
 
   const show = { summary: "Show a model", tags, params: z.object({ id: z.string() }), response: { 200: modelSchema } };
-  server.get("/v1/models/:id", { config, schema: show }, async ({ params: { id } }) => {
+  server.get("/v1/models/:id", forViewers(show), async ({ params: { id } }) => {
     findModel(roster, id);
     return model(id);
   });
@@ -56,7 +54,7 @@ function openAiRoutes(server: Server, apiIntake: OpenAiReception, roster: Roster
     body: chatRequestSchema,
     response: { 200: completionSchema },
   };
-  server.post("/v1/chat/completions", { ...asking, schema: chat }, async (request, reply) => {
+  server.post("/v1/chat/completions", { ...forViewers(chat), bodyLimit }, async (request, reply) => {
     const { body } = request;
     const question = questionOf(roster, request, {
       messages: body.messages,
@@ -74,7 +72,7 @@ function openAiRoutes(server: Server, apiIntake: OpenAiReception, roster: Roster
     body: responseRequestSchema,
     response: { 200: responseSchema },
   };
-  server.post("/v1/responses", { ...asking, schema: create }, async (request, reply) => {
+  server.post("/v1/responses", { ...forViewers(create), bodyLimit }, async (request, reply) => {
     const { body, actor } = request;
     refuseUnsupported({ verbosity: body.text?.verbosity });
     const question = questionOf(roster, request, {
