@@ -1,0 +1,30 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, it } from "vitest";
+import { loadSettings } from "../../../src/config.ts";
+import { tempDir } from "../../support/cleanup.ts";
+
+const HOOK = 'channels.hook = { type = "webhook", secret = "a-hook-secret", reply_url = "http://127.0.0.1:9" }';
+const source = (keys) => `alert_sources.am = { type = "alertmanager", secret = "an-alert-secret"${keys} }`;
+
+function load(...lines) {
+  const file = join(tempDir(), "config.toml");
+  writeFileSync(file, [HOOK, ...lines].join("\n"));
+  return loadSettings(file, {});
+}
+
+it.each([
+  [source(', agent = "nobody"'), "[agents.nobody]"],
+  [source(', escalation = "night"'), "[escalations.night]"],
+  ['services.web = { escalation = "night" }', "[escalations.night]"],
+  ['services.web = { deliver_to = ["room:gone"] }', "services.web.deliver_to"],
+  ['alert_routes.db = { sources = ["gone"] }', "[alert_sources.gone]"],
+  [
+    'sources.am = { type = "alertmanager", url = "http://127.0.0.1:9", alert_sources = ["gone"] }',
+    "[alert_sources.gone]",
+  ],
+  ['slos.web = { objective = 99.9, service = "web", source = "gone" }', "[sources.gone]"],
+  ['rotas.sre = { people = ["bob"], timezone = "UTC", start = "2030-01-01" }', "rotas.sre.people"],
+])("refuses a name that points at nothing in %s", async (line, named) => {
+  await expect(load(line)).rejects.toThrow(named);
+});
