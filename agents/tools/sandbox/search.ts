@@ -20,7 +20,7 @@ export interface Match {
 
 const SEARCH_MS = 3 * SECOND_MS;
 
-/** Exported for the thread, which loads this module. */
+/** @offThread The thread loads this module, and calls it by name. */
 export function findMatches({ pattern, ignoreCase, files, maxMatches }: Search): Match[] {
   const { occursIn } = compilePattern(pattern, { ignoreCase });
   const matches: Match[] = [];

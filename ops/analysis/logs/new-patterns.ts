@@ -36,7 +36,10 @@ export async function newPatterns(before: Lines, after: Lines, afterPerBefore = 
   return changes.sort((a, b) => urgency(b) - urgency(a) || rise(b) - rise(a));
 }
 
-/** The first `split` messages are the earlier ones. */
+/**
+ * The first `split` messages are the earlier ones.
+ * @offThread
+ */
 export const newPatternsAmong = (sent: { messages: string[]; split: number; afterPerBefore: number }) =>
   newPatterns(sent.messages.slice(0, sent.split), sent.messages.slice(sent.split), sent.afterPerBefore);
 

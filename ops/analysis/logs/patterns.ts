@@ -4,6 +4,7 @@ import { LogMiner, type LogPattern } from "./miner.ts";
 /** Fewer lines than this are grouped in less time than a thread takes to start. */
 const WORTH_A_THREAD = 300;
 
+/** @offThread */
 export function minePatterns(lines: string[]): LogPattern[] {
   const miner = new LogMiner();
   for (const line of lines) miner.add(line);

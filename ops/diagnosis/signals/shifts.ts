@@ -9,6 +9,7 @@ interface Batch {
   eitherWay?: boolean;
 }
 
+/** @offThread */
 export function findShifts({ all, watch, eitherWay }: Batch): (Shift | undefined)[] {
   const finders = eitherWay ? [findShift, findFall] : [findShift];
   return all.map((series) =>

@@ -45,6 +45,7 @@ const QUEUE_KEYS = ["messaging.destination.name", "messaging.source.name", "mess
 /** By their numbers. */
 const KINDS: Span["kind"][] = [undefined, undefined, "server", "client", "producer", "consumer"];
 
+/** @offThread */
 export function parseJaeger(body: string): PackedTrace[] | undefined {
   const whole = parseJson(body);
   // 1.x streams one JSON object a line.
@@ -53,6 +54,7 @@ export function parseJaeger(body: string): PackedTrace[] | undefined {
   return replies && tracesOf(replies.flatMap(({ result }) => result.resourceSpans));
 }
 
+/** @offThread */
 export function parseTempo(body: string): PackedTrace[] | undefined {
   const reply = tempoReply.safeParse(parseJson(body)).data;
   return reply && tracesOf(reply.batches);

@@ -47,7 +47,10 @@ const CALL_FAILED =
 
 const isComplaint = ({ level }: LogLine) => level === "warn" || level === "error" || level === "fatal";
 
-/** Finds the services in which requests begin to write other log statements than they did. */
+/**
+ * Finds the services in which requests begin to write other log statements than they did.
+ * @offThread
+ */
 export function compareLogs({ stretches, alert, sinceMs }: LogSample): LogComparison {
   const all = stretches.flatMap(({ lines }) => lines);
   const isNear = nearTo(alert, all);

@@ -70,6 +70,7 @@ export interface TraceComparison extends Required<Pick<Reading, "calls" | "consu
   count: number;
 }
 
+/** @offThread */
 export function compareTraces(sample: TraceSample): TraceComparison {
   const { plain, rare, failed, weights, around, alert, sinceMs } = sample;
   const traces = nearbyTraces([...plain, ...rare, ...failed], sample);

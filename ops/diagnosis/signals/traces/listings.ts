@@ -6,7 +6,10 @@ import { nearbyTraces, type TraceSample } from "./compare.ts";
 import { type PackedTrace, type Trace, unpack } from "./trace.ts";
 import { operationOf } from "./visits.ts";
 
-/** Each pair of caller and callee, the busiest first. */
+/**
+ * Each pair of caller and callee, the busiest first.
+ * @offThread
+ */
 export function callsAmong(packed: PackedTrace[]) {
   const traces = unpack(packed);
   const pairs = mostFirst(traces.flatMap(callsIn), ({ caller, callee }) => `${caller}\n${callee}`).map(
@@ -36,7 +39,10 @@ export const SLOW_MS = 1000;
 const TIMES_USUAL = 3;
 const LEAST_EARLIER_TRACES = 3;
 
-/** The failed and the slow traces, by the service where the error began or the time went. It judges nothing. */
+/**
+ * The failed and the slow traces, by the service where the error began or the time went. It judges nothing.
+ * @offThread
+ */
 export function troubleAmong(sought: Sought) {
   const { plain, failed, latest, fromMs, slowMs } = sought;
   const traces = nearbyTraces([...plain, ...failed, ...latest], sought);

@@ -39,6 +39,7 @@ function highestOf(data: SuccessReply["data"]) {
 
 export type Highest = ReturnType<typeof highestOf>;
 
+/** @offThread */
 export const highestIn = (body: string) => parseReply(body, highestOf);
 export const readHighest = offThread(import.meta.url, highestIn);
 
