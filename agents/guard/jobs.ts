@@ -61,7 +61,7 @@ export const endWhenAbandoned = (runtime: Runtime): Job => ({
 });
 
 /** Ends the jobs that no worker will: those whose worker died, and those that none took. */
-export async function endAbandonedJobs(runtime: Runtime, among?: SQL): Promise<void> {
+async function endAbandonedJobs(runtime: Runtime, among?: SQL): Promise<void> {
   const open = (db: Db, filter?: SQL) =>
     db
       .select({ job: toolJobs, isLost: sql<boolean>`${toolJobs.leasedUntil} < now()` })

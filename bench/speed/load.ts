@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Site } from "./site.ts";
 
-export const CHATS = 200;
+const CHATS = 200;
 const SENDERS = 32;
 
 export const percentile = (values: number[], share: number): number =>

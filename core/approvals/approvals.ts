@@ -13,7 +13,7 @@ import { type Approval, approvals, type Resumption, toolJobs } from "./tables.ts
 
 export const GUARD: Actor = { id: "system:guard", name: "Dutyroom", role: "viewer" };
 
-export const slotOf = ({ id }: Approval): string => `approval:${id}`;
+const slotOf = ({ id }: Approval): string => `approval:${id}`;
 
 /** The session's chats and the asker's own. None is marked as a reply, which an API client would take for its answer. */
 export async function chatsOf(tx: Tx, sessionId: string, asker?: Address): Promise<Destination[]> {

@@ -32,7 +32,7 @@ export interface Form {
   key?: string[];
 }
 
-export interface Call {
+interface Call {
   form: Form;
   values: Row;
   key?: string;

@@ -40,7 +40,7 @@ export const imageSchema = z.object({ fileId: z.string(), alt: z.string() }).met
 
 export const jsonObject = z.record(z.string(), z.unknown());
 
-export const evidenceSchema = z.object({
+const evidenceSchema = z.object({
   text: z.string(),
   query: z.string().describe("The query or command behind it"),
   range: z.object({ from: z.string(), to: z.string() }).optional(),

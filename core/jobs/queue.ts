@@ -14,9 +14,9 @@ const CLAIMED_AT_ONCE = 100;
 const LONGEST_RETRY_MS = 30 * SECOND_MS;
 
 /** Commits exactly once for a job, together with its end. */
-export type Change = (tx: Tx) => Promise<unknown>;
+type Change = (tx: Tx) => Promise<unknown>;
 
-export interface Attempt extends Pick<JobRow, "attempts" | "awaitedBy"> {
+interface Attempt extends Pick<JobRow, "attempts" | "awaitedBy"> {
   /** Aborts at shutdown. The job is then handed back, whatever `run` returns. */
   signal: AbortSignal;
 }

@@ -3,7 +3,7 @@ import type { Message, MessageKind, RunEnding } from "../chat/message.ts";
 import type { Actor, Role } from "../chat/roles.ts";
 import type { ToolArgs, ToolOutcome } from "../tools/tool.ts";
 
-export type RecordKind = "incident" | "silence" | "schedule" | "task" | "skill" | "memory" | "plugin" | "channel";
+type RecordKind = "incident" | "silence" | "schedule" | "task" | "skill" | "memory" | "plugin" | "channel";
 
 /** The mirror is a stored format: add types and fields, and never change or remove one. */
 export type MirrorEvent =

@@ -9,7 +9,7 @@ export interface Sampling {
 }
 
 /** A turn that a client has kept for itself. Its files are stored ones. */
-export type BroughtTurn = Turn & { attachments?: string[] };
+type BroughtTurn = Turn & { attachments?: string[] };
 
 /** What an API client may ask of a run, beyond an answer to its text. */
 export interface ClientTerms {

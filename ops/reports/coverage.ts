@@ -41,7 +41,7 @@ export const collect = <Item>(checks: Checked[], pick: (reading: Reading) => Ite
       : [],
   );
 
-export const hasFailed = ({ outcome }: Checked): boolean => "reason" in outcome;
+const hasFailed = ({ outcome }: Checked): boolean => "reason" in outcome;
 
 /** Every source that it asked answered, and in full. */
 export const isWhole = (check: Checked): boolean =>

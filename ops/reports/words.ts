@@ -9,7 +9,7 @@ const UNITS: Record<string, string> = { d: "天", h: "小时", m: "分钟", s: "
 
 export const said = ({ en, zh }: Phrase, t: Translate): string => t(en, zh);
 
-export const listed = (items: string[], t: Translate): string => items.join(t(", ", "、"));
+const listed = (items: string[], t: Translate): string => items.join(t(", ", "、"));
 
 export function span(ms: number, t: Translate): string {
   const english = formatDuration(Math.max(ms, 1000));

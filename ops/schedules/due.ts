@@ -49,7 +49,7 @@ export function claimWhenDue(runtime: Runtime, config: SchedulesConfig): Job {
 }
 
 /** Starts a run of each schedule whose time has come. Returns true when more may be waiting. */
-export async function claimDue(runtime: Runtime): Promise<boolean> {
+async function claimDue(runtime: Runtime): Promise<boolean> {
   const isDue = lte(schedules.nextRunAt, runtime.clock.now());
   const due = await runtime.db
     .select({ id: schedules.id })

@@ -5,7 +5,7 @@ import { type Delivery, outbox } from "../../core/outbox/tables.ts";
 import type { Sight } from "./privacy.ts";
 import { type Run, type Schedule, scheduleRuns, schedules } from "./tables.ts";
 
-export interface Sending {
+interface Sending {
   id: string;
   to: string;
   state: Delivery["state"];

@@ -22,7 +22,7 @@ const ORDER_EVERY_MS = 100;
 export type Trait = "jvm" | "replicas" | "volume" | "tls";
 
 /** The software whose metrics are all that shows the fault: HAProxy, the stores' exporters or the blackbox exporter. */
-export type SeenThrough = "haproxy" | "exporters" | "probes";
+type SeenThrough = "haproxy" | "exporters" | "probes";
 
 export interface Build {
   trait?: Trait;

@@ -4,7 +4,7 @@ import { freePort, startDaemon } from "./daemon.ts";
 import { requireProgram } from "./programs.ts";
 
 /** Cumulative, as a counter is. Bucket `i` counts the observations up to `2 ** (i / 2 ** schema)` and above bucket `i - 1`. */
-export interface NativeHistogram {
+interface NativeHistogram {
   schema: number;
   sum: number;
   firstBucket: number;

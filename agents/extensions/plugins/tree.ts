@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { Refusal } from "../../../core/util/errors.ts";
 import { pathWithin } from "./address.ts";
 
-export const MOST_FILES = 2000;
+const MOST_FILES = 2000;
 export const MOST_MIB = 20;
 export const MIB = 1024 * 1024;
 

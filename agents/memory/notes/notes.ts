@@ -15,7 +15,7 @@ export type Scope = (typeof SCOPES)[number];
 const TEAM = "team";
 
 /** All of them are in every prompt. */
-export const LONGEST_NOTE = 500;
+const LONGEST_NOTE = 500;
 const MOST_NOTES: Record<Scope, number> = { team: 50, personal: 20 };
 
 export interface Refused {

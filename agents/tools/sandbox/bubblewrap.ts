@@ -11,7 +11,7 @@ import { WORKSPACE_FOLDER } from "./paths.ts";
 import { type Job, type Report, reportSchema, supervise } from "./supervisor.ts";
 import type { WorkspaceFile } from "./workspace.ts";
 
-export interface Execution {
+interface Execution {
   /** stdout and stderr together; a long one keeps its end. */
   output: Excerpt;
   /** Absent when the sandbox did not start, or its supervisor died. */

@@ -7,7 +7,7 @@ import type { LessonVersion } from "./tables.ts";
 
 export type Texts = Pick<LessonVersion, "skill" | "playbook">;
 
-export const LONGEST_TEXT = 20_000;
+const LONGEST_TEXT = 20_000;
 
 /** Returns the texts as they may be stored, or throws a `Refusal` that says what to correct. */
 export function validate({ redact }: Pick<Redactor, "redact">, name: string, written: Texts): Texts {

@@ -5,7 +5,7 @@ import { type Board, LONGEST_LEAD_MS } from "./board.ts";
 import { buildsUp, type Clue, isHarm } from "./clues.ts";
 
 /** `unplaced`: nothing says whether the alerting service needs it. */
-export type Place = "needed" | "unplaced" | "unrelated";
+type Place = "needed" | "unplaced" | "unrelated";
 
 /** A clue with its place in the graph and in time, and how likely that makes it as the cause. */
 export interface Weighed extends Clue {

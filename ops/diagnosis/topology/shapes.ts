@@ -8,7 +8,7 @@ import { CALLEE_LABELS } from "./known-requests.ts";
 import { isOutcomeLabel } from "./outcomes.ts";
 
 /** What a Prometheus holds under one name. */
-export interface Metric {
+interface Metric {
   series: number;
   /** A few of its series, the highest first. */
   samples: { labels: Labels; value: number }[];

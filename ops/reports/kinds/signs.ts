@@ -12,7 +12,7 @@ export type Seen = Sign & { chart?: Chart; evidence?: number };
 export const toneOf = (strength: number): Tone =>
   strength >= CLEARLY_WRONG ? "critical" : strength > 0 ? "warning" : "ok";
 
-export function describe({ says, since, instance, service }: Sign, timeZone: string, t: Translate): string {
+function describe({ says, since, instance, service }: Sign, timeZone: string, t: Translate): string {
   const words = said(says, t);
   const place = instance && instance !== service && !words.includes(instance) ? `${instance} ` : "";
   return `${place}${words}${sinceWhen(since, timeZone, t)}`;

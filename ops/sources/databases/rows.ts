@@ -16,7 +16,7 @@ export interface Table {
   cutBy?: "rows" | "bytes";
 }
 
-export interface Statement {
+interface Statement {
   url: string;
   sql: string;
   maxRows: number;

@@ -34,7 +34,7 @@ export interface PullRequest {
   isWhole: boolean;
 }
 
-export interface Pipeline {
+interface Pipeline {
   id: number;
   name: string;
   branch: string;

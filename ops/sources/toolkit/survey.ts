@@ -45,7 +45,7 @@ export const normalEndOf = (normalUntil: string | undefined, { fromMs }: Period)
   Math.min(fromMs, normalUntil ? Date.parse(normalUntil) : fromMs);
 
 export const isoTime = (ms: number): string => new Date(ms).toISOString();
-export const rangeOf = ({ fromMs, toMs }: Period) => ({ from: isoTime(fromMs), to: isoTime(toMs) });
+const rangeOf = ({ fromMs, toMs }: Period) => ({ from: isoTime(fromMs), to: isoTime(toMs) });
 
 export interface Answer {
   query: string;

@@ -35,7 +35,7 @@ export interface Answer {
   used: { inputTokens: number; cachedTokens: number; outputTokens: number };
 }
 
-export interface Watcher {
+interface Watcher {
   /** Aborts when the client leaves, which stops the run unless `keepsRunning`. */
   signal: AbortSignal;
   keepsRunning?: boolean;

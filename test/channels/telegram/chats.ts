@@ -9,7 +9,7 @@ export const GROUP = "-1001234567890";
 export const USERS: [string, string] = ["5000000001", "5000000002"];
 
 type Button = { text: string; callback_data: string };
-export type Shown = Post & { keyboard: Button[][]; source: string };
+type Shown = Post & { keyboard: Button[][]; source: string };
 
 /** The server reads a parameter alike whether it came as JSON or as a string that holds JSON. */
 const structured = (value) => (typeof value === "string" ? JSON.parse(value) : value);

@@ -3,10 +3,10 @@ import { at, type Curve, type Flow, minus, plus, remembered, shareOf, times } fr
 import type { Labels } from "./world.ts";
 
 /** Time and failures on top of the usual ones. */
-export type Harm = Partial<Pick<Flow, "ms" | "errors">>;
+type Harm = Partial<Pick<Flow, "ms" | "errors">>;
 
 /** `ms` and `errors` are lost on the way, so the callee does not see them. */
-export interface CallPlan extends Harm {
+interface CallPlan extends Harm {
   /** Calls for each request that the caller serves. */
   each?: Curve;
   /** The caller answers well enough without it. */

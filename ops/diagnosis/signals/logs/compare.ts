@@ -11,7 +11,7 @@ import type { Path } from "../traces/turns.ts";
 import { requestIdIn } from "./request-id.ts";
 import { statementsOf } from "./statements.ts";
 
-export interface LogLine extends Bounds {
+interface LogLine extends Bounds {
   timeMs: number;
   service: string;
   message: string;

@@ -70,7 +70,7 @@ function likelihood(hits: number, all: number): number {
 }
 
 /** Fisher's exact test: -log10 of the chance that `drawn` of `all` hold at least `hits` of `allHits`. */
-export function fisherSurprise(hits: number, drawn: number, allHits: number, all: number): number {
+function fisherSurprise(hits: number, drawn: number, allHits: number, all: number): number {
   const rest = all - drawn;
   let exactly = 0;
   for (let at = 0; at < hits; at++) exactly += Math.log10((((allHits - at) / (at + 1)) * (drawn - at)) / (all - at));

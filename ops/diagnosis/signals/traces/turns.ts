@@ -3,7 +3,7 @@ import { maxBy } from "../../../analysis/stats.ts";
 import { findRise, judge, type Rise, UNUSUAL } from "./rise.ts";
 
 /** A span, a call or a log statement. */
-export interface Step {
+interface Step {
   /** The same wherever the same code ran. */
   key: string;
   /** Whose code that is. */

@@ -1,7 +1,7 @@
 import { ownerOf } from "./blame.ts";
 import type { Span, Trace } from "./trace.ts";
 
-export interface Call {
+interface Call {
   callee: string;
   /** The caller's side of it. Absent where the caller records none. */
   client?: Span;
