@@ -1,16 +1,20 @@
+import { randomUUID } from "node:crypto";
 import { z } from "zod";
+import { audit } from "../../core/audit/audit.ts";
+import type { Actor } from "../../core/chat/roles.ts";
 import { callbackOf, intake, withRawBodies } from "../../core/http/callbacks.ts";
 import { sendError } from "../../core/http/errors.ts";
 import { byName, forOperators, forViewers, listOf, page, paging, type Server } from "../../core/http/routes.ts";
-import type { Runtime } from "../../core/runtime/runtime.ts";
+import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { Refusal } from "../../core/util/errors.ts";
-import { ALERT_SEVERITIES } from "./alert.ts";
+import { ALERT_SEVERITIES, type Alert, type AlertSeverity } from "./alert.ts";
 import { acceptAlerts, sourceNamed } from "./intake.ts";
 import type { AlertsConfig } from "./senders/registry.ts";
 import { TryAgain } from "./senders/sender.ts";
+import { storeAlerts } from "./store.ts";
 import { alertDeliveries } from "./tables.ts";
-import { sendTestAlert } from "./test-alerts.ts";
 import { listAlertDeliveries } from "./unread/notify.ts";
+import { NO_SOURCE, WAKE_ALERT_JOBS } from "./wake.ts";
 
 const tags = ["Sources"];
 
@@ -90,4 +94,27 @@ export function alertRoutes(server: Server, runtime: Runtime, config: AlertRoute
       return reply.status(202).send({ name: await sendTestAlert(runtime, actor, { ...body, source: id }) });
     },
   );
+}
+
+/** It is routed, paged and investigated like a real one. Returns the alert's name. */
+async function sendTestAlert(
+  runtime: Runtime,
+  actor: Actor,
+  { source = NO_SOURCE, severity = "warning" }: { source?: string; severity?: AlertSeverity },
+): Promise<string> {
+  const alert: Alert = {
+    identity: randomUUID(),
+    status: "firing",
+    name: "DutyroomTest",
+    severity,
+    summary: `A test alert from ${actor.name}. Nothing is wrong.`,
+    labels: {},
+    neverResolves: true,
+  };
+  await transact(runtime, async (tx) => {
+    await audit(tx, { actor, action: "alert.tested", details: { source } });
+    await storeAlerts(tx, source, [alert]);
+  });
+  runtime.bus.publish({ type: "nudge", job: WAKE_ALERT_JOBS });
+  return alert.name;
 }

@@ -1,18 +1,26 @@
+import { sql } from "drizzle-orm";
 import { type Contribution, defineFeature } from "../../core/features/feature.ts";
+import { byAge } from "../../core/retention/policy.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import { describeSenders } from "../alerts/intake.ts";
 import type { AlertsConfig } from "../alerts/senders/registry.ts";
 import { tellAdminsOfUnread } from "../alerts/unread/notify.ts";
 import { type ChangesConfig, changeSections } from "./config.ts";
 import { correlateChangesTool } from "./correlate.ts";
-import { changesRetention } from "./retention.ts";
 import { changeRoutes } from "./routes.ts";
+import { changes } from "./tables.ts";
 import { recentChangesTool } from "./tool.ts";
+
+/** A change of the day before a live incident may be its cause. */
+const precedesLiveIncidents = sql`${changes.at} < (
+  select coalesce(min(started_at) - interval '1 day', 'infinity') from incidents where status in ('open', 'acknowledged'))`;
 
 export const changesFeature = defineFeature({
   name: "changes",
   config: changeSections,
-  retention: changesRetention,
+  retention: {
+    sweep: { ofIncidents: [byAge("incidents", changes.at, precedesLiveIncidents)] },
+  },
   probe: async ({ change_sources, server }: ChangesConfig & { server: { public_url?: string } }) =>
     describeSenders("change", change_sources, server.public_url),
   open,

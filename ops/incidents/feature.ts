@@ -1,13 +1,19 @@
+import { and, count, eq, isNotNull, ne, notExists, sql } from "drizzle-orm";
 import type { Directory } from "../../core/chat/directory.ts";
 import type { References } from "../../core/config/references.ts";
 import { type Contribution, defineFeature } from "../../core/features/feature.ts";
+import { MOST_COUNTED } from "../../core/metrics/backlog.ts";
+import type { Scrape } from "../../core/metrics/feature-metrics.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
+import { sessionChats } from "../../core/sessions/tables.ts";
+import { ALERT_SEVERITIES } from "../alerts/alert.ts";
 import { incidentCommands } from "./commands.ts";
 import { incidentSections, type ReviewConfig, type RoutingConfig } from "./config.ts";
-import { incidentsHealth, readIncidents } from "./monitoring.ts";
+import { LIVE_STATUSES } from "./incidents.ts";
 import { incidentReportRoutes } from "./report-routes.ts";
 import { incidentsRetention } from "./retention.ts";
 import { incidentRoutes } from "./routes.ts";
+import { incidents } from "./tables.ts";
 import { incidentTools } from "./tools.ts";
 
 export const incidentsFeature = defineFeature({
@@ -55,4 +61,30 @@ function unheardSources({ alert_sources, alert_routes }: RoutingConfig, { people
       ([id]) =>
         `An alert from [alert_sources.${id}] that no route or service takes reaches no chat. Give the source a deliver_to, or an admin an account.`,
     );
+}
+
+async function readIncidents({ db, gauge }: Scrape): Promise<void> {
+  const live = db
+    .select({ status: incidents.status, severity: incidents.severity })
+    .from(incidents)
+    .where(ne(incidents.status, "resolved"))
+    .orderBy(sql`${incidents.id} desc`)
+    .limit(MOST_COUNTED)
+    .as("live");
+  const groups = await db
+    .select({ status: live.status, severity: live.severity, size: count() })
+    .from(live)
+    .groupBy(live.status, live.severity);
+  const unresolved = gauge("incidents", "Incidents that are not resolved", "status", "severity");
+  for (const status of LIVE_STATUSES) for (const severity of ALERT_SEVERITIES) unresolved.set({ status, severity }, 0);
+  for (const { size, ...labels } of groups) unresolved.set(labels, size);
+}
+
+async function incidentsHealth({ db }: Runtime) {
+  const hasNoChat = and(
+    ne(incidents.status, "resolved"),
+    isNotNull(incidents.pagedAt),
+    notExists(db.select().from(sessionChats).where(eq(sessionChats.sessionId, incidents.sessionId))),
+  );
+  return [(await db.$count(incidents, hasNoChat)) > 0 && "An open incident has no chat."];
 }

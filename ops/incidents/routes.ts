@@ -17,8 +17,7 @@ import { ALERT_SEVERITIES } from "../alerts/alert.ts";
 import { acknowledge, addNote, assign, assigneeNamed, noSuchPerson, noteSchema, resolve } from "./actions.ts";
 import type { ReviewConfig } from "./config.ts";
 import { existing, findIncident, listAlerts, listIncidents, lockIncident } from "./incidents.ts";
-import { alertSummaryOf, summaryOf } from "./reports/summary.ts";
-import { alertSchema, byIncident, incidentSchema } from "./schemas.ts";
+import { alertSchema, alertSummaryOf, byIncident, incidentSchema, summaryOf } from "./schemas.ts";
 import { INCIDENT_STATUSES, type Incident } from "./tables.ts";
 
 const tags = ["Incidents"];

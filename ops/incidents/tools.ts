@@ -18,8 +18,8 @@ import { listEntries } from "./reports/lines.ts";
 import { draftPostmortem } from "./reports/postmortem.ts";
 import { RESPONSE_GROUPINGS, responseTimes } from "./reports/response-times.ts";
 import { listServices } from "./reports/services.ts";
-import { summaryOf } from "./reports/summary.ts";
 import { timelineOf } from "./reports/timeline.ts";
+import { summaryOf } from "./schemas.ts";
 import { survey } from "./survey.ts";
 import { INCIDENT_STATUSES } from "./tables.ts";
 

@@ -1,5 +1,6 @@
 import { sql } from "drizzle-orm";
 import { type Contribution, defineFeature } from "../../core/features/feature.ts";
+import { byAge, goesWith, isIn } from "../../core/retention/policy.ts";
 import { type Job, NOW } from "../../core/runtime/background.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { alertmanagersOf } from "../clients/alertmanager/senders.ts";
@@ -7,16 +8,27 @@ import { silenceCommands } from "./commands.ts";
 import { type SilencesConfig, silenceSections } from "./config.ts";
 import { keepCopies } from "./copies/job.ts";
 import { followConfig } from "./follow-config.ts";
-import { silencesRetention } from "./retention.ts";
 import { silenceRoutes } from "./routes.ts";
 import { sweepNext } from "./sweep.ts";
-import { silences } from "./tables.ts";
+import { silenceCopies, silencedAlerts, silences } from "./tables.ts";
 import { silenceTools } from "./tools.ts";
+
+/** Neither its alerts nor an Alertmanager have yet to hear that it ended, and the config would not bring it back. */
+const isSilenceSettled = sql`sweep_at is null and config_key is null
+  and not exists (select from silence_copies where silence_id = ${silences.id} and due_at is not null)`;
 
 export const silencesFeature = defineFeature({
   name: "silences",
   config: silenceSections,
-  retention: silencesRetention,
+  retention: {
+    sweep: {
+      silences: [
+        byAge("incidents", silences.endsAt, isSilenceSettled),
+        ...[silencedAlerts, silenceCopies].map(({ silenceId }) => goesWith(silences.id, silenceId)),
+      ],
+    },
+    holdsIncident: (id) => isIn(silences.incidentId, id),
+  },
   helpGroup: "incidents",
   open,
 });

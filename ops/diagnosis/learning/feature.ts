@@ -1,18 +1,26 @@
+import { sql } from "drizzle-orm";
 import { defineFeature } from "../../../core/features/feature.ts";
+import { isBefore, isIn } from "../../../core/retention/policy.ts";
 import type { ReviewConfig } from "../../incidents/config.ts";
+import { goWithIncident } from "../../incidents/retention.ts";
 import type { PlaybooksConfig } from "../config.ts";
 import { archiveUnusedLessons } from "./archive.ts";
 import { causeRoutes } from "./cause-routes.ts";
 import { learningCommands } from "./commands.ts";
 import { type LearningConfig, learningSections } from "./config.ts";
 import { lessonRoutes } from "./lesson-routes.ts";
-import { learningRetention } from "./retention.ts";
 import { learnFromStudies, studyEndedIncidents } from "./study.ts";
+import { causes, lessons, lessonVersions } from "./tables.ts";
 
 export const learningFeature = defineFeature({
   name: "learning",
   config: learningSections,
-  retention: learningRetention,
+  retention: {
+    sweep: { ofIncidents: goWithIncident(causes) },
+    kept: { madeByPeople: [lessons, lessonVersions] },
+    holdsIncident: (id, oldBefore) => sql`(${isIn(lessons.incidentId, id)}
+    or exists (select from causes where incident_id = ${id} and not ${isBefore(causes.confirmedAt, oldBefore)}))`,
+  },
   helpGroup: "incidents",
   open: (runtime, config: LearningConfig & PlaybooksConfig & ReviewConfig) => ({
     commands: learningCommands(config),

@@ -1,4 +1,4 @@
-import { and, asc, eq, sql } from "drizzle-orm";
+import { and, asc, eq, inArray, type SQL, sql } from "drizzle-orm";
 import { formatAddress } from "../../../core/chat/address.ts";
 import type { Db } from "../../../core/db/store.ts";
 import { events } from "../../../core/mirror/tables.ts";
@@ -8,12 +8,9 @@ import { sessionChats, sessions } from "../../../core/sessions/tables.ts";
 import { HOUR_MS, later } from "../../../core/util/clock.ts";
 import { clip } from "../../../core/util/text.ts";
 import { listChanges } from "../../changes/changes.ts";
-import type { ServicesConfig } from "../../services/catalogue.ts";
-import { dependenciesOf } from "../../services/catalogue.ts";
+import { dependenciesOf, type ServicesConfig } from "../../services/catalogue.ts";
 import { placeOf } from "../cards/card.ts";
-import type { TIMELINE_KINDS } from "../tables.ts";
-import { alerts, type Incident, PAGE_REASONS, timeline } from "../tables.ts";
-import { eventsOf } from "./events.ts";
+import { alerts, type Incident, PAGE_REASONS, type TIMELINE_KINDS, timeline } from "../tables.ts";
 
 /** Not written to the timeline, but read from other records. */
 export const DERIVED_KINDS = ["fired", "paged", "undelivered", "change", "findings", "approval"] as const;
@@ -144,3 +141,11 @@ async function pagesOf(db: Db, { sessionId, toldAt }: Incident) {
   for (const tag of deliveredTags) undeliveredTags.delete(tag);
   return { entries: [...entries.values()], undeliveredTags };
 }
+
+/** Oldest first. */
+const eventsOf = (db: Db, sessionIds: string[], which: SQL) =>
+  db
+    .select({ at: events.at, event: events.event })
+    .from(events)
+    .where(and(inArray(events.sessionId, sessionIds), which))
+    .orderBy(asc(events.seq));

@@ -8,13 +8,13 @@ import { audienceOf } from "../../../core/sessions/audience.ts";
 import { backoffMs, later, MINUTE_MS, SECOND_MS } from "../../../core/util/clock.ts";
 import { describeError } from "../../../core/util/errors.ts";
 import type { Worded } from "../../../core/util/language.ts";
-import { alertmanagerClient } from "../../clients/alertmanager/client.ts";
+import { type AlertmanagerClient, alertmanagerClient, hasExpired } from "../../clients/alertmanager/client.ts";
 import type { Alertmanager } from "../../clients/alertmanager/settings.ts";
 import { sessionOf } from "../../incidents/incidents.ts";
+import { compileMatchers, type Labels, type Matcher } from "../../labels/matchers.ts";
 import { type Copy, type Silence, silenceCopies, silences } from "../tables.ts";
 import { nameOf } from "../wording.ts";
 import { COPIES_JOB } from "./plan.ts";
-import { reconcile } from "./reconcile.ts";
 
 /** How soon an alert that a copy covers by accident is let out: within Alertmanager's default `group_wait` of 30 s. */
 const RECHECK_MS = 15 * SECOND_MS;
@@ -96,4 +96,40 @@ async function concernedWith(tx: Tx, { incidentId, origin }: Silence): Promise<D
   const session = incidentId && (await sessionOf(tx, { id: incidentId }));
   const chats = [...(origin ? [origin] : []), ...(session ? await audienceOf(tx, session, origin ?? undefined) : [])];
   return chats.length > 0 ? chats : adminChats(tx);
+}
+
+/** Makes Alertmanager hold what it should of a silence. It looks before it writes, so it can be repeated from any point. */
+async function reconcile(client: AlertmanagerClient, silence: Silence, copy: Copy): Promise<void> {
+  const ours = (await client.silences()).filter(({ comment }) => comment.includes(copy.id));
+  if (silence.endedAt || copy.matcherSets.length === 0) {
+    for (const remote of ours) if (!hasExpired(remote)) await client.expire(remote.id);
+    return;
+  }
+  const firing = copy.exact ? (await client.alerts()).map(({ labels }) => labels) : [];
+  for (const [at, wanted] of copy.matcherSets.entries()) {
+    const mark = `(Dutyroom ${nameOf(silence)}, ${copy.id}/${at})`;
+    const written = ours.filter(({ comment }) => comment.includes(mark));
+    const [live, ...doubles] = written.filter((remote) => !hasExpired(remote));
+    for (const { id } of doubles) await client.expire(id);
+    // Somebody ended it there, which is theirs to do.
+    if (!live && written.length > 0) continue;
+    const matchers = live?.matchers ?? wanted;
+    const exclusions = copy.exact ? excludeOthers(matchers, firing) : [];
+    if (live && exclusions.length === 0) continue;
+    await client.save({
+      id: live?.id,
+      matchers: [...matchers, ...exclusions],
+      startsAt: silence.startsAt.toISOString(),
+      endsAt: silence.endsAt.toISOString(),
+      createdBy: silence.createdBy,
+      comment: `${silence.reason} ${mark}`.trim(),
+    });
+  }
+}
+
+/** Alertmanager cannot say "and no other label", so each further label that an alert has is ruled out by name. */
+function excludeOthers(matchers: Matcher[], firing: Labels[]): Matcher[] {
+  const further = new Set(firing.filter(compileMatchers(matchers)).flatMap(Object.keys));
+  for (const { name } of matchers) further.delete(name);
+  return [...further].map((name) => ({ name, operator: "=", value: "" }));
 }

@@ -2,8 +2,8 @@ import { afterAll, beforeAll, expect, it } from "vitest";
 import { createRedactor } from "../../../../../core/redact/redact.ts";
 import { describeOnEachServer } from "../../../../../test/support/backfill.ts";
 import { tidyAfterTest } from "../../../../../test/support/cleanup.ts";
-import { inspectionTools } from "../inspect.ts";
 import { prometheusSchema } from "../settings.ts";
+import { prometheusSource } from "../source.ts";
 import { capacityPeaks } from "./peaks.ts";
 
 const NOW = new Date("2026-03-02T12:00:00Z");
@@ -76,7 +76,7 @@ describeOnEachServer("capacity", (backfill) => {
       suffix: "",
     };
     const clock = { now: () => now };
-    const tool = [...inspectionTools(group, clock), capacityPeaks("Asia/Shanghai")(group, clock)].find(
+    const tool = [...prometheusSource.tools(group.sources, clock), capacityPeaks("Asia/Shanghai")(group, clock)].find(
       (tool) => tool.name === name,
     );
     return tool.run(args, { signal: new AbortController().signal, redact: createRedactor([]).redact });
