@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { forViewers, listOf, type Server, whole } from "../../core/http/routes.ts";
+import { listOf, routesAbout, type Server, whole } from "../../core/http/routes.ts";
 import { jsonObject, outcomeSchema } from "../../core/http/schemas.ts";
 import { whenClosed } from "../../core/http/sse.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
@@ -10,7 +10,7 @@ import type { Roster } from "../roster/roster.ts";
 import { findTool, type Toolbox } from "../toolbox/toolbox.ts";
 import { agentNamed, callableTools, callTool } from "./call.ts";
 
-const tags = ["Agents and tools"];
+const { forViewers } = routesAbout("Agents and tools");
 const agentName = z.string().default(DEFAULT_AGENT).describe("Whose tools and policies apply");
 
 const agentSchema = z
@@ -34,26 +34,21 @@ const toolSchema = z
   .meta({ id: "Tool" });
 
 export function toolRoutes(server: Server, runtime: Runtime, roster: Roster, toolbox: Toolbox): void {
-  server.get(
-    "/api/agents",
-    forViewers({ summary: "List the agents", tags, response: { 200: listOf(agentSchema) } }),
-    async () =>
-      whole(
-        [...roster.agents.values()].map(({ name, models, settings }) => ({
-          name,
-          isDefault: name === DEFAULT_AGENT,
-          models: models.map(({ profile, modelId }) => ({ profile, model: modelId })),
-          tools: settings.tools,
-          maxSteps: settings.max_steps,
-        })),
-      ),
+  server.get("/api/agents", forViewers("List the agents", { response: { 200: listOf(agentSchema) } }), async () =>
+    whole(
+      [...roster.agents.values()].map(({ name, models, settings }) => ({
+        name,
+        isDefault: name === DEFAULT_AGENT,
+        models: models.map(({ profile, modelId }) => ({ profile, model: modelId })),
+        tools: settings.tools,
+        maxSteps: settings.max_steps,
+      })),
+    ),
   );
 
   server.get(
     "/api/tools",
-    forViewers({
-      summary: "List an agent's tools",
-      tags,
+    forViewers("List an agent's tools", {
       querystring: z.object({ agent: agentName }),
       response: { 200: listOf(toolSchema) },
     }),
@@ -65,10 +60,8 @@ export function toolRoutes(server: Server, runtime: Runtime, roster: Roster, too
 
   server.post(
     "/api/tools/:name/call",
-    forViewers({
-      summary: "Call a tool with no model",
+    forViewers("Call a tool with no model", {
       description: "It passes the guard like any call. One that needs approval has the status `waiting`.",
-      tags,
       params: z.object({ name: z.string() }),
       body: z.strictObject({ agent: agentName, args: jsonObject.default({}) }),
       response: { 200: outcomeSchema },

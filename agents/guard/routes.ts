@@ -1,14 +1,14 @@
 import { z } from "zod";
 import { showArgs, standing } from "../../core/approvals/cards.ts";
 import { APPROVAL_STATES, type Approval } from "../../core/approvals/tables.ts";
-import { forOperators, listOf, mappedPage, paging, type Server } from "../../core/http/routes.ts";
+import { listOf, mappedPage, paging, routesAbout, type Server } from "../../core/http/routes.ts";
 import { actorSchema, jsonObject, outcomeSchema } from "../../core/http/schemas.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { Refusal } from "../../core/util/errors.ts";
 import { inLanguage } from "../../core/util/language.ts";
 import { decideApproval, listApprovals, VERDICTS } from "./decisions.ts";
 
-const tags = ["Approvals"];
+const { forOperators } = routesAbout("Approvals");
 const querystring = paging.extend({ state: z.enum(APPROVAL_STATES).default("pending") });
 const params = z.object({ id: z.string().regex(/^[a-z\d-]+$/i, "must be letters, digits and dashes") });
 
@@ -34,37 +34,15 @@ const approvalSchema = z
   .meta({ id: "Approval" });
 
 function show(approval: Approval) {
-  const { id, state, homeId: sessionId, runOn, host, approversNeeded, createdAt, expiresAt } = approval;
-  const { tool, args, agent, concern, actor: askedBy } = approval.request;
-  const approvedBy = approval.approvers.map(({ actor }) => actor);
-  return {
-    id,
-    state,
-    sessionId,
-    tool,
-    args,
-    argsShown: showArgs(args),
-    concern,
-    runOn,
-    host,
-    agent,
-    askedBy,
-    approvedBy,
-    approversNeeded,
-    createdAt,
-    expiresAt,
-  };
+  const { request, homeId: sessionId, approvers } = approval;
+  const approvedBy = approvers.map(({ actor }) => actor);
+  return { ...approval, ...request, sessionId, argsShown: showArgs(request.args), askedBy: request.actor, approvedBy };
 }
 
 export function approvalRoutes(server: Server, runtime: Runtime): void {
   server.get(
     "/api/approvals",
-    forOperators({
-      summary: "List requests for approval",
-      tags,
-      querystring,
-      response: { 200: listOf(approvalSchema) },
-    }),
+    forOperators("List requests for approval", { querystring, response: { 200: listOf(approvalSchema) } }),
     async ({ query: { state, limit, cursor } }) =>
       mappedPage(
         await listApprovals(runtime.db, state, limit, cursor),
@@ -76,8 +54,8 @@ export function approvalRoutes(server: Server, runtime: Runtime): void {
 
   for (const verdict of VERDICTS) {
     const summary = verdict === "approve" ? "Let a proposed change run" : "Refuse a proposed change";
-    const schema = { summary, tags, params, response: { 200: approvalSchema } };
-    server.post(`/api/approvals/:id/${verdict}`, forOperators(schema), async ({ params: { id }, actor }) => {
+    const route = forOperators(summary, { params, response: { 200: approvalSchema } });
+    server.post(`/api/approvals/:id/${verdict}`, route, async ({ params: { id }, actor }) => {
       const decided = await transact(runtime, (tx) => decideApproval(tx, id, verdict, { actor }));
       if (!decided)
         throw new Refusal(404, "no_such_approval", "No request has this id. GET /api/approvals lists them.");

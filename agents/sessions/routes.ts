@@ -3,16 +3,7 @@ import { z } from "zod";
 import { stopWork } from "../../core/approvals/stop-jobs.ts";
 import { audit } from "../../core/audit/audit.ts";
 import { theRow } from "../../core/db/rows.ts";
-import {
-  byUuid,
-  forOperators,
-  forViewers,
-  listOf,
-  page,
-  pageSize,
-  plainText,
-  type Server,
-} from "../../core/http/routes.ts";
+import { byUuid, listOf, page, pageSize, plainText, routesAbout, type Server } from "../../core/http/routes.ts";
 import { addressSchema, spendSchema } from "../../core/http/schemas.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { audienceOf } from "../../core/sessions/audience.ts";
@@ -22,7 +13,7 @@ import { spentOn } from "../usage/spent.ts";
 import { usage } from "../usage/tables.ts";
 import { itsEvents, sessionTitle } from "./title.ts";
 
-const tags = ["Sessions"];
+const { forViewers, forOperators } = routesAbout("Sessions");
 
 const querystring = z.object({
   q: plainText.trim().max(200).optional().describe("A part of its key or of a message in it, in any case"),
@@ -83,12 +74,7 @@ export function sessionRoutes(server: Server, runtime: Runtime): void {
 
   server.get(
     "/api/sessions",
-    forViewers({
-      summary: "List the sessions, newest first",
-      tags,
-      querystring,
-      response: { 200: listOf(sessionSchema) },
-    }),
+    forViewers("List the sessions, newest first", { querystring, response: { 200: listOf(sessionSchema) } }),
     async ({ query: { q, kind, cursor, limit }, actor }) => {
       const older = cursor
         ? sql`(created_at, id) < (select created_at, id from sessions where id = ${cursor})`
@@ -105,7 +91,7 @@ export function sessionRoutes(server: Server, runtime: Runtime): void {
 
   server.get(
     "/api/sessions/:id",
-    forViewers({ summary: "A session with its chats and cost", tags, params: byUuid, response: { 200: detailSchema } }),
+    forViewers("A session with its chats and cost", { params: byUuid, response: { 200: detailSchema } }),
     async ({ params, actor }) => {
       const session = await sessionSeenBy(db, actor, params.id);
       return {
@@ -119,7 +105,7 @@ export function sessionRoutes(server: Server, runtime: Runtime): void {
   const stopped = z.object({ runs: z.int(), approvals: z.int(), calls: z.int() }).describe("How many were ended");
   server.post(
     "/api/sessions/:id/stop",
-    forOperators({ summary: "Stop a session's work, as /stop does", tags, params: byUuid, response: { 200: stopped } }),
+    forOperators("Stop a session's work, as /stop does", { params: byUuid, response: { 200: stopped } }),
     async ({ params, actor }) => {
       const session = await sessionSeenBy(db, actor, params.id);
       return transact(runtime, async (tx) => {

@@ -4,17 +4,7 @@ import { audit } from "../../core/audit/audit.ts";
 import type { Actor } from "../../core/chat/roles.ts";
 import { citedIn } from "../../core/checks/evidence.ts";
 import { evidence } from "../../core/checks/tables.ts";
-import {
-  byUuid,
-  forOperators,
-  forViewers,
-  listOf,
-  mappedPage,
-  page,
-  paging,
-  type Server,
-  whole,
-} from "../../core/http/routes.ts";
+import { byUuid, listOf, mappedPage, page, paging, routesAbout, type Server, whole } from "../../core/http/routes.ts";
 import { numberedSchema } from "../../core/http/schemas.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { sessions } from "../../core/sessions/tables.ts";
@@ -24,7 +14,7 @@ import { sessionTitle } from "../sessions/title.ts";
 import { cancelTask } from "./progress.ts";
 import { MESSAGE_KINDS, TASK_STATES, type Task, teamTasks } from "./tables.ts";
 
-const tags = ["Teams"];
+const { forViewers, forOperators } = routesAbout("Teams");
 const params = z.object({ id: z.coerce.number().pipe(z.int32().positive()) });
 const querystring = paging.extend({
   sessionId: z.uuid().optional().describe("The conversation that the tasks work for"),
@@ -70,16 +60,14 @@ const teamSchema = z
   .meta({ id: "Team" });
 
 function show({ task, incident, dependsOn }: { task: Task; incident: number | null; dependsOn: number[] }) {
-  const { id, name, state, member, runId, parentId, tries, share, messages, createdAt, endedAt } = task;
   return {
-    ...{ id, name, state, member, askedBy: task.askers.at(-1) ?? "", sessionId: task.homeId, incident, runId },
-    ...{ parentId, dependsOn, memberSessionId: task.sessionId, tries, share },
-    ...{
-      spent: { tokens: task.spentTokens, usd: task.spentUsd, estimated: task.spentEstimated },
-      messages,
-      createdAt,
-      endedAt,
-    },
+    ...task,
+    incident,
+    dependsOn,
+    askedBy: task.askers.at(-1) ?? "",
+    sessionId: task.homeId,
+    memberSessionId: task.sessionId,
+    spent: { tokens: task.spentTokens, usd: task.spentUsd, estimated: task.spentEstimated },
   };
 }
 
@@ -138,12 +126,7 @@ export function boardRoutes(server: Server, runtime: Runtime): void {
 
   server.get(
     "/api/board",
-    forViewers({
-      summary: "List delegated tasks, newest first",
-      tags,
-      querystring,
-      response: { 200: listOf(taskSchema) },
-    }),
+    forViewers("List delegated tasks, newest first", { querystring, response: { 200: listOf(taskSchema) } }),
     async ({ actor, query: { sessionId, runId, state, cursor, limit } }) => {
       const wanted = and(
         sessionId ? eq(teamTasks.homeId, sessionId) : undefined,
@@ -157,18 +140,13 @@ export function boardRoutes(server: Server, runtime: Runtime): void {
 
   server.get(
     "/api/board/:id",
-    forViewers({ summary: "Read a task", tags, params, response: { 200: taskSchema } }),
+    forViewers("Read a task", { params, response: { 200: taskSchema } }),
     ({ actor, params }) => find(actor, params.id),
   );
 
   server.get(
     "/api/board/:id/evidence",
-    forViewers({
-      summary: "The evidence that a task's messages cite",
-      tags,
-      params,
-      response: { 200: listOf(numberedSchema) },
-    }),
+    forViewers("The evidence that a task's messages cite", { params, response: { 200: listOf(numberedSchema) } }),
     async ({ actor, params }) => {
       const { sessionId, messages } = await find(actor, params.id);
       const cited = citedIn(messages.map(({ text }) => text).join("\n")).filter((number) => number < 2 ** 31);
@@ -183,9 +161,7 @@ export function boardRoutes(server: Server, runtime: Runtime): void {
 
   server.get(
     "/api/teams",
-    forViewers({
-      summary: "List the runs that delegated, newest first",
-      tags,
+    forViewers("List the runs that delegated, newest first", {
       querystring: paging,
       response: { 200: listOf(teamSchema) },
     }),
@@ -197,9 +173,7 @@ export function boardRoutes(server: Server, runtime: Runtime): void {
 
   server.get(
     "/api/teams/:id",
-    forViewers({
-      summary: "A team with its tasks, and the tasks beneath them",
-      tags,
+    forViewers("A team with its tasks, and the tasks beneath them", {
       params: byUuid,
       response: { 200: z.object({ team: teamSchema, tasks: z.array(taskSchema) }) },
     }),
@@ -214,7 +188,7 @@ export function boardRoutes(server: Server, runtime: Runtime): void {
 
   server.post(
     "/api/board/:id/cancel",
-    forOperators({ summary: "Cancel a task and those beneath it", tags, params, response: { 200: taskSchema } }),
+    forOperators("Cancel a task and those beneath it", { params, response: { 200: taskSchema } }),
     async ({ actor, params: { id } }) => {
       const { sessionId } = await find(actor, id);
       await transact(runtime, async (tx) => {

@@ -1,6 +1,6 @@
 import { and, desc, eq, sql } from "drizzle-orm";
 import { z } from "zod";
-import { dateOrTime, forAdmins, pageSize, type Server } from "../../core/http/routes.ts";
+import { dateOrTime, pageSize, routesAbout, type Server } from "../../core/http/routes.ts";
 import { spendSchema } from "../../core/http/schemas.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import type { Roster } from "../roster/roster.ts";
@@ -9,7 +9,7 @@ import { GROUPINGS, usageBy, usageInAll } from "./report.ts";
 import { dayOf } from "./spent.ts";
 import { dailyUsage } from "./tables.ts";
 
-const tags = ["Usage"];
+const { forAdmins } = routesAbout("Usage");
 const SPENDERS_SHOWN = 50;
 
 const querystring = z.object({
@@ -90,12 +90,7 @@ export function usageRoutes(server: Server, runtime: Runtime, limits: DailyBudge
   });
   server.get(
     "/api/usage",
-    forAdmins({
-      summary: "Add up the model calls' tokens, cost and time",
-      tags,
-      querystring,
-      response: { 200: report },
-    }),
+    forAdmins("Add up the model calls' tokens, cost and time", { querystring, response: { 200: report } }),
     async ({ query }) => {
       const from = query.from ?? new Date(dayOf(clock.now()));
       const asked = { ...query, from };
@@ -106,7 +101,7 @@ export function usageRoutes(server: Server, runtime: Runtime, limits: DailyBudge
 
   server.get(
     "/api/budgets",
-    forAdmins({ summary: "Today's spending against each daily budget", tags, response: { 200: budgetsSchema } }),
+    forAdmins("Today's spending against each daily budget", { response: { 200: budgetsSchema } }),
     () => budgetsToday(runtime, limits, roster),
   );
 }

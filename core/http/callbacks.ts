@@ -1,8 +1,11 @@
 import type { FastifyRequest } from "fastify";
 import type { Callback } from "../chat/channel.ts";
-import { byName, forAnyone, type Server } from "./routes.ts";
+import { byName, routesAbout, type Server } from "./routes.ts";
+
+const { forAnyone } = routesAbout("Intake");
+
 /** The options of a route that is called by a platform or a sender, which prove themselves with a secret of their own. */
-export const intake = (summary: string) => forAnyone({ summary, tags: ["Intake"], params: byName });
+export const intake = (summary: string) => forAnyone(summary, { params: byName });
 
 /** Adds routes whose bodies are left as they came: signatures are over the raw bytes, and senders mislabel their content. */
 export function withRawBodies(server: Server, addRoutes: (server: Server) => void): void {

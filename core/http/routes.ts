@@ -20,15 +20,21 @@ export type Server = Parameters<FastifyPluginAsyncZod>[0];
 
 export const roleOf = (config?: Pick<FastifyContextConfig, "role">): Role | "public" => config?.role ?? "admin";
 
-const forRole =
-  (role: Role | "public") =>
-  <Schema extends FastifySchema>(schema: Schema) => ({ config: { role }, schema });
-
-/** A route's options, by the least role that may call it. */
-export const forAnyone = forRole("public");
-export const forViewers = forRole("viewer");
-export const forOperators = forRole("operator");
-export const forAdmins = forRole("admin");
+/** Makes the options of the routes that /openapi.json lists under one heading, by the least role that may call each. */
+export function routesAbout(heading: string) {
+  const forRole =
+    (role: Role | "public") =>
+    <Schema extends FastifySchema>(summary: string, schema?: Schema) => ({
+      config: { role },
+      schema: Object.assign({ summary, tags: [heading] }, schema),
+    });
+  return {
+    forAnyone: forRole("public"),
+    forViewers: forRole("viewer"),
+    forOperators: forRole("operator"),
+    forAdmins: forRole("admin"),
+  };
+}
 
 /** Text that the database can hold. */
 export const plainText = z.string().overwrite(cleanText);

@@ -2,13 +2,12 @@ import { z } from "zod";
 import {
   byUuid,
   dateOrTime,
-  forAdmins,
-  forViewers,
   listOf,
   noContent,
   page,
   pageSize,
   plainText,
+  routesAbout,
   type Server,
 } from "../../core/http/routes.ts";
 import { actorSchema, roleSchema } from "../../core/http/schemas.ts";
@@ -17,7 +16,7 @@ import { Refusal } from "../../core/util/errors.ts";
 import type { Access } from "./access.ts";
 import { DEFAULT_REQUESTS_PER_MINUTE } from "./tables.ts";
 
-const tags = ["Keys"];
+const { forViewers, forAdmins } = routesAbout("Keys");
 
 const newKey = z.object({
   name: plainText.trim().min(1).max(100),
@@ -43,19 +42,15 @@ const meSchema = actorSchema
   .meta({ id: "Me" });
 
 export function keyRoutes(server: Server, { keys, authenticate }: Access, clock: Clock): void {
-  server.get(
-    "/api/me",
-    forViewers({ summary: "Who the caller is", tags, response: { 200: meSchema } }),
-    async (request) => {
-      const { actor, expiresAt = null, requestsPerMinute = null } = await authenticate(request);
-      return { ...actor, expiresAt, requestsPerMinute };
-    },
-  );
+  server.get("/api/me", forViewers("Who the caller is", { response: { 200: meSchema } }), async (request) => {
+    const { actor, expiresAt = null, requestsPerMinute = null } = await authenticate(request);
+    return { ...actor, expiresAt, requestsPerMinute };
+  });
 
   const created = z.object({ id: z.string(), key: z.string().describe("Shown only here") });
   server.post(
     "/api/keys",
-    forAdmins({ summary: "Make a key", tags, body: newKey, response: { 201: created } }),
+    forAdmins("Make a key", { body: newKey, response: { 201: created } }),
     async ({ body: { name, role, ...limits }, actor }, reply) => {
       if (limits.expiresAt && limits.expiresAt <= clock.now()) {
         throw new Refusal(400, "invalid_request", "expiresAt has passed. Give a later time, or leave it out.");
@@ -67,13 +62,13 @@ export function keyRoutes(server: Server, { keys, authenticate }: Access, clock:
   const querystring = z.object({ limit: pageSize, cursor: z.uuid().optional() });
   server.get(
     "/api/keys",
-    forAdmins({ summary: "List the keys, oldest first", tags, querystring, response: { 200: listOf(keySchema) } }),
+    forAdmins("List the keys, oldest first", { querystring, response: { 200: listOf(keySchema) } }),
     async ({ query: { limit, cursor } }) => page(await keys.list(limit, cursor), limit, ({ id }) => id),
   );
 
   server.delete(
     "/api/keys/:id",
-    forAdmins({ summary: "Revoke a key", tags, params: byUuid, response: noContent }),
+    forAdmins("Revoke a key", { params: byUuid, response: noContent }),
     async ({ params, actor }, reply) => {
       if (!(await keys.revoke(params.id, actor)))
         throw new Refusal(404, "no_such_key", "There is no key with this id.");

@@ -1,14 +1,14 @@
 import type { FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
 import { audit } from "../../core/audit/audit.ts";
-import { byName, forAnyone, listOf, type Server, whole } from "../../core/http/routes.ts";
+import { byName, listOf, routesAbout, type Server, whole } from "../../core/http/routes.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { Refusal } from "../../core/util/errors.ts";
 import type { AccessConfig } from "./config.ts";
 import { addressedAs, readCookie, setCookie, setSignInCookie } from "./cookies.ts";
 import type { SignIns } from "./sign-ins.ts";
 
-const tags = ["Console"];
+const { forAnyone } = routesAbout("Console");
 const CHALLENGE_COOKIE = "dutyroom_oidc";
 const CHALLENGE_SECONDS = 600;
 
@@ -41,22 +41,19 @@ export function oidcRoutes(server: Server, runtime: Runtime, config: AccessConfi
   }
 
   const providers = listOf(z.object({ label: z.string(), url: z.string().describe("Where signing in begins") }));
-  server.get(
-    "/auth/oidc",
-    forAnyone({ summary: "List the single sign-on providers", tags, response: { 200: providers } }),
-    async () =>
-      whole(
-        Object.entries(config.oidc).map(([id, { label = id }]) => ({
-          label,
-          url: `${public_url ?? ""}/auth/oidc/${id}`,
-        })),
-      ),
+  server.get("/auth/oidc", forAnyone("List the single sign-on providers", { response: { 200: providers } }), async () =>
+    whole(
+      Object.entries(config.oidc).map(([id, { label = id }]) => ({
+        label,
+        url: `${public_url ?? ""}/auth/oidc/${id}`,
+      })),
+    ),
   );
 
   const querystring = z.object({ next: z.string().optional().describe("The console's page to open afterwards") });
   server.get(
     "/auth/oidc/:id",
-    forAnyone({ summary: "Go to a provider to sign in", tags, params: byName, querystring }),
+    forAnyone("Go to a provider to sign in", { params: byName, querystring }),
     async (request, reply) => {
       const { id } = request.params;
       const settings = providerNamed(id);
@@ -74,7 +71,7 @@ export function oidcRoutes(server: Server, runtime: Runtime, config: AccessConfi
 
   server.get(
     "/auth/oidc/:id/callback",
-    forAnyone({ summary: "Where a provider sends the browser back", tags, params: byName }),
+    forAnyone("Where a provider sends the browser back", { params: byName }),
     async (request, reply) => {
       const { id } = request.params;
       const settings = providerNamed(id);

@@ -1,21 +1,18 @@
 import type { FastifyRequest } from "fastify";
 import { z } from "zod";
-import { forAdmins, noContent, type Server } from "../../core/http/routes.ts";
+import { noContent, routesAbout, type Server } from "../../core/http/routes.ts";
 import type { Clock } from "../../core/util/clock.ts";
 import { Refusal } from "../../core/util/errors.ts";
 import { addressedAs, demandOwnPage, readCookie, SIGN_IN_COOKIE, setSignInCookie } from "./cookies.ts";
 import { linkTo, type SignIns } from "./sign-ins.ts";
 
-const tags = ["Console"];
+const { forAnyone, forAdmins } = routesAbout("Console");
 
 const WRONG_KEY = "This key is unknown or revoked, or has expired. An admin can make another.";
 const WRONG_LINK = "This link has been used, or has expired. Run `dutyroom console` for another.";
 
 export function signInRoutes(server: Server, signIns: SignIns, clock: Clock, publicUrl?: string): void {
-  const fromConsole = {
-    config: { role: "public" as const },
-    onRequest: async (request: FastifyRequest) => demandOwnPage(request, publicUrl),
-  };
+  const onRequest = async (request: FastifyRequest) => demandOwnPage(request, publicUrl);
 
   const proof = z.union(
     [z.strictObject({ key: z.string().trim() }), z.strictObject({ link: z.string() })],
@@ -23,10 +20,7 @@ export function signInRoutes(server: Server, signIns: SignIns, clock: Clock, pub
   );
   server.post(
     "/auth/sign-in",
-    {
-      ...fromConsole,
-      schema: { summary: "Exchange a key or a link's token for a cookie", tags, body: proof, response: noContent },
-    },
+    { ...forAnyone("Exchange a key or a link's token for a cookie", { body: proof, response: noContent }), onRequest },
     async (request, reply) => {
       const { body, ip } = request;
       const ticket = await ("key" in body ? signIns.withKey(body.key, ip) : signIns.withLink(body.link, ip));
@@ -38,7 +32,7 @@ export function signInRoutes(server: Server, signIns: SignIns, clock: Clock, pub
 
   server.post(
     "/auth/sign-out",
-    { ...fromConsole, schema: { summary: "End this browser's sign-in", tags, response: noContent } },
+    { ...forAnyone("End this browser's sign-in", { response: noContent }), onRequest },
     async (request, reply) => {
       await signIns.end(readCookie(request, SIGN_IN_COOKIE) ?? "");
       setSignInCookie(clock, reply, addressedAs(request, publicUrl));
@@ -49,7 +43,7 @@ export function signInRoutes(server: Server, signIns: SignIns, clock: Clock, pub
   const link = z.object({ url: z.string(), expiresAt: z.date() });
   server.post(
     "/api/sign-ins/links",
-    forAdmins({ summary: "Make a one-time link that signs in as this key", tags, response: { 201: link } }),
+    forAdmins("Make a one-time link that signs in as this key", { response: { 201: link } }),
     async (request, reply) => {
       if (!request.actor.id.startsWith("key:")) {
         throw new Refusal(403, "needs_key", "A link stands for a key. Send an admin's key as a Bearer token.");
@@ -62,7 +56,7 @@ export function signInRoutes(server: Server, signIns: SignIns, clock: Clock, pub
 
   server.delete(
     "/api/sign-ins",
-    forAdmins({ summary: "Sign every browser out, and void every link", tags, response: noContent }),
+    forAdmins("Sign every browser out, and void every link", { response: noContent }),
     async ({ actor }, reply) => {
       await signIns.endAll(actor);
       return reply.status(204).send();

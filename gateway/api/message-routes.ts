@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { forViewers, type Server } from "../../core/http/routes.ts";
+import { routesAbout, type Server } from "../../core/http/routes.ts";
 import { KEEP_ALIVE_MS, liveBody, whenClosed } from "../../core/http/sse.ts";
 import { describeError } from "../../core/util/errors.ts";
 import { followRun, type RunEvent } from "./follow.ts";
@@ -7,18 +7,17 @@ import type { Reply } from "./reply.ts";
 import { type ApiIntake, questionOf, replySchema, saidSchema } from "./said.ts";
 import { startRun } from "./start.ts";
 
+const { forViewers } = routesAbout("Runs");
+
 export type StreamLine = { progress: RunEvent } | { reply: Reply } | { error: { message: string } };
 
 export function messageRoutes(server: Server, apiIntake: ApiIntake): void {
   const { runtime, gateway, bodyLimit } = apiIntake;
-  const schema = {
-    summary: "Say something and wait for the reply",
-    tags: ["Runs"],
+  const route = forViewers("Say something and wait for the reply", {
     body: saidSchema.extend({ stream: z.boolean().default(false).describe("Answer with NDJSON as the run goes") }),
     response: { 200: replySchema },
-  };
-  const options = { ...forViewers(schema), bodyLimit };
-  server.post("/api/messages", options, async ({ body, actor }, reply) => {
+  });
+  server.post("/api/messages", { ...route, bodyLimit }, async ({ body, actor }, reply) => {
     const signal = whenClosed(reply);
     const run = await startRun(runtime, gateway, questionOf(apiIntake, actor, body));
     reply.header("x-run-id", run.id);

@@ -1,12 +1,12 @@
 import { z } from "zod";
 import {
   answerIn,
-  forViewers,
   listOf,
   noContent,
   page,
   paging,
   plainText,
+  routesAbout,
   type Server,
 } from "../../core/http/routes.ts";
 import { streamEvents, whenClosed } from "../../core/http/sse.ts";
@@ -18,7 +18,7 @@ import { type ApiIntake, questionOf, replySchema, saidSchema } from "./said.ts";
 import { startRun } from "./start.ts";
 import { isQueued, stopRun } from "./stop.ts";
 
-const tags = ["Runs"];
+const { forViewers } = routesAbout("Runs");
 const params = z.object({
   id: z
     .string()
@@ -72,43 +72,33 @@ export function runRoutes(server: Server, apiIntake: ApiIntake): void {
     return { ...run, state: entry && !(await isQueued(db, entry)) ? "running" : "queued", approvals };
   }
 
-  const start = { summary: "Start a run without waiting for it", tags, body: saidSchema, response: { 202: runSchema } };
-  server.post("/api/runs", { ...forViewers(start), bodyLimit }, async ({ body, actor }, reply) =>
+  const start = forViewers("Start a run without waiting for it", { body: saidSchema, response: { 202: runSchema } });
+  server.post("/api/runs", { ...start, bodyLimit }, async ({ body, actor }, reply) =>
     reply.status(202).send(await startRun(runtime, gateway, questionOf(apiIntake, actor, body))),
   );
 
   const listed = listOf(runSchema.extend({ createdAt: z.date() }));
-  const list = { summary: "List this key's runs", tags, querystring: paging, response: { 200: listed } };
-  server.get("/api/runs", forViewers(list), async ({ query: { limit, cursor }, actor }) =>
+  const list = forViewers("List this key's runs", { querystring: paging, response: { 200: listed } });
+  server.get("/api/runs", list, async ({ query: { limit, cursor }, actor }) =>
     page(await listRuns(db, actor, limit, cursor), limit, ({ position }) => position),
   );
 
-  const conversations = {
-    summary: "List this key's conversations, the last spoken in first",
-    tags,
+  const conversations = forViewers("List this key's conversations, the last spoken in first", {
     querystring: paging.extend({ name: plainText.optional() }),
     response: { 200: listOf(conversationSchema) },
-  };
-  server.get("/api/conversations", forViewers(conversations), async ({ query, actor }) =>
+  });
+  server.get("/api/conversations", conversations, async ({ query, actor }) =>
     page(await listConversations(db, actor, query), query.limit, ({ position }) => position),
   );
 
-  const show = {
-    summary: "Show a run, with its reply once it has ended",
-    tags,
-    params,
-    response: { 200: stateSchema },
-  };
-  server.get("/api/runs/:id", forViewers(show), async ({ params, actor }) =>
-    stateOf(await findRun(db, actor, params.id)),
-  );
+  const show = forViewers("Show a run, with its reply once it has ended", { params, response: { 200: stateSchema } });
+  server.get("/api/runs/:id", show, async ({ params, actor }) => stateOf(await findRun(db, actor, params.id)));
 
   const querystring = z.object({ after: z.string().optional().describe("An event's id, like Last-Event-ID") });
-  const follow = { summary: "Follow a run as server-sent events", tags, params, querystring };
   const response = { ...answerIn("text/event-stream"), ...noContent };
   server.get(
     "/api/runs/:id/events",
-    forViewers({ ...follow, response }),
+    forViewers("Follow a run as server-sent events", { params, querystring, response }),
     async ({ params, query, headers, actor }, reply) => {
       const signal = whenClosed(reply);
       const run = await findRun(db, actor, params.id);
@@ -125,8 +115,8 @@ export function runRoutes(server: Server, apiIntake: ApiIntake): void {
   );
 
   const body = saidSchema.pick({ text: true });
-  const steer = { summary: "Add to what a run is working on", tags, params, body, response: { 202: runSchema } };
-  server.post("/api/runs/:id/steer", forViewers(steer), async ({ params, body, actor }, reply) => {
+  const steer = forViewers("Add to what a run is working on", { params, body, response: { 202: runSchema } });
+  server.post("/api/runs/:id/steer", steer, async ({ params, body, actor }, reply) => {
     const run = await findRun(db, actor, params.id);
     const { state, session, incident } = await stateOf(run);
     if (state !== "running") {
@@ -139,8 +129,8 @@ export function runRoutes(server: Server, apiIntake: ApiIntake): void {
     return reply.status(202).send(run);
   });
 
-  const stop = { summary: "Stop a run", tags, params, response: { 200: z.object({ stopped: z.boolean() }) } };
-  server.post("/api/runs/:id/stop", forViewers(stop), async ({ params, actor }) => ({
+  const stop = forViewers("Stop a run", { params, response: { 200: z.object({ stopped: z.boolean() }) } });
+  server.post("/api/runs/:id/stop", stop, async ({ params, actor }) => ({
     stopped: await stopRun(runtime, await findRun(db, actor, params.id), actor),
   }));
 }

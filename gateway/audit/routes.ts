@@ -2,11 +2,11 @@ import { and, desc, lt, sql } from "drizzle-orm";
 import { z } from "zod";
 import { auditLog } from "../../core/audit/tables.ts";
 import { verifyAudit } from "../../core/audit/verify.ts";
-import { forAdmins, listOf, mappedPage, paging, plainText, type Server } from "../../core/http/routes.ts";
+import { listOf, mappedPage, paging, plainText, routesAbout, type Server } from "../../core/http/routes.ts";
 import { actorSchema, jsonObject } from "../../core/http/schemas.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 
-const tags = ["Audit"];
+const { forAdmins } = routesAbout("Audit");
 
 const entrySchema = z
   .object({
@@ -41,9 +41,7 @@ function mentions(text: string) {
 export function auditRoutes(server: Server, runtime: Runtime, dataDir: string): void {
   server.get(
     "/api/audit",
-    forAdmins({
-      summary: "List the audit log, newest first",
-      tags,
+    forAdmins("List the audit log, newest first", {
       querystring: paging.extend({
         q: plainText.trim().max(200).optional().describe("Part of an action, an actor's name or the details"),
       }),
@@ -68,7 +66,7 @@ export function auditRoutes(server: Server, runtime: Runtime, dataDir: string): 
 
   server.get(
     "/api/audit/verify",
-    forAdmins({ summary: "Check the audit log for tampering", tags, response: { 200: verdictSchema } }),
+    forAdmins("Check the audit log for tampering", { response: { 200: verdictSchema } }),
     () => verifyAudit(runtime, dataDir),
   );
 }

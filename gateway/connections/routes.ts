@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Channel } from "../../core/chat/channel.ts";
 import { callbackOf, intake, withRawBodies } from "../../core/http/callbacks.ts";
-import { byName, forAdmins, forViewers, listOf, type Server, whole } from "../../core/http/routes.ts";
+import { byName, listOf, routesAbout, type Server, whole } from "../../core/http/routes.ts";
 import { checkSchema } from "../../core/http/schemas.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import { Refusal } from "../../core/util/errors.ts";
@@ -10,7 +10,7 @@ import type { Connections } from "./connection.ts";
 import { reportChannels } from "./health.ts";
 import { CHANNEL_STATES } from "./tables.ts";
 
-const tags = ["Channels"];
+const { forViewers, forAdmins } = routesAbout("Channels");
 
 export const channelSchema = z
   .object({
@@ -38,13 +38,13 @@ export function channelRoutes(
 ): void {
   server.get(
     "/api/channels",
-    forViewers({ summary: "List the channels and their states", tags, response: { 200: listOf(channelSchema) } }),
+    forViewers("List the channels and their states", { response: { 200: listOf(channelSchema) } }),
     async () => whole(await reportChannels(db, directory, clock.now())),
   );
 
   server.post(
     "/api/channels/:id/check",
-    forAdmins({ summary: "Try a channel's credentials", tags, params: byName, response: { 200: checkSchema } }),
+    forAdmins("Try a channel's credentials", { params: byName, response: { 200: checkSchema } }),
     async ({ params }) => redact(await checkChannel(runningChannel(connections, params.id))),
   );
 

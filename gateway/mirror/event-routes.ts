@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
 import type { FastifyRequest } from "fastify";
 import { z } from "zod";
-import { answerIn, forViewers, type Server } from "../../core/http/routes.ts";
+import { answerIn, routesAbout, type Server } from "../../core/http/routes.ts";
 import { frameOf, KEEP_ALIVE_MS, sendFrames } from "../../core/http/sse.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import { SECOND_MS } from "../../core/util/clock.ts";
@@ -9,21 +9,20 @@ import { Refusal } from "../../core/util/errors.ts";
 import type { Access } from "../access/access.ts";
 import { Feed, type News, shownTo } from "./feed.ts";
 
+const { forViewers } = routesAbout("Events");
 const RECHECK_KEY_MS = 2 * SECOND_MS;
 
 const seq = z.coerce.number("must be the id of an event").int().min(0).optional();
 
-const schema = {
-  summary: "Follow the mirror as server-sent events",
+const route = forViewers("Follow the mirror as server-sent events", {
   description: "Each event's `data` is a MirrorLine and its `id` is the line's `seq`. By default it starts from now.",
-  tags: ["Events"],
   headers: z.looseObject({ "last-event-id": seq }),
   querystring: z.object({
     after: seq.describe("Start after this seq; Last-Event-ID outranks it"),
     types: z.string().optional().describe("Only these types, with commas between"),
   }),
   response: answerIn("text/event-stream"),
-};
+});
 
 export function eventRoutes(server: Server, { db, clock, log }: Runtime, authenticate: Access["authenticate"]): void {
   const feed = new Feed(db);
@@ -62,7 +61,7 @@ export function eventRoutes(server: Server, { db, clock, log }: Runtime, authent
     }
   }
 
-  server.get("/api/events", { ...forViewers(schema), exposeHeadRoute: false }, async (request, reply) => {
+  server.get("/api/events", { ...route, exposeHeadRoute: false }, async (request, reply) => {
     const { after, types } = request.query;
     const latest = await feed.latestSeq();
     // A position beyond the end is from before a backup was restored.

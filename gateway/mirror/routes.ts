@@ -2,17 +2,17 @@ import { Readable } from "node:stream";
 import { and, inArray, sql } from "drizzle-orm";
 import { z } from "zod";
 import { isImage, readFile } from "../../core/files/files.ts";
-import { answerIn, byUuid, forAdmins, forViewers, type Server } from "../../core/http/routes.ts";
+import { answerIn, byUuid, routesAbout, type Server } from "../../core/http/routes.ts";
 import { events } from "../../core/mirror/tables.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import { familyOf, sessionSeenBy } from "../../core/sessions/visibility.ts";
 import { Refusal } from "../../core/util/errors.ts";
 import { type MirrorRange, readMirror, toNdjson } from "./read.ts";
 
-const tags = ["Sessions"];
+const { forViewers, forAdmins } = routesAbout("Sessions");
 const NDJSON = "application/x-ndjson";
 const seq = z.coerce.number().int().min(0).default(0);
-const download = { tags, querystring: z.object({ after: seq }), response: answerIn(NDJSON) };
+const download = { querystring: z.object({ after: seq }), response: answerIn(NDJSON) };
 
 const fileCalled = (name: string) => ({
   "content-type": NDJSON,
@@ -24,15 +24,13 @@ export function mirrorRoutes(server: Server, { db }: Runtime): void {
     for await (const lines of readMirror(db, range)) yield toNdjson(lines);
   }
 
-  server.get(
-    "/api/mirror",
-    forAdmins({ summary: "Download the whole mirror", ...download }),
-    async ({ query }, reply) => reply.headers(fileCalled("mirror")).send(Readable.from(ndjson(query))),
+  server.get("/api/mirror", forAdmins("Download the whole mirror", download), async ({ query }, reply) =>
+    reply.headers(fileCalled("mirror")).send(Readable.from(ndjson(query))),
   );
 
   server.get(
     "/api/sessions/:id/mirror",
-    forViewers({ summary: "Download a session's mirror", params: byUuid, ...download }),
+    forViewers("Download a session's mirror", { params: byUuid, ...download }),
     async ({ params, query, actor }, reply) => {
       const { id: sessionId } = await sessionSeenBy(db, actor, params.id);
       // With the sessions that work for it, so an incident's replay includes its investigation.
@@ -43,9 +41,7 @@ export function mirrorRoutes(server: Server, { db }: Runtime): void {
 
   server.get(
     "/api/sessions/:id/images/:fileId",
-    forViewers({
-      summary: "A chart that was posted in a session",
-      tags,
+    forViewers("A chart that was posted in a session", {
       params: byUuid.extend({ fileId: z.uuid() }),
       response: answerIn("image/png"),
     }),

@@ -1,13 +1,14 @@
 import { and, asc, desc, gt, gte, inArray, lt, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
 import type { Db } from "../../core/db/store.ts";
-import { byUuid, dateOrTime, forViewers, listOf, pageSize, type Server } from "../../core/http/routes.ts";
+import { byUuid, dateOrTime, listOf, pageSize, routesAbout, type Server } from "../../core/http/routes.ts";
 import { mirrorLineSchema } from "../../core/http/schemas.ts";
 import { events } from "../../core/mirror/tables.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import { familyOf, sessionSeenBy } from "../../core/sessions/visibility.ts";
 import { toLine } from "./read.ts";
 
+const { forViewers } = routesAbout("Sessions");
 const type = sql`${events.event}->>'type'`;
 
 const ONLY = {
@@ -21,10 +22,8 @@ const ONLY = {
 
 const seq = z.coerce.number().int().min(0);
 
-const schema = {
-  summary: "Replay a session: its messages, and each model and tool call with its time and cost",
+const route = forViewers("Replay a session: its messages, and each model and tool call with its time and cost", {
   description: "Oldest first, with the steps of the sessions that work for it.",
-  tags: ["Sessions"],
   params: byUuid,
   querystring: z.object({
     limit: pageSize,
@@ -39,7 +38,7 @@ const schema = {
       agents: z.record(z.string(), z.string()).describe("The agent of each session on this page that works for it"),
     }),
   },
-};
+});
 
 async function agentsOf(db: Db, sessionIds: string[]): Promise<Record<string, string>> {
   const rows = await db
@@ -50,7 +49,7 @@ async function agentsOf(db: Db, sessionIds: string[]): Promise<Record<string, st
 }
 
 export function stepRoutes(server: Server, { db }: Runtime): void {
-  server.get("/api/sessions/:id/steps", forViewers(schema), async ({ params, query, actor }) => {
+  server.get("/api/sessions/:id/steps", route, async ({ params, query, actor }) => {
     const { limit, cursor, before, from, only } = query;
     const { id } = await sessionSeenBy(db, actor, params.id);
     const wanted = and(inArray(events.sessionId, await familyOf(db, id)), only && ONLY[only]);

@@ -10,12 +10,11 @@ import {
   answerIn,
   byName,
   byUuid,
-  forAdmins,
-  forAnyone,
   listOf,
   mappedPage,
   paging,
   plainText,
+  routesAbout,
   type Server,
 } from "../../core/http/routes.ts";
 import { accountSchema, addressSchema, cardSchema, imageSchema, messageKindSchema } from "../../core/http/schemas.ts";
@@ -29,7 +28,7 @@ import { addressOf, listDeliveries, retryDelivery } from "./deliveries.ts";
 
 const filter = paging.extend({ state: z.enum(DELIVERY_STATES).optional() });
 
-const tags = ["Channels"];
+const { forAnyone, forAdmins } = routesAbout("Channels");
 
 const deliverySchema = z
   .object({
@@ -50,7 +49,7 @@ const deliverySchema = z
   })
   .meta({ id: "Delivery" });
 
-const one = { tags, params: byUuid, response: { 200: deliverySchema } };
+const one = { params: byUuid, response: { 200: deliverySchema } };
 
 function showDelivery(delivery: Delivery) {
   const { id, sessionId, kind, message, state, attempts, error, traceId, createdAt } = delivery;
@@ -61,9 +60,7 @@ function showDelivery(delivery: Delivery) {
 export function deliveryRoutes(server: Server, runtime: Runtime, connections: Connections): void {
   server.get(
     "/api/deliveries",
-    forAdmins({
-      summary: "List failed and unknown deliveries, or those in a state",
-      tags,
+    forAdmins("List failed and unknown deliveries, or those in a state", {
       querystring: filter,
       response: { 200: listOf(deliverySchema) },
     }),
@@ -73,33 +70,27 @@ export function deliveryRoutes(server: Server, runtime: Runtime, connections: Co
     },
   );
 
-  server.get("/api/deliveries/:id", forAdmins({ summary: "One delivery", ...one }), async ({ params }) => {
+  server.get("/api/deliveries/:id", forAdmins("One delivery", one), async ({ params }) => {
     const [delivery] = await runtime.db.select().from(outbox).where(eq(outbox.id, params.id));
     if (!delivery) throw new Refusal(404, "no_such_delivery", "No delivery has this id.");
     return showDelivery(delivery);
   });
 
-  server.post(
-    "/api/deliveries/:id/retry",
-    forAdmins({ summary: "Send a delivery again", ...one }),
-    async ({ params, actor }) => {
-      const delivery = await transact(runtime, async (tx) => {
-        const retried = await retryDelivery(tx, params.id);
-        if (retried)
-          await audit(tx, { actor, action: "delivery.retried", details: { id: retried.id, to: addressOf(retried) } });
-        return retried;
-      });
-      if (!delivery) throw new Refusal(404, "no_such_delivery", "No failed or unknown delivery has this id.");
-      return showDelivery(delivery);
-    },
-  );
+  server.post("/api/deliveries/:id/retry", forAdmins("Send a delivery again", one), async ({ params, actor }) => {
+    const delivery = await transact(runtime, async (tx) => {
+      const retried = await retryDelivery(tx, params.id);
+      if (retried)
+        await audit(tx, { actor, action: "delivery.retried", details: { id: retried.id, to: addressOf(retried) } });
+      return retried;
+    });
+    if (!delivery) throw new Refusal(404, "no_such_delivery", "No failed or unknown delivery has this id.");
+    return showDelivery(delivery);
+  });
 
   server.post(
     "/api/channels/:id/test",
-    forAdmins({
-      summary: "Send a test message",
+    forAdmins("Send a test message", {
       description: "Follow it at /api/deliveries/{id}.",
-      tags,
       params: byName,
       body: z.strictObject({ chat: plainText.trim().min(1).max(500).describe("A chat's id, or @ and a user's id") }),
       response: { 202: deliverySchema },
@@ -121,7 +112,7 @@ export function deliveryRoutes(server: Server, runtime: Runtime, connections: Co
   // The link that stands in for an image where a platform cannot show one. Its random id is its only key.
   server.get(
     "/files/:id",
-    forAnyone({ summary: "An image that a chat links to", tags, params: byUuid, response: answerIn("image/png") }),
+    forAnyone("An image that a chat links to", { params: byUuid, response: answerIn("image/png") }),
     async ({ params }, reply) => {
       const image = await readPublishedImage(runtime.db, params.id, runtime.clock.now());
       if (!image?.mediaType) throw new Refusal(404, "no_such_file", "This link is wrong, or has expired.");

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { type Address, sameChat } from "../../core/chat/address.ts";
 import { literal } from "../../core/chat/markdown.ts";
 import type { Actor } from "../../core/chat/roles.ts";
-import { forAdmins, listOf, noContent, page, pageSize, plainText, type Server } from "../../core/http/routes.ts";
+import { listOf, noContent, page, pageSize, plainText, routesAbout, type Server } from "../../core/http/routes.ts";
 import { addressSchema } from "../../core/http/schemas.ts";
 import { post } from "../../core/outbox/post.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
@@ -12,7 +12,7 @@ import { Refusal } from "../../core/util/errors.ts";
 import { findSession } from "../affinity/affinity.ts";
 import { pairChats, pairedSessions, unpairChat } from "./pairings.ts";
 
-const tags = ["Pairings"];
+const { forAdmins } = routesAbout("Pairings");
 const querystring = z.object({ limit: pageSize, cursor: z.uuid().optional() });
 
 const chatSchema = z.strictObject({
@@ -62,7 +62,7 @@ export function pairingRoutes(server: Server, runtime: Runtime): void {
   const listed = listOf(pairingSchema);
   server.get(
     "/api/pairings",
-    forAdmins({ summary: "List the conversations of paired chats", tags, querystring, response: { 200: listed } }),
+    forAdmins("List the conversations of paired chats", { querystring, response: { 200: listed } }),
     ({ query: { limit, cursor } }) =>
       transact(runtime, async (tx) => {
         const shown = [];
@@ -73,7 +73,7 @@ export function pairingRoutes(server: Server, runtime: Runtime): void {
 
   server.post(
     "/api/pairings",
-    forAdmins({ summary: "Pair two chats, as /pair does", tags, body, response: { 201: pairingSchema } }),
+    forAdmins("Pair two chats, as /pair does", { body, response: { 201: pairingSchema } }),
     async ({ body: { host, guest }, actor }, reply) => {
       const pairing = await transact(runtime, async (tx) => {
         settingsOf(tx, guest);
@@ -88,7 +88,7 @@ export function pairingRoutes(server: Server, runtime: Runtime): void {
 
   server.delete(
     "/api/pairings/:channel/:chat",
-    forAdmins({ summary: "Unpair a chat, as /unpair does", tags, params: chatSchema, response: noContent }),
+    forAdmins("Unpair a chat, as /unpair does", { params: chatSchema, response: noContent }),
     async ({ params: chat, actor }, reply) => {
       await transact(runtime, async (tx) => {
         if (!(await unpairChat(tx, chat, actor))) {

@@ -2,7 +2,7 @@ import { and, isNotNull, sql } from "drizzle-orm";
 import { z } from "zod";
 import { directChatWith } from "../../core/chat/directory.ts";
 import { splitAtColon } from "../../core/chat/targets.ts";
-import { forAdmins, listOf, noContent, page, plainText, type Server } from "../../core/http/routes.ts";
+import { listOf, noContent, page, plainText, routesAbout, type Server } from "../../core/http/routes.ts";
 import { accountSchema } from "../../core/http/schemas.ts";
 import { identify } from "../../core/people/accounts.ts";
 import { accounts } from "../../core/people/tables.ts";
@@ -11,7 +11,7 @@ import { Refusal } from "../../core/util/errors.ts";
 import { accountPaging, after, cursorOf, byAccount as params } from "./account-paging.ts";
 import { endLink, type Link, makeLink } from "./links.ts";
 
-const tags = ["People"];
+const { forAdmins } = routesAbout("People");
 
 const body = z.strictObject({
   linkedTo: plainText
@@ -45,7 +45,7 @@ export function linkRoutes(server: Server, runtime: Runtime): void {
   const response = { 200: listOf(linkSchema) };
   server.get(
     "/api/links",
-    forAdmins({ summary: "List the accounts that act as another", tags, querystring: accountPaging, response }),
+    forAdmins("List the accounts that act as another", { querystring: accountPaging, response }),
     async ({ query: { limit, cursor } }) => {
       const { channel, user, linkedTo } = accounts;
       const rows = await runtime.db
@@ -60,7 +60,7 @@ export function linkRoutes(server: Server, runtime: Runtime): void {
 
   server.put(
     "/api/links/:channel/:user",
-    forAdmins({ summary: "Link an account, as /link does", tags, params, body, response: { 200: linkSchema } }),
+    forAdmins("Link an account, as /link does", { params, body, response: { 200: linkSchema } }),
     ({ params: account, body: { linkedTo }, actor }) =>
       transact(runtime, async (tx) => {
         checkChannel(tx, account.channel);
@@ -82,7 +82,7 @@ export function linkRoutes(server: Server, runtime: Runtime): void {
 
   server.delete(
     "/api/links/:channel/:user",
-    forAdmins({ summary: "Unlink an account, as /unlink does", tags, params, response: noContent }),
+    forAdmins("Unlink an account, as /unlink does", { params, response: noContent }),
     async ({ params: account, actor }, reply) => {
       if (!(await transact(runtime, (tx) => endLink(tx, account, actor)))) {
         throw new Refusal(404, "not_linked", "This account is not linked. GET /api/links lists those that are.");

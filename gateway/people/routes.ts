@@ -1,7 +1,7 @@
 import { and, eq, isNotNull, or } from "drizzle-orm";
 import { z } from "zod";
 import { audit } from "../../core/audit/audit.ts";
-import { forAdmins, forOperators, listOf, noContent, page, type Server, whole } from "../../core/http/routes.ts";
+import { listOf, noContent, page, routesAbout, type Server, whole } from "../../core/http/routes.ts";
 import { accountSchema, roleSchema } from "../../core/http/schemas.ts";
 import { accountsOf } from "../../core/people/accounts.ts";
 import { accounts } from "../../core/people/tables.ts";
@@ -11,7 +11,7 @@ import { accountPaging, after, byAccount, cursorOf } from "./account-paging.ts";
 import { grantAccess } from "./grant.ts";
 import { accessRequests } from "./tables.ts";
 
-const tags = ["People"];
+const { forOperators, forAdmins } = routesAbout("People");
 
 const personSchema = z
   .object({ name: z.string(), role: roleSchema, accounts: z.array(accountSchema) })
@@ -33,7 +33,7 @@ export function peopleRoutes(server: Server, runtime: Runtime): void {
 
   server.get(
     "/api/people",
-    forOperators({ summary: "List the people in the config", tags, response: { 200: listOf(personSchema) } }),
+    forOperators("List the people in the config", { response: { 200: listOf(personSchema) } }),
     async () => {
       const people = [...directory.people.values()];
       return whole(await Promise.all(people.map(async (one) => ({ ...one, accounts: await accountsOf(db, one) }))));
@@ -42,9 +42,7 @@ export function peopleRoutes(server: Server, runtime: Runtime): void {
 
   server.get(
     "/api/accounts",
-    forAdmins({
-      summary: "List the accounts that were granted a role or linked",
-      tags,
+    forAdmins("List the accounts that were granted a role or linked", {
       querystring: accountPaging,
       response: { 200: listOf(knownAccountSchema) },
     }),
@@ -60,9 +58,7 @@ export function peopleRoutes(server: Server, runtime: Runtime): void {
 
   server.put(
     "/api/accounts/:channel/:user",
-    forAdmins({
-      summary: "Give an account a role, or shut it out with `none`",
-      tags,
+    forAdmins("Give an account a role, or shut it out with `none`", {
       params: byAccount,
       body: z.strictObject({ role: roleSchema }),
       response: { 200: knownAccountSchema },
@@ -82,9 +78,7 @@ export function peopleRoutes(server: Server, runtime: Runtime): void {
 
   server.get(
     "/api/access-requests",
-    forAdmins({
-      summary: "List who was turned away and waits for a role",
-      tags,
+    forAdmins("List who was turned away and waits for a role", {
       querystring: accountPaging,
       response: { 200: listOf(accessRequestSchema) },
     }),
@@ -97,7 +91,7 @@ export function peopleRoutes(server: Server, runtime: Runtime): void {
 
   server.delete(
     "/api/access-requests/:channel/:user",
-    forAdmins({ summary: "Dismiss a request for access", tags, params: byAccount, response: noContent }),
+    forAdmins("Dismiss a request for access", { params: byAccount, response: noContent }),
     async ({ params: account, actor }, reply) => {
       await transact(runtime, async (tx) => {
         const theirs = and(eq(accessRequests.channel, account.channel), eq(accessRequests.user, account.user));

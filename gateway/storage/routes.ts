@@ -7,12 +7,13 @@ import { dump } from "../../core/backup/dump.ts";
 import { scratchFile } from "../../core/backup/file.ts";
 import { inOneTransaction } from "../../core/backup/snapshot.ts";
 import type { StorageConfig } from "../../core/backup/store.ts";
-import { answerIn, forAdmins, type Server } from "../../core/http/routes.ts";
+import { answerIn, routesAbout, type Server } from "../../core/http/routes.ts";
 import { whenClosed } from "../../core/http/sse.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { inShortTurns } from "./in-turns.ts";
 import { storedIn, storedSchema } from "./stored.ts";
 
+const { forAdmins } = routesAbout("Server");
 const GZIP = "application/gzip";
 
 export function storageRoutes(server: Server, runtime: Runtime, config: StorageConfig): void {
@@ -32,16 +33,14 @@ export function storageRoutes(server: Server, runtime: Runtime, config: StorageC
 
   server.get(
     "/api/storage",
-    forAdmins({ summary: "Show the database's size and growth", tags: ["Server"], response: { 200: storedSchema } }),
+    forAdmins("Show the database's size and growth", { response: { 200: storedSchema } }),
     () => storedIn(runtime.db),
   );
 
   server.post(
     "/api/backup",
-    forAdmins({
-      summary: "Take a backup",
+    forAdmins("Take a backup", {
       description: "The file that `dutyroom restore` reads. Requests are served one at a time.",
-      tags: ["Server"],
       response: answerIn(GZIP),
     }),
     async ({ actor }, reply) => {

@@ -4,7 +4,7 @@ import { audit } from "../../core/audit/audit.ts";
 import type { Actor } from "../../core/chat/roles.ts";
 import { callbackOf, intake, withRawBodies } from "../../core/http/callbacks.ts";
 import { sendError } from "../../core/http/errors.ts";
-import { byName, forOperators, forViewers, listOf, page, paging, type Server } from "../../core/http/routes.ts";
+import { byName, listOf, page, paging, routesAbout, type Server } from "../../core/http/routes.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { Refusal } from "../../core/util/errors.ts";
 import { ALERT_SEVERITIES, type Alert, type AlertSeverity } from "./alert.ts";
@@ -16,7 +16,7 @@ import { alertDeliveries } from "./tables.ts";
 import { listAlertDeliveries } from "./unread/notify.ts";
 import { NO_SOURCE, WAKE_ALERT_JOBS } from "./wake.ts";
 
-const tags = ["Sources"];
+const { forViewers, forOperators } = routesAbout("Sources");
 
 const stateSchema = z.enum(alertDeliveries.state.enumValues);
 
@@ -61,9 +61,7 @@ export function alertRoutes(server: Server, runtime: Runtime, config: AlertRoute
   const states = paging.extend({ state: stateSchema.optional() });
   server.get(
     "/api/alert-deliveries",
-    forViewers({
-      summary: "List what sources sent and was not used, or that in a state",
-      tags,
+    forViewers("List what sources sent and was not used, or that in a state", {
       querystring: states,
       response: { 200: listOf(deliverySchema) },
     }),
@@ -72,21 +70,20 @@ export function alertRoutes(server: Server, runtime: Runtime, config: AlertRoute
 
   const testing = {
     description: "It is routed, paged and investigated like a real one. Resolve its incident afterwards.",
-    tags,
     body: z.strictObject({ severity: z.enum(ALERT_SEVERITIES).optional().describe("Default: warning") }).nullish(),
     response: { 202: z.object({ name: z.string().describe("The name of the alert") }) },
   };
 
   server.post(
     "/api/alerts/test",
-    forOperators({ summary: "Send a test alert that needs no alert source", ...testing }),
+    forOperators("Send a test alert that needs no alert source", testing),
     async ({ body, actor }, reply) =>
       reply.status(202).send({ name: await sendTestAlert(runtime, actor, { ...body }) }),
   );
 
   server.post(
     "/api/alert-sources/:id/test",
-    forOperators({ summary: "Send a test alert", params: byName, ...testing }),
+    forOperators("Send a test alert", { params: byName, ...testing }),
     async ({ params: { id }, body, actor }, reply) => {
       if (!Object.hasOwn(config.alert_sources, id)) {
         throw new Refusal(404, "no_such_source", `There is no enabled [alert_sources.${id}] table in the config.`);

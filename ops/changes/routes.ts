@@ -1,12 +1,14 @@
 import { z } from "zod";
 import { callbackOf, intake, withRawBodies } from "../../core/http/callbacks.ts";
-import { forViewers, listOf, page, paging, plainText, type Server } from "../../core/http/routes.ts";
+import { listOf, page, paging, plainText, routesAbout, type Server } from "../../core/http/routes.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import { sourceNamed } from "../alerts/intake.ts";
 import { listChanges } from "./changes.ts";
 import type { ChangesConfig } from "./config.ts";
 import { acceptChanges } from "./intake.ts";
 import { CHANGE_KINDS, CHANGE_STATUSES } from "./tables.ts";
+
+const { forViewers } = routesAbout("Sources");
 
 const instant = z.iso
   .datetime({ offset: true, error: "must be a time such as 2026-03-01T09:30:00Z" })
@@ -30,12 +32,10 @@ const changeSchema = z
   })
   .meta({ id: "Change" });
 
-const schema = {
-  summary: "List deploys and other changes, newest first",
-  tags: ["Sources"],
+const route = forViewers("List deploys and other changes, newest first", {
   querystring: filter,
   response: { 200: listOf(changeSchema) },
-};
+});
 
 export function changeRoutes(server: Server, runtime: Runtime, config: ChangesConfig): void {
   withRawBodies(server, (raw) =>
@@ -50,7 +50,7 @@ export function changeRoutes(server: Server, runtime: Runtime, config: ChangesCo
     }),
   );
 
-  server.get("/api/changes", forViewers(schema), async ({ query }) => {
+  server.get("/api/changes", route, async ({ query }) => {
     const { from = new Date(0), to = runtime.clock.now(), service, limit, cursor } = query;
     const rows = await listChanges(runtime.db, { from, to, services: service ? [service] : [], limit, cursor });
     return page(rows, limit, ({ id }) => id);

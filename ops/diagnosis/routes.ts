@@ -2,7 +2,7 @@ import { and, desc, eq, gt, inArray, isNotNull, sql } from "drizzle-orm";
 import { z } from "zod";
 import type { Image } from "../../core/chat/message.ts";
 import { evidence } from "../../core/checks/tables.ts";
-import { forViewers, listOf, mappedPage, paging, type Server, whole } from "../../core/http/routes.ts";
+import { listOf, mappedPage, paging, routesAbout, type Server, whole } from "../../core/http/routes.ts";
 import { addressSchema, cardSchema, numberedSchema } from "../../core/http/schemas.ts";
 import { events } from "../../core/mirror/tables.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
@@ -15,8 +15,8 @@ import { conclusionOf } from "./findings/conclusion.ts";
 import { conclusionSchema } from "./findings/schema.ts";
 import { hindsightOf, similarIncidents } from "./history/similar.ts";
 
-const about = { tags: ["Incidents"], params: byIncident };
-const worded = { ...about, querystring: z.object({ language: z.enum(LANGUAGES).default("en") }) };
+const { forViewers } = routesAbout("Incidents");
+const worded = { params: byIncident, querystring: z.object({ language: z.enum(LANGUAGES).default("en") }) };
 
 const pictureSchema = z.object({ url: z.string().describe("A path that needs the key"), alt: z.string() });
 const pictureOf = (sessionId: string, { fileId, alt }: Image) => ({
@@ -52,8 +52,7 @@ export function findingsRoutes(server: Server, runtime: Runtime): void {
 
   server.get(
     "/api/incidents/:id/conclusion",
-    forViewers({
-      summary: "The playbooks' latest findings, with their chart as data",
+    forViewers("The playbooks' latest findings, with their chart as data", {
       ...worded,
       response: { 200: z.object({ conclusion: conclusionSchema.nullable() }) },
     }),
@@ -64,8 +63,7 @@ export function findingsRoutes(server: Server, runtime: Runtime): void {
 
   server.get(
     "/api/incidents/:id/similar",
-    forViewers({
-      summary: "Resolved incidents in which the same alert fired",
+    forViewers("Resolved incidents in which the same alert fired", {
       ...worded,
       response: { 200: listOf(similarSchema) },
     }),
@@ -78,9 +76,8 @@ export function findingsRoutes(server: Server, runtime: Runtime): void {
 
   server.get(
     "/api/incidents/:id/charts",
-    forViewers({
-      summary: "The latest of each chart that the agent drew",
-      ...about,
+    forViewers("The latest of each chart that the agent drew", {
+      params: byIncident,
       response: { 200: listOf(pictureSchema) },
     }),
     async ({ params }) => {
@@ -98,9 +95,8 @@ export function findingsRoutes(server: Server, runtime: Runtime): void {
 
   server.get(
     "/api/incidents/:id/findings",
-    forViewers({
-      summary: "What the playbooks and the agent found, oldest first",
-      ...about,
+    forViewers("What the playbooks and the agent found, oldest first", {
+      params: byIncident,
       response: { 200: listOf(findingsSchema) },
     }),
     async ({ params }) => {
@@ -125,9 +121,8 @@ export function findingsRoutes(server: Server, runtime: Runtime): void {
 
   server.get(
     "/api/incidents/:id/evidence",
-    forViewers({
-      summary: "The checks that findings cite",
-      ...about,
+    forViewers("The checks that findings cite", {
+      params: byIncident,
       querystring: paging,
       response: { 200: listOf(numberedSchema) },
     }),
@@ -151,7 +146,7 @@ export function findingsRoutes(server: Server, runtime: Runtime): void {
 
   server.get(
     "/api/incidents/:id/chats",
-    forViewers({ summary: "The chats that share an incident", ...about, response: { 200: listOf(addressSchema) } }),
+    forViewers("The chats that share an incident", { params: byIncident, response: { 200: listOf(addressSchema) } }),
     async ({ params }) => {
       const incident = await read(params.id);
       const { sessionId: id } = incident;

@@ -3,10 +3,10 @@ import { withPlainSlashes } from "../../core/chat/command-marks.ts";
 import {
   answerIn,
   dateOrTime,
-  forViewers,
   listOf,
   pageSize,
   paging,
+  routesAbout,
   type Server,
   whole,
 } from "../../core/http/routes.ts";
@@ -20,42 +20,41 @@ import { listServices } from "./reports/services.ts";
 import { timelineOf } from "./reports/timeline.ts";
 import { byIncident, entrySchema, serviceSchema } from "./schemas.ts";
 
-const tags = ["Incidents"];
-const one = { tags, params: byIncident };
+const { forViewers } = routesAbout("Incidents");
 
 const times = z.object({ count: z.int(), medianSeconds: z.int().nullable(), p90Seconds: z.int().nullable() });
 const figuresSchema = z
   .object({ incidents: z.int(), acknowledged: times, resolved: times })
   .meta({ id: "ResponseTimes" });
 
-const timesSchema = {
-  summary: "Time to acknowledge and to resolve, for the incidents opened in a period",
-  tags: ["Usage"],
-  querystring: z.object({
-    by: z.enum(RESPONSE_GROUPINGS).default("day"),
-    from: dateOrTime.optional().describe("Default: 30 days ago"),
-    to: dateOrTime.optional(),
-    limit: pageSize,
-  }),
-  response: {
-    200: z.object({
-      from: z.date(),
-      overall: figuresSchema,
-      items: z
-        .array(figuresSchema.extend({ key: z.string().nullable() }))
-        .describe("The latest days, or the most incidents, first"),
+const timesRoute = routesAbout("Usage").forViewers(
+  "Time to acknowledge and to resolve, for the incidents opened in a period",
+  {
+    querystring: z.object({
+      by: z.enum(RESPONSE_GROUPINGS).default("day"),
+      from: dateOrTime.optional().describe("Default: 30 days ago"),
+      to: dateOrTime.optional(),
+      limit: pageSize,
     }),
+    response: {
+      200: z.object({
+        from: z.date(),
+        overall: figuresSchema,
+        items: z
+          .array(figuresSchema.extend({ key: z.string().nullable() }))
+          .describe("The latest days, or the most incidents, first"),
+      }),
+    },
   },
-};
+);
 
 export function incidentReportRoutes(server: Server, { db, clock, redact }: Runtime, config: CardConfig): void {
   const read = async (id: number) => existing(await findIncident(db, id));
 
   server.get(
     "/api/incidents/:id/timeline",
-    forViewers({
-      summary: "An incident's timeline, oldest first",
-      ...one,
+    forViewers("An incident's timeline, oldest first", {
+      params: byIncident,
       querystring: paging,
       response: { 200: listOf(entrySchema) },
     }),
@@ -68,9 +67,8 @@ export function incidentReportRoutes(server: Server, { db, clock, redact }: Runt
 
   server.get(
     "/api/incidents/:id/postmortem",
-    forViewers({
-      summary: "A draft of an incident's review",
-      ...one,
+    forViewers("A draft of an incident's review", {
+      params: byIncident,
       querystring: z.object({ language: z.enum(LANGUAGES).default("en") }),
       response: answerIn("text/markdown"),
     }),
@@ -83,9 +81,9 @@ export function incidentReportRoutes(server: Server, { db, clock, redact }: Runt
 
   server.get(
     "/api/services",
-    forViewers({ summary: "List the service catalogue", tags, response: { 200: listOf(serviceSchema) } }),
+    forViewers("List the service catalogue", { response: { 200: listOf(serviceSchema) } }),
     async () => whole(await listServices(db, config.services)),
   );
 
-  server.get("/api/response-times", forViewers(timesSchema), ({ query }) => responseTimes(db, clock.now(), query));
+  server.get("/api/response-times", timesRoute, ({ query }) => responseTimes(db, clock.now(), query));
 }

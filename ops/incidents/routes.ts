@@ -1,13 +1,12 @@
 import { z } from "zod";
 import {
   dateOrTime,
-  forOperators,
-  forViewers,
   listOf,
   mappedPage,
   pageSize,
   paging,
   plainText,
+  routesAbout,
   type Server,
 } from "../../core/http/routes.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
@@ -20,7 +19,7 @@ import { existing, findIncident, listAlerts, listIncidents, lockIncident } from 
 import { alertSchema, alertSummaryOf, byIncident, incidentSchema, summaryOf } from "./schemas.ts";
 import { INCIDENT_STATUSES, type Incident } from "./tables.ts";
 
-const tags = ["Incidents"];
+const { forViewers, forOperators } = routesAbout("Incidents");
 const english = inLanguage("en");
 
 const someOf = <Value extends string>(values: readonly Value[]) =>
@@ -47,9 +46,8 @@ const alertPaging = z.object({
     .optional(),
 });
 
-const one = { tags, params: byIncident };
 const acting = {
-  ...one,
+  params: byIncident,
   response: { 200: incidentSchema.extend({ message: z.string().describe("What was done, in words") }) },
 };
 
@@ -64,12 +62,7 @@ export function incidentRoutes(server: Server, runtime: Runtime, config: ReviewC
 
   server.get(
     "/api/incidents",
-    forViewers({
-      summary: "List the incidents, newest first",
-      tags,
-      querystring: filters,
-      response: { 200: listOf(incidentSchema) },
-    }),
+    forViewers("List the incidents, newest first", { querystring: filters, response: { 200: listOf(incidentSchema) } }),
     async ({ query }) => {
       const { status: statuses, severity: severities, q: text, cursor: before, ...rest } = query;
       return mappedPage(
@@ -83,15 +76,14 @@ export function incidentRoutes(server: Server, runtime: Runtime, config: ReviewC
 
   server.get(
     "/api/incidents/:id",
-    forViewers({ summary: "One incident", ...one, response: { 200: incidentSchema } }),
+    forViewers("One incident", { params: byIncident, response: { 200: incidentSchema } }),
     async ({ params }) => summaryOf(await read(params.id)),
   );
 
   server.get(
     "/api/incidents/:id/alerts",
-    forViewers({
-      summary: "List an incident's alerts",
-      ...one,
+    forViewers("List an incident's alerts", {
+      params: byIncident,
       querystring: alertPaging,
       response: { 200: listOf(alertSchema) },
     }),
@@ -103,14 +95,14 @@ export function incidentRoutes(server: Server, runtime: Runtime, config: ReviewC
 
   for (const [name, deed] of Object.entries({ acknowledge, resolve })) {
     const summary = deed === acknowledge ? "Acknowledge an incident" : "Resolve an incident";
-    server.post(`/api/incidents/:id/${name}`, forOperators({ summary, ...acting }), ({ params, actor }) =>
+    server.post(`/api/incidents/:id/${name}`, forOperators(summary, acting), ({ params, actor }) =>
       act(params.id, (tx, incident) => deed(tx, config, incident, actor)),
     );
   }
 
   server.post(
     "/api/incidents/:id/assign",
-    forOperators({ summary: "Assign an incident", ...acting, body: z.strictObject({ assignee: z.string().max(200) }) }),
+    forOperators("Assign an incident", { ...acting, body: z.strictObject({ assignee: z.string().max(200) }) }),
     async ({ params, body, actor }) => {
       const assignee = assigneeNamed(directory, body.assignee, actor);
       if (!assignee) throw new Refusal(400, "no_such_person", noSuchPerson(directory, body.assignee)(english));
@@ -120,7 +112,7 @@ export function incidentRoutes(server: Server, runtime: Runtime, config: ReviewC
 
   server.post(
     "/api/incidents/:id/notes",
-    forOperators({ summary: "Add a note to an incident", ...acting, body: z.strictObject({ text: noteSchema }) }),
+    forOperators("Add a note to an incident", { ...acting, body: z.strictObject({ text: noteSchema }) }),
     ({ params, body, actor }) => act(params.id, (tx, incident) => addNote(tx, config, incident, actor, body.text)),
   );
 }

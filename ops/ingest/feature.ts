@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { audit } from "../../core/audit/audit.ts";
 import { defineFeature } from "../../core/features/feature.ts";
-import { forOperators, noContent, type Server } from "../../core/http/routes.ts";
+import { noContent, routesAbout, type Server } from "../../core/http/routes.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { Refusal } from "../../core/util/errors.ts";
 import { onceAlertsCanCome } from "../alerts/wake.ts";
@@ -10,6 +10,8 @@ import { askAroundSilences } from "./after-silence.ts";
 import { handleDeliveries, replayDelivery } from "./deliveries.ts";
 import { followConfig } from "./follow-config.ts";
 import type { IngestConfig } from "./hearing.ts";
+
+const { forOperators } = routesAbout("Sources");
 
 /** Turns stored alerts into incidents, and keeps those up to date. */
 export const ingestFeature = defineFeature({
@@ -28,9 +30,7 @@ export const ingestFeature = defineFeature({
 function replayRoutes(server: Server, runtime: Runtime): void {
   server.post(
     "/api/alert-deliveries/:id/replay",
-    forOperators({
-      summary: "Handle a failed delivery of alerts again",
-      tags: ["Sources"],
+    forOperators("Handle a failed delivery of alerts again", {
       params: z.object({ id: z.coerce.number().int().positive() }),
       response: noContent,
     }),

@@ -1,15 +1,5 @@
 import { z } from "zod";
-import {
-  answerIn,
-  forAdmins,
-  forAnyone,
-  forOperators,
-  forViewers,
-  listOf,
-  noContent,
-  byName as params,
-  type Server,
-} from "../../core/http/routes.ts";
+import { answerIn, listOf, noContent, byName as params, routesAbout, type Server } from "../../core/http/routes.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { later } from "../../core/util/clock.ts";
 import { Refusal } from "../../core/util/errors.ts";
@@ -21,7 +11,7 @@ import { addOverride, overrideId, overrideRequest, removeOverride } from "./over
 import { allRotas, dutyOf, LOOK_AHEAD_MS, type NamedRota, rotaNamed, scheduleOf, stateOf } from "./rotas.ts";
 import { escalations } from "./tables.ts";
 
-const tags = ["On call"];
+const { forAnyone, forViewers, forOperators, forAdmins } = routesAbout("On call");
 
 const shiftSchema = z.object({ person: z.string(), from: z.date(), until: z.date() }).meta({ id: "Shift" });
 const overrideSchema = shiftSchema.extend({ id: z.int(), rota: z.string(), by: z.string() }).meta({ id: "Override" });
@@ -71,7 +61,7 @@ export function onCallRoutes(server: Server, runtime: Runtime, config: OnCallCon
 
   server.get(
     "/api/rotas",
-    forViewers({ summary: "List the rotas and who is on call", tags, response: { 200: listOf(rotaSchema) } }),
+    forViewers("List the rotas and who is on call", { response: { 200: listOf(rotaSchema) } }),
     async () => ({
       items: await Promise.all(allRotas(config.rotas).map((rota) => transact(runtime, (tx) => show(tx, rota)))),
       next: null,
@@ -80,7 +70,7 @@ export function onCallRoutes(server: Server, runtime: Runtime, config: OnCallCon
 
   server.get(
     "/api/rotas/:id/shifts",
-    forViewers({ summary: "List a rota's coming shifts", tags, params, response: { 200: listOf(shiftSchema) } }),
+    forViewers("List a rota's coming shifts", { params, response: { 200: listOf(shiftSchema) } }),
     async ({ params }) => {
       const stints = await scheduleOf(db, named(params.id), clock.now(), later(clock.now(), LOOK_AHEAD_MS));
       return { items: stints.map(({ source: _source, ...stint }) => stint), next: null };
@@ -89,20 +79,14 @@ export function onCallRoutes(server: Server, runtime: Runtime, config: OnCallCon
 
   server.post(
     "/api/rotas/:id/overrides",
-    forOperators({
-      summary: "Have somebody stand in",
-      tags,
-      params,
-      body: overrideRequest,
-      response: { 201: overrideSchema },
-    }),
+    forOperators("Have somebody stand in", { params, body: overrideRequest, response: { 201: overrideSchema } }),
     async ({ params, body, actor }, reply) =>
       reply.status(201).send(await transact(runtime, (tx) => addOverride(tx, named(params.id), body, actor))),
   );
 
   server.delete(
     "/api/overrides/:id",
-    forOperators({ summary: "End an override", tags, params: z.object({ id: overrideId }), response: noContent }),
+    forOperators("End an override", { params: z.object({ id: overrideId }), response: noContent }),
     async ({ params, actor }, reply) => {
       await transact(runtime, (tx) => removeOverride(tx, params.id, actor));
       return reply.status(204).send();
@@ -111,9 +95,7 @@ export function onCallRoutes(server: Server, runtime: Runtime, config: OnCallCon
 
   server.post(
     "/api/rotas/:id/notes",
-    forOperators({
-      summary: "Leave a note for the next hand-over",
-      tags,
+    forOperators("Leave a note for the next hand-over", {
       params,
       body: z.object({ text: noteText }),
       response: noContent,
@@ -126,7 +108,7 @@ export function onCallRoutes(server: Server, runtime: Runtime, config: OnCallCon
 
   server.post(
     "/api/rotas/:id/calendar",
-    forAdmins({ summary: "Replace a rota's calendar link", tags, params, response: { 200: rotaSchema } }),
+    forAdmins("Replace a rota's calendar link", { params, response: { 200: rotaSchema } }),
     ({ params, actor }) =>
       transact(runtime, async (tx) => {
         await replaceCalendarLink(tx, named(params.id), actor);
@@ -136,9 +118,7 @@ export function onCallRoutes(server: Server, runtime: Runtime, config: OnCallCon
 
   server.get(
     "/api/escalations",
-    forViewers({
-      summary: "List the escalation policies and whom they are paging",
-      tags,
+    forViewers("List the escalation policies and whom they are paging", {
       response: { 200: listOf(escalationSchema) },
     }),
     async () => {
@@ -156,9 +136,7 @@ export function onCallRoutes(server: Server, runtime: Runtime, config: OnCallCon
 
   server.get(
     "/calendars/:id/:token/oncall.ics",
-    forAnyone({
-      summary: "A rota as a calendar",
-      tags,
+    forAnyone("A rota as a calendar", {
       params: params.extend({ token: z.string() }),
       response: answerIn("text/calendar"),
     }),

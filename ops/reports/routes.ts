@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { byUuid, forAnyone, forViewers, listOf, mappedPage, paging, type Server } from "../../core/http/routes.ts";
+import { byUuid, listOf, mappedPage, paging, routesAbout, type Server } from "../../core/http/routes.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import { later } from "../../core/util/clock.ts";
 import { Refusal } from "../../core/util/errors.ts";
@@ -10,7 +10,7 @@ import { reportPage } from "./page/page.ts";
 import { findReport, listReports } from "./reports.ts";
 import { TONES } from "./sheet.ts";
 
-const tags = ["Reports"];
+const { forAnyone, forViewers } = routesAbout("Reports");
 const language = z.enum(LANGUAGES);
 
 const reportItem = z.object({
@@ -32,9 +32,7 @@ export function reportRoutes(server: Server, runtime: Runtime, linkLifetimeMs: n
 
   server.get(
     "/api/reports",
-    forViewers({
-      summary: "List reports, newest first",
-      tags,
+    forViewers("List reports, newest first", {
       querystring: paging.extend({ name: z.string().optional().describe("Only this schedule's") }),
       response: { 200: listOf(reportItem) },
     }),
@@ -49,9 +47,7 @@ export function reportRoutes(server: Server, runtime: Runtime, linkLifetimeMs: n
 
   server.get(
     "/api/reports/:id/link",
-    forViewers({
-      summary: "Get a fresh signed link to a report's page",
-      tags,
+    forViewers("Get a fresh signed link to a report's page", {
       params: byUuid,
       querystring: z.object({ lang: language.optional() }),
       response: { 200: z.object({ url: z.string(), expiresAt: z.date() }) },
@@ -69,9 +65,7 @@ export function reportRoutes(server: Server, runtime: Runtime, linkLifetimeMs: n
   // A wildcard, so that a link that was cut short gets a page too.
   server.get(
     "/reports/*",
-    forAnyone({
-      summary: "Show a report's HTML page to whoever has its signed link",
-      tags,
+    forAnyone("Show a report's HTML page to whoever has its signed link", {
       params: z.object({ "*": z.string() }),
       querystring: z.object({ lang: language.optional().catch(undefined) }),
     }),

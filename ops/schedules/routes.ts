@@ -2,7 +2,7 @@ import { z } from "zod";
 import { type Actor, hasRole } from "../../core/chat/roles.ts";
 import { didYouMean } from "../../core/config/suggest.ts";
 import { theRow } from "../../core/db/rows.ts";
-import { forOperators, forViewers, listOf, mappedPage, paging, type Server } from "../../core/http/routes.ts";
+import { listOf, mappedPage, paging, routesAbout, type Server } from "../../core/http/routes.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { inLanguage } from "../../core/util/language.ts";
 import { checkTiming, definitionFields, scheduleName, timingFields } from "./definition.ts";
@@ -26,7 +26,7 @@ import { calendarOf, nextTimes } from "./timing.ts";
 import { type Choices, ownerFor, vet, withChanges } from "./vet.ts";
 import { comingTimes, TIMES_SHOWN, timeInWords } from "./wording.ts";
 
-const tags = ["Schedules"];
+const { forViewers, forOperators } = routesAbout("Schedules");
 const params = z.object({ id: scheduleName.describe("Its id or its name") });
 
 const inWords = (timezone: string) => (at: Date) => ({
@@ -85,7 +85,7 @@ export function scheduleRoutes(
 
   server.get(
     "/api/schedules",
-    forViewers({ summary: "List schedules", tags, querystring: paging, response: { 200: listOf(scheduleSchema) } }),
+    forViewers("List schedules", { querystring: paging, response: { 200: listOf(scheduleSchema) } }),
     async ({ query: { limit, cursor }, actor }) => {
       const rows = await listSchedules(db, seenBy(actor), limit, cursor);
       const latest = await latestRuns(db, rows);
@@ -101,7 +101,7 @@ export function scheduleRoutes(
   const draft = z.strictObject({ name: scheduleName, ...definitionFields });
   server.post(
     "/api/schedules",
-    forOperators({ summary: "Create a schedule", tags, body: draft, response: { 201: detailSchema } }),
+    forOperators("Create a schedule", { body: draft, response: { 201: detailSchema } }),
     async ({ body: { name, ...asked }, actor }, reply) => {
       const schedule = await transact(runtime, async (tx) =>
         createSchedule(tx, actor, name, await vetted(tx, actor, { owner: ownerFor(tx, actor), ...asked })),
@@ -112,9 +112,7 @@ export function scheduleRoutes(
 
   server.post(
     "/api/schedules/preview",
-    forViewers({
-      summary: "Say when a draft schedule would run",
-      tags,
+    forViewers("Say when a draft schedule would run", {
       body: z.object(timingFields).superRefine(checkTiming),
       response: { 200: z.object({ timezone: z.string(), nextRuns: timesSchema }) },
     }),
@@ -128,7 +126,7 @@ export function scheduleRoutes(
 
   server.get(
     "/api/schedule-choices",
-    forViewers({ summary: "List what a schedule may name", tags, response: { 200: choicesSchema } }),
+    forViewers("List what a schedule may name", { response: { 200: choicesSchema } }),
     async ({ actor }) => ({
       playbooks,
       agents,
@@ -139,19 +137,13 @@ export function scheduleRoutes(
 
   server.get(
     "/api/schedules/:id",
-    forViewers({ summary: "Show a schedule", tags, params, response: { 200: detailSchema } }),
+    forViewers("Show a schedule", { params, response: { 200: detailSchema } }),
     async ({ params, actor }) => showInFull(await findSchedule(db, seenBy(actor), params.id)),
   );
 
   server.patch(
     "/api/schedules/:id",
-    forOperators({
-      summary: "Edit a schedule; null clears a field",
-      tags,
-      params,
-      body: editSchema,
-      response: { 200: detailSchema },
-    }),
+    forOperators("Edit a schedule; null clears a field", { params, body: editSchema, response: { 200: detailSchema } }),
     async ({ params, body, actor }) =>
       showInFull(
         await change(actor, params.id, async (tx, old) =>
@@ -162,7 +154,7 @@ export function scheduleRoutes(
 
   server.delete(
     "/api/schedules/:id",
-    forOperators({ summary: "Delete a schedule and its history", tags, params }),
+    forOperators("Delete a schedule and its history", { params }),
     async ({ params, actor }, reply) => {
       await change(actor, params.id, (tx, schedule) => deleteSchedule(tx, actor, schedule));
       return reply.status(204).send();
@@ -175,7 +167,7 @@ export function scheduleRoutes(
   ] as const) {
     server.post(
       `/api/schedules/:id/${verb}`,
-      forOperators({ summary, tags, params, response: { 200: detailSchema } }),
+      forOperators(summary, { params, response: { 200: detailSchema } }),
       async ({ params, actor }) =>
         showInFull(await change(actor, params.id, (tx, schedule) => apply(tx, actor, schedule))),
     );
@@ -183,7 +175,7 @@ export function scheduleRoutes(
 
   server.post(
     "/api/schedules/:id/run",
-    forOperators({ summary: "Run a schedule now", tags, params, response: { 202: runSchema } }),
+    forOperators("Run a schedule now", { params, response: { 202: runSchema } }),
     async ({ params, actor }, reply) => {
       const run = await change(actor, params.id, async (tx, schedule) => {
         await runNow(tx, actor, schedule);
@@ -195,13 +187,7 @@ export function scheduleRoutes(
 
   server.get(
     "/api/schedules/:id/runs",
-    forViewers({
-      summary: "List a schedule's runs",
-      tags,
-      params,
-      querystring: paging,
-      response: { 200: listOf(runSchema) },
-    }),
+    forViewers("List a schedule's runs", { params, querystring: paging, response: { 200: listOf(runSchema) } }),
     async ({ params, query: { limit, cursor }, actor }) => {
       const schedule = await findSchedule(db, seenBy(actor), params.id);
       return mappedPage(

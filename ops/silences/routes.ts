@@ -1,13 +1,5 @@
 import { z } from "zod";
-import {
-  forOperators,
-  forViewers,
-  listOf,
-  mappedPage,
-  noContent,
-  paging,
-  type Server,
-} from "../../core/http/routes.ts";
+import { listOf, mappedPage, noContent, paging, routesAbout, type Server } from "../../core/http/routes.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { Refusal } from "../../core/util/errors.ts";
 import { inLanguage, type Translate, type Worded } from "../../core/util/language.ts";
@@ -21,7 +13,7 @@ import { endSilence, listSilences, silenceIncident } from "./silences.ts";
 import type { Silence } from "./tables.ts";
 import { paragraphs } from "./wording.ts";
 
-const tags = ["Silences"];
+const { forViewers, forOperators } = routesAbout("Silences");
 const params = z.object({ id: z.coerce.number().pipe(rowNumber) });
 
 const silenceSchema = z
@@ -78,9 +70,7 @@ function unlessRefused<Done extends object>(
 export function silenceRoutes(server: Server, runtime: Runtime, config: SilencesConfig): void {
   server.get(
     "/api/silences",
-    forViewers({
-      summary: "List the silences in force or to come",
-      tags,
+    forViewers("List the silences in force or to come", {
       querystring: paging.extend({ incidentId: params.shape.id.optional() }),
       response: { 200: listOf(silenceSchema) },
     }),
@@ -95,9 +85,7 @@ export function silenceRoutes(server: Server, runtime: Runtime, config: Silences
 
   server.post(
     "/api/silences",
-    forOperators({
-      summary: "Plan a maintenance window",
-      tags,
+    forOperators("Plan a maintenance window", {
       body: confirmableRequest,
       response: { 201: silenceSchema.extend({ coverage: coverageSchema }) },
     }),
@@ -117,9 +105,7 @@ export function silenceRoutes(server: Server, runtime: Runtime, config: Silences
 
   server.post(
     "/api/silences/preview",
-    forOperators({
-      summary: "Show what a window would have covered lately",
-      tags,
+    forOperators("Show what a window would have covered lately", {
       body: windowRequest,
       response: { 200: coverageSchema },
     }),
@@ -131,7 +117,7 @@ export function silenceRoutes(server: Server, runtime: Runtime, config: Silences
 
   server.delete(
     "/api/silences/:id",
-    forOperators({ summary: "End a silence", tags, params, response: noContent }),
+    forOperators("End a silence", { params, response: noContent }),
     async ({ params, actor }, reply) => {
       unlessRefused(await transact(runtime, (tx) => endSilence(tx, config, params.id, actor)), 404, "no_such_silence");
       return reply.status(204).send();
@@ -140,13 +126,7 @@ export function silenceRoutes(server: Server, runtime: Runtime, config: Silences
 
   server.post(
     "/api/incidents/:id/silence",
-    forOperators({
-      summary: "Silence an incident",
-      tags,
-      params,
-      body: silenceRequest.nullish(),
-      response: { 201: silenceSchema },
-    }),
+    forOperators("Silence an incident", { params, body: silenceRequest.nullish(), response: { 201: silenceSchema } }),
     async ({ params, body, actor }, reply) => {
       const outcome = await transact(runtime, async (tx) => {
         const incident = existing(await lockIncident(tx, params.id));

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { byName, forAdmins, forViewers, listOf, type Server, whole } from "../../core/http/routes.ts";
+import { byName, listOf, routesAbout, type Server, whole } from "../../core/http/routes.ts";
 import { checkSchema } from "../../core/http/schemas.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import { Refusal } from "../../core/util/errors.ts";
@@ -8,7 +8,7 @@ import type { ChangesConfig } from "../changes/config.ts";
 import { examineSource } from "./probe.ts";
 import { type TopologyConfig, topologyOf, topologySchema } from "./topology.ts";
 
-const tags = ["Sources"];
+const { forViewers, forAdmins } = routesAbout("Sources");
 
 const sourceSchema = z
   .object({
@@ -35,11 +35,7 @@ export function sourceRoutes(server: Server, runtime: Runtime, config: SourceRou
 
   server.get(
     "/api/sources",
-    forViewers({
-      summary: "List the enabled data, alert and change sources",
-      tags,
-      response: { 200: listOf(sourceSchema) },
-    }),
+    forViewers("List the enabled data, alert and change sources", { response: { 200: listOf(sourceSchema) } }),
     async () =>
       whole([
         ...Object.entries(config.sources).map(
@@ -55,9 +51,7 @@ export function sourceRoutes(server: Server, runtime: Runtime, config: SourceRou
 
   server.get(
     "/api/disabled",
-    forViewers({
-      summary: "List the tables of the config that a missing secret has disabled",
-      tags,
+    forViewers("List the tables of the config that a missing secret has disabled", {
       response: { 200: listOf(disabledSchema) },
     }),
     async () => whole(runtime.redact(runtime.disabled)),
@@ -65,10 +59,8 @@ export function sourceRoutes(server: Server, runtime: Runtime, config: SourceRou
 
   server.post(
     "/api/sources/:id/check",
-    forAdmins({
-      summary: "Try a data source's address and credentials",
+    forAdmins("Try a data source's address and credentials", {
       description: "The gateway makes the same small read as `dutyroom doctor`.",
-      tags,
       params: byName,
       response: { 200: checkSchema },
     }),
@@ -82,9 +74,7 @@ export function sourceRoutes(server: Server, runtime: Runtime, config: SourceRou
 
   server.get(
     "/api/topology",
-    forViewers({
-      summary: "Show the metrics that diagnosis recognises, those that it leaves unread, and the graph of services",
-      tags,
+    forViewers("Show the metrics that diagnosis recognises, those that it leaves unread, and the graph of services", {
       response: { 200: topologySchema.meta({ id: "Topology" }) },
     }),
     ({ signal }) => topologyOf(config, runtime.clock, { signal, redact: runtime.redact }),

@@ -5,7 +5,7 @@ import { z } from "zod";
 import type { Address } from "../../core/chat/address.ts";
 import { LEASE_MS } from "../../core/db/lease.ts";
 import { sendError } from "../../core/http/errors.ts";
-import { forAnyone, type Server } from "../../core/http/routes.ts";
+import { routesAbout, type Server } from "../../core/http/routes.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import { later, MINUTE_MS } from "../../core/util/clock.ts";
 import { describeError } from "../../core/util/errors.ts";
@@ -15,6 +15,7 @@ import type { RoutingConfig } from "../../ops/incidents/config.ts";
 import type { Config } from "../config.ts";
 import { features } from "../open-features.ts";
 
+const { forAnyone } = routesAbout("Server");
 const STUCK_AFTER_MS = MINUTE_MS;
 /** Postgres extends its log by 16 MiB at a time, and stops dead if it cannot. */
 const LEAST_FREE_BYTES = 20 * 2 ** 20;
@@ -86,7 +87,7 @@ export async function problemWithFolder(dataDir: string): Promise<string | undef
 
 export function healthRoutes(server: Server, health: () => Promise<Health>): void {
   const answer = z.object({ status: z.string(), problems: z.array(z.string()).optional() });
-  const probe = (summary: string) => forAnyone({ summary, tags: ["Server"], response: { 200: answer } });
+  const probe = (summary: string) => forAnyone(summary, { response: { 200: answer } });
   server.get("/healthz", probe("Whether the process is alive"), async () => ({ status: "ok" }));
   server.get("/readyz", probe("Whether it can accept work"), async (_request, reply) => {
     const { acceptsWork, problems } = await health();

@@ -4,7 +4,7 @@ import fastifyStatic from "@fastify/static";
 import type { FastifyReply } from "fastify";
 import { z } from "zod";
 import { fromPackageRoot } from "../../core/db/package-root.ts";
-import { forAnyone, type Server } from "../../core/http/routes.ts";
+import { routesAbout, type Server } from "../../core/http/routes.ts";
 import { Refusal } from "../../core/util/errors.ts";
 
 const POLICY = [
@@ -23,7 +23,7 @@ const HEADERS = {
   vary: "accept-encoding",
 };
 
-const tags = ["Console"];
+const { forAnyone } = routesAbout("Console");
 const byFileName = z.object({ file: z.string().regex(/^[\w-][\w.-]*$/) });
 
 /** The console's own files. They hold no data, so they need no key. */
@@ -40,12 +40,12 @@ export function consoleRoutes(server: Server): void {
 
   server.get(
     "/assets/:file",
-    forAnyone({ summary: "A script, style or image of the console", tags, params: byFileName }),
+    forAnyone("A script, style or image of the console", { params: byFileName }),
     ({ params }, reply) => send(reply, `assets/${params.file}`, "public, max-age=31536000, immutable"),
   );
 
   // Every view has an address of its own, and the page works out which.
-  server.get("/*", forAnyone({ summary: "The console", tags }), async ({ url, headers }, reply) => {
+  server.get("/*", forAnyone("The console"), async ({ url, headers }, reply) => {
     const isView = /^\/(\?|$)/.test(url) || (headers.accept?.includes("text/html") && !/^\/(api|v1)\//.test(url));
     return isView ? send(reply, "index.html", "no-cache") : reply.callNotFound();
   });

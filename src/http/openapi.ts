@@ -1,8 +1,10 @@
 import { type FastifyInstance, type FastifySchema, fastify, type RouteOptions } from "fastify";
 import { jsonSchemaTransform, jsonSchemaTransformObject } from "fastify-type-provider-zod";
 import { z } from "zod";
-import { answerIn, forAnyone, noContent, roleOf } from "../../core/http/routes.ts";
+import { answerIn, noContent, roleOf, routesAbout } from "../../core/http/routes.ts";
 import { errorSchema } from "../../core/http/schemas.ts";
+
+const { forAnyone } = routesAbout("Server");
 
 /** Call it before any route is added. The document is made at its first request, so start-up pays nothing for it. */
 export function serveOpenApi(server: FastifyInstance): void {
@@ -10,8 +12,8 @@ export function serveOpenApi(server: FastifyInstance): void {
   server.addHook("onRoute", (route) => void (route.method === "HEAD" || routes.push(route)));
 
   let document: Promise<string> | undefined;
-  const schema = { summary: "This document", tags: ["Server"], response: answerIn("application/json") };
-  server.get("/openapi.json", forAnyone(schema), async (_request, reply) => {
+  const route = forAnyone("This document", { response: answerIn("application/json") });
+  server.get("/openapi.json", route, async (_request, reply) => {
     document ??= describe(routes);
     return reply.type("application/json").send(await document);
   });

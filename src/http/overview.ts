@@ -6,7 +6,7 @@ import { hasAskedModel } from "../../agents/usage/report.ts";
 import { budgetSchema, budgetsToday } from "../../agents/usage/routes.ts";
 import { hasRole } from "../../core/chat/roles.ts";
 import { defineFeature } from "../../core/features/feature.ts";
-import { forViewers, type Server } from "../../core/http/routes.ts";
+import { routesAbout, type Server } from "../../core/http/routes.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import { reportChannels } from "../../gateway/connections/health.ts";
 import { channelSchema } from "../../gateway/connections/routes.ts";
@@ -16,6 +16,7 @@ import type { OnCallConfig } from "../../ops/oncall/config.ts";
 import { allRotas, dutyOf } from "../../ops/oncall/rotas.ts";
 import { dutySchema } from "../../ops/oncall/routes.ts";
 
+const { forViewers } = routesAbout("Server");
 const INCIDENTS_SHOWN = 20;
 
 const overviewSchema = z
@@ -57,11 +58,7 @@ function overviewRoutes(server: Server, runtime: Runtime, config: OverviewConfig
 
   server.get(
     "/api/overview",
-    forViewers({
-      summary: "What needs attention, and what is set up",
-      tags: ["Server"],
-      response: { 200: overviewSchema },
-    }),
+    forViewers("What needs attention, and what is set up", { response: { 200: overviewSchema } }),
     async ({ actor: { role } }) => {
       const now = clock.now();
       const duties = allRotas(config.rotas).map(async (rota) => ({ rota: rota.id, ...(await dutyOf(db, rota, now)) }));

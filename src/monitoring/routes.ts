@@ -1,12 +1,13 @@
 import { prometheusContentType } from "prom-client";
 import { hasRole } from "../../core/chat/roles.ts";
-import { answerIn, forAnyone, type Server } from "../../core/http/routes.ts";
+import { answerIn, routesAbout, type Server } from "../../core/http/routes.ts";
 import { Refusal } from "../../core/util/errors.ts";
 import { bearerToken, sameSecret } from "../../core/util/secrets.ts";
 import type { Keys } from "../../gateway/access/keys.ts";
 import type { MonitoringSettings } from "./config.ts";
 import type { Metrics } from "./metrics.ts";
 
+const { forAnyone } = routesAbout("Server");
 const REMEDY = "Send monitoring.metrics_token or an admin's key in the Authorization header, as a Bearer token.";
 
 /** Counts the server's requests, and serves the metrics. They show spending, which only admins may see. */
@@ -29,11 +30,7 @@ export function metricsRoutes(server: Server, metrics: Metrics, settings: Monito
   });
   server.get(
     "/metrics",
-    forAnyone({
-      summary: "Prometheus metrics, for the metrics token or an admin's key",
-      tags: ["Server"],
-      response: answerIn("text/plain"),
-    }),
+    forAnyone("Prometheus metrics, for the metrics token or an admin's key", { response: answerIn("text/plain") }),
     async (request, reply) => {
       await demandReader(bearerToken(request.headers.authorization));
       return reply.type(prometheusContentType).send(await metrics.scrape());

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { forAdmins, listOf, noContent, plainText, type Server, whole } from "../../../core/http/routes.ts";
+import { listOf, noContent, plainText, routesAbout, type Server, whole } from "../../../core/http/routes.ts";
 import { type Runtime, type Tx, transact } from "../../../core/runtime/runtime.ts";
 import type { PluginsConfig } from "./config.ts";
 import type { EnabledPlugins } from "./enabled.ts";
@@ -20,7 +20,7 @@ import {
 } from "./installed.ts";
 import { reviewOf } from "./review.ts";
 
-const tags = ["Plugins"];
+const { forAdmins } = routesAbout("Plugins");
 const params = z.object({ name: plainText });
 const source = plainText.trim().min(1).max(1000).describe("NAME@MARKETPLACE, a folder's full path or a git URL");
 const prompts = z.array(z.object({ name: z.string(), description: z.string() }));
@@ -94,21 +94,19 @@ export function pluginRoutes(
 
   server.get(
     "/api/marketplaces",
-    forAdmins({ summary: "Fetch what each marketplace offers", tags, response: { 200: listOf(marketplaceSchema) } }),
+    forAdmins("Fetch what each marketplace offers", { response: { 200: listOf(marketplaceSchema) } }),
     async () => whole(runtime.redact(await browse(marketplaces, closing.signal))),
   );
 
   server.get(
     "/api/plugins",
-    forAdmins({ summary: "List the installed plugins", tags, response: { 200: listOf(pluginSchema) } }),
+    forAdmins("List the installed plugins", { response: { 200: listOf(pluginSchema) } }),
     async () => whole(await Promise.all((await listPlugins(db)).map(review))),
   );
 
   server.post(
     "/api/plugins",
-    forAdmins({
-      summary: "Install a plugin, which does nothing until it is enabled",
-      tags,
+    forAdmins("Install a plugin, which does nothing until it is enabled", {
       body: z.strictObject({ source }),
       response: { 201: pluginSchema },
     }),
@@ -120,15 +118,13 @@ export function pluginRoutes(
 
   server.get(
     "/api/plugins/:name",
-    forAdmins({ summary: "Read what a plugin brings and runs", tags, params, response }),
+    forAdmins("Read what a plugin brings and runs", { params, response }),
     async ({ params }) => review(await findPlugin(db, params.name)),
   );
 
   server.get(
     "/api/plugins/:name/diff",
-    forAdmins({
-      summary: "Read what the waiting revision changes, or all of a first one",
-      tags,
+    forAdmins("Read what the waiting revision changes, or all of a first one", {
       params,
       response: { 200: z.object({ diff: z.string() }) },
     }),
@@ -140,9 +136,7 @@ export function pluginRoutes(
 
   server.post(
     "/api/plugins/:name/enable",
-    forAdmins({
-      summary: "Agree to a revision of a plugin, and put it in force",
-      tags,
+    forAdmins("Agree to a revision of a plugin, and put it in force", {
       params,
       response,
       body: z.strictObject({ revision: z.string().describe("The revision that you have read") }),
@@ -152,15 +146,13 @@ export function pluginRoutes(
 
   server.post(
     "/api/plugins/:name/disable",
-    forAdmins({ summary: "Take a plugin out of force, and keep it", tags, params, response }),
+    forAdmins("Take a plugin out of force, and keep it", { params, response }),
     ({ params, actor }) => changed((tx) => disable(tx, params.name, actor)),
   );
 
   server.post(
     "/api/plugins/:name/update",
-    forAdmins({
-      summary: "Fetch a plugin again; a new revision waits while the old one stays in force",
-      tags,
+    forAdmins("Fetch a plugin again; a new revision waits while the old one stays in force", {
       params,
       response,
       body: z.strictObject({ source: source.optional() }).nullish(),
@@ -174,7 +166,7 @@ export function pluginRoutes(
 
   server.delete(
     "/api/plugins/:name",
-    forAdmins({ summary: "Remove a plugin with its files", tags, params, response: noContent }),
+    forAdmins("Remove a plugin with its files", { params, response: noContent }),
     async ({ params, actor }, reply) => {
       await apply((tx) => remove(tx, params.name, actor));
       return reply.status(204).send();

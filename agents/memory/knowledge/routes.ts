@@ -1,13 +1,13 @@
 import { and, asc, eq, gt } from "drizzle-orm";
 import { z } from "zod";
 import type { Db } from "../../../core/db/store.ts";
-import { forViewers, listOf, page, pageSize, plainText, type Server } from "../../../core/http/routes.ts";
+import { listOf, page, pageSize, plainText, routesAbout, type Server } from "../../../core/http/routes.ts";
 import { Refusal } from "../../../core/util/errors.ts";
 import type { KnowledgeConfig } from "./config.ts";
 import { listBases, readDocument } from "./documents.ts";
 import { knowledgeFiles } from "./tables.ts";
 
-const tags = ["Recall"];
+const { forViewers } = routesAbout("Recall");
 
 export function knowledgeRoutes(server: Server, db: Db, { knowledge_bases }: KnowledgeConfig): void {
   const base = z.object({ id: z.string(), documents: z.int(), changedAt: z.date().nullable() });
@@ -17,15 +17,13 @@ export function knowledgeRoutes(server: Server, db: Db, { knowledge_bases }: Kno
 
   server.get(
     "/api/knowledge-bases",
-    forViewers({ summary: "List the knowledge bases", tags, response: { 200: listOf(base) } }),
+    forViewers("List the knowledge bases", { response: { 200: listOf(base) } }),
     async () => ({ items: await listBases(db, knowledge_bases), next: null }),
   );
 
   server.get(
     "/api/knowledge-bases/:id/files",
-    forViewers({
-      summary: "List a knowledge base's indexed files",
-      tags,
+    forViewers("List a knowledge base's indexed files", {
       params,
       querystring: z.object({ limit: pageSize, cursor: plainText.default("") }),
       response: { 200: listOf(z.object({ file: z.string(), indexedAt: z.date() })) },
@@ -43,9 +41,7 @@ export function knowledgeRoutes(server: Server, db: Db, { knowledge_bases }: Kno
 
   server.get(
     "/api/knowledge-bases/:id/document",
-    forViewers({
-      summary: "Read a document as it was indexed",
-      tags,
+    forViewers("Read a document as it was indexed", {
       params,
       querystring: z.object({ file: plainText }),
       response: { 200: z.object({ sections: z.array(z.object({ heading: z.string(), text: z.string() })) }) },

@@ -1,12 +1,12 @@
 import { z } from "zod";
-import { forViewers, listOf, type Server } from "../../../core/http/routes.ts";
+import { listOf, routesAbout, type Server } from "../../../core/http/routes.ts";
 import { type Runtime, type Tx, transact } from "../../../core/runtime/runtime.ts";
 import { Refusal } from "../../../core/util/errors.ts";
 import { inLanguage } from "../../../core/util/language.ts";
 import { addNote, editNote, listNotes, type Refused, removeNote, SCOPES, scopeOf } from "./notes.ts";
 import type { Note } from "./tables.ts";
 
-const tags = ["Recall"];
+const { forViewers } = routesAbout("Recall");
 
 const noteSchema = z.object({
   id: z.int(),
@@ -30,15 +30,13 @@ export function noteRoutes(server: Server, runtime: Runtime): void {
 
   server.get(
     "/api/memory",
-    forViewers({ summary: "List the team's notes and your own", tags, response: { 200: listOf(noteSchema) } }),
+    forViewers("List the team's notes and your own", { response: { 200: listOf(noteSchema) } }),
     async ({ actor }) => ({ items: (await listNotes(runtime.db, actor)).map(show), next: null }),
   );
 
   server.post(
     "/api/memory",
-    forViewers({
-      summary: "Save a note; the team's need an operator",
-      tags,
+    forViewers("Save a note; the team's need an operator", {
       response: { 201: noteSchema },
       body: body.extend({ scope: z.enum(SCOPES).default("team") }),
     }),
@@ -48,16 +46,12 @@ export function noteRoutes(server: Server, runtime: Runtime): void {
 
   server.patch(
     "/api/memory/:id",
-    forViewers({ summary: "Rewrite a note", tags, params, body, response: { 200: noteSchema } }),
+    forViewers("Rewrite a note", { params, body, response: { 200: noteSchema } }),
     ({ actor, params, body }) => change((tx) => editNote(tx, actor, params.id, body.text)),
   );
 
-  server.delete(
-    "/api/memory/:id",
-    forViewers({ summary: "Remove a note", tags, params }),
-    async ({ actor, params }, reply) => {
-      await change((tx) => removeNote(tx, actor, params.id));
-      return reply.status(204).send();
-    },
-  );
+  server.delete("/api/memory/:id", forViewers("Remove a note", { params }), async ({ actor, params }, reply) => {
+    await change((tx) => removeNote(tx, actor, params.id));
+    return reply.status(204).send();
+  });
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { forViewers, listOf, plainText, type Server } from "../../../core/http/routes.ts";
+import { listOf, plainText, routesAbout, type Server } from "../../../core/http/routes.ts";
 import type { Runtime } from "../../../core/runtime/runtime.ts";
 import { ENTRY_KINDS } from "../../../core/search/tables.ts";
 import { apiChatOf } from "../../../core/sessions/of-chats.ts";
@@ -8,7 +8,7 @@ import { citationOf, find, LONGEST_QUERY } from "./find.ts";
 import { INDEX_JOB } from "./indexer.ts";
 import { seenFrom } from "./visibility.ts";
 
-const tags = ["Recall"];
+const { forViewers } = routesAbout("Recall");
 
 const hitSchema = z.object({
   kind: z.enum(ENTRY_KINDS),
@@ -39,7 +39,7 @@ export function searchRoutes(server: Server, { db, directory, background }: Runt
   const summary = "Search past messages, incidents and documents, best first";
   server.get(
     "/api/search",
-    forViewers({ summary, tags, querystring, response: { 200: listOf(hitSchema) } }),
+    forViewers(summary, { querystring, response: { 200: listOf(hitSchema) } }),
     async ({ query: { q, kind, limit, cursor }, actor }) => {
       await background.runNow(INDEX_JOB);
       const end = cursor + limit;

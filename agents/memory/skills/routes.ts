@@ -1,19 +1,17 @@
 import { z } from "zod";
-import { forViewers, listOf, type Server } from "../../../core/http/routes.ts";
+import { listOf, routesAbout, type Server } from "../../../core/http/routes.ts";
 import type { Redactor } from "../../../core/redact/redact.ts";
 import { findSkill, listSkills, type SkillPlaces } from "./list.ts";
 import { readSkillFile } from "./skill.ts";
 
-const tags = ["Skills"];
+const { forViewers } = routesAbout("Skills");
 const params = z.object({ name: z.string() });
 const skill = z.object({ name: z.string(), description: z.string(), origin: z.string() });
 
 export function skillRoutes(server: Server, places: SkillPlaces, redact: Redactor["redact"]): void {
   server.get(
     "/api/skills",
-    forViewers({
-      summary: "List the skills that agents are offered",
-      tags,
+    forViewers("List the skills that agents are offered", {
       response: {
         200: listOf(skill).extend({ problems: z.array(z.string()).describe("For admins: why skills were left out") }),
       },
@@ -27,9 +25,7 @@ export function skillRoutes(server: Server, places: SkillPlaces, redact: Redacto
 
   server.get(
     "/api/skills/:name",
-    forViewers({
-      summary: "Read a skill, or another of its files",
-      tags,
+    forViewers("Read a skill, or another of its files", {
       params,
       querystring: z.object({ file: z.string().optional() }),
       response: { 200: skill.extend({ text: z.string(), files: z.array(z.string()) }) },

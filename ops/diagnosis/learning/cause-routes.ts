@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { forOperators, forViewers, type Server } from "../../../core/http/routes.ts";
+import { routesAbout, type Server } from "../../../core/http/routes.ts";
 import { type Runtime, type Tx, transact } from "../../../core/runtime/runtime.ts";
 import { Refusal } from "../../../core/util/errors.ts";
 import { inLanguage } from "../../../core/util/language.ts";
@@ -9,10 +9,10 @@ import type { Incident } from "../../incidents/tables.ts";
 import { latestVerdict } from "../verdicts.ts";
 import { causeOf, confirmationSchema, confirmCause, giveFeedback } from "./causes.ts";
 
+const { forViewers, forOperators } = routesAbout("Incidents");
 const feedback = z.enum(["right", "wrong"]);
 
 const shared = {
-  tags: ["Incidents"],
   params: z.object({ id: z.coerce.number().pipe(incidentNumber) }),
   response: {
     200: z.object({
@@ -49,7 +49,7 @@ export function causeRoutes(server: Server, runtime: Runtime, config: ReviewConf
 
   server.get(
     "/api/incidents/:id/cause",
-    forViewers({ ...shared, summary: "Read an incident's confirmed and suspected cause" }),
+    forViewers("Read an incident's confirmed and suspected cause", shared),
     async ({ params: { id } }) => {
       return show(existing(await findIncident(runtime.db, id)).id);
     },
@@ -57,18 +57,14 @@ export function causeRoutes(server: Server, runtime: Runtime, config: ReviewConf
 
   server.post(
     "/api/incidents/:id/cause",
-    forOperators({ ...shared, summary: "Confirm an incident's cause", body: confirmationSchema }),
+    forOperators("Confirm an incident's cause", { ...shared, body: confirmationSchema }),
     ({ params, body, actor }) =>
       act(params.id, "no_such_evidence", (tx, incident) => confirmCause(tx, config, incident, actor, body)),
   );
 
   server.post(
     "/api/incidents/:id/feedback",
-    forOperators({
-      ...shared,
-      summary: "Mark an incident's findings right or wrong",
-      body: z.strictObject({ feedback }),
-    }),
+    forOperators("Mark an incident's findings right or wrong", { ...shared, body: z.strictObject({ feedback }) }),
     ({ params, body, actor }) =>
       act(params.id, "no_verdict", (tx, incident) => giveFeedback(tx, config, incident, actor, body.feedback)),
   );

@@ -1,14 +1,6 @@
 import { z } from "zod";
 import type { Db } from "../../../core/db/store.ts";
-import {
-  forAdmins,
-  forOperators,
-  forViewers,
-  listOf,
-  mappedPage,
-  paging,
-  type Server,
-} from "../../../core/http/routes.ts";
+import { listOf, mappedPage, paging, routesAbout, type Server } from "../../../core/http/routes.ts";
 import { tellAdmins } from "../../../core/outbox/post.ts";
 import { type Runtime, transact } from "../../../core/runtime/runtime.ts";
 import { Refusal } from "../../../core/util/errors.ts";
@@ -29,7 +21,7 @@ import {
 } from "./lessons.ts";
 import type { Lesson } from "./tables.ts";
 
-const tags = ["Skills"];
+const { forViewers, forOperators, forAdmins } = routesAbout("Skills");
 const number = z.coerce
   .number()
   .int()
@@ -85,9 +77,7 @@ export function lessonRoutes(server: Server, runtime: Runtime): void {
 
   server.get(
     "/api/lessons",
-    forViewers({
-      summary: "List what was learned from incidents",
-      tags,
+    forViewers("List what was learned from incidents", {
       querystring: paging.extend({
         only: z.literal("waiting").optional().describe("Those with a version to review"),
       }),
@@ -99,15 +89,13 @@ export function lessonRoutes(server: Server, runtime: Runtime): void {
 
   server.get(
     "/api/lessons/:id",
-    forViewers({ summary: "Read a lesson with all its versions", tags, params, response }),
+    forViewers("Read a lesson with all its versions", { params, response }),
     async ({ params }) => show(db, await theLesson(db, params.id)),
   );
 
   server.get(
     "/api/lessons/:id/diff",
-    forViewers({
-      summary: "Compare two versions of a lesson",
-      tags,
+    forViewers("Compare two versions of a lesson", {
       params,
       querystring: z.object({ from: number, to: number }),
       response: { 200: z.object({ diff: z.string() }) },
@@ -122,9 +110,7 @@ export function lessonRoutes(server: Server, runtime: Runtime): void {
 
   server.post(
     "/api/lessons/:id/versions",
-    forOperators({
-      summary: "Propose an edit, which waits for an admin",
-      tags,
+    forOperators("Propose an edit, which waits for an admin", {
       params,
       response,
       body: z
@@ -147,9 +133,7 @@ export function lessonRoutes(server: Server, runtime: Runtime): void {
 
   server.post(
     "/api/lessons/:id/decision",
-    forAdmins({
-      summary: "Approve, reject, roll back, archive or restore a lesson",
-      tags,
+    forAdmins("Approve, reject, roll back, archive or restore a lesson", {
       params,
       response,
       body: z.strictObject({

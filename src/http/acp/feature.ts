@@ -3,19 +3,19 @@ import { agentNamed } from "../../../agents/direct-calls/call.ts";
 import type { Roster } from "../../../agents/roster/roster.ts";
 import { defineFeature } from "../../../core/features/feature.ts";
 import { sendError } from "../../../core/http/errors.ts";
-import { forViewers, type Server } from "../../../core/http/routes.ts";
+import { routesAbout, type Server } from "../../../core/http/routes.ts";
 import type { Access } from "../../../gateway/access/access.ts";
 import type { ApiIntake } from "../../../gateway/api/said.ts";
 import { checkOrigin } from "../origin.ts";
 import type { Editors } from "./editors.ts";
 import { routeHandshakes } from "./upgrade.ts";
 
-const schema = {
-  summary: "ACP over WebSocket, for editors",
-  tags: ["ACP"],
+const { forViewers } = routesAbout("ACP");
+
+const route = forViewers("ACP over WebSocket, for editors", {
   querystring: z.object({ agent: z.string().optional().describe("Who answers; default: as routed for a chat") }),
   response: { 101: z.undefined().describe("The WebSocket is open") },
-};
+});
 
 interface Needs {
   apiIntake: ApiIntake;
@@ -34,7 +34,7 @@ function acpRoutes(server: Server, { apiIntake, access, roster, publicUrl }: Nee
   let editors: Promise<Editors> | undefined;
   server.addHook("preClose", async () => (await editors)?.close());
 
-  server.get("/acp", forViewers(schema), async (request, reply) => {
+  server.get("/acp", route, async (request, reply) => {
     const { raw, headers, query } = request;
     const { agent } = query;
     checkOrigin(headers.origin, publicUrl);

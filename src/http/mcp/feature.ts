@@ -4,18 +4,18 @@ import { DEFAULT_AGENT } from "../../../agents/roster/config.ts";
 import type { Roster } from "../../../agents/roster/roster.ts";
 import type { Toolbox } from "../../../agents/toolbox/toolbox.ts";
 import { defineFeature } from "../../../core/features/feature.ts";
-import { answerIn, forViewers, type Server } from "../../../core/http/routes.ts";
+import { answerIn, routesAbout, type Server } from "../../../core/http/routes.ts";
 import { whenClosed } from "../../../core/http/sse.ts";
 import type { Runtime } from "../../../core/runtime/runtime.ts";
 import { checkOrigin } from "../origin.ts";
 
-const schema = {
-  summary: "MCP over Streamable HTTP: the read tools",
+const { forViewers } = routesAbout("MCP");
+
+const route = forViewers("MCP over Streamable HTTP: the read tools", {
   description: "It keeps no session, so GET and DELETE are answered with 405.",
-  tags: ["MCP"],
   querystring: z.object({ agent: z.string().default(DEFAULT_AGENT).describe("Whose tools and policies apply") }),
   response: answerIn("application/json"),
-};
+});
 
 interface Needs {
   roster: Roster;
@@ -32,7 +32,7 @@ function mcpRoutes(server: Server, runtime: Runtime, { roster, toolbox, publicUr
   server.route({
     method: ["POST", "GET", "DELETE"],
     url: "/mcp",
-    ...forViewers(schema),
+    ...route,
     async handler({ method, headers, query, body, actor }, reply) {
       checkOrigin(headers.origin, publicUrl);
       const agent = agentNamed(roster, query.agent);

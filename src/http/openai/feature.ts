@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Roster } from "../../../agents/roster/roster.ts";
 import { defineFeature } from "../../../core/features/feature.ts";
-import { forViewers, type Server } from "../../../core/http/routes.ts";
+import { routesAbout, type Server } from "../../../core/http/routes.ts";
 import { SECOND_MS } from "../../../core/util/clock.ts";
 import type { ApiIntake } from "../../../gateway/api/said.ts";
 import type { OpenAiReception } from "./answer.ts";
@@ -13,7 +13,7 @@ import { headersSchema as headers, questionOf } from "./question.ts";
 import { respond } from "./respond.ts";
 import { messagesOf, responseRequestSchema, responseSchema, responsesDialect } from "./responses.ts";
 
-const tags = ["OpenAI-compatible"];
+const { forViewers } = routesAbout("OpenAI-compatible");
 const modelSchema = z.object({ id: z.string(), object: z.string(), created: z.int(), owned_by: z.string() });
 
 export const openAiFeature = defineFeature({
@@ -35,26 +35,24 @@ function openAiRoutes(server: Server, apiIntake: OpenAiReception, roster: Roster
   const model = (id: string) => ({ id, object: "model", created, owned_by: "dutyroom" });
 
   const listed = z.object({ object: z.string(), data: z.array(modelSchema) });
-  const list = { summary: "List the agents as models", tags, response: { 200: listed } };
-  server.get("/v1/models", forViewers(list), async () => ({
+  const list = forViewers("List the agents as models", { response: { 200: listed } });
+  server.get("/v1/models", list, async () => ({
     object: "list",
     data: modelNames(roster).map(model),
   }));
 
-  const show = { summary: "Show a model", tags, params: z.object({ id: z.string() }), response: { 200: modelSchema } };
-  server.get("/v1/models/:id", forViewers(show), async ({ params: { id } }) => {
+  const show = forViewers("Show a model", { params: z.object({ id: z.string() }), response: { 200: modelSchema } });
+  server.get("/v1/models/:id", show, async ({ params: { id } }) => {
     findModel(roster, id);
     return model(id);
   });
 
-  const chat = {
-    summary: "Chat with an agent",
-    tags,
+  const chat = forViewers("Chat with an agent", {
     headers,
     body: chatRequestSchema,
     response: { 200: completionSchema },
-  };
-  server.post("/v1/chat/completions", { ...forViewers(chat), bodyLimit }, async (request, reply) => {
+  });
+  server.post("/v1/chat/completions", { ...chat, bodyLimit }, async (request, reply) => {
     const { body } = request;
     const question = questionOf(roster, request, {
       messages: body.messages,
@@ -65,14 +63,12 @@ function openAiRoutes(server: Server, apiIntake: OpenAiReception, roster: Roster
     return respond(apiIntake, reply, body, question, ({ id }) => chatDialect(body, id, now()));
   });
 
-  const create = {
-    summary: "Ask an agent for a response",
-    tags,
+  const create = forViewers("Ask an agent for a response", {
     headers,
     body: responseRequestSchema,
     response: { 200: responseSchema },
-  };
-  server.post("/v1/responses", { ...forViewers(create), bodyLimit }, async (request, reply) => {
+  });
+  server.post("/v1/responses", { ...create, bodyLimit }, async (request, reply) => {
     const { body, actor } = request;
     refuseUnsupported({ verbosity: body.text?.verbosity });
     const question = questionOf(roster, request, {
