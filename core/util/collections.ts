@@ -10,9 +10,14 @@ export function grouped<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
   return groups;
 }
 
+/** The same groups, where their keys are of no further use. */
+export const groupBy = <Item>(items: Iterable<Item>, keyOf: (item: Item) => unknown): [Item, ...Item[]][] => [
+  ...grouped(items, keyOf).values(),
+];
+
 /** The first item of each key. */
-export const distinctBy = <Item>(items: Item[], keyOf: (item: Item) => string): Item[] =>
-  [...grouped(items, keyOf).values()].flatMap((same) => same.slice(0, 1));
+export const distinctBy = <Item>(items: Item[], keyOf: (item: Item) => unknown): Item[] =>
+  groupBy(items, keyOf).map(([first]) => first);
 
 const LONGEST_TURN_MS = 10;
 

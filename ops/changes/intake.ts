@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Callback } from "../../core/chat/channel.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
-import { mapGently } from "../../core/util/collections.ts";
+import { chunked, mapGently } from "../../core/util/collections.ts";
 import { Refusal } from "../../core/util/errors.ts";
 import { clip, oneLine } from "../../core/util/text.ts";
 import { digestOf } from "../alerts/alert.ts";
@@ -20,8 +20,8 @@ export async function acceptChanges(runtime: Runtime, id: string, source: Change
   const { changes: reported = [], unread = [] } = await read(request, source);
   const rows = await mapGently(reported, (change) => rowOf(runtime, id, change));
   let stored = 0;
-  for (let from = 0; from < rows.length; from += ROWS_PER_INSERT) {
-    const insert = runtime.db.insert(changes).values(rows.slice(from, from + ROWS_PER_INSERT));
+  for (const some of chunked(rows, ROWS_PER_INSERT)) {
+    const insert = runtime.db.insert(changes).values(some);
     stored += (await insert.onConflictDoNothing().returning({ id: changes.id })).length;
   }
   const error = await keepUnread(runtime, `changes/${id}`, unread);

@@ -1,4 +1,5 @@
 import { describeOutcome, type ToolArgs, type ToolOutcome } from "../../core/tools/tool.ts";
+import { grouped } from "../../core/util/collections.ts";
 import { inLanguage } from "../../core/util/language.ts";
 import { clip, oneLine } from "../../core/util/text.ts";
 import { commonCause } from "../diagnosis/findings/findings.ts";
@@ -96,10 +97,7 @@ export async function fleetVerdict(
 
 /** "main (check_cpu, check_disk)", and a note on the first of those checks. */
 function perVantage(checked: Checked[], note: (first: Checked) => string = () => ""): string[] {
-  return checked.flatMap((check) => {
-    const fellows = checked.filter(({ vantage }) => vantage === check.vantage);
-    return fellows[0] === check
-      ? [`${check.vantage} (${[...new Set(fellows.map(({ tool }) => tool))].join(", ")})${note(check)}`]
-      : [];
-  });
+  return [...grouped(checked, ({ vantage }) => vantage)].map(
+    ([vantage, own]) => `${vantage} (${[...new Set(own.map(({ tool }) => tool))].join(", ")})${note(own[0])}`,
+  );
 }

@@ -1,7 +1,7 @@
 import type { Checked, PlannedCall } from "../../core/checks/batches.ts";
 import type { Reading, Sign } from "../../core/tools/signs.ts";
 import { DAY_MS, later } from "../../core/util/clock.ts";
-import { grouped } from "../../core/util/collections.ts";
+import { groupBy } from "../../core/util/collections.ts";
 import { LEAST_FACTOR } from "../diagnosis/signals/quantity.ts";
 import { CLEARLY_WRONG } from "../diagnosis/signals/strength.ts";
 import { isBackToNormal, isLasting, levelNow } from "./recovery.ts";
@@ -79,7 +79,7 @@ export function signsWithLasting(present: Made[], lookedBack: Made[]) {
       !recent.some((sign) => isSame(sign, old) && sign.strength >= old.strength),
   );
   const dated = [...recent.filter(({ since, over }) => since && !over), ...older];
-  const lasting = [...grouped(dated, ({ kind, service, namespace }) => `${kind} ${service} ${namespace}`).values()]
+  const lasting = groupBy(dated, ({ kind, service, namespace }) => `${kind} ${service} ${namespace}`)
     .map((same) => same.reduce((best, sign) => (seesFurther(sign, best) ? sign : best)))
     .filter((sign) => older.includes(sign));
   const undated = [...recent, ...compared, ...found(present, "chronic")];

@@ -1,7 +1,7 @@
 import { desc, eq, gt, or, sql } from "drizzle-orm";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { DAY_MS, later } from "../../core/util/clock.ts";
-import { grouped } from "../../core/util/collections.ts";
+import { groupBy, grouped } from "../../core/util/collections.ts";
 import type { Alert } from "../alerts/alert.ts";
 import { severityOf } from "../alerts/senders/fields.ts";
 import type { RoutingConfig } from "../incidents/config.ts";
@@ -82,8 +82,8 @@ export async function coverageOf(tx: Tx, config: RoutingConfig, span: Span): Pro
     isSample: recent.length === MOST_READ,
     firing: covered.filter(({ firing }) => firing).length,
     services,
-    kinds: [...grouped(covered, ({ name, service }) => `${name}\n${service}`).values()]
-      .flatMap((same) => same.slice(0, 1).map(({ name, service }) => ({ name, service, count: same.length })))
+    kinds: groupBy(covered, ({ name, service }) => `${name}\n${service}`)
+      .map((same) => ({ name: same[0].name, service: same[0].service, count: same.length }))
       .sort((a, b) => b.count - a.count),
     unknownLabels:
       recent.length > 0 ? names.filter((name) => !recent.some(({ labels }) => Object.hasOwn(labels, name))) : [],

@@ -2,6 +2,7 @@ import type { z } from "zod";
 import type { ProbeResult } from "../../core/features/finding.ts";
 import type { Tool } from "../../core/tools/tool.ts";
 import type { Clock } from "../../core/util/clock.ts";
+import { grouped } from "../../core/util/collections.ts";
 import type { Named, ReadContext } from "../clients/settings.ts";
 
 type Common = { type: string; run_on?: string };
@@ -51,12 +52,9 @@ export function groupByWorker<Settings extends { run_on?: string }>(
   sources: Named<Settings>[],
 ): SourceGroup<Settings>[] {
   const labelsDiffer = new Set(sources.map((source) => source.run_on)).size > 1;
-  const groups: SourceGroup<Settings>[] = [];
-  for (const source of sources) {
-    const runOn = source.run_on;
-    const group = groups.find((other) => other.runOn === runOn);
-    if (group) group.sources.push(source);
-    else groups.push({ sources: [source], runOn, suffix: labelsDiffer && runOn ? `_${runOn}` : "" });
-  }
-  return groups;
+  return [...grouped(sources, (source) => source.run_on)].map(([runOn, sources]) => ({
+    sources,
+    runOn,
+    suffix: labelsDiffer && runOn ? `_${runOn}` : "",
+  }));
 }

@@ -81,9 +81,10 @@ export async function topologyOf(
   );
   const edges = [...grouped(seen, ({ from, relation, to }) => JSON.stringify([relation, from, to]))]
     .sort(([a], [b]) => a.localeCompare(b, "en"))
-    .flatMap(([, same]) =>
-      same.slice(0, 1).map(({ id: _id, ...edge }) => ({ ...edge, seenBy: [...new Set(same.map(({ id }) => id))] })),
-    );
+    .map(([, [{ id, ...edge }, ...others]]) => ({
+      ...edge,
+      seenBy: [...new Set([id, ...others.map(({ id }) => id)])],
+    }));
   return context.redact({ sources: read.map(({ reading: _reading, ...source }) => source), edges });
 }
 

@@ -1,4 +1,4 @@
-import { groupBy } from "./merge.ts";
+import { groupBy } from "../../../core/util/collections.ts";
 import { kindOf } from "./vocabulary.ts";
 import { VARIABLE } from "./words.ts";
 

@@ -1,4 +1,4 @@
-import { grouped } from "../../../core/util/collections.ts";
+import { groupBy } from "../../../core/util/collections.ts";
 import { joinValues, mayBeValue, type Word } from "./clues.ts";
 import { constantsOf, type Filling, isLoose, judge, textOf } from "./places.ts";
 
@@ -8,10 +8,6 @@ export interface Worded {
 
 /** Makes one of several, with the given words. */
 export type Join<T> = (members: T[], words: Word[]) => T;
-
-export const groupBy = <T>(items: Iterable<T>, keyOf: (item: T) => unknown): T[][] => [
-  ...grouped(items, keyOf).values(),
-];
 
 /** A line cut into places, so that it lines up with others. */
 interface Row<T> {

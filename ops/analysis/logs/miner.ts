@@ -1,9 +1,9 @@
 import { stripVTControlCharacters } from "node:util";
+import { groupBy } from "../../../core/util/collections.ts";
 import { clip } from "../../../core/util/text.ts";
 import type { Level } from "../log-lines/level.ts";
 import { statedLevel } from "../log-lines/line.ts";
 import { mergeCrowd } from "./crowding.ts";
-import { groupBy } from "./merge.ts";
 import { groupByStatement } from "./statements.ts";
 import { templateOf, wordsOf } from "./words.ts";
 
@@ -122,4 +122,4 @@ function join(members: Shape[], words: string[]): Shape {
 }
 
 const joinEqual = (shapes: Shape[]): Shape[] =>
-  groupBy(shapes, (shape) => shape.words.join(" ")).map((equal) => join(equal, equal[0]?.words ?? []));
+  groupBy(shapes, (shape) => shape.words.join(" ")).map((equal) => join(equal, equal[0].words));

@@ -1,5 +1,6 @@
+import { groupBy } from "../../../core/util/collections.ts";
 import { isValue, type Word } from "./clues.ts";
-import { groupBy, type Join, type Worded } from "./merge.ts";
+import type { Join, Worded } from "./merge.ts";
 import { constantsOf, textOf } from "./places.ts";
 
 const MOST_WORDS = 6;
@@ -46,5 +47,5 @@ export function mergePaths<T extends Worded>(commonestFirst: T[], join: Join<T>)
     }
     return item;
   };
-  return groupBy(commonestFirst, statementOf).map((same) => join(same, same[0]?.words ?? []));
+  return groupBy(commonestFirst, statementOf).map((same) => join(same, same[0].words));
 }

@@ -1,5 +1,6 @@
+import { groupBy } from "../../../core/util/collections.ts";
 import { isValue, type Word } from "./clues.ts";
-import { groupBy, type Join, type Worded } from "./merge.ts";
+import type { Join, Worded } from "./merge.ts";
 import { constantsOf, judge, textOf } from "./places.ts";
 
 /** One word of a line, with the values beside it: from `start` up to, but not including, `end`. */

@@ -1,5 +1,6 @@
+import { groupBy } from "../../../core/util/collections.ts";
 import { ENOUGH, isGerund, isValue, type Word, weighWords } from "./clues.ts";
-import { groupBy, mergeByColumns, mergeByFrames, type Worded } from "./merge.ts";
+import { mergeByColumns, mergeByFrames, type Worded } from "./merge.ts";
 import { blankOptionalParts } from "./optional.ts";
 import { mergePaths } from "./paths.ts";
 import { textOf } from "./places.ts";
@@ -30,10 +31,7 @@ export function groupByStatement<T extends { count: number; example: string; wor
     blankOptionalParts(statements);
     statements = groupBy(mergeByFrames(statements, join), ({ words }) => gistOf(words))
       .map(commonestFirst)
-      .map((equal) => ({
-        members: equal.flatMap(({ members }) => members),
-        words: equal[0]?.words ?? [],
-      }));
+      .map((equal) => ({ members: equal.flatMap(({ members }) => members), words: equal[0]?.words ?? [] }));
   }
   statements = mergePaths(commonestFirst(statements), join);
   return statements.map(({ members, words }) => ({ members, words: words.map(({ text }) => text) }));

@@ -1,3 +1,4 @@
+import { chunked } from "../../../core/util/collections.ts";
 import { pointsOf, type Series, type SeriesByService, stepSeconds, valuesOf } from "../../analysis/series.ts";
 import { maxBy, mean, quantile, rounded } from "../../analysis/stats.ts";
 import { show } from "../signals/figures.ts";
@@ -75,9 +76,10 @@ export function measureColumn(service: string, metric: string, given: Series, in
 }
 
 function averaged(points: { time: number; value: number }[], size: number) {
-  return Array.from({ length: Math.ceil(points.length / size) }, (_, at) =>
-    points.slice(at * size, (at + 1) * size),
-  ).map((block) => ({ time: block[0]?.time ?? 0, value: mean(block.map(({ value }) => value)) }));
+  return chunked(points, size).map((block) => ({
+    time: block[0]?.time ?? 0,
+    value: mean(block.map(({ value }) => value)),
+  }));
 }
 
 export const measureAll = (series: SeriesByService, incidentAt: number): Column[] =>

@@ -1,5 +1,5 @@
 import { type Chart, isOfKind, type Sign, type SignKind, SYMPTOMS } from "../../../core/tools/signs.ts";
-import { grouped } from "../../../core/util/collections.ts";
+import { groupBy } from "../../../core/util/collections.ts";
 import type { KnownCause } from "../playbooks/known-causes.ts";
 
 /** A sign, with the numbers of the evidence that shows it. */
@@ -24,12 +24,12 @@ export const turnsCallsAway = ({ kind, since }: Sign): boolean =>
 
 /** The first of each key stands, and the others fill in what it lacks. */
 export function merge<Item extends Clue>(clues: Item[], keyOf: (clue: Item) => unknown[]): Item[] {
-  return [...grouped(clues, (clue) => JSON.stringify(keyOf(clue))).values()].flatMap((same) => {
+  return groupBy(clues, (clue) => JSON.stringify(keyOf(clue))).map((same) => {
     const known = <Key extends keyof Clue>(key: Key) => same.find((clue) => clue[key])?.[key];
-    return same.slice(0, 1).map((first) => ({
-      ...first,
+    return {
+      ...same[0],
       ...{ since: known("since"), chart: known("chart"), remedy: known("remedy"), confinedTo: known("confinedTo") },
       evidence: [...new Set(same.flatMap(({ evidence }) => evidence))],
-    }));
+    };
   });
 }

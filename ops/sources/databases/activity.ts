@@ -1,3 +1,4 @@
+import { groupBy } from "../../../core/util/collections.ts";
 import { percent } from "../../analysis/amounts.ts";
 import { ServerFull, type Session } from "./engine.ts";
 import { openDatabase } from "./open.ts";
@@ -51,8 +52,6 @@ export async function examineActivity(source: DatabaseSettings, visit: Visit): P
 }
 
 function tally(sessions: Session[], key: "state" | "user"): string {
-  const counts = new Map<string, number>();
-  for (const session of sessions) counts.set(session[key], (counts.get(session[key]) ?? 0) + 1);
-  const largest = [...counts].sort(([, a], [, b]) => b - a);
-  return listed(largest, 5, ([name, count]) => `${count} ${name}`).join(", ") || "none";
+  const largest = groupBy(sessions, (session) => session[key]).sort((a, b) => b.length - a.length);
+  return listed(largest, 5, (same) => `${same.length} ${same[0][key]}`).join(", ") || "none";
 }

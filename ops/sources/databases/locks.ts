@@ -1,4 +1,5 @@
 import { SECOND_MS } from "../../../core/util/clock.ts";
+import { grouped } from "../../../core/util/collections.ts";
 import { counted } from "../../analysis/amounts.ts";
 import type { Named } from "../../clients/settings.ts";
 import type { Session, Wait } from "./engine.ts";
@@ -19,8 +20,7 @@ interface Tree {
 
 /** Largest first. Sessions that only block each other have no root; the server breaks such a deadlock itself. */
 function blockingTrees(waits: Wait[]): Tree[] {
-  const behind = new Map<number, Wait[]>();
-  for (const wait of waits) behind.set(wait.blocker, [...(behind.get(wait.blocker) ?? []), wait]);
+  const behind = grouped(waits, ({ blocker }) => blocker);
   const waiting = new Set(waits.map(({ waiter }) => waiter));
 
   function treeFrom(rootId: number): Tree {

@@ -1,6 +1,6 @@
 import { DAY_MS } from "../../../core/util/clock.ts";
+import { distinctBy, groupBy } from "../../../core/util/collections.ts";
 import { clip, oneLine } from "../../../core/util/text.ts";
-import { groupBy } from "../../analysis/logs/merge.ts";
 import { type Forge, PAGE_SIZE, type Result } from "./forge.ts";
 
 const MOST_SHOWN = 15;
@@ -37,7 +37,7 @@ export async function compareReleases(
   const mostChanged = files.toSorted((a, b) => b.changedLines - a.changedLines);
   const lines = [
     `commits from ${from} to ${to}: ${commitCount}, files changed: ${files.length}`,
-    `Authors: ${some(authors.map((own) => `${short(own[0]?.author ?? "")} (${own.length})`))}`,
+    `Authors: ${some(authors.map((own) => `${short(own[0].author)} (${own.length})`))}`,
     `Most changed, in lines: ${some(mostChanged.map(({ path, changedLines }) => `${short(path)} (${changedLines})`))}`,
     `Newest first:\n${some(
       commits.map(({ sha, title, author }) => `- ${sha.slice(0, 8)} ${short(title)} (${short(author)})`),
@@ -76,7 +76,7 @@ export async function pipelineStatus(forge: Forge, branch: string | undefined, a
   if (recent.length === 0) return { query, lines: [] };
 
   // A failure that a later run has mended is history.
-  const latest = groupBy(recent, ({ name, branch }) => `${name}\n${branch}`).flatMap((runs) => runs.slice(0, 1));
+  const latest = distinctBy(recent, ({ name, branch }) => `${name}\n${branch}`);
   const failed = latest.filter(({ result }) => result === "failed");
   const jobs = await Promise.all(failed.slice(0, FAILURES_OPENED).map(({ id }) => forge.failedJobs(id)));
   const list = [...failed, ...latest.filter((run) => !failed.includes(run))].map((run, at) => {

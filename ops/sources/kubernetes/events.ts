@@ -1,5 +1,6 @@
 import type { ToolOutcome } from "../../../core/tools/tool.ts";
-import { groupBy } from "../../analysis/logs/merge.ts";
+import { groupBy } from "../../../core/util/collections.ts";
+import { sum } from "../../analysis/stats.ts";
 import { belongsTo, boundsFrom, withoutGeneratedEnding, workloadOf } from "./names.ts";
 import { EVENTS, type Event, lastSeenMs, PODS } from "./objects.ts";
 import { quote, report, type Survey, showTime } from "./survey.ts";
@@ -25,10 +26,7 @@ export async function checkEvents(survey: Survey): Promise<ToolOutcome> {
     .filter((event) => lastSeenMs(event) >= fromMs && (!service || wanted.has(subjectOf(event))))
     .sort((a, b) => lastSeenMs(b) - lastSeenMs(a));
   const groups = groupBy(recent, titleOf)
-    .flatMap((alike) => {
-      const times = alike.reduce((sum, { series, count }) => sum + (series?.count || count || 1), 0);
-      return alike.slice(0, 1).map((latest) => ({ latest, times }));
-    })
+    .map((alike) => ({ latest: alike[0], times: sum(alike.map(({ series, count }) => series?.count || count || 1)) }))
     .sort((a, b) => b.times - a.times);
   const period = `${service ? `for ${service} ` : ""}since ${showTime(fromMs)}`;
   return report(survey, {

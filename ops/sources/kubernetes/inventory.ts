@@ -1,4 +1,4 @@
-import { groupBy } from "../../analysis/logs/merge.ts";
+import { grouped } from "../../../core/util/collections.ts";
 import { type Alias, serviceOf, serviceOfWorkload, workloadOf } from "./names.ts";
 import { AUTOSCALERS, EVENTS, lastSeenMs, PODS, type Pod, SERVICES, workloads } from "./objects.ts";
 import type { Survey } from "./survey.ts";
@@ -6,7 +6,7 @@ import type { Survey } from "./survey.ts";
 export type Inventory = Awaited<ReturnType<typeof takeInventory>>;
 
 function indexBy<Item>(items: Item[], keyOf: (item: Item) => string): (key: string) => Item[] {
-  const index = new Map(groupBy(items, keyOf).flatMap((group) => group.slice(0, 1).map((one) => [keyOf(one), group])));
+  const index = grouped(items, keyOf);
   return (key) => index.get(key) ?? [];
 }
 

@@ -1,4 +1,4 @@
-import { groupBy } from "../../analysis/logs/merge.ts";
+import { distinctBy, groupBy } from "../../../core/util/collections.ts";
 import { subjectOf } from "../../labels/subject.ts";
 import { HASH_LABEL, type Pod, type Workload } from "./objects.ts";
 import type { Survey } from "./survey.ts";
@@ -77,7 +77,7 @@ export function placementsOf(pods: Pod[], survey: Survey): [service: string, nod
     return node && ownerReferences[0]?.kind !== "DaemonSet" ? { namespace, name: serviceOf(pod), node } : [];
   });
   const pairs = nearest(placed, survey).map(({ name, node }): [string, string] => [name, node]);
-  return [...new Map(pairs.map((pair) => [pair.join(" "), pair])).values()].slice(0, MOST_PAIRS);
+  return distinctBy(pairs, (pair) => pair.join(" ")).slice(0, MOST_PAIRS);
 }
 
 /** Leaves out a name that stands for several services, or that is itself a service's. */
@@ -86,7 +86,7 @@ export function aliasesIn(aliases: Alias[], survey: Survey): [alias: string, ser
   const services = new Set(near.map(({ service }) => service));
   return groupBy(near, ({ name }) => name)
     .flatMap(([first, ...rest]): [string, string][] =>
-      first && !services.has(first.name) && rest.every(({ service }) => service === first.service)
+      !services.has(first.name) && rest.every(({ service }) => service === first.service)
         ? [[first.name, first.service]]
         : [],
     )

@@ -1,6 +1,6 @@
 import type { Sign, SignKind } from "../../../core/tools/signs.ts";
 import type { ToolOutcome } from "../../../core/tools/tool.ts";
-import { groupBy } from "../../analysis/logs/merge.ts";
+import { groupBy } from "../../../core/util/collections.ts";
 import { emptyFronts, frontsOf } from "./endpoints.ts";
 import { type Inventory, takeInventory } from "./inventory.ts";
 import {
@@ -122,36 +122,35 @@ function signsOfPods(pods: Pod[], troubled: Troubled[], zones: Zones): Sign[] {
   const nodeAtFault = ({ kind, pod }: Troubled) => (kind === "node" ? pod.spec.nodeName : undefined);
   const keyOf = (one: Troubled) => nodeAtFault(one) ?? `${one.kind} ${workloadPath(one.pod)}`;
 
-  return groupBy(troubled.toSorted(strongestFirst), keyOf).flatMap((alike) =>
-    alike.slice(0, 1).map((worst): Sign => {
-      const { pod, kind, strength, says } = worst;
-      const [node, since, path] = [nodeAtFault(worst), earliest(alike), workloadPath(pod)];
-      if (node) {
-        const words = phrase(
-          `node ${node} (pods lost: ${alike.length}): ${path} was ${says.en}`,
-          `节点 ${node}（${alike.length} 个 Pod）：${path} ${says.zh}`,
-        );
-        return { kind, service: node, strength, since, says: words };
-      }
-      const all = siblings.get(pod) ?? [pod];
-      const hit = alike.map((one) => one.pod);
-      const well = all.filter((one) => isReady(one) && !unwell.has(one));
-      return {
-        kind,
-        service: serviceOf(pod),
-        namespace: pod.metadata.namespace,
-        instance: pod.metadata.name,
-        // One pod in fifty is less of a fault than all fifty.
-        strength: strength * (0.6 + (0.4 * alike.length) / all.length),
-        since,
-        confinedTo: confinementOf(hit, well, zones),
-        says: phrase(
-          `${path}, ${alike.length} of ${all.length} pods: ${says.en}`,
-          `${path} 的 ${all.length} 个 Pod 中有 ${alike.length} 个：${says.zh}`,
-        ),
-      };
-    }),
-  );
+  return groupBy(troubled.toSorted(strongestFirst), keyOf).map((alike): Sign => {
+    const [worst] = alike;
+    const { pod, kind, strength, says } = worst;
+    const [node, since, path] = [nodeAtFault(worst), earliest(alike), workloadPath(pod)];
+    if (node) {
+      const words = phrase(
+        `node ${node} (pods lost: ${alike.length}): ${path} was ${says.en}`,
+        `节点 ${node}（${alike.length} 个 Pod）：${path} ${says.zh}`,
+      );
+      return { kind, service: node, strength, since, says: words };
+    }
+    const all = siblings.get(pod) ?? [pod];
+    const hit = alike.map((one) => one.pod);
+    const well = all.filter((one) => isReady(one) && !unwell.has(one));
+    return {
+      kind,
+      service: serviceOf(pod),
+      namespace: pod.metadata.namespace,
+      instance: pod.metadata.name,
+      // One pod in fifty is less of a fault than all fifty.
+      strength: strength * (0.6 + (0.4 * alike.length) / all.length),
+      since,
+      confinedTo: confinementOf(hit, well, zones),
+      says: phrase(
+        `${path}, ${alike.length} of ${all.length} pods: ${says.en}`,
+        `${path} 的 ${all.length} 个 Pod 中有 ${alike.length} 个：${says.zh}`,
+      ),
+    };
+  });
 }
 
 const revisionOf = ({ metadata: { labels } }: Pod) => labels[HASH_LABEL] ?? labels["controller-revision-hash"];

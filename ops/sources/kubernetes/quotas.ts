@@ -1,5 +1,5 @@
 import type { Phrase, Sign } from "../../../core/tools/signs.ts";
-import { groupBy } from "../../analysis/logs/merge.ts";
+import { distinctBy } from "../../../core/util/collections.ts";
 import type { Inventory } from "./inventory.ts";
 import { withoutGeneratedEnding, withoutSchedule, workloadOf } from "./names.ts";
 import { firstSeen, isReady, lastSeenMs } from "./objects.ts";
@@ -15,24 +15,23 @@ interface Refusal {
 /** A workload whose pods are refused has none to show for it. A quota is the usual reason; any other counts as down. */
 export function refusedPods(inventory: Inventory, survey: Survey): Sign[] {
   const refusals = [...inConditions(inventory), ...inEvents(inventory, survey)];
-  return groupBy(refusals, ({ namespace, workload }) => `${namespace}/${workload}`)
-    .flatMap((alike) => alike.slice(0, 1))
-    .map(({ namespace, workload, message, since }) => {
-      const ready = inventory.podsIn(namespace).filter((pod) => isReady(pod) && workloadOf(pod) === workload).length;
-      const quota = quotaIn(message ?? "");
-      const why = quota ?? phrase(quote(message), quote(message));
-      return {
-        kind: quota ? "quota" : "down",
-        service: inventory.serviceCalled(namespace, workload),
-        namespace,
-        strength: ready > 0 ? 0.75 : 0.95,
-        since,
-        says: phrase(
-          `${namespace}/${workload} cannot create pods (ready: ${ready}): ${why.en}`,
-          `${namespace}/${workload} 无法创建 Pod（就绪 ${ready} 个）：${why.zh}`,
-        ),
-      };
-    });
+  const oneEach = distinctBy(refusals, ({ namespace, workload }) => `${namespace}/${workload}`);
+  return oneEach.map(({ namespace, workload, message, since }) => {
+    const ready = inventory.podsIn(namespace).filter((pod) => isReady(pod) && workloadOf(pod) === workload).length;
+    const quota = quotaIn(message ?? "");
+    const why = quota ?? phrase(quote(message), quote(message));
+    return {
+      kind: quota ? "quota" : "down",
+      service: inventory.serviceCalled(namespace, workload),
+      namespace,
+      strength: ready > 0 ? 0.75 : 0.95,
+      since,
+      says: phrase(
+        `${namespace}/${workload} cannot create pods (ready: ${ready}): ${why.en}`,
+        `${namespace}/${workload} 无法创建 Pod（就绪 ${ready} 个）：${why.zh}`,
+      ),
+    };
+  });
 }
 
 const inConditions = ({ deployments = [] }: Inventory): Refusal[] =>

@@ -1,7 +1,7 @@
 import type { Sign } from "../../../core/tools/signs.ts";
 import type { ToolOutcome } from "../../../core/tools/tool.ts";
 import { MINUTE_MS } from "../../../core/util/clock.ts";
-import { groupBy } from "../../analysis/logs/merge.ts";
+import { grouped } from "../../../core/util/collections.ts";
 import { serviceOfWorkload, withoutNamesakes } from "./names.ts";
 import { type Workload, workloads } from "./objects.ts";
 import { changesBetween, imagesOf, type Revision, revisionsOf, showCause } from "./revisions.ts";
@@ -28,8 +28,7 @@ export async function checkRollouts(asked: Survey, rollback: RollbackCall): Prom
   );
   if (deployments.length === 0) return nothing(survey, "Deployments");
 
-  const ownerOf = (replicaSet?: Workload) => replicaSet?.metadata.ownerReferences[0]?.uid ?? "";
-  const owned = new Map(groupBy(replicaSets, ownerOf).map((group) => [ownerOf(group[0]), group]));
+  const owned = grouped(replicaSets, ({ metadata }) => metadata.ownerReferences[0]?.uid ?? "");
   const histories = deployments.map((deployment) => {
     const revisions = revisionsOf(deployment, owned.get(deployment.metadata.uid) ?? []);
     return { deployment, revisions, sign: recentRollout(deployment, revisions, fromMs, rollback) };

@@ -1,4 +1,4 @@
-import { grouped } from "../../../core/util/collections.ts";
+import { distinctBy } from "../../../core/util/collections.ts";
 import { eachLine } from "../../analysis/lines.ts";
 import { ENTRY_WRITTEN_MS, EntryReader, isOfTrace, type Written } from "../../analysis/log-lines/entries.ts";
 import { unwrap } from "../../analysis/log-lines/wrappers.ts";
@@ -74,5 +74,5 @@ export async function completed(
     const known = entry.lines.flatMap(({ id }) => wholeByLine.get(id) ?? []);
     return known.length === entry.lines.length ? known : [entry];
   });
-  return [...grouped(parts, ({ lines }) => lines[0]?.id).values()].map(([entry]) => entry).sort(newestFirst);
+  return distinctBy(parts, ({ lines }) => lines[0]?.id).sort(newestFirst);
 }

@@ -1,7 +1,7 @@
 import type { Sign } from "../../../core/tools/signs.ts";
 import { defineTool, type Tool } from "../../../core/tools/tool.ts";
 import { type Clock, DAY_MS, HOUR_MS, SECOND_MS } from "../../../core/util/clock.ts";
-import { grouped } from "../../../core/util/collections.ts";
+import { distinctBy, grouped } from "../../../core/util/collections.ts";
 import { clip } from "../../../core/util/text.ts";
 import { counted } from "../../analysis/amounts.ts";
 import { newPatternsOffThread, type PatternChange } from "../../analysis/logs/new-patterns.ts";
@@ -161,7 +161,7 @@ async function compare(stretches: Stretch[], startMs: number, splitMs: number, i
 
 /** One for each service, from its most frequent new error. One line is unusual, and a hundred are clearly wrong. */
 function signsOf(errors: Change[], hasHistory: boolean): Sign[] {
-  const worst = errors.filter((change, at) => errors.findIndex(({ service }) => service === change.service) === at);
+  const worst = distinctBy(errors, ({ service }) => service);
   return worst.slice(0, MOST_SIGNS).map(({ service, example, before, after, firstMs }) => {
     const quote = clip(example, 160);
     return {

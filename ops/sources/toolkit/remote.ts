@@ -2,6 +2,7 @@ import { z } from "zod";
 import { faultOfStatus } from "../../../core/tools/tool.ts";
 import { TimedOut } from "../../../core/util/abort.ts";
 import { formatDuration } from "../../../core/util/clock.ts";
+import { chunked } from "../../../core/util/collections.ts";
 import { describeError } from "../../../core/util/errors.ts";
 import { parseJson } from "../../../core/util/json.ts";
 import { clip, oneLine } from "../../../core/util/text.ts";
@@ -85,7 +86,6 @@ const REQUESTS_AT_ONCE = 4;
 /** No store answers for many services or traces in one request, and none should be flooded. */
 export async function fewAtATime<Item, Result>(items: Item[], ask: (item: Item) => Promise<Result>): Promise<Result[]> {
   const results: Result[] = [];
-  for (let at = 0; at < items.length; at += REQUESTS_AT_ONCE)
-    results.push(...(await Promise.all(items.slice(at, at + REQUESTS_AT_ONCE).map(ask))));
+  for (const some of chunked(items, REQUESTS_AT_ONCE)) results.push(...(await Promise.all(some.map(ask))));
   return results;
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { grouped } from "../../../core/util/collections.ts";
+import { groupBy, grouped } from "../../../core/util/collections.ts";
 import { parseJson } from "../../../core/util/json.ts";
 import { offThread } from "../../analysis/threads.ts";
 import { epochMs } from "../../clients/http.ts";
@@ -64,7 +64,7 @@ export const jaegerTraces = offThread(import.meta.url, parseJaeger);
 export const tempoTraces = offThread(import.meta.url, parseTempo);
 
 function tracesOf(resources: z.output<typeof resourceSpans>): PackedTrace[] {
-  const placed = [...grouped(resources, ({ resource }) => JSON.stringify([...(resource?.attributes ?? [])])).values()];
+  const placed = groupBy(resources, ({ resource }) => JSON.stringify([...(resource?.attributes ?? [])]));
   const spans = placed.flatMap((same) => {
     const labels = Object.fromEntries(same[0]?.resource?.attributes ?? []);
     const subject = subjectOf(labels);

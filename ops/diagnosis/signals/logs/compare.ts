@@ -1,6 +1,6 @@
 import type { Bounds } from "../../../../core/tools/signs.ts";
+import { groupBy } from "../../../../core/util/collections.ts";
 import type { Level } from "../../../analysis/log-lines/level.ts";
-import { groupBy } from "../../../analysis/logs/merge.ts";
 import { quantile } from "../../../analysis/stats.ts";
 import { offThread } from "../../../analysis/threads.ts";
 import type { Alerted } from "../../topology/alert-argument.ts";

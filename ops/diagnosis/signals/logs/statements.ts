@@ -1,4 +1,4 @@
-import { groupBy } from "../../../analysis/logs/merge.ts";
+import { groupBy } from "../../../../core/util/collections.ts";
 import { LogMiner } from "../../../analysis/logs/miner.ts";
 import { VARIABLE, wordsOf } from "../../../analysis/logs/words.ts";
 

@@ -1,5 +1,5 @@
 import type { Reading } from "../../../../core/tools/signs.ts";
-import { groupBy } from "../../../analysis/logs/merge.ts";
+import { groupBy } from "../../../../core/util/collections.ts";
 import { maxBy } from "../../../analysis/stats.ts";
 import { offThread } from "../../../analysis/threads.ts";
 import type { Alerted } from "../../topology/alert-argument.ts";

@@ -1,4 +1,4 @@
-import { groupBy } from "../../../analysis/logs/merge.ts";
+import { groupBy } from "../../../../core/util/collections.ts";
 import { maxBy } from "../../../analysis/stats.ts";
 import { DOUBTFUL, type Finding, UNUSUAL } from "./rise.ts";
 import { hasBegun, newTurns, type Passage, type Path, type Turn } from "./turns.ts";

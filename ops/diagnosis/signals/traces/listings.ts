@@ -1,4 +1,4 @@
-import { groupBy } from "../../../analysis/logs/merge.ts";
+import { groupBy } from "../../../../core/util/collections.ts";
 import { maxBy, median } from "../../../analysis/stats.ts";
 import { offThread } from "../../../analysis/threads.ts";
 import { bottleneckOf, callsIn, durationMs, errorOriginOf, ownerOf } from "./blame.ts";

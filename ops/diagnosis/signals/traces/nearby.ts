@@ -1,5 +1,5 @@
 import type { Bounds } from "../../../../core/tools/signs.ts";
-import { groupBy } from "../../../analysis/logs/merge.ts";
+import { groupBy } from "../../../../core/util/collections.ts";
 import { isElsewhere, isInOtherNamespace } from "../../../labels/subject.ts";
 import type { Alerted } from "../../topology/alert-argument.ts";
 

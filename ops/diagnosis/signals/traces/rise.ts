@@ -1,6 +1,6 @@
 import type { Sign } from "../../../../core/tools/signs.ts";
 import { MINUTE_MS, SECOND_MS } from "../../../../core/util/clock.ts";
-import { groupBy } from "../../../analysis/logs/merge.ts";
+import { groupBy } from "../../../../core/util/collections.ts";
 import { sum } from "../../../analysis/stats.ts";
 
 export interface Observed {

@@ -1,5 +1,5 @@
+import { groupBy } from "../../../../core/util/collections.ts";
 import { pauseTime } from "../../../analysis/gc/verdict.ts";
-import { groupBy } from "../../../analysis/logs/merge.ts";
 import { maxBy, mean, median, sum } from "../../../analysis/stats.ts";
 import { criticalPath, durationMs } from "./blame.ts";
 import { type Finding, findRise, judge, type Rise, saturating, UNUSUAL } from "./rise.ts";

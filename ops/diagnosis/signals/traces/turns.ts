@@ -1,4 +1,4 @@
-import { groupBy } from "../../../analysis/logs/merge.ts";
+import { groupBy } from "../../../../core/util/collections.ts";
 import { maxBy } from "../../../analysis/stats.ts";
 import { findRise, judge, type Rise, UNUSUAL } from "./rise.ts";
 

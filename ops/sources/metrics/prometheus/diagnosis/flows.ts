@@ -1,5 +1,5 @@
 import type { Flow } from "../../../../../core/tools/signs.ts";
-import { grouped } from "../../../../../core/util/collections.ts";
+import { groupBy } from "../../../../../core/util/collections.ts";
 import { divided, totalOf, valuesWithin } from "../../../../analysis/series.ts";
 import { maxBy, mean } from "../../../../analysis/stats.ts";
 import { asArrivals } from "../../../../diagnosis/signals/chance.ts";
@@ -74,9 +74,7 @@ export const excessOf = ({ now, before = 0, certainty, perSecond = 0, measure }:
 /** Several families may count the same requests, or different ones. The one with the most harm speaks for them all. */
 export function worstOfEach<One extends { flow: Flow }>(all: One[]): One[] {
   const worth = ({ flow }: One) => excessOf(flow) + 1e-12 * (flow.perSecond ?? 0);
-  return [...grouped(all, ({ flow }) => `${flow.service}\n${flow.caller}`).values()].flatMap(
-    (same) => maxBy(same, worth) ?? [],
-  );
+  return groupBy(all, ({ flow }) => `${flow.service}\n${flow.caller}`).flatMap((same) => maxBy(same, worth) ?? []);
 }
 
 /** What was read closely, and of the rest what lies next to that, which shows where trouble stops. */

@@ -1,4 +1,4 @@
-import { grouped } from "../../../../../core/util/collections.ts";
+import { distinctBy, grouped } from "../../../../../core/util/collections.ts";
 import { added, type Series, scaled } from "../../../../analysis/series.ts";
 import type { Recognised } from "../../../../diagnosis/topology/family.ts";
 import { CallGraph, type Edge } from "../../../../diagnosis/topology/graph.ts";
@@ -129,8 +129,8 @@ export async function readCalls(scope: Scope): Promise<Edge[]> {
 }
 
 export const callsIn = (streams: Stream[]): Edge[] =>
-  [...grouped(streams, ({ caller, service }) => `${caller}\n${service}`).values()].flatMap(([first]) =>
-    first?.caller ? [[first.caller, first.service] satisfies Edge] : [],
+  distinctBy(streams, ({ caller, service }) => `${caller}\n${service}`).flatMap((first) =>
+    first.caller ? [[first.caller, first.service] satisfies Edge] : [],
   );
 
 /** What the alerting service needs, and who else calls those. Undefined where no graph has it. */

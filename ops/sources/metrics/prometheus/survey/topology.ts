@@ -1,5 +1,5 @@
 import { MINUTE_MS, SECOND_MS } from "../../../../../core/util/clock.ts";
-import { grouped } from "../../../../../core/util/collections.ts";
+import { chunked, grouped } from "../../../../../core/util/collections.ts";
 import { sum } from "../../../../analysis/stats.ts";
 import type { Recognised } from "../../../../diagnosis/topology/family.ts";
 import { RESOURCE_METRICS } from "../../../../diagnosis/topology/known-resources.ts";
@@ -121,10 +121,7 @@ export async function askOfEach(reader: Reader, names: string[], query: (selecto
     1,
     Math.floor(LONGEST_QUERY / Math.max(...parts.map(({ length }) => length + " or ".length))),
   );
-  const batches = grouped([...parts.entries()], ([at]) => String(Math.floor(at / atOnce)));
-  const answers = await Promise.all(
-    [...batches.values()].map((batch) => reader.instant(batch.map(([, part]) => part).join(" or "))),
-  );
+  const answers = await Promise.all(chunked(parts, atOnce).map((batch) => reader.instant(batch.join(" or "))));
   return byName(answers.flat(), "of_metric");
 }
 

@@ -41,12 +41,8 @@ async function readFamily(scope: Scope, family: Requests, amount: Amount): Promi
       const [service, name] = [endsOf(family, labels, names)?.service, versionOf(labels)];
       return service && name ? [JSON.stringify({ service, name, instance: names.of(labels).instance })] : [];
     }).map((load) => ({ ...load, ...(JSON.parse(load.key) as { service: string; name: string; instance?: string }) }));
-    return [
-      ...grouped(
-        loads.filter(({ isJudged }) => isJudged),
-        ({ service }) => service,
-      ),
-    ].map(([service, own]) => ({
+    const judged = loads.filter(({ isJudged }) => isJudged);
+    return [...grouped(judged, ({ service }) => service)].map(([service, own]) => ({
       ...{ key: service, service, rows: own.flatMap(({ rows }) => rows) },
       versions: [...grouped(own, ({ name }) => name)].map(([name, copies]) => ({
         name,
