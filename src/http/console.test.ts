@@ -15,7 +15,7 @@ it("serves the page for every view, and its scripts packed and for good", async 
   const script = `${url}${/src="(\/assets\/.+?\.js)"/.exec(await page.text())[1]}`;
   const [packed, plain] = [await fetch(script), await fetch(script, { headers: { "accept-encoding": "identity" } })];
   expect(Object.fromEntries(packed.headers)).toMatchObject({
-    "content-type": expect.stringContaining("javascript"),
+    "content-type": expect.stringContaining("text/javascript"),
     "content-encoding": "gzip",
     "cache-control": "public, max-age=31536000, immutable",
   });

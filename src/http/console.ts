@@ -40,7 +40,13 @@ export function consoleRoutes(server: Server): void {
 
   server.get(
     "/assets/:file",
-    forAnyone("A script, style or image of the console", { params: byFileName }),
+    {
+      ...forAnyone("A script, style or image of the console", { params: byFileName }),
+      // The plugin gives a script the type that RFC 9239 made obsolete.
+      onSend: async ({ url }, reply) => {
+        if (reply.statusCode === 200 && url.endsWith(".js")) reply.type("text/javascript; charset=utf-8");
+      },
+    },
     ({ params }, reply) => send(reply, `assets/${params.file}`, "public, max-age=31536000, immutable"),
   );
 
