@@ -63,6 +63,11 @@ function rowCountsIn(backup: string) {
   return counts;
 }
 
+const jobKeysIn = (backup: string) =>
+  linesIn(backup)
+    .flatMap((line) => line.match(/"(recheck|remedy):[^"]+"/g) ?? [])
+    .sort();
+
 if (process.env.WRITE_FIXTURE)
   it("writes this release's fixture", () => writeFixture(join(FIXTURES, packageVersion())));
 
@@ -80,7 +85,11 @@ describeWith(["postgres", "redis"], "what a release stored", () => {
     const again = join(tempDir(), BACKUP);
     await backUpTo(again, await settingsOf(store));
     expect(JSON.parse(linesIn(again)[0]).audit).not.toHaveProperty("key");
-    expect(rowCountsIn(again)).toMatchObject(rowCountsIn(join(folder, BACKUP)));
+    // Batches of checks have become jobs. Of one that had ended, only the key is ever read again.
+    const { check_batches: _, ...rowCounts } = rowCountsIn(join(folder, BACKUP));
+    expect(rowCountsIn(again)).toMatchObject(rowCounts);
+    expect(jobKeysIn(again)).toEqual(jobKeysIn(join(folder, BACKUP)));
+    expect(jobKeysIn(again)).not.toEqual([]);
 
     // Back at that day, or the data would have aged out and the schedule would be due.
     const stored = mirrorIn(join(folder, "mirror"));
