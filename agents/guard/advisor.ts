@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import { withTimeout } from "../../core/util/abort.ts";
 import { describeError } from "../../core/util/errors.ts";
+import { parseJson } from "../../core/util/json.ts";
 import { clip, oneLine } from "../../core/util/text.ts";
 import type { Roster } from "../roster/roster.ts";
 import { auditFor } from "../toolbox/audit-calls.ts";
@@ -20,11 +21,9 @@ const opinionSchema = z.object({ verdict: z.enum(["pass", "veto"]), reason: z.st
 
 /** The whole reply must be the object, so that one quoted from the arguments is never taken for the verdict. */
 export function readOpinion(reply: string): z.output<typeof opinionSchema> {
-  try {
-    return opinionSchema.parse(JSON.parse(reply.trim().replace(/^```(?:json)?|```$/g, "")));
-  } catch {
-    throw new Error("its reply was not a verdict");
-  }
+  const { data } = opinionSchema.safeParse(parseJson(reply.trim().replace(/^```(?:json)?|```$/g, "")));
+  if (!data) throw new Error("its reply was not a verdict");
+  return data;
 }
 
 async function consult(runtime: Runtime, settings: GuardConfig["advisor"], models: Roster["models"], call: Call) {

@@ -1,5 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Turn } from "../../core/sessions/conversation.ts";
+import type { ToolArgs } from "../../core/tools/tool.ts";
+import { sortKeys } from "../../core/util/json.ts";
 import type { Params } from "./families.ts";
 import { mendHistory } from "./history.ts";
 import type { AnswerFormat, ModelRequest } from "./model.ts";
@@ -75,9 +77,4 @@ function withCallsAsText(turn: Turn): Turn {
 }
 
 /** The store hands JSON back with its keys in another order than the model wrote them. */
-function withSortedKeys(args: Record<string, unknown>): Record<string, unknown> {
-  return JSON.parse(JSON.stringify(args), (_key, value: unknown) => {
-    if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
-    return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
-  });
-}
+const withSortedKeys = (args: ToolArgs): ToolArgs => JSON.parse(JSON.stringify(args), sortKeys);

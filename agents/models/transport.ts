@@ -1,5 +1,6 @@
 import { plainRequest } from "../../core/net/plain-request.ts";
 import { formatDuration } from "../../core/util/clock.ts";
+import { parseJson } from "../../core/util/json.ts";
 import { modelError } from "./faults.ts";
 import type { Target } from "./protocol.ts";
 import { withoutVersion } from "./vendors.ts";
@@ -68,11 +69,8 @@ export function openTransport(target: Target, cancel: AbortSignal) {
 
 /** OpenAI's SDK keeps only a body's `error`, so it would lose Gemini's array, vLLM's `message` and FastAPI's `detail`. */
 function enveloped(body: string): string {
-  try {
-    return JSON.stringify({ error: JSON.parse(body) });
-  } catch {
-    return body;
-  }
+  const error = parseJson(body);
+  return error === undefined ? body : JSON.stringify({ error });
 }
 
 /** These replace the SDKs' own, which take in headers and account ids from variables meant for other programs. */

@@ -3,6 +3,7 @@ import { ChannelError } from "../../core/chat/channel.ts";
 import { plainRequest } from "../../core/net/plain-request.ts";
 import { TimedOut, withTimeout } from "../../core/util/abort.ts";
 import { type Clock, SECOND_MS } from "../../core/util/clock.ts";
+import { parseJson } from "../../core/util/json.ts";
 import { faultOfStatus, networkFailure, parseRetryAfter } from "./failures.ts";
 import { proxyDispatcher } from "./proxy.ts";
 
@@ -69,7 +70,7 @@ export function createHttp({ platform, proxy, clock }: HttpOptions): Http {
   return {
     async request(url, request) {
       const { bytes, ...answer } = await exchange(url, request, MAX_ANSWER_BYTES);
-      return { ...answer, json: bytes && jsonOrNothing(bytes) };
+      return { ...answer, json: bytes && parseJson(bytes.toString()) };
     },
 
     async download(url, maxBytes, request) {
@@ -117,12 +118,4 @@ async function readAtMost(body: AsyncIterable<Uint8Array>, maxBytes: number): Pr
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);
-}
-
-function jsonOrNothing(bytes: Buffer): unknown {
-  try {
-    return JSON.parse(bytes.toString());
-  } catch {
-    return undefined;
-  }
 }

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { eq } from "drizzle-orm";
 import { z } from "zod";
 import type { Store } from "../db/store.ts";
+import { parseJson } from "../util/json.ts";
 import { isSignedWith, lastEntry } from "./chain.ts";
 import { lastCheckpoint, prunedThrough } from "./checkpoint.ts";
 import { readIfThere, replaceFile } from "./files.ts";
@@ -24,11 +25,9 @@ export const anchorFile = ({ mode }: Pick<AuditLog, "mode">, dataDir: string): s
 
 export async function readAnchor(file: string): Promise<Anchor | undefined> {
   const text = await readIfThere(file);
-  try {
-    return text === undefined ? undefined : anchorSchema.parse(JSON.parse(text));
-  } catch {
-    throw new Error(`The audit anchor ${file} is unreadable. Restore it, or delete it to start a new one.`);
-  }
+  const { data } = anchorSchema.safeParse(parseJson(text ?? ""));
+  if (data || text === undefined) return data;
+  throw new Error(`The audit anchor ${file} is unreadable. Restore it, or delete it to start a new one.`);
 }
 
 /** Whether the anchored entry is still in the log, or was pruned under a signature. */

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { desc, sql } from "drizzle-orm";
-import { isTable } from "../config/table.ts";
 import type { Db } from "../db/store.ts";
+import { sortKeys } from "../util/json.ts";
 import { clip } from "../util/text.ts";
 import type { AuditEntry, AuditedTx } from "./audit.ts";
 import { type AuditKey, auditKeyOf, SET_A_KEY, storedSecret } from "./key.ts";
@@ -19,10 +19,7 @@ export const mayDropKey = (action?: string): boolean => action === RESTORED || a
 export const KEY_GIVEN = "audit.key_given";
 
 /** jsonb reorders keys, so what is signed has them in an order of our own. */
-const canonical = (value: unknown): string =>
-  JSON.stringify(value, (_key, item) =>
-    isTable(item) ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1))) : item,
-  );
+const canonical = (value: unknown): string => JSON.stringify(value, sortKeys);
 
 const macOf = (key: AuditKey, { seq, keyId, previous, entry }: Omit<AuditRow, "mac">): string =>
   key.sign(canonical([seq, keyId, previous, entry]));

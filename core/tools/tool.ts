@@ -3,6 +3,7 @@ import type { Origin } from "../chat/address.ts";
 import type { Actor } from "../chat/roles.ts";
 import { isTable } from "../config/table.ts";
 import type { Redactor } from "../redact/redact.ts";
+import { sortKeys } from "../util/json.ts";
 import type { Reading } from "./signs.ts";
 
 /** What a claim rests on: enough for a person to run the same check again. */
@@ -93,12 +94,7 @@ export interface Tool<Args = ToolArgs> {
 export const defineTool = <Args extends ToolArgs>(tool: Tool<Args>): Tool => tool;
 
 /** Equal for two calls that differ at most in the order of their keys. */
-export const callSignature = (tool: string, args: ToolArgs): string =>
-  JSON.stringify([tool, args], (_key, value: unknown) =>
-    value && typeof value === "object" && !Array.isArray(value)
-      ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
-      : value,
-  );
+export const callSignature = (tool: string, args: ToolArgs): string => JSON.stringify([tool, args], sortKeys);
 
 const jsonSchemas = new WeakMap<Tool["parameters"], Record<string, unknown>>();
 

@@ -35,3 +35,9 @@ export function parseJson(body: string): unknown {
     return undefined;
   }
 }
+
+/** A replacer or a reviver that gives every object's keys one order. */
+export const sortKeys = (_key: string, value: unknown): unknown =>
+  value && typeof value === "object" && !Array.isArray(value)
+    ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
+    : value;

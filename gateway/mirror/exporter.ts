@@ -4,6 +4,7 @@ import { z } from "zod";
 import type { Db } from "../../core/db/store.ts";
 import { grouped } from "../../core/util/collections.ts";
 import { lockFolder } from "../../core/util/folder-lock.ts";
+import { parseJson } from "../../core/util/json.ts";
 import type { Log } from "../../core/util/log.ts";
 import { isInMirror, mirrorPage, readMirror, toNdjson } from "./read.ts";
 
@@ -94,7 +95,7 @@ async function trimToLastWholeLine(file: FileHandle): Promise<Mark | undefined> 
   while (end > 0) {
     const start = await afterLastNewline(file, end - 1);
     const { buffer } = await file.read(Buffer.alloc(end - start), 0, end - start, start);
-    const mark = markOf(buffer.toString());
+    const mark = markSchema.safeParse(parseJson(buffer.toString())).data;
     if (mark) {
       await file.truncate(end);
       return mark;
@@ -112,12 +113,4 @@ async function afterLastNewline(file: FileHandle, before: number): Promise<numbe
     if (buffer.includes(NEWLINE)) return start + buffer.lastIndexOf(NEWLINE) + 1;
   }
   return 0;
-}
-
-function markOf(line: string): Mark | undefined {
-  try {
-    return markSchema.parse(JSON.parse(line));
-  } catch {
-    return undefined;
-  }
 }

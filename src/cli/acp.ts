@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { WebSocket } from "ws";
 import { keepAlive } from "../../core/net/heartbeat.ts";
+import { parseJson } from "../../core/util/json.ts";
 import { refusalIn, unreachable } from "../client/client.ts";
 import type { ServerCard } from "../client/send.ts";
 import type { Flags } from "./flags.ts";
@@ -44,14 +45,8 @@ export async function run({ config, agent }: Flags): Promise<void> {
   });
 }
 
-function envelopeOf(line: string): { id?: unknown; method?: unknown } {
-  try {
-    return JSON.parse(line) ?? {};
-  } catch {
-    // The server answers it with a parse error.
-    return {};
-  }
-}
+/** The server answers a line that is not JSON with a parse error. */
+const envelopeOf = (line: string): { id?: unknown; method?: unknown } => parseJson(line) ?? {};
 
 function dial({ url, key }: ServerCard, agent: string | undefined): Promise<WebSocket> {
   const address = `${url}/acp${agent === undefined ? "" : `?${new URLSearchParams({ agent })}`}`;

@@ -3,6 +3,7 @@ import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/client"
 import { readable } from "../../../core/redact/cut.ts";
 import type { Redactor } from "../../../core/redact/redact.ts";
 import type { Tool, ToolOutcome } from "../../../core/tools/tool.ts";
+import { parseJson } from "../../../core/util/json.ts";
 import { clipMiddle } from "../../../core/util/text.ts";
 
 const LONGEST_TEXT = 256 * 1024;
@@ -16,14 +17,6 @@ function read(block: ContentBlock): { text: string } | { omitted: string } {
   return "text" in resource ? { text: `${resource.uri}:\n${resource.text}` } : { omitted: `file ${resource.uri}` };
 }
 
-function spells(text: string, value: unknown): boolean {
-  try {
-    return isDeepStrictEqual(JSON.parse(text), value);
-  } catch {
-    return false;
-  }
-}
-
 export function outcomeOf(
   result: CallToolResult,
   query: string,
@@ -34,7 +27,7 @@ export function outcomeOf(
   const texts = blocks.flatMap((block) => ("text" in block ? block.text : []));
   const omitted = blocks.flatMap((block) => ("omitted" in block ? block.omitted : []));
   const structured = result.structuredContent;
-  if (structured !== undefined && !texts.some((text) => spells(text, structured))) {
+  if (structured !== undefined && !texts.some((text) => isDeepStrictEqual(parseJson(text), structured))) {
     texts.push(JSON.stringify(structured));
   }
   const text = readable(texts.join("\n"), redact).trim();

@@ -3,6 +3,7 @@ import { delimiter, join } from "node:path";
 import { MARGIN_BYTES } from "../../../core/redact/cut.ts";
 import { SECOND_MS } from "../../../core/util/clock.ts";
 import { describeError } from "../../../core/util/errors.ts";
+import { parseJson } from "../../../core/util/json.ts";
 import { runProcess } from "../../../core/util/process.ts";
 import { clip, type Excerpt, oneLine } from "../../../core/util/text.ts";
 import { KB, MB, type SandboxLimits } from "./config.ts";
@@ -122,9 +123,5 @@ async function execute(setup: Setup, argv: string[], files: WorkspaceFile[], sig
     maxErrorBytes: limits.max_output_kb * KB + MARGIN_BYTES,
     signal,
   });
-  try {
-    return { output: stderr, report: reportSchema.parse(JSON.parse(stdout.text)) };
-  } catch {
-    return { output: stderr };
-  }
+  return { output: stderr, report: reportSchema.safeParse(parseJson(stdout.text)).data };
 }
