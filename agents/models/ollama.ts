@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { wholeLinesOf } from "../../core/net/lines.ts";
+import { wholeLinesOf } from "../../core/net/bodies.ts";
 import type { Kept } from "./chat-request.ts";
 import { errorInStream } from "./faults.ts";
 import { ollamaRequest } from "./ollama-request.ts";

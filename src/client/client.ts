@@ -1,7 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import { json } from "node:stream/consumers";
 import { createParser } from "eventsource-parser";
-import { wholeLinesOf } from "../../core/net/lines.ts";
+import { wholeLinesOf } from "../../core/net/bodies.ts";
 import { describeError } from "../../core/util/errors.ts";
 import { printable } from "../terminal.ts";
 import { readCard } from "./local-server.ts";
