@@ -1,5 +1,6 @@
 import { unescape as percentDecode } from "node:querystring";
 import { ChannelError } from "../../core/chat/channel.ts";
+import { readUpTo } from "../../core/net/bodies.ts";
 import { plainRequest } from "../../core/net/plain-request.ts";
 import { TimedOut, withTimeout } from "../../core/util/abort.ts";
 import { type Clock, SECOND_MS } from "../../core/util/clock.ts";
@@ -59,7 +60,8 @@ export function createHttp({ platform, proxy, clock }: HttpOptions): Http {
         const { status, headers, body } = await plainRequest(target, { ...prepared, dispatcher, signal });
         const retryAfterMs = parseRetryAfter(headers.get("retry-after"), clock);
         const ok = status >= 200 && status < 300;
-        return { ok, status, headers, retryAfterMs, bytes: await readAtMost(body, maxBytes) };
+        const read = await readUpTo(maxBytes, body);
+        return { ok, status, headers, retryAfterMs, bytes: read.truncated ? undefined : read.body };
       });
     } catch (error) {
       if (error instanceof TimedOut) throw new ChannelError("unknown", `${platform} gave no answer in time.`);
@@ -106,16 +108,4 @@ async function encode({ json, body }: HttpRequest) {
   // undici does not know Node's FormData, so Node encodes it.
   const encoded = new Response(body);
   return { body: Buffer.from(await encoded.arrayBuffer()), type: encoded.headers.get("content-type") };
-}
-
-/** Undefined past the limit, at which point the download is dropped. */
-async function readAtMost(body: AsyncIterable<Uint8Array>, maxBytes: number): Promise<Buffer | undefined> {
-  const chunks: Uint8Array[] = [];
-  let length = 0;
-  for await (const chunk of body) {
-    length += chunk.length;
-    if (length > maxBytes) return undefined;
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
 }

@@ -12,3 +12,15 @@ export async function* wholeLinesOf(body: AsyncIterable<Uint8Array> | null): Asy
   }
   return unfinished;
 }
+
+/** The start of an answer. What follows `maxBytes` is never read. */
+export async function readUpTo(maxBytes: number, stream: AsyncIterable<Uint8Array> | null) {
+  const chunks: Uint8Array[] = [];
+  let totalBytes = 0;
+  for await (const chunk of stream ?? []) {
+    chunks.push(chunk);
+    totalBytes += chunk.length;
+    if (totalBytes > maxBytes) break;
+  }
+  return { body: Buffer.concat(chunks, Math.min(totalBytes, maxBytes)), truncated: totalBytes > maxBytes };
+}

@@ -2,6 +2,7 @@ import { isIP, type LookupFunction } from "node:net";
 import { TimedOut, withDeadline } from "../util/abort.ts";
 import { formatDuration } from "../util/clock.ts";
 import { clip } from "../util/text.ts";
+import { readUpTo } from "./bodies.ts";
 import { checkHost, HostRefused, type HostRule, type Resolver } from "./hosts.ts";
 
 export interface FetchRequest {
@@ -77,7 +78,7 @@ async function fetchOnce(url: URL, { allowed, headers, maxBytes, signal, resolve
       url: url.href,
       status: response.status,
       headers: Object.fromEntries(response.headers),
-      ...(await readUpTo(maxBytes, body ?? [])),
+      ...(await readUpTo(maxBytes, body)),
     };
   } finally {
     await dispatcher.destroy();
@@ -88,15 +89,4 @@ async function fetchOnce(url: URL, { allowed, headers, maxBytes, signal, resolve
 function pinnedTo(addresses: string[]): LookupFunction {
   const answer = addresses.map((address) => ({ address, family: isIP(address) }));
   return (_name, _options, done) => setImmediate(done, null, answer);
-}
-
-async function readUpTo(maxBytes: number, stream: AsyncIterable<Uint8Array> | Iterable<Uint8Array>) {
-  const chunks: Uint8Array[] = [];
-  let totalBytes = 0;
-  for await (const chunk of stream) {
-    chunks.push(chunk);
-    totalBytes += chunk.length;
-    if (totalBytes > maxBytes) break;
-  }
-  return { body: Buffer.concat(chunks, Math.min(totalBytes, maxBytes)), truncated: totalBytes > maxBytes };
 }

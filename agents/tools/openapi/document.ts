@@ -13,10 +13,10 @@ export async function readDocument(api: ApiSettings): Promise<Table> {
 async function fetchDocument({ document_url: url = "", base_url, headers, timeout }: ApiSettings): Promise<Buffer> {
   const isSameOrigin = new URL(url).origin === new URL(base_url).origin;
   const init = { headers: isSameOrigin ? headers : {}, signal: AbortSignal.timeout(timeout) };
-  const { status, bytes, isCut } = await send(url, init, MAX_DOCUMENT_MB * 2 ** 20);
+  const { status, body, truncated } = await send(url, init, MAX_DOCUMENT_MB * 2 ** 20);
   if (status !== 200) throw new Error(`document_url answered ${describeStatus(status)}`);
-  if (isCut) throw new Error(`the document is larger than ${MAX_DOCUMENT_MB} MB`);
-  return bytes;
+  if (truncated) throw new Error(`the document is larger than ${MAX_DOCUMENT_MB} MB`);
+  return body;
 }
 
 async function parseText(text: string): Promise<unknown> {

@@ -1,27 +1,10 @@
-export interface Reply {
-  status: number;
-  type: string;
-  bytes: Buffer;
-  /** More followed, and was not read. */
-  isCut: boolean;
-}
+import { readUpTo } from "../../../core/net/bodies.ts";
+export type Reply = Awaited<ReturnType<typeof send>>;
 
 /** Follows no redirect, which could carry secret headers elsewhere. */
-export async function send(url: string, init: RequestInit, maxBytes: number): Promise<Reply> {
-  const response = await fetch(url, { ...init, redirect: "manual" });
-  const chunks: Uint8Array[] = [];
-  let length = 0;
-  for await (const chunk of response.body ?? []) {
-    chunks.push(chunk);
-    length += chunk.length;
-    if (length > maxBytes) break;
-  }
-  return {
-    status: response.status,
-    type: response.headers.get("content-type") ?? "",
-    bytes: Buffer.concat(chunks, Math.min(length, maxBytes)),
-    isCut: length > maxBytes,
-  };
+export async function send(url: string, init: RequestInit, maxBytes: number) {
+  const { status, headers, body } = await fetch(url, { ...init, redirect: "manual" });
+  return { status, type: headers.get("content-type") ?? "", ...(await readUpTo(maxBytes, body)) };
 }
 
 export const describeStatus = (status: number): string =>

@@ -46,12 +46,8 @@ export async function operationTool(id: string, api: ApiSettings, operation: Ope
       const url = api.base_url + target;
       const query = [method, url, body].filter(Boolean).join(" ");
       try {
-        return outcomeOf(
-          await send(url, { method, headers, body, signal }, MAX_RESPONSE_KB * 1024 + MARGIN_BYTES),
-          query,
-          effect,
-          redact,
-        );
+        const reply = await send(url, { method, headers, body, signal }, MAX_RESPONSE_KB * 1024 + MARGIN_BYTES);
+        return outcomeOf(reply, query, effect, redact);
       } catch (error) {
         signal.throwIfAborted();
         const reason = `${method} ${url} failed: ${describeError(error)}.`;
@@ -62,10 +58,10 @@ export async function operationTool(id: string, api: ApiSettings, operation: Ope
 }
 
 /** Undefined for bytes that are not text. */
-function textOf({ bytes, type, isCut }: Reply, redact: Redactor["redact"]): Excerpt | undefined {
-  const text = decodeText(bytes, /charset="?([\w-]+)/i.exec(type)?.[1]);
+function textOf({ body, type, truncated }: Reply, redact: Redactor["redact"]): Excerpt | undefined {
+  const text = decodeText(body, /charset="?([\w-]+)/i.exec(type)?.[1]);
   if (!readsAsText(text)) return undefined;
-  return readableStart({ text, omittedBytes: Number(isCut) }, redact, MAX_RESPONSE_KB * 1024);
+  return readableStart({ text, omittedBytes: Number(truncated) }, redact, MAX_RESPONSE_KB * 1024);
 }
 
 function outcomeOf(reply: Reply, query: string, effect: Tool["effect"], redact: Redactor["redact"]): ToolOutcome {

@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { z } from "zod";
 import { didYouMean } from "../../../../core/config/suggest.ts";
 import type { Table } from "../../../../core/config/table.ts";
+import { readUpTo } from "../../../../core/net/bodies.ts";
 import { withTimeout } from "../../../../core/util/abort.ts";
 import { SECOND_MS } from "../../../../core/util/clock.ts";
 import { describeError, Refusal } from "../../../../core/util/errors.ts";
@@ -85,11 +86,8 @@ async function download(url: string, stopping: AbortSignal): Promise<Buffer> {
     return await withTimeout(DOWNLOAD_MS, stopping, async (signal) => {
       const response = await fetch(url, { signal });
       if (!response.ok) throw new Error(`HTTP ${response.status}`);
-      let body = Buffer.alloc(0);
-      for await (const chunk of response.body ?? []) {
-        body = Buffer.concat([body, chunk]);
-        if (body.length > LARGEST_INDEX_MIB * MIB) throw new Error(`it is over ${LARGEST_INDEX_MIB} MiB`);
-      }
+      const { body, truncated } = await readUpTo(LARGEST_INDEX_MIB * MIB, response.body);
+      if (truncated) throw new Error(`it is over ${LARGEST_INDEX_MIB} MiB`);
       return body;
     });
   } catch (error) {
