@@ -2,10 +2,11 @@ import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { type Address, directUser } from "../../core/chat/address.ts";
 import { ChannelError, type ChannelHost, type Outgoing, type Receipt } from "../../core/chat/channel.ts";
+import { markedTitle } from "../../core/chat/markups.ts";
 import { clip } from "../../core/util/text.ts";
 import { jsonString } from "../kit/callback.ts";
 import type { Api } from "./api.ts";
-import { bodyOf, previewOf, titleOf, withoutAppLinks } from "./markup.ts";
+import { bodyOf, previewOf, withoutAppLinks } from "./markup.ts";
 import { mentionsIn } from "./mentions.ts";
 import type { CardUpdate, NewCard } from "./requests.ts";
 import type { AppSettings } from "./settings.ts";
@@ -30,7 +31,7 @@ function variablesOf(message: Outgoing): Record<string, string> {
     [`label${index + 1}`, card?.actions?.[index]?.label ?? ""],
     [`command${index + 1}`, card?.actions?.[index]?.command ?? ""],
   ]);
-  const title = card ? withoutAppLinks(titleOf(card)) : "";
+  const title = card ? withoutAppLinks(markedTitle(card)) : "";
   return { title, severity: card?.severity ?? "", markdown: bodyOf(message), ...Object.fromEntries(buttons.flat()) };
 }
 

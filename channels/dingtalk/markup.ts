@@ -1,7 +1,6 @@
 import type { Outgoing } from "../../core/chat/channel.ts";
 import type { Markup } from "../../core/chat/markup.ts";
-import { commonMark, SEVERITY_MARKS } from "../../core/chat/markups.ts";
-import type { Card } from "../../core/chat/message.ts";
+import { commonMark, markedTitle } from "../../core/chat/markups.ts";
 import { oneLine } from "../../core/util/text.ts";
 
 const LINE_BREAK = "  \n";
@@ -36,12 +35,9 @@ export const markup: Markup = {
   lineBreak: LINE_BREAK,
 };
 
-export const titleOf = ({ title, severity }: Card): string =>
-  oneLine(`${severity ? SEVERITY_MARKS[severity] : ""} ${title}`);
-
 /** What the chat list and the phone's notification show. DingTalk refuses an empty one. */
 export function previewOf({ preview, card }: Outgoing): string {
-  return withoutAppLinks(titleOf({ title: preview, severity: card?.severity })) || "Dutyroom";
+  return withoutAppLinks(markedTitle({ title: preview, severity: card?.severity })) || "Dutyroom";
 }
 
 /** All under the title. Each button's command is printed too, as a press does nothing on some clients. */
@@ -55,6 +51,6 @@ export function bodyOf({ text: prose, card }: Outgoing): string {
 
 /** A whole message as DingTalk's `markdown` and `actionCard` types hold it; their `title` shows only as a preview. */
 export function toMarkdown(message: Outgoing): { title: string; text: string } {
-  const heading = message.card && markup.heading(text(titleOf(message.card)), 3);
+  const heading = message.card && markup.heading(text(markedTitle(message.card)), 3);
   return { title: previewOf(message), text: [heading, bodyOf(message)].filter(Boolean).join("\n\n") };
 }

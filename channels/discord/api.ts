@@ -39,14 +39,6 @@ const FINAL: unknown[] = [
   Code.ThreadLocked,
 ];
 
-/** An error that Discord gave a code. */
-class CodedError extends ChannelError {
-  code: number | string = 0;
-}
-
-export const hasCode = (error: unknown, ...codes: Code[]): boolean =>
-  error instanceof CodedError && codes.some((code) => code === error.code);
-
 export const tokenRefused = (): ChannelError =>
   new ChannelError("credentials", "Discord refused the token; reset it on the app's Bot page and set it as token.");
 
@@ -109,5 +101,5 @@ function classify(error: unknown): ChannelError {
   const isMarkup = code === Code.InvalidFormBodyOrContentType && /embeds|components/.test(message);
   const fault = isMarkup ? "markup" : remedy || FINAL.includes(code) ? "rejected" : faultOfStatus(status);
   const said = `Discord answered ${status} (${code} ${clip(oneLine(message), 200)})${remedy}.`;
-  return Object.assign(new CodedError(fault, said), { code });
+  return new ChannelError(fault, said, { code });
 }

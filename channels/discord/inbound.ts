@@ -1,17 +1,17 @@
-import type { RESTPostAPIInteractionCallbackJSONBody } from "discord-api-types/v10";
 import {
   ChannelType,
   RESTJSONErrorCodes as Code,
   InteractionResponseType,
   MessageType,
+  type RESTPostAPIInteractionCallbackJSONBody,
   Routes,
 } from "discord-api-types/v10";
 import { z } from "zod";
 import { directChat } from "../../core/chat/address.ts";
-import { type Attachment, ChannelError, type ChannelHost, isRefusal } from "../../core/chat/channel.ts";
+import { type Attachment, ChannelError, type ChannelHost, hasCode, isRefusal } from "../../core/chat/channel.ts";
 import { fileNote, withCardWords } from "../kit/card-words.ts";
 import { withQuote } from "../kit/quote.ts";
-import { type Api, hasCode } from "./api.ts";
+import type { Api } from "./api.ts";
 import { commandOf } from "./markup.ts";
 import type { Memory } from "./memory.ts";
 import {

@@ -1,15 +1,16 @@
 import { createHash } from "node:crypto";
-import type {
-  RESTPostAPIChannelMessageJSONBody,
-  RESTPostAPIChannelMessagesThreadsJSONBody,
-  RESTPostAPICurrentUserCreateDMChannelJSONBody,
+import {
+  RESTJSONErrorCodes as Code,
+  type RESTPostAPIChannelMessageJSONBody,
+  type RESTPostAPIChannelMessagesThreadsJSONBody,
+  type RESTPostAPICurrentUserCreateDMChannelJSONBody,
+  Routes,
 } from "discord-api-types/v10";
-import { RESTJSONErrorCodes as Code, Routes } from "discord-api-types/v10";
 import { directUser } from "../../core/chat/address.ts";
-import { type Channel, isRefusal, type Outgoing, type Receipt } from "../../core/chat/channel.ts";
+import { type Channel, hasCode, isRefusal, type Outgoing, type Receipt } from "../../core/chat/channel.ts";
 import { clip, oneLine } from "../../core/util/text.ts";
 import { channelFinder } from "../kit/direct.ts";
-import { type Api, hasCode } from "./api.ts";
+import type { Api } from "./api.ts";
 import { toBody } from "./markup.ts";
 import type { Memory } from "./memory.ts";
 import { messageSchema, withId } from "./payloads.ts";

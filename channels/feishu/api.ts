@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { ChannelError, type ChannelHost, isRefusal } from "../../core/chat/channel.ts";
+import { ChannelError, type ChannelHost, hasCode, isRefusal } from "../../core/chat/channel.ts";
 import { MINUTE_MS, SECOND_MS } from "../../core/util/clock.ts";
 import { parseAnswer } from "../kit/failures.ts";
 import { createHttp, type HttpRequest } from "../kit/http.ts";
-import { FeishuError, failureIn, hasCode, PLATFORM, TOKEN_EXPIRED } from "./errors.ts";
+import { failureIn, PLATFORM, TOKEN_EXPIRED } from "./errors.ts";
 import type { TokenQuery } from "./requests.ts";
 import type { FeishuSettings } from "./settings.ts";
 
@@ -78,7 +78,7 @@ export function createApi({ api_url, app_id, app_secret, proxy }: FeishuSettings
 
 /** Without a token nothing was sent, and the message itself is not at fault. */
 function noToken(error: ChannelError): never {
-  if (error instanceof FeishuError && error.code && isRefusal(error)) {
+  if (isRefusal(error) && error.code) {
     const remedy = "check app_id and app_secret, and that api_url is right for Feishu or Lark";
     throw new ChannelError("credentials", `Feishu refused the app's credentials (${error.code}); ${remedy}.`);
   }

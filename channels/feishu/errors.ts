@@ -41,18 +41,6 @@ const MEANINGS: Record<number, [ChannelFault, remedy?: string]> = {
 
 const outcome = z.object({ code: z.number(), msg: z.string().default("") });
 
-export class FeishuError extends ChannelError {
-  readonly code: number | undefined;
-
-  constructor(fault: ChannelFault, message: string, code: number | undefined, retryAfterMs: number | undefined) {
-    super(fault, message, { retryAfterMs });
-    this.code = code;
-  }
-}
-
-export const hasCode = (error: unknown, ...codes: number[]): boolean =>
-  error instanceof FeishuError && codes.some((code) => code === error.code);
-
 /** Undefined for a success. The code decides, since a failure can come with status 200. */
 export function failureIn({ ok, status, json, headers, retryAfterMs }: HttpAnswer, clock: Clock) {
   const { code, msg } = outcome.safeParse(json).data ?? {};
@@ -60,5 +48,8 @@ export function failureIn({ ok, status, json, headers, retryAfterMs }: HttpAnswe
   const [fault, remedy] = MEANINGS[code ?? 0] ?? [faultOfStatus(status), code ? undefined : "check api_url and proxy"];
   const said = code ? `${code} (${clip(msg ?? "", 300)})` : status;
   const waitMs = parseRetryAfter(headers.get("x-ogw-ratelimit-reset"), clock) ?? retryAfterMs;
-  return new FeishuError(fault, `Feishu answered ${said}${remedy ? `; ${remedy}` : ""}.`, code, waitMs);
+  return new ChannelError(fault, `Feishu answered ${said}${remedy ? `; ${remedy}` : ""}.`, {
+    code,
+    retryAfterMs: waitMs,
+  });
 }

@@ -1,9 +1,8 @@
 import { z } from "zod";
 import { type Address, directUser } from "../../core/chat/address.ts";
-import { type Channel, ChannelError, type Outgoing } from "../../core/chat/channel.ts";
+import { type Channel, ChannelError, hasCode, type Outgoing } from "../../core/chat/channel.ts";
 import type { Api } from "./api.ts";
 import { toCard } from "./card.ts";
-import { hasCode } from "./errors.ts";
 import { toTextMessage } from "./markup.ts";
 import type { CardUpdate, NewMessage, Reply } from "./requests.ts";
 

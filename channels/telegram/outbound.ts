@@ -3,6 +3,7 @@ import { z } from "zod";
 import { type Address, directUser } from "../../core/chat/address.ts";
 import type { Channel, ChannelHost, Outgoing, Receipt } from "../../core/chat/channel.ts";
 import type { Action } from "../../core/chat/message.ts";
+import { chunked } from "../../core/util/collections.ts";
 import { clip } from "../../core/util/text.ts";
 import { parseAnswer } from "../kit/failures.ts";
 import type { Api, Args } from "./api.ts";
@@ -23,9 +24,7 @@ const chatId = ({ chat }: Address): string => directUser(chat) ?? chat;
 
 function keyboardOf(actions: Action[]) {
   const buttons = actions.map(({ label, command }): InlineKeyboardButton => ({ text: label, callback_data: command }));
-  return Array.from({ length: Math.ceil(buttons.length / BUTTONS_PER_ROW) }, (_, row) =>
-    buttons.slice(row * BUTTONS_PER_ROW, (row + 1) * BUTTONS_PER_ROW),
-  );
+  return chunked(buttons, BUTTONS_PER_ROW);
 }
 
 type Text = Pick<

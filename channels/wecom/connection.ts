@@ -4,7 +4,7 @@ import { SECOND_MS } from "../../core/util/clock.ts";
 import { holdConnection } from "../kit/connection.ts";
 import { networkFailure } from "../kit/failures.ts";
 import { proxyAgent } from "../kit/proxy.ts";
-import { answerSchema, NOT_SUBSCRIBED, PLATFORM, WecomError } from "./errors.ts";
+import { answerSchema, NOT_SUBSCRIBED, PLATFORM, wecomError } from "./errors.ts";
 import type { SettingsOfMode } from "./settings.ts";
 
 /** Two programs that share a bot would otherwise evict each other several times a second. */
@@ -71,7 +71,7 @@ export function createBotSocket(
     } catch (thrown) {
       const refusal = answerSchema.safeParse(thrown).data;
       if (!refusal) throw new ChannelError("unknown", "WeCom gave no answer.");
-      const error = new WecomError(refusal.errcode);
+      const error = wecomError(refusal.errcode);
       // The socket stays open in this state, though nothing passes.
       if (refusal.errcode === NOT_SUBSCRIBED) end(error);
       throw error;
@@ -96,9 +96,9 @@ const evicted = () =>
 function connectionFailure(error: Error): ChannelError {
   const errcode = /^Authentication failed.*\(code: (-?\d+)\)$/s.exec(error.message)?.[1];
   if (errcode) {
-    const refusal = new WecomError(Number(errcode));
+    const refusal = wecomError(Number(errcode));
     if (!isRefusal(refusal)) return refusal;
-    return new WecomError(Number(errcode), ["credentials", "check bot_id, secret and the robot's connection mode"]);
+    return wecomError(Number(errcode), ["credentials", "check bot_id, secret and the robot's connection mode"]);
   }
   const status = /^Unexpected server response: (\d+)$/.exec(error.message)?.[1];
   if (status) return lost(`answered ${status} to a WebSocket request; check ws_url and any proxy`);

@@ -26,14 +26,8 @@ const OTHERWISE: [ChannelFault, string] = [
 ];
 
 /** WeCom's own wording is left out, since it can quote the request. */
-export class WecomError extends ChannelError {
-  readonly errcode: number;
-
-  constructor(errcode: number, [fault, meaning] = MEANINGS[errcode] ?? OTHERWISE) {
-    super(fault, `WeCom answered with error ${errcode}: ${meaning}.`);
-    this.errcode = errcode;
-  }
-}
+export const wecomError = (code: number, [fault, meaning] = MEANINGS[code] ?? OTHERWISE): ChannelError =>
+  new ChannelError(fault, `WeCom answered with error ${code}: ${meaning}.`, { code });
 
 export function requireImageWithin(bytes: Buffer, megabytes: number): void {
   if (bytes.length <= megabytes * 1024 * 1024) return;

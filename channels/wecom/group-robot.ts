@@ -4,7 +4,7 @@ import { type Channel, ChannelError, type ChannelHost, type Outgoing } from "../
 import { MINUTE_MS } from "../../core/util/clock.ts";
 import { faultOfStatus, parseAnswer } from "../kit/failures.ts";
 import { createHttp } from "../kit/http.ts";
-import { answerSchema, PLATFORM, requireImageWithin, WecomError } from "./errors.ts";
+import { answerSchema, PLATFORM, requireImageWithin, wecomError } from "./errors.ts";
 import { groupRobotMarkup } from "./markup.ts";
 import type { SettingsOfMode } from "./settings.ts";
 
@@ -45,7 +45,7 @@ export function openGroupRobot({ webhook_url, proxy }: SettingsOfMode["group_rob
         throw new ChannelError(faultOfStatus(status), message, { retryAfterMs });
       }
       const { errcode } = parseAnswer(PLATFORM, answerSchema, json);
-      if (errcode !== 0) throw new WecomError(errcode);
+      if (errcode !== 0) throw wecomError(errcode);
       return {};
     },
   };

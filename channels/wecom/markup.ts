@@ -1,5 +1,5 @@
 import type { Markup } from "../../core/chat/markup.ts";
-import { commonMark, plainText, SEVERITY_MARKS } from "../../core/chat/markups.ts";
+import { commonMark, markedTitle, plainText } from "../../core/chat/markups.ts";
 import type { Card } from "../../core/chat/message.ts";
 import { oneLine } from "../../core/util/text.ts";
 
@@ -36,9 +36,6 @@ export const groupRobotMarkup: Markup = {
   link: (label, url) => commonMark.link(label.replaceAll("[", "［").replaceAll("]", "］"), url),
   mention: (user) => `<@${user}>`,
 };
-
-export const markedTitle = ({ title, severity }: Card): string =>
-  oneLine(`${severity ? SEVERITY_MARKS[severity] : ""} ${title}`);
 
 /** A template card cuts values at about 26 characters and holds no Markdown, so a card's words go in the text. */
 export function withCard(text: string, card: Card | undefined): string {

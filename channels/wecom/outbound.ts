@@ -1,11 +1,12 @@
 import type { TemplateCard } from "@wecom/aibot-node-sdk";
 import { type Address, directUser } from "../../core/chat/address.ts";
 import { ChannelError, isRefusal, type Outgoing, type Receipt } from "../../core/chat/channel.ts";
+import { markedTitle } from "../../core/chat/markups.ts";
 import type { Card } from "../../core/chat/message.ts";
 import { clip } from "../../core/util/text.ts";
 import type { BotSocket } from "./connection.ts";
-import { requireImageWithin, TASK_ID_USED, WecomError } from "./errors.ts";
-import { markedTitle, withCard } from "./markup.ts";
+import { requireImageWithin, TASK_ID_USED, wecomError } from "./errors.ts";
+import { withCard } from "./markup.ts";
 
 const MAX_IMAGE_MB = 10;
 const CARD_TITLE_LENGTH = 26;
@@ -36,11 +37,11 @@ export function createSender({ call }: BotSocket) {
     try {
       await call(signal, (client) => client.sendMessage(chatIdOf(chat), body));
     } catch (error) {
-      if (!(error instanceof WecomError && isRefusal(error))) throw error;
+      if (!isRefusal(error) || typeof error.code !== "number") throw error;
       // An earlier try arrived after all.
-      if (error.errcode === TASK_ID_USED) return;
+      if (error.code === TASK_ID_USED) return;
       awaitingButtons.delete(id);
-      throw new WecomError(error.errcode, ["markup", "it refused the buttons, so their commands must be typed"]);
+      throw wecomError(error.code, ["markup", "it refused the buttons, so their commands must be typed"]);
     }
   }
 

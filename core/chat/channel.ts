@@ -137,18 +137,30 @@ export type ChannelFault =
   /** This message will never be accepted: the chat is gone, the bot was removed, a filter objects. */
   | "rejected";
 
+interface FaultDetails {
+  retryAfterMs?: number;
+  /** The platform's own. */
+  code?: number | string;
+  cause?: unknown;
+}
+
 /** The channel classifies a failure and names the remedy; the gateway decides what happens next. */
 export class ChannelError extends Error {
   readonly fault: ChannelFault;
   readonly retryAfterMs: number | undefined;
+  readonly code: number | string | undefined;
 
-  constructor(fault: ChannelFault, message: string, options: { retryAfterMs?: number; cause?: unknown } = {}) {
+  constructor(fault: ChannelFault, message: string, options: FaultDetails = {}) {
     super(message, "cause" in options ? { cause: options.cause } : undefined);
     this.fault = fault;
     this.retryAfterMs = options.retryAfterMs;
+    this.code = options.code;
   }
 }
 
 /** The platform said no to this very call, so another way of doing the same is worth a try. */
 export const isRefusal = (error: unknown): error is ChannelError =>
   error instanceof ChannelError && (error.fault === "rejected" || error.fault === "unrecognised");
+
+export const hasCode = (error: unknown, ...codes: number[]): boolean =>
+  error instanceof ChannelError && codes.some((code) => code === error.code);

@@ -1,8 +1,12 @@
+import { oneLine } from "../util/text.ts";
 import { codeBlock, escapeMarkdown, inlineCode, linkAround } from "./markdown.ts";
 import type { Markup } from "./markup.ts";
-import type { Severity } from "./message.ts";
+import type { Card, Severity } from "./message.ts";
 
 export const SEVERITY_MARKS: Record<Severity, string> = { critical: "🔴", warning: "🟠", info: "🔵", ok: "🟢" };
+
+export const markedTitle = ({ title, severity }: Card): string =>
+  oneLine(`${severity ? SEVERITY_MARKS[severity] : ""} ${title}`);
 
 const tableRow = (cells: string[]): string =>
   `| ${cells.map((cell) => cell.replace(/\\.|\|/g, (match) => (match === "|" ? "\\|" : match))).join(" | ")} |`;
