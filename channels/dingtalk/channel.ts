@@ -1,4 +1,4 @@
-import type { PlatformCapabilities } from "../../core/chat/capabilities.ts";
+import { MARKDOWN_ONLY, type PlatformCapabilities } from "../../core/chat/capabilities.ts";
 import { type Channel, ChannelError, type ChannelHost, isRefusal } from "../../core/chat/channel.ts";
 import { SECOND_MS } from "../../core/util/clock.ts";
 import { unlessUnreadable } from "../kit/unreadable.ts";
@@ -12,20 +12,16 @@ import { openRobot } from "./robot.ts";
 import type { AppSettings, DingtalkSettings } from "./settings.ts";
 
 const WITHOUT_TEMPLATE: PlatformCapabilities = {
+  ...MARKDOWN_ONLY,
   // A message may hold 15,000 bytes; the rest is room for the preview, buttons' addresses and printed commands.
   maxText: 12_000,
   textUnit: "json_bytes",
-  markdown: true,
   cards: "native",
   maxButtons: 5,
   images: true,
-  edits: false,
   // Each update is a metered call.
   streaming: false,
-  threads: false,
-  mentions: false,
   directMessages: true,
-  idempotent: false,
   accountRate: { count: 20, perMs: SECOND_MS },
 };
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { directUser } from "../../core/chat/address.ts";
+import { MARKDOWN_ONLY } from "../../core/chat/capabilities.ts";
 import { type Channel, ChannelError, type ChannelHost } from "../../core/chat/channel.ts";
 import { MINUTE_MS } from "../../core/util/clock.ts";
 import { parseAnswer } from "../kit/failures.ts";
@@ -27,18 +28,12 @@ export function openRobot({ webhook_url, secret, proxy }: RobotSettings, host: C
 
   return {
     capabilities: {
+      ...MARKDOWN_ONLY,
       // The body may hold 20,000 bytes; the rest is room for the preview, mentions and a card's own markup.
       maxText: 16_000,
       textUnit: "json_bytes",
-      markdown: true,
       cards: "native",
-      maxButtons: 0,
-      images: false,
-      edits: false,
-      streaming: false,
-      threads: false,
       mentions: true,
-      directMessages: false,
       idempotent: true,
       // The 21st message in a minute blocks the robot for ten, so some margin is kept.
       accountRate: { count: 18, perMs: MINUTE_MS },

@@ -1,4 +1,4 @@
-import type { PlatformCapabilities } from "../../core/chat/capabilities.ts";
+import { MARKDOWN_ONLY, type PlatformCapabilities } from "../../core/chat/capabilities.ts";
 import { type Channel, ChannelError, type ChannelHost } from "../../core/chat/channel.ts";
 import { commonMark } from "../../core/chat/markups.ts";
 import { faultOfStatus } from "../kit/failures.ts";
@@ -8,15 +8,11 @@ import type { WebhookSettings } from "./settings.ts";
 import { authenticate, signatureHeaders } from "./signature.ts";
 
 const capabilities: PlatformCapabilities = {
+  ...MARKDOWN_ONLY,
   maxText: 100_000,
   textUnit: "code_points",
-  markdown: true,
   cards: "alongside",
   maxButtons: 10,
-  images: false,
-  edits: false,
-  streaming: false,
-  threads: false,
   mentions: true,
   directMessages: true,
   idempotent: true,

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { directUser } from "../../core/chat/address.ts";
+import { MARKDOWN_ONLY } from "../../core/chat/capabilities.ts";
 import { type Channel, ChannelError, type ChannelHost, type Outgoing } from "../../core/chat/channel.ts";
 import { MINUTE_MS } from "../../core/util/clock.ts";
 import { faultOfStatus, parseAnswer } from "../kit/failures.ts";
@@ -18,18 +19,11 @@ export function openGroupRobot({ webhook_url, proxy }: SettingsOfMode["group_rob
 
   return {
     capabilities: {
+      ...MARKDOWN_ONLY,
       maxText: 4096,
       textUnit: "bytes",
-      markdown: true,
-      cards: "none",
-      maxButtons: 0,
       images: true,
-      edits: false,
-      streaming: false,
-      threads: false,
       mentions: true,
-      directMessages: false,
-      idempotent: false,
       accountRate: { count: 20, perMs: MINUTE_MS },
     },
     markup: groupRobotMarkup,

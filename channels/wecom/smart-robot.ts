@@ -1,4 +1,5 @@
 import { decryptFile } from "@wecom/aibot-node-sdk";
+import { MARKDOWN_ONLY } from "../../core/chat/capabilities.ts";
 import { type Channel, ChannelError, type ChannelHost } from "../../core/chat/channel.ts";
 import { MINUTE_MS } from "../../core/util/clock.ts";
 import { askAgain } from "../kit/ask-again.ts";
@@ -34,21 +35,17 @@ export function openSmartRobot(settings: SettingsOfMode["long_connection"], host
 
   return {
     capabilities: {
+      ...MARKDOWN_ONLY,
       // The limit is 20,480; the rest is room for the Markdown around a card's title and fields.
       maxText: 20_000,
       textUnit: "bytes",
-      markdown: true,
       cards: "native",
       maxButtons: 6,
       images: true,
       // Only an unfinished reply, or a card within 5 s of a press, can be rewritten.
       edits: false,
-      streaming: false,
-      threads: false,
-      mentions: false,
       // A person can be written to only after writing to the robot.
       directMessages: false,
-      idempotent: false,
       // Half of WeCom's 30, because a send with buttons is two messages.
       chatRate: { count: 15, perMs: MINUTE_MS },
     },

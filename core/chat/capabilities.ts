@@ -39,6 +39,20 @@ export interface PlatformCapabilities {
   accountRate?: Rate;
 }
 
+/** For a platform that can do little: it spreads this, and adds its limits and the rest. */
+export const MARKDOWN_ONLY = {
+  markdown: true,
+  cards: "none",
+  maxButtons: 0,
+  images: false,
+  edits: false,
+  streaming: false,
+  threads: false,
+  mentions: false,
+  directMessages: false,
+  idempotent: false,
+} satisfies Partial<PlatformCapabilities>;
+
 export function measure(text: string, unit: TextUnit): number {
   switch (unit) {
     case "code_points":

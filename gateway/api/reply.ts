@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { API_CHANNEL } from "../../core/chat/address.ts";
-import type { PlatformCapabilities } from "../../core/chat/capabilities.ts";
+import { MARKDOWN_ONLY, type PlatformCapabilities } from "../../core/chat/capabilities.ts";
 import { commonMark } from "../../core/chat/markups.ts";
 import type { Message, MessageKind, RunEnding } from "../../core/chat/message.ts";
 import { lookup, rowOf } from "../../core/db/batched.ts";
@@ -10,17 +10,11 @@ import { inLanguage } from "../../core/util/language.ts";
 import { render } from "../render/render.ts";
 
 const capabilities: PlatformCapabilities = {
+  ...MARKDOWN_ONLY,
   maxText: Number.MAX_SAFE_INTEGER,
   textUnit: "utf16",
-  markdown: true,
-  cards: "none",
-  maxButtons: 0,
-  images: false,
-  edits: false,
   streaming: true,
   threads: true,
-  mentions: false,
-  directMessages: false,
   idempotent: true,
 };
 
