@@ -30,10 +30,7 @@ const oldInputs: Policy = {
   tables: [inbox, history, views, steers, runResults],
   period,
   async *prune(sweep) {
-    const {
-      runtime: { db },
-      before,
-    } = sweep;
+    const { db, before } = sweep;
     const isOld = sql`${isBefore(inbox.createdAt, before[period])} and ${isAtRest(inbox.sessionId)(sweep)}`;
     for await (const slice of slicesOf(db, inbox)) {
       yield await rowCountOf(
@@ -55,10 +52,7 @@ const emptySessions: Policy = {
   tables: [sessions, sessionChats, workspaceFiles],
   period,
   async *prune(sweep) {
-    const {
-      runtime: { db },
-      before,
-    } = sweep;
+    const { db, before } = sweep;
     const holders = sweep.rules.flatMap(({ sessionHolders = [] }) => sessionHolders);
     const isEmpty = and(
       isBefore(sessions.activeAt, before[period]),
@@ -88,11 +82,7 @@ const oldFiles: Policy = {
   tables: [files],
   period,
   async *prune(sweep) {
-    const {
-      runtime: { db },
-      now,
-      before,
-    } = sweep;
+    const { db, now, before } = sweep;
     const needed = sql`select distinct id from (${selectedAs("filesInUse", sweep)}) needed (id)`;
     const inUse = (await rowsOf<{ id: string | null }>(db, needed)).flatMap(({ id }) => id ?? []);
     const isOld = sql`${isBefore(files.createdAt, before[period])}

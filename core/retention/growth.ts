@@ -33,7 +33,7 @@ async function sizeOf(db: Db): Promise<Growth> {
 
 export const noteSize: Policy = {
   tables: [databaseSizes],
-  async *prune({ runtime: { db }, now }) {
+  async *prune({ db, now }) {
     const { bytes } = await sizeOf(db);
     await db
       .insert(databaseSizes)

@@ -43,6 +43,7 @@ export interface Sweep {
   /** Every feature's. */
   rules: RetentionRules[];
   runtime: Runtime;
+  db: Db;
   dataDir: string;
   /** Never the system's time, which may have jumped. */
   now: Date;
@@ -92,17 +93,13 @@ export const byAge = (
   period,
   prune(sweep) {
     const holds = conditions.map((condition) => (typeof condition === "function" ? condition(sweep) : condition));
-    return deleteInSlices(
-      sweep.runtime.db,
-      time.table,
-      sql.join([isBefore(time, sweep.before[period]), ...holds], sql` and `),
-    );
+    return deleteInSlices(sweep.db, time.table, sql.join([isBefore(time, sweep.before[period]), ...holds], sql` and `));
   },
 });
 
 export const onceExpired = (expiresAt: AnyPgColumn): Policy => ({
   tables: [expiresAt.table],
-  prune: ({ runtime: { db }, now }) => deleteInSlices(db, expiresAt.table, isBefore(expiresAt, now)),
+  prune: ({ db, now }) => deleteInSlices(db, expiresAt.table, isBefore(expiresAt, now)),
 });
 
 export const isIn = (column: AnyPgColumn, value: AnyPgColumn): SQL =>
@@ -111,6 +108,6 @@ export const isIn = (column: AnyPgColumn, value: AnyPgColumn): SQL =>
 /** Rows go once the row that they belong to has gone. */
 export const goesWith = (owner: AnyPgColumn, reference: AnyPgColumn): Policy => ({
   tables: [reference.table],
-  prune: ({ runtime }) =>
-    deleteInSlices(runtime.db, reference.table, sql`${reference} is not null and not ${isIn(owner, reference)}`),
+  prune: ({ db }) =>
+    deleteInSlices(db, reference.table, sql`${reference} is not null and not ${isIn(owner, reference)}`),
 });

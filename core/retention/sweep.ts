@@ -22,7 +22,7 @@ export function retentionJobs(runtime: Runtime, retention: Retention, dataDir: s
   async function sweepNow(): Promise<Sweep> {
     const now = await time.now();
     const before = Object.fromEntries(Object.entries(retention).map(([period, ms]) => [period, startOf(ms, now)]));
-    return { runtime, rules, dataDir, now, before: before as Sweep["before"] };
+    return { runtime, db: runtime.db, rules, dataDir, now, before: before as Sweep["before"] };
   }
 
   // Often, so that a restart loses little of the count.

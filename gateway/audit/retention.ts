@@ -12,8 +12,7 @@ const BATCH = 2000;
 export const oldAuditEntries: Policy = {
   tables: [auditLog],
   period: "audit",
-  async *prune({ runtime, dataDir, before }) {
-    const { db } = runtime;
+  async *prune({ runtime, db, dataDir, before }) {
     const newest = await lastEntry(db);
     const isRecent = not(isBefore(sql`(${auditLog.entry}->>'at')::timestamptz`, before.audit));
     const [recent] = await db.select().from(auditLog).where(isRecent).orderBy(asc(auditLog.seq)).limit(1);

@@ -24,10 +24,7 @@ const endedIncidents: Policy = {
   tables: [incidents, sessionChats],
   period,
   async *prune(sweep) {
-    const {
-      runtime: { db },
-      before,
-    } = sweep;
+    const { db, before } = sweep;
     const isRecent = (time: string) => not(isBefore(sql.raw(time), before[period]));
     const isOver = and(
       sql`${incidents.status} not in ${LIVE}`,
