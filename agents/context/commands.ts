@@ -3,7 +3,7 @@ import { audit } from "../../core/audit/audit.ts";
 import { inlineCode } from "../../core/chat/markdown.ts";
 import { hasRole } from "../../core/chat/roles.ts";
 import type { Command } from "../../core/commands/command.ts";
-import { post, replyingTo } from "../../core/outbox/post.ts";
+import { notify, replyingTo } from "../../core/outbox/post.ts";
 import type { Runtime, Tx } from "../../core/runtime/runtime.ts";
 import { headed } from "../../core/sessions/audience.ts";
 import type { CompactInput } from "../../core/sessions/input.ts";
@@ -75,7 +75,7 @@ export async function compactOnRequest(
     claim.finish(async (tx) => {
       await store?.(tx);
       const to = [replyingTo(input.origin)];
-      await post(tx, { to, kind: "notice", say: headed(session, say), sessionId: session.id });
+      await notify(tx, to, headed(session, say), session.id);
     });
   const nothingToSave: Worded<string> = (t) => t("There is too little here to compact.", "内容很少，无需压缩。");
   const unchanged: Worded<string> = (t) =>

@@ -5,7 +5,7 @@ import { API_CHANNEL } from "../../core/chat/address.ts";
 import { inlineCode, literal } from "../../core/chat/markdown.ts";
 import { hasRole } from "../../core/chat/roles.ts";
 import type { Command } from "../../core/commands/command.ts";
-import { post, type Saying } from "../../core/outbox/post.ts";
+import { notify, type Saying } from "../../core/outbox/post.ts";
 import { audienceOf, headed } from "../../core/sessions/audience.ts";
 import { wouldNotLast } from "../../core/sessions/of-chats.ts";
 import { enqueue } from "../../core/sessions/sessions.ts";
@@ -89,7 +89,7 @@ const plan: Command = {
         ? t("Plan mode is on: no write runs until /plan off.", "已进入计划模式：发送 /plan off 之前不执行任何写操作。")
         : t("Plan mode is off.", "已退出计划模式。"),
     );
-    await post(tx, { to: await audienceOf(tx, session, origin), kind: "notice", say, sessionId: session.id });
+    await notify(tx, await audienceOf(tx, session, origin), say, session.id);
     return say;
   },
 };

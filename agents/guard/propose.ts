@@ -7,9 +7,8 @@ import { type Approval, approvals, toolJobs } from "../../core/approvals/tables.
 import { API_CHANNEL, directUser } from "../../core/chat/address.ts";
 import { hasRole } from "../../core/chat/roles.ts";
 import { theRow } from "../../core/db/rows.ts";
-import { post } from "../../core/outbox/post.ts";
-import type { Runtime } from "../../core/runtime/runtime.ts";
-import { type Tx, transact } from "../../core/runtime/runtime.ts";
+import { notify } from "../../core/outbox/post.ts";
+import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { sessions } from "../../core/sessions/tables.ts";
 import type { ToolOutcome } from "../../core/tools/tool.ts";
 import { later } from "../../core/util/clock.ts";
@@ -119,7 +118,7 @@ async function join(tx: Tx, approval: Approval, { runId, origin, actor }: Call):
   const [only, another] = [...chats, ...to];
   const isPrivate = only && !another && only.channel !== API_CHANNEL && directUser(only.chat);
   if (isPrivate && (approval.approversNeeded > 1 || !hasRole(actor.role, "operator"))) {
-    await post(tx, { to, kind: "notice", say: unseenByOthers, sessionId: homeId });
+    await notify(tx, to, unseenByOthers, homeId);
   }
   return waiting(approval);
 }

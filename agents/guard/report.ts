@@ -6,7 +6,7 @@ import { audit } from "../../core/audit/audit.ts";
 import { codeBlock, escapeMarkdown, inlineCode, literal } from "../../core/chat/markdown.ts";
 import { cite, keepEvidence } from "../../core/checks/evidence.ts";
 import { theRow } from "../../core/db/rows.ts";
-import { post, reply } from "../../core/outbox/post.ts";
+import { notify, reply } from "../../core/outbox/post.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { headed } from "../../core/sessions/audience.ts";
 import { enqueue, sessionById } from "../../core/sessions/sessions.ts";
@@ -31,7 +31,7 @@ export async function report(tx: Tx, job: ToolJob, outcome: ToolOutcome): Promis
   const number = isEvidence && (await keepEvidence(tx, home, [{ tool, args, found: outcome.evidence }]));
   const say = headed(home, (t) => showOutcome(job, outcome)(t) + (number ? showNumber(number, t) : ""));
   if (kind === "typed" && origin) await reply(tx, origin, say, home.id);
-  else await post(tx, { to: await chatsOf(tx, home.id, origin), kind: "notice", say, sessionId: home.id });
+  else await notify(tx, await chatsOf(tx, home.id, origin), say, home.id);
 
   if (kind !== "allowed") {
     const durationMs = tx.now.getTime() - job.createdAt.getTime();

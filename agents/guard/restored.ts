@@ -4,7 +4,7 @@ import { decidedCard } from "../../core/approvals/cards.ts";
 import { approvals, toolJobs } from "../../core/approvals/tables.ts";
 import { SERVER } from "../../core/audit/audit.ts";
 import type { UnderWay } from "../../core/backup/under-way.ts";
-import { post } from "../../core/outbox/post.ts";
+import { notify } from "../../core/outbox/post.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { headed } from "../../core/sessions/audience.ts";
 import { sessionById } from "../../core/sessions/sessions.ts";
@@ -22,7 +22,7 @@ export async function voidUnderWay(tx: Tx, { requests, calls }: UnderWay): Promi
       await sessionById(tx, request.homeId),
       decidedCard({ ...request, state: "void", restored: true }),
     );
-    await post(tx, { to: request.chats, kind: "notice", say, sessionId: request.homeId });
+    await notify(tx, request.chats, say, request.homeId);
   }
 
   for (const { id } of calls) {

@@ -1,6 +1,6 @@
 import { and, eq, gt, isNull, ne, sql } from "drizzle-orm";
 import { API_CHANNEL } from "../../core/chat/address.ts";
-import { post, type Saying } from "../../core/outbox/post.ts";
+import { notify, type Saying } from "../../core/outbox/post.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { headed } from "../../core/sessions/audience.ts";
 import { inbox, sessions } from "../../core/sessions/tables.ts";
@@ -36,7 +36,7 @@ export async function acknowledgeWaiting(runtime: Runtime, claim: Claim): Promis
         })
         .returning();
       if (first.length === 0) return;
-      await post(tx, { to: [input.origin], kind: "notice", say: headed(session, queued), sessionId: session.id });
+      await notify(tx, [input.origin], headed(session, queued), session.id);
     });
   }
 }

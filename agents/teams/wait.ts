@@ -2,7 +2,7 @@ import { eq } from "drizzle-orm";
 import { API_CHANNEL } from "../../core/chat/address.ts";
 import { literal } from "../../core/chat/markdown.ts";
 import { citedIn } from "../../core/checks/evidence.ts";
-import { post } from "../../core/outbox/post.ts";
+import { notify } from "../../core/outbox/post.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { headed } from "../../core/sessions/audience.ts";
 import { callSignature, type ToolOutcome } from "../../core/tools/tool.ts";
@@ -39,7 +39,7 @@ async function setToWork(tx: Tx, run: Run): Promise<void> {
       `已交给 ${members}，收到汇报后回复，其间新的提问会排队。/board 查看进度，/stop 取消。`,
     ),
   );
-  await post(tx, { to: [chat], kind: "notice", say, sessionId: session.id });
+  await notify(tx, [chat], say, session.id);
 }
 
 async function readReports(run: Run, tasks: Task[]): Promise<void> {

@@ -80,13 +80,16 @@ export async function post(tx: Tx, ...postings: Posting[]): Promise<void> {
   await insertDeliveries(tx, rows);
 }
 
+export const notify = (tx: Tx, to: Destination[], say: Saying, sessionId?: string): Promise<void> =>
+  post(tx, { to, kind: "notice", say, sessionId });
+
 export const reply = (tx: Tx, origin: Origin, say: Saying, sessionId?: string): Promise<void> =>
-  post(tx, { to: [replyingTo(origin)], kind: "notice", say, sessionId });
+  notify(tx, [replyingTo(origin)], say, sessionId);
 
 /** The direct chat of each admin. */
 export const adminChats = (tx: Tx): Promise<Address[]> => tx.directory.resolve(tx, tx.directory.admins(), tx.now);
 
 /** Each admin directly, unless other targets are given. */
 export async function tellAdmins(tx: Tx, say: Saying, targets = tx.directory.admins()): Promise<void> {
-  await post(tx, { to: await tx.directory.resolve(tx, targets, tx.now), kind: "notice", say });
+  await notify(tx, await tx.directory.resolve(tx, targets, tx.now), say);
 }

@@ -2,11 +2,9 @@ import { API_CHANNEL } from "../../core/chat/address.ts";
 import type { Attachment } from "../../core/chat/channel.ts";
 import { literal } from "../../core/chat/markdown.ts";
 import type { Actor } from "../../core/chat/roles.ts";
-import type { Command } from "../../core/commands/command.ts";
-import { splitCommand } from "../../core/commands/command.ts";
-import { post, reply, type Saying } from "../../core/outbox/post.ts";
-import type { Tx } from "../../core/runtime/runtime.ts";
-import { type Runtime, transact } from "../../core/runtime/runtime.ts";
+import { type Command, splitCommand } from "../../core/commands/command.ts";
+import { notify, post, reply, type Saying } from "../../core/outbox/post.ts";
+import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { sharedTransactions } from "../../core/runtime/shared-transactions.ts";
 import { audienceOf, headed } from "../../core/sessions/audience.ts";
 import type { MessageInput } from "../../core/sessions/input.ts";
@@ -109,9 +107,9 @@ async function handToAgent(tx: Tx, routing: Routing, arrival: Arrival, actor: Ac
   if (arrival.ref) await rememberMessage(tx, { ...origin, ref: arrival.ref, sessionId: session.id, at: tx.now });
   const { ref: _ref, ...chat } = origin;
   if (session.parked && !overheard && origin.channel !== API_CHANNEL)
-    await post(tx, { to: [chat], kind: "notice", say: headed(session, queued), sessionId: session.id });
+    await notify(tx, [chat], headed(session, queued), session.id);
   const about = session.lastSeq === 0 && session.asideAbout;
-  if (about) await post(tx, { to: [chat], kind: "notice", say: keptPrivate(about), sessionId: session.id });
+  if (about) await notify(tx, [chat], keptPrivate(about), session.id);
   const said = [arrival.text, ...(arrival.attachments ?? []).map(({ name }) => `📎 ${name}`)].join("\n").trim();
   await post(tx, {
     to: others,

@@ -4,7 +4,7 @@ import { audit } from "../../core/audit/audit.ts";
 import { type Address, directUser, formatAddress } from "../../core/chat/address.ts";
 import { inlineCode, literal } from "../../core/chat/markdown.ts";
 import type { Actor } from "../../core/chat/roles.ts";
-import { post, type Saying } from "../../core/outbox/post.ts";
+import { notify, type Saying } from "../../core/outbox/post.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { audienceOf, shareSession } from "../../core/sessions/audience.ts";
 import { belongsTo } from "../../core/sessions/of-chats.ts";
@@ -57,12 +57,7 @@ export async function pairChats(tx: Tx, offer: Offer, guest: Address, actor: Act
         `${literal(actor.name)} paired this chat with ${named(other)}${fresh ? ", in a fresh conversation" : ""}${incident ? `, until #${incident} is over` : ""}. What you say to me here, and my answers, now show there too. /unpair ends it.`,
         `${literal(actor.name)} 已将本会话与 ${named(other)} 配对${fresh ? "，并开始了新对话" : ""}${incident ? `，直到 #${incident} 结束` : ""}。在这里对我说的话和我的回复都会同步过去。发送 /unpair 可解除。`,
       );
-  await post(tx, {
-    to: await audienceOf(tx, session, guest),
-    kind: "notice",
-    say: announcement(guest),
-    sessionId: session.id,
-  });
+  await notify(tx, await audienceOf(tx, session, guest), announcement(guest), session.id);
   return { session, welcome: announcement(host) };
 }
 
@@ -87,12 +82,9 @@ export async function unpairChat(tx: Tx, chat: Address, by: Actor): Promise<bool
   for (const { session } of joined) {
     await tx.delete(sessionChats).where(and(membership, eq(sessionChats.sessionId, session.id)));
     const others = await audienceOf(tx, session, chat);
-    await post(tx, {
-      to: others,
-      kind: "notice",
-      say: (t) =>
-        t(`${literal(by.name)} unpaired ${named(chat)}.`, `${literal(by.name)} 已解除与 ${named(chat)} 的配对。`),
-    });
+    await notify(tx, others, (t) =>
+      t(`${literal(by.name)} unpaired ${named(chat)}.`, `${literal(by.name)} 已解除与 ${named(chat)} 的配对。`),
+    );
     // The chat's own session goes with it, and one chat alone is no pair.
     if (belongsTo(session, chat) || others.length < 2) await dissolve(tx, session);
   }

@@ -4,7 +4,7 @@ import { literal } from "../../core/chat/markdown.ts";
 import type { Actor } from "../../core/chat/roles.ts";
 import { listOf, noContent, page, pageSize, plainText, routesAbout, type Server } from "../../core/http/routes.ts";
 import { addressSchema } from "../../core/http/schemas.ts";
-import { post } from "../../core/outbox/post.ts";
+import { notify } from "../../core/outbox/post.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { audienceOf } from "../../core/sessions/audience.ts";
 import { openSession, type Session } from "../../core/sessions/sessions.ts";
@@ -79,7 +79,7 @@ export function pairingRoutes(server: Server, runtime: Runtime): void {
         settingsOf(tx, guest);
         const offer = { host, sessionId: (await sessionOffered(tx, host, actor)).id, by: actor };
         const { session, welcome } = await pairChats(tx, offer, guest, actor);
-        await post(tx, { to: [guest], kind: "notice", say: welcome, sessionId: session.id });
+        await notify(tx, [guest], welcome, session.id);
         return show(tx, session);
       });
       return reply.status(201).send(pairing);
@@ -102,11 +102,7 @@ export function pairingRoutes(server: Server, runtime: Runtime): void {
             : new Refusal(404, "not_paired", "This chat is not paired. GET /api/pairings lists those that are.");
         }
         const name = literal(actor.name);
-        await post(tx, {
-          to: [chat],
-          kind: "notice",
-          say: (t) => t(`${name} unpaired this chat.`, `${name} 已解除本会话的配对。`),
-        });
+        await notify(tx, [chat], (t) => t(`${name} unpaired this chat.`, `${name} 已解除本会话的配对。`));
       });
       return reply.status(204).send();
     },

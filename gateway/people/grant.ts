@@ -5,7 +5,7 @@ import { inlineCode, literal } from "../../core/chat/markdown.ts";
 import { type Actor, ROLES, type Role } from "../../core/chat/roles.ts";
 import { splitAtColon } from "../../core/chat/targets.ts";
 import type { Command } from "../../core/commands/command.ts";
-import { post, type Saying } from "../../core/outbox/post.ts";
+import { notify, type Saying } from "../../core/outbox/post.ts";
 import { grantRole } from "../../core/people/accounts.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { leaveConversations } from "../pairing/pairings.ts";
@@ -59,15 +59,12 @@ async function welcome(tx: Tx, channel: string, user: string, role: string): Pro
   const theirs = and(eq(accessRequests.channel, channel), eq(accessRequests.user, user));
   for (const { chat, name } of await tx.delete(accessRequests).where(theirs).returning()) {
     const who = literal(name);
-    await post(tx, {
-      to: [{ channel, chat }],
-      kind: "notice",
-      say: (t) =>
-        t(
-          `${who}, you now have the ${role} role. Ask me again, or try /help.`,
-          `${who}，你已获得 ${role} 角色。请重新提问，或发送 /help。`,
-        ),
-    });
+    await notify(tx, [{ channel, chat }], (t) =>
+      t(
+        `${who}, you now have the ${role} role. Ask me again, or try /help.`,
+        `${who}，你已获得 ${role} 角色。请重新提问，或发送 /help。`,
+      ),
+    );
   }
 }
 

@@ -4,7 +4,7 @@ import type { Address } from "../../core/chat/address.ts";
 import type { Account } from "../../core/chat/directory.ts";
 import { inlineCode } from "../../core/chat/markdown.ts";
 import type { Actor, Role } from "../../core/chat/roles.ts";
-import { post } from "../../core/outbox/post.ts";
+import { notify } from "../../core/outbox/post.ts";
 import { identify, linkAccount, unlinkAccount } from "../../core/people/accounts.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { accessRequests } from "./tables.ts";
@@ -32,11 +32,9 @@ export async function makeLink(
   await tx.delete(accessRequests).where(and(eq(accessRequests.channel, channel), eq(accessRequests.user, user)));
   tx.record(undefined, { type: "access.granted", by: allowedBy, account: written, role });
   await audit(tx, { actor, action: "account.linked", details: { account: written, to, role } });
-  await post(tx, {
-    to: tell,
-    kind: "notice",
-    say: (t) => t(`${inlineCode(written)} is now linked to you.`, `${inlineCode(written)} 已与你关联。`),
-  });
+  await notify(tx, tell, (t) =>
+    t(`${inlineCode(written)} is now linked to you.`, `${inlineCode(written)} 已与你关联。`),
+  );
   return role;
 }
 
