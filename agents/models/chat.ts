@@ -1,12 +1,8 @@
 import { z } from "zod";
 import { chatRequest, type Kept } from "./chat-request.ts";
 import { errorInStream } from "./faults.ts";
-import type { Draft, Exchange } from "./protocol.ts";
-import { tokenCount } from "./tokens.ts";
+import { count, type Draft, type Exchange, words } from "./protocol.ts";
 import { sdkOptions } from "./transport.ts";
-
-const words = z.string().nullish();
-const count = tokenCount.catch(0);
 
 const usageSchema = z.object({
   prompt_tokens: count,

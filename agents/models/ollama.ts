@@ -3,12 +3,8 @@ import { wholeLinesOf } from "../../core/net/bodies.ts";
 import type { Kept } from "./chat-request.ts";
 import { errorInStream } from "./faults.ts";
 import { ollamaRequest } from "./ollama-request.ts";
-import type { Exchange } from "./protocol.ts";
-import { tokenCount } from "./tokens.ts";
+import { count, type Exchange, words } from "./protocol.ts";
 import { withoutVersion } from "./vendors.ts";
-
-const words = z.string().nullish();
-const count = tokenCount.catch(0);
 
 const callSchema = z.object({ id: words, function: z.object({ name: words, arguments: z.unknown().optional() }) });
 

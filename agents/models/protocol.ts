@@ -1,6 +1,8 @@
+import { z } from "zod";
 import type { Profile } from "./config.ts";
 import type { Params, Traits } from "./families.ts";
 import type { ModelRequest, Usage } from "./model.ts";
+import { tokenCount } from "./tokens.ts";
 import type { ToolCallAssembler } from "./tool-calls.ts";
 import type { Endpoint } from "./vendors.ts";
 import type { VisibleText } from "./visible-text.ts";
@@ -37,3 +39,7 @@ export interface Exchange {
   signal: AbortSignal;
   fetch: typeof fetch;
 }
+
+// Compatible servers leave out, or set to null, nearly any field of a reply.
+export const words = z.string().nullish();
+export const count = tokenCount.catch(0);

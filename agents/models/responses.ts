@@ -1,13 +1,9 @@
 import { z } from "zod";
 import { errorInStream } from "./faults.ts";
-import type { Draft, Exchange } from "./protocol.ts";
+import { count, type Draft, type Exchange, words } from "./protocol.ts";
 import { type KeptItem, keptItemSchema, responsesRequest } from "./responses-request.ts";
 import { stopAt } from "./stop-sequences.ts";
-import { tokenCount } from "./tokens.ts";
 import { sdkOptions } from "./transport.ts";
-
-const words = z.string().nullish();
-const count = tokenCount.catch(0);
 
 const itemSchema = z.looseObject({ type: z.string(), call_id: words, name: words, arguments: words });
 

@@ -10,6 +10,12 @@ const passedVariable = identifier.refine(
   "Dutyroom's own variables are never passed to a tool; give the tool a credential of its own under secrets",
 );
 
+/** A program and its arguments. `example` is shown to whoever writes them as one line. */
+export const commandLike = (example: string) =>
+  z
+    .array(z.string(), `must be a list, such as ${example}; no shell reads it`)
+    .refine(([program]) => Boolean(program), "must start with the program to run");
+
 /** Keys of a table that names a program. */
 export const variableKeys = {
   env: z.record(identifier, z.string()).default({}).describe("Variables to set for the command"),

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { channelKeys } from "../../core/chat/channel-settings.ts";
-import { httpUrl, secret, text } from "../../core/config/fields.ts";
+import { httpUrl, secret, text, webSocketUrl } from "../../core/config/fields.ts";
 import { heartbeat } from "../kit/settings.ts";
 
 const NEEDS = {
@@ -24,10 +24,7 @@ export const wecomSettings = z
     bot_id: text.optional().describe("The smart robot's Bot ID"),
     secret: secret(text).optional().describe("The smart robot's Secret"),
     bot_name: text.optional().describe("The smart robot's name; without it, a message's leading @word is the mention"),
-    ws_url: z
-      .url({ protocol: /^wss?$/, error: "must be a URL that starts with ws:// or wss://" })
-      .default("wss://openws.work.weixin.qq.com")
-      .describe("Where the long connection goes"),
+    ws_url: webSocketUrl.default("wss://openws.work.weixin.qq.com").describe("Where the long connection goes"),
     heartbeat,
     webhook_url: secret(httpUrl).optional().describe("The group robot's webhook address, with its key"),
   })

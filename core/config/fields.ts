@@ -24,6 +24,8 @@ fieldMarks.add(filePath, { kind: "path" });
 
 export const httpUrl = z.url({ protocol: /^https?$/, error: "must be a URL that starts with http:// or https://" });
 
+export const webSocketUrl = z.url({ protocol: /^wss?$/, error: "must be a URL that starts with ws:// or wss://" });
+
 /** A URL that paths are appended to. */
 export const baseUrl = httpUrl.transform((url) => url.replace(/\/+$/, ""));
 

@@ -3,8 +3,8 @@ import { routesAbout, type Server } from "../../core/http/routes.ts";
 import { KEEP_ALIVE_MS, liveBody, whenClosed } from "../../core/http/sse.ts";
 import { describeError } from "../../core/util/errors.ts";
 import { followRun, type RunEvent } from "./follow.ts";
-import type { Reply } from "./reply.ts";
-import { type ApiIntake, questionOf, replySchema, saidSchema } from "./said.ts";
+import { type Reply, replySchema } from "./reply.ts";
+import { type ApiIntake, questionOf, saidSchema } from "./said.ts";
 import { startRun } from "./start.ts";
 
 const { forViewers } = routesAbout("Runs");

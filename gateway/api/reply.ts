@@ -1,8 +1,9 @@
 import { sql } from "drizzle-orm";
+import { z } from "zod";
 import { API_CHANNEL } from "../../core/chat/address.ts";
 import { MARKDOWN_ONLY, type PlatformCapabilities } from "../../core/chat/capabilities.ts";
 import { commonMark } from "../../core/chat/markups.ts";
-import type { Message, MessageKind, RunEnding } from "../../core/chat/message.ts";
+import { type Message, type MessageKind, RUN_ENDINGS } from "../../core/chat/message.ts";
 import { lookup, rowOf } from "../../core/db/batched.ts";
 import type { Db } from "../../core/db/store.ts";
 import { outbox } from "../../core/outbox/tables.ts";
@@ -18,13 +19,15 @@ const capabilities: PlatformCapabilities = {
   idempotent: true,
 };
 
-export interface Reply {
-  id: string;
-  sessionId: string | null;
-  kind: MessageKind;
-  text: string;
-  ending?: RunEnding;
-}
+export const replySchema = z.object({
+  id: z.string(),
+  sessionId: z.string().nullable(),
+  kind: z.string(),
+  text: z.string(),
+  ending: z.enum(RUN_ENDINGS).optional(),
+});
+
+export type Reply = z.output<typeof replySchema> & { kind: MessageKind };
 
 export function asMarkdown(message: Message): string {
   const markup = { ...commonMark, verbatim: true };

@@ -13,8 +13,9 @@ import { streamEvents, whenClosed } from "../../core/http/sse.ts";
 import { describeError, Refusal } from "../../core/util/errors.ts";
 import { followRun } from "./follow.ts";
 import { readRecord } from "./record.ts";
+import { replySchema } from "./reply.ts";
 import { type ApiRun, findRun, listConversations, listRuns } from "./runs.ts";
-import { type ApiIntake, questionOf, replySchema, saidSchema } from "./said.ts";
+import { type ApiIntake, questionOf, saidSchema } from "./said.ts";
 import { startRun } from "./start.ts";
 import { isQueued, stopRun } from "./stop.ts";
 

@@ -32,14 +32,6 @@ export const saidSchema = z.object({
     .describe("Text files and images"),
 });
 
-export const replySchema = z.object({
-  id: z.string(),
-  sessionId: z.string().nullable(),
-  kind: z.string(),
-  text: z.string(),
-  ending: z.enum(["answered", "no_model", "limit", "cancelled", "failed"]).optional(),
-});
-
 export function questionOf({ agents }: ApiIntake, actor: Actor, said: z.output<typeof saidSchema>): Question {
   if (said.agent !== undefined && !agents.has(said.agent)) {
     const known = [...agents.keys()].join(", ");

@@ -1,4 +1,5 @@
 import { count, eq, gt, sql } from "drizzle-orm";
+import { z } from "zod";
 import { ChannelError } from "../../core/chat/channel.ts";
 import type { Directory } from "../../core/chat/directory.ts";
 import type { Db } from "../../core/db/store.ts";
@@ -69,18 +70,22 @@ export class Health {
   }
 }
 
-export interface ChannelReport {
-  id: string;
-  type: string;
-  /** `stopped`: no gateway runs it, as when its secret is missing. */
-  state: State | "stopped";
-  since?: Date;
-  lastError?: string;
-  lastErrorAt?: Date;
-  pending: number;
-  /** This month's sends and edits, where `monthly_quota` is set. */
-  quota?: { used: number; limit: number };
-}
+export const channelSchema = z
+  .object({
+    id: z.string(),
+    type: z.string(),
+    /** `stopped`: no gateway runs it, as when its secret is missing. */
+    state: z.enum([...CHANNEL_STATES, "stopped"]),
+    since: z.date().optional(),
+    lastError: z.string().optional(),
+    lastErrorAt: z.date().optional(),
+    pending: z.int().describe("Messages that wait to be sent"),
+    /** This month's sends and edits, where `monthly_quota` is set. */
+    quota: z.object({ used: z.int(), limit: z.int() }).optional(),
+  })
+  .meta({ id: "Channel" });
+
+export type ChannelReport = z.output<typeof channelSchema>;
 
 export async function reportChannels(db: Db, directory: Directory, now: Date): Promise<ChannelReport[]> {
   const queues = await db

@@ -1,4 +1,3 @@
-import { z } from "zod";
 import type { Channel } from "../../core/chat/channel.ts";
 import { callbackOf, intake, withRawBodies } from "../../core/http/callbacks.ts";
 import { byName, listOf, routesAbout, type Server, whole } from "../../core/http/routes.ts";
@@ -7,23 +6,9 @@ import type { Runtime } from "../../core/runtime/runtime.ts";
 import { Refusal } from "../../core/util/errors.ts";
 import { checkChannel } from "./check.ts";
 import type { Connections } from "./connection.ts";
-import { reportChannels } from "./health.ts";
-import { CHANNEL_STATES } from "./tables.ts";
+import { channelSchema, reportChannels } from "./health.ts";
 
 const { forViewers, forAdmins } = routesAbout("Channels");
-
-export const channelSchema = z
-  .object({
-    id: z.string(),
-    type: z.string(),
-    state: z.enum([...CHANNEL_STATES, "stopped"]),
-    since: z.date().optional(),
-    lastError: z.string().optional(),
-    lastErrorAt: z.date().optional(),
-    pending: z.int().describe("Messages that wait to be sent"),
-    quota: z.object({ used: z.int(), limit: z.int() }).optional(),
-  })
-  .meta({ id: "Channel" });
 
 export function runningChannel(connections: Connections, id: string): Channel {
   const connection = connections.get(id);

@@ -1,20 +1,12 @@
 import { z } from "zod";
-import type { ConfigOf } from "../../../core/config/fields.ts";
-import { duration, filePath, secret, text } from "../../../core/config/fields.ts";
-import { variableKeys } from "../../toolbox/variables.ts";
+import { type ConfigOf, duration, filePath, secret, text, webSocketUrl } from "../../../core/config/fields.ts";
+import { commandLike, variableKeys } from "../../toolbox/variables.ts";
 
 const acpSchema = z
   .strictObject({
-    command: z
-      .array(z.string(), 'must be a list, such as ["gemini", "--acp"]; no shell reads it')
-      .refine(([program]) => Boolean(program), "must start with the program to run")
-      .optional()
-      .describe("The program and its arguments"),
+    command: commandLike('["gemini", "--acp"]').optional().describe("The program and its arguments"),
     ...variableKeys,
-    url: z
-      .url({ protocol: /^wss?$/, error: "must be a URL that starts with ws:// or wss://" })
-      .optional()
-      .describe("The address of a remote agent"),
+    url: webSocketUrl.optional().describe("The address of a remote agent"),
     token: secret(text).optional().describe("Sent to a remote agent as a Bearer token"),
     cwd: filePath.describe("The folder that the agent works in, on its own machine"),
     auth_method: text.optional().describe("The id of the agent's way to sign in, if it must be told"),

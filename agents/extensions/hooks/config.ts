@@ -1,17 +1,13 @@
 import { z } from "zod";
 import { duration, filePath, secret, tablesOf, text } from "../../../core/config/fields.ts";
 import type { ToolArgs } from "../../../core/tools/tool.ts";
-
-const variable = z.string().regex(/^[A-Za-z_]\w*$/, "use only letters, digits and _, and no digit first");
+import { commandLike, identifier } from "../../toolbox/variables.ts";
 
 const hookSchema = z.strictObject({
-  command: z
-    .array(z.string(), 'must be a list, such as ["python3", "check.py"]; no shell reads it')
-    .refine(([program]) => Boolean(program), "must start with the program to run")
-    .describe("The program and its arguments"),
+  command: commandLike('["python3", "check.py"]').describe("The program and its arguments"),
   timeout: duration.prefault("10s").describe("When the hook and its children are killed"),
-  env: z.record(variable, z.string()).default({}).describe("Variables to set for the hook"),
-  secrets: z.record(variable, secret(text)).default({}).describe("Variables whose values are masked everywhere"),
+  env: z.record(identifier, z.string()).default({}).describe("Variables to set for the hook"),
+  secrets: z.record(identifier, secret(text)).default({}).describe("Variables whose values are masked everywhere"),
   cwd: filePath.optional().describe("The folder to run in"),
 });
 

@@ -4,7 +4,7 @@ import { readableEnd, readableStart } from "../../../core/redact/cut.ts";
 import { defineTool, type Tool, type ToolArgs, type ToolOutcome } from "../../../core/tools/tool.ts";
 import { describeError } from "../../../core/util/errors.ts";
 import { type ProcessResult, runProcess } from "../../../core/util/process.ts";
-import { environmentOf, identifier, variableKeys } from "../../toolbox/variables.ts";
+import { commandLike, environmentOf, identifier, variableKeys } from "../../toolbox/variables.ts";
 import {
   fillCommand,
   misspeltPlaceholders,
@@ -24,10 +24,9 @@ export const operatorToolSchema = z
   .strictObject({
     description: text.describe("What the tool does and when to use it, for the model"),
     effect: z.enum(["read", "write"]).default("write").describe('"read" only if the command changes nothing'),
-    command: z
-      .array(z.string(), 'must be a list, such as ["systemctl", "status", "{name}"]; no shell reads it')
-      .refine(([program]) => Boolean(program), "must start with the program to run")
-      .describe("The program and its arguments; {name} stands for a parameter"),
+    command: commandLike('["systemctl", "status", "{name}"]').describe(
+      "The program and its arguments; {name} stands for a parameter",
+    ),
     parameters: z.record(identifier, parameterSchema).default({}).describe("The values that the model supplies"),
     timeout: duration.prefault("30s").describe("When the command and its children are killed"),
     ...variableKeys,
