@@ -1,11 +1,10 @@
 import { z } from "zod";
-import type { ConfigOf } from "../../core/config/fields.ts";
-import { text } from "../../core/config/fields.ts";
+import { type ConfigOf, text } from "../../core/config/fields.ts";
 import { defineFeature } from "../../core/features/feature.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
+import { oncePer } from "../../core/util/collections.ts";
 import type { AgentContribution } from "../contribution.ts";
-import type { RosterConfig } from "../roster/config.ts";
-import { checkProfilesIn } from "../roster/config.ts";
+import { checkProfilesIn, type RosterConfig } from "../roster/config.ts";
 import type { FindAgent, Roster } from "../roster/roster.ts";
 import type { Providers } from "../run/providers.ts";
 import type { Run } from "../run/run.ts";
@@ -45,12 +44,7 @@ interface Needs {
 }
 
 function open(runtime: Runtime, _config: unknown, { roster, findAgent, providers }: Needs): AgentContribution {
-  const prompts = new WeakMap<Run, Prompt>();
-  function promptOf(run: Run): Prompt {
-    const prompt = prompts.get(run) ?? new Prompt(run, providers);
-    prompts.set(run, prompt);
-    return prompt;
-  }
+  const promptOf = oncePer((run: Run) => new Prompt(run, providers));
   return {
     commands: [modelCommand(roster, providers), compactCommand],
     hooks: {

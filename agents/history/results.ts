@@ -3,7 +3,7 @@ import { and, eq, or, sql } from "drizzle-orm";
 import { z } from "zod";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import { sessions } from "../../core/sessions/tables.ts";
-import { defineTool, type Tool, type ToolOutcome } from "../../core/tools/tool.ts";
+import { defineTool, reworded, type Tool, type ToolOutcome, textOfOutcome } from "../../core/tools/tool.ts";
 import { matchesGlob } from "../../core/util/glob.ts";
 import { characterStart, cleanText, clip, sliceWhole } from "../../core/util/text.ts";
 import type { Caller, ToolStage } from "../toolbox/call.ts";
@@ -36,12 +36,8 @@ export const keepLargeResults =
   (runtime: Runtime): ToolStage =>
   async (call, next) => {
     const outcome = await next(call);
-    const kept = async (text: string) => (text.length > LONGEST_SHOWN ? keepText(runtime, call, text) : text);
-    if (outcome.status === "ok") {
-      return { ...outcome, evidence: { ...outcome.evidence, text: await kept(outcome.evidence.text) } };
-    }
-    if (outcome.status === "empty") return { ...outcome, searched: await kept(outcome.searched) };
-    return { ...outcome, reason: await kept(outcome.reason) };
+    const text = textOfOutcome(outcome);
+    return text.length > LONGEST_SHOWN ? reworded(outcome, await keepText(runtime, call, text)) : outcome;
   };
 
 export const readResult = ({ db }: Runtime): Tool =>

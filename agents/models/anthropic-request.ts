@@ -1,7 +1,7 @@
 import type Anthropic from "@anthropic-ai/sdk";
 import { z } from "zod";
+import { tableOf } from "../../core/config/table.ts";
 import type { AssistantTurn, Turn } from "../../core/sessions/conversation.ts";
-import { tableOf } from "./families.ts";
 import type { ModelRequest } from "./model.ts";
 import { outputLimitOf, paramsOf } from "./prepare.ts";
 import type { Target } from "./protocol.ts";

@@ -1,9 +1,7 @@
-import { isTable } from "../../core/config/table.ts";
+import { isTable, tableOf } from "../../core/config/table.ts";
 
 /** Fields for a request's body, as a profile's `extra_params` has them. */
 export type Params = Record<string, unknown>;
-
-export const tableOf = (value: unknown): Params => (isTable(value) ? value : {});
 
 /** What a model takes and refuses. Its name gives a first guess, which the vendor's refusals correct. */
 export interface Traits {

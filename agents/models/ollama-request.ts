@@ -1,8 +1,8 @@
 import type { ChatRequest, Message } from "ollama";
-import { isTable } from "../../core/config/table.ts";
+import { isTable, tableOf } from "../../core/config/table.ts";
 import type { Turn } from "../../core/sessions/conversation.ts";
 import { functionTools, keptOf } from "./chat-request.ts";
-import { type Params, tableOf } from "./families.ts";
+import type { Params } from "./families.ts";
 import type { ModelRequest } from "./model.ts";
 import { isAnyObject, outputLimitOf, paramsOf } from "./prepare.ts";
 import type { Target } from "./protocol.ts";

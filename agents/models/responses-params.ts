@@ -1,5 +1,5 @@
-import { isTable } from "../../core/config/table.ts";
-import { type Params, tableOf } from "./families.ts";
+import { isTable, tableOf } from "../../core/config/table.ts";
+import type { Params } from "./families.ts";
 
 /** The Responses API refuses these, and has nothing in their place. */
 export const CHAT_ONLY_PARAMS = [

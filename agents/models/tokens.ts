@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Turn } from "../../core/sessions/conversation.ts";
+import { oncePer } from "../../core/util/collections.ts";
 import type { ModelRequest } from "./model.ts";
 
 const ASCII_CHARACTERS_PER_TOKEN = 3.5;
@@ -21,13 +22,10 @@ export function estimateTokens(input: string | Turn[] | ModelRequest): number {
 }
 
 /** The same schemas go with every request, and are most of a short one. */
-const schemaTokens = new WeakMap<object, number>();
+const tokensInSchema = oncePer((schema: object) => tokensInJson([schema]));
 
-function tokensInTool({ name, description, jsonSchema }: ModelRequest["tools"][number]): number {
-  const inSchema = schemaTokens.get(jsonSchema) ?? tokensInJson([jsonSchema]);
-  schemaTokens.set(jsonSchema, inSchema);
-  return TOKENS_PER_TOOL + tokensInText(name) + tokensInText(description) + inSchema;
-}
+const tokensInTool = ({ name, description, jsonSchema }: ModelRequest["tools"][number]): number =>
+  TOKENS_PER_TOOL + tokensInText(name) + tokensInText(description) + tokensInSchema(jsonSchema);
 
 function tokensInText(text: string): number {
   const isAscii = Buffer.byteLength(text) === text.length;

@@ -6,13 +6,12 @@ import { defineFeature } from "../../core/features/feature.ts";
 import { isAtRest } from "../../core/retention/in-use.ts";
 import { byAge } from "../../core/retention/policy.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
-import type { Tool } from "../../core/tools/tool.ts";
+import { oncePer } from "../../core/util/collections.ts";
 import { inLanguage } from "../../core/util/language.ts";
 import type { AgentContribution } from "../contribution.ts";
 import type { GuardConfig } from "../guard/config.ts";
 import { refused } from "../guard/outcomes.ts";
-import type { RuleOn } from "../guard/policy.ts";
-import { policiesOf } from "../guard/policy.ts";
+import { policiesOf, type RuleOn } from "../guard/policy.ts";
 import { DELEGATE } from "../roster/members.ts";
 import type { Agent, Roster } from "../roster/roster.ts";
 import type { RunHooks } from "../run/hooks.ts";
@@ -66,15 +65,10 @@ function open(
   { roster, toolbox }: { roster: Roster; toolbox: Toolbox },
 ): AgentContribution {
   const ruleOn = policiesOf(runtime.db, config, toolbox);
-  const delegating = new WeakMap<Agent, Tool[]>();
   return {
     commands: [boardCommand],
     routes: (server) => boardRoutes(server, runtime),
-    toolsFor(agent) {
-      const tools = delegating.get(agent) ?? (hasTeam(agent) ? [delegateTool(runtime, roster.agents, agent)] : []);
-      delegating.set(agent, tools);
-      return tools;
-    },
+    toolsFor: oncePer((agent: Agent) => (hasTeam(agent) ? [delegateTool(runtime, roster.agents, agent)] : [])),
     toolNames: [DELEGATE],
     stages: { askersRights: withinAskersRights(runtime.db, roster.agents, ruleOn) },
     objection: policiesObjection(runtime.db, roster.agents, ruleOn),

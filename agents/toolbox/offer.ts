@@ -1,5 +1,6 @@
 import type { Turn } from "../../core/sessions/conversation.ts";
 import { portableSchemaOf, type Tool } from "../../core/tools/tool.ts";
+import { oncePer } from "../../core/util/collections.ts";
 import { matchesGlob } from "../../core/util/glob.ts";
 import type { ModelRequest } from "../models/model.ts";
 import { estimateTokens } from "../models/tokens.ts";
@@ -83,7 +84,7 @@ export class ToolOffer {
   readonly #withNames: (names: string[]) => Tool[];
   readonly #terms: OfferTerms;
   readonly #standing: Tool[];
-  readonly #wanted = new WeakMap<Turn, Tool[]>();
+  readonly #wantedBy = oncePer((turn: Turn) => this.#read(turn));
   /** That of the model which was asked last, and so of the one that calls the finder. */
   #contextWindow = Number.POSITIVE_INFINITY;
 
@@ -125,12 +126,6 @@ export class ToolOffer {
       extra.filter((tool) => !isForeign(tool) || foreign.includes(tool)),
     );
     return new Set([...this.#standing, ...loaded].slice(0, this.#places));
-  }
-
-  #wantedBy(turn: Turn): Tool[] {
-    const wanted = this.#wanted.get(turn) ?? this.#read(turn);
-    this.#wanted.set(turn, wanted);
-    return wanted;
   }
 
   #read(turn: Turn): Tool[] {

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { desc, sql } from "drizzle-orm";
 import type { Db } from "../db/store.ts";
+import { chunked } from "../util/collections.ts";
 import { sortKeys } from "../util/json.ts";
 import { clip } from "../util/text.ts";
 import type { AuditEntry, AuditedTx } from "./audit.ts";
@@ -70,7 +71,5 @@ export async function extendChain(tx: AuditedTx, key: AuditKey): Promise<void> {
     last = { ...unsigned, mac: macOf(key, unsigned) };
     return last;
   });
-  for (let from = 0; from < rows.length; from += ROWS_PER_INSERT) {
-    await tx.insert(auditLog).values(rows.slice(from, from + ROWS_PER_INSERT));
-  }
+  for (const some of chunked(rows, ROWS_PER_INSERT)) await tx.insert(auditLog).values(some);
 }

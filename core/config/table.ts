@@ -34,3 +34,5 @@ export function mergeTables(earlier: Table, later: Table): Table {
   }
   return Object.fromEntries(merged);
 }
+
+export const tableOf = (value: unknown): Table => (isTable(value) ? value : {});

@@ -3,6 +3,7 @@ import type { Origin } from "../chat/address.ts";
 import type { Actor } from "../chat/roles.ts";
 import { isTable } from "../config/table.ts";
 import type { Redactor } from "../redact/redact.ts";
+import { oncePer } from "../util/collections.ts";
 import { sortKeys } from "../util/json.ts";
 import type { Reading } from "./signs.ts";
 
@@ -96,13 +97,10 @@ export const defineTool = <Args extends ToolArgs>(tool: Tool<Args>): Tool => too
 /** Equal for two calls that differ at most in the order of their keys. */
 export const callSignature = (tool: string, args: ToolArgs): string => JSON.stringify([tool, args], sortKeys);
 
-const jsonSchemas = new WeakMap<Tool["parameters"], Record<string, unknown>>();
+const derivedSchemaOf = oncePer((parameters: Tool["parameters"]) => parameters.toJSONSchema({ io: "input" }));
 
 export function jsonSchemaOf(tool: Tool): Record<string, unknown> {
-  if (!tool.jsonSchema && !jsonSchemas.has(tool.parameters)) {
-    jsonSchemas.set(tool.parameters, tool.parameters.toJSONSchema({ io: "input" }));
-  }
-  const { $schema: _dialect, ...schema } = tool.jsonSchema ?? jsonSchemas.get(tool.parameters) ?? {};
+  const { $schema: _dialect, ...schema } = tool.jsonSchema ?? derivedSchemaOf(tool.parameters);
   return schema;
 }
 
@@ -126,6 +124,18 @@ export function portableSchemaOf(tool: Tool): Record<string, unknown> {
   const schema = portableSchemas.get(source) ?? JSON.parse(JSON.stringify(jsonSchemaOf(tool), plain));
   portableSchemas.set(source, schema);
   return schema;
+}
+
+/** The words that an outcome consists of, whatever its status. */
+export function textOfOutcome(outcome: ToolOutcome): string {
+  if (outcome.status === "ok") return outcome.evidence.text;
+  return outcome.status === "empty" ? outcome.searched : outcome.reason;
+}
+
+/** The status stays, so that no rewording makes a write that ran look as if it had not. */
+export function reworded(outcome: ToolOutcome, text: string): ToolOutcome {
+  if (outcome.status === "ok") return { ...outcome, evidence: { ...outcome.evidence, text } };
+  return outcome.status === "empty" ? { ...outcome, searched: text } : { ...outcome, reason: text };
 }
 
 /** An outcome in words that cannot be taken for one another. */

@@ -49,3 +49,14 @@ export async function firstAnswer<Item, Answer>(
 
 export const chunked = <Item>(items: Item[], size: number): Item[][] =>
   Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size));
+
+/** Makes a value the first time that an object is asked about, and keeps it for as long as the object lives. */
+export function oncePer<Key extends object, Value>(make: (key: Key) => Value): (key: Key) => Value {
+  const made = new WeakMap<Key, Value>();
+  return (key) => {
+    const known = made.get(key);
+    const value = known ?? make(key);
+    if (known === undefined) made.set(key, value);
+    return value;
+  };
+}

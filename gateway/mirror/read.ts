@@ -1,8 +1,9 @@
 import { and, asc, eq, gt, inArray, lte, sql } from "drizzle-orm";
-import pLimit, { type LimitFunction } from "p-limit";
+import pLimit from "p-limit";
 import type { Db } from "../../core/db/store.ts";
 import type { MirrorLine } from "../../core/mirror/events.ts";
 import { events } from "../../core/mirror/tables.ts";
+import { oncePer } from "../../core/util/collections.ts";
 
 const PAGE_LINES = 500;
 /** A page ends with the line that reaches this size. Each reader holds one, however slowly it reads. */
@@ -12,7 +13,7 @@ export const PAGE_BYTES = 128 * 1024;
 const BYTES = sql<number>`case when pg_column_compression(event) is null then pg_column_size(event) else octet_length(event::text) end`;
 
 /** Readers take turns, so that however many there are, an alert's statement waits behind one page at most. */
-const turns = new WeakMap<Db, LimitFunction>();
+const turnsAt = oncePer((_db: Db) => pLimit(1));
 
 export interface MirrorPage {
   lines: MirrorLine[];
@@ -43,8 +44,7 @@ export async function mirrorPage(db: Db, after: number, sessionIds?: string[]): 
       select seq, sum(${BYTES}) over (order by seq rows unbounded preceding) as bytes
       from (select seq, event from ${events} where ${isWanted} order by seq limit ${sql.raw(`${PAGE_LINES}`)}) next) summed
     where bytes >= ${PAGE_BYTES} order by seq limit 1)`;
-  const inTurn = turns.get(db) ?? pLimit(1);
-  turns.set(db, inTurn);
+  const inTurn = turnsAt(db);
   const rows = await inTurn(() =>
     db
       .select({ row: events, bytes: BYTES })

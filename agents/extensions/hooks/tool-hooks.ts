@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { digestOf } from "../../../core/audit/chain.ts";
 import type { Redactor } from "../../../core/redact/redact.ts";
-import type { ToolArgs, ToolOutcome } from "../../../core/tools/tool.ts";
+import { reworded, type ToolArgs, type ToolOutcome, textOfOutcome } from "../../../core/tools/tool.ts";
 import type { Call, Reviewer, ToolStage } from "../../toolbox/call.ts";
 import type { Hook } from "./hook.ts";
 
@@ -15,16 +15,8 @@ const factsOf = ({ tool, args, approvalId }: Call) => ({
   approved: approvalId !== undefined,
 });
 
-/** The status stays, so that no hook makes a write that ran look as if it had not. */
-function reworded(outcome: ToolOutcome, change: (text: string) => string): ToolOutcome {
-  if (outcome.status === "ok") {
-    return { ...outcome, evidence: { ...outcome.evidence, text: change(outcome.evidence.text) } };
-  }
-  if (outcome.status === "empty") return { ...outcome, searched: change(outcome.searched) };
-  return { ...outcome, reason: change(outcome.reason) };
-}
-
-const withNotes = (outcome: ToolOutcome, notes: string[]) => reworded(outcome, (text) => [text, ...notes].join("\n\n"));
+const withNotes = (outcome: ToolOutcome, notes: string[]) =>
+  reworded(outcome, [textOfOutcome(outcome), ...notes].join("\n\n"));
 
 function problemWith(changed: ToolArgs, { tool, args }: Call, { redact }: Redactor): string | undefined {
   const { error } = tool.parameters.safeParse(changed);
@@ -68,12 +60,9 @@ async function afterTool(hooks: Hook[], call: Call, result: ToolOutcome): Promis
   let outcome = result;
   for (const hook of hooks) {
     const { blocked, text, context } = await hook.ask(call, { ...factsOf(call), tool_response: outcome });
-    if (blocked) return reworded(outcome, () => `The tool ran, but its result is withheld. ${blocked}`);
+    if (blocked) return reworded(outcome, `The tool ran, but its result is withheld. ${blocked}`);
     if (text === undefined && !context) continue;
-    outcome = withNotes(
-      reworded(outcome, (original) => text ?? original),
-      context ? [context] : [],
-    );
+    outcome = withNotes(reworded(outcome, text ?? textOfOutcome(outcome)), context ? [context] : []);
     await hook.audit(call, "hook.changed", { tool: call.tool.name, text: text && digestOf(text), context });
   }
   return outcome;

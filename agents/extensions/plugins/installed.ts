@@ -4,6 +4,7 @@ import type { Actor } from "../../../core/chat/roles.ts";
 import { didYouMean } from "../../../core/config/suggest.ts";
 import type { Db } from "../../../core/db/store.ts";
 import type { Tx } from "../../../core/runtime/runtime.ts";
+import { chunked } from "../../../core/util/collections.ts";
 import { Refusal } from "../../../core/util/errors.ts";
 import { storePlaybooks } from "../../../ops/diagnosis/playbooks/stored.ts";
 import type { Fetched } from "./fetch/fetch.ts";
@@ -118,11 +119,8 @@ async function keepRevision(tx: Tx, { contents, source, revision, commit, files 
       .set({ source, commit: commit ?? null })
       .where(isIt));
   }
-  for (let from = 0; from < files.length; from += FILES_PER_INSERT) {
-    await tx
-      .insert(pluginFiles)
-      .values(files.slice(from, from + FILES_PER_INSERT).map((file) => ({ ...key, ...file })));
-  }
+  const rows = files.map((file) => ({ ...key, ...file }));
+  for (const some of chunked(rows, FILES_PER_INSERT)) await tx.insert(pluginFiles).values(some);
 }
 
 async function change(tx: Tx, name: string, values: Partial<PluginRow>, actor: Actor, what: string, details: object) {

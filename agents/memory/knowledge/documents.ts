@@ -3,6 +3,7 @@ import { and, asc, count, eq, inArray, max, notInArray, sql } from "drizzle-orm"
 import type { Db } from "../../../core/db/store.ts";
 import { type Runtime, type Tx, transact } from "../../../core/runtime/runtime.ts";
 import { searchEntries } from "../../../core/search/tables.ts";
+import { chunked } from "../../../core/util/collections.ts";
 import { addEntries, EVERYONE, removeEntries } from "../../search/entries.ts";
 import type { KnowledgeBase } from "./config.ts";
 import { type Format, type Section, sectionsOf } from "./sections.ts";
@@ -55,8 +56,7 @@ export async function storeDocuments(runtime: Runtime, base: string, documents: 
   }
   if (changes.length > 0) await write(changes);
 
-  for (const gone = [...unseen.keys()]; gone.length > 0; ) {
-    const files = gone.splice(0, FILES_PER_WRITE);
+  for (const files of chunked([...unseen.keys()], FILES_PER_WRITE)) {
     await transact(runtime, async (tx) => {
       await tx.delete(knowledgeFiles).where(and(eq(knowledgeFiles.base, base), inArray(knowledgeFiles.file, files)));
       await removeEntries(

@@ -1,6 +1,6 @@
 import querystring from "node:querystring";
 import { z } from "zod";
-import { isTable, type Table, valueAt } from "../../../core/config/table.ts";
+import { isTable, type Table, tableOf, valueAt } from "../../../core/config/table.ts";
 import { CHECKED_FORMATS, isSchemaPattern } from "../../../core/util/json-schema.ts";
 
 /** References can multiply a small document without end. Beyond these bounds they stand for "any value". */
@@ -32,7 +32,6 @@ const PLAIN_KEYWORDS = new Map([
 ]);
 
 const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
-export const tableOf = (value: unknown): Table => (isTable(value) ? value : {});
 
 /** What a `$ref` points at. Nothing is ever fetched. */
 export function lookUp(document: unknown, ref: string): unknown {

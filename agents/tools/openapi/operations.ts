@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { didYouMean } from "../../../core/config/suggest.ts";
-import type { Table } from "../../../core/config/table.ts";
-import { lookUp, mendSchema, tableOf } from "../mcp/schema.ts";
+import { type Table, tableOf } from "../../../core/config/table.ts";
+import { lookUp, mendSchema } from "../mcp/schema.ts";
 
 const METHODS = ["get", "head", "options", "post", "put", "patch", "delete"];
 /** Headers that decide who asks, where the request goes or how it is read. */

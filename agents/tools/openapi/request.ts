@@ -1,6 +1,5 @@
-import { isTable } from "../../../core/config/table.ts";
+import { isTable, tableOf } from "../../../core/config/table.ts";
 import type { ToolArgs } from "../../../core/tools/tool.ts";
-import { tableOf } from "../mcp/schema.ts";
 import type { Operation, Parameter } from "./operations.ts";
 
 interface ApiRequest {
