@@ -1,3 +1,4 @@
+import { english, type Worded } from "./language.ts";
 /** The caller's mistake. Its message names the cause and the remedy, and is shown to them as it is. */
 export class Refusal extends Error {
   readonly status: number;
@@ -7,6 +8,19 @@ export class Refusal extends Error {
     super(message);
     this.status = status;
     this.code = code;
+  }
+}
+
+/**
+ * Worded as plain text, for a chat in either language as well as for the API. It is thrown before anything is changed,
+ * so a command can answer with it and still commit.
+ */
+export class WordedRefusal extends Refusal {
+  readonly say: Worded<string>;
+
+  constructor(status: 400 | 403 | 404 | 409, code: string, say: Worded<string>) {
+    super(status, code, say(english));
+    this.say = say;
   }
 }
 

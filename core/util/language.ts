@@ -11,3 +11,5 @@ export const inLanguage =
   (language: Language): Translate =>
   (english, chinese) =>
     language === "zh" ? chinese : english;
+
+export const english = inLanguage("en");

@@ -66,3 +66,7 @@ export interface Excerpt {
   text: string;
   omittedBytes: number;
 }
+
+/** Leaves out the parts that are missing or empty. */
+export const paragraphs = (...parts: (string | 0 | false | null | undefined)[]): string =>
+  parts.filter(Boolean).join("\n\n");

@@ -11,7 +11,7 @@ import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { audienceOf, headed } from "../../core/sessions/audience.ts";
 import { sessionById } from "../../core/sessions/sessions.ts";
 import { later } from "../../core/util/clock.ts";
-import { inLanguage, type Translate } from "../../core/util/language.ts";
+import { english, type Translate } from "../../core/util/language.ts";
 import { clip } from "../../core/util/text.ts";
 import { worstAlerts } from "../incidents/alert-rows.ts";
 import { ALERT_ACTOR, chronicle, lockIncident } from "../incidents/incidents.ts";
@@ -55,7 +55,7 @@ export function tellOfRechecks(runtime: Runtime): Job {
     const say = (t: Translate) => t(`Rechecked after ${write}: `, `执行 ${write} 后复查：`) + verdict(t);
     const session = await sessionById(tx, sessionId);
     await post(tx, { to: await audienceOf(tx, session), kind: "notice", say: headed(session, say), sessionId });
-    await chronicle(tx, incident, { kind: "note", text: say(inLanguage("en")).replaceAll("**", "") });
+    await chronicle(tx, incident, { kind: "note", text: say(english).replaceAll("**", "") });
   });
 }
 

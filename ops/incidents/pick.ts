@@ -6,7 +6,7 @@ import type { Db } from "../../core/db/store.ts";
 import type { Saying } from "../../core/outbox/post.ts";
 import { sessionChats } from "../../core/sessions/tables.ts";
 import type { Translate } from "../../core/util/language.ts";
-import { clip, oneLine } from "../../core/util/text.ts";
+import { clip, oneLine, paragraphs } from "../../core/util/text.ts";
 import { titleOf } from "./cards/card.ts";
 import { findIncident, lockIncident } from "./incidents.ts";
 import { type Incident, incidents } from "./tables.ts";
@@ -60,14 +60,12 @@ function askWhich(live: Incident[], t: Translate): string {
     );
   }
   const more = live.length - CHOICES_SHOWN;
-  return [
+  return paragraphs(
     t("Which incident? Put its number after the command.", "是哪个故障？请在命令后加上编号。"),
     live
       .slice(0, CHOICES_SHOWN)
       .map((incident) => `- ${literal(clip(oneLine(titleOf(incident, t)), 80))}`)
       .join("\n"),
     more > 0 && t(`and ${more} more`, `另有 ${more} 个`),
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+  );
 }

@@ -11,7 +11,7 @@ import {
 } from "../../core/http/routes.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { Refusal } from "../../core/util/errors.ts";
-import { inLanguage, type Worded } from "../../core/util/language.ts";
+import { english, type Worded } from "../../core/util/language.ts";
 import { ALERT_SEVERITIES } from "../alerts/alert.ts";
 import { acknowledge, addNote, assign, assigneeNamed, noSuchPerson, noteSchema, resolve } from "./actions.ts";
 import type { ReviewConfig } from "./config.ts";
@@ -20,7 +20,6 @@ import { alertSchema, alertSummaryOf, byIncident, incidentSchema, summaryOf } fr
 import { INCIDENT_STATUSES, type Incident } from "./tables.ts";
 
 const { forViewers, forOperators } = routesAbout("Incidents");
-const english = inLanguage("en");
 
 const someOf = <Value extends string>(values: readonly Value[]) =>
   z

@@ -5,7 +5,7 @@ import { didYouMean } from "../../core/config/suggest.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { defineTool, type Tool, type ToolOutcome } from "../../core/tools/tool.ts";
 import { formatDuration, SECOND_MS } from "../../core/util/clock.ts";
-import { inLanguage, type Worded } from "../../core/util/language.ts";
+import { english, type Worded } from "../../core/util/language.ts";
 import { clip } from "../../core/util/text.ts";
 import { ALERT_SEVERITIES } from "../alerts/alert.ts";
 import type { ServicesConfig } from "../services/catalogue.ts";
@@ -29,7 +29,6 @@ const ALERT_BYTES_SHOWN = 8000;
 const ENTRIES_SHOWN = 50;
 const LONGEST_ENTRY = 1000;
 
-const english = inLanguage("en");
 const wrong = (reason: string): ToolOutcome => ({ status: "failed", reason, fault: "arguments" });
 const noSuchIncident = (id: number) => wrong(`There is no incident #${id}. incident_list gives the numbers.`);
 

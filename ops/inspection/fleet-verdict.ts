@@ -1,6 +1,6 @@
 import { describeOutcome, type ToolArgs, type ToolOutcome } from "../../core/tools/tool.ts";
 import { grouped } from "../../core/util/collections.ts";
-import { inLanguage } from "../../core/util/language.ts";
+import { english } from "../../core/util/language.ts";
 import { clip, oneLine } from "../../core/util/text.ts";
 import { commonCause } from "../diagnosis/findings/findings.ts";
 import { likeliestCause } from "../diagnosis/findings/words.ts";
@@ -74,7 +74,7 @@ export async function fleetVerdict(
   const lines = [
     verdict(),
     ...listed.map(describeSign),
-    ...(cause ? [likeliestCause(cause, inLanguage("en"))] : []),
+    ...(cause ? [likeliestCause(cause, english)] : []),
     ...section(
       "Open incidents",
       incidents.listed.map(({ id, title, severity }) => `#${id} ${title} (${severity})`),

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { halfWidth } from "../../core/chat/keyboard.ts";
-import { inLanguage } from "../../core/util/language.ts";
+import { english } from "../../core/util/language.ts";
 import {
   notAMatcher,
   type Slip,
@@ -134,7 +134,7 @@ export function parseMatchersAndReason(text: string): { matchers: Matcher[]; rea
 export const matcherList = z.array(z.string()).transform((entries, context): Matcher[] => {
   const read = parseMatchers(entries);
   if ("matchers" in read) return read.matchers;
-  context.addIssue(read.slip(inLanguage("en")));
+  context.addIssue(read.slip(english));
   return z.NEVER;
 });
 

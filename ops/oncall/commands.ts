@@ -3,6 +3,7 @@ import { escapeMarkdown, link, literal } from "../../core/chat/markdown.ts";
 import type { Command, CommandCall } from "../../core/commands/command.ts";
 import type { Db } from "../../core/db/store.ts";
 import { formatTime, later, parseDuration } from "../../core/util/clock.ts";
+import { WordedRefusal } from "../../core/util/errors.ts";
 import type { Worded } from "../../core/util/language.ts";
 import { localInstant } from "../analysis/local-time.ts";
 import { assigneeNamed } from "../incidents/actions.ts";
@@ -10,7 +11,7 @@ import { calendarLink } from "./calendar.ts";
 import { localTime, type Rotas } from "./config.ts";
 import { leaveNote, noteText } from "./handover.ts";
 import { addOverride, overrideId, removeOverride } from "./overrides.ts";
-import { allRotas, dutyOf, type NamedRota, RotaRefusal, rotaNamed, stintAt } from "./rotas.ts";
+import { allRotas, dutyOf, type NamedRota, rotaNamed, stintAt } from "./rotas.ts";
 import type { overrides } from "./tables.ts";
 
 const OVERRIDE_USAGE = "[ROTA] [PERSON] [2026-03-01T09:00] 8h | remove N";
@@ -48,7 +49,9 @@ export function onCallCommands(rotas: Rotas, publicUrl: string | undefined): Com
     const [only] = [all, mine].find(({ length }) => length === 1) ?? [];
     if (only) return [only, args];
     const names = Object.keys(rotas).join(", ");
-    throw new RotaRefusal(400, "which_rota", (t) => t(`Name the rota first: ${names}.`, `请先写明值班表：${names}。`));
+    throw new WordedRefusal(400, "which_rota", (t) =>
+      t(`Name the rota first: ${names}.`, `请先写明值班表：${names}。`),
+    );
   }
 
   async function showDuty({ tx, args, origin }: CommandCall): Promise<Worded<string>> {
@@ -102,7 +105,7 @@ export function onCallCommands(rotas: Rotas, publicUrl: string | undefined): Com
       try {
         return await run(call);
       } catch (error) {
-        if (!(error instanceof RotaRefusal)) throw error;
+        if (!(error instanceof WordedRefusal)) throw error;
         return (t) => escapeMarkdown(error.say(t));
       }
     };

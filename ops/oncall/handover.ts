@@ -9,7 +9,7 @@ import type { Job } from "../../core/runtime/background.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { formatTime, SECOND_MS } from "../../core/util/clock.ts";
 import type { Translate, Worded } from "../../core/util/language.ts";
-import { cleanText, clip, oneLine } from "../../core/util/text.ts";
+import { cleanText, clip, oneLine, paragraphs } from "../../core/util/text.ts";
 import { titleOf } from "../incidents/cards/card.ts";
 import { type Incident, incidents } from "../incidents/tables.ts";
 import { isLive } from "../silences/active.ts";
@@ -108,9 +108,7 @@ function incidentLine(incident: Incident, t: Translate): string {
 
 function listed(title: string, lines: string[], total: number, t: Translate, joint = "\n"): string {
   const more = total - lines.length;
-  return [`**${title}**`, lines.join(joint), more > 0 && t(`and ${more} more`, `另有 ${more} 条`)]
-    .filter(Boolean)
-    .join("\n\n");
+  return paragraphs(`**${title}**`, lines.join(joint), more > 0 && t(`and ${more} more`, `另有 ${more} 条`));
 }
 
 async function openIncidents(tx: Tx): Promise<Worded<string>> {

@@ -6,7 +6,8 @@ import { didYouMean } from "../../core/config/suggest.ts";
 import { theRow } from "../../core/db/rows.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { DAY_MS, later } from "../../core/util/clock.ts";
-import { lockRota, type NamedRota, RotaRefusal } from "./rotas.ts";
+import { WordedRefusal } from "../../core/util/errors.ts";
+import { lockRota, type NamedRota } from "./rotas.ts";
 import { overrides } from "./tables.ts";
 
 export const HANDOVER_JOB = "handover";
@@ -38,7 +39,7 @@ const reachablePeople = ({ directory }: Tx) =>
 export async function addOverride(tx: Tx, rota: NamedRota, { person, ...wanted }: Wanted, actor: Actor) {
   const known = reachablePeople(tx);
   if (!known.includes(person)) {
-    throw new RotaRefusal(400, "no_such_person", (t) =>
+    throw new WordedRefusal(400, "no_such_person", (t) =>
       t(
         `"${person}" cannot be paged.${didYouMean(person, known) || " Name someone who has a [people.*] table with an account."}`,
         `无法通知“${person}”。请指定在 [people.*] 中配置了账号的人。`,
@@ -46,7 +47,7 @@ export async function addOverride(tx: Tx, rota: NamedRota, { person, ...wanted }
     );
   }
   if (!hasRole(tx.directory.people.get(person)?.role ?? "none", "operator")) {
-    throw new RotaRefusal(400, "not_an_operator", (t) =>
+    throw new WordedRefusal(400, "not_an_operator", (t) =>
       t(
         `${person} is a viewer, and so could not acknowledge a page. Give them the operator role first.`,
         `${person} 是 viewer，无法认领告警。请先授予 operator 角色。`,
@@ -56,7 +57,7 @@ export async function addOverride(tx: Tx, rota: NamedRota, { person, ...wanted }
   const from = new Date(Math.max(new Date(wanted.from ?? tx.now).getTime(), tx.now.getTime()));
   const until = new Date(wanted.until);
   if (!(until > from && until <= later(from, LONGEST_MS))) {
-    throw new RotaRefusal(400, "invalid_period", (t) =>
+    throw new WordedRefusal(400, "invalid_period", (t) =>
       t(
         "An override must end in the future, after it begins and within a year.",
         "替班须在未来结束，且时长不超过一年。",
@@ -75,7 +76,7 @@ export async function removeOverride(tx: Tx, id: number, actor: Actor): Promise<
   const isIt = and(eq(overrides.id, id), gt(overrides.until, tx.now));
   const [override] = await tx.select().from(overrides).where(isIt).for("update");
   if (!override) {
-    throw new RotaRefusal(404, "no_such_override", (t) =>
+    throw new WordedRefusal(404, "no_such_override", (t) =>
       t(
         `There is no current or coming override ${id}. /oncall lists them.`,
         `没有编号为 ${id} 的替班，可用 /oncall 查看。`,

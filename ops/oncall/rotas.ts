@@ -7,8 +7,7 @@ import { theRow } from "../../core/db/rows.ts";
 import type { Db } from "../../core/db/store.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { DAY_MS, later } from "../../core/util/clock.ts";
-import { Refusal } from "../../core/util/errors.ts";
-import { inLanguage, type Worded } from "../../core/util/language.ts";
+import { WordedRefusal } from "../../core/util/errors.ts";
 import { localInstant } from "../analysis/local-time.ts";
 import type { Rota, Rotas } from "./config.ts";
 import { type Stint, shiftNumberAt, shiftStart, stintsBetween } from "./shifts.ts";
@@ -18,23 +17,13 @@ export const LOOK_AHEAD_MS = 90 * DAY_MS;
 
 export type NamedRota = Rota & { id: string };
 
-/** Worded as plain text, for a chat in either language as well as for the API. */
-export class RotaRefusal extends Refusal {
-  readonly say: Worded<string>;
-
-  constructor(status: 400 | 404, code: string, say: Worded<string>) {
-    super(status, code, say(inLanguage("en")));
-    this.say = say;
-  }
-}
-
 export const allRotas = (rotas: Rotas): NamedRota[] => Object.entries(rotas).map(([id, rota]) => ({ id, ...rota }));
 
 export function rotaNamed(rotas: Rotas, id: string): NamedRota {
   const rota = allRotas(rotas).find((other) => other.id === id);
   if (rota) return rota;
   const known = Object.keys(rotas);
-  throw new RotaRefusal(404, "no_such_rota", (t) =>
+  throw new WordedRefusal(404, "no_such_rota", (t) =>
     t(
       `There is no rota "${id}".${didYouMean(id, known) || ` Use one of: ${known.join(", ")}.`}`,
       `没有值班表“${id}”。可选：${known.join("、")}。`,

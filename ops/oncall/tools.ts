@@ -1,16 +1,15 @@
 import { z } from "zod";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { defineTool, type Tool, type ToolOutcome } from "../../core/tools/tool.ts";
-import { inLanguage } from "../../core/util/language.ts";
+import { WordedRefusal } from "../../core/util/errors.ts";
+import { english } from "../../core/util/language.ts";
 import { calendarLink } from "./calendar.ts";
 import { describeDuty, describeOverride } from "./commands.ts";
 import type { OnCallConfig } from "./config.ts";
 import { leaveNote, noteText } from "./handover.ts";
 import { addOverride, overrideId, overrideRequest, removeOverride } from "./overrides.ts";
-import { allRotas, RotaRefusal, rotaNamed } from "./rotas.ts";
+import { allRotas, rotaNamed } from "./rotas.ts";
 import { escalations } from "./tables.ts";
-
-const english = inLanguage("en");
 
 export function onCallTools(
   runtime: Runtime,
@@ -24,7 +23,7 @@ export function onCallTools(
     try {
       return { status: "ok", evidence: { query, text: await transact(runtime, work) } };
     } catch (error) {
-      if (!(error instanceof RotaRefusal)) throw error;
+      if (!(error instanceof WordedRefusal)) throw error;
       return { status: "failed", reason: error.message, fault: "arguments" };
     }
   }

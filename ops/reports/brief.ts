@@ -1,23 +1,23 @@
 import type { Checked } from "../../core/checks/batches.ts";
 import { cite } from "../../core/checks/evidence.ts";
 import { describeOutcome } from "../../core/tools/tool.ts";
-import { inLanguage } from "../../core/util/language.ts";
+import { english } from "../../core/util/language.ts";
 import { clip } from "../../core/util/text.ts";
 import type { Row, Sheet } from "./sheet.ts";
 import { andMore, lineOf } from "./words.ts";
 
 const MOST_ROWS = 20;
 const LONGEST_RESULT = 600;
-const t = inLanguage("en");
 
-const rowText = (row: Row) => `- ${clip(lineOf(row, t), 400)} ${cite(row.evidence ? [row.evidence] : [])}`.trimEnd();
+const rowText = (row: Row) =>
+  `- ${clip(lineOf(row, english), 400)} ${cite(row.evidence ? [row.evidence] : [])}`.trimEnd();
 
 /** The English sheet as text for a model. */
 export function briefOf({ title, verdict, figures, sections, period }: Sheet, checks: Checked[], timeZone: string) {
   const parts = sections.map(({ title, rows, note }) => [
     `${title}:`,
     ...rows.slice(0, MOST_ROWS).map(rowText),
-    andMore(rows.length - MOST_ROWS, t),
+    andMore(rows.length - MOST_ROWS, english),
     note,
   ]);
   const results = checks.flatMap(({ tool, number, outcome }) =>

@@ -4,7 +4,7 @@ import type { Db } from "../../core/db/store.ts";
 import type { Saying } from "../../core/outbox/post.ts";
 import type { Runtime, Tx } from "../../core/runtime/runtime.ts";
 import { later } from "../../core/util/clock.ts";
-import { inLanguage, type Language, type Translate } from "../../core/util/language.ts";
+import { english, inLanguage, type Language, type Translate } from "../../core/util/language.ts";
 import { loadPlaybooks } from "../diagnosis/playbooks/load.ts";
 import { briefOf } from "./brief.ts";
 import { cardOf } from "./card.ts";
@@ -46,7 +46,7 @@ export function openReporter(runtime: Runtime, config: ReportsConfig, { publicUr
 
     async checksFor(request) {
       const { kind, from } = kindOf(request);
-      const last = (await lastOf(db, request))(inLanguage("en"));
+      const last = (await lastOf(db, request))(english);
       return { checks: [...kind.checks(from), ...secondLooks(last?.followed)], deadlineMs: config.reports.deadline };
     },
 

@@ -3,13 +3,14 @@ import { escapeMarkdown, literal } from "../../core/chat/markdown.ts";
 import { hasRole } from "../../core/chat/roles.ts";
 import type { Command, CommandCall } from "../../core/commands/command.ts";
 import type { Db } from "../../core/db/store.ts";
+import { WordedRefusal } from "../../core/util/errors.ts";
 import type { Worded } from "../../core/util/language.ts";
 import { scheduleName } from "./definition.ts";
 import { isOverdue, runNow } from "./due.ts";
 import { historyOf, latestRuns } from "./history.ts";
 import { type Sight, seenBy } from "./privacy.ts";
 import { takeProposal } from "./proposals.ts";
-import { parsed, ScheduleRefusal } from "./refusal.ts";
+import { parsed } from "./refusal.ts";
 import {
   createSchedule,
   deleteSchedule,
@@ -149,7 +150,7 @@ export function scheduleCommand(choices: Choices): Command {
     keptToChat: true,
     run: (call) =>
       answer({ ...call, sight: seenBy(call.actor, call.origin) }).catch((error: unknown): Worded<string> => {
-        if (error instanceof ScheduleRefusal) return (t) => escapeMarkdown(error.say(t));
+        if (error instanceof WordedRefusal) return (t) => escapeMarkdown(error.say(t));
         throw error;
       }),
   };

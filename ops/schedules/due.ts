@@ -7,12 +7,11 @@ import { type Job, NOW } from "../../core/runtime/background.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { openSession } from "../../core/sessions/sessions.ts";
 import { later, MINUTE_MS } from "../../core/util/clock.ts";
-import { describeError } from "../../core/util/errors.ts";
+import { describeError, WordedRefusal } from "../../core/util/errors.ts";
 import type { SchedulesConfig } from "./config.ts";
 import { definitionSchema } from "./definition.ts";
 import { lastRunIn } from "./history.ts";
 import { countFailure, giveUp } from "./owner.ts";
-import { ScheduleRefusal } from "./refusal.ts";
 import { reviewRun } from "./review.ts";
 import { busyRun, followConfig, noteChange, updateSchedule } from "./store.ts";
 import { type Run, type Schedule, scheduleRuns, schedules } from "./tables.ts";
@@ -134,7 +133,7 @@ async function begin(tx: Tx, schedule: Schedule, run: Pick<Run, "id" | "dueAt" |
 /** Works on a paused schedule too, and moves none of its times. */
 export async function runNow(tx: Tx, actor: Actor, schedule: Schedule): Promise<void> {
   if (await busyRun(tx, schedule)) {
-    throw new ScheduleRefusal(409, "schedule_running", (t) =>
+    throw new WordedRefusal(409, "schedule_running", (t) =>
       t(`"${schedule.name}" is running now. Wait for it to end.`, `“${schedule.name}”正在运行，请等它结束。`),
     );
   }

@@ -5,8 +5,8 @@ import { post, replyingTo, type Saying } from "../../core/outbox/post.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import type { ToolContext } from "../../core/tools/tool.ts";
 import { HOUR_MS, later } from "../../core/util/clock.ts";
+import { WordedRefusal } from "../../core/util/errors.ts";
 import type { Definition } from "./definition.ts";
-import { ScheduleRefusal } from "./refusal.ts";
 import { firstTime, nameTaken } from "./store.ts";
 import { scheduleProposals as proposals, schedules } from "./tables.ts";
 import { calendarOf, nextTimes } from "./timing.ts";
@@ -56,7 +56,7 @@ export async function takeProposal(tx: Tx, number: string, { channel, chat }: Or
     .where(and(eq(proposals.id, id), eq(proposals.channel, channel), eq(proposals.chat, chat)))
     .returning();
   if (proposal && later(proposal.createdAt, VALID_MS) > tx.now) return proposal;
-  throw new ScheduleRefusal(404, "no_such_proposal", (t) =>
+  throw new WordedRefusal(404, "no_such_proposal", (t) =>
     t(
       "No such schedule is waiting in this chat: it was decided already, or has expired. Ask for it again.",
       "本聊天中没有这个待确认的定时任务：它已处理或已过期。请重新提出。",

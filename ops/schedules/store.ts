@@ -8,11 +8,12 @@ import { theRow } from "../../core/db/rows.ts";
 import type { Db } from "../../core/db/store.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { stopRuns } from "../../core/sessions/sessions.ts";
+import { WordedRefusal } from "../../core/util/errors.ts";
 import type { IncidentSettings } from "../incidents/config.ts";
 import type { SchedulesConfig } from "./config.ts";
 import type { Definition, Draft } from "./definition.ts";
 import { directChatOf, keptTo, type Sight } from "./privacy.ts";
-import { invalid, ScheduleRefusal } from "./refusal.ts";
+import { invalid } from "./refusal.ts";
 import { type Schedule, scheduleRuns, schedules } from "./tables.ts";
 import { calendarOf, type Timing } from "./timing.ts";
 
@@ -35,7 +36,7 @@ export async function findSchedule(db: Db, sight: Sight, key: string): Promise<S
     .where(and(sight, or(byId, eq(schedules.name, key))))
     .for("no key update");
   if (schedule) return schedule;
-  throw new ScheduleRefusal(404, "no_such_schedule", (t) =>
+  throw new WordedRefusal(404, "no_such_schedule", (t) =>
     t(`There is no schedule "${key}". /schedule lists them.`, `没有定时任务“${key}”。发送 /schedule 查看全部。`),
   );
 }
@@ -68,7 +69,7 @@ export function firstTime(timing: Timing, since: Date, now = since): Date {
 }
 
 export const nameTaken = (name: string) =>
-  new ScheduleRefusal(409, "schedule_exists", (t) =>
+  new WordedRefusal(409, "schedule_exists", (t) =>
     t(
       `There is already a schedule "${name}". Edit it, or choose another name.`,
       `已有定时任务“${name}”。请修改它，或换个名字。`,
@@ -157,7 +158,7 @@ export async function busyRun(db: Db, { id }: Schedule) {
 
 function refuseIfInConfig({ name, inConfig }: Schedule): void {
   if (!inConfig) return;
-  throw new ScheduleRefusal(409, "schedule_in_config", (t) =>
+  throw new WordedRefusal(409, "schedule_in_config", (t) =>
     t(
       `"${name}" comes from the config. Change [schedules.${name}] there and restart, or pause it here.`,
       `“${name}”来自配置文件。请修改 [schedules.${name}] 后重启，或在这里暂停它。`,

@@ -5,15 +5,13 @@ import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { isPrivate } from "../../core/sessions/of-chats.ts";
 import { sessionById } from "../../core/sessions/sessions.ts";
 import { defineTool, type Tool } from "../../core/tools/tool.ts";
-import { inLanguage } from "../../core/util/language.ts";
+import { english } from "../../core/util/language.ts";
 import { overview } from "./commands.ts";
 import { scheduleName, timingFields, workFields } from "./definition.ts";
 import { seenIn } from "./privacy.ts";
 import { propose } from "./proposals.ts";
 import { type Choices, ownerFor, vet } from "./vet.ts";
 import { timeInWords } from "./wording.ts";
-
-const english = inLanguage("en");
 
 export const scheduleTools = (runtime: Runtime, choices: Choices): Tool[] => [
   defineTool({

@@ -1,6 +1,6 @@
 import { inlineCode, literal } from "../../core/chat/markdown.ts";
 import type { Translate } from "../../core/util/language.ts";
-import { clip, oneLine } from "../../core/util/text.ts";
+import { clip, oneLine, paragraphs } from "../../core/util/text.ts";
 import { type Coverage, LOOKBACK_DAYS } from "./coverage.ts";
 
 const KINDS_SHOWN = 3;
@@ -25,16 +25,14 @@ export function describeCoverage(coverage: Coverage, t: Translate): string {
     const what = literal(clip(oneLine(service ? `${name} · ${service}` : name), 80));
     return count > 1 ? `${what} ×${count}` : what;
   });
-  return [
+  return paragraphs(
     t(
       `${lately} it would have covered ${alerts} ${alerts === 1 ? "alert" : "alerts"}${now}:`,
       `${lately}，它会覆盖 ${alerts} 条告警${now}：`,
     ),
     [...lines, ...(rest > 0 ? [t(`and ${rest} more`, `另有 ${rest} 条`)] : [])].map((line) => `- ${line}`).join("\n"),
     hint,
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+  );
 }
 
 /** Empty unless it is very broad. */

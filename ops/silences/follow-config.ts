@@ -3,6 +3,7 @@ import { SERVER } from "../../core/audit/audit.ts";
 import { literal } from "../../core/chat/markdown.ts";
 import { adminChats, post, type Saying, tellAdmins } from "../../core/outbox/post.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
+import { paragraphs } from "../../core/util/text.ts";
 import { badPatternIn } from "../labels/matchers.ts";
 import { configuredWindows, isLive } from "./active.ts";
 import type { SilencesConfig } from "./config.ts";
@@ -12,7 +13,7 @@ import { endSilence } from "./silences.ts";
 import { sweep } from "./sweep.ts";
 import { type Silence, silences } from "./tables.ts";
 import { askToConfirm, openWindow, storeWindow } from "./windows.ts";
-import { describeSilence, nameOf, paragraphs } from "./wording.ts";
+import { describeSilence, nameOf } from "./wording.ts";
 
 /** An edited window is a new one. It is stored before the old one ends, so that nothing pages in between. */
 export async function followConfig(tx: Tx, config: SilencesConfig): Promise<void> {

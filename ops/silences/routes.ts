@@ -3,6 +3,7 @@ import { listOf, mappedPage, noContent, paging, routesAbout, type Server } from 
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { Refusal } from "../../core/util/errors.ts";
 import { inLanguage, type Translate, type Worded } from "../../core/util/language.ts";
+import { paragraphs } from "../../core/util/text.ts";
 import { existing, lockIncident } from "../incidents/incidents.ts";
 import { formatMatcher } from "../labels/matchers.ts";
 import type { SilencesConfig } from "./config.ts";
@@ -11,7 +12,6 @@ import { describeBreadth, describeCoverage } from "./coverage-words.ts";
 import { assessWindow, planWindow, rowNumber, silenceRequest, termsOf, windowRequest } from "./requests.ts";
 import { endSilence, listSilences, silenceIncident } from "./silences.ts";
 import type { Silence } from "./tables.ts";
-import { paragraphs } from "./wording.ts";
 
 const { forViewers, forOperators } = routesAbout("Silences");
 const params = z.object({ id: z.coerce.number().pipe(rowNumber) });

@@ -5,6 +5,7 @@ import type { Db } from "../../core/db/store.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { formatDuration, later } from "../../core/util/clock.ts";
 import type { Worded } from "../../core/util/language.ts";
+import { paragraphs } from "../../core/util/text.ts";
 import { labelsOf } from "../alerts/alert.ts";
 import { commitDeed, type Doer } from "../incidents/actions.ts";
 import { isActive, severityRank } from "../incidents/alert-rows.ts";
@@ -16,7 +17,7 @@ import type { SilencesConfig } from "./config.ts";
 import { copyAlerts, withdrawCopies } from "./copies/plan.ts";
 import { sweep } from "./sweep.ts";
 import { type Silence, silencedAlerts, silences } from "./tables.ts";
-import { describeSilence, nameOf, paragraphs, recordOf, showMatchers } from "./wording.ts";
+import { describeSilence, nameOf, recordOf, showMatchers } from "./wording.ts";
 
 const ALERTS_SHOWN = 5;
 

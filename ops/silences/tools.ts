@@ -2,7 +2,7 @@ import { z } from "zod";
 import { post } from "../../core/outbox/post.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { defineTool, type Tool, type ToolOutcome } from "../../core/tools/tool.ts";
-import { inLanguage } from "../../core/util/language.ts";
+import { english } from "../../core/util/language.ts";
 import { lockIncident } from "../incidents/incidents.ts";
 import type { SilencesConfig } from "./config.ts";
 import { requestWindow, rowNumber, silenceRequest, termsOf, windowRequest } from "./requests.ts";
@@ -10,7 +10,6 @@ import { endSilence, listSilences, type Outcome, silenceIncident } from "./silen
 import { describeSilence } from "./wording.ts";
 
 const SILENCES_LISTED = 50;
-const english = inLanguage("en");
 
 export function silenceTools(runtime: Runtime, config: SilencesConfig): Tool[] {
   async function act(query: string, change: (tx: Tx) => Promise<Outcome>): Promise<ToolOutcome> {

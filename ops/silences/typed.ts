@@ -1,10 +1,10 @@
 import { halfWidth, plainWords } from "../../core/chat/keyboard.ts";
 import { parseDuration } from "../../core/util/clock.ts";
 import type { Worded } from "../../core/util/language.ts";
+import { paragraphs } from "../../core/util/text.ts";
 import { parseMatchersAndReason } from "../labels/matcher-syntax.ts";
 import { formatMatcher } from "../labels/matchers.ts";
 import { type WindowRequest, windowRequest } from "./requests.ts";
-import { paragraphs } from "./wording.ts";
 
 // What follows /silence and /maintenance. The reason stays as it was typed.
 

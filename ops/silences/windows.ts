@@ -6,6 +6,7 @@ import { post } from "../../core/outbox/post.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { formatDuration, later, MINUTE_MS } from "../../core/util/clock.ts";
 import type { Worded } from "../../core/util/language.ts";
+import { paragraphs } from "../../core/util/text.ts";
 import type { Doer } from "../incidents/actions.ts";
 import type { IncidentSettings } from "../incidents/config.ts";
 import { formatMatcher } from "../labels/matchers.ts";
@@ -17,7 +18,7 @@ import { type Span, singlesNothingOut } from "./scope.ts";
 import { type Outcome, recordChange } from "./silences.ts";
 import { sweep } from "./sweep.ts";
 import { type Silence, silences } from "./tables.ts";
-import { describeSilence, nameOf, paragraphs, recordOf, showMatchers } from "./wording.ts";
+import { describeSilence, nameOf, recordOf, showMatchers } from "./wording.ts";
 
 const CONFIRM_WITHIN_MS = 15 * MINUTE_MS;
 

@@ -10,8 +10,6 @@ export const nameOf = ({ id }: Pick<Silence, "id">): string => `S${id}`;
 
 export const showMatchers = (matchers: Matcher[]): string => clip(formatMatchers(matchers), 1000);
 
-export const paragraphs = (...parts: (string | false)[]): string => parts.filter(Boolean).join("\n\n");
-
 /** For the timeline. */
 export function recordOf(silence: Silence): string {
   const { endedAt, endsAt, reason } = silence;

@@ -14,6 +14,7 @@ import { cite, citedIn } from "../../core/checks/evidence.ts";
 import { paging } from "../../core/http/routes.ts";
 import { hostRule } from "../../core/net/hosts.ts";
 import { DAY_MS, formatDuration, later, parseDuration } from "../../core/util/clock.ts";
+import { WordedRefusal } from "../../core/util/errors.ts";
 import { matchesGlob } from "../../core/util/glob.ts";
 import { inLanguage } from "../../core/util/language.ts";
 import { parseCommand } from "../../gateway/commands/dispatch.ts";
@@ -22,7 +23,6 @@ import { fillIn } from "../../ops/diagnosis/playbooks/template.ts";
 import { parseAddress } from "../../ops/inspection/address.ts";
 import { readLink, signedLink } from "../../ops/reports/links.ts";
 import { timingFields } from "../../ops/schedules/definition.ts";
-import { ScheduleRefusal } from "../../ops/schedules/refusal.ts";
 import { calendarOf } from "../../ops/schedules/timing.ts";
 import { parseOptions } from "../../ops/schedules/typed.ts";
 import { decidedBy } from "../../src/turn/calls.ts";
@@ -139,7 +139,7 @@ describe("the arguments of /run", () => {
 describe("schedules", () => {
   it("take known options only", () =>
     forAll(mangled('cron="0 9 * * *" to=a:b,room:c Sum up', "every=5m prompt=“Look” sees="), async (text) => {
-      const options = await unlessRefused(() => parseOptions(text), ScheduleRefusal);
+      const options = await unlessRefused(() => parseOptions(text), WordedRefusal);
       for (const key of Object.keys(options ?? {})) expect(key).toMatch(/^(cron|every|deliverTo|prompt|sees)$/);
     }));
 

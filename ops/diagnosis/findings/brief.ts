@@ -1,7 +1,7 @@
 import { cite } from "../../../core/checks/evidence.ts";
 import { describeOutcome } from "../../../core/tools/tool.ts";
-import { inLanguage } from "../../../core/util/language.ts";
-import { clipBytes, oneLine } from "../../../core/util/text.ts";
+import { english } from "../../../core/util/language.ts";
+import { clipBytes, oneLine, paragraphs } from "../../../core/util/text.ts";
 import type { Findings } from "./findings.ts";
 import { findingsMessage, type Setting } from "./message.ts";
 
@@ -13,7 +13,7 @@ const QUOTED_BYTES = { most: 500, least: 100, step: 50 };
 
 /** What an agent starts from. It is offered the tools that this names first, so the remedy and the telling checks lead. */
 export function briefAgent(findings: Findings, setting: Setting): string {
-  const { card, text } = findingsMessage(findings, setting, inLanguage("en"));
+  const { card, text } = findingsMessage(findings, setting, english);
   const { checks, causes, symptoms, remedy } = findings;
   const telling = [...new Set([...causes, ...symptoms].flatMap(({ evidence }) => evidence))];
   const quoted = telling.flatMap((cited) => checks.find(({ number }) => number === cited) ?? []).slice(0, MOST_QUOTED);
@@ -31,7 +31,7 @@ export function briefAgent(findings: Findings, setting: Setting): string {
     const starts = others.map(
       ({ number = 0, outcome }) => `${cite([number])} ${clipBytes(oneLine(describeOutcome(outcome)), share)}`,
     );
-    const brief = [...opening, ...quotes, text, starts.join("\n")].filter(Boolean).join("\n\n");
+    const brief = paragraphs(...opening, ...quotes, text, starts.join("\n"));
     if (Buffer.byteLength(brief) <= MOST_BYTES || bytes <= QUOTED_BYTES.least) return brief;
   }
 }

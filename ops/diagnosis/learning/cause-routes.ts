@@ -2,7 +2,7 @@ import { z } from "zod";
 import { routesAbout, type Server } from "../../../core/http/routes.ts";
 import { type Runtime, type Tx, transact } from "../../../core/runtime/runtime.ts";
 import { Refusal } from "../../../core/util/errors.ts";
-import { inLanguage } from "../../../core/util/language.ts";
+import { english } from "../../../core/util/language.ts";
 import type { ReviewConfig } from "../../incidents/config.ts";
 import { existing, findIncident, incidentNumber, lockIncident } from "../../incidents/incidents.ts";
 import type { Incident } from "../../incidents/tables.ts";
@@ -42,7 +42,7 @@ export function causeRoutes(server: Server, runtime: Runtime, config: ReviewConf
   async function act(id: number, code: string, deed: (tx: Tx, incident: Incident) => ReturnType<typeof confirmCause>) {
     await transact(runtime, async (tx) => {
       const answer = await deed(tx, existing(await lockIncident(tx, id)));
-      if ("refusal" in answer) throw new Refusal(409, code, answer.refusal(inLanguage("en")));
+      if ("refusal" in answer) throw new Refusal(409, code, answer.refusal(english));
     });
     return show(id);
   }

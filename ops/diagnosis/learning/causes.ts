@@ -6,7 +6,7 @@ import { evidence } from "../../../core/checks/tables.ts";
 import type { Db } from "../../../core/db/store.ts";
 import type { Tx } from "../../../core/runtime/runtime.ts";
 import type { Worded } from "../../../core/util/language.ts";
-import { cleanText, clip, oneLine } from "../../../core/util/text.ts";
+import { cleanText, clip, oneLine, paragraphs } from "../../../core/util/text.ts";
 import { commitDeed, type Doer } from "../../incidents/actions.ts";
 import type { ReviewConfig } from "../../incidents/config.ts";
 import type { Incident } from "../../incidents/tables.ts";
@@ -140,7 +140,7 @@ export async function giveFeedback(
   const record = verdict.playbook ? await trackRecord(tx, verdict) : undefined;
   return {
     said: (t) =>
-      [
+      paragraphs(
         say(t),
         record &&
           t(
@@ -148,8 +148,6 @@ export async function giveFeedback(
             `相应排查手册现为：${standingWord(record.standing, t)}。`,
           ),
         feedback === "wrong" && t(`When you know the cause, send ${hint}`, `查明原因后请发送 ${hint}`),
-      ]
-        .filter(Boolean)
-        .join("\n\n"),
+      ),
   };
 }

@@ -2,8 +2,7 @@ import { stringify as toToml } from "smol-toml";
 import { stringify as toYaml } from "yaml";
 import { codeBlock, inlineCode } from "../../../core/chat/markdown.ts";
 import type { PlannedCall } from "../../../core/checks/batches.ts";
-import type { Translate } from "../../../core/util/language.ts";
-import { inLanguage } from "../../../core/util/language.ts";
+import { english, type Translate } from "../../../core/util/language.ts";
 import { clip, oneLine } from "../../../core/util/text.ts";
 import { formatMatcher } from "../../labels/matchers.ts";
 import type { Condition } from "../playbooks/load.ts";
@@ -61,7 +60,7 @@ export function draftSkill(name: string, { incident, alertName, cause, fix, chec
   const description = clip(oneLine(`When ${alertName} fires. In incident #${incident} the cause was: ${cause}`), 250);
   const steps = checks.map(({ shows, saw, ...check }) => {
     const rule = shows
-      ? `The cause is present when this ${showCondition(shows, inLanguage("en"))}.`
+      ? `The cause is present when this ${showCondition(shows, english)}.`
       : "It is not known how this looks in health, so judge it with care.";
     return `${inlineCode(showCall(check))}\n\n${rule} It then gave:\n\n${codeBlock(clip(saw, LONGEST_EXAMPLE))}`;
   });

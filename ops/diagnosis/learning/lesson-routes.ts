@@ -4,7 +4,7 @@ import { listOf, mappedPage, paging, routesAbout, type Server } from "../../../c
 import { tellAdmins } from "../../../core/outbox/post.ts";
 import { type Runtime, transact } from "../../../core/runtime/runtime.ts";
 import { Refusal } from "../../../core/util/errors.ts";
-import { inLanguage } from "../../../core/util/language.ts";
+import { english } from "../../../core/util/language.ts";
 import { STANDINGS } from "../playbooks/known-causes.ts";
 import { lessonCard } from "./cards.ts";
 import {
@@ -150,7 +150,7 @@ export function lessonRoutes(server: Server, runtime: Runtime): void {
           actor,
           body.version,
         );
-        if ("refusal" in decided) throw new Refusal(409, "not_possible", decided.refusal(inLanguage("en")));
+        if ("refusal" in decided) throw new Refusal(409, "not_possible", decided.refusal(english));
         return show(tx, decided);
       }),
   );

@@ -5,7 +5,7 @@ import { type Destination, post } from "../../../core/outbox/post.ts";
 import type { Tx } from "../../../core/runtime/runtime.ts";
 import { audienceOf, shareSession } from "../../../core/sessions/audience.ts";
 import { later, MINUTE_MS } from "../../../core/util/clock.ts";
-import { inLanguage } from "../../../core/util/language.ts";
+import { english } from "../../../core/util/language.ts";
 import { digestOf, FEW_ALERTS } from "../../alerts/alert.ts";
 import { uncoverAlerts, worstAlerts } from "../alert-rows.ts";
 import { briefing } from "../cards/briefing.ts";
@@ -94,7 +94,7 @@ export const tellChanges: Stage = async (review) => {
   });
   await chronicle(tx, incident, {
     kind: states.includes("flapping") ? "flapping" : "alerts",
-    text: describeChanges(changes, inLanguage("en")).join("\n"),
+    text: describeChanges(changes, english).join("\n"),
   });
   await noteTold(review);
 };
@@ -115,7 +115,7 @@ export const reviseCard: Stage = async ({ tx, config, incident, session, alerts 
   });
 };
 
-const fingerprint = (view: View) => digestOf(incidentCard(view)(inLanguage("en")));
+const fingerprint = (view: View) => digestOf(incidentCard(view)(english));
 
 async function untoldChanges({ tx, incident, alerts }: Review): Promise<Changes> {
   const shown = await worstAlerts(tx, incident.id, CHANGES_SHOWN, and(isUntold, isAudible(tx.now)));

@@ -1,6 +1,6 @@
 import type { PlannedCall } from "../../../core/checks/batches.ts";
 import { type Clock, DAY_MS } from "../../../core/util/clock.ts";
-import { inLanguage, type Translate } from "../../../core/util/language.ts";
+import { english, type Translate } from "../../../core/util/language.ts";
 import { clip } from "../../../core/util/text.ts";
 import { commonCause, readingsOf } from "../../diagnosis/findings/findings.ts";
 import { likeliestCause } from "../../diagnosis/findings/words.ts";
@@ -48,7 +48,7 @@ export function healthReport(config: ReportsConfig, clock: Clock): ReportKind {
         incidentsOf(db, material),
         changesOf(db, material),
         servicesWithLiveIncidents(db),
-        resolvedSince(db, material.last?.(inLanguage("en"))),
+        resolvedSince(db, material.last?.(english)),
       ]);
       const ofServices = checks.filter((check) => !isOf(check, "check_slo"));
       const present = checks.filter((check) => !isLookBack(check));

@@ -1,6 +1,6 @@
 import type { Chart } from "../../../core/tools/signs.ts";
 import { DAY_MS, later, SECOND_MS } from "../../../core/util/clock.ts";
-import { inLanguage, type Translate } from "../../../core/util/language.ts";
+import { english, type Translate } from "../../../core/util/language.ts";
 import { clip } from "../../../core/util/text.ts";
 import { counted } from "../../analysis/amounts.ts";
 import { instantOf, wallMs } from "../../analysis/local-time.ts";
@@ -37,7 +37,7 @@ export const incidentsReport = (): ReportKind => ({
       noisiestAlerts(db, material),
       recurringCauses(db, material),
       liveIncidents(db),
-      resolvedSince(db, material.last?.(inLanguage("en"))),
+      resolvedSince(db, material.last?.(english)),
     ]);
     return (t) => {
       const concerns = live.listed.map((incident) => incidentRow(incident, material, t));

@@ -1,7 +1,7 @@
 import { codeBlock } from "../../../core/chat/markdown.ts";
 import type { Tx } from "../../../core/runtime/runtime.ts";
 import type { Phrase } from "../../../core/tools/signs.ts";
-import { clipMiddle } from "../../../core/util/text.ts";
+import { clipMiddle, paragraphs } from "../../../core/util/text.ts";
 import type { Findings } from "../../reports/request.ts";
 import { type Definition, PREVIOUS } from "../definition.ts";
 import { lastRunIn } from "../history.ts";
@@ -26,7 +26,7 @@ export async function briefFor(tx: Tx, held: Held, findings?: Findings): Promise
   const { name, definition } = held.schedule;
   const { period, timezone } = held.request;
   const covering = period.from ? ` Its last run was due at ${period.from}.` : "";
-  return [
+  return paragraphs(
     definition.prompt ??
       "Summarise these findings in at most four short sentences, the most urgent first, and say what to do. Use no tools.",
     `This is the scheduled job "${name}", due at ${period.to}; its readers' time zone is ${timezone}.${covering} Your answer is posted as its report. Nobody is waiting to answer questions.`,
@@ -34,9 +34,7 @@ export async function briefFor(tx: Tx, held: Held, findings?: Findings): Promise
     ...(await reportsSeen(tx, held)),
     !mustDeliver(definition, findings) && whenToKeepQuiet(definition),
     !definition.prompt && (await languageFor(tx, definition)),
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+  );
 }
 
 async function reportsSeen(tx: Tx, { schedule }: Held): Promise<string[]> {

@@ -6,8 +6,8 @@ import type { Tx } from "../../../core/runtime/runtime.ts";
 import { shareSession } from "../../../core/sessions/audience.ts";
 import { enqueue } from "../../../core/sessions/sessions.ts";
 import { formatTime, HOUR_MS, later, MINUTE_MS, SECOND_MS } from "../../../core/util/clock.ts";
-import { inLanguage, type Worded } from "../../../core/util/language.ts";
-import { clip } from "../../../core/util/text.ts";
+import { english, type Worded } from "../../../core/util/language.ts";
+import { clip, paragraphs } from "../../../core/util/text.ts";
 import type { Reporter } from "../../reports/reporter.ts";
 import type { Summary } from "../../reports/request.ts";
 import { noModelNotice } from "../../reports/words.ts";
@@ -23,7 +23,6 @@ const DELIVERY_PATIENCE_MS = 10 * MINUTE_MS;
 /** Under a day, so that a daily report that is lost each day is told of each day. */
 const WARN_EVERY_MS = 20 * HOUR_MS;
 
-const english = inLanguage("en");
 const unescaped = (markdown: string): string => markdown.replace(/\\(\W|_)/g, "$1");
 
 export async function publish(tx: Tx, reporter: Reporter, held: Held): Promise<void> {
@@ -64,7 +63,7 @@ export async function report(tx: Tx, reporter: Reporter, held: Held, summary: Su
   const say = await reporter.publish(tx, held.request, summary);
   const [said, error] =
     "missing" in summary ? [undefined, noModelNotice(summary.missing, english)] : [summary.en, undefined];
-  const output = [said, held.run.findings?.brief].filter(Boolean).join("\n\n");
+  const output = paragraphs(said, held.run.findings?.brief);
   await updateSchedule(tx, held.schedule, { failures: 0 });
   await send(tx, held, say, { state: "succeeded", output, error, busy });
 }

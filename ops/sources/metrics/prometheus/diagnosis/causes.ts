@@ -1,4 +1,4 @@
-import { inLanguage } from "../../../../../core/util/language.ts";
+import { english } from "../../../../../core/util/language.ts";
 import { clip } from "../../../../../core/util/text.ts";
 import { nameOfKind } from "../../../../diagnosis/findings/words.ts";
 import { rankOffThread } from "../../../../diagnosis/ranking/rank.ts";
@@ -44,9 +44,7 @@ export const rankCausesTool =
       const { verdict, confidence, causes } = await rankOffThread(scene);
       const lines = causes
         .slice(0, MAX_CAUSES)
-        .map(
-          ({ service, kind, says }, at) => `${at + 1}. ${service} (${nameOfKind(kind, inLanguage("en"))}): ${says.en}`,
-        );
+        .map(({ service, kind, says }, at) => `${at + 1}. ${service} (${nameOfKind(kind, english)}): ${says.en}`);
       const head = verdict
         ? `Likeliest causes among ${seen.size} services, with ${confidence} confidence in the first:`
         : `Inconclusive: nothing among ${seen.size} services explains it.${lines.length > 0 ? " Weak leads:" : ""}`;
