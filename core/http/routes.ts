@@ -45,6 +45,13 @@ export const dateOrTime = z
 
 export const byName = z.object({ id: z.string() });
 
+/** The number of a row, as a path or a query writes it. */
+export const rowId = z.coerce
+  .number()
+  .int()
+  .min(1)
+  .max(2 ** 31 - 1);
+
 export const pageSize = z.coerce.number().int().min(1).max(1000).default(100);
 
 /** For a list ordered by a number, newest first. */

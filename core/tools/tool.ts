@@ -48,6 +48,12 @@ export type ToolOutcome = (
   host?: string;
 };
 
+export type Failure = Extract<ToolOutcome, { status: "failed" }>;
+
+export function failure(reason: string, tryInstead?: string, fault?: CallerFault): Failure {
+  return { status: "failed", reason, tryInstead, fault };
+}
+
 export interface ToolContext {
   sessionId: string;
   /** The session is a direct chat's or an API key's own, so the answer goes to the actor alone. */

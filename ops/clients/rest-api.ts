@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type CallerFault, faultOfStatus, type ToolOutcome } from "../../core/tools/tool.ts";
+import { type CallerFault, failure, faultOfStatus, type ToolOutcome } from "../../core/tools/tool.ts";
 import { TimedOut } from "../../core/util/abort.ts";
 import { formatDuration } from "../../core/util/clock.ts";
 import { describeError } from "../../core/util/errors.ts";
@@ -19,7 +19,7 @@ export class Setback extends Error {
 }
 
 export const cannot = (reason: string, tryInstead?: string, fault?: CallerFault): Setback =>
-  new Setback({ status: "failed", reason, tryInstead, fault });
+  new Setback(failure(reason, tryInstead, fault));
 
 export const orSetback = <Result>(work: Promise<Result>): Promise<Result | Setback> =>
   work.catch((error: unknown) => {

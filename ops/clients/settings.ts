@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { ToolContext } from "../../core/tools/tool.ts";
+import { parseDuration } from "../../core/util/clock.ts";
 
 /** The keys of every `[sources.*]` table. */
 export const sourceFields = {
@@ -14,3 +15,7 @@ export type Named<Settings> = Settings & { id: string };
 
 /** What a source says is redacted before it is shortened, since half a secret would not be recognised. */
 export type ReadContext = Pick<ToolContext, "signal" | "redact">;
+
+/** For a request or a tool's arguments, which keep it as it was written. */
+export const writtenDuration = (examples: string) =>
+  z.string().refine((written) => Boolean(parseDuration(written)), `must be a duration above zero, such as ${examples}`);

@@ -25,9 +25,10 @@ import { rangeArgument } from "../sources/metrics/prometheus/inspection/resource
 import type { PrometheusSettings } from "../sources/metrics/prometheus/settings.ts";
 import { chartOf } from "../sources/metrics/prometheus/toolkit/chart.ts";
 import type { LabelledSeries, Range } from "../sources/metrics/prometheus/toolkit/reader.ts";
-import { metricsTool, timeArgument } from "../sources/metrics/prometheus/toolkit/tool.ts";
+import { metricsTool } from "../sources/metrics/prometheus/toolkit/tool.ts";
 import { rangeOf } from "../sources/metrics/prometheus/toolkit/window.ts";
 import type { SourceGroup } from "../sources/source.ts";
+import { timeArgument } from "../sources/toolkit/survey.ts";
 
 /** As many as a chart holds, so that none is averaged away. */
 const MAX_STEPS = 119;
@@ -68,11 +69,9 @@ export function chartTool(runtime: Runtime, timeZone: string, group: SourceGroup
           ...drawn.map(({ label, peak, last }) => `${label}: peak ${rounded(peak)}, last ${rounded(last)}`),
           ...marks.map(({ at, label }) => `Marked: ${label} at ${at.toISOString()}`),
         ];
-        const partial =
-          lines.length > drawn.length
-            ? `Only the ${drawn.length} highest of ${lines.length} series are drawn.`
-            : undefined;
-        return reader.ok(report.join("\n"), { range: period, partial });
+        const gap =
+          lines.length > drawn.length && `Only the ${drawn.length} highest of ${lines.length} series are drawn.`;
+        return reader.ok(report, { range: period, gaps: [gap] });
       },
     })(group, runtime.clock);
   return { ...toolFor(""), run: (args, context) => toolFor(context.sessionId).run(args, context) };

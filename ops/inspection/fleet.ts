@@ -1,6 +1,13 @@
 import { z } from "zod";
 import type { PlannedCall } from "../../core/checks/batches.ts";
-import { defineTool, type Tool, type ToolArgs, type ToolContext, type ToolOutcome } from "../../core/tools/tool.ts";
+import {
+  defineTool,
+  failure,
+  type Tool,
+  type ToolArgs,
+  type ToolContext,
+  type ToolOutcome,
+} from "../../core/tools/tool.ts";
 import { TimedOut, withDeadline } from "../../core/util/abort.ts";
 import { type Clock, formatDuration, SECOND_MS } from "../../core/util/clock.ts";
 import { describeError } from "../../core/util/errors.ts";
@@ -94,12 +101,9 @@ export function fleetTool(
 }
 
 async function attempt(tool: Tool, source: string, args: ToolArgs, context: ToolContext): Promise<ToolOutcome> {
-  if (tool.runOn)
-    return {
-      status: "refused",
-      reason: `it is reached only from a worker labelled ${tool.runOn}. Call its tools one by one.`,
-    };
-  const objection = await context.objection?.(tool, { ...args, source });
+  const objection = tool.runOn
+    ? `it is reached only from a worker labelled ${tool.runOn}. Call its tools one by one.`
+    : await context.objection?.(tool, { ...args, source });
   if (objection) return { status: "refused", reason: objection };
   try {
     return await withDeadline(CHECK_TIMEOUT_MS, context.signal, (signal) =>
@@ -107,11 +111,9 @@ async function attempt(tool: Tool, source: string, args: ToolArgs, context: Tool
     );
   } catch (error) {
     context.signal.throwIfAborted();
-    return {
-      status: "failed",
-      reason:
-        error instanceof TimedOut ? `No result within ${formatDuration(CHECK_TIMEOUT_MS)}.` : describeError(error),
-    };
+    return failure(
+      error instanceof TimedOut ? `No result within ${formatDuration(CHECK_TIMEOUT_MS)}.` : describeError(error),
+    );
   }
 }
 

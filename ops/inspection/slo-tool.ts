@@ -3,10 +3,11 @@ import type { Objective, Sign } from "../../core/tools/signs.ts";
 import { defineTool, type Tool, type ToolOutcome } from "../../core/tools/tool.ts";
 import { type Clock, DAY_MS, formatDuration, HOUR_MS, SECOND_MS } from "../../core/util/clock.ts";
 import { sum } from "../analysis/stats.ts";
+import { Setback } from "../clients/rest-api.ts";
 import { failedShare } from "../sources/metrics/prometheus/inspection/requests.ts";
 import { historyOf } from "../sources/metrics/prometheus/inspection/resources.ts";
 import type { PrometheusSettings } from "../sources/metrics/prometheus/settings.ts";
-import { QueryFailure, Reader } from "../sources/metrics/prometheus/toolkit/reader.ts";
+import { Reader } from "../sources/metrics/prometheus/toolkit/reader.ts";
 import { scopeArguments } from "../sources/metrics/prometheus/toolkit/tool.ts";
 import type { SourceGroup } from "../sources/source.ts";
 import { percent, shortList, unlistedIn, worstFirst } from "../sources/toolkit/listing.ts";
@@ -58,7 +59,7 @@ async function measure(slo: NamedSlo, reader: Reader): Promise<Measured> {
   try {
     const [budget, history] = await Promise.all([budgetOf(id, slo, reader), historyOf(reader, `${window}ms`)]);
     if ("gap" in budget) return { gap: `SLO ${id}: ${budget.gap}` };
-    const asked = reader.ok("");
+    const asked = reader.ok([]);
     const { query = "", partial = "" } = asked.status === "ok" ? asked.evidence : {};
     // The failures may be in the part that is missing.
     if (reader.isIncomplete && budget.strength === 0) return { gap: `SLO ${id}: ${partial}` };
@@ -76,7 +77,7 @@ async function measure(slo: NamedSlo, reader: Reader): Promise<Measured> {
       gap: [shortness, partial].filter(Boolean).join(" "),
     };
   } catch (error) {
-    if (error instanceof QueryFailure) return { gap: `SLO ${id}: ${error.message}` };
+    if (error instanceof Setback) return { gap: `SLO ${id}: ${error.message}` };
     throw error;
   }
 }

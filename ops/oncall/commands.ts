@@ -2,6 +2,7 @@ import { directUser } from "../../core/chat/address.ts";
 import { escapeMarkdown, link, literal } from "../../core/chat/markdown.ts";
 import type { Command, CommandCall } from "../../core/commands/command.ts";
 import type { Db } from "../../core/db/store.ts";
+import { rowId } from "../../core/http/routes.ts";
 import { formatTime, later, parseDuration } from "../../core/util/clock.ts";
 import { WordedRefusal } from "../../core/util/errors.ts";
 import type { Worded } from "../../core/util/language.ts";
@@ -10,7 +11,7 @@ import { assigneeNamed } from "../incidents/actions.ts";
 import { calendarLink } from "./calendar.ts";
 import { localTime, type Rotas } from "./config.ts";
 import { leaveNote, noteText } from "./handover.ts";
-import { addOverride, overrideId, removeOverride } from "./overrides.ts";
+import { addOverride, removeOverride } from "./overrides.ts";
 import { allRotas, dutyOf, type NamedRota, rotaNamed, stintAt } from "./rotas.ts";
 import type { overrides } from "./tables.ts";
 
@@ -68,7 +69,7 @@ export function onCallCommands(rotas: Rotas, publicUrl: string | undefined): Com
 
   async function override(call: CommandCall): Promise<Worded<string>> {
     const { tx, args, actor } = call;
-    const removed = overrideId.safeParse(/^remove\s+(\d+)$/i.exec(args)?.[1]).data;
+    const removed = rowId.safeParse(/^remove\s+(\d+)$/i.exec(args)?.[1]).data;
     if (removed) {
       await removeOverride(tx, removed, actor);
       return (t) => t(`Override ${removed} is removed.`, `替班 ${removed} 已取消。`);

@@ -21,12 +21,6 @@ export const overrideRequest = z.object({
   until: time,
 });
 
-export const overrideId = z.coerce
-  .number()
-  .int()
-  .min(1)
-  .max(2 ** 31 - 1);
-
 interface Wanted {
   person: string;
   from?: Date | string;

@@ -1,5 +1,13 @@
 import { z } from "zod";
-import { answerIn, listOf, noContent, byName as params, routesAbout, type Server } from "../../core/http/routes.ts";
+import {
+  answerIn,
+  listOf,
+  noContent,
+  byName as params,
+  routesAbout,
+  rowId,
+  type Server,
+} from "../../core/http/routes.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { later } from "../../core/util/clock.ts";
 import { Refusal } from "../../core/util/errors.ts";
@@ -7,7 +15,7 @@ import { sameSecret } from "../../core/util/secrets.ts";
 import { calendarLink, calendarOf, replaceCalendarLink } from "./calendar.ts";
 import type { OnCallConfig } from "./config.ts";
 import { leaveNote, noteText } from "./handover.ts";
-import { addOverride, overrideId, overrideRequest, removeOverride } from "./overrides.ts";
+import { addOverride, overrideRequest, removeOverride } from "./overrides.ts";
 import { allRotas, dutyOf, LOOK_AHEAD_MS, type NamedRota, rotaNamed, scheduleOf, stateOf } from "./rotas.ts";
 import { escalations } from "./tables.ts";
 
@@ -86,7 +94,7 @@ export function onCallRoutes(server: Server, runtime: Runtime, config: OnCallCon
 
   server.delete(
     "/api/overrides/:id",
-    forOperators("End an override", { params: z.object({ id: overrideId }), response: noContent }),
+    forOperators("End an override", { params: z.object({ id: rowId }), response: noContent }),
     async ({ params, actor }, reply) => {
       await transact(runtime, (tx) => removeOverride(tx, params.id, actor));
       return reply.status(204).send();

@@ -1,13 +1,14 @@
 import { z } from "zod";
+import { rowId } from "../../core/http/routes.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
-import { defineTool, type Tool, type ToolOutcome } from "../../core/tools/tool.ts";
+import { defineTool, failure, type Tool, type ToolOutcome } from "../../core/tools/tool.ts";
 import { WordedRefusal } from "../../core/util/errors.ts";
 import { english } from "../../core/util/language.ts";
 import { calendarLink } from "./calendar.ts";
 import { describeDuty, describeOverride } from "./commands.ts";
 import type { OnCallConfig } from "./config.ts";
 import { leaveNote, noteText } from "./handover.ts";
-import { addOverride, overrideId, overrideRequest, removeOverride } from "./overrides.ts";
+import { addOverride, overrideRequest, removeOverride } from "./overrides.ts";
 import { allRotas, rotaNamed } from "./rotas.ts";
 import { escalations } from "./tables.ts";
 
@@ -58,12 +59,7 @@ export function onCallTools(
             calendarLink(tx, rotaNamed(rotas, args.rota), publicUrl),
           );
         const reason = "Anyone with the link can read the calendar, so it is given only in a direct chat.";
-        return {
-          status: "failed",
-          reason,
-          tryInstead: "Have the asker send /oncall to the bot directly.",
-          fault: "request",
-        };
+        return failure(reason, "Have the asker send /oncall to the bot directly.", "request");
       },
     }),
     defineTool({
@@ -81,7 +77,7 @@ export function onCallTools(
       name: "oncall_remove_override",
       description: "Removes an override by the number that oncall_show gives it.",
       effect: "write",
-      parameters: z.object({ id: overrideId }),
+      parameters: z.object({ id: rowId }),
       run: ({ id }, { actor }) =>
         outcomeOf(`remove override ${id}`, async (tx) => {
           await removeOverride(tx, id, actor);

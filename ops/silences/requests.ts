@@ -5,10 +5,10 @@ import type { Tx } from "../../core/runtime/runtime.ts";
 import { later, parseDuration } from "../../core/util/clock.ts";
 import type { Worded } from "../../core/util/language.ts";
 import { cleanText } from "../../core/util/text.ts";
+import { writtenDuration } from "../clients/settings.ts";
 import type { Doer } from "../incidents/actions.ts";
 import { matcherList, writtenMatchers } from "../labels/matcher-syntax.ts";
-import type { SilencesConfig } from "./config.ts";
-import { timeWithOffset } from "./config.ts";
+import { type SilencesConfig, timeWithOffset } from "./config.ts";
 import { type Coverage, coverageOf } from "./coverage.ts";
 import type { Outcome } from "./silences.ts";
 import { askToConfirm, confirmDeadline, openWindow, problemWith, storeWindow, type Window } from "./windows.ts";
@@ -23,11 +23,7 @@ export const rowNumber = z
   .max(2 ** 31 - 1);
 
 export const silenceRequest = z.strictObject({
-  duration: z
-    .string()
-    .refine((written) => Boolean(parseDuration(written)), 'must be a duration above zero, such as "30m" or "2h"')
-    .optional()
-    .describe('Such as "2h". Default: the configured one'),
+  duration: writtenDuration('"30m" or "2h"').optional().describe('Such as "2h". Default: the configured one'),
   reason: z.string().max(1000).optional(),
 });
 

@@ -3,10 +3,10 @@ import type { Reading } from "../../core/tools/signs.ts";
 import type { ToolContext } from "../../core/tools/tool.ts";
 import type { Clock } from "../../core/util/clock.ts";
 import { grouped } from "../../core/util/collections.ts";
+import { Setback } from "../clients/rest-api.ts";
 import type { Named, ReadContext } from "../clients/settings.ts";
 import { declaredIn, type ServicesConfig } from "../services/catalogue.ts";
 import { overviewOf } from "./metrics/prometheus/survey/overview.ts";
-import { QueryFailure } from "./metrics/prometheus/toolkit/reader.ts";
 import { type SourceSettings, type SourcesConfig, sourceTools } from "./registry.ts";
 
 const RELATIONS = { calls: "calls", consumes: "consumes", runsOn: "runs_on", zones: "in_zone" } as const;
@@ -94,7 +94,7 @@ const problemIn = ({ reason, tryInstead }: { reason: string; tryInstead?: string
 async function readSource(source: Named<SourceSettings>, clock: Clock, context: ToolContext) {
   if (source.type === "prometheus") {
     return overviewOf({ source, now: clock.now(), context }).catch((error) => {
-      if (error instanceof QueryFailure) return { problem: problemIn(error.outcome) };
+      if (error instanceof Setback) return { problem: problemIn(error.outcome) };
       throw error;
     });
   }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Db } from "../../../core/db/store.ts";
-import { listOf, mappedPage, paging, routesAbout, type Server } from "../../../core/http/routes.ts";
+import { listOf, mappedPage, paging, routesAbout, rowId, type Server } from "../../../core/http/routes.ts";
 import { tellAdmins } from "../../../core/outbox/post.ts";
 import { type Runtime, transact } from "../../../core/runtime/runtime.ts";
 import { Refusal } from "../../../core/util/errors.ts";
@@ -22,12 +22,7 @@ import {
 import type { Lesson } from "./tables.ts";
 
 const { forViewers, forOperators, forAdmins } = routesAbout("Skills");
-const number = z.coerce
-  .number()
-  .int()
-  .min(1)
-  .max(2 ** 31 - 1);
-const params = z.object({ id: number });
+const params = z.object({ id: rowId });
 const times = z.int();
 
 const summary = z.object({
@@ -97,7 +92,7 @@ export function lessonRoutes(server: Server, runtime: Runtime): void {
     "/api/lessons/:id/diff",
     forViewers("Compare two versions of a lesson", {
       params,
-      querystring: z.object({ from: number, to: number }),
+      querystring: z.object({ from: rowId, to: rowId }),
       response: { 200: z.object({ diff: z.string() }) },
     }),
     async ({ params, query }) => {

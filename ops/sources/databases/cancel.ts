@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { text } from "../../../core/config/fields.ts";
-import { defineTool, type Tool, type ToolOutcome } from "../../../core/tools/tool.ts";
+import { defineTool, failure, type Tool, type ToolOutcome } from "../../../core/tools/tool.ts";
 import { withDeadline } from "../../../core/util/abort.ts";
 import { describeError } from "../../../core/util/errors.ts";
 import type { SourceGroup } from "../source.ts";
@@ -10,12 +10,8 @@ import { actionFor, fingerprintOf, showSession } from "./sessions.ts";
 import type { DatabaseSettings } from "./settings.ts";
 import { toolTimeoutMs } from "./survey.ts";
 
-const leftAlone = (reason: string): ToolOutcome => ({
-  status: "failed",
-  reason: `${reason} Nothing was changed.`,
-  tryInstead: "Run db_locks or db_activity again.",
-  fault: "request",
-});
+const leftAlone = (reason: string): ToolOutcome =>
+  failure(`${reason} Nothing was changed.`, "Run db_locks or db_activity again.", "request");
 
 function addressOf({ id, url }: { id: string; url: string }): string {
   const { host, pathname } = new URL(url);

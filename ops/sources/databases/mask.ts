@@ -33,3 +33,7 @@ export function maskLiterals(sql: string, dialect: keyof typeof TOKENS): string 
   });
   return clip(oneLine(masked), 200);
 }
+
+export const maskingStatement =
+  (dialect: keyof typeof TOKENS) =>
+  <Row extends { statement: string }>(row: Row): Row => ({ ...row, statement: maskLiterals(row.statement, dialect) });

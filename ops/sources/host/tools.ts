@@ -1,6 +1,6 @@
 import { hostname } from "node:os";
 import { z } from "zod";
-import { defineTool, type Evidence, type Tool, type ToolArgs } from "../../../core/tools/tool.ts";
+import { defineTool, type Evidence, failure, type Tool, type ToolArgs } from "../../../core/tools/tool.ts";
 import { describeError } from "../../../core/util/errors.ts";
 import { readCpu } from "./cpu.ts";
 import { readDisk } from "./disk.ts";
@@ -21,11 +21,8 @@ function hostTool<Args extends ToolArgs>(
     async run(args, { signal }) {
       const couldNot = `Could not read ${subject} on ${hostname()}`;
       if (process.platform !== "linux" && process.platform !== "darwin") {
-        return {
-          status: "failed",
-          reason: `${couldNot}: host readings need Linux or macOS, and this is ${process.platform}.`,
-          tryInstead: "Query this host's exporter through a Prometheus source.",
-        };
+        const reason = `${couldNot}: host readings need Linux or macOS, and this is ${process.platform}.`;
+        return failure(reason, "Query this host's exporter through a Prometheus source.");
       }
       try {
         return { status: "ok", evidence: await read(signal, args) };

@@ -105,28 +105,23 @@ function readTools(group: Group, clock: Clock, all: Source[]): Tool[] {
     source.allow_writes
       ? { tool: `k8s_rollback${group.suffix}`, args: group.sources.length > 1 ? { source: source.id } : {} }
       : undefined;
+  const surveying = (name: string, description: string, check: (survey: Survey) => Promise<ToolOutcome>) =>
+    tool(name, description, surveyArguments, (cluster, args) => check(survey(cluster, args)));
+
   return [
-    tool(
+    surveying(
       "k8s_pods",
       "Find why workloads fail: crashes, memory, scheduling, images, probes, missing config, quotas, Services with no endpoints, autoscalers at their maximum.",
-      surveyArguments,
-      (cluster, args) => checkPods(survey(cluster, args)),
+      checkPods,
     ),
-    tool("k8s_events", "Group recent Kubernetes warnings by workload and reason.", surveyArguments, (cluster, args) =>
-      checkEvents(survey(cluster, args)),
-    ),
+    surveying("k8s_events", "Group recent Kubernetes warnings by workload and reason.", checkEvents),
     tool(
       "k8s_logs",
       "Summarise container logs, from before a crash too. Default: the pods in trouble.",
       logArguments,
       (cluster, args, { redact }) => readLogs(survey(cluster, args), args, redact),
     ),
-    tool(
-      "k8s_nodes",
-      "Find nodes that are not ready or under pressure, and the services on them.",
-      surveyArguments,
-      (cluster, args) => checkNodes(survey(cluster, args)),
-    ),
+    surveying("k8s_nodes", "Find nodes that are not ready or under pressure, and the services on them.", checkNodes),
     tool(
       "k8s_rollout_history",
       "List recent rollouts, or the revisions of one service's Deployments and what each changed.",

@@ -35,12 +35,8 @@ export function whyNotStarted(pod: Pod, { name, state, restartCount }: Container
   const missing = missingIn(message);
   if (missing) return { kind: "missing_config", strength: 0.9, since, says: missing };
   const why = `${reason}: ${quote(message)}`;
-  return {
-    kind: "down",
-    strength: 0.8,
-    since,
-    says: phrase(`${name} cannot start, ${why}`, `${name} 无法启动，${why}`),
-  };
+  const says = phrase(`${name} cannot start, ${why}`, `${name} 无法启动，${why}`);
+  return { kind: "down", strength: 0.8, since, says };
 }
 
 function whyNotPulled(image: string, error: string): Phrase {
@@ -62,12 +58,8 @@ export function whyNotMounted(pod: Pod, events: Event[]): Trouble | undefined {
   if (missing) return { kind: "missing_config", strength: 0.9, since, says: missing };
   const why = failures[0] && quote(failures[0].message);
   if (!why) return undefined;
-  return {
-    kind: "down",
-    strength: 0.8,
-    since,
-    says: phrase(`cannot mount a volume: ${why}`, `无法挂载存储卷：${why}`),
-  };
+  const says = phrase(`cannot mount a volume: ${why}`, `无法挂载存储卷：${why}`);
+  return { kind: "down", strength: 0.8, since, says };
 }
 
 const lacksKey = (holder: string, key: string) => phrase(`${holder} has no key ${key}`, `${holder} 中缺少键 ${key}`);

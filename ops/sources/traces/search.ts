@@ -1,10 +1,10 @@
-import { z } from "zod";
 import { defineTool, type Tool } from "../../../core/tools/tool.ts";
 import { type Clock, parseDuration } from "../../../core/util/clock.ts";
 import { clip, oneLine } from "../../../core/util/text.ts";
 import { counted } from "../../analysis/amounts.ts";
 import { pauseTime } from "../../analysis/gc/verdict.ts";
 import { sum } from "../../analysis/stats.ts";
+import { writtenDuration } from "../../clients/settings.ts";
 import { LEAD_MS } from "../../diagnosis/signals/lead.ts";
 import { listTrouble, SLOW_MS } from "../../diagnosis/signals/traces/listings.ts";
 import { UNUSUAL } from "../../diagnosis/signals/traces/rise.ts";
@@ -16,11 +16,7 @@ import type { TraceStore } from "./store.ts";
 const SERVICES_SHOWN = 10;
 
 const searchArguments = alertedArguments.extend({
-  slower_than: z
-    .string()
-    .refine((text) => Boolean(parseDuration(text)), 'must be a duration above zero, such as "500ms" or "2s"')
-    .optional()
-    .describe("Default: three times the usual, or 1s"),
+  slower_than: writtenDuration('"500ms" or "2s"').optional().describe("Default: three times the usual, or 1s"),
 });
 
 /** Lists examples. Its signs are those of `trace_compare`, and a weak one for a failure too rare to compare. */

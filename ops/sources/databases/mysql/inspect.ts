@@ -11,7 +11,7 @@ import {
   usageRow,
   waitRow,
 } from "../engine.ts";
-import { maskLiterals } from "../mask.ts";
+import { maskingStatement } from "../mask.ts";
 
 /** InnoDB gives its times in the system's zone, whatever the session's is. */
 const age = (time: string) =>
@@ -46,10 +46,7 @@ const STATEMENTS = `
   from performance_schema.events_statements_summary_by_digest
   where digest_text is not null and count_star > 0 order by sum_timer_wait desc limit 5`;
 
-const masked = <Row extends { statement: string }>(row: Row): Row => ({
-  ...row,
-  statement: maskLiterals(row.statement, "mysql"),
-});
+const masked = maskingStatement("mysql");
 
 /** MySQL renamed these columns in 8.0.22, and MariaDB did not. */
 const upstreamRow = z.record(z.string(), z.unknown()).transform((row): Link => {

@@ -11,7 +11,7 @@ import {
   usageRow,
   waitRow,
 } from "../engine.ts";
-import { maskLiterals } from "../mask.ts";
+import { maskingStatement } from "../mask.ts";
 
 const age = (time: string) => `greatest(0, extract(epoch from now() - ${time}))`;
 
@@ -61,10 +61,7 @@ const linkRow = z
   .object({ name: z.string().trim(), connected: z.boolean(), lag: optionalFigure, backlog: optionalFigure })
   .transform(({ lag, backlog, ...link }) => ({ ...link, lagSeconds: lag, backlogBytes: backlog }));
 
-const masked = <Row extends { statement: string }>(row: Row): Row => ({
-  ...row,
-  statement: maskLiterals(row.statement, "postgres"),
-});
+const masked = maskingStatement("postgres");
 
 export function inspectPostgres({ rows }: Connection): Database {
   async function holds(condition: string): Promise<boolean> {

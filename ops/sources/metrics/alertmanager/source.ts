@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Redactor } from "../../../../core/redact/redact.ts";
-import { defineTool, type Tool } from "../../../../core/tools/tool.ts";
+import { defineTool, failure, type Tool } from "../../../../core/tools/tool.ts";
 import { SECOND_MS } from "../../../../core/util/clock.ts";
 import { describeError } from "../../../../core/util/errors.ts";
 import { clip } from "../../../../core/util/text.ts";
@@ -66,11 +66,10 @@ function readTool({ sources, runOn, suffix }: SourceGroup<AlertmanagerSettings>)
         return { status: "ok", evidence: { text, query, partial } };
       } catch (error) {
         signal.throwIfAborted();
-        return {
-          status: "failed",
-          reason: `${describeError(error)}.`,
-          tryInstead: `Check that it is running and that [sources.${source.id}] is right.`,
-        };
+        return failure(
+          `${describeError(error)}.`,
+          `Check that it is running and that [sources.${source.id}]  is right.`,
+        );
       }
     },
   });

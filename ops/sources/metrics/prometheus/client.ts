@@ -1,4 +1,4 @@
-import type { ToolOutcome } from "../../../../core/tools/tool.ts";
+import { type Failure, failure } from "../../../../core/tools/tool.ts";
 import { TimedOut } from "../../../../core/util/abort.ts";
 import { formatDuration } from "../../../../core/util/clock.ts";
 import { describeError } from "../../../../core/util/errors.ts";
@@ -11,14 +11,6 @@ import type { PrometheusSettings } from "./settings.ts";
 import { HOW_TO_NARROW } from "./summary.ts";
 
 type Source = Named<PrometheusSettings>;
-type Failure = Extract<ToolOutcome, { status: "failed" }>;
-
-const failed = (reason: string, tryInstead: string, fault?: Failure["fault"]): Failure => ({
-  status: "failed",
-  reason,
-  tryInstead,
-  fault,
-});
 
 /**
  * Prometheus ignores these. Without them VictoriaMetrics moves a range's times to suit its cache, answers for 30 seconds
@@ -46,19 +38,19 @@ export async function askPrometheus<Data>(
       fetchFrom({ ...source, headers }, `/api/v1/${endpoint}`, { method: "POST", body: sent, signal: within }),
     );
     if (body === undefined)
-      return failed(`The result is over ${MAX_REPLY_MIB} MiB, too large to count or rank.`, HOW_TO_NARROW, "request");
+      return failure(`The result is over ${MAX_REPLY_MIB} MiB, too large to count or rank.`, HOW_TO_NARROW, "request");
     const success = status < 300 && (await read(body));
     if (!success) return explainFailure(source, status, body, redact);
     return { ...success, warnings: redact(success.warnings), infos: redact(success.infos) };
   } catch (error) {
     signal.throwIfAborted();
     if (error instanceof TimedOut) {
-      return failed(
+      return failure(
         `Prometheus "${source.id}" did not answer within ${formatDuration(source.timeout)}.`,
         `Ask for a shorter range or fewer series, or raise sources.${source.id}.timeout.`,
       );
     }
-    return failed(
+    return failure(
       `The connection to Prometheus "${source.id}" at ${new URL(source.url).origin} failed: ${describeError(error)}`,
       `Check that it is running and that sources.${source.id}.url is right.`,
     );
@@ -69,12 +61,12 @@ function explainFailure({ id }: Source, status: number, body: string, redact: Re
   const name = `Prometheus "${id}"`;
   const checkUrl = `Check that sources.${id}.url leads to the Prometheus API, with no login page before it.`;
   if (status === 401 || status === 403) {
-    return failed(
+    return failure(
       `${name} refused access (HTTP ${status}).`,
       `Check the token, or the username and password, under [sources.${id}].`,
     );
   }
-  if (status >= 300 && status < 400) return failed(`${name} answered with a redirect (HTTP ${status}).`, checkUrl);
+  if (status >= 300 && status < 400) return failure(`${name} answered with a redirect (HTTP ${status}).`, checkUrl);
 
   const isBusy = status >= 500 || status === 429;
   const tryLater = "It, or a proxy before it, is down or overloaded. Try again shortly, or ask for less.";
@@ -82,10 +74,10 @@ function explainFailure({ id }: Source, status: number, body: string, redact: Re
   if (refusal) {
     const reason = `${name} could not run the query: ${clip(redact(refusal.error), 1000)}`;
     if (refusal.errorType === "timeout" || TOO_MUCH.test(refusal.error))
-      return failed(reason, HOW_TO_NARROW, "request");
-    if (isBusy || STORAGE_DOWN.test(refusal.error)) return failed(reason, tryLater);
-    return failed(reason, "Correct the PromQL and try again.", "arguments");
+      return failure(reason, HOW_TO_NARROW, "request");
+    if (isBusy || STORAGE_DOWN.test(refusal.error)) return failure(reason, tryLater);
+    return failure(reason, "Correct the PromQL and try again.", "arguments");
   }
   const content = /^\s*</.test(body) ? "an HTML page" : JSON.stringify(clip(oneLine(redact(body)), 200));
-  return failed(`${name} answered HTTP ${status} with ${content}, not a query result.`, isBusy ? tryLater : checkUrl);
+  return failure(`${name} answered HTTP ${status} with ${content}, not a query result.`, isBusy ? tryLater : checkUrl);
 }

@@ -1,57 +1,49 @@
-import { z } from "zod";
+import type { z } from "zod";
 import { text } from "../../../../core/config/fields.ts";
 import type { Redactor } from "../../../../core/redact/redact.ts";
-import { defineTool, type Tool, type ToolOutcome } from "../../../../core/tools/tool.ts";
-import { type Clock, formatDuration, parseDuration, SECOND_MS } from "../../../../core/util/clock.ts";
+import type { ToolOutcome } from "../../../../core/tools/tool.ts";
+import { formatDuration, parseDuration, SECOND_MS } from "../../../../core/util/clock.ts";
 import { clip } from "../../../../core/util/text.ts";
-import type { SourceGroup } from "../../source.ts";
+import { writtenDuration } from "../../../clients/settings.ts";
+import { timeArgument } from "../../toolkit/survey.ts";
 import { askPrometheus } from "./client.ts";
 import { describeWarnings, meansMissingData, type Success } from "./reply.ts";
-import type { PrometheusSettings } from "./settings.ts";
 import { type Highest, readHighest, type Steps, showTime, summarise } from "./summary.ts";
-import { TIMEOUT_MARGIN_MS, timeArgument } from "./toolkit/tool.ts";
+import { type MetricsCall, type MetricsTool, prometheusTool } from "./toolkit/tool.ts";
 
 const MAX_STEPS = 240;
 
 // These check without converting, so that checked arguments can be stored and checked again.
-const queryArguments = z.strictObject({
+const queryArguments = {
   query: text.describe("A PromQL expression"),
   time: timeArgument.optional().describe("When to evaluate it, or when the range ends. Default: now"),
-  range: z
-    .string()
-    .refine((range) => Boolean(parseDuration(range)), 'must be a duration above zero, such as "15m", "1h" or "7d"')
+  range: writtenDuration('"15m", "1h" or "7d"')
     .optional()
     .describe('How far to look back, such as "1h". Each series is then summarised as first, min, max and last'),
-});
+};
 
-type QueryArguments = z.output<typeof queryArguments> & { source?: string };
+export const queryTool: MetricsTool = (group, clock) => {
+  const ids = group.sources.map(({ id }) => id);
+  const description = `Run a PromQL query on Prometheus (${ids.join(", ")}), at one moment or over a range.`;
+  return prometheusTool({ name: "prometheus_query", description, arguments: queryArguments }, ask)(group, clock);
+};
 
-export function queryTool({ sources, runOn, suffix }: SourceGroup<PrometheusSettings>, clock: Clock): Tool {
-  const ids = sources.map(({ id }) => id);
-  const choice = z.enum(ids).optional().describe(`Which Prometheus to ask. Default: ${ids[0]}`);
-  return defineTool<QueryArguments>({
-    name: `prometheus_query${suffix}`,
-    description: `Run a PromQL query on Prometheus (${ids.join(", ")}), at one moment or over a range.`,
-    effect: "read",
-    parameters: ids.length > 1 ? queryArguments.extend({ source: choice }) : queryArguments,
-    timeoutMs: Math.max(...sources.map(({ timeout }) => timeout)) + TIMEOUT_MARGIN_MS,
-    runOn,
-    async run({ query, time, range, source: chosen }, context) {
-      const source = sources.find(({ id }) => id === chosen) ?? sources[0];
-      const toMs = time ? Date.parse(time) : clock.now().getTime();
-      const steps = stepsFor(toMs, parseDuration(range ?? ""));
-      const reply = steps
-        ? await askPrometheus(source, "query_range", { query, ...rangeForm(steps) }, context, readHighest)
-        : await askPrometheus(source, "query", { query, time: showTime(toMs) }, context, readHighest);
-      if (reply.status === "failed") return reply;
+async function ask(
+  { query, time, range }: z.output<z.ZodObject<typeof queryArguments>>,
+  { source, now, context }: MetricsCall,
+) {
+  const toMs = time ? Date.parse(time) : now.getTime();
+  const steps = stepsFor(toMs, parseDuration(range ?? ""));
+  const reply = steps
+    ? await askPrometheus(source, "query_range", { query, ...rangeForm(steps) }, context, readHighest)
+    : await askPrometheus(source, "query", { query, time: showTime(toMs) }, context, readHighest);
+  if (reply.status === "failed") return reply;
 
-      const when = steps
-        ? `from ${showTime(steps.fromMs)} to ${showTime(toMs)}, sampled every ${formatDuration(steps.stepMs)}`
-        : `at ${showTime(toMs)}`;
-      const period = steps || time ? { from: showTime(steps?.fromMs ?? toMs), to: showTime(toMs) } : undefined;
-      return outcomeOf(reply, { query, scope: `Prometheus "${source.id}" ${when}`, steps, period }, context.redact);
-    },
-  });
+  const when = steps
+    ? `from ${showTime(steps.fromMs)} to ${showTime(toMs)}, sampled every ${formatDuration(steps.stepMs)}`
+    : `at ${showTime(toMs)}`;
+  const period = steps || time ? { from: showTime(steps?.fromMs ?? toMs), to: showTime(toMs) } : undefined;
+  return outcomeOf(reply, { query, scope: `Prometheus "${source.id}" ${when}`, steps, period }, context.redact);
 }
 
 /** A whole number of steps, so that the last point falls on the end of the range. */

@@ -36,14 +36,11 @@ export const metricAnomalies = metricsTool({
       .slice(0, MAX_SHOWN)
       .map(({ line }) => line);
     const verdict = `${odd.length} of ${judged.length} series did something unusual since ${timeOf(Math.ceil(window.normalUntil))}`;
-    const partial = [
+    const gaps = [
       judged.length < found.length && `${found.length - judged.length} series have too few values to judge.`,
       odd.length > MAX_SHOWN && `Only the earliest ${MAX_SHOWN} are shown. ${HOW_TO_NARROW}`,
     ];
-    return reader.ok([`${verdict}${odd.length > 0 ? ", earliest first:" : "."}`, ...lines].join("\n"), {
-      range: window,
-      partial: partial.filter(Boolean).join(" "),
-    });
+    return reader.ok([`${verdict}${odd.length > 0 ? ", earliest first:" : "."}`, ...lines], { range: window, gaps });
   },
 });
 

@@ -37,13 +37,13 @@ export const metricCompare = metricsTool({
     if (rows.length === 0) return reader.empty(`values of ${query}, now or ${when},`);
 
     const lines = rows.slice(0, MAX_SHOWN).map(({ line }) => `- ${line}`);
-    const partial = [
+    const gaps = [
       then.size === 0 && `There is no data from ${when} to compare with.`,
       rows.length > MAX_SHOWN && `${rows.length - MAX_SHOWN} series are not shown. ${HOW_TO_NARROW}`,
     ];
-    return reader.ok([`Means of ${rows.length} series against ${when}, largest change first:`, ...lines].join("\n"), {
+    return reader.ok([`Means of ${rows.length} series against ${when}, largest change first:`, ...lines], {
       range,
-      partial: partial.filter(Boolean).join(" "),
+      gaps,
     });
   },
 });

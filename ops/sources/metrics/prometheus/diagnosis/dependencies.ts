@@ -28,10 +28,10 @@ export const serviceDependencies = diagnosticTool(
       return `- ${pair}: ${figures.filter(Boolean).join(", ")}`;
     });
     const head = `${counted(calls.length, "pair")} of caller and callee, most failures first:`;
-    return scope.reader.ok([head, ...lines].join("\n"), {
+    return scope.reader.ok([head, ...lines], {
       range: scope.window,
       reading: { calls: calls.map(([, { caller, service }]) => [caller, service]) },
-      partial: calls.length > MAX_SHOWN ? `Only ${MAX_SHOWN} are shown; name a service to see its own.` : undefined,
+      gaps: [calls.length > MAX_SHOWN && `Only ${MAX_SHOWN} are shown; name a service to see its own.`],
     });
   },
 );

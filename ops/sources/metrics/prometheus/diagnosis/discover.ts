@@ -40,7 +40,7 @@ export const metricDiscover = metricsTool({
       .slice(0, MAX_NAMES)
       .map(({ name, series }) => `- ${name} (${series} series)`);
     const partial = metrics.length > MAX_NAMES ? `Only ${MAX_NAMES} are shown; search for a longer word.` : undefined;
-    return reader.ok([`${counted(metrics.length, "metric")}:`, ...lines].join("\n"), { partial });
+    return reader.ok([`${counted(metrics.length, "metric")}:`, ...lines], { gaps: [partial] });
   },
 });
 
@@ -58,11 +58,9 @@ async function describeLabels(
     const shown = values.slice(0, MAX_VALUES).map((value) => quote(clip(reader.redact(value), MAX_VALUE_LENGTH)));
     return `- ${label}: ${shown.join(", ")}${values.length > MAX_VALUES ? ` and ${values.length - MAX_VALUES} more` : ""}`;
   });
-  const partial = [
+  const gaps = [
     series > MAX_SERIES_READ && `The labels are those of ${MAX_SERIES_READ} series; name a service to narrow them.`,
     lines.length > MAX_LABELS && `Only ${MAX_LABELS} of ${lines.length} labels are shown.`,
   ];
-  return reader.ok([`${name} has ${series} series:`, ...lines.sort().slice(0, MAX_LABELS)].join("\n"), {
-    partial: partial.filter(Boolean).join(" "),
-  });
+  return reader.ok([`${name} has ${series} series:`, ...lines.sort().slice(0, MAX_LABELS)], { gaps });
 }

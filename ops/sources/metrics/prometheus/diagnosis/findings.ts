@@ -117,14 +117,15 @@ export function report(scope: Scope, told: Report): ToolOutcome {
     ...notes,
   ];
   const leftOut = answers.flatMap((answer) => answer.leftOut).map(({ service }) => service);
-  const partial = [
+  const gaps = [
     ...topology.refused,
     findings.length > MAX_SIGNS &&
       `Only the worst ${MAX_SIGNS} are shown, and ${findings.length - MAX_SIGNS} more are not; name a service to see its own.`,
     leftOut.length > 0 && `${leftOut.length} series with lesser changes were not read closely.`,
     unknown.length > 0 && `Too little recent data from ${clip(reader.redact(unknown.join(", ")), MAX_LINE_LENGTH)}.`,
   ];
-  return reader.ok(lines.map((line) => clip(reader.redact(line), MAX_LINE_LENGTH)).join("\n"), {
+  const shown = lines.map((line) => clip(reader.redact(line), MAX_LINE_LENGTH));
+  return reader.ok(shown, {
     range: window,
     reading: {
       ...{ ...told.reading, examined: { kinds, services }, signs, seasonal: habits },
@@ -132,6 +133,6 @@ export function report(scope: Scope, told: Report): ToolOutcome {
       // An alert's diagnosis has no use for these, which in a large fleet are many.
       levels: alerting ? undefined : levelsOf(told.present?.() ?? []),
     },
-    partial: partial.filter(Boolean).join(" "),
+    gaps,
   });
 }

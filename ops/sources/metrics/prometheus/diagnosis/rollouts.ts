@@ -36,10 +36,10 @@ export const checkRollouts = diagnosticTool(
     const lines = findings.map(({ service, says, since }) => `- ${service}: ${says.en}, at ${since}`);
     const { listed, partial } = shortList(lines);
     const head = `${counted(findings.length, "rollout")} seen in metrics since ${timeOf(Math.floor(scope.window.normalUntil))}`;
-    return scope.reader.ok([`${head}:`, ...listed].join("\n"), {
+    return scope.reader.ok([`${head}:`, ...listed], {
       range: scope.window,
       reading: { signs: shortList(findings).listed },
-      partial,
+      gaps: [partial],
     });
   },
 );

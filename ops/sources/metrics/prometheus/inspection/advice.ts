@@ -47,10 +47,10 @@ export const capacityAdvice = metricsTool({
       ...workloads.map((one): Present => [sizingKey(resource, one.name), one[resource].used ?? Number.NaN]),
       ...hosts.map((one): Present => [sizingKey(resource, one.name), one[resource] ?? Number.NaN]),
     ]);
-    return reader.ok([verdict, ...listed.map(({ subject, says }) => `${subject}: ${says.en}`)].join("\n"), {
+    return reader.ok([verdict, ...listed.map(({ subject, says }) => `${subject}: ${says.en}`)], {
       reading: { advice: [...grow, ...shrink], levels: levelsOf(used) },
       range: history,
-      partial: [partial, caution].filter(Boolean).join(" "),
+      gaps: [partial, caution],
     });
   },
 });

@@ -52,8 +52,8 @@ export const checkCertificates = metricsTool({
     const services = [...new Set(certificates.map(({ service }) => service))];
     const levels = levelsOf(certificates.map((one) => [keyOf(one), expirySign(one, now)?.strength ?? 0]));
     const dates = certificates.map((one) => ({ ...one, expiresAt: one.expiresAt.toISOString() }));
-    return reader.ok(lines.join("\n"), {
-      partial,
+    return reader.ok(lines, {
+      gaps: [partial],
       reading: {
         ...{ examined: { kinds: ["certificate"], services }, signs: listed, unlisted: unlistedIn(signs, listed) },
         ...{ certificates: dates, levels },

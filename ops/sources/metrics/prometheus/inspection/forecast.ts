@@ -88,11 +88,8 @@ export const capacityForecast = metricsTool({
       return reader.empty(query ?? `metrics with a known capacity${service ? ` of ${service}` : ""}`);
     const unknown = outlooks.filter(({ status }) => status === "too_little_data").length;
     if (unknown === outlooks.length) {
-      return {
-        status: "failed",
-        reason: `${history.span} of history has too few points to show a trend.`,
-        fault: "request",
-      };
+      const reason = `${history.span} of history has too few points to show a trend.`;
+      return { status: "failed", reason, fault: "request" };
     }
 
     const show = query ? (value: number) => String(rounded(value)) : percent;
@@ -110,13 +107,13 @@ export const capacityForecast = metricsTool({
       unknown > 0 && `${unknown} more have too little history to say.`,
       ...new Set(found.map(({ cut }) => cut)),
     ];
-    return reader.ok([verdict, ...listed.map(({ line }) => line)].join("\n"), {
+    return reader.ok([verdict, ...listed.map(({ line }) => line)], {
       range: history,
       reading: {
         shortages: ending.flatMap(({ outlook }, rank) => shortageOf(outlook, names, rank < MOST_CHARTS) ?? []),
         levels: levelsOf(outlooks.flatMap((outlook) => levelOf(outlook, names))),
       },
-      partial: gaps.filter(Boolean).join(" "),
+      gaps,
     });
   },
 });

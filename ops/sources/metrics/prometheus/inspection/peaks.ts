@@ -33,11 +33,8 @@ export const capacityPeaks = (timeZone: string) =>
       const history = await historyOf(reader, range, MAX_STEPS);
       const seconds = history.to - history.from;
       if (seconds < 2 * DAY_SECONDS) {
-        return {
-          status: "failed",
-          reason: `A daily peak takes two days to show, and there is ${history.span} of history.`,
-          fault: "request",
-        };
+        const reason = `A daily peak takes two days to show, and there is ${history.span} of history.`;
+        return { status: "failed", reason, fault: "request" };
       }
       const found = await Promise.all(
         Object.entries(query ? { query } : loads(history, await servedRate(reader, history.rateSeconds))).map(
@@ -69,7 +66,7 @@ export const capacityPeaks = (timeZone: string) =>
         found.some(({ lines }) => lines.length === MOST_SERIES) &&
           `Only the ${MOST_SERIES} busiest of a kind were examined.`,
       ];
-      return reader.ok([verdict, ...listed].join("\n"), { range: history, partial: gaps.filter(Boolean).join(" ") });
+      return reader.ok([verdict, ...listed], { range: history, gaps });
     },
   });
 

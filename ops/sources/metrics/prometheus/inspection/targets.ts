@@ -1,4 +1,5 @@
 import type { Phrase, Sign } from "../../../../../core/tools/signs.ts";
+import { failure } from "../../../../../core/tools/tool.ts";
 import { grouped } from "../../../../../core/util/collections.ts";
 import { sum } from "../../../../analysis/stats.ts";
 import { UNUSUAL } from "../../../../diagnosis/signals/strength.ts";
@@ -51,11 +52,7 @@ export const checkTargets = diagnosticTool(
 
     if (services.length > 1 && surveys.every(({ total }) => total === 0)) {
       const reason = `Prometheus "${reader.source.id}" has no new sample of any target, so nothing is known of the present.`;
-      return {
-        status: "failed",
-        reason,
-        tryInstead: "Check that it is scraping, and that what writes to it is running.",
-      };
+      return failure(reason, "Check that it is scraping, and that what writes to it is running.");
     }
 
     const found = worstFirst(surveys.flatMap(({ signs }) => signs));
@@ -75,9 +72,9 @@ export const checkTargets = diagnosticTool(
         ? `Down or unsteady: ${troubled} ${notServices.length > 0 ? "among" : "of"} ${ofAll}.`
         : `Every target and probe is up: ${sum(surveys.map(({ total }) => total))} in ${ofAll}.`;
     const { runsOn, zones } = names;
-    return reader.ok([verdict, ...signs.map(describeSign)].join("\n"), {
+    return reader.ok([verdict, ...signs.map(describeSign)], {
       range: window,
-      partial,
+      gaps: [partial],
       reading: {
         ...{ examined: { kinds: ["down"], services }, signs, runsOn, zones, aliases: names.otherNames },
         ...{ notServices, unlisted: unlistedIn(found, listed) },

@@ -49,7 +49,7 @@ export const capacityUtilisation = metricsTool({
       usageCounts: { disk: disk.length, memory: memory.length, cpu: cpu.length },
       levels: levelsOf(shares.map(({ usage }) => [usage.series, usage.share])),
     };
-    return reader.ok(lines.join("\n"), { range: history, reading });
+    return reader.ok(lines, { range: history, reading });
   },
 });
 

@@ -1,11 +1,12 @@
 import type { ToolOutcome } from "../../../../../core/tools/tool.ts";
 import { SECOND_MS } from "../../../../../core/util/clock.ts";
+import { Setback } from "../../../../clients/rest-api.ts";
 import { type Alerted, alertArgument } from "../../../../diagnosis/topology/alert-argument.ts";
 import type { Recognised } from "../../../../diagnosis/topology/family.ts";
 import { Names } from "../../../../diagnosis/topology/names.ts";
 import { boundsOf } from "../../../../labels/subject.ts";
 import { BY_INSTANCE, fill, select } from "../toolkit/labels.ts";
-import { QueryFailure, Reader } from "../toolkit/reader.ts";
+import { Reader } from "../toolkit/reader.ts";
 import { type MetricsCall, type MetricsTool, prometheusTool, scopeArguments } from "../toolkit/tool.ts";
 import { type Window, windowOf } from "../toolkit/window.ts";
 import { groupingOf } from "./grouping.ts";
@@ -63,7 +64,7 @@ export async function withScope<Result>(
     const reading = moment.grounds.get(asked) ?? readGround(reader.aside(), since, alert);
     moment.grounds.set(asked, reading);
     const ground = await reading.catch((error: unknown) => {
-      if (error instanceof QueryFailure || context.signal.aborted) throw error;
+      if (error instanceof Setback || context.signal.aborted) throw error;
       return readGround(reader.aside(), since, alert);
     });
     reader.heed(ground.reader);

@@ -1,6 +1,7 @@
 import { MINUTE_MS, SECOND_MS } from "../../../../../core/util/clock.ts";
 import { chunked, grouped } from "../../../../../core/util/collections.ts";
 import { sum } from "../../../../analysis/stats.ts";
+import { Setback } from "../../../../clients/rest-api.ts";
 import type { Recognised } from "../../../../diagnosis/topology/family.ts";
 import { RESOURCE_METRICS } from "../../../../diagnosis/topology/known-resources.ts";
 import {
@@ -12,7 +13,7 @@ import {
 } from "../../../../diagnosis/topology/recognise.ts";
 import { type Inventory, OF_TIME } from "../../../../diagnosis/topology/shapes.ts";
 import { escapeRegex, fill, LONGEST_QUERY, quote, select } from "../toolkit/labels.ts";
-import { QueryFailure, type Reader, type Sample } from "../toolkit/reader.ts";
+import type { Reader, Sample } from "../toolkit/reader.ts";
 
 /** What one Prometheus holds, and what that means. */
 export interface Topology {
@@ -62,7 +63,7 @@ async function tryFamilies(reader: Reader) {
         await Promise.all(queries.map((query) => reader.instant(`count(${query})`)));
         return { name, family };
       } catch (error) {
-        if (!(error instanceof QueryFailure && error.outcome.fault === "arguments")) throw error;
+        if (!isBadQuery(error)) throw error;
         return { name, refusal: `Correct [sources.${id}.families.${name}], which is left out. ${error.message}` };
       }
     }),
@@ -131,7 +132,7 @@ async function findNativeHistograms(reader: Reader, inventory: Inventory) {
     return await askOfEach(reader, names.slice(0, MOST_NATIVE), (one) => `topk(${SAMPLES}, histogram_count(${one}))`);
   } catch (error) {
     // A server that has no such histograms does not know the function either.
-    if (error instanceof QueryFailure && error.outcome.fault === "arguments") return [];
+    if (isBadQuery(error)) return [];
     throw error;
   }
 }
@@ -156,3 +157,6 @@ async function measureIntervals(reader: Reader, families: Recognised[], inventor
   );
   return new Map([...measured].map(([name, [first]]) => [name, Math.max(1, Math.round(first?.value ?? 0))]));
 }
+
+const isBadQuery = (error: unknown): error is Setback =>
+  error instanceof Setback && error.outcome.status === "failed" && error.outcome.fault === "arguments";

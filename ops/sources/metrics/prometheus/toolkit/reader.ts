@@ -4,6 +4,7 @@ import type { Reading } from "../../../../../core/tools/signs.ts";
 import type { Evidence, ToolOutcome } from "../../../../../core/tools/tool.ts";
 import { SECOND_MS } from "../../../../../core/util/clock.ts";
 import type { Series } from "../../../../analysis/series.ts";
+import { Setback } from "../../../../clients/rest-api.ts";
 import type { Named, ReadContext } from "../../../../clients/settings.ts";
 import { serviceOf } from "../../../../labels/subject.ts";
 import { askPrometheus } from "../client.ts";
@@ -27,16 +28,6 @@ export interface LabelledSeries extends Series {
 export interface Sample {
   labels: Labels;
   value: number;
-}
-
-/** Carries a failed query's outcome out of a tool, so that no tool can take it for an empty result. */
-export class QueryFailure extends Error {
-  readonly outcome: Extract<ToolOutcome, { status: "failed" }>;
-
-  constructor(outcome: QueryFailure["outcome"]) {
-    super(outcome.reason);
-    this.outcome = outcome;
-  }
 }
 
 export const timeOf = (seconds: number): string => showTime(Math.round(seconds * SECOND_MS));
@@ -76,6 +67,13 @@ const tidied = (query: string, used: Set<string>) =>
         .filter((label) => used.has(label))
         .join(", ")})`,
   );
+
+interface Extras {
+  range?: Pick<Range, "from" | "to">;
+  reading?: Reading;
+  /** What the answer lacks. */
+  gaps?: (string | false | undefined)[];
+}
 
 interface Options {
   /** Leaves out the series of other services. */
@@ -136,16 +134,13 @@ export class Reader {
   }
 
   /** An outcome whose evidence is the queries that gave results. */
-  ok(
-    text: string,
-    more: { range?: Pick<Range, "from" | "to">; reading?: Reading; partial?: string } = {},
-  ): ToolOutcome {
+  ok(lines: string[], { gaps = [], ...more }: Extras = {}): ToolOutcome {
     const query = [...this.#asked]
       .flatMap(([query, { answered, labels }]) => (answered ? tidied(query, labels) : []))
       .join("\n");
     const range = more.range && { from: timeOf(more.range.from), to: timeOf(more.range.to) };
-    const partial = [more.partial, this.#warning()].filter(Boolean).join(" ") || undefined;
-    const evidence = { text, query, range, partial, reading: more.reading };
+    const partial = [...gaps, this.#warning()].filter(Boolean).join(" ") || undefined;
+    const evidence = { text: lines.join("\n"), query, range, partial, reading: more.reading };
     return { status: "ok", evidence: this.isIncomplete ? ofPartialAnswer(evidence) : evidence };
   }
 
@@ -174,7 +169,8 @@ export class Reader {
       if (this.#context.signal.aborted || !shared) throw error;
       return ask(this.source, { query, ...form }, this.#context, grid);
     });
-    if (reply.status === "failed") throw new QueryFailure(reply);
+    // Thrown, so that no tool can take it for an empty result.
+    if (reply.status === "failed") throw new Setback(reply);
     if (reply.data.length > MANY_SERIES) await oneAtATime(makeWay);
     for (const warning of reply.warnings) this.#warnings.add(warning);
     const found = reply.data.filter(({ labels }) => only === undefined || serviceOf(labels) === only);

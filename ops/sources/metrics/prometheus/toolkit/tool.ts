@@ -8,19 +8,17 @@ import {
   type ToolOutcome,
 } from "../../../../../core/tools/tool.ts";
 import { type Clock, SECOND_MS } from "../../../../../core/util/clock.ts";
+import { outcomeOf } from "../../../../clients/rest-api.ts";
 import type { Named } from "../../../../clients/settings.ts";
 import type { SourceGroup } from "../../../source.ts";
+import { timeArgument } from "../../../toolkit/survey.ts";
 import type { PrometheusSettings } from "../settings.ts";
-import { QueryFailure, Reader } from "./reader.ts";
+import { Reader } from "./reader.ts";
 
 /** Lets the client's timeout, which says what to do, come before the runner's. */
-export const TIMEOUT_MARGIN_MS = 2 * SECOND_MS;
+const TIMEOUT_MARGIN_MS = 2 * SECOND_MS;
 
 // These check without converting, so that checked arguments can be stored and checked again.
-export const timeArgument = z.iso.datetime({
-  offset: true,
-  error: 'must be a time with its zone, such as "2026-03-01T09:30:00Z"',
-});
 export const serviceArgument = text.optional().describe("Default: all services");
 export const sinceArgument = timeArgument.optional().describe("When the trouble began. Default: 15 minutes ago");
 export const scopeArguments = { service: serviceArgument, since: sinceArgument };
@@ -59,12 +57,7 @@ export function prometheusTool<Shape extends z.ZodRawShape>(
       runOn,
       async run(args, context) {
         const chosen = sources.find(({ id }) => id === args.source) ?? sources[0];
-        try {
-          return await run(own.parse(args), { source: chosen, now: clock.now(), context });
-        } catch (error) {
-          if (error instanceof QueryFailure) return error.outcome;
-          throw error;
-        }
+        return outcomeOf(async () => run(own.parse(args), { source: chosen, now: clock.now(), context }));
       },
     });
   };
