@@ -26,6 +26,5 @@ export async function briefOnIncident(db: Db, session: Session): Promise<string 
 }
 
 export const asideFeature = defineFeature({
-  name: "aside",
   open: ({ db }): AgentContribution => ({ hooks: { briefing: ({ claim }) => briefOnIncident(db, claim.session) } }),
 });

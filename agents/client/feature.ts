@@ -47,7 +47,7 @@ const hooks: RunHooks = {
 };
 
 /** What a client of the OpenAI-compatible API may ask of a run: its own history, tools, instructions and format. */
-export const clientFeature = defineFeature({ name: "client", open: (): AgentContribution => ({ hooks }) });
+export const clientFeature = defineFeature({ open: (): AgentContribution => ({ hooks }) });
 
 /** Stores the turns that the client kept, apart from the run's own, so that they do not count as its steps. */
 async function takeInEarlierTurns({ earlier }: ClientTerms, run: Run): Promise<void> {

@@ -30,7 +30,6 @@ declare module "../roster/config.ts" {
 
 /** Decides what the model is shown, and which model that is. */
 export const contextFeature = defineFeature({
-  name: "context",
   agentKeys: contextAgentKeys,
   checkConfig: (config: RosterConfig, check) => checkProfilesIn(config, check, "compactor_profile"),
   helpGroup: "agent",

@@ -4,7 +4,6 @@ import type { Toolbox } from "../toolbox/toolbox.ts";
 import { toolRoutes } from "./routes.ts";
 /** Listing the agents and their tools, and calling one with no model. */
 export const directCallsFeature = defineFeature({
-  name: "direct calls",
   open: (runtime, _config: unknown, { roster, toolbox }: { roster: Roster; toolbox: Toolbox }) => ({
     routes: (server) => toolRoutes(server, runtime, roster, toolbox),
   }),

@@ -85,7 +85,6 @@ const readEvidence = ({ db }: Runtime): Tool =>
   });
 
 export const evidenceFeature = defineFeature({
-  name: "evidence",
   open: (runtime): AgentContribution => ({
     tools: [readEvidence(runtime)],
     hooks: {

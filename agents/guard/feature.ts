@@ -21,7 +21,6 @@ import { guardRetention } from "./retention.ts";
 import { approvalRoutes } from "./routes.ts";
 
 export const guardFeature = defineFeature({
-  name: "guard",
   config: guardSections,
   agentKeys: guardAgentKeys,
   checkConfig: ({ advisor, profiles }: GuardConfig & RosterConfig, check) =>

@@ -3,7 +3,6 @@ import type { ToolContribution } from "../toolbox/contribution.ts";
 import { keepLargeResults, readResult } from "./results.ts";
 
 export const historyFeature = defineFeature({
-  name: "history",
   open: (runtime): ToolContribution => ({
     tools: [readResult(runtime)],
     stages: { keepLargeResults: keepLargeResults(runtime) },

@@ -10,7 +10,6 @@ import { limitAgentKeys, limitSections } from "./config.ts";
 import { limitReached, outOfTime } from "./limits.ts";
 
 export const limitsFeature = defineFeature({
-  name: "limits",
   config: limitSections,
   agentKeys: limitAgentKeys,
   open: ({ clock }, config: LimitsConfig): AgentContribution => ({

@@ -4,7 +4,6 @@ import { examineModels } from "./probe.ts";
 import { profileSchema } from "./profiles.ts";
 
 export const modelsFeature = defineFeature({
-  name: "models",
   config: { profiles: tablesOf(profileSchema) },
-  probe: examineModels,
+  probe: { subject: "models", run: examineModels },
 });

@@ -6,7 +6,6 @@ import { agentNames } from "./members.ts";
 import { TEMPLATE_NAMES } from "./templates.ts";
 
 export const rosterFeature = defineFeature({
-  name: "roster",
   config: { instructions: z.string().default("").describe("Told to every agent; layers concatenate") },
   agentKeys: rosterAgentKeys,
   checkConfig(config: RosterConfig, check) {

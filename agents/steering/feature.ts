@@ -21,7 +21,6 @@ const hooks: RunHooks = {
 };
 
 export const steeringFeature = defineFeature({
-  name: "steering",
   retention: {
     sweep: { ofSessions: [questions, queueNotices].map(({ sessionId }) => goesWith(sessions.id, sessionId)) },
   },

@@ -35,7 +35,6 @@ declare module "../roster/config.ts" {
 }
 
 export const teamsFeature = defineFeature({
-  name: "teams",
   agentKeys: teamAgentKeys,
   retention: {
     sweep: { messages: [byAge("conversations", teamTasks.endedAt, isAtRest(teamTasks.homeId))] },

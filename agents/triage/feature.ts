@@ -33,7 +33,6 @@ declare module "../roster/config.ts" {
 }
 
 export const triageFeature = defineFeature({
-  name: "triage",
   agentKeys: triageAgentKeys,
   checkConfig: (config: RosterConfig, check) => checkProfilesIn(config, check, "triage_profile"),
   open: (runtime, { limits }: LimitsConfig, { roster }: { roster: Roster }): AgentContribution => ({

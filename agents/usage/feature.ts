@@ -7,7 +7,6 @@ import { usageRoutes } from "./routes.ts";
 import { dailyUsage, usage } from "./tables.ts";
 
 export const usageFeature = defineFeature({
-  name: "usage",
   retention: {
     sweep: { records: [byAge("usage", usage.at, isAtRest(usage.sessionId)), byAge("usage", dailyUsage.day)] },
   },

@@ -20,4 +20,4 @@ const workerSchema = z.strictObject({
 
 export type WorkerConfig = z.output<typeof workerSchema>;
 
-export const workerFeature = defineFeature({ name: "worker", config: { worker: workerSchema.prefault({}) } });
+export const workerFeature = defineFeature({ config: { worker: workerSchema.prefault({}) } });

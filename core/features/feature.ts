@@ -17,7 +17,6 @@ import type { Finding } from "./finding.ts";
  * features can give it.
  */
 export interface Feature<Config = never, Services = never, Offered extends Contribution = Contribution> {
-  name: string;
   /** The sections of the config file that it defines. */
   config?: z.ZodRawShape;
   /** The keys of `[agents.*]` tables that it defines. */
@@ -26,8 +25,8 @@ export interface Feature<Config = never, Services = never, Offered extends Contr
   checkConfig?: (config: Config, references: References, directory: Directory) => void;
   /** What is valid and may be meant, but would otherwise be found out during an incident. */
   warnings?: (config: Config, directory: Directory) => string[];
-  /** What `dutyroom doctor` checks. No database is open. */
-  probe?: (config: Config, given: Redactor & Pick<Runtime, "disabled">) => Promise<Finding[]>;
+  /** What `dutyroom doctor` checks. No database is open. `subject` is that of the finding if `run` throws. */
+  probe?: { subject: string; run: (config: Config, given: Redactor & Pick<Runtime, "disabled">) => Promise<Finding[]> };
   /** When the rows of its tables are deleted. */
   retention?: RetentionRules;
   metrics?: FeatureMetrics;

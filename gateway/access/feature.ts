@@ -9,7 +9,6 @@ import { signInRoutes } from "./sign-in-routes.ts";
 import { apiKeys, signIns } from "./tables.ts";
 /** API keys, and signing in to the console. */
 export const accessFeature = defineFeature({
-  name: "access",
   config: { oidc: tablesOf(providerSchema) },
   retention: { sweep: { intake: [onceExpired(signIns.expiresAt)] }, kept: { madeByPeople: [apiKeys] } },
   open: (runtime, config: AccessConfig, { access }: { access: Access }) => ({

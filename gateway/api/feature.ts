@@ -8,7 +8,6 @@ import { apiRuns } from "./tables.ts";
 
 /** The way in for the console, the terminal, editors and other API clients. */
 export const apiFeature = defineFeature({
-  name: "api",
   retention: { sweep: { messages: [byAge("conversations", apiRuns.createdAt, isAtRest(apiRuns.sessionId))] } },
   open: (_runtime, _config: unknown, { apiIntake }: { apiIntake: ApiIntake }) => ({
     routes(server) {

@@ -8,7 +8,6 @@ interface Needs {
 }
 
 export const attachmentsFeature = defineFeature({
-  name: "attachments",
   retention: { filesInUse: sql`select payload->>'fileId' from jobs where ended_at is null` },
   open: (runtime, _config: unknown, { gateway: { connections, maxAttachmentBytes } }: Needs) => ({
     jobs: [...connections.values()].flatMap((connection) => fetchAttachments(runtime, connection, maxAttachmentBytes)),

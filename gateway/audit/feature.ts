@@ -13,7 +13,6 @@ const auditSchema = z.strictObject({
 });
 
 export const auditFeature = defineFeature({
-  name: "audit",
   config: { audit: auditSchema.prefault({}) },
   retention: { sweep: { records: [oldAuditEntries] } },
   open: (runtime, { server: { data_dir } }: { server: { data_dir: string } }) => ({

@@ -10,7 +10,6 @@ interface Needs {
 }
 
 export const commandsFeature = defineFeature({
-  name: "commands",
   helpGroup: "basics",
   open: (runtime, _config: unknown, { gateway, statusLines }: Needs) => ({
     commands: [help(gateway.commands), status(runtime, statusLines), startAfresh, stop],

@@ -9,7 +9,6 @@ import { channelHealth, channelMemory, channelUsage } from "./tables.ts";
 const RESERVED_IDS: string[] = [...NAMED_TARGETS, API_CHANNEL, "origin", "key", "oidc", "system"];
 
 export const connectionsFeature = defineFeature({
-  name: "connections",
   checkConfig(_config: unknown, references, { channels }) {
     for (const id of RESERVED_IDS.filter((reserved) => channels.has(reserved))) {
       references.report(["channels", id], `"${id}" has a meaning of its own. Choose another name.`);

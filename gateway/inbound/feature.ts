@@ -6,7 +6,6 @@ import { type Routing, routesSchema } from "./routing.ts";
 import { received } from "./tables.ts";
 
 export const inboundFeature = defineFeature({
-  name: "inbound",
   config: { routes: routesSchema },
   checkConfig({ routes }: Pick<Routing, "routes">, references, directory) {
     for (const [id, { agent, channel }] of Object.entries(routes)) {

@@ -13,7 +13,6 @@ import { stepRoutes } from "./step-routes.ts";
 const EXPORT_JOB = "mirror:export";
 
 export const mirrorFeature = defineFeature({
-  name: "mirror",
   retention: mirrorRetention,
   open: (runtime, config: { server: { data_dir: string } }, { access }: { access: Access }) => {
     const { db, log, background } = runtime;

@@ -15,7 +15,6 @@ interface Needs {
 }
 
 export const outboxFeature = defineFeature({
-  name: "outbox",
   config: outboxSections,
   checkConfig: ({ delivery }: OutboxConfig, references, directory) =>
     references.each(["delivery", "notify"], delivery.notify, (target) => directory.problemWithTarget(target)),

@@ -8,7 +8,6 @@ import { pairingRoutes } from "./routes.ts";
 import { codes } from "./tables.ts";
 
 export const pairingFeature = defineFeature({
-  name: "pairing",
   checkConfig(_config: unknown, references, directory) {
     for (const [name, chats] of directory.rooms) {
       for (const [at, chat] of chats.entries()) {

@@ -9,7 +9,6 @@ import { accessRequests } from "./tables.ts";
 
 /** Whose an account is, and what role it has. */
 export const peopleFeature = defineFeature({
-  name: "people",
   checkConfig(_config: unknown, references, directory) {
     for (const [name, { accounts }] of directory.people) {
       for (const [at, account] of accounts.entries()) {

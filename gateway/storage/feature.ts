@@ -12,7 +12,6 @@ import { sweepClock } from "../../core/retention/tables.ts";
 import { storageRoutes } from "./routes.ts";
 /** The database as a whole: its size, how long rows are kept, and backups. */
 export const storageFeature = defineFeature({
-  name: "storage",
   config: { retention: retentionSchema.prefault({}) },
   retention: {
     sweep: {

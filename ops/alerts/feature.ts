@@ -11,7 +11,6 @@ import { onceAlertsCanCome } from "./wake.ts";
 import { pageForLostWatchdogs } from "./watchdog.ts";
 
 export const alertsFeature = defineFeature({
-  name: "alerts",
   config: alertSections,
   checkConfig({ alert_sources }: AlertsConfig, check, directory) {
     for (const [id, { deliver_to, agent }] of Object.entries(alert_sources)) {
@@ -25,8 +24,11 @@ export const alertsFeature = defineFeature({
   },
   metrics: { read: readAlertQueue },
   health: alertsHealth,
-  probe: async ({ alert_sources, server }: AlertsConfig & { server: { public_url?: string } }) =>
-    describeSenders("alert", alert_sources, server.public_url),
+  probe: {
+    subject: "alerts",
+    run: async ({ alert_sources, server }: AlertsConfig & { server: { public_url?: string } }) =>
+      describeSenders("alert", alert_sources, server.public_url),
+  },
   open: (runtime, config: AlertRoutesConfig) => ({
     routes: (server) => alertRoutes(server, runtime, config),
     jobs: onceAlertsCanCome(runtime, config, [pageForLostWatchdogs(runtime, config)]),

@@ -16,13 +16,15 @@ const precedesLiveIncidents = sql`${changes.at} < (
   select coalesce(min(started_at) - interval '1 day', 'infinity') from incidents where status in ('open', 'acknowledged'))`;
 
 export const changesFeature = defineFeature({
-  name: "changes",
   config: changeSections,
   retention: {
     sweep: { ofIncidents: [byAge("incidents", changes.at, precedesLiveIncidents)] },
   },
-  probe: async ({ change_sources, server }: ChangesConfig & { server: { public_url?: string } }) =>
-    describeSenders("change", change_sources, server.public_url),
+  probe: {
+    subject: "changes",
+    run: async ({ change_sources, server }: ChangesConfig & { server: { public_url?: string } }) =>
+      describeSenders("change", change_sources, server.public_url),
+  },
   open,
 });
 

@@ -18,7 +18,6 @@ import { findingsRoutes } from "./routes.ts";
 import { conclusions, diagnoses, looks, verdicts } from "./tables.ts";
 
 export const diagnosisFeature = defineFeature({
-  name: "diagnosis",
   config: playbookSections,
   retention: {
     sweep: { ofIncidents: goWithIncident(diagnoses, looks, conclusions, verdicts) },

@@ -17,7 +17,6 @@ import { incidents } from "./tables.ts";
 import { incidentTools } from "./tools.ts";
 
 export const incidentsFeature = defineFeature({
-  name: "incidents",
   config: incidentSections,
   checkConfig,
   warnings: unheardSources,

@@ -15,7 +15,6 @@ const { forOperators } = routesAbout("Sources");
 
 /** Turns stored alerts into incidents, and keeps those up to date. */
 export const ingestFeature = defineFeature({
-  name: "ingest",
   open: (runtime, config: IngestConfig) => ({
     routes: (server) => replayRoutes(server, runtime),
     jobs: onceAlertsCanCome(runtime, config, [

@@ -15,7 +15,6 @@ import { escalations, overrides, rotaStates } from "./tables.ts";
 import { onCallTools } from "./tools.ts";
 
 export const onCallFeature = defineFeature({
-  name: "oncall",
   config: onCallSections,
   checkConfig,
   warnings: pagedViewers,

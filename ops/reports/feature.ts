@@ -6,7 +6,6 @@ import { reportKeys, reports } from "./tables.ts";
 
 /** A report is made by a schedule's run. */
 export const reportsFeature = defineFeature({
-  name: "reports",
   config: reportSections,
   retention: { sweep: { records: [byAge("reports", reports.createdAt)] }, kept: { presentState: [reportKeys] } },
   open: (runtime, { reports }: Pick<ReportsConfig, "reports">, { publicUrl }: { publicUrl?: string }) => ({

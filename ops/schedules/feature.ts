@@ -51,7 +51,6 @@ const isNotNewestRun = sql`exists (select from schedule_runs newer
   where newer.schedule_id = ${scheduleRuns.scheduleId} and newer.position > ${scheduleRuns.position})`;
 
 export const schedulesFeature = defineFeature({
-  name: "schedules",
   config: scheduleSections,
   checkConfig,
   retention: {

@@ -2,7 +2,6 @@ import { defineFeature } from "../../core/features/feature.ts";
 import { type ServicesConfig, serviceSections } from "./catalogue.ts";
 
 export const servicesFeature = defineFeature({
-  name: "services",
   config: serviceSections,
   checkConfig({ services }: ServicesConfig, check, directory) {
     for (const [id, { deliver_to }] of Object.entries(services))

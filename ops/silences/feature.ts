@@ -18,7 +18,6 @@ const isSilenceSettled = sql`sweep_at is null and config_key is null
   and not exists (select from silence_copies where silence_id = ${silences.id} and due_at is not null)`;
 
 export const silencesFeature = defineFeature({
-  name: "silences",
   config: silenceSections,
   retention: {
     sweep: {

@@ -5,7 +5,6 @@ import { type SourcesConfig, sourceSections, sourceTools } from "./registry.ts";
 import { type SourceRoutesConfig, sourceRoutes } from "./routes.ts";
 
 export const sourcesFeature = defineFeature({
-  name: "sources",
   config: sourceSections,
   checkConfig({ sources, alert_sources }: SourcesConfig & AlertsConfig, check) {
     for (const [id, source] of Object.entries(sources)) {
@@ -18,8 +17,11 @@ export const sourcesFeature = defineFeature({
         );
     }
   },
-  probe: ({ sources, worker }: SourcesConfig & { worker: { labels: string[] } }, { redact }) =>
-    Promise.all(Object.entries(sources).map(([id, settings]) => examineSource(id, settings, worker.labels, redact))),
+  probe: {
+    subject: "sources",
+    run: ({ sources, worker }: SourcesConfig & { worker: { labels: string[] } }, { redact }) =>
+      Promise.all(Object.entries(sources).map(([id, settings]) => examineSource(id, settings, worker.labels, redact))),
+  },
   open: (runtime, config: SourceRoutesConfig, { publicUrl }: { publicUrl?: string }) => ({
     tools: sourceTools(config.sources, runtime.clock),
     routes: (server) => sourceRoutes(server, runtime, config, publicUrl),

@@ -9,10 +9,11 @@ import { examineChannels } from "./channels.ts";
 import { judgeGrowth } from "./growth.ts";
 import { examineAudit, examineStorage, readStored } from "./storage.ts";
 
-/** Whose findings come first, by name. Those of any other feature follow. */
+/** Whose findings come first, by subject. Those of any other feature follow. */
 const ORDER = ["alerts", "changes", "sources", "knowledge", "sandbox", "mcp", "models"];
 
-const ordered = new Set([...ORDER.flatMap((name) => features.filter((one) => one.name === name)), ...features]);
+const probes = features.flatMap(({ probe }) => probe ?? []);
+const ordered = new Set([...ORDER.flatMap((first) => probes.filter(({ subject }) => subject === first)), ...probes]);
 
 const orFailed = (subject: string, check: Promise<Finding[]>): Promise<Finding[]> =>
   check.catch((error) => [{ subject, result: "failed", detail: describeError(error) }]);
@@ -43,9 +44,7 @@ export async function* examineAll(settings: Settings, redactor: Redactor): Async
       stored.then((found) => examineAudit(settings, found)),
     ),
     orFailed("channels", examineChannels(config, running && new Client(running), redactor)),
-    ...[...ordered].flatMap(({ name, probe }) =>
-      probe ? [orFailed(name, probe(config, { ...redactor, disabled }))] : [],
-    ),
+    ...[...ordered].map(({ subject, run }) => orFailed(subject, run(config, { ...redactor, disabled }))),
   ];
   for (const check of checks) yield* await check;
 }

@@ -45,7 +45,6 @@ type OverviewConfig = OnCallConfig & { limits: DailyBudgets } & Record<
 
 /** The console's first page, which joins what several features know. */
 export const overviewFeature = defineFeature({
-  name: "overview",
   open: (runtime, config: OverviewConfig, { roster }: { roster: Roster }) => ({
     routes: (server) => overviewRoutes(server, runtime, config, roster),
   }),

@@ -4,7 +4,6 @@ import { type MonitoringSettings, monitoringSchema } from "./config.ts";
 import { traceSettings } from "./trace-settings.ts";
 
 export const monitoringFeature = defineFeature({
-  name: "monitoring",
   config: { monitoring: monitoringSchema.prefault({}) },
 });
 

@@ -8,7 +8,7 @@ import { externalAgentKeys } from "./config.ts";
 import { Pool } from "./pool.ts";
 import { serveExternal } from "./serve.ts";
 
-export const externalAgentsFeature = defineFeature({ name: "external agents", agentKeys: externalAgentKeys, open });
+export const externalAgentsFeature = defineFeature({ agentKeys: externalAgentKeys, open });
 
 function open(
   runtime: Runtime,

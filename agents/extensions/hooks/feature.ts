@@ -9,7 +9,7 @@ import { hookSections } from "./config.ts";
 import { type Facts, Hook } from "./hook.ts";
 import { aroundTools, permissionRequest } from "./tool-hooks.ts";
 
-export const hooksFeature = defineFeature({ name: "hooks", config: hookSections, open });
+export const hooksFeature = defineFeature({ config: hookSections, open });
 
 /** Each hook sees the text as the one before left it. */
 async function passThrough(hooks: Hook[], caller: Caller, original: string, factsOf: (text: string) => Facts) {

@@ -10,7 +10,6 @@ import { pluginRoutes } from "./routes.ts";
 import { pluginFiles, pluginRevisions, plugins } from "./tables.ts";
 
 export const pluginsFeature = defineFeature({
-  name: "plugins",
   config: pluginSections,
   retention: { kept: { madeByPeople: [plugins, pluginRevisions, pluginFiles] } },
   helpGroup: "agent",

@@ -11,9 +11,8 @@ import { knowledgeFiles } from "./tables.ts";
 import { watchKnowledge } from "./watch.ts";
 
 export const knowledgeFeature = defineFeature({
-  name: "knowledge",
   config: knowledgeSections,
-  probe: examineKnowledge,
+  probe: { subject: "knowledge", run: examineKnowledge },
   retention: { kept: { presentState: [knowledgeFiles] } },
   open: (runtime, { knowledge_bases }: KnowledgeConfig): Contribution => ({
     routes: (server) => knowledgeRoutes(server, runtime.db, { knowledge_bases }),

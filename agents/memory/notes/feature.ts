@@ -9,7 +9,6 @@ import { noteRoutes } from "./routes.ts";
 import { memoryNotes } from "./tables.ts";
 
 export const notesFeature = defineFeature({
-  name: "notes",
   retention: { kept: { madeByPeople: [memoryNotes] } },
   helpGroup: "agent",
   open: (runtime): AgentContribution => ({

@@ -14,7 +14,6 @@ import { recallTool } from "./tool.ts";
 const unindexed = { table: events, waiting: gt(events.seq, indexedUpTo), since: events.at, order: [events.seq] };
 
 export const recallFeature = defineFeature({
-  name: "recall",
   retention: {
     sweep: {
       messages: [byAge("conversations", searchEntries.at, sql`kind = 'message'`, isAtRest(searchEntries.sessionId))],

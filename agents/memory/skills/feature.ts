@@ -31,7 +31,7 @@ const skillSections = {
     .prefault({}),
 };
 
-export const skillsFeature = defineFeature({ name: "skills", config: skillSections, helpGroup: "agent", open });
+export const skillsFeature = defineFeature({ config: skillSections, helpGroup: "agent", open });
 
 function open(
   runtime: Runtime,

@@ -17,10 +17,9 @@ import { McpServer } from "./server.ts";
 import { fillVariables } from "./variables.ts";
 
 export const mcpFeature = defineFeature({
-  name: "mcp",
   config: mcpSections,
   agentKeys: mcpAgentKeys,
-  probe: examineMcp,
+  probe: { subject: "mcp", run: examineMcp },
   open,
 });
 

@@ -15,7 +15,7 @@ import { readDocument } from "./document.ts";
 import { findOperation } from "./operations.ts";
 import { operationTool } from "./tool.ts";
 
-export const openApiFeature = defineFeature({ name: "openapi", config: openApiSections, open });
+export const openApiFeature = defineFeature({ config: openApiSections, open });
 
 function open(runtime: Runtime, config: ConfigOf<typeof openApiSections>): ToolContribution {
   const apis = Object.entries(config.apis).flatMap(([id, settings]) => {

@@ -9,7 +9,6 @@ const LONGEST_NAME = 64;
 const config = { tools: tablesOf(operatorToolSchema) };
 
 export const operatorToolsFeature = defineFeature({
-  name: "operator tools",
   config,
   checkConfig({ tools }: ConfigOf<typeof config>, check) {
     for (const id of Object.keys(tools)) {

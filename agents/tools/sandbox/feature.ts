@@ -8,7 +8,11 @@ import { type SandboxConfig, sandboxSections } from "./config.ts";
 import { fileTools } from "./file-tools.ts";
 import { examineSandbox } from "./probe.ts";
 
-export const sandboxFeature = defineFeature({ name: "sandbox", config: sandboxSections, probe: examineSandbox, open });
+export const sandboxFeature = defineFeature({
+  config: sandboxSections,
+  probe: { subject: "sandbox", run: examineSandbox },
+  open,
+});
 
 /** The file tools, and `shell` and `run_code` where bubblewrap works. That is tried once, when tools are first listed. */
 function open(

@@ -26,7 +26,6 @@ const webSections = {
 };
 
 export const webFeature = defineFeature({
-  name: "web",
   config: webSections,
   open: (_runtime, config: ConfigOf<typeof webSections>): Contribution => ({ tools: webTools(config) }),
 });

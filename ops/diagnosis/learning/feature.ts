@@ -13,7 +13,6 @@ import { learnFromStudies, studyEndedIncidents } from "./study.ts";
 import { causes, lessons, lessonVersions } from "./tables.ts";
 
 export const learningFeature = defineFeature({
-  name: "learning",
   config: learningSections,
   retention: {
     sweep: { ofIncidents: goWithIncident(causes) },

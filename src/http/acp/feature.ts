@@ -25,7 +25,6 @@ interface Needs {
 }
 
 export const acpFeature = defineFeature({
-  name: "ACP",
   open: (_runtime, _config: unknown, needs: Needs) => ({ routes: (server) => acpRoutes(server, needs) }),
 });
 

@@ -24,7 +24,6 @@ interface Needs {
 }
 
 export const mcpServerFeature = defineFeature({
-  name: "MCP server",
   open: (runtime, _config: unknown, needs: Needs) => ({ routes: (server) => mcpRoutes(server, runtime, needs) }),
 });
 

@@ -17,7 +17,6 @@ const { forViewers } = routesAbout("OpenAI-compatible");
 const modelSchema = z.object({ id: z.string(), object: z.string(), created: z.int(), owned_by: z.string() });
 
 export const openAiFeature = defineFeature({
-  name: "OpenAI API",
   open: (
     _runtime,
     { hooks }: { hooks: { Stop: object } },
