@@ -1,16 +1,17 @@
-import { eq } from "drizzle-orm";
+import { eq, sql } from "drizzle-orm";
 import { approvals } from "../../core/approvals/tables.ts";
-import { hasRole } from "../../core/chat/roles.ts";
+import type { Account, Directory } from "../../core/chat/directory.ts";
+import { type Actor, hasRole, type Role } from "../../core/chat/roles.ts";
 import { theRow } from "../../core/db/rows.ts";
+import type { Db } from "../../core/db/store.ts";
+import { identify } from "../../core/people/accounts.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import type { Call, Reviewer, ToolStage } from "../toolbox/call.ts";
 import type { GuardConfig } from "./config.ts";
-import { currentRole } from "./current-role.ts";
 import type { HeldJobs } from "./held-jobs.ts";
 import { digest, fingerprintOf } from "./identity.ts";
 import { changesProduction, refused } from "./outcomes.ts";
-import type { RuleOn } from "./policy.ts";
-import { needsPerson } from "./policy.ts";
+import { needsPerson, type RuleOn } from "./policy.ts";
 import { hasProposed, isPaused, propose } from "./propose.ts";
 import { isByCode } from "./run-checks.ts";
 
@@ -78,4 +79,20 @@ async function recheck(runtime: Runtime, config: GuardConfig, call: Call, id: st
     }
   }
   return undefined;
+}
+
+const STORED_KEY = /^key:([\da-f-]{36})$/;
+
+/** The role that someone who acted earlier has now. A key from the environment or the terminal keeps its own. */
+async function currentRole(db: Db, directory: Directory, actor: Actor, account?: Account): Promise<Role> {
+  if (account) return (await identify(db, directory, account, actor.name)).role;
+  if (directory.isRemoved(actor.id)) return "none";
+  const keyId = STORED_KEY.exec(actor.id)?.[1];
+  if (!keyId) return actor.role;
+  // The table is declared beside the HTTP server, which core may not import.
+  const [key] = await db
+    .select({ role: sql<Role>`role` })
+    .from(sql`api_keys`)
+    .where(sql`id = ${keyId} and revoked_at is null and (expires_at is null or expires_at > now())`);
+  return key?.role ?? "none";
 }

@@ -1,7 +1,17 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import type { BatchRequest, BatchResult, Checked, PlannedCall } from "../../core/checks/batches.ts";
-import type { Session } from "../../core/sessions/sessions.ts";
+import {
+  type BatchRequest,
+  type BatchResult,
+  type Checked,
+  checking,
+  type PlannedCall,
+} from "../../core/checks/batches.ts";
+import { keepEvidence } from "../../core/checks/evidence.ts";
+import { defineJob } from "../../core/jobs/jobs.ts";
+import type { Job } from "../../core/runtime/background.ts";
+import type { Runtime, Tx } from "../../core/runtime/runtime.ts";
+import { type Session, sessionById } from "../../core/sessions/sessions.ts";
 import { callSignature, jsonSchemaOf, type Tool, type ToolArgs, type ToolOutcome } from "../../core/tools/tool.ts";
 import { withTimeout } from "../../core/util/abort.ts";
 import { formatDuration } from "../../core/util/clock.ts";
@@ -12,6 +22,32 @@ import { findTool, type Toolbox } from "../toolbox/toolbox.ts";
 import { parametersOf } from "./identity.ts";
 import { refused } from "./outcomes.ts";
 
+/** Each batch is many queries, and a storm of alerts must not become one of queries. */
+const BATCHES_AT_ONCE = 4;
+
+/** Makes the calls that code has asked for. */
+export const checkBatches = (runtime: Runtime, findAgent: FindAgent, toolbox: Toolbox): Job =>
+  checking.handledBy(runtime, {
+    role: "worker",
+    atOnce: BATCHES_AT_ONCE,
+    async run({ reader, ...batch }, { signal, awaitedBy }) {
+      const session = await sessionById(runtime.db, batch.sessionId);
+      const made = await runChecks(findAgent, toolbox, session, batch.request, signal);
+      return async (tx) => {
+        const result = tx.redact({ ...made, checks: await numbered(tx, session, made.checks) });
+        await defineJob(reader).schedule(tx, { ...batch, result }, { sessionId: session.id, awaitedBy });
+      };
+    },
+  });
+
+async function numbered(tx: Tx, session: Session, checks: Checked[]): Promise<Checked[]> {
+  const found = checks.flatMap(({ tool, args, outcome }) =>
+    outcome.status === "ok" ? { tool, args, found: outcome.evidence } : [],
+  );
+  let number = await keepEvidence(tx, session, found);
+  return checks.map((check) => (check.outcome.status === "ok" ? { ...check, number: number++ } : check));
+}
+
 /** A call that no model chose, so the advisor has nothing to review. */
 type CodeCall = Call & { byCode: true };
 
@@ -20,7 +56,7 @@ export const isByCode = (call: Call): call is CodeCall => "byCode" in call;
 const choiceOfSource = z.object({ properties: z.object({ source: z.object({ enum: z.array(z.string()) }) }) });
 
 /** Makes all the calls at once, through the guard. Whatever is not back by the deadline has failed. */
-export async function runChecks(
+async function runChecks(
   findAgent: FindAgent,
   toolbox: Toolbox,
   session: Session,

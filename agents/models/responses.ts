@@ -2,7 +2,6 @@ import { z } from "zod";
 import { errorInStream } from "./faults.ts";
 import { count, type Draft, type Exchange, words } from "./protocol.ts";
 import { type KeptItem, keptItemSchema, responsesRequest } from "./responses-request.ts";
-import { stopAt } from "./stop-sequences.ts";
 import { sdkOptions } from "./transport.ts";
 
 const itemSchema = z.looseObject({ type: z.string(), call_id: words, name: words, arguments: words });
@@ -91,5 +90,30 @@ function noteUsage(draft: Draft, reported: NonNullable<z.infer<typeof responseSc
     outputTokens: reported.output_tokens,
     cachedTokens: reported.input_tokens_details?.cached_tokens,
     cacheWriteTokens: reported.input_tokens_details?.cache_write_tokens,
+  };
+}
+
+/** Passes on streamed text as far as the first of `sequences`, for an API that cannot stop there itself. */
+function stopAt(sequences: string[], pass: (text: string) => void) {
+  const stops = sequences.filter(Boolean);
+  const heldLength = Math.max(1, ...stops.map(({ length }) => length)) - 1;
+  let held = "";
+  let stopped = false;
+  return {
+    add(delta: string): void {
+      if (stopped) return;
+      held += delta;
+      const found = stops.map((stop) => held.indexOf(stop)).filter((at) => at >= 0);
+      stopped = found.length > 0;
+      const end = stopped ? Math.min(...found) : Math.max(0, held.length - heldLength);
+      pass(held.slice(0, end));
+      held = stopped ? "" : held.slice(end);
+    },
+    /** True if a sequence ended the text. */
+    end(): boolean {
+      pass(held);
+      held = "";
+      return stopped;
+    },
   };
 }

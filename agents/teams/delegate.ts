@@ -1,13 +1,11 @@
 import { and, eq } from "drizzle-orm";
 import { z } from "zod";
-import type { Runtime } from "../../core/runtime/runtime.ts";
-import { type Tx, transact } from "../../core/runtime/runtime.ts";
+import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { inbox } from "../../core/sessions/tables.ts";
 import { defineTool, type Tool, type ToolContext } from "../../core/tools/tool.ts";
 import { Refusal } from "../../core/util/errors.ts";
 import { DELEGATE } from "../roster/members.ts";
 import type { Agent, Roster } from "../roster/roster.ts";
-import { problemWithPlan } from "./plan.ts";
 import { lockAsker } from "./progress.ts";
 import { teamTasks } from "./tables.ts";
 import { announce, message, taskBehind, tasksOf } from "./tasks.ts";
@@ -82,4 +80,26 @@ async function file(
     messages: [message(tx, "brief", agent.name, brief)],
   }));
   for (const task of await tx.insert(teamTasks).values(rows).returning()) announce(tx, task);
+}
+
+interface Planned {
+  name: string;
+  after: string[];
+}
+
+/** Why these tasks could never all end, given the run's `earlier` ones. */
+export function problemWithPlan(tasks: Planned[], earlier: string[]): string | undefined {
+  const names = [...earlier, ...tasks.map(({ name }) => name)];
+  const repeated = names.find((name, at) => names.indexOf(name) !== at);
+  if (repeated) return `There is already a task named ${repeated}. Give each a name of its own.`;
+  const unknown = tasks.flatMap(({ after }) => after).find((name) => !names.includes(name));
+  if (unknown) return `There is no task named ${unknown} to wait for. The tasks are: ${names.join(", ")}.`;
+
+  let stuck = tasks;
+  for (let before = 0; before !== stuck.length; ) {
+    before = stuck.length;
+    stuck = stuck.filter(({ after }, _at, left) => left.some(({ name }) => after.includes(name)));
+  }
+  if (stuck.length === 0) return undefined;
+  return `A cycle in "after" keeps these from ever starting: ${stuck.map(({ name }) => name).join(", ")}.`;
 }

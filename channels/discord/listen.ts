@@ -1,11 +1,11 @@
 import { GatewayDispatchEvents as Event, type GatewayDispatchPayload, Routes } from "discord-api-types/v10";
 import { z } from "zod";
-import type { ChannelHost } from "../../core/chat/channel.ts";
+import { ChannelError, type ChannelHost } from "../../core/chat/channel.ts";
+import { type Clock, formatDuration, MINUTE_MS, SECOND_MS } from "../../core/util/clock.ts";
 import { holdConnection } from "../kit/connection.ts";
 import { type Api, PLATFORM } from "./api.ts";
 import { backfill } from "./backfill.ts";
 import { createInbox } from "./inbound.ts";
-import { spendLogin } from "./logins.ts";
 import type { Memory, Session } from "./memory.ts";
 import { messageSchema, pressSchema, readySchema, withId } from "./payloads.ts";
 import { openRelay } from "./relay.ts";
@@ -68,4 +68,34 @@ export function listener(api: Api, memory: Memory, { token, proxy }: DiscordSett
       if (sessionLost) await saved.set(null);
     };
   });
+}
+
+/** Together these allow 490 logins a day. At 1,000 Discord resets the bot's token. */
+const BURST = 10;
+const EARNED_EVERY_MS = 3 * MINUTE_MS;
+/** Left untouched, in case another program uses the same token. */
+const RESERVE = 50;
+
+/** Accounts for one login ("identify") before it is made, so that a crash cannot hide it; or says how long to wait. */
+async function spendLogin(
+  { loginsRepaidAtMs }: Memory,
+  clock: Clock,
+  allowance: { remaining: number; reset_after: number },
+): Promise<void> {
+  if (allowance.remaining <= RESERVE) {
+    throw holdOff(
+      `only ${allowance.remaining} are left today; stop any other user of this token`,
+      allowance.reset_after,
+    );
+  }
+  const nowMs = clock.now().getTime();
+  const owedMs = Math.max(0, ((await loginsRepaidAtMs.get()) ?? 0) - nowMs) + EARNED_EVERY_MS;
+  const waitMs = owedMs - BURST * EARNED_EVERY_MS;
+  if (waitMs > 0) throw holdOff("there were too many lately; the log says why the earlier ones ended", waitMs);
+  await loginsRepaidAtMs.set(nowMs + owedMs);
+}
+
+function holdOff(reason: string, retryAfterMs: number): ChannelError {
+  const wait = formatDuration(Math.ceil(retryAfterMs / SECOND_MS) * SECOND_MS);
+  return new ChannelError("rate_limited", `The next login to Discord waits ${wait}: ${reason}.`, { retryAfterMs });
 }

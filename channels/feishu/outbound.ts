@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { type Address, directUser } from "../../core/chat/address.ts";
 import { type Channel, ChannelError, hasCode, type Outgoing } from "../../core/chat/channel.ts";
+import type { Action, Severity } from "../../core/chat/message.ts";
 import type { Api } from "./api.ts";
-import { toCard } from "./card.ts";
-import { toTextMessage } from "./markup.ts";
+import type { ButtonValue } from "./events.ts";
+import { toTextMessage, withoutPings } from "./markup.ts";
 import type { CardUpdate, NewMessage, Reply } from "./requests.ts";
 
 /** The message replied to was recalled or deleted, or takes no thread. */
@@ -55,6 +56,47 @@ export function createSender(api: Api): Pick<Channel, "send" | "edit"> {
     async edit(to, ref, outgoing, signal) {
       const json: CardUpdate = { content: JSON.stringify(toCard(outgoing, to)) };
       await api.call(messagePath(ref), z.object({ code: z.literal(0) }), { method: "PATCH", json, signal });
+    },
+  };
+}
+
+const COLORS: Record<Severity, string> = { critical: "red", warning: "orange", info: "blue", ok: "green" };
+
+const plain = (content: string) => ({ tag: "plain_text", content });
+
+const cell = (weight: number, text: object) => ({
+  tag: "column",
+  width: "weighted",
+  weight,
+  elements: [{ tag: "div", text }],
+});
+
+const fieldRow = ({ label, value }: { label: string; value: string }) => ({
+  tag: "column_set",
+  columns: [cell(1, { ...plain(label), text_color: "grey" }), cell(3, plain(value))],
+});
+
+function buttonRow(actions: Action[], { chat, thread }: Address) {
+  const columns = actions.map(({ label, command, style = "default" }) => {
+    const value: ButtonValue = { command, thread, direct: directUser(chat) !== undefined };
+    const button = { tag: "button", text: plain(label), type: style, behaviors: [{ type: "callback", value }] };
+    return { tag: "column", width: "auto", elements: [button] };
+  });
+  return { tag: "column_set", flex_mode: "flow", columns };
+}
+
+/** Text goes as a card too: only cards render Markdown in full and take over 20 edits, and no edit changes a type. */
+function toCard({ text, preview, card }: Outgoing, to: Address) {
+  return {
+    schema: "2.0",
+    config: { update_multi: true, summary: { content: withoutPings(preview) } },
+    header: card && { title: plain(card.title), template: card.severity ? COLORS[card.severity] : "default" },
+    body: {
+      elements: [
+        ...(card?.fields ?? []).map(fieldRow),
+        ...(text ? [{ tag: "markdown", content: text }] : []),
+        ...(card?.actions?.length ? [buttonRow(card.actions, to)] : []),
+      ],
     },
   };
 }

@@ -1,10 +1,27 @@
 import type { ConversationsHistoryArguments, FilesUploadV2Arguments } from "@slack/web-api";
 import { z } from "zod";
 import type { Channel } from "../../core/chat/channel.ts";
+import { fileNote, withCardWords } from "../kit/card-words.ts";
 import { channelFinder } from "../kit/direct.ts";
 import type { Api } from "./api.ts";
 import { contentOf } from "./content.ts";
-import { anyMessage, wordsOf } from "./words.ts";
+import { fromMrkdwn } from "./markup.ts";
+
+/** Anyone's message, as history has it. */
+const anyMessage = z.object({
+  text: z.string().default(""),
+  blocks: z.array(z.looseObject({ type: z.string() })).default([]),
+  attachments: z.array(z.looseObject({ fallback: z.string().optional() })).default([]),
+  files: z.array(z.object({ id: z.string(), name: z.string().nullish() })).default([]),
+});
+
+function wordsOf({ text, blocks, attachments, files }: z.output<typeof anyMessage>): string {
+  // A person's message has its text a second time, in pieces.
+  const drawn = blocks.filter(({ type }) => type !== "rich_text" || !text);
+  const attached = attachments.map((attachment) => withCardWords("", attachment) || attachment.fallback);
+  const lines = [withCardWords(text, drawn), ...attached, ...files.map(({ id, name }) => fileNote(name ?? id))];
+  return fromMrkdwn(lines.filter(Boolean).join("\n"));
+}
 
 const PAGE_SIZE = 200;
 const MAX_PAGES_SEARCHED = 5;

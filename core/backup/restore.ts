@@ -1,14 +1,16 @@
 import type { FileHandle } from "node:fs/promises";
 import { join } from "node:path";
 import { getTableName, sql } from "drizzle-orm";
+import { anchorFile } from "../audit/anchor.ts";
+import { replaceFile, setAside } from "../audit/files.ts";
+import { auditKeyOf, keyFile, storedSecret } from "../audit/key.ts";
 import { hasTable, migrationsIn, rowsOf, tablesIn, useNeutralSettings } from "../db/catalogue.ts";
 import { migrate, readMigrations } from "../db/migrate.ts";
-import type { Db } from "../db/store.ts";
+import type { Db, Store } from "../db/store.ts";
 import { UsageError } from "../util/errors.ts";
-import { hasAuditKey, refuseOtherKey, writeAuditFiles } from "./audit-files.ts";
-import { checkBackup, type Summary } from "./format.ts";
+import { checkBackup, type Header, type Summary } from "./format.ts";
 import { loadRows } from "./load.ts";
-import { type Installation, withStore } from "./store.ts";
+import { type Installation, type StorageConfig, withStore } from "./store.ts";
 import { restores } from "./tables.ts";
 import { type UnderWay, underWayIn } from "./under-way.ts";
 
@@ -83,4 +85,32 @@ async function requireEmpty(tx: Db, backup: Summary, { cluster, config }: Instal
     if (rows.length > 0) throw refusal(`its table ${name} has rows, and a restore never overwrites`);
   }
   if ((await migrationsIn(tx)).length > backup.migrations) throw refusal("it has the tables of a later release");
+}
+
+type Audit = Header["audit"];
+
+/** Whether the server that starts on the restored log will have the key that signed it. */
+async function hasAuditKey({ keyId, key }: Audit, { audit, server }: StorageConfig): Promise<boolean> {
+  return !keyId || auditKeyOf(audit.key ?? key ?? (await storedSecret(server.data_dir))).id === keyId;
+}
+
+/** Somebody who configures a key means it to be the right one, or else a new one. */
+function refuseOtherKey({ keyId, key }: Audit): never {
+  const remedy = key
+    ? 'Set DUTYROOM_AUDIT_KEY to the text of audit.key in the old data folder. It is also "key" in the first line of the backup.'
+    : "Set DUTYROOM_AUDIT_KEY to the old installation's key, or unset it and give that key later. If that is lost, add --lost-key.";
+  throw new UsageError(
+    `The audit log in the backup is signed with key ${keyId}, which is not the one that is configured here. ${remedy}`,
+  );
+}
+
+/** What is in the way belongs to another log, and is kept under another name. */
+async function writeAuditFiles({ key, anchor }: Audit, store: Store, { audit, server }: StorageConfig): Promise<void> {
+  const { data_dir: dataDir } = server;
+  if (key && !audit.key && key !== (await storedSecret(dataDir))) {
+    await setAside(keyFile(dataDir));
+    await replaceFile(keyFile(dataDir), `${key}\n`);
+  }
+  await setAside(anchorFile(store, dataDir));
+  if (anchor) await replaceFile(anchorFile(store, dataDir), anchor);
 }

@@ -1,8 +1,10 @@
+import { sql } from "drizzle-orm";
 import { API_CHANNEL } from "../../core/chat/address.ts";
 import type { Attachment } from "../../core/chat/channel.ts";
 import { literal } from "../../core/chat/markdown.ts";
 import type { Actor } from "../../core/chat/roles.ts";
 import { type Command, splitCommand } from "../../core/commands/command.ts";
+import { change, insertGiven, typesOf } from "../../core/db/batched.ts";
 import { notify, post, reply, type Saying } from "../../core/outbox/post.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { sharedTransactions } from "../../core/runtime/shared-transactions.ts";
@@ -16,8 +18,8 @@ import { type Arrival, originOf } from "../arrival.ts";
 import { expectAttachments, THREAD_ROOT } from "../attachments/downloads.ts";
 import { parseCommand, recordedIn, runCommand } from "../commands/dispatch.ts";
 import { identifySender, turnAway } from "../people/senders.ts";
-import { isFirstDelivery } from "./dedupe.ts";
 import { type Routing, route } from "./routing.ts";
+import { received } from "./tables.ts";
 
 export interface InboundRules extends Routing {
   commands(): Command[];
@@ -130,4 +132,15 @@ async function unseenThreadRoot(tx: Tx, arrival: Arrival, session: Session): Pro
   if (rootSession?.id === session.id || rootSession?.incident) return [];
   const isFirst = await isFirstDelivery(tx, { ...arrival, id: `root:${chat}:${thread}:${session.id}` });
   return isFirst ? [THREAD_ROOT] : [];
+}
+
+const noteArrival = change(
+  { types: typesOf(received, ["channel", "id", "at"]), key: ["channel", "id"] },
+  (given) => sql`${insertGiven(received, ["channel", "id", "at"], given)} on conflict do nothing returning channel, id`,
+  () => true,
+);
+
+/** A repeat that races the original waits here for its commit, so it is never acknowledged before the message is safe. */
+async function isFirstDelivery(tx: Tx, { channel, id }: Arrival): Promise<boolean> {
+  return (await noteArrival(tx, { channel, id, at: tx.now })) ?? false;
 }

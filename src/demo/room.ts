@@ -7,8 +7,7 @@ import { stringify } from "smol-toml";
 import { z } from "zod";
 import { startApp } from "../app.ts";
 import { loadSettings } from "../config.ts";
-import { listenLocally } from "./listen.ts";
-import { DEPENDENCIES, logFileOf } from "./shop.ts";
+import { DEPENDENCIES, listenLocally, logFileOf } from "./shop.ts";
 
 const chatMessage = z.object({ kind: z.string(), text: z.string() });
 

@@ -1,7 +1,8 @@
+import { once } from "node:events";
 import { appendFileSync } from "node:fs";
-import { createServer } from "node:http";
+import { createServer, type Server } from "node:http";
+import type { AddressInfo } from "node:net";
 import { join } from "node:path";
-import { listenLocally } from "./listen.ts";
 
 interface Order {
   id: number;
@@ -60,4 +61,11 @@ export async function openShop(folder: string, stops: (() => unknown)[]) {
       release = badRelease;
     },
   };
+}
+
+/** Returns the server's URL, and adds its closing to `stops`. */
+export async function listenLocally(server: Server, stops: (() => unknown)[]): Promise<string> {
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  stops.push(() => server.close().closeAllConnections());
+  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 }

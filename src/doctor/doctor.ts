@@ -6,8 +6,7 @@ import { findServer } from "../client/local-server.ts";
 import type { Settings } from "../config.ts";
 import { features } from "../open-features.ts";
 import { examineChannels } from "./channels.ts";
-import { judgeGrowth } from "./growth.ts";
-import { examineAudit, examineStorage, readStored } from "./storage.ts";
+import { examineAudit, examineStorage, judgeGrowth, readStored } from "./storage.ts";
 
 /** Whose findings come first, by subject. Those of any other feature follow. */
 const ORDER = ["alerts", "changes", "sources", "knowledge", "sandbox", "mcp", "models"];

@@ -6,10 +6,12 @@ import { awaitsKey } from "../../core/backup/first-start.ts";
 import { hasEmbeddedDatabase, withStore } from "../../core/backup/store.ts";
 import { describePostgres, describeSchema } from "../../core/db/examine.ts";
 import { examine, type Finding, type ProbeResult } from "../../core/features/finding.ts";
+import type { Growth } from "../../core/retention/growth.ts";
 import { withDeadline } from "../../core/util/abort.ts";
 import { SECOND_MS } from "../../core/util/clock.ts";
 import { UsageError } from "../../core/util/errors.ts";
 import { type Stored, storedIn } from "../../gateway/storage/stored.ts";
+import { showBytes } from "../../ops/analysis/amounts.ts";
 import { sampleRedis } from "../../ops/sources/databases/redis/sample.ts";
 import { Client } from "../client/client.ts";
 import type { ServerCard } from "../client/send.ts";
@@ -85,4 +87,27 @@ export async function examineAudit({ config, cluster }: Settings, stored?: Store
   if (!cluster) return [{ subject, result: "ok", detail: "signed with audit.key in the data folder" }];
   const shareKey = `Only this data folder has a key. Set DUTYROOM_AUDIT_KEY to the text of ${keyFile(dataDir)} for every process.`;
   return [{ subject, result: "unchecked", detail: secret ? shareKey : UNKEYED }];
+}
+
+const LEAST_DAYS_OF_ROOM = 30;
+
+export async function judgeGrowth(
+  { bytes, largest, recent }: Growth,
+  { cluster, config }: Settings,
+): Promise<ProbeResult> {
+  const tables = largest.map(({ table, bytes }) => `${table} ${showBytes(bytes)}`).join(", ");
+  const size = `${showBytes(bytes)} (${tables})`;
+  if (!recent) return { result: "ok", detail: `${size}. Its growth a day shows once it has run on two days` };
+  const { days, bytesADay } = recent;
+  const period = days === 1 ? "over the last day" : `over the last ${days} days`;
+  if (bytesADay <= 0) return { result: "ok", detail: `${size}, with no growth ${period}` };
+  const detail = `${size}, growing by ${showBytes(bytesADay)} a day ${period}`;
+  // Postgres does not say how much room its disk has.
+  if (cluster) return { result: "ok", detail };
+  const { bavail, bsize } = await statfs(config.server.data_dir);
+  const daysOfRoom = Math.floor((bavail * bsize) / bytesADay);
+  const outlook = `${detail}. Its disk has room for ${daysOfRoom} more days`;
+  return daysOfRoom < LEAST_DAYS_OF_ROOM
+    ? { result: "failed", detail: `${outlook}. Enlarge the disk, or set periods under [retention].` }
+    : { result: "ok", detail: outlook };
 }

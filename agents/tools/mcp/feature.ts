@@ -1,5 +1,7 @@
 import { didYouMean } from "../../../core/config/suggest.ts";
 import { defineFeature } from "../../../core/features/feature.ts";
+import { examine, type Finding } from "../../../core/features/finding.ts";
+import type { Redactor } from "../../../core/redact/redact.ts";
 import type { Runtime } from "../../../core/runtime/runtime.ts";
 import type { Tool } from "../../../core/tools/tool.ts";
 import { describeError } from "../../../core/util/errors.ts";
@@ -9,10 +11,10 @@ import type { AgentContribution } from "../../contribution.ts";
 import { estimateTokens } from "../../models/tokens.ts";
 import type { RosterConfig } from "../../roster/config.ts";
 import type { Agent } from "../../roster/roster.ts";
-import { type McpConfig, mcpAgentKeys, mcpSections } from "./config.ts";
+import { type McpConfig, mcpAgentKeys, mcpSections, type ServerSettings } from "./config.ts";
+import { Connection } from "./connection.ts";
 import { mayUse } from "./discovery.ts";
 import { mayBeOfPlugin } from "./foreign-tool.ts";
-import { examineMcp } from "./probe.ts";
 import { McpServer } from "./server.ts";
 import { fillVariables } from "./variables.ts";
 
@@ -77,3 +79,20 @@ function reportUnknownServers(log: Log, config: McpConfig & RosterConfig): void 
 }
 
 const tokensOf = (tool: Tool) => estimateTokens(JSON.stringify([tool.name, tool.description, tool.jsonSchema]));
+
+function examineMcp({ mcp_servers, disabled_mcp_servers }: McpConfig, redactor: Redactor): Promise<Finding[]> {
+  const enabled = Object.entries(mcp_servers).filter(([id]) => !disabled_mcp_servers.includes(id));
+  const findings = enabled.map(([id, settings]) => {
+    const keys = settings.url ? "url and headers" : "command, args and env";
+    const remedy = `Check ${keys} under [mcp_servers.${id}], or add it to disabled_mcp_servers.`;
+    return examine(`MCP server ${id}`, () => countTools(settings, redactor), remedy);
+  });
+  return Promise.all(findings);
+}
+
+async function countTools(settings: ServerSettings, redactor: Redactor): Promise<string> {
+  const [env, headers] = [fillVariables(settings.env, redactor), fillVariables(settings.headers, redactor)];
+  const connection = new Connection({ ...settings, env, headers }, redactor.redact, { toolsChanged() {}, lost() {} });
+  const tools = await connection.listTools().finally(() => connection.close());
+  return `tools: ${tools.length}`;
+}

@@ -4,9 +4,12 @@ import {
   type AgentContext,
   agent,
   type InitializeResponse,
+  type PermissionOption,
   PROTOCOL_VERSION,
   type PromptRequest,
   RequestError,
+  type RequestPermissionRequest,
+  type SessionUpdate,
   type StopReason,
 } from "@agentclientprotocol/sdk";
 import type { Actor } from "../../../core/chat/roles.ts";
@@ -18,11 +21,11 @@ import { apiSession } from "../../../core/sessions/of-chats.ts";
 import { openSession, sessionByKey } from "../../../core/sessions/sessions.ts";
 import { Refusal } from "../../../core/util/errors.ts";
 import { type ApiIntake, sessionName } from "../../../gateway/api/said.ts";
-import { type Ending, Turn } from "../../turn/turn.ts";
+import { describeRequest } from "../../turn/calls.ts";
+import { type Ending, Turn, type Viewer } from "../../turn/turn.ts";
 import { conversationOf, type Peer } from "./conversation.ts";
 import { readPrompt } from "./prompt.ts";
-import { commandsFor, replayOf } from "./updates.ts";
-import { tell, viewerOf } from "./viewer.ts";
+import { asContent, asToolCall, chunk, commandsFor, replayOf } from "./updates.ts";
 
 const INTERNAL_ERROR = -32603;
 const INVALID_PARAMS = -32602;
@@ -118,4 +121,38 @@ function stopReasonOf({ ending, isCutOff, text }: Ending): StopReason {
   if (ending === "cancelled") return "cancelled";
   if (ending === "limit") return "max_turn_requests";
   return isCutOff ? "max_tokens" : "end_turn";
+}
+
+/** There is no "always": each change is approved by itself. */
+const OPTIONS: PermissionOption[] = [
+  { optionId: "approve", name: "Approve", kind: "allow_once" },
+  { optionId: "deny", name: "Deny", kind: "reject_once" },
+];
+
+/** The SDK sends in order. A send fails only when the editor has gone, which ends its turns by itself. */
+const tell = (editor: AgentContext, sessionId: string, update: SessionUpdate): Promise<void> =>
+  editor.notify("session/update", { sessionId, update }).catch(() => {});
+
+function viewerOf(editor: AgentContext, sessionId: string, cancel: () => void): Viewer {
+  const announced = new Set<string>();
+  return {
+    text: (delta) => void tell(editor, sessionId, chunk("agent", delta)),
+    call(call) {
+      const toolCall = asToolCall(call);
+      if (announced.has(call.id)) void tell(editor, sessionId, { sessionUpdate: "tool_call_update", ...toolCall });
+      else void tell(editor, sessionId, { sessionUpdate: "tool_call", ...toolCall });
+      announced.add(call.id);
+    },
+    async decide(approval, call, moot) {
+      const toolCall = { ...asToolCall(call), kind: "execute" as const, content: asContent(describeRequest(approval)) };
+      const request: RequestPermissionRequest = { sessionId, toolCall, options: OPTIONS };
+      const answer = await editor
+        .request("session/request_permission", request, { cancellationSignal: moot })
+        // An editor that cannot ask leaves the request to be decided elsewhere.
+        .catch(() => undefined);
+      if (!answer || moot.aborted) return undefined;
+      if (answer.outcome.outcome === "cancelled") return void cancel();
+      return answer.outcome.optionId === "approve" ? "approve" : "deny";
+    },
+  };
 }

@@ -1,3 +1,6 @@
+import { type IncomingMessage, ServerResponse } from "node:http";
+import type { Socket } from "node:net";
+import type { FastifyInstance } from "fastify";
 import { z } from "zod";
 import { agentNamed } from "../../../agents/direct-calls/call.ts";
 import type { Roster } from "../../../agents/roster/roster.ts";
@@ -8,7 +11,6 @@ import type { Access } from "../../../gateway/access/access.ts";
 import type { ApiIntake } from "../../../gateway/api/said.ts";
 import { checkOrigin } from "../origin.ts";
 import type { Editors } from "./editors.ts";
-import { routeHandshakes } from "./upgrade.ts";
 
 const { forViewers } = routesAbout("ACP");
 
@@ -48,4 +50,35 @@ function acpRoutes(server: Server, { apiIntake, access, roster, publicUrl }: Nee
     (await editors).accept(raw, head, { identify, agent });
     return reply.hijack();
   });
+}
+
+/**
+ * Sends WebSocket handshakes for `path` through the router, so they meet the hooks that any request meets.
+ * Returns the bytes that followed each such handshake, by its request.
+ */
+function routeHandshakes(app: FastifyInstance, path: string): WeakMap<IncomingMessage, Buffer> {
+  const handshakes = new WeakMap<IncomingMessage, Buffer>();
+  app.server.on("upgrade", (request: IncomingMessage, socket: Socket, head: Buffer) => {
+    const isOurs = request.url?.split("?")[0] === path && request.headers.upgrade?.toLowerCase() === "websocket";
+    if (!isOurs) {
+      // With a listener here, Node parses no body after any `Upgrade` header, and Java's client sends one for h2c.
+      socket.unshift(Buffer.concat([headWithoutUpgrade(request), head]));
+      return void app.server.emit("connection", socket);
+    }
+    handshakes.set(request, head);
+    socket.on("error", () => socket.destroy());
+    const refusal = new ServerResponse(request);
+    refusal.shouldKeepAlive = false;
+    refusal.assignSocket(socket);
+    refusal.on("finish", () => socket.destroySoon());
+    app.routing(request, refusal);
+  });
+  return handshakes;
+}
+
+function headWithoutUpgrade({ method, url, httpVersion, rawHeaders }: IncomingMessage): Buffer {
+  const headers = rawHeaders.flatMap((name, at) =>
+    at % 2 === 0 && name.toLowerCase() !== "upgrade" ? `${name}: ${rawHeaders[at + 1]}\r\n` : [],
+  );
+  return Buffer.from(`${method} ${url} HTTP/${httpVersion}\r\n${headers.join("")}\r\n`, "latin1");
 }

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { problemWithPlan } from "./plan.ts";
+import { problemWithPlan } from "./delegate.ts";
 
 const task = (name: string, ...after: string[]) => ({ name, after });
 

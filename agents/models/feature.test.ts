@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { loadSettings } from "../../src/config.ts";
 import { install } from "../../test/support/dutyroom.ts";
-import { examineModels } from "./probe.ts";
+import { examineModels } from "./feature.ts";
 
 it.each([
   ["", "scripted-openai answers; its price is not known, so costs are estimates until you set prices"],
