@@ -47,9 +47,7 @@ export class McpServer {
   readonly id: string;
   readonly #runtime: Runtime;
   readonly #settings: ServerSettings;
-  readonly #table: string;
-  readonly #remedy: string;
-  readonly #target: unknown[];
+  readonly #definition: Definition;
   readonly #discovery: Discovery;
   #connection?: Connection;
   #failuresMs: number[] = [];
@@ -61,12 +59,9 @@ export class McpServer {
     this.id = id;
     this.#runtime = runtime;
     this.#settings = settings;
-    this.#table = definition.table;
-    this.#remedy = definition.remedy;
-    this.#target = definition.target;
+    this.#definition = definition;
     this.#discovery = new Discovery(runtime, {
-      table: this.#table,
-      remedy: this.#remedy,
+      ...definition,
       waitMs: settings.startup_wait,
       load: () => this.#list(),
     });
@@ -107,7 +102,7 @@ export class McpServer {
       lost: (reason) => {
         this.#connection = undefined;
         this.#failuresMs.push(this.#nowMs);
-        this.#runtime.log.warn(`${this.#table} went down: ${reason}\n${this.#remedy}`);
+        this.#runtime.log.warn(`${this.#definition.table} went down: ${reason}\n${this.#definition.remedy}`);
       },
     });
     return this.#connection;
@@ -133,7 +128,7 @@ export class McpServer {
         tools.set(tool.name, tool);
       } catch (error) {
         const reason = error instanceof z.ZodError ? z.prettifyError(error) : describeError(error);
-        this.#runtime.log.warn(`${this.#table} tool ${valueAt(listed, ["name"])} is left out: ${reason}`);
+        this.#runtime.log.warn(`${this.#definition.table} tool ${valueAt(listed, ["name"])} is left out: ${reason}`);
       }
     }
     return [...tools.values()];
@@ -146,7 +141,7 @@ export class McpServer {
       name: toolName(this.id, name),
       description: clip(this.#runtime.redact(description || name), LONGEST_DESCRIPTION),
       effect,
-      target: this.#target,
+      target: this.#definition.target,
       timeoutMs: this.#settings.timeout,
       ...(await parametersFrom(mendSchema(inputSchema))),
       run: async (args, { signal, redact }) => {
