@@ -3,8 +3,8 @@ import type { Card, RunEnding } from "../../core/chat/message.ts";
 import type { ResultDetails } from "../../core/results/tables.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import type { Translate, Worded } from "../../core/util/language.ts";
-import type { CallsMade } from "./footnotes.ts";
-import { footnotes, hasFailedCheck, measurements, paragraphs } from "./footnotes.ts";
+import { paragraphs } from "../../core/util/text.ts";
+import { type CallsMade, footnotes, hasFailedCheck, measurements } from "./footnotes.ts";
 import type { Limit, Run } from "./run.ts";
 
 /** How a run ended, and what its reader is told. */

@@ -2,7 +2,7 @@ import { escapeMarkdown, inlineCode, literal } from "../../core/chat/markdown.ts
 import type { TaskInput } from "../../core/sessions/input.ts";
 import { callSignature, type Evidence, type ToolOutcome } from "../../core/tools/tool.ts";
 import type { Translate } from "../../core/util/language.ts";
-import { clip, oneLine } from "../../core/util/text.ts";
+import { clip, oneLine, paragraphs } from "../../core/util/text.ts";
 import type { FinishedCall, Run } from "./run.ts";
 
 /** A run, as far as what it has looked at goes. */
@@ -11,8 +11,6 @@ export type CallsMade = Pick<Run, "calls" | "input" | "toolNamed">;
 const LONGEST_RESULT = 1200;
 const LONGEST_LINE = 300;
 const MOST_LISTED = 10;
-
-export const paragraphs = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join("\n\n");
 
 /** The last outcome of each distinct call, without the model's slips in its own arguments. */
 function standing(run: CallsMade): FinishedCall[] {

@@ -53,7 +53,8 @@ const insertWatchdogs = inserter(watchdogs, ["source", "identity", "alert", "fir
 const watchdogsOf = (tx: Tx, source: string) =>
   tx.select().from(watchdogs).where(eq(watchdogs.source, source)).for("update");
 
-async function forget(tx: Tx, source: string, identities: string[]): Promise<void> {
+async function forget(tx: Tx, source: string, gone: { identity: string }[]): Promise<void> {
+  const identities = gone.map(({ identity }) => identity);
   await tx.delete(watchdogs).where(and(eq(watchdogs.source, source), inArray(watchdogs.identity, identities)));
 }
 
@@ -65,10 +66,8 @@ export async function hearWatchdogs(tx: Tx, source: string, alerts: Alert[], hea
     const knownAt = living.get(identity)?.heardAt;
     return knownAt && knownAt > heardAt && knownAt <= tx.now;
   };
-  const heard = distinctBy(
-    alerts.filter((alert) => isWatchdog(alert) && !isOvertaken(alert)),
-    ({ identity }) => identity,
-  );
+  const latest = alerts.filter((alert) => isWatchdog(alert) && !isOvertaken(alert));
+  const heard = distinctBy(latest, ({ identity }) => identity);
   // In a group with other alerts it is also sent whenever they change.
   const isReminder = alerts.every(({ identity, status }) => status === "firing" && living.has(identity));
   const beats: Watchdog[] = [];
@@ -89,11 +88,7 @@ export async function hearWatchdogs(tx: Tx, source: string, alerts: Alert[], hea
       living.set(identity, beat);
     }
   }
-  await forget(
-    tx,
-    source,
-    heard.map(({ identity }) => identity),
-  );
+  await forget(tx, source, heard);
   await insertWatchdogs(tx, beats);
   return [
     ...beats.map(({ alert }) => lossOf(alert, "resolved")),
@@ -117,15 +112,9 @@ export function pageForLostWatchdogs(runtime: Runtime, config: AlertsConfig): Jo
 
   async function mourn(tx: Tx, source: string): Promise<void> {
     const all = await watchdogsOf(tx, source);
-    const [overdue, living] = [
-      all.filter((one) => isOverdue(one, tx.now)),
-      all.filter((one) => !isOverdue(one, tx.now)),
-    ];
-    await forget(
-      tx,
-      source,
-      overdue.map(({ identity }) => identity),
-    );
+    const overdue = all.filter((one) => isOverdue(one, tx.now));
+    const living = all.filter((one) => !overdue.includes(one));
+    await forget(tx, source, overdue);
     // A source that has left the config is meant to be quiet. One that lacks its secret is not.
     const isExpected = config.alert_sources[source] || runtime.disabled.some(({ id }) => id === source);
     const losses = lostAmong(overdue, living).map(({ alert, heardAt }) =>

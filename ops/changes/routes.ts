@@ -41,12 +41,8 @@ export function changeRoutes(server: Server, runtime: Runtime, config: ChangesCo
   withRawBodies(server, (raw) =>
     raw.post("/changes/:id", intake("Take in deploys and other changes"), async (request) => {
       const { id } = request.params;
-      return acceptChanges(
-        runtime,
-        id,
-        sourceNamed(runtime, id, config.change_sources, "change_sources"),
-        callbackOf(request),
-      );
+      const source = sourceNamed(runtime, id, config.change_sources, "change_sources");
+      return acceptChanges(runtime, id, source, callbackOf(request));
     }),
   );
 

@@ -1,4 +1,4 @@
-import { and, asc, count, eq, isNotNull, isNull, ne, sql } from "drizzle-orm";
+import { and, asc, count, eq, isNotNull, isNull, sql } from "drizzle-orm";
 import { countEvidence } from "../../core/checks/evidence.ts";
 import { theRow } from "../../core/db/rows.ts";
 import { finds, type Job } from "../../core/runtime/background.ts";
@@ -10,7 +10,7 @@ import { viewOf } from "../incidents/cards/card.ts";
 import type { CardConfig } from "../incidents/config.ts";
 import { ALERT_ACTOR, INVESTIGATIONS_JOB, keyOf, lockIncident, saveIncident } from "../incidents/incidents.ts";
 import { survey } from "../incidents/survey.ts";
-import { incidents } from "../incidents/tables.ts";
+import { incidents, isUnresolved } from "../incidents/tables.ts";
 import type { PlaybooksConfig } from "./config.ts";
 import { diagnoseIncident } from "./diagnose.ts";
 import { loadPlaybooks } from "./playbooks/load.ts";
@@ -18,7 +18,7 @@ import { diagnoses } from "./tables.ts";
 
 const isWanted = and(
   eq(incidents.investigation, "wanted"),
-  ne(incidents.status, "resolved"),
+  isUnresolved,
   isNotNull(incidents.toldAt),
   isNull(incidents.silencedUntil),
 );

@@ -1,4 +1,4 @@
-import { and, eq, inArray, ne, not, sql } from "drizzle-orm";
+import { and, eq, inArray, not, sql } from "drizzle-orm";
 import { summarise } from "../../core/approvals/cards.ts";
 import { approvals, toolJobs } from "../../core/approvals/tables.ts";
 import { inlineCode, literal } from "../../core/chat/markdown.ts";
@@ -15,7 +15,7 @@ import { english, type Translate } from "../../core/util/language.ts";
 import { clip } from "../../core/util/text.ts";
 import { worstAlerts } from "../incidents/alert-rows.ts";
 import { ALERT_ACTOR, chronicle, lockIncident } from "../incidents/incidents.ts";
-import { alerts, type Incident, incidents } from "../incidents/tables.ts";
+import { alerts, type Incident, incidents, isUnresolved } from "../incidents/tables.ts";
 import type { PlaybooksConfig } from "./config.ts";
 import type { Verdict } from "./tables.ts";
 import { judgeVerdict } from "./verdicts.ts";
@@ -44,12 +44,8 @@ export function tellOfRechecks(runtime: Runtime): Job {
   return recheckRunner.onResult(runtime, async ({ sessionId, purpose, result }) => async (tx) => {
     const incident = await lockIncident(tx, purpose.incident);
     if (!incident) return;
-    const { state, verdict } = judge(
-      incident,
-      (await firingIn(tx, incident.id)).length > 0,
-      result.checks,
-      purpose.complete,
-    );
+    const isFiring = (await firingIn(tx, incident.id)).length > 0;
+    const { state, verdict } = judge(incident, isFiring, result.checks, purpose.complete);
     if (state) await judgeVerdict(tx, incident.id, { recheck: state });
     const write = inlineCode(purpose.write);
     const say = (t: Translate) => t(`Rechecked after ${write}: `, `执行 ${write} 后复查：`) + verdict(t);
@@ -68,7 +64,7 @@ function writesToFollow({ db }: Runtime) {
     .innerJoin(toolJobs, eq(toolJobs.approvalId, approvals.id))
     .where(
       and(
-        ne(incidents.status, "resolved"),
+        isUnresolved,
         eq(toolJobs.writing, true),
         inArray(sql`${toolJobs.outcome}->>'status'`, ["ok", "empty", "unknown"]),
         not(isKeyUsed(key)),

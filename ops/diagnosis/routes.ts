@@ -2,7 +2,7 @@ import { and, desc, eq, gt, inArray, isNotNull, sql } from "drizzle-orm";
 import { z } from "zod";
 import type { Image } from "../../core/chat/message.ts";
 import { evidence } from "../../core/checks/tables.ts";
-import { listOf, mappedPage, paging, routesAbout, type Server, whole } from "../../core/http/routes.ts";
+import { listOf, page, paging, routesAbout, type Server, whole } from "../../core/http/routes.ts";
 import { addressSchema, cardSchema, numberedSchema } from "../../core/http/schemas.ts";
 import { events } from "../../core/mirror/tables.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
@@ -12,8 +12,8 @@ import { inLanguage, LANGUAGES } from "../../core/util/language.ts";
 import { existing, findIncident } from "../incidents/incidents.ts";
 import { byIncident } from "../incidents/schemas.ts";
 import { conclusionOf } from "./findings/conclusion.ts";
-import { conclusionSchema } from "./findings/schema.ts";
 import { hindsightOf, similarIncidents } from "./history/similar.ts";
+import { conclusionSchema } from "./schemas.ts";
 
 const { forViewers } = routesAbout("Incidents");
 const worded = { params: byIncident, querystring: z.object({ language: z.enum(LANGUAGES).default("en") }) };
@@ -135,12 +135,8 @@ export function findingsRoutes(server: Server, runtime: Runtime): void {
         .where(and(eq(evidence.sessionId, sessionId), gt(evidence.number, cursor)))
         .orderBy(evidence.number)
         .limit(limit);
-      return mappedPage(
-        rows,
-        limit,
-        ({ number }) => number,
-        ({ found, ...row }) => ({ ...row, ...found }),
-      );
+      const items = rows.map(({ found, ...row }) => ({ ...row, ...found }));
+      return page(items, limit, ({ number }) => number);
     },
   );
 

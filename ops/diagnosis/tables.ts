@@ -1,9 +1,10 @@
 import { boolean, index, integer, jsonb, pgTable, primaryKey, text } from "drizzle-orm/pg-core";
 import { instant } from "../../core/db/columns.ts";
-import type { Chart, SignKind } from "../../core/tools/signs.ts";
+import type { SignKind } from "../../core/tools/signs.ts";
 import type { Language } from "../../core/util/language.ts";
 import { ALERT_SEVERITIES } from "../alerts/alert.ts";
 import type { Confidence } from "./ranking/standing.ts";
+import type { Conclusion } from "./schemas.ts";
 
 /** An incident's playbooks, from their start until its agent takes over. */
 export const diagnoses = pgTable("diagnoses", {
@@ -43,26 +44,6 @@ export const looks = pgTable("looks", {
   pausedUntil: instant(),
   retryAt: instant(),
 });
-
-interface Cause {
-  service: string;
-  kind: string;
-  says: string;
-  since?: string;
-  evidence: number[];
-}
-
-/** `caveat` and `report` are Markdown, and times are RFC 3339. */
-export interface Conclusion {
-  cause?: Cause;
-  /** These two are absent from what an earlier release stored. */
-  also?: Cause[];
-  confidence?: Confidence;
-  caveat?: string;
-  nextStep?: string;
-  chart?: Omit<Chart, "title"> & { title: string; onset?: string; changedAt: string[] };
-  report: string;
-}
 
 /** An incident's latest findings, for a page to lay out. */
 export const conclusions = pgTable("conclusions", {

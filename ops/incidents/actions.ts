@@ -42,12 +42,8 @@ export async function commitDeed(
   const session = await sessionOf(tx, incident);
   await post(tx, { to: await audienceOf(tx, session, from), kind: "notice", say, sessionId: session.id });
   await review(tx, config, incident.id);
-  await audit(tx, {
-    actor,
-    action: `incident.${kind}`,
-    sessionId: session.id,
-    details: { incident: incident.id, text },
-  });
+  const details = { incident: incident.id, text };
+  await audit(tx, { actor, action: `incident.${kind}`, sessionId: session.id, details });
   return say;
 }
 
@@ -71,7 +67,9 @@ export async function acknowledge(
   await coverAlerts(tx, id);
   const acknowledgedUntil = later(tx.now, config.incidents.ack_expires_after);
   const [who, until] = [literal(doer.name), formatTime(acknowledgedUntil, config.incidents.timezone)];
-  const taken = {
+  const taken: Incident = {
+    ...incident,
+    status: status === "stale" ? "stale" : "acknowledged",
     acknowledgedAt: incident.acknowledgedAt ?? tx.now,
     acknowledgedBy: doer.name,
     acknowledgedUntil,
@@ -80,32 +78,23 @@ export async function acknowledge(
     owes: incident.toldAt ? null : incident.owes,
   };
   // A stale incident stays stale: somebody looking at it is not news from its sender.
-  return commitDeed(
-    tx,
-    config,
-    { ...incident, ...taken, status: status === "stale" ? "stale" : "acknowledged" },
-    doer,
-    {
-      kind: "acknowledged",
-      text: `until ${acknowledgedUntil.toISOString()}`,
-      say: (t) =>
-        t(
-          `${who} acknowledged #${id}. If it still fires at ${until}, it pages again.`,
-          `${who} 已认领 #${id}。若到 ${until} 仍未恢复，将再次通知。`,
-        ),
-    },
-  );
+  return commitDeed(tx, config, taken, doer, {
+    kind: "acknowledged",
+    text: `until ${acknowledgedUntil.toISOString()}`,
+    say: (t) =>
+      t(
+        `${who} acknowledged #${id}. If it still fires at ${until}, it pages again.`,
+        `${who} 已认领 #${id}。若到 ${until} 仍未恢复，将再次通知。`,
+      ),
+  });
 }
 
 /** Given in the sender's own system, it answers for those alerts. The incident is taken once all that fires in it is. */
 export async function acknowledgeAtSender(tx: Tx, config: ReviewConfig, id: number, rows: Tracked[]): Promise<void> {
   const [incident, source] = [await lockIncident(tx, id), rows[0]?.source];
   if (!incident || !source) return;
-  await coverAlerts(
-    tx,
-    id,
-    rows.map(({ key }) => key),
-  );
+  const keys = rows.map(({ key }) => key);
+  await coverAlerts(tx, id, keys);
   if ((await survey(tx, incident.id, tx.now)).unanswered > 0) return;
   await acknowledge(tx, config, incident, { id: `system:${source}`, name: source, role: "operator" });
 }

@@ -19,7 +19,7 @@ import {
   noteSchema,
   resolve,
 } from "./actions.ts";
-import { incidentCard, titleOf, viewOf } from "./cards/card.ts";
+import { incidentCard, standingOf, titleOf, viewOf } from "./cards/card.ts";
 import type { CardConfig, ReviewConfig } from "./config.ts";
 import { LIVE_STATUSES, listIncidents, sessionOf } from "./incidents.ts";
 import { pickIncident } from "./pick.ts";
@@ -138,17 +138,12 @@ async function list({ tx, args }: CommandCall): Promise<Saying> {
 }
 
 function lineOf(incident: Incident, now: Date, t: Translate): string {
-  const { status, severity, acknowledgedBy, assignee, silencedUntil, startedAt, resolvedAt } = incident;
-  const standing = {
-    open: t("not acknowledged", "未认领"),
-    acknowledged: t(`acknowledged by ${acknowledgedBy}`, `${acknowledgedBy} 已认领`),
-    stale: t("stale", "已失联"),
-    resolved: t("over", "已结束"),
-  }[status];
+  const { status, severity, assignee, silencedUntil, startedAt, resolvedAt } = incident;
+
   const parts = [
     clip(titleOf(incident, t), 80),
     formatDuration((resolvedAt ?? now).getTime() - startedAt.getTime()),
-    standing,
+    standingOf(incident, t),
     silencedUntil && t("silenced", "静默中"),
     assignee && t(`assigned to ${assignee}`, `负责人 ${assignee}`),
   ];

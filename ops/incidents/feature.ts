@@ -1,4 +1,4 @@
-import { and, count, eq, isNotNull, ne, notExists, sql } from "drizzle-orm";
+import { and, count, eq, isNotNull, notExists, sql } from "drizzle-orm";
 import type { Directory } from "../../core/chat/directory.ts";
 import type { References } from "../../core/config/references.ts";
 import { type Contribution, defineFeature } from "../../core/features/feature.ts";
@@ -13,7 +13,7 @@ import { LIVE_STATUSES } from "./incidents.ts";
 import { incidentReportRoutes } from "./report-routes.ts";
 import { incidentsRetention } from "./retention.ts";
 import { incidentRoutes } from "./routes.ts";
-import { incidents } from "./tables.ts";
+import { incidents, isUnresolved } from "./tables.ts";
 import { incidentTools } from "./tools.ts";
 
 export const incidentsFeature = defineFeature({
@@ -66,7 +66,7 @@ async function readIncidents({ db, gauge }: Scrape): Promise<void> {
   const live = db
     .select({ status: incidents.status, severity: incidents.severity })
     .from(incidents)
-    .where(ne(incidents.status, "resolved"))
+    .where(isUnresolved)
     .orderBy(sql`${incidents.id} desc`)
     .limit(MOST_COUNTED)
     .as("live");
@@ -81,7 +81,7 @@ async function readIncidents({ db, gauge }: Scrape): Promise<void> {
 
 async function incidentsHealth({ db }: Runtime) {
   const hasNoChat = and(
-    ne(incidents.status, "resolved"),
+    isUnresolved,
     isNotNull(incidents.pagedAt),
     notExists(db.select().from(sessionChats).where(eq(sessionChats.sessionId, incidents.sessionId))),
   );

@@ -1,11 +1,11 @@
-import { and, asc, desc, eq, gt, gte, inArray, lt, ne, sql } from "drizzle-orm";
+import { and, asc, desc, eq, gt, gte, inArray, lt, sql } from "drizzle-orm";
 import { z } from "zod";
 import type { Actor } from "../../core/chat/roles.ts";
 import type { Db } from "../../core/db/store.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { enqueue, openSession, type Session } from "../../core/sessions/sessions.ts";
 import { Refusal } from "../../core/util/errors.ts";
-import { type AlertRow, alerts, type Incident, incidents, timeline } from "./tables.ts";
+import { type AlertRow, alerts, type Incident, incidents, isUnresolved, timeline } from "./tables.ts";
 
 export const INVESTIGATIONS_JOB = "investigations";
 
@@ -105,4 +105,4 @@ export function existing(incident: Incident | undefined): Incident {
   throw new Refusal(404, "no_such_incident", "No incident has this number. GET /api/incidents lists them.");
 }
 
-export const countLiveIncidents = (db: Db): Promise<number> => db.$count(incidents, ne(incidents.status, "resolved"));
+export const countLiveIncidents = (db: Db): Promise<number> => db.$count(incidents, isUnresolved);

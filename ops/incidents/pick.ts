@@ -1,4 +1,4 @@
-import { and, desc, eq, getTableColumns, ne } from "drizzle-orm";
+import { and, desc, eq, getTableColumns } from "drizzle-orm";
 import type { Address } from "../../core/chat/address.ts";
 import { literal } from "../../core/chat/markdown.ts";
 import type { CommandCall } from "../../core/commands/command.ts";
@@ -9,7 +9,7 @@ import type { Translate } from "../../core/util/language.ts";
 import { clip, oneLine, paragraphs } from "../../core/util/text.ts";
 import { titleOf } from "./cards/card.ts";
 import { findIncident, lockIncident } from "./incidents.ts";
-import { type Incident, incidents } from "./tables.ts";
+import { type Incident, incidents, isUnresolved } from "./tables.ts";
 
 export type Picked = { incident: Incident; rest: string } | { refusal: Saying };
 
@@ -48,7 +48,7 @@ export function liveIncidentsIn(db: Db, { channel, chat }: Address): Promise<Inc
     .select(getTableColumns(incidents))
     .from(incidents)
     .innerJoin(sessionChats, eq(sessionChats.sessionId, incidents.sessionId))
-    .where(and(eq(sessionChats.channel, channel), eq(sessionChats.chat, chat), ne(incidents.status, "resolved")))
+    .where(and(eq(sessionChats.channel, channel), eq(sessionChats.chat, chat), isUnresolved))
     .orderBy(desc(incidents.id));
 }
 

@@ -3,6 +3,7 @@ import {
   dateOrTime,
   listOf,
   mappedPage,
+  page,
   pageSize,
   paging,
   plainText,
@@ -16,7 +17,7 @@ import { ALERT_SEVERITIES } from "../alerts/alert.ts";
 import { acknowledge, addNote, assign, assigneeNamed, noSuchPerson, noteSchema, resolve } from "./actions.ts";
 import type { ReviewConfig } from "./config.ts";
 import { existing, findIncident, listAlerts, listIncidents, lockIncident } from "./incidents.ts";
-import { alertSchema, alertSummaryOf, byIncident, incidentSchema, summaryOf } from "./schemas.ts";
+import { alertSchema, byIncident, incidentSchema, summaryOf } from "./schemas.ts";
 import { INCIDENT_STATUSES, type Incident } from "./tables.ts";
 
 const { forViewers, forOperators } = routesAbout("Incidents");
@@ -64,12 +65,8 @@ export function incidentRoutes(server: Server, runtime: Runtime, config: ReviewC
     forViewers("List the incidents, newest first", { querystring: filters, response: { 200: listOf(incidentSchema) } }),
     async ({ query }) => {
       const { status: statuses, severity: severities, q: text, cursor: before, ...rest } = query;
-      return mappedPage(
-        await listIncidents(db, { statuses, severities, text, before, ...rest }),
-        query.limit,
-        ({ id }) => id,
-        summaryOf,
-      );
+      const found = await listIncidents(db, { statuses, severities, text, before, ...rest });
+      return mappedPage(found, query.limit, ({ id }) => id, summaryOf);
     },
   );
 
@@ -88,7 +85,8 @@ export function incidentRoutes(server: Server, runtime: Runtime, config: ReviewC
     }),
     async ({ params, query: { limit, cursor } }) => {
       const { id } = await read(params.id);
-      return mappedPage(await listAlerts(db, id, limit, cursor), limit, ({ key }) => key, alertSummaryOf);
+      const alerts = (await listAlerts(db, id, limit, cursor)).map((row) => ({ ...row.alert, ...row }));
+      return page(alerts, limit, ({ key }) => key);
     },
   );
 

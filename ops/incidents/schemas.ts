@@ -3,7 +3,7 @@ import { SECOND_MS } from "../../core/util/clock.ts";
 import { ALERT_SEVERITIES } from "../alerts/alert.ts";
 import { incidentNumber } from "./incidents.ts";
 import { DERIVED_KINDS } from "./reports/timeline.ts";
-import { ALERT_STATES, type AlertRow, INCIDENT_STATUSES, type Incident, TIMELINE_KINDS } from "./tables.ts";
+import { ALERT_STATES, INCIDENT_STATUSES, type Incident, TIMELINE_KINDS } from "./tables.ts";
 
 const severity = z.enum(ALERT_SEVERITIES).meta({ id: "Severity" });
 const labels = z.record(z.string(), z.string());
@@ -79,53 +79,8 @@ export const byIncident = z.object({ id: z.coerce.number("must be an incident's 
 
 /** An incident as the API and the agent see it. Response times count from when Dutyroom heard of it. */
 export function summaryOf(incident: Incident) {
-  const { id, title, severity, status, alertCount, service, storm, relatedTo, assignee, sessionId } = incident;
-  const { startedAt, openedAt, acknowledgedAt, acknowledgedBy, acknowledgedUntil } = incident;
-  const { silencedUntil, resolvedAt, resolvedBy } = incident;
+  const { openedAt, acknowledgedAt, resolvedAt } = incident;
   const secondsTo = (time: Date | null) => time && Math.round((time.getTime() - openedAt.getTime()) / SECOND_MS);
-  return {
-    ...{
-      id,
-      title,
-      severity,
-      status,
-      alertCount,
-      service,
-      storm,
-      relatedTo,
-      assignee,
-      agent: incident.agent,
-      sessionId,
-    },
-    ...{
-      startedAt,
-      openedAt,
-      acknowledgedAt,
-      acknowledgedBy,
-      acknowledgedUntil,
-      silencedUntil,
-      resolvedAt,
-      resolvedBy,
-    },
-    timeToAcknowledgeSeconds: secondsTo(acknowledgedAt),
-    timeToResolveSeconds: secondsTo(resolvedAt),
-  };
-}
-
-export function alertSummaryOf({
-  key,
-  source,
-  name,
-  severity,
-  state,
-  startedAt,
-  endedAt,
-  silencedUntil,
-  alert,
-}: AlertRow) {
-  const { summary, description, labels, url, runbookUrl, query } = alert;
-  return {
-    ...{ key, source, name, severity, state, startedAt, endedAt, silencedUntil },
-    ...{ summary, description, labels, url, runbookUrl, query },
-  };
+  const times = { timeToAcknowledgeSeconds: secondsTo(acknowledgedAt), timeToResolveSeconds: secondsTo(resolvedAt) };
+  return incidentSchema.parse({ ...incident, ...times });
 }

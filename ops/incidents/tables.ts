@@ -1,4 +1,4 @@
-import { sql } from "drizzle-orm";
+import { ne, sql } from "drizzle-orm";
 import { bigint, boolean, index, integer, jsonb, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
 import { instant, serial } from "../../core/db/columns.ts";
 import { ALERT_SEVERITIES, type Alert } from "../alerts/alert.ts";
@@ -76,6 +76,8 @@ export const incidents = pgTable(
 );
 
 export type Incident = typeof incidents.$inferSelect;
+
+export const isUnresolved = ne(incidents.status, "resolved");
 
 export const ALERT_STATES = ["firing", "flapping", "resolved"] as const;
 

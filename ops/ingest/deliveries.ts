@@ -81,10 +81,8 @@ export function handleDeliveries(runtime: Runtime, config: IngestConfig): Job {
     // Two gateways can overlap for a moment, and must not both open an incident for one alert.
     await tx.execute(sql`select pg_advisory_xact_lock(${sql.raw(String(INGEST_LOCK))})`);
     const { id, source, alertCount, receivedAt } = alertDeliveries;
-    const isNew = inArray(
-      id,
-      ids.filter((one) => !unfinished.has(one)),
-    );
+    const untouched = ids.filter((one) => !unfinished.has(one));
+    const isNew = inArray(id, untouched);
     const content = sql<string>`case when ${isNew} then ${alertDeliveries.content} else '[]' end`;
     const rows = await tx
       .select({ id, source, alertCount, receivedAt, content })

@@ -1,4 +1,4 @@
-import { and, eq, gt, ne, notInArray, or, type SQL, sql } from "drizzle-orm";
+import { and, eq, gt, notInArray, or, type SQL, sql } from "drizzle-orm";
 import { formatAddress, sameChat } from "../../core/chat/address.ts";
 import { literal } from "../../core/chat/markdown.ts";
 import { isIn, isLive, relaxPages } from "../../core/outbox/live-pages.ts";
@@ -20,7 +20,7 @@ import { postCardToNewChats } from "../incidents/review/telling.ts";
 import { policiesAfter, routerFor, routingDigest } from "../incidents/routing.ts";
 import { subjectKeyOf } from "../incidents/subject.ts";
 import { survey } from "../incidents/survey.ts";
-import { type AlertRow, alerts, type Incident, incidents } from "../incidents/tables.ts";
+import { type AlertRow, alerts, type Incident, incidents, isUnresolved } from "../incidents/tables.ts";
 import { presentNameOf } from "./renamed-sources.ts";
 
 const CONFIG = { id: "system:config", name: "config", role: "operator" } as const;
@@ -29,7 +29,7 @@ const CONFIG = { id: "system:config", name: "config", role: "operator" } as cons
 export function followConfig(runtime: Runtime, config: ReviewConfig & RoutingConfig): Job {
   const { db, directory, log } = runtime;
   const digest = routingDigest(config, directory);
-  const isBehind = and(ne(incidents.status, "resolved"), sql`${incidents.routedUnder} is distinct from ${digest}`);
+  const isBehind = and(isUnresolved, sql`${incidents.routedUnder} is distinct from ${digest}`);
   const behind = db.select({ id: incidents.id }).from(incidents).where(isBehind);
   return {
     name: "incidents:config",

@@ -1,4 +1,4 @@
-import { and, count, desc, eq, gt, ne, sql } from "drizzle-orm";
+import { and, count, desc, eq, gt, sql } from "drizzle-orm";
 import { theRow } from "../../core/db/rows.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { later, MINUTE_MS } from "../../core/util/clock.ts";
@@ -9,7 +9,7 @@ import { isActive, isAmong } from "../incidents/alert-rows.ts";
 import type { RoutingConfig } from "../incidents/config.ts";
 import type { Tracked } from "../incidents/news.ts";
 import { type Routed, routingDigest } from "../incidents/routing.ts";
-import { alerts, incidents } from "../incidents/tables.ts";
+import { alerts, incidents, isUnresolved } from "../incidents/tables.ts";
 
 const STORM_WINDOW_MS = MINUTE_MS;
 /** Cards, beyond the threshold, for critical alerts that arrive by themselves during a storm. */
@@ -35,10 +35,8 @@ const isCritical = (group: Group) => group.some(({ row }) => row.severity === "c
  */
 export async function assignIncidents(tx: Tx, config: RoutingConfig, newcomers: Newcomer[]): Promise<void> {
   await joinPredecessors(tx, newcomers);
-  const groups = grouped(
-    newcomers.filter(({ row }) => !row.incidentId),
-    ({ routed }) => routed.group,
-  );
+  const unplaced = newcomers.filter(({ row }) => !row.incidentId);
+  const groups = grouped(unplaced, ({ routed }) => routed.group);
   const joinable = await joinableIncidents(tx, [...groups.keys()]);
   const worstFirst = [...groups.values()].sort((a, b) => Number(isCritical(b)) - Number(isCritical(a)));
   const unassigned: Group[] = [];
@@ -154,7 +152,7 @@ async function joinableIncidents(tx: Tx, groups: string[]): Promise<Map<string, 
   const rows = await tx
     .selectDistinctOn([incidents.group], { group: incidents.group, id: incidents.id })
     .from(incidents)
-    .where(and(isAmong(incidents.group, groups), gt(incidents.joinableUntil, tx.now), ne(incidents.status, "resolved")))
+    .where(and(isAmong(incidents.group, groups), gt(incidents.joinableUntil, tx.now), isUnresolved))
     .orderBy(incidents.group, desc(incidents.id));
   return new Map(rows.map(({ group, id }) => [group, id]));
 }

@@ -11,11 +11,9 @@ import type { Tracked } from "../incidents/news.ts";
 import { review } from "../incidents/review/review.ts";
 import { policiesAfter } from "../incidents/routing.ts";
 import { survey } from "../incidents/survey.ts";
-import type { Incident } from "../incidents/tables.ts";
-import { alerts } from "../incidents/tables.ts";
+import { alerts, type Incident } from "../incidents/tables.ts";
 import { assignIncidents, INCIDENTS_PER_TURN, type Newcomer, titleFor } from "./grouping.ts";
-import type { IngestConfig } from "./hearing.ts";
-import { type Delivered, hearDeliveries } from "./hearing.ts";
+import { type Delivered, hearDeliveries, type IngestConfig } from "./hearing.ts";
 
 /** How far a large incident's card may lag, so that a flood is not surveyed after every batch. */
 const LARGE_REVIEW_MS = 5 * SECOND_MS;
@@ -37,23 +35,13 @@ export async function ingest(tx: Tx, config: IngestConfig, deliveries: Delivered
   // Incidents are locked before their alerts, here as in a review, so that the two cannot deadlock.
   const reviews: number[] = [];
   for (const [id, members] of byIncident) if (await noteNews(tx, config, id, members)) reviews.push(id);
-  await saveAlerts(
-    tx,
-    taken.map(({ row }) => row),
-  );
+  await saveAlerts(tx, rowsOf(taken));
   for (const [id, members] of byIncident)
     if (members.some(({ news }) => news.some(({ alert }) => alert.isEdit))) await followEdit(tx, id);
   for (const id of reviews) await review(tx, config, id);
 
   const answered = [...grouped(acknowledged, ({ row }) => row.incidentId)].slice(0, INCIDENTS_PER_TURN);
-  for (const [id, its] of answered)
-    if (id)
-      await acknowledgeAtSender(
-        tx,
-        config,
-        id,
-        its.map(({ row }) => row),
-      );
+  for (const [id, its] of answered) if (id) await acknowledgeAtSender(tx, config, id, rowsOf(its));
 
   const left = [
     ...changes.filter(({ row }) => !touched.has(row.incidentId)),
@@ -80,7 +68,7 @@ async function noteNews(tx: Tx, config: IncidentSettings, id: number, members: N
   });
 
   if (firing.length > 0) noteFiring(incident, firing);
-  const rows = firing.map(({ row }) => row);
+  const rows = rowsOf(firing);
   if (await isRelapse(tx, incident, rows, config.incidents.flap_window))
     Object.assign(incident, { status: "open", owes: "worse" });
   const willPage = incident.owes !== null || rows.some(({ severity }) => isWorse(severity, incident.severity));
@@ -139,3 +127,5 @@ async function isRelapse(tx: Tx, incident: Incident, firing: Tracked[], flapWind
     .limit(1);
   return !known;
 }
+
+const rowsOf = (changes: { row: Tracked }[]) => changes.map(({ row }) => row);

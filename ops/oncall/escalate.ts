@@ -1,4 +1,4 @@
-import { and, eq, inArray, isNotNull, ne, notBetween, notInArray, or, sql } from "drizzle-orm";
+import { and, eq, inArray, isNotNull, notBetween, notInArray, or, sql } from "drizzle-orm";
 import { isStoreUnavailable } from "../../core/db/unavailable.ts";
 import { reachOf, withdraw } from "../../core/outbox/reach.ts";
 import { outbox } from "../../core/outbox/tables.ts";
@@ -8,7 +8,7 @@ import { later } from "../../core/util/clock.ts";
 import { newTraceId, withTrace } from "../../core/util/log.ts";
 import type { CardConfig } from "../incidents/config.ts";
 import { chronicle, lockIncident } from "../incidents/incidents.ts";
-import { incidents } from "../incidents/tables.ts";
+import { incidents, isUnresolved } from "../incidents/tables.ts";
 import type { OnCallConfig, Policy } from "./config.ts";
 import { dropRefusingChat, mention, messageDirectly, type Paging } from "./pages.ts";
 import { rotaNamed, stintAt } from "./rotas.ts";
@@ -26,7 +26,7 @@ export function escalateWhenDue(runtime: Runtime, config: OnCallConfig & CardCon
   const hasPolicy = sql`${incidents.policies} ? ${escalations.policy}`;
   const isCurrent = and(eq(escalations.incidentId, incidents.id), eq(escalations.pagedAt, incidents.pagedAt));
   const isWanting = and(
-    ne(incidents.status, "resolved"),
+    isUnresolved,
     isNotNull(incidents.pagedAt),
     sql`exists (
       select from jsonb_array_elements_text(${incidents.policies}) as wanted(policy)
@@ -65,18 +65,11 @@ async function escalate(tx: Tx, config: OnCallConfig & CardConfig, incidentId: n
   const { pagedAt, sessionId } = incident;
   const inForce = Object.entries(config.escalations).filter(([id]) => pagedAt && incident.policies.includes(id));
   const isOurs = eq(escalations.incidentId, incidentId);
-  const isOver = notInArray(
-    escalations.policy,
-    inForce.map(([id]) => id),
-  );
+  const policies = inForce.map(([id]) => id);
+  const isOver = notInArray(escalations.policy, policies);
   const ended = await tx.delete(escalations).where(and(isOurs, isOver)).returning();
-  const isTagged =
-    inForce.length === 0
-      ? isNotNull(outbox.tag)
-      : inArray(
-          outbox.tag,
-          ended.flatMap(({ tags }) => tags),
-        );
+  const endedTags = ended.flatMap(({ tags }) => tags);
+  const isTagged = inForce.length === 0 ? isNotNull(outbox.tag) : inArray(outbox.tag, endedTags);
   if (ended.length > 0) await withdraw(tx, and(eq(outbox.sessionId, sessionId), isTagged));
   if (!pagedAt) return;
 

@@ -1,4 +1,4 @@
-import { and, desc, gte, lte, ne } from "drizzle-orm";
+import { and, desc, gte, lte } from "drizzle-orm";
 import { z } from "zod";
 import { audit, SERVER } from "../../core/audit/audit.ts";
 import { literal } from "../../core/chat/markdown.ts";
@@ -10,8 +10,8 @@ import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { formatTime, SECOND_MS } from "../../core/util/clock.ts";
 import type { Translate, Worded } from "../../core/util/language.ts";
 import { cleanText, clip, oneLine, paragraphs } from "../../core/util/text.ts";
-import { titleOf } from "../incidents/cards/card.ts";
-import { type Incident, incidents } from "../incidents/tables.ts";
+import { standingOf, titleOf } from "../incidents/cards/card.ts";
+import { type Incident, incidents, isUnresolved } from "../incidents/tables.ts";
 import { isLive } from "../silences/active.ts";
 import { silences } from "../silences/tables.ts";
 import { describeSilence } from "../silences/wording.ts";
@@ -64,11 +64,7 @@ async function handOver(tx: Tx, rota: NamedRota): Promise<void> {
   await updateRota(tx, rota, { person: incoming.person, since, notes: [] });
   const sections = [
     await heading(tx, rota, outgoing),
-    ...outgoing.notes.map(
-      ({ by, text }) =>
-        () =>
-          `**${literal(by)}**: ${literal(text)}`,
-    ),
+    () => paragraphs(...outgoing.notes.map(({ by, text }) => `**${literal(by)}**: ${literal(text)}`)),
     await openIncidents(tx),
     await silencesInForce(tx, rota),
     await shiftSummary(tx, rota, outgoing.since),
@@ -76,11 +72,7 @@ async function handOver(tx: Tx, rota: NamedRota): Promise<void> {
   await post(tx, {
     to: await tx.directory.resolve(tx, [`person:${incoming.person}`, ...rota.deliver_to], tx.now),
     kind: "report",
-    say: (t) =>
-      sections
-        .map((section) => section(t))
-        .filter(Boolean)
-        .join("\n\n"),
+    say: (t) => paragraphs(...sections.map((section) => section(t))),
   });
   const details = { rota: rota.id, from: outgoing.person, to: incoming.person };
   await audit(tx, { actor: SERVER, action: "handover.posted", details });
@@ -96,14 +88,8 @@ async function heading(tx: Tx, rota: NamedRota, outgoing: RotaState): Promise<Wo
 }
 
 function incidentLine(incident: Incident, t: Translate): string {
-  const { severity, status, acknowledgedBy: taker } = incident;
-  const state =
-    status === "acknowledged"
-      ? t(`acknowledged by ${taker}`, `${taker} 已认领`)
-      : status === "stale"
-        ? t("stale", "已失联")
-        : t("not acknowledged", "未认领");
-  return `- ${SEVERITY_MARKS[severity]} ${literal(`${clip(oneLine(titleOf(incident, t)), 100)} · ${state}`)}`;
+  const words = `${clip(oneLine(titleOf(incident, t)), 100)} · ${standingOf(incident, t)}`;
+  return `- ${SEVERITY_MARKS[incident.severity]} ${literal(words)}`;
 }
 
 function listed(title: string, lines: string[], total: number, t: Translate, joint = "\n"): string {
@@ -112,9 +98,8 @@ function listed(title: string, lines: string[], total: number, t: Translate, joi
 }
 
 async function openIncidents(tx: Tx): Promise<Worded<string>> {
-  const isOpen = ne(incidents.status, "resolved");
-  const total = await tx.$count(incidents, isOpen);
-  const newest = await tx.select().from(incidents).where(isOpen).orderBy(desc(incidents.id)).limit(SHOWN);
+  const total = await tx.$count(incidents, isUnresolved);
+  const newest = await tx.select().from(incidents).where(isUnresolved).orderBy(desc(incidents.id)).limit(SHOWN);
   return (t) => {
     if (total === 0) return t("No open incidents.", "没有未解决的故障。");
     const lines = newest.map((incident) => incidentLine(incident, t));

@@ -89,10 +89,7 @@ export async function dropOverridesOfLeavers(tx: Tx): Promise<void> {
 
 async function record(tx: Tx, actor: Actor, action: string, override: typeof overrides.$inferSelect): Promise<void> {
   const { id, rota, person, from, until } = override;
-  await audit(tx, {
-    actor,
-    action,
-    details: { id, rota, person, from: from.toISOString(), until: until.toISOString() },
-  });
+  const details = { id, rota, person, from: from.toISOString(), until: until.toISOString() };
+  await audit(tx, { actor, action, details });
   tx.publish({ type: "nudge", job: HANDOVER_JOB });
 }

@@ -7,6 +7,7 @@ import {
   routesAbout,
   rowId,
   type Server,
+  whole,
 } from "../../core/http/routes.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { later } from "../../core/util/clock.ts";
@@ -70,10 +71,8 @@ export function onCallRoutes(server: Server, runtime: Runtime, config: OnCallCon
   server.get(
     "/api/rotas",
     forViewers("List the rotas and who is on call", { response: { 200: listOf(rotaSchema) } }),
-    async () => ({
-      items: await Promise.all(allRotas(config.rotas).map((rota) => transact(runtime, (tx) => show(tx, rota)))),
-      next: null,
-    }),
+    async () =>
+      whole(await Promise.all(allRotas(config.rotas).map((rota) => transact(runtime, (tx) => show(tx, rota))))),
   );
 
   server.get(
@@ -81,7 +80,7 @@ export function onCallRoutes(server: Server, runtime: Runtime, config: OnCallCon
     forViewers("List a rota's coming shifts", { params, response: { 200: listOf(shiftSchema) } }),
     async ({ params }) => {
       const stints = await scheduleOf(db, named(params.id), clock.now(), later(clock.now(), LOOK_AHEAD_MS));
-      return { items: stints.map(({ source: _source, ...stint }) => stint), next: null };
+      return whole(stints);
     },
   );
 
@@ -138,7 +137,7 @@ export function onCallRoutes(server: Server, runtime: Runtime, config: OnCallCon
         ...{ id, notify, stepMs },
         running: running.filter(({ policy }) => policy === id).map(({ paging }) => paging),
       }));
-      return { items, next: null };
+      return whole(items);
     },
   );
 

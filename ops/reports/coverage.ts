@@ -1,13 +1,13 @@
 import type { Checked, PlannedCall } from "../../core/checks/batches.ts";
 import type { Reading } from "../../core/tools/signs.ts";
 import type { Clock } from "../../core/util/clock.ts";
+import { grouped } from "../../core/util/collections.ts";
 import type { Translate } from "../../core/util/language.ts";
 import { clip, oneLine } from "../../core/util/text.ts";
 import { hostTools } from "../sources/host/tools.ts";
-import type { SourcesConfig } from "../sources/registry.ts";
-import { sourceTools } from "../sources/registry.ts";
+import { type SourcesConfig, sourceTools } from "../sources/registry.ts";
 import { byTone, type Concern, type Outcome, type Row, type Section } from "./sheet.ts";
-import { firstOf } from "./words.ts";
+import { firstOf, titlesOf } from "./words.ts";
 
 const LONGEST_REASON = 300;
 const MOST_NAMED = 5;
@@ -66,23 +66,14 @@ export function coverageOf(checks: Checked[], outlooks: Outlook[], t: Translate)
     const labelled = able.find(({ tools, runOn }) => tools.some((tool) => check.tool === `${tool}_${runOn}`));
     return (labelled ?? able.find(({ runOn }) => !runOn) ?? able[0])?.name ?? check.tool;
   }
-  const names = new Set([...outlooks.map(({ name }) => name), ...checks.map(nameOf)]);
-  const rows = [...names].map((name) => ({
-    title: name,
-    ...stateOf(
-      checks.filter((check) => nameOf(check) === name),
-      t,
-    ),
-  }));
+  const byName = grouped(checks, nameOf);
+  const names = new Set([...outlooks.map(({ name }) => name), ...byName.keys()]);
+  const rows = [...names].map((name) => ({ title: name, ...stateOf(byName.get(name) ?? [], t) }));
   const gaps = rows.flatMap((row): Concern[] =>
     row.tone === "unknown" ? [{ ...row, tone: "unknown", key: keyOf(row.title) }] : [],
   );
   const section: Section = { title: t("Sources", "数据源"), rows: byTone(rows) };
-  const unseen = firstOf(
-    gaps.map(({ title }) => title),
-    MOST_NAMED,
-    t,
-  );
+  const unseen = firstOf(titlesOf(gaps), MOST_NAMED, t);
   const answering = rows.flatMap(({ title, tone }): [string, Outcome][] =>
     tone === "unknown" ? [] : [[keyOf(title), "recovered"]],
   );

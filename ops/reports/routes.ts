@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { byUuid, listOf, mappedPage, paging, routesAbout, type Server } from "../../core/http/routes.ts";
+import { byUuid, listOf, page, paging, routesAbout, type Server } from "../../core/http/routes.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import { later } from "../../core/util/clock.ts";
 import { Refusal } from "../../core/util/errors.ts";
@@ -37,12 +37,7 @@ export function reportRoutes(server: Server, runtime: Runtime, linkLifetimeMs: n
       response: { 200: listOf(reportItem) },
     }),
     async ({ query, actor }) =>
-      mappedPage(
-        await listReports(db, actor.role === "admin", query),
-        query.limit,
-        ({ number }) => number,
-        ({ number: _number, ...item }) => item,
-      ),
+      page(await listReports(db, actor.role === "admin", query), query.limit, ({ number }) => number),
   );
 
   server.get(

@@ -52,3 +52,5 @@ export function noModelNotice(reason: Phrase, t: Translate): string {
 
 export const sentences = (all: (string | false | undefined)[], t: Translate): string =>
   all.filter(Boolean).join(t(" ", ""));
+
+export const titlesOf = (rows: Row[]): string[] => rows.map(({ title }) => title);

@@ -190,12 +190,8 @@ export function scheduleRoutes(
     forViewers("List a schedule's runs", { params, querystring: paging, response: { 200: listOf(runSchema) } }),
     async ({ params, query: { limit, cursor }, actor }) => {
       const schedule = await findSchedule(db, seenBy(actor), params.id);
-      return mappedPage(
-        await historyOf(db, seenBy(actor), schedule, limit, cursor),
-        limit,
-        (run) => run.position,
-        showRun,
-      );
+      const runs = await historyOf(db, seenBy(actor), schedule, limit, cursor);
+      return mappedPage(runs, limit, (run) => run.position, showRun);
     },
   );
 }

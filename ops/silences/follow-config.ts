@@ -46,11 +46,8 @@ export async function followConfig(tx: Tx, config: SilencesConfig): Promise<void
 
 async function askAdmins(tx: Tx, say: Saying, otherwise: string[]): Promise<void> {
   const admins = await adminChats(tx);
-  await post(tx, {
-    to: admins.length > 0 ? admins : await tx.directory.resolve(tx, otherwise, tx.now),
-    kind: "notice",
-    say,
-  });
+  const to = admins.length > 0 ? admins : await tx.directory.resolve(tx, otherwise, tx.now);
+  await post(tx, { to, kind: "notice", say });
 }
 
 /** What a stored window means depends on the catalogue, and on what this release's patterns can do. */

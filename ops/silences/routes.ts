@@ -74,13 +74,10 @@ export function silenceRoutes(server: Server, runtime: Runtime, config: Silences
       querystring: paging.extend({ incidentId: params.shape.id.optional() }),
       response: { 200: listOf(silenceSchema) },
     }),
-    async ({ query: { limit, cursor, incidentId } }) =>
-      mappedPage(
-        await listSilences(runtime.db, runtime.clock.now(), { limit, before: cursor, incidentId }),
-        limit,
-        ({ id }) => id,
-        show,
-      ),
+    async ({ query: { limit, cursor, incidentId } }) => {
+      const live = await listSilences(runtime.db, runtime.clock.now(), { limit, before: cursor, incidentId });
+      return mappedPage(live, limit, ({ id }) => id, show);
+    },
   );
 
   server.post(

@@ -1,14 +1,13 @@
-import { and, asc, eq, gt, inArray, lte, max, ne, or, sql } from "drizzle-orm";
+import { and, asc, eq, gt, inArray, lte, max, or, sql } from "drizzle-orm";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { later, SECOND_MS } from "../../core/util/clock.ts";
 import { ASK_SENDERS_JOB } from "../clients/alertmanager/senders.ts";
 import { isActive } from "../incidents/alert-rows.ts";
 import { chronicle, lockIncident } from "../incidents/incidents.ts";
 import { review } from "../incidents/review/review.ts";
-import { alerts, type Incident, incidents } from "../incidents/tables.ts";
+import { alerts, type Incident, incidents, isUnresolved } from "../incidents/tables.ts";
 import { compileMatchers } from "../labels/matchers.ts";
-import type { ServicesConfig } from "../services/catalogue.ts";
-import { matchableOf } from "../services/catalogue.ts";
+import { matchableOf, type ServicesConfig } from "../services/catalogue.ts";
 import { activeSilences, isLive } from "./active.ts";
 import type { MaintenanceConfig, SilencesConfig } from "./config.ts";
 import { type Silence, silencedAlerts, silences } from "./tables.ts";
@@ -87,7 +86,7 @@ async function alertsUnder(tx: Tx, { services }: ServicesConfig, { id, matchers 
     .where(
       and(
         matchers ? undefined : inArray(alerts.key, ownKeys),
-        or(and(isActive, matchers ? ne(incidents.status, "resolved") : undefined), gt(alerts.silencedUntil, tx.now)),
+        or(and(isActive, matchers ? isUnresolved : undefined), gt(alerts.silencedUntil, tx.now)),
       ),
     );
   const fits = compileMatchers(matchers ?? []);

@@ -2,14 +2,14 @@ import type { StopReason } from "@agentclientprotocol/sdk";
 import { escapeMarkdown, inlineCode, literal } from "../../../core/chat/markdown.ts";
 import { SECOND_MS } from "../../../core/util/clock.ts";
 import type { Translate } from "../../../core/util/language.ts";
+import { paragraphs } from "../../../core/util/text.ts";
 import { answered, type Conclusion, cancelled, failed, limited } from "../../run/conclusion.ts";
-import { footnotes, paragraphs } from "../../run/footnotes.ts";
+import { footnotes } from "../../run/footnotes.ts";
 import type { Hooks } from "../../run/hooks.ts";
 import type { FinishedCall, Run } from "../../run/run.ts";
 import type { Toolbox } from "../../toolbox/toolbox.ts";
 import { describeRequest, rule } from "./permission.ts";
-import type { AgentProcess } from "./pool.ts";
-import { endTurn } from "./pool.ts";
+import { type AgentProcess, endTurn } from "./pool.ts";
 import { Transcript } from "./transcript.ts";
 
 const CANCEL_GRACE_MS = 2 * SECOND_MS;

@@ -63,10 +63,8 @@ export function measureColumn(service: string, metric: string, given: Series, in
   const finders = { requests: [findFall], activity: [findFall], other: [findShift, findFall] }[kind as string] ?? [
     findShift,
   ];
-  const shift = maxBy(
-    finders.flatMap((find) => find(series, watch) ?? []),
-    ({ certainty }) => certainty,
-  );
+  const shifts = finders.flatMap((find) => find(series, watch) ?? []);
+  const shift = maxBy(shifts, ({ certainty }) => certainty);
   if (!shift || Number.isNaN(shift.before)) return undefined;
   const { level, before } = shift;
   const change = Math.abs(level - before) / Math.max(Math.abs(level), Math.abs(before)) || 0;

@@ -38,10 +38,8 @@ export function rankCauses({ series, incidentAt, target, edges = [] }: Incident)
   const about = Object.entries(ALERTS_ON).flatMap(([kind, harms]) =>
     alerted && kindOf(alerted.metric) === kind ? harms : [],
   );
-  const reading = readingOf(
-    measureAll(series, incidentAt),
-    edges.map(([caller, callee]) => [caller, callee]),
-  );
+  const calls: Edge[] = edges.map(([caller, callee]) => [caller, callee]);
+  const reading = readingOf(measureAll(series, incidentAt), calls);
   const since = new Date(incidentAt * SECOND_MS).toISOString();
   const dated = { ...reading, signs: reading.signs?.map((sign) => ({ ...sign, since })) };
   const { verdict, confidence, causes, longShots } = rank(

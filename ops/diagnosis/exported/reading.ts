@@ -39,11 +39,8 @@ export function readingOf(columns: Column[], calls: Edge[]): Reading {
           : maxBy(of(service, "errors", "success"), strengthOf)) ?? [],
     );
     // Metrics with different names may have different units, and then only their strengths can be compared.
-    const [usual] =
-      maxBy(
-        grouped(all, ({ metric }) => metric),
-        ([, same]) => same.length,
-      ) ?? [];
+    const byMetric = grouped(all, ({ metric }) => metric);
+    const [usual] = maxBy(byMetric, ([, same]) => same.length) ?? [];
     return all.map((column) => ({ measure, column, isComparable: column.metric === usual }));
   });
   const flowOf = (measure: Flow["measure"], { service, before, level, whole, certainty }: Column): Flow => ({

@@ -59,10 +59,8 @@ export async function similarIncidents(db: Db, id: number, blamed?: Clue): Promi
     .limit(CANDIDATES);
   const worth = ({ incident, confirmed, writes, notes }: IncidentRecord) =>
     (confirmed || writes.length + notes.length > 0 ? 2 : 0) + Number(incident.service === service);
-  const records = await recordsOf(
-    db,
-    candidates.map(({ id }) => id),
-  );
+  const ids = candidates.map(({ id }) => id);
+  const records = await recordsOf(db, ids);
   return records.sort((a, b) => worth(b) - worth(a) || b.incident.id - a.incident.id).slice(0, SHOWN);
 }
 

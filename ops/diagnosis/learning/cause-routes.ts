@@ -50,9 +50,7 @@ export function causeRoutes(server: Server, runtime: Runtime, config: ReviewConf
   server.get(
     "/api/incidents/:id/cause",
     forViewers("Read an incident's confirmed and suspected cause", shared),
-    async ({ params: { id } }) => {
-      return show(existing(await findIncident(runtime.db, id)).id);
-    },
+    async ({ params: { id } }) => show(existing(await findIncident(runtime.db, id)).id),
   );
 
   server.post(

@@ -138,13 +138,8 @@ export function lessonRoutes(server: Server, runtime: Runtime): void {
     }),
     ({ params, body, actor }) =>
       transact(runtime, async (tx) => {
-        const decided = await decide(
-          tx,
-          await theLesson(tx, params.id, { locked: true }),
-          body.decision,
-          actor,
-          body.version,
-        );
+        const lesson = await theLesson(tx, params.id, { locked: true });
+        const decided = await decide(tx, lesson, body.decision, actor, body.version);
         if ("refusal" in decided) throw new Refusal(409, "not_possible", decided.refusal(english));
         return show(tx, decided);
       }),

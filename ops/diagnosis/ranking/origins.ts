@@ -20,12 +20,8 @@ export function findOrigins(board: Board): Weighed[] {
     const found = board
       .partsOf(service)
       .flatMap((part) => [inside(service, part, board), onTheWay(service, part, board)]);
-    return (
-      maxBy(
-        found.flatMap((one) => (one?.score ? one : [])),
-        ({ score }) => score,
-      ) ?? []
-    );
+    const scoring = found.flatMap((one) => (one?.score ? one : []));
+    return maxBy(scoring, ({ score }) => score) ?? [];
   });
 }
 

@@ -37,10 +37,8 @@ export function findPlaces(board: Board, seen: Weighed[], faults: Weighed[]): We
 /** A service with one copy has no others to be compared with, so only its machine's own fault points there. */
 function hostBehind(board: Board, fault: Weighed, troubles: Weighed[]): Weighed[] {
   const tenants = servicesOn(fault.service, board);
-  const clues = distinctBy(
-    troubles.filter(({ service, confinedTo }) => tenants.includes(service) && !confinedTo?.node),
-    ({ service }) => service,
-  );
+  const ofTenants = troubles.filter(({ service, confinedTo }) => tenants.includes(service) && !confinedTo?.node);
+  const clues = distinctBy(ofTenants, ({ service }) => service);
   if (clues.length < (fault.kind === "node" ? 1 : 2)) return [];
   return placeBehind(board, fault.service, "node", clues, fault).map((place) => ({ ...place, score: fault.score }));
 }

@@ -47,12 +47,8 @@ export function sceneOf(alert: Alert, readings: Numbered[], more: Clue[] = []): 
   const consumes = all(({ consumes }) => consumes).map(([consumer, queue]): Edge => [queue, named(consumer)]);
   const examined = all(({ examined }) => examined && [{ ...examined, services: examined.services.map(named) }]);
   const running = new Set(examined.flatMap(({ kinds, services }) => (kinds.includes("backlog") ? [] : services)));
-  const seen = withoutEchoes(
-    withinBounds(
-      cited(({ signs }) => signs),
-      alert.bounds ?? {},
-    ),
-  );
+  const reported = cited(({ signs }) => signs);
+  const seen = withoutEchoes(withinBounds(reported, alert.bounds ?? {}));
   const signs = seen.map((clue) => onConsumer(clue, consumes, running));
   const flows = cited(({ flows }) => flows).map((flow) => ({ ...flow, caller: flow.caller && named(flow.caller) }));
   const calls = all(({ calls }) => calls).map(([caller, callee]): Edge => [named(caller), named(callee)]);

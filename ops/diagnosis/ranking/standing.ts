@@ -45,10 +45,8 @@ export function standingOf(
   board: Board,
 ): { also: Weighed[]; confidence: Confidence } {
   if (!verdict) return { also: [], confidence: "low" };
-  const rivals = merge(
-    causes.filter(({ service }) => service !== verdict.service),
-    ({ service }) => [service],
-  );
+  const elsewhere = causes.filter(({ service }) => service !== verdict.service);
+  const rivals = merge(elsewhere, ({ service }) => [service]);
   const isApart = ({ service }: Weighed) =>
     !board.graph.needs(service, verdict.service) && !board.graph.needs(verdict.service, service);
   const isSecond = (one: Weighed) =>

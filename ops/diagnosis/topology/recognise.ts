@@ -70,10 +70,8 @@ export function recognise(inventory: Inventory, configured: Record<string, Famil
 function withoutLesser(families: Recognised[]): Recognised[] {
   const keyOf = (family: Recognised) =>
     family.shape === "requests" ? `${family.count ?? family.name} ${family.side} ${family.in_flight}` : family.name;
-  const kept = distinctBy(
-    families.toSorted((a, b) => b.metrics.length - a.metrics.length),
-    keyOf,
-  );
+  const fullestFirst = families.toSorted((a, b) => b.metrics.length - a.metrics.length);
+  const kept = distinctBy(fullestFirst, keyOf);
   return families.filter((family) => kept.includes(family));
 }
 

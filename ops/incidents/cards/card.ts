@@ -158,3 +158,11 @@ function digest({ incident, kinds, figures }: View, t: Translate) {
       t("Too many fired at once to post each, so they share this incident.", "同时触发的告警过多，已合并为一个故障。"),
   ];
 }
+
+export const standingOf = ({ status, acknowledgedBy }: Incident, t: Translate): string =>
+  ({
+    open: t("not acknowledged", "未认领"),
+    acknowledged: t(`acknowledged by ${acknowledgedBy}`, `${acknowledgedBy} 已认领`),
+    stale: t("stale", "已失联"),
+    resolved: t("over", "已结束"),
+  })[status];

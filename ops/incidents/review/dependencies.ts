@@ -1,14 +1,12 @@
-import { and, asc, inArray, ne } from "drizzle-orm";
+import { and, asc, inArray } from "drizzle-orm";
 import { post } from "../../../core/outbox/post.ts";
 import type { Tx } from "../../../core/runtime/runtime.ts";
 import { audienceOf } from "../../../core/sessions/audience.ts";
 import { ALERT_SEVERITIES } from "../../alerts/alert.ts";
 import { dependenciesOf } from "../../services/catalogue.ts";
 import { dependencyNotice } from "../cards/notices.ts";
-import { type Incident, incidents } from "../tables.ts";
+import { type Incident, incidents, isUnresolved } from "../tables.ts";
 import type { Stage } from "./stage.ts";
-
-const isLive = ne(incidents.status, "resolved");
 
 /** Links to trouble further down, whichever of the two incidents came first. */
 export const linkToDependency: Stage = async ({ tx, config: { services }, incident, session }) => {
@@ -25,7 +23,7 @@ export const linkToDependency: Stage = async ({ tx, config: { services }, incide
   await tx
     .update(incidents)
     .set({ dueAt: tx.now })
-    .where(and(isLive, inArray(incidents.service, dependents)));
+    .where(and(isUnresolved, inArray(incidents.service, dependents)));
 };
 
 /** One that is not stale, then the worst. Among equals the link stays as it is, or else goes to the nearest service. */
@@ -34,7 +32,7 @@ async function likeliestBelow(tx: Tx, needed: string[], linked: number | null): 
   const below = await tx
     .select()
     .from(incidents)
-    .where(and(isLive, inArray(incidents.service, needed)))
+    .where(and(isUnresolved, inArray(incidents.service, needed)))
     .orderBy(asc(incidents.id));
   const by = (rank: (one: Incident) => number | boolean, a: Incident, b: Incident) => Number(rank(a)) - Number(rank(b));
   return below.sort(

@@ -60,12 +60,8 @@ export const markStale: Stage = async ({ tx, incident, session, alerts, dueAt })
   if (notYet) return dueAt(notYet);
   incident.status = "stale";
   await chronicle(tx, incident, { kind: "stale", text: "its sender has gone quiet without saying that it recovered" });
-  await post(tx, {
-    to: await audienceOf(tx, session),
-    kind: "notice",
-    say: staleNotice(incident),
-    sessionId: session.id,
-  });
+  const to = await audienceOf(tx, session);
+  await post(tx, { to, kind: "notice", say: staleNotice(incident), sessionId: session.id });
 };
 
 /** Only at the moment that it ends, by recovery or by a person: what is proposed afterwards is meant. */

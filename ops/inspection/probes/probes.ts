@@ -80,11 +80,8 @@ const certificate: Probe = {
     const socket = await open(target, network);
     // A bad certificate is what this looks for, so the handshake goes on. Nothing is sent after it.
     const secured = connect({ socket, host, servername: isIP(host) ? undefined : host, rejectUnauthorized: false });
-    await once(
-      secured.on("error", () => {}),
-      "secureConnect",
-      { signal: network.signal },
-    );
+    secured.on("error", () => {});
+    await once(secured, "secureConnect", { signal: network.signal });
     const served = { service: host, instance: target, expiresAt: new Date(secured.getPeerCertificate().valid_to) };
     const [expiry, says] = [expirySign(served, now), describeExpiry(served, now)];
     if (secured.authorized || expiry?.since) return expiry ?? `trusted, and ${says.en}`;

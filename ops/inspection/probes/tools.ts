@@ -44,11 +44,8 @@ export function probeTools(settings: ProbeSettings, clock: Clock): Tool[] {
               status: "empty",
               searched: `[probes.targets] for ${probe.name}${service ? ` of ${service}` : ""}`,
             };
-          return outcomeOf(
-            probe,
-            aims,
-            await Promise.all(aims.map((aim) => attempt(probe, aim, settings, clock, context))),
-          );
+          const results = await Promise.all(aims.map((aim) => attempt(probe, aim, settings, clock, context)));
+          return outcomeOf(probe, aims, results);
         },
       }),
   );

@@ -7,7 +7,7 @@ import type { SourcesConfig } from "../../sources/registry.ts";
 import { collect, coverageOf, isOf, noteOn, outlooksOf } from "../coverage.ts";
 import { follow } from "../following.ts";
 import { type Fault, isWrong, type Material, type ReportKind, worstTone } from "../sheet.ts";
-import { firstOf, said, sentences } from "../words.ts";
+import { firstOf, said, sentences, titlesOf } from "../words.ts";
 import { cutSection, unseenSections } from "./sections.ts";
 import { nameOf, remedyFor, roughly, shortageRow, shortagesIn, withTrend } from "./shortages.ts";
 import { distinct } from "./signs.ts";
@@ -66,11 +66,7 @@ export function capacityReport(config: SourcesConfig, clock: Clock): ReportKind 
           t,
         );
         const toGrow = resizing.filter(({ tone }) => isWrong(tone)).length;
-        const lost = firstOf(
-          unseen.map(({ title }) => title),
-          MOST_NAMED,
-          t,
-        );
+        const lost = firstOf(titlesOf(unseen), MOST_NAMED, t);
         return {
           title: t("Capacity report", "容量报告"),
           tone: worstTone([...concerns, { tone: hasForecast ? "ok" : "unknown" }]),

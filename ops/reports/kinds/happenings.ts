@@ -2,7 +2,7 @@ import { and, desc, gte, inArray, lt, ne, not, or, type SQL, sql } from "drizzle
 import type { Db } from "../../../core/db/store.ts";
 import type { Translate } from "../../../core/util/language.ts";
 import { changes } from "../../changes/tables.ts";
-import { type Incident, incidents } from "../../incidents/tables.ts";
+import { type Incident, incidents, isUnresolved } from "../../incidents/tables.ts";
 import type { Fault, Material, Outcome, Row, Sheet } from "../sheet.ts";
 import { moment, span } from "../words.ts";
 
@@ -12,24 +12,26 @@ type Period = Pick<Material, "from" | "to">;
 
 export const openedIn = ({ from, to }: Period) => and(gte(incidents.openedAt, from), lt(incidents.openedAt, to));
 
-const isLive = ne(incidents.status, "resolved");
-
 /** The worst come first, so that a storm of small ones cannot push them out. */
 async function incidentsWhere(db: Db, condition: SQL | undefined) {
   const rows = await db
     .select({ incident: incidents, total: sql`count(*) over ()`.mapWith(Number) })
     .from(incidents)
     .where(condition)
-    .orderBy(desc(isLive), sql`array_position(array['critical', 'warning'], ${incidents.severity})`, desc(incidents.id))
+    .orderBy(
+      desc(isUnresolved),
+      sql`array_position(array['critical', 'warning'], ${incidents.severity})`,
+      desc(incidents.id),
+    )
     .limit(MOST_LISTED);
   return { listed: rows.map(({ incident }) => incident), total: rows[0]?.total ?? 0 };
 }
 
-export const liveIncidents = (db: Db) => incidentsWhere(db, isLive);
+export const liveIncidents = (db: Db) => incidentsWhere(db, isUnresolved);
 
 /** All of them, also those that a storm pushes off the list. */
 export async function servicesWithLiveIncidents(db: Db): Promise<string[]> {
-  const rows = await db.selectDistinct({ service: incidents.service }).from(incidents).where(isLive);
+  const rows = await db.selectDistinct({ service: incidents.service }).from(incidents).where(isUnresolved);
   return rows.flatMap(({ service }) => service ?? []);
 }
 
@@ -41,7 +43,7 @@ export async function resolvedSince(db: Db, last: Sheet | undefined): Promise<Re
   const ended = await db
     .select({ id: incidents.id })
     .from(incidents)
-    .where(and(inArray(incidents.id, ids), not(isLive)));
+    .where(and(inArray(incidents.id, ids), not(isUnresolved)));
   return Object.fromEntries(ended.map(({ id }) => [keyOf(id), "resolved"]));
 }
 
@@ -49,7 +51,11 @@ export async function resolvedSince(db: Db, last: Sheet | undefined): Promise<Re
 export const incidentsOf = (db: Db, period: Period) =>
   incidentsWhere(
     db,
-    or(isLive, openedIn(period), and(gte(incidents.resolvedAt, period.from), lt(incidents.resolvedAt, period.to))),
+    or(
+      isUnresolved,
+      openedIn(period),
+      and(gte(incidents.resolvedAt, period.from), lt(incidents.resolvedAt, period.to)),
+    ),
   );
 
 /** A deploy that reports its start and its end is listed once. */

@@ -78,6 +78,7 @@ export function healthReport(config: ReportsConfig, clock: Clock): ReportKind {
         ];
         const { faults, followed, outcomes } = follow(found, material, t, present);
         const incidentRows = incidents.listed.map((incident) => incidentRow(incident, material, t));
+        const changeRows = changes.listed.map((change) => changeRow(change, timeZone, t));
         const troubles = [...faults, ...incidentRows.filter(({ tone }) => isWrong(tone))];
         const unmeasuredSlos = objectives.rows.filter(({ tone }) => tone === "unknown");
         const concerns = distinct([...coverage.gaps, ...troubles, ...unmeasuredSlos]);
@@ -117,12 +118,7 @@ export function healthReport(config: ReportsConfig, clock: Clock): ReportKind {
             disksSection(material, ending, t),
             certificatesSection(material, t),
             listSection(t("Incidents", "故障"), incidentRows, incidents.total, t),
-            listSection(
-              t("Changes", "变更"),
-              changes.listed.map((change) => changeRow(change, timeZone, t)),
-              changes.total,
-              t,
-            ),
+            listSection(t("Changes", "变更"), changeRows, changes.total, t),
             ...(host.length > 0 ? [{ title: hostName(t), rows: host }] : []),
             ...coverage.sections,
           ],

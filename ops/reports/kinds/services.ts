@@ -36,10 +36,8 @@ export function censusOf(checks: Checked[], known: string[]) {
 
 /** Everything in trouble has a row. The rest is healthy only if it was examined, and every source could be read. */
 export function servicesAndHosts(faults: Fault[], census: Census, isBlind: boolean, t: Translate) {
-  const troubled = grouped(
-    byTone(faults).filter(({ service }) => service),
-    ({ service = "" }) => service,
-  );
+  const owned = byTone(faults).filter(({ service }) => service);
+  const troubled = grouped(owned, ({ service = "" }) => service);
   const isService = (name: string) =>
     census.services.has(name) || (troubled.get(name)?.some(({ isOfNoService }) => !isOfNoService) ?? false);
   const all = [...new Set([...troubled.keys(), ...census.examined, ...census.services, ...census.unlisted])];

@@ -3,11 +3,9 @@ import { MASK } from "../../../core/redact/spans.ts";
 import type { Tx } from "../../../core/runtime/runtime.ts";
 import { watchdogs } from "../../alerts/tables.ts";
 import { WATCHDOG_NAMES } from "../../alerts/watchdog.ts";
-import type { AlertmanagersConfig } from "../../clients/alertmanager/senders.ts";
-import { alertmanagersOf } from "../../clients/alertmanager/senders.ts";
+import { type AlertmanagersConfig, alertmanagersOf } from "../../clients/alertmanager/senders.ts";
 import type { AlertRow } from "../../incidents/tables.ts";
-import type { Labels } from "../../labels/matchers.ts";
-import { compileMatchers, equalTo, formatMatchers, type Matcher } from "../../labels/matchers.ts";
+import { compileMatchers, equalTo, formatMatchers, type Labels, type Matcher } from "../../labels/matchers.ts";
 import type { ServicesConfig } from "../../services/catalogue.ts";
 import { type Silence, silenceCopies } from "../tables.ts";
 import { translateWindow } from "./translate.ts";
@@ -36,12 +34,8 @@ export async function copyAlerts(
       .slice(0, MOST_ALERTS_COPIED);
     for (const row of copied) uncopied.delete(row);
     // The sender's own labels: it knows nothing of the name and severity that we supply where they are missing.
-    await planCopy(
-      tx,
-      silence,
-      id,
-      copied.map(({ alert }) => equalTo(alert.labels)),
-    );
+    const matcherSets = copied.map(({ alert }) => equalTo(alert.labels));
+    await planCopy(tx, silence, id, matcherSets);
   }
   return uncopied.size;
 }

@@ -35,14 +35,12 @@ export async function compareReleases(
   const { commitCount, commits, files, gaps } = await forge.compare(from, to);
   const authors = groupBy(commits, ({ author }) => author).sort((a, b) => b.length - a.length);
   const mostChanged = files.toSorted((a, b) => b.changedLines - a.changedLines);
+  const log = commits.map(({ sha, title, author }) => `- ${sha.slice(0, 8)} ${short(title)} (${short(author)})`);
   const lines = [
     `commits from ${from} to ${to}: ${commitCount}, files changed: ${files.length}`,
     `Authors: ${some(authors.map((own) => `${short(own[0].author)} (${own.length})`))}`,
     `Most changed, in lines: ${some(mostChanged.map(({ path, changedLines }) => `${short(path)} (${changedLines})`))}`,
-    `Newest first:\n${some(
-      commits.map(({ sha, title, author }) => `- ${sha.slice(0, 8)} ${short(title)} (${short(author)})`),
-      "\n",
-    )}`,
+    `Newest first:\n${some(log, "\n")}`,
   ];
   return { query: `compare ${from}...${to}`, lines, gaps };
 }

@@ -28,10 +28,8 @@ export function logCompareTool(stores: LogStore[], clock: Clock): Tool {
       const asked = await survey(storesOf(stores, service), context, (store, within) =>
         readSlices(store, slices, service, within),
       );
-      const stretches = stretchesOf(
-        slices,
-        asked.answers.map(({ pages }) => pages),
-      );
+      const pagesByStore = asked.answers.map(({ pages }) => pages);
+      const stretches = stretchesOf(slices, pagesByStore);
       const sample = { stretches, alert, sinceMs: trouble.fromMs };
       const { findings, examined, requests } = await compareLogsOffThread(sample);
       if (requests === 0) return nothingSeen(asked, "log lines with a trace or request id", period);

@@ -60,10 +60,8 @@ export function newPatternsTool(stores: LogStore[], clock: Clock): Tool {
         };
       });
       const stretches = asked.answers.flatMap(({ errors, rest }) => [...errors, ...rest]);
-      const isNear = nearTo(
-        alert,
-        stretches.flatMap((stretch) => stretch.entries),
-      );
+      const everywhere = stretches.flatMap((stretch) => stretch.entries);
+      const isNear = nearTo(alert, everywhere);
       for (const stretch of stretches) stretch.entries = stretch.entries.filter(isNear);
       const entries = stretches.flatMap((stretch) => stretch.entries);
       if (entries.length === 0) return nothingSeen(asked, "log lines", period);

@@ -23,10 +23,8 @@ export const logSource = defineSource({
   schema,
   async probe(source, context) {
     if (source.type === "log_files") return probeFiles(source);
-    const { gaps } = await openLogStore(source).read(
-      { fromMs: Date.now() - MINUTE_MS, toMs: Date.now(), limit: 1 },
-      context,
-    );
+    const lastMinute = { fromMs: Date.now() - MINUTE_MS, toMs: Date.now(), limit: 1 };
+    const { gaps } = await openLogStore(source).read(lastMinute, context);
     return gaps.length > 0 ? probeFailed(...gaps) : "answers searches";
   },
   tools({ sources, runOn, suffix }, clock) {

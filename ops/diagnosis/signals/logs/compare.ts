@@ -61,15 +61,13 @@ export function compareLogs({ stretches, alert, sinceMs }: LogSample): LogCompar
   const lines = requests.flatMap((request) => request.lines);
   const statements = statementsOf(requests.map((request) => request.lines));
   const paths = requests.map(({ id, timeMs, lines }): Path => {
-    const steps = lines.map((line, order) => {
-      return {
-        key: statements.get(line) ?? "",
-        service: line.service,
-        text: line.message,
-        order,
-        isError: isComplaint(line),
-      };
-    });
+    const steps = lines.map((line, order) => ({
+      key: statements.get(line) ?? "",
+      service: line.service,
+      text: line.message,
+      order,
+      isError: isComplaint(line),
+    }));
     return { request: id, timeMs, steps, endOrder: steps.length };
   });
   const bounds = boundsByService(lines);
@@ -87,9 +85,7 @@ function wholeRequestsIn({ fromMs, toMs, lines }: Stretch) {
     const [id, timeMs = 0, endMs = 0] = [own[0]?.id, own[0]?.line.timeMs, own.at(-1)?.line.timeMs];
     return id ? [{ id, timeMs, endMs, lines: own.map(({ line }) => line) }] : [];
   });
-  const longMs = quantile(
-    requests.map(({ timeMs, endMs }) => endMs - timeMs),
-    0.99,
-  );
+  const lengthsMs = requests.map(({ timeMs, endMs }) => endMs - timeMs);
+  const longMs = quantile(lengthsMs, 0.99);
   return requests.filter(({ timeMs, endMs }) => endMs - longMs > fromMs && timeMs + longMs < toMs);
 }

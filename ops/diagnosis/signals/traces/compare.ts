@@ -117,10 +117,8 @@ export const compareOffThread = offThread(import.meta.url, compareTraces);
 
 /** The oldest first. A trace belongs where the service that it was sought for is, or else where it began. */
 export function nearbyTraces(packed: PackedTrace[], { around, alert }: Pick<TraceSample, "around" | "alert">): Trace[] {
-  const isNear = nearTo(
-    alert,
-    packed.flatMap(({ places }) => places),
-  );
+  const everywhere = packed.flatMap(({ places }) => places);
+  const isNear = nearTo(alert, everywhere);
   const traces = unpack(packed).filter(({ root, places }) => {
     const sought = places.some(({ service }) => service === around) ? around : root.service;
     return places.some((place) => place.service === sought && isNear(place));

@@ -1,6 +1,7 @@
-import { groupBy } from "../../../../core/util/collections.ts";
+import { groupBy, grouped } from "../../../../core/util/collections.ts";
 import { maxBy } from "../../../analysis/stats.ts";
-import { DOUBTFUL, type Finding, UNUSUAL } from "./rise.ts";
+import { UNUSUAL } from "../strength.ts";
+import { DOUBTFUL, type Finding } from "./rise.ts";
 import { hasBegun, newTurns, type Passage, type Path, type Turn } from "./turns.ts";
 
 interface Deviation extends Turn {
@@ -19,7 +20,7 @@ export function deviations(paths: Path[]): Finding[] {
   const all = newTurns(paths).map(deviationOf);
   const found = all.filter(({ strength }) => strength >= UNUSUAL);
   const hits = found.flatMap(({ rise, strength }) => rise.hits.map((hit) => ({ hit, strength })));
-  const byRequest = new Map(groupBy(hits, ({ hit }) => hit.path.request).map((own) => [own[0]?.hit.path.request, own]));
+  const byRequest = grouped(hits, ({ hit }) => hit.path.request);
   const blamed = found.flatMap((one) => {
     // What follows a deviation in the same request is taken for its consequence, unless it is the surer of the two.
     const leads = (hit: Passage) => (other: (typeof hits)[number]) =>

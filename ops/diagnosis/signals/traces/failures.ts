@@ -1,6 +1,7 @@
 import { maxBy, sum } from "../../../analysis/stats.ts";
+import { UNUSUAL } from "../strength.ts";
 import { errorOriginOf, ownerOf } from "./blame.ts";
-import { type Finding, findRise, judge, type Observed, percent, saturating, UNUSUAL } from "./rise.ts";
+import { type Finding, findRise, judge, type Observed, percent, saturating } from "./rise.ts";
 import type { Span, Trace } from "./trace.ts";
 
 export interface Outcome extends Observed {

@@ -105,8 +105,6 @@ export function judge(rise: Rise<Observed>, size: number, tries: number): Pick<S
   };
 }
 
-/** Below this a change is not worth a sign. */
-export const UNUSUAL = 0.3;
 /** The most for a change that is real, but may well not be the cause. */
 export const DOUBTFUL = 0.5;
 /** Trouble elsewhere spills over, so a service with less of it than this is more likely a bystander. */

@@ -1,8 +1,9 @@
 import { groupBy } from "../../../../core/util/collections.ts";
 import { pauseTime } from "../../../analysis/gc/verdict.ts";
 import { maxBy, mean, median, sum } from "../../../analysis/stats.ts";
+import { UNUSUAL } from "../strength.ts";
 import { criticalPath, durationMs } from "./blame.ts";
-import { type Finding, findRise, judge, type Rise, saturating, UNUSUAL } from "./rise.ts";
+import { type Finding, findRise, judge, type Rise, saturating } from "./rise.ts";
 import type { Span } from "./trace.ts";
 import { isFair, operationOf, type Request, type Visit } from "./visits.ts";
 
@@ -47,11 +48,11 @@ function timingsOf(request: Request, around?: string): Timing[] {
       spent.push({ part, ms: Math.max(0, durationMs(client) - (server ? durationMs(server) : 0)), spans: [client] });
     }
   }
-  return groupBy(spent, ({ part }) => partKey(part)).flatMap((own) => {
+  return groupBy(spent, ({ part }) => partKey(part)).map((own) => {
     const totalMs = sum(own.map(({ ms }) => ms));
     const waitedMs = sum(own.flatMap(({ spans }) => spans.map((span) => waited.get(span) ?? 0)));
     const measured = { id: trace.id, timeMs, eachMs: totalMs / own.length, waitedMs };
-    return own[0] ? [{ part: own[0].part, ...measured, requestMs: durationMs(top) }] : [];
+    return { part: own[0].part, ...measured, requestMs: durationMs(top) };
   });
 }
 

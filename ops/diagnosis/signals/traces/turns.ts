@@ -1,6 +1,7 @@
 import { groupBy } from "../../../../core/util/collections.ts";
 import { maxBy } from "../../../analysis/stats.ts";
-import { findRise, judge, type Rise, UNUSUAL } from "./rise.ts";
+import { UNUSUAL } from "../strength.ts";
+import { findRise, judge, type Rise } from "./rise.ts";
 
 /** A span, a call or a log statement. */
 interface Step {

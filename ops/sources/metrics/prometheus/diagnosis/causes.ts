@@ -27,10 +27,8 @@ export const rankCausesTool =
       const missedSource = evidence.some((one) => one.missedSource) || undefined;
       const failure = outcomes.find((outcome) => "reason" in outcome);
       if (failure && !(missedSource && evidence.some(({ reading }) => reading?.signs?.length))) return failure;
-      const scene = sceneOf(
-        { service, since },
-        evidence.flatMap(({ reading }) => reading ?? []),
-      );
+      const readings = evidence.flatMap(({ reading }) => reading ?? []);
+      const scene = sceneOf({ service, since }, readings);
       const seen = new Set([
         ...scene.examined.flatMap(({ services }) => services),
         ...scene.calls.flat(),

@@ -35,10 +35,8 @@ export const checkHealth = diagnosticTool(
     const kinds = checked.flatMap(({ kind, all }) => (all.length > 0 && kind !== "errors" ? kind : []));
     // A service that watches the health of something needs it. A broker or a cluster only lists what it holds.
     const watched = checked.flatMap(({ by, all }) => (by === "name" ? [] : all));
-    const calls = distinctBy(
-      watched.flatMap(({ seenBy, service }): [string, string][] => (seenBy ? [[seenBy, service]] : [])),
-      String,
-    );
+    const pairs = watched.flatMap(({ seenBy, service }): [string, string][] => (seenBy ? [[seenBy, service]] : []));
+    const calls = distinctBy(pairs, String);
     return report(scope, {
       trouble: "a bad state",
       kinds: [...new Set(kinds)],
@@ -67,13 +65,9 @@ async function check(scope: Scope, family: Health) {
 
   const keys = new Set(broken.map(({ key }) => key));
   const courses = (await ask(when, window, reader)).filter(({ key }) => keys.has(key));
+  const allOf = grouped(all, ({ service }) => service);
   const findings = [...grouped(courses, ({ service }) => service)].flatMap(([service, failing]) =>
-    findingFor(
-      scope,
-      family,
-      failing,
-      all.filter((one) => one.service === service),
-    ),
+    findingFor(scope, family, failing, allOf.get(service) ?? []),
   );
   return { kind, all, present, findings };
 }

@@ -59,10 +59,8 @@ export const checkMemory = diagnosticTool(
       ...rises.flatMap((rise) => growth(rise, limitOf(rise.item), window) ?? []),
       ...events.flatMap(({ one, finding }) => (finding ? [{ ...finding, chart: chartFor(one) }] : [])),
     ];
-    const notes = highest(
-      MEMORY,
-      allIn(read[0]).filter(({ host }) => !host),
-    );
+    const processes = allIn(read[0]).filter(({ host }) => !host);
+    const notes = highest(MEMORY, processes);
     return report(scope, {
       trouble: "memory trouble",
       kinds: ["memory"],

@@ -56,11 +56,8 @@ export async function findSymptoms(
   return Promise.all(
     told.map(async (one) => {
       const found = sliced.flatMap(({ flow, found }) => (isSliceOf(one.flow, flow) ? found : []));
-      return symptomOf(
-        one,
-        distinctBy(found, ({ label }) => label),
-        await explain(one),
-      );
+      const confinements = distinctBy(found, ({ label }) => label);
+      return symptomOf(one, confinements, await explain(one));
     }),
   );
 }

@@ -184,11 +184,8 @@ const departure = ({ things }: Gauge, seen: Target[]) => ({
 async function chartFor({ reader, window }: Scope, { metric, things }: Gauge, service: string, match: string) {
   const lines = await reader.aside().range(`sum(${metric}{${match}})`, window);
   const title = { en: `${service}: ${things.en} that are up`, zh: `${service}：正常的${things.zh}数` };
-  return chartOf(
-    title,
-    "number",
-    lines.map((line) => ({ ...line, label: service })),
-  );
+  const labelled = lines.map((line) => ({ ...line, label: service }));
+  return chartOf(title, "number", labelled);
 }
 
 const rowsOf = (samples: Sample[]) => samples.map(({ labels }) => labels);

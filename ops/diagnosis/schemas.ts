@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { CONFIDENCES } from "../ranking/standing.ts";
+import { CONFIDENCES } from "./ranking/standing.ts";
 
 const time = z.string().meta({ format: "date-time" });
 
@@ -40,3 +40,6 @@ export const conclusionSchema = z
     report: z.string().describe("Markdown. The findings in full"),
   })
   .meta({ id: "Conclusion" });
+
+/** The findings in one language, as they are stored. */
+export type Conclusion = Omit<z.output<typeof conclusionSchema>, "at">;
