@@ -41,8 +41,9 @@ export function openTransport(target: Target, cancel: AbortSignal) {
     const { body, ...head } = await plainRequest(String(url), request);
     silence.refresh();
     if (head.status >= 400) return new Response(enveloped(await new Response(watched(body)).text()), head);
-    // Given the iterable itself, Node's `Response` throws where nobody can catch it if a reader leaves near the end.
-    return new Response(WITHOUT_BODY.includes(head.status) ? null : ReadableStream.from(watched(body)), head);
+    // Every reader only iterates over the body, and a web stream around it would cost as much as the request.
+    const value = WITHOUT_BODY.includes(head.status) ? null : watched(body);
+    return Object.defineProperty(new Response(null, head), "body", { value });
   };
 
   async function* watched(body: AsyncIterable<Uint8Array>) {

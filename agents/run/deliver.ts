@@ -49,7 +49,7 @@ async function answer(tx: Tx, claim: Claim, { origin, actor }: MessageInput, { t
     tx,
     { to: [replyingTo(origin)], kind: "answer", say, sessionId: session.id, slot: entry.runId },
     {
-      to: await audienceOf(tx, session, origin),
+      to: await audienceOf(tx, session, origin, claim),
       kind: "relay",
       say: headed(session, message, (t) => t(`Answer to ${asker}`, `回复 ${asker}`)),
       sessionId: session.id,

@@ -7,7 +7,7 @@ import { leaseEnd } from "../../core/db/lease.ts";
 import { theRow } from "../../core/db/rows.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { sharedTransactions } from "../../core/runtime/shared-transactions.ts";
-import { hasWork, type Session, sessionRow } from "../../core/sessions/sessions.ts";
+import { HAS_CHATS, hasWork, type Session, sessionRow } from "../../core/sessions/sessions.ts";
 import { inbox, sessions } from "../../core/sessions/tables.ts";
 import { isFreeFor } from "./holds.ts";
 import { steers } from "./tables.ts";
@@ -76,8 +76,8 @@ const fenced = (set: (seq: SQL) => SQL) =>
     { types: { id: "uuid", fence: "integer", runId: "uuid", seq: "integer" }, key: ["id"] },
     ({ id, fence, runId, seq, rows }) => sql`
       update ${sessions} set ${set(seq)} from ${rows} where ${sessions.id} = ${id} and ${sessions.fence} = ${fence}
-      returning ${id}, last_seq as "lastSeq", stop_seq as "stopSeq", ${isSteered(runId)} as steered`,
-    asIs<Pick<Session, "lastSeq" | "stopSeq"> & { steered: boolean }>,
+      returning ${id}, last_seq as "lastSeq", stop_seq as "stopSeq", ${isSteered(runId)} as steered, ${HAS_CHATS}`,
+    asIs<Pick<Session, "lastSeq" | "stopSeq"> & { steered: boolean; hasChats: boolean }>,
   );
 
 /** Clearing the fence keeps a renewal that is already under way from taking the lease back. */
@@ -105,6 +105,8 @@ export class Claim {
   readonly steer: Oldest["steer"];
   /** Whether a `/steer` was waiting for this run at the last commit. */
   steered: boolean;
+  /** Whether any chat had joined the session, as of the commit under way. */
+  hasChats = true;
   /** Whether more inputs were waiting when this one finished. */
   more = false;
   readonly #runtime: Runtime;
@@ -186,6 +188,7 @@ export class Claim {
       if (!still) throw new Interrupted("the lease has passed to another worker");
       this.more = still.lastSeq > this.entry.seq;
       this.steered = still.steered;
+      this.hasChats = still.hasChats;
       return work(tx);
     };
     // Any other ending may change another session, as a member's does its home.

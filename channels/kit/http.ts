@@ -72,7 +72,7 @@ export function createHttp({ platform, proxy, clock }: HttpOptions): Http {
   return {
     async request(url, request) {
       const { bytes, ...answer } = await exchange(url, request, MAX_ANSWER_BYTES);
-      return { ...answer, json: bytes && parseJson(bytes.toString()) };
+      return { ...answer, json: bytes?.length ? parseJson(bytes.toString()) : undefined };
     },
 
     async download(url, maxBytes, request) {

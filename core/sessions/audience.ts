@@ -14,13 +14,14 @@ const chatsOf = lookup(
   rowOf(sessionChats),
 );
 
-/** Every chat that shares the session, leaving out `except`. */
+/** Every chat that shares the session, leaving out `except`. A caller that has just read `HAS_CHATS` may say so. */
 export async function audienceOf(
   tx: Tx,
   session: Pick<Session, "id" | "room">,
   except?: Address,
+  { hasChats = true } = {},
 ): Promise<Destination[]> {
-  const rows = await chatsOf(tx, session);
+  const rows = hasChats ? await chatsOf(tx, session) : [];
   const joined = rows.map(({ channel, chat, thread, under }) => ({
     channel,
     chat,

@@ -7,7 +7,7 @@ import { leases } from "../db/tables.ts";
 import type { Tx } from "../runtime/runtime.ts";
 import { currentTraceId, newTraceId } from "../util/log.ts";
 import type { Input } from "./input.ts";
-import { inbox, sessions } from "./tables.ts";
+import { inbox, sessionChats, sessions } from "./tables.ts";
 
 export type Session = typeof sessions.$inferSelect;
 
@@ -17,6 +17,9 @@ type Optional = "channel" | "chat" | "room" | "asideAbout" | "taskId" | "parentI
 
 /** What is settled when a session is opened. */
 export type NewSession = Pick<Session, "key" | "kind" | "privacy"> & Partial<Pick<Session, Optional>>;
+
+/** Read along with a session, it spares most messages the lookup of their audience. */
+export const HAS_CHATS = sql`exists (select from ${sessionChats} where ${sessionChats.sessionId} = ${sessions.id}) as "hasChats"`;
 
 export const sessionRow = rowOf(sessions);
 
@@ -39,12 +42,11 @@ export async function openSession(tx: Tx, session: NewSession): Promise<Session>
 
 const sessionsWithKey = lookup(
   { key: "text" },
-  ({ key }) => sql`select * from ${sessions} where key = ${key}`,
-  sessionRow,
+  ({ key }) => sql`select *, ${HAS_CHATS} from ${sessions} where key = ${key}`,
+  (row) => ({ ...sessionRow(row), hasChats: row.hasChats === true }),
 );
 
-export const sessionWithKey = async (db: Db, key: string): Promise<Session | undefined> =>
-  (await sessionsWithKey(db, { key }))[0];
+export const sessionWithKey = async (db: Db, key: string) => (await sessionsWithKey(db, { key }))[0];
 
 const insertInput = write(
   { types: typesOf(inbox, ["sessionId", "runId", "input", "traceId", "createdAt"]), key: ["sessionId"] },

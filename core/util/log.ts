@@ -1,5 +1,5 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import { randomBytes } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { type DestinationStream, destination, type Logger, pino } from "pino";
 import { describeError } from "./errors.ts";
 
@@ -7,7 +7,7 @@ export type Log = Logger;
 
 const traces = new AsyncLocalStorage<string>();
 
-export const newTraceId = (): string => randomBytes(16).toString("hex");
+export const newTraceId = (): string => randomUUID().replaceAll("-", "");
 export const currentTraceId = (): string | undefined => traces.getStore();
 
 /** Everything logged or stored inside `work` carries the id, so one search follows a message from intake to delivery. */

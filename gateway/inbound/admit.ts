@@ -5,7 +5,7 @@ import { literal } from "../../core/chat/markdown.ts";
 import type { Actor } from "../../core/chat/roles.ts";
 import { type Command, splitCommand } from "../../core/commands/command.ts";
 import { change, insertGiven, typesOf } from "../../core/db/batched.ts";
-import { notify, post, reply, type Saying } from "../../core/outbox/post.ts";
+import { type Destination, notify, post, reply, type Saying } from "../../core/outbox/post.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { sharedTransactions } from "../../core/runtime/shared-transactions.ts";
 import { audienceOf, headed } from "../../core/sessions/audience.ts";
@@ -78,7 +78,10 @@ export async function admit(tx: Tx, rules: InboundRules, arrival: Arrival): Prom
   if (typed)
     await runCommand(typed, { tx, args: typed.args, actor, origin, user, session, shared, pointedAt, agent }, sentAt);
   else if (!text && !attachments?.length) await reply(tx, origin, greeting, session.id);
-  else await handToAgent(tx, rules, arrival, actor, session);
+  else {
+    const others = await audienceOf(tx, session, origin, ownIfOpen?.id === session.id ? ownIfOpen : {});
+    await handToAgent(tx, rules, arrival, { actor, session, others });
+  }
   return session;
 }
 
@@ -88,7 +91,12 @@ async function isForUs(tx: Tx, arrival: Arrival): Promise<boolean> {
   return addressed || (capabilities.threads && thread !== undefined && (await takesPartIn(tx, arrival, thread)));
 }
 
-async function handToAgent(tx: Tx, routing: Routing, arrival: Arrival, actor: Actor, session: Session): Promise<void> {
+async function handToAgent(
+  tx: Tx,
+  routing: Routing,
+  arrival: Arrival,
+  { actor, session, others }: { actor: Actor; session: Session; others: Destination[] },
+): Promise<void> {
   const origin = originOf(arrival);
   const live = arrival.capabilities.streaming;
   const files = [...(await unseenThreadRoot(tx, arrival, session)), ...(arrival.attachments ?? [])];
@@ -104,7 +112,6 @@ async function handToAgent(tx: Tx, routing: Routing, arrival: Arrival, actor: Ac
     ...arrival.chosen?.input,
     ...overheard,
   };
-  const others = await audienceOf(tx, session, origin);
   await enqueue(tx, session.id, input);
   if (arrival.ref) await rememberMessage(tx, { ...origin, ref: arrival.ref, sessionId: session.id, at: tx.now });
   const { ref: _ref, ...chat } = origin;
