@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { mkdtemp, rm } from "node:fs/promises";
+import { mkdtemp, rm, statfs } from "node:fs/promises";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
@@ -19,8 +19,14 @@ declare module "vitest" {
   }
 }
 
+/** The run makes and drops about a thousand databases, which in memory takes a third of the time. */
+async function inMemoryIfRoomy() {
+  const memory = await statfs("/dev/shm").catch(() => undefined);
+  return memory && memory.bavail * memory.bsize > 2 ** 31 ? "/dev/shm" : tmpdir();
+}
+
 async function startWithTemplate() {
-  const postgres = await startPostgres();
+  const postgres = await startPostgres({ under: await inMemoryIfRoomy() });
   const using = async (database: string, work: (client: pg.Client) => Promise<unknown>) => {
     const client = new pg.Client(new URL(database, postgres.url).href);
     await client.connect();

@@ -18,9 +18,9 @@ async function handOverIfRoot(dir: string) {
 }
 
 /** A server of one's own, to restart. Most tests want `freshDatabaseUrl`, which is far cheaper. */
-export async function startPostgres({ maxConnections = 300 } = {}) {
+export async function startPostgres({ maxConnections = 300, under = tmpdir() } = {}) {
   const initdb = await realpath(requireProgram("postgres"));
-  const dir = await mkdtemp(join(tmpdir(), "dutyroom-postgres-"));
+  const dir = await mkdtemp(join(under, "dutyroom-postgres-"));
   const options = { cwd: dir, env: { ...process.env, LC_ALL: "C" }, ...(await handOverIfRoot(dir)) };
   await run(initdb, ["-D", dir, "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-sync"], options);
   const port = await freePort();

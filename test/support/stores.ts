@@ -25,7 +25,7 @@ export async function freshDatabaseUrl(template: "template1" | "migrated" = "tem
     await client.query(statement).finally(() => client.end());
   };
   const name = `test_${randomUUID().replaceAll("-", "")}`;
-  await administer(`create database ${name} template ${template}`);
+  await administer(`create database ${name} template ${template} strategy file_copy`);
   tidyAfterTest(() => administer(`drop database ${name} with (force)`));
   return new URL(name, serverUrl).href;
 }
