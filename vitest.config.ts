@@ -13,11 +13,7 @@ const CRASHES = "test/e2e/*/{crashes,approval-crashes,schedule-replicas}.test.ts
 const SITUATIONS = "test/diagnosis/**/*.test.ts";
 
 /** These replace a module, or depend on being the first to load one. */
-const ISOLATED = [
-  "core/db/embedded.test.ts",
-  "ops/charts/render.test.ts",
-  "test/e2e/ops/{playbooks,later-looks}.test.ts",
-];
+const ISOLATED = ["core/db/embedded.test.ts", "ops/charts/render.test.ts"];
 
 /** What `--mode <name>` runs in place of the usual suite. */
 const RUN_APART: Record<string, string> = { heavy: HEAVY, crashes: CRASHES, situations: SITUATIONS };
@@ -25,8 +21,8 @@ const RUN_APART: Record<string, string> = { heavy: HEAVY, crashes: CRASHES, situ
 export default defineConfig(({ mode }) => ({
   test: {
     globalSetup: "test/support/global-setup.ts",
-    // Much of a test's time is spent waiting on a server, so even two cores keep three files busy.
-    maxWorkers: Math.max(3, Math.min(8, availableParallelism())),
+    // Much of a test's time is spent waiting on a server, so even two cores keep four files busy.
+    maxWorkers: Math.max(4, Math.min(8, availableParallelism())),
     projects:
       mode in RUN_APART
         ? [project(mode, { include: [RUN_APART[mode]] })]
@@ -49,6 +45,8 @@ function project(name: string, files: object) {
   // A folder in which to keep compiled sources between runs, for whoever runs one file again and again.
   const cache = process.env.VITEST_CACHE;
   const experimental = { fsModuleCache: Boolean(cache), fsModuleCachePath: cache };
-  const execArgv = ["--import", new URL("test/support/typescript-threads.js", import.meta.url).href];
+  const threads = new URL("test/support/typescript-threads.js", import.meta.url).href;
+  // Each test builds and drops a whole server, which in a larger young generation dies without being copied.
+  const execArgv = ["--max-semi-space-size=64", "--import", threads];
   return { test: { name, execArgv, experimental, ...limits, ...files } };
 }

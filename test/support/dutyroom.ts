@@ -166,9 +166,14 @@ export async function startDutyroom({
     },
     /** Waits until all that is due has been done and delivered, so a test can assert that nothing more was said. */
     async settle() {
+      let lastSeen = "";
       await expect
         .poll(async () => {
           const before = await workUnderWay(app.runtime);
+          // A turn for every job is costly, and work that moves by itself needs none yet.
+          const isMoving = before.length > 0 && before.join() !== lastSeen;
+          lastSeen = before.join();
+          if (isMoving) return before;
           await app.runtime.background.runAll();
           return [...before, ...(await workUnderWay(app.runtime))];
         })

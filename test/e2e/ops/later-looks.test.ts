@@ -4,14 +4,10 @@ import { conclusions } from "../../../ops/diagnosis/tables.ts";
 import { alert, alertSourceToml, fire } from "../../support/alerts.ts";
 import { startDutyroom } from "../../support/dutyroom.ts";
 import { gate } from "../../support/gate.ts";
+import { standInSources } from "../../support/stand-in-sources.ts";
 import { describeInBothModes } from "../../support/stores.ts";
 
-const sources = vi.hoisted(() => ({ tools: [] }));
-// One tool stands in for the sources, so that a test chooses what each look sees.
-vi.mock("../../../ops/sources/registry.ts", async (original) => ({
-  ...(await original<object>()),
-  sourceTools: () => sources.tools,
-}));
+const sources = standInSources();
 
 const sign = (kind, service, rest = {}) => ({
   ...{ kind, service, strength: 0.95, since: new Date().toISOString() },

@@ -1,20 +1,16 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
+import { z } from "zod";
 import { alert, alertSourceToml, fire } from "../../support/alerts.ts";
 import { tempDir } from "../../support/cleanup.ts";
 import { startDutyroom } from "../../support/dutyroom.ts";
 import { gate } from "../../support/gate.ts";
+import { standInSources } from "../../support/stand-in-sources.ts";
 import { describeInBothModes } from "../../support/stores.ts";
 
-const sources = vi.hoisted(() => ({ tools: [] }));
-// Real tools have their own suites against real servers. These stand in for them, so that a test chooses what is seen.
-vi.mock("../../../ops/sources/registry.ts", async (original) => ({
-  ...(await original<object>()),
-  sourceTools: () => sources.tools,
-}));
-
-const { z } = await import("zod");
+// Real tools have their own suites against real servers.
+const sources = standInSources();
 
 const tool = (name, run, rest = {}) => ({
   ...{ name, description: name, effect: "read", run },
