@@ -4,7 +4,7 @@ import { ModelError } from "../../agents/models/model.ts";
 import { createModel, profileSchema } from "../../agents/models/profiles.ts";
 import { maskLiterals } from "../../ops/sources/databases/mask.ts";
 import { Info } from "../../ops/sources/databases/redis/sample.ts";
-import { linuxMounts } from "../../ops/sources/host/mounts.ts";
+import { linuxMounts } from "../../ops/sources/host/disk.ts";
 import { toolsOf } from "../sources/call-tools.ts";
 import { anyText, forAll, mangled, mangledJson, unlessRefused } from "../support/properties.ts";
 import { toolNamed, user } from "../support/scripted-model/ask.ts";

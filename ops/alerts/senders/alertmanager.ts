@@ -4,9 +4,7 @@ import { type Alert, digestOf } from "../alert.ts";
 import { UNNAMED } from "../names.ts";
 import { readBody, readEach } from "./body.ts";
 import { labelMap, severityOf, sorted, time, words } from "./fields.ts";
-import { type Sender, sourceKeys } from "./sender.ts";
-
-export const alertmanagerSettings = z.strictObject({ type: z.literal("alertmanager"), ...sourceKeys });
+import type { Sender } from "./sender.ts";
 
 export const alertGroup = z.object({ alerts: z.array(z.unknown()) });
 

@@ -3,9 +3,7 @@ import { DAY_MS } from "../../../core/util/clock.ts";
 import { type Alert, digestOf } from "../alert.ts";
 import { parseJson, readBody } from "./body.ts";
 import { labelMap, labelsFrom, labelsFromTags, severityOf, sorted, time, word, words } from "./fields.ts";
-import { type Sender, sourceKeys } from "./sender.ts";
-
-export const aliyunSettings = z.strictObject({ type: z.literal("aliyun"), ...sourceKeys });
+import type { Sender } from "./sender.ts";
 
 /** An absent value comes as the text "null". */
 const value = words.transform((text) => (text === "null" ? undefined : text));

@@ -2,9 +2,7 @@ import { z } from "zod";
 import { type Alert, digestOf } from "../alert.ts";
 import { readBody } from "./body.ts";
 import { labelsFrom, labelsFromTags, severityOf, time, word, words } from "./fields.ts";
-import { type Sender, sourceKeys } from "./sender.ts";
-
-export const datadogSettings = z.strictObject({ type: z.literal("datadog"), ...sourceKeys });
+import type { Sender } from "./sender.ts";
 
 const variable = words.transform((text) => (/^(\$[A-Z_]+|null)$/.test(text ?? "") ? undefined : text));
 const list = variable.transform((text) => text?.split(",").map((tag) => tag.trim()) ?? []);

@@ -3,9 +3,7 @@ import { HOUR_MS } from "../../../core/util/clock.ts";
 import { ALERT_SEVERITIES, type Alert, digestOf } from "../alert.ts";
 import { readBody, readEach } from "./body.ts";
 import { labelMap, labelsFrom, labelsFromTags, time, word, words } from "./fields.ts";
-import { type Sender, sourceKeys } from "./sender.ts";
-
-export const nightingaleSettings = z.strictObject({ type: z.literal("nightingale"), ...sourceKeys });
+import type { Sender } from "./sender.ts";
 
 const event = z.object({
   hash: word,

@@ -4,9 +4,7 @@ import { sameSecret } from "../../../core/util/secrets.ts";
 import { type Alert, digestOf } from "../alert.ts";
 import { peekBody, readBody } from "./body.ts";
 import { labelsFrom, severityOf, time, word, words } from "./fields.ts";
-import { type Sender, sourceKeys } from "./sender.ts";
-
-export const pagerdutySettings = z.strictObject({ type: z.literal("pagerduty"), ...sourceKeys });
+import type { Sender } from "./sender.ts";
 
 const credential = z.object({ routing_key: z.string() });
 

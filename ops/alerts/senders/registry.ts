@@ -1,30 +1,33 @@
 import { z } from "zod";
 import { type ConfigOf, tablesOf } from "../../../core/config/fields.ts";
-import { alertmanager, alertmanagerSettings } from "./alertmanager.ts";
-import { aliyun, aliyunSettings } from "./aliyun.ts";
+import { alertmanager } from "./alertmanager.ts";
+import { aliyun } from "./aliyun.ts";
 import { cloudwatch, cloudwatchSettings } from "./cloudwatch.ts";
-import { datadog, datadogSettings } from "./datadog.ts";
+import { datadog } from "./datadog.ts";
 import { generic, genericSettings } from "./generic.ts";
 import { grafana, grafanaSettings } from "./grafana.ts";
-import { nightingale, nightingaleSettings } from "./nightingale.ts";
-import { pagerduty, pagerdutySettings } from "./pagerduty.ts";
-import type { Sender, SourceKeys } from "./sender.ts";
-import { sentry, sentrySettings } from "./sentry.ts";
-import { uptimeKuma, uptimeKumaSettings } from "./uptime-kuma.ts";
-import { zabbix, zabbixSettings } from "./zabbix.ts";
+import { nightingale } from "./nightingale.ts";
+import { pagerduty } from "./pagerduty.ts";
+import { type Sender, type SourceKeys, sourceKeys } from "./sender.ts";
+import { sentry } from "./sentry.ts";
+import { uptimeKuma } from "./uptime-kuma.ts";
+import { zabbix } from "./zabbix.ts";
+
+/** For a sender that has no keys of its own. */
+const usualSettings = <Type extends string>(type: Type) => z.strictObject({ type: z.literal(type), ...sourceKeys });
 
 const SENDERS = [
-  sender(alertmanagerSettings, alertmanager),
-  sender(aliyunSettings, aliyun),
+  sender(usualSettings("alertmanager"), alertmanager),
+  sender(usualSettings("aliyun"), aliyun),
   sender(cloudwatchSettings, cloudwatch),
-  sender(datadogSettings, datadog),
+  sender(usualSettings("datadog"), datadog),
   sender(genericSettings, generic),
   sender(grafanaSettings, grafana),
-  sender(nightingaleSettings, nightingale),
-  sender(pagerdutySettings, pagerduty),
-  sender(sentrySettings, sentry),
-  sender(uptimeKumaSettings, uptimeKuma),
-  sender(zabbixSettings, zabbix),
+  sender(usualSettings("nightingale"), nightingale),
+  sender(usualSettings("pagerduty"), pagerduty),
+  sender(usualSettings("sentry"), sentry),
+  sender(usualSettings("uptime_kuma"), uptimeKuma),
+  sender(usualSettings("zabbix"), zabbix),
 ];
 
 type SenderSchema = (typeof SENDERS)[number]["schema"];

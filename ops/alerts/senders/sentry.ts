@@ -3,9 +3,7 @@ import { type Alert, digestOf } from "../alert.ts";
 import { readBody } from "./body.ts";
 import { labelsFrom, severityOf, time, word, words } from "./fields.ts";
 import { hmacProof } from "./proof.ts";
-import { type Sender, sourceKeys } from "./sender.ts";
-
-export const sentrySettings = z.strictObject({ type: z.literal("sentry"), ...sourceKeys });
+import type { Sender } from "./sender.ts";
 
 const ISSUE_BEGINS = ["created", "unresolved"];
 /** Older servers say "ignored" for "archived". One that escalates comes back as "unresolved". */

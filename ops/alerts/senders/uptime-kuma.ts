@@ -3,9 +3,7 @@ import type { Callback } from "../../../core/chat/channel.ts";
 import { type Alert, digestOf } from "../alert.ts";
 import { parseJson, readBody } from "./body.ts";
 import { labelsFrom, timeOf, word, words } from "./fields.ts";
-import { type ParsedAlerts, type Sender, sourceKeys } from "./sender.ts";
-
-export const uptimeKumaSettings = z.strictObject({ type: z.literal("uptime_kuma"), ...sourceKeys });
+import type { ParsedAlerts, Sender } from "./sender.ts";
 
 const DOWN = 0;
 const UP = 1;

@@ -3,9 +3,7 @@ import { type Alert, digestOf } from "../alert.ts";
 import { UNNAMED } from "../names.ts";
 import { parseJson, readBody } from "./body.ts";
 import { labelsFrom, word, words } from "./fields.ts";
-import { type Sender, sourceKeys } from "./sender.ts";
-
-export const zabbixSettings = z.strictObject({ type: z.literal("zabbix"), ...sourceKeys });
+import type { Sender } from "./sender.ts";
 
 /** A macro that does not apply arrives as its own name. */
 const macro = words.transform((text) => (/^(\{[$A-Z][A-Z._]*\}|\*UNKNOWN\*)$/.test(text ?? "") ? undefined : text));

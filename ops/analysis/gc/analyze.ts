@@ -1,9 +1,9 @@
 import type { Lines } from "../lines.ts";
+import { sum } from "../stats.ts";
 import type { GcEvent } from "./event.ts";
-import { heapTrend, type PlacedEvent, secondsOf, sum } from "./heap-trend.ts";
+import { heapTrend, type PlacedEvent, secondsOf } from "./heap-trend.ts";
 import { readGcLog } from "./read.ts";
-import type { FullGc, GcMeasures } from "./verdict.ts";
-import { type GcVerdict, verdictOf } from "./verdict.ts";
+import { type FullGc, type GcMeasures, type GcVerdict, verdictOf } from "./verdict.ts";
 
 export interface GcReport extends GcMeasures {
   verdict: GcVerdict;

@@ -1,3 +1,4 @@
+import { sum } from "../stats.ts";
 import type { GcEvent } from "./event.ts";
 
 /** An event with its place on one time line. Without any stamps in the log, that is just its number. */
@@ -66,8 +67,6 @@ function climbs(events: PlacedEvent[], capacityBytes: number): boolean {
   const steps = floors.slice(1).map((floor, at) => (floor - (floors[at] ?? 0)) / capacityBytes);
   return steps.length >= 2 && steps.every((step) => step > STEP) && sum(steps) > CLEAR_CHANGE;
 }
-
-export const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
 function slope(events: PlacedEvent[]): number {
   const middle = sum(events.map((event) => event.atSeconds)) / events.length;

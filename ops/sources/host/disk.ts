@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { statfs } from "node:fs/promises";
+import { readFile, statfs } from "node:fs/promises";
 import { hostname } from "node:os";
 import { z } from "zod";
 import type { Usage } from "../../../core/tools/signs.ts";
@@ -8,7 +8,6 @@ import { withSignal } from "../../../core/util/abort.ts";
 import { describeError } from "../../../core/util/errors.ts";
 import { clip, oneLine } from "../../../core/util/text.ts";
 import { counted, percent, showBytes } from "../../analysis/amounts.ts";
-import { isRemote, listMounts, type Mount } from "./mounts.ts";
 import { outputOf } from "./readings.ts";
 
 const MOUNT_TIMEOUT_MS = 5000;
@@ -75,3 +74,49 @@ function measure(path: string, { bsize, blocks, bfree, bavail, files, ffree }: S
   const usage: Usage = { place, series: `disk ${place}`, resource, kind: "disk", share: Math.max(space, inodes) / 100 };
   return { line, usage, fullness: Math.max(space, inodes) };
 }
+
+interface Mount {
+  device: string;
+  path: string;
+  type: string;
+}
+
+const REMOTE_TYPES =
+  /^(nfs4?|cifs|smb3|smbfs|afpfs|webdav|ceph|lustre|9p|virtiofs|fuse\.(?!lxcfs|gvfs|portal|snap).+)$/;
+/** Images, which are always full. */
+const IMAGE_TYPES = /^(squashfs|erofs|iso9660|cd9660|udf)$/;
+/** Files that Docker and Kubernetes bind into a container, and macOS's internal volumes. */
+const PLUMBING_PATHS = /^\/(etc\/(hosts|hostname|resolv\.conf)$|dev\/|System\/Volumes\/(?!Data$))/;
+
+const isRemote = ({ type }: Mount): boolean => REMOTE_TYPES.test(type);
+
+async function listMounts(signal: AbortSignal): Promise<Mount[]> {
+  if (process.platform === "linux") return linuxMounts(await readFile("/proc/self/mounts", "utf8"));
+  return macMounts(await outputOf(["mount"], signal));
+}
+
+export function linuxMounts(table: string): Mount[] {
+  const mounts = [...table.matchAll(/^(\S+) (\S+) (\S+) /gm)].map(([, device = "", path = "", type = ""]) => ({
+    device,
+    path: path.replace(/\\([0-7]{3})/g, (_, octal) => String.fromCharCode(Number.parseInt(octal, 8))),
+    type,
+  }));
+  return realMounts(mounts);
+}
+
+export function macMounts(table: string): Mount[] {
+  const rows = [...table.matchAll(/^(.+?) on (.+) \((\w+)[,)]/gm)];
+  return realMounts(rows.map(([, device = "", path = "", type = ""]) => ({ device, path, type })));
+}
+
+/** Each filesystem that can fill up, once, under its shortest path. */
+function realMounts(mounts: Mount[]): Mount[] {
+  const holdsFiles = (mount: Mount) => mount.device.startsWith("/") || mount.type === "zfs" || isRemote(mount);
+  return mounts
+    .filter((mount) => holdsFiles(mount) || mount.path === "/" || mount.path === "/tmp")
+    .filter(({ type, path }) => !IMAGE_TYPES.test(type) && !PLUMBING_PATHS.test(path))
+    .sort((a, b) => a.path.length - b.path.length)
+    .filter((mount, index, all) => all.findIndex((other) => isSame(mount, other)) === index);
+}
+
+const isSame = (a: Mount, b: Mount): boolean => a.path === b.path || (a.device === b.device && a.type !== "tmpfs");

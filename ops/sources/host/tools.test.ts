@@ -4,9 +4,8 @@ import { mkdir, mkdtemp, rm, statfs, writeFile } from "node:fs/promises";
 import { cpus, hostname, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { describeDisks, spaceOf } from "./disk.ts";
+import { describeDisks, linuxMounts, macMounts, spaceOf } from "./disk.ts";
 import { describeMemory, linuxMemory, macMemory } from "./memory.ts";
-import { linuxMounts, macMounts } from "./mounts.ts";
 import { macProcesses } from "./processes.ts";
 import { hostTools } from "./tools.ts";
 

@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { levelNamed } from "../../../analysis/log-lines/level.ts";
+import { asAsciiEscapes, asDockerEscapes } from "../../../analysis/log-lines/text.ts";
 import { checkCredentials, httpFields } from "../../../clients/http.ts";
 import type { Named } from "../../../clients/settings.ts";
 import { boundsOf, subjectOf } from "../../../labels/subject.ts";
 import { Remote } from "../../toolkit/remote.ts";
 import type { StoredLine } from "../joined.ts";
 import { type Candidates, readServed } from "../served.ts";
-import { holdsText, type LogQuery, type LogStore } from "../store.ts";
-import { logQlFor } from "./logql.ts";
+import { holdsText, type LeastLevel, type LogQuery, type LogStore, spellingsFrom } from "../store.ts";
 
 const PAGE_LINES = 1000;
 const MOST_PAGES = 8;
@@ -134,4 +134,46 @@ function originOf(labels: Row["labels"], serviceLabel: string): Omit<StoredLine,
 
 function lineOf({ ns, line }: Row, origin: ReturnType<typeof originOf>): StoredLine {
   return { ...origin, id: `${ns} ${origin.stream} ${line}`, timeMs: milliseconds(ns), text: line };
+}
+
+const quote = JSON.stringify;
+
+/** Finds at least the lines that match, whether they are bare or wrapped. Their levels are read afterwards. */
+function logQlFor(label: string, { service, text, level }: LogQuery): string {
+  const stages = [service ? `{${label}=${quote(service)}}` : `{${label}=~".+"}`];
+  if (text) {
+    const spellings = new Set([text, asDockerEscapes(text), asAsciiEscapes(text)]);
+    stages.push(`|~ ${quote(`(?i)${[...spellings].map(literally).join("|")}`)}`);
+  }
+  if (level) {
+    // A level may be in the line or only in a label.
+    const { names, letters, numbers } = spellingsFrom(level);
+    const named = quote(`(?i)${[...names, ...letters, ...numbers].join("|")}`);
+    const inLine = quote(`(?i)(?P<level_word>${[...signsOf(level), ...(text ? OF_TRACE : [])].join("|")})`);
+    stages.push(`| regexp ${inLine} | level_word!="" or level=~${named} or detected_level=~${named}`);
+  }
+  return stages.join(" ");
+}
+
+const literally = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+
+/** The text may be in a frame, whose level is that of a line above. */
+const OF_TRACE = ["(?:^|\\s|\\\\t)at [\\w$.]+[ (]", ' File \\\\?"', "\\.go:\\d+ \\+0x"];
+
+function signsOf(least: LeastLevel): string[] {
+  const { names, letters, numbers } = spellingsFrom(least);
+  const letter = `[${letters.join("")}]`;
+  const severity = least === "warn" ? "[0-4]" : "[0-3]";
+  const field = (name: string, value: string) => `${name}\\\\?"?\\s*[:=]\\s*\\\\?"?${value}\\b`;
+  return [
+    // "failed" is in too many lines to be worth fetching.
+    ...names
+      .filter((name) => !names.some((part) => part !== name && name.includes(part)))
+      .map((name) => (name === "fail" ? "fail\\b" : name)),
+    "exception|traceback|terminate called",
+    field('(?:level|lvl|severity|"s|priority)', `(?:${letter}|${numbers.join("|")}|${severity})`),
+    `\\b${letter}(?:\\d{4,8} \\d|, \\[\\d|/[\\w.-]+ *[(:]|! )|\\[${letter}(?:\\] | \\d)|\\d:? +${letter} |\\d C \\| `,
+    "(?:^|\\s)<\\d{1,3}>",
+    ...(least === "warn" ? ["\\.\\d{3} # "] : []),
+  ];
 }

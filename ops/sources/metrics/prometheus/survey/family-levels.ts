@@ -56,13 +56,14 @@ export function partsIn(scope: Scope, family: Gauged, [rows = [], others = []]: 
       ({ identity }) => identity.key,
     );
   const second = byKey(others);
-  return [...byKey(rows)].flatMap(([key, own]) =>
-    own.slice(0, 1).map(({ identity, labels }) => ({
+  return [...byKey(rows)].map(([key, own]) => {
+    const [{ identity, labels }] = own;
+    return {
       ...{ ...identity, ...added(own), labels, rows: own.map((one) => one.labels), host: metric.startsWith("node_") },
       shared: isOfSharedServer(metric, labels) || undefined,
       other: second.has(key) ? added(second.get(key) ?? []) : undefined,
-    })),
-  );
+    };
+  });
 }
 
 /** `shown` turns what was asked for into the series that is judged. */
