@@ -177,3 +177,14 @@ it("times a scheduled run out when its time is up, and no sooner", async () => {
   room.clock.advance("5m");
   await room.heard(({ text }) => text.includes("did not finish"));
 });
+
+it("numbers the mirror's events that had no number yet, after the rest and in the order written", async () => {
+  const event = (id: string, seq: number | null) => ({
+    ...{ seq, session_id: sessionId, at: new Date() },
+    event: { type: "message.in", id, from: origin, actor, text: id },
+  });
+  const room = await upgrade({ events: [event("c", null), event("a", 1), event("b", 2), event("d", null)] });
+  await room.ask("/whoami", { id: "e" });
+  const lines = await room.mirror();
+  expect(lines.slice(0, 5).map(({ seq, id }) => `${seq}${id}`)).toEqual(["1a", "2b", "3c", "4d", "5e"]);
+});
