@@ -105,9 +105,6 @@ export async function sharedSessionOf(
   return asideAbout ? (await db.select().from(sessions).where(eq(sessions.incident, asideAbout)))[0] : undefined;
 }
 
-export const sessionByKey = async (db: Db, key: string): Promise<Session | undefined> =>
-  (await db.select().from(sessions).where(eq(sessions.key, key)))[0];
-
 /** For a process that knows it is alone: whatever is still held belongs to one that died, and need not be waited out. */
 export async function forgetLeases(db: Db): Promise<void> {
   await db.delete(leases);

@@ -18,7 +18,7 @@ import { mayPass } from "../../../core/db/unavailable.ts";
 import type { RateLimits } from "../../../core/net/rate-limits.ts";
 import { transact } from "../../../core/runtime/runtime.ts";
 import { apiSession } from "../../../core/sessions/of-chats.ts";
-import { openSession, sessionByKey } from "../../../core/sessions/sessions.ts";
+import { openSession, sessionWithKey } from "../../../core/sessions/sessions.ts";
 import { Refusal } from "../../../core/util/errors.ts";
 import { type ApiIntake, sessionName } from "../../../gateway/api/said.ts";
 import { describeRequest } from "../../turn/calls.ts";
@@ -69,7 +69,7 @@ export function agentFor(apiIntake: ApiIntake, peer: Peer, limits: RateLimits) {
   /** Another key's session is refused as one that does not exist. */
   async function ownSession(actor: Actor, name: string) {
     const session =
-      sessionName.safeParse(name).success && (await sessionByKey(runtime.db, apiSession(actor, name).key));
+      sessionName.safeParse(name).success && (await sessionWithKey(runtime.db, apiSession(actor, name).key));
     if (!session) throw new Refusal(404, "no_such_session", "This key has no session with that id. Start a new one.");
     return session;
   }

@@ -7,8 +7,8 @@ export default {
     "Telegram `webhook`": telegramEmulator("webhook"),
   },
   typedFields: {
+    "channel.ts": ["allowed_updates"],
     "outbound.ts": ["callback_data", "is_disabled", "caption", "allow_sending_without_reply"],
-    "polling.ts": ["allowed_updates"],
     "updates.ts": ["callback_query_id"],
     "webhook.ts": ["allowed_updates"],
   },
