@@ -5,7 +5,7 @@ import { Servers } from "./servers.ts";
 
 const ALERTS = 20_000;
 const BATCH = 100;
-const MOST_TIMES_SLOWER = 10;
+const MOST_TIMES_SLOWER = 2.5;
 const CRITICAL_WITHIN_MS = 2000;
 
 const alertOf = (alertname: string, severity: string, instance: string) => ({
