@@ -1,0 +1,98 @@
+import { ANSWERED, type Install } from "./install.ts";
+import { below, sentence, word } from "./sizes.ts";
+import type { Time } from "./stopwatch.ts";
+
+/** Times each command from its posting to the reply which shows that it worked. Fails if `/help` lists one more. */
+export async function timeChat({ say, fire, size }: Install, time: Time, round: number): Promise<void> {
+  const sent = new Set<string>();
+  /** `name` is what comes before the arguments. */
+  function send(name: string, args: string | number, expected: RegExp, from?: Parameters<typeof say>[2]) {
+    sent.add(name.split(" ")[0] ?? "");
+    return time(name, () => say(`${name} ${args}`, expected, from));
+  }
+  const [service, user] = [`service-${below(size.services)}`, `user${1 + below(size.people - 1)}`];
+  const [past, rota, lesson] = [2 + below(size.incidents), `rota${below(size.people / 5)}`, 1 + below(size.lessons)];
+
+  const { input: help } = await send("/help", "", /Ask me anything/);
+  await send("/status", "", /Dutyroom is up/);
+  await send("/whoami", "", /You are user0/);
+  await send("/cost", "", /Everyone today/);
+  await send("/model", "main", /Model: /);
+  await send("/plan", "", /Plan mode is on/);
+  await send("/plan off", "", /Plan mode is off/);
+
+  await send("/incidents", "", /- \S+ #\d+|No incident/);
+  await send("/incidents all", "", /- \S+ #\d+/);
+  await send("/incident", past, new RegExp(`#${past} .*Status`, "s"));
+  await send("/postmortem", past, /# Postmortem/);
+  await send("/right", past, /Thank|right|noted/i);
+  await send("/wrong", past, /Thank|wrong|noted/i);
+  await send("/cause", `#${past} E1 ${sentence()}`, /confirmed the cause/);
+  await send("/evidence", `#${past}`, /\[E1\]/);
+  const live = await time("An alert, to its card", () => fire(`Chat${round}`, service));
+  await send("/ack", live, /acknowledged #/);
+  await send("/assign", `${live} ${user}`, /assigned #/);
+  await send("/note", `#${live} ${sentence()}`, /Noted on/);
+  await send("/focus", live, /now go to/);
+  await send("/focus off", "", /Focus cleared/);
+  await send("/silence", `${live} 1h`, /is silenced/);
+  await send("/unsilence", live, /has ended/);
+  await send("/resolve", live, /resolved #/);
+  const [, window] = await send("/maintenance", `2h service=${service}`, /\*\*(S\d+)\*\* · Maintenance/);
+  await send("/silences", "", /Maintenance from/);
+  await say(`/unsilence ${window}`, /has ended/);
+  await send("/diagnose", service, /Findings · /);
+  await send("/lessons", "", /`lesson-\d+`/);
+  await send("/lesson", lesson, /\*\*Lesson \d+, from/);
+
+  await send("/oncall", "", /is on call/);
+  const [, override] = await send("/override", `${rota} ${user} 8h`, /Override (\d+)/);
+  await send("/override remove", `${override}`, /[Rr]emoved/);
+  await send("/handover", `${rota} ${sentence()}`, /Kept for/);
+
+  const schedule = `chat-${round}`;
+  await send("/schedule", "", /· next /);
+  await send("/schedule show", `daily-${1 + below(size.schedules)}`, /Playbook: /);
+  await send("/schedule add", `${schedule} cron="0 4 1 1 *" playbook=health`, /is scheduled/);
+  await time("/schedule run, to a health report", () => say(`/schedule run ${schedule}`, /Health report/));
+  await send("/schedule edit", `${schedule} playbook=incidents`, /Playbook: incidents/);
+  await send("/schedule pause", schedule, /is paused/);
+  await time("/schedule run, to an incident report", () => say(`/schedule run ${schedule}`, /Incidents? report/));
+  await send("/schedule delete", schedule, /deleted/i);
+
+  await send("/recall", word(), /somebody|\.md|Nothing has all/);
+  const [, note] = await send("/remember", sentence(), /Saved as team note (M\d+)/);
+  await send("/memory", "", /Team notes/);
+  await send("/forget", `${note}`, /Forgot/);
+  await send("/skills", "", /cache-trouble/);
+  await send("/plugins", "", /kit:look/);
+  await send("/plugin", "", /kit/);
+
+  await send("/run", "host_memory", /Memory on/);
+  for (const [decision, outcome] of Object.entries({ "/approve": /Restarted/, "/deny": /Denied\. / })) {
+    const [, id] = await say("/run restart", /Waiting for approval.*\/approve ([\w-]+)/s);
+    await send("/approvals", "", /Waiting for approval:/);
+    await send(decision, `${id}`, outcome);
+  }
+  await time("A question that is delegated", () => say("Share it", /the reports cite/));
+  await send("/board", "", /look/);
+  const [, choice] = await say("Choose it", /\/answer (\w+ 1)/);
+  await send("/answer", `${choice}`, ANSWERED);
+  await send("/steer", sentence(), ANSWERED);
+  await send("/stop", "", /Nothing is running|Stopp/);
+  const thread = { chat: `group${below(size.messages / 20)}` };
+  await send("/compact", "", /Compacted|too little/, thread);
+  await send("/new", "", /Fresh conversation/, thread);
+
+  const [guest, other] = [{ chat: `guest${round}` }, { chat: `@other${round}`, user: `other${round}` }];
+  const [, pairing] = await say("/pair", /\/pair (\w+)`/, thread);
+  await send("/pair", `${pairing}`, /paired this chat/, guest);
+  await send("/unpair", "", /Unpaired/, guest);
+  const [, link] = await say("/link", /\/link (\w+)`/, { chat: "@user0" });
+  await send("/link", `${link}`, /Linked: /, other);
+  await send("/unlink", "", /no longer linked/, other);
+  await send("/grant", `hook:new${round} viewer`, /now has the role/);
+
+  const missed = [...help.matchAll(/^- `(\/\w+)/gm)].flatMap(([, name = ""]) => (sent.has(name) ? [] : name));
+  if (missed.length > 0) throw new Error(`These commands are not timed: ${missed.join(", ")}.`);
+}
