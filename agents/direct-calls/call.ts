@@ -1,5 +1,4 @@
-import { eq } from "drizzle-orm";
-import { type ToolRequest, toolJobs } from "../../core/approvals/tables.ts";
+import type { ToolRequest } from "../../core/approvals/tables.ts";
 import { didYouMean } from "../../core/config/suggest.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { apiChatOf, chatSession } from "../../core/sessions/of-chats.ts";
@@ -44,5 +43,5 @@ export async function callTool(
     const startBy = later(tx.now, TAKEN_WITHIN_MS);
     return queueJob(tx, { kind: "typed", sessionId, request: { ...request, origin }, startBy });
   });
-  return awaitOutcome(runtime, eq(toolJobs.id, id), signal);
+  return awaitOutcome(runtime, id, signal);
 }

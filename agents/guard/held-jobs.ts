@@ -1,6 +1,7 @@
 import { and, eq, inArray } from "drizzle-orm";
 import { type ToolJob, toolJobs } from "../../core/approvals/tables.ts";
 import { leaseEnd } from "../../core/db/lease.ts";
+import { theRow } from "../../core/db/rows.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { sessions } from "../../core/sessions/tables.ts";
 import type { ToolOutcome } from "../../core/tools/tool.ts";
@@ -78,7 +79,10 @@ export class HeldJobs {
       return inserted;
     });
     if (job === "stopped") return refused("It was stopped.");
-    if (!job) return notRepeated(await awaitOutcome(this.#runtime, eq(toolJobs.onceKey, onceKey), call.signal));
+    if (!job) {
+      const first = theRow(await this.#runtime.db.select().from(toolJobs).where(eq(toolJobs.onceKey, onceKey)));
+      return notRepeated(await awaitOutcome(this.#runtime, first.id, call.signal));
+    }
     const outcome = await this.carry(job, call.signal, (signal) => next({ ...call, signal }));
     call.signal.throwIfAborted();
     return outcome;

@@ -45,8 +45,10 @@ export async function endJob(tx: Tx, id: string, outcome: ToolOutcome): Promise<
     .set({ state: "ended", outcome: tx.redact(outcome) })
     .where(and(eq(toolJobs.id, id), ne(toolJobs.state, "ended")))
     .returning();
-  if (job) await report(tx, job, outcome);
-  return job !== undefined;
+  if (!job) return false;
+  tx.publish({ type: "tool_ended", id });
+  await report(tx, job, outcome);
+  return true;
 }
 
 export const cutShort = ({ writing }: Pick<ToolJob, "writing">, why: string): ToolOutcome =>
@@ -90,13 +92,23 @@ async function endAbandonedJobs(runtime: Runtime, among?: SQL): Promise<void> {
   }
 }
 
-/** The outcome of the job that `which` selects, once it has one. */
-export async function awaitOutcome(runtime: Runtime, which: SQL, signal: AbortSignal): Promise<ToolOutcome> {
-  for (;;) {
-    const { outcome } = theRow(await runtime.db.select({ outcome: toolJobs.outcome }).from(toolJobs).where(which));
-    if (outcome) return outcome;
-    await sleep(POLL_MS);
-    signal.throwIfAborted();
-    await endAbandonedJobs(runtime, which);
+/** The job's outcome, once it has one. It polls as well, since a signal may be lost and so may a worker. */
+export async function awaitOutcome(runtime: Runtime, id: string, signal: AbortSignal): Promise<ToolOutcome> {
+  const which = eq(toolJobs.id, id);
+  let wake = (_hasEnded: boolean) => {};
+  const unsubscribe = runtime.bus.subscribe("tool_ended", (ended) => ended.id === id && wake(true));
+  try {
+    for (;;) {
+      const hasEnded = new Promise<boolean>((resolve) => {
+        wake = resolve;
+      });
+      const { outcome } = theRow(await runtime.db.select({ outcome: toolJobs.outcome }).from(toolJobs).where(which));
+      if (outcome) return outcome;
+      if (await Promise.race([hasEnded, sleep(POLL_MS)])) continue;
+      signal.throwIfAborted();
+      await endAbandonedJobs(runtime, which);
+    }
+  } finally {
+    unsubscribe();
   }
 }

@@ -46,7 +46,7 @@ async function handOver(runtime: Runtime, call: Call, runOn: string): Promise<To
     }),
   );
   try {
-    return await awaitOutcome(runtime, eq(toolJobs.id, id), call.signal);
+    return await awaitOutcome(runtime, id, call.signal);
   } catch (error) {
     await runtime.db.update(toolJobs).set({ stopped: true }).where(eq(toolJobs.id, id));
     runtime.bus.publish({ type: "nudge", job: RENEW_JOBS });

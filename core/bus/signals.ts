@@ -13,6 +13,8 @@ export type Signal =
   | { type: "outbox"; channel: string; chat: string; sessionId?: string }
   /** Someone asked a session to stop. */
   | { type: "stop"; sessionId: string }
+  /** A tool's job has its outcome. */
+  | { type: "tool_ended"; id: string }
   /** A background job, by name, has new work and need not wait for its next turn. */
   | { type: "nudge"; job: string }
   | { type: "progress"; runId: string; sessionId: string; origin: Origin; progress: Progress };

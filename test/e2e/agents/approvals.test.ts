@@ -282,7 +282,7 @@ describe("a write that nobody had to approve", () => {
       const { id: sessionId } = await openSession(tx, { key: "any", kind: "chat", privacy: "shared" });
       return queueJob(tx, { kind: "handover", sessionId, request, startBy: new Date(Date.now() + 600_000) });
     });
-    expect(await awaitOutcome(runtime, eq(toolJobs.id, id), new AbortController().signal)).toMatchObject({
+    expect(await awaitOutcome(runtime, id, new AbortController().signal)).toMatchObject({
       status: "unknown",
       reason: expect.stringContaining("within 50ms"),
     });
