@@ -10,8 +10,8 @@ interface OpenApi {
 
 const AS_BROWSER = { accept: "text/html,*/*" };
 
-/** Signing in needs an identity provider. The rest have interfaces of their own. */
-const NOT_TIMED = /^\/(auth\/oidc\/|mcp|acp|v1\/)/;
+/** Signing in needs an identity provider. The rest are timed in clients.ts. */
+const NOT_TIMED = /^\/(auth\/oidc\/|mcp|acp|v1\/|api\/audit\/verify)/;
 
 /** For each beginning of a route that has parameters, what to ask in its place. */
 async function placesIn({ json, request, size }: Install): Promise<Record<string, string>> {
@@ -44,12 +44,14 @@ async function placesIn({ json, request, size }: Install): Promise<Record<string
 }
 
 /** Every GET route of the OpenAPI document: bare, with each choice of each filter, and with a word to look for. */
-export async function timeReads(install: Install, time: Time): Promise<void> {
+export async function timeReads(install: Install, time: Time, lastSeq: number): Promise<void> {
   const { url, json, request, size } = install;
   const places = Object.entries(await placesIn(install));
   const needs: Record<string, string> = {
     "/api/search": `q=${word()}`,
     "/api/knowledge-bases/{id}/document": `file=${below(size.services / 4)}.md`,
+    // Its last thousand lines.
+    "/api/mirror": `after=${lastSeq - 1000}`,
     "/api/lessons/{id}/diff": "from=1&to=1",
   };
   const filters: Record<string, string> = {
@@ -57,7 +59,7 @@ export async function timeReads(install: Install, time: Time): Promise<void> {
     ...{ status: "open,acknowledged", incidentId: `${1 + below(size.incidents)}` },
   };
   for (const [route, { get }] of Object.entries((await json<OpenApi>("GET", "/openapi.json")).paths)) {
-    if (!get || NOT_TIMED.test(route) || route === "/api/mirror") continue;
+    if (!get || NOT_TIMED.test(route)) continue;
     if (route === "/api/events") {
       const answer = await time(`GET ${route}`, () => fetch(url + route, { headers: HEADERS }));
       if (!answer.ok) throw new Error(`${route} answered ${answer.status}.`);

@@ -103,6 +103,5 @@ export async function timeWholeStore(install: Install, time: Time): Promise<void
   const run = commandLine(install, time);
   await run("doctor", [], /./);
   await run("audit verify", [], /intact/);
-  await run("mirror replay", [], /user0/);
   await run("backup", ["backup"], /backup/);
 }

@@ -21,7 +21,7 @@ if (!mode || !Number.isInteger(factor) || factor < 1)
 
 /** A call belongs to the first feature that its name fits. */
 const FEATURES = {
-  "Whole store": /backup|verify|mirror replay$/,
+  "Backup and audit check": /backup|verify/,
   Silences: /silence|maintenance/,
   "Diagnosis and lessons": /diagnose|evidence|cause|\/right|\/wrong|lesson|conclusion|findings|similar|topology/,
   "Schedules and reports": /schedule|report/,
@@ -34,7 +34,7 @@ const FEATURES = {
   "Usage and audit": /cost|usage|budget|audit/,
   "People and keys": /pair|link|grant|whoami|keys|account|access|people|auth|\/me$|console/,
   Conversations:
-    /session|conversation|messages|runs|completions|responses|ask|deliveries|events|\/(answer|steer|stop|compact|new)/,
+    /session|mirror|conversation|messages|runs|completions|responses|ask|deliveries|events|\/(answer|steer|stop|compact|new)/,
   "Status and setup": /./,
 };
 
@@ -44,12 +44,12 @@ async function measure(mode: "embedded" | "cluster", times: number) {
     const install = await openInstall(servers, mode, usualTimes(times));
     await makeExamples(install);
     await install.program.stop();
-    await storeYear(install);
+    const lastSeq = await storeYear(install);
     await install.program.restart();
     console.error(`Stored ${times} times the usual, at ${process.uptime().toFixed(0)} s.`);
     for (let round = 0; round < ROUNDS; round++) {
       await timeChat(install, watch.of("Chat"), round);
-      await timeReads(install, watch.of("Admin API"));
+      await timeReads(install, watch.of("Admin API"), lastSeq);
       await timeWrites(install, watch.of("Admin API"), round);
       await timeOpenAi(install, watch.of("OpenAI API"));
       await timeMcp(install, watch.of("MCP"));

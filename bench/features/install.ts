@@ -7,7 +7,7 @@ import { ANSWER } from "../speed/outside.ts";
 import type { Mode } from "../speed/site.ts";
 import { type Size, sentence, times } from "./sizes.ts";
 
-const GIVE_UP_MS = Number(process.env.GIVE_UP ?? 120_000);
+const GIVE_UP_MS = 120_000;
 
 /** The model's answer and nothing else, so not a report that quotes it. */
 export const ANSWERED = /^All is well\.\s*$/;

@@ -233,43 +233,31 @@ const storeAudit = (db: Db, { auditEntries, services }: Size) =>
   );
 
 /** The newest line of the mirror's files is their cursor, so the past is not written to them again. */
-async function markExported(db: Db, folder: string) {
+async function markExported(db: Db, folder: string): Promise<number> {
   const [last] = await db
     .select({ seq: sql`seq`.mapWith(Number), at: sql`at`.mapWith((at) => new Date(at)) })
     .from(sql`events`)
     .orderBy(sql`seq desc`)
     .limit(1);
-  appendFileSync(
-    join(
-      folder,
-      `${readdirSync(folder)
-        .sort()
-        .findLast((name) => name.endsWith("ndjson"))}`,
-    ),
-    `${JSON.stringify(last)}\n`,
-  );
+  const days = readdirSync(folder).filter((name) => name.endsWith(".ndjson"));
+  appendFileSync(join(folder, `${days.sort().at(-1)}`), `${JSON.stringify(last)}\n`);
+  return last?.seq ?? 0;
 }
 
-/** Multiplies the examples into a year's work. The program must be stopped. */
-export async function storeYear({ store, size }: Install): Promise<void> {
+/** Multiplies the examples into a year's work, and returns the mirror's last `seq`. The program must be stopped. */
+export async function storeYear({ store, size }: Install): Promise<number> {
   const { db, close } = await openStore({ ...store, log: pino({ level: "error" }) });
   await db.execute(sql`create table sentences (line integer primary key, words text)`);
   await db.execute(sql`insert into sentences
     select line - 1, words from json_array_elements_text(${JSON.stringify(times(997, sentence))}::text::json) with ordinality one(words, line)`);
   for (const statement of UNLIVED) await db.execute(statement);
-  for (const copies of [...incidents(size), ...others(size), ...talk(size)]) {
-    const start = performance.now(); //T
-    await copy(db, copies);
-    if (performance.now() - start > 1500) console.error(copies[0], performance.now() - start); //T
-  }
+  for (const copies of [...incidents(size), ...others(size), ...talk(size)]) await copy(db, copies);
   for (const statement of DERIVED) await db.execute(sql.raw(statement));
-  console.error("search", process.uptime()); //T
   await storeSearch(db, size);
-  console.error("audit", process.uptime()); //T
   await storeAudit(db, size);
-  await markExported(db, join(store.dataDir, "mirror"));
-  console.error("vacuum", process.uptime()); //T
+  const lastSeq = await markExported(db, join(store.dataDir, "mirror"));
   for (const statement of ["drop table sentences", "vacuum (analyze)", "checkpoint"])
     await db.execute(sql.raw(statement));
   await close();
+  return lastSeq;
 }
