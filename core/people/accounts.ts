@@ -1,8 +1,8 @@
-import { and, asc, eq, isNotNull, sql } from "drizzle-orm";
+import { and, eq, isNotNull, sql } from "drizzle-orm";
 import { type Account, type Directory, directChatWith, type Person } from "../chat/directory.ts";
 import type { Actor, Role } from "../chat/roles.ts";
 import { splitAtColon, type TargetResolver } from "../chat/targets.ts";
-import { type Given, lookup, rowOf } from "../db/batched.ts";
+import { asIs, type Given, lookup, rowOf } from "../db/batched.ts";
 import type { Db } from "../db/store.ts";
 import { accounts } from "./tables.ts";
 
@@ -26,14 +26,15 @@ export async function identify(db: Db, directory: Directory, account: Account, n
   return { id: known?.linkedTo ?? writtenAs(account), name, role };
 }
 
+const linkedTo = lookup(
+  { actorId: "text" },
+  ({ actorId }) => sql`select channel, "user" from ${accounts} where linked_to = ${actorId} order by 1, 2`,
+  asIs<Account>,
+);
+
 /** Those in the config first, in its order, then those that were linked. */
 export async function accountsOf(db: Db, person: Person): Promise<Account[]> {
-  const linked = await db
-    .select({ channel: accounts.channel, user: accounts.user })
-    .from(accounts)
-    .where(eq(accounts.linkedTo, actorIdOf(person)))
-    .orderBy(asc(accounts.channel), asc(accounts.user));
-  return [...person.accounts, ...linked];
+  return [...person.accounts, ...(await linkedTo(db, { actorId: actorIdOf(person) }))];
 }
 
 /**

@@ -57,8 +57,9 @@ export function onCallCommands(rotas: Rotas, publicUrl: string | undefined): Com
 
   async function showDuty({ tx, args, origin }: CommandCall): Promise<Worded<string>> {
     const parts: Worded<string>[] = [];
-    for (const rota of args ? [rotaNamed(rotas, args)] : all) {
-      const duty = await describeDuty(tx, rota, tx.now);
+    const asked = args ? [rotaNamed(rotas, args)] : all;
+    const duties = asked.map(async (rota) => ({ rota, duty: await describeDuty(tx, rota, tx.now) }));
+    for (const { rota, duty } of await Promise.all(duties)) {
       parts.push((t) => literal(duty(t)));
       if (!directUser(origin.chat)) continue;
       const url = await calendarLink(tx, rota, publicUrl);

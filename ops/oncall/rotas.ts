@@ -1,8 +1,9 @@
 import { randomBytes } from "node:crypto";
-import { and, asc, eq, gt } from "drizzle-orm";
+import { eq, sql } from "drizzle-orm";
 import type { Directory } from "../../core/chat/directory.ts";
 import type { TargetResolver } from "../../core/chat/targets.ts";
 import { didYouMean } from "../../core/config/suggest.ts";
+import { lookup, rowOf } from "../../core/db/batched.ts";
 import { theRow } from "../../core/db/rows.ts";
 import type { Db } from "../../core/db/store.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
@@ -32,12 +33,12 @@ export function rotaNamed(rotas: Rotas, id: string): NamedRota {
 }
 
 /** Oldest first. */
-const storedOverrides = (db: Db, { id }: NamedRota, endingAfter: Date) =>
-  db
-    .select()
-    .from(overrides)
-    .where(and(eq(overrides.rota, id), gt(overrides.until, endingAfter)))
-    .orderBy(asc(overrides.id));
+const storedOverrides = lookup(
+  { rota: "text", endingAfter: "timestamptz" },
+  ({ rota, endingAfter }) =>
+    sql`select * from ${overrides} where rota = ${rota} and until > ${endingAfter} order by id`,
+  rowOf(overrides),
+);
 
 export async function scheduleOf(db: Db, rota: NamedRota, from: Date, to: Date): Promise<[Stint, ...Stint[]]> {
   const configured = rota.overrides.map((override) => ({
@@ -46,7 +47,7 @@ export async function scheduleOf(db: Db, rota: NamedRota, from: Date, to: Date):
     from: localInstant(override.from, rota.timezone),
     until: localInstant(override.until, rota.timezone),
   }));
-  const stored = await storedOverrides(db, rota, shiftStart(rota, shiftNumberAt(rota, from)));
+  const stored = await storedOverrides(db, { rota: rota.id, endingAfter: shiftStart(rota, shiftNumberAt(rota, from)) });
   const standIns = stored.map(({ id, person, from, until }) => ({ source: `override${id}`, person, from, until }));
   const stints = stintsBetween(rota, [...configured, ...standIns], from, to);
   return [theRow(stints), ...stints.slice(1)];
@@ -59,7 +60,7 @@ export const stintAt = async (db: Db, rota: NamedRota, time: Date): Promise<Stin
 export async function dutyOf(db: Db, rota: NamedRota, now: Date) {
   const [{ person }, ...coming] = await scheduleOf(db, rota, now, later(now, LOOK_AHEAD_MS));
   const next = coming.find((stint) => stint.person !== person);
-  const standIns = await storedOverrides(db, rota, now);
+  const standIns = await storedOverrides(db, { rota: rota.id, endingAfter: now });
   return { person, until: next?.from ?? null, next: next?.person ?? null, overrides: standIns };
 }
 

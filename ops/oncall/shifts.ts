@@ -34,14 +34,10 @@ export function turnsFrom({ people }: Rota, number: number): string[] {
 /** From the stint under way at `from` to the one under way at `to`. Of two overrides, the later in the list wins. */
 export function stintsBetween(rota: Rota, overrides: Stint[], from: Date, to: Date): Stint[] {
   const shifts: Stint[] = [];
-  for (let number = shiftNumberAt(rota, from); shiftStart(rota, number) <= to; number++) {
-    const [person = ""] = turnsFrom(rota, number);
-    shifts.push({
-      source: `shift${number}`,
-      person,
-      from: shiftStart(rota, number),
-      until: shiftStart(rota, number + 1),
-    });
+  for (let number = shiftNumberAt(rota, from), start = shiftStart(rota, number); start <= to; number++) {
+    const [[person = ""], until] = [turnsFrom(rota, number), shiftStart(rota, number + 1)];
+    shifts.push({ source: `shift${number}`, person, from: start, until });
+    start = until;
   }
   return overrides
     .reduce((stints, override) => [...stints.flatMap((stint) => without(stint, override)), override], shifts)

@@ -38,9 +38,10 @@ export function onCallTools(
       parameters: z.object({ at: overrideRequest.shape.from.describe("RFC 3339; default: now") }),
       run: ({ at }) =>
         outcomeOf(`on call ${at ?? "now"}`, async (tx) => {
-          const lines: string[] = [];
-          for (const each of allRotas(rotas))
-            lines.push((await describeDuty(tx, each, at ? new Date(at) : tx.now))(english));
+          const time = at ? new Date(at) : tx.now;
+          const lines = await Promise.all(
+            allRotas(rotas).map(async (one) => (await describeDuty(tx, one, time))(english)),
+          );
           for (const [id, { notify }] of Object.entries(policies)) lines.push(`Policy ${id}: ${notify.join(", ")}`);
           for (const { incidentId, paged, dueAt } of await tx.select().from(escalations)) {
             lines.push(`Incident #${incidentId} is paging ${paged.at(-1)}; next step at ${dueAt.toISOString()}`);

@@ -1,6 +1,7 @@
 import { expect, it } from "vitest";
+import { z } from "zod";
 import { KUBELET, NODE_EXPORTER, podOf, STATE_METRICS } from "../../test/support/stack-labels.ts";
-import { serviceOf, serviceSections } from "./catalogue.ts";
+import { callersIn, dependentsOf, serviceOf, serviceSections, serviceSections } from "./catalogue.ts";
 
 const catalogueOf = (entries) => serviceSections.services.parse(entries);
 const postgresExporter = "orders-db-prometheus-postgres-exporter";
@@ -36,4 +37,18 @@ it("prefers an entry's labels, then a listed name, to what the labels suggest", 
   expect(serviceOf(catalogue, { job: "api", service: "unlisted" })).toBe("api");
   expect(serviceOf(catalogue, { service: "billing-metrics" })).toBe("billing-metrics");
   expect(serviceOf(catalogue, { job: "platform" })).toBeUndefined();
+});
+
+it("finds all that need a service, through others and around a circle", () => {
+  const { services } = z.object(serviceSections).parse({
+    services: {
+      web: { dependencies: ["api", "api"] },
+      api: { dependencies: ["db"] },
+      db: { dependencies: ["api"] },
+      mail: {},
+    },
+  });
+  expect(dependentsOf(services, "db")).toEqual(["api", "web"]);
+  expect(dependentsOf(services, "mail")).toEqual([]);
+  expect(callersIn(services).get("api")).toEqual(["web", "db"]);
 });

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { type ConfigOf, httpUrl, tablesOf, text } from "../../core/config/fields.ts";
 import type { Reading } from "../../core/tools/signs.ts";
+import { oncePer } from "../../core/util/collections.ts";
 import { type Alert, labelsOf } from "../alerts/alert.ts";
 import type { Labels } from "../labels/matchers.ts";
 import { type Matchable, withService } from "../labels/matchers.ts";
@@ -42,16 +43,16 @@ export function serviceOf(catalogue: Catalogue, labels: Labels): string | undefi
 
 const takesByName = (entry: Service | undefined) => entry !== undefined && Object.keys(entry.labels ?? {}).length === 0;
 
-/** The one with the most `labels`, among those whose labels all fit. */
-function closestEntry(catalogue: Catalogue, labels: Labels): string | undefined {
-  let best: { name?: string; closeness: number } = { closeness: 0 };
-  for (const [name, service] of Object.entries(catalogue)) {
-    const wanted = Object.entries(service.labels ?? {});
-    if (wanted.length > best.closeness && wanted.every(([label, value]) => labels[label] === value))
-      best = { name, closeness: wanted.length };
-  }
-  return best.name;
-}
+/** The entries that have `labels`, those with the most first. */
+const labelledIn = oncePer((catalogue: Catalogue) =>
+  Object.entries(catalogue)
+    .map(([name, { labels = {} }]) => ({ name, wanted: Object.entries(labels) }))
+    .filter(({ wanted }) => wanted.length > 0)
+    .sort((a, b) => b.wanted.length - a.wanted.length),
+);
+
+const closestEntry = (catalogue: Catalogue, labels: Labels): string | undefined =>
+  labelledIn(catalogue).find(({ wanted }) => wanted.every(([label, value]) => labels[label] === value))?.name;
 
 /** A scrape job may hold many services or part of one, so it neither splits incidents nor picks routes unless listed. */
 const isOnlyJob = (workload: string | undefined, { job, ...others }: Labels) =>
@@ -66,12 +67,27 @@ export function matchableOf(catalogue: Catalogue, alert: Alert): Matchable {
 export const entryOf = (catalogue: Catalogue, name: string | null | undefined): Service | undefined =>
   name && Object.hasOwn(catalogue, name) ? catalogue[name] : undefined;
 
-/** Everything that the service needs, directly or not, nearest first. */
-export function dependenciesOf(catalogue: Catalogue, name: string): string[] {
+function reachedFrom(name: string, nextTo: (service: string) => string[] | undefined): string[] {
   const found = new Set([name]);
-  for (const service of found) for (const next of entryOf(catalogue, service)?.dependencies ?? []) found.add(next);
+  for (const service of found) for (const next of nextTo(service) ?? []) found.add(next);
   return [...found].slice(1);
 }
+
+/** Everything that the service needs, directly or not, nearest first. */
+export const dependenciesOf = (catalogue: Catalogue, name: string): string[] =>
+  reachedFrom(name, (service) => entryOf(catalogue, service)?.dependencies);
+
+/** For each service, those that list it among their `dependencies`. */
+export const callersIn = oncePer((catalogue: Catalogue) => {
+  const callers = new Map<string, string[]>();
+  for (const [name, { dependencies }] of Object.entries(catalogue))
+    for (const callee of new Set(dependencies)) callers.set(callee, [...(callers.get(callee) ?? []), name]);
+  return callers;
+});
+
+/** Everything that needs the service, directly or not. */
+export const dependentsOf = (catalogue: Catalogue, name: string): string[] =>
+  reachedFrom(name, (service) => callersIn(catalogue).get(service));
 
 /** What the catalogue adds to the graph. */
 export function declaredIn(catalogue: Catalogue): Reading {

@@ -3,7 +3,7 @@ import { post } from "../../../core/outbox/post.ts";
 import type { Tx } from "../../../core/runtime/runtime.ts";
 import { audienceOf } from "../../../core/sessions/audience.ts";
 import { ALERT_SEVERITIES } from "../../alerts/alert.ts";
-import { dependenciesOf } from "../../services/catalogue.ts";
+import { dependenciesOf, dependentsOf } from "../../services/catalogue.ts";
 import { dependencyNotice } from "../cards/notices.ts";
 import { type Incident, incidents, isUnresolved } from "../tables.ts";
 import type { Stage } from "./stage.ts";
@@ -19,11 +19,10 @@ export const linkToDependency: Stage = async ({ tx, config: { services }, incide
     await post(tx, { to, kind: "notice", say: dependencyNotice(incident, cause), sessionId: session.id });
   }
   if (incident.owes !== "opened" && incident.owes !== "reopened") return;
-  const dependents = Object.keys(services).filter((name) => dependenciesOf(services, name).includes(service));
   await tx
     .update(incidents)
     .set({ dueAt: tx.now })
-    .where(and(isUnresolved, inArray(incidents.service, dependents)));
+    .where(and(isUnresolved, inArray(incidents.service, dependentsOf(services, service))));
 };
 
 /** One that is not stale, then the worst. Among equals the link stays as it is, or else goes to the nearest service. */
