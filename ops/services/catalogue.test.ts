@@ -1,7 +1,6 @@
 import { expect, it } from "vitest";
-import { z } from "zod";
 import { KUBELET, NODE_EXPORTER, podOf, STATE_METRICS } from "../../test/support/stack-labels.ts";
-import { callersIn, dependentsOf, serviceOf, serviceSections, serviceSections } from "./catalogue.ts";
+import { callersIn, dependentsOf, serviceOf, serviceSections } from "./catalogue.ts";
 
 const catalogueOf = (entries) => serviceSections.services.parse(entries);
 const postgresExporter = "orders-db-prometheus-postgres-exporter";
@@ -40,13 +39,11 @@ it("prefers an entry's labels, then a listed name, to what the labels suggest", 
 });
 
 it("finds all that need a service, through others and around a circle", () => {
-  const { services } = z.object(serviceSections).parse({
-    services: {
-      web: { dependencies: ["api", "api"] },
-      api: { dependencies: ["db"] },
-      db: { dependencies: ["api"] },
-      mail: {},
-    },
+  const services = catalogueOf({
+    web: { dependencies: ["api", "api"] },
+    api: { dependencies: ["db"] },
+    db: { dependencies: ["api"] },
+    mail: {},
   });
   expect(dependentsOf(services, "db")).toEqual(["api", "web"]);
   expect(dependentsOf(services, "mail")).toEqual([]);
