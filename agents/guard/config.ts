@@ -1,6 +1,5 @@
 import { z } from "zod";
-import type { ConfigOf } from "../../core/config/fields.ts";
-import { duration, tablesOf, text } from "../../core/config/fields.ts";
+import { type ConfigOf, duration, tablesOf, text } from "../../core/config/fields.ts";
 import type { OperatorToolSettings } from "../tools/operator/operator.ts";
 
 /** Tightest first. */

@@ -1,6 +1,5 @@
 import { z } from "zod";
-import type { ConfigOf } from "../../core/config/fields.ts";
-import { duration, text } from "../../core/config/fields.ts";
+import { type ConfigOf, duration, text } from "../../core/config/fields.ts";
 
 const tokens = z.int().positive();
 const dollars = z.number().positive();

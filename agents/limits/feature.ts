@@ -1,12 +1,9 @@
 import { defineFeature } from "../../core/features/feature.ts";
-import type { Clock } from "../../core/util/clock.ts";
-import { formatDuration } from "../../core/util/clock.ts";
+import { type Clock, formatDuration } from "../../core/util/clock.ts";
 import type { AgentContribution } from "../contribution.ts";
 import { Breaker } from "../models/breaker.ts";
-import type { ToolStage } from "../toolbox/call.ts";
-import { timed } from "../toolbox/call.ts";
-import type { LimitsConfig } from "./config.ts";
-import { limitAgentKeys, limitSections } from "./config.ts";
+import { type ToolStage, timed } from "../toolbox/call.ts";
+import { type LimitsConfig, limitAgentKeys, limitSections } from "./config.ts";
 import { limitReached, outOfTime } from "./limits.ts";
 
 export const limitsFeature = defineFeature({

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { defineFeature } from "../../core/features/feature.ts";
-import type { RosterConfig } from "./config.ts";
-import { checkProfilesIn, rosterAgentKeys } from "./config.ts";
+import { checkProfilesIn, type RosterConfig, rosterAgentKeys } from "./config.ts";
 import { agentNames } from "./members.ts";
 import { TEMPLATE_NAMES } from "./templates.ts";
 

@@ -1,5 +1,4 @@
-import type { AgentSettings, RosterConfig } from "./config.ts";
-import { DEFAULT_AGENT } from "./config.ts";
+import { type AgentSettings, DEFAULT_AGENT, type RosterConfig } from "./config.ts";
 import { templateNamed } from "./templates.ts";
 
 export const DELEGATE = "delegate";

@@ -1,7 +1,6 @@
 import type { Model } from "../models/model.ts";
 import { createModel } from "../models/profiles.ts";
-import type { RosterConfig } from "./config.ts";
-import { type AgentSettings, DEFAULT_AGENT } from "./config.ts";
+import { type AgentSettings, DEFAULT_AGENT, type RosterConfig } from "./config.ts";
 import { agentNames, inRole } from "./members.ts";
 
 const BUILT_IN = `You are Dutyroom, the on-call assistant in an engineering team's chat. Your reader may be tired and on a phone.

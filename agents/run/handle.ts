@@ -8,12 +8,9 @@ import { type Claim, Interrupted, Stopped } from "../worker/claim.ts";
 import { type Conclusion, cancelled, failed, gaveUp, limited } from "./conclusion.ts";
 import { deliver } from "./deliver.ts";
 import { type Hooks, Parked, Reopened } from "./hooks.ts";
-import type { LoopSetup } from "./loop.ts";
-import { runLoop } from "./loop.ts";
-import type { RunInput } from "./run.ts";
-import { Run, recordEnding } from "./run.ts";
-import type { StartSetup } from "./start.ts";
-import { load, open } from "./start.ts";
+import { type LoopSetup, runLoop } from "./loop.ts";
+import { Run, type RunInput, recordEnding } from "./run.ts";
+import { load, open, type StartSetup } from "./start.ts";
 
 /** Starts without progress after which an input is taken to be what kills its workers. */
 const MOST_ATTEMPTS = 5;

@@ -6,8 +6,7 @@ import { answered, type Conclusion, failed, limited } from "./conclusion.ts";
 import type { Step } from "./hooks.ts";
 import type { Providers } from "./providers.ts";
 import type { Limit, Run } from "./run.ts";
-import type { CallSetup } from "./tool-calls.ts";
-import { ToolCalls } from "./tool-calls.ts";
+import { type CallSetup, ToolCalls } from "./tool-calls.ts";
 
 /** How often an answer may be sent back. */
 const MOST_REWRITES = 3;

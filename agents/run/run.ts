@@ -1,8 +1,7 @@
 import { and, asc, eq, sql } from "drizzle-orm";
 import type { Progress } from "../../core/bus/signals.ts";
 import type { RunEnding } from "../../core/chat/message.ts";
-import type { Actor } from "../../core/chat/roles.ts";
-import { hasRole, type Role } from "../../core/chat/roles.ts";
+import { type Actor, hasRole, type Role } from "../../core/chat/roles.ts";
 import type { MirrorEvent } from "../../core/mirror/events.ts";
 import { events } from "../../core/mirror/tables.ts";
 import type { Runtime, Tx } from "../../core/runtime/runtime.ts";

@@ -1,12 +1,9 @@
-import type { Tool } from "../../core/tools/tool.ts";
-import { describeOutcome } from "../../core/tools/tool.ts";
+import { describeOutcome, type Tool } from "../../core/tools/tool.ts";
 import { ToolOffer } from "../toolbox/offer.ts";
 import { withAttachments } from "./attachments.ts";
-import type { Conclusion } from "./conclusion.ts";
-import { failed, UNANSWERED, withoutModel } from "./conclusion.ts";
+import { type Conclusion, failed, UNANSWERED, withoutModel } from "./conclusion.ts";
 import { type Run, signed } from "./run.ts";
-import type { CallSetup } from "./tool-calls.ts";
-import { ToolCalls } from "./tool-calls.ts";
+import { type CallSetup, ToolCalls } from "./tool-calls.ts";
 
 const HOST_CHECKS = ["host_cpu", "host_memory", "host_disk"].map((tool) => ({ tool, args: {} }));
 

@@ -12,8 +12,7 @@ import { matchesGlob } from "../../core/util/glob.ts";
 import { clip } from "../../core/util/text.ts";
 import type { Agent } from "../roster/roster.ts";
 import type { Call, Reviewer, ToolStage } from "./call.ts";
-import type { ToolContribution } from "./contribution.ts";
-import { TOOL_STAGES } from "./contribution.ts";
+import { TOOL_STAGES, type ToolContribution } from "./contribution.ts";
 
 const DEFAULT_TIMEOUT_MS = 30 * SECOND_MS;
 

@@ -1,5 +1,4 @@
-import type { ConfigOf } from "../../core/config/fields.ts";
-import { text } from "../../core/config/fields.ts";
+import { type ConfigOf, text } from "../../core/config/fields.ts";
 import { defineFeature } from "../../core/features/feature.ts";
 import type { Turn } from "../../core/sessions/conversation.ts";
 import { withTimeout } from "../../core/util/abort.ts";
@@ -9,8 +8,7 @@ import type { AgentContribution } from "../contribution.ts";
 import type { LimitsConfig } from "../limits/config.ts";
 import { dailyLimit } from "../limits/limits.ts";
 import type { Model } from "../models/model.ts";
-import type { RosterConfig } from "../roster/config.ts";
-import { checkProfilesIn } from "../roster/config.ts";
+import { checkProfilesIn, type RosterConfig } from "../roster/config.ts";
 import type { Roster } from "../roster/roster.ts";
 import { UNANSWERED } from "../run/conclusion.ts";
 import type { Run } from "../run/run.ts";

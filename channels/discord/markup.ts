@@ -1,12 +1,14 @@
-import type {
-  APIActionRowComponent,
-  APIButtonComponent,
-  APIEmbed,
-  APIEmbedField,
-  RESTPatchAPIChannelMessageJSONBody,
-  RESTPostAPIChannelMessageJSONBody,
+import {
+  type APIActionRowComponent,
+  type APIButtonComponent,
+  type APIEmbed,
+  type APIEmbedField,
+  ButtonStyle,
+  ComponentType,
+  MessageFlags,
+  type RESTPatchAPIChannelMessageJSONBody,
+  type RESTPostAPIChannelMessageJSONBody,
 } from "discord-api-types/v10";
-import { ButtonStyle, ComponentType, MessageFlags } from "discord-api-types/v10";
 import type { Outgoing } from "../../core/chat/channel.ts";
 import type { Markup } from "../../core/chat/markup.ts";
 import { commonMark } from "../../core/chat/markups.ts";

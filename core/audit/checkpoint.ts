@@ -1,7 +1,6 @@
 import { desc, lte, sql } from "drizzle-orm";
 import type { Db } from "../db/store.ts";
-import type { AuditedTx } from "./audit.ts";
-import { audit, SERVER } from "./audit.ts";
+import { type AuditedTx, audit, SERVER } from "./audit.ts";
 import { lastEntry } from "./chain.ts";
 import { type AuditRow, auditLog } from "./tables.ts";
 

@@ -3,8 +3,7 @@ import type { Address } from "../../core/chat/address.ts";
 import { type Given, inserter, lookup } from "../../core/db/batched.ts";
 import type { Db } from "../../core/db/store.ts";
 import { outbox } from "../../core/outbox/tables.ts";
-import type { Session } from "../../core/sessions/sessions.ts";
-import { sessionRow } from "../../core/sessions/sessions.ts";
+import { type Session, sessionRow } from "../../core/sessions/sessions.ts";
 import { sessions } from "../../core/sessions/tables.ts";
 import { chatMessages } from "./tables.ts";
 

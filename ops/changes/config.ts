@@ -1,6 +1,5 @@
 import { z } from "zod";
-import type { ConfigOf } from "../../core/config/fields.ts";
-import { tablesOf } from "../../core/config/fields.ts";
+import { type ConfigOf, tablesOf } from "../../core/config/fields.ts";
 import { argocd, argocdSettings } from "./senders/argocd.ts";
 import { generic, genericSettings } from "./senders/generic.ts";
 import { github, githubSettings } from "./senders/github.ts";

@@ -1,6 +1,5 @@
 import { z } from "zod";
-import type { ConfigOf } from "../../core/config/fields.ts";
-import { duration, filePath } from "../../core/config/fields.ts";
+import { type ConfigOf, duration, filePath } from "../../core/config/fields.ts";
 import { MINUTE_MS } from "../../core/util/clock.ts";
 import { describeError } from "../../core/util/errors.ts";
 import { loadPlaybooks } from "./playbooks/load.ts";

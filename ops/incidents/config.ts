@@ -1,6 +1,5 @@
 import { z } from "zod";
-import type { ConfigOf } from "../../core/config/fields.ts";
-import { duration, tablesOf, text, timeZone } from "../../core/config/fields.ts";
+import { type ConfigOf, duration, tablesOf, text, timeZone } from "../../core/config/fields.ts";
 import { ALERT_SEVERITIES } from "../alerts/alert.ts";
 import type { AlertsConfig } from "../alerts/senders/registry.ts";
 import type { AlertmanagersConfig } from "../clients/alertmanager/senders.ts";

@@ -4,8 +4,7 @@ import { kindOf } from "../alerts/names.ts";
 import { isPlumbing } from "../alerts/watchdog.ts";
 import { compileMatchers, withService } from "../labels/matchers.ts";
 import { entryOf, serviceOf } from "../services/catalogue.ts";
-import type { RoutingConfig } from "./config.ts";
-import { NO_ESCALATION } from "./config.ts";
+import { NO_ESCALATION, type RoutingConfig } from "./config.ts";
 import type { Incident } from "./tables.ts";
 
 /** Where an alert goes, and with which others. */

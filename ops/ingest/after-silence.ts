@@ -6,8 +6,12 @@ import { grouped } from "../../core/util/collections.ts";
 import { digestOf } from "../alerts/alert.ts";
 import { labelsFrom, sorted } from "../alerts/senders/fields.ts";
 import { alertmanagerClient } from "../clients/alertmanager/client.ts";
-import type { AlertmanagersConfig } from "../clients/alertmanager/senders.ts";
-import { ASK_SENDERS_JOB, alertmanagersOf, askableSources } from "../clients/alertmanager/senders.ts";
+import {
+  type AlertmanagersConfig,
+  ASK_SENDERS_JOB,
+  alertmanagersOf,
+  askableSources,
+} from "../clients/alertmanager/senders.ts";
 import { isAmong } from "../incidents/alert-rows.ts";
 import type { ReviewConfig } from "../incidents/config.ts";
 import { lockIncident } from "../incidents/incidents.ts";

@@ -1,7 +1,6 @@
 import { isIP } from "node:net";
 import { z } from "zod";
-import type { ConfigOf } from "../../core/config/fields.ts";
-import { duration, httpUrl, tablesOf, text } from "../../core/config/fields.ts";
+import { type ConfigOf, duration, httpUrl, tablesOf, text } from "../../core/config/fields.ts";
 import { hostRule } from "../../core/net/hosts.ts";
 import type { SourcesConfig } from "../sources/registry.ts";
 import { parseAddress } from "./address.ts";

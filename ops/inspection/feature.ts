@@ -9,8 +9,7 @@ import type { PrometheusSettings } from "../sources/metrics/prometheus/settings.
 import { sourceTools } from "../sources/registry.ts";
 import { groupByWorker } from "../sources/source.ts";
 import { chartTool } from "./chart-tool.ts";
-import type { InspectionConfig } from "./config.ts";
-import { inspectionSections } from "./config.ts";
+import { type InspectionConfig, inspectionSections } from "./config.ts";
 import { fleetTool } from "./fleet.ts";
 import { probeTools } from "./probes/tools.ts";
 import { sloTool } from "./slo-tool.ts";

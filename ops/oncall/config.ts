@@ -1,6 +1,5 @@
 import { z } from "zod";
-import type { ConfigOf } from "../../core/config/fields.ts";
-import { duration, httpUrl, secret, tablesOf, text, timeZone } from "../../core/config/fields.ts";
+import { type ConfigOf, duration, httpUrl, secret, tablesOf, text, timeZone } from "../../core/config/fields.ts";
 
 const LOCAL_TIME_FORM = 'must be a date and time in quotes, with no zone, such as "2026-03-01T09:00"';
 

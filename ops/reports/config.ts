@@ -1,6 +1,5 @@
 import { z } from "zod";
-import type { ConfigOf } from "../../core/config/fields.ts";
-import { duration } from "../../core/config/fields.ts";
+import { type ConfigOf, duration } from "../../core/config/fields.ts";
 import { MINUTE_MS } from "../../core/util/clock.ts";
 import type { PlaybooksConfig } from "../diagnosis/config.ts";
 import type { RoutingConfig } from "../incidents/config.ts";

@@ -1,6 +1,5 @@
 import { z } from "zod";
-import type { ConfigOf } from "../../core/config/fields.ts";
-import { tablesOf } from "../../core/config/fields.ts";
+import { type ConfigOf, tablesOf } from "../../core/config/fields.ts";
 import type { IncidentSettings } from "../incidents/config.ts";
 import { checkTiming, checkWork, definitionFields } from "./definition.ts";
 

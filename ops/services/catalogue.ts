@@ -3,8 +3,7 @@ import { type ConfigOf, httpUrl, tablesOf, text } from "../../core/config/fields
 import type { Reading } from "../../core/tools/signs.ts";
 import { oncePer } from "../../core/util/collections.ts";
 import { type Alert, labelsOf } from "../alerts/alert.ts";
-import type { Labels } from "../labels/matchers.ts";
-import { type Matchable, withService } from "../labels/matchers.ts";
+import { type Labels, type Matchable, withService } from "../labels/matchers.ts";
 import { subjectOf } from "../labels/subject.ts";
 
 const serviceSchema = z.strictObject({

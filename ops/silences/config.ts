@@ -1,6 +1,5 @@
 import { z } from "zod";
-import type { ConfigOf } from "../../core/config/fields.ts";
-import { duration, tablesOf } from "../../core/config/fields.ts";
+import { type ConfigOf, duration, tablesOf } from "../../core/config/fields.ts";
 import type { ReviewConfig, RoutingConfig } from "../incidents/config.ts";
 import { matcherList } from "../labels/matcher-syntax.ts";
 import { singlesNothingOut } from "./scope.ts";

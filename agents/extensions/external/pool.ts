@@ -10,8 +10,7 @@ import type { Roster } from "../../roster/roster.ts";
 import type { Run } from "../../run/run.ts";
 import { holdName, newHolder } from "../../worker/holds.ts";
 import type { AcpSettings } from "./config.ts";
-import type { Permission } from "./link.ts";
-import { Link } from "./link.ts";
+import { Link, type Permission } from "./link.ts";
 
 export interface PendingRequest {
   permission: Permission;

@@ -4,8 +4,7 @@ import { defineFeature } from "../../../core/features/feature.ts";
 import type { Runtime } from "../../../core/runtime/runtime.ts";
 import type { AgentContribution } from "../../contribution.ts";
 import type { Caller } from "../../toolbox/call.ts";
-import type { HookEvent, HookSettings } from "./config.ts";
-import { hookSections } from "./config.ts";
+import { type HookEvent, type HookSettings, hookSections } from "./config.ts";
 import { type Facts, Hook } from "./hook.ts";
 import { aroundTools, permissionRequest } from "./tool-hooks.ts";
 

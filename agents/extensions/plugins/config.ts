@@ -1,6 +1,5 @@
 import { z } from "zod";
-import type { ConfigOf } from "../../../core/config/fields.ts";
-import { filePath, tablesOf, text } from "../../../core/config/fields.ts";
+import { type ConfigOf, filePath, tablesOf, text } from "../../../core/config/fields.ts";
 import { variableKeys } from "../../toolbox/variables.ts";
 import type { McpConfig } from "../../tools/mcp/config.ts";
 import { isRemoteIndex, parseGitUrl } from "./address.ts";

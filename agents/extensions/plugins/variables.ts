@@ -1,6 +1,5 @@
 import { environmentOf } from "../../toolbox/variables.ts";
-import type { PluginsConfig } from "./config.ts";
-import { pluginSchema } from "./config.ts";
+import { type PluginsConfig, pluginSchema } from "./config.ts";
 import type { PluginServer } from "./layout/programs.ts";
 import type { foldersOf } from "./unpack.ts";
 

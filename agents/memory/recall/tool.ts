@@ -1,6 +1,5 @@
 import { z } from "zod";
-import type { Runtime } from "../../../core/runtime/runtime.ts";
-import { transact } from "../../../core/runtime/runtime.ts";
+import { type Runtime, transact } from "../../../core/runtime/runtime.ts";
 import { ENTRY_KINDS } from "../../../core/search/tables.ts";
 import { defineTool, type Tool } from "../../../core/tools/tool.ts";
 import { clip } from "../../../core/util/text.ts";

@@ -1,6 +1,5 @@
 import { z } from "zod";
-import type { ConfigOf } from "../../../core/config/fields.ts";
-import { duration, filePath, httpUrl, secret, tablesOf, text } from "../../../core/config/fields.ts";
+import { type ConfigOf, duration, filePath, httpUrl, secret, tablesOf, text } from "../../../core/config/fields.ts";
 
 const withoutOwnVariables = z
   .string()

@@ -1,7 +1,5 @@
-import type { ConfigOf } from "../../../core/config/fields.ts";
-import { tablesOf } from "../../../core/config/fields.ts";
-import type { Contribution } from "../../../core/features/feature.ts";
-import { defineFeature } from "../../../core/features/feature.ts";
+import { type ConfigOf, tablesOf } from "../../../core/config/fields.ts";
+import { type Contribution, defineFeature } from "../../../core/features/feature.ts";
 import { operatorTool, operatorToolSchema } from "./operator.ts";
 
 const LONGEST_NAME = 64;

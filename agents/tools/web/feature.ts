@@ -1,8 +1,6 @@
 import { z } from "zod";
-import type { ConfigOf } from "../../../core/config/fields.ts";
-import { duration } from "../../../core/config/fields.ts";
-import type { Contribution } from "../../../core/features/feature.ts";
-import { defineFeature } from "../../../core/features/feature.ts";
+import { type ConfigOf, duration } from "../../../core/config/fields.ts";
+import { type Contribution, defineFeature } from "../../../core/features/feature.ts";
 import { type Fetched, guardedFetch } from "../../../core/net/guarded-fetch.ts";
 import { HostRefused, hostRule } from "../../../core/net/hosts.ts";
 import { MARGIN_BYTES, readableStart } from "../../../core/redact/cut.ts";

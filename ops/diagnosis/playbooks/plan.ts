@@ -1,7 +1,6 @@
 import type { Checked, PlannedCall } from "../../../core/checks/batches.ts";
 import type { Bounds, SignKind } from "../../../core/tools/signs.ts";
-import type { Labels } from "../../labels/matchers.ts";
-import { compileMatchers, withService } from "../../labels/matchers.ts";
+import { compileMatchers, type Labels, withService } from "../../labels/matchers.ts";
 import { type KnownCause, knownCauseOf } from "./known-causes.ts";
 import type { Playbook } from "./load.ts";
 import { type Facts, fillIn } from "./template.ts";

@@ -1,7 +1,6 @@
 import { offThread } from "../../analysis/threads.ts";
 import { type Board, boardOf } from "./board.ts";
-import type { Dismissal } from "./changes.ts";
-import { judgeChanges } from "./changes.ts";
+import { type Dismissal, judgeChanges } from "./changes.ts";
 import { type Clue, isSymptom, turnsCallsAway } from "./clues.ts";
 import { findDesertions, findUnreached } from "./desertions.ts";
 import { RESOURCE_FAULTS, weighFaults } from "./faults.ts";

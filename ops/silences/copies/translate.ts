@@ -1,7 +1,6 @@
 import { MASK } from "../../../core/redact/spans.ts";
 import { admits, equalTo, isNegation, type Labels, type Matcher } from "../../labels/matchers.ts";
-import type { Catalogue } from "../../services/catalogue.ts";
-import { entryOf, isOwnName, NAMING_LABELS } from "../../services/catalogue.ts";
+import { type Catalogue, entryOf, isOwnName, NAMING_LABELS } from "../../services/catalogue.ts";
 
 // Alertmanager sees only an alert's own labels. Whatever it mutes we never hear of, so a copy may be narrower than its
 // window, which then does the rest here, and is never broader.

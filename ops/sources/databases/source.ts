@@ -10,8 +10,7 @@ import { openDatabase } from "./open.ts";
 import { questionTools } from "./questions.ts";
 import { examineReplication } from "./replication.ts";
 import { gapIn } from "./sessions.ts";
-import type { DatabaseSettings } from "./settings.ts";
-import { databaseSettings } from "./settings.ts";
+import { type DatabaseSettings, databaseSettings } from "./settings.ts";
 import { examineSlowQueries } from "./slow-queries.ts";
 import { surveyTool } from "./survey.ts";
 

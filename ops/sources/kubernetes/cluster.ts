@@ -2,8 +2,7 @@ import { z } from "zod";
 import { cannot, orSetback, restApi, Setback, withQuery } from "../../clients/rest-api.ts";
 import type { Named, ReadContext } from "../../clients/settings.ts";
 import { type Access, accessTo } from "./access.ts";
-import type { Resource } from "./objects.ts";
-import { CHANGE_CAUSE } from "./objects.ts";
+import { CHANGE_CAUSE, type Resource } from "./objects.ts";
 import type { KubernetesSettings } from "./settings.ts";
 
 const PAGE_SIZE = 250;

@@ -1,6 +1,5 @@
 import { analyzeGc, type GcReport, UNREAD_REMEDY } from "../../../ops/analysis/gc/analyze.ts";
-import type { FullGc } from "../../../ops/analysis/gc/verdict.ts";
-import { megabytes, pauseTime, percent } from "../../../ops/analysis/gc/verdict.ts";
+import { type FullGc, megabytes, pauseTime, percent } from "../../../ops/analysis/gc/verdict.ts";
 import { nameOfInput, readLines } from "../../../ops/analysis/input.ts";
 import type { Flags } from "../flags.ts";
 

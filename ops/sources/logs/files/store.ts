@@ -5,8 +5,7 @@ import { MINUTE_MS } from "../../../../core/util/clock.ts";
 import { describeError } from "../../../../core/util/errors.ts";
 import { clip } from "../../../../core/util/text.ts";
 import { eachLine } from "../../../analysis/lines.ts";
-import type { Named, ReadContext } from "../../../clients/settings.ts";
-import { sourceFields } from "../../../clients/settings.ts";
+import { type Named, type ReadContext, sourceFields } from "../../../clients/settings.ts";
 import { maskEntry, maskLine } from "../mask.ts";
 import {
   holdsText,
