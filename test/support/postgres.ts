@@ -1,4 +1,5 @@
 import { execFile } from "node:child_process";
+import { rmSync } from "node:fs";
 import { chown, mkdtemp, realpath, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
@@ -36,6 +37,9 @@ export async function startPostgres({ maxConnections = 300, under = tmpdir() } =
     isReady: (output) => output.includes("ready to accept connections"),
     stopSignal: "SIGINT",
   });
+  // A run that is interrupted stops nothing, and the folder may be in memory.
+  const remove = () => rmSync(dir, { recursive: true, force: true, maxRetries: 5 });
+  process.once("exit", remove);
   return {
     url: `postgres://postgres@127.0.0.1:${port}/postgres`,
     /** Takes it down until `restart`. */
@@ -43,6 +47,7 @@ export async function startPostgres({ maxConnections = 300, under = tmpdir() } =
     restart: daemon.restart,
     async stop() {
       await daemon.stop();
+      process.off("exit", remove);
       await rm(dir, { recursive: true, force: true });
     },
   };
