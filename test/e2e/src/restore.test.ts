@@ -53,7 +53,7 @@ describeWith(["postgres", "redis"], "a restore", () => {
     ];
     await old.settle();
     // As when every worker is busy or down.
-    await old.app.runtime.background.finish("guard:take");
+    for (const job of ["guard:take", "guard:typed"]) await old.app.runtime.background.finish(job);
     await old.ask(`/approve ${approved}`, { chat: "fixes" });
     await old.say("/run restart name=cache", { chat: "typed" });
     await expect.poll(() => rowsOf(old.app.runtime.db, sql`select from tool_jobs`)).toHaveLength(2);
