@@ -6,7 +6,7 @@ import { type Alert, labelsOf } from "../alerts/alert.ts";
 import { type Labels, type Matchable, withService } from "../labels/matchers.ts";
 import { subjectOf } from "../labels/subject.ts";
 
-const serviceSchema = z.strictObject({
+export const serviceSchema = z.strictObject({
   owner: text.optional().describe("The team or person, as shown on cards"),
   labels: z
     .record(z.string(), z.coerce.string())
