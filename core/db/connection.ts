@@ -166,29 +166,33 @@ class HeldCalls {
   }
 }
 
+/** Lookups meet by chance, in more ways than are worth a plan and its memory on every connection. */
+export const MOST_STATEMENTS = 200;
+
 const statements = new Map<string, Parameters<Query>[0]>();
 
-function statementOf(forms: Form[]): Parameters<Query>[0] {
-  const name = `batched_${forms.map(({ id }) => id).join("_")}`;
-  const known = statements.get(name);
-  if (known) return known;
+/** Undefined for lookups that are to go apart. */
+function statementOf(forms: Form[]): Parameters<Query>[0] | undefined {
+  const ids = forms.map(({ id }) => id).join();
   const kind = forms[0]?.kind;
+  const isOneTooMany = kind === "lookup" && forms.length > 1 && statements.size >= MOST_STATEMENTS;
+  if (statements.has(ids) || isOneTooMany) return statements.get(ids);
   const parts = forms.map(({ text }, at) => text.replaceAll("$1::jsonb", `$${at + 1}::jsonb`)).join(", ");
   const text = kind === "lookup" ? `select ${parts}` : kind === "write" ? `with ${parts} select` : parts;
-  // Postgres cuts a name at 63 bytes.
-  const statement = {
-    text,
-    name: `batched_${statements.size}`,
-    rowMode: kind === "lookup" ? ("array" as const) : undefined,
-  };
-  statements.set(name, statement);
-  return statement;
+  statements.set(ids, { text, name: `batched_${statements.size}`, rowMode: kind === "lookup" ? "array" : undefined });
+  return statements.get(ids);
 }
 
 /** The rows for each call. The calls are all lookups, all writes, or all of one change. */
 async function runAsOne(query: Query, calls: Call[]): Promise<Row[][]> {
   const forms = [...grouped(calls, ({ form }) => form)].sort(([a], [b]) => a.id - b.id);
   const statement = statementOf(forms.map(([form]) => form));
+  if (!statement) {
+    const apart = new Map(
+      await Promise.all(forms.map(async ([form, its]) => [form, await runAsOne(query, its)] as const)),
+    );
+    return calls.map(({ form }) => apart.get(form)?.shift() ?? []);
+  }
   const values = forms.map(([form, its]) => {
     if (form.key) its.sort(({ key: a = "" }, { key: b = "" }) => (a < b ? -1 : 1));
     return JSON.stringify(its.map(({ values }, at) => Object.assign(values, { place: at + 1 })));

@@ -5,6 +5,7 @@ import { expect, it, onTestFinished } from "vitest";
 import { describeInBothModes } from "../../test/support/stores.ts";
 import { inserter, lookup, rowOf } from "./batched.ts";
 import { instant, serial } from "./columns.ts";
+import { MOST_STATEMENTS } from "./connection.ts";
 import { isStoreUnavailable, openStore } from "./open.ts";
 
 const notes = pgTable("test_notes", {
@@ -95,6 +96,27 @@ describeInBothModes("the store", (mode) => {
       const shares = [2, 0, 3].map((among) => share(db, { among }).catch((error) => error.cause.code));
       expect(await Promise.all(shares)).toEqual([[{ each: 6 }], "22012", [{ each: 4 }]]);
     }
+  });
+
+  it("answers lookups that meet in ever new ways, without keeping a statement for each", async () => {
+    const { db } = await start();
+    const multiples = Array.from({ length: 9 }, (_, by) =>
+      lookup(
+        { n: "integer" },
+        ({ n }) => sql`select ${n} * ${by} as product`,
+        ({ product }) => product,
+      ),
+    );
+    await db.transaction(async (tx) => {
+      for (let subset = 1; subset < 2 ** multiples.length; subset++) {
+        const factors = [...multiples.keys()].filter((by) => subset & (1 << by));
+        const asked = [2, 3].flatMap((n) => factors.map((by) => [n, by]));
+        const found = await Promise.all(asked.map(([n, by]) => multiples[by](tx, { n })));
+        expect(found).toEqual(asked.map(([n, by]) => [n * by]));
+      }
+      const { rows } = await tx.execute(sql`select from pg_prepared_statements where statement like '%as product%'`);
+      expect(rows.length).toBeLessThanOrEqual(MOST_STATEMENTS + multiples.length);
+    });
   });
 
   it("keeps nothing of statements that were started together, when one fails or another comes late", async () => {
