@@ -87,16 +87,17 @@ export async function closeApproval(
   return approval;
 }
 
+/** Waits for a decision, or has a yes that its external agent has yet to use. */
+export const isOutstanding = or(
+  eq(approvals.state, "pending"),
+  and(eq(approvals.state, "approved"), isNotNull(approvals.heldBy)),
+);
+
 /** Withdraws what the session and its children have proposed and no worker has begun. Returns how many that was. */
 export async function voidApprovals(tx: Tx, sessionId: string, by: Actor = GUARD): Promise<number> {
   const isOurs = or(eq(approvals.homeId, sessionId), eq(approvals.sessionId, sessionId));
-  const isUnusedYes = and(eq(approvals.state, "approved"), isNotNull(approvals.heldBy));
   // Locked first, so that a yes which is under way has queued its job before the queue is looked at.
-  const pending = await tx
-    .select()
-    .from(approvals)
-    .where(and(isOurs, or(eq(approvals.state, "pending"), isUnusedYes)))
-    .for("update");
+  const pending = await tx.select().from(approvals).where(and(isOurs, isOutstanding)).for("update");
   const ours = tx.select({ id: approvals.id }).from(approvals).where(isOurs);
   const unqueued = await tx
     .delete(toolJobs)

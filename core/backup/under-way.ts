@@ -1,4 +1,5 @@
-import { and, eq, inArray, isNotNull, ne, or, sql } from "drizzle-orm";
+import { inArray, ne, or, sql } from "drizzle-orm";
+import { isOutstanding } from "../approvals/approvals.ts";
 import { type Approval, approvals, type ToolJob, toolJobs } from "../approvals/tables.ts";
 import type { Db } from "../db/store.ts";
 import type { Tx } from "../runtime/runtime.ts";
@@ -15,11 +16,10 @@ export interface UnderWay {
 export async function underWayIn(db: Db): Promise<UnderWay> {
   const jobs = await db.select().from(toolJobs).where(ne(toolJobs.state, "ended"));
   const queued = jobs.flatMap(({ state, approvalId }) => (state === "queued" && approvalId) || []);
-  const isUnusedYes = and(eq(approvals.state, "approved"), isNotNull(approvals.heldBy));
   const requests = await db
     .select()
     .from(approvals)
-    .where(or(eq(approvals.state, "pending"), isUnusedYes, inArray(approvals.id, queued)))
+    .where(or(isOutstanding, inArray(approvals.id, queued)))
     .orderBy(approvals.position);
   const calls = jobs.filter(({ approvalId }) => !approvalId || !queued.includes(approvalId));
   return { requests, calls };

@@ -1,6 +1,7 @@
 import { sql } from "drizzle-orm";
 import { isStoreUnavailable } from "../db/unavailable.ts";
 import { Batcher, PATIENCE_MS } from "../util/batcher.ts";
+import { oncePer } from "../util/collections.ts";
 import { currentTraceId, newTraceId, withTrace } from "../util/log.ts";
 import { type Runtime, type Tx, transact } from "./runtime.ts";
 
@@ -21,17 +22,18 @@ interface Piece {
  * whatever a piece reads in order to change it: pieces with one key are never together.
  */
 export function sharedTransactions() {
-  const batchers = new WeakMap<Runtime, Batcher<Piece, unknown>>();
-  return <T>(runtime: Runtime, key: string, work: (tx: Tx) => Promise<T>): Promise<T> => {
-    const batcher =
-      batchers.get(runtime) ??
+  const batcherOf = oncePer(
+    (runtime: Runtime) =>
       new Batcher<Piece, unknown>({
         run: (pieces) => transact(runtime, (tx) => runTogether(tx, pieces, runtime)),
-        ...{ most: MOST_TOGETHER, keyOf: (piece) => piece.key, failsAll: isStoreUnavailable },
-      });
-    batchers.set(runtime, batcher);
+        most: MOST_TOGETHER,
+        keyOf: (piece) => piece.key,
+        failsAll: isStoreUnavailable,
+      }),
+  );
+  return <T>(runtime: Runtime, key: string, work: (tx: Tx) => Promise<T>): Promise<T> => {
     const traceId = currentTraceId() ?? newTraceId();
-    return batcher.add({ key, work: (tx) => withTrace(traceId, () => work(tx)) }) as Promise<T>;
+    return batcherOf(runtime).add({ key, work: (tx) => withTrace(traceId, () => work(tx)) }) as Promise<T>;
   };
 }
 
