@@ -67,7 +67,7 @@ const MIX: Record<string, () => string> = {
   "no match": () => `${word(english, 10)} zzz${below(1000)}`,
 };
 
-const directory = new Directory({ channels: {}, people: {}, rooms: {} });
+const directory = new Directory({ channels: {}, people: {}, teams: {}, rooms: {} });
 const reading = (chat: Address, role: "viewer" | "admin") => seenFrom(directory, chat, { id: "", name: "", role });
 const READERS: Record<string, () => string[]> = {
   "admin key": () => reading({ channel: "api", chat: "@key:1" }, "admin"),

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { httpUrl, secret } from "../config/fields.ts";
 import { LANGUAGES } from "../util/language.ts";
 import { ROLES } from "./roles.ts";
+import type { Way } from "./ways.ts";
 
 /** The keys of every `[channels.*]` table. A platform's own schema spreads these and adds its `type`. */
 export const channelKeys = {
@@ -27,4 +28,8 @@ export const channelKeys = {
     .describe("Narrows what the platform declares"),
 };
 
-export type ChannelSettings = z.output<z.ZodObject<typeof channelKeys>> & { type: string };
+export type ChannelSettings = z.output<z.ZodObject<typeof channelKeys>> & {
+  type: string;
+  /** The ways by which `Channel.urge` rings. */
+  urgent?: Way[];
+};

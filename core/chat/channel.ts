@@ -4,6 +4,7 @@ import type { Address } from "./address.ts";
 import type { PlatformCapabilities } from "./capabilities.ts";
 import type { Markup } from "./markup.ts";
 import type { Card, MessageKind } from "./message.ts";
+import type { Summons } from "./notifier.ts";
 
 /** A file that came with a message. It is fetched later, so that storing the message never waits for it. */
 export interface Attachment {
@@ -92,6 +93,8 @@ export interface Channel {
   send(to: Address, message: Outgoing, signal: AbortSignal): Promise<Receipt>;
   /** Present where `capabilities.edits` is true. */
   edit?(to: Address, ref: string, message: Outgoing, signal: AbortSignal): Promise<void>;
+  /** Rings a user through the platform's own urgent message, by one of `ChannelSettings.urgent`. Throws a `ChannelError`. */
+  urge?(summons: Summons, signal: AbortSignal): Promise<Receipt>;
   /** After a send with an unknown outcome, looks for `Outgoing.id` in the chat's history. */
   findSent?(to: Address, id: string, signal: AbortSignal): Promise<Receipt | undefined>;
   /** All the words of the message that a thread hangs under, whoever wrote it. Empty where there is none. */

@@ -3,6 +3,7 @@ const COMMAND_NAMES = [
   ...(["help", "status", "new", "stop", "focus", "pair", "unpair", "link", "unlink", "whoami", "grant"] as const),
   ...(["incidents", "incident", "ack", "resolve", "assign", "note", "postmortem"] as const),
   ...(["silence", "silences", "unsilence", "maintenance", "oncall", "override", "handover", "schedule"] as const),
+  ...(["away", "swap", "page", "paging", "contact"] as const),
   ...(["diagnose", "evidence", "cause", "right", "wrong", "lessons", "lesson"] as const),
   ...(["steer", "answer", "approve", "deny", "approvals", "plan", "run", "model", "compact", "cost"] as const),
   ...(["recall", "remember", "forget", "memory", "skills", "board", "plugins", "plugin"] as const),

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { tablesOf } from "../config/fields.ts";
+import { tablesOf, text } from "../config/fields.ts";
 import { didYouMean } from "../config/suggest.ts";
 import type { Db } from "../db/store.ts";
 import { inLanguage, type Translate } from "../util/language.ts";
@@ -23,6 +23,15 @@ export const directorySections = {
         .array(onChannel("CHANNEL:USER").transform(([channel, user]) => ({ channel, user })))
         .default([])
         .describe("Each as CHANNEL:USER"),
+    }),
+  ),
+  teams: tablesOf(
+    z.strictObject({
+      members: z.array(text).default([]).describe("Names of [people.*] tables"),
+      chats: z.array(text).default([]).describe("Where team:NAME leads, and its services' incidents go"),
+      services: z.array(text).default([]).describe("The services that it owns"),
+      rotas: z.array(text).default([]).describe("The rotas that it owns"),
+      escalation: text.optional().describe("The policy for its incidents, unless a route or the service names one"),
     }),
   ),
   rooms: tablesOf(
@@ -54,18 +63,22 @@ export interface Person {
   accounts: Account[];
 }
 
-/** The channels, people and rooms that the config names. */
+export type Team = DirectoryConfig["teams"][string] & { name: string };
+
+/** The channels, people, teams and rooms that the config names. */
 export class Directory {
   readonly channels: ReadonlyMap<string, ChannelSettings>;
   readonly disabledChannels: readonly string[];
   readonly people: ReadonlyMap<string, Person>;
+  readonly teams: ReadonlyMap<string, Team>;
   readonly rooms: ReadonlyMap<string, Address[]>;
   readonly #resolvers = new Map<string, TargetResolver>();
 
-  constructor({ channels, disabledChannels = [], people, rooms }: DirectoryConfig) {
+  constructor({ channels, disabledChannels = [], people, teams, rooms }: DirectoryConfig) {
     this.channels = new Map(Object.entries(channels));
     this.disabledChannels = disabledChannels;
     this.people = new Map(Object.entries(people).map(([name, person]) => [name, { name, ...person }]));
+    this.teams = new Map(Object.entries(teams).map(([name, team]) => [name, { name, ...team }]));
     this.rooms = new Map(Object.entries(rooms).map(([name, room]) => [name, room.chats]));
     this.register("room", { names: Object.keys(rooms), resolve: async (_db, name) => this.rooms.get(name) ?? [] });
   }

@@ -34,6 +34,11 @@ export interface Feature<Config = never, Services = never, Offered extends Contr
   health?: (runtime: Runtime, stuckBefore: Date) => Promise<(string | false)[]>;
   /** The heading under which `/help` lists its commands. */
   helpGroup?: ListedCommand["helpGroup"];
+  /**
+   * It is opened again when the config changes, and the new commands, tools and jobs replace the old. Its routes stay,
+   * so they read `config`, which changes in place, when they are called.
+   */
+  reopens?: true;
   /** Called in every role, so it starts nothing. */
   open?: (runtime: Runtime, config: Config, services: Services) => Offered;
 }

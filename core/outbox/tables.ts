@@ -1,6 +1,7 @@
 import { sql } from "drizzle-orm";
 import { boolean, index, integer, jsonb, pgTable, text, uuid } from "drizzle-orm/pg-core";
 import type { Message, MessageKind } from "../chat/message.ts";
+import { WAYS } from "../chat/ways.ts";
 import { instant, serial } from "../db/columns.ts";
 
 export const DELIVERY_STATES = ["pending", "sent", "unknown", "failed"] as const;
@@ -19,6 +20,8 @@ export const outbox = pgTable(
     slot: text(),
     onlyAsEdit: boolean().notNull().default(false),
     under: text(),
+    /** Set where it is no chat message. `channel` and `chat` are then those of a `Contact`. */
+    way: text({ enum: WAYS }),
     kind: text().$type<MessageKind>().notNull(),
     /** Goes ahead of everything else in its chat, and may use the reserved part of a rate. */
     page: boolean().notNull(),

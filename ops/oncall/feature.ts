@@ -23,6 +23,7 @@ export const onCallFeature = defineFeature({
     kept: { presentState: [rotaStates] },
   },
   helpGroup: "incidents",
+  reopens: true,
   open,
 });
 
