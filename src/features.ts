@@ -49,6 +49,7 @@ import { incidentsFeature } from "../ops/incidents/feature.ts";
 import { ingestFeature } from "../ops/ingest/feature.ts";
 import { inspectionFeature } from "../ops/inspection/feature.ts";
 import { onCallFeature } from "../ops/oncall/feature.ts";
+import { pagingFeature } from "../ops/paging/feature.ts";
 import { reportsFeature } from "../ops/reports/feature.ts";
 import { schedulesFeature } from "../ops/schedules/feature.ts";
 import { servicesFeature } from "../ops/services/feature.ts";
@@ -87,6 +88,7 @@ export const FEATURES = [
   silencesFeature,
   ingestFeature,
   onCallFeature,
+  pagingFeature,
   changesFeature,
   inspectionFeature,
   diagnosisFeature,

@@ -26,17 +26,8 @@ const rotaSchema = z.strictObject({
   deliver_to: z.array(text).default([]).describe("Who gets the hand-over note besides the incoming person"),
 });
 
-const escalationSchema = z.strictObject({
-  notify: z
-    .array(z.string().regex(/^(oncall|person):./, "must be oncall:ROTA or person:NAME"))
-    .min(1, "must name at least one rota or person")
-    .describe("Whom to page, in order; the other people of these rotas follow"),
-  step: duration.prefault("5m").describe("How long to wait for an acknowledgement after each mention or message"),
-});
-
 export const onCallSections = {
   rotas: tablesOf(rotaSchema),
-  escalations: tablesOf(escalationSchema),
   heartbeat: z
     .strictObject({
       url: secret(httpUrl).describe("Requested with GET for as long as Dutyroom can store alerts and deliver pages"),
@@ -48,6 +39,5 @@ export const onCallSections = {
 
 export type Rota = z.output<typeof rotaSchema>;
 export type Rotas = Record<string, Rota>;
-export type Policy = z.output<typeof escalationSchema>;
 
 export type OnCallConfig = ConfigOf<typeof onCallSections>;

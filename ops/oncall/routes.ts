@@ -18,7 +18,6 @@ import type { OnCallConfig } from "./config.ts";
 import { leaveNote, noteText } from "./handover.ts";
 import { addOverride, overrideRequest, removeOverride } from "./overrides.ts";
 import { allRotas, dutyOf, LOOK_AHEAD_MS, type NamedRota, rotaNamed, scheduleOf, stateOf } from "./rotas.ts";
-import { escalations } from "./tables.ts";
 
 const { forAnyone, forViewers, forOperators, forAdmins } = routesAbout("On call");
 
@@ -45,17 +44,6 @@ const rotaSchema = z
     calendarUrl: z.string(),
   })
   .meta({ id: "Rota" });
-
-const escalationSchema = z
-  .object({
-    id: z.string(),
-    notify: z.array(z.string()),
-    stepMs: z.number(),
-    running: z.array(
-      z.object({ incidentId: z.int(), pagedAt: z.date(), paged: z.array(z.string()), nextStepAt: z.date() }),
-    ),
-  })
-  .meta({ id: "Escalation" });
 
 export function onCallRoutes(server: Server, runtime: Runtime, config: OnCallConfig, publicUrl?: string): void {
   const { db, clock } = runtime;
@@ -121,24 +109,6 @@ export function onCallRoutes(server: Server, runtime: Runtime, config: OnCallCon
         await replaceCalendarLink(tx, named(params.id), actor);
         return show(tx, named(params.id));
       }),
-  );
-
-  server.get(
-    "/api/escalations",
-    forViewers("List the escalation policies and whom they are paging", {
-      response: { 200: listOf(escalationSchema) },
-    }),
-    async () => {
-      const { incidentId, pagedAt, paged, dueAt: nextStepAt } = escalations;
-      const running = await db
-        .select({ policy: escalations.policy, paging: { incidentId, pagedAt, paged, nextStepAt } })
-        .from(escalations);
-      const items = Object.entries(config.escalations).map(([id, { notify, step: stepMs }]) => ({
-        ...{ id, notify, stepMs },
-        running: running.filter(({ policy }) => policy === id).map(({ paging }) => paging),
-      }));
-      return whole(items);
-    },
   );
 
   server.get(

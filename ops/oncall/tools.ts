@@ -5,18 +5,13 @@ import { defineTool, failure, type Tool, type ToolOutcome } from "../../core/too
 import { WordedRefusal } from "../../core/util/errors.ts";
 import { english } from "../../core/util/language.ts";
 import { calendarLink } from "./calendar.ts";
-import { describeDuty, describeOverride } from "./commands.ts";
+import { describeOverride } from "./commands.ts";
 import type { OnCallConfig } from "./config.ts";
 import { leaveNote, noteText } from "./handover.ts";
 import { addOverride, overrideRequest, removeOverride } from "./overrides.ts";
-import { allRotas, rotaNamed } from "./rotas.ts";
-import { escalations } from "./tables.ts";
+import { rotaNamed } from "./rotas.ts";
 
-export function onCallTools(
-  runtime: Runtime,
-  { rotas, escalations: policies }: OnCallConfig,
-  publicUrl?: string,
-): Tool[] {
+export function onCallTools(runtime: Runtime, { rotas }: OnCallConfig, publicUrl?: string): Tool[] {
   if (Object.keys(rotas).length === 0) return [];
   const rota = z.string().describe(`One of: ${Object.keys(rotas).join(", ")}`);
 
@@ -30,25 +25,6 @@ export function onCallTools(
   }
 
   return [
-    defineTool({
-      name: "oncall_show",
-      description:
-        "Who is on call in each rota, until when and who is next; overrides; escalation policies and who is being paged.",
-      effect: "read",
-      parameters: z.object({ at: overrideRequest.shape.from.describe("RFC 3339; default: now") }),
-      run: ({ at }) =>
-        outcomeOf(`on call ${at ?? "now"}`, async (tx) => {
-          const time = at ? new Date(at) : tx.now;
-          const lines = await Promise.all(
-            allRotas(rotas).map(async (one) => (await describeDuty(tx, one, time))(english)),
-          );
-          for (const [id, { notify }] of Object.entries(policies)) lines.push(`Policy ${id}: ${notify.join(", ")}`);
-          for (const { incidentId, paged, dueAt } of await tx.select().from(escalations)) {
-            lines.push(`Incident #${incidentId} is paging ${paged.at(-1)}; next step at ${dueAt.toISOString()}`);
-          }
-          return lines.join("\n");
-        }),
-    }),
     defineTool({
       name: "oncall_calendar",
       description: "A rota's iCalendar link, for a calendar app. Only in a direct chat.",

@@ -9,10 +9,9 @@ import { newTraceId, withTrace } from "../../core/util/log.ts";
 import type { CardConfig } from "../incidents/config.ts";
 import { chronicle, lockIncident } from "../incidents/incidents.ts";
 import { incidents, isUnresolved } from "../incidents/tables.ts";
-import type { OnCallConfig, Policy } from "./config.ts";
+import { coverAt } from "../oncall/duty.ts";
+import type { PagingConfig, Policy } from "./config.ts";
 import { dropRefusingChat, mention, messageDirectly, type Paging } from "./pages.ts";
-import { rotaNamed, stintAt } from "./rotas.ts";
-import { shiftNumberAt, turnsFrom } from "./shifts.ts";
 import { type Escalation, escalations } from "./tables.ts";
 
 type Step = Pick<Escalation, "paged" | "account" | "awaiting">;
@@ -20,7 +19,7 @@ type Step = Pick<Escalation, "paged" | "account" | "awaiting">;
 /** More than a round of any ladder, so no chat is left with an old page. */
 const TAGS_KEPT = 50;
 
-export function escalateWhenDue(runtime: Runtime, config: OnCallConfig & CardConfig): Job {
+export function escalateWhenDue(runtime: Runtime, config: PagingConfig & CardConfig): Job {
   const { db, clock, log } = runtime;
   const policies = Object.keys(config.escalations);
   const hasPolicy = sql`${incidents.policies} ? ${escalations.policy}`;
@@ -59,7 +58,7 @@ export function escalateWhenDue(runtime: Runtime, config: OnCallConfig & CardCon
   };
 }
 
-async function escalate(tx: Tx, config: OnCallConfig & CardConfig, incidentId: number): Promise<void> {
+async function escalate(tx: Tx, config: PagingConfig & CardConfig, incidentId: number): Promise<void> {
   const incident = await lockIncident(tx, incidentId);
   if (!incident?.sessionId) return;
   const { pagedAt, sessionId } = incident;
@@ -136,10 +135,9 @@ async function ladderOf({ tx, config }: Paging, { notify }: Policy): Promise<str
   const named: string[] = [];
   const reserves: string[] = [];
   for (const [kind, name = ""] of notify.map((target) => target.split(":"))) {
-    const rota = kind === "oncall" ? rotaNamed(config.rotas, name) : undefined;
-    named.push(rota ? (await stintAt(tx, rota, tx.now)).person : name);
-    // Whoever's shift it is comes last: if they are not on call already, they gave the time away.
-    if (rota) reserves.push(...turnsFrom(rota, Math.max(0, shiftNumberAt(rota, tx.now)) + 1));
+    const cover = kind === "oncall" ? await coverAt(tx, config.rotas, name, tx.now) : { primary: name, reserves: [] };
+    if (cover.primary) named.push(cover.primary);
+    reserves.push(...cover.reserves);
   }
   return [...named, ...reserves].filter((name) => tx.directory.people.get(name)?.accounts.length);
 }

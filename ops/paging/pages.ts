@@ -17,11 +17,11 @@ import type { CardConfig } from "../incidents/config.ts";
 import { chronicle, sessionOf } from "../incidents/incidents.ts";
 import { survey } from "../incidents/survey.ts";
 import type { Incident } from "../incidents/tables.ts";
-import type { OnCallConfig } from "./config.ts";
+import type { PagingConfig } from "./config.ts";
 
 export interface Paging {
   tx: Tx;
-  config: OnCallConfig & CardConfig;
+  config: PagingConfig & CardConfig;
   /** Locked. */
   incident: Incident;
   sessionId: string;
