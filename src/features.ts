@@ -55,6 +55,7 @@ import { schedulesFeature } from "../ops/schedules/feature.ts";
 import { servicesFeature } from "../ops/services/feature.ts";
 import { silencesFeature } from "../ops/silences/feature.ts";
 import { sourcesFeature } from "../ops/sources/feature.ts";
+import { peopleTeamsFeature } from "../ops/teams/feature.ts";
 import { acpFeature } from "./http/acp/feature.ts";
 import { mcpServerFeature } from "./http/mcp/feature.ts";
 import { openAiFeature } from "./http/openai/feature.ts";
@@ -84,6 +85,7 @@ export const FEATURES = [
   sourcesFeature,
   alertsFeature,
   servicesFeature,
+  peopleTeamsFeature,
   incidentsFeature,
   silencesFeature,
   ingestFeature,

@@ -115,6 +115,27 @@ export class Directory {
     return [...this.rooms].find(([, chats]) => chats.some((chat) => sameChat(chat, address)))?.[0];
   }
 
+  /** The name in `team:NAME`. Where a channel has the id `team`, that is one of its chats instead. */
+  teamNameIn(target: string): string | undefined {
+    const [head, name] = splitAtColon(target) ?? [];
+    return head === "team" && !this.channels.has(head) ? name : undefined;
+  }
+
+  /** What `team:NAME` stands for: its chats, or else its members. Any other target stands for itself. */
+  #spelledOut(target: string): string[] {
+    const name = this.teamNameIn(target);
+    if (name === undefined) return [target];
+    const { chats = [], members = [] } = this.teams.get(name) ?? {};
+    return chats.length > 0 ? chats : members.map((member) => `person:${member}`);
+  }
+
+  #problemWithTeam(name: string): string | undefined {
+    if (!this.teams.has(name))
+      return `there is no [teams.${name}] or [channels.team] table.${didYouMean(name, [...this.teams.keys()])}`;
+    const isEmpty = this.#spelledOut(`team:${name}`).length === 0;
+    return isEmpty ? `"team:${name}" cannot be reached. Give [teams.${name}] chats or members.` : undefined;
+  }
+
   problemWithChannel(channel: string): string | undefined {
     if (this.channels.has(channel)) return undefined;
     return `there is no [channels.${channel}] table.${didYouMean(channel, [...this.channels.keys()])}`;
@@ -122,6 +143,8 @@ export class Directory {
 
   /** Why `text` names nothing. `origin` counts as nothing here: whoever has an origin puts it in its place first. */
   problemWithTarget(text: string): string | undefined {
+    const team = this.teamNameIn(text);
+    if (team !== undefined) return this.#problemWithTeam(team);
     const target = parseTarget(text);
     if (!target || target.kind === "origin") return `"${text}" is not a target here. Write ${TARGET_FORMS}.`;
     if (target.kind === "chat") return this.problemWithChannel(target.address.channel);
@@ -136,7 +159,7 @@ export class Directory {
   /** Each place once, however many of the targets name it. */
   async resolve(db: Db, targets: string[], now: Date): Promise<Address[]> {
     const found: Address[] = [];
-    for (const target of targets.map(parseTarget)) {
+    for (const target of targets.flatMap((text) => this.#spelledOut(text)).map(parseTarget)) {
       if (!target || target.kind === "origin") continue;
       if (target.kind === "chat") found.push(target.address);
       else found.push(...((await this.#resolvers.get(target.kind)?.resolve(db, target.name, now)) ?? []));

@@ -6,7 +6,7 @@ export const NAMED_TARGETS = ["room", "person", "oncall"] as const;
 export type Target =
   { kind: "chat"; address: Address } | { kind: (typeof NAMED_TARGETS)[number]; name: string } | { kind: "origin" };
 
-export const TARGET_FORMS = "CHANNEL:CHAT, CHANNEL:CHAT#THREAD, room:NAME, person:NAME or oncall:ROTA";
+export const TARGET_FORMS = "CHANNEL:CHAT, CHANNEL:CHAT#THREAD, room:NAME, person:NAME, team:NAME or oncall:ROTA";
 
 /** Turns the name in `room:NAME`, `person:NAME` or `oncall:ROTA` into chats. */
 export interface TargetResolver {
