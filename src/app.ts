@@ -15,6 +15,7 @@ import type { Settings } from "./config.ts";
 import { healthOf, healthRoutes } from "./health/health.ts";
 import { sendHeartbeats } from "./health/heartbeat.ts";
 import { addApi, serve } from "./http/server.ts";
+import { LiveConfig } from "./live/live-config.ts";
 import { traceIfWanted } from "./monitoring/feature.ts";
 import { Metrics } from "./monitoring/metrics.ts";
 import { metricsRoutes } from "./monitoring/routes.ts";
@@ -46,6 +47,7 @@ export interface App extends AgentServices {
   handler: Handler;
   /** Absent for a worker with no `health_port`. */
   url?: string;
+  live: LiveConfig;
   stop(): Promise<void>;
 }
 
@@ -55,8 +57,12 @@ export async function startApp(given: Settings, { role, clock = systemClock, log
   if (roles.length === 1 && !given.cluster) {
     throw new UsageError(`--role ${role} needs cluster mode. Set DUTYROOM_DATABASE_URL and DUTYROOM_REDIS_URL.`);
   }
-  const config = role === "visitor" ? { ...given.config, channels: {}, alert_sources: {} } : given.config;
-  const [settings, dataDir, hasApi] = [{ ...given, config }, config.server.data_dir, role !== "worker"];
+  const config = role === "visitor" ? { ...given.config, channels: {}, alert_sources: {} } : { ...given.config };
+  const [settings, dataDir, hasApi] = [
+    { ...given, config, disabled: [...given.disabled] },
+    config.server.data_dir,
+    role !== "worker",
+  ];
   const stops: (() => Promise<unknown>)[] = [];
   const stop = async () => {
     for (const step of stops.splice(0).reverse()) await step();
@@ -70,10 +76,11 @@ export async function startApp(given: Settings, { role, clock = systemClock, log
       stops.push(await watchAuditLog(runtime, dataDir));
     }
 
-    const { opened, access, agents, handler } = await openFeatures(runtime, settings, hasApi);
+    const { opened, reopen, access, agents, handler } = await openFeatures(runtime, settings, hasApi);
+    const live = new LiveConfig(runtime, given, config, reopen);
     const health = healthOf(runtime, config, hasApi);
     if (roles.includes("gateway")) await endRemovedAccess(runtime);
-    stops.push(...opened.flatMap(({ stop }) => stop ?? []), () => background.windDown());
+    stops.push(...opened.map((feature) => async () => feature.stop?.()), () => background.windDown());
     background.add(
       ...opened.flatMap(({ jobs = [] }) => jobs),
       ...retentionJobs(runtime, config.retention, dataDir, retentionRules),
@@ -94,7 +101,7 @@ export async function startApp(given: Settings, { role, clock = systemClock, log
             metricsRoutes(root, metrics, config.monitoring, access.keys);
           });
     if (server) stops.push(server.close);
-    return { runtime, keys: access.keys, signIns: access.signIns, ...agents, handler, url: server?.url, stop };
+    return { runtime, keys: access.keys, signIns: access.signIns, ...agents, handler, live, url: server?.url, stop };
   } catch (error) {
     await stop();
     throw error;

@@ -50,6 +50,8 @@ export type Environment = Record<string, string | undefined>;
 export interface Settings extends LoadedConfig<Config> {
   cluster?: { databaseUrl: string; redisUrl: string };
   adminToken?: string;
+  /** Reads the same places again. */
+  readAgain(): Promise<Settings>;
 }
 
 export async function loadSettings(file: string | undefined, env: Environment = process.env): Promise<Settings> {
@@ -74,7 +76,14 @@ export async function loadSettings(file: string | undefined, env: Environment = 
   ];
   const passwords = urls.map((url) => (URL.canParse(url) ? new URL(url).password : ""));
   const fromEnv = [adminToken, config.audit.key, env.OPENAI_API_KEY, env.ANTHROPIC_API_KEY, ...passwords];
-  return { ...loaded, cluster, adminToken, secrets: [...secrets, ...fromEnv.flatMap((value) => value || [])] };
+  const readAgain = () => loadSettings(file, env);
+  return {
+    ...loaded,
+    cluster,
+    adminToken,
+    readAgain,
+    secrets: [...secrets, ...fromEnv.flatMap((value) => value || [])],
+  };
 }
 
 function auditKeyFrom(env: Environment): string | undefined {
@@ -108,7 +117,7 @@ export function directoryOf(config: Config, disabled: Disabled[]): Directory {
   return directory;
 }
 
-function checkReferences(config: Config, disabled: Disabled[]): Problem[] {
+export function checkReferences(config: Config, disabled: Disabled[]): Problem[] {
   const directory = directoryOf(config, disabled);
   const check = new References(disabled, agentNames(config));
   const features: readonly Feature<Config>[] = FEATURES;

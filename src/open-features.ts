@@ -8,6 +8,7 @@ import type { Directory } from "../core/chat/directory.ts";
 import { HELP_GROUPS, type ListedCommand } from "../core/commands/command.ts";
 import type { Contribution, Feature } from "../core/features/feature.ts";
 import type { Runtime } from "../core/runtime/runtime.ts";
+import { describeError } from "../core/util/errors.ts";
 import type { Worded } from "../core/util/language.ts";
 import { type Access, openAccess } from "../gateway/access/access.ts";
 import { type ApiIntake, bodyLimitWithUploads } from "../gateway/api/said.ts";
@@ -73,9 +74,33 @@ export async function openFeatures(runtime: Runtime, settings: Settings, hasChan
     publicUrl: config.server.public_url,
     workerPlaces: config.worker.concurrency,
   };
-  const opened = features.map(({ helpGroup, open }) => ({ helpGroup, ...open?.(runtime, config, services) }));
-  const commands = commandsOf(opened);
-  return { opened, access, agents, handler: attachFeatures(runtime, config, agents, opened) };
+  const openOne = ({ helpGroup, open }: (typeof features)[number]) => ({
+    helpGroup,
+    ...open?.(runtime, config, services),
+  });
+  const opened = features.map(openOne);
+  let commands = commandsOf(opened);
+
+  /** A feature that cannot be opened again carries on as it was. Returns why. */
+  function reopen(): string[] {
+    const failures: string[] = [];
+    for (const [at, feature] of features.entries()) {
+      const inUse = opened[at];
+      if (!feature.reopens || !inUse) continue;
+      try {
+        const { commands, tools, jobs = [], stop } = openOne(feature);
+        runtime.background.replace(inUse.jobs ?? [], jobs);
+        inUse.stop?.().catch((err) => runtime.log.error({ err }, "A replaced feature failed as it stopped"));
+        // In place, since the toolbox holds it too.
+        Object.assign(inUse, { commands, tools, jobs, stop });
+      } catch (error) {
+        failures.push(describeError(error));
+      }
+    }
+    commands = commandsOf(opened);
+    return failures;
+  }
+  return { opened, reopen, access, agents, handler: attachFeatures(runtime, config, agents, opened) };
 }
 
 const commandsOf = (opened: (Contribution & Pick<Feature, "helpGroup">)[]): ListedCommand[] =>

@@ -72,6 +72,8 @@ export class Directory {
   readonly people: ReadonlyMap<string, Person>;
   readonly teams: ReadonlyMap<string, Team>;
   readonly rooms: ReadonlyMap<string, Address[]>;
+  /** New whenever any part of the config changes: the key under which to keep what is derived from several parts. */
+  readonly edition: object = {};
   readonly #resolvers = new Map<string, TargetResolver>();
 
   constructor({ channels, disabledChannels = [], people, teams, rooms }: DirectoryConfig) {
@@ -85,6 +87,12 @@ export class Directory {
 
   register(kind: (typeof NAMED_TARGETS)[number], resolver: TargetResolver): void {
     this.#resolvers.set(kind, resolver);
+  }
+
+  /** The one that everybody holds takes on a changed config in this way. So read its fields where they are used. */
+  become(other: Directory): void {
+    Object.assign(this, other);
+    for (const [kind, resolver] of other.#resolvers) this.#resolvers.set(kind, resolver);
   }
 
   wordsFor(channel: string): Translate {

@@ -2,11 +2,11 @@ import { z } from "zod";
 import { findKnown, formsOf } from "../redact/known.ts";
 import { maskSpans, type Span } from "../redact/spans.ts";
 import { UsageError } from "../util/errors.ts";
-import { readLayers } from "./layers.ts";
+import { type Layer, readLayers } from "./layers.ts";
 import { explain, formatProblem, type Problem, problemsOf } from "./problems.ts";
 import { resolveInput, type Surroundings } from "./resolve.ts";
 import { schemaFor } from "./schema.ts";
-import { isTable, isWithin, mergeTables, valueAt } from "./table.ts";
+import { isTable, isWithin, mergeTables, type Table, valueAt } from "./table.ts";
 
 export type { Problem };
 
@@ -30,6 +30,9 @@ export interface LoadedConfig<Config> {
   files: string[];
   secrets: string[];
   disabled: Disabled[];
+  layers: Layer[];
+  /** What the files say together, with no variable read and no default filled in. */
+  written: Table;
 }
 
 function refusal(lines: string[]): UsageError {
@@ -103,5 +106,5 @@ export async function loadConfig<Config>(
     const safe = problems.map(({ path, message }) => ({ path, message: hideSecrets(message, secrets) }));
     throw refusal(safe.map((problem) => formatProblem(problem, layers)));
   }
-  return { config: result.data, files: layers.map((layer) => layer.file), secrets, disabled };
+  return { config: result.data, files: layers.map((layer) => layer.file), secrets, disabled, layers, written: merged };
 }

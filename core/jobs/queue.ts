@@ -157,6 +157,7 @@ export function takeJobs<Payload>(runtime: Runtime, name: string, handler: Handl
         );
       await allDone;
     },
+    drain: () => Promise.all(underWay.values()),
     failures: () => ({ count: failed.count, isRecent: performance.now() - failed.atMs < 2 * LONGEST_RETRY_MS }),
   };
 }

@@ -39,10 +39,14 @@ export interface Job {
   everyMs?: number;
   /** Runs in one process at a time. The lease only saves effort: the job's own statements must be safe without it. */
   exclusive?: boolean;
+  /** It takes no turn before a `nudge` with this name has come. */
+  wakesOn?: string;
   /** Returns true when more is waiting, to run again at once. */
   run(): Promise<unknown>;
   /** Ends what it has under way, as the process shuts down. It may be called twice. */
   windDown?(): unknown;
+  /** Waits for what it has under way, once a change of the config has replaced it. Default: `windDown`. */
+  drain?(): Promise<unknown>;
   /** Failures in work that outlasts its turns. */
   failures?(): { count: number; isRecent: boolean };
 }
@@ -63,6 +67,9 @@ export class Background {
   readonly roles: readonly ProcessRole[];
   readonly leases: Leases;
   readonly #jobs = new Map<string, Added>();
+  readonly #asleep = new Map<string, Job>();
+  /** Replaced, with work still under way. */
+  readonly #retiring = new Set<Job>();
   readonly #turns: KeyedPool;
   readonly #db: Db;
   readonly #clock: Clock;
@@ -83,19 +90,55 @@ export class Background {
       (name) => this.#takeTurn(name),
       (err) => log.error({ err }, "A background job failed"),
     );
-    bus.subscribe("nudge", ({ job }) => void this.runNow(job));
+    bus.subscribe("nudge", ({ job }) => {
+      for (const asleep of this.#asleep.values()) if (asleep.wakesOn === job) this.#start(asleep);
+      void this.runNow(job);
+    });
   }
 
   /** Leaves out those of another role. */
   add(...jobs: Job[]): void {
     for (const job of jobs) {
-      const { name, role, when, everyMs, exclusive } = job;
+      const { name, role, wakesOn } = job;
       const isOurs = !role || this.roles.includes(role) || (this.roles.length === 0 && job.alsoForVisitor);
-      if (!isOurs || this.#isStopped) continue;
-      const timer = everyMs && !when ? setInterval(() => void this.runNow(name), everyMs) : undefined;
-      this.#jobs.set(name, { ...job, timer, lease: exclusive ? this.leases.named(name) : undefined, failedTurns: 0 });
-      this.#askWhichHaveWork = undefined;
-      void this.runNow(name);
+      if (!isOurs) continue;
+      if (wakesOn && !this.#jobs.has(name)) this.#asleep.set(name, job);
+      else this.#start(job);
+    }
+  }
+
+  /** What the old jobs have under way goes on to its end. A new job of the same name follows its turn and keeps its lease. */
+  replace(old: Job[], fresh: Job[]): void {
+    const running = old.flatMap(({ name }) => this.#jobs.get(name) ?? []);
+    for (const { name } of old) this.#asleep.delete(name);
+    this.add(...fresh);
+    for (const job of running) {
+      this.#retire(job).catch((err) => this.#log.error({ err, job: job.name }, "A replaced job failed as it ended"));
+    }
+  }
+
+  #start(job: Job): void {
+    if (this.#isStopped) return;
+    const { name, when, everyMs, exclusive } = job;
+    const timer = everyMs && !when ? setInterval(() => void this.runNow(name), everyMs) : undefined;
+    const failedTurns = this.#jobs.get(name)?.failedTurns ?? 0;
+    this.#asleep.delete(name);
+    this.#jobs.set(name, { ...job, timer, lease: exclusive ? this.leases.named(name) : undefined, failedTurns });
+    this.#askWhichHaveWork = undefined;
+    void this.runNow(name);
+  }
+
+  async #retire(job: Added): Promise<void> {
+    clearInterval(job.timer);
+    if (this.#jobs.get(job.name) === job) this.#jobs.delete(job.name);
+    this.#askWhichHaveWork = undefined;
+    this.#retiring.add(job);
+    try {
+      await this.runNow(job.name);
+      await (job.drain ?? job.windDown)?.();
+      if (!this.#jobs.has(job.name)) await job.lease?.release();
+    } finally {
+      this.#retiring.delete(job);
     }
   }
 
@@ -132,7 +175,7 @@ export class Background {
 
   /** Turns go on meanwhile, so that leases are renewed and pages sent until the end. */
   async windDown(): Promise<void> {
-    await Promise.all([...this.#jobs.values()].map((job) => job.windDown?.()));
+    await Promise.all([...this.#jobs.values(), ...this.#retiring].map((job) => job.windDown?.()));
   }
 
   async stop(): Promise<void> {
@@ -204,7 +247,7 @@ export class Background {
     job.isInTurn = true;
     try {
       let more = true;
-      while (more && this.#jobs.has(name) && (!job.lease || (await job.lease.hold())))
+      while (more && this.#jobs.get(name) === job && (!job.lease || (await job.lease.hold())))
         more = (await job.run()) === true;
       job.failure = undefined;
       job.succeededAtMs = startedAtMs;

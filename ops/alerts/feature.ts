@@ -29,8 +29,9 @@ export const alertsFeature = defineFeature({
     run: async ({ alert_sources, server }: AlertsConfig & { server: { public_url?: string } }) =>
       describeSenders("alert", alert_sources, server.public_url),
   },
+  reopens: true,
   open: (runtime, config: AlertRoutesConfig) => ({
     routes: (server) => alertRoutes(server, runtime, config),
-    jobs: onceAlertsCanCome(runtime, config, [pageForLostWatchdogs(runtime, config)]),
+    jobs: onceAlertsCanCome(config, [pageForLostWatchdogs(runtime, config)]),
   }),
 });

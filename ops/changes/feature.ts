@@ -25,6 +25,7 @@ export const changesFeature = defineFeature({
     run: async ({ change_sources, server }: ChangesConfig & { server: { public_url?: string } }) =>
       describeSenders("change", change_sources, server.public_url),
   },
+  reopens: true,
   open,
 });
 

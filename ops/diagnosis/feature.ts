@@ -24,6 +24,7 @@ export const diagnosisFeature = defineFeature({
     kept: { madeByPeople: [storedPlaybooks] },
   },
   helpGroup: "incidents",
+  reopens: true,
   open,
 });
 
@@ -40,7 +41,7 @@ function open(
     jobs: [
       diagnosisRunner.onResult(runtime, (batch) => conclude(runtime, config, batch, publicUrl)),
       tellOfRefusedRemedies(runtime),
-      ...onceAlertsCanCome(runtime, config, [investigateWorstFirst(runtime, config, workerPlaces)]),
+      ...onceAlertsCanCome(config, [investigateWorstFirst(runtime, config, workerPlaces)]),
       ...(hasAlerts
         ? [lookAgainWhenDue(runtime, config, playbooks), recheckAfterWrites(runtime, config), tellOfRechecks(runtime)]
         : []),

@@ -24,6 +24,7 @@ export const incidentsFeature = defineFeature({
   metrics: { read: readIncidents },
   health: incidentsHealth,
   helpGroup: "incidents",
+  reopens: true,
   open,
 });
 

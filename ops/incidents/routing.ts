@@ -89,17 +89,17 @@ export function routerFor({ alert_routes, alert_sources, services, incidents }: 
   };
 }
 
-const digests = new WeakMap<RoutingConfig, string>();
+const digests = new WeakMap<object, string>();
 
 /** Changes with anything in the config that decides who hears of an incident. */
-export function routingDigest(config: RoutingConfig, { channels, rooms, people }: Directory): string {
+export function routingDigest(config: RoutingConfig, { channels, rooms, people, edition }: Directory): string {
   const { alert_routes, alert_sources, services, escalations } = config;
   const digest =
-    digests.get(config) ??
+    digests.get(edition) ??
     digestOf([
       [alert_routes, services, Object.keys(escalations), [...channels.keys()], [...rooms], [...people]],
       Object.entries(alert_sources).map(([id, { deliver_to, escalation }]) => [id, deliver_to, escalation]),
     ]);
-  digests.set(config, digest);
+  digests.set(edition, digest);
   return digest;
 }

@@ -15,9 +15,10 @@ const { forOperators } = routesAbout("Sources");
 
 /** Turns stored alerts into incidents, and keeps those up to date. */
 export const ingestFeature = defineFeature({
+  reopens: true,
   open: (runtime, config: IngestConfig) => ({
     routes: (server) => replayRoutes(server, runtime),
-    jobs: onceAlertsCanCome(runtime, config, [
+    jobs: onceAlertsCanCome(config, [
       followConfig(runtime, config),
       handleDeliveries(runtime, config),
       askAroundSilences(runtime, config),

@@ -16,7 +16,7 @@ import { sloTool } from "./slo-tool.ts";
 
 const MOST_INCIDENTS = 1000;
 
-export const inspectionFeature = defineFeature({ config: inspectionSections, checkConfig, open });
+export const inspectionFeature = defineFeature({ config: inspectionSections, checkConfig, reopens: true, open });
 
 function checkConfig({ sources, slos }: InspectionConfig, check: References): void {
   const prometheuses = Object.keys(sources).filter((id) => sources[id]?.type === "prometheus");

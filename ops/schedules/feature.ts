@@ -62,6 +62,7 @@ export const schedulesFeature = defineFeature({
   },
   metrics: scheduleMetrics,
   helpGroup: "incidents",
+  reopens: true,
   open,
 });
 

@@ -29,6 +29,7 @@ export const silencesFeature = defineFeature({
     holdsIncident: (id) => isIn(silences.incidentId, id),
   },
   helpGroup: "incidents",
+  reopens: true,
   open,
 });
 

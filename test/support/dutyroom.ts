@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
+import { SERVER } from "../../core/audit/audit.ts";
 import { parseDuration } from "../../core/util/clock.ts";
 import { startApp } from "../../src/app.ts";
 import { loadSettings } from "../../src/config.ts";
@@ -163,6 +164,11 @@ export async function startDutyroom({
       await app.stop();
       writeFileSync(file, editConfig(readFileSync(file, "utf8")));
       app = await start();
+    },
+    /** Edits the file and has it applied with no restart. Throws if it is wrong. */
+    reload(editConfig = (toml: string) => toml) {
+      writeFileSync(file, editConfig(readFileSync(file, "utf8")));
+      return app.live.reload(SERVER);
     },
     /** Waits until all that is due has been done and delivered, so a test can assert that nothing more was said. */
     async settle() {

@@ -21,6 +21,7 @@ export const learningFeature = defineFeature({
     or exists (select from causes where incident_id = ${id} and not ${isBefore(causes.confirmedAt, oldBefore)}))`,
   },
   helpGroup: "incidents",
+  reopens: true,
   open: (runtime, config: LearningConfig & PlaybooksConfig & ReviewConfig) => ({
     commands: learningCommands(config),
     routes(server) {
