@@ -2,6 +2,7 @@ import { homedir } from "node:os";
 import { z } from "zod";
 import { profilesFromEnv } from "../agents/models/profiles.ts";
 import { agentNames } from "../agents/roster/members.ts";
+import { notifierSchema } from "../channels/notifiers/registry.ts";
 import { channelSchema } from "../channels/registry.ts";
 import { SHORTEST_AUDIT_KEY } from "../core/audit/key.ts";
 import type { ChannelSettings } from "../core/chat/channel-settings.ts";
@@ -38,6 +39,7 @@ const serverSchema = z.strictObject({
 export const configSchema = z.strictObject({
   server: serverSchema.prefault({}),
   channels: tablesOf(channelSchema),
+  notifiers: tablesOf(notifierSchema),
   ...directorySections,
   ...sections,
 });

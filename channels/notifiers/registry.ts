@@ -1,0 +1,30 @@
+import { z } from "zod";
+import type { Notifier, NotifierHost, NotifierTraits } from "../../core/chat/notifier.ts";
+import type { Service } from "./kit/service.ts";
+import { ntfy } from "./ntfy/service.ts";
+import { twilio } from "./twilio/service.ts";
+
+const SERVICES = [twilio, ntfy];
+
+type Schema = (typeof SERVICES)[number]["settings"];
+
+/** One `[notifiers.*]` table. */
+export const notifierSchema = z.discriminatedUnion(
+  "type",
+  SERVICES.map(({ settings }) => settings) as [Schema, ...Schema[]],
+);
+
+export type NotifierSettings = z.output<typeof notifierSchema>;
+
+function serviceOf({ type }: NotifierSettings): Service {
+  const service = SERVICES.find(({ settings }) => settings.shape.type.value === type);
+  if (!service) throw new Error(`There is no notifier type "${type}".`);
+  return service;
+}
+
+export const traitsOf = (settings: NotifierSettings): NotifierTraits => serviceOf(settings).traits(settings);
+
+/** Nothing touches the network until the notifier is used. */
+export async function openNotifier(settings: NotifierSettings, host: NotifierHost): Promise<Notifier> {
+  return (await serviceOf(settings).load()).open(settings, host);
+}

@@ -1,0 +1,35 @@
+import type { Summons } from "../../../core/chat/notifier.ts";
+import { inLanguage, type Language } from "../../../core/util/language.ts";
+import { cleanText, clip, oneLine } from "../../../core/util/text.ts";
+
+/** TwiML that comes with a call holds 4,000 characters, and escaping makes up to five of one. */
+const MAX_SPOKEN = 400;
+const VOICES = { en: 'language="en-US" voice="Polly.Joanna"', zh: 'language="cmn-CN" voice="Polly.Zhiyu"' };
+
+const xml = (text: string) =>
+  cleanText(text)
+    .replace(/[\p{Cc}\uFFFE\uFFFF]/gu, " ")
+    .replace(/[<>&"]/g, (character) => `&#${character.charCodeAt(0)};`);
+
+export const response = (verbs = "") => `<?xml version="1.0" encoding="UTF-8"?><Response>${verbs}</Response>`;
+
+export const message = (text: string) => `<Message>${xml(text)}</Message>`;
+
+export const say = (text: string, language: Language, times = 1) =>
+  `<Say ${VOICES[language]} loop="${times}">${xml(text)}</Say>`;
+
+/** A key interrupts the words. With none the call ends, so voicemail acknowledges nothing. */
+export function askForKey(action: string, language: Language, news = ""): string {
+  const words = news + inLanguage(language)("Press 1 to acknowledge.", "确认请按 1。");
+  return `<Gather action="${xml(action)}" method="POST" input="dtmf" numDigits="1" finishOnKey="" timeout="10">${say(words, language, 3)}</Gather>`;
+}
+
+/** What a call says. `keyUrl` is where Twilio can report a key. */
+export function speechOf({ title, code, language, acknowledge }: Summons, keyUrl: string | undefined): string {
+  const t = inLanguage(language);
+  // A voice would read the code as one large number.
+  const spelled = code ? title.replaceAll(code, [...code].join(", ")) : title;
+  const news = clip(oneLine(spelled), MAX_SPOKEN).replace(/[.。]?$/, t(". ", "。"));
+  if (acknowledge && keyUrl) return response(askForKey(keyUrl, language, news));
+  return response(say(acknowledge ? news + t("Acknowledge it in chat.", "请在聊天中确认。") : news, language, 3));
+}
