@@ -19,3 +19,11 @@ export function instantOf(readingMs: number, timeZone: string): Date {
 
 /** `local` has the form 2026-03-01T09:00. */
 export const localInstant = (local: string, timeZone: string): Date => instantOf(Date.parse(`${local}Z`), timeZone);
+
+/** Days are counted from 1970-01-01, and a date has the form 2026-03-01. */
+export const dayOfDate = (date: string): number => Date.parse(date) / DAY_MS;
+
+export const dateOfDay = (day: number): string => new Date(day * DAY_MS).toISOString().slice(0, 10);
+
+export const localDate = (time: Date, timeZone: string): string =>
+  dateOfDay(Math.floor(wallMs(time.getTime(), timeZone) / DAY_MS));
