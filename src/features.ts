@@ -48,6 +48,7 @@ import { learningFeature } from "../ops/diagnosis/learning/feature.ts";
 import { incidentsFeature } from "../ops/incidents/feature.ts";
 import { ingestFeature } from "../ops/ingest/feature.ts";
 import { inspectionFeature } from "../ops/inspection/feature.ts";
+import { monitorsFeature } from "../ops/monitors/feature.ts";
 import { onCallFeature } from "../ops/oncall/feature.ts";
 import { pagingFeature } from "../ops/paging/feature.ts";
 import { reportsFeature } from "../ops/reports/feature.ts";
@@ -96,6 +97,7 @@ export const FEATURES = [
   diagnosisFeature,
   learningFeature,
   schedulesFeature,
+  monitorsFeature,
   reportsFeature,
 
   // The agents. Each hook of a run asks them in this order.

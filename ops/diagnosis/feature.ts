@@ -1,5 +1,6 @@
 import { type Contribution, defineFeature } from "../../core/features/feature.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
+import { sourcesIn } from "../alerts/monitored.ts";
 import type { AlertsConfig } from "../alerts/senders/registry.ts";
 import { onceAlertsCanCome } from "../alerts/wake.ts";
 import type { CardConfig } from "../incidents/config.ts";
@@ -34,7 +35,7 @@ function open(
   { publicUrl, workerPlaces }: { publicUrl?: string; workerPlaces: number },
 ): Contribution {
   const playbooks = loadPlaybooks(config.playbooks.folders);
-  const hasAlerts = Object.keys(config.alert_sources).length > 0;
+  const hasAlerts = sourcesIn(config).length > 0;
   return {
     commands: [diagnoseCommand(config, playbooks), evidenceCommand(config)],
     routes: (server) => findingsRoutes(server, runtime),

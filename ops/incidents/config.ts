@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { DirectoryConfig } from "../../core/chat/directory.ts";
 import { type ConfigOf, duration, tablesOf, text, timeZone } from "../../core/config/fields.ts";
 import { ALERT_SEVERITIES } from "../alerts/alert.ts";
 import type { AlertsConfig } from "../alerts/senders/registry.ts";
@@ -64,5 +65,10 @@ export type IncidentSettings = Pick<Own, "incidents">;
 export type CardConfig = IncidentSettings & ServicesConfig;
 /** What changing an incident reads, since a review follows every change. */
 export type ReviewConfig = CardConfig & AlertmanagersConfig;
-/** What decides who hears of an alert. Of the escalation policies, only the names count. */
-export type RoutingConfig = Own & AlertsConfig & ServicesConfig & { escalations: object };
+/** What decides who hears of an alert. */
+export type RoutingConfig = Own &
+  AlertsConfig &
+  ServicesConfig &
+  Pick<DirectoryConfig, "teams" | "channels"> & {
+    escalations: Record<string, { notify?: string[]; steps?: { notify: string[] }[] }>;
+  };

@@ -1,17 +1,21 @@
 import type { Directory } from "../../core/chat/directory.ts";
 import { type Alert, type AlertSeverity, digestOf, isWorse, labelsOf } from "../alerts/alert.ts";
+import { monitorOf } from "../alerts/monitored.ts";
 import { kindOf } from "../alerts/names.ts";
 import { isPlumbing } from "../alerts/watchdog.ts";
 import { compileMatchers, withService } from "../labels/matchers.ts";
-import { entryOf, serviceOf } from "../services/catalogue.ts";
+import { serviceOf } from "../services/catalogue.ts";
 import { NO_ESCALATION, type RoutingConfig } from "./config.ts";
 import type { Incident } from "./tables.ts";
+import { defaultsFor } from "./teams/defaults.ts";
 
 /** Where an alert goes, and with which others. */
 export interface Routed {
   group: string;
   groupWindowMs: number;
   targets: string[];
+  /** Those of them that it has only because no route gave it any. */
+  defaultTargets: string[];
   service?: string;
   agent: string;
   policies: string[];
@@ -25,7 +29,7 @@ const namesSeverity = ({ severity, matchers }: Route) =>
   severity !== undefined || matchers.some(({ name, operator }) => name === "severity" && operator.startsWith("="));
 
 /** Each team's route pages. "none" turns off the defaults: `fallback`, and routes that go by no label but the severity. */
-function policiesFor({ severity }: Alert, fitting: Route[], fallback: string | undefined): string[] {
+function policiesFor({ severity }: Alert, fitting: Route[], fallback: string[]): string[] {
   const isOff = fitting.some(({ escalation }) => escalation === NO_ESCALATION);
   const named = fitting
     .filter(
@@ -34,7 +38,7 @@ function policiesFor({ severity }: Alert, fitting: Route[], fallback: string | u
         (!isOff || route.matchers.some(({ name }) => name !== "severity")),
     )
     .flatMap(({ escalation }) => escalation ?? []);
-  const usual = fallback && severity !== "info" && !isOff ? [fallback] : [];
+  const usual = severity !== "info" && !isOff ? fallback : [];
   return [...new Set(named.length > 0 ? named : usual)].filter((policy) => policy !== NO_ESCALATION);
 }
 
@@ -51,7 +55,8 @@ export function policiesAfter(
   return policies;
 }
 
-export function routerFor({ alert_routes, alert_sources, services, incidents }: RoutingConfig) {
+export function routerFor(config: RoutingConfig) {
+  const { alert_routes, alert_sources, services, incidents } = config;
   const routes = Object.entries(alert_routes).map(([id, route]) => ({
     id,
     ...route,
@@ -69,22 +74,21 @@ export function routerFor({ alert_routes, alert_sources, services, incidents }: 
     const first = <Key extends keyof (typeof routes)[number]>(among: typeof routes, key: Key) =>
       among.find((route) => route[key] !== undefined)?.[key];
 
-    const owner = entryOf(services, service);
     const routed = fitting.flatMap((route) => route.deliver_to);
+    const defaults = defaultsFor(config, { sourceId, labels, service, routed });
     const groupBy = first(byLabels, "group_by") ?? incidents.group_by;
     const meant: Record<string, string | undefined> = { ...labels, service, alertname: kindOf(alert) };
     const values = groupBy.map((label) => meant[label]);
     return {
       group: digestOf([sourceId, byLabels.map(({ id }) => id), values]),
       groupWindowMs: first(byLabels, "group_window") ?? incidents.group_window,
-      targets: [
-        ...new Set([...(routed.length > 0 ? routed : (source?.deliver_to ?? [])), ...(owner?.deliver_to ?? [])]),
-      ],
+      targets: [...new Set([...routed, ...defaults.ofSource, ...defaults.ofOwners])],
+      defaultTargets: defaults.ofSource.filter((target) => !defaults.ofOwners.includes(target)),
       service,
       agent: first(fitting, "agent") ?? source?.agent ?? "sre",
-      policies: policiesFor(alert, fitting, owner?.escalation ?? source?.escalation),
+      policies: policiesFor(alert, fitting, defaults.policies),
       dropped: isPlumbing(alert) || fitting.some(({ drop }) => drop),
-      investigate: first(fitting, "investigate") ?? source?.investigate ?? true,
+      investigate: first(fitting, "investigate") ?? (source ?? monitorOf(config, sourceId))?.investigate ?? true,
     };
   };
 }
@@ -97,8 +101,10 @@ export function routingDigest(config: RoutingConfig, { channels, rooms, people, 
   const digest =
     digests.get(edition) ??
     digestOf([
-      [alert_routes, services, Object.keys(escalations), [...channels.keys()], [...rooms], [...people]],
+      [alert_routes, services, [...channels.keys()], [...rooms], [...people]],
       Object.entries(alert_sources).map(([id, { deliver_to, escalation }]) => [id, deliver_to, escalation]),
+      [config.teams, escalations],
+      Object.entries(config.monitors).map(([id, { deliver_to, escalation }]) => [id, deliver_to, escalation]),
     ]);
   digests.set(edition, digest);
   return digest;

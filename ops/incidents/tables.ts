@@ -32,6 +32,8 @@ export const incidents = pgTable(
     agent: text().notNull(),
     /** The escalation policies that page for it, side by side. */
     policies: jsonb().$type<string[]>().notNull().default([]),
+    /** What decides which teams own it: see teams/claims.ts. */
+    claims: text().array().notNull().default([]),
     /** A digest of the config that chose its targets and policies. */
     routedUnder: text(),
     investigation: text({ enum: ["wanted", "started"] }),

@@ -7,6 +7,7 @@ import { backoffMs, later, SECOND_MS } from "../../core/util/clock.ts";
 import { describeError } from "../../core/util/errors.ts";
 import { withTrace } from "../../core/util/log.ts";
 import { type Alert, FEW_ALERTS } from "../alerts/alert.ts";
+import { sourcesIn } from "../alerts/monitored.ts";
 import { DELIVERIES_JOB } from "../alerts/store.ts";
 import { alertDeliveries } from "../alerts/tables.ts";
 import { UNREAD_JOB } from "../alerts/unread/notify.ts";
@@ -71,7 +72,7 @@ const among = (ids: number[]) => and(inArray(alertDeliveries.id, ids), isPending
 /** Turns stored deliveries into incidents. It runs in the gateway, so pages survive dead workers. */
 export function handleDeliveries(runtime: Runtime, config: IngestConfig): Job {
   const { db, clock } = runtime;
-  const sources = [...Object.keys(config.alert_sources), NO_SOURCE];
+  const sources = [...sourcesIn(config), NO_SOURCE];
   const startedAt = clock.now();
   /** What is left of deliveries that take several turns. Lost in a crash, it only makes them start over. */
   const unfinished = new Map<number, Alert[]>();

@@ -9,6 +9,7 @@ import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { audienceOf } from "../../core/sessions/audience.ts";
 import { sessionChats } from "../../core/sessions/tables.ts";
 import { SECOND_MS } from "../../core/util/clock.ts";
+import { monitorOf } from "../alerts/monitored.ts";
 import { commitDeed, endedBy } from "../incidents/actions.ts";
 import { isActive } from "../incidents/alert-rows.ts";
 import { viewOf } from "../incidents/cards/card.ts";
@@ -21,6 +22,7 @@ import { policiesAfter, routerFor, routingDigest } from "../incidents/routing.ts
 import { subjectKeyOf } from "../incidents/subject.ts";
 import { survey } from "../incidents/survey.ts";
 import { type AlertRow, alerts, type Incident, incidents, isUnresolved } from "../incidents/tables.ts";
+import { claimsOf, mergedClaims } from "../incidents/teams/claims.ts";
 import { presentNameOf } from "./renamed-sources.ts";
 
 const CONFIG = { id: "system:config", name: "config", role: "operator" } as const;
@@ -60,7 +62,7 @@ async function reroute(runtime: Runtime, tx: Tx, config: ReviewConfig & RoutingC
   const routes = rows
     .map(({ source, alert, state }) => ({
       ...route(presentNameOf(runtime, config, source), alert),
-      ...{ severity: alert.severity, state },
+      ...{ alert, severity: alert.severity, state },
     }))
     .filter(({ dropped }) => !dropped);
   const incident = { ...before, routedUnder: routingDigest(config, tx.directory) };
@@ -68,11 +70,15 @@ async function reroute(runtime: Runtime, tx: Tx, config: ReviewConfig & RoutingC
   if (routes.every(({ state }) => state === "resolved")) return close(tx, config, incident);
 
   // What a source that is gone once chose cannot be worked out again, so it stands as far as it still can.
-  const isOrphaned = rows.some(({ source }) => !Object.hasOwn(config.alert_sources, source));
+  const isOrphaned = rows.some(
+    ({ source }) => !Object.hasOwn(config.alert_sources, source) && !monitorOf(config, source),
+  );
   const keptTargets = isOrphaned ? before.targets.filter((target) => !tx.directory.problemWithTarget(target)) : [];
   const keptPolicies = isOrphaned ? before.policies.filter((policy) => Object.hasOwn(config.escalations, policy)) : [];
   incident.targets = [...new Set([...keptTargets, ...routes.flatMap(({ targets }) => targets)])];
   incident.policies = [...new Set([...keptPolicies, ...policiesAfter({ ...before, policies: [] }, routes)])];
+  const claims = routes.flatMap((routed) => claimsOf(config, routed.alert, routed));
+  incident.claims = mergedClaims(tx.directory, [...(isOrphaned ? before.claims : []), ...claims]);
 
   const newChats = await followChats(tx, config, incident);
   await saveIncident(tx, incident);

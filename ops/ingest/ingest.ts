@@ -5,13 +5,13 @@ import { grouped } from "../../core/util/collections.ts";
 import { type Alert, FEW_ALERTS, isWorse } from "../alerts/alert.ts";
 import { acknowledgeAtSender } from "../incidents/actions.ts";
 import { isActive, isAmong, saveAlerts } from "../incidents/alert-rows.ts";
-import type { IncidentSettings } from "../incidents/config.ts";
 import { lockIncident, saveIncident } from "../incidents/incidents.ts";
 import type { Tracked } from "../incidents/news.ts";
 import { review } from "../incidents/review/review.ts";
 import { policiesAfter } from "../incidents/routing.ts";
 import { survey } from "../incidents/survey.ts";
 import { alerts, type Incident } from "../incidents/tables.ts";
+import { claimsOf, mergedClaims } from "../incidents/teams/claims.ts";
 import { assignIncidents, INCIDENTS_PER_TURN, type Newcomer, titleFor } from "./grouping.ts";
 import { type Delivered, hearDeliveries, type IngestConfig } from "./hearing.ts";
 
@@ -53,7 +53,7 @@ export async function ingest(tx: Tx, config: IngestConfig, deliveries: Delivered
 }
 
 /** Returns true when the incident needs its review now. */
-async function noteNews(tx: Tx, config: IncidentSettings, id: number, members: Newcomer[]): Promise<boolean> {
+async function noteNews(tx: Tx, config: IngestConfig, id: number, members: Newcomer[]): Promise<boolean> {
   const incident = await lockIncident(tx, id);
   if (!incident) return false;
   const firing = members.filter(({ row }) => row.firing);
@@ -68,6 +68,8 @@ async function noteNews(tx: Tx, config: IncidentSettings, id: number, members: N
   });
 
   if (firing.length > 0) noteFiring(incident, firing);
+  const claims = firing.flatMap(({ row, routed }) => claimsOf(config, row.alert, routed));
+  incident.claims = mergedClaims(tx.directory, [...incident.claims, ...claims]);
   const rows = rowsOf(firing);
   if (await isRelapse(tx, incident, rows, config.incidents.flap_window))
     Object.assign(incident, { status: "open", owes: "worse" });

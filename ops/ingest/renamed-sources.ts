@@ -1,5 +1,6 @@
 import { and, notInArray, sql } from "drizzle-orm";
 import type { Runtime, Tx } from "../../core/runtime/runtime.ts";
+import { MONITOR_SOURCE, sourcesIn } from "../alerts/monitored.ts";
 import type { AlertsConfig } from "../alerts/senders/registry.ts";
 import { NO_SOURCE } from "../alerts/wake.ts";
 import type { News } from "../incidents/news.ts";
@@ -9,7 +10,7 @@ import { alerts } from "../incidents/tables.ts";
 export function presentNameOf({ disabled }: Runtime, { alert_sources }: AlertsConfig, source: string): string {
   const unusable = disabled.flatMap(({ section, id }) => (section === "alert_sources" ? id : []));
   const [only, ...others] = [...Object.keys(alert_sources), ...unusable];
-  return only && others.length === 0 && source !== NO_SOURCE ? only : source;
+  return only && others.length === 0 && source !== NO_SOURCE && !source.startsWith(MONITOR_SOURCE) ? only : source;
 }
 
 /** Hands what still fires under a source that has left the config to the source that now speaks of it. */
@@ -18,7 +19,7 @@ export async function adoptOrphans(tx: Tx, config: AlertsConfig, unknown: News[]
   const orphans = await tx
     .select({ incidentId: alerts.incidentId, oldKey: alerts.key, identity: sql<string>`${alerts.alert}->>'identity'` })
     .from(alerts)
-    .where(and(sql`${alerts.firing}`, notInArray(alerts.source, [...Object.keys(config.alert_sources), NO_SOURCE])));
+    .where(and(sql`${alerts.firing}`, notInArray(alerts.source, [...sourcesIn(config), NO_SOURCE])));
   const claims = new Map(unknown.map(({ key, source, alert }) => [alert.identity, { key, source }]));
   const moves = orphans.flatMap(({ identity, ...row }) =>
     claims.has(identity) ? { ...row, ...claims.get(identity) } : [],

@@ -14,7 +14,7 @@ export const scheduleName = z
     "must be at most 64 letters, digits, spaces, _ or -",
   );
 
-const cron = text.trim().superRefine((pattern, context) => {
+export const cronPattern = text.trim().superRefine((pattern, context) => {
   const form = 'must have five fields, such as "0 9 * * *", or six with seconds first';
   // The library would take a text with a colon in it for a date.
   if (pattern.includes(":")) return context.addIssue(form);
@@ -44,7 +44,7 @@ const days = z.string(DAYS).refine((value) => {
 }, DAYS);
 
 export const timingFields = {
-  cron: cron.optional().describe("Five fields, or six with seconds first"),
+  cron: cronPattern.optional().describe("Five fields, or six with seconds first"),
   every: lasting(366).optional().describe('A fixed interval, such as "30m"'),
   at: moment.optional().describe('One time, such as "2026-03-01T09:00"; with every, the first time'),
   timezone: timeZone.optional().describe("A zone's name. Default: incidents.timezone"),

@@ -36,7 +36,8 @@ export const silencesFeature = defineFeature({
 function open(runtime: Runtime, config: SilencesConfig): Contribution {
   const alertmanagers = alertmanagersOf(config);
   const hasAlerts =
-    alertmanagers.length > 0 || Object.keys({ ...config.alert_sources, ...config.maintenance }).length > 0;
+    alertmanagers.length > 0 ||
+    Object.keys({ ...config.alert_sources, ...config.monitors, ...config.maintenance }).length > 0;
   const always: Contribution = {
     commands: silenceCommands(config),
     routes: (server) => silenceRoutes(server, runtime, config),

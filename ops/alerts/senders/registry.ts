@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { type ConfigOf, tablesOf } from "../../../core/config/fields.ts";
+import type { MonitoredConfig } from "../monitored.ts";
 import { alertmanager } from "./alertmanager.ts";
 import { aliyun } from "./aliyun.ts";
 import { cloudwatch, cloudwatchSettings } from "./cloudwatch.ts";
@@ -40,7 +41,7 @@ export const alertSourceSchema = z.discriminatedUnion(
 
 export const alertSections = { alert_sources: tablesOf(alertSourceSchema) };
 
-export type AlertsConfig = ConfigOf<typeof alertSections>;
+export type AlertsConfig = ConfigOf<typeof alertSections> & MonitoredConfig;
 
 export function senderOf({ type }: SourceKeys): Sender {
   const found = SENDERS.find(({ schema }) => schema.shape.type.value === type);

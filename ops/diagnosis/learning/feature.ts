@@ -1,6 +1,7 @@
 import { sql } from "drizzle-orm";
 import { defineFeature } from "../../../core/features/feature.ts";
 import { isBefore, isIn } from "../../../core/retention/policy.ts";
+import { type MonitoredConfig, sourcesIn } from "../../alerts/monitored.ts";
 import type { ReviewConfig } from "../../incidents/config.ts";
 import { goWithIncident } from "../../incidents/retention.ts";
 import type { PlaybooksConfig } from "../config.ts";
@@ -22,14 +23,14 @@ export const learningFeature = defineFeature({
   },
   helpGroup: "incidents",
   reopens: true,
-  open: (runtime, config: LearningConfig & PlaybooksConfig & ReviewConfig) => ({
+  open: (runtime, config: LearningConfig & PlaybooksConfig & ReviewConfig & MonitoredConfig) => ({
     commands: learningCommands(config),
     routes(server) {
       lessonRoutes(server, runtime);
       causeRoutes(server, runtime, config);
     },
     jobs:
-      Object.keys(config.alert_sources).length > 0
+      sourcesIn(config).length > 0
         ? [studyEndedIncidents(runtime, config), learnFromStudies(runtime), archiveUnusedLessons(runtime, config)]
         : [],
   }),

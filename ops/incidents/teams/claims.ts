@@ -1,0 +1,97 @@
+import { formatAddress, sameChat } from "../../../core/chat/address.ts";
+import type { Directory, Team } from "../../../core/chat/directory.ts";
+import { parseTarget } from "../../../core/chat/targets.ts";
+import { distinctBy, grouped, oncePer } from "../../../core/util/collections.ts";
+import { clip } from "../../../core/util/text.ts";
+import { type Alert, labelsOf } from "../../alerts/alert.ts";
+import type { RoutingConfig } from "../config.ts";
+import type { Routed } from "../routing.ts";
+import { ownedNameOf } from "./defaults.ts";
+
+// A claim is a fact by which a team can own an incident, such as `service:orders` or `to:slack:C0123`. Incidents store
+// these and not teams' names, so a change to a team holds at once, in every process and for past incidents too.
+
+/** Of the claims that senders choose. Only a storm has as many. */
+const MOST_CLAIMS = 500;
+const LONGEST_NAME = 200;
+
+/** A thread counts as its chat too, and a rota's backup as the rota. */
+const withWider = (target: string): string[] => [target, target.replace(/^(oncall:[^/]+|[^:]+:.+?(?=#)).*$/s, "$1")];
+
+/** Whom a policy pages first. Its later steps may be every team's manager. */
+export function firstPagedBy({ escalations }: RoutingConfig, policy: string): string[] {
+  const { steps, notify = [] } = escalations[policy] ?? {};
+  return steps?.[0]?.notify ?? notify.slice(0, 1);
+}
+
+export function claimsOf(config: RoutingConfig, alert: Alert, routed: Routed): string[] {
+  const { service, targets, defaultTargets, policies } = routed;
+  const labels = labelsOf(alert);
+  const owned = ownedNameOf(service, labels);
+  const chosen = targets.filter((target) => !defaultTargets.includes(target));
+  return [
+    ...(owned ? [`service:${clip(owned, LONGEST_NAME)}`] : []),
+    ...(labels.team ? [`label:${clip(labels.team, LONGEST_NAME)}`] : []),
+    ...policies.map((policy) => `policy:${policy}`),
+    ...[...chosen, ...policies.flatMap((policy) => firstPagedBy(config, policy))]
+      .flatMap(withWider)
+      .map((target) => `to:${target}`),
+    ...defaultTargets.flatMap(withWider).map((target) => `default:${target}`),
+  ];
+}
+
+/** Each once. Those that a team has are never cut. */
+export function mergedClaims(directory: Directory, claims: string[]): string[] {
+  const { holders } = ownershipIn(directory);
+  return [...new Set(claims)].filter((claim, at) => at < MOST_CLAIMS || holders.has(claim));
+}
+
+/** The targets that lead to a team's chats, however they are written. */
+function waysTo(directory: Directory, { name, chats }: Team): string[] {
+  const alike = chats.map(parseTarget).flatMap((chat) => {
+    if (chat?.kind === "room") return directory.rooms.get(chat.name)?.map(formatAddress) ?? [];
+    if (chat?.kind !== "chat" || chat.address.thread) return [];
+    return [...directory.rooms].flatMap(([room, its]) =>
+      its.some((other) => sameChat(other, chat.address)) ? `room:${room}` : [],
+    );
+  });
+  return [...chats, ...alike, ...(directory.teamNameIn(`team:${name}`) ? [`team:${name}`] : [])];
+}
+
+function claimsHeldBy(directory: Directory, team: Team): string[] {
+  const targets = [...waysTo(directory, team), ...team.rotas.map((rota) => `oncall:${rota}`)];
+  return [
+    `label:${team.name}`,
+    ...team.services.map((service) => `service:${service}`),
+    ...(team.escalation ? [`policy:${team.escalation}`] : []),
+    ...targets.flatMap((target) => [`to:${target}`, `default:${target}`]),
+  ];
+}
+
+function ownershipOf(directory: Directory) {
+  const held = [...directory.teams.values()].flatMap((team) =>
+    [...new Set(claimsHeldBy(directory, team))].map((claim) => ({ claim, team })),
+  );
+  const holders = grouped(held, ({ claim }) => claim);
+  /** A source's default, and a chat, rota or policy that teams share, get everybody's alerts. They count where nothing else does. */
+  const isTelling = (claim: string) =>
+    claim.startsWith("service:") || (!claim.startsWith("default:") && holders.get(claim)?.length === 1);
+  return { holders, held: held.map((one) => ({ ...one, isTelling: isTelling(one.claim) })), isTelling };
+}
+
+const ownerships = oncePer((_edition: object): { known?: ReturnType<typeof ownershipOf> } => ({}));
+
+export function ownershipIn(directory: Directory) {
+  const kept = ownerships(directory.edition);
+  kept.known ??= ownershipOf(directory);
+  return kept.known;
+}
+
+/** The teams that own an incident or an alert with these claims. */
+export function ownersOf(directory: Directory, claims: string[]): Team[] {
+  const { holders, isTelling } = ownershipIn(directory);
+  const held = claims.filter((claim) => holders.has(claim));
+  const decisive = held.some(isTelling) ? held.filter(isTelling) : held;
+  const teams = decisive.flatMap((claim) => holders.get(claim)?.map(({ team }) => team) ?? []);
+  return distinctBy(teams, ({ name }) => name);
+}
