@@ -1,4 +1,5 @@
 import { createRequire } from "node:module";
+import { fileURLToPath } from "node:url";
 import { DAY_MS, HOUR_MS } from "../../core/util/clock.ts";
 import { dateOfDay, dayOfDate } from "./local-time.ts";
 
@@ -7,8 +8,11 @@ type Library = typeof import("./holidays.bundle.ts").default;
 // The libraries are large and few installs use them, and checking a config cannot wait for an import.
 const require = createRequire(import.meta.url);
 
+/** Until the build makes the bundle, the package stands in. Its CommonJS form fails on the Chinese calendar. */
 const worldwide = (): Library =>
-  import.meta.url.endsWith(".js") ? require("./holidays.bundle.js").default : require("date-holidays");
+  require(
+    fileURLToPath(import.meta.resolve(import.meta.url.endsWith(".js") ? "./holidays.bundle.js" : "date-holidays")),
+  ).default;
 
 const china = (): Record<"holidays" | "workdays", Record<string, string>> =>
   require("chinese-days/dist/chinese-days.json");
