@@ -1,5 +1,5 @@
 import { eq, sql } from "drizzle-orm";
-import { approvals } from "../../core/approvals/tables.ts";
+import { type Approval, approvals } from "../../core/approvals/tables.ts";
 import type { Account, Directory } from "../../core/chat/directory.ts";
 import { type Actor, hasRole, type Role } from "../../core/chat/roles.ts";
 import { theRow } from "../../core/db/rows.ts";
@@ -32,17 +32,18 @@ export const decideCalls =
   ): ToolStage =>
   async (call, next) => {
     const isOurWrite = changesProduction(call.tool) && !isPaused(call);
-    const run = () => (isOurWrite ? held.writeOnce(call, next) : next(call));
+    const run = (onward = next) => (isOurWrite ? held.writeOnce(call, onward) : onward(call));
     const ruling = await ruleOn(call);
     if (ruling.decision === "deny") return refused(ruling.reason);
 
     const job = held.jobOf(call);
     if (call.approvalId) {
       const isItsJob = isPaused(call) || job?.approvalId === call.approvalId;
-      const problem = isItsJob
-        ? await recheck(runtime, config, call, call.approvalId)
-        : "An approval can be used only once.";
-      return problem ? refused(problem) : run();
+      if (!isItsJob) return refused("An approval can be used only once.");
+      const approval = theRow(await runtime.db.select().from(approvals).where(eq(approvals.id, call.approvalId)));
+      const problem = await recheck(runtime, config, call, approval);
+      const approvers = approval.approvers.map(({ actor }) => actor);
+      return problem ? refused(problem) : run((checked) => next({ ...checked, approvers }));
     }
 
     const typed = job?.kind === "typed";
@@ -65,9 +66,14 @@ export const decideCalls =
   };
 
 /** Why a yes no longer holds, if it does not. */
-async function recheck(runtime: Runtime, config: GuardConfig, call: Call, id: string): Promise<string | undefined> {
+async function recheck(
+  runtime: Runtime,
+  config: GuardConfig,
+  call: Call,
+  approval: Approval,
+): Promise<string | undefined> {
   const { db, directory } = runtime;
-  const { request, fingerprint, approvers } = theRow(await db.select().from(approvals).where(eq(approvals.id, id)));
+  const { request, fingerprint, approvers } = approval;
   if (digest(call.args) !== digest(request.args)) return "These are not the arguments that were approved.";
   if (fingerprintOf(call.tool, config) !== fingerprint) {
     return `The definition of ${request.tool} has changed since the request was made. Ask for it again.`;

@@ -22,6 +22,8 @@ export interface Call extends Caller {
   args: ToolArgs;
   /** Set when people have approved exactly these arguments, which nothing may then change. */
   approvalId?: string;
+  /** Who did, once their approval has been checked again. */
+  approvers?: Actor[];
   /** Why people must decide, even if the policy allows the call. */
   concern?: string;
   /** For a read that starts while the model is still writing: whether the finished reply still makes it. */

@@ -99,7 +99,7 @@ export class Toolbox {
     let outcome: ToolOutcome;
     try {
       outcome = await withSignal([callerSignal, timeout.signal], (signal) =>
-        runUntilAborted(tool, args, { ...context, signal, redact, objection }),
+        runUntilAborted(tool, args, { ...context, approvers: call.approvers, signal, redact, objection }),
       );
     } catch (error) {
       callerSignal.throwIfAborted();

@@ -59,6 +59,8 @@ export interface ToolContext {
   /** The session is a direct chat's or an API key's own, so the answer goes to the actor alone. */
   isPrivate?: boolean;
   actor: Actor;
+  /** Whoever approved this call. What needs a team's member is satisfied by one of these too. */
+  approvers?: Actor[];
   agent: string;
   runId: string;
   /** Absent when nobody asked in a chat, as in an alert's investigation. */

@@ -1,13 +1,9 @@
 import { API_CHANNEL } from "../../core/chat/address.ts";
 import { literal } from "../../core/chat/markdown.ts";
-import { SEVERITY_MARKS } from "../../core/chat/markups.ts";
 import { hasRole } from "../../core/chat/roles.ts";
 import type { Command, CommandCall } from "../../core/commands/command.ts";
 import { reply, type Saying } from "../../core/outbox/post.ts";
 import { isSharedWith } from "../../core/sessions/audience.ts";
-import { formatDuration } from "../../core/util/clock.ts";
-import type { Translate } from "../../core/util/language.ts";
-import { clip, oneLine } from "../../core/util/text.ts";
 import {
   acknowledge,
   addNote,
@@ -19,9 +15,10 @@ import {
   noteSchema,
   resolve,
 } from "./actions.ts";
-import { incidentCard, standingOf, titleOf, viewOf } from "./cards/card.ts";
+import { incidentCard, viewOf } from "./cards/card.ts";
 import type { CardConfig, ReviewConfig } from "./config.ts";
-import { LIVE_STATUSES, listIncidents, sessionOf } from "./incidents.ts";
+import { sessionOf } from "./incidents.ts";
+import { listInChat } from "./listing.ts";
 import { pickIncident } from "./pick.ts";
 import { listEntries } from "./reports/lines.ts";
 import { askForNarrative, draftPostmortem } from "./reports/postmortem.ts";
@@ -29,20 +26,19 @@ import { timelineOf } from "./reports/timeline.ts";
 import { survey } from "./survey.ts";
 import type { Incident } from "./tables.ts";
 
-const INCIDENTS_SHOWN = 15;
 const ENTRIES_SHOWN = 5;
 const LONGEST_ENTRY = 140;
 
 /** A call that has found its incident. `args` no longer holds the number. */
 type IncidentCall = CommandCall & { incident: Incident; doer: Doer };
 
-export const incidentCommands = (config: ReviewConfig, hasModel: boolean): Command[] => [
+export const incidentCommands = (config: ReviewConfig, hasModel: boolean, hasTeams: boolean): Command[] => [
   {
     name: "incidents",
-    usage: "[all]",
+    usage: hasTeams ? "[TEAM] [all]" : "[all]",
     summary: (t) => t("list the incidents that are not over", "列出未结束的故障"),
     role: "viewer",
-    run: list,
+    run: listInChat,
   },
   {
     name: "incident",
@@ -116,39 +112,6 @@ const onOneIncident = (run: (call: IncidentCall) => Promise<Saying>): Command["r
 /** What is said in an incident reaches all its chats, so a viewer has to be in one of them. */
 const maySpeak = async ({ tx, actor, origin, incident }: IncidentCall): Promise<boolean> =>
   hasRole(actor.role, "operator") || isSharedWith(tx, await sessionOf(tx, incident), origin);
-
-async function list({ tx, args }: CommandCall): Promise<Saying> {
-  const all = /^(all|全部)$/i.test(args);
-  if (args && !all)
-    return (t) =>
-      t("Send /incidents, /incidents all or /incident N.", "请发送 /incidents、/incidents all 或 /incident 编号。");
-  const found = await listIncidents(tx, { statuses: all ? undefined : LIVE_STATUSES, limit: INCIDENTS_SHOWN + 1 });
-  if (found.length === 0 && all) return (t) => t("There has been no incident yet.", "还没有任何故障。");
-  if (found.length === 0)
-    return (t) =>
-      t("No incident is open. /incidents all shows past ones.", "没有未结束的故障。发送 /incidents all 查看历史。");
-  return (t) => {
-    const lines = found.slice(0, INCIDENTS_SHOWN).map((incident) => lineOf(incident, tx.now, t));
-    const older = t(
-      "\n\nThere are older ones too; GET /api/incidents lists them.",
-      "\n\n还有更早的故障，见 GET /api/incidents。",
-    );
-    return lines.join("\n") + (found.length > INCIDENTS_SHOWN ? older : "");
-  };
-}
-
-function lineOf(incident: Incident, now: Date, t: Translate): string {
-  const { status, severity, assignee, silencedUntil, startedAt, resolvedAt } = incident;
-
-  const parts = [
-    clip(titleOf(incident, t), 80),
-    formatDuration((resolvedAt ?? now).getTime() - startedAt.getTime()),
-    standingOf(incident, t),
-    silencedUntil && t("silenced", "静默中"),
-    assignee && t(`assigned to ${assignee}`, `负责人 ${assignee}`),
-  ];
-  return `- ${SEVERITY_MARKS[status === "resolved" ? "ok" : severity]} ${literal(oneLine(parts.filter(Boolean).join(" · ")))}`;
-}
 
 async function show({ tx, incident }: IncidentCall, config: CardConfig): Promise<Saying> {
   const view = await viewOf(tx, config, incident, await survey(tx, incident.id, tx.now));

@@ -30,7 +30,7 @@ export const incidentsFeature = defineFeature({
 
 function open(runtime: Runtime, config: ReviewConfig, { hasModel }: { hasModel: boolean }): Contribution {
   return {
-    commands: incidentCommands(config, hasModel),
+    commands: incidentCommands(config, hasModel, runtime.directory.teams.size > 0),
     tools: incidentTools(runtime, config),
     routes(server) {
       incidentRoutes(server, runtime, config);

@@ -1,4 +1,4 @@
-import { and, asc, desc, eq, gt, gte, inArray, lt, sql } from "drizzle-orm";
+import { and, asc, desc, eq, gt, gte, inArray, lt, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
 import type { Actor } from "../../core/chat/roles.ts";
 import type { Db } from "../../core/db/store.ts";
@@ -70,12 +70,14 @@ export interface IncidentFilter {
   from?: Date;
   to?: Date;
   before?: number;
+  /** A team's, from `within`. */
+  only?: SQL;
   limit: number;
 }
 
 /** Newest first. */
 export function listIncidents(db: Db, filter: IncidentFilter): Promise<Incident[]> {
-  const { statuses, severities, service, text, assignee, from, to, before, limit } = filter;
+  const { statuses, severities, service, text, assignee, from, to, before, only, limit } = filter;
   const where = and(
     statuses && inArray(incidents.status, statuses),
     severities && inArray(incidents.severity, severities),
@@ -85,6 +87,7 @@ export function listIncidents(db: Db, filter: IncidentFilter): Promise<Incident[
     from && gte(incidents.openedAt, from),
     to && lt(incidents.openedAt, to),
     before === undefined ? undefined : lt(incidents.id, before),
+    only,
   );
   return db.select().from(incidents).where(where).orderBy(desc(incidents.id)).limit(limit);
 }
@@ -105,4 +108,9 @@ export function existing(incident: Incident | undefined): Incident {
   throw new Refusal(404, "no_such_incident", "No incident has this number. GET /api/incidents lists them.");
 }
 
-export const countLiveIncidents = (db: Db): Promise<number> => db.$count(incidents, isUnresolved);
+export const countLiveIncidents = (db: Db, only?: SQL): Promise<number> =>
+  db.$count(incidents, and(isUnresolved, only));
+
+/** How many a team's view leaves out. */
+export const countLiveElsewhere = async (db: Db, only: SQL | undefined): Promise<number> =>
+  only ? countLiveIncidents(db, sql`not (${only})`) : 0;

@@ -19,6 +19,7 @@ import { RESPONSE_GROUPINGS, responseTimes } from "./reports/response-times.ts";
 import { listServices } from "./reports/services.ts";
 import { timelineOf } from "./reports/timeline.ts";
 import { byIncident, entrySchema, serviceSchema } from "./schemas.ts";
+import { ALL_TEAMS, scopeAsked, teamFilter, within } from "./teams/scope.ts";
 
 const { forViewers } = routesAbout("Incidents");
 
@@ -34,6 +35,7 @@ const timesRoute = routesAbout("Usage").forViewers(
       by: z.enum(RESPONSE_GROUPINGS).default("day"),
       from: dateOrTime.optional().describe("Default: 30 days ago"),
       to: dateOrTime.optional(),
+      team: teamFilter,
       limit: pageSize,
     }),
     response: {
@@ -48,7 +50,11 @@ const timesRoute = routesAbout("Usage").forViewers(
   },
 );
 
-export function incidentReportRoutes(server: Server, { db, clock, redact }: Runtime, config: CardConfig): void {
+export function incidentReportRoutes(
+  server: Server,
+  { db, clock, redact, directory }: Runtime,
+  config: CardConfig,
+): void {
   const read = async (id: number) => existing(await findIncident(db, id));
 
   server.get(
@@ -85,5 +91,7 @@ export function incidentReportRoutes(server: Server, { db, clock, redact }: Runt
     async () => whole(await listServices(db, config.services)),
   );
 
-  server.get("/api/response-times", timesRoute, ({ query }) => responseTimes(db, clock.now(), query));
+  server.get("/api/response-times", timesRoute, ({ query: { team = ALL_TEAMS, ...asked }, actor }) =>
+    responseTimes(db, clock.now(), { ...asked, only: within(directory, scopeAsked(directory, team, actor)) }),
+  );
 }

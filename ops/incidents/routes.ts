@@ -19,6 +19,7 @@ import type { ReviewConfig } from "./config.ts";
 import { existing, findIncident, listAlerts, listIncidents, lockIncident } from "./incidents.ts";
 import { alertSchema, byIncident, incidentSchema, summaryOf } from "./schemas.ts";
 import { INCIDENT_STATUSES, type Incident } from "./tables.ts";
+import { ALL_TEAMS, scopeAsked, teamFilter, within } from "./teams/scope.ts";
 
 const { forViewers, forOperators } = routesAbout("Incidents");
 
@@ -33,6 +34,7 @@ const filters = paging.extend({
   status: someOf(INCIDENT_STATUSES),
   severity: someOf(ALERT_SEVERITIES),
   service: plainText.optional(),
+  team: teamFilter,
   assignee: plainText.optional(),
   q: plainText.trim().optional().describe("A part of the title, in any case"),
   from: dateOrTime.optional().describe("Opened at or after"),
@@ -57,23 +59,29 @@ export function incidentRoutes(server: Server, runtime: Runtime, config: ReviewC
   const act = (id: number, deed: (tx: Tx, incident: Incident) => Promise<Worded<string>>) =>
     transact(runtime, async (tx) => {
       const say = await deed(tx, existing(await lockIncident(tx, id)));
-      return { ...summaryOf(existing(await findIncident(tx, id))), message: say(english) };
+      return { ...summaryOf(directory, existing(await findIncident(tx, id))), message: say(english) };
     });
 
   server.get(
     "/api/incidents",
     forViewers("List the incidents, newest first", { querystring: filters, response: { 200: listOf(incidentSchema) } }),
-    async ({ query }) => {
-      const { status: statuses, severity: severities, q: text, cursor: before, ...rest } = query;
-      const found = await listIncidents(db, { statuses, severities, text, before, ...rest });
-      return mappedPage(found, query.limit, ({ id }) => id, summaryOf);
+    async ({ query, actor }) => {
+      const { status: statuses, severity: severities, q: text, cursor: before, team = ALL_TEAMS, ...rest } = query;
+      const only = within(directory, scopeAsked(directory, team, actor));
+      const found = await listIncidents(db, { statuses, severities, text, before, only, ...rest });
+      return mappedPage(
+        found,
+        query.limit,
+        ({ id }) => id,
+        (incident) => summaryOf(directory, incident),
+      );
     },
   );
 
   server.get(
     "/api/incidents/:id",
     forViewers("One incident", { params: byIncident, response: { 200: incidentSchema } }),
-    async ({ params }) => summaryOf(await read(params.id)),
+    async ({ params }) => summaryOf(directory, await read(params.id)),
   );
 
   server.get(

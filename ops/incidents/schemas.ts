@@ -1,9 +1,11 @@
 import { z } from "zod";
+import type { Directory } from "../../core/chat/directory.ts";
 import { SECOND_MS } from "../../core/util/clock.ts";
 import { ALERT_SEVERITIES } from "../alerts/alert.ts";
 import { incidentNumber } from "./incidents.ts";
 import { DERIVED_KINDS } from "./reports/timeline.ts";
 import { ALERT_STATES, INCIDENT_STATUSES, type Incident, TIMELINE_KINDS } from "./tables.ts";
+import { ownersOf } from "./teams/claims.ts";
 
 const severity = z.enum(ALERT_SEVERITIES).meta({ id: "Severity" });
 const labels = z.record(z.string(), z.string());
@@ -16,6 +18,7 @@ export const incidentSchema = z
     status: z.enum(INCIDENT_STATUSES),
     alertCount: z.int(),
     service: z.string().nullable(),
+    teams: z.array(z.string()).optional().describe("Those that own it. Absent where the config has no teams"),
     storm: z.boolean(),
     relatedTo: z.int().nullable(),
     assignee: z.string().nullable(),
@@ -78,9 +81,10 @@ export const serviceSchema = z
 export const byIncident = z.object({ id: z.coerce.number("must be an incident's number").pipe(incidentNumber) });
 
 /** An incident as the API and the agent see it. Response times count from when Dutyroom heard of it. */
-export function summaryOf(incident: Incident) {
+export function summaryOf(directory: Directory, incident: Incident) {
   const { openedAt, acknowledgedAt, resolvedAt } = incident;
   const secondsTo = (time: Date | null) => time && Math.round((time.getTime() - openedAt.getTime()) / SECOND_MS);
   const times = { timeToAcknowledgeSeconds: secondsTo(acknowledgedAt), timeToResolveSeconds: secondsTo(resolvedAt) };
-  return incidentSchema.parse({ ...incident, ...times });
+  const teams = ownersOf(directory, incident.claims).map(({ name }) => name);
+  return incidentSchema.parse({ ...incident, ...times, ...(directory.teams.size > 0 && { teams }) });
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { withPlainSlashes } from "../../core/chat/command-marks.ts";
+import type { Directory } from "../../core/chat/directory.ts";
 import type { Actor } from "../../core/chat/roles.ts";
 import { didYouMean } from "../../core/config/suggest.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
@@ -13,7 +14,14 @@ import { acknowledge, addNote, assign, assigneeNamed, noSuchPerson, noteSchema, 
 import { briefing } from "./cards/briefing.ts";
 import { viewOf } from "./cards/card.ts";
 import type { CardConfig, ReviewConfig } from "./config.ts";
-import { findIncident, incidentNumber, LIVE_STATUSES, listIncidents, lockIncident } from "./incidents.ts";
+import {
+  countLiveElsewhere,
+  findIncident,
+  incidentNumber,
+  LIVE_STATUSES,
+  listIncidents,
+  lockIncident,
+} from "./incidents.ts";
 import { listEntries } from "./reports/lines.ts";
 import { draftPostmortem } from "./reports/postmortem.ts";
 import { RESPONSE_GROUPINGS, responseTimes } from "./reports/response-times.ts";
@@ -22,6 +30,7 @@ import { timelineOf } from "./reports/timeline.ts";
 import { summaryOf } from "./schemas.ts";
 import { survey } from "./survey.ts";
 import { INCIDENT_STATUSES } from "./tables.ts";
+import { ALL_TEAMS, MY_TEAMS, scopeAsked, teamParameter, within } from "./teams/scope.ts";
 
 const INCIDENTS_SHOWN = 30;
 const GROUPS_SHOWN = 31;
@@ -41,7 +50,12 @@ export const incidentTools = (runtime: Runtime, config: ReviewConfig): Tool[] =>
   ...(Object.keys(config.services).length > 0 ? [serviceTool(runtime, config)] : []),
 ];
 
-const listTool = ({ db }: Runtime) =>
+const teamKey = { team: teamParameter.describe(`A team's name, or "${ALL_TEAMS}". Default: the asker's teams`) };
+
+/** Every prompt carries the parameters, so an installation with no teams is spared this one. */
+const teamKeyIn = ({ teams }: Directory) => (teams.size > 0 ? teamKey : {}) as typeof teamKey;
+
+const listTool = ({ db, directory }: Runtime) =>
   defineTool({
     name: "incident_list",
     description: "Lists incidents, newest first. Without a status, those that are not over.",
@@ -50,12 +64,17 @@ const listTool = ({ db }: Runtime) =>
       status: z.enum(INCIDENT_STATUSES).optional(),
       severity: z.enum(ALERT_SEVERITIES).optional(),
       service: z.string().optional(),
+      ...teamKeyIn(directory),
     }),
-    async run({ status, severity, service }) {
+    async run({ status, severity, service, team = service ? ALL_TEAMS : MY_TEAMS }, { actor, origin }) {
+      const scope = scopeAsked(directory, team, actor, origin);
+      const only = within(directory, scope);
       const filter = { statuses: status ? [status] : LIVE_STATUSES, severities: severity && [severity], service };
-      const found = await listIncidents(db, { ...filter, limit: INCIDENTS_SHOWN + 1 });
-      const query = `incidents ${JSON.stringify(filter)}`;
-      if (found.length === 0) return { status: "empty", searched: query };
+      const found = await listIncidents(db, { ...filter, only, limit: INCIDENTS_SHOWN + 1 });
+      const query = `incidents ${JSON.stringify({ ...filter, teams: scope?.teams })}`;
+      const hidden = await countLiveElsewhere(db, only);
+      const others = hidden > 0 && `other teams have ${hidden} open, which team "${ALL_TEAMS}" includes`;
+      if (found.length === 0) return { status: "empty", searched: others ? `${query}; ${others}` : query };
       const lines = found
         .slice(0, INCIDENTS_SHOWN)
         .map(({ id, title, severity, status, service, startedAt }) =>
@@ -63,12 +82,13 @@ const listTool = ({ db }: Runtime) =>
             .filter(Boolean)
             .join(", "),
         );
-      const partial = found.length > INCIDENTS_SHOWN ? `only the newest ${INCIDENTS_SHOWN}` : undefined;
+      const cut = found.length > INCIDENTS_SHOWN && `only the newest ${INCIDENTS_SHOWN}`;
+      const partial = [cut, others].filter(Boolean).join("; ") || undefined;
       return { status: "ok", evidence: { text: lines.join("\n"), query, partial } };
     },
   });
 
-const readTool = ({ db, clock }: Runtime, config: CardConfig) =>
+const readTool = ({ db, clock, directory }: Runtime, config: CardConfig) =>
   defineTool({
     name: "incident_read",
     description: "One incident: its state, worst alerts, and timeline of changes, findings, approvals and notes.",
@@ -80,9 +100,12 @@ const readTool = ({ db, clock }: Runtime, config: CardConfig) =>
       const view = await viewOf(db, config, incident, await survey(db, id, clock.now()));
       const entries = await timelineOf(db, config, incident, clock.now());
       const latest = listEntries(entries.slice(-ENTRIES_SHOWN), "UTC", english, LONGEST_ENTRY);
-      const text = [briefing(view, ALERT_BYTES_SHOWN), JSON.stringify(summaryOf(incident)), "Timeline:", latest].join(
-        "\n",
-      );
+      const text = [
+        briefing(view, ALERT_BYTES_SHOWN),
+        JSON.stringify(summaryOf(directory, incident)),
+        "Timeline:",
+        latest,
+      ].join("\n");
       const partial =
         entries.length > ENTRIES_SHOWN ? `the latest ${ENTRIES_SHOWN} of ${entries.length} entries` : undefined;
       return { status: "ok", evidence: { text, query: `/incident ${id}`, partial } };
@@ -117,7 +140,7 @@ function describeFigures(label: string, figures: Figures): string {
 // Checked as RFC 3339, but not declared with its long pattern, which every prompt would carry twice.
 const moment = z.string().pipe(z.iso.datetime({ offset: true }));
 
-const responseTimesTool = ({ db, clock }: Runtime) =>
+const responseTimesTool = ({ db, clock, directory }: Runtime) =>
   defineTool({
     name: "incident_response_times",
     description: "Time to acknowledge and to resolve, for the incidents opened in a period.",
@@ -126,12 +149,15 @@ const responseTimesTool = ({ db, clock }: Runtime) =>
       by: z.enum(RESPONSE_GROUPINGS).default("service"),
       from: moment.optional().describe("RFC 3339; default: 30 days ago"),
       to: moment.optional(),
+      ...teamKeyIn(directory),
     }),
-    async run(args) {
+    async run(args, { actor, origin }) {
+      const scope = scopeAsked(directory, args.team ?? MY_TEAMS, actor, origin);
       const [start, to] = [args.from, args.to].map((time) => (time ? new Date(time) : undefined));
-      const asked = { by: args.by, from: start, to, limit: GROUPS_SHOWN + 1 };
+      const asked = { by: args.by, from: start, to, only: within(directory, scope), limit: GROUPS_SHOWN + 1 };
       const { from, overall, items } = await responseTimes(db, clock.now(), asked);
-      const query = `incidents opened from ${from.toISOString()} to ${to?.toISOString() ?? "now"}, by ${args.by}`;
+      const whose = scope ? ` of team ${scope.teams.join(", ")}` : "";
+      const query = `incidents${whose} opened from ${from.toISOString()} to ${to?.toISOString() ?? "now"}, by ${args.by}`;
       if (overall.incidents === 0) return { status: "empty", searched: query };
       const groups = items.slice(0, GROUPS_SHOWN).map((group) => describeFigures(group.key ?? "No service", group));
       const partial = items.length > GROUPS_SHOWN ? `only the first ${GROUPS_SHOWN} groups` : undefined;

@@ -3,6 +3,7 @@ import type { References } from "../../core/config/references.ts";
 import { type Contribution, defineFeature } from "../../core/features/feature.ts";
 import { byAge } from "../../core/retention/policy.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
+import type { RoutingConfig } from "../incidents/config.ts";
 import { onCallCommands } from "./commands.ts";
 import { type OnCallConfig, onCallSections } from "./config.ts";
 import { handOverWhenDue } from "./handover.ts";
@@ -22,7 +23,11 @@ export const onCallFeature = defineFeature({
   open,
 });
 
-function open(runtime: Runtime, config: OnCallConfig, { publicUrl }: { publicUrl?: string }): Contribution {
+function open(
+  runtime: Runtime,
+  config: OnCallConfig & RoutingConfig,
+  { publicUrl }: { publicUrl?: string },
+): Contribution {
   return {
     commands: onCallCommands(config.rotas, publicUrl),
     tools: onCallTools(runtime, config, publicUrl),

@@ -1,19 +1,21 @@
-import { and, desc, gte, lte } from "drizzle-orm";
+import { and, desc, gte, type SQL } from "drizzle-orm";
 import { z } from "zod";
 import { audit, SERVER } from "../../core/audit/audit.ts";
 import { literal } from "../../core/chat/markdown.ts";
 import { SEVERITY_MARKS } from "../../core/chat/markups.ts";
 import type { Actor } from "../../core/chat/roles.ts";
 import { post } from "../../core/outbox/post.ts";
+import { teamsOwning } from "../../core/people/teams.ts";
 import type { Job } from "../../core/runtime/background.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { formatTime, SECOND_MS } from "../../core/util/clock.ts";
 import type { Translate, Worded } from "../../core/util/language.ts";
 import { cleanText, clip, oneLine, paragraphs } from "../../core/util/text.ts";
 import { standingOf, titleOf } from "../incidents/cards/card.ts";
+import type { RoutingConfig } from "../incidents/config.ts";
 import { type Incident, incidents, isUnresolved } from "../incidents/tables.ts";
-import { isLive } from "../silences/active.ts";
-import { silences } from "../silences/tables.ts";
+import { type Scope, scopeOf, within } from "../incidents/teams/scope.ts";
+import { silencesConcerning } from "../silences/owners.ts";
 import { describeSilence } from "../silences/wording.ts";
 import type { OnCallConfig } from "./config.ts";
 import { dropOverridesOfLeavers, HANDOVER_JOB } from "./overrides.ts";
@@ -34,7 +36,7 @@ export async function leaveNote(tx: Tx, rota: NamedRota, written: string, actor:
 
 const hasChanged = (state: RotaState, { person, from }: Stint) => person !== state.person || from > state.since;
 
-export function handOverWhenDue(runtime: Runtime, config: OnCallConfig): Job {
+export function handOverWhenDue(runtime: Runtime, config: OnCallConfig & RoutingConfig): Job {
   const { db, clock } = runtime;
   const rotas = allRotas(config.rotas);
   let leaversDropped = false;
@@ -49,25 +51,27 @@ export function handOverWhenDue(runtime: Runtime, config: OnCallConfig): Job {
       for (const rota of rotas) {
         const state = await stateOf(db, rota.id);
         if (state && !hasChanged(state, await stintAt(db, rota, clock.now()))) continue;
-        await transact(runtime, (tx) => handOver(tx, rota));
+        await transact(runtime, (tx) => handOver(tx, config, rota));
       }
     },
   };
 }
 
 /** Compares who is on call with who was last announced, so downtime of any length yields one note. */
-async function handOver(tx: Tx, rota: NamedRota): Promise<void> {
+async function handOver(tx: Tx, config: RoutingConfig, rota: NamedRota): Promise<void> {
   const outgoing = await lockRota(tx, rota);
   const incoming = await stintAt(tx, rota, tx.now);
   if (!hasChanged(outgoing, incoming)) return;
   const since = incoming.from > outgoing.since ? incoming.from : tx.now;
   await updateRota(tx, rota, { person: incoming.person, since, notes: [] });
+  const scope = scopeOf(teamsOwning(tx.directory, "rotas", rota.id));
+  const only = within(tx.directory, scope);
   const sections = [
     await heading(tx, rota, outgoing),
     () => paragraphs(...outgoing.notes.map(({ by, text }) => `**${literal(by)}**: ${literal(text)}`)),
-    await openIncidents(tx),
-    await silencesInForce(tx, rota),
-    await shiftSummary(tx, rota, outgoing.since),
+    await openIncidents(tx, only),
+    await silencesInForce(tx, config, rota, scope),
+    await shiftSummary(tx, rota, outgoing.since, only),
   ];
   await post(tx, {
     to: await tx.directory.resolve(tx, [`person:${incoming.person}`, ...rota.deliver_to], tx.now),
@@ -97,9 +101,10 @@ function listed(title: string, lines: string[], total: number, t: Translate, joi
   return paragraphs(`**${title}**`, lines.join(joint), more > 0 && t(`and ${more} more`, `另有 ${more} 条`));
 }
 
-async function openIncidents(tx: Tx): Promise<Worded<string>> {
-  const total = await tx.$count(incidents, isUnresolved);
-  const newest = await tx.select().from(incidents).where(isUnresolved).orderBy(desc(incidents.id)).limit(SHOWN);
+async function openIncidents(tx: Tx, only: SQL | undefined): Promise<Worded<string>> {
+  const isOpen = and(isUnresolved, only);
+  const total = await tx.$count(incidents, isOpen);
+  const newest = await tx.select().from(incidents).where(isOpen).orderBy(desc(incidents.id)).limit(SHOWN);
   return (t) => {
     if (total === 0) return t("No open incidents.", "没有未解决的故障。");
     const lines = newest.map((incident) => incidentLine(incident, t));
@@ -107,19 +112,23 @@ async function openIncidents(tx: Tx): Promise<Worded<string>> {
   };
 }
 
-async function silencesInForce(tx: Tx, { timezone }: NamedRota): Promise<Worded<string>> {
-  const inForce = and(isLive(tx.now), lte(silences.startsAt, tx.now));
-  const total = await tx.$count(silences, inForce);
-  const endingFirst = await tx.select().from(silences).where(inForce).orderBy(silences.endsAt).limit(SHOWN);
+async function silencesInForce(
+  tx: Tx,
+  config: RoutingConfig,
+  { timezone }: NamedRota,
+  scope?: Scope,
+): Promise<Worded<string>> {
+  const inForce = await silencesConcerning(tx, config, scope);
+  const [total, endingFirst] = [inForce.length, inForce.slice(0, SHOWN)];
   return (t) => {
     const entries = endingFirst.map((silence) => describeSilence(silence, timezone, t, 1));
     return total === 0 ? "" : listed(t("Silences", "静默"), entries, total, t, "\n\n");
   };
 }
 
-async function shiftSummary(tx: Tx, rota: NamedRota, since: Date): Promise<Worded<string>> {
-  const opened = await tx.$count(incidents, gte(incidents.openedAt, since));
-  const isOver = gte(incidents.resolvedAt, since);
+async function shiftSummary(tx: Tx, rota: NamedRota, since: Date, only: SQL | undefined): Promise<Worded<string>> {
+  const opened = await tx.$count(incidents, and(gte(incidents.openedAt, since), only));
+  const isOver = and(gte(incidents.resolvedAt, since), only);
   const ended = await tx.$count(incidents, isOver);
   const latest = await tx.select().from(incidents).where(isOver).orderBy(desc(incidents.resolvedAt)).limit(SHOWN);
   const start = formatTime(since, rota.timezone);

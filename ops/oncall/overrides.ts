@@ -4,6 +4,7 @@ import { audit } from "../../core/audit/audit.ts";
 import { type Actor, hasRole } from "../../core/chat/roles.ts";
 import { didYouMean } from "../../core/config/suggest.ts";
 import { theRow } from "../../core/db/rows.ts";
+import { demandRightToRota } from "../../core/people/teams.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { DAY_MS, later } from "../../core/util/clock.ts";
 import { WordedRefusal } from "../../core/util/errors.ts";
@@ -30,7 +31,14 @@ interface Wanted {
 const reachablePeople = ({ directory }: Tx) =>
   [...directory.people.values()].filter(({ accounts }) => accounts.length > 0).map(({ name }) => name);
 
-export async function addOverride(tx: Tx, rota: NamedRota, { person, ...wanted }: Wanted, actor: Actor) {
+export async function addOverride(
+  tx: Tx,
+  rota: NamedRota,
+  { person, ...wanted }: Wanted,
+  actor: Actor,
+  approvers: Actor[] = [],
+) {
+  demandRightToRota(tx.directory, rota.id, actor, ...approvers);
   const known = reachablePeople(tx);
   if (!known.includes(person)) {
     throw new WordedRefusal(400, "no_such_person", (t) =>
@@ -66,7 +74,7 @@ export async function addOverride(tx: Tx, rota: NamedRota, { person, ...wanted }
 }
 
 /** One that has begun ends now, so the calendar still shows who was on call. */
-export async function removeOverride(tx: Tx, id: number, actor: Actor): Promise<void> {
+export async function removeOverride(tx: Tx, id: number, actor: Actor, approvers: Actor[] = []): Promise<void> {
   const isIt = and(eq(overrides.id, id), gt(overrides.until, tx.now));
   const [override] = await tx.select().from(overrides).where(isIt).for("update");
   if (!override) {
@@ -77,6 +85,7 @@ export async function removeOverride(tx: Tx, id: number, actor: Actor): Promise<
       ),
     );
   }
+  demandRightToRota(tx.directory, override.rota, actor, ...approvers);
   if (override.from >= tx.now) await tx.delete(overrides).where(isIt);
   else await tx.update(overrides).set({ until: tx.now }).where(isIt);
   await record(tx, actor, "override.removed", override);

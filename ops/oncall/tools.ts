@@ -44,10 +44,10 @@ export function onCallTools(runtime: Runtime, { rotas }: OnCallConfig, publicUrl
       description: "Puts a person on call in a rota for a time, in place of whoever's turn it is.",
       effect: "write",
       parameters: overrideRequest.extend({ rota }),
-      run: (args, { actor }) =>
+      run: (args, { actor, approvers }) =>
         outcomeOf(`override ${args.rota}`, async (tx) => {
           const named = rotaNamed(rotas, args.rota);
-          return describeOverride(named, await addOverride(tx, named, args, actor))(english);
+          return describeOverride(named, await addOverride(tx, named, args, actor, approvers))(english);
         }),
     }),
     defineTool({
@@ -55,9 +55,9 @@ export function onCallTools(runtime: Runtime, { rotas }: OnCallConfig, publicUrl
       description: "Removes an override by the number that oncall_show gives it.",
       effect: "write",
       parameters: z.object({ id: rowId }),
-      run: ({ id }, { actor }) =>
+      run: ({ id }, { actor, approvers }) =>
         outcomeOf(`remove override ${id}`, async (tx) => {
-          await removeOverride(tx, id, actor);
+          await removeOverride(tx, id, actor, approvers);
           return `Override ${id} is removed.`;
         }),
     }),

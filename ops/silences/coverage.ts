@@ -1,14 +1,14 @@
 import { desc, eq, gt, or, sql } from "drizzle-orm";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { DAY_MS, later } from "../../core/util/clock.ts";
-import { groupBy, grouped } from "../../core/util/collections.ts";
+import { groupBy } from "../../core/util/collections.ts";
 import type { Alert } from "../alerts/alert.ts";
-import { severityOf } from "../alerts/senders/fields.ts";
 import type { RoutingConfig } from "../incidents/config.ts";
 import { routerFor } from "../incidents/routing.ts";
 import { alerts } from "../incidents/tables.ts";
-import { admits, compileMatchers, isNegation, type Labels, type Matcher } from "../labels/matchers.ts";
-import { entryOf, matchableOf, type ServicesConfig } from "../services/catalogue.ts";
+import { compileMatchers, type Labels, type Matcher } from "../labels/matchers.ts";
+import { matchableOf, type ServicesConfig } from "../services/catalogue.ts";
+import { alertsWith, labelSetsFor } from "./made-up.ts";
 import { type Breadth, breadthOf, isPinned, type Span } from "./scope.ts";
 
 export const LOOKBACK_DAYS = 7;
@@ -37,7 +37,7 @@ export interface Coverage {
   breadth?: Breadth | "services" | "teams" | "share";
 }
 
-async function recentAlerts(tx: Tx, config: ServicesConfig) {
+export async function recentAlerts(tx: Tx, config: ServicesConfig) {
   const { source, name, severity, firing } = alerts;
   const rows = await tx
     .select({ source, name, severity, firing, labels: sql<Labels>`${alerts.alert}->'labels'` })
@@ -90,34 +90,6 @@ export async function coverageOf(tx: Tx, config: RoutingConfig, span: Span): Pro
     targets: [...new Set([...covered.flatMap(({ targets }) => targets), ...foreseen])],
     breadth,
   };
-}
-
-// A window also concerns the chats of alerts that have not fired yet. Those are made up from the config, and routed.
-
-const MOST_MADE_UP = 50;
-
-/** The values that a matcher spells out. */
-const valuesIn = ({ operator, value }: Matcher): string[] =>
-  operator === "=" ? [value] : value.replace(/\(\?i\)|\.[*+]|[()^$\\]/g, "").split("|");
-
-/** Label sets with the values that the matchers ask for, taken from them or from those `known`. */
-function labelSetsFor(matchers: Matcher[], known: Matcher[]): Labels[] {
-  let sets: Labels[] = [{}];
-  for (const [name, same] of grouped(matchers, ({ name }) => name)) {
-    if (same.every((matcher) => admits(matcher, ""))) continue;
-    const spelt = [...same, ...known].flatMap((one) => (one.name === name && !isNegation(one) ? valuesIn(one) : []));
-    const values = [...new Set([...spelt, "any"])].filter((value) => same.every((matcher) => admits(matcher, value)));
-    sets = sets.flatMap((set) => values.map((value) => ({ ...set, [name]: value }))).slice(0, MOST_MADE_UP);
-  }
-  return sets;
-}
-
-function alertsWith({ services }: ServicesConfig, given: Labels): Alert[] {
-  const labels = { ...entryOf(services, given.service)?.labels, ...given };
-  return (labels.severity ? [labels.severity] : ["critical", "warning"]).map((severity) => ({
-    ...{ identity: "", status: "firing", name: labels.alertname ?? "Any" },
-    ...{ severity: severityOf(severity), labels },
-  }));
 }
 
 /** A very broad window concerns every route and service that it does not rule out. */

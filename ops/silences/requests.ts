@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Message } from "../../core/chat/message.ts";
+import type { Actor } from "../../core/chat/roles.ts";
 import { theRow } from "../../core/db/rows.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { later, parseDuration } from "../../core/util/clock.ts";
@@ -10,6 +11,7 @@ import type { Doer } from "../incidents/actions.ts";
 import { matcherList, writtenMatchers } from "../labels/matcher-syntax.ts";
 import { type SilencesConfig, timeWithOffset } from "./config.ts";
 import { type Coverage, coverageOf } from "./coverage.ts";
+import { objectionToWindow } from "./rights.ts";
 import type { Outcome } from "./silences.ts";
 import { askToConfirm, confirmDeadline, openWindow, problemWith, storeWindow, type Window } from "./windows.ts";
 
@@ -58,6 +60,7 @@ export async function assessWindow(
   config: SilencesConfig,
   doer: Doer,
   request: WindowRequest,
+  approvers: Actor[] = [],
 ): Promise<Assessed | { refusal: Worded<string> }> {
   const { durationMs = config.silences.default_duration, reason } = termsOf(request);
   const startsAt = new Date(request.startsAt ?? tx.now);
@@ -65,6 +68,8 @@ export async function assessWindow(
   const span = { matchers: matcherList.parse(request.matchers), startsAt, endsAt };
   const refusal = problemWith(tx, config, span);
   if (refusal) return { refusal };
+  const objection = await objectionToWindow(tx, config, [doer, ...approvers], span.matchers);
+  if (objection) return objection;
   const window = { ...span, startsAt: startsAt > tx.now ? startsAt : tx.now, reason, createdBy: doer.name };
   return { window, coverage: await coverageOf(tx, config, window) };
 }
@@ -78,8 +83,9 @@ export async function requestWindow(
   config: SilencesConfig,
   doer: Doer,
   request: WindowRequest,
+  approvers: Actor[] = [],
 ): Promise<Outcome | { question: Worded<Message> }> {
-  const assessed = await assessWindow(tx, config, doer, request);
+  const assessed = await assessWindow(tx, config, doer, request, approvers);
   if ("refusal" in assessed) return assessed;
   const { window, coverage } = assessed;
   if (!coverage.breadth) return planWindow(tx, config, doer, assessed);

@@ -63,8 +63,9 @@ function unlessRefused<Done extends object>(
   status: 400 | 404 | 409,
   code: string,
 ): Done {
-  if ("refusal" in outcome) throw new Refusal(status, code, outcome.refusal(inLanguage("en")));
-  return outcome;
+  if (!("refusal" in outcome)) return outcome;
+  const message = outcome.refusal(inLanguage("en"));
+  throw "isForbidden" in outcome ? new Refusal(403, "not_your_team", message) : new Refusal(status, code, message);
 }
 
 export function silenceRoutes(server: Server, runtime: Runtime, config: SilencesConfig): void {

@@ -1,5 +1,6 @@
 import { and, asc, desc, eq, lt, sql } from "drizzle-orm";
 import { audit } from "../../core/audit/audit.ts";
+import type { Actor } from "../../core/chat/roles.ts";
 import { theRow } from "../../core/db/rows.ts";
 import type { Db } from "../../core/db/store.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
@@ -15,6 +16,7 @@ import { equalTo } from "../labels/matchers.ts";
 import { isLive } from "./active.ts";
 import type { SilencesConfig } from "./config.ts";
 import { copyAlerts, withdrawCopies } from "./copies/plan.ts";
+import { objectionToSilence } from "./rights.ts";
 import { sweep } from "./sweep.ts";
 import { type Silence, silencedAlerts, silences } from "./tables.ts";
 import { describeSilence, nameOf, recordOf, showMatchers } from "./wording.ts";
@@ -33,6 +35,7 @@ export async function silenceIncident(
   incident: Incident,
   doer: Doer,
   asked: { durationMs?: number; reason: string },
+  approvers: Actor[] = [],
 ): Promise<Outcome> {
   const { id } = incident;
   const { default_duration, max_duration } = config.silences;
@@ -41,6 +44,8 @@ export async function silenceIncident(
   const firing = await tx.select().from(alerts).where(isFiring).orderBy(severityRank, asc(alerts.startedAt));
   // One that a person resolved while it fires would page again at its sender's next reminder.
   if (firing.length === 0) return { refusal: (t) => t(`#${id} is already over.`, `#${id} 已经结束。`) };
+  const objection = objectionToSilence(tx, config, [doer, ...approvers], id, firing);
+  if (objection) return objection;
   const shown = firing.slice(0, ALERTS_SHOWN).map(({ alert }) => showMatchers(equalTo(labelsOf(alert))));
   const silence = theRow(
     await tx

@@ -14,6 +14,8 @@ const SILENCES_LISTED = 50;
 export function silenceTools(runtime: Runtime, config: SilencesConfig): Tool[] {
   async function act(query: string, change: (tx: Tx) => Promise<Outcome>): Promise<ToolOutcome> {
     const outcome = await transact(runtime, change);
+    if ("refusal" in outcome && "isForbidden" in outcome)
+      return { status: "refused", reason: outcome.refusal(english) };
     if ("refusal" in outcome) return { status: "failed", reason: outcome.refusal(english), fault: "arguments" };
     return { status: "ok", evidence: { text: outcome.say(english), query } };
   }
@@ -40,11 +42,11 @@ export function silenceTools(runtime: Runtime, config: SilencesConfig): Tool[] {
         "Stop the alerts that now fire in one incident from paging, for a while. Any other alert still pages.",
       effect: "write",
       parameters: silenceRequest.extend({ incident: rowNumber.describe("Its number") }),
-      run: ({ incident: id, ...request }, { actor }) =>
+      run: ({ incident: id, ...request }, { actor, approvers }) =>
         act(`/silence ${id}`, async (tx) => {
           const incident = await lockIncident(tx, id);
           if (!incident) return { refusal: () => `There is no incident #${id}.` };
-          return silenceIncident(tx, config, incident, actor, termsOf(request));
+          return silenceIncident(tx, config, incident, actor, termsOf(request), approvers);
         }),
     }),
     defineTool({
@@ -52,10 +54,10 @@ export function silenceTools(runtime: Runtime, config: SilencesConfig): Tool[] {
       description: "Plan a maintenance window, in which no alert that fits the matchers pages, new ones included.",
       effect: "write",
       parameters: windowRequest,
-      run: (request, { actor, origin }) =>
+      run: (request, { actor, approvers, origin }) =>
         act(`/maintenance ${request.matchers.join(" ")}`, async (tx) => {
           const from = origin && { channel: origin.channel, chat: origin.chat, thread: origin.thread };
-          const outcome = await requestWindow(tx, config, { ...actor, from }, request);
+          const outcome = await requestWindow(tx, config, { ...actor, from }, request, approvers);
           if (!("question" in outcome)) return outcome;
           // Whoever approved the call has not seen what it covers, and a model must not confirm for them.
           if (from) await post(tx, { to: [from], kind: "notice", say: outcome.question });

@@ -14,6 +14,7 @@ import type { SilencesConfig } from "./config.ts";
 import { copyWindow } from "./copies/plan.ts";
 import { type Coverage, coverageOf } from "./coverage.ts";
 import { describeBreadth, describeCoverage } from "./coverage-words.ts";
+import { objectionToWindow } from "./rights.ts";
 import { type Span, singlesNothingOut } from "./scope.ts";
 import { type Outcome, recordChange } from "./silences.ts";
 import { sweep } from "./sweep.ts";
@@ -139,11 +140,11 @@ export const confirmDeadline = (tx: Tx, { endsAt }: Span): Date =>
   new Date(Math.min(endsAt.getTime(), later(tx.now, CONFIRM_WITHIN_MS).getTime()));
 
 export async function confirmWindow(tx: Tx, config: SilencesConfig, doer: Doer, id: number): Promise<Outcome> {
-  const [silence] = await tx
-    .update(silences)
-    .set({ confirmBy: null, endedAt: null })
-    .where(and(eq(silences.id, id), gt(silences.confirmBy, tx.now)))
-    .returning();
+  const isWaiting = and(eq(silences.id, id), gt(silences.confirmBy, tx.now));
+  const [asked] = await tx.select().from(silences).where(isWaiting);
+  const objection = asked?.matchers && (await objectionToWindow(tx, config, [doer], asked.matchers));
+  if (objection) return objection;
+  const [silence] = await tx.update(silences).set({ confirmBy: null, endedAt: null }).where(isWaiting).returning();
   if (silence?.matchers) {
     const coverage = await coverageOf(tx, config, { ...silence, matchers: silence.matchers });
     return openWindow(tx, config, doer, silence, coverage);

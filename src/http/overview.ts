@@ -9,8 +9,9 @@ import { defineFeature } from "../../core/features/feature.ts";
 import { routesAbout, type Server } from "../../core/http/routes.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import { channelSchema, reportChannels } from "../../gateway/connections/health.ts";
-import { countLiveIncidents, LIVE_STATUSES, listIncidents } from "../../ops/incidents/incidents.ts";
+import { countLiveElsewhere, countLiveIncidents, LIVE_STATUSES, listIncidents } from "../../ops/incidents/incidents.ts";
 import { incidentSchema, summaryOf } from "../../ops/incidents/schemas.ts";
+import { ALL_TEAMS, scopeAsked, teamFilter, within } from "../../ops/incidents/teams/scope.ts";
 import type { OnCallConfig } from "../../ops/oncall/config.ts";
 import { allRotas, dutyOf } from "../../ops/oncall/rotas.ts";
 import { dutySchema } from "../../ops/oncall/routes.ts";
@@ -21,6 +22,7 @@ const INCIDENTS_SHOWN = 20;
 const overviewSchema = z
   .object({
     liveIncidentCount: z.int(),
+    otherTeamsIncidentCount: z.int().optional().describe("The unresolved ones that `team` leaves out"),
     liveIncidents: z.array(incidentSchema).describe(`The newest ${INCIDENTS_SHOWN} that are not resolved`),
     onCall: z.array(dutySchema.extend({ rota: z.string() })),
     waitingApprovals: z.int().nullable().describe("Null below operator"),
@@ -56,14 +58,20 @@ function overviewRoutes(server: Server, runtime: Runtime, config: OverviewConfig
 
   server.get(
     "/api/overview",
-    forViewers("What needs attention, and what is set up", { response: { 200: overviewSchema } }),
-    async ({ actor: { role } }) => {
-      const now = clock.now();
+    forViewers("What needs attention, and what is set up", {
+      querystring: z.object({ team: teamFilter }),
+      response: { 200: overviewSchema },
+    }),
+    async ({ actor, query: { team = ALL_TEAMS } }) => {
+      const [now, { role }] = [clock.now(), actor];
+      const only = within(directory, scopeAsked(directory, team, actor));
+      const live = await listIncidents(db, { statuses: LIVE_STATUSES, only, limit: INCIDENTS_SHOWN });
       const duties = allRotas(config.rotas).map(async (rota) => ({ rota: rota.id, ...(await dutyOf(db, rota, now)) }));
       return {
         onCall: await Promise.all(duties),
-        liveIncidentCount: await countLiveIncidents(db),
-        liveIncidents: (await listIncidents(db, { statuses: LIVE_STATUSES, limit: INCIDENTS_SHOWN })).map(summaryOf),
+        liveIncidentCount: await countLiveIncidents(db, only),
+        otherTeamsIncidentCount: only && (await countLiveElsewhere(db, only)),
+        liveIncidents: live.map((incident) => summaryOf(directory, incident)),
         waitingApprovals: hasRole(role, "operator") ? await countWaitingApprovals(db, now) : null,
         channels: await reportChannels(db, directory, now),
         spentToday: hasRole(role, "admin") ? (await budgetsToday(runtime, config.limits, roster)).all : null,

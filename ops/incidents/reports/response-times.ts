@@ -1,4 +1,4 @@
-import { and, count, desc, gte, lt, type SQLWrapper, sql } from "drizzle-orm";
+import { and, count, desc, gte, lt, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { theRow } from "../../../core/db/rows.ts";
 import type { Db } from "../../../core/db/store.ts";
 import { DAY_MS, later } from "../../../core/util/clock.ts";
@@ -11,6 +11,7 @@ interface Asked {
   /** Default: 30 days ago. */
   from?: Date;
   to?: Date;
+  only?: SQL;
   limit: number;
 }
 
@@ -39,8 +40,12 @@ const figures = {
 };
 
 /** For the incidents opened in the period. The latest days, or the groups with the most incidents, come first. */
-export async function responseTimes(db: Db, now: Date, { by, from = later(now, -30 * DAY_MS), to, limit }: Asked) {
-  const inPeriod = and(gte(incidents.openedAt, from), to && lt(incidents.openedAt, to));
+export async function responseTimes(
+  db: Db,
+  now: Date,
+  { by, from = later(now, -30 * DAY_MS), to, only, limit }: Asked,
+) {
+  const inPeriod = and(gte(incidents.openedAt, from), to && lt(incidents.openedAt, to), only);
   const grouped = db
     .select({ key: KEYS[by], ...figures })
     .from(incidents)
