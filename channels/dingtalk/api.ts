@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { ChannelError, type ChannelHost, type Outgoing } from "../../core/chat/channel.ts";
 import { MINUTE_MS, SECOND_MS } from "../../core/util/clock.ts";
-import { parseAnswer } from "../kit/failures.ts";
+import { nothingPosted, parseAnswer } from "../kit/failures.ts";
 import { createHttp, type HttpAnswer, type HttpRequest } from "../kit/http.ts";
-import { CHECK_CREDENTIALS, failureOf, isStaleToken, nothingPosted, PLATFORM } from "./failures.ts";
+import { CHECK_CREDENTIALS, failureOf, isStaleToken, PLATFORM } from "./failures.ts";
 import type { FileQuery, TokenQuery } from "./requests.ts";
 import type { AppSettings } from "./settings.ts";
 

@@ -4,6 +4,7 @@ import { SECOND_MS } from "../../core/util/clock.ts";
 import { unlessUnreadable } from "../kit/unreadable.ts";
 import { createApi } from "./api.ts";
 import { createCards, fitsTemplate, TEMPLATE_BUTTONS } from "./cards.ts";
+import { dingSender } from "./ding.ts";
 import { callbackHandler, hearer } from "./inbound.ts";
 import { markup } from "./markup.ts";
 import { mention } from "./mentions.ts";
@@ -58,6 +59,7 @@ async function openApp(settings: AppSettings, host: ChannelHost): Promise<Channe
     handleCallback: mode === "http" ? callbackHandler(hear, client_secret, host) : undefined,
     send: cards ? cardsFirst(cards.send, sendPlain, host) : sendPlain,
     edit: cards?.edit,
+    urge: dingSender(api, settings),
     download: unlessUnreadable(({ handle }, maxBytes, signal) => api.download(handle, maxBytes, signal)),
     async check(signal) {
       await api.renewToken(signal);

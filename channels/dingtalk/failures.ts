@@ -15,6 +15,9 @@ const STALE_TOKEN = /^(InvalidAuthentication|40014|42001)$/;
 const MEANINGS: [code: RegExp, fault: ChannelFault, remedy: string, waitMs?: number][] = [
   [STALE_TOKEN, "credentials", CHECK_CREDENTIALS],
   [/ApiCountLimit|^900[23]0$/, "quota", `the month's calls are spent: ${RAISE_QUOTA}`],
+  [/^ding\.serverquota/, "quota", "the DINGs are spent, or none were bought: buy them in DingTalk's developer console"],
+  [/^ding\.receivercount/, "rejected", "the DING has too many receivers"],
+  [/^toomuch\.msg$/, "rate_limited", "the robot sends too many DINGs"],
   [/QpsLimit|^900(02|18)$/, "rate_limited", "the app makes too many calls a second", SECOND_MS],
   [/too\.?fast|^too\.many\./i, "rate_limited", "the robot sends too fast"],
   [/^(410100|130101)$/, "rate_limited", "past 20 messages a minute a robot is blocked for ten minutes", MINUTE_MS],
@@ -55,12 +58,8 @@ export function failureOf({ ok, status, json, retryAfterMs }: HttpAnswer): Chann
     return new ChannelError(fault, `${said}; if it lasts, check the URLs and any proxy.`, { retryAfterMs });
   }
   const [, fault = faultOfStatus(status), remedy, waitMs] = MEANINGS.find(([pattern]) => pattern.test(code)) ?? [];
-  return new ChannelError(fault, `${said}${remedy ? `; ${remedy}` : ""}.`, { retryAfterMs: retryAfterMs ?? waitMs });
-}
-
-/** For a step before the send itself: however it ends, nothing was posted. */
-export function nothingPosted(error: unknown): never {
-  throw error instanceof ChannelError && error.fault === "unknown"
-    ? new ChannelError("unavailable", error.message)
-    : error;
+  return new ChannelError(fault, `${said}${remedy ? `; ${remedy}` : ""}.`, {
+    code,
+    retryAfterMs: retryAfterMs ?? waitMs,
+  });
 }

@@ -4,6 +4,7 @@ import type {
   BatchSendOTORequest,
   OrgGroupSendRequest,
   RobotMessageFileDownloadRequest,
+  RobotSendDingRequest,
 } from "@alicloud/dingtalk/dist/robot_1_0/client.js";
 
 /**
@@ -22,3 +23,4 @@ export type GroupMessage = Json<OrgGroupSendRequest>;
 export type DirectMessage = Json<BatchSendOTORequest>;
 export type FileQuery = Json<RobotMessageFileDownloadRequest>;
 export type TokenQuery = Json<GetAccessTokenRequest>;
+export type Ding = Json<RobotSendDingRequest>;

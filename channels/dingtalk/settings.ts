@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { channelKeys } from "../../core/chat/channel-settings.ts";
 import { baseUrl, httpUrl, secret, text } from "../../core/config/fields.ts";
-import { heartbeat } from "../kit/settings.ts";
+import { heartbeat, URGENT_WAYS, urgentWays } from "../kit/settings.ts";
 
 const APP = { needs: ["client_id", "client_secret"], page: "the app's Credentials page" } as const;
 const ROBOT = {
@@ -25,6 +25,7 @@ export const dingtalkSettings = z
     secret: secret(text).optional().describe("The group robot's signing secret, which starts with SEC"),
     api_url: baseUrl.prefault("https://api.dingtalk.com").describe("Base URL of the API"),
     oapi_url: baseUrl.prefault("https://oapi.dingtalk.com").describe("Base URL of the older API, which takes images"),
+    urgent: urgentWays.optional().describe("The ways by which a DING may ring a person; default: all three for an app"),
     heartbeat,
   })
   .superRefine((settings, context) => {
@@ -39,7 +40,14 @@ export const dingtalkSettings = z
     for (const key of misplaced) {
       if (settings[key] !== undefined) problem(key, `is not used in ${mode} mode. Remove it, or change mode.`);
     }
-  });
+    if (mode === "group_robot" && settings.urgent?.length) {
+      problem("urgent", "needs an app, since a group robot cannot send a DING. Remove it, or change mode.");
+    }
+  })
+  .overwrite((settings) => ({
+    ...settings,
+    urgent: settings.urgent ?? (settings.mode === "group_robot" ? [] : [...URGENT_WAYS]),
+  }));
 
 export type DingtalkSettings = z.output<typeof dingtalkSettings>;
 export type AppSettings = DingtalkSettings & { client_id: string; client_secret: string; robot_code: string };

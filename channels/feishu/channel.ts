@@ -9,6 +9,7 @@ import { markup } from "./markup.ts";
 import { createSender } from "./outbound.ts";
 import { readThreadRoot } from "./quotes.ts";
 import type { FeishuSettings } from "./settings.ts";
+import { createUrger } from "./urgent.ts";
 
 export async function open(settings: FeishuSettings, host: ChannelHost): Promise<Channel> {
   const api = createApi(settings, host);
@@ -38,6 +39,7 @@ export async function open(settings: FeishuSettings, host: ChannelHost): Promise
       ? { handleCallback: callbackHandler(handle, settings, host) }
       : { connect: await connector(api, handle, settings, host) }),
     ...createSender(api),
+    urge: createUrger(api),
     readThreadRoot: (_chat, thread, signal) => readThreadRoot(api, thread, signal),
     download: unlessUnreadable(({ handle }, maxBytes, signal) => api.download(handle, maxBytes, signal)),
     check: async (signal) => (await api.bot(signal)).app_name,

@@ -22,6 +22,8 @@ const MEANINGS: Record<number, [ChannelFault, remedy?: string]> = {
   230018: ["rejected", "let the bot speak in the group's settings"],
   230020: ["rate_limited"],
   230022: ["rejected", "its content filter objects to this message"],
+  230023: ["rejected", "this person has 200 unread urgent messages, and must read some"],
+  230024: ["quota", "the tenant's urgent SMS and calls are spent, so ask its admin for more"],
   230025: ["rejected", "lower capabilities.max_text"],
   230027: ["rejected", "grant the app the scope and publish a version"],
   230028: ["rejected", "the tenant's data-leak filter objects, often to a phone number or an email address"],

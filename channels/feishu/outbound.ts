@@ -10,12 +10,12 @@ import type { CardUpdate, NewMessage, Reply } from "./requests.ts";
 /** The message replied to was recalled or deleted, or takes no thread. */
 const CANNOT_REPLY = [230011, 231003, 230071, 230072];
 
-const sent = z.object({ data: z.object({ message_id: z.string() }) });
+export const sent = z.object({ data: z.object({ message_id: z.string() }) });
 const uploaded = z.object({ data: z.object({ image_key: z.string() }) });
 
 type Content = Omit<NewMessage, "receive_id">;
 
-const messagePath = (ref: string) => `/im/v1/messages/${encodeURIComponent(ref)}`;
+export const messagePath = (ref: string) => `/im/v1/messages/${encodeURIComponent(ref)}`;
 
 export function createSender(api: Api): Pick<Channel, "send" | "edit"> {
   async function upload({ bytes, mediaType, name }: NonNullable<Outgoing["image"]>, signal: AbortSignal) {

@@ -10,3 +10,4 @@ export type NewMessage = Body<Messages["create"]>;
 export type Reply = Body<Messages["reply"]>;
 export type CardUpdate = Body<Messages["patch"]>;
 export type TokenQuery = Body<Client["auth"]["v3"]["tenantAccessToken"]["internal"]>;
+export type Urgency = Body<Messages["urgentPhone"]>;

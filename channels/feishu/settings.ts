@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { channelKeys } from "../../core/chat/channel-settings.ts";
 import { baseUrl, secret, text } from "../../core/config/fields.ts";
+import { URGENT_WAYS, urgentWays } from "../kit/settings.ts";
 
 export const feishuSettings = z
   .strictObject({
@@ -16,6 +17,7 @@ export const feishuSettings = z
       .regex(/^cli_[\da-fA-F]{16}$/, "must be cli_ and 16 hex digits; copy it from Credentials & Basic Info")
       .describe("The app's App ID"),
     app_secret: secret(text).describe("The app's App Secret"),
+    urgent: urgentWays.default([...URGENT_WAYS]).describe("The ways by which an urgent message may ring a person"),
     verification_token: secret(text).optional().describe("HTTP mode: the app's Verification Token"),
     encrypt_key: secret(text).optional().describe("HTTP mode: the app's Encrypt Key; events are signed only with one"),
   })

@@ -61,3 +61,10 @@ export function parseAnswer<T>(platform: string, schema: z.ZodType<T>, answer: u
   const place = parsed.error.issues[0]?.path.join(".") || "the body";
   throw new ChannelError("unknown", `${platform} gave an unexpected answer (at ${place}); check its URL.`);
 }
+
+/** For a step before the send itself: however it ends, nothing was posted. */
+export function nothingPosted(error: unknown): never {
+  throw error instanceof ChannelError && error.fault === "unknown"
+    ? new ChannelError("unavailable", error.message)
+    : error;
+}

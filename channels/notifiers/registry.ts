@@ -1,10 +1,14 @@
 import { z } from "zod";
 import type { Notifier, NotifierHost, NotifierTraits } from "../../core/chat/notifier.ts";
+import { aliyun } from "./aliyun/service.ts";
+import { bark } from "./bark/service.ts";
 import type { Service } from "./kit/service.ts";
 import { ntfy } from "./ntfy/service.ts";
+import { pushover } from "./pushover/service.ts";
+import { smtp } from "./smtp/service.ts";
 import { twilio } from "./twilio/service.ts";
 
-const SERVICES = [twilio, ntfy];
+const SERVICES = [twilio, aliyun, smtp, ntfy, pushover, bark];
 
 type Schema = (typeof SERVICES)[number]["settings"];
 

@@ -27,6 +27,7 @@ const PROGRAMS = {
   redisExporter: exporter("redis"),
   blackboxExporter: exporter("blackbox"),
   llamaCpp: { names: ["llama-server"], condaPackage: "llama.cpp" },
+  ntfy: { names: ["ntfy"], condaPackage: "ntfy" },
   ollama: { names: ["ollama"], condaPackage: "ollama" },
 };
 

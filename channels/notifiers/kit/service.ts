@@ -6,6 +6,11 @@ import { LANGUAGES } from "../../../core/util/language.ts";
 /** The keys of every `[notifiers.*]` table. */
 export const notifierKeys = {
   language: z.enum(LANGUAGES).default("en").describe("Language of what is written and said"),
+};
+
+/** The keys of a service that is reached over HTTP. */
+export const httpKeys = {
+  ...notifierKeys,
   proxy: secret(httpUrl).optional().describe("HTTP proxy for every connection to the service"),
 };
 
@@ -23,3 +28,5 @@ export const defineService = <Schema extends z.ZodType>(service: Service<Schema>
 /** Makes `NotifierTraits.problemWithAddress`. */
 export const addressRule = (form: RegExp, remedy: string) => (address: string) =>
   form.test(address) ? undefined : remedy;
+
+export const PHONE_NUMBER = /^\+[1-9]\d{6,14}$/;

@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { baseUrl, secret, text } from "../../../core/config/fields.ts";
 import { bothOrNeither } from "../kit/credentials.ts";
-import { addressRule, defineService, notifierKeys } from "../kit/service.ts";
+import { addressRule, defineService, httpKeys } from "../kit/service.ts";
 
 const settings = z
   .strictObject({
     type: z.literal("ntfy"),
-    ...notifierKeys,
+    ...httpKeys,
     // No default: on a public server, whoever guesses a topic reads its pages and can acknowledge them.
     url: baseUrl.describe("The server, without a topic"),
     token: secret(text).optional().describe("An access token that may write to people's topics"),

@@ -1,4 +1,5 @@
 import type { Outcome } from "../../../core/chat/notifier.ts";
+import { answeredCall } from "../kit/calls.ts";
 import { MEANINGS } from "./api.ts";
 
 const UNANSWERED: Record<string, string> = {
@@ -8,10 +9,9 @@ const UNANSWERED: Record<string, string> = {
   canceled: "the call was cancelled",
 };
 
-/** Twilio calls it completed when voicemail answers, too. A key, if one was pressed, has been reported before. */
+/** A key, if one was pressed, has been reported before. */
 export function outcomeOfCall(status: string, asked: boolean): Outcome | undefined {
-  if (status === "completed")
-    return asked ? { kind: "missed", why: "answered, but not acknowledged" } : { kind: "delivered" };
+  if (status === "completed") return answeredCall(asked);
   const why = UNANSWERED[status];
   return why ? { kind: "missed", why } : undefined;
 }

@@ -1,16 +1,15 @@
 import { z } from "zod";
 import { baseUrl, secret, text } from "../../../core/config/fields.ts";
-import { addressRule, defineService, notifierKeys } from "../kit/service.ts";
+import { addressRule, defineService, httpKeys, PHONE_NUMBER } from "../kit/service.ts";
 
-const E164 = /^\+[1-9]\d{6,14}$/;
 const NUMBER_FORM = "a number with its country code and no spaces, such as +15555550100";
 
 const settings = z.strictObject({
   type: z.literal("twilio"),
-  ...notifierKeys,
+  ...httpKeys,
   account_sid: text.regex(/^AC[\da-f]{32}$/i, "must be AC and 32 hex digits").describe("From Twilio's console"),
   auth_token: secret(text).describe("Signs in, and proves Twilio's callbacks"),
-  from: text.regex(E164, `must be ${NUMBER_FORM}`).describe("The account's number that calls and sends"),
+  from: text.regex(PHONE_NUMBER, `must be ${NUMBER_FORM}`).describe("The account's number that calls and sends"),
   ways: z
     .array(z.enum(["sms", "call"]))
     .min(1)
@@ -23,6 +22,6 @@ export type TwilioSettings = z.output<typeof settings>;
 
 export const twilio = defineService({
   settings,
-  traits: ({ ways }) => ({ ways, problemWithAddress: addressRule(E164, `Write ${NUMBER_FORM}.`) }),
+  traits: ({ ways }) => ({ ways, problemWithAddress: addressRule(PHONE_NUMBER, `Write ${NUMBER_FORM}.`) }),
   load: () => import("./notifier.ts"),
 });

@@ -1,6 +1,7 @@
 import type { Summons } from "../../../core/chat/notifier.ts";
 import { inLanguage, type Language } from "../../../core/util/language.ts";
-import { cleanText, clip, oneLine } from "../../../core/util/text.ts";
+import { cleanText, clip } from "../../../core/util/text.ts";
+import { spokenTitle } from "../kit/words.ts";
 
 /** TwiML that comes with a call holds 4,000 characters, and escaping makes up to five of one. */
 const MAX_SPOKEN = 400;
@@ -25,11 +26,10 @@ export function askForKey(action: string, language: Language, news = ""): string
 }
 
 /** What a call says. `keyUrl` is where Twilio can report a key. */
-export function speechOf({ title, code, language, acknowledge }: Summons, keyUrl: string | undefined): string {
+export function speechOf(summons: Summons, keyUrl: string | undefined): string {
+  const { language, acknowledge } = summons;
   const t = inLanguage(language);
-  // A voice would read the code as one large number.
-  const spelled = code ? title.replaceAll(code, [...code].join(", ")) : title;
-  const news = clip(oneLine(spelled), MAX_SPOKEN).replace(/[.。]?$/, t(". ", "。"));
+  const news = clip(spokenTitle(summons), MAX_SPOKEN).replace(/[.。]?$/, t(". ", "。"));
   if (acknowledge && keyUrl) return response(askForKey(keyUrl, language, news));
   return response(say(acknowledge ? news + t("Acknowledge it in chat.", "请在聊天中确认。") : news, language, 3));
 }

@@ -39,6 +39,8 @@ export function createOrganisation(clock: Clock) {
     templateId: `${newId()}.schema`,
     groups: new Set([group]),
     posts: [] as Post[],
+    /** The DINGs that rang, and what the admin has granted and bought for them. */
+    ding: { rung: [] as { remindType: number; user: string; content: string }[], permitted: true, paidLeft: Infinity },
     /** What a phone shows of each template card. */
     notifications: [] as string[],
     /** For each post, the command behind each button's label. */

@@ -113,6 +113,21 @@ export function restApi(org: Organisation, gate: ReturnType<typeof sendGate>) {
     });
   }
 
+  function ding({ robotCode, remindType, receiverUserIdList: receivers, content, ...unknown }: Body): Reply {
+    if (!org.ding.permitted) return named(403, "Forbidden.AccessDenied.AccessTokenPermissionDenied");
+    if (robotCode !== org.clientId) return named(400, "invalidParameter.robotCode.notExsit");
+    if (![1, 2, 3].includes(remindType) || !content || Object.keys(unknown).length > 0)
+      return named(400, "invalidParameter");
+    if (!receivers?.length) return named(400, "miss.staffId");
+    if (receivers.length > (remindType === 1 ? 200 : 20)) return named(400, "ding.receivercount.limit");
+    if (remindType !== 1 && org.ding.paidLeft-- <= 0) return named(400, "ding.serverquota.insufficient");
+    org.ding.rung.push(
+      ...org.users.filter((user) => receivers.includes(user)).map((user) => ({ remindType, user, content })),
+    );
+    const strangers = receivers.filter((user: string) => !org.users.includes(user));
+    return { body: { openDingId: newId("ding"), failedList: strangers.length > 0 ? { invalid: strangers } : {} } };
+  }
+
   async function upload({ query, form }: ServerRequest): Promise<Reply> {
     const media = (await form()).get("media");
     if (query.get("type") !== "image" || !(media instanceof Blob)) return numbered(40004, "invalid media type");
@@ -132,6 +147,8 @@ export function restApi(org: Organisation, gate: ReturnType<typeof sendGate>) {
       case "POST /v1.0/robot/oToMessages/batchSend":
         if (org.users.includes(body.userIds[0])) return send(directChat(body.userIds[0]), body);
         return { body: { processQueryKey: newId("key"), invalidStaffIdList: body.userIds } };
+      case "POST /v1.0/robot/ding/send":
+        return ding(body);
       case "POST /v1.0/card/instances/createAndDeliver":
         return deliverCard(body);
       case "PUT /v1.0/card/instances":

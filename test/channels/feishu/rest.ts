@@ -13,7 +13,7 @@ const refusal = (code: number, msg: string, status = 400) => ({ status, body: { 
 
 /** Everything under `/open-apis`. */
 export function restApi(tenant: Tenant, gate: ReturnType<typeof sendGate>, clock: Clock) {
-  const { app, users, messages, files, posts, state } = tenant;
+  const { app, users, messages, files, posts, urgent, state } = tenant;
   const sentByUuid = new Map<string, { ref: string; atMs: number }>();
   const nowMs = () => clock.now().getTime();
 
@@ -88,6 +88,22 @@ export function restApi(tenant: Tenant, gate: ReturnType<typeof sendGate>, clock
     });
   }
 
+  function ring(by: string, ref: string, request: ServerRequest): Reply {
+    const scope = `im:message.urgent${by === "app" ? "" : `:${by}`}`;
+    if (!urgent.scopes.has(scope))
+      return refusal(99991672, `Access denied. One of these scopes is required: [${scope}]`);
+    const { user_id_list: named, ...unknown } = request.json();
+    if (request.query.get("user_id_type") !== "open_id" || !named?.length || Object.keys(unknown).length > 0)
+      return refusal(230001, "Your request contains an invalid request parameter");
+    const message = messages.get(ref);
+    if (!message) return refusal(230011, "The message was withdrawn");
+    if (!posts.some((post) => post.ref === ref)) return refusal(230012, "Bot is NOT the sender of the message");
+    if (by !== "app" && urgent.paidLeft-- <= 0) return refusal(230024, "Reach the upper limit of urgent message");
+    const members = users.filter((user) => [tenant.group, directChat(user)].includes(message.chat));
+    urgent.rung.push(...members.filter((user) => named.includes(user)).map((user) => ({ by, ref, user })));
+    return success({ invalid_user_id_list: named.filter((user: string) => !members.includes(user)) });
+  }
+
   async function upload(form: FormData): Promise<Reply> {
     const image = form.get("image");
     if (form.get("image_type") !== "message" || !(image instanceof Blob)) return refusal(234001, "Invalid request");
@@ -108,6 +124,8 @@ export function restApi(tenant: Tenant, gate: ReturnType<typeof sendGate>, clock
       const isKnown = user === users[0] && request.query.get("user_id_type") === "open_id";
       return isKnown ? success({ user: { name: "小王" } }) : refusal(41050, "no user authority error");
     }
+    const by = /^PATCH \/im\/v1\/messages\/:om\/urgent_(app|sms|phone)$/.exec(route)?.[1];
+    if (by) return ring(by, ref, request);
     switch (route) {
       case "GET /im/v1/messages/:om": {
         const card = { msg_type: "interactive", body: { content: "{}" }, sender: { id: app.id, sender_type: "app" } };

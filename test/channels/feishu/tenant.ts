@@ -83,7 +83,13 @@ export function createTenant(clock: Clock) {
     return envelope("card.action.trigger", { operator: { open_id }, token: newId("c-"), action, context });
   }
 
+  /** The urgent messages that rang, and what the admin has granted and bought for them. */
+  const urgent = {
+    rung: [] as { by: string; ref: string; user: string }[],
+    scopes: new Set(["im:message.urgent", "im:message.urgent:sms", "im:message.urgent:phone"]),
+    paidLeft: Infinity,
+  };
   const state = { revoked: false, quotaSpent: false, tokens: new Map<string, number>(), goneChats: new Set<string>() };
   const secrets = [app.secret, app.verificationToken, app.encryptKey];
-  return { app, bot, users, group, messages, files, posts, state, secrets, envelope, messageEvent, pressEvent };
+  return { app, bot, users, group, messages, files, posts, urgent, state, secrets, envelope, messageEvent, pressEvent };
 }
