@@ -39,7 +39,7 @@ export interface Command {
   freeText?: true;
   /** It acts on the session, so a `#12` that opens its arguments counts as one before it, and is not among `args`. */
   onSession?: true;
-  /** Returns the reply, or nothing when the reply comes another way. */
+  /** Returns the reply, or nothing when it comes another way. A `WordedRefusal`, thrown before any change, is the reply. */
   run(call: CommandCall): Promise<Saying | undefined>;
 }
 

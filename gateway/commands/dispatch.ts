@@ -1,11 +1,13 @@
 import { API_CHANNEL, type Origin } from "../../core/chat/address.ts";
 import { plainWords, withPlainNumber } from "../../core/chat/keyboard.ts";
+import { escapeMarkdown } from "../../core/chat/markdown.ts";
 import { hasRole } from "../../core/chat/roles.ts";
 import { type Command, type CommandCall, splitCommand } from "../../core/commands/command.ts";
 import { nearest } from "../../core/config/suggest.ts";
 import { reply, type Saying } from "../../core/outbox/post.ts";
 import { incidentOf, type Session } from "../../core/sessions/sessions.ts";
 import { formatDuration, MINUTE_MS } from "../../core/util/clock.ts";
+import { WordedRefusal } from "../../core/util/errors.ts";
 
 export interface TypedCommand {
   name: string;
@@ -102,5 +104,10 @@ async function answerTo(
       );
   }
   const args = command.freeText ? withPlainNumber(call.args) : plainWords(call.args);
-  return command.run({ ...call, args, pointedAt: incident ?? call.pointedAt });
+  try {
+    return await command.run({ ...call, args, pointedAt: incident ?? call.pointedAt });
+  } catch (error) {
+    if (!(error instanceof WordedRefusal)) throw error;
+    return (t) => escapeMarkdown(error.say(t));
+  }
 }
