@@ -46,6 +46,7 @@ import { changesFeature } from "../ops/changes/feature.ts";
 import { diagnosisFeature } from "../ops/diagnosis/feature.ts";
 import { learningFeature } from "../ops/diagnosis/learning/feature.ts";
 import { incidentsFeature } from "../ops/incidents/feature.ts";
+import { webhooksFeature } from "../ops/incidents/webhooks/feature.ts";
 import { ingestFeature } from "../ops/ingest/feature.ts";
 import { inspectionFeature } from "../ops/inspection/feature.ts";
 import { monitorsFeature } from "../ops/monitors/feature.ts";
@@ -88,6 +89,7 @@ export const FEATURES = [
   servicesFeature,
   peopleTeamsFeature,
   incidentsFeature,
+  webhooksFeature,
   silencesFeature,
   ingestFeature,
   onCallFeature,

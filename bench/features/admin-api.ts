@@ -1,4 +1,4 @@
-import { HEADERS } from "../servers.ts";
+import { HEADERS, SECRET } from "../servers.ts";
 import type { Install } from "./install.ts";
 import { below, dice, sentence, word } from "./sizes.ts";
 import type { Time } from "./stopwatch.ts";
@@ -38,6 +38,8 @@ async function placesIn({ json, request, size }: Install): Promise<Record<string
     "/assets/{file}": `${/\/assets\/[^"]+/.exec(await request("GET", "/", undefined, AS_BROWSER))}`,
     "/calendars/{id}/{token}/oncall.ics": pathOf(await anyOf("rotas", "calendarUrl")),
     "/files/{id}": `/files/${idOf("file", 1)}`,
+    "/monitors/{id}/{outcome}": `/monitors/backup/0?token=${SECRET}`,
+    "/monitors/{id}": `/monitors/backup?token=${SECRET}`,
     "/reports/{*}": pathOf((await json<{ url: string }>("GET", `/api/reports/${report}/link`)).url),
     "/{*}": "/incidents",
   };
@@ -56,7 +58,7 @@ export async function timeReads(install: Install, time: Time, lastSeq: number): 
   };
   const filters: Record<string, string> = {
     ...{ q: word(), service: `service-${below(size.services)}`, assignee: `user${below(size.people)}` },
-    ...{ status: "open,acknowledged", incidentId: `${1 + below(size.incidents)}` },
+    ...{ team: "mine", status: "open,acknowledged", incidentId: `${1 + below(size.incidents)}` },
   };
   for (const [route, { get }] of Object.entries((await json<OpenApi>("GET", "/openapi.json")).paths)) {
     if (!get || NOT_TIMED.test(route)) continue;
@@ -101,6 +103,7 @@ export async function timeWrites({ request, fire, size }: Install, time: Time, r
   const window = { matchers: [`service="${service}"`], duration: "1h" };
   await write("POST", "/api/silences/preview", "", window);
   await write("DELETE", "/api/silences/{id}", await write("POST", "/api/silences", "", window));
+  await write("POST", "/monitors/{id}", "backup");
   await write("POST", "/changes/{id}", "ci", { id: crypto.randomUUID(), service, version: word() });
 
   const override = { person: user, until: new Date(Date.now() + 3_600_000) };

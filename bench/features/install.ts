@@ -65,6 +65,7 @@ export async function openInstall(servers: Servers, mode: Mode, size: Size) {
   const { base_url, api_key } = model.profile();
   const toml = `profiles.main = { model_id = "bench", base_url = "${base_url}", api_key = "${api_key}", prices = { input = 0.01, output = 0.01 } }
     alert_sources.paged = { type = "alertmanager", secret = "${SECRET}", deliver_to = ["hook:ops"] }
+    monitors.backup = { period = "1d", secret = "${SECRET}" }
     change_sources.ci = { type = "generic", secret = "${SECRET}" }
     agents.sre.members = ["logs"]
     knowledge_bases.runbooks.path = "runbooks"

@@ -1,7 +1,7 @@
-import { createHmac } from "node:crypto";
 import { MARKDOWN_ONLY, type PlatformCapabilities } from "../../core/chat/capabilities.ts";
 import { type Callback, type Channel, ChannelError, type ChannelHost } from "../../core/chat/channel.ts";
 import { commonMark } from "../../core/chat/markups.ts";
+import { sign, signatureHeaders } from "../../core/net/standard-webhooks.ts";
 import { type Clock, SECOND_MS } from "../../core/util/clock.ts";
 import { Refusal } from "../../core/util/errors.ts";
 import { bearerToken, sameSecret } from "../../core/util/secrets.ts";
@@ -56,19 +56,6 @@ function failure({ status, retryAfterMs }: HttpAnswer): ChannelError {
   if (fault === "credentials") remedy = "check that it verifies signatures with this channel's secret";
   if (status < 400) remedy = "redirects are not followed, so set reply_url to the final address";
   return new ChannelError(fault, `The webhook's receiver answered ${status}; ${remedy}.`, { retryAfterMs });
-}
-
-const BASE64_PREFIX = "whsec_";
-
-/** A version 1 signature of the Standard Webhooks specification. */
-function sign(secret: string, id: string, timestamp: string, body: Buffer | string): string {
-  const key = secret.startsWith(BASE64_PREFIX) ? Buffer.from(secret.slice(BASE64_PREFIX.length), "base64") : secret;
-  return `v1,${createHmac("sha256", key).update(`${id}.${timestamp}.`).update(body).digest("base64")}`;
-}
-
-function signatureHeaders(secret: string, id: string, body: string, clock: Clock): Record<string, string> {
-  const timestamp = String(Math.floor(clock.now().getTime() / SECOND_MS));
-  return { "webhook-id": id, "webhook-timestamp": timestamp, "webhook-signature": sign(secret, id, timestamp, body) };
 }
 
 /** Lets through a request that carries the secret, or a fresh signature made with it. */

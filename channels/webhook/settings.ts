@@ -1,11 +1,7 @@
 import { z } from "zod";
 import { channelKeys } from "../../core/chat/channel-settings.ts";
-import { httpUrl, secret, text } from "../../core/config/fields.ts";
-
-const signingSecret = text.refine(
-  (value) => !value.startsWith("whsec_") || /^whsec_[A-Za-z0-9+/]{2,}={0,2}$/.test(value),
-  "must be base64 after whsec_; correct it, or use a secret without that prefix",
-);
+import { httpUrl, secret } from "../../core/config/fields.ts";
+import { signingSecret } from "../../core/net/standard-webhooks.ts";
 
 export const webhookSettings = z.strictObject({
   type: z.literal("webhook"),

@@ -19,6 +19,7 @@ import type { Tracked } from "./news.ts";
 import { review } from "./review/review.ts";
 import { survey } from "./survey.ts";
 import type { Incident, TIMELINE_KINDS } from "./tables.ts";
+import { announce } from "./webhooks/announce.ts";
 
 /** Somebody acting on an incident. Their own chat gets the returned words as its reply; the others get a notice. */
 export type Doer = Actor & { from?: Address };
@@ -39,6 +40,7 @@ export async function commitDeed(
 ) {
   await saveIncident(tx, incident);
   await chronicle(tx, incident, { kind, by: actor.name, text });
+  if (kind === "acknowledged" || kind === "resolved") await announce(tx, config, kind, incident, actor);
   const session = await sessionOf(tx, incident);
   await post(tx, { to: await audienceOf(tx, session, from), kind: "notice", say, sessionId: session.id });
   await review(tx, config, incident.id);

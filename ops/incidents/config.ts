@@ -6,6 +6,7 @@ import type { AlertsConfig } from "../alerts/senders/registry.ts";
 import type { AlertmanagersConfig } from "../clients/alertmanager/senders.ts";
 import { matcherList } from "../labels/matcher-syntax.ts";
 import type { ServicesConfig } from "../services/catalogue.ts";
+import type { WebhooksConfig } from "./webhooks/config.ts";
 
 /** In place of a policy's name. */
 export const NO_ESCALATION = "none";
@@ -64,7 +65,7 @@ export type IncidentSettings = Pick<Own, "incidents">;
 /** What showing an incident reads. */
 export type CardConfig = IncidentSettings & ServicesConfig;
 /** What changing an incident reads, since a review follows every change. */
-export type ReviewConfig = CardConfig & AlertmanagersConfig;
+export type ReviewConfig = CardConfig & AlertmanagersConfig & WebhooksConfig;
 /** What decides who hears of an alert. */
 export type RoutingConfig = Own &
   AlertsConfig &

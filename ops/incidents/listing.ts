@@ -1,9 +1,8 @@
-import { escapeMarkdown, literal } from "../../core/chat/markdown.ts";
+import { literal } from "../../core/chat/markdown.ts";
 import { SEVERITY_MARKS } from "../../core/chat/markups.ts";
 import type { CommandCall } from "../../core/commands/command.ts";
 import type { Saying } from "../../core/outbox/post.ts";
 import { formatDuration } from "../../core/util/clock.ts";
-import { WordedRefusal } from "../../core/util/errors.ts";
 import type { Translate } from "../../core/util/language.ts";
 import { clip, oneLine, paragraphs } from "../../core/util/text.ts";
 import { standingOf, titleOf } from "./cards/card.ts";
@@ -25,12 +24,7 @@ export async function listInChat(call: CommandCall): Promise<Saying> {
   )
     return (t) =>
       t("Send /incidents, /incidents all or /incident N.", "请发送 /incidents、/incidents all 或 /incident 编号。");
-  try {
-    return await list(call, scopeAsked(tx.directory, team ?? (all ? ALL_TEAMS : MY_TEAMS), actor, origin), all);
-  } catch (error) {
-    if (!(error instanceof WordedRefusal)) throw error;
-    return (t) => escapeMarkdown(error.say(t));
-  }
+  return list(call, scopeAsked(tx.directory, team ?? (all ? ALL_TEAMS : MY_TEAMS), actor, origin), all);
 }
 
 async function list({ tx }: CommandCall, scope: Scope | undefined, all: boolean): Promise<Saying> {

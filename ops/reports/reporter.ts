@@ -6,6 +6,7 @@ import type { Runtime, Tx } from "../../core/runtime/runtime.ts";
 import { later } from "../../core/util/clock.ts";
 import { english, inLanguage, type Language, type Translate } from "../../core/util/language.ts";
 import { loadPlaybooks } from "../diagnosis/playbooks/load.ts";
+import { servicesOutside, within } from "../incidents/teams/scope.ts";
 import { briefOf } from "./brief.ts";
 import { cardOf } from "./card.ts";
 import type { ReportsConfig } from "./config.ts";
@@ -31,7 +32,7 @@ export interface Reporter {
 }
 
 export function openReporter(runtime: Runtime, config: ReportsConfig, { publicUrl }: { publicUrl?: string }): Reporter {
-  const { db, clock } = runtime;
+  const { db, clock, directory } = runtime;
   const playbooks = loadPlaybooks(config.playbooks.folders);
 
   function kindOf({ playbook = "", period }: ReportRequest) {
@@ -51,13 +52,17 @@ export function openReporter(runtime: Runtime, config: ReportsConfig, { publicUr
     },
 
     async compose(request, checks) {
-      const { timezone: timeZone } = request;
+      const { timezone: timeZone, scope } = request;
       const { kind, from, to } = kindOf(request);
       const last = await lastOf(db, request);
-      const sheetIn = await kind.gather({ db, checks, from, to, now: clock.now(), timeZone, last });
+      const ofTeam = { only: within(directory, scope), foreign: servicesOutside(directory, scope) };
+      const sheetIn = await kind.gather({ db, checks, from, to, now: clock.now(), timeZone, last, ...ofTeam });
       const edition = (language: Language) => {
         const t = inLanguage(language);
-        return compared(sheetIn(t), last(t), t);
+        const sheet = sheetIn(t);
+        const whose = scope && BUILT_IN_REPORTS.has(request.playbook ?? "") && scope.teams.join(", ");
+        const title = whose ? t(`${sheet.title} of team ${whose}`, `团队 ${whose} 的${sheet.title}`) : sheet.title;
+        return compared({ ...sheet, title }, last(t), t);
       };
       const { sheet, changed } = edition("en");
       const both = { en: sheet, zh: edition("zh").sheet };

@@ -1,4 +1,5 @@
 import type { Phrase } from "../../core/tools/signs.ts";
+import type { Scope } from "../incidents/teams/scope.ts";
 
 /** One report that is wanted. It is plain JSON, so it can wait in a row. */
 export interface ReportRequest {
@@ -13,6 +14,8 @@ export interface ReportRequest {
   period: { from?: string; to: string };
   /** The last report of the same schedule, to say what differs from it. */
   previousId?: string;
+  /** Whose report it is. Absent for everybody's. */
+  scope?: Scope;
   /** It is a catch-up after downtime, and says so. */
   late: boolean;
   /** It is for one direct chat, so only admins find it through the API. */

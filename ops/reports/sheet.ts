@@ -1,3 +1,4 @@
+import type { SQL } from "drizzle-orm";
 import type { Checked, PlannedCall } from "../../core/checks/batches.ts";
 import type { Db } from "../../core/db/store.ts";
 import type { Chart, Measurement, SignKind } from "../../core/tools/signs.ts";
@@ -90,9 +91,16 @@ export interface Material {
   to: Date;
   now: Date;
   timeZone: string;
+  /** In a team's report: the condition on its incidents, and the services that only other teams own. */
+  only?: SQL;
+  foreign?: string[];
   /** The schedule's last report, in the language asked for. */
   last?(t: Translate): Sheet | undefined;
 }
+
+/** Leaves out what is about another team's service. */
+export const withoutForeign = <Item extends { service?: string }>({ foreign = [] }: Material, items: Item[]): Item[] =>
+  items.filter(({ service = "" }) => !foreign.includes(service));
 
 export interface ReportKind {
   /** The period of a first report, which has no previous one to start from. */

@@ -54,6 +54,7 @@ export const timingFields = {
 export const workFields = {
   prompt: text.trim().max(20_000).optional().describe("What the agent is asked at each run"),
   playbook: text.optional().describe("health, capacity, incidents or another playbook"),
+  team: text.optional().describe('Whose report it is, or "all". Default: the team that it goes to, else its maker\'s'),
   deliverWhen: z
     .enum(["always", "wrong", "changed", "wrong_or_changed"])
     .default("always")

@@ -12,6 +12,7 @@ import type { SchedulesConfig } from "./config.ts";
 import { definitionSchema } from "./definition.ts";
 import { lastRunIn } from "./history.ts";
 import { countFailure, giveUp } from "./owner.ts";
+import { reportScopeOf } from "./report-scope.ts";
 import { reviewRun } from "./review.ts";
 import { busyRun, followConfig, noteChange, updateSchedule } from "./store.ts";
 import { type Run, type Schedule, scheduleRuns, schedules } from "./tables.ts";
@@ -111,6 +112,7 @@ async function begin(tx: Tx, schedule: Schedule, run: Pick<Run, "id" | "dueAt" |
     ...{ id: run.id, name, late, playbook: definition.playbook, timezone: definition.timezone },
     period: { from: lastDueAt?.toISOString(), to: run.dueAt.toISOString() },
     previousId: previous?.id,
+    scope: reportScopeOf(tx.directory, schedule),
     isPrivate: schedule.privateTo !== null,
     sessionId: session.id,
   };

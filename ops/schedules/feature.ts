@@ -13,6 +13,7 @@ import { scheduleCommand } from "./commands.ts";
 import { type SchedulesConfig, scheduleSections } from "./config.ts";
 import { PREVIOUS } from "./definition.ts";
 import { claimWhenDue } from "./due.ts";
+import { problemWithReportTeam } from "./report-scope.ts";
 import { scheduleRoutes } from "./routes.ts";
 import { advanceRuns } from "./run/advance.ts";
 import { ENDINGS, scheduleProposals, scheduleRuns, schedules } from "./tables.ts";
@@ -71,6 +72,7 @@ function checkConfig(config: SchedulesConfig & PlaybooksConfig, check: Reference
   for (const [id, schedule] of Object.entries(config.schedules)) {
     for (const key of ["deliver_to", "owner"] as const)
       check.each(["schedules", id, key], schedule[key], (target) => directory.problemWithTarget(target));
+    check.each(["schedules", id, "team"], schedule.team, (team) => problemWithReportTeam(directory, team));
     check.agent(["schedules", id, "agent"], schedule.agent);
     check.table(["schedules", id, "sees"], schedule.sees, "schedules", [PREVIOUS, ...Object.keys(config.schedules)]);
     check.each(["schedules", id, "playbook"], schedule.playbook, (name) => {

@@ -45,6 +45,7 @@ export function scheduleRoutes(
   const targets = [
     ...[...directory.channels.keys()].flatMap((id) => (directory.disabledChannels.includes(id) ? [] : `${id}:`)),
     ...[...directory.rooms.keys()].map((room) => `room:${room}`),
+    ...[...directory.teams.keys()].flatMap((team) => (directory.teamNameIn(`team:${team}`) ? `team:${team}` : [])),
     ...rotas.map((rota) => `oncall:${rota}`),
     ...[...directory.people.values()].flatMap(({ name, accounts }) => (accounts.length > 0 ? `person:${name}` : [])),
   ];

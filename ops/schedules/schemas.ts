@@ -6,7 +6,7 @@ import { ENDINGS, STAGES } from "./tables.ts";
 const [text, texts] = [z.string().optional(), z.array(z.string())];
 const stored = z.object({
   ...{ cron: text, every: text, at: text, timezone: z.string(), skipDates: texts, prompt: text, playbook: text },
-  ...{ deliverTo: texts, sees: texts, timeout: text, agent: z.string(), owner: text },
+  ...{ deliverTo: texts, sees: texts, timeout: text, agent: z.string(), owner: text, team: text },
   deliverWhen: definitionFields.deliverWhen.unwrap(),
 });
 
@@ -14,7 +14,7 @@ export const editSchema = z
   .strictObject({
     ...stored.shape,
     ...{ cron: text.nullable(), every: text.nullable(), at: text.nullable(), timeout: text.nullable() },
-    ...{ prompt: text.nullable(), playbook: text.nullable(), owner: text.nullable() },
+    ...{ prompt: text.nullable(), playbook: text.nullable(), owner: text.nullable(), team: text.nullable() },
   })
   .partial();
 

@@ -9,7 +9,7 @@ const OPTION = new RegExp(`^([a-z_]+)[=＝]${VALUE}`, "i");
 
 /** The config's keys, and the fields that they set. */
 const FIELDS = new Map([
-  ...["cron", "every", "at", "timezone", "prompt", "playbook", "sees", "timeout", "owner"].map(
+  ...["cron", "every", "at", "timezone", "prompt", "playbook", "sees", "timeout", "owner", "team"].map(
     (key) => [key, key] as const,
   ),
   ["to", "deliverTo"],
@@ -40,7 +40,8 @@ export function parseOptions(text: string): Record<string, unknown> {
     rest = rest.slice(all.length);
   }
   // An option that was taken for part of the prompt would leave the schedule other than was meant.
-  const stray = [...FIELDS.keys()].find((key) => new RegExp(`\\s${key}[=＝]`).test(rest));
+  // `team=` is as likely to be a label in the prompt.
+  const stray = [...FIELDS.keys()].find((key) => key !== "team" && new RegExp(`\\s${key}[=＝]`).test(rest));
   if (stray || (rest && options.prompt)) {
     throw invalid((t) =>
       t(

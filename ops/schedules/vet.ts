@@ -11,6 +11,7 @@ import { BUILT_IN_REPORTS } from "../reports/kinds/built-in.ts";
 import { type Definition, definitionSchema, PREVIOUS } from "./definition.ts";
 import type { Sight } from "./privacy.ts";
 import { invalid, parsed, refusedFor } from "./refusal.ts";
+import { problemWithReportTeam } from "./report-scope.ts";
 import { completed } from "./store.ts";
 import { schedules } from "./tables.ts";
 
@@ -38,8 +39,9 @@ export async function vet(
   origin?: Address,
 ): Promise<Definition> {
   const definition = completed(tx, config, parsed(definitionSchema, asked));
-  const { playbook, sees, deliverTo, owner } = definition;
-  const problem = playbook && problemWithPlaybook(playbook, playbooks);
+  const { playbook, sees, deliverTo, owner, team } = definition;
+  const problem =
+    (playbook && problemWithPlaybook(playbook, playbooks)) || (team && problemWithReportTeam(tx.directory, team));
   if (problem) throw refusedFor(problem);
   for (const name of sees) {
     if (name !== PREVIOUS && (await tx.$count(schedules, and(sight, eq(schedules.name, name)))) === 0)

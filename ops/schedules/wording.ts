@@ -27,7 +27,7 @@ function describeTiming({ cron, every, at }: Definition, t: Translate): string {
 
 /** All that a person agrees to: what runs, the next three times, and who gets it. */
 export function describeDefinition(definition: Definition, times: Date[], t: Translate): string {
-  const { prompt, playbook, timezone, deliverTo, deliverWhen, skipDates, sees } = definition;
+  const { prompt, playbook, timezone, deliverTo, deliverWhen, skipDates, sees, team } = definition;
   const only = {
     always: undefined,
     wrong: t("Only when something is wrong", "仅在有问题时发送"),
@@ -40,6 +40,7 @@ export function describeDefinition(definition: Definition, times: Date[], t: Tra
     t("When: ", "时间：") + describeTiming(definition, t),
     skipDates.length > 0 && t("Except: ", "跳过：") + clip(skipDates.join(", "), 200),
     sees.length > 0 && t("Sees: ", "参考：") + literal(sees.join(", ")),
+    team && t("Team: ", "团队：") + literal(team),
     t("To: ", "发送到：") + deliverTo.map(inlineCode).join(", "),
     only,
   ];

@@ -687,6 +687,7 @@ export interface Paths {
           status?: string;
           severity?: string;
           service?: string;
+          team?: string;
           assignee?: string;
           q?: string;
           from?: string;
@@ -743,6 +744,10 @@ export interface Paths {
               status: "open" | "acknowledged" | "resolved" | "stale";
               alertCount: number;
               service: string | null;
+              /**
+               * Those that own it. Absent where the config has no teams
+               */
+              teams?: string[];
               storm: boolean;
               relatedTo: number | null;
               assignee: string | null;
@@ -822,6 +827,10 @@ export interface Paths {
               status: "open" | "acknowledged" | "resolved" | "stale";
               alertCount: number;
               service: string | null;
+              /**
+               * Those that own it. Absent where the config has no teams
+               */
+              teams?: string[];
               storm: boolean;
               relatedTo: number | null;
               assignee: string | null;
@@ -1115,6 +1124,10 @@ export interface Paths {
               status: "open" | "acknowledged" | "resolved" | "stale";
               alertCount: number;
               service: string | null;
+              /**
+               * Those that own it. Absent where the config has no teams
+               */
+              teams?: string[];
               storm: boolean;
               relatedTo: number | null;
               assignee: string | null;
@@ -1180,6 +1193,10 @@ export interface Paths {
               status: "open" | "acknowledged" | "resolved" | "stale";
               alertCount: number;
               service: string | null;
+              /**
+               * Those that own it. Absent where the config has no teams
+               */
+              teams?: string[];
               storm: boolean;
               relatedTo: number | null;
               assignee: string | null;
@@ -1750,6 +1767,30 @@ export interface Paths {
       };
     };
   };
+  "/api/me/teams": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: {
+                name: string;
+                isMember: boolean;
+              }[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
   "/api/memory": {
     get: {
       parameters: {
@@ -1923,6 +1964,27 @@ export interface Paths {
       };
     };
   };
+  "/api/monitors": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: Monitor[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
   "/api/overrides/{id}": {
     delete: {
       parameters: {
@@ -1942,7 +2004,9 @@ export interface Paths {
     get: {
       parameters: {
         path?: {};
-        query?: {};
+        query?: {
+          team?: string;
+        };
       };
       responses: {
         200: {
@@ -2291,6 +2355,7 @@ export interface Paths {
           by?: "day" | "service" | "severity";
           from?: string;
           to?: string;
+          team?: string;
           limit?: number;
         };
       };
@@ -2686,6 +2751,7 @@ export interface Paths {
                 timeout?: string;
                 agent: string;
                 owner?: string;
+                team?: string;
                 deliverWhen: "always" | "wrong" | "changed" | "wrong_or_changed";
                 id: string;
                 name: string;
@@ -2799,6 +2865,10 @@ export interface Paths {
              */
             playbook?: string;
             /**
+             * Whose report it is, or "all". Default: the team that it goes to, else its maker's
+             */
+            team?: string;
+            /**
              * Anything but always keeps quiet when there is nothing to say
              */
             deliverWhen?: "always" | "wrong" | "changed" | "wrong_or_changed";
@@ -2846,6 +2916,7 @@ export interface Paths {
               timeout?: string;
               agent: string;
               owner?: string;
+              team?: string;
               deliverWhen: "always" | "wrong" | "changed" | "wrong_or_changed";
               id: string;
               name: string;
@@ -2994,6 +3065,7 @@ export interface Paths {
               timeout?: string;
               agent: string;
               owner?: string;
+              team?: string;
               deliverWhen: "always" | "wrong" | "changed" | "wrong_or_changed";
               id: string;
               name: string;
@@ -3089,6 +3161,7 @@ export interface Paths {
             timeout?: string | null;
             agent?: string;
             owner?: string | null;
+            team?: string | null;
             deliverWhen?: "always" | "wrong" | "changed" | "wrong_or_changed";
           };
         };
@@ -3109,6 +3182,7 @@ export interface Paths {
               timeout?: string;
               agent: string;
               owner?: string;
+              team?: string;
               deliverWhen: "always" | "wrong" | "changed" | "wrong_or_changed";
               id: string;
               name: string;
@@ -3220,6 +3294,7 @@ export interface Paths {
               timeout?: string;
               agent: string;
               owner?: string;
+              team?: string;
               deliverWhen: "always" | "wrong" | "changed" | "wrong_or_changed";
               id: string;
               name: string;
@@ -3318,6 +3393,7 @@ export interface Paths {
               timeout?: string;
               agent: string;
               owner?: string;
+              team?: string;
               deliverWhen: "always" | "wrong" | "changed" | "wrong_or_changed";
               id: string;
               name: string;
@@ -4694,6 +4770,10 @@ export interface Incident {
   status: "open" | "acknowledged" | "resolved" | "stale";
   alertCount: number;
   service: string | null;
+  /**
+   * Those that own it. Absent where the config has no teams
+   */
+  teams?: string[];
   storm: boolean;
   relatedTo: number | null;
   assignee: string | null;
@@ -4912,8 +4992,35 @@ export interface Me {
   expiresAt: string | null;
   requestsPerMinute: number | null;
 }
+export interface Monitor {
+  id: string;
+  /**
+   * `waiting` has not called yet, and is not late
+   */
+  state: "waiting" | "ok" | "missing" | "failed";
+  periodSeconds: number | null;
+  cron: string | null;
+  timezone: string;
+  graceSeconds: number;
+  severity: "critical" | "warning" | "info";
+  labels: {
+    [k: string]: string;
+  };
+  /**
+   * Its last call
+   */
+  calledAt: string | null;
+  /**
+   * When its next call counts as missing
+   */
+  dueAt: string;
+}
 export interface Overview {
   liveIncidentCount: number;
+  /**
+   * The unresolved ones that `team` leaves out
+   */
+  otherTeamsIncidentCount?: number;
   /**
    * The newest 20 that are not resolved
    */

@@ -1,12 +1,12 @@
 import type { Tx } from "../../../core/runtime/runtime.ts";
 import type { Session } from "../../../core/sessions/sessions.ts";
-import type { CardConfig } from "../config.ts";
+import type { ReviewConfig } from "../config.ts";
 import type { Survey } from "../survey.ts";
 import type { Incident } from "../tables.ts";
 
 export interface Review {
   tx: Tx;
-  config: CardConfig;
+  config: ReviewConfig;
   /** Stages change it in place. */
   incident: Incident;
   session: Session;

@@ -10,6 +10,7 @@ import { viewOf } from "../cards/card.ts";
 import { recoveryCard, staleNotice, timeBetween } from "../cards/notices.ts";
 import { ALERT_ACTOR, chronicle, hasJustEnded, isAcknowledged } from "../incidents.ts";
 import { placesOf, placesToWake } from "../places.ts";
+import { announce } from "../webhooks/announce.ts";
 import type { Stage } from "./stage.ts";
 import { markTold } from "./telling.ts";
 
@@ -26,6 +27,7 @@ export const recover: Stage = async ({ tx, config, incident, session, alerts }) 
   Object.assign(incident, { status: "resolved", resolvedAt: tx.now, owes: null, pagedAt: null, silencedUntil: null });
   await markTold(tx, incident);
   await chronicle(tx, incident, { kind: "recovered", text: `after ${lasted}` });
+  await announce(tx, config, "recovered", incident);
   const to = placesToWake(await placesOf(tx, incident, session));
   await post(tx, { to, kind: "recovery", say: recoveryCard(view, lasted), sessionId: session.id });
 };

@@ -78,3 +78,10 @@ export function within(directory: Directory, scope: Scope | undefined): SQL | un
     when ${hasAnyOf(ours)} then true
     else ${scope.withUnowned ? sql`not ${hasAnyOf(held)}` : sql`false`} end`;
 }
+
+/** The services that other teams own, and none of the scope's. */
+export function servicesOutside({ teams }: Directory, scope: Scope | undefined): string[] {
+  if (!scope) return [];
+  const ours = new Set(scope.teams.flatMap((name) => teams.get(name)?.services ?? []));
+  return [...teams.values()].flatMap(({ services }) => services).filter((service) => !ours.has(service));
+}

@@ -6,7 +6,7 @@ import { FORECAST, SOON_DAYS, secondsLeft, urgencyOf } from "../../inspection/sh
 import type { SourcesConfig } from "../../sources/registry.ts";
 import { collect, coverageOf, isOf, noteOn, outlooksOf } from "../coverage.ts";
 import { follow } from "../following.ts";
-import { type Fault, isWrong, type Material, type ReportKind, worstTone } from "../sheet.ts";
+import { type Fault, isWrong, type Material, type ReportKind, withoutForeign, worstTone } from "../sheet.ts";
 import { firstOf, said, sentences, titlesOf } from "../words.ts";
 import { cutSection, unseenSections } from "./sections.ts";
 import { nameOf, remedyFor, roughly, shortageRow, shortagesIn, withTrend } from "./shortages.ts";
@@ -31,7 +31,7 @@ export function capacityReport(config: SourcesConfig, clock: Clock): ReportKind 
     checks: () => CHECKS,
     async gather(material) {
       const { checks } = material;
-      const shortages = shortagesIn(checks);
+      const shortages = withoutForeign(material, shortagesIn(checks));
       const soon = shortages.filter((shortage) => isWrong(urgencyOf(shortage)));
       const forecasts = checks.filter((check) => isOf(check, FORECAST.tool));
       const hasForecast = forecasts.some(({ outcome }) => outcome.status === "ok");
@@ -45,7 +45,7 @@ export function capacityReport(config: SourcesConfig, clock: Clock): ReportKind 
           t,
         );
         const ending = shortages.map((shortage) => shortageRow(shortage, material, t));
-        const [fullest, resizing] = [usageRows(checks, t), adviceIn(checks, t)];
+        const [fullest, resizing] = [withoutForeign(material, usageRows(checks, t)), adviceIn(checks, t)];
         const found = [...ending, ...fullest, ...resizing].filter(({ tone }) => isWrong(tone));
         const { faults, followed, outcomes } = follow(found, material, t);
         const unseen = distinct(faults).filter(({ tone }) => tone === "unknown");

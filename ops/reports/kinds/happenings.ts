@@ -1,4 +1,4 @@
-import { and, desc, gte, inArray, lt, ne, not, or, type SQL, sql } from "drizzle-orm";
+import { and, desc, gte, inArray, isNull, lt, ne, not, notInArray, or, type SQL, sql } from "drizzle-orm";
 import type { Db } from "../../../core/db/store.ts";
 import type { Translate } from "../../../core/util/language.ts";
 import { changes } from "../../changes/tables.ts";
@@ -8,16 +8,17 @@ import { moment, span } from "../words.ts";
 
 const MOST_LISTED = 20;
 
-type Period = Pick<Material, "from" | "to">;
+export type Period = Pick<Material, "from" | "to" | "only" | "foreign">;
 
-export const openedIn = ({ from, to }: Period) => and(gte(incidents.openedAt, from), lt(incidents.openedAt, to));
+export const openedIn = ({ from, to, only }: Period) =>
+  and(gte(incidents.openedAt, from), lt(incidents.openedAt, to), only);
 
 /** The worst come first, so that a storm of small ones cannot push them out. */
-async function incidentsWhere(db: Db, condition: SQL | undefined) {
+async function incidentsWhere(db: Db, { only }: Period, condition: SQL | undefined) {
   const rows = await db
     .select({ incident: incidents, total: sql`count(*) over ()`.mapWith(Number) })
     .from(incidents)
-    .where(condition)
+    .where(and(condition, only))
     .orderBy(
       desc(isUnresolved),
       sql`array_position(array['critical', 'warning'], ${incidents.severity})`,
@@ -27,11 +28,11 @@ async function incidentsWhere(db: Db, condition: SQL | undefined) {
   return { listed: rows.map(({ incident }) => incident), total: rows[0]?.total ?? 0 };
 }
 
-export const liveIncidents = (db: Db) => incidentsWhere(db, isUnresolved);
+export const liveIncidents = (db: Db, period: Period) => incidentsWhere(db, period, isUnresolved);
 
 /** All of them, also those that a storm pushes off the list. */
-export async function servicesWithLiveIncidents(db: Db): Promise<string[]> {
-  const rows = await db.selectDistinct({ service: incidents.service }).from(incidents).where(isUnresolved);
+export async function servicesWithLiveIncidents(db: Db, { only }: Period): Promise<string[]> {
+  const rows = await db.selectDistinct({ service: incidents.service }).from(incidents).where(and(isUnresolved, only));
   return rows.flatMap(({ service }) => service ?? []);
 }
 
@@ -51,6 +52,7 @@ export async function resolvedSince(db: Db, last: Sheet | undefined): Promise<Re
 export const incidentsOf = (db: Db, period: Period) =>
   incidentsWhere(
     db,
+    period,
     or(
       isUnresolved,
       openedIn(period),
@@ -59,14 +61,17 @@ export const incidentsOf = (db: Db, period: Period) =>
   );
 
 /** A deploy that reports its start and its end is listed once. */
-export async function changesOf(db: Db, { from, to }: Period) {
+export async function changesOf(db: Db, { from, to, foreign = [] }: Period) {
+  const isOurs = or(isNull(changes.service), notInArray(changes.service, foreign));
   const hasEnded = sql`exists (select from changes ended where ended.status <> 'started' and ended.at >= changes.at
     and ended.at < ${to.toISOString()} and ended.source = changes.source
     and ended.service is not distinct from changes.service and ended.version is not distinct from changes.version)`;
   const rows = await db
     .select({ change: changes, total: sql`count(*) over ()`.mapWith(Number) })
     .from(changes)
-    .where(and(gte(changes.at, from), lt(changes.at, to), or(ne(changes.status, "started"), sql`not ${hasEnded}`)))
+    .where(
+      and(gte(changes.at, from), lt(changes.at, to), isOurs, or(ne(changes.status, "started"), sql`not ${hasEnded}`)),
+    )
     .orderBy(desc(changes.at))
     .limit(MOST_LISTED);
   return { listed: rows.map(({ change }) => change), total: rows[0]?.total ?? 0 };

@@ -3,7 +3,16 @@ import type { Translate } from "../../../core/util/language.ts";
 import { expirySign } from "../../sources/toolkit/expiry.ts";
 import { percent } from "../../sources/toolkit/listing.ts";
 import { collect, couldNotCheck, isOf, noteOn } from "../coverage.ts";
-import { byTone, type Fault, isWrong, type Material, type Row, type Section, worstTone } from "../sheet.ts";
+import {
+  byTone,
+  type Fault,
+  isWrong,
+  type Material,
+  type Row,
+  type Section,
+  withoutForeign,
+  worstTone,
+} from "../sheet.ts";
 import { day, said, span } from "../words.ts";
 import { cutSection } from "./sections.ts";
 import { toneOf } from "./signs.ts";
@@ -15,7 +24,8 @@ const MOST_SOUND_CERTIFICATES = 3;
 const madeBy = (checks: Checked[], ...tools: string[]) =>
   checks.filter((check) => tools.some((tool) => isOf(check, tool)));
 
-export function objectivesSection({ checks }: Material, t: Translate): Omit<Section, "rows"> & { rows: Fault[] } {
+export function objectivesSection(material: Material, t: Translate): Omit<Section, "rows"> & { rows: Fault[] } {
+  const { checks } = material;
   const rows = collect(checks, ({ objectives }) => objectives).map(
     ({ id, service, standing, says, evidence }): Fault => {
       const row = { key: `slo ${id}`, title: `SLO ${id}`, service, evidence };
@@ -31,7 +41,11 @@ export function objectivesSection({ checks }: Material, t: Translate): Omit<Sect
     },
   );
   const absent = t("None is set under [slos].", "[slos] 中未设置任何目标。");
-  return { title: "SLO", rows: byTone(rows), note: noteOn(madeBy(checks, "check_slo"), { absent }, t) };
+  return {
+    title: "SLO",
+    rows: byTone(withoutForeign(material, rows)),
+    note: noteOn(madeBy(checks, "check_slo"), { absent }, t),
+  };
 }
 
 export function targetsSection({ checks }: Material, faults: Fault[], t: Translate): Section {

@@ -12,7 +12,16 @@ import { worstFirst } from "../../sources/toolkit/listing.ts";
 import type { ReportsConfig } from "../config.ts";
 import { collect, coverageOf, isOf, outlooksOf } from "../coverage.ts";
 import { follow } from "../following.ts";
-import { byTone, type Fault, isWrong, type Material, type ReportKind, type Sheet, worstTone } from "../sheet.ts";
+import {
+  byTone,
+  type Fault,
+  isWrong,
+  type Material,
+  type ReportKind,
+  type Sheet,
+  withoutForeign,
+  worstTone,
+} from "../sheet.ts";
 import { firstOf, lineOf, sentences } from "../words.ts";
 import {
   changeRow,
@@ -47,30 +56,41 @@ export function healthReport(config: ReportsConfig, clock: Clock): ReportKind {
       const [incidents, changes, withIncidents, resolved] = await Promise.all([
         incidentsOf(db, material),
         changesOf(db, material),
-        servicesWithLiveIncidents(db),
+        servicesWithLiveIncidents(db, material),
         resolvedSince(db, material.last?.(english)),
       ]);
       const ofServices = checks.filter((check) => !isOf(check, "check_slo"));
       const present = checks.filter((check) => !isLookBack(check));
       const signs = worstFirst(
-        signsWithLasting(
-          ofServices.filter((check) => present.includes(check)),
-          ofServices.filter((check) => !present.includes(check)),
+        withoutForeign(
+          material,
+          signsWithLasting(
+            ofServices.filter((check) => present.includes(check)),
+            ofServices.filter((check) => !present.includes(check)),
+          ),
         ),
       );
-      const census = censusOf(present, Object.keys(config.services));
+      const census = censusOf(present, Object.keys(config.services), material.foreign);
       for (const service of withIncidents) census.unlisted.add(service);
-      const ofSlos = collect(checks, ({ objectives }) => objectives);
-      const cause = await commonCause(readingsOf(ofServices), config.services);
+      const ofSlos = withoutForeign(
+        material,
+        collect(checks, ({ objectives }) => objectives),
+      );
+      const slos = withoutForeign(material, Object.values(config.slos)).length;
+      const isQuiet = material.only && signs.length === 0;
+      const cause = isQuiet ? undefined : await commonCause(readingsOf(ofServices), config.services);
       const sources = outlooksOf(config, clock, CHECKS);
 
       return (t): Sheet => {
         const coverage = coverageOf(checks, [...sources, ...otherOutlooks(config, checks, t)], t);
         const objectives = objectivesSection(material, t);
-        const ending = shortagesIn(checks)
+        const ending = withoutForeign(material, shortagesIn(checks))
           .map((shortage) => shortageRow(shortage, material, t))
           .filter(({ tone }) => isWrong(tone));
-        const tight = [...ending, ...usageRows(checks, t).filter(({ tone }) => isWrong(tone))];
+        const tight = [
+          ...ending,
+          ...withoutForeign(material, usageRows(checks, t)).filter(({ tone }) => isWrong(tone)),
+        ];
         const found = [
           ...faultsOf(signs, timeZone, t).map((fault) => ({ ...fault, isOfNoService: isNoService(fault, census) })),
           ...tight.map((fault) => asOfItsOwner(fault, census, t)),
@@ -101,9 +121,7 @@ export function healthReport(config: ReportsConfig, clock: Clock): ReportKind {
           period: { from: from.toISOString(), to: to.toISOString() },
           figures: [
             ...(services.total > 0 ? [{ label: t("Healthy services", "健康服务"), value: healthy }] : []),
-            ...(objectives.rows.length > 0
-              ? [{ label: t("SLOs met", "SLO 达标"), value: `${met}/${Object.keys(config.slos).length}` }]
-              : []),
+            ...(objectives.rows.length > 0 ? [{ label: t("SLOs met", "SLO 达标"), value: `${met}/${slos}` }] : []),
             { label: t("Incidents", "故障"), value: String(incidents.total) },
             { label: t("Changes", "变更"), value: String(changes.total) },
           ],

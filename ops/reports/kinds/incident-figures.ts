@@ -19,12 +19,9 @@ import type { Db } from "../../../core/db/store.ts";
 import { causes } from "../../diagnosis/learning/tables.ts";
 import { suspectsIn } from "../../diagnosis/verdicts.ts";
 import { alerts, incidents } from "../../incidents/tables.ts";
-import type { Material } from "../sheet.ts";
-import { openedIn } from "./happenings.ts";
+import { openedIn, type Period } from "./happenings.ts";
 
 const MOST_LISTED = 8;
-
-type Period = Pick<Material, "from" | "to">;
 
 const countOf = (condition: SQL) => sql`count(*) filter (where ${condition})`.mapWith(Number);
 
@@ -83,8 +80,9 @@ export const busiestServices = (db: Db, period: Period) =>
     .limit(MOST_LISTED);
 
 /** While an alert flaps, its start stays that of an earlier firing. */
-const firedAgainIn = ({ from, to }: Period) =>
+const firedAgainIn = ({ from, to, only }: Period) =>
   and(
+    only,
     lt(incidents.openedAt, to),
     gte(alerts.heardAt, from),
     or(gte(alerts.startedAt, from), and(gt(alerts.firings, 1), gte(alerts.changedAt, from))),

@@ -31,12 +31,12 @@ export const incidentsReport = (): ReportKind => ({
     const midnights = midnightsOf(material);
     const [totals, before, days, services, noisiest, recurring, live, outcomes] = await Promise.all([
       totalsOf(db, material),
-      totalsOf(db, { from: later(from, from.getTime() - to.getTime()), to: from }),
+      totalsOf(db, { ...material, from: later(from, from.getTime() - to.getTime()), to: from }),
       dailyCounts(db, material, midnights),
       busiestServices(db, material),
       noisiestAlerts(db, material),
       recurringCauses(db, material),
-      liveIncidents(db),
+      liveIncidents(db, material),
       resolvedSince(db, material.last?.(english)),
     ]);
     return (t) => {

@@ -13,11 +13,12 @@ const MOST_SIGNS = 20;
 export type Census = ReturnType<typeof censusOf>;
 
 /** Whom the checks measured, and how far. `known` are the services of the catalogue. */
-export function censusOf(checks: Checked[], known: string[]) {
+export function censusOf(checks: Checked[], known: string[], foreign: string[] = []) {
+  const ours = (names: string[]) => new Set(names.filter((name) => !foreign.includes(name)));
   const readings = checks.map(readingOf);
   // A sound certificate says nothing of the service behind it.
   const telling = readings.filter(({ examined }) => examined?.kinds.some((kind) => kind !== "certificate"));
-  const examined = new Set(telling.flatMap(({ examined }) => examined?.services ?? []));
+  const examined = ours(telling.flatMap(({ examined }) => examined?.services ?? []));
   const services = telling.flatMap(({ examined, notServices }) => {
     const others = new Set(notServices);
     return examined?.services.filter((name) => !others.has(name)) ?? [];
@@ -27,9 +28,9 @@ export function censusOf(checks: Checked[], known: string[]) {
   );
   return {
     examined,
-    services: new Set([...known, ...services]),
+    services: ours([...known, ...services]),
     /** With a sign that its check had no room to tell. */
-    unlisted: new Set(readings.flatMap(({ unlisted = [] }) => unlisted)),
+    unlisted: ours(readings.flatMap(({ unlisted = [] }) => unlisted)),
     unsettled: new Set(unsettled),
   };
 }

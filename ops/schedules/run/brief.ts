@@ -24,12 +24,14 @@ export const mustDeliver = ({ deliverWhen }: Definition, findings?: Findings | n
 /** All that the agent is told, since it remembers no earlier run. */
 export async function briefFor(tx: Tx, held: Held, findings?: Findings): Promise<string> {
   const { name, definition } = held.schedule;
-  const { period, timezone } = held.request;
+  const { period, timezone, scope } = held.request;
   const covering = period.from ? ` Its last run was due at ${period.from}.` : "";
   return paragraphs(
     definition.prompt ??
       "Summarise these findings in at most four short sentences, the most urgent first, and say what to do. Use no tools.",
     `This is the scheduled job "${name}", due at ${period.to}; its readers' time zone is ${timezone}.${covering} Your answer is posted as its report. Nobody is waiting to answer questions.`,
+    scope &&
+      `It is for team ${scope.teams.join(", ")}. Leave out what concerns only other teams, unless you are asked for it.`,
     findings && `Findings gathered by code:\n${findings.brief}`,
     ...(await reportsSeen(tx, held)),
     !mustDeliver(definition, findings) && whenToKeepQuiet(definition),

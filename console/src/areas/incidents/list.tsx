@@ -3,6 +3,7 @@ import { api, body } from "../../api/client.ts";
 import { useData, useList } from "../../api/queries.ts";
 import { t } from "../../preferences.ts";
 import { Severity } from "../../shared/incident-badges.tsx";
+import { TeamSwitch, useTeam } from "../../shared/team-switch.tsx";
 import type { Options } from "../../ui/fields.tsx";
 import { Filters, SearchFilter, SelectFilter, useFilter } from "../../ui/filters.tsx";
 import { count, duration } from "../../ui/format.ts";
@@ -46,12 +47,15 @@ export default function Incidents() {
     useFilter("service"),
     useFilter("days"),
   ].map(([value]) => value || undefined);
+  const team = useTeam();
   const list = useList(
-    ["incidents", q, status, severity, service, days],
+    ["incidents", team, q, status, severity, service, days],
     (cursor) => {
       const from = Number(days) > 0 ? new Date(Date.now() - Number(days) * DAY_MS).toISOString() : undefined;
       return body(
-        api.GET("/api/incidents", { params: { query: { q, status, severity, service, from, cursor, limit: 50 } } }),
+        api.GET("/api/incidents", {
+          params: { query: { team, q, status, severity, service, from, cursor, limit: 50 } },
+        }),
       );
     },
     ["incident"],
@@ -67,6 +71,7 @@ export default function Incidents() {
     <Page title={t("Incidents", "故障")}>
       <Filters>
         <SearchFilter label={t("Search titles", "搜索标题")} />
+        <TeamSwitch />
         <SelectFilter
           name="status"
           label={t("Status", "状态")}

@@ -2,16 +2,27 @@ import { api, body } from "../../api/client.ts";
 import { useCan } from "../../api/me.ts";
 import { useData } from "../../api/queries.ts";
 import { t } from "../../preferences.ts";
+import { TeamSwitch, useTeam } from "../../shared/team-switch.tsx";
 import { count, spentDollars } from "../../ui/format.ts";
 import { Page, Stats } from "../../ui/layout.tsx";
 import { Loaded } from "../../ui/states.tsx";
 import { Checklist } from "./checklist.tsx";
 import { Channels, LiveIncidents, OnCall, type Summary, WaitingApprovals } from "./panels.tsx";
 
-function figuresOf({ liveIncidentCount, waitingApprovals, channels, spentToday }: Summary) {
+function figuresOf({
+  liveIncidentCount,
+  otherTeamsIncidentCount: others,
+  waitingApprovals,
+  channels,
+  spentToday,
+}: Summary) {
   const working = channels.filter(({ state }) => state === "ok").length;
   return [
-    { label: t("Open incidents", "未解决的故障"), value: count(liveIncidentCount) },
+    {
+      label: t("Open incidents", "未解决的故障"),
+      value: count(liveIncidentCount),
+      note: others ? t(`${count(others)} more in other teams`, `其他团队另有 ${count(others)} 个`) : undefined,
+    },
     waitingApprovals !== null && { label: t("Waiting approvals", "待审批"), value: count(waitingApprovals) },
     {
       label: t("Channels working", "正常的渠道"),
@@ -27,15 +38,14 @@ function figuresOf({ liveIncidentCount, waitingApprovals, channels, spentToday }
 
 export default function Overview() {
   const isAdmin = useCan("admin");
-  const overview = useData(["overview"], () => body(api.GET("/api/overview")), [
-    "incident",
-    "alert",
-    "approval",
-    "channel",
-    "run",
-  ]);
+  const team = useTeam();
+  const overview = useData(
+    ["overview", "of", team],
+    () => body(api.GET("/api/overview", { params: { query: { team } } })),
+    ["incident", "alert", "approval", "channel", "run"],
+  );
   return (
-    <Page title={t("Overview", "概览")}>
+    <Page title={t("Overview", "概览")} actions={<TeamSwitch />}>
       <Loaded query={overview}>
         {(summary) => {
           const checklist = isAdmin && <Checklist setup={summary.setup} />;

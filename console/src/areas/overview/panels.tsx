@@ -1,4 +1,4 @@
-import { Link } from "react-router";
+import { Link, useLocation } from "react-router";
 import type { Answer } from "../../api/client.ts";
 import { api, body } from "../../api/client.ts";
 import { useData } from "../../api/queries.ts";
@@ -23,13 +23,23 @@ const SeeAll = ({ to }: { to: string }) => (
   </Link>
 );
 
-export const LiveIncidents = ({ liveIncidents }: Summary) => (
-  <Panel flush title={t("Open incidents", "未解决的故障")} actions={<SeeAll to="/incidents" />}>
+export const LiveIncidents = ({ liveIncidents, otherTeamsIncidentCount }: Summary) => (
+  <Panel
+    flush
+    title={t("Open incidents", "未解决的故障")}
+    actions={<SeeAll to={`/incidents${useLocation().search}`} />}
+  >
     <Table
       rows={liveIncidents}
       keyOf={({ id }) => id}
       linkOf={({ id }) => `/incidents/${id}`}
-      empty={<Empty title={t("All quiet", "一切正常")}>{t("No incident is open.", "没有未解决的故障。")}</Empty>}
+      empty={
+        <Empty title={t("All quiet", "一切正常")}>
+          {otherTeamsIncidentCount
+            ? t("Only other teams have open incidents.", "只有其他团队有未解决的故障。")
+            : t("No incident is open.", "没有未解决的故障。")}
+        </Empty>
+      }
       columns={[
         { title: t("Incident", "故障"), cell: ({ id, title }) => `#${id} ${title}` },
         { title: t("Severity", "级别"), cell: ({ severity }) => <Severity of={severity} /> },

@@ -103,7 +103,7 @@ function Targets({ known, saved }: { known: string[]; saved: string[] }) {
         rows={2}
         label={t("Targets", "发送目标")}
         hint={t(
-          "One on each line: CHANNEL:CHAT, room:NAME, person:NAME or oncall:ROTA",
+          "One on each line: CHANNEL:CHAT, room:NAME, person:NAME, team:NAME or oncall:ROTA",
           "每行一项：渠道:聊天、room:名称、person:名称 或 oncall:值班表",
         )}
         value={text}
