@@ -48,6 +48,7 @@ import { learningFeature } from "../ops/diagnosis/learning/feature.ts";
 import { incidentsFeature } from "../ops/incidents/feature.ts";
 import { webhooksFeature } from "../ops/incidents/webhooks/feature.ts";
 import { ingestFeature } from "../ops/ingest/feature.ts";
+import { inhibitionFeature } from "../ops/inhibition/feature.ts";
 import { inspectionFeature } from "../ops/inspection/feature.ts";
 import { monitorsFeature } from "../ops/monitors/feature.ts";
 import { onCallFeature } from "../ops/oncall/feature.ts";
@@ -91,6 +92,7 @@ export const FEATURES = [
   incidentsFeature,
   webhooksFeature,
   silencesFeature,
+  inhibitionFeature,
   ingestFeature,
   onCallFeature,
   pagingFeature,

@@ -21,6 +21,7 @@ const isWanted = and(
   isUnresolved,
   isNotNull(incidents.toldAt),
   isNull(incidents.silencedUntil),
+  isNull(incidents.hold),
 );
 
 /**

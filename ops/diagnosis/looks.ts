@@ -20,7 +20,11 @@ const MOST_RETRIES = 2;
 /** It doubles with each look, so that a storm's thousands of alerts make a handful. */
 const FIRST_PAUSE_MS = 15 * SECOND_MS;
 
-const isWatched = and(inArray(incidents.status, ["open", "acknowledged"]), isNull(incidents.silencedUntil));
+const isWatched = and(
+  inArray(incidents.status, ["open", "acknowledged"]),
+  isNull(incidents.silencedUntil),
+  isNull(incidents.hold),
+);
 /** An incident's severity only ever gets worse. */
 const hasGrown = or(gt(incidents.alertCount, looks.alertCount), ne(incidents.severity, looks.severity));
 

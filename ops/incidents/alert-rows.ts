@@ -50,16 +50,16 @@ export async function saveAlerts(db: Db, rows: Tracked[]): Promise<void> {
   await db.execute(sql`
     insert into alerts (incident_id, key, source, name, severity, subject, alert, firing, state, firings, all_firings,
                         first_started_at, first_severity, started_at, ended_at, changed_at,
-                        heard_at, gaps_ms, stale_at, silenced_until, delivery_id)
+                        heard_at, gaps_ms, stale_at, silenced_until, hold, delivery_id)
     select * from json_to_recordset(${JSON.stringify(rows.map(withWrittenTimes()))}::text::json) as news(
       "incidentId" int, key text, source text, name text, severity text, subject text, alert jsonb, firing boolean, state text, firings int, "unsavedFirings" int,
       "firstStartedAt" timestamptz, "firstSeverity" text, "startedAt" timestamptz, "endedAt" timestamptz, "changedAt" timestamptz,
-      "heardAt" timestamptz, "gapsMs" jsonb, "staleAt" timestamptz, "silencedUntil" timestamptz, "deliveryId" bigint)
+      "heardAt" timestamptz, "gapsMs" jsonb, "staleAt" timestamptz, "silencedUntil" timestamptz, hold jsonb, "deliveryId" bigint)
     on conflict (incident_id, key) do update set
       name = excluded.name, severity = excluded.severity, subject = excluded.subject, alert = excluded.alert,
       firing = excluded.firing, state = excluded.state, firings = excluded.firings, started_at = excluded.started_at,
       ended_at = excluded.ended_at, changed_at = excluded.changed_at, heard_at = excluded.heard_at,
-      gaps_ms = excluded.gaps_ms, stale_at = excluded.stale_at, delivery_id = excluded.delivery_id,
+      gaps_ms = excluded.gaps_ms, stale_at = excluded.stale_at, hold = excluded.hold, delivery_id = excluded.delivery_id,
       all_firings = coalesce(alerts.all_firings, alerts.firings) + coalesce(excluded.all_firings, 0),
       silenced_until = greatest(alerts.silenced_until, excluded.silenced_until)`);
 }

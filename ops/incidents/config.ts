@@ -4,6 +4,7 @@ import { type ConfigOf, duration, tablesOf, text, timeZone } from "../../core/co
 import { ALERT_SEVERITIES } from "../alerts/alert.ts";
 import type { AlertsConfig } from "../alerts/senders/registry.ts";
 import type { AlertmanagersConfig } from "../clients/alertmanager/senders.ts";
+import { intervalSections } from "../intervals/config.ts";
 import { matcherList } from "../labels/matcher-syntax.ts";
 import type { ServicesConfig } from "../services/catalogue.ts";
 import type { WebhooksConfig } from "./webhooks/config.ts";
@@ -11,30 +12,70 @@ import type { WebhooksConfig } from "./webhooks/config.ts";
 /** In place of a policy's name. */
 export const NO_ESCALATION = "none";
 
-const routeSchema = z
+/** In `group_by`, in place of the names of all labels. */
+export const ALL_LABELS = "...";
+
+const intervalNames = z.array(text).min(1, "must name at least one [time_intervals.*] table").optional();
+
+const rawLabels = z.boolean().optional();
+
+export const routeSchema = z
   .strictObject({
+    parent: text.optional().describe("It is tried only within this route, and takes its place and its settings"),
+    order: z.number().optional().describe("Its place among the routes with the same parent, lowest first"),
+    stop: z.boolean().optional().describe("If it fits, those with a higher order are not tried"),
     matchers: matcherList.default([]).describe("All must fit the alert's labels"),
+    raw_labels: rawLabels.describe("Labels are only what was sent, with no service or severity worked out"),
     severity: z.array(z.enum(ALERT_SEVERITIES)).optional().describe("Default: any"),
     sources: z.array(text).optional().describe("Default: any"),
+    active_during: intervalNames.describe("It fits only within these time intervals"),
+    muted_during: intervalNames.describe("Within these, it fits but holds its alerts back"),
+    muted_outside: intervalNames.describe("Outside these, it fits but holds its alerts back"),
     deliver_to: z.array(text).default([]).describe("Every route that fits adds its targets"),
+    deliver_to_source: z.boolean().optional().describe("It adds the deliver_to of the alert's source"),
     escalation: text.optional().describe('Every route that fits adds its policy; "none" leaves out the default ones'),
-    drop: z.boolean().default(false).describe("What fits opens no incident, whatever other routes say"),
+    drop: z
+      .union([z.boolean(), z.literal("unless_delivered")], 'must be true, false or "unless_delivered"')
+      .default(false)
+      .describe('What fits opens no incident: whatever other routes say, or "unless_delivered" by one'),
     agent: text.optional().describe("For this and the keys below, the first route that fits and sets one decides"),
     investigate: z.boolean().optional(),
     group_by: z.array(text).optional(),
     group_window: duration.optional(),
   })
-  .refine(({ drop, matchers, severity, sources }) => !drop || matchers.length > 0 || severity || sources, {
-    path: ["drop"],
-    error: "would drop every alert. Give the route matchers, a severity or sources",
-  })
-  .refine(({ drop, deliver_to }) => !drop || deliver_to.length === 0, {
+  .refine(
+    (route) => route.drop !== true || route.matchers.length > 0 || route.severity || route.sources || route.parent,
+    {
+      path: ["drop"],
+      error: "would drop every alert. Give the route matchers, a severity or sources",
+    },
+  )
+  .refine(({ drop, deliver_to, deliver_to_source }) => !drop || (deliver_to.length === 0 && !deliver_to_source), {
     path: ["drop"],
     error: "contradicts deliver_to. Remove one of them",
+  })
+  .refine(({ drop, muted_during, muted_outside }) => !drop || !(muted_during || muted_outside), {
+    path: ["drop"],
+    error: "leaves nothing to mute. To drop only at certain times, use active_during",
+  })
+  .refine(({ stop, order }) => !stop || order !== undefined, {
+    path: ["stop"],
+    error: "needs an order, such as order = 10. Give the routes that it should stop a higher one",
   });
+
+const someMatchers = matcherList.refine((matchers) => matchers.length > 0, "must hold at least one matcher");
+
+export const inhibitRuleSchema = z.strictObject({
+  source: someMatchers.describe("While an alert that fits these matchers fires"),
+  target: someMatchers.describe("Those that fit these do not page"),
+  equal: z.array(text).default([]).describe("Labels on which the two must agree"),
+  raw_labels: rawLabels.describe("As in a route"),
+});
 
 export const incidentSections = {
   alert_routes: tablesOf(routeSchema),
+  inhibit_rules: tablesOf(inhibitRuleSchema),
+  ...intervalSections,
   incidents: z
     .strictObject({
       group_by: z
@@ -61,11 +102,15 @@ export const incidentSections = {
 
 type Own = ConfigOf<typeof incidentSections>;
 
+export type Routes = Own["alert_routes"];
+export type Route = Routes[string];
+export type InhibitionConfig = Pick<Own, "inhibit_rules"> & ServicesConfig;
+
 export type IncidentSettings = Pick<Own, "incidents">;
 /** What showing an incident reads. */
 export type CardConfig = IncidentSettings & ServicesConfig;
 /** What changing an incident reads, since a review follows every change. */
-export type ReviewConfig = CardConfig & AlertmanagersConfig & WebhooksConfig;
+export type ReviewConfig = CardConfig & AlertmanagersConfig & WebhooksConfig & InhibitionConfig;
 /** What decides who hears of an alert. */
 export type RoutingConfig = Own &
   AlertsConfig &

@@ -12,6 +12,7 @@ import { incidentSections, type ReviewConfig, type RoutingConfig } from "./confi
 import { LIVE_STATUSES } from "./incidents.ts";
 import { incidentReportRoutes } from "./report-routes.ts";
 import { incidentsRetention } from "./retention.ts";
+import { problemWithParent } from "./route-tree.ts";
 import { incidentRoutes } from "./routes.ts";
 import { incidents, isUnresolved } from "./tables.ts";
 import { incidentTools } from "./tools.ts";
@@ -39,18 +40,26 @@ function open(runtime: Runtime, config: ReviewConfig, { hasModel }: { hasModel: 
   };
 }
 
-function checkConfig({ alert_routes, alert_sources }: RoutingConfig, check: References, directory: Directory): void {
-  for (const [id, { deliver_to, agent, sources }] of Object.entries(alert_routes)) {
+function checkConfig(config: RoutingConfig, check: References, directory: Directory): void {
+  const { alert_routes, alert_sources, time_intervals } = config;
+  const names = Object.keys(alert_routes);
+  for (const [id, route] of Object.entries(alert_routes)) {
+    const { deliver_to, agent, sources, parent } = route;
     check.each(["alert_routes", id, "deliver_to"], deliver_to, (target) => directory.problemWithTarget(target));
     check.agent(["alert_routes", id, "agent"], agent);
     check.table(["alert_routes", id, "sources"], sources, "alert_sources", Object.keys(alert_sources));
+    check.table(["alert_routes", id, "parent"], parent, "alert_routes", names);
+    check.report(["alert_routes", id, "parent"], problemWithParent(alert_routes, id));
+    for (const key of ["active_during", "muted_during", "muted_outside"] as const)
+      check.table(["alert_routes", id, key], route[key], "time_intervals", Object.keys(time_intervals));
   }
 }
 
 function unheardSources({ alert_sources, alert_routes }: RoutingConfig, { people }: Directory): string[] {
   if ([...people.values()].some(({ role, accounts }) => role === "admin" && accounts.length > 0)) return [];
   const catchAlls = Object.values(alert_routes).filter(
-    ({ matchers, severity, deliver_to }) => matchers.length === 0 && !severity && deliver_to.length > 0,
+    ({ matchers, severity, parent, active_during, deliver_to, drop }) =>
+      matchers.length === 0 && !severity && !parent && !active_during && (deliver_to.length > 0 || drop),
   );
   return Object.entries(alert_sources)
     .filter(

@@ -8,6 +8,7 @@ import { Refusal } from "../../core/util/errors.ts";
 import { type AlertRow, alerts, type Incident, incidents, isUnresolved, timeline } from "./tables.ts";
 
 export const INVESTIGATIONS_JOB = "investigations";
+export const REROUTE_JOB = "incidents:reroute";
 
 export const ALERT_ACTOR: Actor = { id: "system:alert", name: "alert", role: "viewer" };
 

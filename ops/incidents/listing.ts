@@ -64,6 +64,7 @@ function lineOf(incident: Incident, now: Date, t: Translate): string {
     formatDuration((resolvedAt ?? now).getTime() - startedAt.getTime()),
     standingOf(incident, t),
     silencedUntil && t("silenced", "静默中"),
+    incident.hold && (incident.hold.kind === "muted" ? t("muted", "免打扰中") : t("inhibited", "被抑制")),
     assignee && t(`assigned to ${assignee}`, `负责人 ${assignee}`),
   ];
   return `- ${SEVERITY_MARKS[status === "resolved" ? "ok" : severity]} ${literal(oneLine(parts.filter(Boolean).join(" · ")))}`;

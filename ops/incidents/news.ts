@@ -75,6 +75,7 @@ export function applyNews(
       acknowledgedAs: null,
       seenAtSender: null,
       silencedUntil: before?.silencedUntil ?? null,
+      hold: null,
       formerIncidentId: before?.incidentId,
     });
   }

@@ -2,15 +2,16 @@ import type { Directory } from "../../core/chat/directory.ts";
 import { type Alert, type AlertSeverity, digestOf, isWorse, labelsOf } from "../alerts/alert.ts";
 import { monitorOf } from "../alerts/monitored.ts";
 import { kindOf } from "../alerts/names.ts";
-import { isPlumbing } from "../alerts/watchdog.ts";
-import { compileMatchers, withService } from "../labels/matchers.ts";
+import { sorted } from "../alerts/senders/fields.ts";
+import { withService } from "../labels/matchers.ts";
 import { serviceOf } from "../services/catalogue.ts";
-import { NO_ESCALATION, type RoutingConfig } from "./config.ts";
+import { ALL_LABELS, NO_ESCALATION, type Route, type RoutingConfig } from "./config.ts";
+import { type RouteVerdict, routeFinder } from "./route-finder.ts";
 import type { Incident } from "./tables.ts";
 import { defaultsFor } from "./teams/defaults.ts";
 
 /** Where an alert goes, and with which others. */
-export interface Routed {
+export interface Routed extends RouteVerdict {
   group: string;
   groupWindowMs: number;
   targets: string[];
@@ -19,11 +20,10 @@ export interface Routed {
   service?: string;
   agent: string;
   policies: string[];
+  /** A route, or whatever gives the default policy, says "none". */
+  isEscalationOff: boolean;
   investigate: boolean;
-  dropped: boolean;
 }
-
-type Route = RoutingConfig["alert_routes"][string];
 
 const namesSeverity = ({ severity, matchers }: Route) =>
   severity !== undefined || matchers.some(({ name, operator }) => name === "severity" && operator.startsWith("="));
@@ -55,31 +55,30 @@ export function policiesAfter(
   return policies;
 }
 
-export function routerFor(config: RoutingConfig) {
-  const { alert_routes, alert_sources, services, incidents } = config;
-  const routes = Object.entries(alert_routes).map(([id, route]) => ({
-    id,
-    ...route,
-    fits: compileMatchers(route.matchers),
-  }));
+const first = <Key extends keyof Route>(among: Route[], key: Key) =>
+  among.find((route) => route[key] !== undefined)?.[key];
+
+/** Without a time, every route is active and none is muted. */
+export function routerFor(config: RoutingConfig, now?: Date) {
+  const { alert_sources, services, incidents } = config;
+  const routesOf = routeFinder(config, now);
 
   return (sourceId: string, alert: Alert): Routed => {
     const source = alert_sources[sourceId];
     const labels = labelsOf(alert);
     const service = serviceOf(services, labels);
-    const matchable = withService(labels, service);
-    // Grouping ignores a route's severity, so that an alert which gets worse stays in its incident.
-    const byLabels = routes.filter((route) => (route.sources?.includes(sourceId) ?? true) && route.fits(matchable));
-    const fitting = byLabels.filter((route) => route.severity?.includes(alert.severity) ?? true);
-    const first = <Key extends keyof (typeof routes)[number]>(among: typeof routes, key: Key) =>
-      among.find((route) => route[key] !== undefined)?.[key];
+    const { byLabels, fitting, ...found } = routesOf(sourceId, alert, withService(labels, service));
 
     const routed = fitting.flatMap((route) => route.deliver_to);
-    const defaults = defaultsFor(config, { sourceId, labels, service, routed });
-    const groupBy = first(byLabels, "group_by") ?? incidents.group_by;
-    const meant: Record<string, string | undefined> = { ...labels, service, alertname: kindOf(alert) };
-    const values = groupBy.map((label) => meant[label]);
+    const keepsSource = fitting.some((route) => route.deliver_to_source);
+    const defaults = defaultsFor(config, { sourceId, labels, service, routed, keepsSource });
+    const grouping = byLabels.find(({ group_by }) => group_by);
+    const meant: Record<string, string | undefined> = { ...labels, alertname: kindOf(alert) };
+    if (!grouping?.raw_labels) meant.service = service;
+    const groupBy = grouping?.group_by ?? incidents.group_by;
+    const values = groupBy.map((label) => (label === ALL_LABELS ? sorted(labels) : meant[label]));
     return {
+      ...found,
       group: digestOf([sourceId, byLabels.map(({ id }) => id), values]),
       groupWindowMs: first(byLabels, "group_window") ?? incidents.group_window,
       targets: [...new Set([...routed, ...defaults.ofSource, ...defaults.ofOwners])],
@@ -87,7 +86,7 @@ export function routerFor(config: RoutingConfig) {
       service,
       agent: first(fitting, "agent") ?? source?.agent ?? "sre",
       policies: policiesFor(alert, fitting, defaults.policies),
-      dropped: isPlumbing(alert) || fitting.some(({ drop }) => drop),
+      isEscalationOff: [...defaults.policies, ...fitting.map(({ escalation }) => escalation)].includes(NO_ESCALATION),
       investigate: first(fitting, "investigate") ?? (source ?? monitorOf(config, sourceId))?.investigate ?? true,
     };
   };
@@ -103,7 +102,7 @@ export function routingDigest(config: RoutingConfig, { channels, rooms, people, 
     digestOf([
       [alert_routes, services, [...channels.keys()], [...rooms], [...people]],
       Object.entries(alert_sources).map(([id, { deliver_to, escalation }]) => [id, deliver_to, escalation]),
-      [config.teams, escalations],
+      [config.teams, escalations, config.time_intervals, config.inhibit_rules],
       Object.entries(config.monitors).map(([id, { deliver_to, escalation }]) => [id, deliver_to, escalation]),
     ]);
   digests.set(edition, digest);

@@ -10,6 +10,17 @@ import { ownersOf } from "./teams/claims.ts";
 const severity = z.enum(ALERT_SEVERITIES).meta({ id: "Severity" });
 const labels = z.record(z.string(), z.string());
 
+export const holdSchema = z
+  .discriminatedUnion("kind", [
+    z.object({ kind: z.literal("muted"), route: z.string() }),
+    z.object({
+      kind: z.literal("inhibited"),
+      rule: z.string(),
+      by: z.string().describe("The inhibiting alert's name"),
+    }),
+  ])
+  .meta({ id: "Hold" });
+
 export const incidentSchema = z
   .object({
     id: z.int(),
@@ -30,6 +41,7 @@ export const incidentSchema = z
     acknowledgedBy: z.string().nullable(),
     acknowledgedUntil: z.date().nullable(),
     silencedUntil: z.date().nullable(),
+    hold: holdSchema.nullable(),
     resolvedAt: z.date().nullable(),
     resolvedBy: z.string().nullable().describe("Null when its alerts recovered"),
     timeToAcknowledgeSeconds: z.number().nullable(),
@@ -47,6 +59,7 @@ export const alertSchema = z
     startedAt: z.date(),
     endedAt: z.date().nullable(),
     silencedUntil: z.date().nullable(),
+    hold: holdSchema.nullable(),
     summary: z.string().optional(),
     description: z.string().optional(),
     labels,

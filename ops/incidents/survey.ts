@@ -1,12 +1,12 @@
-import { and, eq, inArray, isNull, lt, lte, type SQL, sql } from "drizzle-orm";
+import { and, eq, gt, inArray, isNull, lt, lte, type SQL, sql } from "drizzle-orm";
 import { theRow } from "../../core/db/rows.ts";
 import type { Db } from "../../core/db/store.ts";
 import { ALERT_SEVERITIES } from "../alerts/alert.ts";
 import { isActive, severityRank } from "./alert-rows.ts";
-import { alerts } from "./tables.ts";
+import { alerts, type Hold } from "./tables.ts";
 
 export const isAudible = (now: Date) =>
-  sql`(${alerts.silencedUntil} is null or ${alerts.silencedUntil} <= ${now.toISOString()})`;
+  sql`(${alerts.hold} is null and (${alerts.silencedUntil} is null or ${alerts.silencedUntil} <= ${now.toISOString()}))`;
 
 /** A change that the chats have not heard of. One that came and went unheard is not worth telling. */
 export const isUntold = sql`coalesce(${alerts.told}, 'resolved') <> ${alerts.state}`;
@@ -38,7 +38,8 @@ export async function survey(db: Db, incidentId: number, now: Date, askableSourc
         unanswered: countOf(and(isActive, isNull(alerts.acknowledgedAs))),
         untold: countOf(and(isUntold, isAudible(now))),
         worstRank: sql<number | null>`min(${severityRank}) filter (where ${audible})`,
-        silenceEndsAt: earliest(alerts.silencedUntil, and(isActive, sql`not ${isAudible(now)}`)),
+        silenceEndsAt: earliest(alerts.silencedUntil, and(isActive, gt(alerts.silencedUntil, now))),
+        hold: sql<Hold | null>`(min(${alerts.hold}::text) filter (where ${isActive}))::jsonb`.mapWith(alerts.hold),
         calmestFlapAt: earliest(alerts.changedAt, eq(alerts.state, "flapping")),
         staleAt: sql<Date | null>`case when every(${alerts.staleAt} is not null) filter (where ${isActive})
           then max(${alerts.staleAt}) filter (where ${isActive}) end`.mapWith(alerts.staleAt),

@@ -5,8 +5,19 @@ import { ALERT_SEVERITIES, type Alert } from "../alerts/alert.ts";
 
 export const INCIDENT_STATUSES = ["open", "acknowledged", "resolved", "stale"] as const;
 
-export const PAGE_REASONS = ["opened", "reopened", "worse", "widened", "ack_expired", "unsilenced"] as const;
+export const PAGE_REASONS = [
+  "opened",
+  "reopened",
+  "worse",
+  "widened",
+  "ack_expired",
+  "unsilenced",
+  "released",
+] as const;
 export type PageReason = (typeof PAGE_REASONS)[number];
+
+/** Why an alert does not page, other than a silence. `by` is the name of the alert that inhibits it. */
+export type Hold = { kind: "muted"; route: string } | { kind: "inhibited"; rule: string; by: string };
 
 export const incidents = pgTable(
   "incidents",
@@ -36,6 +47,8 @@ export const incidents = pgTable(
     claims: text().array().notNull().default([]),
     /** A digest of the config that chose its targets and policies. */
     routedUnder: text(),
+    /** When it is next routed again: a time interval begins or ends, or an inhibition may have. */
+    rerouteAt: instant(),
     investigation: text({ enum: ["wanted", "started"] }),
 
     /** When its first alert began, by the sender's clock, and when we heard of it. */
@@ -48,6 +61,8 @@ export const incidents = pgTable(
     assignee: text(),
     /** Set while everything that fires in it is silenced. */
     silencedUntil: instant(),
+    /** Set while nothing in it may page, and something in it is held. */
+    hold: jsonb().$type<Hold>(),
     resolvedAt: instant(),
     /** Null when its alerts recovered. */
     resolvedBy: text(),
@@ -73,6 +88,7 @@ export const incidents = pgTable(
     index().on(table.audience, table.openedAt),
     index().on(table.openedAt),
     index().on(table.dueAt).where(sql`${table.dueAt} is not null`),
+    index().on(table.rerouteAt).where(sql`${table.rerouteAt} is not null`),
     index().on(table.id).where(sql`${table.status} <> 'resolved'`),
   ],
 );
@@ -119,6 +135,7 @@ export const alerts = pgTable(
     /** Null when its sender does not repeat itself, so that silence means nothing. */
     staleAt: instant(),
     silencedUntil: instant(),
+    hold: jsonb().$type<Hold>(),
     /** Whether the Alertmanager that we can ask held it when it was first silenced. Null until then. */
     seenAtSender: boolean(),
     /** Deliveries can be handled out of order, so news from an earlier one than this is dropped. */
@@ -151,6 +168,7 @@ export const TIMELINE_KINDS = [
   "assigned",
   "silenced",
   "silence_ended",
+  "held",
   "rerouted",
   "escalated",
   "note",

@@ -14,10 +14,11 @@ import {
 } from "../clients/alertmanager/senders.ts";
 import { isAmong } from "../incidents/alert-rows.ts";
 import type { ReviewConfig } from "../incidents/config.ts";
-import { lockIncident } from "../incidents/incidents.ts";
+import { lockIncident, saveIncident } from "../incidents/incidents.ts";
 import { review } from "../incidents/review/review.ts";
 import { isUnconfirmed } from "../incidents/survey.ts";
 import { type AlertRow, alerts } from "../incidents/tables.ts";
+import { hasInhibitRules } from "../inhibition/inhibition.ts";
 
 /** A page waits for the answer. */
 const ANSWER_WITHIN_MS = 5 * SECOND_MS;
@@ -68,8 +69,11 @@ async function noteAnswers(
   keysThatAre: (answer: Answer) => string[],
   askedAt: Date,
 ) {
-  await lockIncident(tx, id);
+  const incident = await lockIncident(tx, id);
   const [held, absent] = [keysThatAre("held"), keysThatAre("absent")];
+  // What has recovered inhibits nothing.
+  if (incident && absent.length > 0 && hasInhibitRules(config))
+    await saveIncident(tx, { ...incident, rerouteAt: tx.now });
   const among = (keys: string[]) => and(eq(alerts.incidentId, id), isAmong(alerts.key, keys));
   const isWaiting = isUnconfirmed(askedAt, askableSources(config));
   await tx

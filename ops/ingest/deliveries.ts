@@ -13,6 +13,7 @@ import { alertDeliveries } from "../alerts/tables.ts";
 import { UNREAD_JOB } from "../alerts/unread/notify.ts";
 import { NO_SOURCE } from "../alerts/wake.ts";
 import type { Delivered, IngestConfig } from "./hearing.ts";
+import { lockIngest } from "./holds.ts";
 import { ingest } from "./ingest.ts";
 import { presentNameOf } from "./renamed-sources.ts";
 
@@ -63,7 +64,6 @@ async function nextBatch(db: Db, { sources, startedAt }: Handler, now: Date, isB
   return passing.length > 0 ? passing : batch;
 }
 
-const INGEST_LOCK = 0x64757479;
 /** Of a delivery that has shown itself to touch more incidents than one turn takes. */
 const ALERTS_PER_LATER_TURN = 200;
 
@@ -79,8 +79,7 @@ export function handleDeliveries(runtime: Runtime, config: IngestConfig): Job {
 
   /** Returns what is left of each. */
   async function takeTurn(tx: Tx, ids: number[]): Promise<Map<number, Alert[]>> {
-    // Two gateways can overlap for a moment, and must not both open an incident for one alert.
-    await tx.execute(sql`select pg_advisory_xact_lock(${sql.raw(String(INGEST_LOCK))})`);
+    await lockIngest(tx);
     const { id, source, alertCount, receivedAt } = alertDeliveries;
     const untouched = ids.filter((one) => !unfinished.has(one));
     const isNew = inArray(id, untouched);

@@ -8,7 +8,7 @@ import { onceAlertsCanCome } from "../alerts/wake.ts";
 import { reviewWhenDue } from "../incidents/review/review.ts";
 import { askAroundSilences } from "./after-silence.ts";
 import { handleDeliveries, replayDelivery } from "./deliveries.ts";
-import { followConfig } from "./follow-config.ts";
+import { followConfig, rerouteWhenDue } from "./follow-config.ts";
 import type { IngestConfig } from "./hearing.ts";
 
 const { forOperators } = routesAbout("Sources");
@@ -20,6 +20,7 @@ export const ingestFeature = defineFeature({
     routes: (server) => replayRoutes(server, runtime),
     jobs: onceAlertsCanCome(config, [
       followConfig(runtime, config),
+      rerouteWhenDue(runtime, config),
       handleDeliveries(runtime, config),
       askAroundSilences(runtime, config),
       reviewWhenDue(runtime, config),

@@ -1,10 +1,10 @@
-import { and, eq, gt, notInArray, or, type SQL, sql } from "drizzle-orm";
+import { and, asc, eq, gt, lte, notInArray, or, type SQL, sql } from "drizzle-orm";
 import { formatAddress, sameChat } from "../../core/chat/address.ts";
 import { literal } from "../../core/chat/markdown.ts";
 import { isIn, isLive, relaxPages } from "../../core/outbox/live-pages.ts";
 import { adminChats, post } from "../../core/outbox/post.ts";
 import { outbox } from "../../core/outbox/tables.ts";
-import { finds, type Job } from "../../core/runtime/background.ts";
+import { finds, type Job, NOW, timeBy } from "../../core/runtime/background.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { audienceOf } from "../../core/sessions/audience.ts";
 import { sessionChats } from "../../core/sessions/tables.ts";
@@ -14,7 +14,7 @@ import { commitDeed, endedBy } from "../incidents/actions.ts";
 import { isActive } from "../incidents/alert-rows.ts";
 import { viewOf } from "../incidents/cards/card.ts";
 import type { CardConfig, ReviewConfig, RoutingConfig } from "../incidents/config.ts";
-import { chronicle, lockIncident, saveIncident, sessionOf } from "../incidents/incidents.ts";
+import { chronicle, lockIncident, REROUTE_JOB, saveIncident, sessionOf } from "../incidents/incidents.ts";
 import { formerTargets, placesOf } from "../incidents/places.ts";
 import { review } from "../incidents/review/review.ts";
 import { postCardToNewChats } from "../incidents/review/telling.ts";
@@ -23,13 +23,15 @@ import { subjectKeyOf } from "../incidents/subject.ts";
 import { survey } from "../incidents/survey.ts";
 import { type AlertRow, alerts, type Incident, incidents, isUnresolved } from "../incidents/tables.ts";
 import { claimsOf, mergedClaims } from "../incidents/teams/claims.ts";
+import { forgetEnded, hasInhibitRules } from "../inhibition/inhibition.ts";
+import { lockIngest, nextRerouteOf, updateHolds } from "./holds.ts";
 import { presentNameOf } from "./renamed-sources.ts";
 
 const CONFIG = { id: "system:config", name: "config", role: "operator" } as const;
 
 /** One gateway at a time does it, so while gateways differ in their configs, an incident does not swing between them. */
 export function followConfig(runtime: Runtime, config: ReviewConfig & RoutingConfig): Job {
-  const { db, directory, log } = runtime;
+  const { db, directory } = runtime;
   const digest = routingDigest(config, directory);
   const isBehind = and(isUnresolved, sql`${incidents.routedUnder} is distinct from ${digest}`);
   const behind = db.select({ id: incidents.id }).from(incidents).where(isBehind);
@@ -39,35 +41,62 @@ export function followConfig(runtime: Runtime, config: ReviewConfig & RoutingCon
     when: finds(behind),
     everyMs: 2 * SECOND_MS,
     exclusive: true,
-    async run() {
-      for (const { id } of await behind.execute()) {
-        await transact(runtime, (tx) => reroute(runtime, tx, config, id)).catch((err) =>
-          log.error({ err, incident: id }, "Could not route an incident by the present config; it will be tried again"),
-        );
-      }
-    },
+    run: async () => void (await rerouteEach(runtime, config, await behind.execute())),
   };
 }
 
+/** For a time interval that begins or ends, and for an inhibition that does. */
+export function rerouteWhenDue(runtime: Runtime, config: ReviewConfig & RoutingConfig): Job {
+  const longestDue = runtime.db
+    .select({ id: incidents.id })
+    .from(incidents)
+    .where(lte(incidents.rerouteAt, NOW))
+    .orderBy(asc(incidents.rerouteAt));
+  return {
+    name: REROUTE_JOB,
+    role: "gateway",
+    when: finds(longestDue),
+    exclusive: true,
+    run: async () => void (await rerouteEach(runtime, config, await longestDue.execute(timeBy(runtime.clock)))),
+  };
+}
+
+async function rerouteEach(runtime: Runtime, config: ReviewConfig & RoutingConfig, due: { id: number }[]) {
+  for (const { id } of due) {
+    await transact(runtime, (tx) => reroute(runtime, tx, config, id)).catch((err) =>
+      runtime.log.error({ err, incident: id }, "Could not route an incident again; it will be tried again"),
+    );
+  }
+}
+
 async function reroute(runtime: Runtime, tx: Tx, config: ReviewConfig & RoutingConfig, id: number): Promise<void> {
+  if (hasInhibitRules(config)) await lockIngest(tx);
   const before = await lockIncident(tx, id);
-  if (!before || before.status === "resolved") return;
-  const route = routerFor(config);
+  if (!before) return;
+  await forgetEnded(tx, config, id);
+  if (before.status === "resolved") return saveIncident(tx, { ...before, rerouteAt: null });
+  const route = routerFor(config, tx.now);
   // An alert that has recovered still counts if it gave the incident its severity, and with that its policies.
   const rows = await tx
     .select()
     .from(alerts)
     .where(and(eq(alerts.incidentId, id), or(isActive, eq(alerts.severity, before.severity))));
   await giveSubjects(tx, rows);
-  const routes = rows
-    .map(({ source, alert, state }) => ({
-      ...route(presentNameOf(runtime, config, source), alert),
-      ...{ alert, severity: alert.severity, state },
-    }))
+  const members = rows.map((row) => ({ row, routed: route(presentNameOf(runtime, config, row.source), row.alert) }));
+  const routes = members
+    .map(({ row: { alert, state }, routed }) => ({ ...routed, alert, severity: alert.severity, state }))
     .filter(({ dropped }) => !dropped);
-  const incident = { ...before, routedUnder: routingDigest(config, tx.directory) };
+  await updateHolds(tx, config, id, members);
+  const routedUnder = routingDigest(config, tx.directory);
+  const incident = { ...before, routedUnder, rerouteAt: nextRerouteOf(members, tx.now, null) };
+  // The hour alone neither closes an incident nor leaves it without a policy.
+  const isNewConfig = routedUnder !== before.routedUnder;
   if (rows.every(({ state }) => state === "resolved")) return saveIncident(tx, incident);
-  if (routes.every(({ state }) => state === "resolved")) return close(tx, config, incident);
+  if (routes.every(({ state }) => state === "resolved")) {
+    if (isNewConfig) return close(tx, config, incident);
+    await saveIncident(tx, incident);
+    return review(tx, config, id);
+  }
 
   // What a source that is gone once chose cannot be worked out again, so it stands as far as it still can.
   const isOrphaned = rows.some(
@@ -77,6 +106,7 @@ async function reroute(runtime: Runtime, tx: Tx, config: ReviewConfig & RoutingC
   const keptPolicies = isOrphaned ? before.policies.filter((policy) => Object.hasOwn(config.escalations, policy)) : [];
   incident.targets = [...new Set([...keptTargets, ...routes.flatMap(({ targets }) => targets)])];
   incident.policies = [...new Set([...keptPolicies, ...policiesAfter({ ...before, policies: [] }, routes)])];
+  if (!isNewConfig && incident.policies.length === 0) incident.policies = before.policies;
   const claims = routes.flatMap((routed) => claimsOf(config, routed.alert, routed));
   incident.claims = mergedClaims(tx.directory, [...(isOrphaned ? before.claims : []), ...claims]);
 
@@ -119,7 +149,7 @@ async function followChats(tx: Tx, config: CardConfig, incident: Incident): Prom
     }
     await relaxPages(tx, session.id, chat);
   }
-  if (!incident.toldAt || incident.silencedUntil) return [];
+  if (!incident.toldAt || incident.silencedUntil || incident.hold) return [];
   const view = await viewOf(tx, config, incident, await survey(tx, incident.id, tx.now));
   const places = await placesOf(tx, incident, session);
   return (await postCardToNewChats({ tx, incident, session }, view, places)).map(formatAddress);

@@ -157,6 +157,9 @@ async function joinableIncidents(tx: Tx, groups: string[]): Promise<Map<string, 
   return new Map(rows.map(({ group, id }) => [group, id]));
 }
 
-/** Silenced alerts make no noise, so they are counted apart. */
+/** Silenced and held alerts make no noise, so they are counted apart. */
 const audienceOf = ([{ routed, row }]: Group, now: Date): string =>
-  JSON.stringify([routed.targets.toSorted(), row.silencedUntil !== null && row.silencedUntil > now]);
+  JSON.stringify([
+    routed.targets.toSorted(),
+    row.hold !== null || (row.silencedUntil !== null && row.silencedUntil > now),
+  ]);

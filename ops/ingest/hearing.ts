@@ -10,10 +10,13 @@ import type { ReviewConfig, RoutingConfig } from "../incidents/config.ts";
 import { applyNews, type News, type Tracked } from "../incidents/news.ts";
 import { routerFor } from "../incidents/routing.ts";
 import { recoveries } from "../incidents/tables.ts";
+import { hasInhibitRules, inhibit } from "../inhibition/inhibition.ts";
+import type { Sighting } from "../inhibition/rules.ts";
 import { withService } from "../labels/matchers.ts";
 import { activeSilences } from "../silences/active.ts";
 import type { MaintenanceConfig } from "../silences/config.ts";
 import type { Newcomer } from "./grouping.ts";
+import { holdOf, sightingOf } from "./holds.ts";
 import { adoptOrphans } from "./renamed-sources.ts";
 
 const SOONEST_STALE_MS = HOUR_MS;
@@ -32,10 +35,18 @@ export interface Delivered {
 /** An alert's row as the news leaves it, with that news. */
 export type Change = Newcomer & { news: News[] };
 
+const keyOf = (source: string, { identity }: Alert) => digestOf([source, identity]);
+
+/** Of an alert that opens no incident, and may still inhibit others. Nobody could end it by hand, so it always expires. */
+const passing = (key: string, alert: Alert, heardAt: Date, staleAt?: Date | null): Sighting => ({
+  ...{ key, alert, firing: alert.status === "firing", isActive: false },
+  staleAt: staleAt ?? later(heardAt, DAY_MS),
+});
+
 async function newsIn(tx: Tx, { id, source, receivedAt, alerts }: Delivered): Promise<News[]> {
   const losses = await hearWatchdogs(tx, source, alerts, receivedAt);
   return [...alerts.filter((alert) => !isPlumbing(alert)), ...losses].map((alert) => ({
-    key: digestOf([source, alert.identity]),
+    key: keyOf(source, alert),
     source,
     alert,
     deliveryId: id,
@@ -43,7 +54,7 @@ async function newsIn(tx: Tx, { id, source, receivedAt, alerts }: Delivered): Pr
   }));
 }
 
-/** Works out what deliveries change of their alerts, and which they acknowledge. It stores neither. */
+/** Works out what deliveries change of their alerts, and which they acknowledge. It stores neither, only who inhibits whom. */
 export async function hearDeliveries(tx: Tx, config: IngestConfig, deliveries: Delivered[]) {
   const heard: (Delivered & { news: News[] })[] = [];
   for (const delivery of deliveries) heard.push({ ...delivery, news: await newsIn(tx, delivery) });
@@ -53,11 +64,14 @@ export async function hearDeliveries(tx: Tx, config: IngestConfig, deliveries: D
   const unknown = all.filter(({ key }) => !known.get(key)?.firing);
   if (await adoptOrphans(tx, config, unknown)) known = await latestAlerts(tx, keys);
   const [recoveries, silencedUntil] = [await openRecoveries(tx, config, keys), await activeSilences(tx, config)];
-  const route = routerFor(config);
+  const route = routerFor(config, tx.now);
 
   const changes = new Map<string, Change>();
   const acknowledged: Pick<Change, "row" | "news">[] = [];
-  for (const { news: itsNews, alerts, alertCount } of heard) {
+  const sightings = hasInhibitRules(config) ? new Map<string, Sighting>() : undefined;
+  for (const { news: itsNews, alerts, alertCount, source, receivedAt } of heard) {
+    for (const alert of alerts)
+      if (isPlumbing(alert)) sightings?.set(keyOf(source, alert), passing(keyOf(source, alert), alert, receivedAt));
     const alone = alertCount <= FEW_ALERTS;
     // A group is also sent whenever one of its members comes or goes.
     const isReminder =
@@ -76,12 +90,19 @@ export async function hearDeliveries(tx: Tx, config: IngestConfig, deliveries: D
       const reminders = remindersOf(config, before, news, isReminder);
       const row = applyNews(before, news, tx.now, config.incidents.flap_window, reminders);
       const routed = row && route(news.source, row.alert);
-      if (!routed || (routed.dropped && row.firing)) continue;
+      if (!routed || (routed.dropped && row.firing)) {
+        if (row || (status === "resolved" && !before?.firing))
+          sightings?.set(news.key, passing(news.key, news.alert, news.heardAt, row?.staleAt));
+        continue;
+      }
+      sightings?.set(news.key, sightingOf(row));
       row.silencedUntil = latest(row.silencedUntil, silencedUntil(withService(labelsOf(row.alert), routed.service)));
       changes.set(news.key, { row, routed, alone, news: [...(earlier?.news ?? []), news] });
     }
   }
   await recoveries.save();
+  const inhibited = await inhibit(tx, config, [...(sightings?.values() ?? [])]);
+  for (const { row, routed } of changes.values()) row.hold = holdOf(row, routed, inhibited);
   return { changes: [...changes.values()], acknowledged };
 }
 

@@ -14,6 +14,7 @@ import { alerts, type Incident } from "../incidents/tables.ts";
 import { claimsOf, mergedClaims } from "../incidents/teams/claims.ts";
 import { assignIncidents, INCIDENTS_PER_TURN, type Newcomer, titleFor } from "./grouping.ts";
 import { type Delivered, hearDeliveries, type IngestConfig } from "./hearing.ts";
+import { nextRerouteOf } from "./holds.ts";
 
 /** How far a large incident's card may lag, so that a flood is not surveyed after every batch. */
 const LARGE_REVIEW_MS = 5 * SECOND_MS;
@@ -70,6 +71,7 @@ async function noteNews(tx: Tx, config: IngestConfig, id: number, members: Newco
   if (firing.length > 0) noteFiring(incident, firing);
   const claims = firing.flatMap(({ row, routed }) => claimsOf(config, row.alert, routed));
   incident.claims = mergedClaims(tx.directory, [...incident.claims, ...claims]);
+  incident.rerouteAt = nextRerouteOf(members, tx.now, incident.rerouteAt);
   const rows = rowsOf(firing);
   if (await isRelapse(tx, incident, rows, config.incidents.flap_window))
     Object.assign(incident, { status: "open", owes: "worse" });
@@ -112,8 +114,8 @@ function noteFiring(incident: Incident, firing: Newcomer[]): void {
  */
 async function isRelapse(tx: Tx, incident: Incident, firing: Tracked[], flapWindowMs: number): Promise<boolean> {
   if (!incident.toldAt || incident.owes) return false;
-  const keys = firing.flatMap(({ key, severity, state, silencedUntil }) => {
-    const isAudible = !silencedUntil || silencedUntil <= tx.now;
+  const keys = firing.flatMap(({ key, severity, state, silencedUntil, hold }) => {
+    const isAudible = !hold && (!silencedUntil || silencedUntil <= tx.now);
     return severity === incident.severity && state === "firing" && isAudible ? key : [];
   });
   if (keys.length === 0) return false;

@@ -34,6 +34,9 @@ export async function adoptOrphans(tx: Tx, config: AlertsConfig, unknown: News[]
       insert into silenced_alerts (silence_id, key)
       select silence_id, moves.key from silenced_alerts join moves on "oldKey" = silenced_alerts.key
       on conflict do nothing
+    ), sides as (
+      update inhibition_sides set key = moves.key from moves
+      where inhibition_sides.key = "oldKey" and not exists (select from inhibition_sides known where known.key = moves.key)
     )
     update alerts set key = moves.key, source = moves.source from moves
     where incident_id = "incidentId" and alerts.key = "oldKey"`);

@@ -11,6 +11,7 @@ import { commonestAlerts, worstAlerts } from "../alert-rows.ts";
 import type { CardConfig } from "../config.ts";
 import type { Survey } from "../survey.ts";
 import type { Incident } from "../tables.ts";
+import { describeHold } from "./holds.ts";
 
 const SHOWN = 5;
 const LONGEST_LINK = 500;
@@ -85,6 +86,7 @@ export function statusOf(
     status === "stale" && t("stale", "已失联"),
     figures.flapping > 0 && t("flapping", "反复抖动"),
     until && t(`silenced until ${until}`, `静默至 ${until}`),
+    incident.hold && describeHold(incident.hold, t),
   ];
   return words.filter(Boolean).join(t(", ", "，"));
 }
@@ -129,10 +131,11 @@ function details(view: View, t: Translate) {
   const when = isOver ? t("While it fired: ", "告警期间：") : "";
 
   const isMixed = worst.some(({ name }) => name !== worst[0]?.name);
-  const lines = worst.flatMap(({ alert, name, state }) => {
+  const lines = worst.flatMap(({ alert, name, state, hold }) => {
     const which = isMixed ? nameAndPlace(alert) : placeOf(alert);
     const mark = state === "resolved" && !isOver ? `${SEVERITY_MARKS.ok} ` : "";
-    return which === name && worst.length === 1 ? [] : `- ${mark}${literal(which)}`;
+    const held = hold && !incident.hold && !isOver ? ` · ${describeHold(hold, t)}` : "";
+    return which === name && worst.length === 1 ? [] : `- ${mark}${literal(which + held)}`;
   });
   const more = incident.alertCount - worst.length;
   const linked = (label: string, to?: string) => (to && to.length <= LONGEST_LINK ? [link(label, to)] : []);

@@ -13,10 +13,12 @@ import { linkToDependency } from "./dependencies.ts";
 import type { Stage } from "./stage.ts";
 import {
   expireAcknowledgement,
+  followHold,
   followSeverity,
   followSilence,
   markStale,
   recover,
+  releaseInhibited,
   trackSession,
   withdrawProposals,
 } from "./status.ts";
@@ -33,6 +35,7 @@ const stages = (): Stage[] => [
   ...[
     recover,
     followSilence,
+    followHold,
     expireAcknowledgement,
     followSeverity,
     followWidening,
@@ -42,6 +45,7 @@ const stages = (): Stage[] => [
     markStale,
   ].map(whileLive),
   releasePages,
+  releaseInhibited,
   withdrawProposals,
   trackSession,
   reviseCard,

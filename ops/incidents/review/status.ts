@@ -5,10 +5,12 @@ import { post } from "../../../core/outbox/post.ts";
 import { audienceOf } from "../../../core/sessions/audience.ts";
 import { sessions } from "../../../core/sessions/tables.ts";
 import { HOUR_MS, later } from "../../../core/util/clock.ts";
+import { english } from "../../../core/util/language.ts";
 import { isWorse } from "../../alerts/alert.ts";
 import { viewOf } from "../cards/card.ts";
+import { describeHold } from "../cards/holds.ts";
 import { recoveryCard, staleNotice, timeBetween } from "../cards/notices.ts";
-import { ALERT_ACTOR, chronicle, hasJustEnded, isAcknowledged } from "../incidents.ts";
+import { ALERT_ACTOR, chronicle, hasJustEnded, isAcknowledged, REROUTE_JOB } from "../incidents.ts";
 import { placesOf, placesToWake } from "../places.ts";
 import { announce } from "../webhooks/announce.ts";
 import type { Stage } from "./stage.ts";
@@ -40,6 +42,25 @@ export const followSilence: Stage = ({ incident, alerts, dueAt }) => {
     incident.pagedAt = null;
     incident.staleAt = later(incident.silencedUntil, GRACE_AFTER_SILENCE_MS);
   } else if (wasSilenced && !isAcknowledged(incident)) incident.owes ??= "unsilenced";
+};
+
+/** Muted or inhibited, an incident is as quiet as under a silence, and pages as it would after one. */
+export const followHold: Stage = async ({ tx, incident, alerts }) => {
+  const [before, hold] = [incident.hold, alerts.audible === 0 ? alerts.hold : null];
+  incident.hold = hold;
+  if (hold) incident.pagedAt = null;
+  else if (before && !isAcknowledged(incident)) incident.owes ??= "released";
+  const [was, is] = [before, hold].map((one) => one && describeHold(one, english));
+  if (is && is !== was) await chronicle(tx, incident, { kind: "held", text: is });
+};
+
+/** Its alerts may have held others back, which routing it once more sets free. */
+export const releaseInhibited: Stage = ({ tx, config, incident }) => {
+  if (!hasJustEnded(incident, tx.now)) return;
+  incident.hold = null;
+  if (Object.keys(config.inhibit_rules).length === 0) return;
+  incident.rerouteAt = tx.now;
+  tx.publish({ type: "nudge", job: REROUTE_JOB });
 };
 
 export const expireAcknowledgement: Stage = ({ tx, incident, dueAt }) => {

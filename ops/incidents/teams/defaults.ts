@@ -28,10 +28,12 @@ interface Known {
   service?: string;
   /** The targets of the routes that fit. */
   routed: string[];
+  /** One of them asks for the source's targets as well. */
+  keepsSource: boolean;
 }
 
 /** What an alert's monitor, service, teams and source add to its routes: more targets, and the policies to fall back on. */
-export function defaultsFor(config: RoutingConfig, { sourceId, labels, service, routed }: Known) {
+export function defaultsFor(config: RoutingConfig, { sourceId, labels, service, routed, keepsSource }: Known) {
   const { teams, channels, services, alert_sources } = config;
   const { byService, byChat } = indexOf(teams);
   const named = (name = "") => (Object.hasOwn(teams, name) ? (teams[name] ?? []) : []);
@@ -42,7 +44,7 @@ export function defaultsFor(config: RoutingConfig, { sourceId, labels, service, 
   const [source, monitor, entry] = [alert_sources[sourceId], monitorOf(config, sourceId), entryOf(services, service)];
   const owners = teamsIn(byService, ownedNameOf(service, labels));
   const targets = [...(monitor?.deliver_to ?? []), ...(entry?.deliver_to ?? [])];
-  const ofSource = routed.length > 0 ? [] : (source?.deliver_to ?? []);
+  const ofSource = routed.length > 0 && !keepsSource ? [] : (source?.deliver_to ?? []);
   const nearestFirst = [
     [monitor],
     [entry],

@@ -5,10 +5,11 @@ import { Badge } from "../../ui/badge.tsx";
 
 export type Incident = Item<"/api/incidents">;
 
-export const Standing = ({ incident: { status, silencedUntil, storm } }: { incident: Incident }) => (
+export const Standing = ({ incident: { status, silencedUntil, hold, storm } }: { incident: Incident }) => (
   <span className="inline-flex gap-1">
     <Status of={status} />
     {silencedUntil && <Badge>{t("Silenced", "已静默")}</Badge>}
+    {hold && <Badge>{hold.kind === "muted" ? t("Muted", "免打扰") : t("Inhibited", "被抑制")}</Badge>}
     {storm && <Badge tone="warning">{t("Storm", "告警风暴")}</Badge>}
   </span>
 );
