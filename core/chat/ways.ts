@@ -9,3 +9,6 @@ export interface Contact {
   /** A number, an address, a topic or a key; on a channel, the user's id. */
   address: string;
 }
+
+/** Written as NOTIFIER:ADDRESS. It is a contact for each of the notifier's ways. */
+export type NotifierAddress = Omit<Contact, "way">;

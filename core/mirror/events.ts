@@ -1,6 +1,7 @@
 import type { Address, Origin } from "../chat/address.ts";
 import type { Message, MessageKind, RunEnding } from "../chat/message.ts";
 import type { Actor, Role } from "../chat/roles.ts";
+import type { Way } from "../chat/ways.ts";
 import type { ToolArgs, ToolOutcome } from "../tools/tool.ts";
 
 type RecordKind = "incident" | "silence" | "schedule" | "task" | "skill" | "memory" | "plugin" | "channel";
@@ -19,6 +20,8 @@ export type MirrorEvent =
       messageKind?: MessageKind;
       /** Shared by the copies of a posting whose arrival somebody waits for. */
       tag?: string;
+      /** Set for a push, a mail, an SMS or a call. `to.chat` is then `person:NAME`. */
+      way?: Way;
       /** Since it was queued. */
       durationMs?: number;
     }

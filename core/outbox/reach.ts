@@ -1,30 +1,62 @@
 import { and, eq, type SQL } from "drizzle-orm";
 import type { Tx } from "../runtime/runtime.ts";
 import { later, SECOND_MS } from "../util/clock.ts";
-import { type Delivery, outbox } from "./tables.ts";
+import { type Attempt, attempts, type Delivery, isWanted, outbox } from "./tables.ts";
 
 export const WITHDRAWN = "Withdrawn:";
 
+export const MAY_HAVE_GONE = "no word of whether it went out";
+
 const PATIENCE_MS = 30 * SECOND_MS;
 
-/**
- * Whether a tagged posting got attention in any of its chats. It has missed where it was refused, where its mention
- * notifies nobody, where its channel is disabled, or once it has waited too long. The outbox keeps trying regardless.
- */
-export async function reachOf(tx: Tx, tag: string): Promise<"reached" | "waiting" | "missed"> {
-  const hopeful = await tx
-    .select()
-    .from(outbox)
-    .where(and(eq(outbox.tag, tag), eq(outbox.missed, false)));
-  if (hopeful.some(({ state }) => state === "sent")) return "reached";
-  const mayYetArrive = hopeful.some(
-    ({ channel, createdAt }) =>
-      !tx.directory.disabledChannels.includes(channel) && later(createdAt, PATIENCE_MS) > tx.now,
-  );
-  return mayYetArrive ? "waiting" : "missed";
+/** `why` is known only for a summons. */
+type Standing = { reach: "reached" | "waiting" } | { reach: "missed"; why?: string };
+
+function standingOfMessage({ directory, now }: Tx, { missed, state, channel, createdAt }: Delivery): Standing {
+  if (missed) return { reach: "missed" };
+  if (state === "sent") return { reach: "reached" };
+  const mayYetArrive = !directory.disabledChannels.includes(channel) && later(createdAt, PATIENCE_MS) > now;
+  return { reach: mayYetArrive ? "waiting" : "missed" };
 }
 
-/** Takes postings out of the queue, so that they do not arrive late. */
+function standingOfSummons({ now }: Tx, summons: Delivery, attempt: Attempt | null): Standing {
+  if (summons.state === "pending") return { reach: "waiting" };
+  if (!attempt) return { reach: "missed", why: summons.error ?? undefined };
+  const { state, deadline, way, why } = attempt;
+  if (state === "reached") return { reach: "reached" };
+  if (state !== "begun" && state !== "awaited") return { reach: "missed", why: why ?? undefined };
+  if (deadline > now) return { reach: "waiting" };
+  const silence = way === "sms" ? "no word of its delivery" : "no answer";
+  return { reach: "missed", why: state === "begun" ? MAY_HAVE_GONE : silence };
+}
+
+async function standingsOf(tx: Tx, tag: string): Promise<Standing[]> {
+  const rows = await tx
+    .select({ delivery: outbox, attempt: attempts })
+    .from(outbox)
+    .leftJoin(attempts, eq(attempts.id, outbox.attemptId))
+    .where(eq(outbox.tag, tag));
+  return rows.map(({ delivery, attempt }) =>
+    delivery.way ? standingOfSummons(tx, delivery, attempt) : standingOfMessage(tx, delivery),
+  );
+}
+
+/**
+ * Whether a tagged posting got attention anywhere. A message has missed where it was refused, where its mention notifies
+ * nobody, where its channel is disabled, or once it has waited too long; the outbox keeps trying regardless. A summons
+ * waits while it is bundled, rings or has an outcome to come, and one that had reached may yet be reported missed.
+ */
+export async function reachOf(tx: Tx, tag: string): Promise<Standing["reach"]> {
+  const reaches = (await standingsOf(tx, tag)).map(({ reach }) => reach);
+  return (["reached", "waiting"] as const).find((reach) => reaches.includes(reach)) ?? "missed";
+}
+
+/** A few plain words for the timeline, such as "no answer", where a summons has missed. */
+export async function whyMissed(tx: Tx, tag: string): Promise<string | undefined> {
+  return (await standingsOf(tx, tag)).flatMap((standing) => (standing.reach === "missed" && standing.why) || [])[0];
+}
+
+/** Takes postings out of the queue, so that they do not arrive late. A summons that has gone and repeats is cancelled. */
 export async function withdraw(tx: Tx, which: SQL | undefined, why = "it was no longer needed"): Promise<Delivery[]> {
   const ending = { state: "failed", error: `${WITHDRAWN} ${why}.` } as const;
   const withdrawn = await tx
@@ -32,8 +64,9 @@ export async function withdraw(tx: Tx, which: SQL | undefined, why = "it was no 
     .set({ ...ending, live: false, critical: false })
     .where(and(eq(outbox.state, "pending"), which))
     .returning();
-  for (const { id, sessionId, channel, chat, kind: messageKind, tag } of withdrawn) {
-    const about = { id, to: { channel, chat }, messageKind, tag: tag ?? undefined };
+  await tx.update(outbox).set({ wanted: false }).where(and(isWanted, which));
+  for (const { id, sessionId, channel, chat, kind: messageKind, tag, way } of withdrawn) {
+    const about = { id, to: { channel, chat }, messageKind, tag: tag ?? undefined, way: way ?? undefined };
     tx.record(sessionId ?? undefined, { type: "delivery.ended", ...about, ...ending });
   }
   return withdrawn;

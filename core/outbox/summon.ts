@@ -4,7 +4,9 @@ import type { Contact } from "../chat/ways.ts";
 import type { Tx } from "../runtime/runtime.ts";
 import type { Worded } from "../util/language.ts";
 import { currentTraceId, newTraceId } from "../util/log.ts";
-import { outbox } from "./tables.ts";
+import { outbox, type Purpose } from "./tables.ts";
+
+export const SEND_SUMMONSES = "summons:send";
 
 export interface SummonsPosting {
   to: Contact;
@@ -18,19 +20,28 @@ export interface SummonsPosting {
   sessionId?: string;
   /** A UUID for `reachOf` and `withdraw`. */
   tag: string;
+  /** Default: a page. */
+  purpose?: Purpose;
+  /** The digits that prove a contact. They are put before the title as it is sent, and shown nowhere else. */
+  code?: string;
 }
 
 /** Queues a push, a mail, an SMS or a call. It is made at most once, and whoever posts it tries another way if it misses. */
-export async function summon(tx: Tx, { to, severity, say, command, sessionId, tag }: SummonsPosting): Promise<void> {
+export async function summon(tx: Tx, posting: SummonsPosting): Promise<void> {
+  const { to, person, severity, say, command, sessionId, tag, purpose = "page", code } = posting;
   const { title, text } = tx.redact(say(tx.directory.wordsFor(to.channel)));
   await tx.insert(outbox).values({
-    ...{ id: randomUUID(), sessionId, channel: to.channel, chat: to.address, way: to.way, tag },
-    kind: "alert",
-    message: { text, card: { title, severity, actions: command ? [{ label: "Acknowledge", command }] : [] } },
-    page: true,
+    ...{ id: randomUUID(), sessionId, channel: to.channel, chat: `person:${person}`, way: to.way, tag },
+    summoned: { person, address: to.address, purpose, command, code },
+    wanted: purpose !== "code",
+    kind: purpose === "code" ? "notice" : "alert",
+    message: { text, card: { title, severity } },
+    // What is done for a chat's unsent pages, such as digests, is not done for it.
+    page: false,
     state: "pending",
     traceId: currentTraceId() ?? newTraceId(),
     dueAt: tx.now,
     createdAt: tx.now,
   });
+  tx.publish({ type: "nudge", job: SEND_SUMMONSES });
 }

@@ -1,15 +1,45 @@
+import { eq } from "drizzle-orm";
 import type { Account, Directory, Person } from "../chat/directory.ts";
-import type { Contact } from "../chat/ways.ts";
+import type { Contact, NotifierAddress } from "../chat/ways.ts";
 import type { Db } from "../db/store.ts";
+import { distinctBy } from "../util/collections.ts";
 import { accountsOf } from "./accounts.ts";
+import { contacts } from "./tables.ts";
 
 const urgentWaysOf = ({ channels }: Directory, { channel, user }: Account): Contact[] =>
   (channels.get(channel)?.urgent ?? []).map((way) => ({ way, channel, address: user }));
 
+export const formatContact = ({ channel, address }: NotifierAddress): string => `${channel}:${address}`;
+
+/** None where its notifier has left the config, or has become one of another kind. */
+export function waysOf({ notifiers }: Directory, { channel, address }: NotifierAddress): Contact[] {
+  const notifier = notifiers.get(channel);
+  return !notifier || notifier.problemWithAddress(address)
+    ? []
+    : notifier.ways.map((way) => ({ way, channel, address }));
+}
+
+const inOrder = (directory: Directory, addresses: NotifierAddress[], accounts: Account[]): Contact[] => [
+  ...distinctBy(addresses, formatContact).flatMap((address) => waysOf(directory, address)),
+  ...accounts.flatMap((account) => urgentWaysOf(directory, account)),
+];
+
+/** Those that a person has proved with a code, oldest first. */
+export const verifiedContactsOf = (db: Db, person: string): Promise<NotifierAddress[]> =>
+  db
+    .select({ channel: contacts.channel, address: contacts.address })
+    .from(contacts)
+    .where(eq(contacts.person, person))
+    .orderBy(contacts.verifiedAt, contacts.channel, contacts.address);
+
 /** What the config alone gives a person, for checks that have no database. */
 export const configuredContactsOf = (directory: Directory, person: Person): Contact[] =>
-  person.accounts.flatMap((account) => urgentWaysOf(directory, account));
+  inOrder(directory, person.contacts, person.accounts);
 
 /** Every verified way to a person, in the order to try them. */
 export const contactsOf = async (db: Db, directory: Directory, person: Person): Promise<Contact[]> =>
-  (await accountsOf(db, person)).flatMap((account) => urgentWaysOf(directory, account));
+  inOrder(
+    directory,
+    [...person.contacts, ...(await verifiedContactsOf(db, person.name))],
+    await accountsOf(db, person),
+  );

@@ -1,4 +1,4 @@
-import { and, asc, desc, eq, isNotNull, or, sql } from "drizzle-orm";
+import { and, asc, desc, eq, isNotNull, isNull, or, sql } from "drizzle-orm";
 import type { Address } from "../../core/chat/address.ts";
 import { type Given, inserter, lookup } from "../../core/db/batched.ts";
 import type { Db } from "../../core/db/store.ts";
@@ -12,7 +12,7 @@ const inChat = ({ channel, chat }: Address | Given<"channel" | "chat">) =>
 
 const insertMessages = inserter(
   chatMessages,
-  ["channel", "chat", "ref", "thread", "sessionId", "slot", "at"],
+  ["channel", "chat", "ref", "thread", "sessionId", "slot", "kind", "at"],
   sql`on conflict do nothing`,
 );
 
@@ -40,6 +40,18 @@ export async function messageInSlot(db: Db, chat: Address, slot: string) {
     .orderBy(asc(chatMessages.at))
     .limit(1);
   return found;
+}
+
+/** The platform's id of a session's latest page in a chat, or failing that of our latest message of it there. */
+export async function latestPageIn(db: Db, chat: Address, sessionId: string | null): Promise<string | undefined> {
+  const isOfIt = sessionId ? eq(chatMessages.sessionId, sessionId) : isNull(chatMessages.sessionId);
+  const [found] = await db
+    .select({ ref: chatMessages.ref })
+    .from(chatMessages)
+    .where(and(inChat(chat), isOfIt, isNotNull(chatMessages.kind)))
+    .orderBy(desc(eq(chatMessages.kind, "alert")), desc(chatMessages.at))
+    .limit(1);
+  return found?.ref;
 }
 
 /** The bot started the thread, or has spoken or been spoken to in it. */

@@ -1,5 +1,6 @@
 import { sql } from "drizzle-orm";
 import { index, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
+import type { MessageKind } from "../../core/chat/message.ts";
 import { instant } from "../../core/db/columns.ts";
 
 /** Messages as the platform knows them, so that a quote or a thread leads back to a session. */
@@ -12,6 +13,8 @@ export const chatMessages = pgTable(
     thread: text(),
     sessionId: uuid(),
     slot: text(),
+    /** Of a message of ours. */
+    kind: text().$type<MessageKind>(),
     at: instant().notNull(),
   },
   (table) => [

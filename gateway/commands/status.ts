@@ -1,4 +1,4 @@
-import { count, inArray } from "drizzle-orm";
+import { count } from "drizzle-orm";
 import { escapeMarkdown } from "../../core/chat/markdown.ts";
 import type { Command } from "../../core/commands/command.ts";
 import { theRow } from "../../core/db/rows.ts";
@@ -8,6 +8,7 @@ import type { Session } from "../../core/sessions/sessions.ts";
 import type { Translate, Worded } from "../../core/util/language.ts";
 import { clip } from "../../core/util/text.ts";
 import { type ChannelReport, reportChannels } from "../connections/health.ts";
+import { isGivenUp } from "../outbox/deliveries.ts";
 
 const LONGEST_ERROR = 200;
 
@@ -18,12 +19,7 @@ export const status = (runtime: Runtime, others: Worded<string[]>): Command => (
   role: "viewer",
   async run({ tx, session }) {
     const channels = await reportChannels(tx, tx.directory, tx.now);
-    const { undelivered } = theRow(
-      await tx
-        .select({ undelivered: count() })
-        .from(outbox)
-        .where(inArray(outbox.state, ["unknown", "failed"])),
-    );
+    const { undelivered } = theRow(await tx.select({ undelivered: count() }).from(outbox).where(isGivenUp));
     return (t) => {
       const lines = [
         `${t("Conversation: ", "对话：")}${describeSession(session, t)}`,

@@ -1,11 +1,11 @@
-import { count, eq, gt, sql } from "drizzle-orm";
+import { and, count, eq, gt, sql } from "drizzle-orm";
 import { z } from "zod";
 import { ChannelError } from "../../core/chat/channel.ts";
 import type { Directory } from "../../core/chat/directory.ts";
 import type { Db } from "../../core/db/store.ts";
 import { leases } from "../../core/db/tables.ts";
 import type { Scrape } from "../../core/metrics/feature-metrics.ts";
-import { outbox } from "../../core/outbox/tables.ts";
+import { isChatMessage, outbox } from "../../core/outbox/tables.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { describeError } from "../../core/util/errors.ts";
 import { CHANNEL_STATES, channelHealth, channelUsage, monthOf } from "./tables.ts";
@@ -91,7 +91,7 @@ export async function reportChannels(db: Db, directory: Directory, now: Date): P
   const queues = await db
     .select({ channel: outbox.channel, pending: count() })
     .from(outbox)
-    .where(eq(outbox.state, "pending"))
+    .where(and(eq(outbox.state, "pending"), isChatMessage))
     .groupBy(outbox.channel);
   return (await channelStates(db, directory, now)).map((state) => ({
     ...state,

@@ -3,7 +3,7 @@ import type { Address } from "../../core/chat/address.ts";
 import { change, lookup, rowOf, typesOf } from "../../core/db/batched.ts";
 import type { Db } from "../../core/db/store.ts";
 import { isLive } from "../../core/outbox/live-pages.ts";
-import { type Delivery, outbox } from "../../core/outbox/tables.ts";
+import { type Delivery, isChatMessage, outbox } from "../../core/outbox/tables.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { later, MINUTE_MS } from "../../core/util/clock.ts";
 
@@ -20,6 +20,7 @@ const frontOfQueue = lookup(
   { channel: "text", chat: "text", limit: "integer" },
   ({ channel, chat, limit }) => sql`
     select * from ${outbox} where ${isPending} and ${outbox.channel} = ${channel} and ${outbox.chat} = ${chat}
+      and ${isChatMessage}
     order by critical desc, live desc, page desc, position limit ${limit}`,
   rowOf(outbox),
 );
@@ -65,7 +66,7 @@ export async function chatsWithPending(db: Db, channel: string, now: Date): Prom
   const rows = await db
     .selectDistinct({ chat: outbox.chat })
     .from(outbox)
-    .where(and(isPending, eq(outbox.channel, channel), lte(outbox.dueAt, now)));
+    .where(and(isPending, isChatMessage, eq(outbox.channel, channel), lte(outbox.dueAt, now)));
   return rows.map(({ chat }) => chat);
 }
 
@@ -93,7 +94,7 @@ export async function updateDelivery(tx: Tx, delivery: Delivery, change: Partial
   if (changed.length > 0) recordEnding(tx, delivery, change);
 }
 
-function recordEnding(tx: Tx, delivery: Delivery, { state = "pending", error }: Partial<Delivery>): void {
+export function recordEnding(tx: Tx, delivery: Delivery, { state = "pending", error }: Partial<Delivery>): void {
   if (state === "pending") return;
   const ended = { id: delivery.id, to: addressOf(delivery), state, error: error ?? undefined };
   const durationMs = tx.now.getTime() - delivery.createdAt.getTime();
@@ -102,6 +103,7 @@ function recordEnding(tx: Tx, delivery: Delivery, { state = "pending", error }: 
     ...ended,
     messageKind: delivery.kind,
     tag: delivery.tag ?? undefined,
+    way: delivery.way ?? undefined,
     durationMs,
   });
 }
@@ -111,12 +113,22 @@ export async function dropDelivery(db: Db, { id }: Delivery): Promise<void> {
   await db.delete(outbox).where(eq(outbox.id, id));
 }
 
-/** Newest first. */
-export function listDeliveries(db: Db, states: Delivery["state"][], before: number | undefined, limit: number) {
+/** Not summonses: one that missed was followed by another way, and is never made again. */
+export const isGivenUp = and(inArray(outbox.state, ["unknown", "failed"]), isChatMessage);
+
+/** Newest first. With no `state`, those that were given up. */
+export function listDeliveries(
+  db: Db,
+  state: Delivery["state"] | undefined,
+  before: number | undefined,
+  limit: number,
+) {
   return db
     .select()
     .from(outbox)
-    .where(and(inArray(outbox.state, states), before === undefined ? undefined : lt(outbox.position, before)))
+    .where(
+      and(state ? eq(outbox.state, state) : isGivenUp, before === undefined ? undefined : lt(outbox.position, before)),
+    )
     .orderBy(desc(outbox.position))
     .limit(limit);
 }
@@ -126,7 +138,7 @@ export async function retryDelivery(tx: Tx, id: string): Promise<Delivery | unde
   const [delivery] = await tx
     .update(outbox)
     .set({ state: "pending", attempts: 0, unclearAttempts: 0, failingSince: null, dueAt: tx.now })
-    .where(and(eq(outbox.id, id), inArray(outbox.state, ["unknown", "failed"])))
+    .where(and(eq(outbox.id, id), isGivenUp))
     .returning();
   if (delivery) tx.publish({ type: "outbox", channel: delivery.channel, chat: delivery.chat });
   return delivery;

@@ -4,13 +4,13 @@ import type { Queue } from "../../core/metrics/backlog.ts";
 import { type FeatureMetrics, inSeconds } from "../../core/metrics/feature-metrics.ts";
 import { isLive } from "../../core/outbox/live-pages.ts";
 import { WITHDRAWN } from "../../core/outbox/reach.ts";
-import { DELIVERY_STATES, outbox } from "../../core/outbox/tables.ts";
+import { DELIVERY_STATES, isChatMessage, outbox } from "../../core/outbox/tables.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import { channelStates } from "../connections/health.ts";
 
 const outboxOf = (channel: string): Queue => ({
   table: outbox,
-  waiting: and(eq(outbox.state, "pending"), eq(outbox.channel, channel)),
+  waiting: and(eq(outbox.state, "pending"), eq(outbox.channel, channel), isChatMessage),
   since: outbox.createdAt,
   order: [
     outbox.chat,
@@ -29,7 +29,7 @@ export const outboxMetrics: FeatureMetrics = {
     telemetry.on("committed", (commit) => {
       for (const { event } of commit) {
         // One that was no longer needed was not given up on.
-        if (event.type !== "delivery.ended" || event.error?.startsWith(WITHDRAWN)) continue;
+        if (event.type !== "delivery.ended" || event.way || event.error?.startsWith(WITHDRAWN)) continue;
         deliveries.inc({ channel: event.to.channel, outcome: event.state });
         if (event.state === "sent") deliveryTime.observe({ kind: event.messageKind }, inSeconds(event.durationMs));
       }

@@ -38,12 +38,12 @@ export class Receipts {
   async store(chat: string): Promise<void> {
     for (const part of this.#unstored.filter(({ to }) => to.chat === chat)) {
       const { delivery, to, ref, isLast, missed } = part;
-      const { id: deliveryId, sessionId, slot, partsSent } = delivery;
+      const { id: deliveryId, sessionId, slot, kind, partsSent } = delivery;
+      const ofFirstPart = partsSent === 0 && { slot, kind };
       try {
         await transactTogether(this.#runtime, deliveryId, async (tx) => {
           await markPartSent(tx, delivery, isLast, missed);
-          if (ref)
-            await rememberMessage(tx, { ...to, ref, sessionId, slot: partsSent === 0 ? slot : null, at: tx.now });
+          if (ref) await rememberMessage(tx, { ...to, ref, sessionId, ...ofFirstPart, at: tx.now });
         });
       } catch (err) {
         return this.#runtime.log.error({ err, deliveryId }, "Could not store a receipt; it will be tried again");

@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { eq } from "drizzle-orm";
+import { and, eq, isNotNull } from "drizzle-orm";
 import { z } from "zod";
 import { audit } from "../../core/audit/audit.ts";
 import { withPlainSlashes } from "../../core/chat/command-marks.ts";
 import { literal } from "../../core/chat/markdown.ts";
+import { WAYS } from "../../core/chat/ways.ts";
 import { theRow } from "../../core/db/rows.ts";
 import { readPublishedImage } from "../../core/files/files.ts";
 import {
@@ -35,6 +36,7 @@ const deliverySchema = z
     id: z.string(),
     sessionId: z.string().nullable(),
     to: addressSchema,
+    way: z.enum(WAYS).optional().describe("Set where it is no chat message. `to.chat` is then person:NAME"),
     kind: messageKindSchema,
     text: z.string().describe("Markdown"),
     card: cardSchema.optional(),
@@ -54,7 +56,8 @@ const one = { params: byUuid, response: { 200: deliverySchema } };
 function showDelivery(delivery: Delivery) {
   const { id, sessionId, kind, message, state, attempts, error, traceId, createdAt } = delivery;
   const text = withPlainSlashes(message.text);
-  return { id, sessionId, to: addressOf(delivery), kind, ...message, text, state, attempts, error, traceId, createdAt };
+  const [to, way] = [addressOf(delivery), delivery.way ?? undefined];
+  return { id, sessionId, to, way, kind, ...message, text, state, attempts, error, traceId, createdAt };
 }
 
 export function deliveryRoutes(server: Server, runtime: Runtime, connections: Connections): void {
@@ -65,7 +68,7 @@ export function deliveryRoutes(server: Server, runtime: Runtime, connections: Co
       response: { 200: listOf(deliverySchema) },
     }),
     async ({ query: { state, cursor, limit } }) => {
-      const rows = await listDeliveries(runtime.db, state ? [state] : ["unknown", "failed"], cursor, limit);
+      const rows = await listDeliveries(runtime.db, state, cursor, limit);
       return mappedPage(rows, limit, ({ position }) => position, showDelivery);
     },
   );
@@ -78,6 +81,10 @@ export function deliveryRoutes(server: Server, runtime: Runtime, connections: Co
 
   server.post("/api/deliveries/:id/retry", forAdmins("Send a delivery again", one), async ({ params, actor }) => {
     const delivery = await transact(runtime, async (tx) => {
+      if ((await tx.$count(outbox, and(eq(outbox.id, params.id), isNotNull(outbox.way)))) > 0) {
+        const remedy = "Its escalation has gone on to the next way. To try a contact, send /page me.";
+        throw new Refusal(409, "never_repeated", `A push, mail, SMS or call is never made again. ${remedy}`);
+      }
       const retried = await retryDelivery(tx, params.id);
       if (retried)
         await audit(tx, { actor, action: "delivery.retried", details: { id: retried.id, to: addressOf(retried) } });

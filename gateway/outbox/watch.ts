@@ -2,7 +2,7 @@ import { and, asc, eq, inArray, isNull, lte, notInArray, sql } from "drizzle-orm
 import { leases } from "../../core/db/tables.ts";
 import { isIn, isLive } from "../../core/outbox/live-pages.ts";
 import { withdraw } from "../../core/outbox/reach.ts";
-import { outbox } from "../../core/outbox/tables.ts";
+import { isChatMessage, outbox } from "../../core/outbox/tables.ts";
 import type { Job } from "../../core/runtime/background.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { later, SECOND_MS } from "../../core/util/clock.ts";
@@ -44,7 +44,11 @@ async function requeueRefusedPages(tx: Tx): Promise<void> {
 async function failStranded(tx: Tx, notify: string[] | undefined): Promise<void> {
   const isRun = sql`exists (
     select from ${leases} where ${leases.name} = ${channelLeaseName("")} || ${outbox.channel} and ${leases.expiresAt} > now())`;
-  const isStranded = and(notInArray(outbox.channel, [...tx.directory.channels.keys()]), sql`not ${isRun}`);
+  const isStranded = and(
+    isChatMessage,
+    notInArray(outbox.channel, [...tx.directory.channels.keys()]),
+    sql`not ${isRun}`,
+  );
   const stranded = await withdraw(tx, isStranded, "its channel is no longer in the config");
   for (const [channel, its] of grouped(stranded, ({ channel }) => channel)) {
     await noteStranded(tx, channel, its.length, notify);
