@@ -2,11 +2,11 @@ import { homedir } from "node:os";
 import { z } from "zod";
 import { profilesFromEnv } from "../agents/models/profiles.ts";
 import { agentNames } from "../agents/roster/members.ts";
-import { notifierSchema } from "../channels/notifiers/registry.ts";
+import { type NotifierSettings, notifierSchema, traitsOf } from "../channels/notifiers/registry.ts";
 import { channelSchema } from "../channels/registry.ts";
 import { SHORTEST_AUDIT_KEY } from "../core/audit/key.ts";
 import type { ChannelSettings } from "../core/chat/channel-settings.ts";
-import { Directory, directorySections } from "../core/chat/directory.ts";
+import { Directory, directorySections, type KnownNotifier } from "../core/chat/directory.ts";
 import { baseUrl, duration, filePath, tablesOf, text } from "../core/config/fields.ts";
 import { type Disabled, type LoadedConfig, loadConfig } from "../core/config/load.ts";
 import { DEFAULT_DATA_DIR } from "../core/config/paths.ts";
@@ -110,10 +110,30 @@ function clusterFrom({ DUTYROOM_DATABASE_URL: databaseUrl, DUTYROOM_REDIS_URL: r
   return { databaseUrl, redisUrl };
 }
 
+function knownNotifiersOf({ notifiers }: Config, disabled: Disabled[]): Record<string, KnownNotifier> {
+  const known = (settings: NotifierSettings | undefined, isDisabled: boolean): KnownNotifier => ({
+    // A disabled table that could not be read takes any address, and offers no way.
+    ...(settings ? traitsOf(settings) : { ways: [], problemWithAddress: () => undefined }),
+    language: settings?.language ?? "en",
+    disabled: isDisabled,
+  });
+  const idle = disabled.filter(({ section }) => section === "notifiers");
+  return Object.fromEntries([
+    ...Object.entries(notifiers).map(([id, settings]) => [id, known(settings, false)]),
+    ...idle.map(({ id, settings }) => [id, known(settings as NotifierSettings | undefined, true)]),
+  ]);
+}
+
 export function directoryOf(config: Config, disabled: Disabled[]): Directory {
   const idle = disabled.filter(({ section }) => section === "channels").map(({ id, settings }) => [id, settings ?? {}]);
   const channels: Record<string, ChannelSettings> = { ...config.channels, ...Object.fromEntries(idle) };
-  const directory = new Directory({ ...config, channels, disabledChannels: idle.map(([id]) => String(id)) });
+  const knownNotifiers = knownNotifiersOf(config, disabled);
+  const directory = new Directory({
+    ...config,
+    channels,
+    knownNotifiers,
+    disabledChannels: idle.map(([id]) => String(id)),
+  });
   directory.register("person", personTargets(directory));
   directory.register("oncall", onCallTargets(config.rotas, directory));
   return directory;

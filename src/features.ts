@@ -35,12 +35,14 @@ import { attachmentsFeature } from "../gateway/attachments/feature.ts";
 import { auditFeature } from "../gateway/audit/feature.ts";
 import { commandsFeature } from "../gateway/commands/feature.ts";
 import { connectionsFeature } from "../gateway/connections/feature.ts";
+import { contactsFeature } from "../gateway/contacts/feature.ts";
 import { inboundFeature } from "../gateway/inbound/feature.ts";
 import { mirrorFeature } from "../gateway/mirror/feature.ts";
 import { outboxFeature } from "../gateway/outbox/feature.ts";
 import { pairingFeature } from "../gateway/pairing/feature.ts";
 import { peopleFeature } from "../gateway/people/feature.ts";
 import { storageFeature } from "../gateway/storage/feature.ts";
+import { summonsFeature } from "../gateway/summons/feature.ts";
 import { alertsFeature } from "../ops/alerts/feature.ts";
 import { changesFeature } from "../ops/changes/feature.ts";
 import { diagnosisFeature } from "../ops/diagnosis/feature.ts";
@@ -71,12 +73,14 @@ export const FEATURES = [
   commandsFeature,
   pairingFeature,
   peopleFeature,
+  contactsFeature,
   inboundFeature,
   apiFeature,
   connectionsFeature,
   attachmentsFeature,
   mirrorFeature,
   outboxFeature,
+  summonsFeature,
   accessFeature,
   auditFeature,
   storageFeature,

@@ -3,17 +3,21 @@ import type { AgentContribution } from "../agents/contribution.ts";
 import { DEFAULT_AGENT } from "../agents/roster/config.ts";
 import { agentNames } from "../agents/roster/members.ts";
 import type { Roster } from "../agents/roster/roster.ts";
+import { type NotifierSettings, openNotifier } from "../channels/notifiers/registry.ts";
 import { openChannel } from "../channels/registry.ts";
 import type { Directory } from "../core/chat/directory.ts";
+import type { NotifierHost } from "../core/chat/notifier.ts";
 import { HELP_GROUPS, type ListedCommand } from "../core/commands/command.ts";
 import type { Contribution, Feature } from "../core/features/feature.ts";
 import type { Runtime } from "../core/runtime/runtime.ts";
+import { oncePer } from "../core/util/collections.ts";
 import { describeError } from "../core/util/errors.ts";
 import type { Worded } from "../core/util/language.ts";
 import { type Access, openAccess } from "../gateway/access/access.ts";
 import { type ApiIntake, bodyLimitWithUploads } from "../gateway/api/said.ts";
 import type { ChannelEntry } from "../gateway/connections/connection.ts";
 import { type Gateway, openGateway } from "../gateway/gateway.ts";
+import type { NotifierOpeners } from "../gateway/summons/carriers.ts";
 import type { Config, Settings } from "./config.ts";
 import { agentSchema, FEATURES } from "./features.ts";
 
@@ -22,6 +26,7 @@ interface Services extends AgentServices {
   configFiles: string[];
   /** A worker's has no connections. */
   gateway: Gateway;
+  notifierOpeners: NotifierOpeners;
   access: Access;
   apiIntake: ApiIntake;
   /** What `/status` says of the models and of disabled tables. */
@@ -66,6 +71,10 @@ export async function openFeatures(runtime: Runtime, settings: Settings, hasChan
     ...agents,
     configFiles: settings.files,
     gateway,
+    notifierOpeners: (id) => {
+      const table = runtime.directory.notifiers.has(id) ? config.notifiers[id] : undefined;
+      return table && openerOf(table);
+    },
     access,
     apiIntake,
     statusLines: statusLines(settings, agents.roster),
@@ -109,6 +118,8 @@ const commandsOf = (opened: (Contribution & Pick<Feature, "helpGroup">)[]): List
       .flatMap((feature) => (feature.helpGroup === helpGroup && feature.commands) || [])
       .map((command) => ({ ...command, helpGroup })),
   );
+
+const openerOf = oncePer((settings: NotifierSettings) => (host: NotifierHost) => openNotifier(settings, host));
 
 const channelsOf = ({ channels, server: { public_url } }: Config): ChannelEntry[] =>
   Object.entries(channels).map(([id, settings]) => ({

@@ -16,6 +16,8 @@ import { Telemetry } from "../core/runtime/telemetry.ts";
 import { forgetLeases } from "../core/sessions/sessions.ts";
 import type { Clock } from "../core/util/clock.ts";
 import { createLog } from "../core/util/log.ts";
+import { endLinksAndCodes } from "../gateway/summons/links.ts";
+import { voidUnsentSummonses } from "../gateway/summons/queue.ts";
 import { type Config, directoryOf, type Settings } from "./config.ts";
 import { warningsOf } from "./open-features.ts";
 
@@ -67,6 +69,8 @@ export async function openRuntime(
   await takeUpRestore(runtime, config.server.data_dir, async (tx, underWay) => {
     await voidUnderWay(tx, underWay);
     await lowerWaitingTasks(tx);
+    await voidUnsentSummonses(tx);
+    await endLinksAndCodes(tx);
   });
   return runtime;
 }

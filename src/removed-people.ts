@@ -4,6 +4,7 @@ import { directChatWith } from "../core/chat/directory.ts";
 import { followConfig, identify } from "../core/people/accounts.ts";
 import { type Runtime, transact } from "../core/runtime/runtime.ts";
 import { revokeOrphanedKeys } from "../gateway/access/keys.ts";
+import { forgetContactsOfRemoved } from "../gateway/contacts/book.ts";
 import { leaveConversations } from "../gateway/pairing/pairings.ts";
 import { stopReportsTo } from "../ops/schedules/removed-reader.ts";
 
@@ -19,6 +20,7 @@ export function endRemovedAccess(runtime: Runtime): Promise<void> {
       await stopReportsTo(tx, account);
     }
     await revokeOrphanedKeys(tx, runtime.log);
+    await forgetContactsOfRemoved(tx);
     await voidRequestsOfRemoved(tx);
   });
 }

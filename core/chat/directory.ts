@@ -2,16 +2,20 @@ import { z } from "zod";
 import { tablesOf, text } from "../config/fields.ts";
 import { didYouMean } from "../config/suggest.ts";
 import type { Db } from "../db/store.ts";
-import { inLanguage, type Translate } from "../util/language.ts";
+import { inLanguage, type Language, type Translate } from "../util/language.ts";
 import { type Address, directChat, formatAddress, sameChat } from "./address.ts";
 import type { ChannelSettings } from "./channel-settings.ts";
+import type { NotifierTraits } from "./notifier.ts";
 import { ROLES, type Role } from "./roles.ts";
 import { type NAMED_TARGETS, parseTarget, splitAtColon, TARGET_FORMS, type TargetResolver } from "./targets.ts";
+import type { NotifierAddress } from "./ways.ts";
 
-const onChannel = (form: string) =>
+const inTwoParts = (first: "channel" | "notifier", second: string) =>
   z.string().transform((value, context) => {
     const parts = splitAtColon(value);
-    if (!parts) context.addIssue(`must have the form ${form}, where CHANNEL is the name of a [channels.*] table`);
+    const name = first.toUpperCase();
+    if (!parts)
+      context.addIssue(`must have the form ${name}:${second}, where ${name} is the name of a [${first}s.*] table`);
     return parts ?? z.NEVER;
   });
 
@@ -20,9 +24,13 @@ export const directorySections = {
     z.strictObject({
       role: z.enum(ROLES).default("viewer").describe("What they may do, from any of their accounts"),
       accounts: z
-        .array(onChannel("CHANNEL:USER").transform(([channel, user]) => ({ channel, user })))
+        .array(inTwoParts("channel", "USER").transform(([channel, user]) => ({ channel, user })))
         .default([])
         .describe("Each as CHANNEL:USER"),
+      contacts: z
+        .array(inTwoParts("notifier", "ADDRESS").transform(([channel, address]) => ({ channel, address })))
+        .default([])
+        .describe("Where pages go beyond chats, each as NOTIFIER:ADDRESS. These need no verifying"),
     }),
   ),
   teams: tablesOf(
@@ -37,7 +45,7 @@ export const directorySections = {
   rooms: tablesOf(
     z.strictObject({
       chats: z
-        .array(onChannel("CHANNEL:CHAT").transform(([channel, chat]) => ({ channel, chat })))
+        .array(inTwoParts("channel", "CHAT").transform(([channel, chat]) => ({ channel, chat })))
         .min(1, "must name at least one chat")
         .describe("The chats that share one conversation, each as CHANNEL:CHAT"),
     }),
@@ -48,7 +56,11 @@ export type DirectoryConfig = z.output<z.ZodObject<typeof directorySections>> & 
   /** Disabled channels too: their messages wait in the outbox, and a worker needs none of their secrets. */
   channels: Record<string, ChannelSettings>;
   disabledChannels?: string[];
+  /** Disabled ones too. */
+  knownNotifiers?: Record<string, KnownNotifier>;
 };
+
+export type KnownNotifier = NotifierTraits & { language: Language; disabled: boolean };
 
 export interface Account {
   channel: string;
@@ -61,6 +73,7 @@ export interface Person {
   name: string;
   role: Role;
   accounts: Account[];
+  contacts: NotifierAddress[];
 }
 
 export type Team = DirectoryConfig["teams"][string] & { name: string };
@@ -69,6 +82,7 @@ export type Team = DirectoryConfig["teams"][string] & { name: string };
 export class Directory {
   readonly channels: ReadonlyMap<string, ChannelSettings>;
   readonly disabledChannels: readonly string[];
+  readonly notifiers: ReadonlyMap<string, KnownNotifier>;
   readonly people: ReadonlyMap<string, Person>;
   readonly teams: ReadonlyMap<string, Team>;
   readonly rooms: ReadonlyMap<string, Address[]>;
@@ -76,9 +90,10 @@ export class Directory {
   readonly edition: object = {};
   readonly #resolvers = new Map<string, TargetResolver>();
 
-  constructor({ channels, disabledChannels = [], people, teams, rooms }: DirectoryConfig) {
+  constructor({ channels, disabledChannels = [], knownNotifiers = {}, people, teams, rooms }: DirectoryConfig) {
     this.channels = new Map(Object.entries(channels));
     this.disabledChannels = disabledChannels;
+    this.notifiers = new Map(Object.entries(knownNotifiers));
     this.people = new Map(Object.entries(people).map(([name, person]) => [name, { name, ...person }]));
     this.teams = new Map(Object.entries(teams).map(([name, team]) => [name, { name, ...team }]));
     this.rooms = new Map(Object.entries(rooms).map(([name, room]) => [name, room.chats]));
@@ -95,8 +110,13 @@ export class Directory {
     for (const [kind, resolver] of other.#resolvers) this.#resolvers.set(kind, resolver);
   }
 
+  /** Of a channel or a notifier. */
+  languageOf(id: string): Language {
+    return (this.channels.get(id) ?? this.notifiers.get(id))?.language ?? "en";
+  }
+
   wordsFor(channel: string): Translate {
-    return inLanguage(this.channels.get(channel)?.language ?? "en");
+    return inLanguage(this.languageOf(channel));
   }
 
   personWith({ channel, user }: Account): Person | undefined {

@@ -35,6 +35,8 @@ export interface Command {
   role: Role;
   /** It or its reply may hold what is one chat's alone, so neither enters an incident's mirror, which every key reads. */
   keptToChat?: true;
+  /** Its arguments may hold a number or an address, so no mirror gets them, and no model even if its name is mistyped. */
+  privateArgs?: true;
   /** Its arguments hold somebody's own words, and come as typed. Any other's come as `plainWords`. */
   freeText?: true;
   /** It acts on the session, so a `#12` that opens its arguments counts as one before it, and is not among `args`. */

@@ -7,6 +7,7 @@ import type { Db } from "../db/store.ts";
 import { accounts } from "./tables.ts";
 
 const actorIdOf = (person: Person): string => `person:${person.name}`;
+export const actorOf = (person: Person): Actor => ({ id: actorIdOf(person), name: person.name, role: person.role });
 const writtenAs = ({ channel, user }: Account): string => `${channel}:${user}`;
 const isAccount = ({ channel, user }: Account | Given<keyof Account>) =>
   and(eq(accounts.channel, channel), eq(accounts.user, user));
@@ -17,7 +18,7 @@ export async function identify(db: Db, directory: Directory, account: Account, n
   const stored = configured ? undefined : await recordOf(db, account);
   const known = directory.isRemoved(stored?.linkedTo ?? "") ? undefined : stored;
   const person = configured ?? directory.personActingAs(known?.linkedTo ?? "");
-  if (person) return { id: actorIdOf(person), name: person.name, role: person.role };
+  if (person) return actorOf(person);
 
   // A granted role travels along a link. A channel's default role does not.
   const [channel, user] = splitAtColon(known?.linkedTo ?? "") ?? [];

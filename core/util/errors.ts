@@ -18,7 +18,7 @@ export class Refusal extends Error {
 export class WordedRefusal extends Refusal {
   readonly say: Worded<string>;
 
-  constructor(status: 400 | 403 | 404 | 409, code: string, say: Worded<string>) {
+  constructor(status: 400 | 403 | 404 | 409 | 429, code: string, say: Worded<string>) {
     super(status, code, say(english));
     this.say = say;
   }

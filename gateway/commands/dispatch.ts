@@ -16,6 +16,8 @@ export interface TypedCommand {
   command?: Command;
   /** The closest real name, for one that is not. */
   meant?: string;
+  /** Its arguments are not to be recorded. */
+  isPrivate?: boolean;
   /** The number written before it, as in `#12 /ack`, or after one that acts on the session. */
   incident?: number;
   /** Its sender may be talking about the command, and not giving it. */
@@ -30,6 +32,7 @@ export function parseCommand(text: string, commands: Command[]): TypedCommand | 
   if (!written) return undefined;
   const { name, args, incident, lacksSpace } = written;
   const command = commands.find((known) => known.name === name);
+  if (command?.privateArgs) return { name, args, command, incident, lacksSpace, isPrivate: true };
   if (command && lacksSpace) return { name, args, command, incident, lacksSpace };
   const after = command?.onSession && /^#(\d{1,9})(?:[\s,，。]+|[.!！]*$)/.exec(withPlainNumber(args));
   if (after) return { name, args: args.slice(after[0].length), command, incident: Number(after[1]) };
@@ -39,6 +42,8 @@ export function parseCommand(text: string, commands: Command[]): TypedCommand | 
     name,
     commands.map((known) => known.name),
   );
+  if (commands.some((known) => known.name === meant && known.privateArgs) && /[:：@\d]/.test(args))
+    return { name, args, meant, isPrivate: true };
   // "/tmp is full" is a question, whereas "/acc 12" is a slip.
   const isSentence = /\s/.test(args) || (args !== "" && !meant);
   return isSentence ? undefined : { name, args, meant };

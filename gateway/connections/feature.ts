@@ -9,9 +9,10 @@ import { channelHealth, channelMemory, channelUsage } from "./tables.ts";
 const RESERVED_IDS: string[] = [...NAMED_TARGETS, API_CHANNEL, "origin", "key", "oidc", "system"];
 
 export const connectionsFeature = defineFeature({
-  checkConfig(_config: unknown, references, { channels }) {
-    for (const id of RESERVED_IDS.filter((reserved) => channels.has(reserved))) {
-      references.report(["channels", id], `"${id}" has a meaning of its own. Choose another name.`);
+  checkConfig(_config: unknown, references, directory) {
+    for (const section of ["channels", "notifiers"] as const) {
+      for (const id of RESERVED_IDS.filter((reserved) => directory[section].has(reserved)))
+        references.report([section, id], `"${id}" has a meaning of its own. Choose another name.`);
     }
   },
   retention: { kept: { presentState: [channelHealth, channelMemory, channelUsage] } },

@@ -70,7 +70,8 @@ export async function admit(tx: Tx, rules: InboundRules, arrival: Arrival): Prom
   const { id, text, user, sentAt } = arrival;
   const attachments = arrival.attachments?.map(({ name }) => name);
   const mirror = recordedIn(session, origin, typed?.command);
-  tx.record(mirror, { type: "message.in", id, from: origin, actor, text, attachments });
+  const recorded = typed?.isPrivate ? `/${typed.name}` : text;
+  tx.record(mirror, { type: "message.in", id, from: origin, actor, text: recorded, attachments });
 
   const agent = arrival.chosen?.input.agent ?? route(rules, arrival).agent;
   const pointedAt = typed && (await pointedIncident(tx, arrival, actor));

@@ -23,6 +23,8 @@ export interface Taken {
 /** Resolves, once it is stored, to what to tell the person. */
 export type TakeReport = (channel: string, report: Report) => Promise<string | undefined>;
 
+export const callbackUrlOf = (publicUrl: string | undefined, id: string) => publicUrl && `${publicUrl}/notifiers/${id}`;
+
 /** What carries summonses: the notifiers, each opened when it is first needed, and channels that have urgent messages. */
 export class Carriers {
   readonly #runtime: Runtime;
@@ -70,7 +72,7 @@ export class Carriers {
     const [{ clock, log }, { publicUrl }] = [this.#runtime, this.#needs];
     return {
       ...{ id, clock, log: log.child({ notifier: id }) },
-      callbackUrl: publicUrl && `${publicUrl}/notifiers/${id}`,
+      callbackUrl: callbackUrlOf(publicUrl, id),
       report: (report) => this.#report(id, report),
     };
   }

@@ -6,7 +6,7 @@ import type { Attempt } from "../../core/outbox/tables.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { Refusal } from "../../core/util/errors.ts";
 import { type Admitting, acknowledge } from "./acknowledge.ts";
-import type { Carriers } from "./carriers.ts";
+import { type Carriers, callbackUrlOf } from "./carriers.ts";
 import { type LinkPage, sendLinkPage } from "./link-page.ts";
 import { attemptLinkedBy } from "./links.ts";
 
@@ -33,7 +33,7 @@ export function callbackRoutes(server: Server, carriers: Carriers, publicUrl: st
         throw new Refusal(404, "no_such_notifier", `No notifier named "${id}" takes callbacks. ${remedy}`);
       }
       // Behind a proxy, only the config knows the address that the service called and signed.
-      const url = `${publicUrl}/notifiers/${id}${request.url.replace(/^[^?]*/, "")}`;
+      const url = `${callbackUrlOf(publicUrl, id)}${request.url.replace(/^[^?]*/, "")}`;
       const {
         status,
         contentType = "text/plain",

@@ -6,6 +6,7 @@ import { findServer } from "../client/local-server.ts";
 import type { Settings } from "../config.ts";
 import { features } from "../open-features.ts";
 import { examineChannels } from "./channels.ts";
+import { examineNotifiers } from "./notifiers.ts";
 import { examineAudit, examineStorage, judgeGrowth, readStored } from "./storage.ts";
 
 /** Whose findings come first, by subject. Those of any other feature follow. */
@@ -43,6 +44,7 @@ export async function* examineAll(settings: Settings, redactor: Redactor): Async
       stored.then((found) => examineAudit(settings, found)),
     ),
     orFailed("channels", examineChannels(config, running && new Client(running), redactor)),
+    orFailed("notifiers", examineNotifiers(config, redactor)),
     ...[...ordered].map(({ subject, run }) => orFailed(subject, run(config, { ...redactor, disabled }))),
   ];
   for (const check of checks) yield* await check;
