@@ -20,8 +20,7 @@ import { traceIfWanted } from "./monitoring/feature.ts";
 import { Metrics } from "./monitoring/metrics.ts";
 import { metricsRoutes } from "./monitoring/routes.ts";
 import { featureMetrics, openFeatures, retentionRules } from "./open-features.ts";
-import { openRuntime } from "./open-runtime.ts";
-import { endRemovedAccess } from "./removed-people.ts";
+import { openRuntime, takeUpBackup } from "./open-runtime.ts";
 
 export const PROCESS_ROLES = ["all", "gateway", "worker"] as const;
 
@@ -38,6 +37,8 @@ const ROLES: Record<AppOptions["role"], ProcessRole[]> = {
   worker: ["worker"],
   visitor: [],
 };
+
+const WITHHELD_FROM_VISITOR = { channels: {}, alert_sources: {} };
 
 export interface App extends AgentServices {
   runtime: Runtime;
@@ -57,12 +58,10 @@ export async function startApp(given: Settings, { role, clock = systemClock, log
   if (roles.length === 1 && !given.cluster) {
     throw new UsageError(`--role ${role} needs cluster mode. Set DUTYROOM_DATABASE_URL and DUTYROOM_REDIS_URL.`);
   }
-  const config = role === "visitor" ? { ...given.config, channels: {}, alert_sources: {} } : { ...given.config };
-  const [settings, dataDir, hasApi] = [
-    { ...given, config, disabled: [...given.disabled] },
-    config.server.data_dir,
-    role !== "worker",
-  ];
+  // Its own copies, since they change in place.
+  const config = { ...given.config, ...(role === "visitor" && WITHHELD_FROM_VISITOR) };
+  const settings = { ...given, config, disabled: [...given.disabled] };
+  const [dataDir, hasApi] = [config.server.data_dir, role !== "worker"];
   const stops: (() => Promise<unknown>)[] = [];
   const stop = async () => {
     for (const step of stops.splice(0).reverse()) await step();
@@ -70,22 +69,26 @@ export async function startApp(given: Settings, { role, clock = systemClock, log
   try {
     const runtime = await openRuntime(settings, { clock, logTo, roles }, stops);
     const { background } = runtime;
+    const live = new LiveConfig(runtime, given, config, role === "visitor" ? WITHHELD_FROM_VISITOR : {});
+    await live.open();
+    await takeUpBackup(runtime, dataDir);
     const metrics = new Metrics(runtime, config, role, featureMetrics);
     if (roles.length > 0) {
       stops.push(await traceIfWanted(runtime, config.monitoring, role));
       stops.push(await watchAuditLog(runtime, dataDir));
     }
 
-    const { opened, reopen, access, agents, handler } = await openFeatures(runtime, settings, hasApi);
-    const live = new LiveConfig(runtime, given, config, reopen);
+    const { opened, reopen, access, agents, handler } = await openFeatures(runtime, settings, hasApi, live);
     const health = healthOf(runtime, config, hasApi);
-    if (roles.includes("gateway")) await endRemovedAccess(runtime);
+    await live.start();
     stops.push(...opened.map((feature) => async () => feature.stop?.()), () => background.windDown());
     background.add(
       ...opened.flatMap(({ jobs = [] }) => jobs),
       ...retentionJobs(runtime, config.retention, dataDir, retentionRules),
       ...sendHeartbeats(runtime, config, health),
+      ...(roles.length > 0 ? [live.job] : []),
     );
+    live.reopen = reopen;
     if (role !== "gateway") stops.push(startWorker(runtime, config.worker, handler));
     // Other workers refuse a call for one of this worker's labels until it has announced them.
     await background.runNow(ANNOUNCE_LABELS);

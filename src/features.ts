@@ -65,6 +65,7 @@ import { acpFeature } from "./http/acp/feature.ts";
 import { mcpServerFeature } from "./http/mcp/feature.ts";
 import { openAiFeature } from "./http/openai/feature.ts";
 import { overviewFeature } from "./http/overview.ts";
+import { liveConfigFeature } from "./live/feature.ts";
 import { monitoringFeature } from "./monitoring/feature.ts";
 
 /** Every part of the product. Commands and tools come in this order. */
@@ -138,6 +139,7 @@ export const FEATURES = [
   directCallsFeature,
 
   // The program
+  liveConfigFeature,
   overviewFeature,
   openAiFeature,
   mcpServerFeature,

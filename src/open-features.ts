@@ -8,6 +8,7 @@ import { openChannel } from "../channels/registry.ts";
 import type { Directory } from "../core/chat/directory.ts";
 import type { NotifierHost } from "../core/chat/notifier.ts";
 import { HELP_GROUPS, type ListedCommand } from "../core/commands/command.ts";
+import type { Entries } from "../core/config/entries.ts";
 import type { Contribution, Feature } from "../core/features/feature.ts";
 import type { Runtime } from "../core/runtime/runtime.ts";
 import { oncePer } from "../core/util/collections.ts";
@@ -18,8 +19,11 @@ import { type ApiIntake, bodyLimitWithUploads } from "../gateway/api/said.ts";
 import type { ChannelEntry } from "../gateway/connections/connection.ts";
 import { type Gateway, openGateway } from "../gateway/gateway.ts";
 import type { NotifierOpeners } from "../gateway/summons/carriers.ts";
-import type { Config, Settings } from "./config.ts";
+import { type Config, directoryOf, type Settings } from "./config.ts";
 import { agentSchema, FEATURES } from "./features.ts";
+import { openEntries } from "./live/edits.ts";
+import type { FromFiles } from "./live/in-effect.ts";
+import type { Live } from "./live/service.ts";
 
 /** All that a feature may ask of the process, beyond the runtime and the config. */
 interface Services extends AgentServices {
@@ -28,6 +32,8 @@ interface Services extends AgentServices {
   gateway: Gateway;
   notifierOpeners: NotifierOpeners;
   access: Access;
+  live: Live;
+  entries: Entries;
   apiIntake: ApiIntake;
   /** What `/status` says of the models and of disabled tables. */
   statusLines: Worded<string[]>;
@@ -49,7 +55,12 @@ export const retentionRules = features.flatMap(({ retention }) => retention ?? [
 export const featureMetrics = features.flatMap(({ metrics }) => metrics ?? []);
 
 /** Starts nothing. Returns what the features add to the process, and what they share. */
-export async function openFeatures(runtime: Runtime, settings: Settings, hasChannels: boolean) {
+export async function openFeatures(
+  runtime: Runtime,
+  settings: Settings,
+  hasChannels: boolean,
+  live: Live & { files: FromFiles<Config> },
+) {
   const { config } = settings;
   const access = openAccess(runtime, settings);
   const agents = openAgentServices(runtime, config, agentSchema.parse({}));
@@ -76,6 +87,8 @@ export async function openFeatures(runtime: Runtime, settings: Settings, hasChan
       return table && openerOf(table);
     },
     access,
+    live,
+    entries: openEntries(live, (whole) => directoryOf(whole, runtime.disabled)),
     apiIntake,
     statusLines: statusLines(settings, agents.roster),
     agentNames: agentNames(config),

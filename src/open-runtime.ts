@@ -19,12 +19,8 @@ import { createLog } from "../core/util/log.ts";
 import { endLinksAndCodes } from "../gateway/summons/links.ts";
 import { voidUnsentSummonses } from "../gateway/summons/queue.ts";
 import { type Config, directoryOf, type Settings } from "./config.ts";
-import { warningsOf } from "./open-features.ts";
 
-/**
- * Opens the database and the bus, and takes up a restore. Adds to `stops` how to close each part. A process with no role
- * hears no other's wake-ups.
- */
+/** Opens the database and the bus. Adds to `stops` how to close each part. A process with no role hears no other's wake-ups. */
 export async function openRuntime(
   { config, cluster, secrets, disabled }: Settings,
   { clock, logTo, roles }: { clock: Clock; logTo?: DestinationStream; roles: ProcessRole[] },
@@ -48,9 +44,8 @@ export async function openRuntime(
   const background = new Background({ db, bus, clock, log }, roles);
   stops.push(() => background.stop());
   const directory = directoryOf(config, disabled);
-  for (const warning of warningsOf(config, directory)) log.warn(warning);
   const telemetry = new Telemetry(log);
-  const runtime = {
+  return {
     ...redactor,
     processId: randomUUID(),
     mode,
@@ -64,15 +59,17 @@ export async function openRuntime(
     directory,
     disabled,
   };
+}
 
+/** Whatever a restore or a lost audit key has left to do. It comes before any other work. */
+export async function takeUpBackup(runtime: Runtime, dataDir: string): Promise<void> {
   await awaitMissingKey(runtime);
-  await takeUpRestore(runtime, config.server.data_dir, async (tx, underWay) => {
+  await takeUpRestore(runtime, dataDir, async (tx, underWay) => {
     await voidUnderWay(tx, underWay);
     await lowerWaitingTasks(tx);
     await voidUnsentSummonses(tx);
     await endLinksAndCodes(tx);
   });
-  return runtime;
 }
 
 async function auditSecretFor({ db, mode }: Store, { audit, server }: Config): Promise<string | undefined> {

@@ -58,7 +58,7 @@ function describeTool(tool: Tool): string {
 
 describeWith(["bubblewrap"], "the tool reference", () => {
   it("lists what the code offers; `npx vitest run src/tool-reference -u` writes it again", async () => {
-    const { runtime } = (await startDutyroom()).app;
+    const { runtime, live } = (await startDutyroom()).app;
     const page = [
       "# Tool reference",
       "Generated from the code. `?` marks an optional argument. `npm run test:heavy` runs the heavy suites.",
@@ -72,7 +72,7 @@ describeWith(["bubblewrap"], "the tool reference", () => {
           .map(({ toml }) => toml)
           .join("\n"),
       );
-      const { toolbox, roster } = (await openFeatures(runtime, await loadSettings(file, {}), false)).agents;
+      const { toolbox, roster } = (await openFeatures(runtime, await loadSettings(file, {}), false, live)).agents;
       const added = (await toolbox.toolsOf(roster.agents.get("sre"))).filter(({ name }) => !listed.has(name));
       expect([title, added.length > 0]).toEqual([title, true]);
       for (const { name } of added) listed.add(name);

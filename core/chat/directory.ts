@@ -2,6 +2,7 @@ import { z } from "zod";
 import { tablesOf, text } from "../config/fields.ts";
 import { didYouMean } from "../config/suggest.ts";
 import type { Db } from "../db/store.ts";
+import { oncePer } from "../util/collections.ts";
 import { inLanguage, type Language, type Translate } from "../util/language.ts";
 import { type Address, directChat, formatAddress, sameChat } from "./address.ts";
 import type { ChannelSettings } from "./channel-settings.ts";
@@ -78,6 +79,14 @@ export interface Person {
 
 export type Team = DirectoryConfig["teams"][string] & { name: string };
 
+/** By account. Of two that name one, the first has it. */
+const ownersIn = oncePer((people: ReadonlyMap<string, Person>) => {
+  const owned = [...people.values()].flatMap((person) =>
+    person.accounts.map(({ channel, user }) => [`${channel}:${user}`, person] as const),
+  );
+  return new Map(owned.reverse());
+});
+
 /** The channels, people, teams and rooms that the config names. */
 export class Directory {
   readonly channels: ReadonlyMap<string, ChannelSettings>;
@@ -120,9 +129,7 @@ export class Directory {
   }
 
   personWith({ channel, user }: Account): Person | undefined {
-    return [...this.people.values()].find(({ accounts }) =>
-      accounts.some((account) => account.channel === channel && account.user === user),
-    );
+    return ownersIn(this.people).get(`${channel}:${user}`);
   }
 
   personActingAs(actorId: string): Person | undefined {

@@ -35,7 +35,7 @@ export interface LoadedConfig<Config> {
   written: Table;
 }
 
-function refusal(lines: string[]): UsageError {
+export function refusalOf(lines: string[]): UsageError {
   const distinct = [...new Set(lines)];
   const count = distinct.length === 1 ? "a problem" : `${distinct.length} problems`;
   return new UsageError([`The configuration has ${count}:`, ...distinct].join("\n  "));
@@ -78,7 +78,7 @@ export async function loadConfig<Config>(
 ): Promise<LoadedConfig<Config>> {
   const { layers, failures } = await readLayers(options);
   // With a layer missing, the others would be blamed for keys that it sets.
-  if (failures.length > 0) throw refusal(failures);
+  if (failures.length > 0) throw refusalOf(failures);
 
   const merged = layers.map((layer) => layer.table).reduce(mergeTables, {});
   const { input, secrets, problems, unset, explained } = resolveInput(schema, merged, layers, options);
@@ -104,7 +104,7 @@ export async function loadConfig<Config>(
   if (result.success) problems.push(...(options.check?.(result.data, disabled) ?? []));
   if (!result.success || problems.length > 0) {
     const safe = problems.map(({ path, message }) => ({ path, message: hideSecrets(message, secrets) }));
-    throw refusal(safe.map((problem) => formatProblem(problem, layers)));
+    throw refusalOf(safe.map((problem) => formatProblem(problem, layers)));
   }
   return { config: result.data, files: layers.map((layer) => layer.file), secrets, disabled, layers, written: merged };
 }

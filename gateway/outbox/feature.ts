@@ -35,8 +35,14 @@ export const outboxFeature = defineFeature({
   },
   metrics: outboxMetrics,
   health: outboxHealth,
-  open: (runtime, { delivery }: OutboxConfig, { gateway: { connections }, publicUrl }: Needs) => {
-    const settings = { ...delivery, publicUrl };
+  open: (runtime, config: OutboxConfig, { gateway: { connections }, publicUrl }: Needs) => {
+    const settings = {
+      ...config.delivery,
+      publicUrl,
+      get notify() {
+        return config.delivery.notify;
+      },
+    };
     const supervised = [...connections.values()].map((connection) => {
       // They outlive a sender, whose lease runs out while the database takes no writes.
       const receipts = new Receipts(runtime);
@@ -46,7 +52,7 @@ export const outboxFeature = defineFeature({
       routes: (server) => deliveryRoutes(server, runtime, connections),
       jobs: [
         ...supervised.flatMap(({ jobs }) => jobs),
-        ...(connections.size > 0 ? [watchOutbox(runtime, delivery.notify)] : []),
+        ...(connections.size > 0 ? [watchOutbox(runtime, settings)] : []),
       ],
       stop: () => Promise.allSettled(supervised.map(({ stop }) => stop())),
     };

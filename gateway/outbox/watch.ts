@@ -15,7 +15,7 @@ import { noteLostPage, noteStranded, TELL_AFTER_MS } from "./warnings.ts";
 const isOwed = and(isLive, isNull(outbox.tag));
 
 /** Looks after what no channel's sender will. `notify` is the `[delivery]` key. */
-export function watchOutbox(runtime: Runtime, notify: string[] | undefined): Job {
+export function watchOutbox(runtime: Runtime, settings: { notify?: string[] }): Job {
   return {
     name: "outbox:watch",
     role: "gateway",
@@ -25,8 +25,8 @@ export function watchOutbox(runtime: Runtime, notify: string[] | undefined): Job
     run: () =>
       transact(runtime, async (tx) => {
         await requeueRefusedPages(tx);
-        await failStranded(tx, notify);
-        await reportLatePages(tx, notify);
+        await failStranded(tx, settings.notify);
+        await reportLatePages(tx, settings.notify);
       }),
   };
 }

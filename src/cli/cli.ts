@@ -25,6 +25,8 @@ const COMMANDS: [usage: string, flags: (keyof Flags)[], summary: string, load: L
   ["backup [FILE]", ["force"], "Save all data to one file", () => import("./backup.ts")],
   ["restore <FILE>", ["lostKey"], "Load a backup into an empty database", () => import("./restore.ts")],
   ["config check", [], "Check the configuration", () => import("./config-check.ts")],
+  ["config reload", ["json"], "Have the running server apply the config files", () => import("./config-reload.ts")],
+  ["config export", ["stored"], "Print people, teams, rotas and routes as TOML", () => import("./config-export.ts")],
   ["audit verify", ["json"], "Check the audit log for tampering", () => import("./audit-verify.ts")],
   ["mirror replay", ["session", "json"], "Print what was said and done, in order", () => import("./mirror-replay.ts")],
   [

@@ -11,6 +11,7 @@ export const FLAGS = {
   lines: ["", "Also give each line's pattern"],
   force: ["", "Replace the file if it exists"],
   lostKey: ["", "Go on without the key that signed the audit log"],
+  stored: ["", "Leave out the entries that are from files"],
   json: ["", "Print JSON"],
 } as const;
 

@@ -1,7 +1,9 @@
+import { on } from "node:events";
 import { setFlagsFromString } from "node:v8";
 import { DEFAULT_AGENT } from "../../agents/roster/config.ts";
+import { SERVER } from "../../core/audit/audit.ts";
 import { SECOND_MS } from "../../core/util/clock.ts";
-import { UsageError } from "../../core/util/errors.ts";
+import { describeError, UsageError } from "../../core/util/errors.ts";
 import { linkTo } from "../../gateway/access/sign-ins.ts";
 import { type App, PROCESS_ROLES, startApp } from "../app.ts";
 import { leaveCard } from "../client/local-server.ts";
@@ -18,6 +20,8 @@ export async function run(flags: Flags): Promise<void> {
   const role = PROCESS_ROLES.find((known) => known === (flags.role ?? "all"));
   if (!role) throw new UsageError(`--role must be one of ${PROCESS_ROLES.join(", ")}.`);
   setFlagsFromString(COLLECT_SOONER);
+  // One that comes during the start is followed once that is over.
+  const hangUps = on(process, "SIGHUP");
   const settings = await loadSettings(flags.config);
   // Not `once`: npm passes Ctrl-C on, so it can arrive twice.
   const told = new Promise((resolve) => process.on("SIGTERM", resolve).on("SIGINT", resolve));
@@ -34,6 +38,7 @@ export async function run(flags: Flags): Promise<void> {
     console.log(await welcome(app, settings, flags));
   }
   log.info({ role, mode, url: app.url }, "Ready");
+  void reloadAtEach(hangUps, app);
 
   log.info({ signal: await told }, "Stopping");
   setTimeout(() => {
@@ -43,6 +48,12 @@ export async function run(flags: Flags): Promise<void> {
   await removeCard();
   await app.stop();
   log.info("Stopped");
+}
+
+async function reloadAtEach(signals: AsyncIterable<unknown>, { live, runtime: { log } }: App): Promise<void> {
+  for await (const _ of signals) {
+    await live.reload(SERVER).catch((error) => log.error(`The config was not reloaded. ${describeError(error)}`));
+  }
 }
 
 async function welcome({ url = "", runtime, roster, keys, signIns }: App, { config, files }: Settings, flags: Flags) {

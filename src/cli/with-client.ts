@@ -1,11 +1,9 @@
 import { UsageError } from "../../core/util/errors.ts";
 import { Client } from "../client/client.ts";
 import { findServerOf } from "../client/local-server.ts";
-/** Uses the server named by DUTYROOM_URL, else the one on the data folder, else one started just for `work`. */
-export async function withClient(
-  configFile: string | undefined,
-  work: (client: Client) => Promise<void>,
-): Promise<void> {
+
+/** The server named by DUTYROOM_URL, else the one on the data folder. */
+async function findClient(configFile: string | undefined): Promise<Client | undefined> {
   const { DUTYROOM_URL: url, DUTYROOM_API_KEY, DUTYROOM_ADMIN_TOKEN } = process.env;
   if (url) {
     if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) {
@@ -13,10 +11,28 @@ export async function withClient(
     }
     const key = DUTYROOM_API_KEY ?? DUTYROOM_ADMIN_TOKEN;
     if (!key) throw new UsageError("DUTYROOM_URL is set, so set DUTYROOM_API_KEY to a key of that server.");
-    return work(new Client({ url: url.replace(/\/+$/, ""), key }));
+    return new Client({ url: url.replace(/\/+$/, ""), key });
   }
   const running = await findServerOf(configFile);
-  if (running) return work(new Client(running.card, running.dataDir));
+  return running && new Client(running.card, running.dataDir);
+}
+
+/** Returns nothing if no server runs. */
+export async function withRunningServer<Result>(
+  configFile: string | undefined,
+  work: (client: Client) => Promise<Result>,
+): Promise<Result | undefined> {
+  const client = await findClient(configFile);
+  return client && work(client);
+}
+
+/** Uses the running server, else one started just for `work`. */
+export async function withClient(
+  configFile: string | undefined,
+  work: (client: Client) => Promise<void>,
+): Promise<void> {
+  const client = await findClient(configFile);
+  if (client) return work(client);
 
   const { loadSettings } = await import("../config.ts");
   const settings = await loadSettings(configFile);

@@ -1,44 +1,221 @@
 import { isDeepStrictEqual } from "node:util";
+import pLimit from "p-limit";
+import { audit } from "../../core/audit/audit.ts";
 import type { Actor } from "../../core/chat/roles.ts";
-import { formatProblem } from "../../core/config/problems.ts";
-import type { Runtime } from "../../core/runtime/runtime.ts";
-import { UsageError } from "../../core/util/errors.ts";
-import { type Config, checkReferences, directoryOf, type Settings } from "../config.ts";
+import {
+  CONFIG_REVISION,
+  type ConfigState,
+  FOLLOW_CONFIG,
+  lockState,
+  readState,
+  setState,
+  storedEntries,
+  withdrawReport,
+} from "../../core/config/stored.ts";
+import { dotted, valueAt } from "../../core/config/table.ts";
+import type { Job } from "../../core/runtime/background.ts";
+import { type Runtime, transact } from "../../core/runtime/runtime.ts";
+import { describeError, UsageError } from "../../core/util/errors.ts";
+import { type Config, directoryOf, type Settings } from "../config.ts";
+import { warningsOf } from "../open-features.ts";
 import { endRemovedAccess } from "../removed-people.ts";
+import { changedKeys, differingSections } from "./changes.ts";
+import { type Files, filesAtStart, readFilesAgain } from "./files.ts";
+import { tellOfStoredEntries } from "./follow-up.ts";
+import { describeProblems, type InEffect, nameOf, withStored } from "./in-effect.ts";
+import { otherProcesses, REPORT_EVERY_MS, report, untilOthersAnswer } from "./processes.ts";
 import { isLive } from "./sections.ts";
+import type { Live, Reloaded, Status } from "./service.ts";
 
-/** Keeps a process's config as the files have it. */
-export class LiveConfig {
+/** Keeps the config that a process's features hold as its files and the stored entries have it. */
+export class LiveConfig implements Live {
+  /** Opens features again, and returns why any could not be. */
+  reopen: () => string[] = () => [];
+  files: Files;
   readonly #runtime: Runtime;
   readonly #atStart: Settings;
   readonly #config: Config;
-  readonly #reopen: () => string[];
+  readonly #withheld: Partial<Config>;
+  readonly #inTurn = pLimit(1);
+  #inEffect: InEffect<Config>;
+  #applied?: ConfigState;
+  #followedUpAt?: number;
+  /** Why the files were not taken on at the last reload. */
+  #refusal?: string;
+  /** The last reload found other files here than where it was asked for. They may be on their way. */
+  #awaitsFiles = false;
+  #said = { problems: [] as string[], warnings: [] as string[] };
 
-  constructor(runtime: Runtime, atStart: Settings, config: Config, reopen: () => string[]) {
+  /** `config` is the object that is changed in place. It always has the sections of `withheld`. */
+  constructor(runtime: Runtime, atStart: Settings, config: Config, withheld: Partial<Config>) {
     this.#runtime = runtime;
     this.#atStart = atStart;
     this.#config = config;
-    this.#reopen = reopen;
+    this.#withheld = withheld;
+    this.files = filesAtStart(atStart);
+    this.#inEffect = withStored(this.files, []);
   }
 
-  async reload(_by: Actor): Promise<void> {
-    const runtime = this.#runtime;
-    const read = await this.#atStart.readAgain();
-    const changed = Object.entries(read.config).filter(
-      ([section, value]) => isLive(section) && !isDeepStrictEqual(value, Reflect.get(this.#config, section)),
-    );
-    const config = { ...this.#config, ...Object.fromEntries(changed) };
-    const disabled = [
-      ...runtime.disabled.filter(({ section }) => !isLive(section)),
-      ...read.disabled.filter(({ section }) => isLive(section)),
-    ];
-    const problems = checkReferences(config, disabled);
-    if (problems.length > 0) throw new UsageError(problems.map((one) => formatProblem(one, read.layers)).join("\n"));
-    for (const secret of read.secrets) runtime.addSecret(secret, { forGood: true });
-    Object.assign(this.#config, config);
-    runtime.disabled.splice(0, Infinity, ...disabled);
-    runtime.directory.become(directoryOf(config, disabled));
-    this.#reopen();
-    await endRemovedAccess(runtime);
+  /** Adds the stored entries, before any feature is opened. */
+  async open(): Promise<void> {
+    await this.#apply(await readState(this.#runtime.db));
+  }
+
+  /** A gateway that starts has the newest files. Runs before anybody is heard. */
+  async start(): Promise<void> {
+    const { db, background } = this.#runtime;
+    if (background.roles.includes("gateway")) await setState(db, { digests: this.files.digests });
+    await this.catchUp();
+  }
+
+  get job(): Job {
+    const { db, mode, processId } = this.#runtime;
+    const run = async () => {
+      await this.catchUp();
+      if (mode === "embedded") return;
+      if (this.#awaitsFiles) await this.#inTurn(() => this.#lookForLateFiles());
+      await this.#report();
+    };
+    const inCluster = { everyMs: REPORT_EVERY_MS };
+    const windDown = () => this.#runtime.mode === "cluster" && withdrawReport(db, processId).catch(() => {});
+    return { name: FOLLOW_CONFIG, follows: CONFIG_REVISION, run, windDown, ...(mode === "cluster" && inCluster) };
+  }
+
+  catchUp() {
+    return this.#inTurn(async () => {
+      await this.#follow();
+      return { ...this.#inEffect, layers: this.files.layers };
+    });
+  }
+
+  async reload(by: Actor): Promise<Reloaded> {
+    const changed = await this.#inTurn(async () => {
+      await this.#follow();
+      const files = await this.#readFiles();
+      const { state, changed } = await transact(this.#runtime, async (tx) => {
+        const revision = (await lockState(tx)).revision + 1;
+        const changed = this.#changedBy(withStored(files, await storedEntries(tx)));
+        await audit(tx, {
+          actor: by,
+          action: "config.reloaded",
+          details: { changed, needsRestart: files.needsRestart },
+        });
+        tx.publish({ type: "nudge", job: FOLLOW_CONFIG });
+        return { state: await setState(tx, { revision, reloadedAt: revision, digests: files.digests }), changed };
+      });
+      this.#take(files, state);
+      await this.#apply(state);
+      await this.#follow();
+      return changed;
+    });
+    if (this.#runtime.mode === "cluster") await this.#report().then(() => untilOthersAnswer(this.#runtime));
+    const status = await this.status();
+    for (const other of status.others.filter(({ state }) => state !== "applied"))
+      this.#runtime.log.warn({ other }, "Another process does not run on the same config files");
+    return { changed, ...status };
+  }
+
+  async status(): Promise<Status> {
+    const others = this.#runtime.mode === "cluster" ? await otherProcesses(this.#runtime) : [];
+    const { problems, warnings } = this.#said;
+    const refusal = this.#refusal ? [`This process kept its earlier files. ${this.#refusal}`] : [];
+    return { needsRestart: this.files.needsRestart, problems: [...refusal, ...problems], warnings, others };
+  }
+
+  async #follow(): Promise<void> {
+    const { db, log } = this.#runtime;
+    do {
+      const state = await readState(db);
+      if (state.reloadedAt !== this.#applied?.reloadedAt) {
+        await this.#readFiles().then(
+          (files) => this.#take(files, state),
+          (error) => {
+            [this.#refusal, this.#awaitsFiles] = [this.#runtime.redact(describeError(error)), true];
+            log.error(`The config was reloaded elsewhere, but this process keeps its earlier files. ${this.#refusal}`);
+          },
+        );
+      }
+      if (state.revision !== this.#applied?.revision) await this.#apply(state);
+    } while (!(await this.#followUp()));
+  }
+
+  async #readFiles(): Promise<Files> {
+    return readFilesAgain(this.#atStart, this.files, this.#runtime).catch((error) => {
+      const words = new Set(describeError(error).match(/[\w-]+/g));
+      const named = this.#inEffect.stored.filter(({ id }) => words.has(id)).map(nameOf);
+      if (!(error instanceof UsageError) || named.length === 0) throw error;
+      const remedy = "Copy it into the file from: dutyroom config export --stored";
+      throw new UsageError(`${error.message}\nA file cannot name a stored entry, such as ${named[0]}. ${remedy}`);
+    });
+  }
+
+  #take(files: Files, wanted: ConfigState): void {
+    [this.files, this.#refusal] = [files, undefined];
+    this.#awaitsFiles = differingSections(files.digests, wanted.digests).length > 0;
+    const { needsRestart } = files;
+    if (needsRestart.length > 0) this.#runtime.log.warn({ needsRestart }, "Some of the config waits for a restart");
+  }
+
+  /** Takes on no other files than those that were asked for, so an edit under way is left alone. */
+  async #lookForLateFiles(): Promise<void> {
+    const [state, files] = await Promise.all([readState(this.#runtime.db), this.#readFiles().catch(() => undefined)]);
+    if (!files || differingSections(files.digests, state.digests).length > 0) return;
+    this.#take(files, state);
+    await this.#apply(state);
+    await this.#follow();
+  }
+
+  #changedBy({ written }: InEffect<Config>): string[] {
+    return changedKeys(this.#inEffect.written, written).filter(isLive).map(dotted);
+  }
+
+  async #apply(state: ConfigState): Promise<void> {
+    const { db, log, directory, disabled } = this.#runtime;
+    const next = withStored(this.files, await storedEntries(db));
+    const changed = this.#changedBy(next);
+    const config = { ...next.config, ...this.#withheld };
+    const fresh = directoryOf(config, this.files.disabled);
+    // Nothing is awaited from here on, so no work sees half of it. What is derived from an unchanged section is kept.
+    for (const [section, value] of Object.entries(config)) {
+      const isSame = isDeepStrictEqual(value, valueAt(this.#config, [section])) && !changed.includes(section);
+      if (!isSame) Object.assign(this.#config, { [section]: value });
+    }
+    disabled.splice(0, disabled.length, ...this.files.disabled);
+    directory.become(fresh);
+    if (this.#applied) log.info({ changed }, "The config was applied");
+    [this.#inEffect, this.#applied, this.#followedUpAt] = [next, state, undefined];
+
+    const said = {
+      problems: [...this.reopen(), ...next.stored.flatMap(describeProblems)],
+      warnings: warningsOf(this.#config, directory),
+    };
+    for (const line of said.problems) if (!this.#said.problems.includes(line)) log.warn(line);
+    for (const line of said.warnings) if (!this.#said.warnings.includes(line)) log.warn(line);
+    this.#said = said;
+  }
+
+  /**
+   * What a change does to the database cannot be undone, so only a gateway with the newest files and entries does it.
+   * Returns false if there are newer entries.
+   */
+  async #followUp(): Promise<boolean> {
+    const revision = this.#applied?.revision;
+    if (!this.#runtime.background.roles.includes("gateway") || this.#followedUpAt === revision) return true;
+    const isCurrent = await transact(this.#runtime, async (tx) => {
+      const state = await lockState(tx);
+      if (state.revision !== revision) return false;
+      if (differingSections(this.files.digests, state.digests).length > 0) return true;
+      await endRemovedAccess(tx, this.#runtime.log);
+      await tellOfStoredEntries(tx, withStored(this.files, await storedEntries(tx)).stored, this.files.layers);
+      return true;
+    });
+    if (isCurrent) this.#followedUpAt = revision;
+    return isCurrent;
+  }
+
+  #report(): Promise<void> {
+    const { digests, needsRestart } = this.files;
+    const reloadedAt = this.#applied?.reloadedAt ?? 0;
+    return report(this.#runtime, { reloadedAt, digests, needsRestart, problem: this.#refusal ?? null });
   }
 }

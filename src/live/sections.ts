@@ -1,3 +1,5 @@
+import { isWithin, type KeyPath } from "../../core/config/table.ts";
+
 /**
  * The sections that are read once, at the start. Every other one changes while the process runs, so whoever reads it
  * does so at each use, or is a feature that `reopens`.
@@ -37,4 +39,7 @@ const FIXED_SECTIONS: string[] = [
   "worker",
 ];
 
-export const isLive = (section: string): boolean => !FIXED_SECTIONS.includes(section);
+/** The one key of a fixed section that names people, and so has to change when they do. */
+const LIVE_KEY = ["delivery", "notify"];
+
+export const isLive = (path: KeyPath): boolean => !FIXED_SECTIONS.includes(String(path[0])) || isWithin(path, LIVE_KEY);

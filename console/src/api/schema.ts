@@ -529,6 +529,595 @@ export interface Paths {
       };
     };
   };
+  "/api/config": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              /**
+               * The keys that differ from what is running, and are read only at the start
+               */
+              needsRestart: string[];
+              /**
+               * What is wrong with stored entries, and what could not follow the config
+               */
+              problems: string[];
+              warnings: string[];
+              /**
+               * The other processes of a cluster
+               */
+              others: {
+                /**
+                 * Its role, host and process id
+                 */
+                name: string;
+                /**
+                 * `differs`: it applied other files. `refused`: it kept its earlier ones. `silent`: it has not answered
+                 */
+                state: "applied" | "differs" | "refused" | "silent";
+                /**
+                 * The sections that its files have otherwise
+                 */
+                differsIn: string[];
+                /**
+                 * Why it refused
+                 */
+                problem: string | null;
+                needsRestart: string[];
+              }[];
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/config/alert-routes": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: AlertRoutesEntry[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/config/alert-routes/{id}": {
+    get: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": AlertRoutesEntry;
+          };
+        };
+      };
+    };
+    put: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            /**
+             * The version that you read. If the entry has changed since, the answer is 409. None for a new entry
+             */
+            version?: number | null;
+            value: AlertRoutesValueInput;
+          };
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": AlertRoutesEntry;
+          };
+        };
+      };
+    };
+    delete: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {
+          version?: number;
+        };
+      };
+      responses: {
+        204: {
+          content: {};
+        };
+      };
+    };
+  };
+  "/api/config/escalations": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: EscalationsEntry[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/config/escalations/{id}": {
+    get: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": EscalationsEntry;
+          };
+        };
+      };
+    };
+    put: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            /**
+             * The version that you read. If the entry has changed since, the answer is 409. None for a new entry
+             */
+            version?: number | null;
+            value: EscalationsValueInput;
+          };
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": EscalationsEntry;
+          };
+        };
+      };
+    };
+    delete: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {
+          version?: number;
+        };
+      };
+      responses: {
+        204: {
+          content: {};
+        };
+      };
+    };
+  };
+  "/api/config/export": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {
+          only?: "stored";
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/toml": unknown;
+          };
+        };
+      };
+    };
+  };
+  "/api/config/people": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: PeopleEntry[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/config/people/{id}": {
+    get: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": PeopleEntry;
+          };
+        };
+      };
+    };
+    put: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            /**
+             * The version that you read. If the entry has changed since, the answer is 409. None for a new entry
+             */
+            version?: number | null;
+            value: PeopleValueInput;
+          };
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": PeopleEntry;
+          };
+        };
+      };
+    };
+    delete: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {
+          version?: number;
+        };
+      };
+      responses: {
+        204: {
+          content: {};
+        };
+      };
+    };
+  };
+  "/api/config/reload": {
+    post: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              /**
+               * The keys that differ from what is running, and are read only at the start
+               */
+              needsRestart: string[];
+              /**
+               * What is wrong with stored entries, and what could not follow the config
+               */
+              problems: string[];
+              warnings: string[];
+              /**
+               * The other processes of a cluster
+               */
+              others: {
+                /**
+                 * Its role, host and process id
+                 */
+                name: string;
+                /**
+                 * `differs`: it applied other files. `refused`: it kept its earlier ones. `silent`: it has not answered
+                 */
+                state: "applied" | "differs" | "refused" | "silent";
+                /**
+                 * The sections that its files have otherwise
+                 */
+                differsIn: string[];
+                /**
+                 * Why it refused
+                 */
+                problem: string | null;
+                needsRestart: string[];
+              }[];
+              /**
+               * The keys that took effect
+               */
+              changed: string[];
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/config/rotas": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: RotasEntry[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/config/rotas/{id}": {
+    get: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": RotasEntry;
+          };
+        };
+      };
+    };
+    put: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            /**
+             * The version that you read. If the entry has changed since, the answer is 409. None for a new entry
+             */
+            version?: number | null;
+            value: RotasValueInput;
+          };
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": RotasEntry;
+          };
+        };
+      };
+    };
+    delete: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {
+          version?: number;
+        };
+      };
+      responses: {
+        204: {
+          content: {};
+        };
+      };
+    };
+  };
+  "/api/config/services": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: ServicesEntry[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/config/services/{id}": {
+    get: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": ServicesEntry;
+          };
+        };
+      };
+    };
+    put: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            /**
+             * The version that you read. If the entry has changed since, the answer is 409. None for a new entry
+             */
+            version?: number | null;
+            value: ServicesValueInput;
+          };
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": ServicesEntry;
+          };
+        };
+      };
+    };
+    delete: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {
+          version?: number;
+        };
+      };
+      responses: {
+        204: {
+          content: {};
+        };
+      };
+    };
+  };
+  "/api/config/teams": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: TeamsEntry[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/config/teams/{id}": {
+    get: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": TeamsEntry;
+          };
+        };
+      };
+    };
+    put: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            /**
+             * The version that you read. If the entry has changed since, the answer is 409. None for a new entry
+             */
+            version?: number | null;
+            value: TeamsValueInput;
+          };
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": TeamsEntry;
+          };
+        };
+      };
+    };
+    delete: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {
+          version?: number;
+        };
+      };
+      responses: {
+        204: {
+          content: {};
+        };
+      };
+    };
+  };
   "/api/conversations": {
     get: {
       parameters: {
@@ -4739,6 +5328,398 @@ export interface Image {
 export interface Account {
   channel: string;
   user: string;
+}
+export interface AlertRoutesEntry {
+  id: string;
+  /**
+   * The file that it is from, which makes it read-only here
+   */
+  file: string | null;
+  readOnly: boolean;
+  /**
+   * Of the stored entry, also one that a file has replaced
+   */
+  version: number | null;
+  inEffect: "wholly" | "partly" | "not";
+  /**
+   * Why the stored entry is not wholly in effect
+   */
+  problems: string[];
+  value: AlertRoutesValue;
+}
+export interface AlertRoutesValue {
+  /**
+   * All must fit the alert's labels
+   */
+  matchers?: string[];
+  /**
+   * Default: any
+   */
+  severity?: ("critical" | "warning" | "info")[];
+  /**
+   * Default: any
+   */
+  sources?: string[];
+  /**
+   * Every route that fits adds its targets
+   */
+  deliverTo?: string[];
+  /**
+   * Every route that fits adds its policy; "none" leaves out the default ones
+   */
+  escalation?: string;
+  /**
+   * What fits opens no incident, whatever other routes say
+   */
+  drop?: boolean;
+  /**
+   * For this and the keys below, the first route that fits and sets one decides
+   */
+  agent?: string;
+  investigate?: boolean;
+  groupBy?: string[];
+  groupWindow?: string;
+}
+export interface AlertRoutesValueInput {
+  /**
+   * All must fit the alert's labels
+   */
+  matchers?: string[];
+  /**
+   * Default: any
+   */
+  severity?: ("critical" | "warning" | "info")[];
+  /**
+   * Default: any
+   */
+  sources?: string[];
+  /**
+   * Every route that fits adds its targets
+   */
+  deliverTo?: string[];
+  /**
+   * Every route that fits adds its policy; "none" leaves out the default ones
+   */
+  escalation?: string;
+  /**
+   * What fits opens no incident, whatever other routes say
+   */
+  drop?: boolean;
+  /**
+   * For this and the keys below, the first route that fits and sets one decides
+   */
+  agent?: string;
+  investigate?: boolean;
+  groupBy?: string[];
+  groupWindow?: string;
+}
+export interface EscalationsEntry {
+  id: string;
+  /**
+   * The file that it is from, which makes it read-only here
+   */
+  file: string | null;
+  readOnly: boolean;
+  /**
+   * Of the stored entry, also one that a file has replaced
+   */
+  version: number | null;
+  inEffect: "wholly" | "partly" | "not";
+  /**
+   * Why the stored entry is not wholly in effect
+   */
+  problems: string[];
+  value: EscalationsValue;
+}
+export interface EscalationsValue {
+  /**
+   * Whom to page, in order; the other people of these rotas follow
+   *
+   * @minItems 1
+   */
+  notify: string[];
+  /**
+   * How long to wait for an acknowledgement after each mention or message
+   */
+  step?: string;
+}
+export interface EscalationsValueInput {
+  /**
+   * Whom to page, in order; the other people of these rotas follow
+   *
+   * @minItems 1
+   */
+  notify: string[];
+  /**
+   * How long to wait for an acknowledgement after each mention or message
+   */
+  step?: string;
+}
+export interface PeopleEntry {
+  id: string;
+  /**
+   * The file that it is from, which makes it read-only here
+   */
+  file: string | null;
+  readOnly: boolean;
+  /**
+   * Of the stored entry, also one that a file has replaced
+   */
+  version: number | null;
+  inEffect: "wholly" | "partly" | "not";
+  /**
+   * Why the stored entry is not wholly in effect
+   */
+  problems: string[];
+  value: PeopleValue;
+}
+export interface PeopleValue {
+  /**
+   * What they may do, from any of their accounts
+   */
+  role?: "none" | "viewer" | "operator" | "admin";
+  /**
+   * Each as CHANNEL:USER
+   */
+  accounts?: string[];
+}
+export interface PeopleValueInput {
+  /**
+   * What they may do, from any of their accounts
+   */
+  role?: "none" | "viewer" | "operator" | "admin";
+  /**
+   * Each as CHANNEL:USER
+   */
+  accounts?: string[];
+}
+export interface RotasEntry {
+  id: string;
+  /**
+   * The file that it is from, which makes it read-only here
+   */
+  file: string | null;
+  readOnly: boolean;
+  /**
+   * Of the stored entry, also one that a file has replaced
+   */
+  version: number | null;
+  inEffect: "wholly" | "partly" | "not";
+  /**
+   * Why the stored entry is not wholly in effect
+   */
+  problems: string[];
+  value: RotasValue;
+}
+export interface RotasValue {
+  /**
+   * Names of [people.*] tables, in turn
+   *
+   * @minItems 1
+   */
+  people: string[];
+  /**
+   * The zone of the times in this table
+   */
+  timezone: string;
+  /**
+   * How long each person is on call
+   */
+  shift?: "daily" | "weekly";
+  /**
+   * When a shift begins
+   */
+  handover?: string;
+  /**
+   * The day of the first person's first shift; weekly shifts change on this weekday
+   */
+  start: string;
+  /**
+   * Who stands in, and when
+   */
+  overrides?: {
+    person: string;
+    from: string;
+    until: string;
+  }[];
+  /**
+   * Who gets the hand-over note besides the incoming person
+   */
+  deliverTo?: string[];
+}
+export interface RotasValueInput {
+  /**
+   * Names of [people.*] tables, in turn
+   *
+   * @minItems 1
+   */
+  people: string[];
+  /**
+   * The zone of the times in this table
+   */
+  timezone: string;
+  /**
+   * How long each person is on call
+   */
+  shift?: "daily" | "weekly";
+  /**
+   * When a shift begins
+   */
+  handover?: string;
+  /**
+   * The day of the first person's first shift; weekly shifts change on this weekday
+   */
+  start: string;
+  /**
+   * Who stands in, and when
+   */
+  overrides?: {
+    person: string;
+    from: string;
+    until: string;
+  }[];
+  /**
+   * Who gets the hand-over note besides the incoming person
+   */
+  deliverTo?: string[];
+}
+export interface ServicesEntry {
+  id: string;
+  /**
+   * The file that it is from, which makes it read-only here
+   */
+  file: string | null;
+  readOnly: boolean;
+  /**
+   * Of the stored entry, also one that a file has replaced
+   */
+  version: number | null;
+  inEffect: "wholly" | "partly" | "not";
+  /**
+   * Why the stored entry is not wholly in effect
+   */
+  problems: string[];
+  value: ServicesValue;
+}
+export interface ServicesValue {
+  /**
+   * The team or person, as shown on cards
+   */
+  owner?: string;
+  /**
+   * What its alerts carry; default: its name, as service, app, job or workload
+   */
+  labels?: {
+    [k: string]: string;
+  };
+  /**
+   * The services that it calls
+   */
+  dependencies?: string[];
+  /**
+   * The queues or topics that it reads from
+   */
+  consumes?: string[];
+  runbook?: string;
+  /**
+   * The owners' chats, which get its incidents as well
+   */
+  deliverTo?: string[];
+  /**
+   * The escalation policy, unless a route names one
+   */
+  escalation?: string;
+}
+export interface ServicesValueInput {
+  /**
+   * The team or person, as shown on cards
+   */
+  owner?: string;
+  /**
+   * What its alerts carry; default: its name, as service, app, job or workload
+   */
+  labels?: {
+    [k: string]: string;
+  };
+  /**
+   * The services that it calls
+   */
+  dependencies?: string[];
+  /**
+   * The queues or topics that it reads from
+   */
+  consumes?: string[];
+  runbook?: string;
+  /**
+   * The owners' chats, which get its incidents as well
+   */
+  deliverTo?: string[];
+  /**
+   * The escalation policy, unless a route names one
+   */
+  escalation?: string;
+}
+export interface TeamsEntry {
+  id: string;
+  /**
+   * The file that it is from, which makes it read-only here
+   */
+  file: string | null;
+  readOnly: boolean;
+  /**
+   * Of the stored entry, also one that a file has replaced
+   */
+  version: number | null;
+  inEffect: "wholly" | "partly" | "not";
+  /**
+   * Why the stored entry is not wholly in effect
+   */
+  problems: string[];
+  value: TeamsValue;
+}
+export interface TeamsValue {
+  /**
+   * Names of [people.*] tables
+   */
+  members?: string[];
+  /**
+   * Where team:NAME leads, and its services' incidents go
+   */
+  chats?: string[];
+  /**
+   * The services that it owns
+   */
+  services?: string[];
+  /**
+   * The rotas that it owns
+   */
+  rotas?: string[];
+  /**
+   * The policy for its incidents, unless a route or the service names one
+   */
+  escalation?: string;
+}
+export interface TeamsValueInput {
+  /**
+   * Names of [people.*] tables
+   */
+  members?: string[];
+  /**
+   * Where team:NAME leads, and its services' incidents go
+   */
+  chats?: string[];
+  /**
+   * The services that it owns
+   */
+  services?: string[];
+  /**
+   * The rotas that it owns
+   */
+  rotas?: string[];
+  /**
+   * The policy for its incidents, unless a route or the service names one
+   */
+  escalation?: string;
 }
 export interface Conversation {
   /**
