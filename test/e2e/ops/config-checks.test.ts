@@ -25,6 +25,13 @@ it.each([
   ],
   ['slos.web = { objective = 99.9, service = "web", source = "gone" }', "[sources.gone]"],
   ['rotas.sre = { people = ["bob"], timezone = "UTC", start = "2030-01-01" }', "rotas.sre.people"],
+  ['teams.web = { members = ["bob"] }', "[people.bob]"],
+  ['teams.web = { rotas = ["night"] }', "[rotas.night]"],
+  ['teams.web = { escalation = "night" }', "[escalations.night]"],
+  ['teams.web = { chats = ["team:web"] }', "must be a chat, not a team"],
+  [source(', deliver_to = ["team:web"]'), "[teams.web]"],
+  ['monitors.job = { secret = "a-secret", period = "1h", escalation = "night" }', "[escalations.night]"],
+  ['webhooks.out = { secret = "a-secret", url = "http://127.0.0.1:9", teams = ["web"] }', "[teams.web]"],
 ])("refuses a name that points at nothing in %s", async (line, named) => {
   await expect(load(line)).rejects.toThrow(named);
 });
