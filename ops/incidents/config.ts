@@ -4,7 +4,7 @@ import { type ConfigOf, duration, tablesOf, text, timeZone } from "../../core/co
 import { ALERT_SEVERITIES } from "../alerts/alert.ts";
 import type { AlertsConfig } from "../alerts/senders/registry.ts";
 import type { AlertmanagersConfig } from "../clients/alertmanager/senders.ts";
-import { intervalSections } from "../intervals/config.ts";
+import { intervalNames, intervalSections } from "../intervals/config.ts";
 import { matcherList } from "../labels/matcher-syntax.ts";
 import type { ServicesConfig } from "../services/catalogue.ts";
 import type { WebhooksConfig } from "./webhooks/config.ts";
@@ -14,8 +14,6 @@ export const NO_ESCALATION = "none";
 
 /** In `group_by`, in place of the names of all labels. */
 export const ALL_LABELS = "...";
-
-const intervalNames = z.array(text).min(1, "must name at least one [time_intervals.*] table").optional();
 
 const rawLabels = z.boolean().optional();
 

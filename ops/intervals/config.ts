@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type ConfigOf, tablesOf, timeZone } from "../../core/config/fields.ts";
+import { type ConfigOf, tablesOf, text, timeZone } from "../../core/config/fields.ts";
 import { MINUTE_MS } from "../../core/util/clock.ts";
 import { dailyHours, spanOfHours } from "../analysis/week.ts";
 
@@ -80,6 +80,8 @@ export const intervalSchema = z
     error: "needs either keys such as hours and days, or a list of periods that have them",
     when: ({ issues }) => issues.length === 0,
   });
+
+export const intervalNames = z.array(text).min(1, "must name at least one [time_intervals.*] table").optional();
 
 export const intervalSections = { time_intervals: tablesOf(intervalSchema) };
 

@@ -72,3 +72,11 @@ export function phaseAt(interval: Interval, time: Date): Phase {
 /** The phases of the intervals with these names. */
 export const phasesAt = ({ time_intervals }: IntervalsConfig, names: string[], time: Date): Phase[] =>
   names.flatMap((name) => (time_intervals[name] ? phaseAt(time_intervals[name], time) : []));
+
+/** What is left of the stretch that is under way, or else the next one. There is none if it is years off. */
+export function nextStretch(interval: Interval, time: Date): { startsAt: Date; endsAt: Date } | undefined {
+  const present = phaseAt(interval, time);
+  const startsAt = present.isWithin ? time : present.until;
+  const { isWithin, until } = phaseAt(interval, startsAt);
+  return isWithin ? { startsAt, endsAt: until } : undefined;
+}

@@ -1,25 +1,13 @@
 import { and, gt, inArray, isNotNull, isNull, or } from "drizzle-orm";
 import type { Tx } from "../../core/runtime/runtime.ts";
-import { digestOf } from "../alerts/alert.ts";
 import { compileMatchers, type Matchable } from "../labels/matchers.ts";
 import type { MaintenanceConfig } from "./config.ts";
+import { configuredWindows } from "./configured.ts";
 import { breadthOf } from "./scope.ts";
 import { silences } from "./tables.ts";
 
 /** In force, or still to come. */
 export const isLive = (now: Date) => and(isNull(silences.endedAt), gt(silences.endsAt, now));
-
-export const configuredWindows = ({ maintenance }: MaintenanceConfig) =>
-  Object.entries(maintenance).map(([id, window]) => ({
-    configKey: `${id}:${digestOf(window)}`,
-    createdBy: `[maintenance.${id}]`,
-    matchers: window.matchers,
-    isConfirmed: window.confirm,
-    reason: window.reason,
-    startsAt: window.starts_at,
-    endsAt: window.ends_at,
-    endedAt: null,
-  }));
 
 /**
  * Reads the maintenance windows, and says until when they cover an alert with these labels without a gap, counting
@@ -29,7 +17,7 @@ export async function activeSilences(
   tx: Tx,
   config: MaintenanceConfig,
 ): Promise<(labels: Matchable, from?: Date) => Date | undefined> {
-  const configured = configuredWindows(config);
+  const configured = configuredWindows(config, tx.now);
   const keys = configured.map(({ configKey }) => configKey);
   const stored = await tx
     .select()

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { type ConfigOf, duration, tablesOf } from "../../core/config/fields.ts";
 import type { ReviewConfig, RoutingConfig } from "../incidents/config.ts";
+import { intervalNames } from "../intervals/config.ts";
 import { matcherList } from "../labels/matcher-syntax.ts";
 import { singlesNothingOut } from "./scope.ts";
 
@@ -23,12 +24,18 @@ const windowSchema = z
         when: ({ issues }) => issues.length === 0,
       })
       .describe("All must fit the alert's labels"),
-    starts_at: configTime.describe("A date and time with its offset"),
-    ends_at: configTime.describe("A date and time with its offset"),
+    starts_at: configTime.optional().describe("A date and time with its offset. Required unless it recurs"),
+    ends_at: configTime.optional().describe("The same"),
+    during: intervalNames.describe("It recurs, whenever one of these time intervals holds"),
     reason: z.string().default("").describe("Shown in /silences"),
     confirm: z.boolean().optional().describe("Lets a very broad window hold without a confirmation in chat"),
   })
-  .refine(({ starts_at, ends_at }) => ends_at > starts_at, {
+  .superRefine((window, context) => {
+    const message = "is required. Add it, or name time intervals under during for a window that recurs";
+    for (const key of ["starts_at", "ends_at"] as const)
+      if (!window.during && !window[key]) context.addIssue({ code: "custom", path: [key], message });
+  })
+  .refine(({ starts_at, ends_at }) => !starts_at || !ends_at || ends_at > starts_at, {
     path: ["ends_at"],
     error: "must be after starts_at",
     when: ({ issues }) => issues.length === 0,
@@ -44,6 +51,6 @@ export const silenceSections = {
     .prefault({}),
 };
 
-export type MaintenanceConfig = Pick<SilencesConfig, "maintenance">;
+export type MaintenanceConfig = Pick<SilencesConfig, "maintenance" | "time_intervals">;
 /** A silence changes incidents, and is announced where its alerts would have gone. */
 export type SilencesConfig = ConfigOf<typeof silenceSections> & ReviewConfig & RoutingConfig;

@@ -1,11 +1,12 @@
 import { sql } from "drizzle-orm";
 import { type Contribution, defineFeature } from "../../core/features/feature.ts";
 import { byAge, goesWith, isIn } from "../../core/retention/policy.ts";
-import { type Job, NOW } from "../../core/runtime/background.ts";
+import { finds, type Job, NOW } from "../../core/runtime/background.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { alertmanagersOf } from "../clients/alertmanager/senders.ts";
 import { silenceCommands } from "./commands.ts";
-import { type SilencesConfig, silenceSections } from "./config.ts";
+import { type MaintenanceConfig, type SilencesConfig, silenceSections } from "./config.ts";
+import { hasRunOut } from "./configured.ts";
 import { keepCopies } from "./copies/job.ts";
 import { followConfig } from "./follow-config.ts";
 import { silenceRoutes } from "./routes.ts";
@@ -19,6 +20,10 @@ const isSilenceSettled = sql`sweep_at is null and config_key is null
 
 export const silencesFeature = defineFeature({
   config: silenceSections,
+  checkConfig({ maintenance, time_intervals }: MaintenanceConfig, check) {
+    for (const [id, { during }] of Object.entries(maintenance))
+      check.table(["maintenance", id, "during"], during, "time_intervals", Object.keys(time_intervals));
+  },
   retention: {
     sweep: {
       silences: [
@@ -52,13 +57,17 @@ function open(runtime: Runtime, config: SilencesConfig): Contribution {
 
 /** Not exclusive: the gateway that starts with a new config is the one that must store its windows. */
 function sweepWhenDue(runtime: Runtime, config: SilencesConfig): Job {
+  const { db, clock } = runtime;
+  const recurs = Object.values(config.maintenance).some(({ during }) => during);
+  const isSweepDue = sql`(select min(${silences.sweepAt}) from ${silences}) <= ${NOW}`;
   let isConfigFollowed = false;
   return {
     name: "silences",
     role: "gateway",
-    when: sql`(select min(${silences.sweepAt}) from ${silences}) <= ${NOW}`,
+    when: recurs ? sql`${isSweepDue} or ${finds(db.select().from(silences).where(hasRunOut(NOW)))}` : isSweepDue,
     async run() {
-      if (!isConfigFollowed) await transact(runtime, (tx) => followConfig(tx, config));
+      if (!isConfigFollowed || (recurs && (await db.$count(silences, hasRunOut(clock.now()))) > 0))
+        await transact(runtime, (tx) => followConfig(tx, config));
       isConfigFollowed = true;
       return transact(runtime, (tx) => sweepNext(tx, config));
     },

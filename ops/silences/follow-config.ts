@@ -5,23 +5,32 @@ import { adminChats, post, type Saying, tellAdmins } from "../../core/outbox/pos
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { paragraphs } from "../../core/util/text.ts";
 import { badPatternIn } from "../labels/matchers.ts";
-import { configuredWindows, isLive } from "./active.ts";
+import { isLive } from "./active.ts";
 import type { SilencesConfig } from "./config.ts";
+import { configuredWindows, seriesOf } from "./configured.ts";
 import { copyWindow } from "./copies/plan.ts";
 import { coverageOf } from "./coverage.ts";
 import { endSilence } from "./silences.ts";
 import { sweep } from "./sweep.ts";
 import { type Silence, silences } from "./tables.ts";
-import { askToConfirm, openWindow, storeWindow } from "./windows.ts";
+import { askToConfirm, enforceWindow, openWindow, storeWindow } from "./windows.ts";
 import { describeSilence, nameOf } from "./wording.ts";
 
 /** An edited window is a new one. It is stored before the old one ends, so that nothing pages in between. */
 export async function followConfig(tx: Tx, config: SilencesConfig): Promise<void> {
-  const windows = configuredWindows(config);
+  const windows = configuredWindows(config, tx.now);
   const keys = windows.map(({ configKey }) => configKey);
-  const stored = await tx.select({ key: silences.configKey }).from(silences).where(isNotNull(silences.configKey));
+  const stored = await tx
+    .select({ key: silences.configKey, confirmBy: silences.confirmBy })
+    .from(silences)
+    .where(isNotNull(silences.configKey));
   for (const { isConfirmed, ...window } of windows) {
     if (window.endsAt <= tx.now || stored.some(({ key }) => key === window.configKey)) continue;
+    // A window that recurs is announced, and if need be confirmed, only once.
+    if (stored.some(({ key, confirmBy }) => seriesOf(key) === seriesOf(window.configKey) && !confirmBy)) {
+      for (const silence of await storeWindow(tx, SERVER, window)) await enforceWindow(tx, config, SERVER, silence);
+      continue;
+    }
     const coverage = await coverageOf(tx, config, window);
     const waits = coverage.breadth !== undefined && !isConfirmed;
     const [silence] = await storeWindow(tx, SERVER, window, waits ? window.endsAt : undefined);

@@ -11,6 +11,7 @@ import type { Doer } from "../incidents/actions.ts";
 import type { IncidentSettings } from "../incidents/config.ts";
 import { formatMatcher } from "../labels/matchers.ts";
 import type { SilencesConfig } from "./config.ts";
+import { recurs } from "./configured.ts";
 import { copyWindow } from "./copies/plan.ts";
 import { type Coverage, coverageOf } from "./coverage.ts";
 import { describeBreadth, describeCoverage } from "./coverage-words.ts";
@@ -66,15 +67,21 @@ export function storeWindow(tx: Tx, { from }: Doer, window: Window, confirmBy?: 
     .returning();
 }
 
-/** Puts a stored window in force, here and in Alertmanager, and tells the chats that it affects. */
-export async function openWindow(tx: Tx, config: SilencesConfig, doer: Doer, silence: Silence, coverage: Coverage) {
-  const { from, ...actor } = doer;
-  const [name, matchers] = [nameOf(silence), silence.matchers ?? []];
+/** Puts a stored window in force, here and in Alertmanager. Returns true if it holds only here. */
+export async function enforceWindow(tx: Tx, config: SilencesConfig, doer: Doer, silence: Silence): Promise<boolean> {
+  const { from: _from, ...actor } = doer;
   recordChange(tx, silence, "created");
   const isOnlyHere = await copyWindow(tx, config, silence);
   await sweep(tx, config, silence);
-  const details = { silence: silence.id, text: recordOf(silence), matchers: matchers.map(formatMatcher) };
+  const details = { silence: silence.id, text: recordOf(silence), matchers: silence.matchers?.map(formatMatcher) };
   await audit(tx, { actor, action: "silence.created", details });
+  return isOnlyHere;
+}
+
+/** Also tells the chats that it affects. */
+export async function openWindow(tx: Tx, config: SilencesConfig, doer: Doer, silence: Silence, coverage: Coverage) {
+  const [name, { from }] = [nameOf(silence), doer];
+  const isOnlyHere = await enforceWindow(tx, config, doer, silence);
 
   const { targets } = coverage;
   const affected = await tx.directory.resolve(tx, targets.length > 0 ? targets : tx.directory.admins(), tx.now);
@@ -87,6 +94,7 @@ export async function openWindow(tx: Tx, config: SilencesConfig, doer: Doer, sil
     say: (t) =>
       paragraphs(
         described(t),
+        recurs(silence) && t("It recurs, and will not be announced again.", "该窗口会周期性重复，之后不再通知。"),
         t("Alerts that fit it will not page this chat in that time.", "在此期间，符合条件的告警不会在本会话通知。"),
         describeCoverage(coverage, t),
         ending(t),
