@@ -17,7 +17,10 @@ export function labelSetsFor(matchers: Matcher[], known: Matcher[]): Labels[] {
   let sets: Labels[] = [{}];
   for (const [name, same] of grouped(matchers, ({ name }) => name)) {
     if (same.every((matcher) => admits(matcher, ""))) continue;
-    const spelt = [...same, ...known].flatMap((one) => (one.name === name && !isNegation(one) ? valuesIn(one) : []));
+    const exact = same.filter(({ operator }) => operator === "=");
+    const spelt = (exact.length > 0 ? exact : [...same, ...known]).flatMap((one) =>
+      one.name === name && !isNegation(one) ? valuesIn(one) : [],
+    );
     const values = [...new Set([...spelt, "any"])].filter((value) => same.every((matcher) => admits(matcher, value)));
     sets = sets.flatMap((set) => values.map((value) => ({ ...set, [name]: value }))).slice(0, MOST_MADE_UP);
   }

@@ -2,10 +2,11 @@ import { and, eq, lte } from "drizzle-orm";
 import type { Directory, Team } from "../../core/chat/directory.ts";
 import { teamsOwning } from "../../core/people/teams.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
-import { grouped } from "../../core/util/collections.ts";
+import { groupBy } from "../../core/util/collections.ts";
 import type { Alert } from "../alerts/alert.ts";
 import { alertOfMonitor, sourceOfMonitor } from "../alerts/monitored.ts";
 import type { RoutingConfig } from "../incidents/config.ts";
+import { type Branch, treeOf } from "../incidents/route-tree.ts";
 import { routerFor } from "../incidents/routing.ts";
 import { incidents } from "../incidents/tables.ts";
 import { claimsOf, ownersOf } from "../incidents/teams/claims.ts";
@@ -19,8 +20,8 @@ import { type Silence, silences } from "./tables.ts";
 type Sent = { source: string; alert: Alert };
 
 /** For each alert that opens an incident, its teams. None means that no team owns it. */
-export function ownersOfEach(config: RoutingConfig, directory: Directory, alerts: Sent[]): Team[][] {
-  const route = routerFor(config);
+export function ownersOfEach(config: RoutingConfig, directory: Directory, alerts: Sent[], now?: Date): Team[][] {
+  const route = routerFor(config, now);
   return alerts.flatMap(({ source, alert }) => {
     const routed = route(source, alert);
     return routed.dropped ? [] : [ownersOf(directory, claimsOf(config, alert, routed))];
@@ -46,8 +47,16 @@ export function ownersUnder(
   // A machine's name does not say whose it is, but its alerts do.
   const isNarrow = named.some((one) => namesService(directory, one) || (hasHistory && MACHINE.test(one.name)));
   const known = ways.flat();
+  // A pattern for which no value can be made up is taken to fit, unless a way gives a value to try it on.
+  const unsolved = groupBy(matchers, ({ name }) => name)
+    .filter((same) => labelSetsFor(same, known).length === 0)
+    .flat();
+  const decidable = (way: Matcher[]) =>
+    matchers.filter(
+      (one) => !unsolved.includes(one) || way.some(({ name, operator }) => name === one.name && operator === "="),
+    );
   const madeUp = [[], ...(isNarrow ? [] : ways)]
-    .flatMap((way) => labelSetsFor([...decidable(matchers, way, known), ...way], known))
+    .flatMap((way) => labelSetsFor([...decidable(way), ...way], known))
     .flatMap((labels) => alertsWith(config, labels))
     .flatMap((alert) => Object.keys(config.alert_sources).map((source) => ({ source, alert })));
   return ownersOfEach(config, directory, [...ofMonitors, ...madeUp]);
@@ -59,20 +68,17 @@ const namesService = (directory: Directory, { name, value }: Matcher): boolean =
   NAMING_LABELS.includes(name) &&
   (name === "job" ? teamsOwning(directory, "services", value).length > 0 : isOwnName(value));
 
+const matchersIn = (branches: Branch[]): Matcher[][] =>
+  branches.flatMap(({ matchers, children }) => [matchers, ...matchersIn(children)]);
+
 /** What an alert could carry that makes it some team's. */
 const waysToTeams = ({ alert_routes }: RoutingConfig, { teams }: Directory): Matcher[][] => [
-  ...Object.values(alert_routes).map(({ matchers }) => matchers),
+  ...matchersIn(treeOf(alert_routes)),
   ...[...teams.values()].flatMap(({ name, services }) => [
     equalTo({ team: name }),
     ...services.map((service) => equalTo({ service })),
   ]),
 ];
-
-/** A pattern for which no value can be made up is taken to fit, unless `way` gives a value to try it on. */
-const decidable = (matchers: Matcher[], way: Matcher[], known: Matcher[]): Matcher[] =>
-  [...grouped(matchers, ({ name }) => name)].flatMap(([name, same]) =>
-    way.some((one) => one.name === name && one.operator === "=") || labelSetsFor(same, known).length > 0 ? same : [],
-  );
 
 /** The silences in force that may cover an alert in the scope, those that end first at the front. */
 export async function silencesConcerning(tx: Tx, config: RoutingConfig, scope: Scope | undefined): Promise<Silence[]> {

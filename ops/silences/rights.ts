@@ -33,14 +33,14 @@ const wronged = (directory: Directory, askers: Askers, ownersOfAlerts: Team[][])
 
 /** Alert by alert, since one incident may hold those of several teams. */
 export function objectionToSilence(
-  { directory }: Tx,
+  { directory, now }: Tx,
   config: RoutingConfig,
   askers: Askers,
   id: number,
   firing: AlertRow[],
 ): Forbidden | undefined {
   if (isUnrestricted(directory, askers)) return undefined;
-  const teams = wronged(directory, askers, ownersOfEach(config, directory, firing));
+  const teams = wronged(directory, askers, ownersOfEach(config, directory, firing, now));
   if (teams.length === 0) return undefined;
   const [names, ask] = [namesOf(teams), whomToAsk(directory, teams)];
   const refusal: Worded<string> = (t) =>
