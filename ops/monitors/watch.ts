@@ -1,5 +1,5 @@
 import { eq, sql } from "drizzle-orm";
-import { fromNow, type Job, NOW } from "../../core/runtime/background.ts";
+import { fromNow, type Job, NOW, ONLY_AT_START } from "../../core/runtime/background.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { type Clock, DAY_MS, later, SECOND_MS } from "../../core/util/clock.ts";
 import { oncePer } from "../../core/util/collections.ts";
@@ -41,7 +41,7 @@ export function watchMonitors(runtime: Runtime, config: MonitorsConfig): Job {
     when:
       watched.length > 0
         ? sql`(select min(${monitors.dueAt}) from ${monitors}) <= ${NOW} or not ${isNoted}`
-        : sql`false`,
+        : ONLY_AT_START,
     // A gateway without monitors only clears up, and must not keep the job from one that has some.
     exclusive: watched.length > 0,
     async run() {

@@ -5,6 +5,7 @@ import type { StoredEntry } from "../../core/config/stored.ts";
 import { type Table, tableOf } from "../../core/config/table.ts";
 import { teamsOfActor, teamsOwning } from "../../core/people/teams.ts";
 import { NO_ESCALATION } from "../../ops/incidents/config.ts";
+import { teamsBehind } from "../../ops/incidents/teams/scope.ts";
 
 /** An edit by someone who is no admin, with the config as it is before it. */
 interface Attempt {
@@ -60,6 +61,9 @@ export const forItsMembers: Right = (attempt) => {
   const namesIn = (value: unknown) => [value ?? []].flat().map(String);
   const added = (key: string) => namesIn(after[key]).filter((name) => !namesIn(before[key]).includes(name));
   if (added("services").length > 0) return "A service brings its alerts along, so only an admin may give a team one.";
+  // A team owns what is routed to its chats, and so could mute it.
+  const isOthers = (chat: string) => teamsBehind(attempt.directory, chat).some(({ name }) => name !== id);
+  if (added("chats").some(isOthers)) return "Only an admin may give a team a chat of another team.";
   return [
     ...added("rotas").map((rota) => unlessTheirs(attempt, "rotas", rota)),
     ...added("escalation").map((name) => (name === NO_ESCALATION ? "" : unlessTheirs(attempt, "escalations", name))),

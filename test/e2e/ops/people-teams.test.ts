@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { alert, mentioned, policiesToml, startWatch } from "../../support/alerts.ts";
+import { startReportRoom } from "../../support/reporter.ts";
 import { describeInBothModes } from "../../support/stores.ts";
 
 const TEAMS = `
@@ -138,6 +139,13 @@ describe("by default", () => {
     expect(await report("whole", "alice", "to=team:pay team=all")).toEqual(["Incident report", "3"]);
     expect(await as("alice", "/schedule add typo every=1d playbook=incidents team=pey")).toContain("Did you mean");
   });
+});
+
+it("leaves other teams' services out of a team's health report", async () => {
+  const room = await startReportRoom({ toml: `${TEAMS}\n[services.billing]\n[services.shop]\n[services.wiki]` });
+  const report = await room.make({ playbook: "health", scope: { teams: ["pay"], withUnowned: true } });
+  const page = await report.page();
+  expect(["billing", "shop", "wiki"].filter((service) => page.includes(service))).toEqual(["billing", "wiki"]);
 });
 
 describe("somebody from another team", () => {
