@@ -7,7 +7,7 @@ import type { AlertmanagersConfig } from "../clients/alertmanager/senders.ts";
 import { intervalNames, intervalSections } from "../intervals/config.ts";
 import { matcherList } from "../labels/matcher-syntax.ts";
 import type { ServicesConfig } from "../services/catalogue.ts";
-import type { WebhooksConfig } from "./webhooks/config.ts";
+import type { WebhooksConfig } from "./webhook-config.ts";
 
 /** In place of a policy's name. */
 export const NO_ESCALATION = "none";

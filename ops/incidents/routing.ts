@@ -6,9 +6,9 @@ import { sorted } from "../alerts/senders/fields.ts";
 import { withService } from "../labels/matchers.ts";
 import { serviceOf } from "../services/catalogue.ts";
 import { ALL_LABELS, NO_ESCALATION, type Route, type RoutingConfig } from "./config.ts";
+import { defaultsFor } from "./defaults.ts";
 import { type RouteVerdict, routeFinder } from "./route-finder.ts";
 import type { Incident } from "./tables.ts";
-import { defaultsFor } from "./teams/defaults.ts";
 
 /** Where an alert goes, and with which others. */
 export interface Routed extends RouteVerdict {

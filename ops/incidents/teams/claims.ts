@@ -5,8 +5,8 @@ import { distinctBy, grouped, oncePer } from "../../../core/util/collections.ts"
 import { clip } from "../../../core/util/text.ts";
 import { type Alert, labelsOf } from "../../alerts/alert.ts";
 import type { RoutingConfig } from "../config.ts";
+import { ownedNameOf } from "../defaults.ts";
 import type { Routed } from "../routing.ts";
-import { ownedNameOf } from "./defaults.ts";
 
 // A claim is a fact by which a team can own an incident, such as `service:orders` or `to:slack:C0123`. Incidents store
 // these and not teams' names, so a change to a team holds at once, in every process and for past incidents too.

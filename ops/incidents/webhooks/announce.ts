@@ -10,7 +10,7 @@ import { listAlerts } from "../incidents.ts";
 import { summaryOf } from "../schemas.ts";
 import type { AlertRow, Incident } from "../tables.ts";
 import { ownersOf } from "../teams/claims.ts";
-import type { Webhook, WebhookEvent, WebhooksConfig } from "./config.ts";
+import type { Webhook, WebhookEvent, WebhooksConfig } from "../webhook-config.ts";
 
 const MOST_ALERTS = 500;
 const READ_AT_ONCE = 5000;

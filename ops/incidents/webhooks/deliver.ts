@@ -9,8 +9,8 @@ import { TimedOut, withTimeout } from "../../../core/util/abort.ts";
 import { backoffMs, HOUR_MS, later, MINUTE_MS, SECOND_MS } from "../../../core/util/clock.ts";
 import { describeError } from "../../../core/util/errors.ts";
 import { clip } from "../../../core/util/text.ts";
+import type { Webhook, WebhooksConfig } from "../webhook-config.ts";
 import { type WebhookCall, webhookCalls } from "./announce.ts";
-import type { Webhook, WebhooksConfig } from "./config.ts";
 
 const TIMEOUT_MS = 15 * SECOND_MS;
 const LONGEST_RETRY_MS = 5 * MINUTE_MS;

@@ -1,5 +1,5 @@
 import { defineFeature } from "../../../core/features/feature.ts";
-import { type WebhooksConfig, webhookSections } from "./config.ts";
+import { type WebhooksConfig, webhookSections } from "../webhook-config.ts";
 import { callWebhooks } from "./deliver.ts";
 
 /** Tells other systems that an incident was acknowledged or has ended. The webhook channel is a chat, and is not this. */

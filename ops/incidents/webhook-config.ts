@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { type ConfigOf, duration, httpUrl, secret, tablesOf, text } from "../../../core/config/fields.ts";
-import { signingSecret } from "../../../core/net/standard-webhooks.ts";
-import { httpFields } from "../../clients/http.ts";
-import { matcherList } from "../../labels/matcher-syntax.ts";
+import { type ConfigOf, duration, httpUrl, secret, tablesOf, text } from "../../core/config/fields.ts";
+import { signingSecret } from "../../core/net/standard-webhooks.ts";
+import { httpFields } from "../clients/http.ts";
+import { matcherList } from "../labels/matcher-syntax.ts";
 
 export const WEBHOOK_EVENTS = ["acknowledged", "resolved", "recovered"] as const;
 export type WebhookEvent = (typeof WEBHOOK_EVENTS)[number];

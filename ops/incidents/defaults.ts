@@ -1,9 +1,9 @@
-import type { DirectoryConfig } from "../../../core/chat/directory.ts";
-import { grouped, oncePer } from "../../../core/util/collections.ts";
-import { monitorOf } from "../../alerts/monitored.ts";
-import type { Labels } from "../../labels/matchers.ts";
-import { entryOf } from "../../services/catalogue.ts";
-import type { RoutingConfig } from "../config.ts";
+import type { DirectoryConfig } from "../../core/chat/directory.ts";
+import { grouped, oncePer } from "../../core/util/collections.ts";
+import { monitorOf } from "../alerts/monitored.ts";
+import type { Labels } from "../labels/matchers.ts";
+import { entryOf } from "../services/catalogue.ts";
+import type { RoutingConfig } from "./config.ts";
 
 type Teams = DirectoryConfig["teams"];
 type Listed = { name: string; team: Teams[string] };
