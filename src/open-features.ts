@@ -67,7 +67,9 @@ export async function openFeatures(
   const gateway = await openGateway(runtime, {
     channels: hasChannels ? channelsOf(config) : [],
     commands: () => commands,
-    routes: config.routes,
+    get routes() {
+      return config.routes;
+    },
     agents: agentNames(config),
     defaultAgent: DEFAULT_AGENT,
     maxAttachmentBytes: config.delivery.max_attachment_bytes,

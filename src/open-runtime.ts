@@ -48,6 +48,7 @@ export async function openRuntime(
   return {
     ...redactor,
     processId: randomUUID(),
+    startedAt: clock.now(),
     mode,
     db,
     bus,

@@ -97,6 +97,8 @@ export class Directory {
   readonly rooms: ReadonlyMap<string, Address[]>;
   /** New whenever any part of the config changes: the key under which to keep what is derived from several parts. */
   readonly edition: object = {};
+  /** Another gateway runs on newer files, so nothing stored may be ended or undone for want of it here. */
+  isOutdated = false;
   readonly #resolvers = new Map<string, TargetResolver>();
 
   constructor({ channels, disabledChannels = [], knownNotifiers = {}, people, teams, rooms }: DirectoryConfig) {

@@ -1,3 +1,4 @@
+import type { Directory } from "../chat/directory.ts";
 import type { Actor } from "../chat/roles.ts";
 import type { Tx } from "../runtime/runtime.ts";
 import type { Table } from "./table.ts";
@@ -28,6 +29,8 @@ export interface Edit extends EntryName {
 export interface Entries {
   /** Holds off other edits until `tx` ends, so that what is written next is based on this. */
   read(tx: Tx, name: EntryName): Promise<Entry | undefined>;
+  /** As the database has it, which this process may be a moment behind. It too holds off other edits. */
+  directory(tx: Tx): Promise<Directory>;
   /**
    * Checks the actor's right and the whole resulting config, then stores and audits the edit. It is in effect in every
    * process just after the commit. Throws a `WordedRefusal` before it changes anything.

@@ -19,6 +19,7 @@ export interface Runtime extends Redactor {
   mode: Store["mode"];
   /** New at each start. */
   processId: string;
+  startedAt: Date;
   db: Db;
   bus: Bus;
   clock: Clock;

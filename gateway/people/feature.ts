@@ -1,3 +1,4 @@
+import type { Entries } from "../../core/config/entries.ts";
 import { defineFeature } from "../../core/features/feature.ts";
 import { accounts } from "../../core/people/tables.ts";
 import { grant } from "./grant.ts";
@@ -20,10 +21,10 @@ export const peopleFeature = defineFeature({
   },
   retention: { kept: { madeByPeople: [accounts, accessRequests] } },
   helpGroup: "chats",
-  open: (runtime) => ({
-    commands: [link, unlink, whoami, grant],
+  open: (runtime, _config: unknown, { entries }: { entries: Entries }) => ({
+    commands: [link, unlink, whoami, grant(entries)],
     routes(server) {
-      peopleRoutes(server, runtime);
+      peopleRoutes(server, runtime, entries);
       linkRoutes(server, runtime);
     },
   }),

@@ -1,6 +1,8 @@
 import { and, eq, isNotNull, or } from "drizzle-orm";
 import { z } from "zod";
 import { audit } from "../../core/audit/audit.ts";
+import type { Entries } from "../../core/config/entries.ts";
+import { FOLLOW_CONFIG } from "../../core/config/stored.ts";
 import { listOf, noContent, page, routesAbout, type Server, whole } from "../../core/http/routes.ts";
 import { accountSchema, roleSchema } from "../../core/http/schemas.ts";
 import { accountsOf } from "../../core/people/accounts.ts";
@@ -28,7 +30,7 @@ const accessRequestSchema = accountSchema
   .extend({ name: z.string().describe("As the sender chose it"), chat: z.string(), at: z.date() })
   .meta({ id: "AccessRequest" });
 
-export function peopleRoutes(server: Server, runtime: Runtime): void {
+export function peopleRoutes(server: Server, runtime: Runtime, entries: Entries): void {
   const { db, directory } = runtime;
 
   server.get(
@@ -60,18 +62,17 @@ export function peopleRoutes(server: Server, runtime: Runtime): void {
     "/api/accounts/:channel/:user",
     forAdmins("Give an account a role, or shut it out with `none`", {
       params: byAccount,
-      body: z.strictObject({ role: roleSchema }),
+      body: z.strictObject({
+        role: roleSchema,
+        name: z.string().min(1).optional().describe("Makes a stored person of it, who can be paged"),
+      }),
       response: { 200: knownAccountSchema },
     }),
-    async ({ params: account, body: { role }, actor }) => {
+    async ({ params: account, body: { role, name }, actor }) => {
       const problem = directory.problemWithChannel(account.channel);
       if (problem) throw new Refusal(404, "no_such_channel", `Nothing was granted: ${problem}`);
-      const person = directory.personWith(account);
-      if (person) {
-        const message = `That account takes its role from [people.${person.name}] in the config. Change it there.`;
-        throw new Refusal(409, "set_in_config", message);
-      }
-      await transact(runtime, (tx) => grantAccess(tx, account, role, actor));
+      await transact(runtime, (tx) => grantAccess(tx, entries, { account, role, name }, actor));
+      await runtime.background.runNow(FOLLOW_CONFIG);
       return { ...account, role, linkedTo: null };
     },
   );

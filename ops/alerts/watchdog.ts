@@ -100,8 +100,7 @@ export async function hearWatchdogs(tx: Tx, source: string, alerts: Alert[], hea
 
 /** A lost Watchdog is forgotten until it beats again, so one that was retired pages only once. */
 export function pageForLostWatchdogs(runtime: Runtime, config: AlertsConfig): Job {
-  const { db, clock } = runtime;
-  const listeningSince = clock.now();
+  const { db, clock, startedAt: listeningSince } = runtime;
 
   function isOverdue(watchdog: Pick<Watchdog, "source" | "heardAt" | "gapsMs">, now: Date): boolean {
     const usualMs = Math.max(SHORTEST_PATIENCE_MS, patienceMs(watchdog, alertmanager.remindsEveryMs));

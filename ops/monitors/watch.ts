@@ -65,7 +65,7 @@ async function takeTurn(tx: Tx, watched: Monitor[], { disabled }: Runtime, isBac
   }
   for (const row of rows.values()) {
     const isOnlyDisabled = disabled.some(({ section, id }) => section === "monitors" && id === row.id);
-    if (!isOnlyDisabled) await forget(tx, row);
+    if (!isOnlyDisabled && !tx.directory.isOutdated) await forget(tx, row);
     else if (row.dueAt <= tx.now) await rest(tx, row);
   }
 }

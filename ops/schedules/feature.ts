@@ -93,7 +93,7 @@ function open(
     commands: [scheduleCommand(choices)],
     tools: scheduleTools(runtime, choices),
     routes: (server) =>
-      scheduleRoutes(server, runtime, choices, { agents: around.agentNames, rotas: Object.keys(config.rotas) }),
+      scheduleRoutes(server, runtime, choices, { agents: around.agentNames, rotas: () => Object.keys(config.rotas) }),
     jobs: [claimWhenDue(runtime, config), ...advanceRuns(runtime, reporter)],
   };
 }

@@ -39,14 +39,14 @@ export function scheduleRoutes(
   server: Server,
   runtime: Runtime,
   { config, playbooks }: Choices,
-  { agents, rotas }: Record<"agents" | "rotas", string[]>,
+  { agents, rotas }: { agents: string[]; rotas: () => string[] },
 ): void {
   const { db, clock, directory } = runtime;
-  const targets = [
+  const targets = () => [
     ...[...directory.channels.keys()].flatMap((id) => (directory.disabledChannels.includes(id) ? [] : `${id}:`)),
     ...[...directory.rooms.keys()].map((room) => `room:${room}`),
     ...[...directory.teams.keys()].flatMap((team) => (directory.teamNameIn(`team:${team}`) ? `team:${team}` : [])),
-    ...rotas.map((rota) => `oncall:${rota}`),
+    ...rotas().map((rota) => `oncall:${rota}`),
     ...[...directory.people.values()].flatMap(({ name, accounts }) => (accounts.length > 0 ? `person:${name}` : [])),
   ];
 
@@ -131,7 +131,7 @@ export function scheduleRoutes(
     async ({ actor }) => ({
       playbooks,
       agents,
-      targets: hasRole(actor.role, "operator") ? targets : [],
+      targets: hasRole(actor.role, "operator") ? targets() : [],
       timezone: config.incidents.timezone,
     }),
   );

@@ -160,14 +160,15 @@ function refuseIfInConfig({ name, inConfig }: Schedule): void {
   if (!inConfig) return;
   throw new WordedRefusal(409, "schedule_in_config", (t) =>
     t(
-      `"${name}" comes from the config. Change [schedules.${name}] there and restart, or pause it here.`,
-      `“${name}”来自配置文件。请修改 [schedules.${name}] 后重启，或在这里暂停它。`,
+      `"${name}" comes from the config. Change [schedules.${name}] there and reload, or pause it here.`,
+      `“${name}”来自配置文件。请修改 [schedules.${name}] 后重新加载配置，或在这里暂停它。`,
     ),
   );
 }
 
 /** A pause outlasts a restart. A table takes over a schedule of the same name that was made another way. */
 export async function followConfig(tx: Tx, config: SchedulesConfig): Promise<void> {
+  if (tx.directory.isOutdated) return;
   const isGone = and(eq(schedules.inConfig, true), notInArray(schedules.name, Object.keys(config.schedules)));
   // A slip in the config, or a replica that still has the old one, must not cost a schedule its history.
   for (const schedule of await tx.update(schedules).set({ inConfig: false }).where(isGone).returning())

@@ -18,6 +18,7 @@ import { describeSilence, nameOf } from "./wording.ts";
 
 /** An edited window is a new one. It is stored before the old one ends, so that nothing pages in between. */
 export async function followConfig(tx: Tx, config: SilencesConfig): Promise<void> {
+  if (tx.directory.isOutdated) return;
   const windows = configuredWindows(config, tx.now);
   const keys = windows.map(({ configKey }) => configKey);
   const stored = await tx

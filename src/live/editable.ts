@@ -33,6 +33,8 @@ export const EDITABLE = [
   editable(pagingSections, "escalations", forItsOwners("escalations"), "any"),
   editable(serviceSections, "services", forServiceOwners, "any"),
   editable(incidentSections, "alert_routes", forAdminsOnly, ["deliver_to", "escalation", "agent"]),
+  editable(incidentSections, "time_intervals", forAdminsOnly, []),
+  editable(incidentSections, "inhibit_rules", forAdminsOnly, []),
 ];
 
 export const editableNamed = (section: string): Editable | undefined => EDITABLE.find((one) => one.section === section);

@@ -66,6 +66,10 @@ export function openEntries<Config extends Table>(
 
   return {
     write,
+    async directory(tx) {
+      await lockState(tx);
+      return directoryFor(withStored(live.files, await storedEntries(tx)).config);
+    },
     async read(tx, { section, id }) {
       await lockState(tx);
       const file = fileOf(live.files.layers, { section, id });
@@ -103,16 +107,16 @@ function checkOutcome(edit: Edit, before: Judged[], after: Judged[]): void {
   const invalid = (lines: string[]) => refuse(400, "invalid_entry", lines.join("\n"), `配置无效：${lines.join("\n")}`);
   if (edit.written && (!ID.test(edit.id) || edit.id in Object.prototype))
     throw invalid(["Choose another id, of at most 64 letters, digits, _ and -."]);
-  const own = after.filter(isNamed(edit)).flatMap(describeProblems);
+  const known = new Set(before.flatMap(describeProblems));
+  const isNew = (line: string) => !known.has(line);
+  // A chat command changes one key, and must not be held up by a fault in another.
+  const isChecked = (line: string) => edit.basedOn !== undefined || isNew(line);
+  const own = after.filter(isNamed(edit)).flatMap(describeProblems).filter(isChecked);
   if (own.length > 0) throw invalid(own);
   if (edit.written && !survivesToml(edit.written))
     throw invalid([`${nameOf(edit)}: has a value that TOML cannot hold, such as null. Leave the key out.`]);
 
-  const known = new Set(before.flatMap(describeProblems));
-  const broken = after
-    .flatMap(describeProblems)
-    .filter((line) => !known.has(line))
-    .join("\n");
+  const broken = after.flatMap(describeProblems).filter(isNew).join("\n");
   if (broken)
     throw refuse(409, "in_use", `Other entries would break. Change them first:\n${broken}`, `请先修改：\n${broken}`);
 }

@@ -1,6 +1,7 @@
 import { stringify } from "smol-toml";
 import { type Table, tableOf } from "../../core/config/table.ts";
-import type { Db } from "../../core/db/store.ts";
+import { formatContact, verifiedContactsOf, waysOf } from "../../core/people/contacts.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
 import { EDITABLE, type Editable } from "./editable.ts";
 import { describeProblems, fileOf } from "./in-effect.ts";
 import { rewrite } from "./json-form.ts";
@@ -9,7 +10,7 @@ import type { Live } from "./service.ts";
 const asComment = (text: string): string => `# ${text.replace(/\p{Cc}+/gu, " ")}`;
 
 /** The entries that are in effect, in their order, as TOML. */
-export async function exportEntries(db: Db, live: Live, onlyStored: boolean): Promise<string> {
+export async function exportEntries(runtime: Runtime, live: Live, onlyStored: boolean): Promise<string> {
   const { written, layers, stored } = await live.catchUp();
   const blocks: string[] = [];
   for (const editable of EDITABLE) {
@@ -17,12 +18,21 @@ export async function exportEntries(db: Db, live: Live, onlyStored: boolean): Pr
     for (const [id, entry] of Object.entries(tableOf(written[section]))) {
       if (onlyStored && fileOf(layers, { section, id })) continue;
       const { table, variables } = withSecretsAsVariables(editable, id, tableOf(entry));
+      if (section === "people") await addVerifiedContacts(runtime, id, table);
       const notes = variables.map((name) => asComment(`Set ${name} to the secret that the file has.`));
       blocks.push([...notes, stringify({ [section]: { [id]: table } })].join("\n"));
     }
   }
   const leftOut = stored.flatMap(describeProblems).map((line) => `${asComment(`Left out: ${line}`)}\n`);
   return [...blocks, ...leftOut].join("\n");
+}
+
+/** In a file, a contact counts as verified. */
+async function addVerifiedContacts({ db, directory }: Runtime, person: string, table: Table): Promise<void> {
+  const verified = (await verifiedContactsOf(db, person))
+    .filter((one) => waysOf(directory, one).length > 0)
+    .map(formatContact);
+  if (verified.length > 0) table.contacts = [...new Set([table.contacts ?? [], verified].flat())];
 }
 
 function withSecretsAsVariables({ section, schema }: Editable, id: string, entry: Table) {

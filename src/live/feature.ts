@@ -52,7 +52,7 @@ function configRoutes(server: Server, runtime: Runtime, live: Live): void {
       response: answerIn(TOML),
     }),
     async ({ actor, query }, reply) => {
-      const toml = await exportEntries(runtime.db, live, query.only === "stored");
+      const toml = await exportEntries(runtime, live, query.only === "stored");
       // It has people's numbers and addresses.
       await transact(runtime, (tx) => audit(tx, { actor, action: "config.exported", details: {} }));
       return reply.type(`${TOML}; charset=utf-8`).header("cache-control", "no-store").send(toml);

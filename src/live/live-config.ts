@@ -13,6 +13,7 @@ import {
   withdrawReport,
 } from "../../core/config/stored.ts";
 import { dotted, valueAt } from "../../core/config/table.ts";
+import type { Db } from "../../core/db/store.ts";
 import type { Job } from "../../core/runtime/background.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { describeError, UsageError } from "../../core/util/errors.ts";
@@ -23,7 +24,7 @@ import { changedKeys, differingSections } from "./changes.ts";
 import { type Files, filesAtStart, readFilesAgain } from "./files.ts";
 import { tellOfStoredEntries } from "./follow-up.ts";
 import { describeProblems, type InEffect, nameOf, withStored } from "./in-effect.ts";
-import { otherProcesses, REPORT_EVERY_MS, report, untilOthersAnswer } from "./processes.ts";
+import { isOutdated, otherProcesses, REPORT_EVERY_MS, report, untilOthersAnswer } from "./processes.ts";
 import { isLive } from "./sections.ts";
 import type { Live, Reloaded, Status } from "./service.ts";
 
@@ -64,7 +65,9 @@ export class LiveConfig implements Live {
   /** A gateway that starts has the newest files. Runs before anybody is heard. */
   async start(): Promise<void> {
     const { db, background } = this.#runtime;
-    if (background.roles.includes("gateway")) await setState(db, { digests: this.files.digests });
+    const { digests } = this.files;
+    if (background.roles.includes("gateway"))
+      await db.transaction((tx) => setState(tx, { digests }).then(() => this.#report(tx, this.files, this.#applied)));
     await this.catchUp();
   }
 
@@ -74,7 +77,7 @@ export class LiveConfig implements Live {
       await this.catchUp();
       if (mode === "embedded") return;
       if (this.#awaitsFiles) await this.#inTurn(() => this.#lookForLateFiles());
-      await this.#report();
+      await this.#report(db, this.files, this.#applied, this.#refusal);
     };
     const inCluster = { everyMs: REPORT_EVERY_MS };
     const windDown = () => this.#runtime.mode === "cluster" && withdrawReport(db, processId).catch(() => {});
@@ -101,14 +104,16 @@ export class LiveConfig implements Live {
           details: { changed, needsRestart: files.needsRestart },
         });
         tx.publish({ type: "nudge", job: FOLLOW_CONFIG });
-        return { state: await setState(tx, { revision, reloadedAt: revision, digests: files.digests }), changed };
+        const state = await setState(tx, { revision, reloadedAt: revision, digests: files.digests });
+        await this.#report(tx, files, state);
+        return { state, changed };
       });
       this.#take(files, state);
       await this.#apply(state);
       await this.#follow();
       return changed;
     });
-    if (this.#runtime.mode === "cluster") await this.#report().then(() => untilOthersAnswer(this.#runtime));
+    if (this.#runtime.mode === "cluster") await untilOthersAnswer(this.#runtime);
     const status = await this.status();
     for (const other of status.others.filter(({ state }) => state !== "applied"))
       this.#runtime.log.warn({ other }, "Another process does not run on the same config files");
@@ -175,6 +180,7 @@ export class LiveConfig implements Live {
     const changed = this.#changedBy(next);
     const config = { ...next.config, ...this.#withheld };
     const fresh = directoryOf(config, this.files.disabled);
+    fresh.isOutdated = this.#applied !== undefined && (await isOutdated(db, this.files.digests, state));
     // Nothing is awaited from here on, so no work sees half of it. What is derived from an unchanged section is kept.
     for (const [section, value] of Object.entries(config)) {
       const isSame = isDeepStrictEqual(value, valueAt(this.#config, [section])) && !changed.includes(section);
@@ -201,21 +207,21 @@ export class LiveConfig implements Live {
   async #followUp(): Promise<boolean> {
     const revision = this.#applied?.revision;
     if (!this.#runtime.background.roles.includes("gateway") || this.#followedUpAt === revision) return true;
-    const isCurrent = await transact(this.#runtime, async (tx) => {
+    return transact(this.#runtime, async (tx) => {
       const state = await lockState(tx);
-      if (state.revision !== revision) return false;
-      if (differingSections(this.files.digests, state.digests).length > 0) return true;
+      if (state.revision !== revision) return "behind";
+      if (await isOutdated(tx, this.files.digests, state)) return "left to another";
       await endRemovedAccess(tx, this.#runtime.log);
       await tellOfStoredEntries(tx, withStored(this.files, await storedEntries(tx)).stored, this.files.layers);
-      return true;
+      return "done";
+    }).then((outcome) => {
+      if (outcome === "done") this.#followedUpAt = revision;
+      return outcome !== "behind";
     });
-    if (isCurrent) this.#followedUpAt = revision;
-    return isCurrent;
   }
 
-  #report(): Promise<void> {
-    const { digests, needsRestart } = this.files;
-    const reloadedAt = this.#applied?.reloadedAt ?? 0;
-    return report(this.#runtime, { reloadedAt, digests, needsRestart, problem: this.#refusal ?? null });
+  async #report(db: Db, { digests, needsRestart }: Files, state?: ConfigState, problem?: string): Promise<void> {
+    const own = { reloadedAt: state?.reloadedAt ?? 0, digests, needsRestart, problem: problem ?? null };
+    if (this.#runtime.mode === "cluster") await report(db, this.#runtime, own);
   }
 }

@@ -7,6 +7,8 @@ import {
   readState,
   saveReport,
 } from "../../core/config/stored.ts";
+import type { Digests } from "../../core/config/tables.ts";
+import type { Db } from "../../core/db/store.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import { SECOND_MS } from "../../core/util/clock.ts";
 import { differingSections } from "./changes.ts";
@@ -20,9 +22,20 @@ const ANSWER_WITHIN_MS = 5 * SECOND_MS;
 const LOOK_EVERY_MS = 100;
 
 /** Tells the rest of a cluster which files this process runs on. */
-export function report({ db, processId, background }: Runtime, own: Omit<ProcessReport, "id" | "name">): Promise<void> {
+export function report(
+  db: Db,
+  { processId, background }: Runtime,
+  own: Omit<ProcessReport, "id" | "name">,
+): Promise<void> {
   const name = `${background.roles.join(" and ")} on ${hostname()}, pid ${process.pid}`;
   return saveReport(db, { id: processId, name, ...own }, GONE_AFTER_MS);
+}
+
+/** A gateway is running on newer files than these. */
+export async function isOutdated(db: Db, ours: Digests, wanted: ConfigState): Promise<boolean> {
+  const isWanted = (digests: Digests) => differingSections(wanted.digests, digests).length === 0;
+  if (isWanted(ours)) return false;
+  return (await processReports(db)).some(({ name, digests }) => name.startsWith("gateway") && isWanted(digests));
 }
 
 export async function otherProcesses({ db, processId }: Runtime): Promise<OtherProcess[]> {

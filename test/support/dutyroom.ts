@@ -157,6 +157,7 @@ export async function startDutyroom({
     ...users,
     clock,
     logs,
+    file,
     get app() {
       return app;
     },
