@@ -24,7 +24,7 @@ const TOO_SLOW = { en: "it did not answer in time", zh: "模型未及时回答" 
 
 /** Moves each run from stage to stage, one transaction a step, so that any gateway can take the next. */
 export function advanceRuns(runtime: Runtime, reporter: Reporter): Job[] {
-  const { db, clock, log, startedAt: upSince } = runtime;
+  const { db, log, startedAt: upSince } = runtime;
 
   /** A step that breaks fails its run, and holds up no other. */
   function failure(err: unknown): Step {
