@@ -7,6 +7,8 @@ import { loadConfig } from "../../core/config/load.ts";
 import { tempDir } from "../../test/support/cleanup.ts";
 import { channelSchema } from "../registry.ts";
 
+const ROBOT = 'mode = "group_robot"\nwebhook_url = "https://example.com/"\nsecret = "SEC1"';
+
 function load(keys: string, env = {}) {
   const folder = tempDir();
   const file = join(folder, "config.toml");
@@ -25,7 +27,18 @@ it("is switched off, and not refused, while a variable is unset", async () => {
   expect(disabled).toMatchObject([{ id: "ding", reason: expect.stringContaining("HOOK") }]);
 });
 
+it("rings in every way as an app, and in none as a group robot", async () => {
+  const urgentOf = async (keys: string) => (await load(keys)).config.channels.ding.urgent;
+  const app = 'client_id = "dingabc"\nclient_secret = "hush-hush"';
+  expect([await urgentOf(app), await urgentOf(`${app}\nurgent = []`), await urgentOf(ROBOT)]).toEqual([
+    ["push", "sms", "call"],
+    [],
+    [],
+  ]);
+});
+
 it.each([
+  [`${ROBOT}\nurgent = ["call"]`, /urgent: needs an app/],
   ['client_id = "dingabc"', /client_secret: is required in stream mode.*Credentials page/],
   ['mode = "group_robot"\nwebhook_url = "https://example.com/"', /secret: is required in group_robot mode.*signing/],
   ['webhook_url = "https://example.com/"\nsecret = "SEC1"', /webhook_url: is not used in stream mode.*change mode/],

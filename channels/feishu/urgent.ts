@@ -27,7 +27,7 @@ const marked = z.object({
 /** Feishu rings only about a message that the bot has sent: the page, or else a short one sent for the purpose. */
 export function createUrger(api: Api): NonNullable<Channel["urge"]> {
   async function sendShort({ id, address, title, language, acknowledge }: Summons, signal: AbortSignal) {
-    const link = acknowledge?.url && inLanguage(language)("Acknowledge: ", "确认：") + acknowledge.url;
+    const link = acknowledge?.url && inLanguage(language)("Acknowledge: ", "认领：") + acknowledge.url;
     const content = JSON.stringify({ text: paragraphs(toTextMessage(clip(title, 500), []), link) });
     const json: NewMessage = { receive_id: address, msg_type: "text", content, uuid: id };
     const posting = api.call("/im/v1/messages?receive_id_type=open_id", sent, { json, signal });

@@ -34,7 +34,7 @@ async function answer(url: string, form: Record<string, string | undefined>, hos
     const language = query.get("language") === "zh" ? "zh" : "en";
     if (form.Digits !== "1") return askForKey(url, language);
     const words = await host.report({ id, kind: "acknowledged" });
-    return say(words ?? inLanguage(language)("Acknowledged.", "已确认。"), language);
+    return say(words ?? inLanguage(language)("Acknowledged.", "已认领。"), language);
   }
 
   const outcome =

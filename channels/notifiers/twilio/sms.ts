@@ -19,7 +19,7 @@ const fits = (text: string) =>
 /** The title, cut so that how to answer is never lost. */
 export function smsOf({ title, language, acknowledge }: Summons, hearsReplies: boolean): string {
   const reply = hearsReplies && acknowledge?.reply;
-  const ending = reply ? inLanguage(language)(`\nReply ${reply} to acknowledge.`, `\n回复 ${reply} 确认。`) : "";
+  const ending = reply ? inLanguage(language)(`\nReply ${reply} to acknowledge.`, `\n回复 ${reply} 认领。`) : "";
   const line = LOOKALIKES.reduce((text, [fancy, plain]) => text.replace(fancy, plain), oneLine(title));
   if (fits(line + ending)) return line + ending;
   const cut = (length: number) => `${sliceWhole(line, 0, length)}...${ending}`;

@@ -21,7 +21,7 @@ export const say = (text: string, language: Language, times = 1) =>
 
 /** A key interrupts the words. With none the call ends, so voicemail acknowledges nothing. */
 export function askForKey(action: string, language: Language, news = ""): string {
-  const words = news + inLanguage(language)("Press 1 to acknowledge.", "确认请按 1。");
+  const words = news + inLanguage(language)("Press 1 to acknowledge.", "认领请按 1。");
   return `<Gather action="${xml(action)}" method="POST" input="dtmf" numDigits="1" finishOnKey="" timeout="10">${say(words, language, 3)}</Gather>`;
 }
 
@@ -31,5 +31,5 @@ export function speechOf(summons: Summons, keyUrl: string | undefined): string {
   const t = inLanguage(language);
   const news = clip(spokenTitle(summons), MAX_SPOKEN).replace(/[.。]?$/, t(". ", "。"));
   if (acknowledge && keyUrl) return response(askForKey(keyUrl, language, news));
-  return response(say(acknowledge ? news + t("Acknowledge it in chat.", "请在聊天中确认。") : news, language, 3));
+  return response(say(acknowledge ? news + t("Acknowledge it in chat.", "请在聊天中认领。") : news, language, 3));
 }

@@ -13,6 +13,7 @@ export default {
   typedFields: {
     "api.ts": ["appSecret"],
     "cards.ts": ["alertContent", "spaceType", "atUserIds", "cardAtUserIds", "updateCardDataByKey"],
+    "ding.ts": ["remindType", "receiverUserIdList"],
     "outbound.ts": ["msgParam", "userIds", "openConversationId"],
   },
 } satisfies Emulated;

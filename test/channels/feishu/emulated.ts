@@ -9,5 +9,6 @@ export default {
   initAnswers: ["cli_0123456789abcdef"],
   typedFields: {
     "outbound.ts": ["reply_in_thread", "receive_id", "uuid"],
+    "urgent.ts": ["user_id_list"],
   },
 } satisfies Emulated;

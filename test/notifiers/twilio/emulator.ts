@@ -128,7 +128,8 @@ export async function startTwilio() {
     const form = Object.fromEntries(await request.form());
     if (state.outOfQuota)
       return isCall ? refuse(403, 10001, "Account is not active") : refuse(429, 63038, "Daily messages limit exceeded");
-    if (!/^\+\d{7,15}$/.test(String(form.To))) return refuse(400, 21211, `Invalid 'To' Phone Number: ${form.To}`);
+    if (!/^\+(?!999)\d{7,15}$/.test(String(form.To)))
+      return refuse(400, 21211, `Invalid 'To' Phone Number: ${form.To}`);
     if (form.From !== FROM) return refuse(400, isCall ? 21210 : 21606, `The 'From' number ${form.From} is not yours`);
     const { sid, status } = isCall ? place(callForm.parse(form)) : send(smsForm.parse(form));
     if (!state.loseNextAnswer) return { status: 201, body: { sid, status } };
