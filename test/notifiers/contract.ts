@@ -88,10 +88,11 @@ export function describeNotifier(name: string, way: Way, start: () => Promise<Fa
     });
 
     it("says that the credentials are wrong, and does not show them", async () => {
-      const { far, send, to } = await setUp(({ wrongCredentials }) => wrongCredentials);
+      const { far, send, to, notifier } = await setUp(({ wrongCredentials }) => wrongCredentials);
       const { fault, message } = await failureOf(send(page(to)));
       expect([fault, await far.received()]).toEqual(["credentials", []]);
       for (const secret of Object.values(far.wrongCredentials)) expect(message).not.toContain(secret);
+      expect((await failureOf(notifier.check?.(signal))).fault).toBe("credentials");
     });
 
     it("gives up on an address that the service refuses, and does not show it", async () => {

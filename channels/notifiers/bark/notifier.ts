@@ -27,16 +27,16 @@ export function open(
   // `call` rings for 30 seconds.
   const critical = { level: "critical", volume: String(volume), call: "1", sound };
 
-  async function ask(path: string, signal: AbortSignal, json?: object) {
+  async function ask(path: string, schema: z.ZodType, signal: AbortSignal, json?: object) {
     const answer = await http.request(url + path, { headers, json, signal });
     if (!answer.ok) throw refusalBy("Bark", answer, undefined, meaningOf(answer));
-    parseAnswer("Bark", success, answer.json);
+    parseAnswer("Bark", schema, answer.json);
   }
 
   return {
     async send(summons, signal) {
       // All of it has to fit the 4 KB of an iPhone's push.
-      await ask("/push", signal, {
+      await ask("/push", success, signal, {
         device_key: summons.address,
         id: summons.id,
         group: "Dutyroom",
@@ -49,8 +49,9 @@ export function open(
     },
 
     async check(signal) {
-      await ask("/ping", signal);
-      return "reached";
+      // A ping is answered whatever the password.
+      await ask(headers ? "/info" : "/ping", z.object({}), signal);
+      return headers ? "signed in" : "reached";
     },
   };
 }

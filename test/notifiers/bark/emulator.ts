@@ -31,6 +31,7 @@ export async function startBark() {
       if (`${method} ${path}` === "GET /ping") return answer(200, "pong");
       if (headers.authorization !== `Basic ${btoa(`${LOGIN.username}:${LOGIN.password}`)}`)
         return { status: 418, body: "I'm a teapot" };
+      if (`${method} ${path}` === "GET /info") return { body: { version: "v2", devices: 1 } };
       if (`${method} ${path} ${headers["content-type"]}` !== "POST /push application/json")
         throw new Error(`Bark has no ${method} ${path}`);
       const sent = push.parse(json());
