@@ -9,6 +9,7 @@ import { type AlertRow, alerts, type Incident, incidents, isUnresolved, timeline
 
 export const INVESTIGATIONS_JOB = "investigations";
 export const REROUTE_JOB = "incidents:reroute";
+export const ESCALATIONS_JOB = "escalations";
 
 export const ALERT_ACTOR: Actor = { id: "system:alert", name: "alert", role: "viewer" };
 

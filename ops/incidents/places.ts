@@ -1,4 +1,4 @@
-import { sameChat } from "../../core/chat/address.ts";
+import { directUser, sameChat } from "../../core/chat/address.ts";
 import { adminChats, type Destination } from "../../core/outbox/post.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { audienceOf } from "../../core/sessions/audience.ts";
@@ -34,3 +34,9 @@ export const placesToWake = ({ present, wanted }: Places): Destination[] => [
 /** They had its card and hear the rest, but no page is owed to them: a chat may have been replaced because it is dead. */
 export const formerTargets = ({ present, wanted }: Places): Destination[] =>
   present.filter((chat) => chat.under && !wanted.some((target) => sameChat(chat, target)));
+
+/** Leaves out the direct chats that are no target, and share the incident only because they were paged for it. */
+export const withoutPagedPeople = ({ present, wanted }: Places): Places => ({
+  present: present.filter(({ chat, under }) => under || !directUser(chat)),
+  wanted,
+});

@@ -1,33 +1,48 @@
 import type { Directory } from "../../core/chat/directory.ts";
 import { hasRole } from "../../core/chat/roles.ts";
+import { splitAtColon } from "../../core/chat/targets.ts";
+import type { Entries } from "../../core/config/entries.ts";
 import type { References } from "../../core/config/references.ts";
+import { didYouMean } from "../../core/config/suggest.ts";
 import { type Contribution, defineFeature } from "../../core/features/feature.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
-import { type CardConfig, NO_ESCALATION, type RoutingConfig } from "../incidents/config.ts";
+import { unknownHolidays } from "../analysis/working-days.ts";
+import { NO_ESCALATION, type RoutingConfig } from "../incidents/config.ts";
 import { goWithIncident } from "../incidents/retention.ts";
-import { peopleOf } from "../oncall/duty.ts";
+import { pageCommand, pagingCommand } from "./commands.ts";
 import { type PagingConfig, pagingSections } from "./config.ts";
-import { escalateWhenDue } from "./escalate.ts";
+import { drillWhenDue } from "./drill.ts";
+import { type EscalationConfig, escalateWhenDue } from "./escalate.ts";
+import { peopleOnCall } from "./readiness.ts";
 import { pagingRoutes } from "./routes.ts";
-import { escalations } from "./tables.ts";
+import { EVERYBODY } from "./rules.ts";
+import { climbs, drills, escalations } from "./tables.ts";
 import { onCallShowTool } from "./tools.ts";
 
 export const pagingFeature = defineFeature({
   config: pagingSections,
   checkConfig,
-  warnings: pagedViewers,
-  retention: { sweep: { ofIncidents: goWithIncident(escalations) } },
+  warnings,
+  retention: { sweep: { ofIncidents: goWithIncident(escalations, climbs) }, kept: { presentState: [drills] } },
   helpGroup: "incidents",
   reopens: true,
-  open: (runtime: Runtime, config: PagingConfig & CardConfig): Contribution => ({
+  open: (runtime: Runtime, config: EscalationConfig, { entries }: { entries: Entries }): Contribution => ({
+    commands: [pageCommand(config), pagingCommand(config, entries)],
     tools: Object.keys(config.rotas).length > 0 ? [onCallShowTool(runtime, config)] : [],
     routes: (server) => pagingRoutes(server, runtime, config),
-    jobs: Object.keys(config.escalations).length > 0 ? [escalateWhenDue(runtime, config)] : [],
+    jobs: [escalateWhenDue(runtime, config), drillWhenDue(runtime)],
   }),
 });
 
 function checkConfig(config: PagingConfig & RoutingConfig, check: References, directory: Directory): void {
-  const problemWithTarget = (target: string) => directory.problemWithTarget(target);
+  // A person with no account can still be paged by their contacts, and a channel named "team" hides no team here.
+  const problemWithTarget = (target: string) => {
+    const [kind, name = ""] = splitAtColon(target) ?? [];
+    if (kind === "person" && directory.people.has(name)) return undefined;
+    if (kind !== "team") return directory.problemWithTarget(target);
+    const teams = [...directory.teams.keys()];
+    return teams.includes(name) ? undefined : `there is no [teams.${name}] table.${didYouMean(name, teams)}`;
+  };
   check.report(
     ["escalations", NO_ESCALATION],
     NO_ESCALATION in config.escalations && `"${NO_ESCALATION}" means no escalation. Choose another name.`,
@@ -37,16 +52,26 @@ function checkConfig(config: PagingConfig & RoutingConfig, check: References, di
     for (const [id, { escalation }] of Object.entries(config[section]))
       check.table([section, id, "escalation"], escalation, "escalations", policies);
   }
-  for (const [id, { notify }] of Object.entries(config.escalations))
+  for (const [id, { notify, steps = [] }] of Object.entries(config.escalations)) {
     check.each(["escalations", id, "notify"], notify, problemWithTarget);
+    for (const [at, step] of steps.entries())
+      check.each(["escalations", id, "steps", at, "notify"], step.notify, problemWithTarget);
+  }
 }
 
-function pagedViewers({ rotas, escalations }: PagingConfig, { people }: Directory): string[] {
-  const paged = new Set([
-    ...Object.values(rotas).flatMap(peopleOf),
-    ...Object.values(escalations).flatMap(({ notify }) => notify.map((target) => target.replace(/^person:/, ""))),
-  ]);
-  return [...people.values()]
-    .filter(({ name, role }) => paged.has(name) && !hasRole(role, "operator"))
-    .map(({ name }) => `[people.${name}] is paged, but a viewer cannot acknowledge. Set role = "operator".`);
+function warnings(config: PagingConfig, directory: Directory): string[] {
+  const { people } = directory;
+  const viewers = peopleOnCall(config, directory).filter(
+    (name) => !hasRole(people.get(name)?.role ?? "none", "operator"),
+  );
+  return [
+    ...viewers.map((name) => `[people.${name}] is paged, but a viewer cannot acknowledge. Set role = "operator".`),
+    ...Object.entries(config.paging_rules).flatMap(([id, rules]) => {
+      const isNobodys = id !== EVERYBODY && !people.has(id);
+      const problem = isNobodys
+        ? `There is no [people.${id}].${didYouMean(id, [...people.keys()])}`
+        : unknownHolidays(rules, new Date());
+      return problem ? `[paging_rules.${id}]: ${problem}` : [];
+    }),
+  ];
 }

@@ -1,85 +1,129 @@
 import { randomUUID } from "node:crypto";
-import { and, eq, inArray, isNull, or } from "drizzle-orm";
-import { type Address, directUser } from "../../core/chat/address.ts";
+import { and, eq, inArray, isNotNull, isNull, or } from "drizzle-orm";
+import { type Address, directUser, sameChat } from "../../core/chat/address.ts";
 import { type Account, directChatWith } from "../../core/chat/directory.ts";
 import { literal } from "../../core/chat/markdown.ts";
-import { isIn } from "../../core/outbox/live-pages.ts";
-import { post, type Saying } from "../../core/outbox/post.ts";
+import type { Contact } from "../../core/chat/ways.ts";
+import { isIn, isUnsentPage } from "../../core/outbox/live-pages.ts";
+import { post } from "../../core/outbox/post.ts";
 import { withdraw } from "../../core/outbox/reach.ts";
+import { summon } from "../../core/outbox/summon.ts";
 import { outbox } from "../../core/outbox/tables.ts";
 import { accountsOf } from "../../core/people/accounts.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { audienceOf, shareSession } from "../../core/sessions/audience.ts";
 import { sessionChats } from "../../core/sessions/tables.ts";
+import { later, MINUTE_MS } from "../../core/util/clock.ts";
 import { clip, oneLine } from "../../core/util/text.ts";
-import { incidentCard, titleOf, viewOf } from "../incidents/cards/card.ts";
+import { incidentCard, nameAndPlace, severityWord, titleOf, viewOf } from "../incidents/cards/card.ts";
 import type { CardConfig } from "../incidents/config.ts";
 import { chronicle, sessionOf } from "../incidents/incidents.ts";
+import { inTheOpen } from "../incidents/places.ts";
 import { survey } from "../incidents/survey.ts";
 import type { Incident } from "../incidents/tables.ts";
-import type { PagingConfig } from "./config.ts";
+import type { Subject } from "./climb.ts";
 
 export interface Paging {
   tx: Tx;
-  config: PagingConfig & CardConfig;
+  config: CardConfig;
   /** Locked. */
   incident: Incident;
   sessionId: string;
-  /** Those of this policy's postings. Each new one is added. */
-  tags: string[];
 }
 
-async function accountsNamed(tx: Tx, name: string): Promise<Account[]> {
-  const person = tx.directory.people.get(name);
-  return person ? accountsOf(tx, person) : [];
-}
+const DEEDS = { chat: "messaged", email: "emailed", push: "pushed to", sms: "texted", call: "called" };
 
-/** Returns the posting's tag, or nothing when the incident is in no group. */
-export async function mention(paging: Paging, name: string): Promise<string | undefined> {
-  const { tx, incident } = paging;
+export const noteEscalation = ({ tx, incident }: Paging, text: string, tag?: string): Promise<void> =>
+  chronicle(tx, incident, { kind: "escalated", text, tag });
+
+export async function groupsOf({ tx, incident }: Paging) {
   const audience = await audienceOf(tx, await sessionOf(tx, incident));
-  const groups = audience.filter(({ chat }) => !directUser(chat)).map(({ under: _under, ...chat }) => chat);
-  if (groups.length === 0) return undefined;
-  const mentions = [{ name, accounts: await accountsNamed(tx, name) }];
-  return send(paging, groups, `mentioned ${name}`, (t) => {
-    const [title, command] = [literal(clip(oneLine(titleOf(incident, t)), 120)), `\`/ack ${incident.id}\``];
-    return {
-      mentions,
-      text: t(`${title} needs you. Take it with ${command}.`, `${title} 需要你处理，认领请发送 ${command}。`),
-    };
+  return audience.filter(({ chat }) => !directUser(chat)).map(inTheOpen);
+}
+
+/** Returns the posting's tag, or nothing when the incident is in no group. It replaces the unsent ones among `earlier`. */
+export async function mention(paging: Paging, names: string[], earlier: string[]): Promise<string | undefined> {
+  const { tx, incident, sessionId } = paging;
+  const to = await groupsOf(paging);
+  if (to.length === 0) return undefined;
+  const people = names.flatMap((name) => tx.directory.people.get(name) ?? []);
+  const mentions = await Promise.all(
+    people.map(async (person) => ({ name: person.name, accounts: await accountsOf(tx, person) })),
+  );
+  // A chat that comes back after an outage gets the latest page, and not every one that it missed.
+  if (earlier.length > 0) await withdraw(tx, and(inArray(outbox.tag, earlier), or(...to.map(isIn))));
+  const tag = randomUUID();
+  await post(tx, {
+    ...{ to, sessionId, tag, live: incident.severity },
+    kind: "alert",
+    say: (t) => {
+      const [title, command] = [literal(clip(oneLine(titleOf(incident, t)), 120)), `\`/ack ${incident.id}\``];
+      const text = t(`${title} needs you. Take it with ${command}.`, `${title} 需要你处理，认领请发送 ${command}。`);
+      return { mentions, text };
+    },
+  });
+  await noteEscalation(paging, `mentioned ${names.join(", ")}`, tag);
+  return tag;
+}
+
+/** The chat is one of the incident's targets, and has only just been paged as such. */
+async function hasJustHeard({ tx, incident }: Paging, chat: Address): Promise<boolean> {
+  if (!incident.pagedAt || later(incident.pagedAt, MINUTE_MS) < tx.now) return false;
+  const audience = await audienceOf(tx, await sessionOf(tx, incident));
+  return audience.some((member) => member.under && sameChat(member, chat));
+}
+
+export const incidentSubject = (paging: Paging): Subject => ({
+  async send(person, to, tag) {
+    if (to.way === "chat" && (await hasJustHeard(paging, directChatWith(to)))) return false;
+    await (to.way === "chat" ? messageDirectly(paging, to, tag) : summonTo(paging, person, to, tag));
+    await noteEscalation(paging, `${DEEDS[to.way]} ${person} on ${to.channel}`, tag);
+    return true;
+  },
+  async missed(person, { way, via, tag, why }) {
+    if (way === "chat") await dropRefusingChat(paging, tag);
+    else await noteEscalation(paging, `the ${way} to ${person} on ${via} missed: ${why ?? "not delivered"}`);
+  },
+});
+
+const viewFor = async ({ tx, config, incident }: Paging) =>
+  viewOf(tx, config, incident, await survey(tx, incident.id, tx.now));
+
+async function messageDirectly(paging: Paging, account: Account, tag: string): Promise<void> {
+  const { tx, incident, sessionId } = paging;
+  const chat = directChatWith(account);
+  const card = incidentCard(await viewFor(paging));
+  // So that a bare /ack works there, and they hear when somebody else takes it.
+  await shareSession(tx, sessionId, [chat]);
+  await withdraw(tx, and(isUnsentPage, eq(outbox.sessionId, sessionId), isNotNull(outbox.tag), isIn(chat)));
+  await post(tx, {
+    ...{ to: [chat], sessionId, tag, live: incident.severity },
+    kind: "alert",
+    say: (t) => {
+      const { text, ...message } = card(t);
+      return { ...message, text: `${t("Nobody has acknowledged this yet.", "此故障尚无人认领。")}\n\n${text}` };
+    },
   });
 }
 
-/** Returns the posting's tag, or nothing when the person has no account at this position. */
-export async function messageDirectly(paging: Paging, name: string, position: number): Promise<string | undefined> {
-  const { tx, config, incident, sessionId } = paging;
-  const account = (await accountsNamed(tx, name))[position];
-  if (!account) return undefined;
-  const chat = directChatWith(account);
-  const card = incidentCard(await viewOf(tx, config, incident, await survey(tx, incident.id, tx.now)));
-  // So that a bare /ack works there, and they hear when somebody else takes it.
-  await shareSession(tx, sessionId, [chat]);
-  return send(paging, [chat], `messaged ${name} on ${account.channel}`, (t) => {
-    const { text, ...message } = card(t);
-    return { ...message, text: `${t("Nobody has acknowledged this yet.", "此故障尚无人认领。")}\n\n${text}` };
+async function summonTo(paging: Paging, person: string, to: Contact, tag: string): Promise<void> {
+  const { tx, incident, sessionId } = paging;
+  const { severity, service, id } = incident;
+  const { worst, service: entry } = await viewFor(paging);
+  await summon(tx, {
+    ...{ to, person, severity, sessionId, tag, command: `/ack ${id}` },
+    say: (t) => ({
+      title: `${severityWord(severity, t).toUpperCase()} ${clip(oneLine(titleOf(incident, t)), 120)}${service ? ` (${clip(oneLine(service), 40)})` : ""}`,
+      text: [...worst.map(({ alert }) => nameAndPlace(alert)), ...(entry?.runbook ? [entry.runbook] : [])].join("\n"),
+    }),
   });
 }
 
 /** A direct chat that refused its page leaves the incident, or all later news would fail there too. A target stays. */
-export async function dropRefusingChat({ tx, sessionId }: Paging, tag: string): Promise<void> {
+async function dropRefusingChat({ tx, sessionId }: Paging, tag: string): Promise<void> {
   for (const { channel, chat, state } of await tx.select().from(outbox).where(eq(outbox.tag, tag))) {
-    if (!directUser(chat) || (state !== "failed" && !tx.directory.disabledChannels.includes(channel))) continue;
+    if (state !== "failed" && !tx.directory.disabledChannels.includes(channel)) continue;
     const isIt = and(eq(sessionChats.channel, channel), eq(sessionChats.chat, chat));
     await tx.delete(sessionChats).where(and(eq(sessionChats.sessionId, sessionId), isIt, isNull(sessionChats.under)));
   }
-}
-
-async function send({ tx, incident, sessionId, tags }: Paging, to: Address[], deed: string, say: Saying) {
-  // A chat that comes back after an outage gets the latest page, and not every one that it missed.
-  if (tags.length > 0) await withdraw(tx, and(inArray(outbox.tag, tags), or(...to.map(isIn))));
-  const tag = randomUUID();
-  tags.push(tag);
-  await post(tx, { to, kind: "alert", say, sessionId, tag, live: incident.severity });
-  await chronicle(tx, incident, { kind: "escalated", text: deed, tag });
-  return tag;
 }

@@ -1,5 +1,7 @@
-import { integer, jsonb, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
+import { boolean, integer, jsonb, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
+import type { Address } from "../../core/chat/address.ts";
 import { instant } from "../../core/db/columns.ts";
+import type { Rung } from "./ladder.ts";
 
 /** One row for each policy of each incident whose page is unanswered. */
 export const escalations = pgTable(
@@ -9,13 +11,20 @@ export const escalations = pgTable(
     policy: text().notNull(),
     /** The page that this follows. When the incident has another, it starts over. */
     pagedAt: instant().notNull(),
-    /** The people paged in this round. The last is the one whose turn it is. */
+    round: integer().notNull().default(1),
+    /** How many of the round's steps have begun. */
+    step: integer().notNull().default(0),
+    /** The people paged in this round. */
     paged: jsonb().$type<string[]>().notNull(),
-    /** Which of their accounts was last messaged; null while they have only been mentioned. */
-    account: integer(),
-    /** The tag of the last posting, until it is known whether it got through. */
+    /** Those whose turn it is, and how long it lasts. */
+    turn: jsonb().$type<{ people: string[]; waitMs: number }>(),
+    /** `held` waits for the end of quiet hours, and `ended` has had all its rounds. */
+    phase: text({ enum: ["held", "mentioned", "direct", "ended"] })
+      .notNull()
+      .default("direct"),
+    /** The tag of the mention, until it is known whether it got through. */
     awaiting: uuid(),
-    /** The tags of its latest postings, which the next to the same chat replaces. */
+    /** The tags of its latest mentions, which the next in the same chat replaces. */
     tags: jsonb().$type<string[]>().notNull().default([]),
     dueAt: instant().notNull(),
   },
@@ -23,3 +32,39 @@ export const escalations = pgTable(
 );
 
 export type Escalation = typeof escalations.$inferSelect;
+
+export interface Attempt {
+  way: Rung["way"];
+  /** The channel or notifier, and its place among the person's contacts of this way. */
+  via: string;
+  position: number;
+  tag: string;
+  outcome: "waiting" | "reached" | "missed";
+  why?: string;
+}
+
+const climbColumns = () => ({
+  person: text().notNull(),
+  /** What is left of their ladder. The first is tried at `dueAt`. */
+  rungs: jsonb().$type<Rung[]>().notNull(),
+  attempts: jsonb().$type<Attempt[]>().notNull(),
+  isWaiting: boolean().notNull(),
+  steppedAt: instant().notNull(),
+  dueAt: instant(),
+});
+
+/** How far each person who is paged for an unanswered incident is up their ladder. */
+export const climbs = pgTable(
+  "paging_climbs",
+  { incidentId: integer().notNull(), pagedAt: instant().notNull(), ...climbColumns() },
+  (table) => [primaryKey({ columns: [table.incidentId, table.person] })],
+);
+
+/** The test pages under way. */
+export const drills = pgTable(
+  "paging_drills",
+  { reportTo: jsonb().$type<Address[]>().notNull(), ...climbColumns() },
+  (table) => [primaryKey({ columns: [table.person] })],
+);
+
+export type Climb = Omit<typeof drills.$inferSelect, "reportTo">;

@@ -5,7 +5,7 @@ import { english } from "../../core/util/language.ts";
 import { describeDuty } from "../oncall/commands.ts";
 import { overrideRequest } from "../oncall/overrides.ts";
 import { allRotas } from "../oncall/rotas.ts";
-import type { PagingConfig } from "./config.ts";
+import { describePolicy, type PagingConfig } from "./config.ts";
 import { escalations } from "./tables.ts";
 
 export const onCallShowTool = (runtime: Runtime, { rotas, escalations: policies }: PagingConfig): Tool =>
@@ -21,9 +21,10 @@ export const onCallShowTool = (runtime: Runtime, { rotas, escalations: policies 
         const lines = await Promise.all(
           allRotas(rotas).map(async (one) => (await describeDuty(tx, one, time))(english)),
         );
-        for (const [id, { notify }] of Object.entries(policies)) lines.push(`Policy ${id}: ${notify.join(", ")}`);
-        for (const { incidentId, paged, dueAt } of await tx.select().from(escalations)) {
-          lines.push(`Incident #${incidentId} is paging ${paged.at(-1)}; next step at ${dueAt.toISOString()}`);
+        for (const [id, policy] of Object.entries(policies)) lines.push(`Policy ${id}: ${describePolicy(policy)}`);
+        for (const { incidentId, turn, phase, dueAt } of await tx.select().from(escalations)) {
+          const doing = phase === "held" ? "is waiting to page" : `is paging ${turn?.people.join(", ")}`;
+          if (phase !== "ended") lines.push(`Incident #${incidentId} ${doing}; next step at ${dueAt.toISOString()}`);
         }
         return { status: "ok", evidence: { query: `on call ${at ?? "now"}`, text: lines.join("\n") } } as const;
       }),

@@ -7,6 +7,7 @@ import type { Settings } from "../config.ts";
 import { features } from "../open-features.ts";
 import { examineChannels } from "./channels.ts";
 import { examineNotifiers } from "./notifiers.ts";
+import { examinePaging } from "./paging.ts";
 import { examineAudit, examineStorage, judgeGrowth, readStored } from "./storage.ts";
 
 /** Whose findings come first, by subject. Those of any other feature follow. */
@@ -45,6 +46,7 @@ export async function* examineAll(settings: Settings, redactor: Redactor): Async
     ),
     orFailed("channels", examineChannels(config, running && new Client(running), redactor)),
     orFailed("notifiers", examineNotifiers(config, redactor)),
+    orFailed("on call", examinePaging(settings, running && new Client(running))),
     ...[...ordered].map(({ subject, run }) => orFailed(subject, run(config, { ...redactor, disabled }))),
   ];
   for (const check of checks) yield* await check;

@@ -1348,6 +1348,22 @@ export interface Paths {
               acknowledgedBy: string | null;
               acknowledgedUntil: string | null;
               silencedUntil: string | null;
+              hold:
+                | (
+                    | {
+                        kind: "muted";
+                        route: string;
+                      }
+                    | {
+                        kind: "inhibited";
+                        rule: string;
+                        /**
+                         * The inhibiting alert's name
+                         */
+                        by: string;
+                      }
+                  )
+                | null;
               resolvedAt: string | null;
               /**
                * Null when its alerts recovered
@@ -1431,6 +1447,22 @@ export interface Paths {
               acknowledgedBy: string | null;
               acknowledgedUntil: string | null;
               silencedUntil: string | null;
+              hold:
+                | (
+                    | {
+                        kind: "muted";
+                        route: string;
+                      }
+                    | {
+                        kind: "inhibited";
+                        rule: string;
+                        /**
+                         * The inhibiting alert's name
+                         */
+                        by: string;
+                      }
+                  )
+                | null;
               resolvedAt: string | null;
               /**
                * Null when its alerts recovered
@@ -1728,6 +1760,22 @@ export interface Paths {
               acknowledgedBy: string | null;
               acknowledgedUntil: string | null;
               silencedUntil: string | null;
+              hold:
+                | (
+                    | {
+                        kind: "muted";
+                        route: string;
+                      }
+                    | {
+                        kind: "inhibited";
+                        rule: string;
+                        /**
+                         * The inhibiting alert's name
+                         */
+                        by: string;
+                      }
+                  )
+                | null;
               resolvedAt: string | null;
               /**
                * Null when its alerts recovered
@@ -1797,6 +1845,22 @@ export interface Paths {
               acknowledgedBy: string | null;
               acknowledgedUntil: string | null;
               silencedUntil: string | null;
+              hold:
+                | (
+                    | {
+                        kind: "muted";
+                        route: string;
+                      }
+                    | {
+                        kind: "inhibited";
+                        rule: string;
+                        /**
+                         * The inhibiting alert's name
+                         */
+                        by: string;
+                      }
+                  )
+                | null;
               resolvedAt: string | null;
               /**
                * Null when its alerts recovered
@@ -2606,6 +2670,27 @@ export interface Paths {
       };
     };
   };
+  "/api/paging": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: Readiness[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
   "/api/pairings": {
     get: {
       parameters: {
@@ -2700,6 +2785,116 @@ export interface Paths {
                * The cursor of the next page
                */
               next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/people/{id}/contacts": {
+    get: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: Contact[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+    post: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            /**
+             * NOTIFIER:ADDRESS
+             */
+            contact: string;
+          };
+        };
+      };
+      responses: {
+        202: {
+          content: {
+            "application/json": Contact;
+          };
+        };
+      };
+    };
+  };
+  "/api/people/{id}/contacts/verify": {
+    post: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            code: string;
+          };
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": Contact;
+          };
+        };
+      };
+    };
+  };
+  "/api/people/{id}/contacts/{contact}": {
+    delete: {
+      parameters: {
+        path: {
+          id: string;
+          contact: string;
+        };
+        query?: {};
+      };
+      responses: {
+        204: {
+          content: {};
+        };
+      };
+    };
+  };
+  "/api/people/{id}/test-page": {
+    post: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      responses: {
+        202: {
+          content: {
+            "application/json": {
+              /**
+               * Those that a critical page would take, in order
+               */
+              ways: ("chat" | "email" | "push" | "sms" | "call")[];
             };
           };
         };
@@ -5278,6 +5473,10 @@ export interface Delivery {
   id: string;
   sessionId: string | null;
   to: Address;
+  /**
+   * Set where it is no chat message. `to.chat` is then person:NAME
+   */
+  way?: "email" | "push" | "sms" | "call";
   kind: "answer" | "relay" | "alert" | "findings" | "recovery" | "approval" | "report" | "notice";
   /**
    * Markdown
@@ -5349,9 +5548,25 @@ export interface AlertRoutesEntry {
 }
 export interface AlertRoutesValue {
   /**
+   * It is tried only within this route, and takes its place and its settings
+   */
+  parent?: string;
+  /**
+   * Its place among the routes with the same parent, lowest first
+   */
+  order?: number;
+  /**
+   * If it fits, those with a higher order are not tried
+   */
+  stop?: boolean;
+  /**
    * All must fit the alert's labels
    */
   matchers?: string[];
+  /**
+   * Labels are only what was sent, with no service or severity worked out
+   */
+  rawLabels?: boolean;
   /**
    * Default: any
    */
@@ -5361,17 +5576,39 @@ export interface AlertRoutesValue {
    */
   sources?: string[];
   /**
+   * It fits only within these time intervals
+   *
+   * @minItems 1
+   */
+  activeDuring?: string[];
+  /**
+   * Within these, it fits but holds its alerts back
+   *
+   * @minItems 1
+   */
+  mutedDuring?: string[];
+  /**
+   * Outside these, it fits but holds its alerts back
+   *
+   * @minItems 1
+   */
+  mutedOutside?: string[];
+  /**
    * Every route that fits adds its targets
    */
   deliverTo?: string[];
+  /**
+   * It adds the deliver_to of the alert's source
+   */
+  deliverToSource?: boolean;
   /**
    * Every route that fits adds its policy; "none" leaves out the default ones
    */
   escalation?: string;
   /**
-   * What fits opens no incident, whatever other routes say
+   * What fits opens no incident: whatever other routes say, or "unless_delivered" by one
    */
-  drop?: boolean;
+  drop?: boolean | "unless_delivered";
   /**
    * For this and the keys below, the first route that fits and sets one decides
    */
@@ -5382,9 +5619,25 @@ export interface AlertRoutesValue {
 }
 export interface AlertRoutesValueInput {
   /**
+   * It is tried only within this route, and takes its place and its settings
+   */
+  parent?: string;
+  /**
+   * Its place among the routes with the same parent, lowest first
+   */
+  order?: number;
+  /**
+   * If it fits, those with a higher order are not tried
+   */
+  stop?: boolean;
+  /**
    * All must fit the alert's labels
    */
   matchers?: string[];
+  /**
+   * Labels are only what was sent, with no service or severity worked out
+   */
+  rawLabels?: boolean;
   /**
    * Default: any
    */
@@ -5394,17 +5647,39 @@ export interface AlertRoutesValueInput {
    */
   sources?: string[];
   /**
+   * It fits only within these time intervals
+   *
+   * @minItems 1
+   */
+  activeDuring?: string[];
+  /**
+   * Within these, it fits but holds its alerts back
+   *
+   * @minItems 1
+   */
+  mutedDuring?: string[];
+  /**
+   * Outside these, it fits but holds its alerts back
+   *
+   * @minItems 1
+   */
+  mutedOutside?: string[];
+  /**
    * Every route that fits adds its targets
    */
   deliverTo?: string[];
+  /**
+   * It adds the deliver_to of the alert's source
+   */
+  deliverToSource?: boolean;
   /**
    * Every route that fits adds its policy; "none" leaves out the default ones
    */
   escalation?: string;
   /**
-   * What fits opens no incident, whatever other routes say
+   * What fits opens no incident: whatever other routes say, or "unless_delivered" by one
    */
-  drop?: boolean;
+  drop?: boolean | "unless_delivered";
   /**
    * For this and the keys below, the first route that fits and sets one decides
    */
@@ -5433,27 +5708,69 @@ export interface EscalationsEntry {
 }
 export interface EscalationsValue {
   /**
-   * Whom to page, in order; the other people of these rotas follow
+   * Whom to page, one after another; the other people of these rotas follow
    *
    * @minItems 1
    */
-  notify: string[];
+  notify?: string[];
   /**
-   * How long to wait for an acknowledgement after each mention or message
+   * In place of notify
+   *
+   * @minItems 1
+   */
+  steps?: {
+    /**
+     * Whom to page, all at once
+     *
+     * @minItems 1
+     */
+    notify: string[];
+    /**
+     * How long until the next step; default: the policy's step
+     */
+    wait?: string;
+  }[];
+  /**
+   * How long to wait for an acknowledgement before going on
    */
   step?: string;
+  /**
+   * How often to go through them all; default: until acknowledged
+   */
+  rounds?: number;
 }
 export interface EscalationsValueInput {
   /**
-   * Whom to page, in order; the other people of these rotas follow
+   * Whom to page, one after another; the other people of these rotas follow
    *
    * @minItems 1
    */
-  notify: string[];
+  notify?: string[];
   /**
-   * How long to wait for an acknowledgement after each mention or message
+   * In place of notify
+   *
+   * @minItems 1
+   */
+  steps?: {
+    /**
+     * Whom to page, all at once
+     *
+     * @minItems 1
+     */
+    notify: string[];
+    /**
+     * How long until the next step; default: the policy's step
+     */
+    wait?: string;
+  }[];
+  /**
+   * How long to wait for an acknowledgement before going on
    */
   step?: string;
+  /**
+   * How often to go through them all; default: until acknowledged
+   */
+  rounds?: number;
 }
 export interface PeopleEntry {
   id: string;
@@ -5482,6 +5799,10 @@ export interface PeopleValue {
    * Each as CHANNEL:USER
    */
   accounts?: string[];
+  /**
+   * Where pages go beyond chats, each as NOTIFIER:ADDRESS. These need no verifying
+   */
+  contacts?: string[];
 }
 export interface PeopleValueInput {
   /**
@@ -5492,6 +5813,10 @@ export interface PeopleValueInput {
    * Each as CHANNEL:USER
    */
   accounts?: string[];
+  /**
+   * Where pages go beyond chats, each as NOTIFIER:ADDRESS. These need no verifying
+   */
+  contacts?: string[];
 }
 export interface RotasEntry {
   id: string;
@@ -5735,11 +6060,23 @@ export interface Conversation {
 }
 export interface Escalation {
   id: string;
+  /**
+   * The targets of all its steps, in order
+   */
   notify: string[];
   stepMs: number;
+  steps: {
+    notify: string[];
+    waitMs: number;
+  }[];
+  /**
+   * Null: until somebody acknowledges
+   */
+  rounds: number | null;
   running: {
     incidentId: number;
     pagedAt: string;
+    round: number;
     paged: string[];
     nextStepAt: string;
   }[];
@@ -5766,6 +6103,22 @@ export interface Incident {
   acknowledgedBy: string | null;
   acknowledgedUntil: string | null;
   silencedUntil: string | null;
+  hold:
+    | (
+        | {
+            kind: "muted";
+            route: string;
+          }
+        | {
+            kind: "inhibited";
+            rule: string;
+            /**
+             * The inhibiting alert's name
+             */
+            by: string;
+          }
+      )
+    | null;
   resolvedAt: string | null;
   /**
    * Null when its alerts recovered
@@ -5783,6 +6136,22 @@ export interface Alert {
   startedAt: string;
   endedAt: string | null;
   silencedUntil: string | null;
+  hold:
+    | (
+        | {
+            kind: "muted";
+            route: string;
+          }
+        | {
+            kind: "inhibited";
+            rule: string;
+            /**
+             * The inhibiting alert's name
+             */
+            by: string;
+          }
+      )
+    | null;
   summary?: string;
   description?: string;
   labels: {
@@ -5897,12 +6266,14 @@ export interface TimelineEntry {
     | "widened"
     | "ack_expired"
     | "unsilenced"
+    | "released"
     | "alerts"
     | "flapping"
     | "acknowledged"
     | "assigned"
     | "silenced"
     | "silence_ended"
+    | "held"
     | "rerouted"
     | "escalated"
     | "note"
@@ -6037,6 +6408,18 @@ export interface Overview {
     hasHadIncident: boolean;
   };
 }
+export interface Readiness {
+  person: string;
+  /**
+   * Those that a critical page would take, in order
+   */
+  ways: ("chat" | "email" | "push" | "sms" | "call")[];
+  /**
+   * One of them is a push, an SMS or a call
+   */
+  canBeWoken: boolean;
+  canAcknowledge: boolean;
+}
 export interface Pairing {
   sessionId: string;
   incident: number | null;
@@ -6049,6 +6432,20 @@ export interface Person {
   name: string;
   role: "none" | "viewer" | "operator" | "admin";
   accounts: Account[];
+}
+export interface Contact {
+  id: string;
+  notifier: string;
+  address: string;
+  ways: ("email" | "push" | "sms" | "call")[];
+  /**
+   * One that is configured is under [people], and is changed there
+   */
+  state: "configured" | "verified" | "unverified";
+  /**
+   * Why its code may not have arrived
+   */
+  problem?: string;
 }
 export interface Plugin {
   name: string;

@@ -11,8 +11,16 @@ import { uncoverAlerts, worstAlerts } from "../alert-rows.ts";
 import { briefing } from "../cards/briefing.ts";
 import { incidentCard, type View, viewOf } from "../cards/card.ts";
 import { CHANGES_SHOWN, type Changes, changesNotice, describeChanges, endingLine, repage } from "../cards/notices.ts";
-import { chronicle, hasJustEnded, INVESTIGATIONS_JOB, isAcknowledged, keyOf } from "../incidents.ts";
-import { formerTargets, inTheOpen, otherThreads, type Places, placesOf, placesToWake } from "../places.ts";
+import { chronicle, ESCALATIONS_JOB, hasJustEnded, INVESTIGATIONS_JOB, isAcknowledged, keyOf } from "../incidents.ts";
+import {
+  formerTargets,
+  inTheOpen,
+  otherThreads,
+  type Places,
+  placesOf,
+  placesToWake,
+  withoutPagedPeople,
+} from "../places.ts";
 import { isAudible, isUntold } from "../survey.ts";
 import { alerts as alertsTable, type Incident } from "../tables.ts";
 import type { Review, Stage } from "./stage.ts";
@@ -48,11 +56,14 @@ export const page: Stage = async (review) => {
   if (incident.toldAt) await resumePages(tx, session.id, incident.severity);
   await postCardToNewChats(review, view, places);
   const say = repage(view, reason, changes);
-  await post(tx, { to: placesToWake(places), kind: "alert", say, sessionId: session.id, live: incident.severity });
+  // Whom an earlier escalation wrote to may since have gone off call. The one that follows finds its own people.
+  const to = placesToWake(incident.policies.length > 0 ? withoutPagedPeople(places) : places);
+  await post(tx, { to, kind: "alert", say, sessionId: session.id, live: incident.severity });
   for (const chat of formerTargets(places)) await relaxPages(tx, session.id, chat);
   if (reason === "reopened" || reason === "ack_expired") await uncoverAlerts(tx, incident.id);
   await chronicle(tx, incident, { kind: reason, text: briefing(view) });
   await noteTold(review);
+  if (incident.policies.length > 0) tx.publish({ type: "nudge", job: ESCALATIONS_JOB });
   if (incident.investigation === "wanted") tx.publish({ type: "nudge", job: INVESTIGATIONS_JOB });
 };
 

@@ -240,8 +240,9 @@ describeInBothModes("an open incident follows the config", (mode) => {
     await after("1s");
     await room.restart(renamed("night", "nights"));
     await after("1s");
+    const pagesBefore = room.seenIn("@bob").length;
     await after("5m");
-    expect(room.seenIn("@bob")).toMatchObject([{ kind: "alert" }]);
+    expect(room.seenIn("@bob").slice(pagesBefore)).toMatchObject([{ kind: "alert" }]);
     expect(await timelineOf(room)).toContain("rerouted: now escalates by nights");
     await room.restart(renamed('escalation = "nights"', ""));
     await after("1s");
@@ -309,8 +310,9 @@ describeInBothModes("an open incident follows the config", (mode) => {
     await recovered(alert("Disk"));
     await room.restart((edited) => `${edited}\n[people.carol]`);
     await after("1s");
+    const pagesBefore = room.seenIn("@bob").length;
     await after("5m");
-    expect([room.seenIn("@bob").length, room.seenIn("@root")]).toEqual([1, []]);
+    expect([room.seenIn("@bob").length - pagesBefore, room.seenIn("@root")]).toEqual([1, []]);
   });
 
   it("when a route now drops its alerts", async () => {

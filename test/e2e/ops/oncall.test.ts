@@ -25,7 +25,9 @@ async function pass(room, duration) {
   await room.settle();
   await room.settle();
 }
-/** Every mention and direct page, in order. */
+const warning = (name) => alert(name, { severity: "warning" });
+
+/** Every mention and direct page, in order. A critical page makes both at once, so those are sorted. */
 const pages = (room) =>
   room.receiver.received.flatMap(({ chat, text }) => {
     if (text.includes("needs you")) return [`mention ${/@(\w+)/.exec(text)?.[1]}`];
@@ -33,9 +35,9 @@ const pages = (room) =>
   });
 
 describeInBothModes("escalation", (mode) => {
-  test("mentions, messages, moves on and goes round across a restart, until a bare /ack in the direct chat", async () => {
+  test("a warning mentions, messages, moves on and goes round across a restart, until a bare /ack in the direct chat", async () => {
     const room = await startDutyroom({ mode, toml: pagingToml() });
-    await fire(room, alert("DiskFull"));
+    await fire(room, warning("DiskFull"));
     await pass(room, "0s");
     await pass(room, "4m");
     expect(pages(room)).toEqual(["mention alice"]);
@@ -62,7 +64,7 @@ describeInBothModes("escalation", (mode) => {
 describe("escalation", () => {
   test("an acknowledgement during a silence answers the page that the silence held back", async () => {
     const room = await startDutyroom({ toml: `${pagingToml()}[incidents]\nack_expires_after = "1h"` });
-    await fire(room, alert("DiskFull"));
+    await fire(room, warning("DiskFull"));
     await pass(room, "0s");
     await room.ask("/ack");
     await room.ask("/silence 90m");
@@ -83,7 +85,7 @@ describe("escalation", () => {
     await pass(room, "61m");
     expect([room.seenIn("ops").filter(({ kind }) => kind === "alert").length, pages(room)]).toEqual([1, []]);
     await pass(room, "3h");
-    expect(pages(room)).toEqual(["mention alice"]);
+    expect(pages(room).sort()).toEqual(["@alice", "mention alice"]);
   });
 
   const twoPolicies = (keysOfBobs) => `${pagingToml()}[escalations.bobs]\nnotify = ["person:bob"]
@@ -95,7 +97,7 @@ describe("escalation", () => {
     await pass(room, "0s");
     await fire(room, alert("DiskFull"));
     await pass(room, "1m");
-    expect(pages(room)).toEqual(["mention alice", "mention bob"]);
+    expect(pages(room).sort()).toEqual(["@bob", "mention alice", "mention bob"]);
     expect((await room.api("/api/incidents")).items).toHaveLength(1);
   });
 
@@ -105,7 +107,7 @@ describe("escalation", () => {
       await fire(room, ...Array.from({ length: 12 }, (_, n) => alert(`${team}${n}`, { team })));
       await pass(room, "0s");
     }
-    expect(pages(room)).toEqual(["mention alice", "mention bob"]);
+    expect(pages(room).sort()).toEqual(["@alice", "@bob", "mention alice", "mention bob"]);
     expect((await room.api("/api/incidents")).items).toHaveLength(2);
   });
 
@@ -129,11 +131,11 @@ describe("escalation", () => {
     await pass(room, "1m");
     await room.heard(({ text }) => text.includes("of a new kind"));
     await pass(room, "4m");
-    expect(pages(room)).toEqual(["mention alice", "@alice"]);
+    expect(pages(room).sort()).toEqual(["@alice", "@bob", "mention alice", "mention bob"]);
   });
 
   test("a direct chat that refused its page gets none of the later news", async () => {
-    const room = await startDutyroom({ toml: pagingToml(), hook: "capabilities = { mentions = false }" });
+    const room = await startDutyroom({ toml: `${pagingToml()}investigate = false` });
     room.receiver.respond = ({ chat }) => (chat === "@alice" ? 400 : 200);
     await fire(room, alert("DiskFull"));
     await room.heard(({ chat }) => chat === "@bob");
@@ -168,11 +170,13 @@ describe("escalation", () => {
     await pass(room, "5m");
     await fire(room, alert("DiskFull"));
     await pass(room, "0s");
-    expect(pages(room)).toEqual(["mention alice", "@alice", "mention alice"]);
+    expect(pages(room).slice(0, 2)).toEqual(["mention alice", "@alice"]);
+    expect(pages(room).slice(2).sort()).toEqual(["@alice", "mention alice"]);
     await pass(room, "26h");
     expect((await room.api("/api/incidents")).items[0].status).toBe("stale");
+    expect(pages(room).slice(4).sort()).toEqual(["@bob", "mention bob"]);
     await pass(room, "5m");
-    expect(pages(room).slice(3)).toEqual(["@alice", "mention bob"]);
+    expect(pages(room)).toHaveLength(8);
   });
 
   test("a page that hangs goes to the next person, and is withdrawn once somebody acknowledges", async () => {
@@ -225,7 +229,7 @@ describe("escalation", () => {
       },
     );
     room.receiver.respond = ({ chat }) => (chat === "@alice" ? 400 : 200);
-    await fire(room, alert("DiskFull"));
+    await fire(room, warning("DiskFull"));
     expect((await mm.seen("needs you")).pinged).toEqual([mm.emulator.users[0]]);
     room.clock.advance("5m");
     expect((await mm.seen("Nobody has acknowledged")).chat).toBe(`@${mm.emulator.users[0]}`);
@@ -246,7 +250,7 @@ describeWith(["postgres", "redis"], "two gateways", () => {
     const passBoth = (duration) => Promise.all([pass(room, duration), twin.runtime.background.runAll()]);
     const count = (words) => room.receiver.received.filter(({ text }) => text.includes(words)).length;
 
-    const disk = alert("DiskFull");
+    const disk = warning("DiskFull");
     await Promise.all(both.map((gateway) => fire(gateway, disk)));
     await room.heard(({ text }) => text.includes("needs you"));
     await passBoth("5m");

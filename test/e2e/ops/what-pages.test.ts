@@ -184,7 +184,6 @@ describe("routes", () => {
       "alice,bob",
       "alice,bob",
     ]);
-    await after("5m");
     const direct = () =>
       ["@alice", "@bob"].map((chat) => room.seenIn(chat).filter(({ kind }) => kind === "alert").length);
     expect(direct()).toEqual([1, 1]);

@@ -59,7 +59,7 @@ export type TwilioEmulator = Awaited<ReturnType<typeof startTwilio>>;
 export async function startTwilio() {
   const calls: Call[] = [];
   const messages: Sms[] = [];
-  const state = { outOfQuota: false, loseNextAnswer: false, smsUrl: "" };
+  const state = { outOfQuota: false, lostAnswer: undefined as "cut" | "hang" | undefined, smsUrl: "" };
 
   async function callBack(url: string, fields: Record<string, string>) {
     const form = { AccountSid: ACCOUNT, ApiVersion: "2010-04-01", ...fields };
@@ -132,9 +132,9 @@ export async function startTwilio() {
       return refuse(400, 21211, `Invalid 'To' Phone Number: ${form.To}`);
     if (form.From !== FROM) return refuse(400, isCall ? 21210 : 21606, `The 'From' number ${form.From} is not yours`);
     const { sid, status } = isCall ? place(callForm.parse(form)) : send(smsForm.parse(form));
-    if (!state.loseNextAnswer) return { status: 201, body: { sid, status } };
-    state.loseNextAnswer = false;
-    return "cut";
+    const lost = state.lostAnswer;
+    state.lostAnswer = undefined;
+    return lost ?? { status: 201, body: { sid, status } };
   }
 
   const server = await startServer({
@@ -166,9 +166,9 @@ export async function startTwilio() {
     refuseForQuota(refusing = true) {
       state.outOfQuota = refusing;
     },
-    /** The next call or SMS goes out, but the connection is cut before the answer. */
-    loseNextAnswer() {
-      state.loseNextAnswer = true;
+    /** The next call or SMS goes out, but the connection is cut or hangs before the answer. */
+    loseNextAnswer(how: "cut" | "hang" = "cut") {
+      state.lostAnswer = how;
     },
     /** Sets the number's messaging webhook, as an admin does in Twilio's console. */
     useCallback(url: string) {

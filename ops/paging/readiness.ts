@@ -1,0 +1,43 @@
+import { z } from "zod";
+import type { Directory } from "../../core/chat/directory.ts";
+import { hasRole } from "../../core/chat/roles.ts";
+import { splitAtColon } from "../../core/chat/targets.ts";
+import { peopleOf } from "../oncall/duty.ts";
+import { type Reach, rungsFor } from "./climb.ts";
+import { type PagingConfig, stepsOf } from "./config.ts";
+import { LADDER_WAYS } from "./ladder.ts";
+import { ladderOf } from "./rules.ts";
+
+/** Everybody whom a rota or a policy may page. */
+export function peopleOnCall({ rotas, escalations }: PagingConfig, { people, teams }: Directory): string[] {
+  const targets = Object.values(escalations).flatMap((policy) => stepsOf(policy).flatMap(({ notify }) => notify));
+  const named = targets.flatMap((target) => {
+    const [kind, name = ""] = splitAtColon(target) ?? [];
+    return kind === "person" ? name : (kind === "team" && teams.get(name)?.members) || [];
+  });
+  return [...new Set([...Object.values(rotas).flatMap(peopleOf), ...named])].filter((name) => people.has(name));
+}
+
+export const readinessSchema = z
+  .object({
+    person: z.string(),
+    ways: z.array(z.enum(LADDER_WAYS)).describe("Those that a critical page would take, in order"),
+    canBeWoken: z.boolean().describe("One of them is a push, an SMS or a call"),
+    canAcknowledge: z.boolean(),
+  })
+  .meta({ id: "Readiness" });
+
+export type Readiness = z.output<typeof readinessSchema>;
+
+export function readinessOf(config: PagingConfig, directory: Directory, person: string, reaches: Reach[]): Readiness {
+  const isWorking = ({ channel }: Reach) =>
+    !directory.disabledChannels.includes(channel) && !directory.notifiers.get(channel)?.disabled;
+  const rungs = rungsFor(ladderOf(config, person, "critical"), reaches);
+  const ways = rungs.map(({ way }) => way).filter((way) => reaches.some((to) => to.way === way && isWorking(to)));
+  return {
+    person,
+    ways,
+    canBeWoken: ways.some((way) => way !== "chat" && way !== "email"),
+    canAcknowledge: hasRole(directory.people.get(person)?.role ?? "none", "operator"),
+  };
+}

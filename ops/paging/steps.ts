@@ -1,0 +1,123 @@
+import { sameChat } from "../../core/chat/address.ts";
+import { adminChats, notify } from "../../core/outbox/post.ts";
+import { reachOf } from "../../core/outbox/reach.ts";
+import { later, MINUTE_MS } from "../../core/util/clock.ts";
+import type { Worded } from "../../core/util/language.ts";
+import type { Climbers } from "./climbers.ts";
+import type { PagingConfig, Policy } from "./config.ts";
+import { groupsOf, mention, noteEscalation, type Paging } from "./pages.ts";
+import { isQuiet } from "./rules.ts";
+import type { Escalation } from "./tables.ts";
+import { BY_TARGETS, type Roster, type Turn, turnsOf } from "./turns.ts";
+
+export interface Stepping extends Paging {
+  config: PagingConfig & Paging["config"];
+  id: string;
+  policy: Policy;
+  climbers: Climbers;
+  roster(): Promise<Roster>;
+}
+
+export type Progress = Omit<Escalation, "incidentId" | "policy" | "pagedAt">;
+
+/** A held page looks again whenever the clock shows a multiple of this, so it follows hand-overs and changed hours. */
+export const HOLD_MS = 5 * MINUTE_MS;
+
+/** More than any round's mentions, so no chat is left with an old one. */
+const TAGS_KEPT = 50;
+
+const ROUND_START = { step: 0, paged: [], turn: null, awaiting: null };
+
+/** Returns what has changed. It times the next step from now, so downtime is not made up for with a burst. */
+export async function stepOn(stepping: Stepping, last: Progress | undefined, tags: string[]) {
+  const { tx, climbers } = stepping;
+  if (!last) return beginRound(stepping, { ...ROUND_START, round: 1, phase: "direct", tags, dueAt: tx.now });
+  if (last.phase === "ended") return undefined;
+  const latestDueAt = later(tx.now, last.turn?.waitMs ?? HOLD_MS);
+  // The clock was set back.
+  if (last.dueAt > latestDueAt) return { ...last, dueAt: latestDueAt };
+
+  const isDue = last.dueAt <= tx.now;
+  if (last.phase === "held") return isDue ? beginRound(stepping, last) : undefined;
+  if (last.phase === "mentioned") {
+    const reach = last.awaiting ? await reachOf(tx, last.awaiting) : "reached";
+    if (isDue || reach === "missed") return pageDirectly(stepping, last);
+    return reach === "reached" && last.awaiting ? { ...last, awaiting: null } : undefined;
+  }
+  if (isDue) return (await nextTurn(stepping, last)) ?? endRound(stepping, last);
+  // Never a new round: when nobody can be reached, that waits for its time, or it would spin.
+  return climbers.allFailed(last.turn?.people ?? []) ? nextTurn(stepping, last) : undefined;
+}
+
+async function beginRound(stepping: Stepping, from: Progress): Promise<Progress> {
+  const { tx, incident } = stepping;
+  const turns = await turnsOf(stepping.policy, tx.directory, await stepping.roster());
+  const first = turns.find(({ people }) => people.length > 0)?.people ?? [];
+  // Passing a warning on would wake the next person in place of one who asked not to be woken.
+  const waits = incident.severity !== "critical" && awakeAmong(stepping, first).length === 0;
+  const begun = waits ? undefined : await nextTurn(stepping, from);
+  if (begun) return begun;
+  const why = first.length > 0 ? `waiting for the quiet hours of ${first.join(", ")} to end` : "nobody is on duty";
+  if (from.phase !== "held") await noteEscalation(stepping, why);
+  return { ...from, phase: "held", dueAt: new Date((Math.floor(tx.now.getTime() / HOLD_MS) + 1) * HOLD_MS) };
+}
+
+async function endRound(stepping: Stepping, last: Progress): Promise<Progress> {
+  const { tx, id, policy, incident, sessionId } = stepping;
+  if (last.round < (policy.rounds ?? Number.POSITIVE_INFINITY)) {
+    return beginRound(stepping, { ...last, ...ROUND_START, round: last.round + 1 });
+  }
+  if (id !== BY_TARGETS) {
+    await noteEscalation(stepping, `${id} has had its last round, and nobody acknowledged`);
+    const groups = await groupsOf(stepping);
+    const admins = (await adminChats(tx)).filter((admin) => !groups.some((group) => sameChat(group, admin)));
+    const command = `\`/ack ${incident.id}\``;
+    const say: Worded<string> = (t) =>
+      t(
+        `⚠️ Nobody has taken **#${incident.id}**, and its escalation has had its last round. Take it with ${command}.`,
+        `⚠️ **#${incident.id}** 仍无人认领，且已通知完最后一轮。认领请发送 ${command}。`,
+      );
+    await notify(tx, [...groups, ...admins], say, sessionId);
+  }
+  return { ...last, phase: "ended" };
+}
+
+const awakeAmong = ({ tx, config, incident }: Stepping, people: string[]): string[] =>
+  people.filter((person) => !isQuiet(config, person, incident.severity, tx.now));
+
+/** Quiet hours pass a page on to the next person. If they would leave a critical one with nobody, they do not count. */
+async function openTurns(stepping: Stepping): Promise<Turn[]> {
+  const turns = await turnsOf(stepping.policy, stepping.tx.directory, await stepping.roster());
+  const awake = turns.map((turn) => ({ ...turn, people: awakeAmong(stepping, turn.people) }));
+  return stepping.incident.severity === "critical" && awake.every(({ people }) => people.length === 0) ? turns : awake;
+}
+
+/** The people are read afresh for each turn, so a hand-over or an override counts at once. */
+async function nextTurn(stepping: Stepping, last: Progress): Promise<Progress | undefined> {
+  const { tx, id, policy, incident } = stepping;
+  const turns = await openTurns(stepping);
+  const at = turns.findIndex(({ people }, at) =>
+    policy.steps ? at >= last.step && people.length > 0 : people.some((person) => !last.paged.includes(person)),
+  );
+  const turn = turns[at];
+  if (!turn) return undefined;
+  const tag = id === BY_TARGETS ? undefined : await mention(stepping, turn.people, last.tags);
+  const progress: Progress = {
+    ...{ round: last.round, step: at + 1, turn, paged: [...new Set([...last.paged, ...turn.people])] },
+    ...{ phase: "mentioned", awaiting: tag ?? null, dueAt: later(tx.now, turn.waitMs) },
+    tags: [...last.tags, ...(tag ? [tag] : [])].slice(-TAGS_KEPT),
+  };
+  return tag && incident.severity !== "critical" ? progress : pageDirectly(stepping, progress);
+}
+
+async function pageDirectly(stepping: Stepping, last: Progress): Promise<Progress> {
+  const { tx, incident, policy, climbers } = stepping;
+  const { offDuty } = await stepping.roster();
+  const onDuty = (last.turn?.people ?? []).filter((person) => !offDuty.has(person));
+  const people = incident.severity === "critical" ? onDuty : awakeAmong(stepping, onDuty);
+  for (const person of people) await climbers.begin(person);
+  const waitMs = last.turn?.waitMs ?? policy.step;
+  const dueAt = later(tx.now, waitMs);
+  const progress: Progress = { ...last, phase: "direct", turn: { people, waitMs }, awaiting: null, dueAt };
+  return (climbers.allFailed(people) && (await nextTurn(stepping, progress))) || progress;
+}

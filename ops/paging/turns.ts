@@ -1,0 +1,90 @@
+import type { Directory } from "../../core/chat/directory.ts";
+import type { Severity } from "../../core/chat/message.ts";
+import { splitAtColon } from "../../core/chat/targets.ts";
+import type { Db } from "../../core/db/store.ts";
+import { MINUTE_MS } from "../../core/util/clock.ts";
+import type { Rotas } from "../oncall/config.ts";
+import { type Cover, coverAt, offDutyAt } from "../oncall/duty.ts";
+import { type PagingConfig, type Policy, stepsOf } from "./config.ts";
+
+/** Who can be paged at one moment. */
+export interface Roster {
+  coverOf(rota: string): Promise<Cover>;
+  offDuty: Set<string>;
+}
+
+export const rosterAt = async (db: Db, rotas: Rotas, time: Date): Promise<Roster> => ({
+  coverOf: async (id) => (Object.hasOwn(rotas, id) ? coverAt(db, rotas, id, time) : { reserves: [] }),
+  offDuty: await offDutyAt(db, rotas, time),
+});
+
+/** The people who are paged together, and how long they have to answer. */
+export interface Turn {
+  people: string[];
+  waitMs: number;
+}
+
+/** Stands for a policy where a critical incident has none, but is delivered to people. No table can have this name. */
+export const BY_TARGETS = "(targets)";
+
+interface Destined {
+  policies: string[];
+  targets: string[];
+  severity: Severity;
+  isEscalationOff: boolean;
+}
+
+export function policiesFor(config: Pick<PagingConfig, "escalations">, destined: Destined): [string, Policy][] {
+  const { policies, targets, severity, isEscalationOff } = destined;
+  if (policies.length > 0) return Object.entries(config.escalations).filter(([id]) => policies.includes(id));
+  const notify = targets.filter((target) => /^(oncall|person):/.test(target));
+  if (severity !== "critical" || isEscalationOff || notify.length === 0) return [];
+  return [[BY_TARGETS, { steps: [{ notify }], step: 5 * MINUTE_MS, rounds: 1 }]];
+}
+
+/** Whom a target names, and who would follow them. In a rota's gap, the first of those stands in. */
+async function peopleAt(target: string, { teams }: Directory, roster: Roster) {
+  const [kind, name = ""] = splitAtColon(target) ?? [];
+  if (kind !== "oncall") return { named: kind === "team" ? (teams.get(name)?.members ?? []) : [name], reserves: [] };
+  const [rota = "", place] = name.split("/");
+  const { primary, backup, reserves } = await roster.coverOf(rota);
+  const inOrder = [...(place ? [backup] : [primary, backup]), ...reserves].flatMap((person) => person ?? []);
+  return { named: inOrder.slice(0, 1), reserves: inOrder.slice(1) };
+}
+
+/** One round of a policy. A step whose people are all off duty is empty; if every step is, the admins have a turn. */
+export async function turnsOf(policy: Policy, directory: Directory, roster: Roster): Promise<Turn[]> {
+  const turnOf = (names: string[], waitMs: number): Turn => ({
+    people: [...new Set(names)].filter((name) => directory.people.has(name) && !roster.offDuty.has(name)),
+    waitMs,
+  });
+  const turns: Turn[] = [];
+  const following: string[] = [];
+  for (const { notify, waitMs } of stepsOf(policy)) {
+    const found = await Promise.all(notify.map((target) => peopleAt(target, directory, roster)));
+    const named = found.flatMap(({ named }) => named);
+    turns.push(turnOf(named, waitMs));
+    following.push(...found.flatMap(({ reserves }) => reserves));
+  }
+  if (policy.notify) {
+    const others = [...new Set(following)].filter((name) => !turns.some(({ people }) => people.includes(name)));
+    turns.push(...others.map((name) => turnOf([name], policy.step)));
+  }
+  if (turns.some(({ people }) => people.length > 0)) return turns;
+  const admins = [...directory.people.values()].flatMap(({ name, role }) => (role === "admin" ? name : []));
+  return [turnOf(admins, policy.step)];
+}
+
+export function whomItWakes(
+  config: Pick<PagingConfig, "escalations">,
+  directory: Directory,
+  destined: Destined,
+  roster: Roster,
+): Promise<{ policy: string; steps: Turn[] }[]> {
+  return Promise.all(
+    policiesFor(config, destined).map(async ([id, policy]) => ({
+      policy: id,
+      steps: (await turnsOf(policy, directory, roster)).filter(({ people }) => people.length > 0),
+    })),
+  );
+}

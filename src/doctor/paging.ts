@@ -1,0 +1,43 @@
+import type { Finding, ProbeResult } from "../../core/features/finding.ts";
+import { configuredContactsOf } from "../../core/people/contacts.ts";
+import type { Reach } from "../../ops/paging/climb.ts";
+import { peopleOnCall, type Readiness, readinessOf } from "../../ops/paging/readiness.ts";
+import type { Client } from "../client/client.ts";
+import { directoryOf, type Settings } from "../config.ts";
+
+/** Through the server when one runs, since only it knows what people have set for themselves. */
+export async function examinePaging(settings: Settings, server: Client | undefined): Promise<Finding[]> {
+  const onCall = server ? (await server.json<{ items: Readiness[] }>("/api/paging")).items : byFilesAlone(settings);
+  const caveat = server
+    ? ""
+    : "\nNo server is running, so contacts that were added in chat or through the API are not counted.";
+  const findings = onCall.flatMap((one): Finding[] => {
+    const problem = problemOf(one);
+    return problem ? [{ subject: `on call: ${one.person}`, ...problem, detail: problem.detail + caveat }] : [];
+  });
+  if (findings.length > 0 || onCall.length === 0) return findings;
+  const detail = `${onCall.map(({ person }) => person).join(", ")}: each has a push, an SMS or a call. /page me tries them.`;
+  return [{ subject: "on call", result: "ok", detail }];
+}
+
+function byFilesAlone({ config, disabled }: Settings): Readiness[] {
+  const directory = directoryOf(config, disabled);
+  return peopleOnCall(config, directory).flatMap((name) => {
+    const person = directory.people.get(name);
+    if (!person) return [];
+    const chats = person.accounts.map((account): Reach => ({ way: "chat", ...account }));
+    return readinessOf(config, directory, name, [...chats, ...configuredContactsOf(directory, person)]);
+  });
+}
+
+function problemOf({ person, ways, canBeWoken, canAcknowledge }: Readiness): ProbeResult | undefined {
+  const remedy = `Give [people.${person}] contacts for a push, an SMS or a call, or have them send /contact.`;
+  if (ways.length === 0) return { result: "failed", detail: `nothing can wake or even reach them. ${remedy}` };
+  if (!canAcknowledge)
+    return { result: "failed", detail: 'a viewer cannot acknowledge a page. Set role = "operator".' };
+  if (canBeWoken) return undefined;
+  return {
+    result: "unchecked",
+    detail: `nothing can wake them: do-not-disturb silences ${ways.join(" and ")}. ${remedy}`,
+  };
+}

@@ -1,0 +1,197 @@
+import { describe, expect, test } from "vitest";
+import { alert, startWatch, timelineOf } from "../../support/alerts.ts";
+import { testClock } from "../../support/dutyroom.ts";
+import { NUMBERS, startPhones } from "../../support/paging.ts";
+import { describeInBothModes } from "../../support/stores.ts";
+
+const ROTA = `[rotas.web]\npeople = ["alice", "bob"]\ntimezone = "UTC"\nstart = "2099-01-05"\n`;
+const NIGHT = '[escalations.night]\nnotify = ["oncall:web"]\n';
+const warning = (name) => alert(name, { severity: "warning" });
+
+async function startPaging(toml = NIGHT, { sourceKeys = 'escalation = "night"', ...rest } = {}) {
+  const { twilio, plan } = await startPhones();
+  const watch = await startWatch({ ...plan, ...rest, sourceKeys, toml: plan.toml + ROTA + toml });
+  const { room } = watch;
+  let read = 0;
+  return {
+    ...watch,
+    twilio,
+    /** What escalation has done since the last call, after this much time. */
+    async stepsAfter(duration = "0s") {
+      await watch.after(duration);
+      await room.settle();
+      const steps = (await timelineOf(room)).flatMap((line) => /^escalated: (.*)/.exec(line)?.[1] ?? []);
+      const unread = steps.slice(read);
+      read = steps.length;
+      return unread.map((step) => step.replace(" (not delivered)", ""));
+    },
+  };
+}
+
+/** A clock that shows this time of a Monday, in UTC. */
+function mondayAt(time) {
+  const clock = testClock();
+  clock.advance(`${Date.parse(`2098-01-06T${time}Z`) - Date.now()}ms`);
+  return clock;
+}
+
+describeInBothModes("a critical page", (mode) => {
+  test("goes to chat at once, climbs to an SMS and a call, and is acknowledged by a key", async () => {
+    const { room, twilio, firing, stepsAfter } = await startPaging(NIGHT, { mode });
+    await firing(alert("DiskFull", { service: "db" }));
+    expect(await stepsAfter()).toEqual(["mentioned alice", "messaged alice on hook"]);
+    expect(room.seenIn("@alice")).toMatchObject([
+      { kind: "alert", card: { actions: [{ command: "/ack 1" }, {}, {}] } },
+    ]);
+    expect(await stepsAfter("50s")).toEqual([]);
+    expect(await stepsAfter("10s")).toEqual(["texted alice on phone"]);
+    await twilio.messages[0].deliver();
+    expect(await stepsAfter("2m")).toEqual(["called alice on phone"]);
+    expect(twilio.calls).toMatchObject([{ to: NUMBERS.alice, said: expect.stringMatching(/CRITICAL.*DiskFull.*db/) }]);
+
+    await twilio.calls[0].answer("1");
+    expect(await stepsAfter("30m")).toEqual([]);
+    expect(await room.api("/api/incidents/1")).toMatchObject({ status: "acknowledged", acknowledgedBy: "alice" });
+    expect([twilio.messages.length, twilio.calls.length]).toEqual([1, 1]);
+  });
+});
+
+describe("a person's ladder", () => {
+  test("passes on at once from each way that fails, and then to the next person", async () => {
+    const { room, twilio, firing, stepsAfter } = await startPaging();
+    room.receiver.respond = ({ chat }) => (chat === "@alice" ? 400 : 200);
+    await firing(alert("DiskFull"));
+    expect((await stepsAfter()).slice(1)).toEqual(["messaged alice on hook", "texted alice on phone"]);
+    await twilio.messages[0].fail();
+    expect(await stepsAfter()).toEqual([
+      expect.stringContaining("the sms to alice on phone missed"),
+      "called alice on phone",
+    ]);
+    await twilio.calls[0].miss();
+    expect(await stepsAfter()).toEqual([
+      "the call to alice on phone missed: no answer",
+      "could not reach alice",
+      "mentioned bob",
+      "messaged bob on hook",
+    ]);
+  });
+
+  test("is their own once they set it, and one longer than a round is still finished", async () => {
+    const { room, firing, stepsAfter } = await startPaging('[escalations.night]\nnotify = ["person:alice"]');
+    expect((await room.ask("/paging critical chat, ring")).text).toMatch(/must be one of chat, email, push, sms, call/);
+    expect((await room.ask("/paging critical chat, call after 7m")).text).toContain("Critical: chat, call after 7m");
+    await room.restart();
+    await firing(alert("DiskFull"));
+    await stepsAfter();
+    expect(await stepsAfter("5m")).toEqual(["mentioned alice"]);
+    expect(await stepsAfter("2m")).toEqual(["called alice on phone"]);
+  });
+
+  test("stops when they go away, and the page goes on without them", async () => {
+    const { room, twilio, firing, stepsAfter } = await startPaging();
+    await firing(alert("DiskFull"));
+    await stepsAfter();
+    await room.ask("/away 2d");
+    expect(await stepsAfter("1m")).toEqual([]);
+    for (let step = 0; step < 3; step++) expect((await stepsAfter("5m")).join()).not.toContain("alice");
+    expect(new Set([...twilio.messages, ...twilio.calls].map(({ to }) => to))).toEqual(new Set([NUMBERS.bob]));
+  });
+
+  test("climbs for a person who is only a target, unless the route says that nothing escalates", async () => {
+    const routes = `[alert_routes.mine]\ndeliver_to = ["oncall:web"]
+      [alert_routes.off]\nmatchers = ["alertname=Mild"]\nescalation = "none"`;
+    const { room, twilio, firing, stepsAfter } = await startPaging(routes, { sourceKeys: "" });
+    await firing(alert("DiskFull"), alert("Mild"), warning("Slow"));
+    await stepsAfter();
+    for (const duration of ["1m", "2m", "5m", "5m"]) await stepsAfter(duration);
+    expect(room.seenIn("@alice").filter(({ kind }) => kind === "alert")).toHaveLength(3);
+    expect([twilio.messages.length, twilio.calls.map(({ said }) => /DiskFull|Mild|Slow/.exec(said)?.[0])]).toEqual([
+      1,
+      ["DiskFull"],
+    ]);
+  });
+});
+
+describe("a policy", () => {
+  test("takes steps with their own delays and several targets, for so many rounds", async () => {
+    const { room, firing, stepsAfter } = await startPaging(`[paging_rules.default]\ncritical = ["chat"]
+      [teams.web]\nmembers = ["alice", "root"]
+      [escalations.night]\nrounds = 2
+      steps = [{ notify = ["oncall:web"], wait = "2m" }, { notify = ["oncall:web/backup", "team:web"], wait = "10m" }]`);
+    const first = ["mentioned alice", "messaged alice on hook"];
+    const second = [
+      "mentioned bob, alice, root",
+      ...["bob", "alice", "root"].map((name) => `messaged ${name} on hook`),
+    ];
+    await firing(alert("DiskFull"));
+    expect([await stepsAfter(), await stepsAfter("2m"), await stepsAfter("9m")]).toEqual([first, second, []]);
+    expect([await stepsAfter("1m"), await stepsAfter("2m")]).toEqual([first, second]);
+    expect(await stepsAfter("10m")).toEqual(["night has had its last round, and nobody acknowledged"]);
+    expect(room.seenIn("ops").at(-1).text).toContain("Nobody has taken **#1**");
+    expect(await stepsAfter("1h")).toEqual([]);
+  });
+
+  test("does not page somebody whose shift is covered, not even for an incident that had paged them", async () => {
+    const { room, firing, stepsAfter } = await startPaging();
+    await firing(alert("DiskFull"));
+    await stepsAfter();
+    await room.ask("/ack 1");
+    await room.ask("/override bob 2d");
+    const pagesOfAlice = () => room.seenIn("@alice").filter(({ kind }) => kind === "alert").length;
+    const steps = [...(await stepsAfter("4h")), ...(await stepsAfter("5m")), ...(await stepsAfter("5m"))];
+    expect([steps[0], steps.join().includes("alice"), pagesOfAlice()]).toEqual(["mentioned bob", false, 1]);
+  });
+
+  test("pages the admins when all its people are away", async () => {
+    const { room, firing, stepsAfter } = await startPaging('[escalations.night]\nnotify = ["person:alice"]');
+    await room.ask("/away 2d");
+    await firing(alert("DiskFull"));
+    expect(await stepsAfter()).toEqual(["mentioned root", "messaged root on hook"]);
+  });
+});
+
+describe("hours", () => {
+  test("a warning waits for working hours, and wakes nobody else meanwhile", async () => {
+    const rules = '[paging_rules.alice]\ntimezone = "Asia/Shanghai"\nworking_hours = "09:00-18:00"';
+    const { firing, stepsAfter } = await startPaging(NIGHT + rules, { clock: mondayAt("00:00") });
+    await firing(warning("Slow"));
+    expect(await stepsAfter()).toEqual(["waiting for the quiet hours of alice to end"]);
+    expect([await stepsAfter("56m"), await stepsAfter("4m")]).toEqual([[], ["mentioned alice"]]);
+  });
+
+  test.each([
+    ["alice", "bob"],
+    ["default", "alice"],
+  ])("with the quiet hours of %s, a critical page goes to %s", async (whose, paged) => {
+    const rules = `[paging_rules.${whose}]\ntimezone = "UTC"\nquiet_hours = { critical = "22:00-08:00" }`;
+    const { firing, stepsAfter } = await startPaging(NIGHT + rules, { clock: mondayAt("03:00") });
+    await firing(alert("DiskFull"));
+    expect(await stepsAfter()).toEqual([`mentioned ${paged}`, `messaged ${paged} on hook`]);
+  });
+});
+
+describe("/page me", () => {
+  test("tries the whole chain with no incident, and says how each way did", async () => {
+    const { room, twilio, after } = await startPaging();
+    expect((await room.ask("/page me")).text).toContain("chat → SMS → call");
+    expect((await room.ask("/page me")).text).toContain("under way");
+    await after("20s");
+    await expect.poll(() => twilio.messages).toHaveLength(1);
+    await twilio.messages[0].fail();
+    await expect.poll(() => twilio.calls).toHaveLength(1);
+    await twilio.calls[0].answer("1");
+    const { text } = await room.heard(({ chat, text }) => chat === "ops" && text.includes("alice acknowledged"));
+    expect(text).toMatch(/chat \(hook\): ✓.*SMS \(phone\): ✗.*call \(phone\): ✓/s);
+    expect((await room.api("/api/incidents")).items).toEqual([]);
+  });
+
+  test("is sent through the API for oneself or by an admin, and ends by itself", async () => {
+    const { room, after } = await startPaging();
+    const { key } = await room.api("/api/keys", { name: "other", role: "operator" });
+    expect((await room.post("/api/people/vera/test-page", {}, key)).status).toBe(403);
+    expect(await room.api("/api/people/vera/test-page", {})).toEqual({ ways: ["chat"] });
+    await after("1s");
+    await after("5m");
+    expect(room.seenIn("@vera").at(-1).text).toContain("vera did not acknowledge");
+  });
+});
