@@ -76,7 +76,7 @@ export const intervalSchema = z
       .optional()
       .describe("In place of the keys above: tables of them, of which any one must hold"),
   })
-  .refine(({ timezone: _zone, periods, ...own }) => Object.keys(own).length > 0 !== (periods !== undefined), {
+  .refine(({ timezone: _zone, periods, ...own }) => Object.values(own).some(Boolean) !== (periods !== undefined), {
     error: "needs either keys such as hours and days, or a list of periods that have them",
     when: ({ issues }) => issues.length === 0,
   });

@@ -2,7 +2,7 @@ import { Command, CommanderError } from "commander";
 import { didYouMean } from "../../core/config/suggest.ts";
 import { packageVersion } from "../../core/db/package-root.ts";
 import { UsageError } from "../../core/util/errors.ts";
-import { FLAGS, type Flags } from "./flags.ts";
+import { FLAGS, type Flags, PAIR } from "./flags.ts";
 
 type Load = () => Promise<{ run(flags: Flags, operands: string[]): Promise<void> }>;
 
@@ -27,6 +27,12 @@ const COMMANDS: [usage: string, flags: (keyof Flags)[], summary: string, load: L
   ["config check", [], "Check the configuration", () => import("./config-check.ts")],
   ["config reload", ["json"], "Have the running server apply the config files", () => import("./config-reload.ts")],
   ["config export", ["stored"], "Print people, teams, rotas and routes as TOML", () => import("./config-export.ts")],
+  [
+    "import alertmanager <FILE>",
+    ["receiver", "source"],
+    "Turn Alertmanager's routes, inhibit rules and time intervals into TOML",
+    () => import("./import-alertmanager.ts"),
+  ],
   ["audit verify", ["json"], "Check the audit log for tampering", () => import("./audit-verify.ts")],
   ["mirror replay", ["session", "json"], "Print what was said and done, in order", () => import("./mirror-replay.ts")],
   [
@@ -56,7 +62,9 @@ const commandsIn = (group: Command): Command[] =>
 
 function addFlag(command: Command, name: keyof Flags): void {
   const [value, description] = FLAGS[name];
-  command.option(`--${name.replace(/[A-Z]/g, "-$&").toLowerCase()} ${value}`.trim(), description);
+  const usage = `--${name.replace(/[A-Z]/g, "-$&").toLowerCase()} ${value}`.trim();
+  if (value === PAIR) command.option(usage, description, (pair, earlier: string[] = []) => [...earlier, pair]);
+  else command.option(usage, description);
 }
 
 /** Turns the parser's complaint into a `UsageError` that ends in the command's help. */

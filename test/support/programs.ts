@@ -22,6 +22,7 @@ const PROGRAMS = {
   promtool: { names: ["promtool"], debianPackage: "prometheus" },
   victoriaMetrics: { names: ["victoria-metrics", "victoria-metrics-prod"], debianPackage: "victoria-metrics" },
   alertmanager: { names: ["prometheus-alertmanager", "alertmanager"], debianPackage: "prometheus-alertmanager" },
+  amtool: { names: ["amtool"], debianPackage: "prometheus-alertmanager" },
   haproxy: { names: ["haproxy"], debianPackage: "haproxy" },
   postgresExporter: exporter("postgres"),
   redisExporter: exporter("redis"),
