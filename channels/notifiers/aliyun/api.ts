@@ -4,7 +4,7 @@ import type { Clock } from "../../../core/util/clock.ts";
 import { parseAnswer } from "../../kit/failures.ts";
 import { createHttp } from "../../kit/http.ts";
 import { type Meaning, refusalBy } from "../kit/failures.ts";
-import type { AliyunSettings } from "./service.ts";
+import type { AliyunSettings } from "./settings.ts";
 
 const SERVICE = "Alibaba Cloud";
 const ALGORITHM = "ACS3-HMAC-SHA256";

@@ -6,7 +6,7 @@ import { answeredCall } from "../kit/calls.ts";
 import { spokenTitle } from "../kit/words.ts";
 import type { Api } from "./api.ts";
 import type { Sender } from "./sender.ts";
-import type { AliyunSettings } from "./service.ts";
+import type { AliyunSettings } from "./settings.ts";
 import { dialled, variable } from "./variables.ts";
 
 /** All of a call's variables hold under 250 characters, as JSON. */

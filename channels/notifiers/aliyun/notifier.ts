@@ -5,7 +5,7 @@ import { aliyunApi } from "./api.ts";
 import { handleCallback } from "./callbacks.ts";
 import { callSender } from "./calls.ts";
 import type { Sender } from "./sender.ts";
-import type { AliyunSettings } from "./service.ts";
+import type { AliyunSettings } from "./settings.ts";
 import { smsSender } from "./sms.ts";
 
 export function open(settings: AliyunSettings, host: NotifierHost): Notifier {

@@ -4,7 +4,7 @@ import type { Summons } from "../../../core/chat/notifier.ts";
 import { HOUR_MS, later } from "../../../core/util/clock.ts";
 import type { Api } from "./api.ts";
 import type { Sender } from "./sender.ts";
-import type { AliyunSettings } from "./service.ts";
+import type { AliyunSettings } from "./settings.ts";
 import { dialled, variable } from "./variables.ts";
 
 const MAX_VARIABLE = 35;

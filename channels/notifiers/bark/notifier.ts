@@ -6,7 +6,7 @@ import { createHttp, type HttpAnswer } from "../../kit/http.ts";
 import { basicAuthorization } from "../kit/credentials.ts";
 import { type Meaning, refusalBy } from "../kit/failures.ts";
 import { bodyOf } from "../kit/words.ts";
-import type { BarkSettings } from "./service.ts";
+import type { BarkSettings } from "./settings.ts";
 
 const success = z.object({ code: z.literal(200) });
 const failure = z.object({ message: z.string() });

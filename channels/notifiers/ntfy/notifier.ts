@@ -7,7 +7,7 @@ import { createHttp } from "../../kit/http.ts";
 import { basicAuthorization } from "../kit/credentials.ts";
 import { type Meaning, refusalBy } from "../kit/failures.ts";
 import { acknowledgeLabel, bodyOf } from "../kit/words.ts";
-import type { NtfySettings } from "./service.ts";
+import type { NtfySettings } from "./settings.ts";
 
 const PRIORITIES: Record<Severity, number> = { critical: 5, warning: 4, info: 3, ok: 3 };
 const BAD_TOPIC: Meaning = ["rejected", "the topic's name is not allowed; choose another"];

@@ -7,7 +7,7 @@ import { parseAnswer } from "../../kit/failures.ts";
 import { createHttp, type HttpAnswer } from "../../kit/http.ts";
 import { type Meaning, refusalBy } from "../kit/failures.ts";
 import { acknowledgeLabel, bodyOf } from "../kit/words.ts";
-import type { PushoverSettings } from "./service.ts";
+import type { PushoverSettings } from "./settings.ts";
 
 const [NORMAL, HIGH, EMERGENCY] = ["0", "1", "2"];
 const MAX_URL = 512;

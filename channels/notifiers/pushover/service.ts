@@ -1,28 +1,8 @@
-import { z } from "zod";
-import { baseUrl, duration, secret, text } from "../../../core/config/fields.ts";
-import { HOUR_MS, SECOND_MS } from "../../../core/util/clock.ts";
-import { addressRule, defineService, httpKeys } from "../kit/service.ts";
-
-const settings = z.strictObject({
-  type: z.literal("pushover"),
-  ...httpKeys,
-  token: secret(text).describe("The application's API token"),
-  repeat_every: duration
-    .refine((ms) => ms >= 30 * SECOND_MS, "must be 30s or more")
-    .prefault("1m")
-    .describe("How often a critical page sounds again"),
-  repeat_for: duration
-    .refine((ms) => ms <= 3 * HOUR_MS, "must be 3h or less")
-    .prefault("10m")
-    .describe("How long it does so, unless it is acknowledged"),
-  sound: text.optional().describe("The sound of a critical page; default: the person's own"),
-  api_url: baseUrl.default("https://api.pushover.net").describe("The API's address"),
-});
-
-export type PushoverSettings = z.output<typeof settings>;
+import { addressRule, defineService } from "../kit/service.ts";
+import { pushoverSettings } from "./settings.ts";
 
 export const pushover = defineService({
-  settings,
+  settings: pushoverSettings,
   traits: () => ({
     ways: ["push"],
     problemWithAddress: addressRule(/^[a-z\d]{30}$/i, "Write the user key that the app shows: 30 letters and digits."),

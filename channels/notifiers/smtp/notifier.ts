@@ -2,8 +2,8 @@ import MailComposer from "nodemailer/lib/mail-composer";
 import type { Notifier, NotifierHost, Summons } from "../../../core/chat/notifier.ts";
 import { clip, oneLine, paragraphs } from "../../../core/util/text.ts";
 import { acknowledgeLabel } from "../kit/words.ts";
-import type { SmtpSettings } from "./service.ts";
 import { runSession } from "./session.ts";
+import type { SmtpSettings } from "./settings.ts";
 
 export function open(settings: SmtpSettings, { clock }: NotifierHost): Notifier {
   const { from, from_name, host, username } = settings;

@@ -6,7 +6,7 @@ import { ChannelError } from "../../../core/chat/channel.ts";
 import { withDeadline } from "../../../core/util/abort.ts";
 import { SECOND_MS } from "../../../core/util/clock.ts";
 import type { Meaning } from "../kit/failures.ts";
-import type { SmtpSettings } from "./service.ts";
+import type { SmtpSettings } from "./settings.ts";
 
 const TIMEOUT_MS = 30 * SECOND_MS;
 const PORTS = { starttls: 587, implicit: 465, none: 25 };

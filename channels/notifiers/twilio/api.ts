@@ -4,7 +4,7 @@ import { parseAnswer } from "../../kit/failures.ts";
 import { createHttp } from "../../kit/http.ts";
 import { basicAuthorization } from "../kit/credentials.ts";
 import { type Meaning, refusalBy } from "../kit/failures.ts";
-import type { TwilioSettings } from "./service.ts";
+import type { TwilioSettings } from "./settings.ts";
 
 const SUSPENDED: Meaning = ["quota", "the account is suspended; check its balance"];
 const BAD_NUMBER: Meaning = ["rejected", "the number cannot be reached; correct the contact"];

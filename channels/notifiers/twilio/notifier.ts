@@ -4,7 +4,7 @@ import type { Notifier, NotifierHost, Summons } from "../../../core/chat/notifie
 import { twilioApi } from "./api.ts";
 import { handleCallback, urlFor } from "./callbacks.ts";
 import { outcomeOfCall, outcomeOfSms } from "./outcomes.ts";
-import type { TwilioSettings } from "./service.ts";
+import type { TwilioSettings } from "./settings.ts";
 import { smsOf } from "./sms.ts";
 import { speechOf } from "./twiml.ts";
 

@@ -1,4 +1,4 @@
-import { createRequire } from "node:module";
+import Dysmsapi, * as sdk from "@alicloud/dysmsapi20170525";
 import { describe, expect, it } from "vitest";
 import { describeNotifier } from "../contract.ts";
 import { failureOf, forThisTest, page, signal, startRig } from "../rig.ts";
@@ -125,10 +125,9 @@ describe("Alibaba Cloud", () => {
 
   it("has an emulator that its SMS SDK takes for the service, and sends it the same fields as the SDK", async () => {
     const { settings, sent } = await start();
-    const sdk = createRequire(import.meta.url)("@alicloud/dysmsapi20170525");
     const endpoint = new URL(settings.sms.api_url).host;
     const key = { accessKeyId: settings.access_key_id, accessKeySecret: settings.access_key_secret };
-    const client = new sdk.default({ ...key, endpoint, protocol: "http" });
+    const client = new (Dysmsapi.default ?? Dysmsapi)({ ...key, endpoint, protocol: "http" });
     const message = { signName: settings.sms.sign_name, templateCode: "SMS_1", templateParam: '{"title":"好 (*)"}' };
     const { bizId } = (await client.sendSms(new sdk.SendSmsRequest({ phoneNumbers: number, ...message }))).body;
     expect(sent).toMatchObject([{ id: bizId, words: "告警：好 (*)" }]);
