@@ -38,7 +38,7 @@ const ROLES: Record<AppOptions["role"], ProcessRole[]> = {
   visitor: [],
 };
 
-const WITHHELD_FROM_VISITOR = { channels: {}, alert_sources: {} };
+const WITHHELD_FROM_VISITOR = { channels: {}, alert_sources: {}, monitors: {} };
 
 export interface App extends AgentServices {
   runtime: Runtime;

@@ -4,7 +4,7 @@ import { signingSecret } from "../../core/net/standard-webhooks.ts";
 import { httpFields } from "../clients/http.ts";
 import { matcherList } from "../labels/matcher-syntax.ts";
 
-export const WEBHOOK_EVENTS = ["acknowledged", "resolved", "recovered"] as const;
+const WEBHOOK_EVENTS = ["acknowledged", "resolved", "recovered"] as const;
 export type WebhookEvent = (typeof WEBHOOK_EVENTS)[number];
 
 const withoutLogin = httpUrl.refine(

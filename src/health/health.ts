@@ -57,10 +57,15 @@ async function problemsWithPaging(runtime: Runtime, config: RoutingConfig, isSta
   return problems.filter((problem) => problem !== false);
 }
 
-/** Whether every target of some source, route or service is out of reach. */
+/** Whether every target of some source, route, service, monitor or team is out of reach. */
 async function hasDeadEnd({ db, clock, directory }: Runtime, config: RoutingConfig, works: (chat: Address) => boolean) {
-  const routed = [...Object.values(config.alert_routes), ...Object.values(config.services)]
+  const routed = [
+    ...Object.values(config.alert_routes),
+    ...Object.values(config.services),
+    ...Object.values(config.monitors),
+  ]
     .map(({ deliver_to }) => deliver_to)
+    .concat(Object.values(config.teams).map(({ chats }) => chats))
     .filter((targets) => targets.length > 0);
   const usual = Object.values(config.alert_sources).map(({ deliver_to }) =>
     deliver_to.length > 0 ? deliver_to : [...directory.admins(), ...routed.flat()],

@@ -12,6 +12,21 @@ const SCRIPTS_FETCHED = `performance.getEntriesByType("resource")
   .filter(({ name }) => name.endsWith(".js")).map(({ encodedBodySize }) => encodedBodySize)`;
 
 describeInBrowser("the console's overview", () => {
+  it("switches to one team's incidents, and carries that on to the list", async () => {
+    const teams = '[teams.pay]\nservices = ["billing"]\n[teams.web]\nservices = ["shop"]';
+    const room = await startDutyroom({ toml: alertSourceToml(["hook:ops"], "investigate = false") + teams });
+    await fire(room, alert("Declined", { service: "billing" }), alert("Slow", { service: "shop" }));
+    const page = await openConsole(room);
+    await page.shows("Slow");
+    await page.getByLabel("Team", { exact: true }).selectOption("pay");
+    await page.shows("1 more in other teams");
+    await page.getByRole("link", { name: "See all" }).first().click();
+    await page.getByLabel("Search titles").waitFor();
+    await page.shows("Declined");
+    expect(await page.getByText("Slow").count()).toBe(0);
+    await page.expectAccessible();
+  });
+
   it("shows an alert as it comes, takes an approval, and carries on after a restart", async () => {
     const tool = restartTool();
     const toml = alertSourceToml(["hook:ops"], "investigate = false") + tool.toml;

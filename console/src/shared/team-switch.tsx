@@ -1,5 +1,5 @@
 import { api, body } from "../api/client.ts";
-import { useData } from "../api/queries.ts";
+import { queryClient, useData } from "../api/queries.ts";
 import { t } from "../preferences.ts";
 import type { Options } from "../ui/fields.tsx";
 import { SelectFilter, useFilter } from "../ui/filters.tsx";
@@ -9,9 +9,18 @@ const MINE = "mine";
 
 export const useTeam = (): string => useFilter("team", MINE)[0];
 
+const KEY = ["my-teams"];
+const loadTeams = () => body(api.GET("/api/me/teams"));
+
+/** What to send as `team`: nothing where the config has no teams, whatever an old link says. */
+export async function teamToAsk(team: string): Promise<string | undefined> {
+  const { items } = await queryClient.ensureQueryData({ queryKey: KEY, queryFn: loadTeams });
+  return items.length > 0 ? team : undefined;
+}
+
 /** Shown only where the config has teams. */
 export function TeamSwitch() {
-  const teams = useData(["my-teams"], () => body(api.GET("/api/me/teams"))).data?.items ?? [];
+  const teams = useData(KEY, loadTeams).data?.items ?? [];
   if (teams.length === 0) return null;
   const all = t("All teams", "全部团队");
   const defaults: Options = teams.some(({ isMember }) => isMember)

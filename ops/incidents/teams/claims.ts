@@ -19,7 +19,7 @@ const LONGEST_NAME = 200;
 const withWider = (target: string): string[] => [target, target.replace(/^(oncall:[^/]+|[^:]+:.+?(?=#)).*$/s, "$1")];
 
 /** Whom a policy pages first. Its later steps may be every team's manager. */
-export function firstPagedBy({ escalations }: RoutingConfig, policy: string): string[] {
+function firstPagedBy({ escalations }: RoutingConfig, policy: string): string[] {
   const { steps, notify = [] } = escalations[policy] ?? {};
   return steps?.[0]?.notify ?? notify.slice(0, 1);
 }

@@ -30,7 +30,7 @@ export const teamsBehind = (directory: Directory, ...targets: string[]): Team[] 
     targets.map((target) => `default:${target}`),
   );
 
-export const teamsOfChat = (directory: Directory, { channel, chat, thread }: Address): Team[] =>
+const teamsOfChat = (directory: Directory, { channel, chat, thread }: Address): Team[] =>
   teamsBehind(directory, formatAddress({ channel, chat, thread }), formatAddress({ channel, chat }));
 
 export const teamParameter = z.string().max(200).optional();

@@ -7,6 +7,7 @@ import { startDutyroom } from "../../support/dutyroom.ts";
 const PUBLIC = [
   /^GET \/(healthz|readyz|metrics|openapi\.json)$/,
   /^POST \/(channels|alerts|changes)\/:id(\/v2\/enqueue)?$/,
+  /^(GET|POST) \/monitors\/:id(\/:outcome)?$/,
   /^POST \/auth\/sign-(in|out)$/,
   /^GET \/auth\/oidc(\/:id(\/callback)?)?$/,
   /^GET \/files\/:id$/,

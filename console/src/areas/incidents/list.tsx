@@ -3,7 +3,7 @@ import { api, body } from "../../api/client.ts";
 import { useData, useList } from "../../api/queries.ts";
 import { t } from "../../preferences.ts";
 import { Severity } from "../../shared/incident-badges.tsx";
-import { TeamSwitch, useTeam } from "../../shared/team-switch.tsx";
+import { TeamSwitch, teamToAsk, useTeam } from "../../shared/team-switch.tsx";
 import type { Options } from "../../ui/fields.tsx";
 import { Filters, SearchFilter, SelectFilter, useFilter } from "../../ui/filters.tsx";
 import { count, duration } from "../../ui/format.ts";
@@ -50,11 +50,11 @@ export default function Incidents() {
   const team = useTeam();
   const list = useList(
     ["incidents", team, q, status, severity, service, days],
-    (cursor) => {
+    async (cursor) => {
       const from = Number(days) > 0 ? new Date(Date.now() - Number(days) * DAY_MS).toISOString() : undefined;
       return body(
         api.GET("/api/incidents", {
-          params: { query: { team, q, status, severity, service, from, cursor, limit: 50 } },
+          params: { query: { team: await teamToAsk(team), q, status, severity, service, from, cursor, limit: 50 } },
         }),
       );
     },

@@ -2,7 +2,7 @@ import { api, body } from "../../api/client.ts";
 import { useCan } from "../../api/me.ts";
 import { useData } from "../../api/queries.ts";
 import { t } from "../../preferences.ts";
-import { TeamSwitch, useTeam } from "../../shared/team-switch.tsx";
+import { TeamSwitch, teamToAsk, useTeam } from "../../shared/team-switch.tsx";
 import { count, spentDollars } from "../../ui/format.ts";
 import { Page, Stats } from "../../ui/layout.tsx";
 import { Loaded } from "../../ui/states.tsx";
@@ -41,7 +41,7 @@ export default function Overview() {
   const team = useTeam();
   const overview = useData(
     ["overview", "of", team],
-    () => body(api.GET("/api/overview", { params: { query: { team } } })),
+    async () => body(api.GET("/api/overview", { params: { query: { team: await teamToAsk(team) } } })),
     ["incident", "alert", "approval", "channel", "run"],
   );
   return (
