@@ -10,8 +10,8 @@ interface OpenApi {
 
 const AS_BROWSER = { accept: "text/html,*/*" };
 
-/** Signing in needs an identity provider. The rest are timed in clients.ts. */
-const NOT_TIMED = /^\/(auth\/oidc\/|mcp|acp|v1\/|api\/audit\/verify)/;
+/** Signing in needs an identity provider. Config entries are timed as they are made, and the rest in clients.ts. */
+const NOT_TIMED = /^\/(auth\/oidc\/|mcp|acp|v1\/|api\/audit\/verify|api\/config\/.+\/\{id\})/;
 
 /** For each beginning of a route that has parameters, what to ask in its place. */
 async function placesIn({ json, request, size }: Install): Promise<Record<string, string>> {
@@ -86,6 +86,17 @@ export async function timeReads(install: Install, time: Time, lastSeq: number): 
   }
 }
 
+const entriesFor = (user: string) => ({
+  people: {},
+  teams: { members: [user] },
+  rotas: { people: [user], timezone: "UTC", start: "2026-01-05" },
+  escalations: { notify: [`person:${user}`] },
+  services: { owner: user },
+  "alert-routes": { matchers: ["alertname=Never"], deliverTo: ["hook:ops"] },
+  "time-intervals": { timezone: "UTC", days: ["sun"] },
+  "inhibit-rules": { source: ["alertname=Never"], target: ["alertname=Nor"] },
+});
+
 export async function timeWrites({ request, fire, size }: Install, time: Time, round: number): Promise<void> {
   /** Resolves with the id of what it made. */
   async function write(method: string, route: string, id: string | number, body?: object): Promise<string> {
@@ -116,6 +127,13 @@ export async function timeWrites({ request, fire, size }: Install, time: Time, r
   await write("DELETE", "/api/memory/{id}", await write("POST", "/api/memory", "", { text: sentence() }));
   await write("DELETE", "/api/keys/{id}", await write("POST", "/api/keys", "", { name: word(), role: "viewer" }));
   await write("PUT", "/api/accounts/hook/{user}", `api${round}`, { role: "viewer" });
+  for (const [section, value] of Object.entries(entriesFor(user))) {
+    const [route, id] = [`/api/config/${section}/{id}`, `api${round}`];
+    await write("PUT", route, id, { value });
+    const { version } = JSON.parse(await time(`GET ${route}`, () => request("GET", route.replace("{id}", id))));
+    await write("DELETE", route, `${id}?version=${version}`);
+  }
+  await write("POST", "/api/config/reload", "");
   await write("POST", "/api/lessons/{id}/decision", 1 + round, { decision: "approve", version: 1 });
   await write("POST", "/api/tools/{name}/call", "host_memory", {});
   await write("POST", "/api/messages", "", { text: sentence(), session: "example" });

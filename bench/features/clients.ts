@@ -96,6 +96,8 @@ export async function timeCommandLine(install: Install, time: Time): Promise<voi
   await run("console", [], /http/);
   await run("topology", [], /./);
   await run("config check", [], /./);
+  await run("config reload", [], /Nothing changed/);
+  await run("config export", [], /people\.user0/);
 }
 
 /** These read all that is stored, or check every part, so they are run once. */

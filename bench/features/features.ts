@@ -22,6 +22,7 @@ if (!mode || !Number.isInteger(factor) || factor < 1)
 /** A call belongs to the first feature that its name fits. */
 const FEATURES = {
   "Backup and audit check": /backup|verify/,
+  "Changing the config": /api\/config|config (reload|export)/,
   Silences: /silence|maintenance/,
   "Diagnosis and lessons": /diagnose|evidence|cause|\/right|\/wrong|lesson|conclusion|findings|similar|topology/,
   "Schedules and reports": /schedule|report/,

@@ -128,7 +128,7 @@ export class LiveConfig implements Live {
   }
 
   async #follow(): Promise<void> {
-    const { db, log } = this.#runtime;
+    const { db, log, directory } = this.#runtime;
     do {
       const state = await readState(db);
       if (state.reloadedAt !== this.#applied?.reloadedAt) {
@@ -140,7 +140,9 @@ export class LiveConfig implements Live {
           },
         );
       }
-      if (state.revision !== this.#applied?.revision) await this.#apply(state);
+      // The gateway with the newer files may have gone.
+      const isNewestAgain = directory.isOutdated && !(await isOutdated(db, this.files.digests, state));
+      if (state.revision !== this.#applied?.revision || isNewestAgain) await this.#apply(state);
     } while (!(await this.#followUp()));
   }
 
