@@ -23,10 +23,11 @@ function standingOfSummons({ now }: Tx, summons: Delivery, attempt: Attempt | nu
   if (summons.state === "pending") return { reach: "waiting" };
   if (!attempt) return { reach: "missed", why: summons.error ?? undefined };
   const { state, deadline, way, why } = attempt;
-  if (state === "reached") return { reach: "reached" };
+  // A push that repeats until it is answered has arrived no less than one that does not.
+  if (state === "reached" || (state === "awaited" && way === "push")) return { reach: "reached" };
   if (state !== "begun" && state !== "awaited") return { reach: "missed", why: why ?? undefined };
   if (deadline > now) return { reach: "waiting" };
-  const silence = way === "sms" ? "no word of its delivery" : "no answer";
+  const silence = way === "call" ? "no answer" : "no word of its delivery";
   return { reach: "missed", why: state === "begun" ? MAY_HAVE_GONE : silence };
 }
 

@@ -4,7 +4,6 @@ import type { NotifierAddress } from "../../core/chat/ways.ts";
 import type { Command } from "../../core/commands/command.ts";
 import type { Saying } from "../../core/outbox/post.ts";
 import { formatContact, waysOf } from "../../core/people/contacts.ts";
-import { WordedRefusal } from "../../core/util/errors.ts";
 import type { Translate } from "../../core/util/language.ts";
 import { paragraphs } from "../../core/util/text.ts";
 import {
@@ -51,12 +50,7 @@ export const contact: Command = {
           "只有 [people] 中的人员才能被呼叫，请联系管理员添加。",
         );
     }
-    try {
-      return await act({ tx, person, actor }, args);
-    } catch (error) {
-      if (!(error instanceof WordedRefusal)) throw error;
-      return (t) => escapeMarkdown(error.say(t));
-    }
+    return act({ tx, person, actor }, args);
   },
 };
 

@@ -1,8 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { and, eq, gt, isNull, type SQL } from "drizzle-orm";
-import { directChat } from "../../core/chat/address.ts";
+import { type Address, directChat } from "../../core/chat/address.ts";
 import type { Person } from "../../core/chat/directory.ts";
+import { escapeMarkdown } from "../../core/chat/markdown.ts";
 import { isIn } from "../../core/outbox/live-pages.ts";
+import { notify } from "../../core/outbox/post.ts";
 import { type Attempt, attempts, isChatMessage, outbox } from "../../core/outbox/tables.ts";
 import { actorOf } from "../../core/people/accounts.ts";
 import { contactsOf } from "../../core/people/contacts.ts";
@@ -23,8 +25,13 @@ export const isRecent = (now: Date): SQL => gt(attempts.begunAt, later(now, -ANS
 
 export const isAnswerable = (now: Date) => and(isRecent(now), isNull(attempts.acknowledgedAt));
 
+const isUnsentIn = (chat: Address) => and(eq(outbox.state, "pending"), isIn(chat), isChatMessage);
+
 /** Nobody, once the person or the contact has been removed. */
-export async function ownerOf(tx: Tx, { person: name, channel, address }: Attempt): Promise<Person | undefined> {
+export async function ownerOf(
+  tx: Tx,
+  { person: name, channel, address }: Pick<Attempt, "person" | "channel" | "address">,
+): Promise<Person | undefined> {
   const person = tx.directory.people.get(name);
   const theirs = person ? await contactsOf(tx, tx.directory, person) : [];
   return theirs.some((contact) => contact.channel === channel && contact.address === address) ? person : undefined;
@@ -41,7 +48,17 @@ export async function acknowledge(tx: Tx, gateway: Admitting, attempt: Attempt):
     .where(and(eq(attempts.id, attempt.id), isAnswerable(tx.now)))
     .returning();
   if (!first) return t("This has been answered already, or has expired.", "此通知已确认过，或已过期。");
-  return runCommandsOf(tx, gateway, person, await summonsesIn(tx, attempt.id));
+  const answer = await runCommandsOf(tx, gateway, person, await summonsesIn(tx, attempt.id));
+  if (attempt.way === "push" && answer) await tellInChat(tx, person, answer);
+  return answer;
+}
+
+/** A push's button shows no answer. Where the command has just told their direct chat itself, once is enough. */
+async function tellInChat(tx: Tx, { name }: Person, answer: string): Promise<void> {
+  for (const chat of await tx.directory.resolve(tx, [`person:${name}`], tx.now)) {
+    const isNews = and(isUnsentIn(chat), eq(outbox.createdAt, tx.now), eq(outbox.onlyAsEdit, false));
+    if ((await tx.$count(outbox, isNews)) === 0) await notify(tx, [chat], escapeMarkdown(answer));
+  }
 }
 
 /** Answers with the reply to the worst of them, which is the one that was named. */
@@ -66,11 +83,7 @@ async function runAs(tx: Tx, gateway: Admitting, person: Person, channel: string
     settings: { session_scope: "chat" },
     capabilities: { threads: false, streaming: false },
   });
-  const replies = await tx
-    .update(outbox)
-    .set({ state: "sent" })
-    .where(and(eq(outbox.state, "pending"), isIn({ channel, chat }), isChatMessage))
-    .returning();
+  const replies = await tx.update(outbox).set({ state: "sent" }).where(isUnsentIn({ channel, chat })).returning();
   const done = tx.directory.wordsFor(channel)("Done.", "已完成。");
   return replies.map(({ message }) => openingOf(message, LONGEST_ANSWER)).join(" ") || done;
 }

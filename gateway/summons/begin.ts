@@ -8,6 +8,7 @@ import { type Attempt, attempts, outbox } from "../../core/outbox/tables.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { later, SECOND_MS } from "../../core/util/clock.ts";
 import { latestPageIn } from "../affinity/chat-messages.ts";
+import { ownerOf } from "./acknowledge.ts";
 import { capReached, recentAttempts, tellOfCap, within } from "./caps.ts";
 import { limitsOf, type SummonsConfig } from "./config.ts";
 import { newLink } from "./links.ts";
@@ -44,6 +45,9 @@ export async function begin(tx: Tx, beginning: Beginning, waiting: Bundle): Prom
 
   const unusable = whyUnusable(first.channel);
   if (unusable) return miss(unusable);
+  const isUnproved = first.summoned.purpose === "code";
+  if (!isUnproved && !(await ownerOf(tx, { ...first.summoned, channel: first.channel })))
+    return miss("the contact was removed");
   const limits = limitsOf(config, first.way);
   const recent = limits ? await recentAttempts(tx, first) : [];
   const cap = limits && capReached(recent, limits, tx.now);

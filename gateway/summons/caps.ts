@@ -1,9 +1,14 @@
+import { randomUUID } from "node:crypto";
 import { and, eq, gt, ne } from "drizzle-orm";
-import { inlineCode, literal } from "../../core/chat/markdown.ts";
+import { escapeMarkdown } from "../../core/chat/markdown.ts";
 import { tellAdmins } from "../../core/outbox/post.ts";
+import { summon } from "../../core/outbox/summon.ts";
 import { type Attempt, attempts } from "../../core/outbox/tables.ts";
+import { accountsOf } from "../../core/people/accounts.ts";
+import { contactsOf } from "../../core/people/contacts.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { DAY_MS, HOUR_MS, later } from "../../core/util/clock.ts";
+import type { Translate } from "../../core/util/language.ts";
 import type { Limits } from "./config.ts";
 import type { Queued } from "./queue.ts";
 
@@ -38,18 +43,25 @@ export function capReached(recent: Attempt[], limits: Limits, now: Date): Cap | 
   return undefined;
 }
 
-/** `notify` is the `[delivery]` key. */
-export function tellOfCap(tx: Tx, { way, summoned: { person } }: Queued, cap: Cap, notify: string[] | undefined) {
-  const [name, key] = [literal(person), inlineCode(cap.key)];
-  const section = inlineCode(way === "call" ? "[calls]" : "[sms]");
-  const [what, chinese] = way === "call" ? ["calls", "电话"] : ["SMS", "短信"];
-  return tellAdmins(
-    tx,
-    (t) =>
-      t(
-        `⚠️ ${name} has reached the cap on ${what}, ${cap.most} ${cap.english}. Until there is room again, pages pass on to the next way. To allow more, raise ${key} under ${section}.`,
-        `⚠️ 发给 ${name} 的${chinese}已达上限（${cap.chinese} ${cap.most} 次）。恢复之前，呼叫将直接改用下一种方式。如需放宽，请调高 ${section} 下的 ${key}。`,
-      ),
-    [...(notify ?? tx.directory.admins()), `person:${person}`],
-  );
+/** `notify` is the `[delivery]` key. Somebody with no chat account hears of it by push or mail. */
+export async function tellOfCap(tx: Tx, { way, summoned }: Queued, cap: Cap, notify: string[] | undefined) {
+  const { person: name } = summoned;
+  const [what, chinese, section] = way === "call" ? ["calls", "电话", "[calls]"] : ["SMS", "短信", "[sms]"];
+  const say = (t: Translate) => ({
+    title: t(
+      `${name} has reached the cap on ${what}, ${cap.most} ${cap.english}.`,
+      `发给 ${name} 的${chinese}已达上限（${cap.chinese} ${cap.most} 次）。`,
+    ),
+    text: t(
+      `Until there is room again, pages pass on to the next way. To allow more, raise ${cap.key} under ${section}.`,
+      `恢复之前，呼叫将直接改用下一种方式。如需放宽，请调高 ${section} 下的 ${cap.key}。`,
+    ),
+  });
+  const targets = [...(notify ?? tx.directory.admins()), `person:${name}`];
+  await tellAdmins(tx, (t) => escapeMarkdown(`⚠️ ${say(t).title} ${say(t).text}`), targets);
+
+  const person = tx.directory.people.get(name);
+  if (!person || (await accountsOf(tx, person)).length > 0) return;
+  const to = (await contactsOf(tx, tx.directory, person)).find(({ way }) => way === "push" || way === "email");
+  if (to) await summon(tx, { to, person: name, severity: "warning", say, tag: randomUUID() });
 }

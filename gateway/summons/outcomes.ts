@@ -13,7 +13,7 @@ import type { Taken } from "./carriers.ts";
 import { endSummonses } from "./queue.ts";
 
 /** How long an outcome is waited for before the next way is tried. A later one still counts. */
-const PATIENCE_MS: Record<Way, number> = { email: MINUTE_MS, push: 2 * MINUTE_MS, sms: MINUTE_MS, call: 2 * MINUTE_MS };
+const patienceMs = (way: Way): number => (way === "call" ? 2 * MINUTE_MS : MINUTE_MS);
 
 /** The most often that Pushover lets a receipt be asked for. */
 export const FOLLOW_EVERY_MS = 5 * SECOND_MS;
@@ -49,7 +49,7 @@ export async function storeTaken(tx: Tx, attempt: Attempt, taken: Taken): Promis
     .update(attempts)
     .set({ ref, followAt: isFollowed ? later(tx.now, FOLLOW_EVERY_MS) : null })
     .where(isIt(attempt));
-  const deadline = later(tx.now, PATIENCE_MS[attempt.way]);
+  const deadline = later(tx.now, patienceMs(attempt.way));
   await settle(tx, attempt, { state: awaitsOutcome ? "awaited" : "reached", why: null, deadline, repeats });
   await endSummonses(tx, isIn(attempt), { state: "sent", error: null });
 }

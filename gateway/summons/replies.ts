@@ -45,39 +45,45 @@ export async function newReplyCode(tx: Tx, to: NotifierAddress): Promise<string>
 
 interface Text {
   attempt: Attempt;
-  /** Those of its summonses that still want an answer. */
-  open: Queued[];
+  summonses: Queued[];
 }
 
-const commandsOf = ({ open }: Text) => open.map(({ summoned }) => summoned.command);
+const commandsOf = (summonses: Queued[]) => summonses.map(({ summoned }) => summoned.command);
+
+const openIn = ({ summonses }: Text): Queued[] => summonses.filter(({ wanted }) => wanted);
+
+/** What a bare answer may mean, newest first: the last SMS of all, and any earlier one that still wants an answer. */
+function candidatesAmong(texts: Text[]): Text[] {
+  const isPage = ({ attempt }: Text) => attempt.purpose === "page";
+  const isOpen = (text: Text) => openIn(text).length > 0;
+  // A test must not make the answer to a page unclear.
+  const counted = texts.some((text) => isPage(text) && isOpen(text)) ? texts.filter(isPage) : texts;
+  return counted.filter((text, at) => !text.attempt.acknowledgedAt && (at === 0 || isOpen(text)));
+}
 
 /** Returns what to answer. A stranger's SMS gets nothing, and nor does one that is no attempt to acknowledge. */
 export async function takeReply(tx: Tx, gateway: Admitting, from: NotifierAddress, text: string) {
   const reply = parseReply(text);
-  const sent = reply ? await textsTo(tx, from) : [];
+  const sent = reply ? (await textsTo(tx, from)).filter(({ state }) => state !== "refused") : [];
   const person = sent[0] && (await ownerOf(tx, sent[0]));
   if (!reply || !person) return undefined;
   const coded = sent.find(({ replyCode }) => replyCode === reply.number);
   if (coded) return acknowledge(tx, gateway, coded);
 
   const texts: Text[] = [];
-  for (const attempt of sent.filter(({ state, acknowledgedAt }) => state !== "refused" && !acknowledgedAt)) {
-    const open = (await summonsesIn(tx, attempt.id)).filter(({ wanted }) => wanted);
-    if (open.length > 0) texts.push({ attempt, open });
-  }
-  const t = tx.directory.wordsFor(from.channel);
-  // A test that nobody answered must not make the answer to a page unclear.
-  const pages = texts.filter(({ attempt }) => attempt.purpose === "page");
-  const [latest, ...earlier] = pages.length > 0 ? pages : texts;
-  if (!latest) return t("Nothing is waiting for your answer.", "目前没有等待你确认的通知。");
-
-  const isClear = earlier.flatMap(commandsOf).every((command) => commandsOf(latest).includes(command));
-  if (!reply.number && isClear) return acknowledge(tx, gateway, latest.attempt);
+  for (const attempt of sent) texts.push({ attempt, summonses: await summonsesIn(tx, attempt.id) });
   const named = texts
-    .flatMap(({ open }) => open)
+    .flatMap(({ summonses }) => summonses)
     .filter(({ summoned }) => summoned.person === person.name && summoned.command === `/ack ${reply.number}`);
   if (reply.isIncident && named.length > 0) return runCommandsOf(tx, gateway, person, named);
 
+  const t = tx.directory.wordsFor(from.channel);
+  const [latest, ...earlier] = candidatesAmong(texts);
+  if (!latest) return t("Nothing is waiting for your answer.", "目前没有等待你确认的通知。");
+  const isClear = commandsOf(earlier.flatMap(openIn)).every((command) =>
+    commandsOf(latest.summonses).includes(command),
+  );
+  if (!reply.number && isClear) return acknowledge(tx, gateway, latest.attempt);
   const choices = [latest, ...earlier]
     .slice(0, CHOICES_SHOWN)
     .map(({ attempt: { replyCode, title } }) => `${replyCode}: ${clip(title, 40)}`);
