@@ -10,8 +10,11 @@ interface OpenApi {
 
 const AS_BROWSER = { accept: "text/html,*/*" };
 
-/** Signing in needs an identity provider. Config entries are timed as they are made, and the rest in clients.ts. */
-const NOT_TIMED = /^\/(auth\/oidc\/|mcp|acp|v1\/|api\/audit\/verify|api\/config\/.+\/\{id\})/;
+/**
+ * Signing in needs an identity provider, and a page's link a public address. Config entries are timed as they are made,
+ * and the rest in clients.ts.
+ */
+const NOT_TIMED = /^\/(auth\/oidc\/|ack\/|mcp|acp|v1\/|api\/audit\/verify|api\/config\/.+\/\{id\})/;
 
 /** For each beginning of a route that has parameters, what to ask in its place. */
 async function placesIn({ json, request, size }: Install): Promise<Record<string, string>> {
@@ -26,6 +29,7 @@ async function placesIn({ json, request, size }: Install): Promise<Record<string
     "/api/incidents/{id}": `/api/incidents/${2 + below(size.incidents)}`,
     "/api/knowledge-bases/{id}": "/api/knowledge-bases/runbooks",
     "/api/lessons/{id}": `/api/lessons/${1 + below(size.lessons)}`,
+    "/api/people/{id}": `/api/people/user${below(size.people)}`,
     "/api/plugins/{name}": "/api/plugins/kit",
     "/api/reports/{id}": `/api/reports/${report}`,
     "/api/rotas/{id}": `/api/rotas/${await anyOf("rotas")}`,
@@ -97,7 +101,11 @@ const entriesFor = (user: string) => ({
   "inhibit-rules": { source: ["alertname=Never"], target: ["alertname=Nor"] },
 });
 
-export async function timeWrites({ request, fire, size }: Install, time: Time, round: number): Promise<void> {
+export async function timeWrites(
+  { request, codeAfter, fire, size }: Install,
+  time: Time,
+  round: number,
+): Promise<void> {
   /** Resolves with the id of what it made. */
   async function write(method: string, route: string, id: string | number, body?: object): Promise<string> {
     const answer = await time(`${method} ${route}`, () => request(method, route.replace(/{\w+}/, `${id}`), body));
@@ -126,6 +134,10 @@ export async function timeWrites({ request, fire, size }: Install, time: Time, r
   await write("DELETE", "/api/schedules/{id}", schedule);
   await write("DELETE", "/api/memory/{id}", await write("POST", "/api/memory", "", { text: sentence() }));
   await write("DELETE", "/api/keys/{id}", await write("POST", "/api/keys", "", { name: word(), role: "viewer" }));
+  const [contacts, person] = ["/api/people/{id}/contacts", `user${size.people - 1 - (round % size.people)}`];
+  const code = await codeAfter(() => write("POST", contacts, person, { contact: `push:api-${round}` }));
+  const contact = await write("POST", `${contacts}/verify`, person, { code });
+  await time(`DELETE ${contacts}/{contact}`, () => request("DELETE", `/api/people/${person}/contacts/${contact}`));
   await write("PUT", "/api/accounts/hook/{user}", `api${round}`, { role: "viewer" });
   for (const [section, value] of Object.entries(entriesFor(user))) {
     const [route, id] = [`/api/config/${section}/{id}`, `api${round}`];

@@ -3,7 +3,7 @@ import { below, sentence, word } from "./sizes.ts";
 import type { Time } from "./stopwatch.ts";
 
 /** Times each command from its posting to the reply which shows that it worked. Fails if `/help` lists one more. */
-export async function timeChat({ say, fire, size }: Install, time: Time, round: number): Promise<void> {
+export async function timeChat({ say, codeAfter, fire, size }: Install, time: Time, round: number): Promise<void> {
   const sent = new Set<string>();
   /** `name` is what comes before the arguments. */
   function send(name: string, args: string | number, expected: RegExp, from?: Parameters<typeof say>[2]) {
@@ -91,6 +91,12 @@ export async function timeChat({ say, fire, size }: Install, time: Time, round: 
   const [, link] = await say("/link", /\/link (\w+)`/, { chat: "@user0" });
   await send("/link", `${link}`, /Linked: /, other);
   await send("/unlink", "", /no longer linked/, other);
+  // Each round has a person of its own, as one gets only a few codes an hour.
+  const own = { chat: `@user${round % size.people}`, user: `user${round % size.people}` };
+  const code = await codeAfter(() => send("/contact add", `push:chat-${round}`, /A code is on its way/, own));
+  await send("/contact verify", code, /is verified/, own);
+  await send("/contact", "", /: verified/, own);
+  await send("/contact remove", "push", /is removed/, own);
   await send("/grant", `hook:new${round} viewer`, /now has the role/);
 
   const missed = [...help.matchAll(/^- `(\/\w+)/gm)].flatMap(([, name = ""]) => (sent.has(name) ? [] : name));

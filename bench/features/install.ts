@@ -1,6 +1,7 @@
-import { EventEmitter, on } from "node:events";
+import { EventEmitter, on, once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { startServer } from "../../test/channels/support/server.ts";
 import { startScriptedModel } from "../../test/support/scripted-model/server.ts";
 import { HEADERS, SECRET, type Servers } from "../servers.ts";
 import { ANSWER } from "../speed/outside.ts";
@@ -27,6 +28,26 @@ async function startModel(servers: Servers) {
   });
   servers.afterwards(model.stop);
   return model;
+}
+
+/** Stands in for ntfy. */
+async function startNtfy(servers: Servers) {
+  const pushes = new EventEmitter();
+  const { url, stop } = await startServer({
+    http({ json }) {
+      pushes.emit("title", json().title);
+      return { body: { id: crypto.randomUUID(), topic: json().topic } };
+    },
+  });
+  servers.afterwards(stop);
+
+  /** The code that `cause` has sent to a new contact. */
+  async function codeAfter(cause: () => Promise<unknown>): Promise<string> {
+    const pushed = once(pushes, "title", { signal: AbortSignal.timeout(GIVE_UP_MS) });
+    const [[title]] = await Promise.all([pushed, cause()]);
+    return String(title).slice(0, 6);
+  }
+  return { url, codeAfter };
 }
 
 /** Runbooks, and a plugin to install. */
@@ -63,10 +84,12 @@ export async function openInstall(servers: Servers, mode: Mode, size: Size) {
   };
   const env = { ...cluster, DUTYROOM_AUDIT_KEY: SECRET, NODE_OPTIONS: process.env.BENCH_NODE_OPTIONS };
   const { base_url, api_key } = model.profile();
+  const ntfy = await startNtfy(servers);
   const toml = `profiles.main = { model_id = "bench", base_url = "${base_url}", api_key = "${api_key}", prices = { input = 0.01, output = 0.01 } }
     alert_sources.paged = { type = "alertmanager", secret = "${SECRET}", deliver_to = ["hook:ops"] }
     monitors.backup = { period = "1d", secret = "${SECRET}" }
     change_sources.ci = { type = "generic", secret = "${SECRET}" }
+    notifiers.push = { type = "ntfy", url = "${ntfy.url}" }
     agents.sre.members = ["logs"]
     knowledge_bases.runbooks.path = "runbooks"
     tools.restart = { description = "Restarts it", effect = "write", command = ["/bin/echo", "Restarted"] }
@@ -116,7 +139,19 @@ export async function openInstall(servers: Servers, mode: Mode, size: Size) {
   }
 
   const json = async <Answer>(...how: Parameters<typeof request>): Promise<Answer> => JSON.parse(await request(...how));
-  return { url, size, program, env, store: { dataDir, databaseUrl }, request, json, hear, say, fire };
+  return {
+    url,
+    size,
+    program,
+    env,
+    store: { dataDir, databaseUrl },
+    request,
+    json,
+    hear,
+    say,
+    codeAfter: ntfy.codeAfter,
+    fire,
+  };
 }
 
 export type Install = Awaited<ReturnType<typeof openInstall>>;

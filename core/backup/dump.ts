@@ -12,7 +12,7 @@ import type { StorageConfig } from "./store.ts";
 /** Their rows are left out, and made again as needed. */
 const NOT_SAVED = [
   // Whoever read these could sign a link to any report, or redeem a code.
-  ...["report_keys", "codes"],
+  ...["report_keys", "codes", "contact_codes"],
   // Somebody who has signed out since must not be signed in again.
   "sign_ins",
   // These describe the database, and not its data.

@@ -1,4 +1,5 @@
 import { and, eq, gt, isNotNull, lte, or, sql } from "drizzle-orm";
+import { isRefusal } from "../../core/chat/channel.ts";
 import type { Notifier } from "../../core/chat/notifier.ts";
 import { type Attempt, attempts } from "../../core/outbox/tables.ts";
 import { finds, fromNow, type Job, NOW, timeBy } from "../../core/runtime/background.ts";
@@ -45,13 +46,14 @@ export function followAttempts(runtime: Runtime, config: SummonsConfig, carriers
   async function follow(attempt: Attempt): Promise<void> {
     const { id, channel, state, ref, begunAt } = attempt;
     if (state === "begun") return transact(runtime, (tx) => storeFailure(tx, attempt, CUT_OFF));
-    let hasMore = true;
+    let hasMore: boolean;
     try {
       const notifier = await carriers.notifier(channel);
       hasMore = !!notifier && !!ref && (await ask(notifier, attempt, ref));
     } catch (error) {
       const err = withoutWhatIsPrivate(describeError(error), attempt);
-      log.warn({ err, attemptId: id, channel }, "Could not follow up a summons; it will be tried again");
+      hasMore = !isRefusal(error);
+      log.warn({ err, attemptId: id, channel, willRetry: hasMore }, "Could not follow up a summons");
     }
     if (hasMore && later(begunAt, followedForMs(attempt)) > clock.now()) return;
     await db.update(attempts).set({ followAt: null }).where(eq(attempts.id, id));

@@ -26,8 +26,9 @@ export async function phonesPlan(toml = "") {
   const [twilio, port] = [await startTwilio(), await freePort()];
   const ntfy = await startServer({
     http({ method, body }) {
-      if (method === "POST") pushes.push(String(body));
-      return { body: { id: randomUUID(), event: "message", healthy: true, success: true } };
+      if (method !== "POST") return { body: { healthy: true } };
+      pushes.push(String(body));
+      return { body: { id: randomUUID(), topic: JSON.parse(String(body)).topic } };
     },
   });
   tidyAfterTest(twilio.stop);

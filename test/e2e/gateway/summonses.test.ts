@@ -1,8 +1,21 @@
 import { eq } from "drizzle-orm";
+import { stringify } from "smol-toml";
 import { describe, expect, it } from "vitest";
+import type { Way } from "../../../core/chat/ways.ts";
+import { post } from "../../../core/outbox/post.ts";
 import { withdraw } from "../../../core/outbox/reach.ts";
+import { SEND_SUMMONSES } from "../../../core/outbox/summon.ts";
 import { outbox } from "../../../core/outbox/tables.ts";
-import { ALICES_NUMBER, ALICES_TOPIC, pageOf, startWithPhones } from "../../support/phones.ts";
+import { createRedactor } from "../../../core/redact/redact.ts";
+import { loadSettings } from "../../../src/config.ts";
+import { examineNotifiers } from "../../../src/doctor/notifiers.ts";
+import { startFeishuEmulator } from "../../channels/feishu/emulator.ts";
+import { startPushover } from "../../notifiers/pushover/emulator.ts";
+import { tidyAfterTest } from "../../support/cleanup.ts";
+import { install } from "../../support/dutyroom.ts";
+import { gate } from "../../support/gate.ts";
+import { ALICES_NUMBER, ALICES_TOPIC, pageOf, phonesPlan, startWithPhones, summoning } from "../../support/phones.ts";
+import { startWithPlatforms } from "../../support/platforms.ts";
 import { describeInBothModes } from "../../support/stores.ts";
 
 const codeIn = (sms: { body: string } | undefined) => /\b\d{4}\b/.exec(sms?.body ?? "")?.[0] ?? "no code";
@@ -85,13 +98,13 @@ describe("a way that misses", () => {
     expect(await reach(await page("call"))).toBe("waiting");
     expect(twilio.calls).toHaveLength(1);
 
-    let release = () => {};
-    const held = ntfy.holdNext(/./, new Promise<void>((resolve) => (release = resolve)));
+    const slow = gate();
+    const held = ntfy.holdNext(/./, slow.opened);
     await queue(pageOf("push"), pageOf("sms"));
     await held;
     await expect.poll(() => twilio.messages).toHaveLength(1);
     expect(pushes).toEqual([]);
-    release();
+    slow.open();
   });
 
   it("follows the config: a notifier that changes, is disabled or is removed", async () => {
@@ -100,6 +113,9 @@ describe("a way that misses", () => {
     await page("sms");
     await room.reload((toml) => toml.replace(twilio.settings.auth_token, "a-token-that-was-revoked"));
     expect(await reach(await page("call"))).toBe("missed: the credentials were refused");
+
+    await room.reload((toml) => toml.replace(ALICES_NUMBER, "+15555550101"));
+    expect(await reach(await page("call"))).toBe("missed: the contact was removed");
 
     await room.restart((toml) =>
       toml
@@ -157,6 +173,15 @@ describe("a storm", () => {
   });
 });
 
+it("tells somebody with no chat account of their cap by push", async () => {
+  const { page, after, room, pushes } = await startWithPhones({ toml: "[sms]\nper_hour = 1" });
+  await room.reload((toml) => toml.replace(/accounts = \[ "hook:alice" \]/, ""));
+  await page("sms");
+  await after("1m");
+  await page("sms");
+  expect(pushes).toEqual([expect.stringContaining("alice has reached the cap on SMS, 1 an hour")]);
+});
+
 describe("a reply to an SMS", () => {
   it("needs its code while several are open, and counts only from the number that it went to", async () => {
     const { twilio, page, queue, after, acknowledged } = await startWithPhones({ incidents: 4 });
@@ -179,6 +204,18 @@ describe("a reply to an SMS", () => {
     expect(await acknowledged()).toEqual([1, 2, 4]);
     expect(await twilio.reply(ALICES_NUMBER, "ack")).toContain("alice acknowledged #3");
     expect(await twilio.reply(ALICES_NUMBER, "1")).toBe("Nothing is waiting for your answer.");
+  });
+
+  it("means the last SMS also once its escalation has ended, but then never an earlier one instead", async () => {
+    const { twilio, page, after, inTx, acknowledged } = await startWithPhones({ incidents: 2 });
+    const earlier = await page("sms", 1);
+    await after("1m");
+    const last = await page("sms", 2);
+    await inTx((tx) => withdraw(tx, eq(outbox.tag, last)));
+    expect(await twilio.reply(ALICES_NUMBER, "1")).toContain("Reply with a code");
+    await inTx((tx) => withdraw(tx, eq(outbox.tag, earlier)));
+    await twilio.reply(ALICES_NUMBER, "1");
+    expect(await acknowledged()).toEqual([2]);
   });
 
   it("has the person's present role, and the notifier's language", async () => {
@@ -229,4 +266,70 @@ describe("a link", () => {
     expect(await press(pushes[1])).toBe(404);
     expect(await acknowledged()).toEqual([]);
   });
+});
+
+it("cancels a push that repeats once it is withdrawn or answered by its link, and hears an answer in its app", async () => {
+  const pushover = await startPushover();
+  tidyAfterTest(pushover.server.stop);
+  const bob = { role: "operator", accounts: ["hook:bob"], contacts: [`loud:${pushover.user}`] };
+  const toml = stringify({ notifiers: { loud: pushover.settings }, people: { bob } });
+  const { page, reach, after, inTx, acknowledged, room } = await startWithPhones({ toml, incidents: 4 });
+  const tags: string[] = [];
+  for (const incident of [1, 2, 3, 4])
+    tags.push(
+      await page("push", incident, { person: "bob", to: { way: "push", channel: "loud", address: pushover.user } }),
+    );
+  expect(await reach(tags[3])).toBe("reached");
+
+  await inTx((tx) => withdraw(tx, eq(outbox.tag, tags[0])));
+  await fetch(pushover.pushes[1].url ?? "", { method: "POST" });
+  pushover.pushes[2].state = "acknowledged";
+  await after("5s");
+  await expect
+    .poll(() => pushover.pushes.map(({ state }) => state))
+    .toEqual(["cancelled", "cancelled", "acknowledged", "sounding"]);
+  await expect.poll(acknowledged).toEqual([2, 3]);
+  await room.heard(({ chat, text }) => chat === "@bob" && text.includes("bob acknowledged #3"));
+});
+
+it("makes a platform's page urgent once it has arrived, and does not wait long for a stuck chat", async () => {
+  const { room, fs } = await startWithPlatforms(
+    { fs: startFeishuEmulator },
+    { toml: ({ fs }) => `[people.fay]\naccounts = ["fs:${fs.users[0]}"]` },
+  );
+  const { server, tenant, users, posts } = fs.emulator;
+  const { inTx, queue, reach } = summoning(room);
+  const to = [{ channel: "fs", chat: `@${users[0]}` }];
+  const urge = async (way: Way) =>
+    (await queue(pageOf("call", 1, { person: "fay", to: { way, channel: "fs", address: users[0] } })))[0];
+
+  const sending = gate();
+  const held = server.holdNext(/messages$/, sending.opened);
+  await inTx((tx) => post(tx, { to, kind: "alert", say: "The page" }, { to, kind: "notice", say: "Some news" }));
+  await held;
+  const tag = await urge("call");
+  await room.app.runtime.background.runNow(SEND_SUMMONSES);
+  sending.open();
+  await room.settle();
+  expect(await reach(tag)).toBe("reached");
+  expect(tenant.urgent.rung).toEqual([{ by: "phone", ref: posts[0].ref, user: users[0] }]);
+
+  const stuck = gate();
+  server.holdNext(/messages$/, stuck.opened);
+  await inTx((tx) => post(tx, { to, kind: "alert", say: "The page again" }));
+  await urge("push");
+  room.clock.advance("5s");
+  await expect.poll(() => tenant.urgent.rung.at(-1)).toMatchObject({ by: "app", ref: posts[0].ref });
+  stuck.open();
+});
+
+it("has the doctor try each notifier", async () => {
+  const { plan, twilio } = await phonesPlan();
+  twilio.refuseForQuota();
+  const { writeConfig, env } = await install(plan);
+  const { config } = await loadSettings(writeConfig(), env);
+  expect(await examineNotifiers(config, createRedactor([]))).toMatchObject([
+    { subject: "notifier phone (twilio)", result: "failed", detail: expect.stringContaining("check its balance") },
+    { subject: "notifier push (ntfy)", result: "ok" },
+  ]);
 });

@@ -14,6 +14,7 @@ import { tempDir } from "../../support/cleanup.ts";
 import { ADMIN_TOKEN, type Dutyroom, type Plan, startDutyroom } from "../../support/dutyroom.ts";
 import { gate } from "../../support/gate.ts";
 import { bareCluster, configFor, linesIn, restoreFrom, settingsOf } from "../../support/lived-in.ts";
+import { pageOf, phonesPlan, summoning } from "../../support/phones.ts";
 import { runProgram } from "../../support/program.ts";
 import { describeWith } from "../../support/servers.ts";
 import { cluster, describeInBothModes, type Mode } from "../../support/stores.ts";
@@ -108,6 +109,26 @@ describeWith(["postgres", "redis"], "a restore", () => {
     await room.ask("restart db");
     await room.settle();
     expect(restarts()).toEqual(["api", "db"]);
+  });
+
+  it("makes no call that was waiting, and brings back no link of a page", async () => {
+    const { plan, twilio, pushes } = await phonesPlan();
+    const old = await startDutyroom(plan);
+    const { queue } = summoning(old);
+    await queue(pageOf("call", 1), pageOf("push", 1));
+    await old.settle();
+    const [bundled = ""] = await queue(pageOf("call", 2));
+    const path = await backUp(old);
+    await old.app.stop();
+
+    const store = await cluster.prepare();
+    await restoreFrom(path, await settingsOf(store));
+    const room = await startIn(store, plan);
+    room.clock.advance("1m");
+    await room.settle();
+    expect(twilio.calls).toHaveLength(1);
+    expect(await summoning(room).reach(bundled)).toBe("missed: no word of whether it went out");
+    expect((await fetch(JSON.parse(pushes[0]).click)).status).toBe(404);
   });
 
   it("brings back no key for report links, no pairing code and no sign-in", async () => {
