@@ -95,6 +95,7 @@ const entriesFor = (user: string) => ({
   teams: { members: [user] },
   rotas: { people: [user], timezone: "UTC", start: "2026-01-05" },
   escalations: { notify: [`person:${user}`] },
+  "paging-rules": {},
   services: { owner: user },
   "alert-routes": { matchers: ["alertname=Never"], deliverTo: ["hook:ops"] },
   "time-intervals": { timezone: "UTC", days: ["sun"] },

@@ -4,7 +4,7 @@ import { incidentSections } from "../../ops/incidents/config.ts";
 import { onCallSections } from "../../ops/oncall/config.ts";
 import { pagingSections } from "../../ops/paging/config.ts";
 import { serviceSections } from "../../ops/services/catalogue.ts";
-import { forAdminsOnly, forItsMembers, forItsOwners, forServiceOwners, type Right } from "./rights.ts";
+import { forAdminsOnly, forItsMembers, forItsOwners, forServiceOwners, forThemselves, type Right } from "./rights.ts";
 
 export interface Editable {
   section: string;
@@ -31,6 +31,7 @@ export const EDITABLE = [
   editable(directorySections, "teams", forItsMembers, "any"),
   editable(onCallSections, "rotas", forItsOwners("rotas"), "any"),
   editable(pagingSections, "escalations", forItsOwners("escalations"), "any"),
+  editable(pagingSections, "paging_rules", forThemselves, []),
   editable(serviceSections, "services", forServiceOwners, "any"),
   editable(incidentSections, "alert_routes", forAdminsOnly, ["deliver_to", "escalation", "agent"]),
   editable(incidentSections, "time_intervals", forAdminsOnly, []),

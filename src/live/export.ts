@@ -12,7 +12,8 @@ const asComment = (text: string): string => `# ${text.replace(/\p{Cc}+/gu, " ")}
 /** The entries that are in effect, in their order, as TOML. */
 export async function exportEntries(runtime: Runtime, live: Live, onlyStored: boolean): Promise<string> {
   const { written, layers, stored } = await live.catchUp();
-  const blocks: string[] = [];
+  // Being a comment, it can follow a file whose last line has no end.
+  const blocks = ["# Exported from Dutyroom\n"];
   for (const editable of EDITABLE) {
     const { section } = editable;
     for (const [id, entry] of Object.entries(tableOf(written[section]))) {

@@ -115,7 +115,9 @@ function trim(entry: Candidate, found: Problem[]): void {
   while (problem && editable && entry.inEffect) {
     const { path } = problem;
     const mayTrim = path.length > 0 && (editable.trims === "any" || editable.trims.includes(String(path[0])));
-    entry.inEffect = mayTrim ? without(entry.inEffect, path) : undefined;
+    entry.inEffect = mayTrim
+      ? (without(entry.inEffect, path) ?? withoutCompanion(editable, entry.inEffect))
+      : undefined;
     const read = entry.inEffect && readEntry(editable, entry.inEffect);
     entry.parsed = read?.parsed;
     problem = read?.problems[0];
@@ -133,6 +135,12 @@ function without(table: Table, path: KeyPath): Table | undefined {
   else delete tableOf(parent)[key];
   return copy;
 }
+
+/** A key may be of no use without one that was taken out, as a rota's `start` is without `people`. */
+const withoutCompanion = (editable: Editable, table: Table): Table | undefined =>
+  Object.keys(table)
+    .map((key) => without(table, [key]))
+    .find((less) => less && readEntry(editable, less).problems.length === 0);
 
 /** Stored entries follow the files' in their section. */
 function merged<Whole extends Table>(files: Whole, entries: Candidate[], part: "parsed" | "inEffect"): Whole {

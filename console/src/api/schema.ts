@@ -78,6 +78,10 @@ export interface Paths {
         content: {
           "application/json": {
             role: "none" | "viewer" | "operator" | "admin";
+            /**
+             * Makes a stored person of it, who can be paged
+             */
+            name?: string;
           };
         };
       };
@@ -751,6 +755,164 @@ export interface Paths {
       };
     };
   };
+  "/api/config/inhibit-rules": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: InhibitRulesEntry[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/config/inhibit-rules/{id}": {
+    get: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": InhibitRulesEntry;
+          };
+        };
+      };
+    };
+    put: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            /**
+             * The version that you read. If the entry has changed since, the answer is 409. None for a new entry
+             */
+            version?: number | null;
+            value: InhibitRulesValueInput;
+          };
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": InhibitRulesEntry;
+          };
+        };
+      };
+    };
+    delete: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {
+          version?: number;
+        };
+      };
+      responses: {
+        204: {
+          content: {};
+        };
+      };
+    };
+  };
+  "/api/config/paging-rules": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: PagingRulesEntry[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/config/paging-rules/{id}": {
+    get: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": PagingRulesEntry;
+          };
+        };
+      };
+    };
+    put: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            /**
+             * The version that you read. If the entry has changed since, the answer is 409. None for a new entry
+             */
+            version?: number | null;
+            value: PagingRulesValueInput;
+          };
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": PagingRulesEntry;
+          };
+        };
+      };
+    };
+    delete: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {
+          version?: number;
+        };
+      };
+      responses: {
+        204: {
+          content: {};
+        };
+      };
+    };
+  };
   "/api/config/people": {
     get: {
       parameters: {
@@ -1098,6 +1260,85 @@ export interface Paths {
         200: {
           content: {
             "application/json": TeamsEntry;
+          };
+        };
+      };
+    };
+    delete: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {
+          version?: number;
+        };
+      };
+      responses: {
+        204: {
+          content: {};
+        };
+      };
+    };
+  };
+  "/api/config/time-intervals": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: TimeIntervalsEntry[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/config/time-intervals/{id}": {
+    get: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": TimeIntervalsEntry;
+          };
+        };
+      };
+    };
+    put: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            /**
+             * The version that you read. If the entry has changed since, the answer is 409. None for a new entry
+             */
+            version?: number | null;
+            value: TimeIntervalsValueInput;
+          };
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": TimeIntervalsEntry;
           };
         };
       };
@@ -5772,6 +6013,178 @@ export interface EscalationsValueInput {
    */
   rounds?: number;
 }
+export interface InhibitRulesEntry {
+  id: string;
+  /**
+   * The file that it is from, which makes it read-only here
+   */
+  file: string | null;
+  readOnly: boolean;
+  /**
+   * Of the stored entry, also one that a file has replaced
+   */
+  version: number | null;
+  inEffect: "wholly" | "partly" | "not";
+  /**
+   * Why the stored entry is not wholly in effect
+   */
+  problems: string[];
+  value: InhibitRulesValue;
+}
+export interface InhibitRulesValue {
+  /**
+   * While an alert that fits these matchers fires
+   */
+  source: string[];
+  /**
+   * Those that fit these do not page
+   */
+  target: string[];
+  /**
+   * Labels on which the two must agree
+   */
+  equal?: string[];
+  /**
+   * As in a route
+   */
+  rawLabels?: boolean;
+}
+export interface InhibitRulesValueInput {
+  /**
+   * While an alert that fits these matchers fires
+   */
+  source: string[];
+  /**
+   * Those that fit these do not page
+   */
+  target: string[];
+  /**
+   * Labels on which the two must agree
+   */
+  equal?: string[];
+  /**
+   * As in a route
+   */
+  rawLabels?: boolean;
+}
+export interface PagingRulesEntry {
+  id: string;
+  /**
+   * The file that it is from, which makes it read-only here
+   */
+  file: string | null;
+  readOnly: boolean;
+  /**
+   * Of the stored entry, also one that a file has replaced
+   */
+  version: number | null;
+  inEffect: "wholly" | "partly" | "not";
+  /**
+   * Why the stored entry is not wholly in effect
+   */
+  problems: string[];
+  value: PagingRulesValue;
+}
+export interface PagingRulesValue {
+  /**
+   * The ways of a critical page; default: chat, push, email, sms after 1m, call after 3m
+   *
+   * @minItems 1
+   * @maxItems 12
+   */
+  critical?: string[];
+  /**
+   * The ways of any other; default: chat, email
+   *
+   * @minItems 1
+   * @maxItems 12
+   */
+  warning?: string[];
+  /**
+   * The zone of the hours in this table; default: incidents.timezone
+   */
+  timezone?: string;
+  quietHours?: {
+    /**
+     * A critical page goes to the next person, if there is one
+     */
+    critical?: string | "none";
+    /**
+     * Any other waits until they end
+     */
+    warning?: string | "none";
+  };
+  /**
+   * Outside these, and on days off, any page but a critical one waits
+   */
+  workingHours?: string | "none";
+  /**
+   * Whose public holidays are days off, such as "US" or "DE-BY". "CN" has the make-up working days too
+   */
+  holidays?: string;
+  /**
+   * The weekdays that are days off. Default: sat and sun
+   */
+  weekend?: ("mon" | "tue" | "wed" | "thu" | "fri" | "sat" | "sun")[];
+  /**
+   * More dates that are days off
+   */
+  daysOff?: string[];
+  /**
+   * Dates that are working days, whatever else says
+   */
+  workingDays?: string[];
+}
+export interface PagingRulesValueInput {
+  /**
+   * The ways of a critical page; default: chat, push, email, sms after 1m, call after 3m
+   *
+   * @minItems 1
+   * @maxItems 12
+   */
+  critical?: string[];
+  /**
+   * The ways of any other; default: chat, email
+   *
+   * @minItems 1
+   * @maxItems 12
+   */
+  warning?: string[];
+  /**
+   * The zone of the hours in this table; default: incidents.timezone
+   */
+  timezone?: string;
+  quietHours?: {
+    /**
+     * A critical page goes to the next person, if there is one
+     */
+    critical?: string | "none";
+    /**
+     * Any other waits until they end
+     */
+    warning?: string | "none";
+  };
+  /**
+   * Outside these, and on days off, any page but a critical one waits
+   */
+  workingHours?: string | "none";
+  /**
+   * Whose public holidays are days off, such as "US" or "DE-BY". "CN" has the make-up working days too
+   */
+  holidays?: string;
+  /**
+   * The weekdays that are days off. Default: sat and sun
+   */
+  weekend?: ("mon" | "tue" | "wed" | "thu" | "fri" | "sat" | "sun")[];
+  /**
+   * More dates that are days off
+   */
+  daysOff?: string[];
+  /**
+   * Dates that are working days, whatever else says
+   */
+  workingDays?: string[];
+}
 export interface PeopleEntry {
   id: string;
   /**
@@ -6045,6 +6458,168 @@ export interface TeamsValueInput {
    * The policy for its incidents, unless a route or the service names one
    */
   escalation?: string;
+}
+export interface TimeIntervalsEntry {
+  id: string;
+  /**
+   * The file that it is from, which makes it read-only here
+   */
+  file: string | null;
+  readOnly: boolean;
+  /**
+   * Of the stored entry, also one that a file has replaced
+   */
+  version: number | null;
+  inEffect: "wholly" | "partly" | "not";
+  /**
+   * Why the stored entry is not wholly in effect
+   */
+  problems: string[];
+  value: TimeIntervalsValue;
+}
+export interface TimeIntervalsValue {
+  /**
+   * The zone of its times and days
+   */
+  timezone: string;
+  /**
+   * Such as "09:00-18:00". Hours that pass midnight belong to the day on which they start
+   *
+   * @minItems 1
+   */
+  hours?: string[];
+  /**
+   * Such as "sat" or "mon-fri"
+   *
+   * @minItems 1
+   */
+  days?: (string | number)[];
+  /**
+   * Such as "1:7", or -1 for the last
+   *
+   * @minItems 1
+   */
+  daysOfMonth?: (string | number)[];
+  /**
+   * Such as "dec" or "1:3"
+   *
+   * @minItems 1
+   */
+  months?: (string | number)[];
+  /**
+   * Such as "2027:2030"
+   *
+   * @minItems 1
+   */
+  years?: (string | number)[];
+  /**
+   * In place of the keys above: tables of them, of which any one must hold
+   */
+  periods?: {
+    /**
+     * Such as "09:00-18:00". Hours that pass midnight belong to the day on which they start
+     *
+     * @minItems 1
+     */
+    hours?: string[];
+    /**
+     * Such as "sat" or "mon-fri"
+     *
+     * @minItems 1
+     */
+    days?: (string | number)[];
+    /**
+     * Such as "1:7", or -1 for the last
+     *
+     * @minItems 1
+     */
+    daysOfMonth?: (string | number)[];
+    /**
+     * Such as "dec" or "1:3"
+     *
+     * @minItems 1
+     */
+    months?: (string | number)[];
+    /**
+     * Such as "2027:2030"
+     *
+     * @minItems 1
+     */
+    years?: (string | number)[];
+    timezone?: string;
+  }[];
+}
+export interface TimeIntervalsValueInput {
+  /**
+   * The zone of its times and days
+   */
+  timezone: string;
+  /**
+   * Such as "09:00-18:00". Hours that pass midnight belong to the day on which they start
+   *
+   * @minItems 1
+   */
+  hours?: string[];
+  /**
+   * Such as "sat" or "mon-fri"
+   *
+   * @minItems 1
+   */
+  days?: (string | number)[];
+  /**
+   * Such as "1:7", or -1 for the last
+   *
+   * @minItems 1
+   */
+  daysOfMonth?: (string | number)[];
+  /**
+   * Such as "dec" or "1:3"
+   *
+   * @minItems 1
+   */
+  months?: (string | number)[];
+  /**
+   * Such as "2027:2030"
+   *
+   * @minItems 1
+   */
+  years?: (string | number)[];
+  /**
+   * In place of the keys above: tables of them, of which any one must hold
+   */
+  periods?: {
+    /**
+     * Such as "09:00-18:00". Hours that pass midnight belong to the day on which they start
+     *
+     * @minItems 1
+     */
+    hours?: string[];
+    /**
+     * Such as "sat" or "mon-fri"
+     *
+     * @minItems 1
+     */
+    days?: (string | number)[];
+    /**
+     * Such as "1:7", or -1 for the last
+     *
+     * @minItems 1
+     */
+    daysOfMonth?: (string | number)[];
+    /**
+     * Such as "dec" or "1:3"
+     *
+     * @minItems 1
+     */
+    months?: (string | number)[];
+    /**
+     * Such as "2027:2030"
+     *
+     * @minItems 1
+     */
+    years?: (string | number)[];
+    timezone?: string;
+  }[];
 }
 export interface Conversation {
   /**

@@ -40,8 +40,6 @@ describeInBothModes("stored entries", (mode) => {
     await pageBy(admin, "dave");
     await fire(room, alert("DiskFull"));
     await room.heard(({ chat, kind }) => chat === "web" && kind === "alert");
-    await room.settle();
-    room.clock.advance("5m");
     await room.heard(({ chat, kind }) => chat === "@u7" && kind === "alert");
 
     await room.restart();
@@ -116,10 +114,13 @@ it("lets a team's operators change what is theirs, and nothing that is not", asy
   await alice.save("escalations/web", { notify: ["oncall:web"] });
   expect((await bob.replace("rotas/web", rotaOf("bob"))).status).toBe(403);
   await alice.save("teams/web", { ...web, members: ["alice", "vera"], rotas: ["web"], escalation: "web" });
+  await alice.save("paging-rules/alice", {});
   await alice.save("services/shop", { deliverTo: ["hook:shop"] });
 
   const beyond: [string, unknown][] = [
     ["people/alice2", { role: "admin" }],
+    ["paging-rules/bob", {}],
+    ["paging-rules/default", {}],
     ["rotas/db", rotaOf("alice")],
     ["escalations/everyones", { notify: ["person:alice"] }],
     ["teams/db", { members: ["alice"] }],
