@@ -128,6 +128,7 @@ export async function timeWrites(
 
   const override = { person: user, until: new Date(Date.now() + 3_600_000) };
   await write("DELETE", "/api/overrides/{id}", await write("POST", "/api/rotas/{id}/overrides", rota, override));
+  await write("POST", "/api/people/{id}/test-page", `user${round + 1}`);
   await write("POST", "/api/rotas/{id}/notes", rota, { text: sentence() });
   const definition = { name: `api-${round}`, cron: "0 4 1 1 *", prompt: sentence(), deliverTo: ["hook:ops"] };
   const schedule = await write("POST", "/api/schedules", "", definition);

@@ -48,6 +48,9 @@ export async function timeChat({ say, codeAfter, fire, size }: Install, time: Ti
   await send("/oncall", "", /is on call/);
   const [, override] = await send("/override", `${rota} ${user} 8h`, /Override (\d+)/);
   await send("/override remove", `${override}`, /[Rr]emoved/);
+  await send("/paging", "critical chat, push, call after 2m", /Saved/);
+  await send("/page", "me", /as a test/);
+  await send("/page ok", "", /acknowledged the test/);
   await send("/handover", `${rota} ${sentence()}`, /Kept for/);
 
   const schedule = `chat-${round}`;

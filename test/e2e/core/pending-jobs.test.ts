@@ -34,7 +34,7 @@ async function upgrade(tables: Record<string, object[]>, plan: Plan = {}) {
   const sessions = [{ id: sessionId, key: "chat:hook:ops", created_at: new Date(), active_at: new Date() }];
   for (const [name, rows] of Object.entries({ sessions, ...tables })) {
     for (const row of rows) {
-      const [table, columns] = [sql.raw(name), sql.raw(Object.keys(row).join())];
+      const [table, columns] = [sql.raw(name), sql.raw(`"${Object.keys(row).join('","')}"`)];
       await db.execute(sql`insert into ${table} (${columns})
         select ${columns} from json_populate_record(null::${table}, ${JSON.stringify(row)}::text::json)`);
     }
@@ -187,4 +187,36 @@ it("numbers the mirror's events that had no number yet, after the rest and in th
   await room.ask("/whoami", { id: "e" });
   const lines = await room.mirror();
   expect(lines.slice(0, 5).map(({ seq, id }) => `${seq}${id}`)).toEqual(["1a", "2b", "3c", "4d", "5e"]);
+});
+
+it.each([
+  ["mentioned", null, "@alice"],
+  ["messaged", 0, "@bob"],
+])("carries on an escalation whose first person has been %s", async (_how, account, next) => {
+  const [now, about] = [new Date(), { group: "g", audience: "a", agent: "sre", targets: ["hook:ops"] }];
+  const times = { joinable_until: now, started_at: now, opened_at: now, paged_at: now, told_at: now };
+  const alert = { name: "Down", labels: { alertname: "Down" }, annotations: {}, severity: "critical" };
+  const room = await upgrade(
+    {
+      incidents: [{ title: "Down", severity: "critical", status: "open", policies: ["night"], ...about, ...times }],
+      alerts: [
+        {
+          ...{ incident_id: 1, key: "k", source: "am", name: "Down", severity: "critical", alert, delivery_id: 1 },
+          ...{ firing: true, state: "firing", told: "firing", firings: 1, first_severity: "critical" },
+          ...{ first_started_at: now, started_at: now, changed_at: now, heard_at: now },
+        },
+      ],
+      escalations: [
+        { incident_id: 1, policy: "night", paged_at: now, paged: ["alice"], account, due_at: inMinutes(4) },
+      ],
+    },
+    {
+      toml: `${alertSourceToml(["hook:ops"], 'escalation = "night"')}[escalations.night]\nnotify = ["person:alice", "person:bob"]`,
+    },
+  );
+  const pagedDirectly = () => room.receiver.received.flatMap(({ chat }) => (chat.startsWith("@") ? chat : []));
+  await room.settle();
+  expect(pagedDirectly()).toEqual([]);
+  room.clock.advance("4m");
+  await expect.poll(pagedDirectly).toEqual([next]);
 });

@@ -1,6 +1,9 @@
 import { describe, expect, test } from "vitest";
+import { Client } from "../../../src/client/client.ts";
+import { loadSettings } from "../../../src/config.ts";
+import { examinePaging } from "../../../src/doctor/paging.ts";
 import { alert, startWatch, timelineOf } from "../../support/alerts.ts";
-import { testClock } from "../../support/dutyroom.ts";
+import { ADMIN_TOKEN, testClock } from "../../support/dutyroom.ts";
 import { NUMBERS, startPhones } from "../../support/paging.ts";
 import { describeInBothModes } from "../../support/stores.ts";
 
@@ -194,4 +197,16 @@ describe("/page me", () => {
     await after("5m");
     expect(room.seenIn("@vera").at(-1).text).toContain("vera did not acknowledge");
   });
+});
+
+test("the doctor names those on call whom nothing can wake, by the files and through a server", async () => {
+  const toml = `[people.carol]\nrole = "operator"\n[escalations.night]\nnotify = ["oncall:web", "person:root", "person:carol"]`;
+  const { room } = await startPaging(toml);
+  const settings = await loadSettings(room.writeConfig(), room.env);
+  for (const server of [undefined, new Client({ url: room.app.url, key: ADMIN_TOKEN })]) {
+    expect(await examinePaging(settings, server)).toMatchObject([
+      { subject: "on call: root", result: "unchecked", detail: expect.stringContaining("nothing can wake them") },
+      { subject: "on call: carol", result: "failed", detail: expect.stringContaining("or even reach them") },
+    ]);
+  }
 });

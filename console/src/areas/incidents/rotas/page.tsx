@@ -10,8 +10,15 @@ import { RotaPanel } from "./rota.tsx";
 
 const policyColumns = (): Column<Item<"/api/escalations">>[] => [
   { title: t("Policy", "策略"), cell: ({ id }) => <span className="font-medium">{id}</span> },
-  { title: t("Pages in turn", "依次通知"), cell: ({ notify }) => notify.join(" → ") },
-  { title: t("Waits", "每步等待"), phone: "labelled", cell: ({ stepMs }) => duration(stepMs) },
+  {
+    title: t("Pages in turn", "依次通知"),
+    cell: ({ steps }) => steps.map(({ notify }) => notify.join(" + ")).join(" → "),
+  },
+  {
+    title: t("Waits", "每步等待"),
+    phone: "labelled",
+    cell: ({ steps }) => [...new Set(steps.map(({ waitMs }) => duration(waitMs)))].join(", "),
+  },
   {
     title: t("Paging now", "正在通知"),
     phone: "labelled",
