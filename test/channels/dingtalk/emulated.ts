@@ -13,7 +13,7 @@ export default {
   typedFields: {
     "api.ts": ["appSecret"],
     "cards.ts": ["alertContent", "spaceType", "atUserIds", "cardAtUserIds", "updateCardDataByKey"],
-    "ding.ts": ["remindType", "receiverUserIdList"],
+    "ding.ts": ["receiverUserIdList"],
     "outbound.ts": ["msgParam", "userIds", "openConversationId"],
   },
 } satisfies Emulated;

@@ -100,9 +100,19 @@ describe("Alibaba Cloud", () => {
     expect(sent[0].words).toContain("prod api-example-com on 10-0-0-7 at 99.5%, isn't (*) up!");
   });
 
+  it("cuts a long title in the middle, so that a storm's count is kept", async () => {
+    const { send, sent } = await start();
+    await send(page(SMS, { title: "#12 Checkout is down in every region, and 14 more" }));
+    expect(sent[0].words).toContain("#12 Checkout is down …, and 14 more，");
+  });
+
   it("sends a code through its own template, or else whole through the usual one", async () => {
     const { send, sent, settings } = await start();
-    const proof = page(SMS, { title: `${"Dutyroom ".repeat(5)}407193`, code: "407193", acknowledge: undefined });
+    const proof = page(SMS, {
+      title: "The code that proves this contact is 407193. Tell it to nobody.",
+      code: "407193",
+      acknowledge: undefined,
+    });
     await send(proof);
     await (await startRig({ ...settings, sms: { ...settings.sms, code_template: undefined } })).send(proof);
     const { poll } = await send({ ...proof, way: "call" });

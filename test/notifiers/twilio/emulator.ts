@@ -53,8 +53,6 @@ export interface Sms {
   fail(errorCode?: number): Promise<void>;
 }
 
-export type TwilioEmulator = Awaited<ReturnType<typeof startTwilio>>;
-
 /** Twilio's Calls and Messages, and the phones at their far end. Callbacks are signed by Twilio's own SDK. */
 export async function startTwilio() {
   const calls: Call[] = [];
