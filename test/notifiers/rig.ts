@@ -29,11 +29,14 @@ export async function failureOf(work: Promise<unknown> | undefined): Promise<Cha
 }
 
 /** Stops an emulator with the test, which fails if it was sent something that the service would not understand. */
-export async function forThisTest<Emulator extends { server: Server }>(starting: Promise<Emulator>) {
+export async function forThisTest<Emulator extends { server: Server } | { servers: Server[] }>(
+  starting: Promise<Emulator>,
+) {
   const emulator = await starting;
   onTestFinished(async () => {
-    await emulator.server.stop();
-    expect(emulator.server.errors).toEqual([]);
+    const servers = "servers" in emulator ? emulator.servers : [emulator.server];
+    await Promise.all(servers.map(({ stop }) => stop()));
+    expect(servers.flatMap(({ errors }) => errors)).toEqual([]);
   });
   return emulator;
 }

@@ -7,15 +7,9 @@ import { startAliyun } from "./emulator.ts";
 const [address, number] = ["+8613800000000", "13800000000"];
 const [CALL, SMS] = [{ way: "call", address } as const, { way: "sms", address } as const];
 
-async function startEmulator() {
-  const emulator = await startAliyun();
-  for (const service of [emulator.sms, emulator.voice]) await forThisTest(Promise.resolve(service));
-  return emulator;
-}
-
 for (const way of ["call", "sms"] as const) {
   describeNotifier(`Alibaba Cloud's ${way}`, way, async () => {
-    const { settings, sent, state } = await startEmulator();
+    const { settings, sent, state } = await forThisTest(startAliyun());
     return {
       settings,
       address,
@@ -29,7 +23,7 @@ for (const way of ["call", "sms"] as const) {
 }
 
 async function start(options = {}) {
-  const emulator = await startEmulator();
+  const emulator = await forThisTest(startAliyun());
   const rig = await startRig(emulator.settings, options);
   return { ...emulator, ...rig, secretUrl: `${rig.callbackUrl}?secret=${emulator.settings.callback_secret}` };
 }

@@ -139,8 +139,7 @@ export async function startAliyun() {
   const [sms, voice] = [await serve("sms"), await serve("call")];
 
   return {
-    sms: { server: sms },
-    voice: { server: voice },
+    servers: [sms, voice],
     settings: {
       type: "aliyun",
       ...KEY,
