@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
+import { forAll } from "../../test/support/properties.ts";
 import { type Config, checkReferences, configSchema } from "../config.ts";
 import { withStored } from "./in-effect.ts";
 
@@ -32,7 +33,7 @@ it("sets aside the entry that a problem in a file's entry comes from, and no oth
   expect(Object.keys(withStored({ ...files, check: clashing }, stored).config.services)).toEqual(["a", "z"]);
 });
 
-it("gives a valid config whatever is stored, and keeps whole what has no problem", () => {
+it("gives a valid config whatever is stored, and keeps whole what has no problem", async () => {
   const id = fc.constantFrom("a", "b", "c");
   const some = (prefix: string) => fc.uniqueArray(fc.constantFrom("a", "b", "c", "alice").map((one) => prefix + one));
   const entry = (section: string, keys: object) =>
@@ -48,12 +49,9 @@ it("gives a valid config whatever is stored, and keeps whole what has no problem
     entry("alert_routes", { parent: id, deliver_to: some("person:"), escalation: id }),
     entry("unknown", {}),
   );
-  fc.assert(
-    fc.property(fc.uniqueArray(anyEntry, { selector: ([name]) => name, maxLength: 12 }), (entries) => {
-      const { config, stored } = withStored(files, storedAs(entries));
-      expect(check(config)).toEqual([]);
-      for (const one of stored) expect(one.inEffect === one.written).toBe(one.problems.length === 0);
-    }),
-    { seed: 1, numRuns: 300 },
-  );
+  await forAll(fc.uniqueArray(anyEntry, { selector: ([name]) => name, maxLength: 12 }), (entries) => {
+    const { config, stored } = withStored(files, storedAs(entries));
+    expect(check(config)).toEqual([]);
+    for (const one of stored) expect(one.inEffect === one.written).toBe(one.problems.length === 0);
+  });
 });
