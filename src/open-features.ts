@@ -8,7 +8,7 @@ import { openChannel } from "../channels/registry.ts";
 import type { Directory } from "../core/chat/directory.ts";
 import type { NotifierHost } from "../core/chat/notifier.ts";
 import { HELP_GROUPS, type ListedCommand } from "../core/commands/command.ts";
-import type { Entries } from "../core/config/entries.ts";
+import type { Entries } from "../core/entries/entries.ts";
 import type { Contribution, Feature } from "../core/features/feature.ts";
 import type { Runtime } from "../core/runtime/runtime.ts";
 import { oncePer } from "../core/util/collections.ts";
@@ -20,10 +20,10 @@ import type { ChannelEntry } from "../gateway/connections/connection.ts";
 import { type Gateway, openGateway } from "../gateway/gateway.ts";
 import type { NotifierOpeners } from "../gateway/summons/carriers.ts";
 import { type Config, directoryOf, type Settings } from "./config.ts";
+import { openEntries } from "./entries/edits.ts";
+import type { FromFiles } from "./entries/in-effect.ts";
+import type { Live } from "./entries/service.ts";
 import { agentSchema, FEATURES } from "./features.ts";
-import { openEntries } from "./live/edits.ts";
-import type { FromFiles } from "./live/in-effect.ts";
-import type { Live } from "./live/service.ts";
 
 /** All that a feature may ask of the process, beyond the runtime and the config. */
 interface Services extends AgentServices {

@@ -1,4 +1,4 @@
-import type { Entries } from "../../core/config/entries.ts";
+import type { Entries } from "../../core/entries/entries.ts";
 import { defineFeature } from "../../core/features/feature.ts";
 import { accounts } from "../../core/people/tables.ts";
 import { grant } from "./grant.ts";

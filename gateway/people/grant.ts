@@ -5,7 +5,7 @@ import { inlineCode, literal } from "../../core/chat/markdown.ts";
 import { type Actor, hasRole, ROLES, type Role } from "../../core/chat/roles.ts";
 import { splitAtColon } from "../../core/chat/targets.ts";
 import type { Command } from "../../core/commands/command.ts";
-import type { Entries } from "../../core/config/entries.ts";
+import type { Entries } from "../../core/entries/entries.ts";
 import { notify, type Saying } from "../../core/outbox/post.ts";
 import { grantRole } from "../../core/people/accounts.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";

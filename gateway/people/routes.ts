@@ -1,8 +1,8 @@
 import { and, eq, isNotNull, or } from "drizzle-orm";
 import { z } from "zod";
 import { audit } from "../../core/audit/audit.ts";
-import type { Entries } from "../../core/config/entries.ts";
-import { FOLLOW_CONFIG } from "../../core/config/stored.ts";
+import type { Entries } from "../../core/entries/entries.ts";
+import { FOLLOW_CONFIG } from "../../core/entries/stored.ts";
 import { listOf, noContent, page, routesAbout, type Server, whole } from "../../core/http/routes.ts";
 import { accountSchema, roleSchema } from "../../core/http/schemas.ts";
 import { accountsOf } from "../../core/people/accounts.ts";

@@ -1,8 +1,8 @@
 import type { Person } from "../../core/chat/directory.ts";
 import { literal } from "../../core/chat/markdown.ts";
 import type { Command, CommandCall } from "../../core/commands/command.ts";
-import type { Entries } from "../../core/config/entries.ts";
 import { type Table, tableOf } from "../../core/config/table.ts";
+import type { Entries } from "../../core/entries/entries.ts";
 import { WordedRefusal } from "../../core/util/errors.ts";
 import type { Translate, Worded } from "../../core/util/language.ts";
 import { paragraphs } from "../../core/util/text.ts";

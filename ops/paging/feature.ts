@@ -1,9 +1,9 @@
 import type { Directory } from "../../core/chat/directory.ts";
 import { hasRole } from "../../core/chat/roles.ts";
 import { splitAtColon } from "../../core/chat/targets.ts";
-import type { Entries } from "../../core/config/entries.ts";
 import type { References } from "../../core/config/references.ts";
 import { didYouMean } from "../../core/config/suggest.ts";
+import type { Entries } from "../../core/entries/entries.ts";
 import { type Contribution, defineFeature } from "../../core/features/feature.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import { unknownHolidays } from "../analysis/working-days.ts";

@@ -1,6 +1,6 @@
 import { UsageError } from "../../core/util/errors.ts";
 import { Refused } from "../client/client.ts";
-import type { OtherProcess, Reloaded } from "../live/service.ts";
+import type { OtherProcess, Reloaded } from "../entries/service.ts";
 import { printable } from "../terminal.ts";
 import type { Flags } from "./flags.ts";
 import { withRunningServer } from "./with-client.ts";

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { isTable, type KeyPath, type Table, tableOf } from "../../core/config/table.ts";
-import type { Digests } from "../../core/config/tables.ts";
+import type { Digests } from "../../core/entries/stored.ts";
 import { isLive } from "./sections.ts";
 
 /** As far as `section.id.key`. */

@@ -2,12 +2,12 @@ import type { Disabled } from "../../core/config/load.ts";
 import { refusalOf } from "../../core/config/load.ts";
 import { formatProblem } from "../../core/config/problems.ts";
 import { dotted, type Table, valueAt } from "../../core/config/table.ts";
-import type { Digests } from "../../core/config/tables.ts";
+import type { Digests } from "../../core/entries/stored.ts";
 import type { Redactor } from "../../core/redact/redact.ts";
 import { UsageError } from "../../core/util/errors.ts";
 import { type Config, checkReferences, configSchema, type Settings } from "../config.ts";
+import type { FromFiles } from "../entries/in-effect.ts";
 import { changedKeys, digestsOf } from "./changes.ts";
-import type { FromFiles } from "./in-effect.ts";
 import { isLive } from "./sections.ts";
 
 /** The live sections as the files last had them, beside the fixed ones that the process started with. */

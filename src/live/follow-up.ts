@@ -1,10 +1,10 @@
 import { audit, SERVER } from "../../core/audit/audit.ts";
 import { literal } from "../../core/chat/markdown.ts";
 import type { Layer } from "../../core/config/layers.ts";
-import { saveEntry } from "../../core/config/stored.ts";
+import { saveEntry } from "../../core/entries/stored.ts";
 import { tellAdmins } from "../../core/outbox/post.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
-import { describeProblems, fileOf, type Judged, nameOf } from "./in-effect.ts";
+import { describeProblems, fileOf, type Judged, nameOf } from "../entries/in-effect.ts";
 
 const MOST_LISTED = 20;
 

@@ -2,6 +2,8 @@ import { isDeepStrictEqual } from "node:util";
 import pLimit from "p-limit";
 import { audit } from "../../core/audit/audit.ts";
 import type { Actor } from "../../core/chat/roles.ts";
+import { dotted, valueAt } from "../../core/config/table.ts";
+import type { Db } from "../../core/db/store.ts";
 import {
   CONFIG_REVISION,
   type ConfigState,
@@ -11,22 +13,20 @@ import {
   setState,
   storedEntries,
   withdrawReport,
-} from "../../core/config/stored.ts";
-import { dotted, valueAt } from "../../core/config/table.ts";
-import type { Db } from "../../core/db/store.ts";
+} from "../../core/entries/stored.ts";
 import type { Job } from "../../core/runtime/background.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { describeError, UsageError } from "../../core/util/errors.ts";
 import { type Config, directoryOf, type Settings } from "../config.ts";
+import { describeProblems, type InEffect, nameOf, withStored } from "../entries/in-effect.ts";
+import type { Live, Reloaded, Status } from "../entries/service.ts";
 import { warningsOf } from "../open-features.ts";
 import { endRemovedAccess } from "../removed-people.ts";
 import { changedKeys, differingSections } from "./changes.ts";
 import { type Files, filesAtStart, readFilesAgain } from "./files.ts";
 import { tellOfStoredEntries } from "./follow-up.ts";
-import { describeProblems, type InEffect, nameOf, withStored } from "./in-effect.ts";
 import { isOutdated, otherProcesses, REPORT_EVERY_MS, report, untilOthersAnswer } from "./processes.ts";
 import { isLive } from "./sections.ts";
-import type { Live, Reloaded, Status } from "./service.ts";
 
 /** Keeps the config that a process's features hold as its files and the stored entries have it. */
 export class LiveConfig implements Live {

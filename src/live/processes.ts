@@ -1,18 +1,18 @@
 import { hostname } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Db } from "../../core/db/store.ts";
+import type { Digests } from "../../core/entries/stored.ts";
 import {
   type ConfigState,
   type ProcessReport,
   processReports,
   readState,
   saveReport,
-} from "../../core/config/stored.ts";
-import type { Digests } from "../../core/config/tables.ts";
-import type { Db } from "../../core/db/store.ts";
+} from "../../core/entries/stored.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import { SECOND_MS } from "../../core/util/clock.ts";
+import type { OtherProcess } from "../entries/service.ts";
 import { differingSections } from "./changes.ts";
-import type { OtherProcess } from "./service.ts";
 
 export const REPORT_EVERY_MS = 30 * SECOND_MS;
 const GONE_AFTER_MS = 2.5 * REPORT_EVERY_MS;

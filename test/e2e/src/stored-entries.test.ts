@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { configEntries } from "../../../core/config/tables.ts";
+import { configEntries } from "../../../core/entries/tables.ts";
 import { contacts } from "../../../core/people/tables.ts";
 import { loadSettings } from "../../../src/config.ts";
 import { alert, alertSourceToml, fire } from "../../support/alerts.ts";

@@ -1,9 +1,9 @@
-import type { EntryName } from "../../core/config/entries.ts";
 import type { Layer } from "../../core/config/layers.ts";
 import { layerSetting } from "../../core/config/layers.ts";
 import type { Problem } from "../../core/config/problems.ts";
-import type { StoredEntry } from "../../core/config/stored.ts";
 import { dotted, isWithin, type KeyPath, type Table, tableOf, valueAt } from "../../core/config/table.ts";
+import type { EntryName } from "../../core/entries/entries.ts";
+import type { StoredEntry } from "../../core/entries/stored.ts";
 import { describeError } from "../../core/util/errors.ts";
 import { type Editable, editableNamed } from "./editable.ts";
 import { readEntry } from "./read-entry.ts";

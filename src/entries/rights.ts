@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Directory, Team } from "../../core/chat/directory.ts";
 import { type Actor, hasRole } from "../../core/chat/roles.ts";
-import type { StoredEntry } from "../../core/config/stored.ts";
 import { type Table, tableOf } from "../../core/config/table.ts";
+import type { StoredEntry } from "../../core/entries/stored.ts";
 import { teamsOfActor, teamsOwning } from "../../core/people/teams.ts";
 import { NO_ESCALATION } from "../../ops/incidents/config.ts";
 import { teamsBehind } from "../../ops/incidents/teams/scope.ts";

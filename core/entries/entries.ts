@@ -1,7 +1,7 @@
 import type { Directory } from "../chat/directory.ts";
 import type { Actor } from "../chat/roles.ts";
+import type { Table } from "../config/table.ts";
 import type { Tx } from "../runtime/runtime.ts";
-import type { Table } from "./table.ts";
 
 /** Names a `[section.id]` table. */
 export interface EntryName {
@@ -9,7 +9,7 @@ export interface EntryName {
   id: string;
 }
 
-export interface Entry extends EntryName {
+interface Entry extends EntryName {
   /** As a file would have it: keys in snake_case, durations as text, no defaults filled in. */
   written: Table;
   /** Set if it is from a file, and so read-only. */

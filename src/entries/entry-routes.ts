@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Actor } from "../../core/chat/roles.ts";
-import type { Edit, Entries } from "../../core/config/entries.ts";
 import { type Table, tableOf, valueAt } from "../../core/config/table.ts";
+import type { Edit, Entries } from "../../core/entries/entries.ts";
 import { byName, listOf, noContent, routesAbout, type Server, whole } from "../../core/http/routes.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { Refusal } from "../../core/util/errors.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { audit } from "../../core/audit/audit.ts";
-import type { Entries } from "../../core/config/entries.ts";
-import { configEntries, configProcesses, configState } from "../../core/config/tables.ts";
+import type { Entries } from "../../core/entries/entries.ts";
+import { entriesRetention } from "../../core/entries/stored.ts";
 import { defineFeature } from "../../core/features/feature.ts";
 import { answerIn, routesAbout, type Server } from "../../core/http/routes.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
@@ -16,7 +16,7 @@ const TOML = "application/toml";
 
 /** Changing the config while Dutyroom runs. */
 export const liveConfigFeature = defineFeature({
-  retention: { kept: { madeByPeople: [configEntries], presentState: [configState, configProcesses] } },
+  retention: entriesRetention,
   open: (runtime, _config: unknown, { live, entries }: { live: Live; entries: Entries }) => ({
     routes(server) {
       configRoutes(server, runtime, live);

@@ -1,9 +1,9 @@
 import { integer, json, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
+import type { Table } from "../config/table.ts";
 import { instant } from "../db/columns.ts";
-import type { Table } from "./table.ts";
 
 /** A digest of what the files say, by section. */
-export type Digests = Record<string, string>;
+type Digests = Record<string, string>;
 
 /** `[section.id]` tables that were made through the API or in a chat. */
 export const configEntries = pgTable(

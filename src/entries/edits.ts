@@ -3,7 +3,9 @@ import { stringify } from "smol-toml";
 import { audit } from "../../core/audit/audit.ts";
 import type { Directory } from "../../core/chat/directory.ts";
 import type { Actor } from "../../core/chat/roles.ts";
-import type { Edit, Entries, EntryName } from "../../core/config/entries.ts";
+import { type Table, tableOf, valueAt } from "../../core/config/table.ts";
+import { parseToml } from "../../core/config/toml.ts";
+import type { Edit, Entries, EntryName } from "../../core/entries/entries.ts";
 import {
   deleteEntry,
   FOLLOW_CONFIG,
@@ -12,9 +14,7 @@ import {
   saveEntry,
   setState,
   storedEntries,
-} from "../../core/config/stored.ts";
-import { type Table, tableOf, valueAt } from "../../core/config/table.ts";
-import { parseToml } from "../../core/config/toml.ts";
+} from "../../core/entries/stored.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { WordedRefusal } from "../../core/util/errors.ts";
 import { withoutAddresses } from "./addresses.ts";

@@ -1,12 +1,18 @@
 import { and, eq, lt, sql } from "drizzle-orm";
 import { theRow } from "../db/rows.ts";
 import type { Db } from "../db/store.ts";
+import type { RetentionRules } from "../retention/policy.ts";
 import type { EntryName } from "./entries.ts";
 import { configEntries, configProcesses, configState } from "./tables.ts";
 
 export type StoredEntry = typeof configEntries.$inferSelect;
 export type ConfigState = Omit<typeof configState.$inferSelect, "id">;
+export type Digests = ConfigState["digests"];
 export type ProcessReport = Omit<typeof configProcesses.$inferSelect, "seenAt">;
+
+export const entriesRetention: RetentionRules = {
+  kept: { madeByPeople: [configEntries], presentState: [configState, configProcesses] },
+};
 
 /** For a job's `follows`. */
 export const CONFIG_REVISION = sql`select ${configState.revision} from ${configState} where ${configState.id} = 1`;
