@@ -23,6 +23,8 @@ import { describeProblems, type FromFiles, fileOf, type Judged, nameOf, withStor
 
 const ID = /^[\w-]{1,64}$/;
 
+const LONGEST_ENTRY = 65_536;
+
 const isNamed = (name: EntryName) => (other: EntryName) => nameOf(other) === nameOf(name);
 
 const refuse = (status: 400 | 403 | 404 | 409, code: string, english: string, chinese: string) =>
@@ -49,12 +51,29 @@ export function openEntries<Config extends Table>(
     if (lacksRight)
       throw refuse(403, "not_entitled", lacksRight, `你无权修改 ${nameOf(edit)}，请联系所属团队或管理员。`);
     checkVersion(edit, old);
+    if (JSON.stringify(written ?? {}).length > LONGEST_ENTRY)
+      throw refuse(
+        400,
+        "invalid_entry",
+        `An entry holds at most ${LONGEST_ENTRY} characters of JSON. Split it.`,
+        `配置项最多 ${LONGEST_ENTRY} 个字符，请拆分。`,
+      );
 
     const made = { section, id, position: version, madeBy: actor.id, ...old };
     const fresh = written && { ...made, written, version, replacedBy: null, told: null };
     const others = stored.filter((entry) => entry !== old);
     const after = withStored(files, fresh ? [...others, fresh].sort((a, b) => a.position - b.position) : others);
     checkOutcome(edit, before.stored, after.stored);
+    // Another team's policy may still name a rota that is gone, and would page by whichever took its name.
+    const problemsOfOthers = ({ stored }: typeof after) =>
+      stored.filter((one) => !isNamed(edit)(one)).flatMap(describeProblems);
+    if (actor.role !== "admin" && problemsOfOthers(after).length < problemsOfOthers(before).length)
+      throw refuse(
+        403,
+        "not_entitled",
+        `Other entries name ${id} already, so ask an admin.`,
+        `已有其他配置项引用 ${id}，请联系管理员。`,
+      );
 
     await (fresh ? saveEntry(tx, fresh) : deleteEntry(tx, edit));
     await setState(tx, { revision: version });

@@ -78,7 +78,11 @@ function candidateOf(stored: StoredEntry, layers: Layer[]): Candidate {
   else if (!editable) setAside(entry, "is of a section that this release does not store. Put it in a file.");
   else {
     const { parsed, problems } = readEntry(editable, stored.written);
-    Object.assign(entry, { parsed, problems, inEffect: problems.length === 0 ? stored.written : undefined });
+    Object.assign(entry, {
+      parsed,
+      problems: [...problems],
+      inEffect: problems.length === 0 ? stored.written : undefined,
+    });
   }
   return entry;
 }

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { explain, type Problem, problemsOf } from "../../core/config/problems.ts";
 import { resolveInput } from "../../core/config/resolve.ts";
 import { isWithin, type Table } from "../../core/config/table.ts";
@@ -6,8 +7,29 @@ import { rewrite } from "./json-form.ts";
 
 const NO_SURROUNDINGS = { env: {}, cwd: "/", home: "/" };
 
-/** Checks a stored entry's shape as a file's is checked. The paths of its problems begin inside it. */
-export function readEntry({ schema }: Editable, written: Table): { parsed?: unknown; problems: Problem[] } {
+const MOST_REMEMBERED = 20_000;
+
+interface Read {
+  readonly parsed?: unknown;
+  /** Their paths begin inside the entry. */
+  readonly problems: readonly Problem[];
+}
+
+/** Each edit has all entries read several times, and changes one. */
+const remembered = new Map<string, Read>();
+
+/** Checks a stored entry's shape as a file's is checked. */
+export function readEntry(editable: Editable, written: Table): Read {
+  const key = createHash("sha256")
+    .update(editable.section + JSON.stringify(written))
+    .digest("base64");
+  const read = remembered.get(key) ?? parse(editable, written);
+  if (remembered.size === MOST_REMEMBERED) remembered.clear();
+  remembered.set(key, read);
+  return read;
+}
+
+function parse({ schema }: Editable, written: Table): Read {
   // Whoever may edit an entry must not get at the server's variables and files by it.
   const forFiles: Problem[] = [];
   rewrite(schema, written, {

@@ -78,6 +78,7 @@ it("checks an entry as a file's is checked, and leaves files and secrets to file
     ["people/dave", { accounts: ["hook:alice"] }, 400, "also an account of [people.alice]"],
     ["people/dave", { role: null }, 400, "people.dave.role"],
     ["people/__proto__", {}, 400, "Choose another id"],
+    ["services/db", { owner: "x".repeat(70_000) }, 400, "at most 65536"],
     ["people/a.b", {}, 400, "Choose another id"],
     ["services/db", { deliverToo: [] }, 400, 'Did you mean "deliverTo"?'],
     ["services/db", { deliverTo: ["hok:db"] }, 400, "services.db.deliverTo[0]: there is no [channels.hok]"],
@@ -135,6 +136,12 @@ it("lets a team's operators change what is theirs, and nothing that is not", asy
   ];
   for (const [path, value] of beyond) expect((await alice.replace(path, value)).status, path).toBe(403);
   expect((await alice.remove("rotas/db")).status).toBe(403);
+
+  const gone = '[rotas.gone]\npeople = ["bob"]\ntimezone = "UTC"\nstart = "2020-01-06"';
+  await room.reload((toml) => toml + gone);
+  await admin.save("escalations/everyones", { notify: ["oncall:gone", "person:root"] });
+  await room.reload((toml) => toml.replace(gone, ""));
+  expect(await alice.put("rotas/gone", rotaOf("alice"))).toMatchObject(refusal(403, "Other entries name gone"));
 });
 
 it("keeps paging when the files pull the ground from under stored entries, and tells admins once", async () => {
