@@ -6,8 +6,8 @@ import { ALICES_NUMBER, phonesPlan, startWithPhones } from "../../support/phones
 
 const BOBS_NUMBER = "+15555550142";
 
-async function start() {
-  const started = await startWithPhones({ incidents: 0 });
+async function start(toml = "") {
+  const started = await startWithPhones({ incidents: 0, toml });
   const { room, twilio } = started;
   return {
     ...started,
@@ -98,6 +98,24 @@ it("keeps contacts through the API for admins, and forgets those of a person who
   expect(await waysTo(room, "bob")).toEqual([]);
   const audited = JSON.stringify(await room.api("/api/audit")).match(/contact\.\w+/g);
   expect(audited?.reverse()).toEqual(Array(2).fill(["contact.added", "contact.verified", "contact.removed"]).flat());
+});
+
+it("lets a viewer who is signed in keep their own contacts, and nobody else's", async () => {
+  const { room, lastCode } = await start(
+    '[oidc.corp]\nissuer = "http://127.0.0.1:9"\nclient_id = "dutyroom"\nclient_secret = "never-asked-for"\nroles = { viewer = ["staff"] }',
+  );
+  const { token } = await room.app.signIns.withProvider(
+    "corp",
+    { id: "person:vera", name: "vera", role: "viewer" },
+    "",
+  );
+  const headers = { cookie: `dutyroom=${token}`, "x-dutyroom-console": "1", "content-type": "application/json" };
+  const post = async (path: string, body: object) =>
+    (await fetch(`${room.app.url}/api/people/${path}`, { method: "POST", headers, body: JSON.stringify(body) })).status;
+  expect(await post("bob/contacts", { contact: `phone:${BOBS_NUMBER}` })).toBe(403);
+  expect(await post("vera/contacts", { contact: `phone:${BOBS_NUMBER}` })).toBe(202);
+  expect(await post("vera/contacts/verify", { code: await lastCode() })).toBe(200);
+  expect(await waysTo(room, "vera")).toHaveLength(2);
 });
 
 it("refuses a config whose contacts lead nowhere, or whose notifier is named like a channel", async () => {

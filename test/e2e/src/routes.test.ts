@@ -6,18 +6,20 @@ import { startDutyroom } from "../../support/dutyroom.ts";
 /** Each of these needs nothing, or checks a secret of its own. */
 const PUBLIC = [
   /^GET \/(healthz|readyz|metrics|openapi\.json)$/,
-  /^POST \/(channels|alerts|changes)\/:id(\/v2\/enqueue)?$/,
+  /^POST \/(channels|notifiers|alerts|changes)\/:id(\/v2\/enqueue)?$/,
   /^(GET|POST) \/monitors\/:id(\/:outcome)?$/,
   /^POST \/auth\/sign-(in|out)$/,
   /^GET \/auth\/oidc(\/:id(\/callback)?)?$/,
+  /^(GET|POST) \/ack\/:token$/,
   /^GET \/files\/:id$/,
   /^GET \/calendars\//,
   /^GET \/reports\//,
   /^GET \/(\*|assets\/:file)$/,
 ];
 
-/** What a viewer may do besides reading: keep notes, and talk to an agent, whose writes wait for an operator. */
-const VIEWERS_MAY_POST = /^\/(mcp$|v1\/|api\/(messages$|runs|memory|schedules\/preview$|tools\/:name\/call$))/;
+/** What a viewer may do besides reading: keep notes and their own contacts, and talk to an agent, whose writes wait for an operator. */
+const VIEWERS_MAY_POST =
+  /^\/(mcp$|v1\/|api\/(messages$|runs|memory|people\/:id\/contacts|schedules\/preview$|tools\/:name\/call$))/;
 
 /** Starts the product, and takes the route table from Fastify itself. */
 async function startWithRoutes() {
