@@ -12,11 +12,12 @@ import { examineNotifiers } from "../../../src/doctor/notifiers.ts";
 import { startFeishuEmulator } from "../../channels/feishu/emulator.ts";
 import { startPushover } from "../../notifiers/pushover/emulator.ts";
 import { tidyAfterTest } from "../../support/cleanup.ts";
-import { install } from "../../support/dutyroom.ts";
+import { install, startDutyroom, testClock } from "../../support/dutyroom.ts";
 import { gate } from "../../support/gate.ts";
 import { ALICES_NUMBER, ALICES_TOPIC, pageOf, phonesPlan, startWithPhones, summoning } from "../../support/phones.ts";
 import { startWithPlatforms } from "../../support/platforms.ts";
-import { describeInBothModes } from "../../support/stores.ts";
+import { describeWith } from "../../support/servers.ts";
+import { cluster, describeInBothModes } from "../../support/stores.ts";
 
 const codeIn = (sms: { body: string } | undefined) => /\b\d{4}\b/.exec(sms?.body ?? "")?.[0] ?? "no code";
 const linkIn = (push = "") => /http:\/\/[\d.:]+\/ack\/\w+/.exec(push)?.[0] ?? "no link";
@@ -332,4 +333,25 @@ it("has the doctor try each notifier", async () => {
     { subject: "notifier phone (twilio)", result: "failed", detail: expect.stringContaining("check its balance") },
     { subject: "notifier push (ntfy)", result: "ok" },
   ]);
+});
+
+describeWith(["postgres", "redis"], "two gateways", () => {
+  it("make each call once, and either takes its callbacks", async () => {
+    const [{ plan, twilio }, store, clock] = [await phonesPlan(), await cluster.prepare(), testClock()];
+    const shared = { ...plan, clock, role: "gateway", mode: { ...cluster, prepare: async () => store } } as const;
+    const [called, other] = [await startDutyroom(shared), await startDutyroom({ ...shared, port: 0 })];
+    for (let round = 0; round < 5; round++) {
+      await summoning(other).queue(pageOf("call", 1), pageOf("call", 2));
+      await Promise.all([called, other].map(({ app }) => app.runtime.background.runNow(SEND_SUMMONSES)));
+      await other.settle();
+      clock.advance("1m");
+    }
+    expect(twilio.calls.map(({ said }) => /and 1 more/.test(said))).toEqual(Array(5).fill(true));
+
+    await called.app.runtime.background.finish(SEND_SUMMONSES);
+    const [tag] = await summoning(other).queue(pageOf("call"));
+    await other.settle();
+    await twilio.calls[5].miss();
+    expect(await summoning(other).reach(tag)).toBe("missed: no answer");
+  });
 });
