@@ -16,7 +16,7 @@ import type { Feature } from "../core/features/feature.ts";
 import { personTargets } from "../core/people/accounts.ts";
 import { UsageError } from "../core/util/errors.ts";
 import { AUDIT_KEY_RULE } from "../gateway/audit/feature.ts";
-import { onCallTargets } from "../ops/oncall/rotas.ts";
+import { onCallTargets } from "../ops/oncall/duty.ts";
 import { FEATURES, sections } from "./features.ts";
 
 const MIB = 1024 * 1024;

@@ -3,16 +3,19 @@ import type { Actor } from "../../core/chat/roles.ts";
 import type { Db } from "../../core/db/store.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { DAY_MS, later } from "../../core/util/clock.ts";
-import { LOOK_AHEAD_MS, lockRota, type NamedRota, newCalendarToken, scheduleOf, stateOf, updateRota } from "./rotas.ts";
+import type { NamedRota } from "./config.ts";
+import { LOOK_AHEAD_MS, lockRota, newCalendarToken, scheduleOf, stateOf, updateRota } from "./rotas.ts";
+import type { RotaState } from "./tables.ts";
 
 const LOOK_BACK_MS = 30 * DAY_MS;
 const LINE_BYTES = 75;
 
 /** Calendar apps send no headers, so the link itself is the key. Only a path when there is no `publicUrl`. */
-export async function calendarLink(tx: Tx, rota: NamedRota, publicUrl = ""): Promise<string> {
-  const { calendarToken } = (await stateOf(tx, rota.id)) ?? (await lockRota(tx, rota));
-  return `${publicUrl}/calendars/${rota.id}/${calendarToken}/oncall.ics`;
-}
+export const linkTo = ({ rota, calendarToken }: RotaState, publicUrl = ""): string =>
+  `${publicUrl}/calendars/${rota}/${calendarToken}/oncall.ics`;
+
+export const calendarLink = async (tx: Tx, rota: NamedRota, publicUrl?: string): Promise<string> =>
+  linkTo((await stateOf(tx, rota.id)) ?? (await lockRota(tx, rota)), publicUrl);
 
 export async function replaceCalendarLink(tx: Tx, rota: NamedRota, actor: Actor): Promise<void> {
   await lockRota(tx, rota);
@@ -51,7 +54,7 @@ export async function calendarOf(db: Db, rota: NamedRota, now: Date): Promise<st
       `DTSTAMP:${stamp(now)}`,
       `DTSTART:${stamp(from)}`,
       `DTEND:${stamp(until)}`,
-      `SUMMARY:${escapeText(`${person} on call, ${rota.id}`)}`,
+      `SUMMARY:${escapeText(`${person ?? "Nobody"} on call, ${rota.id}`)}`,
       "TRANSP:TRANSPARENT",
       "END:VEVENT",
     ]),

@@ -1,59 +1,23 @@
 import { directUser } from "../../core/chat/address.ts";
-import { escapeMarkdown, link, literal } from "../../core/chat/markdown.ts";
+import { link, literal } from "../../core/chat/markdown.ts";
 import type { Command, CommandCall } from "../../core/commands/command.ts";
-import type { Db } from "../../core/db/store.ts";
 import { rowId } from "../../core/http/routes.ts";
-import { formatTime, later, parseDuration } from "../../core/util/clock.ts";
-import { WordedRefusal } from "../../core/util/errors.ts";
+import { later, parseDuration } from "../../core/util/clock.ts";
 import type { Worded } from "../../core/util/language.ts";
 import { localInstant } from "../analysis/local-time.ts";
-import { assigneeNamed } from "../incidents/actions.ts";
+import { personMeant, rotaMeant } from "./arguments.ts";
 import { calendarLink } from "./calendar.ts";
 import { localTime, type Rotas } from "./config.ts";
+import { awayCommand, swapCommand } from "./cover-commands.ts";
 import { leaveNote, noteText } from "./handover.ts";
 import { addOverride, removeOverride } from "./overrides.ts";
-import { allRotas, dutyOf, type NamedRota, rotaNamed, stintAt } from "./rotas.ts";
-import type { overrides } from "./tables.ts";
+import { allRotas, rotaNamed } from "./rotas.ts";
+import { describeDuty, describeOverride } from "./wording.ts";
 
 const OVERRIDE_USAGE = "[ROTA] [PERSON] [2026-03-01T09:00] 8h | remove N";
 
-export const describeOverride =
-  ({ timezone }: NamedRota, { id, person, from, until }: typeof overrides.$inferSelect): Worded<string> =>
-  (t) => {
-    const [start, end] = [formatTime(from, timezone), formatTime(until, timezone)];
-    return t(`Override ${id}: ${person}, ${start} to ${end}`, `替班 ${id}：${person}，${start} 至 ${end}`);
-  };
-
-/** Plain text. */
-export async function describeDuty(db: Db, rota: NamedRota, now: Date): Promise<Worded<string>> {
-  const { person, until, next, overrides } = await dutyOf(db, rota, now);
-  const end = until && formatTime(until, rota.timezone);
-  return (t) =>
-    [
-      t(`${rota.id}: ${person} is on call`, `${rota.id}：${person} 值班`) +
-        (end ? t(` until ${end}, then ${next}.`, `至 ${end}，之后是 ${next}。`) : t(".", "。")),
-      ...overrides.map((override) => describeOverride(rota, override)(t)),
-    ].join("\n");
-}
-
 export function onCallCommands(rotas: Rotas, publicUrl: string | undefined): Command[] {
   const all = allRotas(rotas);
-
-  /** The rota that the first word names, else the only one, else the sender's own; and the rest of the words. */
-  async function rotaMeant({ tx, args, actor }: CommandCall): Promise<[NamedRota, string]> {
-    const named = all.find(({ id }) => id === args.split(/\s/)[0]);
-    if (named) return [named, args.slice(named.id.length).trim()];
-    const me = tx.directory.personActingAs(actor.id)?.name ?? "";
-    const onDuty: NamedRota[] = [];
-    for (const rota of all) if ((await stintAt(tx, rota, tx.now)).person === me) onDuty.push(rota);
-    const mine = all.filter((rota) => rota.people.includes(me) || onDuty.includes(rota));
-    const [only] = [all, mine].find(({ length }) => length === 1) ?? [];
-    if (only) return [only, args];
-    const names = Object.keys(rotas).join(", ");
-    throw new WordedRefusal(400, "which_rota", (t) =>
-      t(`Name the rota first: ${names}.`, `请先写明值班表：${names}。`),
-    );
-  }
 
   async function showDuty({ tx, args, origin }: CommandCall): Promise<Worded<string>> {
     const parts: Worded<string>[] = [];
@@ -75,21 +39,20 @@ export function onCallCommands(rotas: Rotas, publicUrl: string | undefined): Com
       await removeOverride(tx, removed, actor);
       return (t) => t(`Override ${removed} is removed.`, `替班 ${removed} 已取消。`);
     }
-    const [rota, rest] = await rotaMeant(call);
+    const [rota, rest] = await rotaMeant(rotas, call);
     const words = rest.split(/\s+/);
     const lengthMs = parseDuration(words.pop() ?? "");
     const start = localTime.safeParse(words.at(-1)).data;
     if (start) words.pop();
     if (!lengthMs || words.length > 1) return (t) => `${t("Write", "用法：")} \`/override ${OVERRIDE_USAGE}\``;
-    const [written = "me"] = words;
-    const person = assigneeNamed(tx.directory, written, actor) ?? written.replace(/^@/, "");
+    const person = personMeant(call, words[0]);
     const from = start ? localInstant(start, rota.timezone) : tx.now;
     const added = await addOverride(tx, rota, { person, from, until: later(from, lengthMs) }, actor);
     return (t) => literal(`${rota.id} · ${describeOverride(rota, added)(t)}`);
   }
 
   async function handover(call: CommandCall): Promise<Worded<string>> {
-    const [rota, rest] = await rotaMeant(call);
+    const [rota, rest] = await rotaMeant(rotas, call);
     const text = noteText.safeParse(rest).data;
     if (!text)
       return (t) => t("Write `/handover TEXT`, in at most 2,000 characters.", "用法：`/handover 内容`，最多 2000 字。");
@@ -98,19 +61,10 @@ export function onCallCommands(rotas: Rotas, publicUrl: string | undefined): Com
     return (t) => t(`Kept for the next hand-over of ${name}.`, `已记下，将在 ${name} 下次交接班时转达。`);
   }
 
-  const answering =
-    (run: (call: CommandCall) => Promise<Worded<string>>) =>
-    async (call: CommandCall): Promise<Worded<string>> => {
-      if (all.length === 0)
-        return (t) =>
-          t("There is no rota. Add a `[rotas.ID]` table to the config.", "尚无值班表，请在配置中添加 `[rotas.ID]`。");
-      try {
-        return await run(call);
-      } catch (error) {
-        if (!(error instanceof WordedRefusal)) throw error;
-        return (t) => escapeMarkdown(error.say(t));
-      }
-    };
+  const noRota: Worded<string> = (t) =>
+    t("There is no rota. Add a `[rotas.ID]` table to the config.", "尚无值班表，请在配置中添加 `[rotas.ID]`。");
+  const answering = (run: Command["run"]): Command["run"] => (all.length > 0 ? run : async () => noRota);
+  const swapping = swapCommand(rotas);
 
   return [
     {
@@ -127,6 +81,8 @@ export function onCallCommands(rotas: Rotas, publicUrl: string | undefined): Com
       role: "operator",
       run: answering(override),
     },
+    { ...swapping, run: answering(swapping.run) },
+    awayCommand(rotas),
     {
       name: "handover",
       usage: "[ROTA] TEXT",

@@ -1,7 +1,11 @@
+import type { Directory } from "../../core/chat/directory.ts";
+import type { TargetResolver } from "../../core/chat/targets.ts";
 import type { Db } from "../../core/db/store.ts";
-import type { Rotas } from "./config.ts";
-import { rotaNamed, stintAt } from "./rotas.ts";
-import { shiftNumberAt, turnsFrom } from "./shifts.ts";
+import type { NamedRota, Rotas } from "./config.ts";
+import { peopleOf } from "./definition.ts";
+import { absencesDuring, configuredRoster, rosterDuring } from "./roster.ts";
+import { allRotas, feedOf, rotaNamed } from "./rotas.ts";
+import { type Roster, standingAt } from "./shifts.ts";
 
 /** Whom a rota offers to be paged. None of them is away or covered. */
 export interface Cover {
@@ -12,25 +16,65 @@ export interface Cover {
   reserves: string[];
 }
 
+const rosterAt = (db: Db, rota: NamedRota, time: Date) =>
+  rosterDuring(db, rota, { fromMs: time.getTime(), untilMs: time.getTime() + 1 });
+
+/** `lastResort` is for a gap that no layer has anybody for, as between the events of a feed. */
+function coverIn(roster: Roster, time: Date, lastResort: string[]): Cover {
+  const { primary, others, away } = standingAt(roster, time.getTime());
+  const [backup, ...reserves] = primary || others.length > 0 ? others : lastResort.filter((name) => !away.has(name));
+  return { primary, backup, reserves };
+}
+
 export async function coverAt(db: Db, rotas: Rotas, id: string, time: Date): Promise<Cover> {
   const rota = rotaNamed(rotas, id);
-  const { person } = await stintAt(db, rota, time);
-  const turns = turnsFrom(rota, Math.max(0, shiftNumberAt(rota, time)));
-  return { primary: person, reserves: turns.slice(1).filter((name) => name !== person) };
+  const [roster, feed] = await Promise.all([rosterAt(db, rota, time), feedOf(db, rota)]);
+  return coverIn(roster, time, [...new Set([...(feed?.people ?? []), ...peopleOf(rota)])]);
+}
+
+/** By the config alone, which knows nothing of earlier edits, a feed's events, absences or overrides made elsewhere. */
+export function configuredCoverAt(rotas: Rotas, id: string, time: Date): Cover {
+  const rota = rotaNamed(rotas, id);
+  return coverIn(configuredRoster(rota, time), time, peopleOf(rota));
 }
 
 /** Those who must not be paged: whoever is away, or has given away their shift and is on call nowhere else. */
 export async function offDutyAt(db: Db, rotas: Rotas, time: Date): Promise<Set<string>> {
-  const [rostered, onCall] = [new Set<string>(), new Set<string>()];
-  for (const id of Object.keys(rotas)) {
-    const rota = rotaNamed(rotas, id);
-    rostered.add(turnsFrom(rota, shiftNumberAt(rota, time))[0] ?? "");
-    onCall.add((await stintAt(db, rota, time)).person);
-  }
-  return new Set([...rostered].filter((name) => !onCall.has(name)));
+  const [absent, rosters] = await Promise.all([
+    absencesDuring(db, { from: time, until: time }),
+    Promise.all(allRotas(rotas).map((rota) => rosterAt(db, rota, time))),
+  ]);
+  const standings = rosters.map((roster) => standingAt(roster, time.getTime()));
+  const isOnCall = (name: string) => standings.some(({ primary }) => primary === name);
+  const covered = standings.flatMap(({ covered }) => covered).filter((name) => !isOnCall(name));
+  return new Set([...absent.map(({ person }) => person), ...covered]);
 }
 
-/** Everybody whom a rota may put on call. */
-export const peopleOf = ({ people, overrides }: Rotas[string]): string[] => [
-  ...new Set([...people, ...overrides.map(({ person }) => person)]),
-];
+const BACKUP = "/backup";
+
+/** Reads what follows `oncall:` in a target. */
+export function rotaInTarget(name: string): { id: string; wantsBackup: boolean } {
+  const wantsBackup = name.endsWith(BACKUP);
+  return { id: wantsBackup ? name.slice(0, -BACKUP.length) : name, wantsBackup };
+}
+
+/** The person that a target means, and then those to try in their place. */
+export const inOrderFor = ({ primary, backup, reserves }: Cover, wantsBackup: boolean): string[] =>
+  (wantsBackup ? [backup, ...reserves, primary] : [primary, backup, ...reserves]).flatMap((name) => name ?? []);
+
+export const onCallTargets = (rotas: Rotas, directory: Directory): TargetResolver => ({
+  names: Object.keys(rotas).flatMap((id) => [id, id + BACKUP]),
+  async resolve(db, name, now) {
+    const { id, wantsBackup } = rotaInTarget(name);
+    // An incident keeps its targets, which may outlive a rota.
+    if (!Object.hasOwn(rotas, id)) return [];
+    const asTarget = (person: string) => `person:${person}`;
+    const inTurn = inOrderFor(await coverAt(db, rotas, id, now), wantsBackup).map((person) => [asTarget(person)]);
+    // With all of the rota away it is the admins' turn, and with no admin a holiday is cut short.
+    for (const targets of [...inTurn, directory.admins(), peopleOf(rotaNamed(rotas, id)).map(asTarget)]) {
+      const chats = await directory.resolve(db, targets, now);
+      if (chats.length > 0) return chats;
+    }
+    return [];
+  },
+});

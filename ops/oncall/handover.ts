@@ -17,9 +17,9 @@ import { type Incident, incidents, isUnresolved } from "../incidents/tables.ts";
 import { type Scope, scopeOf, within } from "../incidents/teams/scope.ts";
 import { silencesConcerning } from "../silences/owners.ts";
 import { describeSilence } from "../silences/wording.ts";
-import type { OnCallConfig } from "./config.ts";
-import { dropOverridesOfLeavers, HANDOVER_JOB } from "./overrides.ts";
-import { allRotas, dutyOf, lockRota, type NamedRota, stateOf, stintAt, updateRota } from "./rotas.ts";
+import type { NamedRota, OnCallConfig } from "./config.ts";
+import { configStored } from "./follow-config.ts";
+import { allRotas, dutyOf, HANDOVER_JOB, lockRota, stateOf, stintAt, updateRota } from "./rotas.ts";
 import type { Stint } from "./shifts.ts";
 import type { RotaState } from "./tables.ts";
 
@@ -34,20 +34,20 @@ export async function leaveNote(tx: Tx, rota: NamedRota, written: string, actor:
   await audit(tx, { actor, action: "handover.noted", details: { rota: rota.id, text } });
 }
 
-const hasChanged = (state: RotaState, { person, from }: Stint) => person !== state.person || from > state.since;
+/** A gap has nobody to hand over to, so notes wait for whoever follows it. */
+const hasChanged = (state: RotaState, stint: Stint): stint is Stint & { person: string } =>
+  stint.person !== null && (stint.person !== state.person || stint.from > state.since);
 
 export function handOverWhenDue(runtime: Runtime, config: OnCallConfig & RoutingConfig): Job {
   const { db, clock } = runtime;
   const rotas = allRotas(config.rotas);
-  let leaversDropped = false;
   return {
     name: HANDOVER_JOB,
     role: "gateway",
     everyMs: 10 * SECOND_MS,
     exclusive: true,
     async run() {
-      if (!leaversDropped) await transact(runtime, dropOverridesOfLeavers);
-      leaversDropped = true;
+      await configStored(runtime);
       for (const rota of rotas) {
         const state = await stateOf(db, rota.id);
         if (state && !hasChanged(state, await stintAt(db, rota, clock.now()))) continue;
@@ -84,7 +84,7 @@ async function handOver(tx: Tx, config: RoutingConfig, rota: NamedRota): Promise
 
 async function heading(tx: Tx, rota: NamedRota, outgoing: RotaState): Promise<Worded<string>> {
   const { person, until } = await dutyOf(tx, rota, tx.now);
-  const change = literal(person === outgoing.person ? person : `${outgoing.person} → ${person}`);
+  const change = literal([...new Set([outgoing.person, person])].filter(Boolean).join(" → "));
   const end = until && formatTime(until, rota.timezone);
   return (t) =>
     t(`**Hand-over, ${literal(rota.id)}**: ${change}`, `**${literal(rota.id)} 交接班**：${change}`) +

@@ -1,7 +1,6 @@
 import { randomBytes } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
 import { eq, sql } from "drizzle-orm";
-import type { Directory } from "../../core/chat/directory.ts";
-import type { TargetResolver } from "../../core/chat/targets.ts";
 import { didYouMean } from "../../core/config/suggest.ts";
 import { lookup, rowOf } from "../../core/db/batched.ts";
 import { theRow } from "../../core/db/rows.ts";
@@ -9,20 +8,23 @@ import type { Db } from "../../core/db/store.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { DAY_MS, later } from "../../core/util/clock.ts";
 import { WordedRefusal } from "../../core/util/errors.ts";
-import { localInstant } from "../analysis/local-time.ts";
-import type { Rota, Rotas } from "./config.ts";
-import { type Stint, shiftNumberAt, shiftStart, stintsBetween } from "./shifts.ts";
-import { overrides, type RotaState, rotaStates } from "./tables.ts";
+import { asWritten } from "./carry-on.ts";
+import type { NamedRota, Rotas } from "./config.ts";
+import { NEVER, overridesDuring, rosterAround } from "./roster.ts";
+import { type Roster, type Stint, standingAt, stintOf, stintsBetween } from "./shifts.ts";
+import { latest } from "./spans.ts";
+import { feeds, type RotaState, rotaStates } from "./tables.ts";
 
 export const LOOK_AHEAD_MS = 90 * DAY_MS;
+const GAPS_AHEAD_MS = 14 * DAY_MS;
 
-export type NamedRota = Rota & { id: string };
+export const HANDOVER_JOB = "handover";
 
 export const allRotas = (rotas: Rotas): NamedRota[] => Object.entries(rotas).map(([id, rota]) => ({ id, ...rota }));
 
 export function rotaNamed(rotas: Rotas, id: string): NamedRota {
-  const rota = allRotas(rotas).find((other) => other.id === id);
-  if (rota) return rota;
+  const rota = Object.hasOwn(rotas, id) ? rotas[id] : undefined;
+  if (rota) return { id, ...rota };
   const known = Object.keys(rotas);
   throw new WordedRefusal(404, "no_such_rota", (t) =>
     t(
@@ -32,63 +34,81 @@ export function rotaNamed(rotas: Rotas, id: string): NamedRota {
   );
 }
 
-/** Oldest first. */
-const storedOverrides = lookup(
-  { rota: "text", endingAfter: "timestamptz" },
-  ({ rota, endingAfter }) =>
-    sql`select * from ${overrides} where rota = ${rota} and until > ${endingAfter} order by id`,
-  rowOf(overrides),
-);
-
-export async function scheduleOf(db: Db, rota: NamedRota, from: Date, to: Date): Promise<[Stint, ...Stint[]]> {
-  const configured = rota.overrides.map((override) => ({
-    source: "config",
-    person: override.person,
-    from: localInstant(override.from, rota.timezone),
-    until: localInstant(override.until, rota.timezone),
-  }));
-  const stored = await storedOverrides(db, { rota: rota.id, endingAfter: shiftStart(rota, shiftNumberAt(rota, from)) });
-  const standIns = stored.map(({ id, person, from, until }) => ({ source: `override${id}`, person, from, until }));
-  const stints = stintsBetween(rota, [...configured, ...standIns], from, to);
-  return [theRow(stints), ...stints.slice(1)];
-}
+export const scheduleOf = async (db: Db, rota: NamedRota, from: Date, to: Date): Promise<Stint[]> => [
+  ...stintsBetween(await rosterAround(db, rota, from, to), from, to),
+];
 
 export const stintAt = async (db: Db, rota: NamedRota, time: Date): Promise<Stint> =>
-  (await scheduleOf(db, rota, time, time))[0];
+  stintOf(await rosterAround(db, rota, time, time), time.getTime());
 
-/** `next` is the first turn of somebody else, and null when there is none in sight. */
+export const gapsIn = (roster: Roster, from: Date, to: Date): Stint[] =>
+  [...stintsBetween(roster, from, to)].filter(({ person }) => !person);
+
+/** When an edit takes effect. A version that only lists another year's holidays is no edit. */
+function pendingEdit({ versions }: Roster, now: Date): Date | undefined {
+  const [running, last] = [versions.findLast(({ fromMs }) => fromMs <= now.getTime()), versions.at(-1)];
+  const [before, after] = [running, last].map((version) =>
+    asWritten(version?.layers ?? []).map((layer) => ({ ...layer, only: layer.only?.working })),
+  );
+  return last && !isDeepStrictEqual(before, after) ? new Date(last.fromMs) : undefined;
+}
+
+const feedsNamed = lookup({ id: "text" }, ({ id }) => sql`select * from ${feeds} where rota = ${id}`, rowOf(feeds));
+
+export const feedOf = async (db: Db, { id, feed_url }: NamedRota) =>
+  feed_url ? (await feedsNamed(db, { id }))[0] : undefined;
+
+/** `until` is when somebody else or a gap follows, and null when neither is in sight. */
 export async function dutyOf(db: Db, rota: NamedRota, now: Date) {
-  const [{ person }, ...coming] = await scheduleOf(db, rota, now, later(now, LOOK_AHEAD_MS));
-  const next = coming.find((stint) => stint.person !== person);
-  const standIns = await storedOverrides(db, { rota: rota.id, endingAfter: now });
-  return { person, until: next?.from ?? null, next: next?.person ?? null, overrides: standIns };
+  const horizon = later(now, LOOK_AHEAD_MS);
+  const [roster, overrides, feed] = await Promise.all([
+    rosterAround(db, rota, now, horizon),
+    overridesDuring(db, { rota: rota.id, from: now, until: NEVER }),
+    feedOf(db, rota),
+  ]);
+  const { primary: person = null, others } = standingAt(roster, now.getTime());
+  let next: Stint | undefined;
+  for (const stint of stintsBetween(roster, now, horizon)) {
+    if (stint.person === person) continue;
+    next = stint;
+    break;
+  }
+  const heldUntil = feed?.heldUntil && feed.heldUntil > now ? feed.heldUntil : null;
+  return {
+    ...{ person, overrides },
+    until: next?.from ?? null,
+    next: next?.person ?? null,
+    backup: others[0] ?? null,
+    gaps: gapsIn(roster, now, later(now, GAPS_AHEAD_MS)).map(({ from, until }) => ({
+      from: latest(from, now),
+      until,
+    })),
+    changesAt: pendingEdit(roster, now) ?? heldUntil,
+    feed: rota.feed_url ? { fetchedAt: feed?.fetchedAt ?? null, isFailing: Boolean(feed?.problem) } : undefined,
+  };
 }
 
 export const newCalendarToken = (): string => randomBytes(16).toString("hex");
 
-/** Every change to a rota starts here, so that people and gateways take turns. */
+/** So that people and gateways take turns at a rota. */
 export async function lockRota(tx: Tx, rota: NamedRota): Promise<RotaState> {
+  const locked = () => tx.select().from(rotaStates).where(eq(rotaStates.rota, rota.id)).for("update");
+  const [state] = await locked();
+  if (state) return state;
   const { person, from: since } = await stintAt(tx, rota, tx.now);
-  const first = { rota: rota.id, person, since, notes: [], calendarToken: newCalendarToken() };
+  const first = { rota: rota.id, person: person ?? "", since, notes: [], calendarToken: newCalendarToken() };
   await tx.insert(rotaStates).values(first).onConflictDoNothing();
-  return theRow(await tx.select().from(rotaStates).where(eq(rotaStates.rota, rota.id)).for("update"));
+  return theRow(await locked());
 }
 
-export async function stateOf(db: Db, id: string): Promise<RotaState | undefined> {
-  const [state] = await db.select().from(rotaStates).where(eq(rotaStates.rota, id));
-  return state;
-}
+const statesNamed = lookup(
+  { id: "text" },
+  ({ id }) => sql`select * from ${rotaStates} where rota = ${id}`,
+  rowOf(rotaStates),
+);
+
+export const stateOf = async (db: Db, id: string): Promise<RotaState | undefined> => (await statesNamed(db, { id }))[0];
 
 export async function updateRota(tx: Tx, { id }: NamedRota, change: Partial<RotaState>): Promise<void> {
   await tx.update(rotaStates).set(change).where(eq(rotaStates.rota, id));
 }
-
-export const onCallTargets = (rotas: Rotas, directory: Directory): TargetResolver => ({
-  names: Object.keys(rotas),
-  async resolve(db, name, now) {
-    // An incident keeps its targets, which may outlive a rota.
-    if (!Object.hasOwn(rotas, name)) return [];
-    const { person } = await stintAt(db, rotaNamed(rotas, name), now);
-    return directory.resolve(db, [`person:${person}`], now);
-  },
-});

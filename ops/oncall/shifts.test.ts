@@ -1,17 +1,25 @@
 import { expect, test } from "vitest";
 import { escapeText, fold } from "./calendar.ts";
-import type { Rota } from "./config.ts";
+import { onCallSections } from "./config.ts";
+import { configuredRoster } from "./roster.ts";
 import { stintsBetween } from "./shifts.ts";
+import { spanOf } from "./spans.ts";
 
-const rota = (keys: Partial<Rota>): Rota =>
-  ({
-    ...{ people: ["a", "b", "c"], timezone: "America/New_York", shift: "daily", handover: "09:00" },
-    ...{ start: "2026-03-07", overrides: [], deliver_to: [], ...keys },
-  }) as Rota;
-const turns = (keys: Partial<Rota>, from: string, to = from, overrides = []) =>
-  stintsBetween(rota(keys), overrides, new Date(from), new Date(to)).map(
+const TABLE = { people: ["a", "b", "c"], timezone: "America/New_York", shift: "daily", start: "2026-03-07" };
+
+function turns(keys: object, from: string, to = from, standIns = []) {
+  const { rota } = onCallSections.rotas.parse({ rota: { ...TABLE, ...keys } });
+  const overrides = standIns.map((one) => ({ ...one, ...spanOf(one) }));
+  const roster = { ...configuredRoster(rota, new Date(from), new Date(to)), overrides };
+  return [...stintsBetween(roster, new Date(from), new Date(to))].map(
     ({ person, from }) => `${person} ${from.toISOString().slice(5, 16)}`,
   );
+}
+
+const onlyLayers = (...layers: object[]) => ({
+  ...{ people: undefined, start: undefined, timezone: "UTC", shift: "weekly" },
+  layers: layers.map((layer) => ({ start: "2026-01-05", ...layer })),
+});
 
 test("a hand-over in the skipped hour happens once, an hour later by the clock", () => {
   expect(turns({ handover: "02:30" }, "2026-03-07T12:00Z", "2026-03-09T12:00Z")).toEqual([
@@ -51,6 +59,61 @@ test("the later of two overrides wins, and the shift resumes after them", () => 
   expect(turns({}, "2026-03-07T14:00Z", "2026-03-07T23:00Z", both).join()).toBe(
     "a 03-07T14:00,x 03-07T15:00,y 03-07T16:00,x 03-07T17:00,a 03-07T20:00",
   );
+});
+
+test("a later layer wins within its hours and days, and what no layer covers is a gap", () => {
+  const keys = onlyLayers(
+    { people: ["night"], hours: "21:00-09:00" },
+    { people: ["day"], hours: "09:00-22:00", days: ["mon", "tue", "wed", "thu", "fri"] },
+  );
+  expect(turns(keys, "2026-01-09T12:00Z", "2026-01-10T22:00Z")).toEqual([
+    "day 01-09T09:00",
+    "night 01-09T22:00",
+    "null 01-10T09:00",
+    "night 01-10T21:00",
+  ]);
+});
+
+test.each([undefined, "00:00"])(
+  "with handover = %s, a night is not split and belongs to the day it begins",
+  (handover) => {
+    const keys = onlyLayers({ people: ["a", "b"], hours: "21:00-09:00", days: ["sun", "mon"], handover });
+    expect(turns(keys, "2026-01-11T22:00Z", "2026-01-13T08:00Z")).toEqual([
+      "a 01-11T21:00",
+      "null 01-12T09:00",
+      "b 01-12T21:00",
+    ]);
+  },
+);
+
+test("a weekend is one stint in its layer's own zone, and the layer waits for its start", () => {
+  const weekends = { people: ["x", "y"], start: "2026-01-17", days: ["sat", "sun"], timezone: "Asia/Shanghai" };
+  expect(turns(onlyLayers({ people: ["a"] }, weekends), "2026-01-10T12:00Z", "2026-01-24T00:00Z")).toEqual([
+    "a 01-05T09:00",
+    "a 01-12T09:00",
+    "x 01-16T16:00",
+    "a 01-18T16:00",
+    "a 01-19T09:00",
+    "y 01-23T16:00",
+  ]);
+});
+
+test("a layer for China's days off leaves a make-up Saturday to the layer beneath", () => {
+  const keys = onlyLayers({ people: ["work"], shift: "52w" }, { people: ["off"], shift: "52w", only: "days_off" });
+  expect(turns({ ...keys, holidays: "CN" }, "2026-02-13T12:00Z", "2026-02-28T12:00Z")).toEqual([
+    "work 02-09T00:00",
+    "off 02-15T00:00",
+    "work 02-24T00:00",
+  ]);
+});
+
+test("shifts of hours keep their local times over a clock change, and the shortest their length", () => {
+  expect(turns({ shift: "12h" }, "2026-03-08T03:00Z", "2026-03-08T14:00Z")).toEqual(["b 03-08T02:00", "c 03-08T13:00"]);
+  expect(turns({ shift: "1h" }, "2026-03-08T06:00Z", "2026-03-08T08:00Z")).toEqual([
+    "b 03-08T06:00",
+    "c 03-08T07:00",
+    "a 03-08T08:00",
+  ]);
 });
 
 test("calendar lines are escaped, and folded at 75 bytes between characters", () => {

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Directory } from "../../core/chat/directory.ts";
 import { hasRole } from "../../core/chat/roles.ts";
 import { splitAtColon } from "../../core/chat/targets.ts";
-import { peopleOf } from "../oncall/duty.ts";
+import { peopleOf } from "../oncall/definition.ts";
 import { type Reach, rungsFor } from "./climb.ts";
 import { type PagingConfig, stepsOf } from "./config.ts";
 import { LADDER_WAYS } from "./ladder.ts";

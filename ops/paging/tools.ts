@@ -2,9 +2,9 @@ import { z } from "zod";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { defineTool, type Tool } from "../../core/tools/tool.ts";
 import { english } from "../../core/util/language.ts";
-import { describeDuty } from "../oncall/commands.ts";
 import { overrideRequest } from "../oncall/overrides.ts";
 import { allRotas } from "../oncall/rotas.ts";
+import { describeDuty } from "../oncall/wording.ts";
 import { describePolicy, type PagingConfig } from "./config.ts";
 import { escalations } from "./tables.ts";
 

@@ -8,7 +8,7 @@ import { mayActFor, namesOf, teamsOfActor, teamsOwning } from "../../core/people
 import { NO_ESCALATION } from "../incidents/config.ts";
 import { ALL_TEAMS, MY_TEAMS } from "../incidents/teams/scope.ts";
 import type { OnCallConfig } from "../oncall/config.ts";
-import { peopleOf } from "../oncall/duty.ts";
+import { peopleOf } from "../oncall/definition.ts";
 import type { ServicesConfig } from "../services/catalogue.ts";
 
 /** Teams of people. Those of agents are in agents/teams. */

@@ -1,6 +1,70 @@
 // Generated from /openapi.json by: npx vitest run src/http/console-types -u
 
 export interface Paths {
+  "/api/absences": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: Absence[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+    post: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            /**
+             * Default: whoever asks
+             */
+            person?: string;
+            /**
+             * Default: now
+             */
+            from?: string;
+            until: string;
+          };
+        };
+      };
+      responses: {
+        201: {
+          content: {
+            "application/json": Absence;
+          };
+        };
+      };
+    };
+  };
+  "/api/absences/{id}": {
+    delete: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {};
+      };
+      responses: {
+        204: {
+          content: {};
+        };
+      };
+    };
+  };
   "/api/access-requests": {
     get: {
       parameters: {
@@ -3528,6 +3592,58 @@ export interface Paths {
       };
     };
   };
+  "/api/rotas/{id}/swaps": {
+    post: {
+      parameters: {
+        path: {
+          id: string;
+        };
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            /**
+             * The shift that is under way at this time, or else the next. Default: now
+             */
+            from?: string;
+            /**
+             * With this, all of the person's time from `from` until then instead
+             */
+            until?: string;
+            /**
+             * Whose shift it is. Default: whoever asks
+             */
+            person?: string;
+            /**
+             * Who is asked to take it
+             */
+            colleague: string;
+            /**
+             * For an exchange, the colleague's shift. {} is their next
+             */
+            inReturn?: {
+              /**
+               * The shift that is under way at this time, or else the next. Default: now
+               */
+              from?: string;
+              /**
+               * With this, all of the person's time from `from` until then instead
+               */
+              until?: string;
+            };
+          };
+        };
+      };
+      responses: {
+        201: {
+          content: {
+            "application/json": Swap;
+          };
+        };
+      };
+    };
+  };
   "/api/runs": {
     post: {
       parameters: {
@@ -5139,6 +5255,49 @@ export interface Paths {
       };
     };
   };
+  "/api/swaps": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              items: Swap[];
+              /**
+               * The cursor of the next page
+               */
+              next: string | null;
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/swaps/{id}/answer": {
+    post: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            answer: "accept" | "decline" | "cancel";
+          };
+        };
+      };
+      responses: {
+        204: {
+          content: {};
+        };
+      };
+    };
+  };
   "/api/teams": {
     get: {
       parameters: {
@@ -5442,6 +5601,13 @@ export interface Paths {
       };
     };
   };
+}
+export interface Absence {
+  from: string;
+  until: string;
+  id: number;
+  person: string;
+  by: string | null;
 }
 export interface AccessRequest {
   channel: string;
@@ -6251,19 +6417,19 @@ export interface RotasEntry {
 }
 export interface RotasValue {
   /**
-   * Names of [people.*] tables, in turn
+   * Names of [people.*] tables, in turn. With start, they are the lowest layer
    *
    * @minItems 1
    */
-  people: string[];
+  people?: string[];
   /**
    * The zone of the times in this table
    */
   timezone: string;
   /**
-   * How long each person is on call
+   * How long each person is on call: "daily", "weekly" or a duration
    */
-  shift?: "daily" | "weekly";
+  shift?: string;
   /**
    * When a shift begins
    */
@@ -6271,7 +6437,106 @@ export interface RotasValue {
   /**
    * The day of the first person's first shift; weekly shifts change on this weekday
    */
-  start: string;
+  start?: string;
+  /**
+   * People in turn for some hours or days. A later layer wins
+   */
+  layers?: {
+    /**
+     * Names of [people.*] tables, in turn
+     *
+     * @minItems 1
+     */
+    people: string[];
+    /**
+     * The day of the first person's first shift
+     */
+    start: string;
+    /**
+     * Default: the rota's
+     */
+    timezone?: string;
+    /**
+     * Default: the rota's
+     */
+    shift?: string;
+    /**
+     * When a shift begins. Default: when its hours or days do, else the rota's
+     */
+    handover?: string;
+    /**
+     * When it applies each day, such as "21:00-09:00"
+     */
+    hours?: string;
+    /**
+     * The days on which its hours begin
+     *
+     * @minItems 1
+     */
+    days?: ("mon" | "tue" | "wed" | "thu" | "fri" | "sat" | "sun")[];
+    /**
+     * Applies only on these, by the keys below
+     */
+    only?: "working_days" | "days_off";
+    /**
+     * Whose public holidays are days off, such as "US" or "DE-BY". "CN" has the make-up working days too
+     */
+    holidays?: string;
+    /**
+     * The weekdays that are days off. Default: sat and sun
+     */
+    weekend?: ("mon" | "tue" | "wed" | "thu" | "fri" | "sat" | "sun")[];
+    /**
+     * More dates that are days off
+     */
+    daysOff?: string[];
+    /**
+     * Dates that are working days, whatever else says
+     */
+    workingDays?: string[];
+    /**
+     * Default: the rota's
+     *
+     * @minItems 1
+     */
+    backup?: string[];
+  }[];
+  /**
+   * Who is the backup, in turn. Default: the next person of the layer
+   *
+   * @minItems 1
+   */
+  backup?: string[];
+  /**
+   * Whose public holidays are days off, such as "US" or "DE-BY". "CN" has the make-up working days too
+   */
+  holidays?: string;
+  /**
+   * The weekdays that are days off. Default: sat and sun
+   */
+  weekend?: ("mon" | "tue" | "wed" | "thu" | "fri" | "sat" | "sun")[];
+  /**
+   * More dates that are days off
+   */
+  daysOff?: string[];
+  /**
+   * Dates that are working days, whatever else says
+   */
+  workingDays?: string[];
+  /**
+   * When an edit of this table takes effect. Default: at the next hand-over
+   */
+  from?: string;
+  /**
+   * The person meant by each name or mail address in the feed
+   */
+  feedNames?: {
+    [k: string]: string;
+  };
+  /**
+   * The time between fetches of the feed
+   */
+  feedEvery?: string;
   /**
    * Who stands in, and when
    */
@@ -6281,25 +6546,33 @@ export interface RotasValue {
     until: string;
   }[];
   /**
-   * Who gets the hand-over note besides the incoming person
+   * Who gets hand-over notes and warnings of gaps
    */
   deliverTo?: string[];
+  /**
+   * How long before their shift a person is reminded of it, or false
+   */
+  remindBefore?: string | false;
+  /**
+   * Whether to warn of times when nobody is on call
+   */
+  warnOfGaps?: boolean;
 }
 export interface RotasValueInput {
   /**
-   * Names of [people.*] tables, in turn
+   * Names of [people.*] tables, in turn. With start, they are the lowest layer
    *
    * @minItems 1
    */
-  people: string[];
+  people?: string[];
   /**
    * The zone of the times in this table
    */
   timezone: string;
   /**
-   * How long each person is on call
+   * How long each person is on call: "daily", "weekly" or a duration
    */
-  shift?: "daily" | "weekly";
+  shift?: string;
   /**
    * When a shift begins
    */
@@ -6307,7 +6580,106 @@ export interface RotasValueInput {
   /**
    * The day of the first person's first shift; weekly shifts change on this weekday
    */
-  start: string;
+  start?: string;
+  /**
+   * People in turn for some hours or days. A later layer wins
+   */
+  layers?: {
+    /**
+     * Names of [people.*] tables, in turn
+     *
+     * @minItems 1
+     */
+    people: string[];
+    /**
+     * The day of the first person's first shift
+     */
+    start: string;
+    /**
+     * Default: the rota's
+     */
+    timezone?: string;
+    /**
+     * Default: the rota's
+     */
+    shift?: string;
+    /**
+     * When a shift begins. Default: when its hours or days do, else the rota's
+     */
+    handover?: string;
+    /**
+     * When it applies each day, such as "21:00-09:00"
+     */
+    hours?: string;
+    /**
+     * The days on which its hours begin
+     *
+     * @minItems 1
+     */
+    days?: ("mon" | "tue" | "wed" | "thu" | "fri" | "sat" | "sun")[];
+    /**
+     * Applies only on these, by the keys below
+     */
+    only?: "working_days" | "days_off";
+    /**
+     * Whose public holidays are days off, such as "US" or "DE-BY". "CN" has the make-up working days too
+     */
+    holidays?: string;
+    /**
+     * The weekdays that are days off. Default: sat and sun
+     */
+    weekend?: ("mon" | "tue" | "wed" | "thu" | "fri" | "sat" | "sun")[];
+    /**
+     * More dates that are days off
+     */
+    daysOff?: string[];
+    /**
+     * Dates that are working days, whatever else says
+     */
+    workingDays?: string[];
+    /**
+     * Default: the rota's
+     *
+     * @minItems 1
+     */
+    backup?: string[];
+  }[];
+  /**
+   * Who is the backup, in turn. Default: the next person of the layer
+   *
+   * @minItems 1
+   */
+  backup?: string[];
+  /**
+   * Whose public holidays are days off, such as "US" or "DE-BY". "CN" has the make-up working days too
+   */
+  holidays?: string;
+  /**
+   * The weekdays that are days off. Default: sat and sun
+   */
+  weekend?: ("mon" | "tue" | "wed" | "thu" | "fri" | "sat" | "sun")[];
+  /**
+   * More dates that are days off
+   */
+  daysOff?: string[];
+  /**
+   * Dates that are working days, whatever else says
+   */
+  workingDays?: string[];
+  /**
+   * When an edit of this table takes effect. Default: at the next hand-over
+   */
+  from?: string;
+  /**
+   * The person meant by each name or mail address in the feed
+   */
+  feedNames?: {
+    [k: string]: string;
+  };
+  /**
+   * The time between fetches of the feed
+   */
+  feedEvery?: string;
   /**
    * Who stands in, and when
    */
@@ -6317,9 +6689,17 @@ export interface RotasValueInput {
     until: string;
   }[];
   /**
-   * Who gets the hand-over note besides the incoming person
+   * Who gets hand-over notes and warnings of gaps
    */
   deliverTo?: string[];
+  /**
+   * How long before their shift a person is reminded of it, or false
+   */
+  remindBefore?: string | false;
+  /**
+   * Whether to warn of times when nobody is on call
+   */
+  warnOfGaps?: boolean;
 }
 export interface ServicesEntry {
   id: string;
@@ -6954,9 +7334,9 @@ export interface Overview {
   liveIncidents: Incident[];
   onCall: {
     /**
-     * Who is on call now
+     * Who is on call now; null in a gap
      */
-    person: string;
+    person: string | null;
     until: string | null;
     next: string | null;
     rota: string;
@@ -7115,17 +7495,51 @@ export interface ResponseTimes {
 }
 export interface Rota {
   id: string;
+  /**
+   * Of all its layers
+   */
   people: string[];
   timezone: string;
-  shift: "daily" | "weekly";
+  shift: string;
   handover: string;
-  start: string;
+  start?: string;
   /**
-   * Who is on call now
+   * As the config has them, lowest first
    */
-  person: string;
+  layers: {
+    people: string[];
+    start: string;
+    timezone?: string;
+    shift?: string;
+    handover?: string;
+    hours?: string;
+    days?: string[];
+    only?: string;
+    holidays?: string;
+    backup?: string[];
+  }[];
+  /**
+   * When an edit that is pending takes effect
+   */
+  changesAt: string | null;
+  /**
+   * Who is on call now; null in a gap
+   */
+  person: string | null;
   until: string | null;
   next: string | null;
+  backup: string | null;
+  /**
+   * In the next two weeks
+   */
+  gaps: {
+    from: string;
+    until: string;
+  }[];
+  feed?: {
+    fetchedAt: string | null;
+    isFailing: boolean;
+  };
   overrides: Override[];
   notes?: {
     by: string;
@@ -7134,17 +7548,40 @@ export interface Rota {
   calendarUrl: string;
 }
 export interface Override {
-  person: string;
   from: string;
   until: string;
   id: number;
   rota: string;
+  person: string;
   by: string;
 }
 export interface Shift {
-  person: string;
   from: string;
   until: string;
+  /**
+   * Null in a gap
+   */
+  person: string | null;
+}
+export interface Swap {
+  id: number;
+  rota: string;
+  person: string;
+  colleague: string;
+  /**
+   * The person's times that the colleague would take
+   */
+  gives: {
+    from: string;
+    until: string;
+  }[];
+  /**
+   * The colleague's times that the person would take in return
+   */
+  takes: {
+    from: string;
+    until: string;
+  }[];
 }
 export interface Service {
   name: string;

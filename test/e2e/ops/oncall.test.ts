@@ -356,7 +356,7 @@ describe("rotas", () => {
     expect(room.seenIn("team")).toMatchObject([
       { text: expect.stringMatching(/alice → bob.*watch db-2.*#1 DiskFull.*#1 is silenced until.*1 opened/s) },
     ]);
-    expect(room.seenIn("@bob")).toHaveLength(1);
+    expect(room.seenIn("@bob")).toMatchObject([{ text: expect.stringContaining("is coming") }, { kind: "report" }]);
     await pass(room, "3d");
     expect(room.seenIn("team")).toHaveLength(2);
     expect(room.seenIn("team")[1].text).not.toContain("db-2");

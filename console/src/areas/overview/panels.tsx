@@ -90,7 +90,8 @@ export const OnCall = ({ onCall }: Summary) => (
     <ul className="divide-y">
       {onCall.map(({ rota, person, until, next }) => (
         <li key={rota} className="px-4 py-2.5 wrap-anywhere">
-          <span className="font-medium">{person}</span> <span className="text-muted">· {rota}</span>
+          <span className="font-medium">{person ?? t("Nobody", "无人值班")}</span>{" "}
+          <span className="text-muted">· {rota}</span>
           {until && next && (
             <p className="text-xs text-muted">
               {t(`Until ${dateTime(until)}, then ${next}`, `至 ${dateTime(until)}，之后是 ${next}`)}

@@ -19,7 +19,9 @@ export function RotaPanel({ rota }: { rota: Rota }) {
   const { id, person, until, next, people, shift, handover, timezone, overrides, notes = [], calendarUrl } = rota;
   const params = { path: { id } };
   const shifts = useData(["shifts", id], () => body(api.GET("/api/rotas/{id}/shifts", { params })), ["message"]);
-  const rhythm = shift === "daily" ? t("Daily at", "每天") : t("Weekly at", "每周");
+  const rhythms: Record<string, string> = { daily: t("Daily at", "每天"), weekly: t("Weekly at", "每周") };
+  const rhythm = rhythms[shift] ?? t(`Every ${shift} from`, `每 ${shift}，始于`);
+  const isOneLayer = rota.start !== undefined && rota.layers.length === 1;
   const calendar = (
     <a href={calendarUrl} className={buttonClass("quiet")}>
       <CalendarDays aria-hidden className="size-4" />
@@ -30,13 +32,14 @@ export function RotaPanel({ rota }: { rota: Rota }) {
     <Panel title={id} actions={calendar}>
       <div className="grid gap-x-8 gap-y-5 lg:grid-cols-3">
         <Part title={t("On call now", "当前值班")}>
-          <p className="text-2xl font-semibold tracking-tight wrap-anywhere">{person}</p>
+          <p className="text-2xl font-semibold tracking-tight wrap-anywhere">{person ?? t("Nobody", "无人值班")}</p>
           <Facts
             items={[
               [t("Until", "直到"), until && dateTime(until)],
               [t("Then", "下一位"), next],
-              [t("In turn", "轮值"), people.join(" → ")],
-              [t("Hand-over", "交接"), `${rhythm} ${handover} ${timezone}`],
+              [t("In turn", "轮值"), people.join(isOneLayer ? " → " : ", ")],
+              [t("Hand-over", "交接"), isOneLayer ? `${rhythm} ${handover} ${timezone}` : null],
+              [t("An edit applies", "修改生效"), rota.changesAt && dateTime(rota.changesAt)],
             ]}
           />
         </Part>
@@ -89,7 +92,7 @@ const Part = ({ title, children }: { title: string; children: ReactNode }) => (
 
 const Stint = ({ person, from, until }: Item<"/api/rotas/{id}/shifts">) => (
   <p>
-    <span className="block font-medium">{person}</span>
+    <span className="block font-medium">{person ?? t("Nobody", "无人值班")}</span>
     <span className="text-xs text-muted">
       {dateTime(from)} – {dateTime(until)}
     </span>

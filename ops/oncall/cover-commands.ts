@@ -1,0 +1,93 @@
+import { literal } from "../../core/chat/markdown.ts";
+import type { Command, CommandCall } from "../../core/commands/command.ts";
+import { rowId } from "../../core/http/routes.ts";
+import type { Tx } from "../../core/runtime/runtime.ts";
+import { later } from "../../core/util/clock.ts";
+import type { Worded } from "../../core/util/language.ts";
+import { addAbsence, cancelAbsence, comingAbsences, zoneOf } from "./absences.ts";
+import { isDate, opensPeriod, periodIn, personMeant, rotaMeant } from "./arguments.ts";
+import type { NamedRota, Rotas } from "./config.ts";
+import { rotaNamed, scheduleOf } from "./rotas.ts";
+import { answerSwap, askForSwap, openSwaps, swapAnswer, type WhichShift } from "./swaps.ts";
+import { describeAbsence, describeSwap } from "./wording.ts";
+
+const AWAY_USAGE = "[PERSON] [2026-03-01] 2026-03-07 | 3d | cancel N";
+const SWAP_USAGE = "[ROTA] PERSON [2026-03-01] [for 2026-03-08 | next] | accept N | decline N | cancel N";
+
+const write =
+  (usage: string): Worded<string> =>
+  (t) =>
+    `${t("Write", "用法：")} \`${usage}\``;
+
+const listed =
+  (lines: Worded<string>[], none: Worded<string>): Worded<string> =>
+  (t) =>
+    lines.length > 0 ? literal(lines.map((line) => line(t)).join("\n")) : none(t);
+
+const isListing = (args: string) => /^(list)?$/i.test(args);
+
+export function awayCommand(rotas: Rotas): Command {
+  async function run(call: CommandCall): Promise<Worded<string>> {
+    const { tx, args, actor } = call;
+    if (isListing(args)) {
+      const lines = (await comingAbsences(tx, tx.now)).map((one) => describeAbsence(one, zoneOf(rotas, one.person)));
+      return listed(lines, (t) => `${t("Nobody is away.", "没有人请假。")} ${write(`/away ${AWAY_USAGE}`)(t)}`);
+    }
+    const cancelled = rowId.safeParse(/^(?:cancel|remove)\s+(\d+)$/i.exec(args)?.[1]).data;
+    if (cancelled) {
+      await cancelAbsence(tx, rotas, cancelled, actor);
+      return (t) => t(`Absence ${cancelled} is cancelled.`, `请假 ${cancelled} 已取消。`);
+    }
+    const words = args.split(/\s+/);
+    const person = personMeant(call, opensPeriod(words[0] ?? "") ? "me" : words.shift());
+    const period = periodIn(words, zoneOf(rotas, person), tx.now);
+    if (!period) return write(`/away ${AWAY_USAGE}`);
+    const { summary } = await addAbsence(tx, rotas, { person, ...period }, actor);
+    return (t) => literal(summary(t));
+  }
+  const summary: Worded<string> = (t) => t("be left out of rotas and pages for a time", "请假，期间不值班也不被呼叫");
+  return { name: "away", usage: AWAY_USAGE, summary, role: "operator", run };
+}
+
+/** A date alone means the shift that the person begins on that day, or else is in. */
+async function shiftIn(words: string[], tx: Tx, rota: NamedRota, person: string): Promise<WhichShift | undefined> {
+  if (/^(next)?$/i.test(words.join(" "))) return {};
+  const period = periodIn(words, rota.timezone, tx.now);
+  if (!period || words.length > 1 || !isDate(words[0]) || period.until <= tx.now) return period;
+  const ofDay = await scheduleOf(tx, rota, period.from, later(period.until, -1));
+  const { from, until } = ofDay.findLast((stint) => stint.person === person) ?? period;
+  return { from, until };
+}
+
+export function swapCommand(rotas: Rotas): Command {
+  async function run(call: CommandCall): Promise<Worded<string>> {
+    const { tx, args, actor } = call;
+    if (isListing(args)) {
+      const lines = (await openSwaps(tx, rotas, tx.now)).map((one) => describeSwap(one, rotaNamed(rotas, one.rota)));
+      return listed(lines, (t) => `${t("No swap is open.", "没有待答复的换班。")} ${write(`/swap ${SWAP_USAGE}`)(t)}`);
+    }
+    const [verb, number] = args.toLowerCase().split(/\s+/);
+    const [answer, id] = [swapAnswer.safeParse(verb).data, rowId.safeParse(number).data];
+    if (answer) {
+      if (!id) return write(`/swap ${answer} N`);
+      const outcome = await answerSwap(tx, rotas, id, answer, actor);
+      return (t) => literal(outcome(t));
+    }
+    const [rota, rest] = await rotaMeant(rotas, call);
+    const [given = "", returned] = rest.split(/\s+(?:for|换)(?:\s+|$)/i);
+    const [written, ...words] = given.split(/\s+/);
+    if (!written) return write(`/swap ${SWAP_USAGE}`);
+    const [person, colleague] = [personMeant(call), personMeant(call, written)];
+    const mine = await shiftIn(words, tx, rota, person);
+    const inReturn = returned === undefined ? undefined : await shiftIn(returned.split(/\s+/), tx, rota, colleague);
+    if (!mine || (returned !== undefined && !inReturn)) return write(`/swap ${SWAP_USAGE}`);
+    const swap = await askForSwap(tx, rota, { ...mine, person, colleague, inReturn }, actor);
+    return (t) =>
+      literal(
+        t(`Asked ${colleague}. Nothing changes until they accept.`, `已询问 ${colleague}，对方同意后才会生效。`) +
+          `\n${describeSwap(swap, rota)(t)}`,
+      );
+  }
+  const summary: Worded<string> = (t) => t("ask a colleague to take or exchange a shift", "请同事替班或换班");
+  return { name: "swap", usage: SWAP_USAGE, summary, role: "operator", run };
+}
