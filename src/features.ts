@@ -67,6 +67,7 @@ import { mcpServerFeature } from "./http/mcp/feature.ts";
 import { openAiFeature } from "./http/openai/feature.ts";
 import { overviewFeature } from "./http/overview.ts";
 import { monitoringFeature } from "./monitoring/feature.ts";
+import { dryRunsFeature } from "./dry-runs/feature.ts";
 
 /** Every part of the product. Commands and tools come in this order. */
 export const FEATURES = [
@@ -140,6 +141,7 @@ export const FEATURES = [
 
   // The program
   liveConfigFeature,
+  dryRunsFeature,
   overviewFeature,
   openAiFeature,
   mcpServerFeature,

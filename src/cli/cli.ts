@@ -28,6 +28,18 @@ const COMMANDS: [usage: string, flags: (keyof Flags)[], summary: string, load: L
   ["config reload", ["json"], "Have the running server apply the config files", () => import("./config-reload.ts")],
   ["config export", ["stored"], "Print people, teams, rotas and routes as TOML", () => import("./config-export.ts")],
   [
+    "routes test [LABEL=VALUE...]",
+    ["source", "at", "live", "json"],
+    "Say where an alert with these labels would go, and whom it would wake",
+    () => import("./routes-test.ts"),
+  ],
+  [
+    "routes try [FILE]",
+    ["json"],
+    "Try the routes in a file, or the edited config, on recent alerts",
+    () => import("./routes-try.ts"),
+  ],
+  [
     "import alertmanager <FILE>",
     ["receiver", "source"],
     "Turn Alertmanager's routes, inhibit rules and time intervals into TOML",

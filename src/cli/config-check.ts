@@ -1,5 +1,7 @@
 import { directoryOf, loadSettings } from "../config.ts";
+import { labelWarnings } from "../dry-runs/label-warnings.ts";
 import { warningsOf } from "../open-features.ts";
+import { printable } from "../terminal.ts";
 import type { Flags } from "./flags.ts";
 
 const SECTIONS = [
@@ -12,6 +14,8 @@ const SECTIONS = [
   "rooms",
   "alert_sources",
   "alert_routes",
+  "inhibit_rules",
+  "time_intervals",
   "monitors",
   "webhooks",
   "change_sources",
@@ -24,7 +28,8 @@ const SECTIONS = [
 ] as const;
 
 export async function run(flags: Flags): Promise<void> {
-  const { config, files, disabled, cluster } = await loadSettings(flags.config);
+  const settings = await loadSettings(flags.config);
+  const { config, files, disabled, cluster } = settings;
   const rows = [
     ["files", files.join(", ") || "none, so the defaults apply"],
     ["mode", cluster ? "cluster" : "embedded"],
@@ -35,5 +40,6 @@ export async function run(flags: Flags): Promise<void> {
   );
   for (const [label = "", value] of rows) if (value) console.log(`  ${label.padEnd(16)}${value}`);
   for (const { section, id, reason } of disabled) console.error(`Warning: [${section}.${id}] is disabled: ${reason}`);
-  for (const warning of warningsOf(config, directoryOf(config, disabled))) console.error(`Warning: ${warning}`);
+  const warnings = [...warningsOf(config, directoryOf(config, disabled)), ...(await labelWarnings(settings))];
+  for (const warning of warnings) console.error(printable(`Warning: ${warning}`));
 }

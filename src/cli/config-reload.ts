@@ -1,9 +1,7 @@
-import { UsageError } from "../../core/util/errors.ts";
-import { Refused } from "../client/client.ts";
 import type { OtherProcess, Reloaded } from "../entries/service.ts";
 import { printable } from "../terminal.ts";
 import type { Flags } from "./flags.ts";
-import { withRunningServer } from "./with-client.ts";
+import { withRunningServer, refusedAsUsage } from "./with-client.ts";
 
 function inWords({ name, state, differsIn, problem, needsRestart }: OtherProcess): string {
   const outcome = {
@@ -19,9 +17,7 @@ function inWords({ name, state, differsIn, problem, needsRestart }: OtherProcess
 
 export async function run({ config, json }: Flags): Promise<void> {
   const reloaded = await withRunningServer(config, (client) => client.json<Reloaded>("/api/config/reload", {})).catch(
-    (error) => {
-      throw error instanceof Refused && error.status === 400 ? new UsageError(error.message) : error;
-    },
+    refusedAsUsage,
   );
   if (!reloaded) {
     // A file that cannot be read does not say where the server is, and its problem is then the news.

@@ -13,6 +13,7 @@ export const FLAGS = {
   lostKey: ["", "Go on without the key that signed the audit log"],
   stored: ["", "Leave out the entries that are from files"],
   source: ["<NAME>", "The alert source"],
+  live: ["", "Ask the server, which also knows stored entries, overrides and who is away"],
   receiver: ["<NAME=TARGET>", "Send this receiver's alerts to one of our targets. It may be repeated"],
   json: ["", "Print JSON"],
 } as const;

@@ -1,6 +1,11 @@
 import { UsageError } from "../../core/util/errors.ts";
-import { Client } from "../client/client.ts";
+import { Client, Refused } from "../client/client.ts";
 import { findServerOf } from "../client/local-server.ts";
+
+/** What the server finds wrong with a request is bad usage. */
+export function refusedAsUsage(error: unknown): never {
+  throw error instanceof Refused && error.status === 400 ? new UsageError(error.message) : error;
+}
 
 /** The server named by DUTYROOM_URL, else the one on the data folder. */
 async function findClient(configFile: string | undefined): Promise<Client | undefined> {

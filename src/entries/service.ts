@@ -1,6 +1,8 @@
 import { z } from "zod";
+import type { Directory } from "../../core/chat/directory.ts";
 import type { Actor } from "../../core/chat/roles.ts";
 import type { Layer } from "../../core/config/layers.ts";
+import type { Problem } from "../../core/config/problems.ts";
 import type { Table } from "../../core/config/table.ts";
 import type { Judged } from "./in-effect.ts";
 
@@ -34,6 +36,8 @@ export interface Live {
   /** Throws a `UsageError` if the files are wrong. Nothing has changed then. */
   reload(by: Actor): Promise<Reloaded>;
   status(): Promise<Status>;
+  /** What would follow if these parsed sections replaced those in effect. Nothing changes. */
+  preview(sections: Table): { directory: Directory; problems: Problem[] };
   /** Takes on whatever was changed elsewhere. `written` has the files' entries and the stored ones that are in effect. */
-  catchUp(): Promise<{ written: Table; layers: Layer[]; stored: Judged[] }>;
+  catchUp(): Promise<{ config: Table; written: Table; layers: Layer[]; stored: Judged[] }>;
 }

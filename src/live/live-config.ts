@@ -1,19 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
-import pLimit from "p-limit";
 import { audit } from "../../core/audit/audit.ts";
 import type { Actor } from "../../core/chat/roles.ts";
-import { dotted, valueAt } from "../../core/config/table.ts";
+import { dotted, valueAt, type Table } from "../../core/config/table.ts";
 import type { Db } from "../../core/db/store.ts";
-import {
-  CONFIG_REVISION,
-  type ConfigState,
-  FOLLOW_CONFIG,
-  lockState,
-  readState,
-  setState,
-  storedEntries,
-  withdrawReport,
-} from "../../core/entries/stored.ts";
+import { CONFIG_REVISION, type ConfigState, FOLLOW_CONFIG, lockState, readState, setState, storedEntries, withdrawReport } from "../../core/entries/stored.ts";
 import type { Job } from "../../core/runtime/background.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { describeError, UsageError } from "../../core/util/errors.ts";
@@ -27,6 +17,7 @@ import { type Files, filesAtStart, readFilesAgain } from "./files.ts";
 import { tellOfStoredEntries } from "./follow-up.ts";
 import { isOutdated, otherProcesses, REPORT_EVERY_MS, report, untilOthersAnswer } from "./processes.ts";
 import { isLive } from "./sections.ts";
+import pLimit from "p-limit";
 
 /** Keeps the config that a process's features hold as its files and the stored entries have it. */
 export class LiveConfig implements Live {
@@ -125,6 +116,11 @@ export class LiveConfig implements Live {
     const { problems, warnings } = this.#said;
     const refusal = this.#refusal ? [`This process kept its earlier files. ${this.#refusal}`] : [];
     return { needsRestart: this.files.needsRestart, problems: [...refusal, ...problems], warnings, others };
+  }
+
+  preview(sections: Table) {
+    const config = { ...this.#inEffect.config, ...sections };
+    return { directory: directoryOf(config, this.files.disabled), problems: this.files.check(config) };
   }
 
   async #follow(): Promise<void> {
