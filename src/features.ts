@@ -61,13 +61,13 @@ import { servicesFeature } from "../ops/services/feature.ts";
 import { silencesFeature } from "../ops/silences/feature.ts";
 import { sourcesFeature } from "../ops/sources/feature.ts";
 import { peopleTeamsFeature } from "../ops/teams/feature.ts";
+import { dryRunsFeature } from "./dry-runs/feature.ts";
 import { liveConfigFeature } from "./entries/feature.ts";
 import { acpFeature } from "./http/acp/feature.ts";
 import { mcpServerFeature } from "./http/mcp/feature.ts";
 import { openAiFeature } from "./http/openai/feature.ts";
 import { overviewFeature } from "./http/overview.ts";
 import { monitoringFeature } from "./monitoring/feature.ts";
-import { dryRunsFeature } from "./dry-runs/feature.ts";
 
 /** Every part of the product. Commands and tools come in this order. */
 export const FEATURES = [

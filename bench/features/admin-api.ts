@@ -121,6 +121,8 @@ export async function timeWrites(
   await write("DELETE", "/api/silences/{id}", await write("POST", "/api/incidents/{id}/silence", incident, {}));
   await write("POST", "/api/incidents/{id}/resolve", incident);
   const window = { matchers: [`service="${service}"`], duration: "1h" };
+  await write("POST", "/api/routes/test", "", { labels: { service, severity: "critical" } });
+  await write("POST", "/api/routes/try", "", { alertRoutes: { tried: { matchers: window.matchers, drop: true } } });
   await write("POST", "/api/silences/preview", "", window);
   await write("DELETE", "/api/silences/{id}", await write("POST", "/api/silences", "", window));
   await write("POST", "/monitors/{id}", "backup");

@@ -4,6 +4,7 @@ import { resolve } from "node:path";
 import { promisify } from "node:util";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { WebSocket } from "ws";
+import { fromPackageRoot } from "../../core/db/package-root.ts";
 import { HEADERS } from "../servers.ts";
 import type { Install } from "./install.ts";
 import { below, sentence, word } from "./sizes.ts";
@@ -96,6 +97,9 @@ export async function timeCommandLine(install: Install, time: Time): Promise<voi
   await run("console", [], /http/);
   await run("topology", [], /./);
   await run("config check", [], /./);
+  await run("routes test", ["service=service-0", "severity=critical"], /Goes to/);
+  await run("routes try", [], /would change|nothing to try/);
+  await run("import alertmanager", [fromPackageRoot("test/fixtures/alertmanager/values.yaml")], /alert_routes/);
   await run("config reload", [], /Nothing changed/);
   await run("config export", [], /people\.user0/);
 }

@@ -23,6 +23,7 @@ if (!mode || !Number.isInteger(factor) || factor < 1)
 const FEATURES = {
   "Backup and audit check": /backup|verify/,
   "Changing the config": /api\/config|config (reload|export)/,
+  Routing: /routes (test|try)|api\/routes|import/,
   Silences: /silence|maintenance/,
   "Diagnosis and lessons": /diagnose|evidence|cause|\/right|\/wrong|lesson|conclusion|findings|similar|topology/,
   "Schedules and reports": /schedule|report/,

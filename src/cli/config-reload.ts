@@ -1,7 +1,7 @@
 import type { OtherProcess, Reloaded } from "../entries/service.ts";
 import { printable } from "../terminal.ts";
 import type { Flags } from "./flags.ts";
-import { withRunningServer, refusedAsUsage } from "./with-client.ts";
+import { refusedAsUsage, withRunningServer } from "./with-client.ts";
 
 function inWords({ name, state, differsIn, problem, needsRestart }: OtherProcess): string {
   const outcome = {

@@ -7,7 +7,7 @@ import { recentLabels, recentlyFired } from "../../ops/dry-runs/recent.ts";
 import { type DryRunConfig, testedSchema, testLabels } from "../../ops/dry-runs/test-labels.ts";
 import { compareOn, trialSchema } from "../../ops/dry-runs/trial.ts";
 import { type Roster, rosterAt } from "../../ops/paging/turns.ts";
-import type { Live } from "../live/service.ts";
+import type { Live } from "../entries/service.ts";
 import { withDisabled } from "./disabled.ts";
 import { proposalSchema, withProposal } from "./proposal.ts";
 

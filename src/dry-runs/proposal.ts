@@ -2,11 +2,11 @@ import { z } from "zod";
 import type { Problem } from "../../core/config/problems.ts";
 import { dotted, type Table, tableOf, valueAt } from "../../core/config/table.ts";
 import { Refusal } from "../../core/util/errors.ts";
-import { EDITABLE } from "../live/editable.ts";
-import { fileOf } from "../live/in-effect.ts";
-import { fromJson } from "../live/json-form.ts";
-import { readEntry } from "../live/read-entry.ts";
-import type { Live } from "../live/service.ts";
+import { EDITABLE } from "../entries/editable.ts";
+import { fileOf } from "../entries/in-effect.ts";
+import { fromJson } from "../entries/json-form.ts";
+import { readEntry } from "../entries/read-entry.ts";
+import type { Live } from "../entries/service.ts";
 import { TRIED_SECTIONS } from "./sections.ts";
 
 const entries = z

@@ -1,9 +1,19 @@
 import { isDeepStrictEqual } from "node:util";
+import pLimit from "p-limit";
 import { audit } from "../../core/audit/audit.ts";
 import type { Actor } from "../../core/chat/roles.ts";
-import { dotted, valueAt, type Table } from "../../core/config/table.ts";
+import { dotted, type Table, valueAt } from "../../core/config/table.ts";
 import type { Db } from "../../core/db/store.ts";
-import { CONFIG_REVISION, type ConfigState, FOLLOW_CONFIG, lockState, readState, setState, storedEntries, withdrawReport } from "../../core/entries/stored.ts";
+import {
+  CONFIG_REVISION,
+  type ConfigState,
+  FOLLOW_CONFIG,
+  lockState,
+  readState,
+  setState,
+  storedEntries,
+  withdrawReport,
+} from "../../core/entries/stored.ts";
 import type { Job } from "../../core/runtime/background.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { describeError, UsageError } from "../../core/util/errors.ts";
@@ -17,7 +27,6 @@ import { type Files, filesAtStart, readFilesAgain } from "./files.ts";
 import { tellOfStoredEntries } from "./follow-up.ts";
 import { isOutdated, otherProcesses, REPORT_EVERY_MS, report, untilOthersAnswer } from "./processes.ts";
 import { isLive } from "./sections.ts";
-import pLimit from "p-limit";
 
 /** Keeps the config that a process's features hold as its files and the stored entries have it. */
 export class LiveConfig implements Live {

@@ -19,6 +19,17 @@ it.each([
   ['services.web = { escalation = "night" }', "[escalations.night]"],
   ['services.web = { deliver_to = ["room:gone"] }', "services.web.deliver_to"],
   ['alert_routes.db = { sources = ["gone"] }', "[alert_sources.gone]"],
+  ['alert_routes.db = { parent = "gone" }', "[alert_routes.gone]"],
+  ['alert_routes = { a = { parent = "b" }, b = { parent = "a" } }', "leads back to this route"],
+  [
+    'alert_routes = { a = { matchers = ["a=b"], drop = true }, b = { parent = "a" } }',
+    "leaves nothing to its children",
+  ],
+  ["alert_routes.db = { stop = true }", "needs an order"],
+  ['alert_routes.db = { muted_during = ["gone"] }', "[time_intervals.gone]"],
+  ['maintenance.db = { matchers = ["a=b"], during = ["gone"] }', "[time_intervals.gone]"],
+  ['maintenance.db = { matchers = ["a=b"] }', "maintenance.db.starts_at: is required"],
+  ['inhibit_rules.all = { source = ["a=b"], target = [] }', "at least one matcher"],
   [
     'sources.am = { type = "alertmanager", url = "http://127.0.0.1:9", alert_sources = ["gone"] }',
     "[alert_sources.gone]",
