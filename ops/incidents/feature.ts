@@ -58,8 +58,8 @@ function checkConfig(config: RoutingConfig, check: References, directory: Direct
 function unheardSources({ alert_sources, alert_routes }: RoutingConfig, { people }: Directory): string[] {
   if ([...people.values()].some(({ role, accounts }) => role === "admin" && accounts.length > 0)) return [];
   const catchAlls = Object.values(alert_routes).filter(
-    ({ matchers, severity, parent, active_during, deliver_to, drop }) =>
-      matchers.length === 0 && !severity && !parent && !active_during && (deliver_to.length > 0 || drop),
+    ({ matchers, severity, parent, active_during, deliver_to }) =>
+      matchers.length === 0 && !severity && !parent && !active_during && deliver_to.length > 0,
   );
   return Object.entries(alert_sources)
     .filter(

@@ -81,7 +81,9 @@ export const repage =
       unsilenced: figures.silenceEndsAt
         ? t("An alert that no silence covers is firing.", "有未被静默的告警正在触发。")
         : t("It is no longer silenced, and has not recovered.", "已不在静默中，仍未恢复。"),
-      released: t("It is no longer muted or inhibited, and has not recovered.", "已不再被免打扰或抑制，仍未恢复。"),
+      released: figures.hold
+        ? t("An alert that is neither muted nor inhibited is firing.", "有未被免打扰或抑制的告警正在触发。")
+        : t("It is no longer muted or inhibited, and has not recovered.", "已不再被免打扰或抑制，仍未恢复。"),
     };
     return {
       card: { title: headlineOf(view, t), severity: incident.severity, actions: actionsOf(incident, t) },
