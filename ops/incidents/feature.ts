@@ -20,7 +20,7 @@ import { incidentTools } from "./tools.ts";
 export const incidentsFeature = defineFeature({
   config: incidentSections,
   checkConfig,
-  warnings: unheardSources,
+  warnings: (config: RoutingConfig, directory) => [...unheardSources(config, directory), ...emptyDefaults(config)],
   retention: incidentsRetention,
   metrics: { read: readIncidents },
   health: incidentsHealth,
@@ -70,6 +70,15 @@ function unheardSources({ alert_sources, alert_routes }: RoutingConfig, { people
       ([id]) =>
         `An alert from [alert_sources.${id}] that no route or service takes reaches no chat. Give the source a deliver_to, or an admin an account.`,
     );
+}
+
+function emptyDefaults({ alert_sources, alert_routes }: RoutingConfig): string[] {
+  const relying = Object.entries(alert_routes).filter(([, route]) => route.deliver_to_source);
+  const [first] = relying.map(([id]) => id);
+  if (!first || Object.values(alert_sources).some(({ deliver_to }) => deliver_to.length > 0)) return [];
+  return [
+    `deliver_to_source adds no target to [alert_routes.${first}]${relying.length > 1 ? ` and ${relying.length - 1} more` : ""}, since no alert source has a deliver_to. Give the source one, or the route its own.`,
+  ];
 }
 
 async function readIncidents({ db, gauge }: Scrape): Promise<void> {

@@ -1,5 +1,5 @@
 import { grouped, oncePer } from "../../core/util/collections.ts";
-import { compileMatchers, type Matchable } from "../labels/matchers.ts";
+import { compileMatchers, type Matchable, type Matcher } from "../labels/matchers.ts";
 import type { Route, Routes } from "./config.ts";
 
 /** A route, with what it takes over from its parents. Its `matchers` include theirs. */
@@ -53,6 +53,9 @@ export const treeOf = oncePer((routes: Routes): Branch[] => {
     });
   return branchesUnder([]);
 });
+
+export const matchersIn = (branches: Branch[]): Matcher[][] =>
+  branches.flatMap(({ matchers, children }) => [matchers, ...matchersIn(children)]);
 
 /**
  * The routes at which an alert ends: those that fit and have no child that does. One that only `may` fit counts, but

@@ -1,6 +1,7 @@
 import { and, asc, eq, gt, lte, notInArray, or, type SQL, sql } from "drizzle-orm";
 import { formatAddress, sameChat } from "../../core/chat/address.ts";
 import { literal } from "../../core/chat/markdown.ts";
+import { parseTarget } from "../../core/chat/targets.ts";
 import { isIn, isLive, relaxPages } from "../../core/outbox/live-pages.ts";
 import { adminChats, post } from "../../core/outbox/post.ts";
 import { outbox } from "../../core/outbox/tables.ts";
@@ -28,6 +29,9 @@ import { lockIngest, nextRerouteOf, updateHolds } from "./holds.ts";
 import { presentNameOf } from "./renamed-sources.ts";
 
 const CONFIG = { id: "system:config", name: "config", role: "operator" } as const;
+
+/** With no policy, a critical incident pages such targets. */
+const isSomebody = (target: string) => ["person", "oncall"].includes(parseTarget(target)?.kind ?? "");
 
 /** One gateway at a time does it, so while gateways differ in their configs, an incident does not swing between them. */
 export function followConfig(runtime: Runtime, config: ReviewConfig & RoutingConfig): Job {
@@ -89,7 +93,7 @@ async function reroute(runtime: Runtime, tx: Tx, config: ReviewConfig & RoutingC
   await updateHolds(tx, config, id, members);
   const routedUnder = routingDigest(config, tx.directory);
   const incident = { ...before, routedUnder, rerouteAt: nextRerouteOf(members, tx.now, null) };
-  // The hour alone neither closes an incident nor leaves it without a policy.
+  // The hour alone neither closes an incident nor leaves it with nobody to page.
   const isNewConfig = routedUnder !== before.routedUnder;
   if (rows.every(({ state }) => state === "resolved")) return saveIncident(tx, incident);
   if (routes.every(({ state }) => state === "resolved")) {
@@ -106,7 +110,10 @@ async function reroute(runtime: Runtime, tx: Tx, config: ReviewConfig & RoutingC
   const keptPolicies = isOrphaned ? before.policies.filter((policy) => Object.hasOwn(config.escalations, policy)) : [];
   incident.targets = [...new Set([...keptTargets, ...routes.flatMap(({ targets }) => targets)])];
   incident.policies = [...new Set([...keptPolicies, ...policiesAfter({ ...before, policies: [] }, routes)])];
-  if (!isNewConfig && incident.policies.length === 0) incident.policies = before.policies;
+  if (!isNewConfig && incident.policies.length === 0) {
+    incident.policies = before.policies;
+    if (!incident.targets.some(isSomebody)) incident.targets.push(...before.targets.filter(isSomebody));
+  }
   const claims = routes.flatMap((routed) => claimsOf(config, routed.alert, routed));
   incident.claims = mergedClaims(tx.directory, [...(isOrphaned ? before.claims : []), ...claims]);
 

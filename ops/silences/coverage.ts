@@ -4,6 +4,7 @@ import { DAY_MS, later } from "../../core/util/clock.ts";
 import { groupBy } from "../../core/util/collections.ts";
 import type { Alert } from "../alerts/alert.ts";
 import type { RoutingConfig } from "../incidents/config.ts";
+import { matchersIn, treeOf } from "../incidents/route-tree.ts";
 import { routerFor } from "../incidents/routing.ts";
 import { alerts } from "../incidents/tables.ts";
 import { compileMatchers, type Labels, type Matcher } from "../labels/matchers.ts";
@@ -99,7 +100,7 @@ function foreseenTargets(
   { isBroad, hasHistory }: { isBroad: boolean; hasHistory: boolean },
 ): string[] {
   const owners = [
-    ...Object.values(config.alert_routes).map((route) => route.matchers),
+    ...matchersIn(treeOf(config.alert_routes)),
     ...Object.keys(config.services).map((value): Matcher[] => [{ name: "service", operator: "=", value }]),
   ];
   const [fits, known] = [compileMatchers(matchers), owners.flat()];

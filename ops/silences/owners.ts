@@ -6,7 +6,7 @@ import { groupBy } from "../../core/util/collections.ts";
 import type { Alert } from "../alerts/alert.ts";
 import { alertOfMonitor, sourceOfMonitor } from "../alerts/monitored.ts";
 import type { RoutingConfig } from "../incidents/config.ts";
-import { type Branch, treeOf } from "../incidents/route-tree.ts";
+import { matchersIn, treeOf } from "../incidents/route-tree.ts";
 import { routerFor } from "../incidents/routing.ts";
 import { incidents } from "../incidents/tables.ts";
 import { claimsOf, ownersOf } from "../incidents/teams/claims.ts";
@@ -67,9 +67,6 @@ const MACHINE = /^(instance|host|node|pod)$/;
 const namesService = (directory: Directory, { name, value }: Matcher): boolean =>
   NAMING_LABELS.includes(name) &&
   (name === "job" ? teamsOwning(directory, "services", value).length > 0 : isOwnName(value));
-
-const matchersIn = (branches: Branch[]): Matcher[][] =>
-  branches.flatMap(({ matchers, children }) => [matchers, ...matchersIn(children)]);
 
 /** What an alert could carry that makes it some team's. */
 const waysToTeams = ({ alert_routes }: RoutingConfig, { teams }: Directory): Matcher[][] => [

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { alert, startWatch, timelineOf } from "../../support/alerts.ts";
+import { alert, policiesToml, startWatch, timelineOf } from "../../support/alerts.ts";
 import { testClock } from "../../support/dutyroom.ts";
 
 /** Monday the 7th of January 2030, in UTC. */
@@ -62,6 +62,16 @@ it("sends an alert past a route that is not active, and to it once it is", async
   await watch.firing(alert("Down", { instance: "b" }));
   expect(pagesIn(watch, "night")).toEqual([expect.stringContaining("#1 Down")]);
   expect((await watch.room.api("/api/incidents")).items).toMatchObject([{ alertCount: 2 }]);
+});
+
+it("goes on paging for an open incident when the hours of its only route end", async () => {
+  const route = `[alert_routes.night]\nactive_during = ["nights"]\nescalation = "bob"\n${policiesToml("bob")}`;
+  const watch = await startWatch({ toml: NIGHTS + route, clock: clockAt("05:58") });
+  await watch.firing(alert("Down"));
+  await watch.after("3m");
+  const pagedSoFar = pagesIn(watch, "@bob").length;
+  await watch.after("15m");
+  expect(pagesIn(watch, "@bob").length).toBeGreaterThan(pagedSoFar);
 });
 
 describe("an inhibit rule", () => {
