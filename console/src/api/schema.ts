@@ -3644,6 +3644,194 @@ export interface Paths {
       };
     };
   };
+  "/api/routes/labels": {
+    get: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              alerts: number;
+              days: number;
+              labels: string[];
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/routes/test": {
+    post: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            labels: {
+              [k: string]: string;
+            };
+            /**
+             * Default: the first Alertmanager, or else the first source
+             */
+            source?: string;
+            /**
+             * Default: now
+             */
+            at?: string;
+          };
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              /**
+               * Empty while it is dropped or held. Otherwise the admins are told in their place
+               */
+              deliverTo: string[];
+              escalations: string[];
+              dropped: boolean;
+              /**
+               * Every route that would send it is muted. It pages when that ends
+               */
+              held: boolean;
+              /**
+               * The routes at which it ends
+               */
+              routes: {
+                id: string;
+                parents: string[];
+                deliverTo: string[];
+                drops: boolean;
+                muted: boolean;
+              }[];
+              wakes: {
+                policy: string;
+                steps: {
+                  people: string[];
+                  afterSeconds: number;
+                }[];
+              }[];
+              source: string | null;
+              severity: "critical" | "warning" | "info";
+              /**
+               * It is Watchdog or InfoInhibitor, which open no incident
+               */
+              isWatchdog: boolean;
+              /**
+               * Those that hold it back while one of their sources fires
+               */
+              inhibitRules: string[];
+              /**
+               * The config's windows that cover it then
+               */
+              maintenance: string[];
+            };
+          };
+        };
+      };
+    };
+  };
+  "/api/routes/try": {
+    post: {
+      parameters: {
+        path?: {};
+        query?: {};
+      };
+      requestBody: {
+        content: {
+          "application/json": {
+            /**
+             * By id, each as under /api/config. One that is null is removed
+             */
+            alertRoutes?: {
+              [k: string]: {
+                [k: string]: unknown;
+              } | null;
+            };
+            /**
+             * By id, each as under /api/config. One that is null is removed
+             */
+            timeIntervals?: {
+              [k: string]: {
+                [k: string]: unknown;
+              } | null;
+            };
+            /**
+             * By id, each as under /api/config. One that is null is removed
+             */
+            escalations?: {
+              [k: string]: {
+                [k: string]: unknown;
+              } | null;
+            };
+            /**
+             * By id, each as under /api/config. One that is null is removed
+             */
+            services?: {
+              [k: string]: {
+                [k: string]: unknown;
+              } | null;
+            };
+            /**
+             * By id, each as under /api/config. One that is null is removed
+             */
+            teams?: {
+              [k: string]: {
+                [k: string]: unknown;
+              } | null;
+            };
+            /**
+             * These replace all that the files have in those five sections
+             */
+            replaceFiles?: boolean;
+          };
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              /**
+               * How many were tried
+               */
+              alerts: number;
+              /**
+               * How far back they go
+               */
+              days: number;
+              /**
+               * How many of them would fare differently
+               */
+              changed: number;
+              /**
+               * Alerts that change alike. Drops first, and at most 100
+               */
+              changes: {
+                differences: ("dropped" | "undropped" | "held" | "unheld" | "elsewhere" | "wakesOthers")[];
+                before: RouteOutcome;
+                after: RouteOutcome;
+                alerts: number;
+                examples: {
+                  source: string;
+                  labels: {
+                    [k: string]: string;
+                  };
+                  at: string;
+                }[];
+              }[];
+              warnings: string[];
+            };
+          };
+        };
+      };
+    };
+  };
   "/api/runs": {
     post: {
       parameters: {
@@ -7581,6 +7769,35 @@ export interface Swap {
   takes: {
     from: string;
     until: string;
+  }[];
+}
+export interface RouteOutcome {
+  /**
+   * Empty while it is dropped or held. Otherwise the admins are told in their place
+   */
+  deliverTo: string[];
+  escalations: string[];
+  dropped: boolean;
+  /**
+   * Every route that would send it is muted. It pages when that ends
+   */
+  held: boolean;
+  /**
+   * The routes at which it ends
+   */
+  routes: {
+    id: string;
+    parents: string[];
+    deliverTo: string[];
+    drops: boolean;
+    muted: boolean;
+  }[];
+  wakes: {
+    policy: string;
+    steps: {
+      people: string[];
+      afterSeconds: number;
+    }[];
   }[];
 }
 export interface Service {

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { ALERT_SECRET, alert, alertSourceToml, fire, startWatch } from "../../support/alerts.ts";
@@ -58,7 +58,9 @@ it("tests, tries and checks a config before, while and after its server runs", a
     "Alert     critical, from am\nRoutes    db (to hook:dba)\nGoes to   hook:dba\nWakes     db: bob at once, alice after 5m\n",
   );
   expect((await run("config", "check")).stderr).not.toContain("No recent alert");
-  expect(existsSync(join(installation.dataDir, "db"))).toBe(false);
+  const dataDir = tempDir();
+  expect((await runProgram(["config", "check", "--config", installation.writeConfig({ dataDir })])).code).toBe(0);
+  expect(readdirSync(dataDir)).toEqual([]);
 
   const server = await serve(["--config", file], { ...installation.env, AM_SECRET: ALERT_SECRET });
   const users = usersOf(installation, () => server.url);
