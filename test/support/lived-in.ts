@@ -75,6 +75,7 @@ export async function liveIn(room: Dutyroom) {
   await room.settle();
   await room.ask("restart db", { chat: "fixes" });
   await room.ask("/grant hook:dan viewer", { user: "root" });
+  await room.ask("/grant hook:u7 operator erin", { user: "root" });
   await room.api("/api/messages", { text: "see this", attachments: [{ name: "df.txt", base64: btoa("disk full") }] });
   await room.post("/changes/ci", { service: "checkout", version: "2" }, ALERT_SECRET);
   await room.api("/api/keys", { name: "dashboard", role: "viewer" });
