@@ -17,7 +17,7 @@ export const ALL_LABELS = "...";
 
 const rawLabels = z.boolean().optional();
 
-export const routeSchema = z
+const routeSchema = z
   .strictObject({
     parent: text.optional().describe("It is tried only within this route, and takes its place and its settings"),
     order: z.number().optional().describe("Its place among the routes with the same parent, lowest first"),
@@ -63,7 +63,7 @@ export const routeSchema = z
 
 const someMatchers = matcherList.refine((matchers) => matchers.length > 0, "must hold at least one matcher");
 
-export const inhibitRuleSchema = z.strictObject({
+const inhibitRuleSchema = z.strictObject({
   source: someMatchers.describe("While an alert that fits these matchers fires"),
   target: someMatchers.describe("Those that fit these do not page"),
   equal: z.array(text).default([]).describe("Labels on which the two must agree"),

@@ -10,7 +10,7 @@ import { ownersOf } from "./teams/claims.ts";
 const severity = z.enum(ALERT_SEVERITIES).meta({ id: "Severity" });
 const labels = z.record(z.string(), z.string());
 
-export const holdSchema = z
+const holdSchema = z
   .discriminatedUnion("kind", [
     z.object({ kind: z.literal("muted"), route: z.string() }),
     z.object({

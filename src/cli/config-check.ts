@@ -1,8 +1,8 @@
 import { directoryOf, loadSettings } from "../config.ts";
-import { labelWarnings } from "../dry-runs/label-warnings.ts";
 import { warningsOf } from "../open-features.ts";
 import { printable } from "../terminal.ts";
 import type { Flags } from "./flags.ts";
+import { labelWarnings } from "./routes/label-warnings.ts";
 
 const SECTIONS = [
   "profiles",

@@ -3,9 +3,9 @@ import { systemClock } from "../../core/util/clock.ts";
 import { UsageError } from "../../core/util/errors.ts";
 import type { Tested } from "../../ops/dry-runs/test-labels.ts";
 import type { Labels } from "../../ops/labels/matchers.ts";
-import { placesOf, routesOf, wakesOf } from "../dry-runs/words.ts";
 import { printable, printableJson } from "../terminal.ts";
 import type { Flags } from "./flags.ts";
+import { placesOf, routesOf, wakesOf } from "./routes/words.ts";
 import { refusedAsUsage, withClient } from "./with-client.ts";
 
 const EXAMPLE = "such as: dutyroom routes test alertname=DiskFull severity=critical team=db";
@@ -45,6 +45,6 @@ export async function run({ config, source, live, json, at: written }: Flags, op
     return withClient(config, (client) =>
       client.json<Tested>("/api/routes/test", { labels, source, at }).then(print, refusedAsUsage),
     );
-  const { testByFiles } = await import("../dry-runs/by-files.ts");
+  const { testByFiles } = await import("./routes/by-files.ts");
   print(await testByFiles(config, { labels, source, at: at ?? systemClock.now() }));
 }

@@ -7,10 +7,10 @@ import type { Trial } from "../../ops/dry-runs/trial.ts";
 import { equalTo, formatMatchers } from "../../ops/labels/matchers.ts";
 import type { Client } from "../client/client.ts";
 import { TRIED_SECTIONS } from "../dry-runs/sections.ts";
-import { placesOf, routesOf, wakesOf } from "../dry-runs/words.ts";
 import { printable, printableJson } from "../terminal.ts";
 import { readDocument } from "./document.ts";
 import type { Flags } from "./flags.ts";
+import { placesOf, routesOf, wakesOf } from "./routes/words.ts";
 import { refusedAsUsage, withClient, withRunningServer } from "./with-client.ts";
 
 const DIFFERENCES: Record<Trial["changes"][number]["differences"][number], string> = {

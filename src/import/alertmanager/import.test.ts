@@ -5,8 +5,8 @@ import { parse, stringify } from "yaml";
 import { UsageError } from "../../../core/util/errors.ts";
 import { tempDir } from "../../../test/support/cleanup.ts";
 import { forAll, mangled, unlessRefused } from "../../../test/support/properties.ts";
+import { testByFiles } from "../../cli/routes/by-files.ts";
 import { loadSettings } from "../../config.ts";
-import { testByFiles } from "../../dry-runs/by-files.ts";
 import { importAlertmanager } from "./import.ts";
 
 const VALUES = readFileSync(new URL("../../../test/fixtures/alertmanager/values.yaml", import.meta.url), "utf8");

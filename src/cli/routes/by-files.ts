@@ -1,8 +1,8 @@
-import { type Tested, testLabels } from "../../ops/dry-runs/test-labels.ts";
-import { configuredCoverAt } from "../../ops/oncall/duty.ts";
-import type { Roster } from "../../ops/paging/turns.ts";
-import { directoryOf, loadSettings } from "../config.ts";
-import { withDisabled } from "./disabled.ts";
+import { type Tested, testLabels } from "../../../ops/dry-runs/test-labels.ts";
+import { configuredCoverAt } from "../../../ops/oncall/duty.ts";
+import type { Roster } from "../../../ops/paging/turns.ts";
+import { directoryOf, loadSettings } from "../../config.ts";
+import { withDisabled } from "../../dry-runs/disabled.ts";
 
 /** With no database, so without stored entries, absences and swaps. */
 export async function testByFiles(file: string | undefined, asked: Parameters<typeof testLabels>[1]): Promise<Tested> {

@@ -2,14 +2,14 @@ import { stat } from "node:fs/promises";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { setTimeout } from "node:timers/promises";
-import { openStore } from "../../core/db/open.ts";
-import { SECOND_MS, systemClock } from "../../core/util/clock.ts";
-import { createLog } from "../../core/util/log.ts";
-import { recentLabels, type SeenLabels } from "../../ops/dry-runs/recent.ts";
-import { labelsUsedIn, unseenLabels } from "../../ops/dry-runs/unseen-labels.ts";
-import { readCard } from "../client/local-server.ts";
-import { type ServerCard, send } from "../client/send.ts";
-import type { Settings } from "../config.ts";
+import { openStore } from "../../../core/db/open.ts";
+import { SECOND_MS, systemClock } from "../../../core/util/clock.ts";
+import { createLog } from "../../../core/util/log.ts";
+import { recentLabels, type SeenLabels } from "../../../ops/dry-runs/recent.ts";
+import { labelsUsedIn, unseenLabels } from "../../../ops/dry-runs/unseen-labels.ts";
+import { readCard } from "../../client/local-server.ts";
+import { type ServerCard, send } from "../../client/send.ts";
+import type { Settings } from "../../config.ts";
 
 const PATIENCE_MS = 3 * SECOND_MS;
 

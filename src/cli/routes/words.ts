@@ -1,5 +1,5 @@
-import { formatDuration, SECOND_MS } from "../../core/util/clock.ts";
-import type { Outcome } from "../../ops/dry-runs/outcome.ts";
+import { formatDuration, SECOND_MS } from "../../../core/util/clock.ts";
+import type { Outcome } from "../../../ops/dry-runs/outcome.ts";
 
 export function placesOf({ dropped, held, deliverTo }: Outcome): string {
   if (dropped) return "nowhere: it is dropped";
