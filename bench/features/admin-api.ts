@@ -130,6 +130,9 @@ export async function timeWrites(
 
   const override = { person: user, until: new Date(Date.now() + 3_600_000) };
   await write("DELETE", "/api/overrides/{id}", await write("POST", "/api/rotas/{id}/overrides", rota, override));
+  await write("DELETE", "/api/absences/{id}", await write("POST", "/api/absences", "", override));
+  const swap = await write("POST", "/api/rotas/{id}/swaps", "rota0", { person: "user1", colleague: "user2" });
+  await write("POST", "/api/swaps/{id}/answer", swap, { answer: "decline" });
   await write("POST", "/api/people/{id}/test-page", `user${round + 1}`);
   await write("POST", "/api/rotas/{id}/notes", rota, { text: sentence() });
   const definition = { name: `api-${round}`, cron: "0 4 1 1 *", prompt: sentence(), deliverTo: ["hook:ops"] };

@@ -48,6 +48,10 @@ export async function timeChat({ say, codeAfter, fire, size }: Install, time: Ti
   await send("/oncall", "", /is on call/);
   const [, override] = await send("/override", `${rota} ${user} 8h`, /Override (\d+)/);
   await send("/override remove", `${override}`, /[Rr]emoved/);
+  const [, absence] = await send("/away", `${user} 1h`, /Absence (\d+)/);
+  await send("/away cancel", `${absence}`, /is cancelled/);
+  const [, swap] = await send("/swap", "rota0 user1 for next", /Asked user1.*Swap (\d+)/s);
+  await send("/swap cancel", `${swap}`, /cancelled\. Swap/);
   await send("/paging", "critical chat, push, call after 2m", /Saved/);
   await send("/page", "me", /as a test/);
   await send("/page ok", "", /acknowledged the test/);

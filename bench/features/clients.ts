@@ -37,6 +37,7 @@ export async function timeMcp({ url, size }: Install, time: Time): Promise<void>
     ...{ incident_list: { service }, incident_read: { id }, incident_postmortem: { id }, incident_response_times: {} },
     ...{ service_lookup: { name: service }, recent_changes: {}, correlate_changes: { service }, silence_list: {} },
     ...{ oncall_show: {}, schedule_list: {}, recall: { query: word() }, load_skill: { name: "disk-full" } },
+    oncall_plans: {},
     host_memory: {},
   };
   for (const [name, args] of Object.entries(calls)) {

@@ -29,7 +29,7 @@ const FEATURES = {
   "Schedules and reports": /schedule|report/,
   "Incidents and alerts": /incident|alert|\/(ack|assign|note|resolve|postmortem|focus)|response-times|overview/,
   "Services and changes": /service|change/,
-  "On call": /oncall|rota|override|handover|escalation|pag(e|ing)\b/,
+  "On call": /oncall|rota|override|away|absence|swap|handover|escalation|pag(e|ing)\b/,
   "Search, notes and skills": /recall|search|remember|forget|\/memory|knowledge|skill/,
   "Tools and approvals": /approv|deny|\/run$|\/plan|tools|host_memory|plugin|marketplace|sources/,
   Teams: /board|teams|delegated/,

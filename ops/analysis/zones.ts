@@ -91,17 +91,19 @@ export function zonesNamed(spelling: string): Zone[] {
 
 const QUARTER_MS = 15 * MINUTE_MS;
 /** Asking Intl takes longer than reading a line, and no zone changes within a quarter of an hour. */
-const offsetsMs = new Map<string, number>();
+const offsetsMs = new Map<string, Map<number, number>>();
+let offsetsKept = 0;
 
 /** When clocks in the zone, or else this machine's, show what they would in UTC at `wallMs`. NaN for no such zone. */
 export function inZone(wallMs: number, zone?: Zone): number {
   if (typeof zone === "number") return wallMs - zone * MINUTE_MS;
   if (zone === undefined) return new Date(1970, 0, 1, 0, 0, 0, wallMs).getTime();
-  const quarterMs = wallMs - (wallMs % QUARTER_MS);
-  const key = `${zone} ${quarterMs}`;
-  if (offsetsMs.size > 10_000) offsetsMs.clear();
-  const offsetMs = offsetsMs.get(key) ?? offsetAt(quarterMs, zone);
-  offsetsMs.set(key, offsetMs);
+  const quarter = Math.floor(wallMs / QUARTER_MS);
+  const knownMs = offsetsMs.get(zone)?.get(quarter);
+  if (knownMs !== undefined) return wallMs - knownMs;
+  if (++offsetsKept % 10_000 === 0) offsetsMs.clear();
+  const offsetMs = offsetAt(quarter * QUARTER_MS, zone);
+  offsetsMs.set(zone, (offsetsMs.get(zone) ?? new Map()).set(quarter, offsetMs));
   return wallMs - offsetMs;
 }
 

@@ -1,6 +1,7 @@
 import type { Directory } from "../../core/chat/directory.ts";
 import type { TargetResolver } from "../../core/chat/targets.ts";
 import type { Db } from "../../core/db/store.ts";
+import { firstAnswer } from "../../core/util/collections.ts";
 import type { NamedRota, Rotas } from "./config.ts";
 import { peopleOf } from "./definition.ts";
 import { absencesDuring, configuredRoster, rosterDuring } from "./roster.ts";
@@ -70,11 +71,15 @@ export const onCallTargets = (rotas: Rotas, directory: Directory): TargetResolve
     if (!Object.hasOwn(rotas, id)) return [];
     const asTarget = (person: string) => `person:${person}`;
     const inTurn = inOrderFor(await coverAt(db, rotas, id, now), wantsBackup).map((person) => [asTarget(person)]);
-    // With all of the rota away it is the admins' turn, and with no admin a holiday is cut short.
-    for (const targets of [...inTurn, directory.admins(), peopleOf(rotaNamed(rotas, id)).map(asTarget)]) {
+    const reach = async (targets: string[]) => {
       const chats = await directory.resolve(db, targets, now);
-      if (chats.length > 0) return chats;
-    }
-    return [];
+      return chats.length > 0 ? chats : undefined;
+    };
+    const chats = await firstAnswer(inTurn, reach);
+    if (chats) return chats;
+    // With all of the rota away it is the admins' turn. If they are away too, a holiday is cut short.
+    const away = (await absencesDuring(db, { from: now, until: now })).map(({ person }) => asTarget(person));
+    const admins = directory.admins().filter((admin) => !away.includes(admin));
+    return (await firstAnswer([admins, peopleOf(rotaNamed(rotas, id)).map(asTarget), directory.admins()], reach)) ?? [];
   },
 });

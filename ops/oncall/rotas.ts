@@ -44,11 +44,16 @@ export const stintAt = async (db: Db, rota: NamedRota, time: Date): Promise<Stin
 export const gapsIn = (roster: Roster, from: Date, to: Date): Stint[] =>
   [...stintsBetween(roster, from, to)].filter(({ person }) => !person);
 
-/** When an edit takes effect. A version that only lists another year's holidays is no edit. */
+/** When an edit takes effect. A version that only lists the holidays of a year further on is no edit. */
 function pendingEdit({ versions }: Roster, now: Date): Date | undefined {
+  const year = now.getUTCFullYear();
+  const near = (dates: string[] = []) => dates.filter((date) => date >= `${year}` && date < `${year + 2}`);
   const [running, last] = [versions.findLast(({ fromMs }) => fromMs <= now.getTime()), versions.at(-1)];
   const [before, after] = [running, last].map((version) =>
-    asWritten(version?.layers ?? []).map((layer) => ({ ...layer, only: layer.only?.working })),
+    asWritten(version?.layers ?? []).map(({ only, ...layer }) => {
+      const { weekend, days_off, working_days } = only?.calendar ?? {};
+      return [layer, only?.working, weekend, near(days_off), near(working_days)];
+    }),
   );
   return last && !isDeepStrictEqual(before, after) ? new Date(last.fromMs) : undefined;
 }
