@@ -7,7 +7,7 @@ import { inLanguage, type Language, type Translate } from "../util/language.ts";
 import { type Address, directChat, formatAddress, sameChat } from "./address.ts";
 import type { ChannelSettings } from "./channel-settings.ts";
 import type { NotifierTraits } from "./notifier.ts";
-import { ROLES, type Role } from "./roles.ts";
+import { type Actor, ROLES, type Role } from "./roles.ts";
 import { type NAMED_TARGETS, parseTarget, splitAtColon, TARGET_FORMS, type TargetResolver } from "./targets.ts";
 import type { NotifierAddress } from "./ways.ts";
 
@@ -136,6 +136,11 @@ export class Directory {
 
   personActingAs(actorId: string): Person | undefined {
     return this.people.get(/^person:(.+)/.exec(actorId)?.[1] ?? "");
+  }
+
+  /** Also the person for whom a key was made. */
+  personOf({ id, person }: Pick<Actor, "id" | "person">): Person | undefined {
+    return person ? this.people.get(person) : this.personActingAs(id);
   }
 
   /** The id is that of a person whom the config no longer names. */

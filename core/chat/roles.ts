@@ -10,4 +10,6 @@ export interface Actor {
   /** For display only; a sender can choose it. */
   name: string;
   role: Role;
+  /** For a key that was made for somebody under `[people]`, their name. */
+  person?: string;
 }

@@ -11,6 +11,7 @@ export const actorSchema = z
     id: z.string().describe("Such as person:alice, slack:U024, key:ID or system:alert"),
     name: z.string(),
     role: roleSchema,
+    person: z.string().optional().describe("For whom a key was made"),
   })
   .meta({ id: "Actor" });
 

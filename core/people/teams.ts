@@ -9,8 +9,8 @@ export const teamsOfPerson = ({ teams }: Teams, person: string | undefined): Tea
   [...teams.values()].filter(({ members }) => members.some((member) => member === person));
 
 /** A key that acts as no person is in no team, nor is someone whom the config does not name. */
-export const teamsOfActor = (directory: Directory, { id }: Pick<Actor, "id">): Team[] =>
-  teamsOfPerson(directory, directory.personActingAs(id)?.name);
+export const teamsOfActor = (directory: Directory, actor: Pick<Actor, "id" | "person">): Team[] =>
+  teamsOfPerson(directory, directory.personOf(actor)?.name);
 
 /** The teams that list a service, a rota or a policy as theirs. Several may share one. */
 export const teamsOwning = ({ teams }: Teams, section: "services" | "rotas" | "escalations", name: string): Team[] =>
@@ -19,7 +19,11 @@ export const teamsOwning = ({ teams }: Teams, section: "services" | "rotas" | "e
   );
 
 /** Whether an admin or a member of one of its owners is asking. What no team owns is everybody's. */
-export const mayActFor = (directory: Directory, actor: Pick<Actor, "id" | "role">, owners: Team[]): boolean =>
+export const mayActFor = (
+  directory: Directory,
+  actor: Pick<Actor, "id" | "person" | "role">,
+  owners: Team[],
+): boolean =>
   owners.length === 0 ||
   actor.role === "admin" ||
   teamsOfActor(directory, actor).some(({ name }) => owners.some((owner) => owner.name === name));

@@ -13,7 +13,7 @@ export const accessFeature = defineFeature({
   retention: { sweep: { intake: [onceExpired(signIns.expiresAt)] }, kept: { madeByPeople: [apiKeys] } },
   open: (runtime, config: AccessConfig, { access }: { access: Access }) => ({
     routes(server) {
-      keyRoutes(server, access, runtime.clock);
+      keyRoutes(server, access, runtime);
       signInRoutes(server, access.signIns, runtime.clock, config.server.public_url);
       oidcRoutes(server, runtime, config, access.signIns);
     },

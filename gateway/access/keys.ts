@@ -1,7 +1,7 @@
 import { createHash, randomBytes } from "node:crypto";
-import { and, asc, eq, isNotNull, isNull, notInArray, sql } from "drizzle-orm";
+import { and, asc, eq, isNotNull, isNull, notInArray, or, sql } from "drizzle-orm";
 import { audit, SERVER } from "../../core/audit/audit.ts";
-import type { Actor, Role } from "../../core/chat/roles.ts";
+import { type Actor, hasRole, type Role } from "../../core/chat/roles.ts";
 import { lookup, rowOf, typesOf } from "../../core/db/batched.ts";
 import { theRow } from "../../core/db/rows.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
@@ -22,6 +22,8 @@ export interface KeyLimits {
   expiresAt?: Date;
   requestsPerMinute?: number;
 }
+
+type KeyTerms = KeyLimits & { actsAs?: string };
 
 /** Whoever presented a key. The keys of the environment and of the terminal have no limits. */
 export interface Holder extends KeyLimits {
@@ -65,20 +67,25 @@ export class Keys {
   }
 
   async #liveKey(which: { id: string } | { hash: string }): Promise<Holder | undefined> {
-    const { db, clock } = this.#runtime;
+    const { db, clock, directory } = this.#runtime;
     const [found] = await liveKeys(db, { ...which, now: clock.now() });
     if (!found) return undefined;
-    const { id, name, role, expiresAt, requestsPerMinute } = found;
-    return { actor: { id: `key:${id}`, name, role }, expiresAt: expiresAt ?? undefined, requestsPerMinute };
+    const { id, name, role, actsAs, expiresAt, requestsPerMinute } = found;
+    const actor: Actor = { id: `key:${id}`, name, role };
+    if (actsAs) {
+      const theirs = directory.people.get(actsAs)?.role ?? "none";
+      Object.assign(actor, { person: actsAs, role: hasRole(theirs, role) ? role : theirs });
+    }
+    return { actor, expiresAt: expiresAt ?? undefined, requestsPerMinute };
   }
 
   async actorFor(key: string): Promise<Actor | undefined> {
     return (await this.holderOf(key))?.actor;
   }
 
-  async create(name: string, role: Role, by: Actor, limits: KeyLimits = {}): Promise<{ id: string; key: string }> {
+  async create(name: string, role: Role, by: Actor, terms: KeyTerms = {}): Promise<{ id: string; key: string }> {
     const key = newKey();
-    return { id: theRow(await this.#insert(key, { name, role, ...limits }, by)).id, key };
+    return { id: theRow(await this.#insert(key, { name, role, ...terms }, by)).id, key };
   }
 
   /** Returns a key only the first time, and only when the environment supplies none. */
@@ -91,9 +98,9 @@ export class Keys {
 
   /** Oldest first. */
   list(limit: number, afterId?: string) {
-    const { id, name, role, requestsPerMinute, createdAt, expiresAt, revokedAt } = apiKeys;
+    const { id, name, role, actsAs: person, requestsPerMinute, createdAt, expiresAt, revokedAt } = apiKeys;
     return this.#runtime.db
-      .select({ id, name, role, requestsPerMinute, createdAt, expiresAt, revokedAt })
+      .select({ id, name, role, person, requestsPerMinute, createdAt, expiresAt, revokedAt })
       .from(apiKeys)
       .where(afterId ? sql`(created_at, id) > (select created_at, id from api_keys where id = ${afterId})` : undefined)
       .orderBy(asc(createdAt), asc(id))
@@ -108,7 +115,7 @@ export class Keys {
     });
   }
 
-  #insert(key: string, details: { id?: string; name: string; role: Role } & KeyLimits, by: Actor) {
+  #insert(key: string, details: { id?: string; name: string; role: Role } & KeyTerms, by: Actor) {
     return transact(this.#runtime, async (tx) => {
       const row = { ...details, person: await personBehind(tx, by), hash: hashOf(key), createdAt: tx.now };
       const inserted = await tx.insert(apiKeys).values(row).onConflictDoNothing().returning({ id: apiKeys.id });
@@ -120,16 +127,20 @@ export class Keys {
   }
 }
 
-/** Those made by people who are no longer under `[people]`. */
+/** Those made by or for people who are no longer under `[people]`. */
 export async function revokeOrphanedKeys(tx: Tx, log: Log): Promise<void> {
-  const isOrphaned = and(isNotNull(apiKeys.person), notInArray(apiKeys.person, [...tx.directory.people.keys()]));
+  const { people } = tx.directory;
+  const isOrphaned = or(
+    ...[apiKeys.person, apiKeys.actsAs].map((name) => and(isNotNull(name), notInArray(name, [...people.keys()]))),
+  );
   const revoked = await tx
     .update(apiKeys)
     .set({ revokedAt: tx.now })
     .where(and(isOrphaned, isNull(apiKeys.revokedAt)))
     .returning();
-  for (const { id, name, person } of revoked) {
+  for (const { id, name, person, actsAs } of revoked) {
     await audit(tx, { actor: SERVER, action: "key.revoked", details: { id, name } });
-    log.warn(`The API key "${name}" is revoked, since ${person} made it and is no longer under [people].`);
+    const whose = person && !people.has(person) ? `${person} made it` : `${actsAs} holds it`;
+    log.warn(`The API key "${name}" is revoked, since ${whose} and is no longer under [people].`);
   }
 }

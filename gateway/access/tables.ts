@@ -14,6 +14,8 @@ export const apiKeys = pgTable(
     hash: text().notNull().unique(),
     /** The one under `[people]` who made it, or made the key that did. It is revoked when they are removed. */
     person: text(),
+    /** The one under `[people]` whose teams, contacts and shifts it has. It too is revoked when they are removed. */
+    actsAs: text(),
     createdAt: instant().notNull(),
     revokedAt: instant(),
     expiresAt: instant(),

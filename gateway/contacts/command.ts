@@ -42,7 +42,7 @@ export const contact: Command = {
           "未执行任何操作。其他人可以看到本会话，请私聊我发送 /contact。",
         );
     }
-    const person = tx.directory.personActingAs(actor.id);
+    const person = tx.directory.personOf(actor);
     if (!person) {
       return (t) =>
         t(

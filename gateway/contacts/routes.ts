@@ -49,7 +49,7 @@ export function contactRoutes(server: Server, runtime: Runtime): void {
     { params, actor }: { params: { id: string }; actor: Actor },
     work: (keeping: Keeping) => Promise<T>,
   ) {
-    if (actor.role !== "admin" && directory.personActingAs(actor.id)?.name !== params.id)
+    if (actor.role !== "admin" && directory.personOf(actor)?.name !== params.id)
       throw new Refusal(403, "not_your_contacts", "A person's contacts are for them and admins. Sign in as them.");
     const person = directory.people.get(params.id);
     if (!person) throw new Refusal(404, "no_such_person", "Nobody has this name. GET /api/people lists them.");

@@ -131,7 +131,7 @@ export async function resolve(tx: Tx, config: ReviewConfig, incident: Incident, 
 /** The name of the person in the config whom `written` means, or the actor's own for `me`. */
 export function assigneeNamed(directory: Directory, written: string, actor: Actor): string | undefined {
   const wanted = written.replace(/^@/, "").toLowerCase();
-  if (wanted === "me" || wanted === "我") return directory.personActingAs(actor.id)?.name ?? actor.name;
+  if (wanted === "me" || wanted === "我") return directory.personOf(actor)?.name ?? actor.name;
   if (directory.people.has(written)) return written;
   return [...directory.people.keys()].find((name) => name.toLowerCase() === wanted);
 }

@@ -66,7 +66,7 @@ async function coverFor(tx: Tx, rotas: Rotas, person: string, { from, until }: P
 
 /** People speak for themselves. For somebody else it takes the right to each rota that they are in. */
 function demandRight(tx: Tx, rotas: Rotas, person: string, covers: Covering[], actors: Actor[]): void {
-  if (actors.some(({ id }) => tx.directory.personActingAs(id)?.name === person)) return;
+  if (actors.some((actor) => tx.directory.personOf(actor)?.name === person)) return;
   for (const rota of allRotas(rotas)) {
     const isIn = peopleOf(rota).includes(person) || covers.some((cover) => cover.rota.id === rota.id);
     if (isIn) demandRightToRota(tx.directory, rota.id, ...actors);
@@ -82,7 +82,7 @@ export async function addAbsence(
   actor: Actor,
   approvers: Actor[] = [],
 ): Promise<{ absence: Absence; summary: Worded<string> }> {
-  const me = tx.directory.personActingAs(actor.id)?.name;
+  const me = tx.directory.personOf(actor)?.name;
   const person = wanted.person ?? me ?? actor.name;
   demandPageable(tx.directory, person);
   const period = periodAhead(wanted, tx.now);
@@ -143,7 +143,7 @@ export async function cancelAbsence(tx: Tx, rotas: Rotas, id: number, actor: Act
       ),
     );
   }
-  if (tx.directory.personActingAs(actor.id)?.name === person) return;
+  if (tx.directory.personOf(actor)?.name === person) return;
   await tellPerson(
     tx,
     person,

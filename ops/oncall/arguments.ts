@@ -15,7 +15,7 @@ export async function rotaMeant(rotas: Rotas, { tx, args, actor }: CommandCall):
   const all = allRotas(rotas);
   const named = all.find(({ id }) => id === args.split(/\s/)[0]);
   if (named) return [named, args.slice(named.id.length).trim()];
-  const me = tx.directory.personActingAs(actor.id)?.name ?? "";
+  const me = tx.directory.personOf(actor)?.name ?? "";
   const isMine = async (rota: NamedRota) =>
     writtenLayers(rota).some(({ people }) => people.includes(me)) ||
     (await feedOf(tx, rota))?.people.includes(me) ||

@@ -64,7 +64,7 @@ export async function askForSwap(
   actor: Actor,
   approvers: Actor[] = [],
 ): Promise<Swap> {
-  const me = tx.directory.personActingAs(actor.id)?.name;
+  const me = tx.directory.personOf(actor)?.name;
   const { person: asker = me ?? actor.name, colleague, inReturn } = wanted;
   if (asker === colleague)
     throw new WordedRefusal(400, "same_person", (t) => t("Name a colleague to swap with.", "请指定另一位同事。"));
@@ -152,10 +152,7 @@ export async function answerSwap(
       ),
     );
   }
-  const [me, entitled] = [
-    tx.directory.personActingAs(actor.id)?.name,
-    answer === "cancel" ? swap.asker : swap.colleague,
-  ];
+  const [me, entitled] = [tx.directory.personOf(actor)?.name, answer === "cancel" ? swap.asker : swap.colleague];
   if (me !== entitled && actor.role !== "admin") {
     throw new WordedRefusal(403, "not_your_swap", (t) =>
       t(`Only ${entitled} or an admin can ${answer} swap ${id}.`, `只有 ${entitled} 或管理员可以这样处理换班 ${id}。`),

@@ -13,7 +13,7 @@ import { type Rung, wayWord, writeLadder } from "./ladder.ts";
 import { NO_HOURS, rulesOf, rulesSchema } from "./rules.ts";
 
 function senderOf({ tx, actor }: CommandCall): Person {
-  const person = tx.directory.personActingAs(actor.id);
+  const person = tx.directory.personOf(actor);
   if (person) return person;
   throw new WordedRefusal(403, "not_a_person", (t) =>
     t(

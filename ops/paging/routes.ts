@@ -70,7 +70,7 @@ export function pagingRoutes(server: Server, runtime: Runtime, config: PagingCon
       response: { 202: readinessSchema.pick({ ways: true }) },
     }),
     async ({ params: { id }, actor }, reply) => {
-      if (directory.personActingAs(actor.id)?.name !== id && !hasRole(actor.role, "admin")) {
+      if (directory.personOf(actor)?.name !== id && !hasRole(actor.role, "admin")) {
         throw new Refusal(403, "forbidden", "Only an admin can send a test page to somebody else.");
       }
       if (!directory.people.has(id)) {

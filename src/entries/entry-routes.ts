@@ -43,7 +43,7 @@ export function entryRoutes(server: Server, runtime: Runtime, live: Live, entrie
       .map((id) => {
         const [entry, file] = [own.get(id), fileOf(layers, { section, id })];
         const table = tableOf(file ? valueAt(written, [section, id]) : entry?.written);
-        const seesAll = reader.role === "admin" || reader.id === `person:${id}`;
+        const seesAll = reader.role === "admin" || runtime.directory.personOf(reader)?.name === id;
         const problems = entry ? describeProblems(entry).map((line) => inJsonSpelling(schema, line)) : [];
         const whenTroubled = entry?.inEffect ? "partly" : "not";
         return {

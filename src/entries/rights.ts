@@ -23,8 +23,10 @@ export type Right = (attempt: Attempt) => string | undefined;
 export const forAdminsOnly: Right = () => "Only an admin may change these.";
 
 /** `default` is everybody's, also if a person has that name. */
-export const forThemselves: Right = ({ actor, id }) =>
-  actor.id === `person:${id}` && id !== "default" ? undefined : "These are for that person or an admin to change.";
+export const forThemselves: Right = ({ actor, directory, id }) =>
+  directory.personOf(actor)?.name === id && id !== "default"
+    ? undefined
+    : "These are for that person or an admin to change.";
 
 const ownTeams = ({ actor, directory }: Attempt): Team[] =>
   hasRole(actor.role, "operator") ? teamsOfActor(directory, actor) : [];

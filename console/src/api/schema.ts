@@ -2274,6 +2274,10 @@ export interface Paths {
             name: string;
             role: "viewer" | "operator" | "admin";
             /**
+             * Makes it theirs: it is in their teams, and has no higher role than they have
+             */
+            person?: string;
+            /**
              * Default: never
              */
             expiresAt?: string;
@@ -5919,6 +5923,10 @@ export interface Actor {
   id: string;
   name: string;
   role: "none" | "viewer" | "operator" | "admin";
+  /**
+   * For whom a key was made
+   */
+  person?: string;
 }
 export interface AuditEntry {
   seq: number;
@@ -7440,6 +7448,7 @@ export interface ApiKey {
   id: string;
   name: string;
   role: "none" | "viewer" | "operator" | "admin";
+  person: string | null;
   requestsPerMinute: number;
   createdAt: string;
   expiresAt: string | null;
@@ -7484,6 +7493,10 @@ export interface Me {
   id: string;
   name: string;
   role: "none" | "viewer" | "operator" | "admin";
+  /**
+   * For whom a key was made
+   */
+  person?: string;
   expiresAt: string | null;
   requestsPerMinute: number | null;
 }

@@ -3,7 +3,7 @@ import { configEntries } from "../../../core/entries/tables.ts";
 import { contacts } from "../../../core/people/tables.ts";
 import { loadSettings } from "../../../src/config.ts";
 import { alert, alertSourceToml, fire } from "../../support/alerts.ts";
-import { type Dutyroom, type Plan, startDutyroom } from "../../support/dutyroom.ts";
+import { ADMIN_TOKEN, type Dutyroom, type Plan, startDutyroom } from "../../support/dutyroom.ts";
 import { auditedIn, configApi, rotaOf } from "../../support/stored-config.ts";
 import { describeInBothModes } from "../../support/stores.ts";
 
@@ -201,4 +201,22 @@ it("exports TOML that means the same, and shows contacts only to admins and thei
   for (const section of ["rotas", "escalations", "alert_routes", "services"])
     expect(Object.entries(config[section])).toEqual(Object.entries(before[section]));
   expect(config.people.dave.contacts.map(({ address }) => address)).toEqual(["daves-topic", "his-other"]);
+});
+
+it("gives a key that was made for a person their teams and no more than their role, until they are removed", async () => {
+  const { room, admin } = await start();
+  await admin.save("people/dana", { role: "operator", accounts: ["hook:dana"] });
+  await admin.save("teams/web", { members: ["dana"] });
+  expect((await room.post("/api/keys", { name: "typo", role: "admin", person: "dan" }, ADMIN_TOKEN)).status).toBe(400);
+  const { key } = await room.api("/api/keys", { name: "Dana's", role: "admin", person: "dana" });
+  expect(await room.api("/api/me", undefined, key)).toMatchObject({ person: "dana", role: "operator" });
+  expect(JSON.stringify(await room.api("/api/me/teams", undefined, key))).toContain("web");
+  const contactsOf = async (name) => (await room.get(`/api/people/${name}/contacts`, key)).status;
+  expect([await contactsOf("dana"), await contactsOf("alice")]).toEqual([200, 403]);
+
+  await admin.remove("teams/web");
+  await admin.remove("people/dana");
+  await room.settle();
+  await admin.save("people/dana", { role: "operator" });
+  expect((await room.get("/api/me", key)).status).toBe(401);
 });
