@@ -24,6 +24,3 @@ export const localInstant = (local: string, timeZone: string): Date => instantOf
 export const dayOfDate = (date: string): number => Date.parse(date) / DAY_MS;
 
 export const dateOfDay = (day: number): string => new Date(day * DAY_MS).toISOString().slice(0, 10);
-
-export const localDate = (time: Date, timeZone: string): string =>
-  dateOfDay(Math.floor(wallMs(time.getTime(), timeZone) / DAY_MS));

@@ -60,7 +60,7 @@ export function rotaInTarget(name: string): { id: string; wantsBackup: boolean }
 }
 
 /** The person that a target means, and then those to try in their place. */
-export const inOrderFor = ({ primary, backup, reserves }: Cover, wantsBackup: boolean): string[] =>
+const inOrderFor = ({ primary, backup, reserves }: Cover, wantsBackup: boolean): string[] =>
   (wantsBackup ? [backup, ...reserves, primary] : [primary, backup, ...reserves]).flatMap((name) => name ?? []);
 
 export const onCallTargets = (rotas: Rotas, directory: Directory): TargetResolver => ({

@@ -97,7 +97,12 @@ function eventsIn({ text, timezone, during }: FeedReading): FeedEvent[] {
 
 /** A rule that no date meets, such as every 30 February, keeps the library searching for ever, hence the time limit. */
 export function readFeed(reading: FeedReading): FeedEvent[] {
-  return runInNewContext("read()", { read: () => eventsIn(reading) }, { timeout: LONGEST_MS });
+  try {
+    return runInNewContext("read()", { read: () => eventsIn(reading) }, { timeout: LONGEST_MS });
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;
+    throw new Error("one of its series repeats too often, or by a rule that no date meets");
+  }
 }
 
 export const readFeedOffThread = offThread(import.meta.url, readFeed);

@@ -36,8 +36,8 @@ async function markLeavers(tx: Tx, rotas: NamedRota[]): Promise<void> {
   for (const person of leavers) if (!marked.includes(person)) await tx.insert(absences).values({ person, ...ahead });
 }
 
-/** Brings what is stored of the rotas in line with the config, from now on. */
-export async function followRotas(tx: Tx, rotas: NamedRota[]): Promise<void> {
+/** Brings what is stored in line with the config, from now on. A rota that only lacks its secret is left as it is. */
+export async function followRotas(tx: Tx, rotas: NamedRota[], disabled: string[] = []): Promise<void> {
   await lockAllRotas(tx);
   for (const rota of rotas) {
     const isNew = await followLayers(tx, rota, (name) => !canBePaged(tx.directory, name));
@@ -45,14 +45,11 @@ export async function followRotas(tx: Tx, rotas: NamedRota[]): Promise<void> {
     await lockRota(tx, rota);
   }
   for (const { rota } of await tx.select({ rota: feeds.rota }).from(feeds)) {
-    if (rotas.some(({ id, feed_url }) => id === rota && feed_url)) continue;
+    if (disabled.includes(rota) || rotas.some(({ id, feed_url }) => id === rota && feed_url)) continue;
     await copyEvents(tx, rota, []);
     await tx.delete(feeds).where(eq(feeds.rota, rota));
   }
-  const isGone = notInArray(
-    rotaStates.rota,
-    rotas.map(({ id }) => id),
-  );
+  const isGone = notInArray(rotaStates.rota, [...rotas.map(({ id }) => id), ...disabled]);
   for (const { rota } of await tx.select({ rota: rotaStates.rota }).from(rotaStates).where(isGone))
     if (await endLayers(tx, rota)) await endCopies(tx, rota);
   await markLeavers(tx, rotas);
@@ -72,7 +69,8 @@ export function followConfig(runtime: Runtime, rotas: NamedRota[]): Job {
     async run() {
       const year = runtime.clock.now().getUTCFullYear();
       if (storedIn === year || runtime.directory.isOutdated) return;
-      await transact(runtime, (tx) => followRotas(tx, rotas));
+      const disabled = runtime.disabled.flatMap(({ section, id }) => (section === "rotas" ? id : []));
+      await transact(runtime, (tx) => followRotas(tx, rotas, disabled));
       storedIn = year;
     },
   };

@@ -4,7 +4,7 @@ import { splitAtColon } from "../../core/chat/targets.ts";
 import type { Db } from "../../core/db/store.ts";
 import { MINUTE_MS } from "../../core/util/clock.ts";
 import type { Rotas } from "../oncall/config.ts";
-import { type Cover, coverAt, offDutyAt } from "../oncall/duty.ts";
+import { type Cover, coverAt, offDutyAt, rotaInTarget } from "../oncall/duty.ts";
 import { type PagingConfig, type Policy, stepsOf } from "./config.ts";
 
 /** Who can be paged at one moment. */
@@ -46,9 +46,9 @@ export function policiesFor(config: Pick<PagingConfig, "escalations">, destined:
 async function peopleAt(target: string, { teams }: Directory, roster: Roster) {
   const [kind, name = ""] = splitAtColon(target) ?? [];
   if (kind !== "oncall") return { named: kind === "team" ? (teams.get(name)?.members ?? []) : [name], reserves: [] };
-  const [rota = "", place] = name.split("/");
-  const { primary, backup, reserves } = await roster.coverOf(rota);
-  const inOrder = [...(place ? [backup] : [primary, backup]), ...reserves].flatMap((person) => person ?? []);
+  const { id, wantsBackup } = rotaInTarget(name);
+  const { primary, backup, reserves } = await roster.coverOf(id);
+  const inOrder = [...(wantsBackup ? [backup] : [primary, backup]), ...reserves].flatMap((person) => person ?? []);
   return { named: inOrder.slice(0, 1), reserves: inOrder.slice(1) };
 }
 

@@ -319,6 +319,8 @@ describe("rotas", () => {
     await approved("oncall_override", { rota: "primary", person: "bob", until }, { person: "bob" });
     await approved("oncall_remove_override", { id: 1 }, { person: "alice" });
     await approved("oncall_handover", { rota: "primary", text: "watch db-2" }, { notes: [{ text: "watch db-2" }] });
+    await approved("oncall_away", { until }, { person: "bob" });
+    await approved("oncall_cancel_away", { id: 1 }, { person: "alice" });
   });
 
   test("an override from chat redirects alerts until it is removed", async () => {
@@ -383,6 +385,8 @@ describe("rotas", () => {
   test("the agent can see who is on call, and gives the calendar's link only in private", async () => {
     const room = await startToolRoom(rotaToml());
     expect(await room.use("oncall_show")).toContain("alice is on call");
+    await room.api("/api/rotas/primary/swaps", { person: "alice", colleague: "bob" });
+    expect(await room.use("oncall_plans")).toContain("bob covers for alice");
     const [{ calendarUrl }] = (await room.api("/api/rotas")).items;
     expect(await room.use("oncall_calendar", { rota: "primary" })).toMatch(/^(?!.*\.ics).*direct chat/s);
     await room.ask("use it", { chat: "@alice" });

@@ -63,7 +63,7 @@ describeInBothModes("an edited rota", (mode) => {
     await pass("6d");
     await room.restart();
     expect(await rota()).toMatchObject({ person: "alice", changesAt: null });
-    expect([await past(), await coming(4)]).toEqual([[...before.slice(0), "alice 0113T09"], turns.slice(1)]);
+    expect([await past(), await coming(4)]).toEqual([[...before, "alice 0113T09"], turns.slice(1)]);
   });
 });
 
@@ -88,6 +88,21 @@ describe("an edited rota", () => {
     await pass("1m");
     expect([await leadsTo("oncall:web"), told("alice", "carol → alice").length]).toEqual(["@alice", 1]);
     expect((await past()).slice(-2)).toEqual(["carol 0106T09", "alice 0108T12"]);
+  });
+
+  test("gives the time back when a stand-in leaves, or an override is taken out of the config", async () => {
+    const standIn = 'overrides = [{ person = "bob", from = "2031-01-07T00:00", until = "2031-01-10T00:00" }]';
+    const { say, edit, pass, past } = await start(`${WEEKLY}#OVERRIDES`);
+    await edit("#OVERRIDES", standIn);
+    await pass("1h");
+    await say("/override dave 8h");
+    await pass("1h");
+    await edit(person("dave"), "");
+    await pass("1h");
+    await edit(standIn, "");
+    await pass("1m");
+    const turns = ["carol 0106T09", "bob 0108T12", "dave 0108T13", "bob 0108T14", "carol 0108T15"];
+    expect((await past()).slice(-5)).toEqual(turns);
   });
 
   test("keeps whoever an earlier release last announced, if it was edited with the upgrade", async () => {
