@@ -70,15 +70,22 @@ function followersOf(events: Written[], at: number): string[] {
 
 /**
  * Replaces the events that have yet to begin. A running one stays as it was, and whatever took its place in the feed
- * waits for its end, which is returned. `events` are in the order of their starts.
+ * waits for its end, which is returned. With no event running, `heldUntil` is the end of a layer's shift that all must
+ * wait for. `events` are in the order of their starts.
  */
-export async function copyEvents(tx: Tx, rota: string, events: Written[]): Promise<Date | null> {
+export async function copyEvents(
+  tx: Tx,
+  rota: string,
+  events: Written[],
+  heldUntil?: Date | null,
+): Promise<Date | null> {
   const stored = await liveCopies(tx, rota, "feed");
   const running = stored.filter(({ from }) => from <= tx.now).sort(byPrecedence);
+  const earliest = running.length === 0 && heldUntil ? latest(heldUntil, tx.now) : tx.now;
   const wanted = events.flatMap((event, at) => {
     if (running.some((row) => isCopyOf(row, event))) return [];
     const ahead = running.filter(({ writtenFrom }) => writtenFrom >= event.from).map(({ until }) => until);
-    const from = latest(event.from, tx.now, ...ahead);
+    const from = latest(event.from, earliest, ...ahead);
     const row = { rota, origin: "feed" as const, ...event, writtenFrom: event.from, from };
     return from < event.until ? [{ ...row, followers: followersOf(events, at) }] : [];
   });
@@ -92,6 +99,7 @@ export async function copyEvents(tx: Tx, rota: string, events: Written[]): Promi
   const fresh = wanted.filter((row) => !had.has(keyOf(row)));
   await add(tx, fresh);
 
+  if (earliest > tx.now) return earliest;
   const holder = [...running, ...fresh.filter(({ from }) => from <= tx.now)].sort(byPrecedence).at(-1);
   const meant = events.findLast(({ from, until }) => from <= tx.now && tx.now < until);
   return holder && holder.person !== meant?.person ? holder.until : null;

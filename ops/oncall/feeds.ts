@@ -121,7 +121,7 @@ async function store(tx: Tx, rota: NamedRota, settings: string, copy: Copy | str
     );
   }
   const { shifts, unmatched } = copy;
-  const heldUntil = await copyEvents(tx, rota.id, shifts);
+  const heldUntil = await copyEvents(tx, rota.id, shifts, before?.heldUntil);
   const people = [...new Set(shifts.map(({ person }) => person))];
   await save({ fetchedAt: tx.now, problem: null, unmatched, people, heldUntil });
   tx.publish({ type: "nudge", job: HANDOVER_JOB });

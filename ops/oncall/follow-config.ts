@@ -3,12 +3,13 @@ import type { Directory } from "../../core/chat/directory.ts";
 import type { Job } from "../../core/runtime/background.ts";
 import { type Runtime, type Tx, transact } from "../../core/runtime/runtime.ts";
 import { MINUTE_MS } from "../../core/util/clock.ts";
+import { nextHandover } from "./carry-on.ts";
 import type { NamedRota } from "./config.ts";
 import { copyEvents, copyOverrides, endCopies } from "./copies.ts";
-import { absencesDuring, NEVER, rosterDuring } from "./roster.ts";
+import { absencesDuring, NEVER, rosterDuring, versionsFrom } from "./roster.ts";
 import { HANDOVER_JOB, lockRota } from "./rotas.ts";
 import { spanOf } from "./spans.ts";
-import { absences, feeds, rotaStates } from "./tables.ts";
+import { absences, feeds, NOT_TRIED, rotaStates } from "./tables.ts";
 import { endLayers, followLayers, namesIn } from "./versions.ts";
 
 const FOLLOW_JOB = "rota-config";
@@ -36,12 +37,23 @@ async function markLeavers(tx: Tx, rotas: NamedRota[]): Promise<void> {
   for (const person of leavers) if (!marked.includes(person)) await tx.insert(absences).values({ person, ...ahead });
 }
 
+/** A feed that is added to a rota is an edit like any other, so its events wait for the hand-over. */
+async function expectFeed(tx: Tx, rota: NamedRota, isNewRota: boolean): Promise<void> {
+  const [running, pending] = await versionsFrom(tx, { rota: rota.id, from: tx.now });
+  const heldUntil = isNewRota || !running ? null : (pending?.from ?? nextHandover(running.layers, [], tx.now, []));
+  await tx
+    .insert(feeds)
+    .values({ rota: rota.id, settings: NOT_TRIED, triedAt: tx.now, heldUntil })
+    .onConflictDoNothing();
+}
+
 /** Brings what is stored in line with the config, from now on. A rota that only lacks its secret is left as it is. */
 export async function followRotas(tx: Tx, rotas: NamedRota[], disabled: string[] = []): Promise<void> {
   await lockAllRotas(tx);
   for (const rota of rotas) {
     const isNew = await followLayers(tx, rota, (name) => !canBePaged(tx.directory, name));
     await copyOverrides(tx, rota, isNew);
+    if (rota.feed_url) await expectFeed(tx, rota, isNew);
     await lockRota(tx, rota);
   }
   for (const { rota } of await tx.select({ rota: feeds.rota }).from(feeds)) {

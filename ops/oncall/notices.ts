@@ -12,7 +12,7 @@ import { rosterAround } from "./roster.ts";
 import { feedOf, gapsIn, lockRota, stateOf, updateRota } from "./rotas.ts";
 import { type Roster, type Stint, stintsBetween } from "./shifts.ts";
 import { latest, overlap, spanOf } from "./spans.ts";
-import type { RotaState } from "./tables.ts";
+import { NOT_TRIED, type RotaState } from "./tables.ts";
 import { describeGaps, describePeriods } from "./wording.ts";
 
 const GAP_NOTICE_MS = 3 * DAY_MS;
@@ -71,10 +71,10 @@ export function giveNotice(runtime: Runtime, rotas: NamedRota[]): Job {
   async function lookAhead(rota: NamedRota): Promise<void> {
     const now = clock.now();
     // The feed comes first: once it is seen to have been fetched, its events are there to be read.
-    const feed = await feedOf(db, rota);
+    const [state, feed] = await Promise.all([stateOf(db, rota.id), feedOf(db, rota)]);
+    if (!state || feed?.settings === NOT_TRIED) return;
     const horizon = later(now, Math.max(GAPS_LISTED_MS, rota.remind_before || 0));
-    const [roster, state] = await Promise.all([rosterAround(db, rota, now, horizon), stateOf(db, rota.id)]);
-    if (!state || (rota.feed_url && !feed)) return;
+    const roster = await rosterAround(db, rota, now, horizon);
     if (remindersDue(rota, roster, state, now).length > 0) await transact(runtime, (tx) => remind(tx, rota, roster));
     if (rota.warn_of_gaps && hasNewGap(roster, state, now))
       await transact(runtime, (tx) => warnOfGaps(tx, rota, roster));

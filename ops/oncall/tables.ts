@@ -71,9 +71,11 @@ export const copiedShifts = pgTable(
 
 export type CopiedShift = typeof copiedShifts.$inferSelect;
 
+export const NOT_TRIED = "";
+
 export const feeds = pgTable("rota_feeds", {
   rota: text().primaryKey(),
-  /** A hash of the settings with which it was last tried. */
+  /** A hash of the settings with which it was last tried, or `NOT_TRIED`. */
   settings: text().notNull(),
   triedAt: instant().notNull(),
   fetchedAt: instant(),
@@ -82,7 +84,7 @@ export const feeds = pgTable("rota_feeds", {
   /** The titles of the events that name nobody, of which admins have been told. */
   unmatched: jsonb().$type<string[]>().notNull().default([]),
   people: jsonb().$type<string[]>().notNull().default([]),
-  /** The end of a running shift that the feed has since given to somebody else. */
+  /** The end of a running shift that the feed gives to somebody else. */
   heldUntil: instant(),
 });
 

@@ -1,9 +1,13 @@
+import { readFileSync, writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { offDutyAt } from "../../../ops/oncall/duty.ts";
 import { rotaStates, versions } from "../../../ops/oncall/tables.ts";
+import { startApp } from "../../../src/app.ts";
 import { loadSettings } from "../../../src/config.ts";
+import { tidyAfterTest } from "../../support/cleanup.ts";
 import { ADMIN_TOKEN, install, startDutyroom, testClock } from "../../support/dutyroom.ts";
-import { describeInBothModes } from "../../support/stores.ts";
+import { describeWith } from "../../support/servers.ts";
+import { cluster, describeInBothModes } from "../../support/stores.ts";
 import { serveOnLoopback } from "../../support/tool-room.ts";
 
 const person = (name: string) => `[people.${name}]\nrole = "operator"\naccounts = ["hook:${name}"]\n`;
@@ -245,6 +249,32 @@ test("a feed is followed from the next shift on, and its last good copy outlives
   await pass("13d");
   expect(await leadsTo("oncall:web")).toBe("@dave");
   expect(JSON.stringify([room.logs, room.receiver.received, await rota()])).not.toContain("0123456789abcdef");
+});
+
+test("a feed that is added to a rota waits for the hand-over", async () => {
+  const event = "BEGIN:VEVENT\nUID:1\nDTSTART;VALUE=DATE:20310101\nDURATION:P14D\nSUMMARY:dave\nEND:VEVENT";
+  const url = await serveOnLoopback((_request, response) => response.end(`BEGIN:VCALENDAR\n${event}\nEND:VCALENDAR`));
+  const { edit, pass, coming, rota } = await start(`${WEEKLY}#FEED`);
+  await edit("#FEED", `feed_url = "${url}/rota.ics"`);
+  await pass("11m");
+  expect(await coming(3)).toEqual(["carol 01-06T09", "dave 01-13T09", "alice 01-15T00"]);
+  expect((await rota()).changesAt).toBe("2031-01-13T09:00:00.000Z");
+});
+
+describeWith(["postgres", "redis"], "two gateways whose files differ", () => {
+  test("both answer by the newer files, and the older one does not undo them", async () => {
+    const { room, coming, pass } = await start(WEEKLY, { mode: cluster });
+    const file = room.writeConfig();
+    writeFileSync(file, readFileSync(file, "utf8").replace('"bob", "carol"]', '"bob", "carol", "dave"]'));
+    const options = { role: "gateway", clock: room.clock, logTo: { write() {} } } as const;
+    const twin = await startApp(await loadSettings(file, room.env), options);
+    tidyAfterTest(() => twin.stop());
+    await twin.runtime.background.runAll();
+    // A stored edit has every gateway open its features again.
+    await room.ask("/grant hook:erin operator erin", { user: "root" });
+    await pass("10m");
+    expect((await coming()).at(-1)).toBe("dave 02-03T09");
+  });
 });
 
 test("mistakes in a layer are named, and so is a person whom it never puts on call", async () => {
