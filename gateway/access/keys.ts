@@ -18,7 +18,7 @@ const TERMINAL_ACTOR: Actor = { id: "key:local", name: "terminal", role: "admin"
 const newKey = () => `dr_${randomBytes(32).toString("base64url")}`;
 export const hashOf = (key: string) => createHash("sha256").update(key).digest("hex");
 
-export interface KeyLimits {
+interface KeyLimits {
   expiresAt?: Date;
   requestsPerMinute?: number;
 }
