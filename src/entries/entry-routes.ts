@@ -4,6 +4,7 @@ import { type Table, tableOf, valueAt } from "../../core/config/table.ts";
 import type { Edit, Entries } from "../../core/entries/entries.ts";
 import { byName, listOf, noContent, routesAbout, type Server, whole } from "../../core/http/routes.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
+import { oncePer } from "../../core/util/collections.ts";
 import { Refusal } from "../../core/util/errors.ts";
 import { withoutAddresses } from "./addresses.ts";
 import type { Editable } from "./editable.ts";
@@ -15,10 +16,8 @@ const { forOperators } = routesAbout("Config");
 
 const VERSION = "The version that you read. If the entry has changed since, the answer is 409";
 
-/** Lists, shows, saves and deletes the entries of one section. */
-export function entryRoutes(server: Server, runtime: Runtime, live: Live, entries: Entries, editable: Editable): void {
-  const { section, schema } = editable;
-  const path = `/api/config/${section.replaceAll("_", "-")}`;
+/** Once, since the names of schemas are the whole process's. */
+const schemasOf = oncePer(({ section, schema }: Editable) => {
   const title = section.replace(/(?:^|_)(\w)/g, (_, letter: string) => letter.toUpperCase());
   // It only describes. The config's own checks have better words, and an entry that fails them must still be shown.
   const value = z.record(z.string(), z.unknown()).meta({ ...jsonFormOf(schema).jsonSchema, id: `${title}Value` });
@@ -33,6 +32,14 @@ export function entryRoutes(server: Server, runtime: Runtime, live: Live, entrie
       value,
     })
     .meta({ id: `${title}Entry` });
+  return { value, entrySchema };
+});
+
+/** Lists, shows, saves and deletes the entries of one section. */
+export function entryRoutes(server: Server, runtime: Runtime, live: Live, entries: Entries, editable: Editable): void {
+  const { section, schema } = editable;
+  const path = `/api/config/${section.replaceAll("_", "-")}`;
+  const { value, entrySchema } = schemasOf(editable);
 
   async function list(reader: Actor, onlyId?: string): Promise<z.output<typeof entrySchema>[]> {
     const { written, layers, stored } = await live.catchUp();

@@ -19,7 +19,7 @@ const PUBLIC = [
 
 /** What a viewer may do besides reading: keep notes and their own contacts, and talk to an agent, whose writes wait for an operator. */
 const VIEWERS_MAY_POST =
-  /^\/(mcp$|v1\/|api\/(messages$|runs|memory|people\/:id\/(contacts|test-page$)|schedules\/preview$|tools\/:name\/call$))/;
+  /^\/(mcp$|v1\/|api\/(messages$|runs|memory|people\/:id\/(contacts|test-page$)|schedules\/preview$|routes\/test$|tools\/:name\/call$))/;
 
 /** Starts the product, and takes the route table from Fastify itself. */
 async function startWithRoutes() {
