@@ -305,7 +305,10 @@ describe("rotas", () => {
       script: ({ lastUserText, toolResults }) =>
         toolResults.length === 0 && lastUserText.endsWith(call.name) ? { toolCalls: [call] } : "Done.",
     });
-    const rota = async () => (await room.api("/api/rotas")).items[0];
+    const rota = async () => ({
+      ...(await room.api("/api/rotas")).items[0],
+      swaps: (await room.api("/api/swaps")).items,
+    });
     async function approved(name, args, outcome) {
       call = { name, args };
       await room.say(`use ${name}`, { chat: name });
@@ -321,6 +324,9 @@ describe("rotas", () => {
     await approved("oncall_handover", { rota: "primary", text: "watch db-2" }, { notes: [{ text: "watch db-2" }] });
     await approved("oncall_away", { until }, { person: "bob" });
     await approved("oncall_cancel_away", { id: 1 }, { person: "alice" });
+    await room.ask("/swap alice", { user: "bob" });
+    await approved("oncall_answer_swap", { id: 1, answer: "accept" }, { overrides: [{ person: "alice" }] });
+    await approved("oncall_swap", { rota: "primary", colleague: "bob" }, { swaps: [{ colleague: "bob" }] });
   });
 
   test("an override from chat redirects alerts until it is removed", async () => {
