@@ -29,10 +29,10 @@ const FEATURES = {
   "Schedules and reports": /schedule|report/,
   "Incidents and alerts": /incident|alert|\/(ack|assign|note|resolve|postmortem|focus)|response-times|overview/,
   "Services and changes": /service|change/,
-  "On call": /oncall|rota|override|away|absence|swap|handover|escalation|pag(e|ing)\b/,
+  "On call": /oncall|rota|override|away|absence|swap|handover|escalation|pag(e|ing)\b|contact|me\/teams/,
   "Search, notes and skills": /recall|search|remember|forget|\/memory|knowledge|skill/,
   "Tools and approvals": /approv|deny|\/run$|\/plan|tools|host_memory|plugin|marketplace|sources/,
-  Teams: /board|teams|delegated/,
+  "Teams of agents": /board|teams|delegated/,
   "Usage and audit": /cost|usage|budget|audit/,
   "People and keys": /pair|link|grant|whoami|keys|account|access|people|auth|\/me$|console/,
   Conversations:

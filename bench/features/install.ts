@@ -34,7 +34,8 @@ async function startModel(servers: Servers) {
 async function startNtfy(servers: Servers) {
   const pushes = new EventEmitter();
   const { url, stop } = await startServer({
-    http({ json }) {
+    http({ method, json }) {
+      if (method === "GET") return { body: { healthy: true } };
       pushes.emit("title", json().title);
       return { body: { id: crypto.randomUUID(), topic: json().topic } };
     },

@@ -1,5 +1,6 @@
 import type { Finding, ProbeResult } from "../../core/features/finding.ts";
 import { configuredContactsOf } from "../../core/people/contacts.ts";
+import { groupBy } from "../../core/util/collections.ts";
 import type { Reach } from "../../ops/paging/climb.ts";
 import { peopleOnCall, type Readiness, readinessOf } from "../../ops/paging/readiness.ts";
 import type { Client } from "../client/client.ts";
@@ -11,9 +12,13 @@ export async function examinePaging(settings: Settings, server: Client | undefin
   const caveat = server
     ? ""
     : "\nNo server is running, so contacts that were added in chat or through the API are not counted.";
-  const findings = onCall.flatMap((one): Finding[] => {
+  const troubled = onCall.flatMap((one) => {
     const problem = problemOf(one);
-    return problem ? [{ subject: `on call: ${one.person}`, ...problem, detail: problem.detail + caveat }] : [];
+    return problem ? { person: one.person, ...problem } : [];
+  });
+  const findings = groupBy(troubled, ({ detail }) => detail).map((alike): Finding => {
+    const [{ result, detail }] = alike;
+    return { subject: `on call: ${alike.map(({ person }) => person).join(", ")}`, result, detail: detail + caveat };
   });
   if (findings.length > 0 || onCall.length === 0) return findings;
   const detail = `${onCall.map(({ person }) => person).join(", ")}: each has a push, an SMS or a call. /page me tries them.`;
@@ -30,8 +35,8 @@ function byFilesAlone({ config, disabled }: Settings): Readiness[] {
   });
 }
 
-function problemOf({ person, ways, canBeWoken, canAcknowledge }: Readiness): ProbeResult | undefined {
-  const remedy = `Give [people.${person}] contacts for a push, an SMS or a call, or have them send /contact.`;
+function problemOf({ ways, canBeWoken, canAcknowledge }: Readiness): ProbeResult | undefined {
+  const remedy = "Give them contacts under [people] for a push, an SMS or a call, or have them send /contact.";
   if (ways.length === 0) return { result: "failed", detail: `nothing can wake or even reach them. ${remedy}` };
   if (!canAcknowledge)
     return { result: "failed", detail: 'a viewer cannot acknowledge a page. Set role = "operator".' };
