@@ -5,6 +5,7 @@ import { english } from "../../core/util/language.ts";
 import { unknownHolidays } from "../analysis/working-days.ts";
 import type { NamedRota, OnCallConfig } from "./config.ts";
 import { layersOf, workingDaysOf, writtenLayers } from "./definition.ts";
+import { canBePaged } from "./follow-config.ts";
 import { inTurn, type Layer, nearestTurn, turnStartMs } from "./layers.ts";
 import { configuredRoster } from "./roster.ts";
 import { allRotas, gapsIn } from "./rotas.ts";
@@ -15,9 +16,13 @@ const CHECKED_AHEAD_MS = 35 * DAY_MS;
 
 export function checkRotas({ rotas }: OnCallConfig, check: References, directory: Directory): void {
   const problemWithTarget = (target: string) => directory.problemWithTarget(target);
+  function problemWithPerson(name: string): string | undefined {
+    if (!directory.people.has(name)) return problemWithTarget(`person:${name}`);
+    return canBePaged(directory, name) ? undefined : `"${name}" cannot be paged. Give [people.${name}] an account or a contact.`;
+  }
   for (const [id, rota] of Object.entries(rotas)) {
     const checkPeople = (path: (string | number)[], names?: string | string[]) =>
-      check.each(["rotas", id, ...path], names, (name) => problemWithTarget(`person:${name}`));
+      check.each(["rotas", id, ...path], names, problemWithPerson);
     for (const key of ["people", "backup"] as const) {
       checkPeople([key], rota[key]);
       for (const [at, layer] of rota.layers.entries()) checkPeople(["layers", at, key], layer[key]);

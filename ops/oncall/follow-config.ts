@@ -14,8 +14,10 @@ import { endLayers, followLayers, namesIn } from "./versions.ts";
 
 const FOLLOW_JOB = "rota-config";
 
-export const canBePaged = (directory: Directory, name: string): boolean =>
-  !directory.problemWithTarget(`person:${name}`);
+export function canBePaged({ people }: Directory, name: string): boolean {
+  const { accounts = [], contacts = [] } = people.get(name) ?? {};
+  return accounts.length + contacts.length > 0;
+}
 
 /** For a change that bears on every rota. It is taken before the lock of any one of them. */
 export const lockAllRotas = (tx: Tx) => tx.execute(sql`select pg_advisory_xact_lock(hashtext('dutyroom rotas'))`);

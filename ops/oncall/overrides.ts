@@ -60,8 +60,8 @@ export function demandPageable(directory: Directory, person: string): void {
   const known = [...directory.people.keys()].filter((name) => canBePaged(directory, name));
   throw new WordedRefusal(400, "no_such_person", (t) =>
     t(
-      `"${person}" cannot be paged.${didYouMean(person, known) || " Name someone who has a [people.*] table with an account."}`,
-      `无法通知“${person}”。请指定在 [people.*] 中配置了账号的人。`,
+      `"${person}" cannot be paged.${didYouMean(person, known) || " Name someone who has a [people.*] table with an account or a contact."}`,
+      `无法通知“${person}”。请指定在 [people.*] 中配置了账号或联系方式的人。`,
     ),
   );
 }

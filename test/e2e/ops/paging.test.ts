@@ -100,6 +100,19 @@ describe("a person's ladder", () => {
     expect(new Set([...twilio.messages, ...twilio.calls].map(({ to }) => to))).toEqual(new Set([NUMBERS.bob]));
   });
 
+  test("begins with an SMS for somebody in a rota who has a number and no account", async () => {
+    const toml = `[people.carol]\nrole = "operator"\ncontacts = ["phone:+15555550102"]
+      [rotas.db]\npeople = ["carol", "bob"]\ntimezone = "UTC"\nstart = "2099-01-05"
+      [escalations.night]\nnotify = ["oncall:db"]`;
+    const { room, twilio, firing, stepsAfter } = await startPaging(toml);
+    await firing(alert("DiskFull"));
+    expect(await stepsAfter()).toEqual(["mentioned carol", "texted carol on phone"]);
+    expect(await twilio.reply("+15555550102", "1")).toContain("carol acknowledged #1");
+    await expect(room.reload((toml) => toml.replace('contacts = ["phone:+15555550102"]', ""))).rejects.toThrow(
+      "Give [people.carol] an account or a contact",
+    );
+  });
+
   test("climbs for a person who is only a target, unless the route says that nothing escalates", async () => {
     const routes = `[alert_routes.mine]\ndeliver_to = ["oncall:web"]
       [alert_routes.off]\nmatchers = ["alertname=Mild"]\nescalation = "none"`;
