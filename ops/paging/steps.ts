@@ -45,8 +45,17 @@ export async function stepOn(stepping: Stepping, last: Progress | undefined, tag
     return reach === "reached" && last.awaiting ? { ...last, awaiting: null } : undefined;
   }
   if (isDue) return (await nextTurn(stepping, last)) ?? endRound(stepping, last);
+  // Whoever has taken their place has the step, or the rest of its wait would pass with nobody being paged.
+  if (await isDeserted(stepping, last)) return nextTurn(stepping, { ...last, step: last.step - 1 });
   // Never a new round: when nobody can be reached, that waits for its time, or it would spin.
   return climbers.allFailed(last.turn?.people ?? []) ? nextTurn(stepping, last) : undefined;
+}
+
+/** All whose turn it is have since gone away, been covered or left the config. */
+async function isDeserted({ tx, roster }: Stepping, { turn }: Progress): Promise<boolean> {
+  if (!turn?.people.length) return false;
+  const { offDuty } = await roster();
+  return turn.people.every((person) => offDuty.has(person) || !tx.directory.people.has(person));
 }
 
 async function beginRound(stepping: Stepping, from: Progress): Promise<Progress> {

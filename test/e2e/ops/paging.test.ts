@@ -95,7 +95,7 @@ describe("a person's ladder", () => {
     await firing(alert("DiskFull"));
     await stepsAfter();
     await room.ask("/away 2d");
-    expect(await stepsAfter("1m")).toEqual([]);
+    expect(await stepsAfter("1m")).toEqual(["mentioned bob", "messaged bob on hook"]);
     for (let step = 0; step < 3; step++) expect((await stepsAfter("5m")).join()).not.toContain("alice");
     expect(new Set([...twilio.messages, ...twilio.calls].map(({ to }) => to))).toEqual(new Set([NUMBERS.bob]));
   });
@@ -156,6 +156,16 @@ describe("a policy", () => {
     const pagesOfAlice = () => room.seenIn("@alice").filter(({ kind }) => kind === "alert").length;
     const steps = [...(await stepsAfter("4h")), ...(await stepsAfter("5m")), ...(await stepsAfter("5m"))];
     expect([steps[0], steps.join().includes("alice"), pagesOfAlice()]).toEqual(["mentioned bob", false, 1]);
+  });
+
+  test("gives a step to whoever takes over during it, and not to the next step", async () => {
+    const steps = '[escalations.night]\nsteps = [{ notify = ["oncall:web"], wait = "30m" }, { notify = ["person:root"] }]';
+    const { room, firing, stepsAfter } = await startPaging(steps);
+    await firing(alert("DiskFull"));
+    await stepsAfter();
+    await room.ask("/override bob 2d");
+    expect(await stepsAfter("1m")).toEqual(["mentioned bob", "messaged bob on hook"]);
+    expect(await stepsAfter("30m")).toContain("mentioned root");
   });
 
   test("pages the admins when all its people are away", async () => {
