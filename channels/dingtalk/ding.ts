@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Channel, ChannelError } from "../../core/chat/channel.ts";
+import { type Channel, ChannelError, NotPermitted } from "../../core/chat/channel.ts";
 import { clip, oneLine } from "../../core/util/text.ts";
 import type { Api } from "./api.ts";
 import type { Ding } from "./requests.ts";
@@ -14,7 +14,7 @@ const sent = z.object({ openDingId: z.string().nullish(), failedList: z.record(z
 function withoutPermission(error: unknown): never {
   if (!(error instanceof ChannelError && /PermissionDenied/.test(String(error.code)))) throw error;
   const remedy = "it needs a paid edition and the permission Premium.Ding.Write; without them, set `urgent = []`";
-  throw new ChannelError("rejected", `DingTalk does not let the app send a DING: ${remedy}.`);
+  throw new NotPermitted(`DingTalk does not let the app send a DING: ${remedy}.`);
 }
 
 export function dingSender(api: Api, { robot_code }: AppSettings): NonNullable<Channel["urge"]> {

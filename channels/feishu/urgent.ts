@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Channel, ChannelError, hasCode } from "../../core/chat/channel.ts";
+import { type Channel, ChannelError, hasCode, NotPermitted } from "../../core/chat/channel.ts";
 import type { Summons } from "../../core/chat/notifier.ts";
 import { inLanguage } from "../../core/util/language.ts";
 import { clip, paragraphs } from "../../core/util/text.ts";
@@ -43,7 +43,7 @@ export function createUrger(api: Api): NonNullable<Channel["urge"]> {
       .catch((error) => {
         if (!hasCode(error, ...NO_SCOPE)) throw error;
         const remedy = `grant the app ${scope} and publish a version, or take "${way}" out of the channel's \`urgent\``;
-        throw new ChannelError("rejected", `Feishu does not let the app send this urgent message; ${remedy}.`);
+        throw new NotPermitted(`Feishu does not let the app send this urgent message; ${remedy}.`);
       });
     if (data?.invalid_user_id_list?.length) {
       throw new ChannelError(

@@ -161,6 +161,13 @@ export class ChannelError extends Error {
   }
 }
 
+/** The app may send no urgent message of this way, to anybody. Its other messages go on. */
+export class NotPermitted extends ChannelError {
+  constructor(message: string) {
+    super("rejected", message);
+  }
+}
+
 /** The platform said no to this very call, so another way of doing the same is worth a try. */
 export const isRefusal = (error: unknown): error is ChannelError =>
   error instanceof ChannelError && (error.fault === "rejected" || error.fault === "unrecognised");

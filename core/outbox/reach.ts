@@ -1,4 +1,5 @@
-import { and, eq, type SQL } from "drizzle-orm";
+import { and, desc, eq, ne, type SQL } from "drizzle-orm";
+import type { Db } from "../db/store.ts";
 import type { Tx } from "../runtime/runtime.ts";
 import { later, SECOND_MS } from "../util/clock.ts";
 import { type Attempt, attempts, type Delivery, isWanted, outbox } from "./tables.ts";
@@ -7,7 +8,16 @@ export const WITHDRAWN = "Withdrawn:";
 
 export const MAY_HAVE_GONE = "no word of whether it went out";
 
+/** The reasons for a miss that stop a way for everybody. */
+export const STOPPAGES = {
+  credentials: "the credentials were refused",
+  quota: "out of quota",
+  permission: "the app lacks the permission",
+};
+
 const PATIENCE_MS = 30 * SECOND_MS;
+
+export type Stoppage = Pick<Attempt, "channel" | "way" | "why">;
 
 /** `why` is known only for a summons. */
 type Standing = { reach: "reached" | "waiting" } | { reach: "missed"; why?: string };
@@ -55,6 +65,17 @@ export async function reachOf(tx: Tx, tag: string): Promise<Standing["reach"]> {
 /** A few plain words for the timeline, such as "no answer", where a summons has missed. */
 export async function whyMissed(tx: Tx, tag: string): Promise<string | undefined> {
   return (await standingsOf(tx, tag)).flatMap((standing) => (standing.reach === "missed" && standing.why) || [])[0];
+}
+
+/** The ways of notifiers and channels whose latest request met one of the `STOPPAGES`. */
+export async function stoppedWays(db: Db): Promise<Stoppage[]> {
+  const { channel, way, why, state, begunAt } = attempts;
+  const latest = await db
+    .selectDistinctOn([channel, way], { channel, way, why })
+    .from(attempts)
+    .where(ne(state, "capped"))
+    .orderBy(channel, way, desc(begunAt));
+  return latest.filter(({ why }) => why && Object.values(STOPPAGES).includes(why));
 }
 
 /** Takes postings out of the queue, so that they do not arrive late. A summons that has gone and repeats is cancelled. */

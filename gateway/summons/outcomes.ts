@@ -4,7 +4,7 @@ import { escapeMarkdown, inlineCode } from "../../core/chat/markdown.ts";
 import type { Outcome } from "../../core/chat/notifier.ts";
 import type { Way } from "../../core/chat/ways.ts";
 import { tellAdmins } from "../../core/outbox/post.ts";
-import { MAY_HAVE_GONE } from "../../core/outbox/reach.ts";
+import { MAY_HAVE_GONE, STOPPAGES } from "../../core/outbox/reach.ts";
 import { type Attempt, attempts, outbox } from "../../core/outbox/tables.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { DAY_MS, later, MINUTE_MS, SECOND_MS } from "../../core/util/clock.ts";
@@ -18,12 +18,13 @@ const patienceMs = (way: Way): number => (way === "call" ? 2 * MINUTE_MS : MINUT
 /** The most often that Pushover lets a receipt be asked for. */
 export const FOLLOW_EVERY_MS = 5 * SECOND_MS;
 
-const WHY: Record<ChannelFault, string> = {
+export type SummonsFault = ChannelFault | keyof typeof STOPPAGES;
+
+const WHY: Record<SummonsFault, string> = {
+  ...STOPPAGES,
   unavailable: "the service could not be reached",
   rate_limited: "over the service's rate limit",
   unknown: MAY_HAVE_GONE,
-  credentials: "the credentials were refused",
-  quota: "out of quota",
   markup: "refused by the service",
   unrecognised: "refused by the service",
   rejected: "refused by the service",
@@ -58,7 +59,7 @@ export async function storeTaken(tx: Tx, attempt: Attempt, taken: Taken): Promis
 export async function storeFailure(
   tx: Tx,
   attempt: Attempt,
-  { fault, detail }: { fault: ChannelFault; detail: string },
+  { fault, detail }: { fault: SummonsFault; detail: string },
   notify?: string[],
 ): Promise<void> {
   const [why, isUnclear] = [WHY[fault], fault === "unknown"];
@@ -66,7 +67,7 @@ export async function storeFailure(
   await tx.update(attempts).set({ followAt: null }).where(isIt(attempt));
   if (!hasFailed) return endSummonses(tx, isIn(attempt), { state: "sent", error: null });
   await endSummonses(tx, isIn(attempt), { state: isUnclear ? "unknown" : "failed", error: cleanText(detail) });
-  if (fault === "credentials" || fault === "quota") await tellOnceADay(tx, { ...attempt, why }, detail, notify);
+  if (fault in STOPPAGES) await tellOnceADay(tx, { ...attempt, why }, detail, notify);
 }
 
 /** Such a fault stops the way for everybody, and the next way hides it. */

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "drizzle-orm";
-import { ChannelError } from "../../core/chat/channel.ts";
+import { ChannelError, NotPermitted } from "../../core/chat/channel.ts";
 import type { Summons } from "../../core/chat/notifier.ts";
 import { isStoreUnavailable } from "../../core/db/unavailable.ts";
 import { SEND_SUMMONSES } from "../../core/outbox/summon.ts";
@@ -15,7 +15,7 @@ import { withTrace } from "../../core/util/log.ts";
 import { type Begun, begin } from "./begin.ts";
 import type { Carriers, Taken } from "./carriers.ts";
 import { limitsOf, type SummonsConfig } from "./config.ts";
-import { storeFailure, storeTaken } from "./outcomes.ts";
+import { type SummonsFault, storeFailure, storeTaken } from "./outcomes.ts";
 import { type Queued, unsentSummonses } from "./queue.ts";
 import { UnderWay } from "./under-way.ts";
 
@@ -28,6 +28,11 @@ const isWorthRetrying = (error: unknown): error is ChannelError =>
   error instanceof ChannelError &&
   (error.fault === "unavailable" || error.fault === "rate_limited") &&
   (error.retryAfterMs ?? 0) <= LONGEST_PAUSE_MS;
+
+function faultOf(error: unknown): SummonsFault {
+  if (error instanceof NotPermitted) return "permission";
+  return error instanceof ChannelError ? error.fault : "unknown";
+}
 
 /** Any gateway sends summonses. Storing one as begun is what makes it that gateway's, so no lease has to run out first. */
 export function sendSummonses(runtime: Runtime, config: SummonsConfig, carriers: Carriers, publicUrl?: string): Job {
@@ -56,7 +61,7 @@ export function sendSummonses(runtime: Runtime, config: SummonsConfig, carriers:
     try {
       taken = await request(channel, summons);
     } catch (error) {
-      const fault = error instanceof ChannelError ? error.fault : "unknown";
+      const fault = faultOf(error);
       const detail = withoutWhatIsPrivate(runtime.redact(describeError(error)), summons);
       log.warn({ attemptId, channel, way, person, fault, err: detail }, "A summons failed");
       return transact(runtime, (tx) => storeFailure(tx, attempt, { fault, detail }, config.delivery.notify));

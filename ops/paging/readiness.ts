@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Directory } from "../../core/chat/directory.ts";
 import { hasRole } from "../../core/chat/roles.ts";
 import { splitAtColon } from "../../core/chat/targets.ts";
+import type { Stoppage } from "../../core/outbox/reach.ts";
 import { peopleOf } from "../oncall/definition.ts";
 import { type Reach, rungsFor } from "./climb.ts";
 import { type PagingConfig, stepsOf } from "./config.ts";
@@ -24,14 +25,16 @@ export const readinessSchema = z
     ways: z.array(z.enum(LADDER_WAYS)).describe("Those that a critical page would take, in order"),
     canBeWoken: z.boolean().describe("One of them is a push, an SMS or a call"),
     canAcknowledge: z.boolean(),
+    refused: z.array(z.string()).describe("Left out of `ways`, as the service refused the latest for everybody"),
   })
   .meta({ id: "Readiness" });
 
 export type Readiness = z.output<typeof readinessSchema>;
 
-export function readinessOf(config: PagingConfig, directory: Directory, person: string, reaches: Reach[]): Readiness {
-  const isWorking = ({ channel }: Reach) =>
-    !directory.disabledChannels.includes(channel) && !directory.notifiers.get(channel)?.disabled;
+export function readinessOf(config: PagingConfig, directory: Directory, person: string, reaches: Reach[], stoppages: Stoppage[] = []): Readiness {
+  const stoppageOf = (to: Reach) => stoppages.find(({ channel, way }) => channel === to.channel && way === to.way);
+  const isWorking = (to: Reach) =>
+    !directory.disabledChannels.includes(to.channel) && !directory.notifiers.get(to.channel)?.disabled && !stoppageOf(to);
   const rungs = rungsFor(ladderOf(config, person, "critical"), reaches);
   const ways = rungs.map(({ way }) => way).filter((way) => reaches.some((to) => to.way === way && isWorking(to)));
   return {
@@ -39,5 +42,6 @@ export function readinessOf(config: PagingConfig, directory: Directory, person: 
     ways,
     canBeWoken: ways.some((way) => way !== "chat" && way !== "email"),
     canAcknowledge: hasRole(directory.people.get(person)?.role ?? "none", "operator"),
+    refused: reaches.flatMap((to) => stoppageOf(to) ?? []).map(({ channel, way, why }) => `${way} on ${channel}: ${why}`),
   };
 }

@@ -2,6 +2,7 @@ import { ne } from "drizzle-orm";
 import { z } from "zod";
 import { hasRole } from "../../core/chat/roles.ts";
 import { byName, listOf, routesAbout, type Server, whole } from "../../core/http/routes.ts";
+import { stoppedWays } from "../../core/outbox/reach.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { Refusal } from "../../core/util/errors.ts";
 import { reachesOf } from "./climb.ts";
@@ -58,7 +59,8 @@ export function pagingRoutes(server: Server, runtime: Runtime, config: PagingCon
     "/api/paging",
     forViewers("List the people on call, and what can wake each", { response: { 200: listOf(readinessSchema) } }),
     async () => {
-      const judge = async (name: string) => readinessOf(config, directory, name, await reachesOf(db, directory, name));
+      const stoppages = await stoppedWays(db);
+      const judge = async (name: string) => readinessOf(config, directory, name, await reachesOf(db, directory, name), stoppages);
       return whole(await Promise.all(peopleOnCall(config, directory).map(judge)));
     },
   );

@@ -35,12 +35,16 @@ function byFilesAlone({ config, disabled }: Settings): Readiness[] {
   });
 }
 
-function problemOf({ ways, canBeWoken, canAcknowledge }: Readiness): ProbeResult | undefined {
+function problemOf({ ways, canBeWoken, canAcknowledge, refused }: Readiness): ProbeResult | undefined {
   const remedy = "Give them contacts under [people] for a push, an SMS or a call, or have them send /contact.";
   if (ways.length === 0) return { result: "failed", detail: `nothing can wake or even reach them. ${remedy}` };
   if (!canAcknowledge)
     return { result: "failed", detail: 'a viewer cannot acknowledge a page. Set role = "operator".' };
   if (canBeWoken) return undefined;
+  if (refused.length > 0) {
+    const detail = `nothing can wake them, as these were last refused: ${refused.join("; ")}. Mend that and have them send /page me, or give them another contact.`;
+    return { result: "failed", detail };
+  }
   return {
     result: "unchecked",
     detail: `nothing can wake them: do-not-disturb silences ${ways.join(" and ")}. ${remedy}`,

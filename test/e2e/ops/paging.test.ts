@@ -2,9 +2,12 @@ import { describe, expect, test } from "vitest";
 import { Client } from "../../../src/client/client.ts";
 import { loadSettings } from "../../../src/config.ts";
 import { examinePaging } from "../../../src/doctor/paging.ts";
-import { alert, startWatch, timelineOf } from "../../support/alerts.ts";
+import { startDingtalkEmulator } from "../../channels/dingtalk/emulator.ts";
+import { startFeishuEmulator } from "../../channels/feishu/emulator.ts";
+import { alert, alertSourceToml, fire, startWatch, timelineOf } from "../../support/alerts.ts";
 import { ADMIN_TOKEN, testClock } from "../../support/dutyroom.ts";
 import { NUMBERS, startPhones } from "../../support/paging.ts";
+import { startWithPlatforms } from "../../support/platforms.ts";
 import { describeInBothModes } from "../../support/stores.ts";
 
 const ROTA = `[rotas.web]\npeople = ["alice", "bob"]\ntimezone = "UTC"\nstart = "2099-01-05"\n`;
@@ -232,4 +235,23 @@ test("the doctor names those on call whom nothing can wake, by the files and thr
       { subject: "on call: carol", result: "failed", detail: expect.stringContaining("or even reach them") },
     ]);
   }
+});
+
+test.each([
+  ["DingTalk", startDingtalkEmulator, ({ org }) => Object.assign(org.ding, { permitted: false }), "Premium.Ding.Write"],
+  ["Feishu", startFeishuEmulator, ({ tenant }) => tenant.urgent.scopes.clear(), "im:message.urgent:phone"],
+])("where %s permits no urgent message, the admins and the doctor say so", async (_name, start, forbid, remedy) => {
+  const toml = ({ app }) => `${alertSourceToml(["hook:ops"], 'investigate = false\nescalation = "night"')}
+    [people.carol]\nrole = "operator"\naccounts = ["app:${app.users[0]}"]\n[escalations.night]\nnotify = ["person:carol"]`;
+  const { room, app } = await startWithPlatforms({ app: start }, { toml });
+  forbid(app.emulator);
+  await fire(room, alert("DiskFull"));
+  await expect
+    .poll(() => timelineOf(room))
+    .toContain("escalated: the call to carol on app missed: the app lacks the permission");
+  await room.heard(({ chat, text }) => chat === "@root" && text.includes(remedy));
+  const server = new Client({ url: room.app.url, key: ADMIN_TOKEN });
+  expect(await examinePaging(await loadSettings(room.file, room.env), server)).toMatchObject([
+    { subject: "on call: carol", result: "failed", detail: expect.stringContaining("call on app: the app lacks") },
+  ]);
 });
