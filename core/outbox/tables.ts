@@ -17,6 +17,7 @@ export interface Summoned {
   purpose: Purpose;
   command?: string;
   code?: string;
+  waitsMs?: number;
 }
 
 /** One message for one chat. Rows that could not be delivered stay here, with the reason. */

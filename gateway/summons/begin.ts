@@ -59,6 +59,7 @@ export async function begin(tx: Tx, beginning: Beginning, waiting: Bundle): Prom
     return miss(`over the cap of ${cap.most} ${cap.english}`);
   }
 
+  if (bundle.every((summons) => awaitsOthers(summons, tx.now))) return undefined;
   const dueAt = limits && endOfBundling(first, recent, limits.bundle_for, tx.now);
   if (dueAt) {
     await tx
@@ -69,6 +70,9 @@ export async function begin(tx: Tx, beginning: Beginning, waiting: Bundle): Prom
   }
   return (await awaitsItsPage(tx, worstOf(bundle))) ? undefined : store(tx, beginning, bundle);
 }
+
+const awaitsOthers = ({ createdAt, summoned: { waitsMs = 0 } }: Queued, now: Date): boolean =>
+  Math.abs(now.getTime() - createdAt.getTime()) < waitsMs;
 
 function endOfBundling({ channel, summoned }: Queued, recent: Attempt[], forMs: number, now: Date): Date | undefined {
   if (summoned.purpose !== "page") return undefined;

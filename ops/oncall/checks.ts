@@ -18,7 +18,9 @@ export function checkRotas({ rotas }: OnCallConfig, check: References, directory
   const problemWithTarget = (target: string) => directory.problemWithTarget(target);
   function problemWithPerson(name: string): string | undefined {
     if (!directory.people.has(name)) return problemWithTarget(`person:${name}`);
-    return canBePaged(directory, name) ? undefined : `"${name}" cannot be paged. Give [people.${name}] an account or a contact.`;
+    return canBePaged(directory, name)
+      ? undefined
+      : `"${name}" cannot be paged. Give [people.${name}] an account or a contact.`;
   }
   for (const [id, rota] of Object.entries(rotas)) {
     const checkPeople = (path: (string | number)[], names?: string | string[]) =>

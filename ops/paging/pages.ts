@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { and, eq, inArray, isNotNull, isNull, or } from "drizzle-orm";
+import { and, eq, inArray, isNotNull, isNull, lt, ne, or, sql } from "drizzle-orm";
 import { type Address, directUser, sameChat } from "../../core/chat/address.ts";
 import { type Account, directChatWith } from "../../core/chat/directory.ts";
 import { literal } from "../../core/chat/markdown.ts";
@@ -13,7 +13,7 @@ import { accountsOf } from "../../core/people/accounts.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { audienceOf, shareSession } from "../../core/sessions/audience.ts";
 import { sessionChats } from "../../core/sessions/tables.ts";
-import { later, MINUTE_MS } from "../../core/util/clock.ts";
+import { later, MINUTE_MS, SECOND_MS } from "../../core/util/clock.ts";
 import { clip, oneLine } from "../../core/util/text.ts";
 import { incidentCard, nameAndPlace, severityWord, titleOf, viewOf } from "../incidents/cards/card.ts";
 import type { CardConfig } from "../incidents/config.ts";
@@ -22,6 +22,7 @@ import { inTheOpen } from "../incidents/places.ts";
 import { survey } from "../incidents/survey.ts";
 import type { Incident } from "../incidents/tables.ts";
 import type { Subject } from "./climb.ts";
+import { climbs } from "./tables.ts";
 
 export interface Paging {
   tx: Tx;
@@ -32,6 +33,9 @@ export interface Paging {
 }
 
 const DEEDS = { chat: "messaged", email: "emailed", push: "pushed to", sms: "texted", call: "called" };
+
+/** The longest that a call or an SMS waits for those of other incidents. */
+const GATHER_MS = 10 * SECOND_MS;
 
 export const noteEscalation = ({ tx, incident }: Paging, text: string, tag?: string): Promise<void> =>
   chronicle(tx, incident, { kind: "escalated", text, tag });
@@ -106,12 +110,22 @@ async function messageDirectly(paging: Paging, account: Account, tag: string): P
   });
 }
 
+/** Another incident is about to text or call the person too, as when both came in one storm. */
+async function othersFollow({ tx, incident }: Paging, person: string, { way }: Contact): Promise<boolean> {
+  if (way !== "sms" && way !== "call") return false;
+  // One that awaits word of a bundle passes on together with this one.
+  const isSoon = or(lt(climbs.dueAt, later(tx.now, GATHER_MS / 2)), climbs.isWaiting);
+  const isNext = and(sql`${climbs.rungs}->0->>'way' = ${way}`, isSoon);
+  return (await tx.$count(climbs, and(eq(climbs.person, person), ne(climbs.incidentId, incident.id), isNext))) > 0;
+}
+
 async function summonTo(paging: Paging, person: string, to: Contact, tag: string): Promise<void> {
   const { tx, incident, sessionId } = paging;
   const { severity, service, id } = incident;
   const { worst, service: entry } = await viewFor(paging);
   await summon(tx, {
     ...{ to, person, severity, sessionId, tag, command: `/ack ${id}` },
+    waitsMs: (await othersFollow(paging, person, to)) ? GATHER_MS : 0,
     say: (t) => ({
       title: `${severityWord(severity, t).toUpperCase()} ${clip(oneLine(titleOf(incident, t)), 120)}${service ? ` (${clip(oneLine(service), 40)})` : ""}`,
       text: [...worst.map(({ alert }) => nameAndPlace(alert)), ...(entry?.runbook ? [entry.runbook] : [])].join("\n"),

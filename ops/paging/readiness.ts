@@ -31,10 +31,18 @@ export const readinessSchema = z
 
 export type Readiness = z.output<typeof readinessSchema>;
 
-export function readinessOf(config: PagingConfig, directory: Directory, person: string, reaches: Reach[], stoppages: Stoppage[] = []): Readiness {
+export function readinessOf(
+  config: PagingConfig,
+  directory: Directory,
+  person: string,
+  reaches: Reach[],
+  stoppages: Stoppage[] = [],
+): Readiness {
   const stoppageOf = (to: Reach) => stoppages.find(({ channel, way }) => channel === to.channel && way === to.way);
   const isWorking = (to: Reach) =>
-    !directory.disabledChannels.includes(to.channel) && !directory.notifiers.get(to.channel)?.disabled && !stoppageOf(to);
+    !directory.disabledChannels.includes(to.channel) &&
+    !directory.notifiers.get(to.channel)?.disabled &&
+    !stoppageOf(to);
   const rungs = rungsFor(ladderOf(config, person, "critical"), reaches);
   const ways = rungs.map(({ way }) => way).filter((way) => reaches.some((to) => to.way === way && isWorking(to)));
   return {
@@ -42,6 +50,8 @@ export function readinessOf(config: PagingConfig, directory: Directory, person: 
     ways,
     canBeWoken: ways.some((way) => way !== "chat" && way !== "email"),
     canAcknowledge: hasRole(directory.people.get(person)?.role ?? "none", "operator"),
-    refused: reaches.flatMap((to) => stoppageOf(to) ?? []).map(({ channel, way, why }) => `${way} on ${channel}: ${why}`),
+    refused: reaches
+      .flatMap((to) => stoppageOf(to) ?? [])
+      .map(({ channel, way, why }) => `${way} on ${channel}: ${why}`),
   };
 }

@@ -60,7 +60,8 @@ export function pagingRoutes(server: Server, runtime: Runtime, config: PagingCon
     forViewers("List the people on call, and what can wake each", { response: { 200: listOf(readinessSchema) } }),
     async () => {
       const stoppages = await stoppedWays(db);
-      const judge = async (name: string) => readinessOf(config, directory, name, await reachesOf(db, directory, name), stoppages);
+      const judge = async (name: string) =>
+        readinessOf(config, directory, name, await reachesOf(db, directory, name), stoppages);
       return whole(await Promise.all(peopleOnCall(config, directory).map(judge)));
     },
   );

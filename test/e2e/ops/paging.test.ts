@@ -82,6 +82,19 @@ describe("a person's ladder", () => {
     ]);
   });
 
+  test("makes one SMS and one call of incidents that arrive together, and one key answers them all", async () => {
+    const { room, twilio, firing, after } = await startPaging();
+    await firing(...["a", "b", "c", "d"].map((service) => alert(`Down-${service}`, { service })));
+    await after("1m");
+    await expect.poll(() => twilio.messages).toMatchObject([{ body: expect.stringContaining("and 3 more") }]);
+    await twilio.messages[0].deliver();
+    await after("2m");
+    await expect.poll(() => twilio.calls).toMatchObject([{ said: expect.stringContaining("and 3 more") }]);
+    await twilio.calls[0].answer("1");
+    const { items } = await room.api("/api/incidents");
+    expect(items.map(({ status }) => status)).toEqual(Array(4).fill("acknowledged"));
+  });
+
   test("is their own once they set it, and one longer than a round is still finished", async () => {
     const { room, firing, stepsAfter } = await startPaging('[escalations.night]\nnotify = ["person:alice"]');
     expect((await room.ask("/paging critical chat, ring")).text).toMatch(/must be one of chat, email, push, sms, call/);
@@ -162,7 +175,8 @@ describe("a policy", () => {
   });
 
   test("gives a step to whoever takes over during it, and not to the next step", async () => {
-    const steps = '[escalations.night]\nsteps = [{ notify = ["oncall:web"], wait = "30m" }, { notify = ["person:root"] }]';
+    const steps =
+      '[escalations.night]\nsteps = [{ notify = ["oncall:web"], wait = "30m" }, { notify = ["person:root"] }]';
     const { room, firing, stepsAfter } = await startPaging(steps);
     await firing(alert("DiskFull"));
     await stepsAfter();
