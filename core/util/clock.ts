@@ -30,6 +30,21 @@ export function parseDuration(text: string): number | undefined {
   return Math.min(Math.round(total), LONGEST_MS);
 }
 
+const UNIT_WORDS = {
+  s: "seconds?|secs?|秒钟?",
+  m: "minutes?|mins?|分钟?",
+  h: "hours?|hrs?|个?小时",
+  d: "days?|天",
+  w: "weeks?|周|个?星期",
+};
+
+/** Turns each "3 days" or "3天" in what a person typed into "3d". */
+export const withShortUnits = (text: string): string =>
+  Object.entries(UNIT_WORDS).reduce(
+    (rest, [unit, words]) => rest.replace(new RegExp(`(?<=\\d) ?(?:${words}|${unit})(?![a-z])`, "gi"), unit),
+    text,
+  );
+
 /** The two largest units, as a person would say it: "2h 5m". */
 export function formatDuration(ms: number): string {
   if (ms < SECOND_MS) return `${Math.max(0, Math.round(ms))}ms`;

@@ -1,16 +1,14 @@
 import { directUser } from "../../core/chat/address.ts";
 import { link, literal } from "../../core/chat/markdown.ts";
 import type { Command, CommandCall } from "../../core/commands/command.ts";
-import { rowId } from "../../core/http/routes.ts";
-import { later, parseDuration } from "../../core/util/clock.ts";
 import type { Worded } from "../../core/util/language.ts";
-import { localInstant } from "../analysis/local-time.ts";
-import { personMeant, rotaMeant } from "./arguments.ts";
+import { numberAfter, personFirst, rotaMeant } from "./arguments.ts";
 import { calendarLink } from "./calendar.ts";
-import { localTime, type Rotas } from "./config.ts";
+import { type Rotas } from "./config.ts";
 import { awayCommand, swapCommand } from "./cover-commands.ts";
 import { leaveNote, noteText } from "./handover.ts";
 import { addOverride, removeOverride } from "./overrides.ts";
+import { periodIn } from "./periods.ts";
 import { allRotas, rotaNamed } from "./rotas.ts";
 import { describeDuty, describeOverride } from "./wording.ts";
 
@@ -34,20 +32,16 @@ export function onCallCommands(rotas: Rotas, publicUrl: string | undefined): Com
 
   async function override(call: CommandCall): Promise<Worded<string>> {
     const { tx, args, actor } = call;
-    const removed = rowId.safeParse(/^remove\s+(\d+)$/i.exec(args)?.[1]).data;
+    const removed = numberAfter("remove|cancel", args);
     if (removed) {
       await removeOverride(tx, removed, actor);
       return (t) => t(`Override ${removed} is removed.`, `替班 ${removed} 已取消。`);
     }
     const [rota, rest] = await rotaMeant(rotas, call);
-    const words = rest.split(/\s+/);
-    const lengthMs = parseDuration(words.pop() ?? "");
-    const start = localTime.safeParse(words.at(-1)).data;
-    if (start) words.pop();
-    if (!lengthMs || words.length > 1) return (t) => `${t("Write", "用法：")} \`/override ${OVERRIDE_USAGE}\``;
-    const person = personMeant(call, words[0]);
-    const from = start ? localInstant(start, rota.timezone) : tx.now;
-    const added = await addOverride(tx, rota, { person, from, until: later(from, lengthMs) }, actor);
+    const [person, when] = personFirst(call, rest);
+    const period = periodIn(when, rota.timezone, tx.now);
+    if (!period) return (t) => `${t("Write", "用法：")} \`/override ${OVERRIDE_USAGE}\``;
+    const added = await addOverride(tx, rota, { person, ...period }, actor);
     return (t) => literal(`${rota.id} · ${describeOverride(rota, added)(t)}`);
   }
 

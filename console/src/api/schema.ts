@@ -7575,6 +7575,10 @@ export interface Readiness {
    */
   canBeWoken: boolean;
   canAcknowledge: boolean;
+  /**
+   * Left out of `ways`, as the service refused the latest for everybody
+   */
+  refused: string[];
 }
 export interface Pairing {
   sessionId: string;

@@ -288,3 +288,16 @@ test("mistakes in a layer are named, and so is a person whom it never puts on ca
   const { room } = await start(NIGHTS.replace('hours = "21:00-09:00"', 'shift = "3d12h", days = ["mon"]'));
   expect(room.logs.map(({ msg }) => msg).join()).toContain("no turn of bob");
 });
+
+test("takes time off, cover and swaps in everyday words, and needs no number where only one can be meant", async () => {
+  const { say, coming } = await start(WEEKLY);
+  expect(await say("/away tomorrow", "carol")).toContain("alice covers 2031-01-09 00:00");
+  expect(await say("/away cancel", "bob")).toContain("no absence to cancel");
+  expect(await say("/away back", "carol")).toContain("Absence 1 is cancelled");
+  expect(await say("/override Bob friday 18:00 2 hours")).toMatch(/bob, 2031-01-10 18:00.* to 2031-01-10 20:00/);
+  await say("/override cancel #1");
+  await say("/swap with dave");
+  expect(await say("/swap accept", "bob")).toContain("/swap accept N");
+  await say("/swap accept", "dave");
+  expect(await coming(2)).toEqual(["carol 01-06T09", "dave 01-13T09"]);
+});
