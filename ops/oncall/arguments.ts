@@ -3,7 +3,7 @@ import type { CommandCall } from "../../core/commands/command.ts";
 import { rowId } from "../../core/http/routes.ts";
 import { WordedRefusal } from "../../core/util/errors.ts";
 import { assigneeNamed } from "../incidents/actions.ts";
-import { type NamedRota, type Rotas } from "./config.ts";
+import type { NamedRota, Rotas } from "./config.ts";
 import { writtenLayers } from "./definition.ts";
 import { opensPeriod } from "./periods.ts";
 import { allRotas, feedOf, stintAt } from "./rotas.ts";

@@ -4,7 +4,7 @@ import type { Command, CommandCall } from "../../core/commands/command.ts";
 import type { Worded } from "../../core/util/language.ts";
 import { numberAfter, personFirst, rotaMeant } from "./arguments.ts";
 import { calendarLink } from "./calendar.ts";
-import { type Rotas } from "./config.ts";
+import type { Rotas } from "./config.ts";
 import { awayCommand, swapCommand } from "./cover-commands.ts";
 import { leaveNote, noteText } from "./handover.ts";
 import { addOverride, removeOverride } from "./overrides.ts";

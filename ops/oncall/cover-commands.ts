@@ -38,7 +38,10 @@ async function ownAbsence(call: CommandCall): Promise<number> {
   throw new WordedRefusal(400, "which_absence", (t) =>
     own.length === 0
       ? t("You have no absence to cancel.", "你没有可取消的请假。")
-      : t("Which one? /away lists them; then send /away cancel N.", "要取消哪一次？用 /away 查看，再发送 /away cancel N。"),
+      : t(
+          "Which one? /away lists them; then send /away cancel N.",
+          "要取消哪一次？用 /away 查看，再发送 /away cancel N。",
+        ),
   );
 }
 

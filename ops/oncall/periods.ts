@@ -25,7 +25,10 @@ const twoDigits = (digits: string) => digits.padStart(2, "0");
 /** With dates, times of day and lengths each in one form. */
 const wordsIn = (text: string): string[] =>
   withShortUnits(text.toLowerCase())
-    .replace(/(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)[日号t]?/g, (_, year, ...parts) => ` ${year}-${twoDigits(parts[0])}-${twoDigits(parts[1])} `)
+    .replace(
+      /(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)[日号t]?/g,
+      (_, year, ...parts) => ` ${year}-${twoDigits(parts[0])}-${twoDigits(parts[1])} `,
+    )
     .replace(/(?<!\d)\d\d?:\d\d/g, (clock) => ` ${clock.padStart(5, "0")} `)
     .replace(/[从到至]/g, " $& ")
     .replace(/(?<=\d[smhdw]) (?=\d+[smhdw])/g, "")
@@ -33,7 +36,8 @@ const wordsIn = (text: string): string[] =>
     .filter(Boolean);
 
 const isDay = (word = ""): boolean =>
-  calendarDate.safeParse(word).success || [...DAYS_AHEAD, ...Object.values(WEEKDAY_WORDS)].some((day) => day.test(word));
+  calendarDate.safeParse(word).success ||
+  [...DAYS_AHEAD, ...Object.values(WEEKDAY_WORDS)].some((day) => day.test(word));
 
 /** The text names a day and nothing else. */
 export function isOneDay(text: string): boolean {
@@ -73,7 +77,8 @@ export function periodIn(text: string, timezone: string, now: Date): Period | un
     return local ? localInstant(local, timezone) : undefined;
   }
   const today = dayAt(now);
-  const startOf = ([word = "", clock]: string[]) => (CLOCK.test(word) ? at(today, word) : at(dayOf(word, today, today), clock));
+  const startOf = ([word = "", clock]: string[]) =>
+    CLOCK.test(word) ? at(today, word) : at(dayOf(word, today, today), clock);
   function endOf([word = "", clock]: string[], from: Date): Date | undefined {
     const lengthMs = parseDuration(word);
     if (lengthMs) return later(from, lengthMs);

@@ -6,11 +6,12 @@ import type { Entries } from "../../core/entries/entries.ts";
 import { WordedRefusal } from "../../core/util/errors.ts";
 import type { Translate, Worded } from "../../core/util/language.ts";
 import { paragraphs } from "../../core/util/text.ts";
-import { type Reach, reachesOf } from "./climb.ts";
+import { type Reach, reachesOf, rungsFor } from "./climb.ts";
 import type { PagingConfig } from "./config.ts";
 import { beginDrill, endDrill } from "./drill.ts";
-import { type Rung, wayWord, writeLadder } from "./ladder.ts";
-import { NO_HOURS, rulesOf, rulesSchema } from "./rules.ts";
+import { type Rung, wakes, wayWord, writeLadder } from "./ladder.ts";
+import { rulesOf, rulesSchema } from "./rules.ts";
+import { hoursIn, waysIn } from "./typed.ts";
 
 function senderOf({ tx, actor }: CommandCall): Person {
   const person = tx.directory.personOf(actor);
@@ -71,16 +72,12 @@ const examples = (t: Translate) =>
 /** The person's own table after these words, or nothing if they are not understood. */
 function edited(own: Table, words: string): Table | undefined {
   const [, what = "", value = ""] = /^(\S+)\s*(.*)$/s.exec(words) ?? [];
-  const hoursIn = (text: string) =>
-    text
-      .replace(/^off$/i, NO_HOURS)
-      .replace(/\b(\d:)/g, "0$1")
-      .replaceAll(" ", "");
   const key = what.toLowerCase();
   if (key === "reset") return {};
   if (!value) return undefined;
-  if (key === "critical" || key === "warning") return { ...own, [key]: value.split(/\s*[,，、→]\s*/).filter(Boolean) };
-  if (key === "timezone" || key === "holidays") return { ...own, [key]: value };
+  if (key === "critical" || key === "warning") return { ...own, [key]: waysIn(value) };
+  if (key === "timezone") return { ...own, timezone: value };
+  if (key === "holidays") return { ...own, holidays: value.toUpperCase() };
   if (key === "hours") return { ...own, working_hours: hoursIn(value) };
   if (key !== "quiet") return undefined;
   const [, urgency = "warning", hours = ""] = /^(?:(critical|warning)\s+)?(.*)$/is.exec(value) ?? [];
@@ -92,6 +89,7 @@ function described(rules: ReturnType<typeof rulesOf>, reaches: Reach[]): Worded<
   const lacking = [...new Set([...critical, ...warning].map(({ way }) => way))].filter(
     (way) => !reaches.some((reach) => reach.way === way),
   );
+  const canBeWoken = rungsFor(critical, reaches).some(({ way }) => wakes(way));
   const order = (ladder: Rung[]) => writeLadder(ladder).join(", ");
   return (t) => {
     const lines = [
@@ -103,9 +101,14 @@ function described(rules: ReturnType<typeof rulesOf>, reaches: Reach[]): Worded<
       working && t(`Warnings only on working days, ${working}`, `警告仅在工作日 ${working} 通知`),
       t(`Time zone: ${timezone}`, `时区：${timezone}`) + (holidays ? ` (${holidays})` : ""),
     ];
+    const silenced = t(
+      "⚠️ Do-not-disturb would silence a critical page: none of these is a push, an SMS or a call that you have.",
+      "⚠️ 严重呼叫会被勿扰模式静音：其中没有你可用的推送、短信或电话。",
+    );
     const names = lacking.map((way) => wayWord(way, t)).join(t(", ", "、"));
     return paragraphs(
       lines.flatMap((line) => (line ? `- ${literal(line)}` : [])).join("\n"),
+      !canBeWoken && silenced,
       names &&
         t(
           `You have no contact for ${names}. \`/contact\` adds one.`,
@@ -129,6 +132,12 @@ export const pagingCommand = (config: PagingConfig, entries: Entries): Command =
     const entry = { section: "paging_rules", id: name };
     const written = edited((await entries.read(tx, entry))?.written ?? {}, args);
     if (!written) return examples;
+    const problem = rulesSchema.safeParse(written).error?.issues[0]?.message;
+    if (problem) {
+      // The schema speaks of a file.
+      const what = literal(problem.replace(" in quotes", ""));
+      return (t) => paragraphs(t(`Nothing was changed. It ${what}.`, "未能识别，未做修改。"), examples(t));
+    }
     await entries.write(tx, { ...entry, written }, actor);
     // The config follows only once this has been committed.
     const paging_rules = { ...config.paging_rules, [name]: rulesSchema.parse(written) };

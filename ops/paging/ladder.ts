@@ -11,7 +11,7 @@ export interface Rung {
   afterMs: number;
 }
 
-const CHINESE_WAYS = { chat: "私聊", email: "邮件", push: "推送", sms: "短信", call: "电话" };
+export const CHINESE_WAYS = { chat: "私聊", email: "邮件", push: "推送", sms: "短信", call: "电话" };
 
 const MOST_RUNGS = 12;
 
@@ -50,6 +50,9 @@ export function usableRungs(ladder: Rung[], has: (way: Rung["way"]) => boolean):
   const gainedMs = (usable[0]?.afterMs ?? 0) - (ladder[0]?.afterMs ?? 0);
   return usable.map(({ way, afterMs }) => ({ way, afterMs: afterMs - gainedMs }));
 }
+
+/** It can get through do-not-disturb. */
+export const wakes = (way: Rung["way"]): boolean => way !== "chat" && way !== "email";
 
 export const wayWord = (way: Rung["way"], t: Translate): string =>
   t({ chat: "chat", email: "email", push: "push", sms: "SMS", call: "call" }[way], CHINESE_WAYS[way]);

@@ -6,7 +6,7 @@ import type { Stoppage } from "../../core/outbox/reach.ts";
 import { peopleOf } from "../oncall/definition.ts";
 import { type Reach, rungsFor } from "./climb.ts";
 import { type PagingConfig, stepsOf } from "./config.ts";
-import { LADDER_WAYS } from "./ladder.ts";
+import { LADDER_WAYS, wakes } from "./ladder.ts";
 import { ladderOf } from "./rules.ts";
 
 /** Everybody whom a rota or a policy may page. */
@@ -48,7 +48,7 @@ export function readinessOf(
   return {
     person,
     ways,
-    canBeWoken: ways.some((way) => way !== "chat" && way !== "email"),
+    canBeWoken: ways.some(wakes),
     canAcknowledge: hasRole(directory.people.get(person)?.role ?? "none", "operator"),
     refused: reaches
       .flatMap((to) => stoppageOf(to) ?? [])

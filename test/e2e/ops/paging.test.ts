@@ -98,7 +98,12 @@ describe("a person's ladder", () => {
   test("is their own once they set it, and one longer than a round is still finished", async () => {
     const { room, firing, stepsAfter } = await startPaging('[escalations.night]\nnotify = ["person:alice"]');
     expect((await room.ask("/paging critical chat, ring")).text).toMatch(/must be one of chat, email, push, sms, call/);
-    expect((await room.ask("/paging critical chat, call after 7m")).text).toContain("Critical: chat, call after 7m");
+    expect((await room.ask("/paging critical email")).text).toContain("Do-not-disturb would silence");
+    expect((await room.ask("/paging quiet late")).text).toMatch(
+      /^Nothing was changed. It must be two times of day, such/,
+    );
+    const { text } = await room.ask("/paging critical chat, call after 7m");
+    expect([text.includes("Critical: chat, call after 7m"), text.includes("silence")]).toEqual([true, false]);
     await room.restart();
     await firing(alert("DiskFull"));
     await stepsAfter();
