@@ -35,9 +35,11 @@ const wordsIn = (text: string): string[] =>
     .split(/\s+/)
     .filter(Boolean);
 
+/** The clocks of zones are not known for the year 0. */
+const isDate = (word: string) => word.startsWith("2") && calendarDate.safeParse(word).success;
+
 const isDay = (word = ""): boolean =>
-  calendarDate.safeParse(word).success ||
-  [...DAYS_AHEAD, ...Object.values(WEEKDAY_WORDS)].some((day) => day.test(word));
+  isDate(word) || [...DAYS_AHEAD, ...Object.values(WEEKDAY_WORDS)].some((day) => day.test(word));
 
 /** The text names a day and nothing else. */
 export function isOneDay(text: string): boolean {
@@ -62,7 +64,7 @@ function endsIn(words: string[]): string[][] {
 
 /** A weekday is the first such from `earliest` on. */
 function dayOf(word: string, today: number, earliest: number): number | undefined {
-  if (calendarDate.safeParse(word).success) return dayOfDate(word);
+  if (isDate(word)) return dayOfDate(word);
   const ahead = DAYS_AHEAD.findIndex((day) => day.test(word));
   if (ahead >= 0) return today + ahead;
   const week = Array.from({ length: 7 }, (_, days) => earliest + days);
