@@ -102,11 +102,15 @@ export function swapCommand(rotas: Rotas): Command {
     const inReturn = returned === undefined ? undefined : await shiftIn(returned, tx, rota, colleague);
     if (!mine || (returned !== undefined && !inReturn)) return write(`/swap ${SWAP_USAGE}`);
     const swap = await askForSwap(tx, rota, { ...mine, person, colleague, inReturn }, actor);
-    return (t) =>
-      literal(
-        t(`Asked ${colleague}. Nothing changes until they accept.`, `已询问 ${colleague}，对方同意后才会生效。`) +
-          `\n${describeSwap(swap, rota)(t)}`,
-      );
+    const hasChat = (await tx.directory.resolve(tx, [`person:${colleague}`], tx.now)).length > 0;
+    const outcome: Worded<string> = (t) =>
+      hasChat
+        ? t(`Asked ${colleague}. Nothing changes until they accept.`, `已询问 ${colleague}，对方同意后才会生效。`)
+        : t(
+            `${colleague} has no chat account, so ask them yourself. An admin can then send /swap accept ${swap.id}.`,
+            `${colleague} 没有聊天账号，请自行询问，再由管理员发送 /swap accept ${swap.id}。`,
+          );
+    return (t) => literal(`${outcome(t)}\n${describeSwap(swap, rota)(t)}`);
   }
   const summary: Worded<string> = (t) => t("ask a colleague to take or exchange a shift", "请同事替班或换班");
   return { name: "swap", usage: SWAP_USAGE, summary, role: "operator", run };

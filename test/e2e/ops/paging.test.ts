@@ -129,6 +129,7 @@ describe("a person's ladder", () => {
     await firing(alert("DiskFull"));
     expect(await stepsAfter()).toEqual(["mentioned carol", "texted carol on phone"]);
     expect(await twilio.reply("+15555550102", "1")).toContain("carol acknowledged #1");
+    expect((await room.ask("/swap web carol")).text).toContain("carol has no chat account, so ask them yourself");
     await expect(room.reload((toml) => toml.replace('contacts = ["phone:+15555550102"]', ""))).rejects.toThrow(
       "Give [people.carol] an account or a contact",
     );
