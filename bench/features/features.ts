@@ -21,7 +21,7 @@ if (!mode || !Number.isInteger(factor) || factor < 1)
 
 /** A call belongs to the first feature that its name fits. */
 const FEATURES = {
-  "Backup and audit check": /backup|verify/,
+  "Backup and audit check": /backup|audit verify/,
   "Changing the config": /api\/config|config (reload|export)/,
   Routing: /routes (test|try)|api\/routes|import/,
   Silences: /silence|maintenance/,

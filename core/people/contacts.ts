@@ -1,6 +1,7 @@
-import { eq } from "drizzle-orm";
+import { sql } from "drizzle-orm";
 import type { Account, Directory, Person } from "../chat/directory.ts";
 import type { Contact, NotifierAddress } from "../chat/ways.ts";
+import { asIs, lookup } from "../db/batched.ts";
 import type { Db } from "../db/store.ts";
 import { distinctBy } from "../util/collections.ts";
 import { accountsOf } from "./accounts.ts";
@@ -24,13 +25,14 @@ const inOrder = (directory: Directory, addresses: NotifierAddress[], accounts: A
   ...accounts.flatMap((account) => urgentWaysOf(directory, account)),
 ];
 
+const verified = lookup(
+  { person: "text" },
+  ({ person }) => sql`select channel, address from ${contacts} where person = ${person} order by verified_at, 1, 2`,
+  asIs<NotifierAddress>,
+);
+
 /** Those that a person has proved with a code, oldest first. */
-export const verifiedContactsOf = (db: Db, person: string): Promise<NotifierAddress[]> =>
-  db
-    .select({ channel: contacts.channel, address: contacts.address })
-    .from(contacts)
-    .where(eq(contacts.person, person))
-    .orderBy(contacts.verifiedAt, contacts.channel, contacts.address);
+export const verifiedContactsOf = (db: Db, person: string): Promise<NotifierAddress[]> => verified(db, { person });
 
 /** What the config alone gives a person, for checks that have no database. */
 export const configuredContactsOf = (directory: Directory, person: Person): Contact[] =>

@@ -14,12 +14,14 @@ export async function exportEntries(runtime: Runtime, live: Live, onlyStored: bo
   const { written, layers, stored } = await live.catchUp();
   // Being a comment, it can follow a file whose last line has no end.
   const blocks = ["# Exported from Dutyroom\n"];
+  const verified = await verifiedContacts(runtime);
   for (const editable of EDITABLE) {
     const { section } = editable;
     for (const [id, entry] of Object.entries(tableOf(written[section]))) {
       if (onlyStored && fileOf(layers, { section, id })) continue;
       const { table, variables } = withSecretsAsVariables(editable, id, tableOf(entry));
-      if (section === "people") await addVerifiedContacts(runtime, id, table);
+      const added = (section === "people" && verified.get(id)) || [];
+      if (added.length > 0) table.contacts = [...new Set([table.contacts ?? [], added].flat())];
       const notes = variables.map((name) => asComment(`Set ${name} to the secret that the file has.`));
       blocks.push([...notes, stringify({ [section]: { [id]: table } })].join("\n"));
     }
@@ -29,11 +31,12 @@ export async function exportEntries(runtime: Runtime, live: Live, onlyStored: bo
 }
 
 /** In a file, a contact counts as verified. */
-async function addVerifiedContacts({ db, directory }: Runtime, person: string, table: Table): Promise<void> {
-  const verified = (await verifiedContactsOf(db, person))
-    .filter((one) => waysOf(directory, one).length > 0)
-    .map(formatContact);
-  if (verified.length > 0) table.contacts = [...new Set([table.contacts ?? [], verified].flat())];
+async function verifiedContacts({ db, directory }: Runtime): Promise<Map<string, string[]>> {
+  const theirs = async (person: string): Promise<[string, string[]]> => {
+    const usable = (await verifiedContactsOf(db, person)).filter((one) => waysOf(directory, one).length > 0);
+    return [person, usable.map(formatContact)];
+  };
+  return new Map(await Promise.all([...directory.people.keys()].map(theirs)));
 }
 
 function withSecretsAsVariables({ section, schema }: Editable, id: string, entry: Table) {
