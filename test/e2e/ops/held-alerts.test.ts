@@ -130,6 +130,32 @@ describe("an inhibit rule", () => {
     expect(watch.cards().map((text) => /Pod\w+/.exec(text)?.[0])).toEqual(["PodDown", "PodCrashing"]);
   });
 
+  describe("beside one that leads the other way", () => {
+    const back = `[inhibit_rules.worse]\nsource = ['severity="critical"']\ntarget = ['severity="warning"']\n`;
+    const mild = alert("NodeDown", { node: "a", severity: "warning" });
+    const holds = async ({ room }) => (await room.api("/api/incidents")).items.map(({ hold }) => hold?.by);
+
+    it.each([[[[mild, podDown]]], [[[mild], [podDown]]], [[[podDown], [mild]]]])(
+      "holds neither of two alerts that would inhibit each other, order %#",
+      async (requests) => {
+        const watch = await startWatch({ toml: toml + back });
+        for (const alerts of requests) await watch.firing(...alerts);
+        await watch.after("6m");
+        expect(await holds(watch)).toEqual([undefined, undefined]);
+        expect(watch.cards()).toHaveLength(2);
+      },
+    );
+
+    it("still holds one of them for a third alert", async () => {
+      const watch = await startWatch({ toml: toml + back });
+      await watch.firing(mild, podDown, alert("Quake"));
+      expect(watch.cards().map((text) => /#\d (\w+)/.exec(text)?.[1])).toEqual(["PodDown", "Quake"]);
+      await watch.recovered(alert("Quake"));
+      await watch.after("6m");
+      expect(watch.cards()[2]).toContain("NodeDown");
+    });
+  });
+
   it.each([
     ["InfoInhibitor", ""],
     ["Draining", `[alert_routes.quiet]\nmatchers = ['alertname="Draining"']\ndrop = true\n`],
