@@ -1,6 +1,5 @@
-import { setImmediate } from "node:timers/promises";
 import { z } from "zod";
-import { chunked } from "../../core/util/collections.ts";
+import { mapGently } from "../../core/util/collections.ts";
 import { labelsOf } from "../alerts/alert.ts";
 import { LOOKBACK_DAYS } from "../silences/coverage.ts";
 import { type Outcome, outcomeOf, outcomeSchema, type Setup } from "./outcome.ts";
@@ -8,8 +7,6 @@ import type { Recent } from "./recent.ts";
 
 const CHANGES_SHOWN = 100;
 const EXAMPLES = 5;
-/** Between which other work, such as a page, gets its turn. */
-const ALERTS_AT_ONCE = 200;
 
 const DIFFERENCES = ["dropped", "undropped", "held", "unheld", "elsewhere", "wakesOthers"] as const;
 
@@ -45,21 +42,15 @@ function differencesOf(before: Outcome, after: Outcome): Change["differences"] {
 /** Time intervals are read at each alert's own time, and rotas as they are now. */
 export async function compareOn(recent: Recent[], present: Setup, changed: Setup): Promise<Trial> {
   const alike = new Map<string, Change>();
-  for (const some of chunked(recent, ALERTS_AT_ONCE)) {
-    for (const { source, alert, at } of some) {
-      const [before, after] = [
-        await outcomeOf(present, source, alert, at),
-        await outcomeOf(changed, source, alert, at),
-      ];
-      const differences = differencesOf(before, after);
-      if (differences.length === 0) continue;
-      const key = JSON.stringify([before, after]);
-      const change = alike.get(key) ?? { differences, before, after, alerts: 0, examples: [] };
-      alike.set(key, change);
-      if (change.alerts++ < EXAMPLES) change.examples.push({ source, labels: labelsOf(alert), at });
-    }
-    await setImmediate();
-  }
+  await mapGently(recent, async ({ source, alert, at }) => {
+    const [before, after] = [await outcomeOf(present, source, alert, at), await outcomeOf(changed, source, alert, at)];
+    const differences = differencesOf(before, after);
+    if (differences.length === 0) return;
+    const key = JSON.stringify([before, after]);
+    const change = alike.get(key) ?? { differences, before, after, alerts: 0, examples: [] };
+    alike.set(key, change);
+    if (change.alerts++ < EXAMPLES) change.examples.push({ source, labels: labelsOf(alert), at });
+  });
   const isDrop = ({ after }: Change) => Number(after.dropped);
   const changes = [...alike.values()].sort((a, b) => isDrop(b) - isDrop(a) || b.alerts - a.alerts);
   return {
