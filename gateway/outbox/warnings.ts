@@ -20,9 +20,10 @@ export function noteLostPage(tx: Tx, delivery: Delivery, notify: string[] | unde
   return tellAdmins(
     tx,
     (t) => {
-      const why = error
-        ? escapeMarkdown(error)
+      const waiting = tx.directory.disabledChannels.includes(delivery.channel)
+        ? t("its channel is disabled, as it lacks a secret. See /status.", "该渠道缺少密钥，已停用，请查看 /status。")
         : t("it has not had its turn. See /status.", "尚未轮到发送，请查看 /status。");
+      const why = error ? escapeMarkdown(error) : waiting;
       const next = live && !tag ? t("\n\nI will keep trying.", "\n\n将继续重试。") : "";
       return t(`⚠️ ${where} may not have received "${what}": ${why}`, `⚠️ ${where} 可能没有收到“${what}”：${why}`) + next;
     },

@@ -193,6 +193,18 @@ describe("escalation", () => {
       .toMatchObject([{ to: { chat: "@alice" }, error: expect.stringContaining("Withdrawn") }]);
   });
 
+  test("tells the admins that a page waits because its channel is disabled", async () => {
+    const room = await startDutyroom({
+      toml: `${alertSourceToml(["off:ops"], "investigate = false")}
+        [channels.off]\ntype = "webhook"\nsecret_env = "NOT_SET"\nreply_url = "http://127.0.0.1/unused"`,
+    });
+    await fire(room, alert("DiskFull"));
+    await expect.poll(async () => (await room.api("/api/incidents")).items).toHaveLength(1);
+    room.clock.advance("2m");
+    await room.app.runtime.background.runAll();
+    expect((await room.heard(({ chat }) => chat === "@root")).text).toContain("its channel is disabled");
+  });
+
   test("passes over a disabled channel, and waits out the step once nobody is left to try", async () => {
     const room = await startDutyroom({
       toml: `${pagingToml("person:root")}
