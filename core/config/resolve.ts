@@ -74,7 +74,7 @@ export function resolveInput(root: Schema, merged: Table, layers: Layer[], { cwd
       return { ...visitOthers(catchall, others, path), ...visitFields(fields, table, path) };
     }
     for (const [key, value] of Object.entries(others)) {
-      const noun = path.length === 0 && typeof value === "object" ? "section" : "key";
+      const noun = path.length === 0 && layers.length > 0 && typeof value === "object" ? "section" : "key";
       const remedy = didYouMean(key, known) || ` Remove it, or use one of: ${known.join(", ")}.`;
       found.problems.push({ path: [...path, key], message: `is not a known ${noun}.${remedy}` });
       const meant = nearest(key, known)?.replace(/_env$/, "");

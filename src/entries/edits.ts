@@ -17,6 +17,7 @@ import {
 } from "../../core/entries/stored.ts";
 import type { Tx } from "../../core/runtime/runtime.ts";
 import { WordedRefusal } from "../../core/util/errors.ts";
+import type { RoutingConfig } from "../../ops/incidents/config.ts";
 import { withoutAddresses } from "./addresses.ts";
 import { editableNamed } from "./editable.ts";
 import { describeProblems, type FromFiles, fileOf, type Judged, nameOf, withStored } from "./in-effect.ts";
@@ -30,7 +31,7 @@ const isNamed = (name: EntryName) => (other: EntryName) => nameOf(other) === nam
 const refuse = (status: 400 | 403 | 404 | 409, code: string, english: string, chinese: string) =>
   new WordedRefusal(status, code, (t) => t(english, chinese));
 
-export function openEntries<Config extends Table>(
+export function openEntries<Config extends Table & RoutingConfig>(
   live: { files: FromFiles<Config> },
   directoryFor: (config: Config) => Directory,
 ): Entries {
@@ -44,7 +45,8 @@ export function openEntries<Config extends Table>(
     const file = fileOf(files.layers, edit);
     // A stored one that the file has replaced can still be deleted.
     if (file && (written || !old)) throw setInFile(edit, file);
-    const attempt = { actor, id, before: old?.written, after: written, directory: directoryFor(before.config) };
+    const { config } = before;
+    const attempt = { actor, id, before: old?.written, after: written, config, directory: directoryFor(config) };
     const lacksRight =
       actor.role !== "admin" &&
       editableNamed(section)?.right({ ...attempt, stored: before.stored.filter(({ inEffect }) => inEffect) });

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Layer } from "../../core/config/layers.ts";
 import { layerSetting } from "../../core/config/layers.ts";
 import type { Problem } from "../../core/config/problems.ts";
@@ -43,7 +44,7 @@ export const describeProblems = (entry: Pick<Judged, "section" | "id" | "problem
 
 /** The files' config with as much of the stored entries as is valid beside it. No stored entry can make it throw. */
 export function withStored<Config extends Table>(files: FromFiles<Config>, stored: StoredEntry[]): InEffect<Config> {
-  const candidates = stored.map((entry) => candidateOf(entry, files.layers));
+  const candidates = stored.map((entry) => candidateOf(entry, files));
   const active = () => candidates.filter(({ inEffect }) => inEffect);
   const check = checkBeside(files);
   while (active().length > 0) {
@@ -69,9 +70,21 @@ export function withStored<Config extends Table>(files: FromFiles<Config>, store
   };
 }
 
-function candidateOf(stored: StoredEntry, layers: Layer[]): Candidate {
+/** The file took it over as it was, as from an export, which adds a person's verified contacts. Later edits are the file's. */
+function hasMoved({ section, id, written, replacedBy, told }: StoredEntry, files: Table): boolean {
+  if (replacedBy && !told) return true;
+  const partsOf = (table: unknown) => {
+    const { contacts = [], ...rest }: Table = structuredClone(tableOf(table));
+    return { contacts: [contacts].flat(), rest };
+  };
+  const [stored, inFile] = [partsOf(written), partsOf(valueAt(files, [section, id]))];
+  return isDeepStrictEqual(stored.rest, inFile.rest) && stored.contacts.every((one) => inFile.contacts.includes(one));
+}
+
+function candidateOf(stored: StoredEntry, { layers, written }: Pick<FromFiles<Table>, "layers" | "written">): Candidate {
   const [editable, file] = [editableNamed(stored.section), fileOf(layers, stored)];
   const entry: Candidate = { ...stored, editable, problems: [] };
+  if (file && hasMoved(stored, written)) return entry;
   if (file) setAside(entry, `is also in ${file}, and the file wins. Delete the stored one.`);
   else if (stored.replacedBy)
     setAside(entry, `was replaced by one in ${stored.replacedBy}. Save it again, or delete it.`);

@@ -4,12 +4,14 @@ import { type Actor, hasRole } from "../../core/chat/roles.ts";
 import { type Table, tableOf } from "../../core/config/table.ts";
 import type { StoredEntry } from "../../core/entries/stored.ts";
 import { teamsOfActor, teamsOwning } from "../../core/people/teams.ts";
-import { NO_ESCALATION } from "../../ops/incidents/config.ts";
+import { NO_ESCALATION, type RoutingConfig } from "../../ops/incidents/config.ts";
+import { bringsAlertsAlong } from "../../ops/incidents/teams/claims.ts";
 import { teamsBehind } from "../../ops/incidents/teams/scope.ts";
 
 /** An edit by someone who is no admin, with the config as it is before it. */
 interface Attempt {
   actor: Actor;
+  config: RoutingConfig;
   directory: Directory;
   stored: StoredEntry[];
   id: string;
@@ -61,15 +63,18 @@ export const forServiceOwners: Right = (attempt) => {
 };
 
 export const forItsMembers: Right = (attempt) => {
-  const { id, before, after } = attempt;
+  const { config, directory, id, before, after } = attempt;
   if (!before || !after) return "Only an admin may make or delete a team.";
-  if (!ownTeams(attempt).some(({ name }) => name === id)) return `Ask an operator of the team ${id}, or an admin.`;
+  const team = ownTeams(attempt).find(({ name }) => name === id);
+  if (!team) return `Ask an operator of the team ${id}, or an admin.`;
   const namesIn = (value: unknown) => [value ?? []].flat().map(String);
   const added = (key: string) => namesIn(after[key]).filter((name) => !namesIn(before[key]).includes(name));
   if (added("services").length > 0) return "A service brings its alerts along, so only an admin may give a team one.";
   // A team owns what is routed to its chats, and so could mute it.
-  const isOthers = (chat: string) => teamsBehind(attempt.directory, chat).some(({ name }) => name !== id);
+  const isOthers = (chat: string) => teamsBehind(directory, chat).some(({ name }) => name !== id);
   if (added("chats").some(isOthers)) return "Only an admin may give a team a chat of another team.";
+  const routed = added("chats").find((chat) => bringsAlertsAlong(config, directory, team, chat));
+  if (routed) return `Alerts go to ${routed} and would become the team's, so only an admin may give a team that chat.`;
   return [
     ...added("rotas").map((rota) => unlessTheirs(attempt, "rotas", rota)),
     ...added("escalation").map((name) => (name === NO_ESCALATION ? "" : unlessTheirs(attempt, "escalations", name))),

@@ -14,9 +14,10 @@ export async function tellOfStoredEntries(tx: Tx, judged: Judged[], layers: Laye
   for (const entry of judged) {
     const { inEffect, problems, ...stored } = entry;
     const told = describeProblems(entry).join("\n") || null;
-    if (told === stored.told) continue;
-    await saveEntry(tx, { ...stored, told, replacedBy: fileOf(layers, entry) ?? stored.replacedBy });
-    if (told) news.push(entry);
+    const replacedBy = fileOf(layers, entry) ?? stored.replacedBy;
+    if (told === stored.told && replacedBy === stored.replacedBy) continue;
+    await saveEntry(tx, { ...stored, told, replacedBy });
+    if (told && told !== stored.told) news.push(entry);
   }
   if (news.length === 0) return;
   await audit(tx, { actor: SERVER, action: "config.set_aside", details: { entries: news.map(nameOf) } });

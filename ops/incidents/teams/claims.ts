@@ -46,8 +46,8 @@ export function mergedClaims(directory: Directory, claims: string[]): string[] {
   return [...new Set(claims)].filter((claim, at) => at < MOST_CLAIMS || holders.has(claim));
 }
 
-/** The targets that lead to a team's chats, however they are written. */
-function waysTo(directory: Directory, { name, chats }: Team): string[] {
+/** The targets that lead to these chats, however they are written. */
+function waysTo(directory: Directory, chats: string[]): string[] {
   const alike = chats.map(parseTarget).flatMap((chat) => {
     if (chat?.kind === "room") return directory.rooms.get(chat.name)?.map(formatAddress) ?? [];
     if (chat?.kind !== "chat" || chat.address.thread) return [];
@@ -55,11 +55,26 @@ function waysTo(directory: Directory, { name, chats }: Team): string[] {
       its.some((other) => sameChat(other, chat.address)) ? `room:${room}` : [],
     );
   });
-  return [...chats, ...alike, ...(directory.teamNameIn(`team:${name}`) ? [`team:${name}`] : [])];
+  return [...chats, ...alike];
+}
+
+/** Whether a team that listed this chat would own alerts by it, beyond those of its own services. */
+export function bringsAlertsAlong(config: RoutingConfig, directory: Directory, team: Team, chat: string): boolean {
+  const ofOthers = Object.entries(config.services).flatMap(([id, one]) => (team.services.includes(id) ? [] : one));
+  const senders = [config.alert_routes, config.alert_sources, config.monitors].flatMap<{ deliver_to: string[] }>(
+    Object.values,
+  );
+  const policies = Object.keys(config.escalations).filter((policy) => policy !== team.escalation);
+  const targets = [
+    ...[...senders, ...ofOthers].flatMap(({ deliver_to }) => deliver_to),
+    ...policies.flatMap((policy) => firstPagedBy(config, policy)),
+  ].flatMap(withWider);
+  return waysTo(directory, [chat]).some((way) => targets.includes(way));
 }
 
 function claimsHeldBy(directory: Directory, team: Team): string[] {
-  const targets = [...waysTo(directory, team), ...team.rotas.map((rota) => `oncall:${rota}`)];
+  const byName = directory.teamNameIn(`team:${team.name}`) ? [`team:${team.name}`] : [];
+  const targets = [...waysTo(directory, team.chats), ...byName, ...team.rotas.map((rota) => `oncall:${rota}`)];
   return [
     `label:${team.name}`,
     ...team.services.map((service) => `service:${service}`),

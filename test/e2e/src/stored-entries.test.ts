@@ -80,7 +80,7 @@ it("checks an entry as a file's is checked, and leaves files and secrets to file
     ["people/__proto__", {}, 400, "Choose another id"],
     ["services/db", { owner: "x".repeat(70_000) }, 400, "at most 65536"],
     ["people/a.b", {}, 400, "Choose another id"],
-    ["services/db", { deliverToo: [] }, 400, 'Did you mean "deliverTo"?'],
+    ["services/db", { deliverToo: [] }, 400, 'is not a known key. Did you mean "deliverTo"?'],
     ["services/db", { deliverTo: ["hok:db"] }, 400, "services.db.deliverTo[0]: there is no [channels.hok]"],
     ["services/db", { labels: { a: null } }, 400, "TOML cannot hold"],
     ["rotas/web", { timezone: "UTC", feedUrlEnv: "DUTYROOM_ADMIN_TOKEN" }, 400, "only a config file may set"],
@@ -144,6 +144,20 @@ it("lets a team's operators change what is theirs, and nothing that is not", asy
   expect(await alice.put("rotas/gone", rotaOf("alice"))).toMatchObject(refusal(403, "Other entries name gone"));
 });
 
+it("does not let a member take over alerts by listing the chat that they go to", async () => {
+  const { room, admin } = await start({ toml: '[rooms.net]\nchats = ["hook:net", "hook:noc"]\n' });
+  const web = { members: ["alice"], services: ["shop"] };
+  await admin.save("teams/web", web);
+  await admin.save("alert-routes/db", { matchers: ["team=db"], deliverTo: ["hook:dba#alerts", "room:net"] });
+  await admin.save("services/wiki", { deliverTo: ["hook:wiki"] });
+  await admin.save("services/shop", { deliverTo: ["hook:shop"] });
+  await admin.save("escalations/db", { notify: ["person:bob"] });
+  const alice = await as(room, "alice");
+  for (const chat of ["hook:dba", "hook:dba#alerts", "room:net", "hook:noc", "hook:wiki", "hook:ops", "person:bob"])
+    expect(await alice.replace("teams/web", { ...web, chats: [chat] })).toMatchObject(refusal(403, `go to ${chat}`));
+  await alice.save("teams/web", { ...web, chats: ["hook:shop", "hook:dba#web", "hook:new"] });
+});
+
 it("keeps paging when the files pull the ground from under stored entries, and tells admins once", async () => {
   const { room, admin } = await start({
     toml: `${CAROL}[time_intervals.nights]\ntimezone = "UTC"\nhours = ["00:00-00:01"]\n`,
@@ -178,6 +192,21 @@ it("lets a file take over an id for good", async () => {
   expect((await room.api("/api/config")).problems).toEqual([]);
 });
 
+it("says nothing of an entry that moved into a file, until the file drops it", async () => {
+  const { room, admin } = await start();
+  await admin.save("people/dave", { role: "admin", accounts: ["hook:dave"] });
+  const moved = await (await room.get("/api/config/export?only=stored")).text();
+  const edited = moved.replace("admin", "viewer");
+  expect((await room.reload((toml) => toml + moved)).problems).toEqual([]);
+  expect((await room.reload((toml) => toml.replace(moved, edited))).problems).toEqual([]);
+  await room.settle();
+  expect(room.seenIn("@root")).toEqual([]);
+
+  const { problems } = await room.reload((toml) => toml.replace(edited, ""));
+  expect(problems).toEqual([expect.stringContaining("people.dave: was replaced")]);
+  expect((await room.ask("/whoami", { user: "dave" })).text).toContain("do not have access");
+});
+
 it("exports TOML that means the same, and shows contacts only to admins and their owner", async () => {
   const toml = '[notifiers.push]\ntype = "ntfy"\nurl = "http://127.0.0.1:9"\n';
   const { room, admin } = await start({ toml });
@@ -196,7 +225,7 @@ it("exports TOML that means the same, and shows contacts only to admins and thei
   const [all, stored] = [await exported(), await exported("?only=stored")];
   expect([all, stored].map((text) => text.includes("[people.alice]"))).toEqual([true, false]);
   const before = (await room.app.live.catchUp()).config;
-  await room.reload((file) => file + stored);
+  expect((await room.reload((file) => file + stored)).problems).toEqual([]);
   const { config } = await loadSettings(room.file, room.env);
   for (const section of ["rotas", "escalations", "alert_routes", "services"])
     expect(Object.entries(config[section])).toEqual(Object.entries(before[section]));
