@@ -22,7 +22,10 @@ export const distinctBy = <Item>(items: Item[], keyOf: (item: Item) => unknown):
 const LONGEST_TURN_MS = 10;
 
 /** `map` for a list of a sender's choosing: other work gets its turn meanwhile. */
-export async function mapGently<Item, Result>(items: Item[], change: (item: Item) => Result | Promise<Result>): Promise<Result[]> {
+export async function mapGently<Item, Result>(
+  items: Item[],
+  change: (item: Item) => Result | Promise<Result>,
+): Promise<Result[]> {
   const results: Result[] = [];
   let turnBegan = performance.now();
   for (const item of items) {

@@ -21,8 +21,10 @@ export async function run({ config, json }: Flags): Promise<void> {
   );
   if (!reloaded) {
     // A file that cannot be read does not say where the server is, and its problem is then the news.
-    await (await import("../config.ts")).loadSettings(config);
-    throw new Error("No server runs on this data folder. Start one, or name one in DUTYROOM_URL.");
+    const { server } = (await (await import("../config.ts")).loadSettings(config)).config;
+    throw new Error(
+      `No server runs on ${server.data_dir}, the data folder by these files. Check data_dir under [server], start a server, or name one in DUTYROOM_URL.`,
+    );
   }
   const { changed, needsRestart, problems, warnings, others } = reloaded;
   const lines = [

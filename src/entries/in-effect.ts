@@ -81,7 +81,10 @@ function hasMoved({ section, id, written, replacedBy, told }: StoredEntry, files
   return isDeepStrictEqual(stored.rest, inFile.rest) && stored.contacts.every((one) => inFile.contacts.includes(one));
 }
 
-function candidateOf(stored: StoredEntry, { layers, written }: Pick<FromFiles<Table>, "layers" | "written">): Candidate {
+function candidateOf(
+  stored: StoredEntry,
+  { layers, written }: Pick<FromFiles<Table>, "layers" | "written">,
+): Candidate {
   const [editable, file] = [editableNamed(stored.section), fileOf(layers, stored)];
   const entry: Candidate = { ...stored, editable, problems: [] };
   if (file && hasMoved(stored, written)) return entry;

@@ -163,5 +163,9 @@ describeWith(["postgres", "redis"], "in a cluster", () => {
     expect(stdout).toMatch(/^Applied: people.dave\nNeeds a restart: worker.concurrency\n✓ The worker on .* applied/);
     expect(code).toBe(0);
     expect((await runProgram(["config", "export", ...args], env)).stdout).toContain("[people.dave]");
+
+    writeFileSync(file, good.replace(installation.dataDir, `${installation.dataDir}-typo`));
+    const { stderr } = await runProgram(["config", "reload", ...args], env);
+    expect(stderr).toContain(`No server runs on ${installation.dataDir}-typo`);
   });
 });
