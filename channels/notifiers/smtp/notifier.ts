@@ -1,7 +1,7 @@
-import MailComposer from "nodemailer/lib/mail-composer";
 import type { Notifier, NotifierHost, Summons } from "../../../core/chat/notifier.ts";
 import { clip, oneLine, paragraphs } from "../../../core/util/text.ts";
 import { acknowledgeLabel } from "../kit/words.ts";
+import { MailComposer } from "./nodemailer.bundle.ts";
 import { runSession } from "./session.ts";
 import type { SmtpSettings } from "./settings.ts";
 

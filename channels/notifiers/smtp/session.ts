@@ -1,11 +1,11 @@
 import { readFile } from "node:fs/promises";
 import { promisify } from "node:util";
-import SMTPConnection from "nodemailer/lib/smtp-connection";
 import { z } from "zod";
 import { ChannelError } from "../../../core/chat/channel.ts";
 import { withDeadline } from "../../../core/util/abort.ts";
 import { SECOND_MS } from "../../../core/util/clock.ts";
 import type { Meaning } from "../kit/failures.ts";
+import { SMTPConnection } from "./nodemailer.bundle.ts";
 import type { SmtpSettings } from "./settings.ts";
 
 const TIMEOUT_MS = 30 * SECOND_MS;
