@@ -41,6 +41,10 @@ const hasChanged = (state: RotaState, stint: Stint): stint is Stint & { person: 
 export function handOverWhenDue(runtime: Runtime, config: OnCallConfig & RoutingConfig): Job {
   const { db, clock } = runtime;
   const rotas = allRotas(config.rotas);
+  async function isDue(rota: NamedRota): Promise<boolean> {
+    const [state, stint] = await Promise.all([stateOf(db, rota.id), stintAt(db, rota, clock.now())]);
+    return !state || hasChanged(state, stint);
+  }
   return {
     name: HANDOVER_JOB,
     role: "gateway",
@@ -48,11 +52,9 @@ export function handOverWhenDue(runtime: Runtime, config: OnCallConfig & Routing
     exclusive: true,
     async run() {
       await configStored(runtime);
-      for (const rota of rotas) {
-        const state = await stateOf(db, rota.id);
-        if (state && !hasChanged(state, await stintAt(db, rota, clock.now()))) continue;
-        await transact(runtime, (tx) => handOver(tx, config, rota));
-      }
+      // Asked together, all the rotas cost one statement.
+      const due = await Promise.all(rotas.map(async (rota) => ((await isDue(rota)) ? [rota] : [])));
+      for (const rota of due.flat()) await transact(runtime, (tx) => handOver(tx, config, rota));
     },
   };
 }
