@@ -15,7 +15,7 @@ import { Climbers } from "./climbers.ts";
 import { type PagingConfig, stepsOf } from "./config.ts";
 import { HOLD_MS, type Progress, stepOn } from "./steps.ts";
 import { climbs, escalations } from "./tables.ts";
-import { BY_TARGETS, policiesFor, type Roster, rosterAt } from "./turns.ts";
+import { BY_TARGETS, mayBePaged, policiesFor, type Roster, rosterAt } from "./turns.ts";
 
 export type EscalationConfig = PagingConfig & CardConfig & RoutingConfig;
 
@@ -103,7 +103,7 @@ async function escalate(tx: Tx, config: EscalationConfig, incidentId: number): P
   let known: Promise<Roster> | undefined;
   const roster = () => (known ??= rosterAt(tx, config.rotas, tx.now));
   const climbers = new Climbers(paging, pagedAt);
-  await climbers.carryOn(async (person) => (await roster()).offDuty.has(person));
+  await climbers.carryOn(async (person) => !mayBePaged(tx.directory, await roster(), person));
 
   const running = await tx.select().from(escalations).where(isOurs);
   for (const [id, policy] of inForce) {

@@ -8,7 +8,7 @@ import type { PagingConfig, Policy } from "./config.ts";
 import { groupsOf, mention, noteEscalation, type Paging } from "./pages.ts";
 import { isQuiet } from "./rules.ts";
 import type { Escalation } from "./tables.ts";
-import { BY_TARGETS, type Roster, type Turn, turnsOf } from "./turns.ts";
+import { BY_TARGETS, mayBePaged, type Roster, type Turn, turnsOf } from "./turns.ts";
 
 export interface Stepping extends Paging {
   config: PagingConfig & Paging["config"];
@@ -54,8 +54,8 @@ export async function stepOn(stepping: Stepping, last: Progress | undefined, tag
 /** All whose turn it is have since gone away, been covered or left the config. */
 async function isDeserted({ tx, roster }: Stepping, { turn }: Progress): Promise<boolean> {
   if (!turn?.people.length) return false;
-  const { offDuty } = await roster();
-  return turn.people.every((person) => offDuty.has(person) || !tx.directory.people.has(person));
+  const now = await roster();
+  return !turn.people.some((person) => mayBePaged(tx.directory, now, person));
 }
 
 async function beginRound(stepping: Stepping, from: Progress): Promise<Progress> {
@@ -121,8 +121,8 @@ async function nextTurn(stepping: Stepping, last: Progress): Promise<Progress | 
 
 async function pageDirectly(stepping: Stepping, last: Progress): Promise<Progress> {
   const { tx, incident, policy, climbers } = stepping;
-  const { offDuty } = await stepping.roster();
-  const onDuty = (last.turn?.people ?? []).filter((person) => !offDuty.has(person));
+  const roster = await stepping.roster();
+  const onDuty = (last.turn?.people ?? []).filter((person) => mayBePaged(tx.directory, roster, person));
   const people = incident.severity === "critical" ? onDuty : awakeAmong(stepping, onDuty);
   for (const person of people) await climbers.begin(person);
   const waitMs = last.turn?.waitMs ?? policy.step;

@@ -18,6 +18,10 @@ export const rosterAt = async (db: Db, rotas: Rotas, time: Date): Promise<Roster
   offDuty: await offDutyAt(db, rotas, time),
 });
 
+/** Not somebody who is off duty, has left the config or has been shut out. */
+export const mayBePaged = ({ people }: Directory, { offDuty }: Roster, name: string): boolean =>
+  (people.get(name)?.role ?? "none") !== "none" && !offDuty.has(name);
+
 /** The people who are paged together, and how long they have to answer. */
 export interface Turn {
   people: string[];
@@ -55,7 +59,7 @@ async function peopleAt(target: string, { teams }: Directory, roster: Roster) {
 /** One round of a policy. A step whose people are all off duty is empty; if every step is, the admins have a turn. */
 export async function turnsOf(policy: Policy, directory: Directory, roster: Roster): Promise<Turn[]> {
   const turnOf = (names: string[], waitMs: number): Turn => ({
-    people: [...new Set(names)].filter((name) => directory.people.has(name) && !roster.offDuty.has(name)),
+    people: [...new Set(names)].filter((name) => mayBePaged(directory, roster, name)),
     waitMs,
   });
   const turns: Turn[] = [];

@@ -191,6 +191,13 @@ describe("a policy", () => {
     expect(await stepsAfter("30m")).toContain("mentioned root");
   });
 
+  test("passes over somebody who has been shut out", async () => {
+    const { room, firing, stepsAfter } = await startPaging();
+    await room.reload((toml) => toml.replace(/(\[people\.alice\]\s+role = )"operator"/, '$1"none"'));
+    await firing(alert("DiskFull"));
+    expect(await stepsAfter()).toEqual(["mentioned bob", "messaged bob on hook"]);
+  });
+
   test("pages the admins when all its people are away", async () => {
     const { room, firing, stepsAfter } = await startPaging('[escalations.night]\nnotify = ["person:alice"]');
     await room.ask("/away 2d");
