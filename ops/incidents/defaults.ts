@@ -22,10 +22,13 @@ const teamsIn = (index: Map<string, Listed[]>, name = "") => index.get(name)?.ma
 /** A scrape job is no service unless somebody lists it, as a team may. */
 export const ownedNameOf = (service: string | undefined, labels: Labels): string | undefined => service ?? labels.job;
 
-interface Known {
+export interface Known {
   sourceId: string;
   labels: Labels;
   service?: string;
+}
+
+interface FromRoutes {
   /** The targets of the routes that fit. */
   routed: string[];
   /** One of them asks for the source's targets as well. */
@@ -33,7 +36,11 @@ interface Known {
 }
 
 /** What an alert's monitor, service, teams and source add to its routes: more targets, and the policies to fall back on. */
-export function defaultsFor(config: RoutingConfig, { sourceId, labels, service, routed, keepsSource }: Known) {
+export function defaultsFor(
+  config: RoutingConfig,
+  { sourceId, labels, service }: Known,
+  { routed, keepsSource }: FromRoutes,
+) {
   const { teams, channels, services, alert_sources } = config;
   const { byService, byChat } = indexOf(teams);
   const named = (name = "") => (Object.hasOwn(teams, name) ? (teams[name] ?? []) : []);

@@ -6,17 +6,18 @@ import { sorted } from "../alerts/senders/fields.ts";
 import { withService } from "../labels/matchers.ts";
 import { serviceOf } from "../services/catalogue.ts";
 import { ALL_LABELS, NO_ESCALATION, type Route, type RoutingConfig } from "./config.ts";
-import { defaultsFor } from "./defaults.ts";
+import { defaultsFor, type Known } from "./defaults.ts";
 import { type RouteVerdict, routeFinder } from "./route-finder.ts";
 import type { Incident } from "./tables.ts";
+import { claimsOf } from "./teams/claims.ts";
 
 /** Where an alert goes, and with which others. */
 export interface Routed extends RouteVerdict {
   group: string;
   groupWindowMs: number;
   targets: string[];
-  /** Those of them that it has only because no route gave it any. */
-  defaultTargets: string[];
+  /** The facts by which a team can own it. */
+  claims: string[];
   service?: string;
   agent: string;
   policies: string[];
@@ -58,37 +59,61 @@ export function policiesAfter(
 const first = <Key extends keyof Route>(among: Route[], key: Key) =>
   among.find((route) => route[key] !== undefined)?.[key];
 
-/** Without a time, every route is active and none is muted. */
+type Destination = Omit<Routed, keyof RouteVerdict | "group" | "groupWindowMs">;
+
+/** Of the labels it reads only `team` and `job`. */
+function destinationOf(config: RoutingConfig, known: Known, alert: Alert, fitting: Route[]): Destination {
+  const { sourceId, labels, service } = known;
+  const source = config.alert_sources[sourceId];
+  const routed = fitting.flatMap((route) => route.deliver_to);
+  const keepsSource = fitting.some((route) => route.deliver_to_source);
+  const defaults = defaultsFor(config, known, { routed, keepsSource });
+  const defaultTargets = defaults.ofSource.filter((target) => !defaults.ofOwners.includes(target));
+  const sent = {
+    targets: [...new Set([...routed, ...defaults.ofSource, ...defaults.ofOwners])],
+    service,
+    policies: policiesFor(alert, fitting, defaults.policies),
+  };
+  return {
+    ...sent,
+    claims: claimsOf(config, labels, { ...sent, defaultTargets }),
+    agent: first(fitting, "agent") ?? source?.agent ?? "sre",
+    isEscalationOff: [...defaults.policies, ...fitting.map(({ escalation }) => escalation)].includes(NO_ESCALATION),
+    investigate: first(fitting, "investigate") ?? (source ?? monitorOf(config, sourceId))?.investigate ?? true,
+  };
+}
+
+/** For one batch of alerts, as it remembers what it has worked out. Without a time, every route is active and none is muted. */
 export function routerFor(config: RoutingConfig, now?: Date) {
-  const { alert_sources, services, incidents } = config;
+  const { services, incidents } = config;
   const routesOf = routeFinder(config, now);
+  const destinations = new Map<string, Destination>();
 
   return (sourceId: string, alert: Alert): Routed => {
-    const source = alert_sources[sourceId];
     const labels = labelsOf(alert);
     const service = serviceOf(services, labels);
     const { byLabels, fitting, ...found } = routesOf(sourceId, alert, withService(labels, service));
 
-    const routed = fitting.flatMap((route) => route.deliver_to);
-    const keepsSource = fitting.some((route) => route.deliver_to_source);
-    const defaults = defaultsFor(config, { sourceId, labels, service, routed, keepsSource });
+    const alike = JSON.stringify([
+      sourceId,
+      alert.severity,
+      service,
+      labels.team,
+      labels.job,
+      fitting.map(({ id }) => id),
+    ]);
+    const destination = destinations.get(alike) ?? destinationOf(config, { sourceId, labels, service }, alert, fitting);
+    destinations.set(alike, destination);
+
     const grouping = byLabels.find(({ group_by }) => group_by);
     const meant: Record<string, string | undefined> = { ...labels, alertname: kindOf(alert) };
     if (!grouping?.raw_labels) meant.service = service;
     const groupBy = grouping?.group_by ?? incidents.group_by;
     const values = groupBy.map((label) => (label === ALL_LABELS ? sorted(labels) : meant[label]));
-    return {
-      ...found,
-      group: digestOf([sourceId, byLabels.map(({ id }) => id), values]),
-      groupWindowMs: first(byLabels, "group_window") ?? incidents.group_window,
-      targets: [...new Set([...routed, ...defaults.ofSource, ...defaults.ofOwners])],
-      defaultTargets: defaults.ofSource.filter((target) => !defaults.ofOwners.includes(target)),
-      service,
-      agent: first(fitting, "agent") ?? source?.agent ?? "sre",
-      policies: policiesFor(alert, fitting, defaults.policies),
-      isEscalationOff: [...defaults.policies, ...fitting.map(({ escalation }) => escalation)].includes(NO_ESCALATION),
-      investigate: first(fitting, "investigate") ?? (source ?? monitorOf(config, sourceId))?.investigate ?? true,
-    };
+    const group = digestOf([sourceId, byLabels.map(({ id }) => id), values]);
+    const groupWindowMs = first(byLabels, "group_window") ?? incidents.group_window;
+    // Spreading them into a new object costs a flood far more.
+    return Object.assign(found, destination, { group, groupWindowMs });
   };
 }
 

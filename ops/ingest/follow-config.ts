@@ -23,7 +23,7 @@ import { policiesAfter, routerFor, routingDigest } from "../incidents/routing.ts
 import { subjectKeyOf } from "../incidents/subject.ts";
 import { survey } from "../incidents/survey.ts";
 import { type AlertRow, alerts, type Incident, incidents, isUnresolved } from "../incidents/tables.ts";
-import { claimsOf, mergedClaims } from "../incidents/teams/claims.ts";
+import { mergedClaims } from "../incidents/teams/claims.ts";
 import { forgetEnded, hasInhibitRules } from "../inhibition/inhibition.ts";
 import { lockIngest, nextRerouteOf, updateHolds } from "./holds.ts";
 import { presentNameOf } from "./renamed-sources.ts";
@@ -114,7 +114,7 @@ async function reroute(runtime: Runtime, tx: Tx, config: ReviewConfig & RoutingC
     incident.policies = before.policies;
     if (!incident.targets.some(isSomebody)) incident.targets.push(...before.targets.filter(isSomebody));
   }
-  const claims = routes.flatMap((routed) => claimsOf(config, routed.alert, routed));
+  const claims = routes.flatMap((routed) => routed.claims);
   incident.claims = mergedClaims(tx.directory, [...(isOrphaned ? before.claims : []), ...claims]);
 
   const newChats = await followChats(tx, config, incident);

@@ -11,7 +11,7 @@ import { review } from "../incidents/review/review.ts";
 import { policiesAfter } from "../incidents/routing.ts";
 import { survey } from "../incidents/survey.ts";
 import { alerts, type Incident } from "../incidents/tables.ts";
-import { claimsOf, mergedClaims } from "../incidents/teams/claims.ts";
+import { mergedClaims } from "../incidents/teams/claims.ts";
 import { assignIncidents, INCIDENTS_PER_TURN, type Newcomer, titleFor } from "./grouping.ts";
 import { type Delivered, hearDeliveries, type IngestConfig } from "./hearing.ts";
 import { nextRerouteOf } from "./holds.ts";
@@ -69,7 +69,7 @@ async function noteNews(tx: Tx, config: IngestConfig, id: number, members: Newco
   });
 
   if (firing.length > 0) noteFiring(incident, firing);
-  const claims = firing.flatMap(({ row, routed }) => claimsOf(config, row.alert, routed));
+  const claims = [...new Set(firing.map(({ routed }) => routed.claims))].flat();
   incident.claims = mergedClaims(tx.directory, [...incident.claims, ...claims]);
   incident.rerouteAt = nextRerouteOf(members, tx.now, incident.rerouteAt);
   const rows = rowsOf(firing);

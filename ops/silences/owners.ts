@@ -9,7 +9,7 @@ import type { RoutingConfig } from "../incidents/config.ts";
 import { matchersIn, treeOf } from "../incidents/route-tree.ts";
 import { routerFor } from "../incidents/routing.ts";
 import { incidents } from "../incidents/tables.ts";
-import { claimsOf, ownersOf } from "../incidents/teams/claims.ts";
+import { ownersOf } from "../incidents/teams/claims.ts";
 import { isInScope, type Scope } from "../incidents/teams/scope.ts";
 import { compileMatchers, equalTo, type Matcher } from "../labels/matchers.ts";
 import { isOwnName, matchableOf, NAMING_LABELS } from "../services/catalogue.ts";
@@ -24,7 +24,7 @@ export function ownersOfEach(config: RoutingConfig, directory: Directory, alerts
   const route = routerFor(config, now);
   return alerts.flatMap(({ source, alert }) => {
     const routed = route(source, alert);
-    return routed.dropped ? [] : [ownersOf(directory, claimsOf(config, alert, routed))];
+    return routed.dropped ? [] : [ownersOf(directory, routed.claims)];
   });
 }
 

@@ -3,10 +3,9 @@ import type { Directory, Team } from "../../../core/chat/directory.ts";
 import { parseTarget } from "../../../core/chat/targets.ts";
 import { distinctBy, grouped, oncePer } from "../../../core/util/collections.ts";
 import { clip } from "../../../core/util/text.ts";
-import { type Alert, labelsOf } from "../../alerts/alert.ts";
+import type { Labels } from "../../labels/matchers.ts";
 import type { RoutingConfig } from "../config.ts";
 import { ownedNameOf } from "../defaults.ts";
-import type { Routed } from "../routing.ts";
 
 // A claim is a fact by which a team can own an incident, such as `service:orders` or `to:slack:C0123`. Incidents store
 // these and not teams' names, so a change to a team holds at once, in every process and for past incidents too.
@@ -24,9 +23,16 @@ function firstPagedBy({ escalations }: RoutingConfig, policy: string): string[] 
   return steps?.[0]?.notify ?? notify.slice(0, 1);
 }
 
-export function claimsOf(config: RoutingConfig, alert: Alert, routed: Routed): string[] {
-  const { service, targets, defaultTargets, policies } = routed;
-  const labels = labelsOf(alert);
+interface Sent {
+  service?: string;
+  targets: string[];
+  /** Those of them that it has only because no route gave it any. */
+  defaultTargets: string[];
+  policies: string[];
+}
+
+export function claimsOf(config: RoutingConfig, labels: Labels, sent: Sent): string[] {
+  const { service, targets, defaultTargets, policies } = sent;
   const owned = ownedNameOf(service, labels);
   const chosen = targets.filter((target) => !defaultTargets.includes(target));
   return [
