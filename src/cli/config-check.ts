@@ -21,6 +21,8 @@ const SECTIONS = [
   "change_sources",
   "services",
   "rotas",
+  "escalations",
+  "notifiers",
   "sources",
   "tools",
   "mcp_servers",
