@@ -4,6 +4,7 @@ import type { Actor } from "../../core/chat/roles.ts";
 import { WAYS } from "../../core/chat/ways.ts";
 import { byName, listOf, noContent, plainText, routesAbout, type Server, whole } from "../../core/http/routes.ts";
 import { formatContact, waysOf } from "../../core/people/contacts.ts";
+import { personForSelfOrAdmin } from "../../core/people/own.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { Refusal } from "../../core/util/errors.ts";
 import {
@@ -49,10 +50,12 @@ export function contactRoutes(server: Server, runtime: Runtime): void {
     { params, actor }: { params: { id: string }; actor: Actor },
     work: (keeping: Keeping) => Promise<T>,
   ) {
-    if (actor.role !== "admin" && directory.personOf(actor)?.name !== params.id)
-      throw new Refusal(403, "not_your_contacts", "A person's contacts are for them and admins. Sign in as them.");
-    const person = directory.people.get(params.id);
-    if (!person) throw new Refusal(404, "no_such_person", "Nobody has this name. GET /api/people lists them.");
+    const refusal = new Refusal(
+      403,
+      "not_your_contacts",
+      "A person's contacts are for them and admins. Sign in as them.",
+    );
+    const person = personForSelfOrAdmin(directory, actor, params.id, refusal);
     return transact(runtime, (tx) => work({ tx, person, actor }));
   }
 

@@ -2,7 +2,7 @@ import type { Directory } from "../../core/chat/directory.ts";
 import type { References } from "../../core/config/references.ts";
 import { defineFeature } from "../../core/features/feature.ts";
 import { alertOfMonitor, sourceOfMonitor } from "../alerts/monitored.ts";
-import { NO_ESCALATION, type RoutingConfig } from "../incidents/config.ts";
+import type { RoutingConfig } from "../incidents/config.ts";
 import { routerFor } from "../incidents/routing.ts";
 import { monitorSections } from "./config.ts";
 import { type MonitorRoutesConfig, monitorRoutes } from "./routes.ts";
@@ -25,14 +25,9 @@ export const monitorsFeature = defineFeature({
   }),
 });
 
-function checkConfig({ monitors, escalations }: RoutingConfig, check: References, directory: Directory): void {
-  for (const [id, { deliver_to, escalation }] of Object.entries(monitors)) {
+function checkConfig({ monitors }: RoutingConfig, check: References, directory: Directory): void {
+  for (const [id, { deliver_to }] of Object.entries(monitors))
     check.each(["monitors", id, "deliver_to"], deliver_to, (target) => directory.problemWithTarget(target));
-    check.table(["monitors", id, "escalation"], escalation, "escalations", [
-      ...Object.keys(escalations),
-      NO_ESCALATION,
-    ]);
-  }
 }
 
 function unheardMonitors(config: RoutingConfig, directory: Directory): string[] {

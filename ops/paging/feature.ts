@@ -48,7 +48,7 @@ function checkConfig(config: PagingConfig & RoutingConfig, check: References, di
     NO_ESCALATION in config.escalations && `"${NO_ESCALATION}" means no escalation. Choose another name.`,
   );
   const policies = [...Object.keys(config.escalations), NO_ESCALATION];
-  for (const section of ["alert_sources", "alert_routes", "services"] as const) {
+  for (const section of ["alert_sources", "alert_routes", "services", "teams", "monitors"] as const) {
     for (const [id, { escalation }] of Object.entries(config[section]))
       check.table([section, id, "escalation"], escalation, "escalations", policies);
   }

@@ -1,8 +1,8 @@
 import { ne } from "drizzle-orm";
 import { z } from "zod";
-import { hasRole } from "../../core/chat/roles.ts";
 import { byName, listOf, routesAbout, type Server, whole } from "../../core/http/routes.ts";
 import { stoppedWays } from "../../core/outbox/reach.ts";
+import { personForSelfOrAdmin } from "../../core/people/own.ts";
 import { type Runtime, transact } from "../../core/runtime/runtime.ts";
 import { Refusal } from "../../core/util/errors.ts";
 import { reachesOf } from "./climb.ts";
@@ -73,14 +73,10 @@ export function pagingRoutes(server: Server, runtime: Runtime, config: PagingCon
       response: { 202: readinessSchema.pick({ ways: true }) },
     }),
     async ({ params: { id }, actor }, reply) => {
-      if (directory.personOf(actor)?.name !== id && !hasRole(actor.role, "admin")) {
-        throw new Refusal(403, "forbidden", "Only an admin can send a test page to somebody else.");
-      }
-      if (!directory.people.has(id)) {
-        throw new Refusal(404, "no_such_person", "Nobody has this name. GET /api/people lists them.");
-      }
+      const refusal = new Refusal(403, "forbidden", "Only an admin can send a test page to somebody else.");
+      const { name } = personForSelfOrAdmin(directory, actor, id, refusal);
       const ways = await transact(runtime, async (tx) =>
-        beginDrill(tx, config, id, await directory.resolve(tx, [`person:${id}`], tx.now), actor),
+        beginDrill(tx, config, name, await directory.resolve(tx, [`person:${name}`], tx.now), actor),
       );
       return reply.status(202).send({ ways });
     },

@@ -1,9 +1,8 @@
 import { z } from "zod";
-import { escapeMarkdown, literal } from "../../core/chat/markdown.ts";
+import { literal } from "../../core/chat/markdown.ts";
 import { hasRole } from "../../core/chat/roles.ts";
 import type { Command, CommandCall } from "../../core/commands/command.ts";
 import type { Db } from "../../core/db/store.ts";
-import { WordedRefusal } from "../../core/util/errors.ts";
 import type { Worded } from "../../core/util/language.ts";
 import { scheduleName } from "./definition.ts";
 import { isOverdue, runNow } from "./due.ts";
@@ -148,10 +147,6 @@ export function scheduleCommand(choices: Choices): Command {
     summary: (t) => t("list or manage scheduled reports", "查看或管理定时报告"),
     role: "viewer",
     keptToChat: true,
-    run: (call) =>
-      answer({ ...call, sight: seenBy(call.actor, call.origin) }).catch((error: unknown): Worded<string> => {
-        if (error instanceof WordedRefusal) return (t) => escapeMarkdown(error.say(t));
-        throw error;
-      }),
+    run: (call) => answer({ ...call, sight: seenBy(call.actor, call.origin) }),
   };
 }

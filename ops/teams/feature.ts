@@ -5,7 +5,6 @@ import { didYouMean } from "../../core/config/suggest.ts";
 import { defineFeature } from "../../core/features/feature.ts";
 import { listOf, routesAbout, type Server, whole } from "../../core/http/routes.ts";
 import { mayActFor, namesOf, teamsOfActor, teamsOwning } from "../../core/people/teams.ts";
-import { NO_ESCALATION } from "../incidents/config.ts";
 import { ALL_TEAMS, MY_TEAMS } from "../incidents/teams/scope.ts";
 import type { OnCallConfig } from "../oncall/config.ts";
 import { peopleOf } from "../oncall/definition.ts";
@@ -35,13 +34,12 @@ function teamRoutes(server: Server, directory: Directory): void {
   );
 }
 
-function checkConfig(config: { rotas: object; escalations: object }, check: References, directory: Directory): void {
+function checkConfig(config: { rotas: object }, check: References, directory: Directory): void {
   const problemWithChat = (target: string) =>
     directory.teamNameIn(target) === undefined
       ? directory.problemWithTarget(target)
       : "must be a chat, not a team. Write CHANNEL:CHAT or room:NAME.";
-  const policies = [...Object.keys(config.escalations), NO_ESCALATION];
-  for (const [id, { members, chats, rotas, escalation }] of directory.teams) {
+  for (const [id, { members, chats, rotas }] of directory.teams) {
     check.report(
       ["teams", id],
       [ALL_TEAMS, MY_TEAMS].includes(id) && `"${id}" has a meaning of its own. Choose another name.`,
@@ -49,7 +47,6 @@ function checkConfig(config: { rotas: object; escalations: object }, check: Refe
     check.table(["teams", id, "members"], members, "people", [...directory.people.keys()]);
     check.each(["teams", id, "chats"], chats, problemWithChat);
     check.table(["teams", id, "rotas"], rotas, "rotas", Object.keys(config.rotas));
-    check.table(["teams", id, "escalation"], escalation, "escalations", policies);
   }
 }
 
