@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { and, eq, inArray, ne } from "drizzle-orm";
 import { withdraw } from "../../core/outbox/reach.ts";
 import { outbox } from "../../core/outbox/tables.ts";
@@ -33,7 +34,9 @@ export class Climbers {
       this.#climbs.set(before.person, before);
       if (!before.isWaiting && !before.dueAt) continue;
       const rest = (await isOffDuty(before.person)) ? { rungs: [], dueAt: null } : {};
-      await this.#save(await climbOn(tx, incidentSubject(this.#paging), { ...before, ...rest }));
+      const after = await climbOn(tx, incidentSubject(this.#paging), { ...before, ...rest });
+      // It is looked at each second while a call rings.
+      if (!isDeepStrictEqual({ ...before, ...after }, before)) await this.#save(after);
     }
   }
 

@@ -13,10 +13,17 @@ export interface Roster {
   offDuty: Set<string>;
 }
 
-export const rosterAt = async (db: Db, rotas: Rotas, time: Date): Promise<Roster> => ({
-  coverOf: async (id) => (Object.hasOwn(rotas, id) ? coverAt(db, rotas, id, time) : { reserves: [] }),
-  offDuty: await offDutyAt(db, rotas, time),
-});
+/** Reads each rota's cover once, however many steps and policies name it. */
+export async function rosterAt(db: Db, rotas: Rotas, time: Date): Promise<Roster> {
+  const covers = new Map<string, Promise<Cover>>();
+  async function coverOf(id: string): Promise<Cover> {
+    if (!Object.hasOwn(rotas, id)) return { reserves: [] };
+    const cover = covers.get(id) ?? coverAt(db, rotas, id, time);
+    covers.set(id, cover);
+    return cover;
+  }
+  return { coverOf, offDuty: await offDutyAt(db, rotas, time) };
+}
 
 /** Not somebody who is off duty, has left the config or has been shut out. */
 export const mayBePaged = ({ people }: Directory, { offDuty }: Roster, name: string): boolean =>
