@@ -4,7 +4,7 @@ import { loadSettings } from "../../../src/config.ts";
 import { examinePaging } from "../../../src/doctor/paging.ts";
 import { startDingtalkEmulator } from "../../channels/dingtalk/emulator.ts";
 import { startFeishuEmulator } from "../../channels/feishu/emulator.ts";
-import { alert, alertSourceToml, fire, startWatch, timelineOf } from "../../support/alerts.ts";
+import { alert, alertSourceToml, fire, policiesToml, startWatch, timelineOf } from "../../support/alerts.ts";
 import { ADMIN_TOKEN, testClock } from "../../support/dutyroom.ts";
 import { NUMBERS, startPhones } from "../../support/paging.ts";
 import { startWithPlatforms } from "../../support/platforms.ts";
@@ -281,4 +281,24 @@ test.each([
   expect(await examinePaging(await loadSettings(room.file, room.env), server)).toMatchObject([
     { subject: "on call: carol", result: "failed", detail: expect.stringContaining("call on app: the app lacks") },
   ]);
+});
+
+test("a critical page climbs through DingTalk's DING, with no notifier", async () => {
+  const { room, ding } = await startWithPlatforms(
+    { ding: startDingtalkEmulator },
+    {
+      toml: ({ ding }) => `${alertSourceToml(["hook:ops"], 'investigate = false\nescalation = "bob"')}
+        ${policiesToml("bob")}[people.bob]\nrole = "operator"\naccounts = ["ding:${ding.users[1]}"]`,
+    },
+  );
+  const rung = () => ding.emulator.org.ding.rung.map(({ remindType, user }) => [remindType, user]);
+  const [inApp, bySms, byPhone] = [1, 2, 3].map((remindType) => [remindType, ding.emulator.users[1]]);
+  await fire(room, alert("DiskFull"));
+  await expect.poll(rung).toEqual([inApp]);
+  await room.settle();
+  room.clock.advance("1m");
+  await expect.poll(rung).toEqual([inApp, bySms]);
+  await room.settle();
+  room.clock.advance("2m");
+  await expect.poll(rung).toEqual([inApp, bySms, byPhone]);
 });
