@@ -38,6 +38,8 @@ export interface Turn {
 /** Stands for a policy where a critical incident has none, but is delivered to people. No table can have this name. */
 export const BY_TARGETS = "(targets)";
 
+const isPersonal = (target: string): boolean => /^(oncall|person):/.test(target);
+
 interface Destined {
   policies: string[];
   targets: string[];
@@ -48,7 +50,7 @@ interface Destined {
 export function policiesFor(config: Pick<PagingConfig, "escalations">, destined: Destined): [string, Policy][] {
   const { policies, targets, severity, isEscalationOff } = destined;
   if (policies.length > 0) return Object.entries(config.escalations).filter(([id]) => policies.includes(id));
-  const notify = targets.filter((target) => /^(oncall|person):/.test(target));
+  const notify = targets.filter(isPersonal);
   if (severity !== "critical" || isEscalationOff || notify.length === 0) return [];
   return [[BY_TARGETS, { steps: [{ notify }], step: 5 * MINUTE_MS, rounds: 1 }]];
 }
@@ -92,10 +94,14 @@ export function whomItWakes(
   destined: Destined,
   roster: Roster,
 ): Promise<{ policy: string; steps: Turn[] }[]> {
+  // In a group, a warning only mentions its people for the first wait.
+  const mentionsFirst = destined.severity !== "critical" && destined.targets.some((target) => !isPersonal(target));
   return Promise.all(
     policiesFor(config, destined).map(async ([id, policy]) => ({
       policy: id,
-      steps: (await turnsOf(policy, directory, roster)).filter(({ people }) => people.length > 0),
+      steps: (await turnsOf(policy, directory, roster))
+        .filter(({ people }) => people.length > 0)
+        .map(({ people, waitMs }) => ({ people, waitMs: mentionsFirst ? 2 * waitMs : waitMs })),
     })),
   );
 }

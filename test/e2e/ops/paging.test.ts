@@ -191,6 +191,19 @@ describe("a policy", () => {
     expect(await stepsAfter("30m")).toContain("mentioned root");
   });
 
+  test.each([
+    ["critical", 300],
+    ["warning", 600],
+  ])("reaches the next person for a %s after %d s, as a test of the routes foretells", async (severity, seconds) => {
+    const { room, firing, stepsAfter } = await startPaging();
+    const { wakes } = await room.api("/api/routes/test", { labels: { alertname: "Slow", severity } });
+    expect(wakes[0].steps[1]).toEqual({ people: ["bob"], afterSeconds: seconds });
+    await firing(alert("Slow", { severity }));
+    await stepsAfter();
+    for (let waited = 300; waited <= seconds; waited += 300)
+      expect((await stepsAfter("5m")).includes("mentioned bob")).toBe(waited === seconds);
+  });
+
   test("passes over somebody who has been shut out", async () => {
     const { room, firing, stepsAfter } = await startPaging();
     await room.reload((toml) => toml.replace(/(\[people\.alice\]\s+role = )"operator"/, '$1"none"'));
